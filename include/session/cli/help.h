@@ -1,0 +1,9 @@
+/* Help, made from the table of commands. */
+#pragma once
+
+#include "session/cli/command.h"
+
+#include <stdio.h>
+
+void help_overview(FILE *out);
+void help_command(FILE *out, const struct command *command);

@@ -1,0 +1,38 @@
+/* The three-way merge of a change list into a target, computed before anything is touched. */
+#pragma once
+
+#include "session/merge/work.h"
+
+enum resolution {
+	RESOLVE_STOP,
+	RESOLVE_MARKERS, /* where markers cannot be written, both versions are kept */
+	RESOLVE_PROJECT,
+	RESOLVE_SESSION,
+};
+
+struct conflict {
+	char *path;	       /* in the target */
+	char *reason;	       /* "both changed lines 40-52" */
+	struct change *change; /* the session's side */
+	struct version target; /* the other side */
+	bool textual;	       /* markers can show it */
+};
+
+struct plan {
+	/* From what the target has now to what it shall have. All are selected. */
+	struct changes edits;
+	/* Also those that `resolution` settled. */
+	LIST(struct conflict) conflicts;
+	/* The paths of the changes that were merged with one of the target's, sorted. */
+	struct strings merged;
+};
+
+struct plan_options {
+	enum resolution resolution;
+	bool dry_run; /* store no merged content: the edits can be shown but not applied */
+};
+
+/* Plans the selected changes of `tree` onto its real directory. */
+int plan_commit(struct plan *plan, struct work *work, struct tree_work *tree,
+		const struct plan_options *options, struct error *err);
+void plan_release(struct plan *plan);

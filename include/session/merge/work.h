@@ -1,0 +1,49 @@
+/* A session's work: the classified changes of each tree that a commit can touch. */
+#pragma once
+
+#include "session/merge/changes.h"
+
+struct settings;
+
+struct tree_work {
+	struct tree *tree;
+	struct view base, own;
+	struct changes changes;
+	/* What goes before its paths when shown: "" for the project, else like "~/.claude/". */
+	char *prefix;
+};
+
+struct work {
+	struct session *session;
+	LIST(struct tree_work) trees; /* the project's first, unless the session is direct */
+	int scratch;		      /* a layer for bytes that are in no other, or 0 */
+	size_t scratch_files;
+};
+
+/* Paths on the command line, made absolute. A directory stands for all below it. */
+struct selection {
+	struct strings paths;	/* none means everything */
+	struct strings allowed; /* held paths that the user approves */
+	bool ignored;		/* ignored paths too */
+};
+
+/* Finds, classifies and pairs the changes. What policy drops is not in the list at all. */
+int work_load(struct work *work, struct session *session, const struct settings *settings,
+	      struct error *err);
+bool work_is_empty(const struct work *work);
+void work_release(struct work *work);
+
+/* Whether `paths` is empty or names the change, or the other half of its rename. */
+bool work_matches(const struct tree_work *tree, const struct change *change,
+		  const struct strings *paths);
+/* Sets each change's `selected`. Refuses a path that names no change. */
+int work_select(struct work *work, const struct selection *selection, struct error *err);
+
+/*
+ * Copies the new side of the selected changes, or of all that are not ignored, to where a running
+ * or resumed agent cannot alter it. What is read afterwards is what a commit applies.
+ */
+int work_pin(struct work *work, bool only_selected, struct error *err);
+/* Stores bytes, and makes them the content of `version`, which keeps its mode. */
+int work_store(struct work *work, struct version *version, const void *bytes, size_t len,
+	       struct error *err);

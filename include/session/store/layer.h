@@ -1,0 +1,34 @@
+/* Layers in the store. Only the top layer of a session's own stack is ever changed. */
+#pragma once
+
+#include "session/store/project.h"
+#include "session/util/record.h"
+
+/* As many as fit in overlayfs's mount options. */
+#define STACK_MAX 160
+
+/* The top layer first. */
+struct stack {
+	LIST_OF(struct id);
+};
+
+void stack_push(struct stack *stack, struct id top);
+/* Whether it was there. */
+bool stack_remove(struct stack *stack, struct id id);
+struct stack stack_copy(const struct stack *stack);
+void stack_release(struct stack *stack);
+
+/* A row with the key "layers", in any record of the project, keeps those layers from gc. */
+void stack_write(const struct stack *stack, struct buffer *out);
+/* Reads the fields of such a row. */
+void stack_read(struct stack *stack, struct record *record);
+
+/* Both return a descriptor that the project owns. They are not for use by several threads. */
+int layer_create(struct project *project, mode_t mode, struct id *id, struct error *err);
+int layer_open(struct project *project, struct id id, struct error *err);
+/* The layer behind such a descriptor, or NULL. */
+const struct id *layer_id(const struct project *project, int dir);
+ALLOCATOR char *layer_path(const struct project *project, struct id id);
+
+int stack_view(struct project *project, const struct stack *stack, struct view *view,
+	       struct error *err);

@@ -1,0 +1,71 @@
+/*
+ * The store, and one project's part of it:
+ *
+ *   format                      the version of everything below
+ *   projects/KEY/path           the project's real path, whose hash is KEY
+ *   projects/KEY/layers/ID      a layer; ID.manifest beside it if it was frozen
+ *   projects/KEY/bases/TREE     the newest base of a tree
+ *   projects/KEY/sessions/NAME  a session
+ *   projects/KEY/journal        the commit under way
+ *   projects/KEY/trash/N        a commit or discard that can be undone
+ *
+ * Other modules may keep their own names in the store's top directory.
+ */
+#pragma once
+
+#include "session/tree/view.h"
+
+#define ID_SIZE 37
+
+/* A UUID, as text. */
+struct id {
+	char text[ID_SIZE];
+};
+
+struct id id_generate(void);
+bool id_parse(const char *text, struct id *id);
+
+struct store {
+	char *path; /* a real path */
+	int dir;
+};
+
+/* Makes the store if it is missing, and refuses one of another format or on an unfit filesystem. */
+int store_open(struct store *store, struct error *err);
+void store_release(struct store *store);
+/* The real paths of all projects that the store knows, whether or not they still exist. */
+int store_projects(const struct store *store, struct strings *paths, struct error *err);
+
+struct open_layer {
+	struct id id;
+	int dir;
+};
+
+struct project {
+	const struct store *store;
+	char *path;	  /* the project's real path */
+	char *state_path; /* of `dir`, for code that must open it again in another namespace */
+	int dir, layers, sessions;
+	int64_t opened; /* when, in nanoseconds */
+	bool locked;
+	LIST(struct open_layer) open_layers;
+};
+
+/*
+ * An open project is pinned: no layer of it is reclaimed, whether or not a record names it yet.
+ * All zeroes is a closed project. `path` need not exist.
+ */
+int project_open(struct project *project, const struct store *store, const char *path,
+		 struct error *err);
+void project_release(struct project *project);
+
+/* Whoever waits for long, as `run` does, unpins meanwhile, and then loads its sessions again. */
+void project_unpin(struct project *project);
+int project_pin(struct project *project, struct error *err);
+
+/*
+ * Freezes, commits and every change to a session's record take turns under this lock. Commands
+ * take it through context_lock(), which also recovers an interrupted commit.
+ */
+int project_lock(struct project *project, struct error *err);
+void project_unlock(struct project *project);

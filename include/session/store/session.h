@@ -1,0 +1,112 @@
+/*
+ * A session: a directory whose record, "state", names its layers. Replacing that record is the
+ * one atomic step of every change to it. Other modules keep their own files in the directory
+ * (work directories, sockets, logs), and those follow it to the trash.
+ */
+#pragma once
+
+#include "session/store/layer.h"
+
+enum tree_kind {
+	TREE_PROJECT,
+	TREE_GIT,
+	TREE_STATE, /* an agent's, such as ~/.claude */
+	TREE_HOME,  /* starts empty, and is never committed */
+	TREE_CACHE, /* lies over the live `source`, and is never committed */
+};
+
+/* A directory under copy-on-write. Its changes are the difference of its two stacks. */
+struct tree {
+	char *name; /* unique in the session, and fit for a file name */
+	enum tree_kind kind;
+	char *path;	   /* where the agent sees it */
+	char *source;	   /* the real directory on the host, which may not exist yet */
+	struct stack own;  /* the top layer is the overlay's upper directory */
+	struct stack base; /* the merge base */
+};
+
+struct trees {
+	LIST_OF(struct tree);
+};
+
+/* What another module wants remembered, and rolled back with a checkpoint. */
+struct note {
+	char *key;
+	struct strings values;
+};
+
+/* All that a checkpoint records and a fork shares. */
+struct snapshot {
+	struct trees trees;
+	LIST(struct note) notes;
+	int64_t synced; /* when its bases were frozen, in nanoseconds */
+};
+
+struct checkpoint {
+	char *label;
+	int64_t created;
+	struct snapshot snapshot;
+};
+
+struct session {
+	struct project *project; /* NULL in a closed session */
+	char *name;
+	int dir;
+	int claim; /* see session_claim() */
+	struct id id;
+	int64_t created; /* seconds */
+	struct strings command;
+	int status;	     /* of the last command, or -1 if that is not known */
+	bool direct;	     /* works on the real project, and has no tree for it */
+	bool torn;	     /* a power cut came before its files were known to be on disk */
+	struct id boot, run; /* when it was last written to */
+	struct snapshot now;
+	LIST(struct checkpoint) checkpoints;
+};
+
+int session_check_name(const char *name, struct error *err);
+/* Sorted. */
+int session_names(const struct project *project, struct strings *names, struct error *err);
+bool session_exists(const struct project *project, const char *name);
+
+/*
+ * Starts a session, which nobody else sees until session_save(). A NULL name gets a readable one.
+ * The caller holds the project lock until it has saved.
+ */
+int session_create(struct session *session, struct project *project, const char *name,
+		   struct error *err);
+/* A NULL name means the project's only session. */
+int session_open(struct session *session, struct project *project, const char *name,
+		 struct error *err);
+/* Reads the record again. Do so after taking the project lock, before changing anything. */
+int session_reload(struct session *session, struct error *err);
+/* The caller holds the project lock. */
+int session_save(const struct session *session, enum durability durability, struct error *err);
+/* Removes it for good, at once; its layers are left to gc. The caller holds the project lock. */
+int session_purge(struct project *project, const char *name, struct error *err);
+void session_release(struct session *session);
+
+/* Adds a tree with an empty upper layer over `base`, which may be empty. Moves the other trees. */
+int session_add_tree(struct session *session, enum tree_kind kind, const char *name,
+		     const char *path, const char *source, const struct stack *base,
+		     struct error *err);
+/* NULL if there is none. The project's tree is "project", and git's is "git". */
+struct tree *session_tree(const struct session *session, const char *name);
+
+/* An empty list if there is no such note. */
+const struct strings *session_note(const struct session *session, const char *key);
+/* No values removes the note. */
+void session_set_note(struct session *session, const char *key, const struct strings *values);
+
+/*
+ * Marks the session as running and as being written to, and saves it; refuses if it runs
+ * already. It runs until session_unclaim(), or until every copy of `claim` is closed. The caller
+ * holds the project lock, so whoever else holds that knows that a stopped session stays stopped.
+ */
+int session_claim(struct session *session, struct error *err);
+void session_unclaim(struct session *session);
+bool session_is_running(const struct session *session);
+/* Refuses a running session, saying that `action` needs it stopped. */
+int session_require_stopped(const struct session *session, const char *action, struct error *err);
+/* Blocks until it does not run. */
+int session_wait(const struct session *session, struct error *err);

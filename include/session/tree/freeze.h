@@ -1,0 +1,42 @@
+/* Freezing: writing the layer that brings a base up to date with a live directory. */
+#pragma once
+
+#include "session/tree/manifest.h"
+
+enum freeze_action {
+	FREEZE_COPY,
+	FREEZE_SKIP,	 /* leave it out */
+	FREEZE_HOLLOW,	 /* a directory to mount on: leave out what it holds */
+	FREEZE_LINK,	 /* written once and never changed, as git's objects are */
+	FREEZE_PACKAGES, /* seldom changed in place: link, but only where reflinks are lacking */
+};
+
+struct freeze_rules {
+	/*
+	 * What to do with a path; NULL copies everything. `inherited` is its directory's action,
+	 * and the usual answer. Only new paths, and those in changed directories, are asked
+	 * about. Called from several threads at once.
+	 */
+	enum freeze_action (*action)(const char *path, bool is_dir, enum freeze_action inherited,
+				     void *context);
+	/* Whether a directory with more than `copy_limit` bytes may be left out. May be NULL. */
+	bool (*expendable)(const char *path, void *context);
+	uint64_t copy_limit;
+	/* Must change whenever the answers above do. */
+	uint64_t fingerprint;
+	/* Called now and then while copying, one call at a time, and last with done == total. */
+	void (*progress)(uint64_t done, uint64_t total);
+	void *context;
+};
+
+/* A path that the base lacks, though no rule asked for that. */
+struct omission {
+	char *path;
+	uint64_t size; /* of a directory too large to copy; 0 for what cannot be read */
+};
+
+struct omissions {
+	LIST_OF(struct omission);
+};
+
+void omissions_release(struct omissions *omissions);

@@ -1,0 +1,65 @@
+/*
+ * What a directory looked like when it was frozen: a tree of listings, kept in one file that is
+ * mapped, not parsed. A manifest is only a cache. One that cannot be read costs a new freeze.
+ */
+#pragma once
+
+#include "session/tree/access.h"
+
+enum entry_flags {
+	ENTRY_LINKED = 1 << 0,	/* a file that shares its inode; a directory of such files */
+	ENTRY_RACY = 1 << 1,	/* changed so near the freeze that its times prove nothing */
+	ENTRY_OMITTED = 1 << 2, /* a directory too large to copy, absent from the base */
+	ENTRY_HOLLOW = 1 << 3,	/* a directory frozen empty, to mount on */
+};
+
+struct manifest_entry {
+	/* The original. Times are in nanoseconds. */
+	int64_t size, mtime, ctime;
+	uint64_t inode;
+	/* The frozen copy of a file or symlink, which has the same size and mtime. */
+	int64_t frozen_ctime;
+	uint64_t frozen_inode;
+	uint32_t mode, flags;
+	uint32_t name;	/* offset into the listing's names */
+	uint32_t child; /* for a directory, its index among the listing's children */
+};
+
+struct listing {
+	struct manifest_entry *entries; /* sorted by name */
+	char *names;
+	struct listing *children;
+	uint32_t count, names_size, child_count;
+	bool owned; /* entries and names are allocated, not mapped */
+};
+
+struct manifest_header {
+	uint64_t magic;
+	uint64_t rules;	 /* a fingerprint of the rules that it was frozen by */
+	uint64_t weight; /* what its own layer cost to write */
+	struct manifest_entry root;
+};
+
+struct manifest {
+	struct manifest_header header;
+	struct listing root;
+	void *map;
+	size_t map_size;
+};
+
+/* -EBADMSG if it is damaged. */
+int manifest_load(struct manifest *manifest, int dir, const char *name);
+/* The same on bytes that outlast the manifest, aligned as malloc() aligns. */
+int manifest_parse(struct manifest *manifest, void *bytes, size_t size);
+int manifest_save(const struct manifest *manifest, int dir, const char *name);
+void manifest_release(struct manifest *manifest);
+
+const struct manifest_entry *manifest_find(const struct manifest *manifest, const char *path);
+const struct manifest_entry *listing_find(const struct listing *listing, const char *name);
+void listing_release(struct listing *listing);
+
+static inline const char *entry_name(const struct listing *listing,
+				     const struct manifest_entry *entry)
+{
+	return listing->names + entry->name;
+}

@@ -1,0 +1,28 @@
+/* One state of one path: what it is, and where its bytes can be read. */
+#pragma once
+
+#include "session/tree/access.h"
+
+struct version {
+	mode_t mode; /* type and permissions; 0 if nothing is there */
+	int root;    /* the content is at `path` below this directory; both are borrowed */
+	const char *path;
+	int64_t size, mtime, ctime; /* times in nanoseconds */
+	uint64_t inode;
+};
+
+struct version version_of(int root, const char *path, const struct stat *st);
+/* What is at `path` now. Nothing being there is no error. */
+int version_find(int root, const char *path, struct version *version);
+
+/* Appends a file's bytes or a symlink's target, and nothing for the rest; -EFBIG past `limit`. */
+int version_read(const struct version *version, size_t limit, struct buffer *out);
+
+/* 1 if type and content are equal, whatever the permissions; else 0, or -errno. */
+int version_same_content(const struct version *a, const struct version *b);
+
+/*
+ * Makes a new entry `name` with this type, content and mode; a directory starts empty. Files are
+ * reflinked if possible, keep their holes, and need no more memory when huge.
+ */
+int version_copy(const struct version *version, int dir, const char *name);

@@ -1,0 +1,39 @@
+/* Whole reads and writes, on files that we trust. Others are opened with tree_open(). */
+#pragma once
+
+#include "session/util/buffer.h"
+#include "session/util/error.h"
+
+#include <fcntl.h>
+#include <sys/types.h>
+#include <unistd.h>
+
+int write_all(int fd, const void *bytes, size_t len);
+
+/* Appends the rest of `fd`; -EFBIG if that is more than `limit` bytes. */
+int read_all(int fd, size_t limit, struct buffer *out);
+int read_file(int dir, const char *path, size_t limit, struct buffer *out);
+
+/* Writes into a file that exists, as /proc wants. */
+int write_file(int dir, const char *path, const char *text);
+
+enum durability {
+	VOLATILE, /* survives a kill */
+	DURABLE,  /* survives a power cut too */
+};
+
+/* Puts a file in place whole, by rename. Writers of one name must take turns. */
+int replace_file(int dir, const char *name, const void *bytes, size_t len,
+		 enum durability durability);
+
+/* Opens a directory, making it and its parents with mode 0700 if need be. */
+int open_or_make_dir(int dir, const char *path);
+
+/* flock() that goes on after a signal. */
+int lock_fd(int fd, int operation);
+
+/* "/proc/self/fd/N", for calls that take no descriptor. */
+struct fd_path {
+	char text[32];
+};
+struct fd_path fd_path(int fd);

@@ -1,0 +1,14 @@
+/* Work spread over the processors. No thread outlives the call that started it. */
+#pragma once
+
+#include "session/util/error.h"
+
+/* Calls `work` for each index below `count`, in any order, and stops at the first failure. */
+int parallel_for(size_t count, int (*work)(size_t index, void *context, struct error *err),
+		 void *context, struct error *err);
+
+/* The same for jobs that find more jobs, as directories do. */
+struct queue;
+typedef int queue_work(struct queue *queue, void *job, void *context, struct error *err);
+int queue_run(void *first, queue_work *work, void *context, struct error *err);
+void queue_add(struct queue *queue, void *job);

@@ -1,0 +1,39 @@
+/* Other programs, and this one's place among them. */
+#pragma once
+
+#include "session/util/io.h"
+
+struct process {
+	const char *const *argv; /* argv[0] is looked for on PATH */
+	const char *const *env;	 /* NULL for ours */
+	const char *cwd;	 /* NULL for ours */
+	int in, out, errors;	 /* descriptors for its standard streams; 0 for ours */
+};
+
+/* Returns its id. */
+pid_t process_start(const struct process *process, struct error *err);
+/* Returns the status as a shell would: the exit code, or 128 and the signal. */
+int process_wait(pid_t pid);
+int shell_status(int wait_status);
+
+/*
+ * Runs it to the end on `input`, which may be NULL for none, and returns its status. Its output
+ * and its errors are appended to those buffers that are not NULL.
+ */
+int process_run(const struct process *process, const struct buffer *input, struct buffer *output,
+		struct buffer *errors, struct error *err);
+
+/* An unnamed file in memory that holds `bytes`, positioned at its start. */
+int memory_file(const void *bytes, size_t len);
+
+/* Closes every descriptor above 2 but those listed. */
+void close_other_fds(const int *keep, size_t count);
+
+/* Deep trees need many descriptors. Programs that we start get the user's limit back. */
+void raise_file_limit(void);
+void restore_file_limit(void);
+
+/* $HOME, which must be absolute. NULL if it is not. */
+const char *home_directory(void);
+/* `name` under the directory in an XDG variable, or under its default below $HOME; or NULL. */
+char *xdg_path(const char *variable, const char *fallback, const char *name);

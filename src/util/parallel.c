@@ -1,0 +1,130 @@
+#include "session/util/parallel.h"
+
+#include "session/util/list.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <sys/param.h>
+
+#define MAX_THREADS 16
+/* A thread costs about as much as this many small jobs, so less work gets none. */
+#define JOBS_PER_THREAD 24
+#define MAX_BATCH 64
+
+struct queue {
+	pthread_mutex_t lock;
+	pthread_cond_t changed;
+	LIST(void *) jobs;
+	size_t added, busy;
+	pthread_t threads[MAX_THREADS];
+	size_t started, allowed;
+	queue_work *work;
+	void *context;
+	struct error *err;
+	int result;
+};
+
+static size_t processors(void)
+{
+	cpu_set_t set;
+
+	return sched_getaffinity(0, sizeof(set), &set) < 0 ? 1 : MIN(CPU_COUNT(&set), MAX_THREADS);
+}
+
+static void *serve(void *pointer)
+{
+	struct queue *queue = pointer;
+
+	pthread_mutex_lock(&queue->lock);
+	while (queue->result == 0 && (queue->jobs.len || queue->busy)) {
+		AUTO(error) err = { 0 };
+		void *job;
+		int r;
+
+		if (!queue->jobs.len) {
+			pthread_cond_wait(&queue->changed, &queue->lock);
+			continue;
+		}
+		job = queue->jobs.at[--queue->jobs.len];
+		queue->busy++;
+		pthread_mutex_unlock(&queue->lock);
+		r = queue->work(queue, job, queue->context, &err);
+		pthread_mutex_lock(&queue->lock);
+		queue->busy--;
+		if (r < 0 && queue->result == 0) {
+			queue->result = r;
+			error_release(queue->err);
+			*queue->err = take(&err);
+		}
+	}
+	pthread_cond_broadcast(&queue->changed);
+	pthread_mutex_unlock(&queue->lock);
+	return NULL;
+}
+
+void queue_add(struct queue *queue, void *job)
+{
+	pthread_mutex_lock(&queue->lock);
+	*list_push(&queue->jobs) = job;
+	if (++queue->added / JOBS_PER_THREAD > queue->started && queue->result == 0 &&
+	    queue->started < queue->allowed &&
+	    pthread_create(&queue->threads[queue->started], NULL, serve, queue) == 0)
+		queue->started++;
+	pthread_cond_signal(&queue->changed);
+	pthread_mutex_unlock(&queue->lock);
+}
+
+int queue_run(void *first, queue_work *work, void *context, struct error *err)
+{
+	struct queue queue = {
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.changed = PTHREAD_COND_INITIALIZER,
+		.allowed = processors() - 1,
+		.work = work,
+		.context = context,
+		.err = err,
+	};
+
+	queue_add(&queue, first);
+	serve(&queue);
+	for (size_t i = 0; i < queue.started; i++)
+		pthread_join(queue.threads[i], NULL);
+	free(queue.jobs.at);
+	return queue.result;
+}
+
+/* A loop is a queue of batches. Neighbours share a batch, as they tend to share a directory. */
+struct loop {
+	size_t count, batch;
+	size_t *starts;
+	int (*work)(size_t index, void *context, struct error *err);
+	void *context;
+};
+
+static int run_batch(struct queue *queue, void *job, void *context, struct error *err)
+{
+	const struct loop *loop = context;
+	const size_t *start = job;
+	int r = 0;
+
+	if (!start) {
+		for (size_t i = howmany(loop->count, loop->batch); i--;) {
+			loop->starts[i] = i * loop->batch;
+			queue_add(queue, &loop->starts[i]);
+		}
+		return 0;
+	}
+	for (size_t i = *start; r >= 0 && i < MIN(*start + loop->batch, loop->count); i++)
+		r = loop->work(i, loop->context, err);
+	return r;
+}
+
+int parallel_for(size_t count, int (*work)(size_t index, void *context, struct error *err),
+		 void *context, struct error *err)
+{
+	size_t batch = MIN(count / (MAX_THREADS * JOBS_PER_THREAD / 4) + 1, MAX_BATCH);
+	AUTO_FREE size_t *starts = xcalloc(howmany(count, batch), sizeof(*starts));
+	struct loop loop = { count, batch, starts, work, context };
+
+	return queue_run(NULL, run_batch, &loop, err);
+}
