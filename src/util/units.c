@@ -14,7 +14,7 @@ struct unit {
 static const struct unit sizes[] = {
 	{ 1, { "B", "", "bytes" } },	  { 0x1p10, { "KB", "k", "KiB" } },
 	{ 0x1p20, { "MB", "m", "MiB" } }, { 0x1p30, { "GB", "g", "GiB" } },
-	{ 0x1p40, { "TB", "t", "TiB" } }, { 0 },
+	{ 0x1p40, { "TB", "t", "TiB" } }, { .factor = 0 },
 };
 
 static const struct unit durations[] = {
@@ -23,7 +23,7 @@ static const struct unit durations[] = {
 	{ 60e3, { "m", "min", "minute", "minutes" } },
 	{ 3600e3, { "h", "hour", "hours" } },
 	{ 86400e3, { "d", "day", "days" } },
-	{ 0 },
+	{ .factor = 0 },
 };
 
 static int parse_amount(const char *text, const struct unit *units, uint64_t *amount)

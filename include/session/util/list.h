@@ -22,12 +22,12 @@ ALLOCATOR void *list_grow(void *items, size_t len, size_t *capacity, size_t size
 		&list_->at[list_->len++];                                                       \
 	})
 
-#define list_each(item, list)                                                                   \
-	for (__typeof__((list)->at) item = (list)->at; item && item < (list)->at + (list)->len; \
+#define list_each(item, list)                                                                     \
+	for (__typeof__(*(list)->at) *item = (list)->at; item && item < (list)->at + (list)->len; \
 	     item++)
 
-#define list_each_reverse(item, list)                                                         \
-	for (__typeof__((list)->at) item = (list)->len ? (list)->at + (list)->len - 1 : NULL; \
+#define list_each_reverse(item, list)                                                           \
+	for (__typeof__(*(list)->at) *item = (list)->len ? (list)->at + (list)->len - 1 : NULL; \
 	     item; item = item == (list)->at ? NULL : item - 1)
 
 #define list_sort(list, compare) \
