@@ -48,23 +48,41 @@ int write_file(int dir, const char *path, const char *text)
 	return fd < 0 ? fd : write_all(fd, text, strlen(text));
 }
 
+int draft_open(struct draft *draft, int dir, const char *name)
+{
+	*draft = (struct draft){ .dir = dir, .name = name, .temporary = format("%s.new", name) };
+	draft->fd = or_errno(openat(dir, draft->temporary,
+				    O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600));
+	return draft->fd < 0 ? draft->fd : 0;
+}
+
+int draft_publish(struct draft *draft, enum durability durability)
+{
+	if (durability == DURABLE && fsync(draft->fd) < 0)
+		return or_errno(-1);
+	if (renameat(draft->dir, draft->temporary, draft->dir, draft->name) < 0)
+		return or_errno(-1);
+	close_fd(&draft->fd);
+	free(take(&draft->temporary));
+	return durability == DURABLE ? or_errno(fsync(draft->dir)) : 0;
+}
+
+void draft_release(struct draft *draft)
+{
+	if (!draft->temporary)
+		return;
+	unlinkat(draft->dir, draft->temporary, 0);
+	close_fd(&draft->fd);
+	free(take(&draft->temporary));
+}
+
 int replace_file(int dir, const char *name, const void *bytes, size_t len,
 		 enum durability durability)
 {
-	AUTO_FREE char *draft = format("%s.new", name);
-	AUTO_FD int fd = or_errno(
-		openat(dir, draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600));
-	int r = fd < 0 ? fd : write_all(fd, bytes, len);
+	AUTO(draft) draft = { 0 };
+	int r = draft_open(&draft, dir, name) ?: write_all(draft.fd, bytes, len);
 
-	if (r >= 0 && durability == DURABLE)
-		r = or_errno(fsync(fd));
-	if (r >= 0)
-		r = or_errno(renameat(dir, draft, dir, name));
-	if (r < 0) {
-		unlinkat(dir, draft, 0);
-		return r;
-	}
-	return durability == DURABLE ? or_errno(fsync(dir)) : 0;
+	return r < 0 ? r : draft_publish(&draft, durability);
 }
 
 int open_or_make_dir(int dir, const char *path)

@@ -35,6 +35,13 @@ void *xrealloc(void *old, size_t count, size_t size)
 	return or_die(reallocarray(old, count ?: 1, size));
 }
 
+void *xmemdup(const void *bytes, size_t size)
+{
+	void *copy = xrealloc(NULL, size, 1);
+
+	return size ? memcpy(copy, bytes, size) : copy;
+}
+
 char *xstrdup(const char *text)
 {
 	return or_die(strdup(text));

@@ -25,7 +25,12 @@ void stack_read(struct stack *stack, struct record *record);
 
 /* Both return a descriptor that the project owns. They are not for use by several threads. */
 int layer_create(struct project *project, mode_t mode, struct id *id, struct error *err);
+/* One to go on top of a stack, whose root keeps its permissions. */
+int layer_create_over(struct project *project, const struct stack *below, struct id *id,
+		      struct error *err);
 int layer_open(struct project *project, struct id id, struct error *err);
+/* Closes them all, for a command that goes through many sessions. */
+void layers_close(struct project *project);
 /* The layer behind such a descriptor, or NULL. */
 const struct id *layer_id(const struct project *project, int dir);
 ALLOCATOR char *layer_path(const struct project *project, struct id id);

@@ -8,6 +8,8 @@
  *   projects/KEY/sessions/NAME  a session
  *   projects/KEY/journal        the commit under way
  *   projects/KEY/trash/N        a commit or discard that can be undone
+ *   projects/KEY/flushed        see flush.h
+ *   projects/KEY/garbage        what is being deleted
  *
  * Other modules may keep their own names in the store's top directory.
  */
@@ -24,6 +26,8 @@ struct id {
 
 struct id id_generate(void);
 bool id_parse(const char *text, struct id *id);
+
+#define STORE_FORMAT 1
 
 struct store {
 	char *path; /* a real path */
@@ -46,7 +50,7 @@ struct project {
 	char *path;	  /* the project's real path */
 	char *state_path; /* of `dir`, for code that must open it again in another namespace */
 	int dir, layers, sessions;
-	int64_t opened; /* when, in nanoseconds */
+	int64_t opened, locked_at; /* when, in nanoseconds */
 	bool locked;
 	LIST(struct open_layer) open_layers;
 };
@@ -58,6 +62,9 @@ struct project {
 int project_open(struct project *project, const struct store *store, const char *path,
 		 struct error *err);
 void project_release(struct project *project);
+
+/* Moves something of the project's out of the way at once, for upkeep to delete. */
+int project_dispose(const struct project *project, int dir, const char *name);
 
 /* Whoever waits for long, as `run` does, unpins meanwhile, and then loads its sessions again. */
 void project_unpin(struct project *project);

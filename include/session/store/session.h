@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "session/store/flush.h"
 #include "session/store/layer.h"
 
 enum tree_kind {
@@ -42,6 +43,10 @@ struct snapshot {
 	int64_t synced; /* when its bases were frozen, in nanoseconds */
 };
 
+struct snapshot snapshot_copy(const struct snapshot *snapshot);
+struct tree *snapshot_tree(const struct snapshot *snapshot, const char *name);
+void snapshot_release(struct snapshot *snapshot);
+
 struct checkpoint {
 	char *label;
 	int64_t created;
@@ -56,15 +61,19 @@ struct session {
 	struct id id;
 	int64_t created; /* seconds */
 	struct strings command;
-	int status;	     /* of the last command, or -1 if that is not known */
-	bool direct;	     /* works on the real project, and has no tree for it */
-	bool torn;	     /* a power cut came before its files were known to be on disk */
-	struct id boot, run; /* when it was last written to */
+	int status;  /* of the last command, or -1 if that is not known */
+	bool direct; /* works on the real project, and has no tree for it */
+	bool torn;   /* a power cut came before its files were known to be on disk */
+	struct spell written;
 	struct snapshot now;
 	LIST(struct checkpoint) checkpoints;
 };
 
+#define SESSION_NAME_MAX 63
+
 int session_check_name(const char *name, struct error *err);
+/* A readable name that is free: `like` with a number if need be, or any if it is NULL. */
+ALLOCATOR char *session_free_name(const struct project *project, const char *like);
 /* Sorted. */
 int session_names(const struct project *project, struct strings *names, struct error *err);
 bool session_exists(const struct project *project, const char *name);
@@ -75,13 +84,20 @@ bool session_exists(const struct project *project, const char *name);
  */
 int session_create(struct session *session, struct project *project, const char *name,
 		   struct error *err);
-/* A NULL name means the project's only session. */
+/* The name of the session that the user means, which exists. NULL means the only one. */
+int session_resolve(const struct project *project, const char *given, char **name,
+		    struct error *err);
+/* Resolves the name, and loads that session. */
 int session_open(struct session *session, struct project *project, const char *name,
 		 struct error *err);
 /* Reads the record again. Do so after taking the project lock, before changing anything. */
 int session_reload(struct session *session, struct error *err);
 /* The caller holds the project lock. */
 int session_save(const struct session *session, enum durability durability, struct error *err);
+/* The record as bytes, for a caller that puts it in place itself. */
+void session_encode(const struct session *session, struct buffer *out);
+/* Fills a session that has its project and name. -EBADMSG if the record is damaged. */
+int session_decode(struct session *session, struct record *record);
 /* Removes it for good, at once; its layers are left to gc. The caller holds the project lock. */
 int session_purge(struct project *project, const char *name, struct error *err);
 void session_release(struct session *session);
@@ -105,8 +121,14 @@ void session_set_note(struct session *session, const char *key, const struct str
  */
 int session_claim(struct session *session, struct error *err);
 void session_unclaim(struct session *session);
+/* Records the command's exit status, then unclaims. Needs no lock, and waits for no disk. */
+void session_finish(struct session *session, int status);
 bool session_is_running(const struct session *session);
+bool session_name_is_running(const struct project *project, const char *name);
 /* Refuses a running session, saying that `action` needs it stopped. */
 int session_require_stopped(const struct session *session, const char *action, struct error *err);
+int session_refuse_running(const char *name, const char *action, struct error *err);
+/* What `status` would be after a reload. Works on a session that has ended meanwhile. */
+int session_last_status(const struct session *session);
 /* Blocks until it does not run. */
 int session_wait(const struct session *session, struct error *err);

@@ -20,18 +20,22 @@ int tree_open(int dir, const char *path, int flags);
 int tree_open_parent(int dir, const char *path);
 /* Opens a regular file for reading; -EINVAL for anything else. */
 int tree_open_file(int dir, const char *path);
+/* The same, with its status. */
+int tree_open_regular(int dir, const char *path, struct stat *st);
 /* Appends a regular file's content; -EFBIG past `limit`. */
 int tree_read(int dir, const char *path, size_t limit, struct buffer *out);
 int tree_stat(int dir, const char *path, struct stat *st);
 int tree_readlink(int dir, const char *path, struct buffer *target);
 /* Appends the names in an open directory, in no order. */
 int tree_list(int dir, struct strings *names);
+int tree_list_path(int dir, const char *path, struct strings *names);
 /* Whether an error from the above only means that no such entry is there. */
 bool tree_absent(int result);
 
 /* These take a single name, not a path. */
 int tree_mkdir(int dir, const char *name, mode_t mode);
 int tree_symlink(const char *target, int dir, const char *name);
+int tree_whiteout(int dir, const char *name);
 int tree_link(int from_dir, const char *from, int to_dir, const char *to);
 int tree_rename(int from_dir, const char *from, int to_dir, const char *to, unsigned int flags);
 int tree_unlink(int dir, const char *name, int flags);

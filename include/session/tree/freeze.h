@@ -39,4 +39,27 @@ struct omissions {
 	LIST_OF(struct omission);
 };
 
+void manifest_omissions(const struct manifest *manifest, struct omissions *omissions);
 void omissions_release(struct omissions *omissions);
+
+struct freeze {
+	int source;
+	int scratch; /* a directory on the layers' filesystem */
+	const struct freeze_rules *rules;
+	const struct manifest *old; /* all zeroes if there is no base yet */
+
+	struct manifest new; /* may borrow from `old` */
+	bool needs_layer, needs_manifest;
+	bool reflinks, links; /* what works between `source` and `scratch` */
+};
+
+/* Compares the source with the old manifest, and sets what is needed. Writes nothing. */
+int freeze_survey(struct freeze *freeze, struct error *err);
+/* Fills an empty layer, and completes the new manifest. */
+int freeze_write(struct freeze *freeze, int layer, struct error *err);
+void freeze_release(struct freeze *freeze);
+
+/* Whether a file gets a link in place of a copy. */
+bool freeze_links(const struct freeze *freeze, const struct manifest_entry *entry);
+/* The bytes that freezing an entry counts for. */
+uint64_t freeze_cost(const struct freeze *freeze, const struct manifest_entry *entry);

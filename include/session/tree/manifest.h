@@ -7,10 +7,11 @@
 #include "session/tree/access.h"
 
 enum entry_flags {
-	ENTRY_LINKED = 1 << 0,	/* a file that shares its inode; a directory of such files */
+	ENTRY_LINKED = 1 << 0,	/* its frozen copy is the same inode */
 	ENTRY_RACY = 1 << 1,	/* changed so near the freeze that its times prove nothing */
-	ENTRY_OMITTED = 1 << 2, /* a directory too large to copy, absent from the base */
-	ENTRY_HOLLOW = 1 << 3,	/* a directory frozen empty, to mount on */
+	ENTRY_OMITTED = 1 << 2, /* absent from the base: unreadable, or too large to copy */
+	ENTRY_FOREIGN = 1 << 3, /* of an owner or group that a sandbox cannot map */
+	ENTRY_SPARSE = 1 << 4,
 };
 
 struct manifest_entry {
@@ -20,9 +21,10 @@ struct manifest_entry {
 	/* The frozen copy of a file or symlink, which has the same size and mtime. */
 	int64_t frozen_ctime;
 	uint64_t frozen_inode;
-	uint32_t mode, flags;
-	uint32_t name;	/* offset into the listing's names */
-	uint32_t child; /* for a directory, its index among the listing's children */
+	uint32_t mode;
+	uint16_t flags, action; /* an enum freeze_action */
+	uint32_t name;		/* offset into the listing's names */
+	uint32_t child;		/* for a directory, its index among the listing's children */
 };
 
 struct listing {
@@ -31,6 +33,7 @@ struct listing {
 	struct listing *children;
 	uint32_t count, names_size, child_count;
 	bool owned; /* entries and names are allocated, not mapped */
+	bool stale; /* during a freeze: the new layer needs this directory */
 };
 
 struct manifest_header {
@@ -56,6 +59,10 @@ void manifest_release(struct manifest *manifest);
 
 const struct manifest_entry *manifest_find(const struct manifest *manifest, const char *path);
 const struct manifest_entry *listing_find(const struct listing *listing, const char *name);
+/* The listing of a directory that the base has. NULL for any other entry, and for none. */
+struct listing *listing_child(const struct listing *listing, const struct manifest_entry *entry);
+/* Makes its entries writable. */
+void listing_own(struct listing *listing);
 void listing_release(struct listing *listing);
 
 static inline const char *entry_name(const struct listing *listing,

@@ -26,3 +26,5 @@ int version_same_content(const struct version *a, const struct version *b);
  * reflinked if possible, keep their holes, and need no more memory when huge.
  */
 int version_copy(const struct version *version, int dir, const char *name);
+/* The same for a regular file, but returns it open, and still with mode 0600. */
+int version_create_file(const struct version *version, int dir, const char *name);

@@ -26,6 +26,17 @@ enum durability {
 int replace_file(int dir, const char *name, const void *bytes, size_t len,
 		 enum durability durability);
 
+/* The same in steps. A draft that is released unpublished leaves nothing. */
+struct draft {
+	int dir, fd;
+	const char *name;
+	char *temporary;
+};
+
+int draft_open(struct draft *draft, int dir, const char *name);
+int draft_publish(struct draft *draft, enum durability durability);
+void draft_release(struct draft *draft);
+
 /* Opens a directory, making it and its parents with mode 0700 if need be. */
 int open_or_make_dir(int dir, const char *path);
 

@@ -43,6 +43,7 @@ static inline int take_fd(int *fd)
 #define ALLOCATOR __attribute__((returns_nonnull, warn_unused_result))
 ALLOCATOR void *xcalloc(size_t count, size_t size);
 ALLOCATOR void *xrealloc(void *old, size_t count, size_t size);
+ALLOCATOR void *xmemdup(const void *bytes, size_t size);
 ALLOCATOR char *xstrdup(const char *text);
 ALLOCATOR char *xstrndup(const char *text, size_t length);
 ALLOCATOR PRINTF(1, 2) char *format(const char *template, ...);

@@ -1,0 +1,101 @@
+/*
+ * Whether a session runs. Its file "claim" is write-locked while it does, so the kernel ends the
+ * claim with the processes, and holds the command's exit status afterwards.
+ */
+#include "session/store/session.h"
+
+#include "session/util/text.h"
+
+static int lock_claim(int fd, short type)
+{
+	return or_errno(
+		TEMP_FAILURE_RETRY(fcntl(fd, F_OFD_SETLKW, &(struct flock){ .l_type = type })));
+}
+
+static bool is_claimed(int dir, const char *path)
+{
+	AUTO_FD int fd = tree_open(dir, path, O_RDONLY);
+	struct flock probe = { .l_type = F_RDLCK };
+
+	return fd >= 0 && fcntl(fd, F_OFD_GETLK, &probe) == 0 && probe.l_type != F_UNLCK;
+}
+
+bool session_is_running(const struct session *session)
+{
+	return is_claimed(session->dir, "claim");
+}
+
+bool session_name_is_running(const struct project *project, const char *name)
+{
+	AUTO_FREE char *path = path_join(name, "claim");
+
+	return is_claimed(project->sessions, path);
+}
+
+int session_refuse_running(const char *name, const char *action, struct error *err)
+{
+	refuse(err, EBUSY, "'%s' is running, and %s needs it stopped", name, action);
+	return hint(err, "'session stop %s' ends it; 'session wait %s' lets it finish", name, name);
+}
+
+int session_require_stopped(const struct session *session, const char *action, struct error *err)
+{
+	return session_is_running(session) ? session_refuse_running(session->name, action, err) : 0;
+}
+
+int session_claim(struct session *session, struct error *err)
+{
+	bool resumed = session_exists(session->project, session->name);
+	int r;
+
+	if (resumed && session_is_running(session)) {
+		refuse(err, EBUSY, "'%s' is running already", session->name);
+		return hint(err, "'session exec %s COMMAND' joins it; 'session stop %s' ends it",
+			    session->name, session->name);
+	}
+	/* Truncating would make ext4 write the file out on close; a blank line unsets it too. */
+	r = session->claim = tree_open(session->dir, "claim", O_RDWR | O_CREAT);
+	if (r >= 0)
+		r = lock_claim(session->claim, F_WRLCK);
+	if (r >= 0 && resumed)
+		r = or_errno(pwrite(session->claim, "\n", 1, 0));
+	if (r < 0)
+		return fail(err, -r, "cannot lock the session '%s'", session->name);
+	session->status = -1;
+	session->written = spell_begin();
+	/* Files that were safe are about to be written to, and the disk must know that first. */
+	return session_save(session, resumed ? DURABLE : VOLATILE, err);
+}
+
+void session_unclaim(struct session *session)
+{
+	if (session->claim >= 0)
+		lock_claim(session->claim, F_UNLCK);
+	close_fd(&session->claim);
+}
+
+void session_finish(struct session *session, int status)
+{
+	AUTO_FREE char *line = format("%d\n", status);
+
+	if (pwrite(session->claim, line, strlen(line), 0) > 0)
+		session->status = status;
+	session_unclaim(session);
+}
+
+int session_last_status(const struct session *session)
+{
+	AUTO(buffer) text = { 0 };
+
+	if (read_file(session->dir, "claim", 16, &text) < 0 || !strspn(text.data, "0123456789"))
+		return -1;
+	return (int)strtol(text.data, NULL, 10);
+}
+
+int session_wait(const struct session *session, struct error *err)
+{
+	AUTO_FD int fd = tree_open(session->dir, "claim", O_RDONLY);
+	int r = fd < 0 ? fd : lock_claim(fd, F_RDLCK);
+
+	return r < 0 && r != -ENOENT ? fail(err, -r, "cannot wait for '%s'", session->name) : 0;
+}

@@ -1,0 +1,186 @@
+#include "session/store/gc.h"
+
+#include "session/store/session.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+static int compare_ids(const void *a, const void *b)
+{
+	return memcmp(a, b, ID_SIZE - 1);
+}
+
+void marks_release(struct marks *marks)
+{
+	stack_release(&marks->layers);
+	free(marks->spells.at);
+}
+
+bool marks_have(struct marks *marks, struct id layer)
+{
+	if (marks->sorted != marks->layers.len)
+		list_sort(&marks->layers, compare_ids);
+	marks->sorted = marks->layers.len;
+	return list_search(&marks->layers, &layer, compare_ids);
+}
+
+void mark_record(struct marks *marks, int dir, const char *path)
+{
+	AUTO(record) record = { 0 };
+	int r = record_load(&record, dir, path);
+
+	for (const char *key; r >= 0 && (key = record_next(&record));) {
+		if (streq(key, "layers"))
+			stack_read(&marks->layers, &record);
+		else if (streq(key, "written"))
+			spell_read(list_push(&marks->spells), &record);
+	}
+	if ((r < 0 && r != -ENOENT) || record.damaged)
+		marks->damaged = true;
+}
+
+static void list_for_marks(struct marks *marks, int dir, const char *path, struct strings *names)
+{
+	int r = tree_list_path(dir, path, names);
+
+	if (r < 0 && r != -ENOENT)
+		marks->damaged = true;
+}
+
+void mark_sessions(struct marks *marks, const struct project *project)
+{
+	AUTO(strings) names = { 0 };
+
+	list_for_marks(marks, project->sessions, "", &names);
+	list_each (name, &names) {
+		AUTO_FREE char *path = path_join(*name, "state");
+		size_t ended = marks->spells.len;
+
+		/* In this order: a session is claimed before its record names the new spell. */
+		mark_record(marks, project->sessions, path);
+		if (session_name_is_running(project, *name))
+			marks->spells.len = ended;
+	}
+}
+
+/* A base is only a cache, so a damaged record of one protects nothing. */
+void mark_bases(struct marks *marks, const struct project *project)
+{
+	AUTO(strings) names = { 0 };
+	bool damaged = marks->damaged;
+
+	list_for_marks(marks, project->dir, "bases", &names);
+	list_each (name, &names) {
+		AUTO_FREE char *path = path_join("bases", *name);
+
+		mark_record(marks, project->dir, path);
+	}
+	marks->damaged = damaged;
+}
+
+void mark_entry(struct marks *marks, int dir, const char *path)
+{
+	static const char *const records[] = { "entry", "state", "session/state" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(records); i++) {
+		AUTO_FREE char *record = path_join(path, records[i]);
+
+		mark_record(marks, dir, record);
+	}
+}
+
+void mark_undo(struct marks *marks, const struct project *project)
+{
+	AUTO(strings) names = { 0 };
+
+	mark_entry(marks, project->dir, "journal");
+	list_for_marks(marks, project->dir, "trash", &names);
+	list_each (name, &names) {
+		AUTO_FREE char *path = path_join("trash", *name);
+
+		mark_entry(marks, project->dir, path);
+	}
+}
+
+static void drop_idle_bases(const struct project *project, struct marks *used, int64_t idle_since)
+{
+	AUTO_FD int bases = tree_open(project->dir, "bases", O_RDONLY | O_DIRECTORY);
+	AUTO(strings) names = { 0 };
+
+	if (bases < 0 || tree_list(bases, &names) < 0)
+		return;
+	list_each (name, &names) {
+		AUTO(marks) base = { 0 };
+		struct stat st;
+
+		if (tree_stat(bases, *name, &st) < 0 || st.st_mtime >= idle_since)
+			continue;
+		mark_record(&base, bases, *name);
+		if (!base.layers.len || !marks_have(used, base.layers.at[base.layers.len - 1]))
+			tree_unlink(bases, *name, 0);
+	}
+}
+
+static int dispose(const struct project *project, int dir, const char *name)
+{
+	int r = project_dispose(project, dir, name);
+
+	return r == -ENOSPC || r == -EDQUOT ? tree_remove(dir, name) : r;
+}
+
+/* A layer, and the files named after it, stay while it is used; its manifest, while it is a base.
+ */
+static bool is_needed(const char *name, struct marks *used, struct marks *bases)
+{
+	AUTO_FREE char *stem = xstrndup(name, ID_SIZE - 1);
+	struct id id;
+
+	if (!id_parse(stem, &id))
+		return true;
+	return marks_have(bases, id) || (marks_have(used, id) && !strstr(name, ".manifest"));
+}
+
+int gc_sweep(struct project *project, int64_t idle_since, struct error *err)
+{
+	AUTO(marks) used = { 0 };
+	AUTO(marks) bases = { 0 };
+	AUTO(strings) layers = { 0 };
+	AUTO(strings) sessions = { 0 };
+	int r;
+
+	mark_sessions(&used, project);
+	mark_undo(&used, project);
+	if (used.damaged) {
+		refuse(err, EBADMSG,
+		       "a record in '%s' cannot be read, so no layer there is reclaimed",
+		       quote(project->state_path));
+		return hint(err, "'session list' in '%s' names damaged sessions",
+			    quote(project->path));
+	}
+	drop_idle_bases(project, &used, idle_since);
+	mark_bases(&bases, project);
+	r = tree_list_path(project->layers, "", &layers)
+		    ?: tree_list_path(project->sessions, "", &sessions);
+	for (size_t i = 0; r >= 0 && i < layers.len; i++)
+		if (!is_needed(layers.at[i], &used, &bases))
+			r = dispose(project, project->layers, layers.at[i]);
+	for (size_t i = 0; r >= 0 && i < sessions.len; i++)
+		if (!session_exists(project, sessions.at[i]))
+			r = dispose(project, project->sessions, sessions.at[i]);
+	return r < 0 ? fail(err, -r, "cannot clean '%s'", quote(project->state_path)) : 0;
+}
+
+int gc_empty(const struct project *project, uint64_t *freed, struct error *err)
+{
+	AUTO_FD int garbage = tree_open(project->dir, "garbage", O_RDONLY | O_DIRECTORY);
+	AUTO(strings) names = { 0 };
+	int r = garbage < 0 ? garbage : tree_list(garbage, &names);
+
+	for (size_t i = 0; r >= 0 && i < names.len; i++) {
+		if (freed)
+			tree_usage(garbage, names.at[i], freed);
+		r = tree_remove(garbage, names.at[i]);
+	}
+	if (r < 0 && r != -ENOENT)
+		return fail(err, -r, "cannot empty '%s/garbage'", quote(project->state_path));
+	return 0;
+}

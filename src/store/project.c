@@ -1,0 +1,228 @@
+#include "session/store/project.h"
+
+#include "session/util/quote.h"
+#include "session/util/record.h"
+#include "session/util/text.h"
+#include "session/util/units.h"
+
+#include <stdio.h>
+#include <sys/file.h>
+#include <uuid.h>
+
+/* The record "path". A directory keeps its inode and birth time when it is moved. */
+struct identity {
+	char *path;
+	int64_t inode, birth;
+};
+
+static void identity_release(struct identity *identity)
+{
+	free(identity->path);
+}
+
+static struct identity identify(const char *path)
+{
+	struct identity identity = { .path = xstrdup(path) };
+	struct statx st;
+
+	if (statx(AT_FDCWD, path, 0, STATX_INO | STATX_BTIME, &st) == 0 &&
+	    st.stx_mask & STATX_BTIME) {
+		identity.inode = (int64_t)st.stx_ino;
+		identity.birth = to_nanoseconds(
+			(struct timespec){ st.stx_btime.tv_sec, st.stx_btime.tv_nsec });
+	}
+	return identity;
+}
+
+static int identity_load(struct identity *identity, const struct store *store, const char *key)
+{
+	AUTO_FREE char *path = format("projects/%s/path", key);
+	AUTO(record) record = { 0 };
+	int r = record_load(&record, store->dir, path);
+
+	if (r < 0 || !record_next(&record))
+		return r ?: -EBADMSG;
+	identity->path = xstrdup(record_get_text(&record));
+	identity->inode = record_get_number(&record);
+	identity->birth = record_get_number(&record);
+	return record.damaged ? -EBADMSG : 0;
+}
+
+static int identity_save(const struct identity *identity, int dir)
+{
+	AUTO(buffer) out = { 0 };
+
+	record_row(&out, "path");
+	record_text(&out, identity->path);
+	record_number(&out, identity->inode);
+	record_number(&out, identity->birth);
+	return record_save(&out, dir, "path", VOLATILE);
+}
+
+int store_projects(const struct store *store, struct strings *paths, struct error *err)
+{
+	AUTO(strings) keys = { 0 };
+	int r = tree_list_path(store->dir, "projects", &keys);
+
+	if (r < 0 && r != -ENOENT)
+		return fail(err, -r, "cannot list '%s/projects'", quote(store->path));
+	list_each (key, &keys) {
+		AUTO(identity) identity = { 0 };
+
+		if (identity_load(&identity, store, *key) == 0)
+			strings_adopt(paths, take(&identity.path));
+	}
+	strings_sort(paths);
+	return 0;
+}
+
+static struct id project_key(const char *path)
+{
+	struct id key;
+	uuid_t hash;
+
+	uuid_generate_sha1(hash, *uuid_get_template("url"), path, strlen(path));
+	uuid_unparse_lower(hash, key.text);
+	return key;
+}
+
+/* If the project is one that the store knew under another path, its sessions follow it. */
+static void adopt_moved(const struct store *store, const struct identity *now, const char *key)
+{
+	AUTO_FD int projects = tree_open(store->dir, "projects", O_RDONLY | O_DIRECTORY);
+	AUTO(strings) keys = { 0 };
+
+	if (!now->birth || projects < 0 || tree_list(projects, &keys) < 0)
+		return;
+	list_each (other, &keys) {
+		AUTO(identity) known = { 0 };
+		AUTO(identity) there = { 0 };
+
+		if (identity_load(&known, store, *other) < 0 || known.inode != now->inode ||
+		    known.birth != now->birth)
+			continue;
+		there = identify(known.path);
+		if (there.inode != now->inode || there.birth != now->birth)
+			tree_rename(projects, *other, projects, key, RENAME_NOREPLACE);
+	}
+}
+
+static int update_identity(struct project *project, const struct identity *now, const char *key)
+{
+	AUTO(identity) known = { 0 };
+	int r;
+
+	if (identity_load(&known, project->store, key) == 0 && streq(known.path, now->path) &&
+	    (!now->birth || (known.inode == now->inode && known.birth == now->birth)))
+		return 0;
+	r = lock_fd(project->dir, LOCK_EX) ?: identity_save(now, project->dir);
+	lock_fd(project->dir, LOCK_UN);
+	return r;
+}
+
+static void close_directories(struct project *project)
+{
+	close_fd(&project->dir);
+	close_fd(&project->layers);
+	close_fd(&project->sessions);
+}
+
+/* -ENOENT if gc removed the project, as an unused one, while we waited to pin it. */
+static int open_directories(struct project *project, const char *state)
+{
+	struct stat ours, named;
+
+	close_directories(project);
+	project->dir = open_or_make_dir(project->store->dir, state);
+	if (project->dir < 0)
+		return project->dir;
+	project->layers = open_or_make_dir(project->dir, "layers");
+	if (project->layers < 0)
+		return project->layers;
+	if (lock_fd(project->layers, LOCK_SH) < 0 || fstat(project->dir, &ours) < 0 ||
+	    fstatat(project->store->dir, state, &named, 0) < 0)
+		return or_errno(-1);
+	if (ours.st_ino != named.st_ino)
+		return -ENOENT;
+	project->sessions = open_or_make_dir(project->dir, "sessions");
+	return project->sessions < 0 ? project->sessions : 0;
+}
+
+int project_open(struct project *project, const struct store *store, const char *path,
+		 struct error *err)
+{
+	const struct id key = project_key(path);
+	AUTO_FREE char *state = path_join("projects", key.text);
+	AUTO(identity) identity = identify(path);
+	int r = -ENOENT;
+
+	*project = (struct project){
+		.store = store,
+		.path = xstrdup(path),
+		.state_path = path_join(store->path, state),
+		.dir = -1,
+		.layers = -1,
+		.sessions = -1,
+		.opened = clock_now(CLOCK_REALTIME),
+	};
+	if (faccessat(store->dir, state, F_OK, 0) < 0)
+		adopt_moved(store, &identity, key.text);
+	for (int attempt = 0; r == -ENOENT && attempt < 10; attempt++)
+		r = open_directories(project, state);
+	if (r >= 0)
+		r = update_identity(project, &identity, key.text);
+	return r < 0 ? fail(err, -r, "cannot use '%s'", quote(project->state_path)) : 0;
+}
+
+void project_release(struct project *project)
+{
+	if (!project->path)
+		return;
+	project_unlock(project);
+	list_each (layer, &project->open_layers)
+		close(layer->dir);
+	free(project->open_layers.at);
+	close_directories(project);
+	free(project->path);
+	free(project->state_path);
+	*project = (struct project){ 0 };
+}
+
+int project_dispose(const struct project *project, int dir, const char *name)
+{
+	AUTO_FD int garbage = open_or_make_dir(project->dir, "garbage");
+
+	return garbage < 0 ? garbage : tree_rename(dir, name, garbage, id_generate().text, 0);
+}
+
+void project_unpin(struct project *project)
+{
+	lock_fd(project->layers, LOCK_UN);
+}
+
+int project_pin(struct project *project, struct error *err)
+{
+	int r = lock_fd(project->layers, LOCK_SH);
+
+	return r < 0 ? fail(err, -r, "cannot lock '%s/layers'", quote(project->state_path)) : 0;
+}
+
+int project_lock(struct project *project, struct error *err)
+{
+	int r;
+
+	if (project->locked)
+		return 0;
+	r = lock_fd(project->dir, LOCK_EX);
+	if (r < 0)
+		return fail(err, -r, "cannot lock '%s'", quote(project->state_path));
+	project->locked = true;
+	project->locked_at = clock_now(CLOCK_REALTIME);
+	return 0;
+}
+
+void project_unlock(struct project *project)
+{
+	if (take(&project->locked))
+		lock_fd(project->dir, LOCK_UN);
+}

@@ -1,0 +1,171 @@
+#include "session/store/session.h"
+
+#include "session/util/quote.h"
+#include "session/util/text.h"
+#include "session/util/units.h"
+
+static void forget_record(struct session *session)
+{
+	strings_release(&session->command);
+	snapshot_release(&session->now);
+	list_each (checkpoint, &session->checkpoints) {
+		free(checkpoint->label);
+		snapshot_release(&checkpoint->snapshot);
+	}
+	free(take(&session->checkpoints).at);
+	session->direct = session->torn = false;
+}
+
+void session_release(struct session *session)
+{
+	if (!session->project)
+		return;
+	forget_record(session);
+	close_fd(&session->claim);
+	close_fd(&session->dir);
+	free(session->name);
+	*session = (struct session){ 0 };
+}
+
+static void begin(struct session *session, struct project *project, char *name)
+{
+	*session = (struct session){
+		.project = project,
+		.name = name,
+		.dir = -1,
+		.claim = -1,
+		.status = -1,
+	};
+}
+
+int session_create(struct session *session, struct project *project, const char *name,
+		   struct error *err)
+{
+	int r = name ? session_check_name(name, err) : 0;
+
+	if (r < 0)
+		return r;
+	if (name && session_exists(project, name))
+		return refuse(err, EEXIST, "there is a session named '%s' already", name);
+	begin(session, project, session_free_name(project, name));
+	session->id = id_generate();
+	session->now.synced = clock_now(CLOCK_REALTIME);
+	session->created = session->now.synced / NANOSECONDS;
+	session->written = spell_begin();
+
+	/* A directory without a record is what a start that was killed left behind. */
+	r = tree_mkdir(project->sessions, session->name, S_IRWXU);
+	if (r == -EEXIST)
+		r = project_dispose(project, project->sessions, session->name)
+			    ?: tree_mkdir(project->sessions, session->name, S_IRWXU);
+	if (r >= 0)
+		r = session->dir =
+			tree_open(project->sessions, session->name, O_RDONLY | O_DIRECTORY);
+	return r < 0 ? fail(err, -r, "cannot create the session '%s'", session->name) : 0;
+}
+
+static int no_such_session(const struct project *project, const char *name, struct error *err)
+{
+	AUTO(strings) names = { 0 };
+	const char *nearest;
+	int r = session_names(project, &names, err);
+
+	if (r < 0)
+		return r;
+	nearest = nearest_word(name, (const char *const *)names.at, names.len);
+	refuse(err, ENOENT, "no session named '%s' in '%s'", name, quote(project->path));
+	if (nearest)
+		return hint(err, "did you mean '%s'?", nearest);
+	return hint(err, "'session list --all' shows the sessions of every project");
+}
+
+int session_resolve(const struct project *project, const char *given, char **name,
+		    struct error *err)
+{
+	AUTO(strings) names = { 0 };
+	int r = given ? session_check_name(given, err) : session_names(project, &names, err);
+
+	if (r < 0)
+		return r;
+	if (given && !session_exists(project, given))
+		return no_such_session(project, given, err);
+	if (!given && names.len == 0) {
+		refuse(err, ENOENT, "'%s' has no sessions", quote(project->path));
+		return hint(err, "'session run COMMAND' starts one");
+	}
+	if (names.len > 1) {
+		misuse(err, "this project has %zu sessions, so name one", names.len);
+		return hint(err, "'session list' shows them");
+	}
+	*name = xstrdup(given ?: names.at[0]);
+	return 0;
+}
+
+int session_open(struct session *session, struct project *project, const char *name,
+		 struct error *err)
+{
+	char *resolved = NULL;
+	int r = session_resolve(project, name, &resolved, err);
+
+	if (r < 0)
+		return r;
+	begin(session, project, resolved);
+	session->dir = tree_open(project->sessions, resolved, O_RDONLY | O_DIRECTORY);
+	if (session->dir < 0)
+		return fail(err, -session->dir, "cannot open the session '%s'", resolved);
+	return session_reload(session, err);
+}
+
+static bool is_listed(const struct session *session)
+{
+	struct stat ours, named;
+
+	return fstat(session->dir, &ours) == 0 &&
+	       tree_stat(session->project->sessions, session->name, &named) == 0 &&
+	       ours.st_ino == named.st_ino;
+}
+
+int session_reload(struct session *session, struct error *err)
+{
+	AUTO(record) record = { 0 };
+	int r;
+
+	forget_record(session);
+	r = record_load(&record, session->dir, "state") ?: session_decode(session, &record);
+	if (!is_listed(session))
+		return refuse(err, ENOENT, "'%s' was committed or discarded meanwhile",
+			      session->name);
+	if (r == -EBADMSG) {
+		refuse(err, EBADMSG, "the record of '%s' is damaged: '%s/sessions/%s/state'",
+		       session->name, quote(session->project->state_path), session->name);
+		return hint(
+			err,
+			"its files are kept in the layers beside it until 'session discard --purge %s'",
+			session->name);
+	}
+	if (r < 0)
+		return fail(err, -r, "cannot read the session '%s'", session->name);
+	session->torn |= !spell_is_intact(session->project, &session->written);
+	session->status = session_last_status(session);
+	return 0;
+}
+
+int session_save(const struct session *session, enum durability durability, struct error *err)
+{
+	AUTO(buffer) out = { 0 };
+	int r;
+
+	session_encode(session, &out);
+	r = replace_file(session->dir, "state", out.data, out.len, durability);
+	return r < 0 ? fail(err, -r, "cannot save the session '%s'", session->name) : 0;
+}
+
+int session_purge(struct project *project, const char *name, struct error *err)
+{
+	int r = project_dispose(project, project->sessions, name);
+
+	/* On a full disk there may be no room to move it, and this is how room is made. */
+	if (r == -ENOSPC || r == -EDQUOT)
+		r = tree_remove(project->sessions, name);
+	return r < 0 ? fail(err, -r, "cannot remove the session '%s'", name) : 0;
+}

@@ -1,0 +1,118 @@
+/* The trees and notes of a session, in memory. */
+#include "session/store/session.h"
+
+#include "session/util/text.h"
+
+static void note_release(struct note *note)
+{
+	free(note->key);
+	strings_release(&note->values);
+}
+
+struct snapshot snapshot_copy(const struct snapshot *snapshot)
+{
+	struct snapshot copy = { .synced = snapshot->synced };
+
+	list_each (tree, &snapshot->trees)
+		*list_push(&copy.trees) = (struct tree){
+			.name = xstrdup(tree->name),
+			.kind = tree->kind,
+			.path = xstrdup(tree->path),
+			.source = xstrdup(tree->source),
+			.own = stack_copy(&tree->own),
+			.base = stack_copy(&tree->base),
+		};
+	list_each (note, &snapshot->notes) {
+		struct note *added = list_push(&copy.notes);
+
+		added->key = xstrdup(note->key);
+		strings_extend(&added->values, &note->values);
+	}
+	return copy;
+}
+
+void snapshot_release(struct snapshot *snapshot)
+{
+	list_each (tree, &snapshot->trees) {
+		free(tree->name);
+		free(tree->path);
+		free(tree->source);
+		stack_release(&tree->own);
+		stack_release(&tree->base);
+	}
+	list_each (note, &snapshot->notes)
+		note_release(note);
+	free(snapshot->trees.at);
+	free(snapshot->notes.at);
+	*snapshot = (struct snapshot){ 0 };
+}
+
+int session_add_tree(struct session *session, enum tree_kind kind, const char *name,
+		     const char *path, const char *source, const struct stack *base,
+		     struct error *err)
+{
+	const struct stack none = { 0 };
+	struct tree *tree;
+	struct id upper;
+	int r = layer_create_over(session->project, base ?: &none, &upper, err);
+
+	if (r < 0)
+		return r;
+	tree = list_push(&session->now.trees);
+	*tree = (struct tree){
+		.name = xstrdup(name),
+		.kind = kind,
+		.path = xstrdup(path),
+		.source = xstrdup(source ?: ""),
+		.own = stack_copy(base ?: &none),
+		.base = stack_copy(base ?: &none),
+	};
+	stack_push(&tree->own, upper);
+	return 0;
+}
+
+struct tree *snapshot_tree(const struct snapshot *snapshot, const char *name)
+{
+	list_each (tree, &snapshot->trees)
+		if (streq(tree->name, name))
+			return tree;
+	return NULL;
+}
+
+struct tree *session_tree(const struct session *session, const char *name)
+{
+	return snapshot_tree(&session->now, name);
+}
+
+static struct note *find_note(const struct session *session, const char *key)
+{
+	list_each (note, &session->now.notes)
+		if (streq(note->key, key))
+			return note;
+	return NULL;
+}
+
+const struct strings *session_note(const struct session *session, const char *key)
+{
+	static const struct strings none;
+	const struct note *note = find_note(session, key);
+
+	return note ? &note->values : &none;
+}
+
+void session_set_note(struct session *session, const char *key, const struct strings *values)
+{
+	struct note *old = find_note(session, key);
+	struct note new = { .key = xstrdup(key) };
+
+	if (values)
+		strings_extend(&new.values, values);
+	if (old) {
+		note_release(old);
+		*old = session->now.notes.at[--session->now.notes.len];
+	}
+	if (new.values.len)
+		*list_push(&session->now.notes) = new;
+	else
+		note_release(&new);
+}

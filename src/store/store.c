@@ -1,0 +1,109 @@
+#include "session/store/project.h"
+
+#include "session/util/process.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <linux/magic.h>
+#include <sys/file.h>
+#include <sys/vfs.h>
+#include <sys/xattr.h>
+
+static int unfit(const struct store *store, const char *problem, struct error *err)
+{
+	refuse(err, EOPNOTSUPP, "the store '%s' is on %s, which overlayfs cannot write to",
+	       quote(store->path), problem);
+	return hint(err, "set XDG_STATE_HOME to a directory on ext4, xfs or btrfs");
+}
+
+static int check_filesystem(const struct store *store, struct error *err)
+{
+	static const char probe[] = "user.session.probe";
+	struct statfs fs;
+
+	if (fstatfs(store->dir, &fs) < 0)
+		return fail(err, errno, "cannot use the store '%s'", quote(store->path));
+	if (fs.f_type == OVERLAYFS_SUPER_MAGIC)
+		return unfit(store, "an overlayfs, such as a container's root", err);
+	if (fs.f_type == NFS_SUPER_MAGIC)
+		return unfit(store, "NFS", err);
+	if (fsetxattr(store->dir, probe, "", 0, 0) == 0)
+		fremovexattr(store->dir, probe);
+	else if (errno == EOPNOTSUPP)
+		return unfit(store, "a filesystem without user extended attributes", err);
+	else
+		return fail(err, errno, "cannot write to the store '%s'", quote(store->path));
+	return 0;
+}
+
+static int read_format(const struct store *store, struct error *err)
+{
+	AUTO(buffer) text = { 0 };
+	int r = read_file(store->dir, "format", 32, &text);
+	long version;
+	char *end;
+
+	if (r < 0 && r != -EFBIG)
+		return fail(err, -r, "cannot read '%s/format'", quote(store->path));
+	version = strtol(text.data, &end, 10);
+	if (version < 1 || !streq(end, "\n")) {
+		refuse(err, EBADMSG, "the store is damaged: '%s/format' holds no version",
+		       quote(store->path));
+		return hint(err, "nothing was changed; this program's format is %d", STORE_FORMAT);
+	}
+	if (version == STORE_FORMAT)
+		return 0;
+	refuse(err, EPROTO, "the store '%s' has format %ld, from a newer version of session",
+	       quote(store->path), version);
+	return hint(err, "upgrade session, or set XDG_STATE_HOME to use another store");
+}
+
+static int initialize(const struct store *store, struct error *err)
+{
+	AUTO_FREE char *version = format("%d\n", STORE_FORMAT);
+	int r = check_filesystem(store, err);
+
+	if (r < 0)
+		return r;
+	r = or_errno(fchmod(store->dir, S_IRWXU)) ?: lock_fd(store->dir, LOCK_EX);
+	if (r >= 0 && faccessat(store->dir, "format", F_OK, 0) < 0)
+		r = replace_file(store->dir, "format", version, strlen(version), DURABLE);
+	lock_fd(store->dir, LOCK_UN);
+	if (r < 0)
+		return fail(err, -r, "cannot set up the store '%s'", quote(store->path));
+	return read_format(store, err);
+}
+
+int store_open(struct store *store, struct error *err)
+{
+	AUTO_FREE char *path = xdg_path("XDG_STATE_HOME", ".local/state", "session");
+	AUTO_FD int dir = path ? open_or_make_dir(AT_FDCWD, path) : -1;
+	struct stat st;
+	int r;
+
+	if (!path)
+		return refuse(err, EINVAL, "neither HOME nor XDG_STATE_HOME is an absolute path");
+	if (dir < 0 || fstat(dir, &st) < 0 || !(store->path = realpath(path, NULL))) {
+		fail(err, dir < 0 ? -dir : errno, "cannot use the store '%s'", quote(path));
+		return hint(err, "set XDG_STATE_HOME to a directory that you can write to");
+	}
+	store->dir = take_fd(&dir);
+	if (st.st_uid != geteuid()) {
+		refuse(err, EPERM, "the store '%s' belongs to another user", quote(store->path));
+		return hint(err, "set HOME or XDG_STATE_HOME to a directory of your own");
+	}
+	r = read_format(store, err);
+	if (r == -ENOENT) {
+		error_release(err);
+		r = initialize(store, err);
+	}
+	return r;
+}
+
+void store_release(struct store *store)
+{
+	if (store->path)
+		close(store->dir);
+	free(store->path);
+	*store = (struct store){ 0 };
+}

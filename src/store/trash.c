@@ -1,0 +1,80 @@
+#include "session/store/trash.h"
+
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static int newest_first(const void *a, const void *b)
+{
+	const struct trash_entry *left = a, *right = b;
+
+	return (left->number < right->number) - (left->number > right->number);
+}
+
+int trash_list(struct trash *trash, const struct project *project, struct error *err)
+{
+	AUTO(strings) names = { 0 };
+	int r = trash->dir = open_or_make_dir(project->dir, "trash");
+
+	if (r >= 0)
+		r = tree_list(trash->dir, &names);
+	if (r < 0)
+		return fail(err, -r, "cannot use '%s/trash'", quote(project->state_path));
+	list_each (name, &names) {
+		char *rest;
+		uint64_t number = strtoull(*name, &rest, 10);
+
+		if (*rest == '-')
+			*list_push(trash) = (struct trash_entry){ take(name), number, rest + 1 };
+	}
+	list_sort(trash, newest_first);
+	return 0;
+}
+
+void trash_release(struct trash *trash)
+{
+	list_each (entry, trash)
+		free(entry->name);
+	free(trash->at);
+	if (trash->dir > 0)
+		close(trash->dir);
+	*trash = (struct trash){ 0 };
+}
+
+char *trash_next_name(const struct trash *trash, const char *session)
+{
+	return format("%" PRIu64 "-%s", trash->len ? trash->at[0].number + 1 : 1, session);
+}
+
+int trash_session(struct project *project, const char *name, struct error *err)
+{
+	AUTO(trash) trash = { 0 };
+	AUTO_FREE char *entry = NULL;
+	AUTO_FD int dir = -1;
+	int r = trash_list(&trash, project, err);
+
+	if (r < 0)
+		return r;
+	entry = trash_next_name(&trash, name);
+	dir = open_or_make_dir(trash.dir, entry);
+	r = dir < 0 ? dir : tree_rename(project->sessions, name, dir, "session", RENAME_NOREPLACE);
+	if (r >= 0)
+		return 0;
+	tree_unlink(trash.dir, entry, AT_REMOVEDIR);
+	fail(err, -r, "cannot move '%s' to the trash", name);
+	return hint(err, "'session discard --purge %s' removes it for good", name);
+}
+
+int trash_restore(struct project *project, int entry, const char *name, char **restored,
+		  struct error *err)
+{
+	int r;
+
+	*restored = session_free_name(project, name);
+	r = project_dispose(project, project->sessions, *restored);
+	if (r >= 0 || r == -ENOENT)
+		r = tree_rename(entry, "session", project->sessions, *restored, RENAME_NOREPLACE);
+	return r < 0 ? fail(err, -r, "cannot bring '%s' back from the trash", name) : 0;
+}

@@ -1,0 +1,207 @@
+/* Deciding what a freeze must write. scan.c finds out what is there, and populate.c writes. */
+#include "session/tree/freeze.h"
+
+#include "session/tree/scan.h"
+#include "session/util/text.h"
+
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+
+/* About what an inode and its directory entry take. */
+#define ENTRY_COST 512
+
+void omissions_release(struct omissions *omissions)
+{
+	list_each (omission, omissions)
+		free(omission->path);
+	free(omissions->at);
+	*omissions = (struct omissions){ 0 };
+}
+
+void freeze_release(struct freeze *freeze)
+{
+	manifest_release(&freeze->new);
+}
+
+bool freeze_links(const struct freeze *freeze, const struct manifest_entry *entry)
+{
+	return freeze->links && S_ISREG(entry->mode) && !(entry->flags & ENTRY_FOREIGN) &&
+	       (entry->action == FREEZE_LINK ||
+		(entry->action == FREEZE_PACKAGES && !freeze->reflinks));
+}
+
+uint64_t freeze_cost(const struct freeze *freeze, const struct manifest_entry *entry)
+{
+	bool is_free = freeze->reflinks || freeze_links(freeze, entry) || S_ISDIR(entry->mode) ||
+		       entry->flags & ENTRY_SPARSE;
+
+	return ENTRY_COST + (is_free ? 0 : entry->size);
+}
+
+/* Leaves in `path` some file with content that the new layer needs. */
+static bool find_sample(const struct listing *listing, struct buffer *path)
+{
+	for (uint32_t i = 0; i < listing->count; i++) {
+		const struct manifest_entry *entry = &listing->entries[i];
+		const struct listing *child = listing_child(listing, entry);
+		size_t len;
+
+		if (!child && !(S_ISREG(entry->mode) && entry->size && entry_awaits_copy(entry)))
+			continue;
+		len = path_push(path, entry_name(listing, entry));
+		if (!child || find_sample(child, path))
+			return true;
+		buffer_resize(path, len);
+	}
+	return false;
+}
+
+static bool same_mount(int a, int b)
+{
+	struct statx of_a, of_b;
+
+	return statx(a, "", AT_EMPTY_PATH, STATX_MNT_ID, &of_a) == 0 &&
+	       statx(b, "", AT_EMPTY_PATH, STATX_MNT_ID, &of_b) == 0 &&
+	       of_a.stx_mnt_id == of_b.stx_mnt_id;
+}
+
+static void probe_sharing(struct freeze *freeze)
+{
+	AUTO(buffer) path = { 0 };
+	AUTO_FD int from = -1;
+	AUTO_FD int to = -1;
+
+	freeze->links = same_mount(freeze->source, freeze->scratch);
+	if (!find_sample(&freeze->new.root, &path))
+		return;
+	from = tree_open_file(freeze->source, path.data);
+	to = openat(freeze->scratch, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+	freeze->reflinks = from >= 0 && to >= 0 && ioctl(to, FICLONE, from) == 0;
+}
+
+static uint64_t total_cost(const struct freeze *freeze, const struct listing *listing)
+{
+	uint64_t total = 0;
+
+	for (uint32_t i = 0; i < listing->count; i++)
+		total += freeze_cost(freeze, &listing->entries[i]) - ENTRY_COST;
+	for (uint32_t i = 0; i < listing->child_count; i++)
+		total += total_cost(freeze, &listing->children[i]);
+	return total;
+}
+
+static void omit_large(const struct freeze *freeze, struct listing *listing, struct buffer *path)
+{
+	const struct freeze_rules *rules = freeze->rules;
+
+	for (uint32_t i = 0; i < listing->count; i++) {
+		struct listing *child = listing_child(listing, &listing->entries[i]);
+		uint64_t cost = child ? total_cost(freeze, child) : 0;
+		size_t len;
+
+		if (cost <= rules->copy_limit)
+			continue;
+		len = path_push(path, entry_name(listing, &listing->entries[i]));
+		if (rules->expendable(path->data, rules->context)) {
+			listing_release(child);
+			listing_own(listing);
+			listing->entries[i].flags |= ENTRY_OMITTED;
+			listing->entries[i].size = (int64_t)cost;
+		} else {
+			omit_large(freeze, child, path);
+		}
+		buffer_resize(path, len);
+	}
+}
+
+static bool any_changed(const struct listing *listing)
+{
+	for (uint32_t i = 0; !listing->owned && i < listing->child_count; i++)
+		if (any_changed(&listing->children[i]))
+			return true;
+	return listing->owned;
+}
+
+static bool lost_entries(const struct listing *listing, const struct listing *old)
+{
+	for (uint32_t i = 0; old && i < old->count; i++)
+		if (entry_was_removed(listing, old, &old->entries[i]))
+			return true;
+	return false;
+}
+
+/* Marks the directories that the new layer needs, and adds up what they cost. */
+static bool mark_stale(struct freeze *freeze, struct listing *listing, const struct listing *old)
+{
+	bool shared = old && listing->entries == old->entries;
+
+	listing->stale = !old || (!shared && lost_entries(listing, old));
+	for (uint32_t i = 0; i < listing->count; i++) {
+		const struct manifest_entry *entry = &listing->entries[i], *before;
+		struct listing *child = listing_child(listing, entry);
+
+		if (child) {
+			before = shared ? entry : listing_find(old, entry_name(listing, entry));
+			if (!mark_stale(freeze, child, listing_child(old, before)))
+				child->stale = before->mode != entry->mode;
+		}
+		if (child ? child->stale : entry_awaits_copy(entry)) {
+			listing->stale = true;
+			freeze->new.header.weight += freeze_cost(freeze, entry);
+		}
+	}
+	return listing->stale;
+}
+
+int freeze_survey(struct freeze *freeze, struct error *err)
+{
+	const struct manifest_header *old = &freeze->old->header;
+	struct manifest *new = &freeze->new;
+	AUTO(buffer) path = { 0 };
+	int r = scan_source(freeze, err);
+
+	if (r < 0)
+		return r;
+	freeze->needs_layer = old->root.mode != new->header.root.mode;
+	freeze->needs_manifest = any_changed(&new->root) || old->rules != new->header.rules ||
+				 memcmp(&old->root, &new->header.root, sizeof(old->root)) != 0;
+	if (!freeze->needs_manifest)
+		return 0;
+	probe_sharing(freeze);
+	if (freeze->rules->expendable)
+		omit_large(freeze, &new->root, &path);
+	if (mark_stale(freeze, &new->root, &freeze->old->root))
+		freeze->needs_layer = true;
+	if (!freeze->needs_layer)
+		new->header.weight = old->weight;
+	return 0;
+}
+
+static void collect_omissions(const struct listing *listing, struct buffer *path,
+			      struct omissions *omissions)
+{
+	for (uint32_t i = 0; i < listing->count; i++) {
+		const struct manifest_entry *entry = &listing->entries[i];
+		size_t len;
+
+		/* An omitted entry with no inode only vanished while it was being frozen. */
+		if (!S_ISDIR(entry->mode) && !(entry->flags & ENTRY_OMITTED && entry->inode))
+			continue;
+		len = path_push(path, entry_name(listing, entry));
+		if (entry->flags & ENTRY_OMITTED)
+			*list_push(omissions) = (struct omission){
+				.path = xstrdup(path->data),
+				.size = S_ISDIR(entry->mode) ? entry->size : 0,
+			};
+		else
+			collect_omissions(listing_child(listing, entry), path, omissions);
+		buffer_resize(path, len);
+	}
+}
+
+void manifest_omissions(const struct manifest *manifest, struct omissions *omissions)
+{
+	AUTO(buffer) path = { 0 };
+
+	collect_omissions(&manifest->root, &path, omissions);
+}

@@ -1,0 +1,259 @@
+/* Writing the layer of a freeze. */
+#include "session/tree/content.h"
+#include "session/tree/scan.h"
+#include "session/tree/version.h"
+#include "session/util/parallel.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+#include "session/util/units.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/param.h>
+#include <sys/statvfs.h>
+
+/* A file that changes under this many copies in a row is taken as it is. */
+#define COPY_ATTEMPTS 3
+#define PROGRESS_INTERVAL (NANOSECONDS / 10)
+
+/* No setuid, and no setgid for new directories to inherit. */
+#define FROZEN_PERMISSIONS (ACCESSPERMS | S_ISVTX)
+
+struct job {
+	char *path;
+	const struct manifest_entry *entry;
+	struct listing *listing;
+	const struct listing *old; /* or NULL */
+};
+
+struct writer {
+	struct freeze *freeze;
+	int layer;
+	_Atomic uint64_t done;
+	pthread_mutex_t lock; /* of the rest */
+	int64_t reported;
+	LIST(struct job *) jobs;
+};
+
+static void writer_release(struct writer *writer)
+{
+	list_each (job, &writer->jobs) {
+		free((*job)->path);
+		free(*job);
+	}
+	free(writer->jobs.at);
+}
+
+static void count_progress(struct writer *writer, const struct manifest_entry *entry)
+{
+	const struct freeze *freeze = writer->freeze;
+	uint64_t total = freeze->new.header.weight;
+	int64_t now;
+
+	writer->done += freeze_cost(freeze, entry);
+	if (!freeze->rules->progress || pthread_mutex_trylock(&writer->lock) != 0)
+		return;
+	now = clock_now(CLOCK_MONOTONIC_COARSE);
+	if (now - writer->reported >= PROGRESS_INTERVAL && writer->done < total) {
+		writer->reported = now;
+		freeze->rules->progress(MIN(writer->done, total - 1), total);
+	}
+	pthread_mutex_unlock(&writer->lock);
+}
+
+static int stamp(int fd, const struct manifest_entry *entry)
+{
+	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT },
+					  from_nanoseconds(entry->mtime) };
+
+	return or_errno(fchmod(fd, entry->mode & FROZEN_PERMISSIONS))
+		       ?: or_errno(futimens(fd, times));
+}
+
+/* Once the clock has passed its ctime, no further change to a file can go unnoticed. */
+static void outwait_race(const struct manifest_entry *entry)
+{
+	for (int64_t left; (left = entry_racy_for(entry));) {
+		struct timespec pause = from_nanoseconds(MAX(left, NANOSECONDS / 2000));
+
+		nanosleep(&pause, NULL);
+	}
+}
+
+/* Returns 1 if the original has changed from what `entry` says, which is then brought up to date.
+ */
+static int copy_once(int from, int to, struct manifest_entry *entry, struct stat *st)
+{
+	int r;
+
+	entry_set_status(entry, st);
+	outwait_race(entry);
+	r = content_copy(from, st, to) ?: or_errno(fstat(from, st));
+	return r < 0 ? r : !entry_has_status(entry, st);
+}
+
+static int copy_file(int from_dir, int to_dir, const char *name, struct manifest_entry *entry,
+		     struct stat *frozen)
+{
+	struct stat st;
+	AUTO_FD int from = tree_open_regular(from_dir, name, &st);
+	AUTO_FD int to = from < 0 ? from : tree_open(to_dir, name, O_WRONLY | O_CREAT | O_EXCL);
+	int r = to < 0 ? to : copy_once(from, to, entry, &st);
+
+	for (int attempt = 1; r > 0 && attempt < COPY_ATTEMPTS; attempt++)
+		r = or_errno(ftruncate(to, 0)) ?: or_errno(lseek(to, 0, SEEK_SET)) ?:
+						  copy_once(from, to, entry, &st);
+	if (r > 0)
+		entry->flags |= ENTRY_RACY;
+	return r < 0 ? r : stamp(to, entry) ?: or_errno(fstat(to, frozen));
+}
+
+static int copy_symlink(int from_dir, int to_dir, const char *name, struct manifest_entry *entry,
+			struct stat *frozen)
+{
+	const struct version link = { .mode = entry->mode, .root = from_dir, .path = name };
+
+	outwait_race(entry);
+	return version_copy(&link, to_dir, name) ?:
+	       tree_set_mtime(to_dir, name, entry->mtime) ?: tree_stat(to_dir, name, frozen);
+}
+
+static int link_file(int from_dir, int to_dir, const char *name, struct manifest_entry *entry,
+		     struct stat *frozen)
+{
+	int r = tree_link(from_dir, name, to_dir, name) ?: tree_stat(to_dir, name, frozen);
+
+	if (r < 0)
+		return r;
+	entry_set_status(entry, frozen);
+	entry->flags |= ENTRY_LINKED;
+	return 0;
+}
+
+static int freeze_file(const struct freeze *freeze, int from_dir, int to_dir, const char *name,
+		       struct manifest_entry *entry)
+{
+	struct stat frozen = { 0 };
+	int r = 0;
+
+	if (from_dir < 0)
+		r = from_dir;
+	else if (S_ISLNK(entry->mode))
+		r = copy_symlink(from_dir, to_dir, name, entry, &frozen);
+	else if (!freeze_links(freeze, entry) ||
+		 link_file(from_dir, to_dir, name, entry, &frozen) < 0)
+		r = copy_file(from_dir, to_dir, name, entry, &frozen);
+
+	/* It went away, became something else, or is not ours to read. */
+	if (tree_absent(r) || r == -EINVAL)
+		entry->inode = 0;
+	else if (r != -EACCES && r < 0)
+		return r;
+	if (r < 0)
+		entry->flags |= ENTRY_OMITTED;
+	entry->frozen_inode = frozen.st_ino;
+	entry->frozen_ctime = to_nanoseconds(frozen.st_ctim);
+	return 0;
+}
+
+static int make_subdirectories(struct queue *queue, struct writer *writer, const struct job *job,
+			       int to)
+{
+	const struct listing *listing = job->listing;
+
+	for (uint32_t i = 0; i < listing->count; i++) {
+		const struct manifest_entry *entry = &listing->entries[i];
+		const char *name = entry_name(listing, entry);
+		struct job child = { .entry = entry, .listing = listing_child(listing, entry) };
+		struct job *queued;
+		int r;
+
+		if (!child.listing || !child.listing->stale)
+			continue;
+		r = tree_mkdir(to, name, S_IRWXU);
+		if (r < 0)
+			return r;
+		child.path = path_join(job->path, name);
+		child.old = listing_child(job->old, listing_find(job->old, name));
+		queued = xmemdup(&child, sizeof(child));
+		pthread_mutex_lock(&writer->lock);
+		*list_push(&writer->jobs) = queued;
+		pthread_mutex_unlock(&writer->lock);
+		queue_add(queue, queued);
+		count_progress(writer, entry);
+	}
+	return 0;
+}
+
+static int make_whiteouts(const struct job *job, int to)
+{
+	const struct listing *old = job->old;
+	int r = 0;
+
+	for (uint32_t i = 0; r >= 0 && old && i < old->count; i++)
+		if (entry_was_removed(job->listing, old, &old->entries[i]))
+			r = tree_whiteout(to, entry_name(old, &old->entries[i]));
+	return r;
+}
+
+static int write_directory(struct queue *queue, void *pointer, void *context, struct error *err)
+{
+	struct writer *writer = context;
+	const struct job *job = pointer;
+	struct listing *listing = job->listing;
+	AUTO_FD int from = tree_open(writer->freeze->source, job->path, O_PATH | O_DIRECTORY);
+	AUTO_FD int to = tree_open(writer->layer, job->path, O_RDONLY | O_DIRECTORY);
+	int r = to < 0 ? to : make_subdirectories(queue, writer, job, to);
+
+	for (uint32_t i = 0; r >= 0 && listing->owned && i < listing->count; i++) {
+		struct manifest_entry *entry = &listing->entries[i];
+		const char *name = entry_name(listing, entry);
+
+		if (!entry_awaits_copy(entry))
+			continue;
+		r = freeze_file(writer->freeze, from, to, name, entry);
+		if (r < 0) {
+			AUTO_FREE char *path = path_join(job->path, name);
+
+			return fail(err, -r, "cannot copy '%s'", quote(path));
+		}
+		count_progress(writer, entry);
+	}
+	if (r >= 0)
+		r = make_whiteouts(job, to) ?: stamp(to, job->entry);
+	return r < 0 ? fail(err, -r, "cannot copy '%s/'", quote(job->path)) : 0;
+}
+
+static int check_space(int layer, uint64_t needed, struct error *err)
+{
+	struct statvfs fs;
+	uint64_t available;
+
+	if (fstatvfs(layer, &fs) < 0)
+		return fail(err, errno, "cannot measure the store's free space");
+	available = (uint64_t)fs.f_bavail * fs.f_frsize;
+	if (needed <= available)
+		return 0;
+	refuse(err, ENOSPC, "it needs %s, and the store's filesystem has %s free",
+	       show_size(needed).text, show_size(available).text);
+	return hint(err, "'session gc' frees space; XDG_STATE_HOME moves the store");
+}
+
+int freeze_write(struct freeze *freeze, int layer, struct error *err)
+{
+	struct manifest *new = &freeze->new;
+	struct job root = { (char *)"", &new->header.root, &new->root, &freeze->old->root };
+	AUTO(writer)
+	writer = {
+		.freeze = freeze,
+		.layer = layer,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.reported = clock_now(CLOCK_MONOTONIC_COARSE),
+	};
+	int r = check_space(layer, new->header.weight, err)
+			?: queue_run(&root, write_directory, &writer, err);
+
+	if (freeze->rules->progress)
+		freeze->rules->progress(new->header.weight, new->header.weight);
+	return r;
+}
