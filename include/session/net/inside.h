@@ -1,0 +1,18 @@
+/* A session's network as the sandbox sees it: a namespace whose only way out is the gateway. */
+#pragma once
+
+#include "session/util/error.h"
+
+/*
+ * Sets up the new, empty network namespace that the caller is in and still has capabilities
+ * over. `link` is a gateway's, and the caller closes it afterwards. A negative one gives
+ * loopback alone. Needs no file, so it may run before, after or beside the mounts.
+ */
+int net_enter(int link, struct error *err);
+
+/*
+ * The sandbox's /etc/resolv.conf where there is a gateway. Its /etc/hosts should name only itself,
+ * and it needs no proxy variables: the gateway follows the host's.
+ */
+#define NET_RESOLVER "127.0.0.53"
+#define NET_RESOLV_CONF "nameserver " NET_RESOLVER "\nsearch .\noptions timeout:15 attempts:2\n"
