@@ -1,0 +1,38 @@
+/* The three-way merge of one file's lines. */
+#pragma once
+
+#include "session/merge/plan.h"
+
+/* Of each of the three files. With these, a merge needs less than 100 MB. */
+#define TEXT_MAX_SIZE (8 << 20)
+#define TEXT_MAX_LINES 150000
+
+enum text_outcome {
+	TEXT_CLEAN,
+	TEXT_CONFLICT,
+	TEXT_BINARY, /* or not a regular file */
+	TEXT_TOO_LARGE,
+};
+
+struct text_merge {
+	enum text_outcome outcome;
+	/* The result, if it is clean or a resolution other than RESOLVE_STOP settled it. */
+	struct buffer content;
+	/* The first conflict, in the project's file. Lines count from 1, and both are included. */
+	size_t first_line, last_line;
+};
+
+/*
+ * An absent `base` is an empty file. Preferring a side settles only the lines that conflict, and
+ * the outcome is still TEXT_CONFLICT. Threads may call this; they take turns.
+ */
+int text_merge(struct text_merge *merge, const struct version *base, const struct version *project,
+	       const struct version *session, enum resolution resolution, struct error *err);
+void text_merge_release(struct text_merge *merge);
+
+/* 1 if a line of the file is a marker that RESOLVE_MARKERS writes; else 0, or -errno. */
+int text_has_markers(const struct version *version);
+
+/* As git decides it: by a NUL near the start. */
+bool text_is_binary(const struct buffer *content);
+size_t text_count_lines(const char *text, size_t len);
