@@ -1,0 +1,42 @@
+/* What a command gets in its sandbox besides the project: state, tools, variables and a login. */
+#pragma once
+
+#include "session/cli/context.h"
+#include "session/config/profile.h"
+
+struct mounts;
+
+/* All zeroes is an empty one. */
+struct provision {
+	struct context *context;
+	const struct strings *command;
+	struct profiles profiles;
+	const struct profile *profile; /* NULL if the command is no agent that we know */
+	struct strings env;	       /* NAME=VALUE, once provision_environment() has run */
+};
+
+/* Picks the profile. Call it once the flags are in the settings. Borrows both arguments. */
+int provision_open(struct provision *provision, struct context *context,
+		   const struct strings *command, struct error *err);
+void provision_release(struct provision *provision);
+
+/*
+ * Adds the trees that the session lacks: a seeded "home", then agents' state and package caches.
+ * The caller holds the project lock, and saves the session afterwards. Mount the trees in the
+ * order of their paths, along with what provision_mounts() adds: they lie inside each other.
+ */
+int provision_trees(struct provision *provision, struct session *session, struct error *err);
+
+/* Adds --ro and --rw paths, toolchains, the command's program, the login and devices. */
+int provision_mounts(struct provision *provision, const struct session *session,
+		     struct mounts *mounts, struct error *err);
+
+/*
+ * Fills `env`, with HOME, PATH and SESSION_NAME too, and says if a login is needed. It may run the
+ * user's command to fetch a key, so call it without the project lock and after the gateway's fork.
+ */
+int provision_environment(struct provision *provision, const struct session *session,
+			  struct error *err);
+
+/* After the command has ended: tidies the login, and reports on it. Needs no lock. */
+void provision_finish(struct provision *provision, const struct session *session);

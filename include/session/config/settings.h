@@ -1,0 +1,98 @@
+/*
+ * Settings. Later ones override earlier ones, or add to a list: the system's file, the user's, its
+ * sections for this project, the project's own file, then flags.
+ */
+#pragma once
+
+#include "session/util/buffer.h"
+#include "session/util/error.h"
+#include "session/util/list.h"
+
+#define PROJECT_SETTINGS ".session.ini"
+
+/* From the most open to the most closed. */
+enum net_mode {
+	NET_HOST,
+	NET_PUBLIC,
+	NET_ALLOW,
+	NET_NONE,
+};
+
+enum hook {
+	HOOK_PRE_RUN,
+	HOOK_POST_RUN,
+	HOOK_PRE_COMMIT,
+	HOOK_POST_COMMIT,
+	HOOK_POST_DISCARD,
+	HOOK_COUNT,
+};
+
+struct ports {
+	LIST_OF(uint16_t);
+};
+
+/* One line of a file, or one flag. */
+struct assignment {
+	const char *key;
+	char *value;
+	char *origin; /* "FILE:LINE", "default" or "command line" */
+	bool ignored; /* it loosens, and its file is not trusted */
+};
+
+struct settings {
+	char *root; /* the project's real path */
+
+	char *profile;		     /* NULL to choose by the command's name */
+	struct strings ro, rw;	     /* absolute paths */
+	struct strings env;	     /* NAME, PREFIX*, or NAME=VALUE */
+	struct strings env_files;    /* NAME=PATH */
+	struct strings env_commands; /* NAME=COMMAND */
+	bool toolchains, ssh_agent, gpu, directory_renames;
+
+	/* Patterns; see policy.h. */
+	struct strings hide, hold, packages, include;
+	uint64_t copy_limit;
+	uint64_t trash_size, trash_age; /* bytes; milliseconds */
+
+	enum net_mode net;
+	struct strings allow_hosts; /* as written */
+	struct ports host_ports, publish;
+
+	struct strings hooks[HOOK_COUNT]; /* shell commands */
+
+	LIST(struct assignment) assignments; /* all, in the order in which they were made */
+};
+
+/* Where text comes from, and so what it may do. */
+enum settings_source {
+	SOURCE_USER, /* or the system */
+	SOURCE_TRUSTED_PROJECT,
+	SOURCE_PROJECT, /* may only tighten */
+};
+
+/* The defaults. */
+ALLOCATOR struct settings *settings_new(const char *root);
+/* The defaults and every file. Leaves NULL in *settings on failure. */
+int settings_load(struct settings **settings, const char *root, struct error *err);
+/* Applies the content of a file. Reads no other. */
+int settings_parse(struct settings *settings, const struct buffer *text, const char *file,
+		   enum settings_source source, struct error *err);
+/*
+ * Applies a flag, which has its key's name: "ro", "rw", "env", "net", "allow-host", "host-port",
+ * "publish", "profile". Paths are relative to `cwd`. A bad value is a usage error.
+ */
+int settings_set(struct settings *settings, const char *key, const char *value, const char *cwd,
+		 struct error *err);
+/* Accepts NULL. */
+void settings_free(struct settings *settings);
+
+/* Where a value of a key was last given, for messages about it. */
+const char *settings_origin(const struct settings *settings, const char *key, const char *value);
+/* Whether a later assignment has replaced this one. */
+bool settings_overridden(const struct settings *settings, const struct assignment *assignment);
+
+/* Adds a line to this project's section of the user's file, such as "allow-host = HOST". */
+int settings_save(const struct settings *settings, const char *key, const char *value,
+		  struct error *err);
+/* The user's file, or NULL without a home. */
+char *settings_user_file(void);
