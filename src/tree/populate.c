@@ -1,5 +1,6 @@
 /* Writing the layer of a freeze. */
 #include "session/tree/content.h"
+#include "session/tree/racy.h"
 #include "session/tree/scan.h"
 #include "session/tree/version.h"
 #include "session/util/parallel.h"
@@ -70,16 +71,6 @@ static int stamp(int fd, const struct manifest_entry *entry)
 		       ?: or_errno(futimens(fd, times));
 }
 
-/* Once the clock has passed its ctime, no further change to a file can go unnoticed. */
-static void outwait_race(const struct manifest_entry *entry)
-{
-	for (int64_t left; (left = entry_racy_for(entry));) {
-		struct timespec pause = from_nanoseconds(MAX(left, NANOSECONDS / 2000));
-
-		nanosleep(&pause, NULL);
-	}
-}
-
 /* Returns 1 if the original has changed from what `entry` says, which is then brought up to date.
  */
 static int copy_once(int from, int to, struct manifest_entry *entry, struct stat *st)
@@ -87,7 +78,7 @@ static int copy_once(int from, int to, struct manifest_entry *entry, struct stat
 	int r;
 
 	entry_set_status(entry, st);
-	outwait_race(entry);
+	ctime_outwait(entry->ctime);
 	r = content_copy(from, st, to) ?: or_errno(fstat(from, st));
 	return r < 0 ? r : !entry_has_status(entry, st);
 }
@@ -113,7 +104,7 @@ static int copy_symlink(int from_dir, int to_dir, const char *name, struct manif
 {
 	const struct version link = { .mode = entry->mode, .root = from_dir, .path = name };
 
-	outwait_race(entry);
+	ctime_outwait(entry->ctime);
 	return version_copy(&link, to_dir, name) ?:
 	       tree_set_mtime(to_dir, name, entry->mtime) ?: tree_stat(to_dir, name, frozen);
 }

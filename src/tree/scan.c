@@ -1,5 +1,6 @@
 #include "session/tree/scan.h"
 
+#include "session/tree/racy.h"
 #include "session/util/parallel.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -46,17 +47,6 @@ bool entry_has_status(const struct manifest_entry *entry, const struct stat *st)
 	return entry->ctime == to_nanoseconds(st->st_ctim) &&
 	       entry->mtime == to_nanoseconds(st->st_mtim) && entry->inode == st->st_ino &&
 	       entry->mode == st->st_mode && (S_ISDIR(st->st_mode) || entry->size == st->st_size);
-}
-
-/* The kernel stamps files from its coarse clock, and some filesystems round down to 2 seconds. */
-int64_t entry_racy_for(const struct manifest_entry *entry)
-{
-	int64_t step = entry->ctime % NANOSECONDS ? 1 : 2 * NANOSECONDS;
-	int64_t now = clock_now(CLOCK_REALTIME_COARSE);
-
-	if (entry->ctime <= now - step || entry->ctime > now + NANOSECONDS / 10)
-		return 0;
-	return entry->ctime + step - now;
 }
 
 bool entry_awaits_copy(const struct manifest_entry *entry)
@@ -113,7 +103,7 @@ static void describe(const struct scan *scan, int dir, const char *name, const s
 		entry->flags |= ENTRY_SPARSE;
 	if (!S_ISDIR(st->st_mode))
 		return;
-	if (entry_racy_for(entry))
+	if (ctime_racy_for(entry->ctime))
 		entry->flags |= ENTRY_RACY;
 	if (entry->flags & ENTRY_FOREIGN) {
 		readable = tree_open(dir, name, O_RDONLY | O_DIRECTORY);
@@ -283,7 +273,7 @@ int scan_source(struct freeze *freeze, struct error *err)
 		return fail(err, errno, "cannot read it");
 	new->rules = freeze->rules->fingerprint;
 	entry_set_status(&new->root, &st);
-	new->root.flags = entry_racy_for(&new->root) ? ENTRY_RACY : 0;
+	new->root.flags = ctime_racy_for(new->root.ctime) ? ENTRY_RACY : 0;
 	root.same_names = same_names(&scan, &old->root, &new->root);
 	return queue_run(&root, scan_directory, &scan, err);
 }

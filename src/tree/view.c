@@ -127,7 +127,11 @@ static int resolve(const struct view *view, const char *path, struct version *ve
 int view_find(const struct view *view, const char *path, struct version *version)
 {
 	AUTO(slices) slices = { 0 };
+	int r = view->len == 1 ? version_find(view->at[0], path, version) : 0;
 
+	/* One layer needs no lookup of each component, unless this could be a whiteout. */
+	if (view->len == 1 && (r < 0 || !S_ISCHR(version->mode)))
+		return r;
 	return resolve(view, path, version, &slices);
 }
 

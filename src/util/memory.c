@@ -7,12 +7,16 @@
 #include <string.h>
 #include <unistd.h>
 
+void out_of_memory(void)
+{
+	fputs("session: out of memory\n", stderr);
+	_exit(EXIT_FAILED);
+}
+
 static void *or_die(void *allocation)
 {
-	if (!allocation) {
-		fputs("session: out of memory\n", stderr);
-		_exit(EXIT_FAILED);
-	}
+	if (!allocation)
+		out_of_memory();
 	return allocation;
 }
 

@@ -96,6 +96,13 @@ char *path_parent(const char *path)
 	return xstrndup(path, len > 1 ? len - 1 : len);
 }
 
+bool same_parent(const char *a, const char *b)
+{
+	size_t len = path_name(a) - a;
+
+	return len == (size_t)(path_name(b) - b) && memcmp(a, b, len) == 0;
+}
+
 const char *path_within(const char *path, const char *dir)
 {
 	const char *rest = skip_prefix(path, dir);

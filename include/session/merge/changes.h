@@ -13,6 +13,11 @@ enum change_class {
 	CHANGE_SKIPPED, /* never applied, and said so: a FIFO, a socket, a hidden path */
 };
 
+/* The user's own answer to a conflict. It holds for as long as the project still has `target`. */
+struct settlement {
+	struct version target, result;
+};
+
 /*
  * Directories have changes of their own, when they come, go or change mode, and every entry below
  * an added or deleted directory has one too.
@@ -26,10 +31,12 @@ struct change {
 	size_t ignored_dir;
 	/* A rename is a deletion and an addition that point to each other. */
 	struct change *renamed;
-	unsigned char similarity; /* of a rename, in percent */
-	bool same_content;	  /* only the permissions differ */
-	bool stripped;		  /* had a setuid or setgid bit, which `new` lacks */
-	bool selected;		  /* to be applied */
+	unsigned char similarity;      /* of a rename, in percent */
+	struct settlement *settlement; /* owned; or NULL */
+	bool linked; /* `old` may be a hard link to the project's file, and so is no merge base */
+	bool same_content; /* only the permissions differ */
+	bool stripped;	   /* had a setuid or setgid bit, which `new` lacks */
+	bool selected;	   /* to be applied */
 };
 
 /* Of one tree, in path_compare() order. */
@@ -41,7 +48,26 @@ struct changes {
 int changes_between(struct changes *changes, const struct view *old, const struct view *new,
 		    struct error *err);
 struct change *changes_find(const struct changes *changes, const char *path);
+/* Keeps those that `keep` accepts. Call it before renames are paired. */
+void changes_filter(struct changes *changes, bool (*keep)(struct change *change, void *context),
+		    void *context);
 void changes_release(struct changes *changes);
+/* By path, for sorting and searching. */
+int change_compare(const void *a, const void *b);
+
+/* The number of changes that follow `change` and lie below it. */
+size_t changes_below(const struct changes *changes, const struct change *change);
+/* Selects or deselects directories, so that the selection can be applied on its own. */
+void changes_complete_selection(struct changes *changes);
+
+enum layer_side {
+	LAYER_NEW, /* keeps the files' times */
+	LAYER_OLD, /* with the present time, so that builds notice */
+};
+
+/* Fills an empty layer so that, on top of `below`, it shows that side of the selected changes. */
+int changes_write_layer(const struct changes *changes, enum layer_side side,
+			const struct view *below, int layer, struct error *err);
 
 /* 'A', 'D', 'M', 'T' or 'R', as in git. Both halves of a rename are 'R'. */
 char change_letter(const struct change *change);

@@ -25,7 +25,12 @@ struct plan {
 	LIST(struct conflict) conflicts;
 	/* The paths of the changes that were merged with one of the target's, sorted. */
 	struct strings merged;
+	struct strings names; /* what the versions above borrow */
+	int root;	      /* the real directory, for plan_commit(); or 0 */
 };
+
+/* Ends the name under which the session's version is kept beside the project's. */
+#define ASIDE_SUFFIX "~session"
 
 struct plan_options {
 	enum resolution resolution;
@@ -35,4 +40,7 @@ struct plan_options {
 /* Plans the selected changes of `tree` onto its real directory. */
 int plan_commit(struct plan *plan, struct work *work, struct tree_work *tree,
 		const struct plan_options *options, struct error *err);
+/* The same onto any view. A live directory is a view of one layer. */
+int plan_onto(struct plan *plan, struct work *work, struct tree_work *tree,
+	      const struct view *target, const struct plan_options *options, struct error *err);
 void plan_release(struct plan *plan);

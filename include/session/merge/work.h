@@ -3,12 +3,14 @@
 
 #include "session/merge/changes.h"
 
+struct classifier;
 struct settings;
 
 struct tree_work {
 	struct tree *tree;
 	struct view base, own;
 	struct changes changes;
+	struct classifier *classifier; /* or NULL */
 	/* What goes before its paths when shown: "" for the project, else like "~/.claude/". */
 	char *prefix;
 };
@@ -17,7 +19,7 @@ struct work {
 	struct session *session;
 	LIST(struct tree_work) trees; /* the project's first, unless the session is direct */
 	int scratch;		      /* a layer for bytes that are in no other, or 0 */
-	size_t scratch_files;
+	struct strings scratch_names;
 };
 
 /* Paths on the command line, made absolute. A directory stands for all below it. */
@@ -44,6 +46,8 @@ int work_select(struct work *work, const struct selection *selection, struct err
  * or resumed agent cannot alter it. What is read afterwards is what a commit applies.
  */
 int work_pin(struct work *work, bool only_selected, struct error *err);
+/* The same for one version. */
+int work_store_copy(struct work *work, struct version *version, struct error *err);
 /* Stores bytes, and makes them the content of `version`, which keeps its mode. */
 int work_store(struct work *work, struct version *version, const void *bytes, size_t len,
 	       struct error *err);

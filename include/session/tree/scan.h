@@ -12,8 +12,6 @@ int scan_source(struct freeze *freeze, struct error *err);
 /* Takes an entry's type, size, times and inode from `st`. */
 void entry_set_status(struct manifest_entry *entry, const struct stat *st);
 bool entry_has_status(const struct manifest_entry *entry, const struct stat *st);
-/* For how many more nanoseconds a change could leave this ctime as it is. */
-int64_t entry_racy_for(const struct manifest_entry *entry);
 bool entry_awaits_copy(const struct manifest_entry *entry);
 /* Whether an entry of `old` is in the old base, and must not be in the new one. */
 bool entry_was_removed(const struct listing *listing, const struct listing *old,

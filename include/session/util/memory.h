@@ -47,3 +47,4 @@ ALLOCATOR void *xmemdup(const void *bytes, size_t size);
 ALLOCATOR char *xstrdup(const char *text);
 ALLOCATOR char *xstrndup(const char *text, size_t length);
 ALLOCATOR PRINTF(1, 2) char *format(const char *template, ...);
+_Noreturn void out_of_memory(void);

@@ -24,6 +24,7 @@ ALLOCATOR char *path_join(const char *dir, const char *name);
 const char *path_name(const char *path);
 /* All before the last component: "" for "a", "/" for "/a". */
 ALLOCATOR char *path_parent(const char *path);
+bool same_parent(const char *a, const char *b);
 /* `path` relative to `dir` ("" for dir itself), or NULL if it lies outside. */
 const char *path_within(const char *path, const char *dir);
 /* An absolute path without ".", ".." or repeated slashes. Reads no filesystem. */

@@ -1,0 +1,91 @@
+/* Turning changes back into a layer. */
+#include "session/merge/changes.h"
+
+#include "session/util/parallel.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+struct writer {
+	const struct changes *changes;
+	enum layer_side side;
+	const struct view *below;
+	int layer;
+};
+
+static const struct version *wanted(const struct writer *writer, const struct change *change)
+{
+	return writer->side == LAYER_NEW ? &change->new : &change->old;
+}
+
+/* Opens a directory of the layer. One that is only on the way gets the mode that it has below. */
+static int open_or_mirror(const struct writer *writer, const char *path)
+{
+	int dir = tree_open(writer->layer, path, O_PATH | O_DIRECTORY);
+	AUTO_FREE char *parent_path = NULL;
+	AUTO_FD int parent = -1;
+	struct version below;
+	int r;
+
+	if (dir != -ENOENT)
+		return dir;
+	parent_path = path_parent(path);
+	parent = open_or_mirror(writer, parent_path);
+	r = parent < 0 ? parent : view_find(writer->below, path, &below);
+	if (r < 0)
+		return r;
+	if (!S_ISDIR(below.mode))
+		below.mode = S_IFDIR | 0755;
+	return version_copy(&below, parent, path_name(path))
+		       ?: tree_open(parent, path_name(path), O_PATH | O_DIRECTORY);
+}
+
+static int write_structure(const struct writer *writer, const struct change *change)
+{
+	const struct version *version = wanted(writer, change);
+	AUTO_FREE char *parent_path = path_parent(change->path);
+	AUTO_FD int parent = open_or_mirror(writer, parent_path);
+
+	if (parent < 0)
+		return parent;
+	if (!version->mode)
+		return tree_whiteout(parent, path_name(change->path));
+	return S_ISDIR(version->mode) ? version_copy(version, parent, path_name(change->path)) : 0;
+}
+
+static int write_content(size_t index, void *context, struct error *err)
+{
+	const struct writer *writer = context;
+	const struct change *change = &writer->changes->at[index];
+	const struct version *version = wanted(writer, change);
+	const char *name = path_name(change->path);
+	AUTO_FD int parent = -1;
+	int r;
+
+	if (!change->selected || !(S_ISREG(version->mode) || S_ISLNK(version->mode)))
+		return 0;
+	parent = tree_open_parent(writer->layer, change->path);
+	r = parent < 0 ? parent : version_copy(version, parent, name);
+	if (r >= 0 && writer->side == LAYER_NEW)
+		r = tree_set_mtime(parent, name, version->mtime);
+	return r < 0 ? fail(err, -r, "cannot store '%s'", quote(change->path)) : 0;
+}
+
+int changes_write_layer(const struct changes *changes, enum layer_side side,
+			const struct view *below, int layer, struct error *err)
+{
+	struct writer writer = { changes, side, below, layer };
+	const char *covered = NULL; /* no directory now, so all below it is gone already */
+
+	list_each (change, changes) {
+		int r;
+
+		if (!change->selected || (covered && path_within(change->path, covered)))
+			continue;
+		r = write_structure(&writer, change);
+		if (r < 0)
+			return fail(err, -r, "cannot store '%s'", quote(change->path));
+		if (!S_ISDIR(wanted(&writer, change)->mode))
+			covered = change->path;
+	}
+	return parallel_for(changes->len, write_content, &writer, err);
+}

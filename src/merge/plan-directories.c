@@ -1,0 +1,186 @@
+/* Paths are merged one by one. This makes the results fit together as a tree. */
+#include "session/merge/planner.h"
+
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+static const struct version nothing;
+
+static bool is_removed(const struct planner *planner, const char *path)
+{
+	const struct edit *edit = planner_find_edit(planner, path);
+
+	return edit && edit->change.selected && !edit->change.new.mode;
+}
+
+/* The paths in a directory of the target that the plan does not remove. */
+static int find_survivors(const struct planner *planner, const char *dir, struct strings *paths,
+			  struct error *err)
+{
+	AUTO(strings) names = { 0 };
+	int r = view_list(planner->target, dir, &names);
+
+	if (r < 0)
+		return fail(err, -r, "cannot list '%s' in the project", quote(dir));
+	list_each (name, &names) {
+		AUTO_FREE char *path = path_join(dir, *name);
+
+		if (!is_removed(planner, path))
+			strings_adopt(paths, take(&path));
+	}
+	return 0;
+}
+
+static int remove_survivors(struct planner *planner, const char *dir, struct change *cause,
+			    struct error *err)
+{
+	AUTO(strings) paths = { 0 };
+	int r = find_survivors(planner, dir, &paths, err);
+
+	for (size_t i = 0; r >= 0 && i < paths.len; i++) {
+		struct version there;
+
+		r = planner_look(planner, paths.at[i], &there, err);
+		if (r >= 0 && S_ISDIR(there.mode))
+			r = remove_survivors(planner, paths.at[i], cause, err);
+		if (r >= 0)
+			planner_edit(planner, paths.at[i], &there, &nothing, cause);
+	}
+	return r;
+}
+
+/* A directory goes only when empty: what the user has put there since is not the session's. */
+static int fit_removal(struct planner *planner, struct edit *edit, struct error *err)
+{
+	struct change *change = &edit->change;
+	AUTO(strings) survivors = { 0 };
+	enum resolution resolution = RESOLVE_PROJECT;
+	const char *aside;
+	int r = find_survivors(planner, change->path, &survivors, err);
+
+	if (r < 0 || !survivors.len)
+		return r;
+	if (change->new.mode)
+		resolution = planner_conflict(
+			planner, change->path, edit->cause, &change->old,
+			"holds other files in the project, and is no directory in the session");
+	if (resolution == RESOLVE_SESSION)
+		return remove_survivors(planner, change->path, edit->cause, err);
+	change->selected = false;
+	if (resolution != RESOLVE_MARKERS)
+		return 0;
+	r = planner_aside(planner, change->path, &aside, err);
+	if (r >= 0)
+		planner_edit(planner, aside, &nothing, &change->new, edit->cause);
+	return r;
+}
+
+/* The last path that was in the way of a new entry, and where such entries go instead. */
+struct obstacle {
+	const char *path, *aside;
+};
+
+static int make_directory(struct planner *planner, const char *path, const struct version *there,
+			  struct change *cause, struct error *err)
+{
+	struct version model;
+	int r = view_find(&planner->tree->own, path, &model);
+
+	if (r < 0)
+		return fail(err, -r, "cannot read '%s'", quote(path));
+	model = (struct version){ .mode = S_ISDIR(model.mode) ? model.mode & (S_IFMT | ACCESSPERMS)
+							      : S_IFDIR | 0755 };
+	planner_edit(planner, path, there, &model, cause);
+	return 0;
+}
+
+static bool has_conflict(const struct planner *planner, const char *path)
+{
+	list_each (conflict, &planner->plan->conflicts)
+		if (streq(conflict->path, path))
+			return true;
+	return false;
+}
+
+static int meet_obstacle(struct planner *planner, const struct version *there, struct change *cause,
+			 struct obstacle *obstacle, struct error *err)
+{
+	enum resolution resolution = planner->options->resolution;
+	int r;
+
+	if (!has_conflict(planner, there->path))
+		resolution = planner_conflict(
+			planner, there->path, cause, there,
+			S_ISLNK(there->mode)
+				? "a symlink in the project, a directory in the session"
+				: "a file in the project, a directory in the session");
+	if (resolution == RESOLVE_SESSION)
+		return make_directory(planner, there->path, there, cause, err);
+	*obstacle = (struct obstacle){ .path = there->path };
+	if (resolution != RESOLVE_MARKERS)
+		return 0;
+	r = planner_aside(planner, there->path, &obstacle->aside, err);
+	return r < 0 ? r : make_directory(planner, obstacle->aside, &nothing, cause, err);
+}
+
+/* Makes sure that the parents of `path` will be directories, or else sets the obstacle. */
+static int fit_parents(struct planner *planner, const char *path, struct change *cause,
+		       struct obstacle *obstacle, struct error *err)
+{
+	AUTO_FREE char *parent = path_parent(path);
+	struct edit *edit = planner_find_edit(planner, parent);
+	struct version there;
+	int r;
+
+	if (!*parent || (edit && edit->change.selected && S_ISDIR(edit->change.new.mode)))
+		return 0;
+	r = planner_look(planner, parent, &there, err);
+	if (r >= 0 && !S_ISDIR(there.mode))
+		r = fit_parents(planner, parent, cause, obstacle, err);
+	if (r < 0 || S_ISDIR(there.mode) || (obstacle->path && path_within(path, obstacle->path)))
+		return r;
+	if (there.mode && !is_removed(planner, parent))
+		return meet_obstacle(planner, &there, cause, obstacle, err);
+	return make_directory(planner, parent, &there, cause, err);
+}
+
+static int fit_addition(struct planner *planner, struct edit *edit, struct obstacle *obstacle,
+			struct error *err)
+{
+	struct change *change = &edit->change;
+	AUTO_FREE char *moved = NULL;
+	int r = 0;
+
+	if (!obstacle->path || !path_within(change->path, obstacle->path))
+		r = fit_parents(planner, change->path, edit->cause, obstacle, err);
+	if (r < 0 || !obstacle->path || !path_within(change->path, obstacle->path))
+		return r;
+	change->selected = false;
+	if (!obstacle->aside)
+		return 0;
+	moved = path_join(obstacle->aside, path_within(change->path, obstacle->path));
+	planner_edit(planner, moved, &nothing, &change->new, edit->cause);
+	return fit_parents(planner, moved, edit->cause, &(struct obstacle){ 0 }, err);
+}
+
+int planner_fit_directories(struct planner *planner, struct error *err)
+{
+	AUTO(edits) edits = planner_edits(planner);
+	struct obstacle obstacle = { 0 };
+	const char *fitted = "";
+	int r = 0;
+
+	for (size_t i = edits.len; r >= 0 && i--;)
+		if (S_ISDIR(edits.at[i]->change.old.mode) && !S_ISDIR(edits.at[i]->change.new.mode))
+			r = fit_removal(planner, edits.at[i], err);
+	for (size_t i = 0; r >= 0 && i < edits.len; i++) {
+		struct change *change = &edits.at[i]->change;
+
+		if (change->old.mode || !change->new.mode || same_parent(change->path, fitted))
+			continue;
+		r = fit_addition(planner, edits.at[i], &obstacle, err);
+		if (change->selected)
+			fitted = change->path;
+	}
+	return r;
+}
