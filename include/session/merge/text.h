@@ -35,4 +35,3 @@ int text_has_markers(const struct version *version);
 
 /* As git decides it: by a NUL near the start. */
 bool text_is_binary(const struct buffer *content);
-size_t text_count_lines(const char *text, size_t len);

@@ -1,0 +1,200 @@
+#include "session/merge/text.h"
+
+#include "session/merge/libraries.h"
+#include "session/merge/lines.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <pthread.h>
+#include <sys/param.h>
+
+#define PROJECT_LABEL "project"
+#define SESSION_LABEL "session"
+#define OPENING_MARKER "<<<<<<< " PROJECT_LABEL
+#define MIDDLE_MARKER "======="
+#define CLOSING_MARKER ">>>>>>> " SESSION_LABEL
+/* How much git looks at. */
+#define BINARY_PROBE 8000
+
+struct sides {
+	struct buffer base, project, session;
+};
+
+static void sides_release(struct sides *sides)
+{
+	buffer_release(&sides->base);
+	buffer_release(&sides->project);
+	buffer_release(&sides->session);
+}
+
+bool text_is_binary(const struct buffer *content)
+{
+	return memchr(buffer_text(content), '\0', MIN(content->len, BINARY_PROBE));
+}
+
+/* Returns TEXT_CLEAN if it can be merged, another outcome, or an error. */
+static int read_side(const struct version *version, struct buffer *content, struct error *err)
+{
+	int r;
+
+	if (version->mode && !S_ISREG(version->mode))
+		return TEXT_BINARY;
+	r = version->size > TEXT_MAX_SIZE ? -EFBIG : version_read(version, TEXT_MAX_SIZE, content);
+	if (r == -EFBIG)
+		return TEXT_TOO_LARGE;
+	if (r < 0)
+		return fail(err, -r, "cannot read '%s'", quote(version->path));
+	if (text_is_binary(content))
+		return TEXT_BINARY;
+	return count_lines(content->data, content->len) > TEXT_MAX_LINES ? TEXT_TOO_LARGE
+									 : TEXT_CLEAN;
+}
+
+static git_merge_file_input merge_input(const struct buffer *content)
+{
+	return (git_merge_file_input){
+		.version = GIT_MERGE_FILE_INPUT_VERSION,
+		.ptr = buffer_text(content),
+		.size = content->len,
+	};
+}
+
+/* Returns 1 if `out` has conflict markers. */
+static int merge_sides(const struct sides *sides, git_merge_file_favor_t favor, uint32_t algorithm,
+		       struct buffer *out, struct error *err)
+{
+	const git_merge_file_input base = merge_input(&sides->base),
+				   project = merge_input(&sides->project),
+				   session = merge_input(&sides->session);
+	const git_merge_file_options options = {
+		.version = GIT_MERGE_FILE_OPTIONS_VERSION,
+		.our_label = PROJECT_LABEL,
+		.their_label = SESSION_LABEL,
+		.favor = favor,
+		.flags = algorithm,
+	};
+	git_merge_file_result result = { 0 };
+	bool conflicts;
+
+	buffer_release(out);
+	if (libgit2.git_merge_file(&result, &base, &project, &session, &options) < 0)
+		return refuse(err, EIO, "cannot merge: %s", libgit2_error());
+	buffer_add(out, result.ptr, result.len);
+	conflicts = !result.automergeable;
+	libgit2.git_merge_file_result_free(&result);
+	return conflicts;
+}
+
+/* Markers end as the file's lines do. */
+static bool starts_with_marker(const char *text, const char *marker)
+{
+	const char *rest = skip_prefix(text, marker);
+
+	return rest && (!*rest || *rest == '\n' || *rest == '\r');
+}
+
+static size_t find_marker(const struct lines *lines, struct range range, const char *marker)
+{
+	while (range.start < range.end &&
+	       !starts_with_marker(line_text(lines, range.start), marker))
+		range.start++;
+	return range.start;
+}
+
+/* The session's clean changes shift the lines, so the markers are traced back to the project's. */
+static int locate_conflict(struct text_merge *merge, const struct buffer *project,
+			   struct error *err)
+{
+	AUTO(line_diff) diff = { 0 };
+	int r = line_diff_make(&diff, project, &merge->content, err);
+
+	merge->first_line = merge->last_line = 1;
+	list_each (added, &diff.replacements) {
+		size_t opening = find_marker(&diff.new, added->new, OPENING_MARKER), middle;
+
+		if (opening == added->new.end)
+			continue;
+		middle = find_marker(&diff.new, (struct range){ opening, diff.new.count },
+				     MIDDLE_MARKER);
+		merge->first_line = MAX(1, MIN(added->old.end + 1, diff.old.count));
+		merge->last_line = MAX(merge->first_line,
+				       MIN(added->old.end + middle - opening - 1, diff.old.count));
+		break;
+	}
+	return r;
+}
+
+static int merge_text(struct text_merge *merge, const struct sides *sides,
+		      enum resolution resolution, struct error *err)
+{
+	/*
+	 * `git merge` aligns lines by histogram, which libgit2 does not offer. Patience is its near
+	 * relation, and Myers finds most of what they miss.
+	 */
+	int r = merge_sides(sides, GIT_MERGE_FILE_FAVOR_NORMAL, GIT_MERGE_FILE_DIFF_PATIENCE,
+			    &merge->content, err);
+
+	if (r > 0)
+		r = merge_sides(sides, GIT_MERGE_FILE_FAVOR_NORMAL, 0, &merge->content, err);
+	if (r <= 0)
+		return r;
+	merge->outcome = TEXT_CONFLICT;
+	r = locate_conflict(merge, &sides->project, err);
+	if (r < 0 || resolution == RESOLVE_MARKERS)
+		return r;
+	buffer_release(&merge->content);
+	if (resolution == RESOLVE_STOP)
+		return 0;
+	return merge_sides(sides,
+			   resolution == RESOLVE_PROJECT ? GIT_MERGE_FILE_FAVOR_OURS
+							 : GIT_MERGE_FILE_FAVOR_THEIRS,
+			   0, &merge->content, err);
+}
+
+int text_merge(struct text_merge *merge, const struct version *base, const struct version *project,
+	       const struct version *session, enum resolution resolution, struct error *err)
+{
+	static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+	AUTO(sides) sides = { 0 };
+	int r;
+
+	pthread_mutex_lock(&turn);
+	r = read_side(base, &sides.base, err)	      ?:
+		read_side(project, &sides.project, err) ?: read_side(session, &sides.session, err);
+	merge->outcome = MAX(r, TEXT_CLEAN);
+	if (r == TEXT_CLEAN)
+		r = libgit2_load(err) ?: merge_text(merge, &sides, resolution, err);
+	pthread_mutex_unlock(&turn);
+	return MIN(r, 0);
+}
+
+void text_merge_release(struct text_merge *merge)
+{
+	buffer_release(&merge->content);
+}
+
+static bool has_marker(const struct buffer *content, const char *marker)
+{
+	const char *text = buffer_text(content), *end = text + content->len;
+
+	for (const char *at = text; (at = memmem(at, end - at, marker, strlen(marker))); at++)
+		if ((at == text || at[-1] == '\n') && starts_with_marker(at, marker))
+			return true;
+	return false;
+}
+
+int text_has_markers(const struct version *version)
+{
+	/* Both sides, and a marker for every other line. */
+	const int64_t largest = 3 * TEXT_MAX_SIZE;
+	AUTO(buffer) content = { 0 };
+	int r;
+
+	if (!S_ISREG(version->mode) || version->size > largest)
+		return 0;
+	r = version_read(version, largest, &content);
+	if (r < 0)
+		return r;
+	return !text_is_binary(&content) &&
+	       (has_marker(&content, OPENING_MARKER) || has_marker(&content, CLOSING_MARKER));
+}
