@@ -8,7 +8,9 @@
 #include "session/util/error.h"
 #include "session/util/list.h"
 
+#define USER_SETTINGS "config.ini"
 #define PROJECT_SETTINGS ".session.ini"
+#define FROM_FLAG "command line"
 
 /* From the most open to the most closed. */
 enum net_mode {
@@ -35,8 +37,9 @@ struct ports {
 struct assignment {
 	const char *key;
 	char *value;
-	char *origin; /* "FILE:LINE", "default" or "command line" */
+	char *origin; /* "FILE:LINE", "default" or FROM_FLAG */
 	bool ignored; /* it loosens, and its file is not trusted */
+	bool overridden;
 };
 
 struct settings {
@@ -81,18 +84,21 @@ int settings_parse(struct settings *settings, const struct buffer *text, const c
  * Applies a flag, which has its key's name: "ro", "rw", "env", "net", "allow-host", "host-port",
  * "publish", "profile". Paths are relative to `cwd`. A bad value is a usage error.
  */
-int settings_set(struct settings *settings, const char *key, const char *value, const char *cwd,
+int settings_set(struct settings *settings, const char *name, const char *value, const char *cwd,
 		 struct error *err);
 /* Accepts NULL. */
 void settings_free(struct settings *settings);
 
 /* Where a value of a key was last given, for messages about it. */
 const char *settings_origin(const struct settings *settings, const char *key, const char *value);
-/* Whether a later assignment has replaced this one. */
-bool settings_overridden(const struct settings *settings, const struct assignment *assignment);
+/* The same for an item of a list of strings. */
+const char *settings_list_origin(const struct settings *settings, const char *key, size_t index);
+const char *hook_name(enum hook hook);
 
 /* Adds a line to this project's section of the user's file, such as "allow-host = HOST". */
 int settings_save(const struct settings *settings, const char *key, const char *value,
 		  struct error *err);
 /* The user's file, or NULL without a home. */
 char *settings_user_file(void);
+/* Appends the directories of the system's files and of the user's. */
+void settings_directories(struct strings *dirs);

@@ -1,0 +1,59 @@
+#include "session/config/hooks.h"
+
+#include "session/util/process.h"
+#include "session/util/text.h"
+
+#include <limits.h>
+
+static void describe_event(const struct settings *settings, const struct hook_event *event,
+			   struct strings *env)
+{
+	char program[PATH_MAX] = "";
+
+	strings_adopt(env, format("SESSION_HOOK=%s", hook_name(event->hook)));
+	strings_adopt(env, format("SESSION_HOOK_NAME=%s", event->session));
+	strings_adopt(env, format("SESSION_HOOK_PROJECT=%s", settings->root));
+	if (readlink("/proc/self/exe", program, sizeof(program) - 1) > 0)
+		strings_adopt(env, format("SESSION_HOOK_PROGRAM=%s", program));
+	if (event->hook == HOOK_POST_RUN)
+		strings_adopt(env, format("SESSION_HOOK_STATUS=%d", event->status));
+	if (event->detached)
+		strings_add(env, "SESSION_HOOK_DETACHED=1");
+}
+
+static int run_command(const struct settings *settings, const struct hook_event *event,
+		       const char *command, const struct strings *env, struct error *err)
+{
+	const char *const argv[] = { "/bin/sh", "-c", command, NULL };
+	const struct process process = {
+		.argv = argv,
+		.env = (const char *const *)env->at,
+		.cwd = settings->root,
+		.out = STDERR_FILENO,
+	};
+	int status = process_run(&process, NULL, NULL, NULL, err);
+
+	if (status <= 0)
+		return status;
+	stop(err, "a %s hook failed with status %d: %s", hook_name(event->hook), status, command);
+	return hint(err, "it is set at %s",
+		    settings_origin(settings, hook_name(event->hook), command));
+}
+
+int hooks_run(const struct settings *settings, const struct hook_event *event, struct error *err)
+{
+	const struct strings *commands = &settings->hooks[event->hook];
+	AUTO(strings) env = { 0 };
+	int r = 0;
+
+	/* What a hook itself asks of `session` runs no hooks, or it might never end. */
+	if (!commands->len || getenv("SESSION_HOOK"))
+		return 0;
+	describe_event(settings, event, &env);
+	for (char **variable = environ; *variable; variable++)
+		if (!skip_prefix(*variable, "SESSION_HOOK"))
+			strings_add(&env, *variable);
+	for (size_t i = 0; r >= 0 && i < commands->len; i++)
+		r = run_command(settings, event, commands->at[i], &env, err);
+	return r;
+}

@@ -1,0 +1,116 @@
+#include "session/config/keys.h"
+
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <ctype.h>
+
+int key_find(const struct key *table, const char *name, const struct key **key, struct error *err)
+{
+	AUTO(strings) names = { 0 };
+	const char *nearest;
+
+	for (*key = table; (*key)->name; ++*key)
+		if (streq((*key)->name, name))
+			return 0;
+	for (; table->name; table++)
+		strings_add(&names, table->name);
+	nearest = nearest_word(name, (const char *const *)names.at, names.len);
+	refuse(err, EINVAL, "unknown key '%s'", quote(name));
+	return nearest ? hint(err, "did you mean '%s'?", nearest)
+		       : hint(err, "session.ini(5) lists the keys");
+}
+
+/* The length of a text without the comment and the blanks at its end. */
+static size_t before_comment(const char *text)
+{
+	size_t len = 0;
+
+	for (size_t i = 0; text[i]; i++) {
+		if (strchr("#;", text[i]) && (!i || isblank((unsigned char)text[i - 1])))
+			break;
+		if (!isblank((unsigned char)text[i]))
+			len = i + 1;
+	}
+	return len;
+}
+
+static int split_quoted(const char *line, struct strings *values, struct error *err)
+{
+	const char *end = strchr(line + 1, *line);
+
+	if (!end)
+		return refuse(err, EINVAL, "a quote is not closed");
+	if (before_comment(end + 1)) {
+		refuse(err, EINVAL, "there is more after the closing quote");
+		return hint(err, "give each value a line of its own");
+	}
+	strings_adopt(values, xstrndup(line + 1, end - line - 1));
+	return 0;
+}
+
+static int split_plain(const struct value_type *type, const char *line, struct strings *values,
+		       struct error *err)
+{
+	AUTO_FREE char *text = xstrndup(line, before_comment(line));
+	char *rest = text;
+
+	if (type->words && strchr(text, '=') && !streq(text, line)) {
+		refuse(err, EINVAL, "is '%s' a comment or a part of the value?",
+		       quote(line + strlen(text) + 1));
+		return hint(err, "put the value in double quotes");
+	}
+	if (type->one_word && text[strcspn(text, ", \t")]) {
+		refuse(err, EINVAL, "is '%s' one value or several?", quote(text));
+		return hint(err, "give each a line of its own, or put one in double quotes");
+	}
+	if (!type->words || strchr(text, '='))
+		strings_add(values, text);
+	else
+		for (char *word; (word = strtok_r(rest, ", \t", &rest));)
+			strings_add(values, word);
+	return 0;
+}
+
+int key_split(const struct key *key, const char *line, struct strings *values, struct error *err)
+{
+	int r = 0;
+
+	if (key->type->verbatim)
+		strings_add(values, line);
+	else if (*line == '"' || *line == '\'')
+		r = split_quoted(line, values, err);
+	else
+		r = split_plain(key->type, line, values, err);
+	if (r >= 0 && !values->len)
+		strings_add(values, "");
+	return r < 0 ? wrap(err, "%s", key->name) : 0;
+}
+
+int key_set(const struct key *key, void *object, const char *value, const char *dir,
+	    struct error *err)
+{
+	int r = *value ? key->type->parse((char *)object + key->offset, value, dir, err)
+		       : refuse(err, EINVAL, "the value is missing");
+
+	return r < 0 ? wrap(err, "%s", key->name) : 0;
+}
+
+int keys_apply(const struct key *table, void *object, const struct ini_entry *entry,
+	       const char *dir, struct error *err)
+{
+	AUTO(strings) values = { 0 };
+	const struct key *key;
+	int r = key_find(table, entry->key, &key, err) ?: key_split(key, entry->value, &values, err);
+
+	for (size_t i = 0; r >= 0 && i < values.len; i++)
+		r = key_set(key, object, values.at[i], dir, err);
+	return r;
+}
+
+void keys_release(const struct key *table, void *object)
+{
+	for (; table->name; table++)
+		if (table->type->release)
+			table->type->release((char *)object + table->offset);
+}
