@@ -22,7 +22,7 @@ demo: $(BUILD)/session
 	tests/demo $(BUILD)/session
 
 C_FILES = $(wildcard src/*/*.c src/*/*/*.c include/session/*/*.h tests/*/*.[ch] tests/*/*/*.[ch])
-SHELL_FILES = $(shell grep -rlP '^\x23!.*(\bsh|bash|bats)$$|^\x23 shellcheck shell=' .ci src tests)
+SHELL_FILES = $(shell grep -rlP '^\x23!.*(\bsh|bash|bats)$$|^\x23 shellcheck shell=' .ci hooks src tests)
 
 format:
 	clang-format -i $(C_FILES)

@@ -94,26 +94,15 @@ static int make_directory(struct planner *planner, const char *path, const struc
 	return 0;
 }
 
-static bool has_conflict(const struct planner *planner, const char *path)
-{
-	list_each (conflict, &planner->plan->conflicts)
-		if (streq(conflict->path, path))
-			return true;
-	return false;
-}
-
 static int meet_obstacle(struct planner *planner, const struct version *there, struct change *cause,
 			 struct obstacle *obstacle, struct error *err)
 {
-	enum resolution resolution = planner->options->resolution;
+	const char *reason = S_ISLNK(there->mode)
+				     ? "a symlink in the project, a directory in the session"
+				     : "a file in the project, a directory in the session";
+	enum resolution resolution = planner_conflict(planner, there->path, cause, there, reason);
 	int r;
 
-	if (!has_conflict(planner, there->path))
-		resolution = planner_conflict(
-			planner, there->path, cause, there,
-			S_ISLNK(there->mode)
-				? "a symlink in the project, a directory in the session"
-				: "a file in the project, a directory in the session");
 	if (resolution == RESOLVE_SESSION)
 		return make_directory(planner, there->path, there, cause, err);
 	*obstacle = (struct obstacle){ .path = there->path };

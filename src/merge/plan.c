@@ -61,6 +61,14 @@ void edits_release(struct edits *edits)
 	free(edits->at);
 }
 
+static bool has_conflict(const struct plan *plan, const char *path)
+{
+	list_each_reverse (conflict, &plan->conflicts)
+		if (streq(conflict->path, path))
+			return true;
+	return false;
+}
+
 enum resolution planner_conflict(struct planner *planner, const char *path, struct change *change,
 				 const struct version *target, const char *reason)
 {
@@ -72,6 +80,10 @@ enum resolution planner_conflict(struct planner *planner, const char *path, stru
 	/* Nobody resolves markers in build output. It can be built again. */
 	if (resolution == RESOLVE_MARKERS && change->class == CHANGE_IGNORED && change->ignored_dir)
 		return RESOLVE_PROJECT;
+	/* A clash of a file with a directory is met again when the directories are fitted. */
+	if ((S_ISDIR(target->mode) || !streq(path, change->path)) &&
+	    has_conflict(planner->plan, path))
+		return resolution;
 	*list_push(&planner->plan->conflicts) = (struct conflict){
 		.path = xstrdup(path),
 		.reason = xstrdup(reason),
@@ -122,7 +134,10 @@ static int look_at_target(size_t index, void *context, struct error *err)
 	struct item *item = &planner->items[index];
 	int r;
 
-	*item = (struct item){ change, change->path, change->old, .done = !change->selected };
+	*item = (struct item){ .change = change,
+			       .path = change->path,
+			       .base = change->old,
+			       .done = !change->selected };
 	if (item->done)
 		return 0;
 	r = view_find(planner->target, change->path, &item->target);

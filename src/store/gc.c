@@ -79,10 +79,16 @@ void mark_bases(struct marks *marks, const struct project *project)
 
 void mark_entry(struct marks *marks, int dir, const char *path)
 {
-	static const char *const records[] = { "entry", "state", "session/state" };
+	AUTO_FREE char *states = path_join(path, "states");
+	AUTO_FREE char *entry = path_join(path, "entry");
+	AUTO_FREE char *session = path_join(path, "session/state");
+	AUTO(strings) names = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(records); i++) {
-		AUTO_FREE char *record = path_join(path, records[i]);
+	mark_record(marks, dir, entry);
+	mark_record(marks, dir, session);
+	list_for_marks(marks, dir, states, &names);
+	list_each (name, &names) {
+		AUTO_FREE char *record = path_join(states, *name);
 
 		mark_record(marks, dir, record);
 	}

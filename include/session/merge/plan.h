@@ -15,6 +15,7 @@ struct conflict {
 	char *reason;	       /* "both changed lines 40-52" */
 	struct change *change; /* the session's side */
 	struct version target; /* the other side */
+	struct version base;   /* of a textual one: what both sides started from */
 	bool textual;	       /* markers can show it */
 };
 

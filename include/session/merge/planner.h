@@ -8,6 +8,7 @@ struct item {
 	struct change *change;
 	const char *path; /* where the result goes */
 	struct version base, target;
+	bool moves;	/* the target is still at the path that the session renamed it from */
 	bool untouched; /* the target has the base's type and content */
 	bool done;
 };

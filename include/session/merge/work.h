@@ -16,7 +16,9 @@ struct tree_work {
 };
 
 struct work {
-	struct session *session;
+	struct project *project;
+	struct session *session;      /* NULL for the work of an undo */
+	struct id spell;	      /* the session's when it was read; empty if it was running */
 	LIST(struct tree_work) trees; /* the project's first, unless the session is direct */
 	int scratch;		      /* a layer for bytes that are in no other, or 0 */
 	struct strings scratch_names;
@@ -29,6 +31,8 @@ struct selection {
 	bool ignored;		/* ignored paths too */
 };
 
+void selection_release(struct selection *selection);
+
 /* Finds, classifies and pairs the changes. What policy drops is not in the list at all. */
 int work_load(struct work *work, struct session *session, const struct settings *settings,
 	      struct error *err);
@@ -38,7 +42,9 @@ void work_release(struct work *work);
 /* Whether `paths` is empty or names the change, or the other half of its rename. */
 bool work_matches(const struct tree_work *tree, const struct change *change,
 		  const struct strings *paths);
-/* Sets each change's `selected`. Refuses a path that names no change. */
+/* Refuses a path that names no change. */
+int work_check_paths(const struct work *work, const struct strings *paths, struct error *err);
+/* Checks the paths, and sets each change's `selected`. */
 int work_select(struct work *work, const struct selection *selection, struct error *err);
 
 /*

@@ -1,0 +1,48 @@
+/* A session's changes as people are shown them: grouped, and checked against the project. */
+#pragma once
+
+#include "session/merge/plan.h"
+
+#include <stdio.h>
+
+struct tally {
+	size_t added, changed, deleted;
+};
+
+/* One change, or all of them in an ignored directory, a nested .git, or an agent's records. */
+struct row {
+	const struct tree_work *tree;
+	const struct change *change; /* the first */
+	char *path;		     /* with its tree's prefix, and "/" after a directory */
+	enum change_class class;     /* CHANGE_APPEND counts as CHANGE_STATE */
+	char letter;
+	bool is_group;
+	struct tally tally;
+	char *conflict; /* why a commit would stop here, or NULL */
+	bool merges;	/* with a change that the project has */
+};
+
+struct report {
+	LIST_OF(struct row); /* by tree, then by path */
+};
+
+enum report_scope {
+	REPORT_ALL,
+	REPORT_UNSELECTED,
+};
+
+/* `paths` is as for work_matches(). */
+void report_build(struct report *report, const struct work *work, const struct strings *paths,
+		  enum report_scope scope);
+/* Sets `conflict` and `merges` by a dry run. Leaves the selection as it was. */
+int report_check(struct report *report, struct work *work, struct error *err);
+/* The row of a change that has one to itself, or NULL. */
+struct row *report_find(const struct report *report, const struct tree_work *tree,
+			const struct change *change);
+void report_release(struct report *report);
+
+/* "  M path  remark", as a line. */
+void row_print(const struct row *row, FILE *out);
+/* The rows of one class, if any, under a heading that says how to apply them. */
+void report_print(const struct report *report, enum change_class class, const char *session,
+		  FILE *out);

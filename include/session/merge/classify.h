@@ -1,0 +1,15 @@
+/* Which row of the policy fits each change. */
+#pragma once
+
+#include "session/merge/work.h"
+
+/* Sets tree->classifier, and each change's class. Drops the changes that policy drops. */
+int classify_changes(struct tree_work *tree, struct session *session,
+		     const struct settings *settings, struct error *err);
+/* Accepts NULL. */
+void classifier_free(struct classifier *classifier);
+
+/* Whether a path of the project is no place to look for a renamed file. */
+bool classifier_overlooks(struct classifier *classifier, const char *path, bool is_dir);
+/* Whether an edit may follow a file to this path with no further approval. */
+bool classifier_lets_follow(const struct classifier *classifier, const char *path);

@@ -1,0 +1,254 @@
+#include "session/merge/work.h"
+
+#include "session/merge/classify.h"
+#include "session/util/parallel.h"
+#include "session/util/process.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+static char *prefix_of(const struct tree *tree)
+{
+	const char *home = home_directory();
+	const char *inside = home ? path_within(tree->path, home) : NULL;
+
+	if (tree->kind == TREE_PROJECT)
+		return xstrdup("");
+	return inside ? format("~/%s/", inside) : format("%s/", tree->path);
+}
+
+static int load_tree(struct work *work, struct tree *tree, const struct settings *settings,
+		     struct error *err)
+{
+	struct tree_work *loaded = list_push(&work->trees);
+	int r;
+
+	*loaded = (struct tree_work){ .tree = tree, .prefix = prefix_of(tree) };
+	r = stack_view(work->project, &tree->base, &loaded->base, err) ?:
+	    stack_view(work->project, &tree->own, &loaded->own, err) ?:
+	    changes_between(&loaded->changes, &loaded->base, &loaded->own, err);
+	if (r >= 0 && loaded->changes.len)
+		r = classify_changes(loaded, work->session, settings, err);
+	return r;
+}
+
+int work_load(struct work *work, struct session *session, const struct settings *settings,
+	      struct error *err)
+{
+	static const enum tree_kind kinds[] = { TREE_PROJECT, TREE_STATE };
+
+	*work = (struct work){ .project = session->project, .session = session };
+	if (!session_is_running(session))
+		work->spell = session->written.id;
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		list_each (tree, &session->now.trees)
+			if (tree->kind == kinds[i] && load_tree(work, tree, settings, err) < 0)
+				return wrap(err, "cannot read the changes of '%s'", session->name);
+	return 0;
+}
+
+bool work_is_empty(const struct work *work)
+{
+	list_each (tree, &work->trees)
+		if (tree->changes.len)
+			return false;
+	return true;
+}
+
+void work_release(struct work *work)
+{
+	list_each (tree, &work->trees) {
+		classifier_free(tree->classifier);
+		changes_release(&tree->changes);
+		view_release(&tree->base);
+		view_release(&tree->own);
+		free(tree->prefix);
+	}
+	free(work->trees.at);
+	strings_release(&work->scratch_names);
+	*work = (struct work){ 0 };
+}
+
+static bool is_named(const struct tree_work *tree, const struct change *change, const char *path)
+{
+	const char *inside = path_within(path, tree->tree->path);
+
+	if (!inside)
+		return path_within(tree->tree->path, path);
+	return path_within(change->path, inside) ||
+	       (change->renamed && path_within(change->renamed->path, inside));
+}
+
+static bool any_names(const struct tree_work *tree, const struct change *change,
+		      const struct strings *paths)
+{
+	list_each (path, paths)
+		if (is_named(tree, change, *path))
+			return true;
+	return false;
+}
+
+bool work_matches(const struct tree_work *tree, const struct change *change,
+		  const struct strings *paths)
+{
+	return !paths || !paths->len || any_names(tree, change, paths);
+}
+
+static bool names_a_change(const struct work *work, const char *path)
+{
+	list_each (tree, &work->trees)
+		list_each (change, &tree->changes)
+			if (is_named(tree, change, path))
+				return true;
+	return false;
+}
+
+int work_check_paths(const struct work *work, const struct strings *paths, struct error *err)
+{
+	list_each (path, paths) {
+		if (names_a_change(work, *path))
+			continue;
+		misuse(err, "'%s' has no change to '%s'", work->session->name,
+		       quote(path_within(*path, work->project->path) ?: *path));
+		return hint(err, "'session status %s' lists its changes", work->session->name);
+	}
+	return 0;
+}
+
+static bool is_chosen(const struct tree_work *tree, struct change *change,
+		      const struct selection *selection)
+{
+	bool matches = work_matches(tree, change, &selection->paths);
+
+	if (change->class == CHANGE_IGNORED && selection->ignored && matches && change->reason)
+		change->class = CHANGE_HELD;
+	switch (change->class) {
+	case CHANGE_HELD:
+		return matches && any_names(tree, change, &selection->allowed);
+	case CHANGE_IGNORED:
+		return matches && selection->ignored;
+	case CHANGE_SKIPPED:
+		return false;
+	default:
+		return matches;
+	}
+}
+
+int work_select(struct work *work, const struct selection *selection, struct error *err)
+{
+	int r = work_check_paths(work, &selection->paths, err);
+
+	if (r < 0)
+		return r;
+	list_each (tree, &work->trees) {
+		list_each (change, &tree->changes)
+			change->selected = is_chosen(tree, change, selection);
+		changes_complete_selection(&tree->changes);
+	}
+	return 0;
+}
+
+void selection_release(struct selection *selection)
+{
+	strings_release(&selection->paths);
+	strings_release(&selection->allowed);
+}
+
+/* Reserves a name in the scratch layer. */
+static int scratch_name(struct work *work, const char **name, struct error *err)
+{
+	struct id id;
+	int layer = work->scratch ?: layer_create(work->project, S_IRWXU, &id, err);
+
+	if (layer < 0)
+		return layer;
+	work->scratch = layer;
+	strings_adopt(&work->scratch_names, format("%zu", work->scratch_names.len));
+	*name = work->scratch_names.at[work->scratch_names.len - 1];
+	return 0;
+}
+
+static int point_at_scratch(const struct work *work, struct version *version, const char *name)
+{
+	mode_t mode = version->mode;
+	int64_t mtime = version->mtime;
+	int r = version_find(work->scratch, name, version);
+
+	version->mode = mode;
+	version->mtime = mtime;
+	return r;
+}
+
+static int copy_to_scratch(const struct work *work, struct version *version, const char *name,
+			   struct error *err)
+{
+	int r = version_copy(version, work->scratch, name) ?: point_at_scratch(work, version, name);
+
+	return r < 0 ? fail(err, -r, "cannot store '%s'", quote(version->path)) : 0;
+}
+
+int work_store_copy(struct work *work, struct version *version, struct error *err)
+{
+	const char *name = NULL;
+
+	return scratch_name(work, &name, err) ?: copy_to_scratch(work, version, name, err);
+}
+
+int work_store(struct work *work, struct version *version, const void *bytes, size_t len,
+	       struct error *err)
+{
+	const char *name = NULL;
+	AUTO_FD int fd = -1;
+	int r = scratch_name(work, &name, err);
+
+	if (r < 0)
+		return r;
+	fd = tree_open(work->scratch, name, O_WRONLY | O_CREAT | O_EXCL);
+	r = fd < 0 ? fd : write_all(fd, bytes, len) ?: point_at_scratch(work, version, name);
+	return r < 0 ? fail(err, -r, "cannot store a file in '%s'",
+			    quote(work->project->state_path))
+		     : 0;
+}
+
+struct pin {
+	struct version *version;
+	const char *name;
+};
+
+struct pins {
+	LIST_OF(struct pin);
+	struct work *work;
+};
+
+static void pins_release(struct pins *pins)
+{
+	free(pins->at);
+}
+
+static int pin_one(size_t index, void *context, struct error *err)
+{
+	const struct pins *pins = context;
+
+	return copy_to_scratch(pins->work, pins->at[index].version, pins->at[index].name, err);
+}
+
+int work_pin(struct work *work, bool only_selected, struct error *err)
+{
+	AUTO(pins) pins = { .work = work };
+
+	list_each (tree, &work->trees) {
+		list_each (change, &tree->changes) {
+			struct pin *pin;
+
+			/* Only an upper layer is ever written to. */
+			if (change->new.root != tree->own.at[0] ||
+			    !(S_ISREG(change->new.mode) || S_ISLNK(change->new.mode)) ||
+			    (only_selected ? !change->selected : change->class == CHANGE_IGNORED))
+				continue;
+			pin = list_push(&pins);
+			pin->version = &change->new;
+			if (scratch_name(work, &pin->name, err) < 0)
+				return error_result(err);
+		}
+	}
+	return parallel_for(pins.len, pin_one, &pins, err);
+}
