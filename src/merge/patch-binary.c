@@ -1,0 +1,174 @@
+#include "session/merge/patch-binary.h"
+
+#include "session/merge/libraries.h"
+#include "session/util/quote.h"
+
+#include <inttypes.h>
+#include <nettle/base16.h>
+#include <nettle/nettle-meta.h>
+#include <nettle/sha1.h>
+#include <nettle/sha2.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define BYTES_PER_LINE 52
+#define BLOCK_SIZE (BYTES_PER_LINE * 512)
+
+struct hasher {
+	const struct nettle_hash *algorithm;
+	union {
+		struct sha1_ctx sha1;
+		struct sha256_ctx sha256;
+	} state;
+};
+
+static struct hasher hash_begin(bool sha256, int64_t size)
+{
+	struct hasher hasher = { .algorithm = sha256 ? &nettle_sha256 : &nettle_sha1 };
+	char header[32];
+	int len = snprintf(header, sizeof(header), "blob %" PRId64, size);
+
+	hasher.algorithm->init(&hasher.state);
+	hasher.algorithm->update(&hasher.state, len + 1, (uint8_t *)header);
+	return hasher;
+}
+
+static struct object_name hash_end(struct hasher *hasher, const struct version *version)
+{
+	uint8_t digest[SHA256_DIGEST_SIZE] = { 0 };
+	struct object_name name = { 0 };
+
+	if (version->mode)
+		hasher->algorithm->digest(&hasher->state, hasher->algorithm->digest_size, digest);
+	base16_encode_update(name.hex, hasher->algorithm->digest_size, digest);
+	return name;
+}
+
+struct object_name name_text(const struct version *version, const struct buffer *text, bool sha256)
+{
+	struct hasher hasher = hash_begin(sha256, text->len);
+
+	hasher.algorithm->update(&hasher.state, text->len, (const uint8_t *)buffer_text(text));
+	return hash_end(&hasher, version);
+}
+
+typedef void block_taker(uint8_t *bytes, size_t len, void *context);
+
+/* Hands over exactly `size` bytes, which the patch has announced by then. */
+static int read_blocks(const struct version *version, block_taker *take_block, void *context)
+{
+	AUTO_FD int fd = version->mode ? tree_open_file(version->root, version->path) : -1;
+	uint8_t block[BLOCK_SIZE];
+
+	if (version->mode && fd < 0)
+		return fd;
+	for (int64_t left = version->size; left > 0;) {
+		ssize_t got = TEMP_FAILURE_RETRY(read(fd, block, MIN(left, BLOCK_SIZE)));
+
+		if (got <= 0)
+			return or_errno(got) ?: -ENODATA;
+		take_block(block, got, context);
+		left -= got;
+	}
+	return 0;
+}
+
+static void hash_block(uint8_t *bytes, size_t len, void *context)
+{
+	struct hasher *hasher = context;
+
+	hasher->algorithm->update(&hasher->state, len, bytes);
+}
+
+static int name_file(const struct version *version, bool sha256, struct object_name *name)
+{
+	struct hasher hasher = hash_begin(sha256, version->size);
+	int r = read_blocks(version, hash_block, &hasher);
+
+	*name = hash_end(&hasher, version);
+	return r;
+}
+
+/* A letter for the length, then groups of four bytes in base 85. */
+static void write_encoded_line(struct patch_writer *writer, const uint8_t *bytes, size_t len)
+{
+	static const char digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				     "abcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
+	char line[BYTES_PER_LINE / 4 * 5 + 2] = { digits[9 + len] }, *group = line + 1;
+
+	for (size_t start = 0; start < len; start += 4, group += 5) {
+		uint32_t value = 0;
+
+		for (size_t i = start; i < start + 4; i++)
+			value = value << 8 | (i < len ? bytes[i] : 0);
+		for (size_t i = 5; i--; value /= 85)
+			group[i] = digits[value % 85];
+	}
+	patch_write_line(writer, "", "%s", line);
+}
+
+struct literal {
+	struct patch_writer *writer;
+	z_stream stream;
+	uint8_t packed[BLOCK_SIZE];
+};
+
+/* No bytes end the literal. */
+static void pack_block(uint8_t *bytes, size_t len, void *context)
+{
+	struct literal *literal = context;
+	z_stream *stream = &literal->stream;
+
+	stream->next_in = bytes;
+	stream->avail_in = len;
+	for (bool is_full = true; is_full;) {
+		size_t packed;
+
+		zlib.deflate(stream, len ? Z_NO_FLUSH : Z_FINISH);
+		is_full = stream->avail_out == 0;
+		if (len && !is_full)
+			return;
+		packed = BLOCK_SIZE - stream->avail_out;
+		for (size_t done = 0; done < packed; done += BYTES_PER_LINE)
+			write_encoded_line(literal->writer, literal->packed + done,
+					   MIN(packed - done, BYTES_PER_LINE));
+		stream->next_out = literal->packed;
+		stream->avail_out = BLOCK_SIZE;
+	}
+}
+
+static int write_literal(struct patch_writer *writer, const struct version *version)
+{
+	struct literal literal = {
+		.writer = writer,
+		.stream = { .next_out = literal.packed, .avail_out = BLOCK_SIZE },
+	};
+	int r;
+
+	if (zlib.deflateInit_(&literal.stream, Z_BEST_SPEED, ZLIB_VERSION, sizeof(z_stream)) !=
+	    Z_OK)
+		return -ENOMEM;
+	patch_write_line(writer, "", "literal %" PRId64, version->size);
+	r = read_blocks(version, pack_block, &literal);
+	pack_block(NULL, 0, &literal);
+	zlib.deflateEnd(&literal.stream);
+	buffer_add_text(&writer->text, "\n");
+	return r;
+}
+
+int patch_write_binary(struct patch_writer *writer, const struct patch *patch, struct error *err)
+{
+	struct object_name old, new;
+	int r = zlib_load(err);
+
+	if (r < 0)
+		return r;
+	r = name_file(&patch->old, writer->style.sha256, &old)
+		    ?: name_file(&patch->new, writer->style.sha256, &new);
+	if (r >= 0) {
+		patch_write_index(writer, patch, old.hex, new.hex);
+		patch_write_line(writer, "", "GIT binary patch");
+		r = write_literal(writer, &patch->new) ?: write_literal(writer, &patch->old);
+	}
+	return r < 0 ? fail(err, -r, "cannot read '%s'", quote(patch->new_name)) : 0;
+}
