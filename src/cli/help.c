@@ -1,5 +1,6 @@
 #include "session/cli/help.h"
 
+#include "session/util/quote.h"
 #include "session/util/text.h"
 
 #include <ctype.h>
@@ -95,7 +96,7 @@ static void print_examples(FILE *out, const char *lines)
 	}
 }
 
-void help_command(FILE *out, const struct command *command)
+void help_usage(FILE *out, const struct command *command)
 {
 	AUTO_FREE char *sentence =
 		format("%c%s.", toupper(command->summary[0]), command->summary + 1);
@@ -108,4 +109,25 @@ void help_command(FILE *out, const struct command *command)
 	print_options(out, command->options);
 	if (command->example)
 		print_examples(out, command->example);
+}
+
+const struct command *command_find(const char *name, struct error *err)
+{
+	AUTO(strings) names = { 0 };
+	const char *nearest;
+
+	for (const struct command *const *command = commands; *command; command++) {
+		if (streq((*command)->name, name))
+			return *command;
+		strings_add(&names, (*command)->name);
+	}
+	nearest = nearest_word(name, (const char *const *)names.at, names.len);
+	misuse(err, "'%s' is not a command", quote(name));
+	if (nearest)
+		error_add_hint(err, "did you mean 'session %s'?", nearest);
+	else
+		error_add_hint(err,
+			       "'session help' lists the commands; 'session run %s' runs a program",
+			       quote(name));
+	return NULL;
 }

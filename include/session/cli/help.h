@@ -9,4 +9,7 @@
 extern const struct command_option help_option;
 
 void help_overview(FILE *out);
-void help_command(FILE *out, const struct command *command);
+void help_usage(FILE *out, const struct command *command);
+
+/* The command of that name; else NULL, and an error that suggests the nearest. */
+const struct command *command_find(const char *name, struct error *err);
