@@ -1,0 +1,42 @@
+/*
+ * What git knows about a session's paths, for classifying its changes. Everything is read on first
+ * need, and no process is started unless the user's git config has changed. One thread at a time.
+ */
+#pragma once
+
+#include "session/git/object.h"
+#include "session/store/session.h"
+
+struct git_facts;
+
+/* For a session with a tree "project", in git or not. */
+int git_facts_open(struct git_facts **facts, struct session *session, struct error *err);
+/* Accepts NULL. */
+void git_facts_free(struct git_facts *facts);
+
+/*
+ * Appends the paths in the project that git on the host runs or obeys: core.hooksPath, the targets
+ * of hooks that are symlinks, and config files, whether or not they exist yet.
+ */
+int git_sensitive_paths(struct git_facts *facts, struct strings *paths, struct error *err);
+
+/*
+ * Whether the session ignores the path, and neither its index nor the base's tracks it or anything
+ * below it. `dir_len` gets the length of the topmost ignored directory, which may be the path
+ * itself, or 0 for a single file.
+ */
+bool git_ignores(struct git_facts *facts, const char *path, bool is_dir, size_t *dir_len);
+
+/*
+ * 1 if a change throws away work that the user had not committed, else 0, or -errno. That is to
+ * delete an untracked, dirty or staged file, or to put one back to what the index or HEAD has.
+ * What the base ignores is nobody's work.
+ */
+int git_discards_work(struct git_facts *facts, const char *path, const struct version *old,
+		      const struct version *new);
+
+/* The blob that the merge base has at `path`: a null id for anything but a file or a symlink. */
+int git_base_blob(struct git_facts *facts, const char *path, enum hash_kind hash, struct oid *oid);
+
+/* Whether the path is the project's own ".git" or below it. No change there is ever applied. */
+bool is_top_git_path(const char *path);

@@ -1,0 +1,29 @@
+/* What git's ignore rules say of the paths in a view. Whether a path is tracked is not asked. */
+#pragma once
+
+#include "session/tree/view.h"
+
+/* A larger file of patterns counts as empty. */
+#define IGNORE_MAX_SIZE (256 << 10)
+
+struct ignore;
+
+/*
+ * `root` is the real directory that the view stands for, and `excludes_file` is the user's, or
+ * NULL. Each directory with a ".git" starts afresh, and outside them all nothing is ignored. Files
+ * are read on first need, and what cannot be read has no patterns. Borrows the view.
+ */
+ALLOCATOR struct ignore *ignore_new(const struct view *view, const char *root,
+				    const char *excludes_file, bool fold_case);
+/* Accepts NULL. */
+void ignore_free(struct ignore *ignore);
+
+struct ignored {
+	/* How much of the path is ignored: its topmost ignored directory, all of it, or 0. */
+	size_t len;
+	/* The length of the directory whose repository says so: 0 for the root. */
+	size_t work_tree;
+};
+
+/* Any thread may ask. */
+struct ignored ignore_check(struct ignore *ignore, const char *path, bool is_dir);

@@ -1,0 +1,33 @@
+/* Where a git repository's parts lie. Nothing here starts a process. */
+#pragma once
+
+#include "session/util/buffer.h"
+#include "session/util/error.h"
+
+/* Real paths. */
+struct repository {
+	char *work_tree;
+	char *git_dir;	  /* has HEAD and the index */
+	char *common_dir; /* has the objects and refs; differs only for a linked work tree */
+};
+
+/*
+ * The repository whose work tree holds `dir`, a real path; or NULL, which is no error. GIT_DIR is
+ * not obeyed, since the agent's git would not know of it. GIT_CEILING_DIRECTORIES is.
+ */
+int repository_find(struct repository **repository, const char *dir, struct error *err);
+/* The one whose work tree is `dir` itself, or NULL. */
+struct repository *repository_at(const char *dir);
+/* Accepts NULL. */
+void repository_free(struct repository *repository);
+
+#define AUTO_REPOSITORY __attribute__((cleanup(repository_free_pointer))) struct repository
+static inline void repository_free_pointer(struct repository **repository)
+{
+	repository_free(*repository);
+}
+
+/* Whether `path` below `dir` is a git directory, a linked work tree's included. */
+bool is_git_directory(int dir, const char *path);
+/* The path in a ".git" file, which is cut short to end there; or NULL. */
+const char *parse_git_file(struct buffer *content);

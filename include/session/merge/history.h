@@ -1,0 +1,88 @@
+/*
+ * A session's git history, and its way home. Files are merged apart from this: here are only the
+ * objects, the refs and the index, of the project's repository and of its submodules.
+ *
+ * A commit of all ordinary changes goes: history_read(), history_check(), history_stage(), the
+ * files, history_apply(). A commit of only some leaves the history in the session, and calls none
+ * of these. The caller holds the project lock from the reading on.
+ */
+#pragma once
+
+#include "session/git/freeze.h"
+#include "session/git/object.h"
+#include "session/merge/work.h"
+
+struct history_commit {
+	struct oid id;
+	char *author, *subject; /* the agent's words */
+	char *repository;	/* a submodule's path, or "" */
+	bool aside;		/* not on the branch where the agent ended */
+};
+
+struct landing;
+
+/* All zeroes is a history with nothing in it, which every call accepts. */
+struct history {
+	LIST(struct history_commit) commits; /* the oldest first */
+	struct strings notices; /* what a commit would do, and what to know of it, as phrases */
+	struct strings held;	/* paths inside the commits that need approval, sorted */
+	struct strings report;	/* after history_stage() or history_sync(): what was done */
+	struct strings hints;	/* and commands that lead on from there */
+	struct landing *landing;
+};
+
+/* Whether the session's refs differ from its base's. Starts no process, and errs towards true. */
+bool history_is_pending(struct session *session);
+
+/*
+ * Starts no process unless history_is_pending(). A git directory that the agent has ruined is no
+ * error here: it gets a notice, and history_check() stops. Borrows `work`.
+ */
+int history_read(struct history *history, struct work *work, const struct settings *settings,
+		 struct error *err);
+/* Whether a commit would change no ref. There may be notices all the same. */
+bool history_is_empty(const struct history *history);
+void history_release(struct history *history);
+
+/*
+ * Whether a change at this path of the project belongs to another branch than the user's. Leave
+ * it selected until history_stage() has saved it in git, but neither plan nor apply it, nor add it
+ * to the merge base. It then counts as brought home.
+ */
+bool history_keeps_out(const struct history *history, const char *path);
+
+/*
+ * Stops on a conflict, on a held path in a commit that `allowed` (absolute paths) does not cover,
+ * on a rebase or the like on either side, and on a git lock. Changes nothing. Call it after
+ * work_select().
+ */
+int history_check(struct history *history, const struct strings *allowed, struct error *err);
+
+/*
+ * Imports the objects, and durably writes the file "git" in `journal`, unless there is nothing to
+ * do. From here until history_apply() or history_revert() the user's index is locked, so that no
+ * git commit can come between the files and the refs. Revert after a failure too.
+ */
+int history_stage(struct history *history, int journal, struct error *err);
+/* The same for the reverse of the finished commit whose journal was `done`. May stop. */
+int history_stage_undo(const struct project *project, int done, int journal, struct error *err);
+/*
+ * Both need only the journal, do nothing if it has no "git", and may be repeated after a crash at
+ * any point, history_stage() included. After either, all is durable and no lock is left.
+ */
+int history_apply(const struct project *project, int journal, struct error *err);
+int history_revert(const struct project *project, int journal, struct error *err);
+
+/*
+ * After history_stage(): a layer that says what has landed, and the name of the tree on whose
+ * merge base it goes, just as accepted bytes do. `undo` takes it off. False if there is none.
+ */
+bool history_take_layer(struct history *history, const char **tree, struct id *layer);
+
+/*
+ * For `sync`, after history_read() and freeze_project(): gives the stopped session a new tree
+ * "git", in which its commits sit on the project's. May move the session's other trees, so call it
+ * when done with `work`'s. The caller saves the session.
+ */
+int history_sync(struct history *history, struct session *session, const struct frozen *frozen,
+		 struct error *err);

@@ -1,0 +1,61 @@
+#include "session/cli/history.h"
+
+#include "session/cli/message.h"
+#include "session/cli/output.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+/* Long enough that an agent cannot make two commits look like one by chance. */
+#define SHORT_ID 10
+
+static void show_commit(const struct history_commit *commit, FILE *out)
+{
+	AUTO_FREE char *words = format("%s (%s)", commit->subject, commit->author);
+	AUTO(buffer) line = { 0 };
+
+	if (*commit->repository)
+		buffer_format(&line, "[%s] ", quote(commit->repository));
+	buffer_add_visible(&line, words, strlen(words));
+	fprintf(out, "  %s%.*s%s %s\n", color(out, COLOR_YELLOW), SHORT_ID, commit->id.hex,
+		color(out, COLOR_RESET), line.data);
+}
+
+static void show_commits(const struct history *history, bool aside, FILE *out)
+{
+	size_t count = 0;
+
+	list_each (commit, &history->commits)
+		count += commit->aside == aside;
+	if (count)
+		fprintf(out, "%s%zu commit%s%s:%s\n", color(out, COLOR_BOLD), count, plural(count),
+			aside ? " in other branches, tags and stashes" : "",
+			color(out, COLOR_RESET));
+	list_each (commit, &history->commits)
+		if (commit->aside == aside)
+			show_commit(commit, out);
+}
+
+void show_history(const struct history *history, FILE *out)
+{
+	show_commits(history, false, out);
+	show_commits(history, true, out);
+	list_each (notice, &history->notices) {
+		AUTO(buffer) line = { 0 };
+
+		buffer_add_visible(&line, *notice, strlen(*notice));
+		fprintf(out, "git: %s\n", buffer_text(&line));
+	}
+	list_each (path, &history->held)
+		fprintf(out, "git: %sheld%s inside a commit: %s\n", color(out, COLOR_RED),
+			color(out, COLOR_RESET), quote(*path));
+	if (history->commits.len || history->notices.len)
+		fputc('\n', out);
+}
+
+void report_history(const struct history *history)
+{
+	list_each (line, &history->report)
+		say("%s", *line);
+	list_each (line, &history->hints)
+		say_hint("%s", *line);
+}
