@@ -59,3 +59,6 @@ bool mount_is_bind(const struct mount *mount);
 void mounts_write(const struct mounts *mounts, struct buffer *out);
 /* Reads the fields of a row with the key "mount". */
 void mounts_read(struct mounts *mounts, struct record *record);
+
+/* Whether a path on the host is in one of the directories that every sandbox shows whole. */
+bool path_is_system(const char *path);

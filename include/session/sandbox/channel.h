@@ -1,0 +1,49 @@
+/* What init and its clients say to each other, over a socket of sequenced packets. */
+#pragma once
+
+#include "session/util/record.h"
+
+enum packet_type {
+	/* To init. */
+	PACKET_PLAN,
+	PACKET_TERMINAL,
+	PACKET_SPAWN,
+	PACKET_PAUSE,
+	PACKET_STOP,
+	PACKET_VISIT,
+	/* To a command's keeper. */
+	PACKET_SIGNAL,
+	PACKET_FOREGROUND,
+	/* From either. */
+	PACKET_DONE,
+	PACKET_FAILED,
+	PACKET_SUSPENDED,
+	PACKET_WANTS_TERMINAL,
+	PACKET_VISITED,
+	PACKET_EXITED,
+};
+
+#define PACKET_FDS 3
+
+/* A descriptor that is not above 0 is none. Only a received packet owns its parts. */
+struct packet {
+	enum packet_type type;
+	int64_t value;
+	int fds[PACKET_FDS];
+	struct buffer body; /* of any size */
+};
+
+/* Never blocks. */
+int channel_send(int channel, const struct packet *packet);
+/* The same for a packet with no body and no descriptors. */
+int channel_tell(int channel, enum packet_type type, int64_t value);
+void channel_send_error(int channel, const struct error *err);
+
+/* -EPIPE once the other side has gone. */
+int channel_receive(int channel, struct packet *packet);
+/* The same, and it also turns PACKET_FAILED back into the error. */
+int channel_reply(int channel, struct packet *packet, struct error *err);
+void packet_release(struct packet *packet);
+
+/* Sends a request, and returns with its reply. */
+int channel_ask(int channel, const struct packet *request, struct packet *reply, struct error *err);

@@ -1,0 +1,17 @@
+/* What stays hidden even where a directory that holds it is shown: the store, and sockets. */
+#pragma once
+
+#include "session/sandbox/mounts.h"
+
+/* Appends the paths of this network namespace's sockets, which no read-only mount protects. */
+int conceal_find_sockets(struct strings *paths, struct error *err);
+
+/*
+ * Adds a MOUNT_HIDE wherever the mounts would reveal one of `secrets`. A socket that is itself the
+ * source of a bind is meant to be seen; the store, and the sessions in it, are refused.
+ */
+int conceal(struct mounts *mounts, const struct strings *secrets, const char *store,
+	    struct error *err);
+
+/* Inside the finished sandbox: fails if the store, whose status is `real`, is at its path. */
+int conceal_verify(const char *store, const struct stat *real, struct error *err);

@@ -1,0 +1,15 @@
+/* The first process of a sandbox. */
+#pragma once
+
+#include "session/sandbox/namespaces.h"
+#include "session/sandbox/sandbox.h"
+
+/* Builds the sandbox in stages, and then serves. */
+_Noreturn void init_main(int supervisor, const struct sandbox_options *options,
+			 struct identity user);
+
+/*
+ * Answers the supervisor, and whoever connects to `listener` if that is above 0. Returns when the
+ * sandbox has ended, and no other process is left in it.
+ */
+void init_serve(int supervisor, int listener);

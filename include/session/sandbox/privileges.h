@@ -1,0 +1,17 @@
+/* Giving up what a process may do, for good, and for all that it starts. */
+#pragma once
+
+#include "session/sandbox/calls.h"
+#include "session/sandbox/sandbox.h"
+
+/* Sets no_new_privs, and installs the filter that refuses dangerous system calls. */
+int privileges_filter(struct error *err);
+/* Drops every capability. No other process can then inspect this one, even as the same user. */
+int privileges_drop(struct error *err);
+/* Asks the kernel whether both took effect. */
+int privileges_verify(struct error *err);
+
+/* Installs the filter that reports this thread's watched calls. Returns its listener or -errno. */
+int privileges_report(enum watch watch);
+/* What a reported call is, or NULL. */
+const struct watched_call *privileges_reported_call(int number);

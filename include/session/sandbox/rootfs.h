@@ -1,0 +1,45 @@
+/* Carrying out a list of mounts, in a mount namespace over which the caller has capabilities. */
+#pragma once
+
+#include "session/sandbox/mounts.h"
+
+/* A mount whose content an agent chose. */
+struct untrusted {
+	uint64_t id;
+	bool disposable;
+};
+
+struct rootfs {
+	int root;
+	int staging; /* a tmpfs that holds the root, and whatever else is made up */
+	int empty;
+	unsigned int staged;
+	LIST(struct untrusted) untrusted;
+	LIST(int) unsealed; /* mounts that turn read-only when all mount points are made */
+};
+
+/* Starts an empty root. Until rootfs_enter(), absolute paths are still the host's. */
+int rootfs_begin(struct rootfs *rootfs, struct error *err);
+/* In the order of the list. */
+int rootfs_apply(struct rootfs *rootfs, const struct mounts *mounts, struct error *err);
+/* Makes it the root, and detaches the host's. The caller closes all descriptors afterwards. */
+int rootfs_enter(struct rootfs *rootfs, struct error *err);
+
+/* The rest is shared by the files that do the above. All return -errno. */
+
+/*
+ * Opens `path` below the root, to mount on. If `type` is S_IFDIR or S_IFREG, it is made as that;
+ * if 0, it must exist. A symlink that an agent may have made is never followed.
+ */
+int mount_point(const struct rootfs *rootfs, const char *path, mode_t type);
+/* Notes that the mount which `fd` is on holds an agent's files. */
+int mount_distrust(struct rootfs *rootfs, int fd, bool disposable);
+bool mount_is_disposable(const struct rootfs *rootfs, int fd);
+
+/* Mounts a new filesystem on the directory `point`. */
+int mount_filesystem(int point, const char *type, const char *options);
+/* Mounts the overlay for a MOUNT_TREE or MOUNT_VIEW. `empty` is an empty directory. */
+int mount_overlay(int point, const struct mount *mount, int empty);
+/* A detached copy of the mounts at and below `path`, with MOUNT_ATTR_* `attributes` added. */
+int mount_clone(int dir, const char *path, uint64_t attributes);
+int mount_attach(int detached, int point);

@@ -1,0 +1,48 @@
+/*
+ * A sandbox, as its supervisor sees it. Its first process, init, builds it, gives up every
+ * privilege, and then starts commands on request. It ends with the first command, or with the
+ * supervisor.
+ */
+#pragma once
+
+#include "session/sandbox/mounts.h"
+
+/* What init does about the agent's system calls, besides refusing some. */
+enum watch {
+	WATCH_NOTHING,
+	WATCH_RENAMES, /* makes directories movable */
+	WATCH_LOOKUPS, /* that too, and notes the paths that were not found */
+};
+
+/* What must be known before the session is. */
+struct sandbox_options {
+	const char *store; /* its real path, which stays hidden */
+	bool host_network;
+	enum watch watch;
+};
+
+struct sandbox_plan {
+	const char *hostname;
+	const struct mounts *mounts; /* besides the system's */
+	/* Init takes a copy of those that are above 0. */
+	int gateway;  /* for net_enter() */
+	int listener; /* from control_listen() */
+	int claim;
+};
+
+/* All zeroes is none. */
+struct sandbox {
+	pid_t init;
+	int channel; /* for the first command */
+};
+
+/*
+ * Starts init, which makes the namespaces and the system's mounts while the caller goes on. The
+ * caller has no other threads.
+ */
+int sandbox_begin(struct sandbox *sandbox, const struct sandbox_options *options,
+		  struct error *err);
+/* Has the rest built. If that fails, the first request on the channel tells. */
+int sandbox_build(struct sandbox *sandbox, const struct sandbox_plan *plan, struct error *err);
+/* Returns once no process but init is left. The unmounting is not waited for. */
+void sandbox_release(struct sandbox *sandbox);

@@ -1,0 +1,33 @@
+/*
+ * Starting a command in a sandbox. Init forks a keeper for each, which leads the command's session
+ * as a shell would, passes on signals, and tells when the command is suspended.
+ */
+#pragma once
+
+#include "session/sandbox/channel.h"
+
+#define EXIT_TIMEOUT 124
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+
+struct spawn {
+	const char *const *argv, *const *env;
+	const char *cwd;
+	/* Handed over as they are; a terminal becomes the command's own. Not above 0 is /dev/null.
+	 */
+	int streams[3];
+	bool foreground;  /* it has that terminal from the start, not only once it asks */
+	uint64_t timeout; /* in milliseconds, after which the sandbox is stopped; 0 for none */
+};
+
+/* Returns the master of a new pty, which is the sandbox's own and so has a name there. */
+int spawn_terminal(int channel, struct error *err);
+
+/*
+ * Returns once the command runs, and PACKET_EXITED follows on the channel. A command that cannot
+ * be run is an error with the status 126 or 127.
+ */
+int spawn_request(int channel, const struct spawn *spawn, struct error *err);
+
+/* The keeper's side. It exits with the command's status. */
+_Noreturn void keeper_main(int channel, struct packet *request);

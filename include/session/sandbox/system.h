@@ -1,0 +1,13 @@
+/* The parts of mounts_add_system(), and the one that needs to know the session. */
+#pragma once
+
+#include "session/sandbox/mounts.h"
+
+/* Whether we are the user who owns the system's files, even without a capability. */
+bool system_is_ours(void);
+
+void system_add_etc(struct mounts *mounts);
+/* /etc/hosts and its like. */
+void system_add_resolver(struct mounts *mounts, const char *hostname, bool host_network);
+/* Shows the host's `path` read-only if it exists: a symlink within the system stays a symlink. */
+void system_add_path(struct mounts *mounts, const char *path, const char *reason);

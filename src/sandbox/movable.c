@@ -1,0 +1,85 @@
+#include "session/sandbox/movable.h"
+
+#include "session/store/project.h"
+#include "session/util/text.h"
+
+#include <stdio.h>
+
+/* The calls of tree/access.h would get past permissions, which the agent could not. */
+static int open_dir(int parent, const char *name)
+{
+	return or_errno(openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+}
+
+static int move(int from_dir, const char *from, int to_dir, const char *to)
+{
+	return or_errno(renameat2(from_dir, from, to_dir, to, RENAME_NOREPLACE));
+}
+
+/* Moves the entries back and forth alike. Stops at the first that will not go. */
+static int move_entries(int from, int to, const struct strings *names)
+{
+	list_each (name, names) {
+		int r = move(from, *name, to, *name);
+
+		if (r < 0 && r != -ENOENT)
+			return r;
+	}
+	return 0;
+}
+
+static int rebuild(int parent, const char *name, const char *spare, int depth);
+
+/*
+ * Renaming an entry copies it up, and shows whether it can be moved. Doing so in place first means
+ * that a full disk stops us before any entry has left its directory.
+ */
+static int copy_up(int dir, const char *name, const char *spare, int depth)
+{
+	int r = move(dir, name, dir, spare);
+
+	if (r == 0)
+		return move(dir, spare, dir, name);
+	return r == -EXDEV ? rebuild(dir, name, spare, depth + 1) : r;
+}
+
+/* Trades the directory `old`, whose entries can all be moved, for a new one. */
+static int replace(int parent, const char *name, const char *spare, int old,
+		   const struct strings *names)
+{
+	AUTO_FD int new = or_errno(mkdirat(parent, spare, S_IRWXU)) ?: open_dir(parent, spare);
+	int r = new < 0 ? new : move_entries(old, new, names) ?: or_errno(renameat(parent, spare, parent, name));
+
+	if (r < 0 && new >= 0) {
+		move_entries(new, old, names);
+		unlinkat(parent, spare, AT_REMOVEDIR);
+	}
+	return r;
+}
+
+static int rebuild(int parent, const char *name, const char *spare, int depth)
+{
+	AUTO_FD int old = depth < TREE_MAX_DEPTH ? open_dir(parent, name) : -ELOOP, result = -1;
+	AUTO(strings) names = { 0 };
+	struct stat st;
+	int r = old < 0 ? old : or_errno(fstat(old, &st));
+
+	if (r < 0)
+		return r;
+	r = or_errno(fchmod(old, st.st_mode | S_IRWXU)) ?: tree_list(old, &names);
+	for (size_t i = 0; r == 0 && i < names.len; i++)
+		r = copy_up(old, names.at[i], spare, depth);
+	if (r == 0)
+		r = replace(parent, name, spare, old, &names);
+	result = open_dir(parent, name);
+	futimens(result, (struct timespec[]){ st.st_atim, st.st_mtim });
+	fchmod(result, st.st_mode);
+	return r;
+}
+
+int make_movable(int parent, const char *name)
+{
+	AUTO_FREE char *spare = format(".moving-%s", id_generate().text);
+
+	return copy_up(parent, name, spare, 0);
+}

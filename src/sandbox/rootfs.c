@@ -1,0 +1,294 @@
+#include "session/sandbox/rootfs.h"
+
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <stdio.h>
+#include <sys/mount.h>
+#include <sys/syscall.h>
+
+/* Every kernel has this directory, and no sandbox needs what it covers. */
+#define STAGING "/proc/fs"
+
+#define INERT (MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV)
+#define SEALED (INERT | MOUNT_ATTR_RDONLY)
+
+struct staged {
+	char name[16];
+};
+
+static struct staged next_staged(struct rootfs *rootfs)
+{
+	struct staged staged;
+
+	snprintf(staged.name, sizeof(staged.name), "%u", rootfs->staged++);
+	return staged;
+}
+
+static int open_place(int dir, const char *name)
+{
+	return or_errno(openat(dir, name, O_PATH | O_CLOEXEC));
+}
+
+static int make_dir(int dir, const char *name, mode_t mode)
+{
+	if (mkdirat(dir, name, mode) < 0 || fchmodat(dir, name, mode, 0) < 0)
+		return or_errno(-1);
+	return open_place(dir, name);
+}
+
+static int stage_dir(struct rootfs *rootfs, mode_t mode)
+{
+	return make_dir(rootfs->staging, next_staged(rootfs).name, mode);
+}
+
+/* Takes `source` over, which may be an error, and returns a detached mount of it. */
+static int clone_of(int source, uint64_t attributes)
+{
+	AUTO_FD int owned = source;
+
+	return owned < 0 ? owned : mount_clone(owned, "", attributes);
+}
+
+static int create_file(int dir, const char *name, const char *text)
+{
+	AUTO_FD int fd = or_errno(openat(dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+
+	return fd < 0 ? fd : write_all(fd, text, strlen(text));
+}
+
+static int stage_file(struct rootfs *rootfs, const char *text)
+{
+	struct staged staged = next_staged(rootfs);
+
+	return create_file(rootfs->staging, staged.name, text)
+		       ?: mount_clone(rootfs->staging, staged.name, SEALED);
+}
+
+/* Takes a detached mount over, which may be an error, and puts it at `target`. */
+static int place(struct rootfs *rootfs, int detached, const char *target)
+{
+	AUTO_FD int tree = detached, point = -1;
+	struct stat st;
+
+	if (tree < 0 || fstat(tree, &st) < 0)
+		return tree < 0 ? tree : or_errno(-1);
+	point = mount_point(rootfs, target, S_ISDIR(st.st_mode) ? S_IFDIR : S_IFREG);
+	return point < 0 ? point : mount_attach(tree, point);
+}
+
+static int open_parent(const struct rootfs *rootfs, const char *target)
+{
+	AUTO_FREE char *parent = path_parent(target);
+
+	return streq(parent, "/") ? open_place(rootfs->root, ".")
+				  : mount_point(rootfs, parent, S_IFDIR);
+}
+
+static int distrust_target(struct rootfs *rootfs, const struct mount *mount)
+{
+	AUTO_FD int mounted = mount_point(rootfs, mount->target, 0);
+
+	return mounted < 0 ? mounted : mount_distrust(rootfs, mounted, mount->disposable);
+}
+
+static int apply_bind(struct rootfs *rootfs, const struct mount *mount)
+{
+	/* A device on a read-only mount can be written to, but its mode cannot be changed. */
+	static const uint64_t attributes[] = {
+		[MOUNT_READ_ONLY] = SEALED,
+		[MOUNT_WRITABLE] = INERT,
+		[MOUNT_DEVICE] = MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY,
+	};
+	int tree = mount_clone(AT_FDCWD, mount->source, attributes[mount->kind]);
+
+	if (mount->optional && (tree_absent(tree) || tree == -EACCES))
+		return 0;
+	return place(rootfs, tree, mount->target);
+}
+
+static int apply_hide(struct rootfs *rootfs, const struct mount *mount)
+{
+	AUTO_FD int point = mount_point(rootfs, mount->target, 0), cover = -1;
+	struct stat st;
+	int r;
+
+	/* What we cannot reach with our capabilities, the agent cannot without them. */
+	if (tree_absent(point) || point == -EACCES)
+		return 0;
+	if (point < 0 || fstat(point, &st) < 0)
+		return point < 0 ? point : or_errno(-1);
+	cover = S_ISDIR(st.st_mode) ? clone_of(stage_dir(rootfs, 0755), 0) : stage_file(rootfs, "");
+	r = cover < 0 ? cover : mount_attach(cover, point);
+	if (r == 0)
+		*list_push(&rootfs->unsealed) = take_fd(&cover);
+	return r;
+}
+
+static int apply_tmpfs(struct rootfs *rootfs, const struct mount *mount)
+{
+	return place(rootfs, clone_of(stage_dir(rootfs, 01777), 0), mount->target);
+}
+
+static bool on_staging(const struct rootfs *rootfs, int fd)
+{
+	struct stat ours, st;
+
+	return fstat(rootfs->staging, &ours) == 0 && fstat(fd, &st) == 0 &&
+	       ours.st_dev == st.st_dev;
+}
+
+/* Where the directory is one that we made up, the file needs no mount. */
+static int apply_file(struct rootfs *rootfs, const struct mount *mount)
+{
+	AUTO_FD int dir = open_parent(rootfs, mount->target);
+
+	if (dir < 0)
+		return dir;
+	if (on_staging(rootfs, dir) &&
+	    create_file(dir, path_name(mount->target), mount->source) == 0)
+		return 0;
+	return place(rootfs, stage_file(rootfs, mount->source), mount->target);
+}
+
+/* On a bind of the host, the host's own entry stands: we never write there. */
+static int apply_symlink(struct rootfs *rootfs, const struct mount *mount)
+{
+	AUTO_FD int dir = open_parent(rootfs, mount->target);
+	const char *name = path_name(mount->target);
+	AUTO(buffer) old = { 0 };
+	int r = dir < 0 ? dir : or_errno(symlinkat(mount->source, dir, name));
+
+	if (r == -EEXIST && mount_is_disposable(rootfs, dir) &&
+	    tree_readlink(dir, name, &old) == 0 && !streq(old.data, mount->source))
+		r = or_errno(unlinkat(dir, name, 0))
+			    ?: or_errno(symlinkat(mount->source, dir, name));
+	return r == -EEXIST ? 0 : r;
+}
+
+static int apply_tree(struct rootfs *rootfs, const struct mount *mount)
+{
+	AUTO_FD int point = mount_point(rootfs, mount->target, S_IFDIR), alone = -1;
+
+	if (point < 0)
+		return point;
+	/* What is never compared with a base needs no overlay. */
+	if (mount->layers.len == 1 && mount->disposable && !*mount->source) {
+		alone = mount_clone(AT_FDCWD, mount->layers.at[0], INERT);
+		return alone < 0 ? alone : mount_attach(alone, point) ?: mount_distrust(rootfs, alone, true);
+	}
+	return mount_overlay(point, mount, rootfs->empty) ?: distrust_target(rootfs, mount);
+}
+
+static int open_view(struct rootfs *rootfs, const struct mount *mount)
+{
+	struct staged staged = next_staged(rootfs);
+	AUTO_FD int point = -1;
+
+	if (mount->layers.len == 0)
+		return open_place(rootfs->empty, ".");
+	if (mount->layers.len == 1)
+		return open_place(AT_FDCWD, mount->layers.at[0]);
+	point = make_dir(rootfs->staging, staged.name, 0700);
+	return point < 0 ? point : mount_overlay(point, mount, rootfs->empty)
+		?: open_place(rootfs->staging, staged.name);
+}
+
+static int apply_view(struct rootfs *rootfs, const struct mount *mount)
+{
+	AUTO_FD int view = open_view(rootfs, mount), part = -1;
+	struct stat st;
+
+	if (view < 0)
+		return view;
+	part = tree_open(view, mount->source, O_PATH);
+	if (part >= 0 && (fstat(part, &st) < 0 || !(S_ISDIR(st.st_mode) || S_ISREG(st.st_mode))))
+		return mount->optional ? 0 : -EINVAL;
+	if (mount->optional && tree_absent(part))
+		return 0;
+	return place(rootfs, clone_of(take_fd(&part), SEALED), mount->target)
+		       ?: distrust_target(rootfs, mount);
+}
+
+static int apply_kernel(struct rootfs *rootfs, const struct mount *mount)
+{
+	AUTO_FD int point = mount_point(rootfs, mount->target, S_IFDIR);
+
+	if (point < 0)
+		return point;
+	if (mount->kind == MOUNT_PROC)
+		return mount_filesystem(point, "proc", "nosuid,nodev,noexec");
+	return mount_filesystem(point, "devpts",
+				"nosuid,noexec,newinstance,ptmxmode=0666,mode=0620");
+}
+
+static int (*const appliers[])(struct rootfs *rootfs, const struct mount *mount) = {
+	[MOUNT_READ_ONLY] = apply_bind,	 [MOUNT_WRITABLE] = apply_bind, [MOUNT_DEVICE] = apply_bind,
+	[MOUNT_HIDE] = apply_hide,	 [MOUNT_TMPFS] = apply_tmpfs,	[MOUNT_FILE] = apply_file,
+	[MOUNT_SYMLINK] = apply_symlink, [MOUNT_TREE] = apply_tree,	[MOUNT_VIEW] = apply_view,
+	[MOUNT_PROC] = apply_kernel,	 [MOUNT_PTYS] = apply_kernel,
+};
+
+static int explain(const struct mount *mount, int code, struct error *err)
+{
+	fail(err, code, "cannot mount '%s' (%s)", quote(mount->target), mount->reason);
+	if (mount->kind == MOUNT_PROC && code == EPERM)
+		return hint(
+			err,
+			"a container covers part of /proc; Docker leaves it whole with '--security-opt systempaths=unconfined'");
+	if (code == ELOOP || code == ENOTDIR)
+		return hint(err, "a symlink or a file stands in its way");
+	if (mount->kind == MOUNT_TREE)
+		return hint(err, "'session doctor' checks the kernel and the store");
+	return error_result(err);
+}
+
+int rootfs_apply(struct rootfs *rootfs, const struct mounts *mounts, struct error *err)
+{
+	list_each (mount, mounts) {
+		int r = appliers[mount->kind](rootfs, mount);
+
+		if (r < 0)
+			return explain(mount, -r, err);
+	}
+	return 0;
+}
+
+static int begin(struct rootfs *rootfs)
+{
+	AUTO_FD int covered = open_place(AT_FDCWD, STAGING), point = -1;
+	int r = covered < 0 ? covered
+			    : mount_filesystem(covered, "tmpfs", "nosuid,nodev,mode=0755");
+
+	if (r >= 0)
+		r = rootfs->staging = open_place(AT_FDCWD, STAGING);
+	if (r >= 0)
+		r = rootfs->empty = stage_dir(rootfs, 0755);
+	if (r >= 0)
+		r = point = stage_dir(rootfs, 0755);
+	if (r >= 0)
+		r = rootfs->root = mount_clone(point, "", 0);
+	return r < 0 ? r : mount_attach(rootfs->root, point);
+}
+
+int rootfs_begin(struct rootfs *rootfs, struct error *err)
+{
+	int r = begin(rootfs);
+
+	return r < 0 ? fail(err, -r, "cannot make the sandbox's root") : 0;
+}
+
+int rootfs_enter(struct rootfs *rootfs, struct error *err)
+{
+	struct mount_attr seal = { .attr_set = SEALED };
+
+	*list_push(&rootfs->unsealed) = rootfs->root;
+	list_each (fd, &rootfs->unsealed)
+		if (mount_setattr(*fd, "", AT_EMPTY_PATH, &seal, sizeof(seal)) < 0)
+			return fail(err, errno, "cannot make the sandbox's root read-only");
+	/* This leaves the old root on top of the new one, from where it can be taken off. */
+	if (fchdir(rootfs->root) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 ||
+	    umount2(".", MNT_DETACH) < 0 || chdir("/") < 0)
+		return fail(err, errno, "cannot enter the sandbox's root");
+	return 0;
+}

@@ -1,0 +1,60 @@
+#include "session/sandbox/sandbox.h"
+
+#include "session/sandbox/channel.h"
+#include "session/sandbox/init.h"
+#include "session/sandbox/namespaces.h"
+
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+int sandbox_begin(struct sandbox *sandbox, const struct sandbox_options *options, struct error *err)
+{
+	struct identity user = { geteuid(), getegid() };
+	AUTO_FD int ours = -1, theirs = -1;
+	int ends[2];
+	pid_t pid;
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+		return fail(err, errno, "cannot start a sandbox");
+	ours = ends[0];
+	theirs = ends[1];
+	pid = namespaces_fork(err);
+	if (pid == 0)
+		init_main(theirs, options, user);
+	if (pid < 0)
+		return pid;
+	*sandbox = (struct sandbox){ pid, take_fd(&ours) };
+	return 0;
+}
+
+int sandbox_build(struct sandbox *sandbox, const struct sandbox_plan *plan, struct error *err)
+{
+	AUTO(buffer) body = { 0 };
+	int r;
+
+	record_row(&body, "hostname");
+	record_text(&body, plan->hostname);
+	mounts_write(plan->mounts, &body);
+	record_end(&body);
+	r = channel_send(sandbox->channel,
+			 &(struct packet){ .type = PACKET_PLAN,
+					   .fds = { plan->gateway, plan->listener, plan->claim },
+					   .body = body });
+	return r < 0 ? fail(err, -r, "cannot reach the sandbox") : 0;
+}
+
+void sandbox_release(struct sandbox *sandbox)
+{
+	if (!sandbox->init)
+		return;
+	/* Init takes this for the end, and closes its side when the others are dead. */
+	shutdown(sandbox->channel, SHUT_WR);
+	for (int r = 0; r >= 0;) {
+		AUTO(packet) packet = { 0 };
+
+		r = channel_receive(sandbox->channel, &packet);
+	}
+	close(sandbox->channel);
+	waitpid(sandbox->init, NULL, WNOHANG);
+	*sandbox = (struct sandbox){ 0 };
+}

@@ -1,0 +1,127 @@
+/* Prints the sandbox's seccomp filters as C, so that no run pays for compiling them. */
+#include "session/sandbox/calls.h"
+#include "session/util/memory.h"
+
+#include <err.h>
+#include <errno.h>
+#include <linux/filter.h>
+#include <seccomp.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+
+static const char *const refused[] = {
+	/* No namespace divides these from the host's. */
+	"add_key",
+	"keyctl",
+	"request_key",
+	"syslog",
+	/* Large parts of the kernel that coding does not need. */
+	"bpf",
+	"perf_event_open",
+	"userfaultfd",
+	/* Useless without capabilities on the host, and fatal with them. */
+	"acct",
+	"delete_module",
+	"finit_module",
+	"init_module",
+	"kexec_file_load",
+	"kexec_load",
+	"open_by_handle_at",
+	"quotactl",
+	"swapoff",
+	"swapon",
+};
+
+/* A ring makes calls that no filter sees. Programs do without it where the kernel lacks it. */
+static const char *const missing[] = { "io_uring_setup", "io_uring_enter", "io_uring_register" };
+
+static const struct {
+	const char *name;
+	unsigned int argument, value;
+	int code;
+} refused_uses[] = {
+	/* Typing into a terminal. */
+	{ "ioctl", 1, TIOCSTI, EPERM },
+	{ "ioctl", 1, TIOCLINUX, EPERM },
+	/* It leads to the hypervisor from any network namespace. */
+	{ "socket", 0, AF_VSOCK, EAFNOSUPPORT },
+};
+
+static void check(int result, const char *what)
+{
+	errno = -result;
+	if (result < 0)
+		err(EXIT_FAILURE, "%s", what);
+}
+
+static void add_rule(scmp_filter_ctx filter, uint32_t action, const char *name)
+{
+	check(seccomp_rule_add(filter, action, seccomp_syscall_resolve_name(name), 0), name);
+}
+
+static void print(scmp_filter_ctx filter, const char *name)
+{
+	FILE *program = tmpfile();
+	struct sock_filter step;
+	size_t count = 0;
+
+	check(program ? seccomp_export_bpf(filter, fileno(program)) : -errno, name);
+	rewind(program);
+	printf("static struct sock_filter %s_steps[] = {\n", name);
+	for (; fread(&step, sizeof(step), 1, program) == 1; count++)
+		printf("\t{ %#x, %u, %u, %#x },\n", step.code, step.jt, step.jf, step.k);
+	printf("};\nstatic const struct sock_fprog %s = { %zu, %s_steps };\n", name, count, name);
+	fclose(program);
+	seccomp_release(filter);
+}
+
+/* Calls of an architecture that is not listed kill the process. */
+static void print_refusals(void)
+{
+	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+
+	check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS), "action");
+	if (seccomp_arch_native() == SCMP_ARCH_X86_64)
+		check(seccomp_arch_add(filter, SCMP_ARCH_X86), "x86");
+	if (seccomp_arch_native() == SCMP_ARCH_AARCH64)
+		check(seccomp_arch_add(filter, SCMP_ARCH_ARM), "arm");
+	for (size_t i = 0; i < ARRAY_SIZE(refused); i++)
+		add_rule(filter, SCMP_ACT_ERRNO(EPERM), refused[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(missing); i++)
+		add_rule(filter, SCMP_ACT_ERRNO(ENOSYS), missing[i]);
+	/* The kernel ignores the upper half of these arguments, so the filter must too. */
+	for (size_t i = 0; i < ARRAY_SIZE(refused_uses); i++)
+		check(seccomp_rule_add(filter, SCMP_ACT_ERRNO(refused_uses[i].code),
+				       seccomp_syscall_resolve_name(refused_uses[i].name), 1,
+				       SCMP_CMP(refused_uses[i].argument, SCMP_CMP_MASKED_EQ,
+						UINT32_MAX, refused_uses[i].value)),
+		      refused_uses[i].name);
+	print(filter, "refusals");
+}
+
+/* Watching confines nothing, so other architectures go unwatched. */
+static void print_watcher(const char *name, bool everything)
+{
+	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+
+	check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW), "action");
+	for (size_t i = 0; i < ARRAY_SIZE(watched_calls); i++)
+		if (everything || watched_calls[i].renames)
+			add_rule(filter, SCMP_ACT_NOTIFY, watched_calls[i].name);
+	print(filter, name);
+}
+
+int main(void)
+{
+	/* The machine that builds need not support what the filters use. */
+	check(seccomp_api_set(5), "level");
+	print_refusals();
+	print_watcher("renames", false);
+	print_watcher("lookups", true);
+	printf("static const int watched_numbers[] = {");
+	for (size_t i = 0; i < ARRAY_SIZE(watched_calls); i++)
+		printf(" %d,", seccomp_syscall_resolve_name(watched_calls[i].name));
+	printf(" };\n");
+	return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,287 @@
+/* Init's life once the sandbox stands: answering requests, and reaping. */
+#include "session/sandbox/init.h"
+
+#include "session/sandbox/spawn.h"
+#include "session/sandbox/standstill.h"
+#include "session/sandbox/watch.h"
+#include "session/util/process.h"
+#include "session/util/units.h"
+
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+/* From SIGTERM to SIGKILL, in milliseconds. */
+#define GRACE 5000
+
+enum role {
+	ROLE_NEW,
+	ROLE_COMMAND, /* its keeper does the listening */
+	ROLE_PAUSER,
+	ROLE_VISITOR,
+};
+
+struct client {
+	int channel; /* -1 once it has left */
+	enum role role;
+	pid_t keeper;
+};
+
+struct server {
+	int listener, signals;
+	LIST(struct client) clients; /* the supervisor first */
+	struct standstill standstill;
+	int64_t deadline; /* of the timeout or of the grace, in milliseconds; 0 for none */
+	bool stopping, timed_out;
+	bool emptied; /* the first command has ended, and with it all others */
+	int status;
+};
+
+static int64_t now(void)
+{
+	return clock_now(CLOCK_MONOTONIC) / 1000000;
+}
+
+static bool has_client(const struct server *server, enum role role)
+{
+	list_each (client, &server->clients)
+		if (client->channel >= 0 && client->role == role)
+			return true;
+	return false;
+}
+
+static void dismiss(struct server *server, struct client *client)
+{
+	close_fd(&client->channel);
+	if (client->role == ROLE_PAUSER && !has_client(server, ROLE_PAUSER)) {
+		standstill_release(&server->standstill);
+		watch_resume();
+	}
+}
+
+/* A visitor has the session's files open, so the session must not count as stopped. */
+static void empty_out(struct server *server, int status)
+{
+	if (server->emptied)
+		return;
+	do
+		kill(-1, SIGKILL);
+	while (waitpid(-1, NULL, __WALL) > 0);
+	server->emptied = true;
+	server->status = server->timed_out ? EXIT_TIMEOUT : status;
+	server->deadline = 0;
+	list_each (client, &server->clients)
+		if (client != server->clients.at && client->role == ROLE_COMMAND)
+			dismiss(server, client);
+	if (has_client(server, ROLE_VISITOR) && !server->stopping)
+		channel_tell(server->clients.at[0].channel, PACKET_VISITED, 0);
+}
+
+static void begin_stop(struct server *server)
+{
+	if (server->stopping)
+		return;
+	server->stopping = true;
+	server->deadline = now() + GRACE;
+	kill(-1, SIGTERM);
+	if (!has_client(server, ROLE_PAUSER))
+		kill(-1, SIGCONT);
+	if (server->clients.at[0].role != ROLE_COMMAND)
+		empty_out(server, 128 + SIGTERM);
+}
+
+static void reap(struct server *server)
+{
+	struct signalfd_siginfo info;
+	int status;
+
+	while (read(server->signals, &info, sizeof(info)) > 0)
+		continue;
+	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
+		if (pid == server->clients.at[0].keeper)
+			empty_out(server, shell_status(status));
+		list_each (client, &server->clients) {
+			if (client->keeper != pid || client == server->clients.at)
+				continue;
+			channel_tell(client->channel, PACKET_EXITED, shell_status(status));
+			dismiss(server, client);
+		}
+	}
+}
+
+static int open_terminal(const struct client *client, struct error *err)
+{
+	AUTO_FD int master = open("/dev/pts/ptmx", O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+
+	if (master < 0 || unlockpt(master) < 0)
+		return fail(err, errno, "cannot make a terminal in the sandbox");
+	channel_send(client->channel, &(struct packet){ .type = PACKET_DONE, .fds = { master } });
+	return 0;
+}
+
+static int spawn(struct server *server, struct client *client, struct packet *request,
+		 struct error *err)
+{
+	if (server->emptied || server->stopping)
+		return refuse(err, EBUSY, "the session is ending");
+	client->keeper = fork();
+	if (client->keeper == 0)
+		keeper_main(client->channel, request);
+	if (client->keeper < 0)
+		return fail(err, errno, "cannot start a process in the sandbox");
+	client->role = ROLE_COMMAND;
+	if (request->value)
+		server->deadline = now() + request->value;
+	return 0;
+}
+
+static int pause_all(struct server *server, struct client *client, struct error *err)
+{
+	int r;
+
+	if (!has_client(server, ROLE_PAUSER))
+		watch_hold();
+	client->role = ROLE_PAUSER;
+	r = standstill_begin(&server->standstill, err);
+	if (r == 0)
+		channel_tell(client->channel, PACKET_DONE, 0);
+	return r;
+}
+
+static int admit_visitor(struct client *client, struct error *err)
+{
+	AUTO(packet) reply = { .type = PACKET_DONE };
+
+	reply.fds[0] = open("/proc/self/ns/user", O_RDONLY | O_CLOEXEC);
+	reply.fds[1] = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+	if (reply.fds[0] < 0 || reply.fds[1] < 0)
+		return fail(err, errno, "cannot open the sandbox's namespaces");
+	client->role = ROLE_VISITOR;
+	channel_send(client->channel, &reply);
+	return 0;
+}
+
+static int answer(struct server *server, struct client *client, struct packet *request,
+		  struct error *err)
+{
+	switch (request->type) {
+	case PACKET_TERMINAL:
+		return open_terminal(client, err);
+	case PACKET_SPAWN:
+		return spawn(server, client, request, err);
+	case PACKET_PAUSE:
+		return pause_all(server, client, err);
+	case PACKET_VISIT:
+		return admit_visitor(client, err);
+	case PACKET_STOP:
+		begin_stop(server);
+		channel_tell(client->channel, PACKET_DONE, 0);
+		return 0;
+	default:
+		return refuse(err, EPROTO, "the session was started by another version");
+	}
+}
+
+static void hear(struct server *server, struct client *client)
+{
+	AUTO(packet) request = { 0 };
+	AUTO(error) err = { 0 };
+
+	if (client->role == ROLE_NEW && channel_receive(client->channel, &request) == 0) {
+		if (answer(server, client, &request, &err) < 0)
+			channel_send_error(client->channel, &err);
+	} else if (client == server->clients.at) {
+		server->stopping = true;
+		empty_out(server, 128 + SIGKILL);
+	} else {
+		dismiss(server, client);
+	}
+}
+
+static void accept_client(struct server *server)
+{
+	int channel = accept4(server->listener, NULL, NULL, SOCK_CLOEXEC);
+	struct client *vacant = NULL;
+
+	list_each (client, &server->clients)
+		if (client->channel < 0)
+			vacant = client;
+	if (channel >= 0)
+		*(vacant ?: list_push(&server->clients)) = (struct client){ .channel = channel };
+}
+
+static void check_deadline(struct server *server)
+{
+	if (!server->deadline || now() < server->deadline)
+		return;
+	if (server->stopping) {
+		empty_out(server, 128 + SIGKILL);
+		return;
+	}
+	server->timed_out = true;
+	begin_stop(server);
+}
+
+static int time_left(const struct server *server)
+{
+	int64_t left = server->deadline - now();
+
+	return !server->deadline ? -1 : left < 0 ? 0 : left > INT_MAX ? INT_MAX : (int)left;
+}
+
+static void serve_once(struct server *server)
+{
+	size_t count = server->clients.len;
+	AUTO_FREE struct pollfd *events = xcalloc(count + 2, sizeof(*events));
+	bool paused = has_client(server, ROLE_PAUSER);
+
+	/* During a pause, a client that asks for a new process must wait. */
+	for (size_t i = 0; i < count; i++) {
+		const struct client *client = &server->clients.at[i];
+		bool heard = client->role == ROLE_NEW && !paused;
+
+		events[i] = (struct pollfd){ client->channel, POLLRDHUP | (heard ? POLLIN : 0), 0 };
+	}
+	events[count] = (struct pollfd){ server->signals, POLLIN, 0 };
+	events[count + 1] = (struct pollfd){ server->listener ?: -1, POLLIN, 0 };
+	poll(events, count + 2, time_left(server));
+	if (events[count].revents)
+		reap(server);
+	for (size_t i = 0; i < count; i++)
+		if (events[i].revents && server->clients.at[i].channel >= 0)
+			hear(server, &server->clients.at[i]);
+	if (events[count + 1].revents)
+		accept_client(server);
+	check_deadline(server);
+}
+
+static void say_goodbye(struct server *server)
+{
+	AUTO(packet) last = { .type = PACKET_EXITED, .value = server->status };
+
+	if (!has_client(server, ROLE_PAUSER))
+		watch_hold();
+	watch_write_missing(&last.body);
+	if (server->listener)
+		close(server->listener);
+	channel_send(server->clients.at[0].channel, &last);
+	shutdown(server->clients.at[0].channel, SHUT_RDWR);
+}
+
+void init_serve(int supervisor, int listener)
+{
+	struct server server = { .listener = listener, .status = EXIT_FAILED };
+	sigset_t children;
+
+	sigemptyset(&children);
+	sigaddset(&children, SIGCHLD);
+	server.signals = signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC);
+	list_push(&server.clients)->channel = supervisor;
+	while (server.signals >= 0 &&
+	       (!server.emptied || (has_client(&server, ROLE_VISITOR) && !server.stopping)))
+		serve_once(&server);
+	say_goodbye(&server);
+}
