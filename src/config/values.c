@@ -27,7 +27,7 @@ static int expand_home(const char *text, const char *dir, char **path, struct er
 	const char *rest = path_within(text, "~");
 
 	if (rest && !home_directory())
-		return refuse(err, EINVAL, "'~' needs HOME to be an absolute path");
+		return refuse(err, ENOENT, "'~' needs HOME to be an absolute path");
 	*path = rest ? path_normalize(home_directory(), rest + strspn(rest, "/"))
 		     : path_normalize(dir, text);
 	return 0;
@@ -56,7 +56,7 @@ int expand_path(const char *text, const char *dir, char **path, struct error *er
 	if (!value || !*value)
 		value = fallback;
 	if (!value)
-		return refuse(err, EINVAL, "'%s' needs %s to be set", quote(text), name);
+		return refuse(err, ENOENT, "'%s' needs %s to be set", quote(text), name);
 	whole = format("%s%s", value, rest);
 	return expand_home(whole, dir, path, err);
 }
@@ -129,6 +129,16 @@ static int add_path(void *field, const char *text, const char *dir, struct error
 	if (r >= 0)
 		strings_adopt(field, path);
 	return r;
+}
+
+static int add_optional_path(void *field, const char *text, const char *dir, struct error *err)
+{
+	int r = add_path(field, text, dir, err);
+
+	if (r != -ENOENT)
+		return r;
+	error_release(err);
+	return 0;
 }
 
 /* To git, "./name" and "~/name" are patterns that match nothing. */
@@ -206,6 +216,7 @@ const struct value_type path_value = { .parse = parse_path, .release = free_poin
 const struct value_type port_values = { add_port, release_ports, .list = true, .words = true };
 const struct value_type word_values = { add_text, STRINGS, .words = true };
 const struct value_type path_values = { add_path, STRINGS };
+const struct value_type optional_path_values = { add_optional_path, STRINGS };
 const struct value_type pattern_values = { add_pattern, STRINGS, .one_word = true };
 const struct value_type command_values = { add_text, STRINGS, .verbatim = true };
 const struct value_type variable_values = { add_variable, STRINGS, .words = true };

@@ -14,6 +14,11 @@ struct ini_entry {
 	size_t line;
 };
 
+/* A file that is compiled in. */
+struct embedded_ini {
+	const char *name, *text;
+};
+
 typedef int ini_visitor(const struct ini_entry *entry, void *context, struct error *err);
 
 /* Stops at the first error, and puts "FILE:LINE" before it. */

@@ -24,6 +24,7 @@ extern const struct value_type
 	port_values,	      /* struct ports */
 	word_values,	      /* struct strings, as are the rest */
 	path_values,	      /* absolute */
+	optional_path_values, /* the same, but one that needs an unset variable is left out */
 	pattern_values,	      /* gitignore's syntax */
 	command_values,	      /* for the shell */
 	variable_values,      /* NAME, PREFIX* or NAME=VALUE */

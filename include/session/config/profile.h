@@ -3,13 +3,18 @@
 
 #include "session/config/settings.h"
 
+/* In a pattern or a JSON member's path, stands for the name that the agent gives the project. */
+#define THE_PROJECT "{project}"
+
 /* A directory such as ~/.claude. Its lists are patterns; what none of them names is dropped. */
 struct agent_state {
 	char *path;	/* absolute */
 	char *variable; /* moves it, as CLAUDE_CONFIG_DIR does; may be NULL */
+	/* Holds a directory for each project, named after its path unless a file there tells. */
+	char *per_project, *owner_file;
 	/* A session sees these... */
 	struct strings ordinary, hold, keep, show;
-	/* ...these only where they have `marker`: whole files by their start, others by line... */
+	/* ...these where the JSON member `marker` names the project: by file, or by line... */
 	struct strings keep_marked, append;
 	char *marker;
 	/* ...and these never, though what it adds comes home. */
@@ -29,7 +34,8 @@ struct agent_file {
 struct agent_login {
 	char *file;	/* the credential's name; NULL if there is no login */
 	char *variable; /* tells the agent of its directory; if NULL, it is linked into the state */
-	char *account;	/* the member that names the account, in the credential or the JSON file */
+	char *account;	/* the JSON member that names the account */
+	char *account_file; /* where the agent writes that, if not in the credential */
 	char *how;	/* how to log in, as a phrase */
 };
 
@@ -52,13 +58,21 @@ struct profiles {
 };
 
 /* Those that we ship, extended by the system's and the user's files. */
-int profiles_load(struct profiles *profiles, const struct settings *settings, struct error *err);
+int profiles_load(struct profiles *profiles, struct error *err);
+/* Adds a profile, or adds to the one of that name. */
+int profiles_parse(struct profiles *profiles, const char *name, const char *text, size_t len,
+		   const char *file, struct error *err);
 const struct profile *profiles_find(const struct profiles *profiles, const char *name);
+/* The same, but refuses an unknown name. */
+int profiles_get(const struct profiles *profiles, const char *name, const struct profile **profile,
+		 struct error *err);
 /* The one that the settings name, else the command's, else NULL. */
 int profiles_choose(const struct profiles *profiles, const struct settings *settings,
 		    const char *program, const struct profile **profile, struct error *err);
 void profiles_release(struct profiles *profiles);
 
+/* Whether the agent will be given one of its keys. */
+bool profile_has_key(const struct profile *profile, const struct settings *settings);
 /* Appends the base URLs that the agent will be given. */
 void profile_urls(const struct profile *profile, const struct settings *settings,
 		  struct strings *urls);

@@ -1,0 +1,20 @@
+/* The table of the user's tools, src/share/tools.ini, for this user's home and variables. */
+#pragma once
+
+#include "session/config/settings.h"
+
+struct tool {
+	char *name;
+	struct strings env;
+	struct strings ro, caches, confs, scripts; /* absolute paths, which may not exist */
+	struct strings signs;			   /* files that a project using it has */
+};
+
+/* The first has no name, and is what every command gets. */
+struct tools {
+	LIST_OF(struct tool);
+};
+
+/* Only the first, unless the settings ask for toolchains. */
+int tools_load(struct tools *tools, const struct settings *settings, struct error *err);
+void tools_release(struct tools *tools);

@@ -1,0 +1,237 @@
+#include "session/config/profile.h"
+
+#include "session/config/keys.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <dirent.h>
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+#define FIELD(name) offsetof(struct profile, name)
+
+static const struct embedded_ini shipped[] = {
+#include "profiles.inc"
+};
+
+static const struct key general_keys[] = {
+	{ "command", &word_values, FIELD(commands), NULL },
+	{ "env", &variable_values, FIELD(env), NULL },
+	{ "key", &word_values, FIELD(keys), NULL },
+	{ "url", &word_values, FIELD(url_variables), NULL },
+	{ "ro", &optional_path_values, FIELD(ro), NULL },
+	{ "host", &word_values, FIELD(hosts), NULL },
+	{ "publish", &port_values, FIELD(publish), NULL },
+	{ 0 },
+};
+
+static const struct key state_keys[] = {
+	{ "path", &path_value, FIELD(state.path), NULL },
+	{ "variable", &text_value, FIELD(state.variable), NULL },
+	{ "per-project", &text_value, FIELD(state.per_project), NULL },
+	{ "owner-file", &text_value, FIELD(state.owner_file), NULL },
+	{ "marker", &text_value, FIELD(state.marker), NULL },
+	{ "hide", &pattern_values, FIELD(state.hide), NULL },
+	{ "hold", &pattern_values, FIELD(state.hold), NULL },
+	{ "ordinary", &pattern_values, FIELD(state.ordinary), NULL },
+	{ "append", &pattern_values, FIELD(state.append), NULL },
+	{ "keep-marked", &pattern_values, FIELD(state.keep_marked), NULL },
+	{ "keep", &pattern_values, FIELD(state.keep), NULL },
+	{ "collect", &pattern_values, FIELD(state.collect), NULL },
+	{ "show", &pattern_values, FIELD(state.show), NULL },
+	{ 0 },
+};
+
+static const struct key file_keys[] = {
+	{ "path", &path_value, FIELD(file.path), NULL },
+	{ "copy", &word_values, FIELD(file.copy), NULL },
+	{ "remember", &word_values, FIELD(file.remember), NULL },
+	{ 0 },
+};
+
+static const struct key login_keys[] = {
+	{ "file", &text_value, FIELD(login.file), NULL },
+	{ "variable", &text_value, FIELD(login.variable), NULL },
+	{ "account", &text_value, FIELD(login.account), NULL },
+	{ "account-file", &path_value, FIELD(login.account_file), NULL },
+	{ "how", &verbatim_value, FIELD(login.how), NULL },
+	{ 0 },
+};
+
+static const struct section {
+	const char *name;
+	const struct key *keys;
+} sections[] = {
+	{ "", general_keys },
+	{ "state", state_keys },
+	{ "file", file_keys },
+	{ "login", login_keys },
+};
+
+static int apply_entry(const struct ini_entry *entry, void *profile, struct error *err)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
+		if (strcasecmp(entry->section, sections[i].name) == 0)
+			return entry->key ? keys_apply(sections[i].keys, profile, entry, "/", err)
+					  : 0;
+	refuse(err, EINVAL, "unknown section [%s]", quote(entry->section));
+	return hint(err, "a profile has [state], [file] and [login]");
+}
+
+const struct profile *profiles_find(const struct profiles *profiles, const char *name)
+{
+	list_each (profile, profiles)
+		if (streq(profile->name, name))
+			return profile;
+	return NULL;
+}
+
+static int check_profile(const struct profile *profile, const char *file, struct error *err)
+{
+	const struct agent_login *login = &profile->login;
+
+	if (!*profile->name || profile->name[strspn(profile->name, NAME_CHARACTERS)])
+		return refuse(err, EINVAL, "%s: a profile's name has letters, digits, '-' and '_'",
+			      quote(file));
+	if (login->file && strchr(login->file, '/'))
+		return refuse(err, EINVAL, "%s: the login's file is a name, not a path",
+			      quote(file));
+	if (login->file && !login->variable && !profile->state.path)
+		return refuse(err, EINVAL, "%s: a login needs a variable, or a state to be linked into",
+			      quote(file));
+	return 0;
+}
+
+int profiles_parse(struct profiles *profiles, const char *name, const char *text, size_t len,
+		   const char *file, struct error *err)
+{
+	struct profile *profile = (struct profile *)profiles_find(profiles, name);
+
+	if (!profile) {
+		profile = list_push(profiles);
+		profile->name = xstrdup(name);
+	}
+	return ini_read(text, len, file, apply_entry, profile, err)
+		       ?: check_profile(profile, file, err);
+}
+
+static int load_file(struct profiles *profiles, const char *dir, const char *file,
+		     struct error *err)
+{
+	AUTO_FREE char *name = xstrndup(file, strlen(file) - strlen(".ini"));
+	AUTO_FREE char *path = path_join(dir, file);
+	AUTO(buffer) text = { 0 };
+
+	return ini_load(path, &text, err)
+		       ?: profiles_parse(profiles, name, buffer_text(&text), text.len, path, err);
+}
+
+static int is_profile(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.' && has_suffix(entry->d_name, ".ini");
+}
+
+static int load_directory(struct profiles *profiles, const char *parent, struct error *err)
+{
+	AUTO_FREE char *dir = path_join(parent, "profiles");
+	AUTO_FREE struct dirent **entries = NULL;
+	int count = or_errno(scandir(dir, &entries, is_profile, alphasort)), r = 0;
+
+	if (count < 0 && count != -ENOENT && count != -ENOTDIR)
+		return fail(err, -count, "cannot list '%s'", quote(dir));
+	for (int i = 0; i < count; i++) {
+		r = r ?: load_file(profiles, dir, entries[i]->d_name, err);
+		free(entries[i]);
+	}
+	return r;
+}
+
+int profiles_load(struct profiles *profiles, struct error *err)
+{
+	AUTO(strings) dirs = { 0 };
+	int r = 0;
+
+	for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(shipped); i++)
+		r = profiles_parse(profiles, shipped[i].name, shipped[i].text,
+				   strlen(shipped[i].text), shipped[i].name, err);
+	settings_directories(&dirs);
+	for (size_t i = 0; r >= 0 && i < dirs.len; i++)
+		r = load_directory(profiles, dirs.at[i], err);
+	return r;
+}
+
+void profiles_release(struct profiles *profiles)
+{
+	list_each (profile, profiles) {
+		for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
+			keys_release(sections[i].keys, profile);
+		free(profile->name);
+	}
+	free(take(profiles).at);
+}
+
+int profiles_get(const struct profiles *profiles, const char *name, const struct profile **profile,
+		 struct error *err)
+{
+	AUTO(buffer) names = { 0 };
+
+	*profile = profiles_find(profiles, name);
+	if (*profile)
+		return 0;
+	list_each (known, profiles)
+		buffer_format(&names, "%s%s", names.len ? ", " : "", known->name);
+	misuse(err, "there is no profile named '%s'", quote(name));
+	return hint(err, "there are %s; session.ini(5) tells how to add one", names.data);
+}
+
+int profiles_choose(const struct profiles *profiles, const struct settings *settings,
+		    const char *program, const struct profile **profile, struct error *err)
+{
+	*profile = NULL;
+	if (settings->profile)
+		return profiles_get(profiles, settings->profile, profile, err);
+	list_each (candidate, profiles)
+		if (strings_contain(&candidate->commands, path_name(program)))
+			*profile = candidate;
+	return 0;
+}
+
+/* The value in the last "NAME=VALUE" of a list, or NULL. */
+static const char *assigned(const struct strings *list, const char *name)
+{
+	list_each_reverse (item, list) {
+		const char *rest = skip_prefix(*item, name);
+
+		if (rest && *rest == '=')
+			return rest + 1;
+	}
+	return NULL;
+}
+
+static const char *given_value(const struct profile *profile, const struct settings *settings,
+			       const char *name)
+{
+	const char *value =
+		assigned(&settings->env, name) ?: assigned(&profile->env, name) ?: getenv(name);
+
+	return value && *value ? value : NULL;
+}
+
+bool profile_has_key(const struct profile *profile, const struct settings *settings)
+{
+	list_each (key, &profile->keys)
+		if (given_value(profile, settings, *key) || assigned(&settings->env_files, *key) ||
+		    assigned(&settings->env_commands, *key))
+			return true;
+	return false;
+}
+
+void profile_urls(const struct profile *profile, const struct settings *settings,
+		  struct strings *urls)
+{
+	list_each (name, &profile->url_variables) {
+		const char *url = given_value(profile, settings, *name);
+
+		if (url)
+			strings_add(urls, url);
+	}
+}

@@ -1,0 +1,48 @@
+#include "session/config/tools.h"
+
+#include "session/config/keys.h"
+#include "session/util/text.h"
+
+#define FIELD(name) offsetof(struct tool, name)
+
+static const struct embedded_ini table[] = {
+#include "tools.inc"
+};
+
+static const struct key keys[] = {
+	{ "env", &variable_values, FIELD(env), NULL },
+	{ "ro", &optional_path_values, FIELD(ro), NULL },
+	{ "cache", &optional_path_values, FIELD(caches), NULL },
+	{ "conf", &optional_path_values, FIELD(confs), NULL },
+	{ "script", &optional_path_values, FIELD(scripts), NULL },
+	{ "sign", &word_values, FIELD(signs), NULL },
+	{ 0 },
+};
+
+static int apply_entry(const struct ini_entry *entry, void *context, struct error *err)
+{
+	struct tools *tools = context;
+
+	if (entry->key)
+		return keys_apply(keys, &tools->at[tools->len - 1], entry, "/", err);
+	list_push(tools)->name = xstrdup(entry->section);
+	return 0;
+}
+
+int tools_load(struct tools *tools, const struct settings *settings, struct error *err)
+{
+	const char *text = table->text;
+	const char *end = settings->toolchains ? text + strlen(text) : strstr(text, "\n[");
+
+	list_push(tools)->name = xstrdup("");
+	return ini_read(text, end - text, table->name, apply_entry, tools, err);
+}
+
+void tools_release(struct tools *tools)
+{
+	list_each (tool, tools) {
+		keys_release(keys, tool);
+		free(tool->name);
+	}
+	free(take(tools).at);
+}
