@@ -101,7 +101,8 @@ int keys_apply(const struct key *table, void *object, const struct ini_entry *en
 {
 	AUTO(strings) values = { 0 };
 	const struct key *key;
-	int r = key_find(table, entry->key, &key, err) ?: key_split(key, entry->value, &values, err);
+	int r = key_find(table, entry->key, &key, err)
+			?: key_split(key, entry->value, &values, err);
 
 	for (size_t i = 0; r >= 0 && i < values.len; i++)
 		r = key_set(key, object, values.at[i], dir, err);

@@ -96,7 +96,8 @@ static int check_profile(const struct profile *profile, const char *file, struct
 		return refuse(err, EINVAL, "%s: the login's file is a name, not a path",
 			      quote(file));
 	if (login->file && !login->variable && !profile->state.path)
-		return refuse(err, EINVAL, "%s: a login needs a variable, or a state to be linked into",
+		return refuse(err, EINVAL,
+			      "%s: a login needs a variable, or a state to be linked into",
 			      quote(file));
 	return 0;
 }

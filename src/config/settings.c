@@ -178,8 +178,9 @@ static int covers_project(const char *operand, const char *root, struct error *e
 	if (r < 0)
 		return r;
 	if (!*names.at[0] || !strchr("/~$", *names.at[0]))
-		return refuse(err, EINVAL, "a project's section needs its whole path, as in "
-					   "[project ~/src/app]");
+		return refuse(err, EINVAL,
+			      "a project's section needs its whole path, as in "
+			      "[project ~/src/app]");
 	r = expand_path(names.at[0], "/", &path, err);
 	if (r < 0)
 		return r;
@@ -267,7 +268,8 @@ static int load_user_file(struct settings *settings, const char *dir, struct err
 	AUTO_FREE char *path = path_join(dir, USER_SETTINGS);
 	AUTO(buffer) text = { 0 };
 
-	return ini_load(path, &text, err) ?: settings_parse(settings, &text, path, SOURCE_USER, err);
+	return ini_load(path, &text, err)
+		       ?: settings_parse(settings, &text, path, SOURCE_USER, err);
 }
 
 static int load_project_file(struct settings *settings, struct error *err)

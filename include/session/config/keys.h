@@ -14,16 +14,15 @@ struct value_type {
 	bool one_word;		      /* a space needs quotes, lest two values be read as one */
 };
 
-extern const struct value_type
-	flag_value,	      /* bool */
-	size_value,	      /* uint64_t */
-	duration_value,	      /* uint64_t */
-	text_value,	      /* char * */
-	verbatim_value,	      /* char * */
-	path_value,	      /* char * */
-	port_values,	      /* struct ports */
-	word_values,	      /* struct strings, as are the rest */
-	path_values,	      /* absolute */
+extern const struct value_type flag_value, /* bool */
+	size_value,			   /* uint64_t */
+	duration_value,			   /* uint64_t */
+	text_value,			   /* char * */
+	verbatim_value,			   /* char * */
+	path_value,			   /* char * */
+	port_values,			   /* struct ports */
+	word_values,			   /* struct strings, as are the rest */
+	path_values,			   /* absolute */
 	optional_path_values, /* the same, but one that needs an unset variable is left out */
 	pattern_values,	      /* gitignore's syntax */
 	command_values,	      /* for the shell */

@@ -36,7 +36,7 @@ struct agent_login {
 	char *variable; /* tells the agent of its directory; if NULL, it is linked into the state */
 	char *account;	/* the JSON member that names the account */
 	char *account_file; /* where the agent writes that, if not in the credential */
-	char *how;	/* how to log in, as a phrase */
+	char *how;	    /* how to log in, as a phrase */
 };
 
 struct profile {
