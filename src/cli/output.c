@@ -60,15 +60,24 @@ bool output_is_terminal(FILE *stream)
 	return fileno(stream) >= 0 && fileno(stream) < 3 && is_terminal[fileno(stream)];
 }
 
+static struct winsize terminal_size(void)
+{
+	struct winsize size = { 0 };
+
+	ioctl(pager.pid ? pager.terminal : STDOUT_FILENO, TIOCGWINSZ, &size);
+	return size;
+}
+
 size_t output_columns(void)
 {
 	long given = strtol(getenv("COLUMNS") ?: "", NULL, 10);
-	struct winsize size = { 0 };
 
-	if (given > 0 && given <= UINT16_MAX)
-		return given;
-	ioctl(pager.pid ? pager.terminal : STDOUT_FILENO, TIOCGWINSZ, &size);
-	return size.ws_col ?: 80;
+	return given > 0 && given <= UINT16_MAX ? given : terminal_size().ws_col ?: 80;
+}
+
+size_t output_rows(void)
+{
+	return terminal_size().ws_row ?: 24;
 }
 
 const char *color(FILE *stream, enum color which)

@@ -7,7 +7,7 @@
 
 #define MAX_CHUNK 64
 
-uint64_t hash_bytes(const char *bytes, size_t len)
+uint64_t quick_hash(const char *bytes, size_t len)
 {
 	uint64_t hash = len;
 
@@ -57,7 +57,7 @@ void chunks_make(struct chunks *chunks, const struct buffer *content)
 		done += len + !!newline;
 		if (is_text && newline && len && newline[-1] == '\r')
 			len--;
-		*list_push(chunks) = (struct chunk){ hash_bytes(start, len), len + !!newline };
+		*list_push(chunks) = (struct chunk){ quick_hash(start, len), len + !!newline };
 		/* A file of blank lines must not need eight times its size. */
 		if (chunks->len == fold_at) {
 			fold_repeats(chunks);

@@ -38,14 +38,9 @@ static struct lines split_lines(const struct buffer *content)
 	return (struct lines){ text, starts.at, starts.len - 1 };
 }
 
-static size_t range_size(const struct lines *lines, struct range range)
-{
-	return lines->starts[range.end] - lines->starts[range.start];
-}
-
 void lines_copy(const struct lines *lines, struct range range, struct buffer *out)
 {
-	buffer_add(out, line_text(lines, range.start), range_size(lines, range));
+	buffer_add(out, line_text(lines, range.start), lines_size(lines, range));
 }
 
 static bool same_line(const struct line_diff *diff, size_t old, size_t new)
@@ -102,8 +97,8 @@ static int diff_part(struct line_diff *diff, struct replacement part, struct err
 	if (is_long)
 		pthread_mutex_lock(&turn);
 	r = libgit2.git_diff_buffers(
-		line_text(&diff->old, part.old.start), range_size(&diff->old, part.old), NULL,
-		line_text(&diff->new, part.new.start), range_size(&diff->new, part.new), NULL,
+		line_text(&diff->old, part.old.start), lines_size(&diff->old, part.old), NULL,
+		line_text(&diff->new, part.new.start), lines_size(&diff->new, part.new), NULL,
 		&options, NULL, NULL, collect, NULL, &collector);
 	if (is_long)
 		pthread_mutex_unlock(&turn);

@@ -62,7 +62,7 @@ static int load_content(struct patch *patch, bool as_text, struct error *err)
 	return line_diff_make(&patch->diff, &patch->old_text, &patch->new_text, err);
 }
 
-static bool has_content(const struct version *version)
+bool has_content(const struct version *version)
 {
 	return S_ISREG(version->mode) || S_ISLNK(version->mode);
 }
@@ -102,4 +102,10 @@ void patches_release(struct patches *patches)
 		line_diff_release(&patches->at[i].diff);
 	}
 	*patches = (struct patches){ 0 };
+}
+
+bool patch_is_empty(const struct patch *patch)
+{
+	return patch->kind == PATCH_SAME && !patch->similarity &&
+	       git_mode(patch->old.mode) == git_mode(patch->new.mode);
 }

@@ -105,7 +105,7 @@ static void sort_files(struct search *search, bool by_name)
 	qsort_r(search->added.at, search->added.len, sizeof(struct file), order_files, &by_name);
 }
 
-static int hash_file(size_t index, void *context, struct error *err)
+static int fingerprint(size_t index, void *context, struct error *err)
 {
 	struct search *search = context;
 	bool is_deleted = index < search->deleted.len;
@@ -118,7 +118,7 @@ static int hash_file(size_t index, void *context, struct error *err)
 	    !list_search(is_deleted ? &search->added : &search->deleted, file, compare_shapes))
 		return 0;
 	r = read_content(file, &content, err);
-	file->hash = hash_bytes(content.data, content.len);
+	file->hash = quick_hash(content.data, content.len);
 	return r;
 }
 
@@ -208,7 +208,7 @@ static uint32_t clue_hash(const struct file *file, const struct chunks *chunks, 
 	const char *name = path_name(file->change->path);
 
 	if (index == SAMPLE_SIZE)
-		return hash_bytes(name, strlen(name));
+		return quick_hash(name, strlen(name));
 	return index < chunks->len ? chunks->at[index].hash : 0;
 }
 
@@ -377,7 +377,7 @@ int renames_find(struct changes *changes, struct error *err)
 	if (!search.added.len)
 		return 0;
 	sort_files(&search, false);
-	r = parallel_for(search.deleted.len + search.added.len, hash_file, &search, err) ?:
+	r = parallel_for(search.deleted.len + search.added.len, fingerprint, &search, err) ?:
 	    pair_copies(&search, true, err) ?: pair_copies(&search, false, err);
 	if (r < 0)
 		return r;

@@ -29,6 +29,7 @@ int output_finish(int status);
 bool output_is_terminal(FILE *stream);
 /* The width of the terminal behind stdout: $COLUMNS, else its own, else 80. */
 size_t output_columns(void);
+size_t output_rows(void);
 
 /* The escape code; "" unless `stream` ends up on a terminal that is not dumb, without NO_COLOR. */
 const char *color(FILE *stream, enum color which);

@@ -21,4 +21,4 @@ void chunks_release(struct chunks *chunks);
 unsigned int chunks_likeness(const struct chunks *a, const struct chunks *b);
 
 /* Quick, and no proof of equality. */
-uint64_t hash_bytes(const char *bytes, size_t len);
+uint64_t quick_hash(const char *bytes, size_t len);

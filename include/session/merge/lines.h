@@ -49,6 +49,11 @@ static inline size_t line_length(const struct lines *lines, size_t index)
 	return lines->starts[index + 1] - lines->starts[index];
 }
 
+static inline size_t lines_size(const struct lines *lines, struct range range)
+{
+	return lines->starts[range.end] - lines->starts[range.start];
+}
+
 static inline size_t range_length(struct range range)
 {
 	return range.end - range.start;

@@ -1,0 +1,31 @@
+/* Questions with one-letter answers, read a line at a time. */
+#pragma once
+
+#include "session/util/buffer.h"
+#include "session/util/error.h"
+#include "session/util/list.h"
+
+/* Stands for any number. */
+#define KEY_NUMBER 'N'
+
+struct key {
+	char letter;
+	const char *help;
+};
+
+struct prompt {
+	LIST(struct key) keys;
+	char preset;	      /* what an empty line means, or 0 */
+	struct buffer answer; /* the line, without the space around it */
+};
+
+void prompt_offer(struct prompt *prompt, char letter, const char *help);
+/*
+ * Asks until the answer is an offered letter, and returns that. Only "/" may have more after it.
+ * Stops at the end of the input. `question` must be safe for a terminal.
+ */
+int prompt_ask(struct prompt *prompt, const char *question, struct error *err);
+void prompt_release(struct prompt *prompt);
+
+/* Prints what a question is about: through the pager, if its start would scroll out of sight. */
+void show_for_prompt(const char *text, size_t len);

@@ -1,0 +1,10 @@
+# The manual is man/NAME.SECTION.scd. Only installing it needs scdoc.
+MAN_PAGES = $(patsubst %.scd,$(BUILD)/%,$(wildcard man/*.scd))
+
+man: $(MAN_PAGES)
+
+$(BUILD)/man/%: man/%.scd
+	@mkdir -p $(@D)
+	scdoc <$< >$@
+
+.PHONY: man
