@@ -3,10 +3,12 @@
 #include "session/util/text.h"
 
 static const char *const kind_names[] = {
-	[MOUNT_READ_ONLY] = "read-only", [MOUNT_WRITABLE] = "writable",	 [MOUNT_DEVICE] = "device",
-	[MOUNT_HIDE] = "hidden",	 [MOUNT_TMPFS] = "private",	 [MOUNT_FILE] = "generated",
-	[MOUNT_SYMLINK] = "symlink",	 [MOUNT_TREE] = "copy-on-write", [MOUNT_VIEW] = "frozen",
-	[MOUNT_PROC] = "private",	 [MOUNT_PTYS] = "private",
+	[MOUNT_READ_ONLY] = "read-only", [MOUNT_WRITABLE] = "writable",
+	[MOUNT_DEVICE] = "device",	 [MOUNT_HIDE] = "hidden",
+	[MOUNT_TMPFS] = "private",	 [MOUNT_FILE] = "generated",
+	[MOUNT_SYMLINK] = "symlink",	 [MOUNT_TREE] = "copy-on-write",
+	[MOUNT_VIEW] = "frozen",	 [MOUNT_PROC] = "private",
+	[MOUNT_PTYS] = "private",	 [MOUNT_PINNED] = "read-only",
 };
 
 const char *mount_kind_name(enum mount_kind kind)

@@ -125,6 +125,15 @@ static int apply_hide(struct rootfs *rootfs, const struct mount *mount)
 	return r;
 }
 
+static int apply_pinned(struct rootfs *rootfs, const struct mount *mount)
+{
+	AUTO_FD int dir = open_parent(rootfs, mount->target);
+	AUTO_FD int point = dir < 0 ? dir : tree_open(dir, path_name(mount->target), O_PATH);
+	AUTO_FD int copy = point < 0 ? point : mount_clone(point, "", SEALED);
+
+	return copy < 0 ? copy : mount_attach(copy, point);
+}
+
 static int apply_tmpfs(struct rootfs *rootfs, const struct mount *mount)
 {
 	return place(rootfs, clone_of(stage_dir(rootfs, 01777), 0), mount->target);
@@ -223,10 +232,12 @@ static int apply_kernel(struct rootfs *rootfs, const struct mount *mount)
 }
 
 static int (*const appliers[])(struct rootfs *rootfs, const struct mount *mount) = {
-	[MOUNT_READ_ONLY] = apply_bind,	 [MOUNT_WRITABLE] = apply_bind, [MOUNT_DEVICE] = apply_bind,
-	[MOUNT_HIDE] = apply_hide,	 [MOUNT_TMPFS] = apply_tmpfs,	[MOUNT_FILE] = apply_file,
-	[MOUNT_SYMLINK] = apply_symlink, [MOUNT_TREE] = apply_tree,	[MOUNT_VIEW] = apply_view,
-	[MOUNT_PROC] = apply_kernel,	 [MOUNT_PTYS] = apply_kernel,
+	[MOUNT_READ_ONLY] = apply_bind,	 [MOUNT_WRITABLE] = apply_bind,
+	[MOUNT_DEVICE] = apply_bind,	 [MOUNT_HIDE] = apply_hide,
+	[MOUNT_TMPFS] = apply_tmpfs,	 [MOUNT_FILE] = apply_file,
+	[MOUNT_SYMLINK] = apply_symlink, [MOUNT_TREE] = apply_tree,
+	[MOUNT_VIEW] = apply_view,	 [MOUNT_PROC] = apply_kernel,
+	[MOUNT_PTYS] = apply_kernel,	 [MOUNT_PINNED] = apply_pinned,
 };
 
 static int explain(const struct mount *mount, int code, struct error *err)

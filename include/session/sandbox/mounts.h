@@ -10,6 +10,7 @@ enum mount_kind {
 	MOUNT_DEVICE,
 
 	MOUNT_HIDE,    /* covers what is there, if anything, with an empty file or directory */
+	MOUNT_PINNED,  /* what is there, even a symlink, can be neither changed nor replaced */
 	MOUNT_TMPFS,   /* an empty, writable directory */
 	MOUNT_FILE,    /* a read-only file, whose text is `source` */
 	MOUNT_SYMLINK, /* to `source` */

@@ -1,0 +1,16 @@
+/* `run --direct`: the real project, writable but for the paths that make the host run code. */
+#pragma once
+
+#include "session/cli/context.h"
+#include "session/sandbox/mounts.h"
+
+struct direct {
+	struct strings held; /* absolute paths, as they were at the start */
+	struct strings hidden;
+};
+
+int direct_mounts(struct direct *direct, const struct context *context, struct mounts *mounts,
+		  struct error *err);
+/* Names the held paths that have appeared since. */
+void direct_report(const struct direct *direct, const struct context *context);
+void direct_release(struct direct *direct);

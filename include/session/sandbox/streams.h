@@ -1,0 +1,27 @@
+/*
+ * A command's standard streams. Through a descriptor, the agent could reopen a file for writing,
+ * reconnect a socket or type into a terminal. So it gets only pipes, and a pty of its own.
+ */
+#pragma once
+
+#include "session/sandbox/terminal.h"
+#include "session/util/error.h"
+
+struct streams {
+	int outer[3]; /* the caller's, borrowed */
+	int inner[3]; /* the command's; -1 for /dev/null */
+	int ends[3];  /* ours, of the pipes that we made; else -1 */
+	struct pump pumps[3];
+	struct terminal terminal;
+	bool keyboard_input; /* the command's input is the terminal */
+};
+
+/* Asks the sandbox behind `channel` for a pty if one is needed. A release must follow. */
+int streams_open(struct streams *streams, const int outer[3], int channel, struct error *err);
+/* Once the command has its copies. */
+void streams_started(struct streams *streams);
+/* After pumps have run: passes on the ends of streams. */
+void streams_settle(struct streams *streams);
+/* Delivers the last output, and fails if any was lost. Unread input goes back, if it can. */
+int streams_finish(struct streams *streams, struct error *err);
+void streams_release(struct streams *streams);

@@ -1,0 +1,48 @@
+#include "session/cli/detach.h"
+
+#include "session/util/process.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+int detach_begin(struct detachment *detachment, int *status, struct error *err)
+{
+	int ends[2];
+	pid_t child;
+	char byte;
+
+	signal(SIGCHLD, SIG_DFL);
+	if (pipe2(ends, O_CLOEXEC) < 0 || (child = fork()) < 0)
+		return fail(err, errno, "cannot go into the background");
+	if (child == 0) {
+		detachment->parent = ends[1];
+		close_other_fds(&detachment->parent, 1);
+		return 0;
+	}
+	close(ends[1]);
+	*status = TEMP_FAILURE_RETRY(read(ends[0], &byte, 1)) > 0 ? 0 : process_wait(child);
+	close(ends[0]);
+	return 1;
+}
+
+int detach_open_log(struct detachment *detachment, const struct session *session, struct error *err)
+{
+	detachment->null = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	detachment->log =
+		openat(session->dir, OUTPUT_LOG, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+	if (detachment->null < 0 || detachment->log < 0)
+		return fail(err, errno, "cannot open the log of '%s'", session->name);
+	return 0;
+}
+
+/* Until now we were in the terminal's process group, so that Ctrl-C could end a long freeze. */
+void detach_finish(struct detachment *detachment)
+{
+	fflush(stdout);
+	setsid();
+	dup2(detachment->null, STDIN_FILENO);
+	dup2(detachment->log, STDOUT_FILENO);
+	dup2(detachment->log, STDERR_FILENO);
+	write_all(detachment->parent, "", 1);
+	close_fd(&detachment->parent);
+}

@@ -1,0 +1,52 @@
+#include "session/cli/progress.h"
+
+#include "session/cli/message.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+#include "session/util/units.h"
+
+#include <stdio.h>
+
+#define BAR_WIDTH 20
+#define UNNOTICED (NANOSECONDS / 4)
+#define MAX_NAMED 5
+
+void show_progress(uint64_t done, uint64_t total)
+{
+	static const char full[] = "####################";
+	static int64_t began;
+	static int shown = -1;
+	int64_t now = clock_now(CLOCK_MONOTONIC);
+	int percent = done < total ? (int)(100.0 * (double)done / (double)total) : 100;
+
+	began = began ?: now;
+	if (percent == 100 && shown >= 0) {
+		fputs("\r\033[K", stderr);
+		shown = -1;
+	}
+	if (percent == 100 || percent == shown || now - began < UNNOTICED || !isatty(STDERR_FILENO))
+		return;
+	fprintf(stderr, "\rsession: freezing the project [%-*.*s] %d%%", BAR_WIDTH,
+		percent * BAR_WIDTH / 100, full, percent);
+	shown = percent;
+}
+
+void show_omissions(const struct omissions *omissions)
+{
+	size_t unreadable = 0;
+	bool large = false;
+
+	list_each (omission, omissions) {
+		if (omission->size)
+			say("left out '%s': it is ignored, and has over %s to copy",
+			    quote(omission->path), show_size(omission->size).text);
+		else if (unreadable++ < MAX_NAMED)
+			say("left out '%s': you cannot read it", quote(omission->path));
+		large |= omission->size > 0;
+	}
+	if (unreadable > MAX_NAMED)
+		say("left out %zu more that you cannot read", unreadable - MAX_NAMED);
+	if (large)
+		say_hint(
+			"'--ro PATH' shows it as it is on the host; the settings 'include' and 'copy-limit' have it copied");
+}
