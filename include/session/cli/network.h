@@ -9,6 +9,9 @@
 
 struct profile;
 
+/* The session's note of what `session allow` has added. */
+#define ALLOWED_HOSTS_NOTE "allowed-hosts"
+
 /* All zeroes is a network without a gateway. */
 struct network {
 	struct gateway gateway;
@@ -29,6 +32,9 @@ void network_release(struct network *network);
  * whether the session will still exist.
  */
 void network_summarize(const struct network *network, const struct session *session, bool kept);
+
+/* Appends the rules for a host as the user writes it, "@npm" and its like included. */
+int network_parse_host(const char *text, struct rules *rules, struct error *err);
 
 /*
  * Prints the connections that are logged from `*position` on, which starts at 0, and advances it.

@@ -3,6 +3,8 @@
 
 #include "session/util/list.h"
 
+#define SERVERS_MAX 256
+
 struct server {
 	uint16_t port;	  /* where the agent listens */
 	char address[24]; /* where the host connects: "127.77.3.9:61234" */

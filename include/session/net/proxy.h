@@ -1,0 +1,41 @@
+/* The HTTP proxies that the host itself is set to use, and how to ask them. */
+#pragma once
+
+#include "session/net/http.h"
+#include "session/net/rule.h"
+#include "session/util/buffer.h"
+#include "session/util/error.h"
+
+#define HTTP_PORT 80
+#define HTTPS_PORT 443
+
+struct proxy {
+	struct hostname host; /* a name or an address; "" if there is no proxy */
+	uint16_t port;
+	char *authorization; /* a whole field, or NULL */
+};
+
+struct proxies {
+	struct proxy http, https;
+	struct rules bypass;
+};
+
+/* Reads http_proxy, https_proxy, all_proxy and no_proxy, in either letter case. */
+int proxies_load(struct proxies *proxies, struct error *err);
+void proxies_release(struct proxies *proxies);
+/* "[http://][USER:PASSWORD@]HOST[:PORT]". Returns NULL, or what is wrong as a phrase. */
+const char *proxy_parse(const char *url, struct proxy *proxy);
+
+/* The proxy for a name or an address, or NULL to go direct. Port 0 is any. */
+const struct proxy *proxy_for(const struct proxies *proxies, const char *host, uint16_t port);
+
+/* Asks for a tunnel. */
+void proxy_connect(const struct proxy *proxy, const char *host, uint16_t port, struct buffer *out);
+/* Whether the head of its answer grants one. */
+bool proxy_granted(struct span head);
+/*
+ * Proxies refuse tunnels to port 80, and want the request itself. This readdresses a client's
+ * head, and makes it the connection's last, so that no later one can name another host.
+ */
+bool proxy_forward(const struct proxy *proxy, const char *host, struct span head,
+		   struct buffer *out);

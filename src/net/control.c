@@ -1,0 +1,93 @@
+#include "session/net/control.h"
+
+#include "session/net/gateway.h"
+#include "session/net/servers.h"
+#include "session/util/record.h"
+#include "session/util/text.h"
+
+#include <stdio.h>
+#include <sys/un.h>
+
+#define ANSWER_MAX (16 << 10)
+#define ANSWER_SECONDS 5
+
+/* The directory's own path may be too long for a socket's. */
+static int open_control(int dir, int flags, struct sockaddr_un *address)
+{
+	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
+	snprintf(address->sun_path, sizeof(address->sun_path), "%s/" NET_CONTROL,
+		 fd_path(dir).text);
+	return or_errno(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | flags, 0));
+}
+
+int control_listen(int dir)
+{
+	struct sockaddr_un address;
+	AUTO_FD int fd = open_control(dir, SOCK_NONBLOCK, &address);
+
+	if (fd < 0)
+		return fd;
+	unlinkat(dir, NET_CONTROL, 0);
+	if (bind(fd, (struct sockaddr *)&address, sizeof(address)) < 0 || listen(fd, SOMAXCONN) < 0)
+		return or_errno(-1);
+	return take_fd(&fd);
+}
+
+static int ask(int dir, const char *request, struct record *answer)
+{
+	struct timeval patience = { .tv_sec = ANSWER_SECONDS };
+	struct sockaddr_un address;
+	AUTO_FD int fd = open_control(dir, 0, &address);
+	AUTO(buffer) bytes = { 0 };
+	int len;
+
+	if (fd < 0)
+		return fd;
+	if (setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)) < 0 ||
+	    connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0 ||
+	    send(fd, request, strlen(request), MSG_NOSIGNAL) < 0)
+		return or_errno(-1);
+	len = or_errno(recv(fd, buffer_reserve(&bytes, ANSWER_MAX), ANSWER_MAX, 0));
+	if (len <= 0)
+		return len == -EAGAIN ? -ETIMEDOUT : len ?: -ECONNRESET;
+	buffer_resize(&bytes, len);
+	return record_parse(answer, &bytes);
+}
+
+int control_allow(int dir, const struct rule *rule, struct error *err)
+{
+	AUTO_FREE char *host = rule_show(rule);
+	AUTO_FREE char *request = format("allow %s", host);
+	AUTO(record) answer = { 0 };
+	int r = ask(dir, request, &answer);
+
+	if (r == -ENOENT || r == -ECONNREFUSED || r == -ECONNRESET || r == -EPIPE)
+		return 0;
+	if (r < 0)
+		return fail(err, -r, "cannot reach the session's gateway");
+	if (record_next(&answer))
+		return refuse(err, EINVAL, "cannot allow '%s': %s", host, record_get_text(&answer));
+	return 1;
+}
+
+void servers_list(int dir, struct servers *servers)
+{
+	AUTO(record) answer = { 0 };
+
+	if (ask(dir, "servers", &answer) < 0)
+		return;
+	while (record_next(&answer)) {
+		struct server server = { .port = record_get_number(&answer) };
+		const char *address = record_get_text(&answer);
+
+		if (answer.damaged || address[strspn(address, "0123456789.:")])
+			return;
+		snprintf(server.address, sizeof(server.address), "%s", address);
+		*list_push(servers) = server;
+	}
+}
+
+void servers_release(struct servers *servers)
+{
+	free(take(servers).at);
+}
