@@ -26,11 +26,6 @@ static const char *first_line(struct buffer *content)
 	return buffer_text(content);
 }
 
-const char *parse_git_file(struct buffer *content)
-{
-	return skip_prefix(first_line(content), "gitdir: ");
-}
-
 static char *resolve(const char *dir, const char *path)
 {
 	AUTO_FREE char *whole = *path == '/' ? xstrdup(path) : path_join(dir, path);
@@ -43,7 +38,7 @@ static char *find_git_dir(const char *dir)
 	AUTO_FREE char *entry = path_join(dir, ".git");
 	AUTO(buffer) content = { 0 };
 	int r = read_file(AT_FDCWD, entry, PATH_MAX, &content);
-	const char *target = r < 0 ? NULL : parse_git_file(&content);
+	const char *target = r < 0 ? NULL : skip_prefix(first_line(&content), "gitdir: ");
 
 	if (r == -EISDIR)
 		return realpath(entry, NULL);
@@ -118,4 +113,34 @@ void repository_free(struct repository *repository)
 	free(repository->git_dir);
 	free(repository->common_dir);
 	free(repository);
+}
+
+static bool has_line(const char *config, const char *key, const char *value)
+{
+	const char *rest = strcasestr(config, key);
+
+	if (!rest)
+		return false;
+	rest += strlen(key);
+	return skip_prefix(rest + strspn(rest, " \t=\""), value);
+}
+
+struct repository_format parse_format(const char *config)
+{
+	const char *extensions = strcasestr(config, "[extensions]") ?: "";
+
+	return (struct repository_format){
+		.hash = has_line(extensions, "objectformat", "sha256") ? HASH_SHA256 : HASH_SHA1,
+		.reftable = has_line(extensions, "refstorage", "reftable"),
+	};
+}
+
+enum hash_kind repository_hash(const struct repository *repository)
+{
+	AUTO_FREE char *path = repository ? path_join(repository->common_dir, "config") : NULL;
+	AUTO(buffer) config = { 0 };
+
+	if (path)
+		read_file(AT_FDCWD, path, CONFIG_MAX_SIZE, &config);
+	return parse_format(buffer_text(&config)).hash;
 }

@@ -23,6 +23,7 @@ struct ignored {
 	size_t len;
 	/* The length of the directory whose repository says so: 0 for the root. */
 	size_t work_tree;
+	bool in_repository;
 };
 
 /* Any thread may ask. */

@@ -35,6 +35,8 @@ static inline bool oid_is_null(const struct oid *oid)
 /* Writes as many bytes as the kind says. */
 void hash_bytes(enum hash_kind hash, const void *bytes, size_t len, unsigned char *digest);
 struct oid hash_text(const char *text);
+struct oid hash_blob_bytes(enum hash_kind hash, const void *bytes, size_t len);
+struct oid empty_tree(enum hash_kind hash);
 /* The SHA-256 of the rest of a file. */
 int hash_file(int fd, struct oid *oid);
 /* The id of a file's bytes or a symlink's target, unfiltered; null for anything else. */

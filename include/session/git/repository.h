@@ -1,8 +1,7 @@
 /* Where a git repository's parts lie. Nothing here starts a process. */
 #pragma once
 
-#include "session/util/buffer.h"
-#include "session/util/error.h"
+#include "session/git/object.h"
 
 /* Real paths. */
 struct repository {
@@ -29,5 +28,15 @@ static inline void repository_free_pointer(struct repository **repository)
 
 /* Whether `path` below `dir` is a git directory, a linked work tree's included. */
 bool is_git_directory(int dir, const char *path);
-/* The path in a ".git" file, which is cut short to end there; or NULL. */
-const char *parse_git_file(struct buffer *content);
+
+#define CONFIG_MAX_SIZE (16 << 20)
+
+/* How a repository stores things. It is read from the lines that `git init` writes. */
+struct repository_format {
+	enum hash_kind hash;
+	bool reftable;
+};
+
+struct repository_format parse_format(const char *config);
+/* SHA-1 for NULL. */
+enum hash_kind repository_hash(const struct repository *repository);

@@ -1,0 +1,43 @@
+/* Running the user's git on the host, with no hook and no monitor. Never on an agent's files. */
+#pragma once
+
+#include "session/util/list.h"
+#include "session/util/process.h"
+
+struct git {
+	const char *dir; /* where it runs */
+	/* NAME=VALUE. Our own variables that would lead git elsewhere are not passed on. */
+	struct strings env;
+};
+
+/* A copy with one more variable. */
+struct git git_with(const struct git *git, const char *name, const char *value);
+void git_set(struct git *git, const char *name, const char *value);
+void git_release(struct git *git);
+
+/* All zeroes gives it no input, and drops its output. */
+struct git_io {
+	const struct buffer *input;
+	struct buffer *output;
+	int in, out;	 /* descriptors, in place of the buffers */
+	bool may_say_no; /* the status 1 is an answer, and is returned */
+};
+
+/* Any other status than 0 is an error, in git's words. */
+int git_runv(const struct git *git, struct git_io io, const char *const *args, struct error *err);
+#define git_run(git, io, err, ...) \
+	git_runv(git, io, (const char *const[]){ __VA_ARGS__, NULL }, err)
+#define GIT_IO(...) ((struct git_io){ __VA_ARGS__ })
+
+/* Runs a shell script of ours, in which git behaves as above. */
+int git_script(const struct git *git, const char *script, struct buffer *output, struct error *err);
+/* Makes an error of what git wrote when it failed. */
+int git_failure(const char *what, const struct buffer *complaints, struct error *err);
+
+/* Takes the next field of git's output, which `end` ends, and which then ends with a NUL. */
+struct fields {
+	char *next, *limit;
+};
+
+struct fields fields_of(struct buffer *output);
+char *fields_take(struct fields *fields, char end);

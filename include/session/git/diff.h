@@ -1,0 +1,40 @@
+/* Differences between trees, as git's plumbing prints them. */
+#pragma once
+
+#include "session/git/command.h"
+#include "session/git/object.h"
+
+/* All zeroes is no entry. */
+struct blob {
+	mode_t mode;
+	struct oid id;
+};
+
+bool blob_equal(const struct blob *a, const struct blob *b);
+
+struct delta {
+	char *path;
+	struct blob old, new; /* for a merge, `old` is the first parent's */
+};
+
+/* Sorted by the bytes of their paths. */
+struct deltas {
+	LIST_OF(struct delta);
+};
+
+void deltas_add(struct deltas *deltas, const char *path, struct blob old, struct blob new);
+void deltas_sort(struct deltas *deltas);
+const struct delta *deltas_find(const struct deltas *deltas, const char *path);
+void deltas_release(struct deltas *deltas);
+
+/* Takes the rows of `--raw -z` output, up to the first field that is none. */
+void deltas_take(struct deltas *deltas, struct fields *fields);
+
+/* Each id names a commit or a tree. A null id is the empty tree. */
+int diff_trees(const struct git *git, enum hash_kind hash, const struct oid *old,
+	       const struct oid *new, struct deltas *deltas, struct error *err);
+/* From `old` to the index. An unmerged path has no new mode and no new id. */
+int diff_index(const struct git *git, const char *old, struct deltas *deltas, struct error *err);
+/* Appends the input that makes `git update-index -z --index-info` put `blob` at `path`. */
+void index_info_add(struct buffer *out, enum hash_kind hash, const char *path,
+		    const struct blob *blob);

@@ -1,0 +1,113 @@
+#include "session/git/command.h"
+
+#include "session/util/text.h"
+
+/* Of git's variables, only these are passed on. They say nothing of which repository is meant. */
+static const char *const passed_on[] = {
+	"GIT_CONFIG_", "GIT_COMMITTER_", "GIT_EXEC_PATH=", "GIT_SSH", "GIT_TEMPLATE_DIR=",
+};
+
+static const char *const fixed[] = {
+	"GIT_CONFIG_PARAMETERS='core.hooksPath=/dev/null' 'core.fsmonitor=' 'core.fsync=added'",
+	"GIT_NO_REPLACE_OBJECTS=1",
+	"GIT_OPTIONAL_LOCKS=0",
+	"GIT_TERMINAL_PROMPT=0",
+};
+
+void git_set(struct git *git, const char *name, const char *value)
+{
+	strings_adopt(&git->env, format("%s=%s", name, value));
+}
+
+struct git git_with(const struct git *git, const char *name, const char *value)
+{
+	struct git copy = { .dir = git->dir };
+
+	strings_extend(&copy.env, &git->env);
+	git_set(&copy, name, value);
+	return copy;
+}
+
+void git_release(struct git *git)
+{
+	strings_release(&git->env);
+}
+
+static bool is_passed_on(const char *variable)
+{
+	if (skip_prefix(variable, "GIT_CONFIG_PARAMETERS="))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(passed_on); i++)
+		if (skip_prefix(variable, passed_on[i]))
+			return true;
+	return !skip_prefix(variable, "GIT_");
+}
+
+int git_failure(const char *what, const struct buffer *complaints, struct error *err)
+{
+	AUTO_FREE char *lines = xstrndup(buffer_text(complaints), 1000);
+	AUTO(buffer) details = { 0 };
+
+	for (char *rest = lines, *line; (line = strsep(&rest, "\n"));)
+		if (*line)
+			buffer_format(&details, "\n  %s", line);
+	return refuse(err, EIO, "%s failed%s", what, buffer_text(&details));
+}
+
+static int run(const struct git *git, struct git_io io, const char *const *argv, const char *what,
+	       struct error *err)
+{
+	struct process process = { .argv = argv, .cwd = git->dir, .in = io.in, .out = io.out };
+	AUTO(buffer) dropped = { 0 }, complaints = { 0 };
+	AUTO(strings) env = { 0 };
+	int status;
+
+	for (char **variable = environ; *variable; variable++)
+		if (is_passed_on(*variable))
+			strings_add(&env, *variable);
+	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
+		strings_add(&env, fixed[i]);
+	strings_extend(&env, &git->env);
+	process.env = (const char *const *)env.at;
+	status = process_run(&process, io.input, io.out ? NULL : io.output ?: &dropped, &complaints,
+			     err);
+	if (status <= 0 || (status == 1 && io.may_say_no))
+		return status;
+	return git_failure(what, &complaints, err);
+}
+
+int git_runv(const struct git *git, struct git_io io, const char *const *args, struct error *err)
+{
+	AUTO_FREE char *what = format("'git %s'", args[streq(args[0], "-c") ? 2 : 0]);
+	AUTO(strings) argv = { 0 };
+
+	strings_add(&argv, "git");
+	while (*args)
+		strings_add(&argv, *args++);
+	return run(git, io, (const char *const *)argv.at, what, err);
+}
+
+int git_script(const struct git *git, const char *script, struct buffer *output, struct error *err)
+{
+	const char *const argv[] = { "/bin/sh", "-ec", script, NULL };
+
+	return run(git, GIT_IO(.output = output), argv, "git", err);
+}
+
+struct fields fields_of(struct buffer *output)
+{
+	char *limit = buffer_reserve(output, 0);
+
+	return (struct fields){ output->data, limit };
+}
+
+char *fields_take(struct fields *fields, char end)
+{
+	char *field = fields->next, *stop = memchr(field, end, fields->limit - field);
+
+	if (!stop)
+		return NULL;
+	*stop = '\0';
+	fields->next = stop + 1;
+	return field;
+}

@@ -1,0 +1,220 @@
+#include "session/git/facts.h"
+
+#include "session/git/checkout.h"
+#include "session/git/seed.h"
+#include "session/util/text.h"
+
+/* A larger file of the agent's is not read to see whether git has it: it may be all holes. */
+#define HASH_MAX_SIZE (256 << 20)
+
+struct git_facts {
+	struct project *project;
+	struct repository *repository; /* as the host has it now; or NULL */
+	char *git_path;
+	struct git_config config;
+	struct checkout base, own;
+	struct inventory inventory;
+	bool has_inventory;
+};
+
+bool is_top_git_path(const char *path)
+{
+	return path_within(path, ".git");
+}
+
+static int open_side(struct git_facts *facts, struct checkout *side, const struct stack *files,
+		     const struct stack *git, struct error *err)
+{
+	checkout_begin(side, facts->project->path, facts->git_path, &facts->config);
+	return stack_view(facts->project, files, &side->files, err)
+		       ?: stack_view(facts->project, git, &side->git, err);
+}
+
+int git_facts_open(struct git_facts **result, struct session *session, struct error *err)
+{
+	static const struct tree none;
+	const struct tree *files = session_tree(session, "project");
+	const struct tree *git = session_tree(session, "git") ?: &none;
+	struct git_facts *facts = xcalloc(1, sizeof(*facts));
+	int r;
+
+	facts->project = session->project;
+	facts->repository = repository_at(facts->project->path);
+	facts->git_path = git->source ? xstrdup(git->source) : NULL;
+	r = git_config_load(&facts->config, facts->project,
+			    facts->repository ? facts->repository->git_dir : NULL, err);
+	if (r >= 0)
+		r = open_side(facts, &facts->base, &files->base, &git->base, err)
+			    ?: open_side(facts, &facts->own, &files->own, &git->own, err);
+	if (r < 0)
+		git_facts_free(take(&facts));
+	*result = facts;
+	return r;
+}
+
+void git_facts_free(struct git_facts *facts)
+{
+	if (!facts)
+		return;
+	checkout_release(&facts->base);
+	checkout_release(&facts->own);
+	inventory_release(&facts->inventory);
+	git_config_release(&facts->config);
+	repository_free(facts->repository);
+	free(facts->git_path);
+	free(facts);
+}
+
+static const struct inventory *get_inventory(struct git_facts *facts)
+{
+	if (!facts->has_inventory && facts->git_path)
+		inventory_load(&facts->inventory, &facts->base.git);
+	facts->has_inventory = true;
+	return &facts->inventory;
+}
+
+static void add_if_inside(const char *root, const char *path, struct strings *paths)
+{
+	const char *inside = path ? path_within(path, root) : NULL;
+
+	if (inside && *inside && !is_top_git_path(inside))
+		strings_add(paths, inside);
+}
+
+/* Both as it is named and as it resolves. */
+static void add_sensitive(const char *root, const char *dir, const char *name,
+			  struct strings *paths)
+{
+	AUTO_FREE char *named = path_normalize(dir, name);
+	AUTO_FREE char *real = realpath(named, NULL);
+
+	add_if_inside(root, named, paths);
+	add_if_inside(root, real, paths);
+}
+
+static void add_sensitive_of(const char *root, const struct repository *repository,
+			     const struct git_config *config, struct strings *paths)
+{
+	AUTO_FREE char *hooks = config->hooks_path
+					? path_normalize(repository->work_tree, config->hooks_path)
+					: path_join(repository->common_dir, "hooks");
+	AUTO_FD int dir = open(hooks, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	AUTO(strings) names = { 0 };
+
+	add_sensitive(root, hooks, ".", paths);
+	/* Husky's hooks, in ".husky/_", only call those of the same name one level up. */
+	if (streq(path_name(hooks), "_"))
+		add_sensitive(root, hooks, "..", paths);
+	if (dir >= 0)
+		tree_list(dir, &names);
+	list_each (name, &names)
+		if (!has_suffix(*name, ".sample"))
+			add_sensitive(root, hooks, *name, paths);
+	list_each (file, &config->files)
+		add_sensitive(root, "/", *file, paths);
+}
+
+int git_sensitive_paths(struct git_facts *facts, struct strings *paths, struct error *err)
+{
+	const char *root = facts->project->path;
+
+	if (facts->repository)
+		add_sensitive_of(root, facts->repository, &facts->config, paths);
+	list_each (module, &get_inventory(facts)->modules) {
+		AUTO_FREE char *work_tree = path_join(root, module->work_tree);
+		AUTO_REPOSITORY *repository = *module->work_tree ? repository_at(work_tree) : NULL;
+		AUTO(git_config) config = { 0 };
+		int r;
+
+		if (!repository)
+			continue;
+		r = git_config_load(&config, facts->project, repository->git_dir, err);
+		if (r < 0)
+			return r;
+		add_sensitive_of(root, repository, &config, paths);
+	}
+	strings_sort(paths);
+	return 0;
+}
+
+bool git_ignores(struct git_facts *facts, const char *path, bool is_dir, size_t *dir_len)
+{
+	size_t len = checkout_ignores(&facts->own, path, is_dir);
+
+	*dir_len = is_dir || len < strlen(path) ? len : 0;
+	return len && !checkout_tracking(&facts->base, path, is_dir).tracked;
+}
+
+/* An index that has the file's status knows its id, even where filters stand between the two. */
+static int find_blob(const struct tracking *tracking, enum hash_kind hash,
+		     const struct version *version, struct oid *oid)
+{
+	if (!tracking->entry || version->mtime >= tracking->index->mtime ||
+	    !index_describes(tracking->entry, version->size, version->mtime, version->ctime))
+		return hash_blob(hash, version, oid);
+	*oid = index_oid(tracking->index, tracking->entry);
+	return 0;
+}
+
+int git_base_blob(struct git_facts *facts, const char *path, enum hash_kind hash, struct oid *oid)
+{
+	const struct tracking tracking = checkout_tracking(&facts->base, path, false);
+	struct version version;
+
+	return view_find(&facts->base.files, path, &version)
+		       ?: find_blob(&tracking, hash, &version, oid);
+}
+
+/* Whether the session has put back one of the two blobs. */
+static int is_put_back(struct git_facts *facts, const char *path, const struct version *new,
+		       enum hash_kind hash, const struct oid *staged, const struct oid *committed)
+{
+	const struct tracking now = checkout_tracking(&facts->own, path, false);
+	struct oid id;
+	int r;
+
+	/* The agent's index sees through filters, but is believed only when it tells on the agent.
+	 */
+	if (now.entry && index_describes(now.entry, new->size, new->mtime, new->ctime)) {
+		id = index_oid(now.index, now.entry);
+		if (oid_equal(&id, staged) || oid_equal(&id, committed))
+			return 1;
+	}
+	r = new->size > HASH_MAX_SIZE ? 0 : hash_blob(hash, new, &id) ?: 1;
+	return r <= 0 ? r : oid_equal(&id, staged) || oid_equal(&id, committed);
+}
+
+static bool has_content(const struct version *version)
+{
+	return S_ISREG(version->mode) || S_ISLNK(version->mode);
+}
+
+int git_discards_work(struct git_facts *facts, const char *path, const struct version *old,
+		      const struct version *new)
+{
+	struct oid had, staged = { 0 }, committed;
+	struct tracking before;
+	const struct delta *delta;
+	int r;
+
+	if (!has_content(old) || checkout_ignores(&facts->base, path, false))
+		return 0;
+	before = checkout_tracking(&facts->base, path, false);
+	if (!before.index || (!before.entry && !has_content(new)))
+		return before.index != NULL;
+	if (before.entry)
+		staged = index_oid(before.index, before.entry);
+	delta = deltas_find(&get_inventory(facts)->staged, path);
+	committed = delta && oid_equal(&delta->new.id, &staged) ? delta->old.id : staged;
+	if (!before.entry && !delta)
+		return 0;
+	r = find_blob(&before, before.index->hash, old, &had);
+	if (r < 0 || oid_equal(&had, &committed))
+		return r;
+	if (!has_content(new))
+		return 1;
+	/* To end with what one began with is to throw nothing away. */
+	if (oid_equal(&had, &staged))
+		staged = committed;
+	return is_put_back(facts, path, new, before.index->hash, &staged, &committed);
+}

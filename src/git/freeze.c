@@ -1,0 +1,133 @@
+#include "session/git/freeze.h"
+
+#include "session/git/rules.h"
+#include "session/git/seed.h"
+#include "session/util/text.h"
+
+/* A repository that changes under this many freezes in a row is taken as it is. */
+#define FREEZE_ATTEMPTS 5
+
+/* The session's notes: the layers below the seed, and the stores that they borrow from. */
+#define NOTE_FROZEN "git-frozen"
+#define NOTE_ALTERNATES "git-alternates"
+
+void frozen_release(struct frozen *frozen)
+{
+	base_release(&frozen->project);
+	stack_release(&frozen->git);
+	free(take(&frozen->git_path));
+	strings_release(&frozen->alternates);
+}
+
+static int freeze_files(struct frozen *frozen, struct project *project, const struct rulebook *book,
+			struct error *err)
+{
+	base_release(&frozen->project);
+	return base_freeze(&frozen->project, project, "project", project->path, &book->project,
+			   err);
+}
+
+/* Returns 1 if the result differs from what `frozen` had. */
+static int freeze_git(struct frozen *frozen, struct project *project, const struct rulebook *book,
+		      struct error *err)
+{
+	AUTO(stack) before = take(&frozen->git);
+	AUTO(base) base = { 0 };
+	int r = base_freeze(&base, project, "git", frozen->git_path, &book->git, err);
+
+	if (r < 0)
+		return r;
+	frozen->git = take(&base.stack);
+	return !before.len || !streq(before.at[0].text, frozen->git.at[0].text);
+}
+
+/*
+ * Git goes first: files older than HEAD would look like the user's wish to revert a commit. A git
+ * command that ran meanwhile may have left a ref without its objects, so a new state of git counts
+ * only once it has been seen twice. One that has a seed has been.
+ */
+static int freeze_both(struct frozen *frozen, const struct rulebook *book, struct seed *seed,
+		       struct error *err)
+{
+	int r = seed_gather(seed, err) ?: freeze_git(frozen, seed->project, book, err);
+
+	for (int attempt = 1; r > 0; attempt++) {
+		r = freeze_files(frozen, seed->project, book, err);
+		if (r < 0 || seed_recall(seed, frozen))
+			return r;
+		if (attempt < FREEZE_ATTEMPTS)
+			r = freeze_git(frozen, seed->project, book, err);
+	}
+	return r < 0 ? r : seed_write(seed, frozen, err);
+}
+
+int freeze_project(struct frozen *frozen, struct project *project,
+		   const struct repository *repository, const struct settings *settings,
+		   void (*progress)(uint64_t done, uint64_t total), struct error *err)
+{
+	AUTO(seed) seed = { .project = project, .repository = repository };
+	AUTO(rulebook) book = { 0 };
+	int r = rulebook_open(&book, project, repository, settings, err);
+
+	if (r < 0)
+		return r;
+	book.project.progress = book.git.progress = progress;
+	if (!repository)
+		return freeze_files(frozen, project, &book, err);
+	seed.policy = book.policy;
+	frozen->git_path = xstrdup(repository->common_dir);
+	r = freeze_both(frozen, &book, &seed, err);
+	frozen->alternates = take(&seed.alternates);
+	return r;
+}
+
+static void remove_tree(struct session *session, struct tree *tree)
+{
+	struct trees *trees = &session->now.trees;
+	AUTO(snapshot) removed = { 0 };
+
+	*list_push(&removed.trees) = *tree;
+	memmove(tree, tree + 1, (trees->at + --trees->len - tree) * sizeof(*tree));
+}
+
+int frozen_set_git_tree(const struct frozen *frozen, struct session *session, struct error *err)
+{
+	struct tree *old = session_tree(session, "git");
+	AUTO(strings) layers = { 0 };
+
+	if (old)
+		remove_tree(session, old);
+	for (size_t i = 1; i < frozen->git.len; i++)
+		strings_add(&layers, frozen->git.at[i].text);
+	session_set_note(session, NOTE_FROZEN, &layers);
+	session_set_note(session, NOTE_ALTERNATES, &frozen->alternates);
+	if (!frozen->git_path)
+		return 0;
+	return session_add_tree(session, TREE_GIT, "git", frozen->git_path, frozen->git_path,
+				&frozen->git, err);
+}
+
+int frozen_add_trees(const struct frozen *frozen, struct session *session, struct error *err)
+{
+	const char *path = session->project->path;
+
+	return session_add_tree(session, TREE_PROJECT, "project", path, path,
+				&frozen->project.stack, err)
+		       ?: frozen_set_git_tree(frozen, session, err);
+}
+
+void mounts_add_git(struct mounts *mounts, const struct session *session)
+{
+	AUTO(stack) frozen = { 0 };
+	struct id id;
+
+	list_each (layer, session_note(session, NOTE_FROZEN))
+		if (id_parse(*layer, &id))
+			*list_push(&frozen) = id;
+	if (frozen.len)
+		mounts_add_view(mounts, session->project, &frozen, "", FROZEN_GIT_PATH,
+				"git's objects");
+	list_each (store, session_note(session, NOTE_ALTERNATES))
+		mounts_add(mounts, MOUNT_READ_ONLY, *store, NULL, "objects that git borrows")
+			->optional = true;
+}

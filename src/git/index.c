@@ -1,0 +1,355 @@
+#include "session/git/index.h"
+
+#include "session/util/text.h"
+#include "session/util/units.h"
+
+#include <nettle/macros.h>
+#include <sys/param.h>
+
+#define STATUS_SIZE (INDEX_FIELDS * sizeof(uint32_t))
+/* Version 4 stores only how a path differs from the last, so a small file can spell huge ones. */
+#define MAX_EXPANSION 16
+
+/* Reading past the end gives zeroes, and sets `failed`. */
+struct cursor {
+	unsigned char *at, *end;
+	bool failed;
+};
+
+static unsigned char *take_bytes(struct cursor *cursor, size_t len)
+{
+	if (len > (size_t)(cursor->end - cursor->at))
+		cursor->failed = true;
+	if (cursor->failed)
+		return NULL;
+	cursor->at += len;
+	return cursor->at - len;
+}
+
+static uint64_t take_number(struct cursor *cursor, size_t len)
+{
+	const unsigned char *bytes = take_bytes(cursor, len);
+	uint64_t number = 0;
+
+	for (size_t i = 0; bytes && i < len; i++)
+		number = number << 8 | bytes[i];
+	return number;
+}
+
+static uint64_t take_varint(struct cursor *cursor)
+{
+	uint64_t byte = take_number(cursor, 1), number = byte & 0x7f;
+
+	while (byte & 0x80) {
+		byte = take_number(cursor, 1);
+		number = (number + 1) << 7 | (byte & 0x7f);
+	}
+	return number;
+}
+
+static const char *take_string(struct cursor *cursor, size_t *len)
+{
+	*len = strnlen((char *)cursor->at, cursor->end - cursor->at);
+	return (char *)take_bytes(cursor, *len + 1);
+}
+
+/* Appends the next path of a version 4 index to `paths`, whose last has `len` bytes. */
+static void take_compressed_path(struct cursor *cursor, struct buffer *paths, size_t *len)
+{
+	uint64_t dropped = take_varint(cursor);
+	size_t added, kept = *len - dropped;
+	const char *tail = take_string(cursor, &added);
+	char *path;
+
+	if (!tail || dropped > *len) {
+		cursor->failed = true;
+		return;
+	}
+	path = buffer_reserve(paths, kept + added + 1);
+	if (kept)
+		memcpy(path, path - *len - 1, kept);
+	memcpy(path + kept, tail, added + 1);
+	*len = kept + added;
+	buffer_resize(paths, paths->len + *len + 1);
+}
+
+static void take_entries(struct index *index, struct cursor *cursor, uint32_t count,
+			 bool compressed)
+{
+	size_t limit = MAX_EXPANSION * (size_t)(cursor->end - cursor->at), len = 0;
+	struct buffer paths = { 0 };
+	const char *next;
+
+	while (index->len < count && !cursor->failed) {
+		struct index_entry *entry = list_push(index);
+
+		entry->head = take_bytes(cursor, STATUS_SIZE + index->hash);
+		entry->flags = take_number(cursor, 2);
+		if (entry->flags & INDEX_EXTENDED)
+			entry->extended_flags = take_number(cursor, 2);
+		if (compressed)
+			take_compressed_path(cursor, &paths, &len);
+		else if ((entry->path = take_string(cursor, &len)))
+			take_bytes(cursor, (entry->head - cursor->at) & 7);
+		if (MIN(len, INDEX_NAME_MASK) != (entry->flags & INDEX_NAME_MASK) ||
+		    paths.len > limit)
+			cursor->failed = true;
+	}
+	if (!paths.data)
+		return;
+	strings_adopt(&index->memory, paths.data);
+	next = paths.data;
+	for (size_t i = 0; i < index->len && !cursor->failed; i++) {
+		index->at[i].path = next;
+		next += strlen(next) + 1;
+	}
+}
+
+static void take_extension(struct index *index, struct cursor *cursor)
+{
+	const unsigned char *name = take_bytes(cursor, 4);
+	size_t size = take_number(cursor, 4);
+	const unsigned char *content = take_bytes(cursor, size);
+
+	if (!content)
+		return;
+	if (!memcmp(name, "link", 4))
+		buffer_add(&index->link, content, size);
+	else if (!memcmp(name, "TREE", 4) || !memcmp(name, "REUC", 4) || !memcmp(name, "sdir", 4))
+		buffer_add(&index->extensions, name, cursor->at - name);
+	else if (*name < 'A' || *name > 'Z') /* which says that a reader must know it */
+		cursor->failed = true;
+}
+
+static bool parse_as(struct index *index, const struct buffer *bytes, enum hash_kind hash)
+{
+	unsigned char *start = (unsigned char *)bytes->data;
+	struct cursor cursor;
+	uint32_t version, count;
+
+	index_release(index);
+	if (bytes->len < 4 + (size_t)hash || memcmp(start, "DIRC", 4) != 0)
+		return false;
+	cursor = (struct cursor){ .at = start + 4, .end = start + bytes->len - hash };
+	version = take_number(&cursor, 4);
+	count = take_number(&cursor, 4);
+	if (version < 2 || version > 4)
+		return false;
+	index->hash = hash;
+	take_entries(index, &cursor, count, version == 4);
+	while (cursor.at < cursor.end && !cursor.failed)
+		take_extension(index, &cursor);
+	return !cursor.failed;
+}
+
+/* The file does not name its hash, but with the wrong one its lengths do not add up. */
+int index_parse(struct index *index, struct buffer *bytes)
+{
+	if (parse_as(index, bytes, HASH_SHA1) || parse_as(index, bytes, HASH_SHA256)) {
+		strings_adopt(&index->memory, take(bytes).data);
+		return 0;
+	}
+	index_release(index);
+	buffer_release(bytes);
+	return -EBADMSG;
+}
+
+/* An EWAH bitmap: each marker word gives a run of equal words, and how many plain ones follow. */
+static bool *take_bitmap(struct cursor *cursor, size_t count)
+{
+	bool *bits = xcalloc(count + 1, sizeof(*bits));
+	uint64_t plain = 0, at = 0;
+
+	take_number(cursor, 4);
+	for (uint64_t words = take_number(cursor, 4); words && !cursor->failed; words--) {
+		uint64_t word = take_number(cursor, 8);
+		uint64_t len = plain ? 64 : 64 * (word >> 1 & UINT32_MAX);
+
+		for (uint64_t i = 0; i < len && at < count; i++)
+			bits[at++] = (plain ? word >> i : word) & 1;
+		plain = plain ? plain - 1 : word >> 33;
+	}
+	take_number(cursor, 4);
+	return bits;
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+	const struct index_entry *a = left, *b = right;
+
+	return strcmp(a->path, b->path)
+		       ?: (a->flags & INDEX_STAGE_MASK) - (b->flags & INDEX_STAGE_MASK);
+}
+
+/* The first entries have no path, and replace shared ones in turn. The rest are new. */
+int index_join(struct index *index, struct index *shared)
+{
+	unsigned char *link = (unsigned char *)buffer_reserve(&index->link, 0) - index->link.len;
+	struct cursor cursor = { .at = link, .end = link + index->link.len };
+	bool has_bitmaps = take_bytes(&cursor, index->hash) && cursor.at < cursor.end;
+	AUTO_FREE bool *deleted = take_bitmap(&cursor, shared->len);
+	AUTO_FREE bool *replaced = take_bitmap(&cursor, shared->len);
+	size_t own = index->len, used = 0;
+
+	if ((has_bitmaps && cursor.failed) || shared->hash != index->hash)
+		return -EBADMSG;
+	list_each (block, &shared->memory)
+		strings_adopt(&index->memory, take(block));
+	for (size_t i = 0; i < shared->len; i++) {
+		struct index_entry entry = shared->at[i];
+
+		if (replaced[i] && used < own) {
+			entry = index->at[used++];
+			entry.path = shared->at[i].path;
+		}
+		if (!deleted[i])
+			*list_push(index) = entry;
+	}
+	index->len -= used;
+	if (used)
+		memmove(index->at, index->at + used, index->len * sizeof(*index->at));
+	list_sort(index, compare_entries);
+	buffer_release(&index->link);
+	index_release(shared);
+	return 0;
+}
+
+static int load_file(struct index *index, const struct view *view, const char *dir,
+		     const char *name)
+{
+	AUTO_FREE char *path = path_join(dir, name);
+	AUTO(buffer) bytes = { 0 };
+	struct version file;
+	int r = view_find(view, path, &file);
+
+	if (r >= 0 && !S_ISREG(file.mode))
+		r = -ENOENT;
+	if (r >= 0)
+		r = version_read(&file, INDEX_MAX_SIZE, &bytes) ?: index_parse(index, &bytes);
+	if (r >= 0)
+		index->mtime = file.mtime;
+	return r;
+}
+
+int index_load(struct index *index, const struct view *view, const char *git_dir)
+{
+	AUTO(index) shared = { 0 };
+	AUTO_FREE char *name = NULL;
+	int r = load_file(index, view, git_dir, "index");
+
+	if (r < 0 || index->link.len <= (size_t)index->hash)
+		return r;
+	name = format("sharedindex.%s",
+		      oid_from_bytes((unsigned char *)index->link.data, index->hash).hex);
+	r = load_file(&shared, view, git_dir, name) ?: index_join(index, &shared);
+	if (r < 0)
+		index_release(index);
+	return r;
+}
+
+static void add_number(struct buffer *out, uint32_t number, size_t len)
+{
+	unsigned char bytes[4];
+
+	WRITE_UINT32(bytes, number);
+	buffer_add(out, bytes + sizeof(bytes) - len, len);
+}
+
+static void write_entry(const struct index *index, const struct index_entry *entry,
+			struct buffer *out)
+{
+	static const char padding[8];
+	size_t start = out->len, len = strlen(entry->path);
+	uint16_t flags = entry->flags & ~(INDEX_NAME_MASK | INDEX_EXTENDED);
+
+	if (entry->extended_flags)
+		flags |= INDEX_EXTENDED;
+	buffer_add(out, entry->head, STATUS_SIZE + index->hash);
+	add_number(out, flags | MIN(len, INDEX_NAME_MASK), 2);
+	if (entry->extended_flags)
+		add_number(out, entry->extended_flags, 2);
+	buffer_add(out, entry->path, len);
+	buffer_add(out, padding, sizeof(padding) - (out->len - start) % sizeof(padding));
+}
+
+void index_write(const struct index *index, struct buffer *out)
+{
+	unsigned char sum[HASH_SHA256];
+	bool extended = false;
+
+	list_each (entry, index)
+		extended |= entry->extended_flags != 0;
+	buffer_add_text(out, "DIRC");
+	add_number(out, extended ? 3 : 2, 4);
+	add_number(out, index->len, 4);
+	list_each (entry, index)
+		write_entry(index, entry, out);
+	buffer_add(out, index->extensions.data, index->extensions.len);
+	hash_bytes(index->hash, out->data, out->len, sum);
+	buffer_add(out, sum, index->hash);
+}
+
+void index_release(struct index *index)
+{
+	free(index->at);
+	buffer_release(&index->extensions);
+	buffer_release(&index->link);
+	strings_release(&index->memory);
+	*index = (struct index){ 0 };
+}
+
+static const struct index_entry *first_from(const struct index *index, const char *path)
+{
+	size_t low = 0, high = index->len;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (strcmp(index->at[middle].path, path) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < index->len ? &index->at[low] : NULL;
+}
+
+const struct index_entry *index_find(const struct index *index, const char *path)
+{
+	const struct index_entry *entry = first_from(index, path);
+
+	return entry && streq(entry->path, path) ? entry : NULL;
+}
+
+bool index_has_below(const struct index *index, const char *dir)
+{
+	AUTO_FREE char *prefix = format("%s/", dir);
+	const struct index_entry *entry = first_from(index, prefix);
+
+	return entry && skip_prefix(entry->path, prefix);
+}
+
+uint32_t index_get(const struct index_entry *entry, enum index_field field)
+{
+	return READ_UINT32(entry->head + field * sizeof(uint32_t));
+}
+
+void index_set(struct index_entry *entry, enum index_field field, uint32_t value)
+{
+	WRITE_UINT32(entry->head + field * sizeof(uint32_t), value);
+}
+
+struct oid index_oid(const struct index *index, const struct index_entry *entry)
+{
+	return oid_from_bytes(entry->head + STATUS_SIZE, index->hash);
+}
+
+static bool has_time(const struct index_entry *entry, enum index_field field, int64_t time)
+{
+	return index_get(entry, field) * NANOSECONDS + index_get(entry, field + 1) == time;
+}
+
+bool index_describes(const struct index_entry *entry, int64_t size, int64_t mtime, int64_t ctime)
+{
+	return index_get(entry, INDEX_SIZE) == (uint32_t)size &&
+	       has_time(entry, INDEX_MTIME, mtime) && has_time(entry, INDEX_CTIME, ctime);
+}

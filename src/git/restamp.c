@@ -1,0 +1,199 @@
+/* A seed's indexes: the user's, with the inode data of the frozen files, so git hashes nothing. */
+#include "session/config/policy.h"
+#include "session/git/index.h"
+#include "session/git/seed.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+#include "session/util/units.h"
+
+#define INVENTORY_MAX_SIZE (1 << 30)
+
+struct restamp {
+	const struct seed *seed;
+	struct manifest manifest;
+	struct view git;
+	int layer;
+	char *layer_path;
+	uid_t uid;
+	gid_t gid;
+	struct buffer inventory;
+};
+
+static void restamp_release(struct restamp *restamp)
+{
+	manifest_release(&restamp->manifest);
+	view_release(&restamp->git);
+	free(restamp->layer_path);
+	buffer_release(&restamp->inventory);
+}
+
+/* Whether git would take the original as clean, without reading it. */
+static bool was_clean(const struct index *index, const struct index_entry *entry,
+		      const struct manifest_entry *file)
+{
+	return file && file->frozen_inode && !(file->flags & ENTRY_RACY) &&
+	       index_describes(entry, file->size, file->mtime, file->ctime) &&
+	       index_get(entry, INDEX_INODE) == (uint32_t)file->inode && file->mtime < index->mtime;
+}
+
+static void restamp_entry(const struct restamp *restamp, const struct index *index,
+			  struct index_entry *entry, const char *path)
+{
+	const struct manifest_entry *file = manifest_find(&restamp->manifest, path);
+
+	if (was_clean(index, entry, file)) {
+		index_set(entry, INDEX_CTIME, file->frozen_ctime / NANOSECONDS);
+		index_set(entry, INDEX_CTIME_NANOSECONDS, file->frozen_ctime % NANOSECONDS);
+		index_set(entry, INDEX_INODE, file->frozen_inode);
+		index_set(entry, INDEX_UID, restamp->uid);
+		index_set(entry, INDEX_GID, restamp->gid);
+		return;
+	}
+	/* Under the new file's later time, an entry that was racy would pass for clean. */
+	index_set(entry, INDEX_MTIME, 0);
+	index_set(entry, INDEX_CTIME, 0);
+	if (file ? file->flags & ENTRY_OMITTED && file->inode
+		 : policy_hides(restamp->seed->policy, path, false))
+		entry->extended_flags |= INDEX_SKIP_WORKTREE;
+}
+
+/* A repository too damaged to answer has nothing staged, and an agent may be asked to mend it. */
+static void list_staged(struct restamp *restamp, const struct repository *repository,
+			const char *work_tree, const char *index, enum hash_kind hash)
+{
+	AUTO_FREE char *file = path_join(restamp->layer_path, index);
+	AUTO(git) git = { .dir = repository->work_tree };
+	AUTO(deltas) staged = { 0 };
+	AUTO(error) ignored = { 0 };
+
+	git_set(&git, "GIT_DIR", repository->git_dir);
+	git_set(&git, "GIT_INDEX_FILE", file);
+	git_set(&git, "GIT_ALLOW_PROTOCOL", "");
+	if (diff_index(&git, "HEAD", &staged, &ignored) < 0)
+		diff_index(&git, empty_tree(hash).hex, &staged, &ignored);
+	list_each (delta, &staged) {
+		AUTO_FREE char *path = path_join(work_tree, delta->path);
+
+		record_row(&restamp->inventory, "staged");
+		record_text(&restamp->inventory, path);
+		record_text(&restamp->inventory, delta->old.id.hex);
+		record_text(&restamp->inventory, delta->new.id.hex);
+	}
+}
+
+static int restamp_module(struct restamp *restamp, const struct repository *repository,
+			  const char *work_tree);
+
+static int restamp_submodule(struct restamp *restamp, const char *work_tree)
+{
+	const struct repository *top = restamp->seed->repository;
+	AUTO_FREE char *real = path_join(top->work_tree, work_tree);
+	AUTO_REPOSITORY *repository = repository_at(real);
+
+	return repository ? restamp_module(restamp, repository, work_tree) : 0;
+}
+
+static int restamp_index(struct restamp *restamp, struct index *index, const char *work_tree,
+			 const char *file)
+{
+	AUTO(buffer) path = { 0 }, out = { 0 };
+	int r = 0;
+
+	buffer_add_text(&path, work_tree);
+	for (size_t i = 0; r >= 0 && i < index->len; i++) {
+		struct index_entry *entry = &index->at[i];
+		size_t len = path_push(&path, entry->path);
+
+		if (index_get(entry, INDEX_MODE) != MODE_GITLINK)
+			restamp_entry(restamp, index, entry, path.data);
+		else if (*entry->path && manifest_find(&restamp->manifest, path.data) &&
+			 index_find(index, entry->path) == entry)
+			r = restamp_submodule(restamp, path.data);
+		buffer_resize(&path, len);
+	}
+	index_write(index, &out);
+	return r < 0 ? r : layer_put(restamp->layer, file, out.data, out.len);
+}
+
+static int restamp_module(struct restamp *restamp, const struct repository *repository,
+			  const char *work_tree)
+{
+	const char *top = restamp->seed->repository->common_dir;
+	const char *git_dir = path_within(repository->git_dir, top);
+	const char *common_dir = path_within(repository->common_dir, top);
+	AUTO_FREE char *file = path_join(git_dir ?: "", "index");
+	AUTO(index) index = { 0 };
+	int r = 0;
+
+	if (!git_dir || !common_dir)
+		return 0;
+	/* One that we cannot read is left as it is, for git to read or to complain of. */
+	if (index_load(&index, &restamp->git, git_dir) == 0)
+		r = restamp_index(restamp, &index, work_tree, file);
+	if (r >= 0 && index.hash)
+		list_staged(restamp, repository, work_tree, file, index.hash);
+	record_row(&restamp->inventory, "module");
+	record_text(&restamp->inventory, work_tree);
+	record_text(&restamp->inventory, git_dir);
+	record_text(&restamp->inventory, common_dir);
+	return r;
+}
+
+int seed_indexes(const struct seed *seed, const struct frozen *frozen, int layer, struct error *err)
+{
+	struct project *project = seed->project;
+	AUTO(restamp)
+	restamp = { .seed = seed, .layer = layer, .uid = geteuid(), .gid = getegid() };
+	int r = base_manifest(&frozen->project, project, &restamp.manifest, err)
+			?: stack_view(project, &frozen->git, &restamp.git, err);
+
+	if (r < 0)
+		return r;
+	restamp.layer_path = layer_path(project, *layer_id(project, layer));
+	r = restamp_module(&restamp, seed->repository, "")
+		    ?: record_save(&restamp.inventory, layer, INVENTORY_FILE, VOLATILE);
+	return r < 0 ? fail(err, -r, "cannot write its index") : 0;
+}
+
+static void read_row(struct inventory *inventory, const char *row, struct record *record)
+{
+	const char *path = record_get_text(record), *first = record_get_text(record);
+	const char *second = record_get_text(record);
+	struct blob old = { 0 }, new = { 0 };
+
+	if (streq(row, "module")) {
+		*list_push(&inventory->modules) =
+			(struct module){ xstrdup(path), xstrdup(first), xstrdup(second) };
+		return;
+	}
+	oid_parse(first, &old.id);
+	oid_parse(second, &new.id);
+	deltas_add(&inventory->staged, path, old, new);
+}
+
+int inventory_load(struct inventory *inventory, const struct view *base)
+{
+	AUTO(record) record = { 0 };
+	AUTO(buffer) bytes = { 0 };
+	struct version file;
+	int r = view_find(base, INVENTORY_FILE, &file);
+
+	if (r >= 0)
+		r = version_read(&file, INVENTORY_MAX_SIZE, &bytes)
+			    ?: record_parse(&record, &bytes);
+	for (const char *row; r >= 0 && (row = record_next(&record));)
+		read_row(inventory, row, &record);
+	deltas_sort(&inventory->staged);
+	return record.damaged ? -EBADMSG : r;
+}
+
+void inventory_release(struct inventory *inventory)
+{
+	list_each (module, &inventory->modules) {
+		free(module->work_tree);
+		free(module->git_dir);
+		free(module->common_dir);
+	}
+	free(take(&inventory->modules).at);
+	deltas_release(&inventory->staged);
+}
