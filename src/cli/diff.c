@@ -1,7 +1,9 @@
 #include "session/cli/diff.h"
 
+#include "session/cli/history.h"
 #include "session/cli/output.h"
 #include "session/cli/patch.h"
+#include "session/git/repository.h"
 #include "session/util/parallel.h"
 
 /* Patches are made in parallel, a batch at a time, and printed in order. These bound a batch. */
@@ -52,8 +54,8 @@ int diff_print_patches(const struct diff *diff, struct error *err)
 {
 	AUTO(batch) batch = { .diff = diff };
 
-	batch.style = patch_style(diff->options->for_people || output_is_terminal(stdout));
-	batch.style.sha256 = diff->sha256;
+	batch.style =
+		patch_style(diff->options->for_people || output_is_terminal(stdout), diff->hash);
 	for (; batch.first < diff->rows.len && !output_is_closed(); batch.first += batch.count) {
 		batch.count = batch_length(diff, batch.first);
 		if (parallel_for(batch.count, make_patch, &batch, err) < 0)
@@ -107,13 +109,14 @@ static void print_conflicts(const struct report *report, FILE *out)
 
 /* What a long patch would bury, or leaves out, goes before it. */
 static void print_preface(const struct diff *diff, const struct work *work,
-			  const struct report *report)
+			  const struct history *history, const struct report *report)
 {
 	enum diff_form form = diff->options->form;
 	const char *name = work->session->name;
 	AUTO(notes) notes = { 0 };
 	FILE *out = notes_open(&notes);
 
+	show_history(history, out);
 	print_conflicts(report, out);
 	report_print(report, CHANGE_HELD, name, out);
 	if (!diff->options->ignored)
@@ -143,11 +146,14 @@ int diff_show(struct context *context, const char *name, const struct diff_optio
 {
 	AUTO(session) session = { 0 };
 	AUTO(work) work = { 0 };
+	AUTO(history) history = { 0 };
 	AUTO(report) report = { 0 };
 	AUTO(diff) diff = { .options = options };
 	int r = context_session(context, name, &session, err)
 			?: work_load(&work, &session, context->settings, err);
 
+	if (r >= 0 && !options->paths.len && options->form != DIFF_NAMES)
+		r = history_read(&history, &work, context->settings, err);
 	if (r < 0)
 		return r;
 	if (options->ignored)
@@ -156,10 +162,11 @@ int diff_show(struct context *context, const char *name, const struct diff_optio
 	r = report_check(&report, &work, err);
 	if (r < 0)
 		return r;
+	diff.hash = repository_hash(context->repository);
 	choose_rows(&diff, &report);
 	if (options->form != DIFF_TOOL)
 		output_start_pager();
-	print_preface(&diff, &work, &report);
+	print_preface(&diff, &work, &history, &report);
 	r = print_diff(&diff, err);
 	output_end_pager();
 	return r < 0 ? r : diff.rows.len > 0;

@@ -33,9 +33,6 @@ void output_begin(void)
 	for (int fd = 0; fd < 3; fd++) {
 		is_terminal[fd] = isatty(fd);
 		is_colored[fd] = is_terminal[fd] && color_is_wanted();
-		/* Otherwise the next file to be opened would be printed into. */
-		if (!is_terminal[fd] && errno == EBADF && open("/dev/null", O_RDWR) < 0)
-			exit(EXIT_FAILED);
 	}
 	sigemptyset(&broken_pipe);
 	sigaddset(&broken_pipe, SIGPIPE);

@@ -4,10 +4,11 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-struct patch_style patch_style(bool for_people)
+struct patch_style patch_style(bool for_people, enum hash_kind hash)
 {
 	return (struct patch_style){
 		.for_people = for_people,
+		.hash = hash,
 		.margin = "",
 		.header = color(stdout, COLOR_BOLD),
 		.range = color(stdout, COLOR_CYAN),
@@ -64,11 +65,16 @@ static bool needs_note(const struct row *row)
 	       S_ISDIR(change->old.mode) || S_ISDIR(change->new.mode) || hides_permissions(change);
 }
 
+const char *class_label(enum change_class class)
+{
+	if (class == CHANGE_HELD)
+		return "held";
+	return class == CHANGE_IGNORED ? "ignored" : "";
+}
+
 void write_row_note(struct patch_writer *writer, const struct row *row)
 {
-	const char *label = row->class == CHANGE_HELD	   ? "held: "
-			    : row->class == CHANGE_IGNORED ? "ignored: "
-							   : "";
+	const char *label = class_label(row->class);
 	AUTO(notes) notes = { 0 };
 	AUTO_FREE char *mode = NULL;
 
@@ -81,8 +87,8 @@ void write_row_note(struct patch_writer *writer, const struct row *row)
 	if (row->letter != 'M' && !row->is_group && hides_permissions(row->change))
 		mode = format("  (mode %03o)", row->change->new.mode &ALLPERMS);
 	patch_write_line(writer, color(stdout, row->conflict ? COLOR_RED : COLOR_YELLOW),
-			 NOTE_MARGIN "%s%s%s", label, notes.text + strspn(notes.text, " "),
-			 mode ?: "");
+			 NOTE_MARGIN "%s%s%s%s", label, *label ? ": " : "",
+			 notes.text + strspn(notes.text, " "), mode ?: "");
 }
 
 static bool git_can_apply(const struct row *row)

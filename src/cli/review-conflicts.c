@@ -1,5 +1,5 @@
 /* The part of a review that settles what both the project and the session changed. */
-#include "session/cli/review.h"
+#include "session/cli/review-parts.h"
 
 #include "session/cli/exhibit.h"
 #include "session/cli/output.h"
@@ -74,7 +74,7 @@ static int show_dispute(const struct dispute *dispute, struct error *err)
 	const struct conflict *conflict = dispute->conflict;
 	const struct change sides = { conflict->path, dispute->project, dispute->session,
 				      .class = CHANGE_ORDINARY };
-	AUTO(patch_writer) writer = { .style = patch_style(true) };
+	AUTO(patch_writer) writer = { .style = dispute->review->style };
 	AUTO(patches) patches = { 0 };
 	int r = patches_load(&patches, &sides, dispute->tree->prefix, false, err);
 
@@ -191,13 +191,11 @@ static int settle_tree(struct review *review, struct tree_work *tree, struct err
 	return r == DONE && plan.conflicts.len ? AGAIN : r;
 }
 
-/* The agent's records go with any commit. */
 static int select_accepted(struct review *review, struct error *err)
 {
 	list_each (tree, &review->work.trees)
 		list_each (change, &tree->changes)
-			change->selected =
-				change->class == CHANGE_STATE || change->class == CHANGE_APPEND;
+			change->selected = comes_along(change);
 	list_each (choice, &review->choices)
 		if (choice_apply(choice, &review->work, err) < 0)
 			return error_result(err);
@@ -219,5 +217,8 @@ int review_settle(struct review *review, struct error *err)
 			if (r == DONE && tree->changes.len)
 				r = settle_tree(review, tree, err);
 	}
+	list_each (choice, &review->choices)
+		if (r == DONE)
+			r = choice_set_edit_apart(choice, &review->work, err) ?: DONE;
 	return r;
 }

@@ -1,5 +1,5 @@
 /* The part of a review that shows one piece at a time, and asks about it. */
-#include "session/cli/review.h"
+#include "session/cli/review-parts.h"
 
 #include "session/cli/exhibit.h"
 #include "session/cli/output.h"
@@ -120,7 +120,7 @@ static int write_piece(struct patch_writer *writer, const struct walk *walk, str
 
 static int show_piece(struct walk *walk, struct error *err)
 {
-	AUTO(patch_writer) writer = { .style = patch_style(true) };
+	AUTO(patch_writer) writer = { .style = walk->review->style };
 	int r = write_piece(&writer, walk, err);
 
 	walk->is_introduced = true;
@@ -135,7 +135,8 @@ static int seek_match(struct walk *walk, const regex_t *pattern, struct error *e
 
 	while ((step = go_forward(walk, err)) == STEP_SHOW) {
 		AUTO(patch_writer)
-		writer = { .style = { true, false, "", "", "", "", "", "", "" } };
+		writer = { .style = { true, walk->review->style.hash, "", "", "", "", "", "",
+				      "" } };
 
 		if (write_piece(&writer, walk, err) < 0)
 			return error_result(err);

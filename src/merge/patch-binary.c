@@ -4,90 +4,11 @@
 #include "session/util/quote.h"
 
 #include <inttypes.h>
-#include <nettle/base16.h>
-#include <nettle/nettle-meta.h>
-#include <nettle/sha1.h>
-#include <nettle/sha2.h>
 #include <string.h>
 #include <sys/param.h>
 
 #define BYTES_PER_LINE 52
 #define BLOCK_SIZE (BYTES_PER_LINE * 512)
-
-struct hasher {
-	const struct nettle_hash *algorithm;
-	union {
-		struct sha1_ctx sha1;
-		struct sha256_ctx sha256;
-	} state;
-};
-
-static struct hasher hash_begin(bool sha256, int64_t size)
-{
-	struct hasher hasher = { .algorithm = sha256 ? &nettle_sha256 : &nettle_sha1 };
-	char header[32];
-	int len = snprintf(header, sizeof(header), "blob %" PRId64, size);
-
-	hasher.algorithm->init(&hasher.state);
-	hasher.algorithm->update(&hasher.state, len + 1, (uint8_t *)header);
-	return hasher;
-}
-
-static struct object_name hash_end(struct hasher *hasher, const struct version *version)
-{
-	uint8_t digest[SHA256_DIGEST_SIZE] = { 0 };
-	struct object_name name = { 0 };
-
-	if (version->mode)
-		hasher->algorithm->digest(&hasher->state, hasher->algorithm->digest_size, digest);
-	base16_encode_update(name.hex, hasher->algorithm->digest_size, digest);
-	return name;
-}
-
-struct object_name name_text(const struct version *version, const struct buffer *text, bool sha256)
-{
-	struct hasher hasher = hash_begin(sha256, text->len);
-
-	hasher.algorithm->update(&hasher.state, text->len, (const uint8_t *)buffer_text(text));
-	return hash_end(&hasher, version);
-}
-
-typedef void block_taker(uint8_t *bytes, size_t len, void *context);
-
-/* Hands over exactly `size` bytes, which the patch has announced by then. */
-static int read_blocks(const struct version *version, block_taker *take_block, void *context)
-{
-	AUTO_FD int fd = version->mode ? tree_open_file(version->root, version->path) : -1;
-	uint8_t block[BLOCK_SIZE];
-
-	if (version->mode && fd < 0)
-		return fd;
-	for (int64_t left = version->size; left > 0;) {
-		ssize_t got = TEMP_FAILURE_RETRY(read(fd, block, MIN(left, BLOCK_SIZE)));
-
-		if (got <= 0)
-			return or_errno(got) ?: -ENODATA;
-		take_block(block, got, context);
-		left -= got;
-	}
-	return 0;
-}
-
-static void hash_block(uint8_t *bytes, size_t len, void *context)
-{
-	struct hasher *hasher = context;
-
-	hasher->algorithm->update(&hasher->state, len, bytes);
-}
-
-static int name_file(const struct version *version, bool sha256, struct object_name *name)
-{
-	struct hasher hasher = hash_begin(sha256, version->size);
-	int r = read_blocks(version, hash_block, &hasher);
-
-	*name = hash_end(&hasher, version);
-	return r;
-}
 
 /* A letter for the length, then groups of four bytes in base 85. */
 static void write_encoded_line(struct patch_writer *writer, const uint8_t *bytes, size_t len)
@@ -114,9 +35,8 @@ struct literal {
 };
 
 /* No bytes end the literal. */
-static void pack_block(uint8_t *bytes, size_t len, void *context)
+static void pack_block(struct literal *literal, uint8_t *bytes, size_t len)
 {
-	struct literal *literal = context;
 	z_stream *stream = &literal->stream;
 
 	stream->next_in = bytes;
@@ -137,6 +57,25 @@ static void pack_block(uint8_t *bytes, size_t len, void *context)
 	}
 }
 
+/* Packs exactly `size` bytes, which the patch has announced by then. */
+static int pack_file(struct literal *literal, const struct version *version)
+{
+	AUTO_FD int fd = version->mode ? tree_open_file(version->root, version->path) : -1;
+	uint8_t block[BLOCK_SIZE];
+
+	if (version->mode && fd < 0)
+		return fd;
+	for (int64_t left = version->size; left > 0;) {
+		ssize_t got = TEMP_FAILURE_RETRY(read(fd, block, MIN(left, BLOCK_SIZE)));
+
+		if (got <= 0)
+			return or_errno(got) ?: -ENODATA;
+		pack_block(literal, block, got);
+		left -= got;
+	}
+	return 0;
+}
+
 static int write_literal(struct patch_writer *writer, const struct version *version)
 {
 	struct literal literal = {
@@ -149,8 +88,8 @@ static int write_literal(struct patch_writer *writer, const struct version *vers
 	    Z_OK)
 		return -ENOMEM;
 	patch_write_line(writer, "", "literal %" PRId64, version->size);
-	r = read_blocks(version, pack_block, &literal);
-	pack_block(NULL, 0, &literal);
+	r = pack_file(&literal, version);
+	pack_block(&literal, NULL, 0);
 	zlib.deflateEnd(&literal.stream);
 	buffer_add_text(&writer->text, "\n");
 	return r;
@@ -158,15 +97,15 @@ static int write_literal(struct patch_writer *writer, const struct version *vers
 
 int patch_write_binary(struct patch_writer *writer, const struct patch *patch, struct error *err)
 {
-	struct object_name old, new;
+	struct oid old, new;
 	int r = zlib_load(err);
 
 	if (r < 0)
 		return r;
-	r = name_file(&patch->old, writer->style.sha256, &old)
-		    ?: name_file(&patch->new, writer->style.sha256, &new);
+	r = hash_blob(writer->style.hash, &patch->old, &old)
+		    ?: hash_blob(writer->style.hash, &patch->new, &new);
 	if (r >= 0) {
-		patch_write_index(writer, patch, old.hex, new.hex);
+		patch_write_index(writer, patch, &old, &new);
 		patch_write_line(writer, "", "GIT binary patch");
 		r = write_literal(writer, &patch->new) ?: write_literal(writer, &patch->old);
 	}

@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <sys/param.h>
 
+#define FLUSH_SIZE (64 << 10)
 #define CONTEXT_LINES 3
 #define MAX_HEADING 80
 /* Enough for `git apply --3way` to find the object in the largest repositories. */
@@ -25,7 +26,7 @@ void patch_writer_release(struct patch_writer *writer)
 
 static void make_room(struct patch_writer *writer)
 {
-	if (writer->stream && writer->text.len >= WRITER_FLUSH_SIZE)
+	if (writer->stream && writer->text.len >= FLUSH_SIZE)
 		patch_writer_flush(writer);
 }
 
@@ -60,7 +61,7 @@ static size_t span_of(const char *text, size_t len, bool printable)
 {
 	size_t span = 0;
 
-	while (span < MIN(len, WRITER_FLUSH_SIZE)) {
+	while (span < MIN(len, FLUSH_SIZE)) {
 		size_t step = text[span] == '\t' ? 1 : printable_length(text + span, len - span);
 
 		if (printable != (step > 0))
@@ -240,14 +241,26 @@ void patch_write_header(struct patch_writer *writer, const struct patch *patch)
 	}
 }
 
-void patch_write_index(struct patch_writer *writer, const struct patch *patch, const char *old,
-		       const char *new)
+void patch_write_index(struct patch_writer *writer, const struct patch *patch,
+		       const struct oid *old, const struct oid *new)
 {
+	enum hash_kind hash = writer->style.hash;
+	int digits = patch->kind == PATCH_TEXT ? SHORT_NAME : 2 * hash;
+
+	begin_line(writer, writer->style.header);
+	buffer_format(&writer->text, "index %.*s..%.*s", digits, oid_or_zeroes(old, hash), digits,
+		      oid_or_zeroes(new, hash));
 	if (git_mode(patch->old.mode) == git_mode(patch->new.mode))
-		patch_write_line(writer, writer->style.header, "index %s..%s %06o", old, new,
-				 git_mode(patch->new.mode));
-	else
-		patch_write_line(writer, writer->style.header, "index %s..%s", old, new);
+		buffer_format(&writer->text, " %06o", git_mode(patch->new.mode));
+	end_line(writer, writer->style.header);
+}
+
+static struct oid name_text(const struct patch_writer *writer, const struct version *version,
+			    const struct buffer *text)
+{
+	if (!version->mode)
+		return (struct oid){ 0 };
+	return hash_blob_bytes(writer->style.hash, buffer_text(text), text->len);
 }
 
 static const char *file_label(const char *side, const char *name, const struct version *version)
@@ -264,12 +277,11 @@ static void write_file_line(struct patch_writer *writer, const char *mark, const
 
 static void write_text(struct patch_writer *writer, const struct patch *patch)
 {
-	struct object_name old = name_text(&patch->old, &patch->old_text, writer->style.sha256);
-	struct object_name new = name_text(&patch->new, &patch->new_text, writer->style.sha256);
+	const struct oid old = name_text(writer, &patch->old, &patch->old_text);
+	const struct oid new = name_text(writer, &patch->new, &patch->new_text);
 	struct heading heading = { 0 };
 
-	old.hex[SHORT_NAME] = new.hex[SHORT_NAME] = '\0';
-	patch_write_index(writer, patch, old.hex, new.hex);
+	patch_write_index(writer, patch, &old, &new);
 	if (!patch->diff.replacements.len)
 		return;
 	write_file_line(writer, "---", file_label("a", patch->old_name, &patch->old));

@@ -3,6 +3,7 @@
 
 #include "session/cli/context.h"
 #include "session/cli/report.h"
+#include "session/git/object.h"
 
 enum diff_form {
 	DIFF_PATCH,
@@ -32,7 +33,7 @@ int diff_session(struct context *context, const char *name, struct error *err);
 struct diff {
 	const struct diff_options *options;
 	LIST(const struct row *) rows; /* those to show one by one */
-	bool sha256;
+	enum hash_kind hash;
 };
 
 int diff_print_patches(const struct diff *diff, struct error *err);

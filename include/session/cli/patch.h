@@ -8,8 +8,10 @@
 #define NOTE_MARGIN "# "
 
 /* For stdout. */
-struct patch_style patch_style(bool for_people);
+struct patch_style patch_style(bool for_people, enum hash_kind hash);
 
+/* "held", "ignored" or "". */
+const char *class_label(enum change_class class);
 /* Adds a note if the row is held, conflicts or merges, or has more to it than git can record. */
 void write_row_note(struct patch_writer *writer, const struct row *row);
 /* Adds the note and the patches. Those that `git apply` could not apply get the margin too. */

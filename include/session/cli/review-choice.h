@@ -30,7 +30,8 @@ struct pieces {
 struct choice {
 	const struct row *row;
 	struct change *change;
-	struct version proposed; /* the session's side: pinned, and perhaps edited */
+	struct version original; /* the session's side, pinned */
+	struct version proposed; /* the same, with the user's edits */
 	struct pieces pieces;	 /* a single PIECE_WHOLE until choice_divide() */
 	bool edited, as_text;
 };
@@ -58,3 +59,8 @@ int choice_rewrite(struct choice *choice, struct work *work, struct patches *pat
 
 /* Selects the change if any of it is accepted, and makes just that its new side. */
 int choice_apply(const struct choice *choice, struct work *work, struct error *err);
+/*
+ * After that, and last before the commit. An edit is the user's own change to the project. Were it
+ * to reach the merge base, the session's next commit would undo it.
+ */
+int choice_set_edit_apart(const struct choice *choice, struct work *work, struct error *err);

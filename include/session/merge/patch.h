@@ -1,6 +1,7 @@
 /* A change in git's patch format: exact for `git apply`, or safe for a terminal. */
 #pragma once
 
+#include "session/git/object.h"
 #include "session/merge/changes.h"
 #include "session/merge/lines.h"
 
@@ -52,7 +53,7 @@ bool git_refuses_path(const char *path, mode_t mode);
 struct patch_style {
 	/* Escapes all that a terminal would obey, and leaves binary content out. */
 	bool for_people;
-	bool sha256; /* names objects as such a repository does */
+	enum hash_kind hash;
 	/* Goes before each line. "# " makes `git apply` pass over the patch. */
 	const char *margin;
 	const char *header, *range, *removed, *added, *escape, *reset; /* colours, or "" */
