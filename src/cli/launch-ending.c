@@ -10,11 +10,11 @@
 
 #include <ctype.h>
 
-static const struct choice {
+static const struct verb {
 	const char *word;
 	char key;
 	int (*act)(struct context *context, const char *name, struct error *err);
-} choices[] = {
+} verbs[] = {
 	{ "diff", 'd', diff_session },	     { "review", 'r', review_session },
 	{ "commit", 'c', commit_session },   { "keep", 'k', NULL },
 	{ "discard", 'x', discard_session },
@@ -28,7 +28,7 @@ static void say_kept(const struct session *session, const char *summary)
 }
 
 /* NULL to keep the session, which is also what an empty line or the end of input means. */
-static const struct choice *prompt(void)
+static const struct verb *prompt(void)
 {
 	for (;;) {
 		char line[64] = "";
@@ -41,10 +41,10 @@ static const struct choice *prompt(void)
 		line[strcspn(line, " \r\n")] = '\0';
 		if (!*line)
 			return NULL;
-		for (size_t i = 0; i < ARRAY_SIZE(choices); i++)
-			if (strcasecmp(line, choices[i].word) == 0 ||
-			    (tolower((unsigned char)*line) == choices[i].key && !line[1]))
-				return choices[i].act ? &choices[i] : NULL;
+		for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
+			if (strcasecmp(line, verbs[i].word) == 0 ||
+			    (tolower((unsigned char)*line) == verbs[i].key && !line[1]))
+				return verbs[i].act ? &verbs[i] : NULL;
 	}
 }
 
@@ -52,7 +52,7 @@ static int ask(struct launch *launch, struct work *work, const char *summary, st
 {
 	struct context *context = launch->context;
 	const char *name = launch->session.name;
-	const struct choice *choice;
+	const struct verb *verb;
 	int r;
 
 	/* The agent may have left the terminal hiding text, or drawing lines in place of letters.
@@ -60,15 +60,15 @@ static int ask(struct launch *launch, struct work *work, const char *summary, st
 	fputs("\033[0m\033(B\017", stderr);
 	say("'%s' has ended: %s", name, summary);
 	r = show_status(work, stderr, err);
-	while (r >= 0 && (choice = prompt())) {
-		int result = choice->act(context, name, err);
+	while (r >= 0 && (verb = prompt())) {
+		int result = verb->act(context, name, err);
 
 		project_unlock(&context->project);
 		if (result < 0)
 			say_error(err);
 		error_release(err);
 		if (!session_exists(&context->project, name) ||
-		    (result >= 0 && choice->act != diff_session))
+		    (result >= 0 && verb->act != diff_session))
 			return 0;
 	}
 	if (r >= 0)
