@@ -196,8 +196,7 @@ int profiles_choose(const struct profiles *profiles, const struct settings *sett
 	return 0;
 }
 
-/* The value in the last "NAME=VALUE" of a list, or NULL. */
-static const char *assigned(const struct strings *list, const char *name)
+const char *variable_given(const struct strings *list, const char *name)
 {
 	list_each_reverse (item, list) {
 		const char *rest = skip_prefix(*item, name);
@@ -212,7 +211,7 @@ static const char *given_value(const struct profile *profile, const struct setti
 			       const char *name)
 {
 	const char *value =
-		assigned(&settings->env, name) ?: assigned(&profile->env, name) ?: getenv(name);
+		variable_given(&settings->env, name) ?: variable_given(&profile->env, name) ?: getenv(name);
 
 	return value && *value ? value : NULL;
 }
@@ -220,8 +219,9 @@ static const char *given_value(const struct profile *profile, const struct setti
 bool profile_has_key(const struct profile *profile, const struct settings *settings)
 {
 	list_each (key, &profile->keys)
-		if (given_value(profile, settings, *key) || assigned(&settings->env_files, *key) ||
-		    assigned(&settings->env_commands, *key))
+		if (given_value(profile, settings, *key) ||
+		    variable_given(&settings->env_files, *key) ||
+		    variable_given(&settings->env_commands, *key))
 			return true;
 	return false;
 }

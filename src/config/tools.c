@@ -15,6 +15,7 @@ static const struct key keys[] = {
 	{ "cache", &optional_path_values, FIELD(caches), NULL },
 	{ "conf", &optional_path_values, FIELD(confs), NULL },
 	{ "script", &optional_path_values, FIELD(scripts), NULL },
+	{ "git", &optional_path_values, FIELD(git_confs), NULL },
 	{ "sign", &word_values, FIELD(signs), NULL },
 	{ 0 },
 };

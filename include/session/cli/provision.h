@@ -2,17 +2,29 @@
 #pragma once
 
 #include "session/cli/context.h"
-#include "session/config/profile.h"
+#include "session/config/state.h"
+#include "session/config/tools.h"
 
 struct mounts;
+
+/* An agent whose state the session gets. */
+struct agent {
+	const struct profile *profile;
+	struct state_policy *policy;
+	struct strings links; /* the user's own symlinks in its state, as paths there */
+};
 
 /* All zeroes is an empty one. */
 struct provision {
 	struct context *context;
 	const struct strings *command;
+	char *home; /* a real path */
+	struct tools tools;
 	struct profiles profiles;
+	LIST(struct agent) agents;
 	const struct profile *profile; /* NULL if the command is no agent that we know */
 	struct strings env;	       /* NAME=VALUE, once provision_environment() has run */
+	int login_lock;		       /* held while the shared login is in use, or 0 */
 };
 
 /* Picks the profile. Call it once the flags are in the settings. Borrows both arguments. */
@@ -27,7 +39,13 @@ void provision_release(struct provision *provision);
  */
 int provision_trees(struct provision *provision, struct session *session, struct error *err);
 
-/* Adds --ro and --rw paths, toolchains, the command's program, the login and devices. */
+/* Appends the trees that a new session would get, without layers. */
+void provision_plan(const struct provision *provision, struct trees *trees);
+
+/*
+ * Adds --ro and --rw paths, toolchains, the command's program, the login and devices. Call it
+ * after mounts_add_system(): what `mounts` or the session's trees show already is not added.
+ */
 int provision_mounts(struct provision *provision, const struct session *session,
 		     struct mounts *mounts, struct error *err);
 

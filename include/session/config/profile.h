@@ -71,6 +71,8 @@ int profiles_choose(const struct profiles *profiles, const struct settings *sett
 		    const char *program, const struct profile **profile, struct error *err);
 void profiles_release(struct profiles *profiles);
 
+/* The value in the last "NAME=VALUE" of a list, or NULL. */
+const char *variable_given(const struct strings *list, const char *name);
 /* Whether the agent will be given one of its keys. */
 bool profile_has_key(const struct profile *profile, const struct settings *settings);
 /* Appends the base URLs that the agent will be given. */

@@ -6,8 +6,9 @@
 struct tool {
 	char *name;
 	struct strings env;
-	struct strings ro, caches, confs, scripts; /* absolute paths, which may not exist */
-	struct strings signs;			   /* files that a project using it has */
+	struct strings ro, caches, confs, scripts,
+		git_confs;    /* absolute paths, which may not exist */
+	struct strings signs; /* files that a project using it has */
 };
 
 /* The first has no name, and is what every command gets. */
