@@ -57,7 +57,7 @@ static char *on_host(const struct sight *sight, const char *path)
 			       : NULL;
 	if (tree && tree->kind != TREE_HOME)
 		return path_join(tree->source, path_within(path, tree->path));
-	return NULL;
+	return !tree && path_is_system(path) ? xstrdup(path) : NULL;
 }
 
 bool sight_has(const struct sight *sight, const char *landing)

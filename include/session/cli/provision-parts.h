@@ -2,6 +2,7 @@
 #pragma once
 
 #include "session/cli/provision.h"
+#include "session/config/state.h"
 #include "session/sandbox/mounts.h"
 
 #include <jansson.h>

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "session/cli/context.h"
-#include "session/config/state.h"
+#include "session/config/profile.h"
 #include "session/config/tools.h"
 
 struct mounts;
+struct state_policy;
 
 /* An agent whose state the session gets. */
 struct agent {
@@ -43,8 +44,8 @@ int provision_trees(struct provision *provision, struct session *session, struct
 void provision_plan(const struct provision *provision, struct trees *trees);
 
 /*
- * Adds --ro and --rw paths, toolchains, the command's program, the login and devices. Call it
- * after mounts_add_system(): what `mounts` or the session's trees show already is not added.
+ * Adds --ro and --rw paths, toolchains, the command's program, the login and devices. What the
+ * system, `mounts` or the session's trees show already is not added.
  */
 int provision_mounts(struct provision *provision, const struct session *session,
 		     struct mounts *mounts, struct error *err);
