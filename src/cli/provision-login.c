@@ -39,7 +39,7 @@ static void prune_if_alone(const struct store *store, const struct profile *prof
 
 	if (lock_fd(lock, LOCK_EX | LOCK_NB) < 0)
 		return;
-	fchmodat(store->dir, path, S_IRWXU, 0);
+	tree_chmod(store->dir, path, S_IRWXU);
 	r = read_credential(store, profile, &text);
 	dir = tree_open(store->dir, path, O_RDONLY | O_DIRECTORY);
 	tree_list(dir, &names);
