@@ -135,7 +135,7 @@ int confine_gateway(pid_t parent, const struct strings *secrets)
 
 int confine_gateway_calls(void)
 {
-	struct sock_fprog program = { sizeof(allowed_calls) / sizeof(struct sock_filter),
+	struct sock_fprog program = { sizeof(allowed_calls) / (sizeof(struct sock_filter)),
 				      (void *)allowed_calls };
 
 	return or_errno(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));

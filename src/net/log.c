@@ -31,7 +31,7 @@ int net_log_open(struct net_log *log, int dir)
 	return log->size < 0 ? or_errno(-1) : 0;
 }
 
-static void add_line(struct net_log *log, enum verdict verdict, const char *host, uint16_t port,
+static void add_line(struct net_log *log, enum net_verdict verdict, const char *host, uint16_t port,
 		     const char *address)
 {
 	AUTO_FREE char *line =
@@ -42,7 +42,7 @@ static void add_line(struct net_log *log, enum verdict verdict, const char *host
 		log->size += strlen(line);
 }
 
-void net_log_add(struct net_log *log, enum verdict verdict, const char *host, uint16_t port,
+void net_log_add(struct net_log *log, enum net_verdict verdict, const char *host, uint16_t port,
 		 const struct address *address)
 {
 	if (log->size >= NET_LOG_MAX)
@@ -52,7 +52,7 @@ void net_log_add(struct net_log *log, enum verdict verdict, const char *host, ui
 		add_line(log, LOG_FULL, "log", 0, "-");
 }
 
-static bool parse_verdict(const char *word, enum verdict *verdict)
+static bool parse_verdict(const char *word, enum net_verdict *verdict)
 {
 	for (*verdict = 0; *verdict < VERDICT_COUNT; ++*verdict)
 		if (streq(word, verdict_texts[*verdict].word))

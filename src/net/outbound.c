@@ -21,23 +21,24 @@ struct outbound {
 	struct dial dial;
 
 	/* Why no address has worked so far. */
-	enum verdict verdict;
+	enum net_verdict verdict;
 	struct address refused;
 	bool dialled;
 };
 
-static void log_verdict(struct outbound *call, enum verdict verdict, const struct address *address)
+static void log_verdict(struct outbound *call, enum net_verdict verdict,
+			const struct address *address)
 {
 	net_log_add(&call->gate->log, verdict, call->host.text, call->port, address);
 }
 
-static void give_up(struct outbound *call, enum verdict verdict, const struct address *address)
+static void give_up(struct outbound *call, enum net_verdict verdict, const struct address *address)
 {
 	log_verdict(call, verdict, address);
 	relay_abort(&call->relay);
 }
 
-static enum verdict judge(const struct outbound *call, struct address address, int place)
+static enum net_verdict judge(const struct outbound *call, struct address address, int place)
 {
 	if (call->host_port)
 		return ALLOWED;
@@ -80,7 +81,7 @@ static void carry(struct outbound *call)
 static int open_if_allowed(void *context, struct address address)
 {
 	struct outbound *call = context;
-	enum verdict verdict = judge(call, address, route_place(call->gate->routes, address));
+	enum net_verdict verdict = judge(call, address, route_place(call->gate->routes, address));
 
 	if (verdict == ALLOWED) {
 		call->dialled = true;
@@ -212,7 +213,7 @@ static void go_by_proxy(struct outbound *call)
 {
 	list_each (address, &call->addresses) {
 		int place = route_place(call->gate->routes, *address);
-		enum verdict verdict =
+		enum net_verdict verdict =
 			judge(call, *address, place < 0 ? (int)address_place(*address) : place);
 
 		if (verdict != ALLOWED) {

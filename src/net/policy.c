@@ -1,6 +1,6 @@
 #include "session/net/policy.h"
 
-static const enum verdict refusals[] = {
+static const enum net_verdict refusals[] = {
 	[PLACE_PUBLIC] = DENIED_UNLISTED,	[PLACE_PRIVATE] = DENIED_PRIVATE,
 	[PLACE_LINK_LOCAL] = DENIED_LINK_LOCAL, [PLACE_HOST] = DENIED_HOST,
 	[PLACE_RESERVED] = DENIED_RESERVED,
@@ -35,8 +35,8 @@ static bool reaches(const struct rule *rule, enum place place)
 	}
 }
 
-enum verdict net_policy_judge(const struct net_policy *policy, const char *name,
-			      struct address address, enum place place, uint16_t port)
+enum net_verdict net_policy_judge(const struct net_policy *policy, const char *name,
+				  struct address address, enum place place, uint16_t port)
 {
 	if (policy->open && place == PLACE_PUBLIC)
 		return ALLOWED;

@@ -10,7 +10,7 @@
 
 struct log_entry {
 	int64_t time; /* milliseconds since 1970 */
-	enum verdict verdict;
+	enum net_verdict verdict;
 	struct hostname host;	     /* the name, or else the address, that the agent asked for */
 	uint16_t port;		     /* 0 for a lookup */
 	struct address_text address; /* what was dialled or refused; "" if it came to none */
@@ -30,7 +30,7 @@ struct net_log {
 
 int net_log_open(struct net_log *log, int dir);
 /* `address` may be NULL. */
-void net_log_add(struct net_log *log, enum verdict verdict, const char *host, uint16_t port,
+void net_log_add(struct net_log *log, enum net_verdict verdict, const char *host, uint16_t port,
 		 const struct address *address);
 
 /* Whatever the line holds, an entry's texts are safe to show. Cuts the line up. */

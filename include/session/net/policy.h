@@ -3,7 +3,7 @@
 
 #include "session/net/rule.h"
 
-enum verdict {
+enum net_verdict {
 	ALLOWED,
 	DENIED_UNLISTED,
 	DENIED_PRIVATE,
@@ -33,5 +33,5 @@ bool net_policy_has_name(const struct net_policy *policy, const char *name, uint
  * range or the user's exact name; the host needs such a name or its very address, with a port;
  * and a link-local address needs to be listed itself.
  */
-enum verdict net_policy_judge(const struct net_policy *policy, const char *name,
-			      struct address address, enum place place, uint16_t port);
+enum net_verdict net_policy_judge(const struct net_policy *policy, const char *name,
+				  struct address address, enum place place, uint16_t port);
