@@ -1,0 +1,26 @@
+/* A query is refused, or names a plain host and gets a reply that the C library can read. */
+#include "fuzz.h"
+
+#include "session/net/dns.h"
+
+#include <resolv.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct dns_message reply;
+	struct dns_query query;
+	char name[NS_MAXDNAME];
+	int code = dns_parse_query(data, size, &query);
+
+	if (code < 0)
+		return 0;
+	reply = dns_reply(&query, code, code ? NULL : &LOOPBACK4);
+	require(reply.len <= sizeof(reply.bytes) && memcmp(reply.bytes, data, 2) == 0);
+	if (code)
+		return 0;
+	require(dn_expand(reply.bytes, reply.bytes + reply.len, reply.bytes + NS_HFIXEDSZ, name,
+			  sizeof(name)) > 0);
+	require(strcasecmp(name, query.name.text) == 0);
+	return 0;
+}
