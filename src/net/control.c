@@ -20,7 +20,7 @@ static int open_control(int dir, int flags, struct sockaddr_un *address)
 	return or_errno(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | flags, 0));
 }
 
-int control_listen(int dir)
+int net_control_listen(int dir)
 {
 	struct sockaddr_un address;
 	AUTO_FD int fd = open_control(dir, SOCK_NONBLOCK, &address);
@@ -54,7 +54,7 @@ static int ask(int dir, const char *request, struct record *answer)
 	return record_parse(answer, &bytes);
 }
 
-int control_allow(int dir, const struct rule *rule, struct error *err)
+int net_control_allow(int dir, const struct rule *rule, struct error *err)
 {
 	AUTO_FREE char *host = rule_show(rule);
 	AUTO_FREE char *request = format("allow %s", host);

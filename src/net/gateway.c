@@ -118,7 +118,7 @@ static int open_inheritance(struct inheritance *inheritance, const struct gatewa
 		return or_errno(-1);
 	r = net_log_open(&inheritance->log, dir);
 	inherit(inheritance, inheritance->log.fd);
-	r = r ?: inherit(inheritance, control_listen(dir));
+	r = r ?: inherit(inheritance, net_control_listen(dir));
 	return r ?: inherit(inheritance, netlink_open(NETLINK_ROUTE));
 }
 

@@ -8,6 +8,6 @@
 #include "session/util/error.h"
 
 /* Replaces the socket that an earlier run left. */
-int control_listen(int dir);
+int net_control_listen(int dir);
 /* Returns 1 once it has taken effect, or 0 if the session has no gateway. */
-int control_allow(int dir, const struct rule *rule, struct error *err);
+int net_control_allow(int dir, const struct rule *rule, struct error *err);
