@@ -25,7 +25,7 @@ static ssize_t group_length(const struct change *change)
 	return -1;
 }
 
-static void tally_add(struct tally *tally, const struct change *change)
+void tally_add(struct tally *tally, const struct change *change)
 {
 	char letter = change_letter(change);
 
@@ -174,7 +174,7 @@ static void add_count(struct buffer *out, size_t count, const char *what)
 		buffer_format(out, "%s%zu %s", out->len ? ", " : "", count, what);
 }
 
-static void add_tally(struct buffer *out, const struct tally *tally)
+void tally_describe(const struct tally *tally, struct buffer *out)
 {
 	add_count(out, tally->added, "added");
 	add_count(out, tally->changed, "changed");
@@ -196,7 +196,7 @@ char *summarize_work(const struct work *work)
 				tally_add(&tally, change);
 		}
 	}
-	add_tally(&out, &tally);
+	tally_describe(&tally, &out);
 	add_count(&out, counts[CHANGE_HELD], "held");
 	add_count(&out, counts[CHANGE_IGNORED], "ignored");
 	add_count(&out, counts[CHANGE_STATE], "of the agent's records");
@@ -214,7 +214,7 @@ static void describe(const struct row *row, struct buffer *out)
 	const struct change *change = row->change;
 
 	if (row->is_group)
-		add_tally(out, &row->tally);
+		tally_describe(&row->tally, out);
 	else if (change->old.mode != change->new.mode && row->letter == 'M')
 		buffer_format(out, "mode %03o -> %03o", change->old.mode & ALLPERMS,
 			      change->new.mode &ALLPERMS);

@@ -141,6 +141,12 @@ void changes_complete_selection(struct changes *changes)
 	}
 }
 
+void changes_reverse(struct changes *changes)
+{
+	list_each (change, changes)
+		swap(&change->old, &change->new);
+}
+
 char change_letter(const struct change *change)
 {
 	if (change->renamed)

@@ -7,15 +7,10 @@
 
 struct writer {
 	const struct changes *changes;
-	enum layer_side side;
+	enum layer_times times;
 	const struct view *below;
 	int layer;
 };
-
-static const struct version *wanted(const struct writer *writer, const struct change *change)
-{
-	return writer->side == LAYER_NEW ? &change->new : &change->old;
-}
 
 /* Opens a directory of the layer. One that is only on the way gets the mode that it has below. */
 static int open_or_mirror(const struct writer *writer, const char *path)
@@ -41,7 +36,7 @@ static int open_or_mirror(const struct writer *writer, const char *path)
 
 static int write_structure(const struct writer *writer, const struct change *change)
 {
-	const struct version *version = wanted(writer, change);
+	const struct version *version = &change->new;
 	AUTO_FREE char *parent_path = path_parent(change->path);
 	AUTO_FD int parent = open_or_mirror(writer, parent_path);
 
@@ -56,7 +51,7 @@ static int write_content(size_t index, void *context, struct error *err)
 {
 	const struct writer *writer = context;
 	const struct change *change = &writer->changes->at[index];
-	const struct version *version = wanted(writer, change);
+	const struct version *version = &change->new;
 	const char *name = path_name(change->path);
 	AUTO_FD int parent = -1;
 	int r;
@@ -65,15 +60,15 @@ static int write_content(size_t index, void *context, struct error *err)
 		return 0;
 	parent = tree_open_parent(writer->layer, change->path);
 	r = parent < 0 ? parent : version_copy(version, parent, name);
-	if (r >= 0 && writer->side == LAYER_NEW)
+	if (r >= 0 && writer->times == KEEP_TIMES)
 		r = tree_set_mtime(parent, name, version->mtime);
 	return r < 0 ? fail(err, -r, "cannot store '%s'", quote(change->path)) : 0;
 }
 
-int changes_write_layer(const struct changes *changes, enum layer_side side,
+int changes_write_layer(const struct changes *changes, enum layer_times times,
 			const struct view *below, int layer, struct error *err)
 {
-	struct writer writer = { changes, side, below, layer };
+	struct writer writer = { changes, times, below, layer };
 	const char *covered = NULL; /* no directory now, so all below it is gone already */
 
 	list_each (change, changes) {
@@ -84,8 +79,22 @@ int changes_write_layer(const struct changes *changes, enum layer_side side,
 		r = write_structure(&writer, change);
 		if (r < 0)
 			return fail(err, -r, "cannot store '%s'", quote(change->path));
-		if (!S_ISDIR(wanted(&writer, change)->mode))
+		if (!S_ISDIR(change->new.mode))
 			covered = change->path;
 	}
 	return parallel_for(changes->len, write_content, &writer, err);
+}
+
+int changes_push_layer(const struct changes *changes, enum layer_times times,
+		       struct project *project, struct stack *stack, struct error *err)
+{
+	AUTO(view) below = { 0 };
+	struct id id;
+	int layer = stack_view(project, stack, &below, err)
+			    ?: layer_create_over(project, stack, &id, err);
+	int r = layer < 0 ? layer : changes_write_layer(changes, times, &below, layer, err);
+
+	if (r >= 0)
+		stack_push(stack, id);
+	return r;
 }

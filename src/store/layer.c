@@ -99,6 +99,17 @@ int layer_create_over(struct project *project, const struct stack *below, struct
 	return layer_create(project, st.st_mode, id, err);
 }
 
+int stack_grow(struct project *project, struct stack *stack, struct error *err)
+{
+	struct id id;
+	int r = layer_create_over(project, stack, &id, err);
+
+	if (r < 0)
+		return r;
+	stack_push(stack, id);
+	return 0;
+}
+
 const struct id *layer_id(const struct project *project, int dir)
 {
 	list_each (layer, &project->open_layers)

@@ -9,19 +9,33 @@ static void note_release(struct note *note)
 	strings_release(&note->values);
 }
 
+struct tree tree_copy(const struct tree *tree)
+{
+	return (struct tree){
+		.name = xstrdup(tree->name),
+		.kind = tree->kind,
+		.path = xstrdup(tree->path),
+		.source = xstrdup(tree->source),
+		.own = stack_copy(&tree->own),
+		.base = stack_copy(&tree->base),
+	};
+}
+
+void tree_release(struct tree *tree)
+{
+	free(tree->name);
+	free(tree->path);
+	free(tree->source);
+	stack_release(&tree->own);
+	stack_release(&tree->base);
+}
+
 struct snapshot snapshot_copy(const struct snapshot *snapshot)
 {
 	struct snapshot copy = { .synced = snapshot->synced };
 
 	list_each (tree, &snapshot->trees)
-		*list_push(&copy.trees) = (struct tree){
-			.name = xstrdup(tree->name),
-			.kind = tree->kind,
-			.path = xstrdup(tree->path),
-			.source = xstrdup(tree->source),
-			.own = stack_copy(&tree->own),
-			.base = stack_copy(&tree->base),
-		};
+		*list_push(&copy.trees) = tree_copy(tree);
 	list_each (note, &snapshot->notes) {
 		struct note *added = list_push(&copy.notes);
 
@@ -33,13 +47,8 @@ struct snapshot snapshot_copy(const struct snapshot *snapshot)
 
 void snapshot_release(struct snapshot *snapshot)
 {
-	list_each (tree, &snapshot->trees) {
-		free(tree->name);
-		free(tree->path);
-		free(tree->source);
-		stack_release(&tree->own);
-		stack_release(&tree->base);
-	}
+	list_each (tree, &snapshot->trees)
+		tree_release(tree);
 	list_each (note, &snapshot->notes)
 		note_release(note);
 	free(snapshot->trees.at);
@@ -51,24 +60,18 @@ int session_add_tree(struct session *session, enum tree_kind kind, const char *n
 		     const char *path, const char *source, const struct stack *base,
 		     struct error *err)
 {
-	const struct stack none = { 0 };
-	struct tree *tree;
-	struct id upper;
-	int r = layer_create_over(session->project, base ?: &none, &upper, err);
+	struct stack below = base ? stack_copy(base) : (struct stack){ 0 };
+	struct tree *tree = list_push(&session->now.trees);
 
-	if (r < 0)
-		return r;
-	tree = list_push(&session->now.trees);
 	*tree = (struct tree){
 		.name = xstrdup(name),
 		.kind = kind,
 		.path = xstrdup(path),
 		.source = xstrdup(source ?: ""),
-		.own = stack_copy(base ?: &none),
-		.base = stack_copy(base ?: &none),
+		.own = stack_copy(&below),
+		.base = below,
 	};
-	stack_push(&tree->own, upper);
-	return 0;
+	return stack_grow(session->project, &tree->own, err);
 }
 
 struct tree *snapshot_tree(const struct snapshot *snapshot, const char *name)
@@ -82,6 +85,29 @@ struct tree *snapshot_tree(const struct snapshot *snapshot, const char *name)
 struct tree *session_tree(const struct session *session, const char *name)
 {
 	return snapshot_tree(&session->now, name);
+}
+
+static bool snapshot_unstack(struct snapshot *snapshot, const struct stack *layers, bool own_too)
+{
+	bool changed = false;
+
+	list_each (tree, &snapshot->trees) {
+		list_each (layer, layers) {
+			changed |= stack_remove(&tree->base, *layer);
+			changed |= own_too && stack_remove(&tree->own, *layer);
+		}
+	}
+	return changed;
+}
+
+/* A checkpoint shows what it showed, but its merge base must agree with the project. */
+bool session_unstack(struct session *session, const struct stack *layers)
+{
+	bool changed = snapshot_unstack(&session->now, layers, true);
+
+	list_each (checkpoint, &session->checkpoints)
+		changed |= snapshot_unstack(&checkpoint->snapshot, layers, false);
+	return changed;
 }
 
 static struct note *find_note(const struct session *session, const char *key)

@@ -98,7 +98,8 @@ static void decode_tree(const struct decoder *decoder)
 	stack_read(&tree->own, record);
 	expect_row(record, "layers");
 	stack_read(&tree->base, record);
-	if (!streq(kind, kind_names[tree->kind]) || !tree->own.len || *tree->path != '/')
+	if (!streq(kind, kind_names[tree->kind]) ||
+	    (!tree->own.len && decoder->snapshot == &decoder->session->now) || *tree->path != '/')
 		record->damaged = true;
 }
 

@@ -58,6 +58,11 @@ void strings_sort(struct strings *strings)
 	strings->len = kept;
 }
 
+bool strings_search(const struct strings *strings, const char *text)
+{
+	return list_search(strings, &text, compare_strings);
+}
+
 void strings_release(struct strings *strings)
 {
 	list_each (text, strings)

@@ -11,7 +11,10 @@ int show_status(struct work *work, FILE *out, struct error *err);
 /* One line, such as "3 added, 1 deleted, 1 held". */
 ALLOCATOR char *summarize_work(const struct work *work);
 
-/* Commits the selected changes, and says what is left. The caller holds the project lock. */
+/*
+ * Commits the selected changes, and says what is left. The caller has run the pre-commit hook,
+ * and holds the project lock, which this gives up.
+ */
 int commit_selected(struct context *context, struct work *work, const struct plan_options *options,
 		    struct error *err);
 /* `session commit NAME` and `session discard NAME`. They take the project lock if need be. */

@@ -9,6 +9,10 @@ struct tally {
 	size_t added, changed, deleted;
 };
 
+void tally_add(struct tally *tally, const struct change *change);
+/* Appends "2 added, 1 deleted", or nothing. */
+void tally_describe(const struct tally *tally, struct buffer *out);
+
 /* One change, or all of them in an ignored directory, a nested .git, or an agent's records. */
 struct row {
 	const struct tree_work *tree;

@@ -60,14 +60,20 @@ size_t changes_below(const struct changes *changes, const struct change *change)
 /* Selects or deselects directories, so that the selection can be applied on its own. */
 void changes_complete_selection(struct changes *changes);
 
-enum layer_side {
-	LAYER_NEW, /* keeps the files' times */
-	LAYER_OLD, /* with the present time, so that builds notice */
+/* Makes each change its opposite. */
+void changes_reverse(struct changes *changes);
+
+enum layer_times {
+	KEEP_TIMES,
+	FRESH_TIMES, /* so that builds notice */
 };
 
-/* Fills an empty layer so that, on top of `below`, it shows that side of the selected changes. */
-int changes_write_layer(const struct changes *changes, enum layer_side side,
+/* Fills an empty layer so that, on top of `below`, it shows the selected changes. */
+int changes_write_layer(const struct changes *changes, enum layer_times times,
 			const struct view *below, int layer, struct error *err);
+/* The same in a new layer, which it puts on top of `stack`. */
+int changes_push_layer(const struct changes *changes, enum layer_times times,
+		       struct project *project, struct stack *stack, struct error *err);
 
 /* 'A', 'D', 'M', 'T' or 'R', as in git. Both halves of a rename are 'R'. */
 char change_letter(const struct change *change);

@@ -35,5 +35,7 @@ void layers_close(struct project *project);
 const struct id *layer_id(const struct project *project, int dir);
 ALLOCATOR char *layer_path(const struct project *project, struct id id);
 
+/* Puts an empty layer on top. */
+int stack_grow(struct project *project, struct stack *stack, struct error *err);
 int stack_view(struct project *project, const struct stack *stack, struct view *view,
 	       struct error *err);

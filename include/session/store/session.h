@@ -26,6 +26,9 @@ struct tree {
 	struct stack base; /* the merge base */
 };
 
+struct tree tree_copy(const struct tree *tree);
+void tree_release(struct tree *tree);
+
 struct trees {
 	LIST_OF(struct tree);
 };
@@ -47,6 +50,7 @@ struct snapshot snapshot_copy(const struct snapshot *snapshot);
 struct tree *snapshot_tree(const struct snapshot *snapshot, const char *name);
 void snapshot_release(struct snapshot *snapshot);
 
+/* Its own stacks have no upper layer, and it has no caches. */
 struct checkpoint {
 	char *label;
 	int64_t created;
@@ -108,6 +112,9 @@ int session_add_tree(struct session *session, enum tree_kind kind, const char *n
 		     struct error *err);
 /* NULL if there is none. The project's tree is "project", and git's is "git". */
 struct tree *session_tree(const struct session *session, const char *name);
+
+/* Takes these layers out of all its stacks. Returns whether it is any different now. */
+bool session_unstack(struct session *session, const struct stack *layers);
 
 /* An empty list if there is no such note. */
 const struct strings *session_note(const struct session *session, const char *key);

@@ -47,4 +47,6 @@ void strings_extend(struct strings *strings, const struct strings *more);
 bool strings_contain(const struct strings *strings, const char *text);
 /* Sorts by bytes, and drops repeats. */
 void strings_sort(struct strings *strings);
+/* strings_contain() for a list that is sorted. */
+bool strings_search(const struct strings *strings, const char *text);
 void strings_release(struct strings *strings);

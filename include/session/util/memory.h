@@ -32,11 +32,18 @@ static inline int take_fd(int *fd)
 }
 
 /* Moves a pointer or a struct out of a variable, and leaves zeroes behind. */
-#define take(variable)                                       \
-	({                                                   \
-		__typeof__(*(variable)) taken = *(variable); \
-		*(variable) = (__typeof__(taken)){ 0 };      \
-		taken;                                       \
+#define take(variable)                                        \
+	({                                                    \
+		__typeof__(*(variable)) taken = *(variable);  \
+		__builtin_memset(variable, 0, sizeof(taken)); \
+		taken;                                        \
+	})
+
+#define swap(a, b)                               \
+	({                                       \
+		__typeof__(*(a)) swapped = *(a); \
+		*(a) = *(b);                     \
+		*(b) = swapped;                  \
 	})
 
 /* These never return NULL. Out of memory ends the program, which is as safe as a kill. */

@@ -1,0 +1,11 @@
+/* The course of a commit, as the user sees it. */
+#pragma once
+
+#include "session/cli/actions.h"
+
+/* All of `session commit`, hooks included. */
+int commit_selection(struct context *context, const char *name, const struct selection *selection,
+		     const struct plan_options *options, struct error *err);
+
+/* Appends a line for each conflict, each after a newline. */
+void add_conflict_lines(struct buffer *out, const char *prefix, const struct plan *plan);

@@ -1,0 +1,15 @@
+/* The formats of `status`. The one for people is show_status(). */
+#pragma once
+
+#include "session/cli/actions.h"
+#include "session/cli/report.h"
+
+#include <jansson.h>
+
+void show_status_porcelain(const struct report *report, bool nul_terminated);
+void show_status_json(const struct report *report, const struct session *session);
+
+/* "running", "stopped", "exited 1" and the like. */
+ALLOCATOR char *describe_state(const struct session *session);
+/* The members that `status` and `list` have in common. */
+json_t *session_json(const struct session *session);

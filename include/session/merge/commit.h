@@ -1,0 +1,19 @@
+/* A commit: the plans of all a session's trees, applied as one transaction. */
+#pragma once
+
+#include "session/merge/plan.h"
+
+struct commit {
+	struct work *work;
+	LIST(struct plan) plans; /* one for each of the work's trees */
+	bool partial;		 /* the user named paths, so the session stays whatever is left */
+	const char *stays;   /* after commit_apply(): why the session does, or NULL if it ended */
+	struct strings kept; /* after a failure; see steps_revert() */
+};
+
+/* Plans the selected changes. May be called again. Conflicts are no error here. */
+int commit_plan(struct commit *commit, const struct plan_options *options, struct error *err);
+size_t commit_conflicts(const struct commit *commit);
+/* -ESTALE, with nothing changed, if the project is no longer as planned. */
+int commit_apply(struct commit *commit, struct error *err);
+void commit_release(struct commit *commit);

@@ -1,0 +1,233 @@
+#include "session/cli/commit.h"
+
+#include "session/cli/message.h"
+#include "session/cli/report.h"
+#include "session/merge/commit.h"
+#include "session/sandbox/control.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <sys/param.h>
+
+/* How often to plan again when the user saves a file in the middle of a commit. */
+#define ATTEMPTS 3
+
+void add_conflict_lines(struct buffer *out, const char *prefix, const struct plan *plan)
+{
+	size_t width = 0;
+
+	list_each (conflict, &plan->conflicts)
+		width = MAX(width, MIN(strlen(quote(conflict->path)), 40));
+	list_each (conflict, &plan->conflicts)
+		buffer_format(out, "\n  %s%-*s  %s", quote(prefix), (int)width,
+			      quote(conflict->path), conflict->reason);
+}
+
+static char *conflict_lines(const struct commit *commit)
+{
+	struct buffer lines = { 0 };
+
+	for (size_t i = 0; i < commit->plans.len; i++)
+		add_conflict_lines(&lines, commit->work->trees.at[i].prefix, &commit->plans.at[i]);
+	return lines.data;
+}
+
+static int stop_on_conflicts(const struct commit *commit, const struct plan_options *options,
+			     struct error *err)
+{
+	AUTO_FREE char *lines = conflict_lines(commit);
+	const char *name = commit->work->session->name;
+	size_t count = commit_conflicts(commit);
+
+	if (!count || options->resolution != RESOLVE_STOP)
+		return 0;
+	stop(err, "%zu file%s conflict%s with changes in the project%s", count, plural(count),
+	     count == 1 ? "s" : "", lines);
+	return hint(
+		err,
+		"'session sync %s' lets the agent resolve %s; 'session commit %s --markers' lets you; "
+		"'--prefer project' or '--prefer session' takes a side",
+		name, count == 1 ? "it" : "them", name);
+}
+
+static void say_settled(const struct commit *commit, const struct plan_options *options)
+{
+	static const char *const how[] = {
+		[RESOLVE_MARKERS] =
+			"left for you, between markers or beside a copy named *" ASIDE_SUFFIX,
+		[RESOLVE_PROJECT] = "settled for the project",
+		[RESOLVE_SESSION] = "settled for the session",
+	};
+	AUTO_FREE char *lines = conflict_lines(commit);
+	size_t count = commit_conflicts(commit);
+
+	if (count && options->resolution != RESOLVE_STOP)
+		say("%zu conflict%s %s%s", count, plural(count), how[options->resolution], lines);
+}
+
+static void show_left_out(const struct work *work, FILE *out)
+{
+	AUTO(report) report = { 0 };
+
+	report_build(&report, work, NULL, REPORT_UNSELECTED);
+	report_print(&report, CHANGE_HELD, work->session->name, out);
+	report_print(&report, CHANGE_IGNORED, work->session->name, out);
+	report_print(&report, CHANGE_SKIPPED, work->session->name, out);
+}
+
+static void say_stripped(const struct work *work)
+{
+	list_each (tree, &work->trees)
+		list_each (change, &tree->changes)
+			if (change->selected && change->stripped)
+				say("left off the setuid or setgid bit of '%s'",
+				    quote(change->path));
+}
+
+static void show_plan(const struct commit *commit)
+{
+	for (size_t i = 0; i < commit->plans.len; i++) {
+		const struct plan *plan = &commit->plans.at[i];
+
+		list_each (edit, &plan->edits) {
+			AUTO_FREE char *path =
+				format("%s%s%s", commit->work->trees.at[i].prefix, edit->path,
+				       S_ISDIR(edit->new.mode ?: edit->old.mode) ? "/" : "");
+
+			if (!change_is_implied(&plan->edits, edit))
+				printf("  %c %s%s\n", change_letter(edit), quote(path),
+				       strings_search(&plan->merged, edit->path) ? "  (merged)"
+										 : "");
+		}
+	}
+	show_left_out(commit->work, stdout);
+}
+
+static char *summarize_commit(const struct commit *commit)
+{
+	struct buffer out = { 0 };
+	struct tally tally = { 0 };
+	size_t merged = 0;
+
+	list_each (tree, &commit->work->trees)
+		list_each (change, &tree->changes)
+			if (change->selected && change->class != CHANGE_STATE &&
+			    change->class != CHANGE_APPEND &&
+			    !change_is_implied(&tree->changes, change))
+				tally_add(&tally, change);
+	list_each (plan, &commit->plans)
+		merged += plan->merged.len;
+	tally_describe(&tally, &out);
+	if (merged)
+		buffer_format(&out, " (%zu merged)", merged);
+	return out.data ?: xstrdup("no files of the project");
+}
+
+static bool has_unselected(const struct work *work, enum change_class class)
+{
+	list_each (tree, &work->trees)
+		list_each (change, &tree->changes)
+			if (change->class == class && !change->selected)
+				return true;
+	return false;
+}
+
+static void say_outcome(const struct commit *commit, const struct plan_options *options)
+{
+	AUTO_FREE char *summary = summarize_commit(commit);
+	const char *name = commit->work->session->name;
+
+	say("committed '%s': %s", name, summary);
+	say_settled(commit, options);
+	say_stripped(commit->work);
+	show_left_out(commit->work, stderr);
+	if (commit->stays)
+		say("'%s' stays, since %s", name, commit->stays);
+	else if (has_unselected(commit->work, CHANGE_IGNORED))
+		say_hint("'%s' is in the trash, so run 'session undo' first", name);
+}
+
+static int apply(struct commit *commit, const struct plan_options *options, struct error *err)
+{
+	int r = -ESTALE;
+
+	for (int attempt = 0; r == -ESTALE && attempt < ATTEMPTS; attempt++) {
+		error_release(err);
+		r = commit_plan(commit, options, err) ?: stop_on_conflicts(commit, options, err) ?:
+			    commit_apply(commit, err);
+	}
+	say_kept(&commit->kept);
+	if (r != -ESTALE)
+		return r;
+	stop(err, "%s, each of %d times", err->message, ATTEMPTS);
+	return hint(err, "nothing was changed; commit again when nothing else writes to it");
+}
+
+static int dry_run(struct commit *commit, const struct plan_options *options, struct error *err)
+{
+	int r = commit_plan(commit, options, err);
+
+	if (r < 0)
+		return r;
+	show_plan(commit);
+	say_settled(commit, options);
+	return stop_on_conflicts(commit, options, err);
+}
+
+static int carry_out(struct context *context, struct commit *commit,
+		     const struct plan_options *options, struct error *err)
+{
+	const char *name = commit->work->session->name;
+
+	if ((options->dry_run ? dry_run : apply)(commit, options, err) < 0)
+		return wrap(err, "cannot commit '%s'", name);
+	if (options->dry_run)
+		return 0;
+	say_outcome(commit, options);
+	return context_hook(context, HOOK_POST_COMMIT, name, err);
+}
+
+int commit_selected(struct context *context, struct work *work, const struct plan_options *options,
+		    struct error *err)
+{
+	AUTO(commit) commit = { .work = work };
+
+	return carry_out(context, &commit, options, err);
+}
+
+/* A running agent stands still while its changes are read and copied, and then goes on. */
+static int read_work(struct context *context, struct session *session, struct work *work,
+		     const struct selection *selection, bool dry_run, struct error *err)
+{
+	AUTO(pause) pause = { 0 };
+	bool pins = !dry_run && session_is_running(session);
+	int r = pins ? sandbox_pause(&pause, session, err) : 0;
+
+	if (r >= 0)
+		r = work_load(work, session, context->settings, err)
+			    ?: work_select(work, selection, err);
+	return r >= 0 && pins ? work_pin(work, true, err) : r;
+}
+
+int commit_selection(struct context *context, const char *name, const struct selection *selection,
+		     const struct plan_options *options, struct error *err)
+{
+	AUTO(session) session = { 0 };
+	AUTO(work) work = { 0 };
+	AUTO(commit) commit = { .work = &work, .partial = selection->paths.len };
+	int r = context_session(context, name, &session, err);
+
+	if (r >= 0 && !options->dry_run)
+		r = context_hook(context, HOOK_PRE_COMMIT, session.name, err);
+	if (r < 0)
+		return r;
+	return context_lock(context, err) ?: session_reload(&session, err) ?:
+	       read_work(context, &session, &work, selection, options->dry_run, err) ?:
+	       carry_out(context, &commit, options, err);
+}
+
+int commit_session(struct context *context, const char *name, struct error *err)
+{
+	return commit_selection(context, name, &(struct selection){ 0 },
+				&(struct plan_options){ 0 }, err);
+}

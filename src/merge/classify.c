@@ -1,0 +1,191 @@
+#include "session/merge/classify.h"
+
+#include "session/config/policy.h"
+#include "session/git/facts.h"
+#include "session/merge/rename.h"
+#include "session/util/parallel.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+struct classifier {
+	struct policy *policy;
+	struct git_facts *git; /* NULL for an agent's state */
+};
+
+void classifier_free(struct classifier *classifier)
+{
+	if (!classifier)
+		return;
+	policy_free(classifier->policy);
+	git_facts_free(classifier->git);
+	free(classifier);
+}
+
+int project_policy(struct policy **policy, struct git_facts *git, const struct settings *settings,
+		   struct error *err)
+{
+	AUTO(strings) sensitive = { 0 };
+	int r = git_sensitive_paths(git, &sensitive, err);
+
+	*policy = policy_for_project(settings);
+	policy_follow_links(*policy, settings->root);
+	list_each (path, &sensitive)
+		policy_hold(*policy, *path, "git runs or obeys it");
+	return r;
+}
+
+static int classifier_open(struct tree_work *tree, struct session *session,
+			   const struct settings *settings, struct error *err)
+{
+	struct classifier *classifier = tree->classifier = xcalloc(1, sizeof(*classifier));
+
+	if (tree->tree->kind == TREE_STATE)
+		return policy_for_state(&classifier->policy, settings, tree->tree->name, err);
+	return git_facts_open(&classifier->git, session, err)
+		       ?: project_policy(&classifier->policy, classifier->git, settings, err);
+}
+
+static bool is_directory(const struct change *change)
+{
+	return S_ISDIR(change->new.mode ?: change->old.mode);
+}
+
+static struct verdict judge(const struct policy *policy, const struct change *change)
+{
+	struct verdict verdict = policy_judge(policy, change->path, is_directory(change));
+
+	if (change->old.mode && S_ISDIR(change->old.mode) != is_directory(change)) {
+		struct verdict before = policy_judge(policy, change->path, !is_directory(change));
+
+		if (before.class == PATH_HELD || before.class == PATH_HIDDEN)
+			return before;
+	}
+	return verdict;
+}
+
+static void skip(struct change *change, const char *reason)
+{
+	change->class = CHANGE_SKIPPED;
+	change->reason = reason;
+}
+
+/* A skipped change with no reason is one to drop. */
+static int apply_policy(size_t index, void *context, UNUSED struct error *err)
+{
+	static const enum change_class classes[] = {
+		[PATH_ORDINARY] = CHANGE_ORDINARY, [PATH_HELD] = CHANGE_HELD,
+		[PATH_KEEP] = CHANGE_STATE,	   [PATH_APPEND] = CHANGE_APPEND,
+		[PATH_HIDDEN] = CHANGE_SKIPPED,
+	};
+	const struct tree_work *tree = context;
+	struct change *change = &tree->changes.at[index];
+	struct verdict verdict = judge(tree->classifier->policy, change);
+	mode_t type = change->new.mode &S_IFMT;
+
+	if (verdict.class == PATH_DROP || (verdict.drops_deletions && !type) ||
+	    (tree->classifier->git && is_top_git_path(change->path))) {
+		skip(change, NULL);
+	} else if (type && type != S_IFREG && type != S_IFDIR && type != S_IFLNK) {
+		skip(change, type == S_IFIFO	? "a FIFO"
+			     : type == S_IFSOCK ? "a socket"
+						: "a device");
+	} else if (change->same_content && change->old.mode == change->new.mode) {
+		skip(change, "only a setuid or setgid bit");
+	} else {
+		change->class = classes[verdict.class];
+		change->reason = verdict.reason;
+	}
+	return 0;
+}
+
+static bool is_shown(struct change *change, UNUSED void *context)
+{
+	return change->class != CHANGE_SKIPPED || change->reason;
+}
+
+/*
+ * Packages and build output are full of names such as ".vscode" that nothing on the host reads
+ * there. They stay in their directory's line, and are held only if that is asked for.
+ */
+static bool is_buried(const struct classifier *classifier, const struct change *change)
+{
+	AUTO_FREE char *dir = xstrndup(change->path, change->ignored_dir);
+
+	return *dir && policy_judge(classifier->policy, dir, false).class != PATH_HELD;
+}
+
+static void apply_ignore_rules(const struct classifier *classifier, struct change *change)
+{
+	if (change->class == CHANGE_SKIPPED ||
+	    !git_ignores(classifier->git, change->path, is_directory(change), &change->ignored_dir))
+		return;
+	change->linked = S_ISREG(change->old.mode) &&
+			 policy_is_packages(classifier->policy, change->path, false);
+	if (change->class == CHANGE_ORDINARY || is_buried(classifier, change))
+		change->class = CHANGE_IGNORED;
+}
+
+static void hold(struct change *change, const char *reason)
+{
+	change->class = CHANGE_HELD;
+	change->reason = reason;
+}
+
+static int protect_work(const struct classifier *classifier, struct change *change,
+			struct error *err)
+{
+	int r;
+
+	if (change->renamed || change->same_content ||
+	    (change->class != CHANGE_ORDINARY && change->class != CHANGE_IGNORED))
+		return 0;
+	r = git_discards_work(classifier->git, change->path, &change->old, &change->new);
+	if (r > 0)
+		hold(change, "throws away work that you had not committed");
+	return r < 0 && !tree_absent(r)
+		       ? fail(err, -r, "cannot compare '%s' with git", quote(change->path))
+		       : 0;
+}
+
+static void distrust(struct change *change)
+{
+	static const char reason[] = "a power cut may have damaged it";
+
+	if (change->class == CHANGE_IGNORED)
+		change->reason = reason;
+	else if (change->class != CHANGE_SKIPPED && change->class != CHANGE_HELD)
+		hold(change, reason);
+}
+
+int classify_changes(struct tree_work *tree, struct session *session,
+		     const struct settings *settings, struct error *err)
+{
+	struct changes *changes = &tree->changes;
+	int r = classifier_open(tree, session, settings, err)
+			?: parallel_for(changes->len, apply_policy, tree, err);
+
+	if (r < 0)
+		return r;
+	changes_filter(changes, is_shown, NULL);
+	for (size_t i = 0; tree->classifier->git && i < changes->len; i++)
+		apply_ignore_rules(tree->classifier, &changes->at[i]);
+	r = renames_find(changes, err);
+	for (size_t i = 0; r >= 0 && tree->classifier->git && i < changes->len; i++)
+		r = protect_work(tree->classifier, &changes->at[i], err);
+	for (size_t i = 0; session->torn && i < changes->len; i++)
+		distrust(&changes->at[i]);
+	return r;
+}
+
+bool classifier_overlooks(struct classifier *classifier, const char *path, bool is_dir)
+{
+	size_t dir_len;
+
+	return streq(path_name(path), ".git") || policy_hides(classifier->policy, path, is_dir) ||
+	       (is_dir && git_ignores(classifier->git, path, true, &dir_len));
+}
+
+bool classifier_lets_follow(const struct classifier *classifier, const char *path)
+{
+	return policy_judge(classifier->policy, path, false).class == PATH_ORDINARY;
+}

@@ -1,0 +1,143 @@
+#include "session/merge/commit.h"
+
+#include "session/merge/checkpoint.h"
+#include "session/merge/journal.h"
+#include "session/merge/sync.h"
+#include "session/util/text.h"
+
+static void forget_plans(struct commit *commit)
+{
+	list_each (plan, &commit->plans)
+		plan_release(plan);
+	free(take(&commit->plans).at);
+}
+
+void commit_release(struct commit *commit)
+{
+	forget_plans(commit);
+	strings_release(&commit->kept);
+}
+
+int commit_plan(struct commit *commit, const struct plan_options *options, struct error *err)
+{
+	struct work *work = commit->work;
+	int r = 0;
+
+	forget_plans(commit);
+	for (size_t i = 0; r >= 0 && i < work->trees.len; i++) {
+		changes_complete_selection(&work->trees.at[i].changes);
+		r = plan_commit(list_push(&commit->plans), work, &work->trees.at[i], options, err);
+	}
+	return r < 0 ? r : sync_check_resolved(work, err);
+}
+
+size_t commit_conflicts(const struct commit *commit)
+{
+	size_t count = 0;
+
+	list_each (plan, &commit->plans)
+		count += plan->conflicts.len;
+	return count;
+}
+
+/* A review can accept some hunks of a file, and an agent can write to one that was pinned. */
+static bool is_partly_accepted(const struct work *work, const struct tree_work *tree,
+			       const struct change *change)
+{
+	struct version own;
+
+	if (!change->new.mode || change->new.root != work->scratch)
+		return false;
+	return view_find(&tree->own, change->path, &own) < 0 ||
+	       (own.mode ^ change->new.mode) & ACCESSPERMS ||
+	       version_same_content(&own, &change->new) <= 0;
+}
+
+static const char *why_change_stays(const struct work *work, const struct tree_work *tree,
+				    const struct change *change)
+{
+	if (change->selected)
+		return is_partly_accepted(work, tree, change) ? "it has other changes" : NULL;
+	if (change_is_implied(&tree->changes, change))
+		return NULL;
+	switch (change->class) {
+	case CHANGE_HELD:
+		return "it has held changes";
+	case CHANGE_IGNORED:
+		return change->ignored_dir ? NULL : "it has ignored files";
+	case CHANGE_SKIPPED:
+		return NULL;
+	default:
+		return "it has other changes";
+	}
+}
+
+static const char *why_session_stays(const struct commit *commit)
+{
+	const struct work *work = commit->work;
+	const struct session *session = work->session;
+	const char *reason;
+
+	if (session_is_running(session))
+		return "it is running";
+	if (!streq(work->spell.text, session->written.id.text))
+		return "it has run since its changes were read";
+	list_each (tree, &work->trees)
+		list_each (change, &tree->changes)
+			if ((reason = why_change_stays(work, tree, change)))
+				return reason;
+	if (checkpoint_find(session, NULL))
+		return "it has checkpoints";
+	return commit->partial ? "you named paths" : NULL;
+}
+
+static bool any_selected(const struct changes *changes)
+{
+	list_each (change, changes)
+		if (change->selected)
+			return true;
+	return false;
+}
+
+/* The session's own bytes, never the merged ones: the rest is still the project's change. */
+static int grow_merge_base(struct work *work, struct journal *journal, struct error *err)
+{
+	list_each (tree, &work->trees) {
+		struct stack *base = &tree->tree->base;
+
+		if (!any_selected(&tree->changes))
+			continue;
+		if (changes_push_layer(&tree->changes, KEEP_TIMES, work->project, base, err) < 0)
+			return error_result(err);
+		stack_push(&journal->entry.stacked, base->at[0]);
+	}
+	return journal_save_session(journal, work->session, err);
+}
+
+static int prepare(struct commit *commit, struct journal *journal, struct error *err)
+{
+	struct work *work = commit->work;
+	int r = 0;
+
+	commit->stays = why_session_stays(commit);
+	journal->entry.ends_session = !commit->stays;
+	for (size_t i = 0; r >= 0 && i < work->trees.len; i++)
+		r = steps_add(&journal->steps, work->project, work->trees.at[i].tree->source,
+			      &commit->plans.at[i].edits, err);
+	if (r >= 0 && commit->stays)
+		r = grow_merge_base(work, journal, err);
+	return r < 0 ? r : forks_accept(work, journal, err);
+}
+
+int commit_apply(struct commit *commit, struct error *err)
+{
+	struct work *work = commit->work;
+	AUTO(journal) journal = { 0 };
+	int r = journal_begin(&journal, work->project, ACTION_COMMIT, work->session->name, err) ?:
+		prepare(commit, &journal, err) ?: journal_run(&journal, err);
+
+	strings_extend(&commit->kept, &journal.kept);
+	if (r < 0)
+		session_unstack(work->session, &journal.entry.stacked);
+	return r;
+}
