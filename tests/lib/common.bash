@@ -41,7 +41,7 @@ teardown() {
 
 # background COMMAND...: starts it, with its process id in $!, and ends it with the test.
 background() {
-	"$@" 3>&- &
+	"$@" <&0 3>&- &
 	STARTED+=("$!")
 }
 
@@ -87,4 +87,11 @@ says() {
 
 lacks() {
 	[[ $output != *"$1"* ]] || { printf 'found "%s" in:\n%s\n' "$1" "$output" >&2 && return 1; }
+}
+
+# peak_megabytes COMMAND...: the most memory that it held.
+peak_megabytes() {
+	ASAN_OPTIONS=quarantine_size_mb=1 python3 -c 'import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10)' "$@"
 }

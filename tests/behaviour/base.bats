@@ -1,0 +1,158 @@
+#!/usr/bin/env bats
+# A session sees the project as it was, from a base that sessions share.
+
+load ../lib/common
+
+copies_of() {
+	settle
+	find "$STORE" -type f -name "$1" | wc -l
+}
+
+# What a new session sees is the project, with every file's time.
+sees_project() {
+	local look='find . -printf "%p %y %m %l\n" -type f -printf "%p %T@\n" -exec cksum {} + | sort'
+
+	same "$(session run --rm -- sh -c "$look")" "$(sh -c "$look")"
+}
+
+@test "a running and a resumed session see no edit, deletion, switch or prune" {
+	echo old | tee edited saved >deleted
+	git_project
+	git checkout -qb topic
+	git commit -q --allow-empty -m 'on topic'
+	look='cat edited saved deleted; ls; git log --format=%s; git branch --show-current; git fsck'
+	mkfifo "$HOME/in"
+	background session run -n s -- sh <>"$HOME/in"
+	eventually session status s
+	before=$(session exec s sh -c "$look")
+	git checkout -q main
+	git branch -qD topic
+	echo new >edited
+	sed -i s/old/new/ saved
+	rm deleted
+	echo new >added
+	git reflog expire --expire=now --all
+	git gc -q --prune=now
+	same "$(session exec s sh -c "$look")" "$before"
+	session stop s
+	session run --rm -- true
+	settle
+	session gc
+	same "$(agent s "$look")" "$before"
+}
+
+@test "a session sees no later write in an ignored directory" {
+	echo build/ >.gitignore
+	mkdir build
+	echo old >build/db
+	git_project
+	agent s true
+	echo new >>build/db
+	same "$(agent s 'cat build/db')" old
+}
+
+@test "a further session copies nothing, and after an edit only that" {
+	echo 1 >still
+	echo 1 >moving
+	agent a true
+	agent b true
+	same "$(copies_of still) $(copies_of moving)" '1 1'
+	echo 2 >moving
+	same "$(agent c 'cat moving') $(agent a 'cat moving')" '2 1'
+	same "$(copies_of still) $(copies_of moving)" '1 2'
+}
+
+@test "each new session sees the project exactly, through many freezes and folds" {
+	scribble start 80
+	for seed in $(seq 30); do
+		scribble "$seed" 6
+		sees_project
+	done
+	settle
+	(($(find "$STORE"/projects/*/layers -mindepth 1 -maxdepth 1 -type d | wc -l) <= 8))
+}
+
+@test "an edit that keeps size and time is seen" {
+	echo a >f
+	touch -r f "$HOME/stamp"
+	session run --rm -- true
+	echo b >f
+	touch -r "$HOME/stamp" f
+	same "$(session run --rm -- cat f)" b
+}
+
+@test "git's objects and ignored packages are linked, and nothing else is" {
+	printf 'node_modules/\nbuild/\n' >.gitignore
+	mkdir -p node_modules/.cache build
+	echo x | tee node_modules/package node_modules/.cache/entry build/output >source
+	git_project
+	agent s true
+	if cp --reflink=always source "$STORE/probe" 2>/dev/null; then
+		same "$(find . -type f -links +1 ! -path './.git/objects/*')" ''
+	else
+		same "$(find . -type f -links +1 ! -path './.git/objects/*')" ./node_modules/package
+	fi
+	same "$(find .git/objects -type f -links 1)" ''
+	agent s 'echo agent >>node_modules/package'
+	same "$(cat node_modules/package)" x
+	echo y >new
+	mv new node_modules/package
+	same "$(agent later 'cat node_modules/package')" y
+}
+
+@test "an ignored directory that is too large is left out, with word of it" {
+	if cp --reflink=always "$HOME/.gitconfig" "$HOME/probe" 2>/dev/null; then
+		skip 'with reflinks nothing is too large'
+	fi
+	mkdir -p "$HOME/.config/session" target data
+	printf '[project]\ncopy-limit = 100k\n' >"$HOME/.config/session/config.ini"
+	echo target/ >.gitignore
+	head -c 200000 /dev/zero | tee target/big >data/big
+	git_project
+	for _ in first again; do
+		run -0 --separate-stderr session run --rm -- ls
+		same "$output" data
+		# shellcheck disable=SC2154
+		[[ $stderr == *target*include* ]]
+	done
+	echo 'include = target' >>"$HOME/.config/session/config.ini"
+	same "$(session run --rm -- ls | xargs)" 'data target'
+}
+
+@test "a hundred sessions that start at once share one base, and cost little" {
+	scribble start 200 mild
+	echo x >marker
+	git_project
+	for n in $(seq 100); do
+		background session run -n "s$n" -- true
+	done
+	for pid in "${STARTED[@]}"; do wait "$pid"; done
+	same "$(copies_of marker)" 1
+	same "$(session list | wc -l)" 101
+	(($(du -sk "$STORE" | cut -f 1) / 100 < 256))
+}
+
+@test "gc reclaims what nothing needs, and then the whole project" {
+	echo 1 >f
+	agent old true
+	echo 2 >f
+	agent new true
+	session discard --purge new
+	settle
+	session gc
+	same "$(agent old 'cat f')" 1
+	session discard --purge old
+	settle
+	session gc
+	same "$(ls "$STORE/projects")" ''
+}
+
+@test "a base that nobody uses goes by itself in time" {
+	mkdir "$HOME/other"
+	echo x >forgotten
+	session run --rm -- true
+	same "$(copies_of forgotten)" 1
+	touch -d '1 year ago' "$STORE/format" "$STORE"/projects/*/bases/*
+	session -C "$HOME/other" run --rm -- true
+	same "$(copies_of forgotten)" 0
+}

@@ -1,0 +1,122 @@
+#!/usr/bin/env bats
+# What a commit leaves out: held and ignored paths.
+
+load ../lib/common
+
+held() {
+	session status s --porcelain | sed -n 's/^.h. //p' | xargs -d '\n'
+}
+
+@test "what would run on the host is left out, listed, and applied with --allow" {
+	agent s 'echo x >plain; echo run >.envrc; mkdir .vscode; echo run >.vscode/tasks.json'
+	run -0 session commit
+	says "session commit s --allow PATH"
+	says .envrc
+	says "'s' stays"
+	same "$(ls -A)" plain
+	session commit --allow .envrc
+	same "$(held)" .vscode/tasks.json
+	session commit --allow .vscode
+	same "$(cat .envrc .vscode/tasks.json)" $'run\nrun'
+	same "$(session list)" ''
+}
+
+@test "other spellings of a hook are held too" {
+	git_project
+	git config core.hooksPath tools/hooks
+	agent s 'mkdir -p .GIT/hooks lib/.git/hooks tools/hooks
+		for d in .GIT lib/.git tools; do echo run >$d/hooks/pre-commit; done; ln -s tools .claude'
+	same "$(held)" '.GIT/hooks/pre-commit .claude lib/.git/hooks/pre-commit tools/hooks/pre-commit'
+	session commit
+	same "$(ls -A)" .git
+}
+
+@test "a held file cannot arrive by a rename" {
+	seq 50 >script
+	git_project
+	agent s 'mv script .envrc'
+	same "$(held)" .envrc
+	session commit
+	[ ! -e .envrc ]
+}
+
+@test "settings hold more paths" {
+	printf '[project]\nhold = Makefile\n' >.session.ini
+	agent s 'echo run >Makefile'
+	same "$(held)" Makefile
+}
+
+@test "a commit never copies git's files" {
+	git_project
+	before=$(snapshot .git)
+	agent s 'echo run >.git/hooks/pre-commit; git config core.fsmonitor run; echo x >f'
+	session commit --allow . --ignored
+	same "$(snapshot .git)" "$before"
+	[ -e f ]
+}
+
+@test "the user's dirty files are not shown as the agent's" {
+	echo old >tracked
+	git_project
+	echo dirty | tee tracked >untracked
+	agent s 'cat tracked untracked >copy'
+	same "$(session status --porcelain)" 'A   copy'
+}
+
+@test "git checkout and git clean cannot take the user's uncommitted work" {
+	echo old | tee dirty staged removed >clean
+	git_project
+	echo mine | tee dirty staged >untracked
+	git add staged
+	rm removed
+	agent s 'git reset -q --hard; git clean -qfd; git rm -q clean'
+	same "$(held)" 'dirty removed staged untracked'
+	session commit
+	same "$(cat dirty staged untracked)" $'mine\nmine\nmine'
+	same "$(echo *)" 'dirty staged untracked'
+}
+
+@test "ignored paths take a line a directory, and need --ignored" {
+	printf 'build/\n*.log\n' >.gitignore
+	mkdir build
+	echo old >build/tracked
+	git_project
+	git add -f build/tracked
+	git commit -qm tracked
+	agent s 'echo new >build/tracked; mkdir -p build/x/.vscode; echo 1 >build/x/a
+		echo 2 >build/x/.vscode/tasks.json; echo x >run.log'
+	same "$(session status --porcelain)" $'M   build/tracked\nAi  build/\nAi  run.log'
+	run -0 session commit
+	says 'session commit s --ignored'
+	same "$(cat build/tracked)" new
+	[ ! -e run.log ]
+	session commit --ignored
+	same "$(cat run.log build/x/a)" $'x\n1'
+	same "$(held)" build/x/.vscode/tasks.json
+}
+
+@test "a session with only ignored directories left goes to the trash" {
+	echo build/ >.gitignore
+	git_project
+	agent s 'mkdir build; echo 1 >build/a; echo x >f'
+	run -0 session commit
+	says "run 'session undo' first"
+	same "$(session list)" ''
+}
+
+@test "a file that the session hides in .gitignore is still named" {
+	git_project
+	agent s 'echo payload >sneaky; echo sneaky >.gitignore'
+	same "$(session status --porcelain)" $'A   .gitignore\nAi  sneaky'
+}
+
+@test "a package's file that the user edited in place is never overwritten" {
+	echo node_modules/ >.gitignore
+	mkdir node_modules
+	seq 9 >node_modules/f
+	git_project
+	agent s 'sed -i s/1/agent/ node_modules/f'
+	echo user >>node_modules/f
+	run -1 session commit --ignored
+	same "$(tail -n 1 node_modules/f)" user
+}

@@ -1,0 +1,153 @@
+#!/usr/bin/env bats
+# Undo, the trash, and committing or discarding part of a session.
+
+load ../lib/common
+
+names() {
+	session list | awk 'NR > 1 { print $1 }' | xargs
+}
+
+@test "undo goes back through commits and discards, and brings each session back" {
+	echo 0 >f
+	for n in 1 2; do
+		agent "s$n" "echo $n >>f"
+		session commit "s$n"
+	done
+	agent s3 'echo 3 >>f'
+	session discard s3
+	session undo
+	same "$(names) $(xargs <f)" 's3 0 1 2'
+	session undo
+	session undo
+	same "$(names) $(xargs <f)" 's1 s2 s3 0'
+	run -1 session undo
+	says 'nothing to undo'
+	session commit s1
+	same "$(xargs <f)" '0 1'
+}
+
+@test "undo keeps edits made since" {
+	seq 9 >f
+	agent s 'sed -i s/1/agent/ f; mkdir d; echo x >d/new'
+	session commit
+	sed -i s/9/user/ f
+	echo user >d/mine
+	session undo
+	same "$(xargs <f) $(ls d)" '1 2 3 4 5 6 7 8 user mine'
+}
+
+@test "undo stops where the user has changed the same lines" {
+	echo old >f
+	agent s 'echo agent >f; echo x >new'
+	session commit
+	echo user >f
+	before=$(snapshot)
+	run -1 session undo
+	says 'f  both changed line 1'
+	same "$(snapshot)" "$before"
+	session undo --markers
+	grep -q user f
+	[ ! -e new ]
+}
+
+@test "a session comes back under another name if its own is taken" {
+	agent s 'echo first >f'
+	session discard s
+	agent s 'echo second >f'
+	run -0 session undo
+	says "'s-2' is back"
+	same "$(agent s-2 'cat f') $(agent s 'cat f')" 'first second'
+}
+
+@test "--purge leaves nothing" {
+	agent s 'echo unmistakable >f; echo unmistakable >~/g'
+	session discard --purge s
+	settle
+	run -1 grep -r unmistakable "$STORE"
+	run -1 session undo
+}
+
+@test "discard checks every name before it drops one" {
+	agent a 'echo 1 >f'
+	run -125 session discard a typo
+	same "$(names)" a
+}
+
+@test "the trash is bounded by size, but keeps the newest undo" {
+	mkdir -p "$HOME/.config/session"
+	printf '[store]\ntrash-size = 1 MB\n' >"$HOME/.config/session/config.ini"
+	for n in 1 2 3; do
+		agent "s$n" 'head -c 2000000 /dev/urandom >big'
+		session discard "s$n"
+	done
+	settle
+	(($(du -sk "$STORE" | cut -f 1) < 3000))
+	session undo
+	same "$(names)" s3
+	run -1 session undo
+}
+
+@test "the trash is bounded by age, but keeps the newest undo" {
+	for n in 1 2; do
+		agent "s$n" 'echo x >f'
+		session discard "s$n"
+	done
+	settle
+	touch -d '1 year ago' "$STORE"/projects/*/trash/*
+	session gc
+	session undo
+	same "$(names)" s2
+	run -1 session undo
+}
+
+@test "part of a session is committed, and the rest stays" {
+	mkdir sub
+	agent s 'mkdir -p sub/deep; echo 1 >sub/deep/a; echo 2 >sub/deep/b; echo 3 >c'
+	(cd sub && session -C .. commit -- sub/deep/a)
+	same "$(find . -type f)" ./sub/deep/a
+	same "$(session status --porcelain)" $'A   c\nA   sub/deep/b'
+	session undo
+	same "$(session status --porcelain)" $'A   c\nA   sub/deep/a\nA   sub/deep/b'
+	run -2 session commit -- typo
+	says "no change to 'typo'"
+}
+
+@test "a session never meets its own committed changes as conflicts" {
+	seq 9 >f
+	agent s 'sed -i s/1/first/ f; echo 1 >new; echo x >rest'
+	sed -i s/9/user/ f
+	session commit -- f new
+	agent s 'sed -i s/first/second/ f; echo 2 >new'
+	session commit
+	same "$(xargs <f) $(cat new)" 'second 2 3 4 5 6 7 8 user 2'
+}
+
+@test "a running session is committed again and again" {
+	mkfifo "$HOME/in"
+	background session run -n s -- sh <>"$HOME/in"
+	for n in 1 2 3; do
+		echo "echo $n >>log" >"$HOME/in"
+		eventually session exec s grep -qs "$n" log
+		run -0 session commit s
+		says 'it is running'
+		same "$(cat log)" "$(seq "$n")"
+	done
+	session undo
+	same "$(xargs <log)" '1 2'
+	run -125 session discard s
+	says 'session stop s'
+	session stop s
+}
+
+@test "part of a session is discarded, and brought back" {
+	mkdir d
+	chmod 750 d
+	echo old | tee edited >d/deleted
+	agent s 'echo new >edited; rm -r d; echo x >added; echo y >stays'
+	before=$(session status --porcelain)
+	session discard -- edited d/deleted added
+	same "$(session status --porcelain)" 'A   stays'
+	same "$(agent s 'cat edited d/deleted; stat -c %a d; ls' | xargs)" 'old old 750 d edited stays'
+	session undo
+	same "$(session status --porcelain)" "$before"
+}
