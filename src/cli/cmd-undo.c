@@ -11,7 +11,7 @@ static int run(struct context *context, const struct arguments *args, struct err
 	AUTO(undo) undo = { 0 };
 	int r = context_lock(context, err) ?: undo_last(&undo, &context->project, resolution, err);
 
-	say_kept(&undo.kept);
+	say_set_aside(&undo.kept);
 	add_conflict_lines(&conflicts, "", &undo.plan);
 	if (r == -ECANCELED && conflicts.len) {
 		stop(err, "%s: the project has changed in the same places since%s", err->message,

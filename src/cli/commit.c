@@ -156,7 +156,7 @@ static int apply(struct commit *commit, const struct plan_options *options, stru
 		r = commit_plan(commit, options, err) ?: stop_on_conflicts(commit, options, err) ?:
 			    commit_apply(commit, err);
 	}
-	say_kept(&commit->kept);
+	say_set_aside(&commit->kept);
 	if (r != -ESTALE)
 		return r;
 	stop(err, "%s, each of %d times", err->message, ATTEMPTS);

@@ -63,7 +63,7 @@ static int check_root(const struct context *context, struct error *err)
 	return 0;
 }
 
-void say_kept(const struct strings *kept)
+void say_set_aside(const struct strings *kept)
 {
 	list_each (path, kept)
 		say("a file that you changed meanwhile stays as it is; what it replaced is '%s'",
@@ -79,7 +79,7 @@ int project_lock_and_recover(struct project *project, struct error *err)
 		say("%s an interrupted %s%s%s%s", recovery.finished ? "finished" : "rolled back",
 		    action_name(recovery.action), recovery.session ? " of '" : "",
 		    recovery.session ?: "", recovery.session ? "'" : "");
-	say_kept(&recovery.kept);
+	say_set_aside(&recovery.kept);
 	return r;
 }
 

@@ -43,4 +43,4 @@ void context_release(struct context *context);
 /* context_lock() for any project. */
 int project_lock_and_recover(struct project *project, struct error *err);
 /* Tells of the files that a rollback set aside. */
-void say_kept(const struct strings *kept);
+void say_set_aside(const struct strings *kept);

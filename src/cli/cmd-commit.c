@@ -1,0 +1,53 @@
+#include "session/cli/command.h"
+#include "session/cli/commit.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+static int parse_resolution(const struct arguments *args, enum resolution *resolution,
+			    struct error *err)
+{
+	static const char *const ways[] = { "markers", "prefer", NULL };
+	const char *side = arg_value(args, "prefer");
+
+	if (side && !streq(side, "project") && !streq(side, "session"))
+		return misuse(err, "--prefer takes 'project' or 'session', not '%s'", quote(side));
+	if (side)
+		*resolution = streq(side, "project") ? RESOLVE_PROJECT : RESOLVE_SESSION;
+	else if (arg_given(args, "markers"))
+		*resolution = RESOLVE_MARKERS;
+	return arg_exclusive(args, ways, err);
+}
+
+static int run(struct context *context, const struct arguments *args, struct error *err)
+{
+	struct plan_options options = { .dry_run = arg_given(args, "dry-run") };
+	AUTO(selection) selection = { .ignored = arg_given(args, "ignored") };
+	AUTO(strings) allowed = { 0 };
+	int r = parse_resolution(args, &options.resolution, err) ?: context_open(context, err);
+
+	if (r < 0)
+		return r;
+	arg_values(args, "allow", &allowed);
+	context_paths(context, &allowed, &selection.allowed);
+	context_paths(context, &args->trailing, &selection.paths);
+	return commit_selection(context, arg_name(args, 0), &selection, &options, err);
+}
+
+const struct command commit_command = {
+	.name = "commit",
+	.group = GROUP_MAIN,
+	.summary = "merge a session's changes into the project",
+	.operands = "[NAME] [-- PATH...]",
+	.example = "session commit fix-login -- src/",
+	.options = (const struct command_option[]){
+		{ "dry-run", 0, NULL, "show the plan, and change nothing" },
+		{ "ignored", 0, NULL, "apply what git ignores too" },
+		{ "allow", 0, "PATH", "apply held changes at or below PATH; may be repeated" },
+		{ "markers", 0, NULL, "leave conflicts in the project, between markers" },
+		{ "prefer", 0, "project|session", "settle conflicts for that side" },
+		{ 0 },
+	},
+	.max_names = 1,
+	.trailing = TRAILING_PATHS,
+	.run = run,
+};
