@@ -187,10 +187,10 @@ static int carry_out(struct context *context, struct commit *commit,
 	return context_hook(context, HOOK_POST_COMMIT, name, err);
 }
 
-int commit_selected(struct context *context, struct work *work, const struct plan_options *options,
-		    struct error *err)
+int commit_selected(struct context *context, struct work *work, const struct strings *allowed,
+		    const struct plan_options *options, struct error *err)
 {
-	AUTO(commit) commit = { .work = work };
+	AUTO(commit) commit = { .work = work, .allowed = allowed };
 
 	return carry_out(context, &commit, options, err);
 }
@@ -214,7 +214,8 @@ int commit_selection(struct context *context, const char *name, const struct sel
 {
 	AUTO(session) session = { 0 };
 	AUTO(work) work = { 0 };
-	AUTO(commit) commit = { .work = &work, .partial = selection->paths.len };
+	AUTO(commit)
+	commit = { .work = &work, .allowed = selection->paths.len ? NULL : &selection->allowed };
 	int r = context_session(context, name, &session, err);
 
 	if (r >= 0 && !options->dry_run)

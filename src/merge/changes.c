@@ -56,6 +56,7 @@ static void change_release(struct change *change)
 {
 	free(change->path);
 	free(change->settlement);
+	free(change->amended);
 }
 
 void changes_filter(struct changes *changes, bool (*keep)(struct change *change, void *context),

@@ -18,6 +18,13 @@ void commit_release(struct commit *commit)
 	strings_release(&commit->kept);
 }
 
+static void swap_amendments(struct changes *changes)
+{
+	list_each (change, changes)
+		if (change->amended)
+			swap(&change->new, change->amended);
+}
+
 int commit_plan(struct commit *commit, const struct plan_options *options, struct error *err)
 {
 	struct work *work = commit->work;
@@ -25,8 +32,12 @@ int commit_plan(struct commit *commit, const struct plan_options *options, struc
 
 	forget_plans(commit);
 	for (size_t i = 0; r >= 0 && i < work->trees.len; i++) {
-		changes_complete_selection(&work->trees.at[i].changes);
-		r = plan_commit(list_push(&commit->plans), work, &work->trees.at[i], options, err);
+		struct tree_work *tree = &work->trees.at[i];
+
+		changes_complete_selection(&tree->changes);
+		swap_amendments(&tree->changes);
+		r = plan_commit(list_push(&commit->plans), work, tree, options, err);
+		swap_amendments(&tree->changes);
 	}
 	return r < 0 ? r : sync_check_resolved(work, err);
 }
@@ -88,7 +99,7 @@ static const char *why_session_stays(const struct commit *commit)
 				return reason;
 	if (checkpoint_find(session, NULL))
 		return "it has checkpoints";
-	return commit->partial ? "you named paths" : NULL;
+	return commit->allowed ? NULL : "only part of it was asked for";
 }
 
 static bool any_selected(const struct changes *changes)

@@ -13,10 +13,11 @@ ALLOCATOR char *summarize_work(const struct work *work);
 
 /*
  * Commits the selected changes, and says what is left. The caller has run the pre-commit hook,
- * and holds the project lock, which this gives up.
+ * and holds the project lock, which this gives up. `allowed` has the held paths that the user
+ * approves inside git commits; NULL leaves the git history in the session.
  */
-int commit_selected(struct context *context, struct work *work, const struct plan_options *options,
-		    struct error *err);
+int commit_selected(struct context *context, struct work *work, const struct strings *allowed,
+		    const struct plan_options *options, struct error *err);
 /* `session commit NAME` and `session discard NAME`. They take the project lock if need be. */
 int commit_session(struct context *context, const char *name, struct error *err);
 int discard_session(struct context *context, const char *name, struct error *err);

@@ -25,6 +25,8 @@ struct settlement {
 struct change {
 	char *path; /* below the tree's root */
 	struct version old, new;
+	/* Owned, or NULL. The user's edit of `new`: it is applied, and `new` counts as accepted. */
+	struct version *amended;
 	enum change_class class;
 	const char *reason; /* why it is held or skipped, as a phrase; static */
 	/* The length of the ignored directory at the start of `path`; 0 for a single file. */

@@ -6,7 +6,8 @@
 struct commit {
 	struct work *work;
 	LIST(struct plan) plans; /* one for each of the work's trees */
-	bool partial;		 /* the user named paths, so the session stays whatever is left */
+	/* The held paths approved inside git commits. NULL if this is only part of the session. */
+	const struct strings *allowed;
 	const char *stays;   /* after commit_apply(): why the session does, or NULL if it ended */
 	struct strings kept; /* after a failure; see steps_revert() */
 };
