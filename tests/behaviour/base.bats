@@ -105,7 +105,7 @@ sees_project() {
 		skip 'with reflinks nothing is too large'
 	fi
 	mkdir -p "$HOME/.config/session" target data
-	printf '[project]\ncopy-limit = 100k\n' >"$HOME/.config/session/config.ini"
+	printf '[session]\ncopy-limit = 100k\n' >"$HOME/.config/session/config.ini"
 	echo target/ >.gitignore
 	head -c 200000 /dev/zero | tee target/big >data/big
 	git_project

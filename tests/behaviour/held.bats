@@ -41,7 +41,7 @@ held() {
 }
 
 @test "settings hold more paths" {
-	printf '[project]\nhold = Makefile\n' >.session.ini
+	printf '[session]\nhold = Makefile\n' >.session.ini
 	agent s 'echo run >Makefile'
 	same "$(held)" Makefile
 }

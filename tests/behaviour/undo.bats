@@ -75,7 +75,7 @@ names() {
 
 @test "the trash is bounded by size, but keeps the newest undo" {
 	mkdir -p "$HOME/.config/session"
-	printf '[store]\ntrash-size = 1 MB\n' >"$HOME/.config/session/config.ini"
+	printf '[session]\ntrash-size = 1 MB\n' >"$HOME/.config/session/config.ini"
 	for n in 1 2 3; do
 		agent "s$n" 'head -c 2000000 /dev/urandom >big'
 		session discard "s$n"
