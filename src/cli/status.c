@@ -101,7 +101,7 @@ static json_t *row_json(const struct row *row)
 			 (json_int_t)tally->changed, "deleted", (json_int_t)tally->deleted);
 }
 
-json_t *session_json(const struct session *session)
+json_t *json_from_session(const struct session *session)
 {
 	json_t *checkpoints = json_array();
 
@@ -125,5 +125,6 @@ void show_status_json(const struct report *report, const struct session *session
 
 	list_each (row, report)
 		json_array_append_new(changes, row_json(row));
-	json_print(json_pack("{s:o, s:o}", "session", session_json(session), "changes", changes));
+	json_print(
+		json_pack("{s:o, s:o}", "session", json_from_session(session), "changes", changes));
 }

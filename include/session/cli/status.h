@@ -12,4 +12,4 @@ void show_status_json(const struct report *report, const struct session *session
 /* "running", "stopped", "exited 1" and the like. */
 ALLOCATOR char *describe_state(const struct session *session);
 /* The members that `status` and `list` have in common. */
-json_t *session_json(const struct session *session);
+json_t *json_from_session(const struct session *session);
