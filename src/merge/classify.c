@@ -63,6 +63,12 @@ static struct verdict judge(const struct policy *policy, const struct change *ch
 	return verdict;
 }
 
+static void hold(struct change *change, const char *reason)
+{
+	change->class = CHANGE_HELD;
+	change->reason = reason;
+}
+
 static void skip(struct change *change, const char *reason)
 {
 	change->class = CHANGE_SKIPPED;
@@ -91,6 +97,9 @@ static int apply_policy(size_t index, void *context, UNUSED struct error *err)
 						: "a device");
 	} else if (change->same_content && change->old.mode == change->new.mode) {
 		skip(change, "only a setuid or setgid bit");
+	} else if (type == S_IFLNK && tree->tree->kind == TREE_STATE &&
+		   verdict.class != PATH_HELD) {
+		hold(change, "the agent on the host would read and write through this symlink");
 	} else {
 		change->class = classes[verdict.class];
 		change->reason = verdict.reason;
@@ -123,12 +132,6 @@ static void apply_ignore_rules(const struct classifier *classifier, struct chang
 			 policy_is_packages(classifier->policy, change->path, false);
 	if (change->class == CHANGE_ORDINARY || is_buried(classifier, change))
 		change->class = CHANGE_IGNORED;
-}
-
-static void hold(struct change *change, const char *reason)
-{
-	change->class = CHANGE_HELD;
-	change->reason = reason;
 }
 
 static int protect_work(const struct classifier *classifier, struct change *change,
