@@ -8,12 +8,12 @@
 		.bytes = { __VA_ARGS__ } \
 	}
 
-static const struct range all_ipv4 = { IPV4(0, 0, 0, 0), IPV4_PREFIX };
-static const struct range loopback4 = { IPV4(127, 0, 0, 0), IPV4_PREFIX + 8 };
+static const struct subnet all_ipv4 = { IPV4(0, 0, 0, 0), IPV4_PREFIX };
+static const struct subnet loopback4 = { IPV4(127, 0, 0, 0), IPV4_PREFIX + 8 };
 
 /* The first row that fits decides, and what none fits is reserved. */
 static const struct {
-	struct range range;
+	struct subnet range;
 	enum place place;
 } places[] = {
 	{ { IPV4(0, 0, 0, 0), IPV4_PREFIX + 8 }, PLACE_RESERVED }, /* 0.0.0.0 reaches loopback */
@@ -38,7 +38,7 @@ static const struct {
 	{ { IPV6(0xfe, 0xc0), 10 }, PLACE_PRIVATE },
 };
 
-static bool has_prefix(struct address address, struct range range)
+static bool has_prefix(struct address address, struct subnet range)
 {
 	unsigned int whole = range.bits / 8, rest = range.bits % 8;
 
@@ -51,7 +51,7 @@ int address_family(struct address address)
 	return has_prefix(address, all_ipv4) ? AF_INET : AF_INET6;
 }
 
-bool range_holds(struct range range, struct address address)
+bool range_holds(struct subnet range, struct address address)
 {
 	return address_family(range.first) == address_family(address) && has_prefix(address, range);
 }
@@ -68,8 +68,8 @@ bool address_is_loopback(struct address address)
 
 struct address address_unwrap(struct address address)
 {
-	static const struct range nat64 = { IPV6(0x00, 0x64, 0xff, 0x9b), 96 };
-	static const struct range six_to_four = { IPV6(0x20, 0x02), 16 };
+	static const struct subnet nat64 = { IPV6(0x00, 0x64, 0xff, 0x9b), 96 };
+	static const struct subnet six_to_four = { IPV6(0x20, 0x02), 16 };
 
 	if (has_prefix(address, nat64))
 		return address_from_bytes(AF_INET, address.bytes + 12);

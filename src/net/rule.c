@@ -86,7 +86,7 @@ static const char *cut_port(char **host)
 	return colon + 1;
 }
 
-static const char *parse_prefix(const char *bits, bool written_as_ipv4, struct range *range)
+static const char *parse_prefix(const char *bits, bool written_as_ipv4, struct subnet *range)
 {
 	unsigned int start = written_as_ipv4 ? IPV4_PREFIX : 0;
 	long number = parse_number(bits, 128 - start);

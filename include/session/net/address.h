@@ -11,7 +11,7 @@ struct address {
 };
 
 /* The addresses whose first `bits` of 128 are those of `first`. */
-struct range {
+struct subnet {
 	struct address first;
 	unsigned int bits;
 };
@@ -49,7 +49,7 @@ bool address_equal(struct address a, struct address b);
 int address_family(struct address address);
 bool address_is_loopback(struct address address);
 /* No IPv6 range holds an IPv4 address. */
-bool range_holds(struct range range, struct address address);
+bool range_holds(struct subnet range, struct address address);
 
 /* The IPv4 address that a NAT64 or 6to4 address leads to; any other as it is. */
 struct address address_unwrap(struct address address);

@@ -22,7 +22,7 @@ enum rule_kind {
 struct rule {
 	enum rule_kind kind;
 	struct hostname name;
-	struct range range;
+	struct subnet range;
 	uint16_t port; /* 0 for all */
 	bool users;    /* the user's own, and not a profile's */
 };
