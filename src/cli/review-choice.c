@@ -7,7 +7,8 @@ void choice_init(struct choice *choice, const struct row *row)
 	const struct changes *changes = &row->tree->changes;
 	struct change *change = &changes->at[row->change - changes->at];
 
-	*choice = (struct choice){ .row = row, .change = change, .proposed = change->new };
+	*choice = (struct choice){ .row = row, .change = change };
+	choice->original = choice->proposed = change->new;
 	list_push(&choice->pieces)->kind = PIECE_WHOLE;
 }
 
@@ -35,15 +36,21 @@ bool choice_is_whole(const struct choice *choice)
 	return !choice->edited && choice_count(choice, ACCEPTED) == choice->pieces.len;
 }
 
-int choice_load(const struct choice *choice, struct patches *patches, struct error *err)
+static int load_side(const struct choice *choice, const struct version *side,
+		     struct patches *patches, struct error *err)
 {
-	struct change proposal = *choice->change;
+	struct change change = *choice->change;
 
 	patches_release(patches);
 	if (choice->row->is_group)
 		return 0;
-	proposal.new = choice->proposed;
-	return patches_load(patches, &proposal, choice->row->tree->prefix, choice->as_text, err);
+	change.new = *side;
+	return patches_load(patches, &change, choice->row->tree->prefix, choice->as_text, err);
+}
+
+int choice_load(const struct choice *choice, struct patches *patches, struct error *err)
+{
+	return load_side(choice, &choice->proposed, patches, err);
 }
 
 static void add_piece(struct pieces *pieces, enum piece_kind kind, struct range hunk,
@@ -198,37 +205,65 @@ int choice_rewrite(struct choice *choice, struct work *work, struct patches *pat
 	return 0;
 }
 
-static void join_accepted(const struct choice *choice, const struct line_diff *diff,
-			  struct buffer *out)
+/* Of the old text's lines, in order. */
+struct refusals {
+	LIST_OF(struct range);
+};
+
+static void refusals_release(struct refusals *refusals)
 {
-	size_t next = 0;
+	free(refusals->at);
+}
 
-	list_each (piece, &choice->pieces) {
-		for (size_t i = piece->hunk.start; piece->answer == ACCEPTED && i < piece->hunk.end;
-		     i++) {
-			const struct replacement *replacement = &diff->replacements.at[i];
+static void find_refusals(const struct choice *choice, const struct line_diff *diff,
+			  struct refusals *refusals)
+{
+	list_each (piece, &choice->pieces)
+		for (size_t i = piece->hunk.start; piece->answer != ACCEPTED && i < piece->hunk.end;
+		     i++)
+			*list_push(refusals) = diff->replacements.at[i].old;
+}
 
-			lines_copy(&diff->old, (struct range){ next, replacement->old.start }, out);
-			lines_copy(&diff->new, replacement->new, out);
-			next = replacement->old.end;
-		}
+/* Makes the replacements that touch no refusal. */
+static void join_lines(const struct line_diff *diff, const struct refusals *refusals,
+		       struct buffer *out)
+{
+	size_t next = 0, refusal = 0;
+
+	list_each (replacement, &diff->replacements) {
+		while (refusal < refusals->len &&
+		       refusals->at[refusal].end < replacement->old.start)
+			refusal++;
+		if (refusal < refusals->len && refusals->at[refusal].start <= replacement->old.end)
+			continue;
+		lines_copy(&diff->old, (struct range){ next, replacement->old.start }, out);
+		lines_copy(&diff->new, replacement->new, out);
+		next = replacement->old.end;
 	}
 	lines_copy(&diff->old, (struct range){ next, diff->old.count }, out);
 }
 
-static int store_accepted(const struct choice *choice, struct work *work, struct error *err)
+/* Makes `source` the change's new side, without what the user has not accepted. */
+static int take_from(const struct choice *choice, const struct version *source, struct work *work,
+		     struct error *err)
 {
 	struct version *new = &choice->change->new;
+	AUTO(refusals) refusals = { 0 };
 	AUTO(patches) patches = { 0 };
 	AUTO(buffer) text = { 0 };
-	int r = choice_load(choice, &patches, err);
 
-	if (r < 0)
-		return r;
+	*new = *source;
+	if (choice_count(choice, ACCEPTED) == choice->pieces.len)
+		return 0;
+	if (choice_load(choice, &patches, err) < 0)
+		return error_result(err);
+	find_refusals(choice, &patches.at[0].diff, &refusals);
+	if (source != &choice->proposed && load_side(choice, source, &patches, err) < 0)
+		return error_result(err);
 	list_each (piece, &choice->pieces)
 		if (piece->kind == PIECE_MODE && piece->answer != ACCEPTED)
 			new->mode = patches.at[0].old.mode;
-	join_accepted(choice, &patches.at[0].diff, &text);
+	join_lines(&patches.at[0].diff, &refusals, &text);
 	return work_store(work, new, text.data, text.len, err);
 }
 
@@ -247,16 +282,25 @@ static void select_group(const struct choice *choice)
 
 int choice_apply(const struct choice *choice, struct work *work, struct error *err)
 {
-	size_t accepted = choice_count(choice, ACCEPTED);
 	struct change *change = choice->change;
 
-	change->new = choice->proposed;
-	if (!accepted)
+	change->new = choice->original;
+	free(take(&change->amended));
+	if (!choice_count(choice, ACCEPTED))
 		return 0;
 	change->selected = true;
 	if (change->renamed)
 		change->renamed->selected = true;
 	if (choice->row->is_group)
 		select_group(choice);
-	return accepted < choice->pieces.len ? store_accepted(choice, work, err) : 0;
+	return take_from(choice, &choice->proposed, work, err);
+}
+
+int choice_set_edit_apart(const struct choice *choice, struct work *work, struct error *err)
+{
+	if (!choice->edited || !choice->change->selected)
+		return 0;
+	choice->change->amended = xcalloc(1, sizeof(struct version));
+	*choice->change->amended = choice->change->new;
+	return take_from(choice, &choice->original, work, err);
 }

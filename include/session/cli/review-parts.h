@@ -10,6 +10,8 @@ struct review {
 	struct report report;
 	struct patch_style style;
 	LIST(struct choice) choices;
+	/* From before the session was read again. The work may still point into them. */
+	LIST(struct snapshot) outdated;
 };
 
 /* The agent's own records go with any commit, unasked. */

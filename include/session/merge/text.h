@@ -5,7 +5,7 @@
 
 /* Of each of the three files. With these, a merge needs less than 100 MB. */
 #define TEXT_MAX_SIZE (8 << 20)
-#define TEXT_MAX_LINES 150000
+#define TEXT_MAX_LINES 100000
 
 enum text_outcome {
 	TEXT_CLEAN,
