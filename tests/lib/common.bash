@@ -91,7 +91,7 @@ lacks() {
 
 # peak_megabytes COMMAND...: the most memory that it held.
 peak_megabytes() {
-	ASAN_OPTIONS=quarantine_size_mb=1 python3 -c 'import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10)' "$@"
+	local figures
+
+	figures=$(ASAN_OPTIONS=quarantine_size_mb=1 measure "$@") && echo $((${figures##* } >> 10))
 }
