@@ -1,97 +1,45 @@
 #include "session/cli/direct.h"
 
+#include "session/cli/held.h"
 #include "session/cli/message.h"
 #include "session/config/policy.h"
 #include "session/git/repository.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-/* In a git directory, or in that of a submodule or work tree below it. */
-static const char *const git_held[] = {
-	"config", "config.worktree", "hooks", "commondir", "gitdir", "alternates",
-};
-/* Users choose the names in these, and none of them is an instruction to git. */
-static const char *const git_data[] = { "refs", "logs", "lfs", "rr-cache" };
-
-struct survey {
-	struct direct *found;
-	const char *root;
-	const struct policy *policy;
-	const struct repository *repository;
-	int dir;
-};
-
-static bool is_listed(const char *name, const char *const *names, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (streq(name, names[i]))
-			return true;
-	return false;
-}
-
-static bool judge_git(const char *path, bool is_dir, void *context)
-{
-	struct survey *survey = context;
-	AUTO_FREE char *parent = path_parent(path);
-	const char *name = path_name(path);
-
-	if (streq(path_name(parent), "objects") && !streq(name, "info") && strlen(name) <= 4)
-		return true;
-	if (is_dir && is_git_directory(survey->dir, path))
-		return false;
-	if (is_listed(name, git_data, ARRAY_SIZE(git_data)))
-		return is_git_directory(survey->dir, parent);
-	if (!is_listed(name, git_held, ARRAY_SIZE(git_held)))
-		return false;
-	strings_adopt(&survey->found->held, path_join(survey->root, path));
-	return true;
-}
-
-static bool judge_project(const char *path, bool is_dir, void *context)
-{
-	struct survey *survey = context;
-	enum path_class class = policy_judge(survey->policy, path, is_dir).class;
-
-	if (survey->repository && is_dir && streq(path, ".git"))
-		return true;
-	if (class != PATH_HELD && class != PATH_HIDDEN)
-		return false;
-	strings_adopt(class == PATH_HELD ? &survey->found->held : &survey->found->hidden,
-		      path_join(survey->root, path));
-	return true;
-}
-
-static int pass_by(UNUSED const char *path, UNUSED const struct version *old,
-		   UNUSED const struct version *new, UNUSED void *context)
-{
-	return 0;
-}
-
-static int walk(struct survey *survey, const char *root, bool (*judge)(const char *, bool, void *),
-		struct error *err)
+/* `policy` is NULL for a git directory. */
+static int find_in(struct direct *found, const char *root, const struct policy *policy,
+		   const char *except, struct error *err)
 {
 	AUTO_FD int dir = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	AUTO(held) held = { 0 };
+	int r;
 
 	if (dir < 0)
 		return fail(err, errno, "cannot open '%s'", quote(root));
-	survey->root = root;
-	survey->dir = dir;
-	return view_compare(&(struct view){ 0 }, &(struct view){ .at = &survey->dir, .len = 1 },
-			    &(struct view_visitor){ judge, pass_by, survey }, err);
+	r = policy ? held_in_project(&held, &(struct view){ .at = &dir, .len = 1 }, policy, err)
+		   : held_in_git(&held, dir, err);
+	list_each (path, &held.paths) {
+		AUTO_FREE char *whole = path_join(root, *path);
+
+		if (!streq(whole, except))
+			strings_add(&found->held, whole);
+	}
+	list_each (path, &held.hidden)
+		strings_adopt(&found->hidden, path_join(root, *path));
+	return r;
 }
 
 static int find_held(struct direct *found, const struct context *context, struct error *err)
 {
+	const char *git = context->repository ? context->repository->common_dir : "";
 	struct policy *policy = policy_for_project(context->settings);
-	struct survey survey = { found, .policy = policy, .repository = context->repository };
 	int r;
 
 	policy_follow_links(policy, context->root);
-	r = walk(&survey, context->root, judge_project, err);
-	if (r == 0 && context->repository)
-		r = walk(&survey, context->repository->common_dir, judge_git, err);
+	r = find_in(found, context->root, policy, git, err);
 	policy_free(policy);
-	return r;
+	return r < 0 || !*git ? r : find_in(found, git, NULL, "", err);
 }
 
 /* A directory that is no mount point could be renamed, and a new one put in its place. */

@@ -3,21 +3,20 @@
 #include "session/cli/actions.h"
 #include "session/cli/diff.h"
 #include "session/cli/message.h"
+#include "session/cli/prompt.h"
 #include "session/cli/review.h"
 #include "session/merge/history.h"
 #include "session/sandbox/terminal.h"
-#include "session/util/text.h"
-
-#include <ctype.h>
 
 static const struct verb {
-	const char *word;
-	char key;
+	struct key key;
 	int (*act)(struct context *context, const char *name, struct error *err);
 } verbs[] = {
-	{ "diff", 'd', diff_session },	     { "review", 'r', review_session },
-	{ "commit", 'c', commit_session },   { "keep", 'k', NULL },
-	{ "discard", 'x', discard_session },
+	{ { 'd', "show the changes as a patch" }, diff_session },
+	{ { 'r', "go through the changes, and commit those you accept" }, review_session },
+	{ { 'c', "apply the changes to the project" }, commit_session },
+	{ { 'k', "keep the session for later" }, NULL },
+	{ { 'x', "discard the session; 'session undo' brings it back" }, discard_session },
 };
 
 static void say_kept(const struct session *session, const char *summary)
@@ -27,25 +26,22 @@ static void say_kept(const struct session *session, const char *summary)
 		 session->name, session->name);
 }
 
-/* NULL to keep the session, which is also what an empty line or the end of input means. */
-static const struct verb *prompt(void)
+/* NULL to keep the session, which is also what the end of the input means. */
+static const struct verb *choose(void)
 {
-	for (;;) {
-		char line[64] = "";
+	AUTO(prompt) prompt = { .preset = 'k' };
+	AUTO(error) ignored = { 0 };
+	int letter;
 
-		/* What was typed for the agent, or what it had the terminal type, is no answer. */
-		tcflush(STDIN_FILENO, TCIFLUSH);
-		fputs("[d]iff, [r]eview, [c]ommit, [k]eep or discard [x]? ", stderr);
-		if (read(STDIN_FILENO, line, sizeof(line) - 1) <= 0)
-			fputc('\n', stderr);
-		line[strcspn(line, " \r\n")] = '\0';
-		if (!*line)
-			return NULL;
-		for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
-			if (strcasecmp(line, verbs[i].word) == 0 ||
-			    (tolower((unsigned char)*line) == verbs[i].key && !line[1]))
-				return verbs[i].act ? &verbs[i] : NULL;
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
+		prompt_offer(&prompt, verbs[i].key.letter, verbs[i].key.help);
+	/* What was typed for the agent, or what it had the terminal type, is no answer. */
+	tcflush(STDIN_FILENO, TCIFLUSH);
+	letter = prompt_ask(&prompt, "Diff, review, commit, keep or discard", &ignored);
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
+		if (verbs[i].key.letter == letter && verbs[i].act)
+			return &verbs[i];
+	return NULL;
 }
 
 static int ask(struct launch *launch, struct work *work, const char *summary, struct error *err)
@@ -60,7 +56,7 @@ static int ask(struct launch *launch, struct work *work, const char *summary, st
 	fputs("\033[0m\033(B\017", stderr);
 	say("'%s' has ended: %s", name, summary);
 	r = show_status(work, stderr, err);
-	while (r >= 0 && (verb = prompt())) {
+	while (r >= 0 && (verb = choose())) {
 		int result = verb->act(context, name, err);
 
 		project_unlock(&context->project);

@@ -7,7 +7,7 @@
 
 #define MAX_LINKS 40
 
-static int mount_id(int fd, uint64_t *id)
+int mount_id(int fd, uint64_t *id)
 {
 	struct statx st;
 

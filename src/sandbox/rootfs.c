@@ -65,6 +65,11 @@ static int stage_file(struct rootfs *rootfs, const char *text)
 		       ?: mount_clone(rootfs->staging, staged.name, SEALED);
 }
 
+int rootfs_blank(struct rootfs *rootfs, bool is_dir)
+{
+	return is_dir ? mount_clone(rootfs->empty, "", SEALED) : stage_file(rootfs, "");
+}
+
 /* Takes a detached mount over, which may be an error, and puts it at `target`. */
 static int place(struct rootfs *rootfs, int detached, const char *target)
 {
@@ -287,6 +292,17 @@ int rootfs_begin(struct rootfs *rootfs, struct error *err)
 	int r = begin(rootfs);
 
 	return r < 0 ? fail(err, -r, "cannot make the sandbox's root") : 0;
+}
+
+int rootfs_adopt(struct rootfs *rootfs, struct error *err)
+{
+	int r = rootfs_begin(rootfs, err);
+
+	if (r < 0)
+		return r;
+	close(rootfs->root);
+	rootfs->root = open_place(AT_FDCWD, "/");
+	return rootfs->root < 0 ? fail(err, -rootfs->root, "cannot open '/'") : 0;
 }
 
 int rootfs_enter(struct rootfs *rootfs, struct error *err)

@@ -35,8 +35,9 @@ struct server {
 	LIST(struct client) clients; /* the supervisor first */
 	struct standstill standstill;
 	int64_t deadline; /* of the timeout or of the grace, in milliseconds; 0 for none */
-	bool stopping, timed_out;
-	bool emptied; /* the first command has ended, and with it all others */
+	bool stopping, timed_out, out_of_patience;
+	bool abandoned; /* by the supervisor */
+	bool emptied;	/* the first command has ended, and with it all others */
 	int status;
 };
 
@@ -72,7 +73,8 @@ static void empty_out(struct server *server, int status)
 	while (waitpid(-1, NULL, __WALL) > 0);
 	server->emptied = true;
 	server->status = server->timed_out ? EXIT_TIMEOUT : status;
-	server->deadline = 0;
+	if (!server->stopping)
+		server->deadline = 0;
 	list_each (client, &server->clients)
 		if (client != server->clients.at && client->role == ROLE_COMMAND)
 			dismiss(server, client);
@@ -86,6 +88,9 @@ static void begin_stop(struct server *server)
 		return;
 	server->stopping = true;
 	server->deadline = now() + GRACE;
+	list_each (client, &server->clients)
+		if (client->role == ROLE_VISITOR)
+			channel_tell(client->channel, PACKET_STOP, 0);
 	kill(-1, SIGTERM);
 	if (!has_client(server, ROLE_PAUSER))
 		kill(-1, SIGCONT);
@@ -194,8 +199,10 @@ static void hear(struct server *server, struct client *client)
 		if (answer(server, client, &request, &err) < 0)
 			channel_send_error(client->channel, &err);
 	} else if (client == server->clients.at) {
-		server->stopping = true;
+		server->abandoned = true;
+		client->role = ROLE_COMMAND;
 		empty_out(server, 128 + SIGKILL);
+		begin_stop(server);
 	} else {
 		dismiss(server, client);
 	}
@@ -218,6 +225,7 @@ static void check_deadline(struct server *server)
 	if (!server->deadline || now() < server->deadline)
 		return;
 	if (server->stopping) {
+		server->out_of_patience = true;
 		empty_out(server, 128 + SIGKILL);
 		return;
 	}
@@ -245,6 +253,8 @@ static void serve_once(struct server *server)
 
 		events[i] = (struct pollfd){ client->channel, POLLRDHUP | (heard ? POLLIN : 0), 0 };
 	}
+	if (server->abandoned)
+		events[0].fd = -1;
 	events[count] = (struct pollfd){ server->signals, POLLIN, 0 };
 	events[count + 1] = (struct pollfd){ server->listener ?: -1, POLLIN, 0 };
 	poll(events, count + 2, time_left(server));
@@ -281,7 +291,7 @@ void init_serve(int supervisor, int listener)
 	server.signals = signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC);
 	list_push(&server.clients)->channel = supervisor;
 	while (server.signals >= 0 &&
-	       (!server.emptied || (has_client(&server, ROLE_VISITOR) && !server.stopping)))
+	       (!server.emptied || (has_client(&server, ROLE_VISITOR) && !server.out_of_patience)))
 		serve_once(&server);
 	say_goodbye(&server);
 }

@@ -20,6 +20,8 @@ struct rootfs {
 
 /* Starts an empty root. Until rootfs_enter(), absolute paths are still the host's. */
 int rootfs_begin(struct rootfs *rootfs, struct error *err);
+/* The same, but mounts go onto the root that the caller has. */
+int rootfs_adopt(struct rootfs *rootfs, struct error *err);
 /* In the order of the list. */
 int rootfs_apply(struct rootfs *rootfs, const struct mounts *mounts, struct error *err);
 /* Makes it the root, and detaches the host's. The caller closes all descriptors afterwards. */
@@ -32,10 +34,13 @@ int rootfs_enter(struct rootfs *rootfs, struct error *err);
  * if 0, it must exist. A symlink that an agent may have made is never followed.
  */
 int mount_point(const struct rootfs *rootfs, const char *path, mode_t type);
+int mount_id(int fd, uint64_t *id);
 /* Notes that the mount which `fd` is on holds an agent's files. */
 int mount_distrust(struct rootfs *rootfs, int fd, bool disposable);
 bool mount_is_disposable(const struct rootfs *rootfs, int fd);
 
+/* A detached, read-only mount of an empty directory or file. */
+int rootfs_blank(struct rootfs *rootfs, bool is_dir);
 /* Mounts a new filesystem on the directory `point`. */
 int mount_filesystem(int point, const char *type, const char *options);
 /* Mounts the overlay for a MOUNT_TREE or MOUNT_VIEW. `empty` is an empty directory. */

@@ -1,0 +1,33 @@
+#include "session/cli/fleet.h"
+#include "session/cli/message.h"
+
+static int run(struct context *context, const struct arguments *args, struct error *err)
+{
+	AUTO(fleet) fleet = { 0 };
+	int first_failure = 0, r = fleet_open(&fleet, context, args, err);
+
+	list_each (session, &fleet) {
+		int status;
+
+		r = r ?: session_wait(session, err);
+		if (r < 0)
+			break;
+		status = session_last_status(session);
+		if (status < 0)
+			say("'%s' ended without a status", session->name);
+		else if (status > 0)
+			say("'%s' ended with status %d", session->name, status);
+		first_failure = first_failure ?: status < 0 ? EXIT_FAILED : status;
+	}
+	return r ?: first_failure;
+}
+
+const struct command wait_command = {
+	.name = "wait",
+	.group = GROUP_RUNNING,
+	.summary = "wait for sessions to end, and exit as the first that failed",
+	.operands = "[NAME...]",
+	.example = "session wait fix-login add-tests",
+	.max_names = SIZE_MAX,
+	.run = run,
+};

@@ -1,0 +1,110 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016
+# Sessions in the background: -d, log, wait, stop, --timeout and exec.
+
+load ../lib/common
+load ../lib/sandbox
+
+teardown() {
+	session stop d 2>/dev/null || true
+	scratch_cleanup
+}
+
+until_go='until [ -e /tmp/go ]; do sleep 0.02; done'
+
+@test "a detached session prints its name, logs its output, and keeps its status" {
+	name=$(session run -d -- sh -c 'echo out; echo err >&2; exit 3')
+	run -3 session wait "$name"
+	says "ended with status 3"
+	run -0 session log "$name"
+	same "${lines[0]} ${lines[1]}" "out err"
+}
+
+@test "a detached start that fails says why" {
+	run -127 session run -d -- no-such-command
+	says "command not found"
+	no_sessions
+}
+
+@test "log -f follows until the session ends" {
+	session run -d -n d -- sh -c "echo first; $until_go; echo last"
+	background session log d -f >../followed
+	eventually grep -q first ../followed
+	session exec d touch /tmp/go || true
+	ends_with 0 "$!"
+	same "$(cat ../followed)" $'first\nlast'
+}
+
+@test "wait waits for all, and exits as the first that failed" {
+	session run -d -n a -- true
+	session run -d -n b -- sh -c 'sleep 0.2; touch late; exit 4'
+	run -4 session wait a b
+	session exec b test -e late
+	run -4 session wait b
+	run -125 session wait a nobody
+}
+
+@test "--commit works in the background" {
+	session run -d -n d --commit -- touch file
+	eventually test -e file
+	eventually no_sessions
+}
+
+@test "stop asks first, and keeps the work" {
+	start s 'trap "echo saved >file; exit 9" TERM; echo ready; while :; do sleep 0.05; done'
+	session stop s
+	ends_with 9 "$!"
+	same "$(session exec s cat file)" saved
+	session stop s
+}
+
+@test "stop kills what does not listen, also under a suspended supervisor" {
+	start s 'trap "" TERM; echo ready; sleep infinity'
+	kill -STOP "$!"
+	session stop s
+	ends_with 137 "$!"
+}
+
+@test "--timeout ends the run with 124" {
+	run -124 session run -n s --timeout 0.2s -- sleep infinity
+	run -124 session wait s
+	run -0 session run --timeout 1h -- true
+}
+
+@test "exec shares a running session's files, processes and /tmp" {
+	start s 'echo work >file; touch /tmp/mark; echo ready; exec sleep infinity'
+	run -6 session exec s sh -c 'cat file; test -e /tmp/mark && pgrep -x sleep >/dev/null && exit 6'
+	same "$output" work
+	run -127 session exec s no-such-command
+	same "$(echo piped | session exec s cat)" piped
+	same "$(session exec s --env ONE=1 printenv ONE)" 1
+}
+
+@test "exec into a stopped session has the last run's mounts, and leaves its record alone" {
+	mkdir ~/data
+	echo shown >~/data/file
+	run -3 session run -n s --ro ../data --env KEY=hunter2 -- sh -c 'exit 3'
+	same "$(session exec s cat ~/data/file)" shown
+	run -3 session wait s
+	run -1 grep -r hunter2 "$STORE"
+}
+
+@test "an exec ends with its caller, and with the session" {
+	sleeper=$(sleeper)
+	start s 'echo ready; sleep infinity'
+	# shellcheck disable=SC2086
+	background session exec s $sleeper
+	eventually alive "$sleeper"
+	kill -KILL "$!"
+	eventually gone "$sleeper"
+	background session exec s sh -c "trap '' TERM; $sleeper"
+	eventually alive "$sleeper"
+	session stop s
+	ends_with 137 "$!"
+}
+
+@test "many execs at once all run" {
+	start s 'echo ready; sleep infinity'
+	seq 20 | xargs -P 20 -I{} session exec s touch {}
+	same "$(session exec s ls | wc -l)" 20
+}
