@@ -7,8 +7,16 @@ static const char *const passed_on[] = {
 	"GIT_CONFIG_", "GIT_COMMITTER_", "GIT_EXEC_PATH=", "GIT_SSH", "GIT_TEMPLATE_DIR=",
 };
 
+/* Newer gits take hooks from the config too, and these are the events that our commands have. */
+#define NOTHING_RUNS                                                          \
+	"GIT_CONFIG_PARAMETERS='core.hooksPath=/dev/null' 'core.fsmonitor=' " \
+	"'hook.reference-transaction.enabled=false' 'hook.post-index-change.enabled=false' "
+
+static const char for_project[] = NOTHING_RUNS "'core.fsync=reference,index'";
+static const char for_scratch[] =
+	NOTHING_RUNS "'core.fsync=none' 'core.splitIndex=false' 'core.sparseCheckout=false'";
+
 static const char *const fixed[] = {
-	"GIT_CONFIG_PARAMETERS='core.hooksPath=/dev/null' 'core.fsmonitor=' 'core.fsync=added'",
 	"GIT_NO_REPLACE_OBJECTS=1",
 	"GIT_OPTIONAL_LOCKS=0",
 	"GIT_TERMINAL_PROMPT=0",
@@ -19,12 +27,11 @@ void git_set(struct git *git, const char *name, const char *value)
 	strings_adopt(&git->env, format("%s=%s", name, value));
 }
 
-struct git git_with(const struct git *git, const char *name, const char *value)
+struct git git_copy(const struct git *git)
 {
-	struct git copy = { .dir = git->dir };
+	struct git copy = { .dir = git->dir, .scratch = git->scratch };
 
 	strings_extend(&copy.env, &git->env);
-	git_set(&copy, name, value);
 	return copy;
 }
 
@@ -41,6 +48,14 @@ static bool is_passed_on(const char *variable)
 		if (skip_prefix(variable, passed_on[i]))
 			return true;
 	return !skip_prefix(variable, "GIT_");
+}
+
+static bool is_set(const struct git *git, const char *variable)
+{
+	list_each (own, &git->env)
+		if (strncmp(*own, variable, strcspn(variable, "=") + 1) == 0)
+			return true;
+	return false;
 }
 
 int git_failure(const char *what, const struct buffer *complaints, struct error *err)
@@ -62,12 +77,13 @@ static int run(const struct git *git, struct git_io io, const char *const *argv,
 	AUTO(strings) env = { 0 };
 	int status;
 
+	strings_extend(&env, &git->env);
 	for (char **variable = environ; *variable; variable++)
-		if (is_passed_on(*variable))
+		if (is_passed_on(*variable) && !is_set(git, *variable))
 			strings_add(&env, *variable);
 	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
 		strings_add(&env, fixed[i]);
-	strings_extend(&env, &git->env);
+	strings_add(&env, git->scratch ? for_scratch : for_project);
 	process.env = (const char *const *)env.at;
 	status = process_run(&process, io.input, io.out ? NULL : io.output ?: &dropped, &complaints,
 			     err);
@@ -87,11 +103,23 @@ int git_runv(const struct git *git, struct git_io io, const char *const *args, s
 	return run(git, io, (const char *const *)argv.at, what, err);
 }
 
-int git_script(const struct git *git, const char *script, struct buffer *output, struct error *err)
+int git_script(const struct git *git, struct git_io io, const char *script, struct error *err)
 {
 	const char *const argv[] = { "/bin/sh", "-ec", script, NULL };
 
-	return run(git, GIT_IO(.output = output), argv, "git", err);
+	return run(git, io, argv, "git", err);
+}
+
+int git_idv(const struct git *git, struct git_io io, const char *const *args, struct oid *id,
+	    struct error *err)
+{
+	AUTO(buffer) output = { 0 };
+	int r;
+
+	io.output = &output;
+	r = git_runv(git, io, args, err);
+	oid_parse(buffer_text(&output), id);
+	return r;
 }
 
 struct fields fields_of(struct buffer *output)

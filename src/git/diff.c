@@ -9,7 +9,7 @@ bool blob_equal(const struct blob *a, const struct blob *b)
 
 void deltas_add(struct deltas *deltas, const char *path, struct blob old, struct blob new)
 {
-	*list_push(deltas) = (struct delta){ xstrdup(path), old, new };
+	*list_push(deltas) = (struct delta){ .path = xstrdup(path), .old = old, .new = new };
 }
 
 static int compare_deltas(const void *a, const void *b)
@@ -59,9 +59,11 @@ void deltas_take(struct deltas *deltas, struct fields *fields)
 	for (char *row, *path; *fields->next == ':' && (row = fields_take(fields, '\0')) &&
 			       (path = fields_take(fields, '\0'));) {
 		struct blob old = { 0 }, new = { 0 };
+		bool unmerged = has_suffix(row, " U");
 
 		parse_row(row, &old, &new);
 		deltas_add(deltas, path, old, new);
+		deltas->at[deltas->len - 1].unmerged = unmerged;
 	}
 	deltas_sort(deltas);
 }

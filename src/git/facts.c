@@ -33,7 +33,7 @@ static int open_side(struct git_facts *facts, struct checkout *side, const struc
 int git_facts_open(struct git_facts **result, struct session *session, struct error *err)
 {
 	static const struct tree none;
-	const struct tree *files = session_tree(session, "project");
+	const struct tree *files = session_tree(session, "project") ?: &none;
 	const struct tree *git = session_tree(session, "git") ?: &none;
 	struct git_facts *facts = xcalloc(1, sizeof(*facts));
 	int r;

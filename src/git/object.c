@@ -47,6 +47,41 @@ bool oid_equal(const struct oid *a, const struct oid *b)
 	return streq(a->hex, b->hex);
 }
 
+int oid_compare(const void *a, const void *b)
+{
+	return strcmp(((const struct oid *)a)->hex, ((const struct oid *)b)->hex);
+}
+
+void oids_sort(struct oids *oids)
+{
+	size_t kept = 0;
+
+	list_sort(oids, oid_compare);
+	list_each (oid, oids)
+		if (!oid_is_null(oid) && (!kept || !oid_equal(oid, &oids->at[kept - 1])))
+			oids->at[kept++] = *oid;
+	oids->len = kept;
+}
+
+bool oids_have(const struct oids *oids, const struct oid *oid)
+{
+	return list_search(oids, oid, oid_compare);
+}
+
+void oids_parse(struct oids *oids, const char *lines)
+{
+	struct oid oid;
+
+	for (const char *end; *(end = strchrnul(lines, '\n')); lines = end + 1)
+		if (oid_parse(lines, &oid) == end)
+			*list_push(oids) = oid;
+}
+
+void oids_release(struct oids *oids)
+{
+	free(take(oids).at);
+}
+
 static struct hasher hasher_begin(enum hash_kind hash)
 {
 	struct hasher hasher = { .method = hash == HASH_SHA1 ? &nettle_sha1 : &nettle_sha256 };

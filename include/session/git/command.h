@@ -1,17 +1,17 @@
 /* Running the user's git on the host, with no hook and no monitor. Never on an agent's files. */
 #pragma once
 
-#include "session/util/list.h"
+#include "session/git/object.h"
 #include "session/util/process.h"
 
 struct git {
 	const char *dir; /* where it runs */
 	/* NAME=VALUE. Our own variables that would lead git elsewhere are not passed on. */
 	struct strings env;
+	bool scratch; /* it writes only to objects and an index of ours, which need not last */
 };
 
-/* A copy with one more variable. */
-struct git git_with(const struct git *git, const char *name, const char *value);
+struct git git_copy(const struct git *git);
 void git_set(struct git *git, const char *name, const char *value);
 void git_release(struct git *git);
 
@@ -29,8 +29,14 @@ int git_runv(const struct git *git, struct git_io io, const char *const *args, s
 	git_runv(git, io, (const char *const[]){ __VA_ARGS__, NULL }, err)
 #define GIT_IO(...) ((struct git_io){ __VA_ARGS__ })
 
+/* The same for a command that prints an object's id. */
+int git_idv(const struct git *git, struct git_io io, const char *const *args, struct oid *id,
+	    struct error *err);
+#define git_id(git, io, id, err, ...) \
+	git_idv(git, io, (const char *const[]){ __VA_ARGS__, NULL }, id, err)
+
 /* Runs a shell script of ours, in which git behaves as above. */
-int git_script(const struct git *git, const char *script, struct buffer *output, struct error *err);
+int git_script(const struct git *git, struct git_io io, const char *script, struct error *err);
 /* Makes an error of what git wrote when it failed. */
 int git_failure(const char *what, const struct buffer *complaints, struct error *err);
 

@@ -15,6 +15,7 @@ bool blob_equal(const struct blob *a, const struct blob *b);
 struct delta {
 	char *path;
 	struct blob old, new; /* for a merge, `old` is the first parent's */
+	bool unmerged;
 };
 
 /* Sorted by the bytes of their paths. */
@@ -33,7 +34,7 @@ void deltas_take(struct deltas *deltas, struct fields *fields);
 /* Each id names a commit or a tree. A null id is the empty tree. */
 int diff_trees(const struct git *git, enum hash_kind hash, const struct oid *old,
 	       const struct oid *new, struct deltas *deltas, struct error *err);
-/* From `old` to the index. An unmerged path has no new mode and no new id. */
+/* From `old` to the index. */
 int diff_index(const struct git *git, const char *old, struct deltas *deltas, struct error *err);
 /* Appends the input that makes `git update-index -z --index-info` put `blob` at `path`. */
 void index_info_add(struct buffer *out, enum hash_kind hash, const char *path,

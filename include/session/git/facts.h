@@ -9,7 +9,7 @@
 
 struct git_facts;
 
-/* For a session with a tree "project", in git or not. */
+/* For any session, in git or not. Of a direct one, only git_sensitive_paths() tells anything. */
 int git_facts_open(struct git_facts **facts, struct session *session, struct error *err);
 /* Accepts NULL. */
 void git_facts_free(struct git_facts *facts);

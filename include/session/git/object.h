@@ -32,6 +32,20 @@ static inline bool oid_is_null(const struct oid *oid)
 	return !*oid->hex;
 }
 
+struct oids {
+	LIST_OF(struct oid);
+};
+
+/* Sorts them, and drops repeats and null ids. */
+void oids_sort(struct oids *oids);
+/* Whether a sorted list has it. */
+bool oids_have(const struct oids *oids, const struct oid *oid);
+/* Appends those lines that are ids. */
+void oids_parse(struct oids *oids, const char *lines);
+void oids_release(struct oids *oids);
+/* For sorting and searching what begins with a struct oid. */
+int oid_compare(const void *a, const void *b);
+
 /* Writes as many bytes as the kind says. */
 void hash_bytes(enum hash_kind hash, const void *bytes, size_t len, unsigned char *digest);
 struct oid hash_text(const char *text);

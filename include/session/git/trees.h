@@ -1,0 +1,53 @@
+/* Making and merging trees among scratch objects. No work tree and no real index is touched. */
+#pragma once
+
+#include "session/git/diff.h"
+#include "session/tree/view.h"
+
+/* The ids that commits were given when they were replayed, sorted by the old ones. */
+struct alias {
+	struct oid old, new;
+};
+
+struct aliases {
+	LIST_OF(struct alias);
+};
+
+const struct oid *aliases_find(const struct aliases *aliases, const struct oid *old);
+void aliases_release(struct aliases *aliases);
+
+struct merger {
+	struct git git; /* has an index of its own */
+	enum hash_kind hash;
+	/*
+	 * What the user had not committed when the session began, from HEAD to the file, where the
+	 * agent's commits touch it. The files are in `files`, below `work_tree`.
+	 */
+	struct deltas swept;
+	const struct view *files;
+	const char *work_tree;
+	const struct aliases *submodules; /* gitlinks follow these */
+};
+
+/* The tree of a commit; the empty one for the null id. */
+int tree_of(const struct merger *merger, const struct oid *commit, struct oid *tree,
+	    struct error *err);
+/* A tree with the new side of each edit. The merger's index is left equal to it. */
+int tree_edit(const struct merger *merger, const struct oid *tree, const struct deltas *edits,
+	      struct oid *result, struct error *err);
+/* A commit that no person made. Either parent may be NULL, the second first. */
+int tree_commit(const struct merger *merger, const struct oid *tree, const struct oid *first,
+		const struct oid *second, const char *message, struct oid *commit,
+		struct error *err);
+
+struct three_trees {
+	struct oid base, ours, theirs;
+	const struct deltas *changes; /* from the base to theirs */
+};
+
+/*
+ * As git merges, but the user's own edits that `theirs` swept up count as no change where `ours`
+ * has moved on. The result is good only if no path is added to `conflicts`.
+ */
+int trees_merge(const struct merger *merger, const struct three_trees *trees, struct oid *result,
+		struct strings *conflicts, struct error *err);

@@ -1,0 +1,100 @@
+#include "session/git/refs.h"
+
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+static int compare_refs(const void *a, const void *b)
+{
+	return strcmp(((const struct ref *)a)->name, ((const struct ref *)b)->name);
+}
+
+void refs_take(struct refs *refs, struct fields *lines)
+{
+	bool in_stashes = false;
+
+	for (const char *line; (line = fields_take(lines, '\n')) && !streq(line, "end");) {
+		const char *rest = skip_prefix(line, "ref ");
+		struct oid id;
+
+		if (rest && (rest = oid_parse(rest, &id)) && *rest == ' ')
+			*list_push(refs) = (struct ref){ xstrdup(rest + 1), id };
+		else if (skip_prefix(line, BRANCHES) && !refs->branch)
+			refs->branch = xstrdup(line);
+		else if (streq(line, "stashes"))
+			in_stashes = true;
+		else if (oid_parse(line, &id))
+			*(in_stashes ? list_push(&refs->stashes) : &refs->head) = id;
+	}
+	list_sort(refs, compare_refs);
+}
+
+int refs_read(struct refs *refs, const struct git *git, struct error *err)
+{
+	AUTO(buffer) output = { 0 };
+	int r = git_script(git, GIT_IO(.output = &output), LIST_REFS, err);
+	struct fields lines = fields_of(&output);
+
+	refs_release(refs);
+	refs_take(refs, &lines);
+	return r;
+}
+
+void refs_release(struct refs *refs)
+{
+	list_each (ref, refs)
+		free(ref->name);
+	free(refs->at);
+	free(refs->branch);
+	oids_release(&refs->stashes);
+	*refs = (struct refs){ 0 };
+}
+
+struct oid refs_find(const struct refs *refs, const char *name)
+{
+	const struct ref key = { .name = (char *)name };
+	const struct ref *ref = list_search(refs, &key, compare_refs);
+
+	if (streq(name, "HEAD"))
+		return refs->head;
+	return ref ? ref->id : key.id;
+}
+
+bool refs_clash(const struct refs *refs, const char *name)
+{
+	list_each (ref, refs) {
+		const char *rest = path_within(ref->name, name) ?: path_within(name, ref->name);
+
+		if (rest && *rest)
+			return true;
+	}
+	return false;
+}
+
+bool refs_same_branch(const struct refs *a, const struct refs *b)
+{
+	return streq(a->branch ?: "", b->branch ?: "");
+}
+
+void refs_tips(const struct refs *refs, struct oids *tips)
+{
+	*list_push(tips) = refs->head;
+	list_each (ref, refs)
+		*list_push(tips) = ref->id;
+	list_each (stash, &refs->stashes)
+		*list_push(tips) = *stash;
+	oids_sort(tips);
+}
+
+const char *branch_name(const char *ref)
+{
+	return quote(ref ? skip_prefix(ref, BRANCHES) ?: ref : "HEAD");
+}
+
+int branch_is_checked_out(const struct git *git, const char *branch, struct error *err)
+{
+	AUTO_FREE char *line = format("\nbranch %s\n", branch);
+	AUTO(buffer) output = { 0 };
+	int r = git_run(git, GIT_IO(.output = &output), err, "worktree", "list", "--porcelain");
+
+	return r < 0 ? r : strstr(buffer_text(&output), line) != NULL;
+}

@@ -1,0 +1,209 @@
+/* Carrying out a journal's updates, forward or back, and after a kill at any point. */
+#include "session/git/import.h"
+#include "session/git/index.h"
+#include "session/git/locks.h"
+#include "session/git/update.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+#include "session/util/units.h"
+
+#include <sys/file.h>
+
+/* Is in the journal while git may be running on the project, and is locked while it is. */
+#define BUSY_FILE "git-busy"
+
+struct transaction {
+	const char *project;
+	bool back;
+	int64_t interrupted; /* when an earlier attempt began that did not end; or 0 */
+};
+
+/* The descriptor is inherited, so a git that outlives us is waited for before it is cleaned after.
+ */
+static int mark_busy(struct transaction *transaction, int journal)
+{
+	AUTO_FD int fd = or_errno(openat(journal, BUSY_FILE, O_RDONLY));
+	struct stat st;
+	int r;
+
+	if (fd == -ENOENT) {
+		fd = or_errno(openat(journal, BUSY_FILE, O_RDONLY | O_CREAT, 0600));
+		r = fd < 0 ? fd : or_errno(fsync(journal));
+	} else if ((r = fd < 0 ? fd : or_errno(fstat(fd, &st))) >= 0) {
+		transaction->interrupted = to_nanoseconds(st.st_mtim);
+	}
+	if (r >= 0)
+		r = lock_fd(fd, LOCK_EX);
+	return r < 0 ? r : take_fd(&fd);
+}
+
+static void remove_leftovers(const struct repository *repository)
+{
+	AUTO_FREE char *next = path_join(repository->git_dir, NEXT_INDEX);
+	AUTO_FREE char *its_lock = format("%s.lock", next);
+
+	unlink(its_lock);
+	unlink(next);
+	import_clean(repository->common_dir);
+}
+
+static int refuse_moved(const char *name, struct error *err)
+{
+	return refuse(err, ESTALE, "'%s' moved while it was being updated", branch_name(name));
+}
+
+/* Returns whether the index is to follow, which it is if the checkout ends where it should. */
+static int list_moves(const struct transaction *transaction, const struct update *update,
+		      const struct refs *refs, struct buffer *input, struct error *err)
+{
+	bool follows = update->checkout && streq(update->checkout, refs->branch ?: "HEAD");
+
+	if (update->checkout && !follows && !transaction->back)
+		return refuse_moved("HEAD", err);
+	list_each (move, &update->moves) {
+		const struct oid now = refs_find(refs, move->name);
+		bool is_head = streq(move->name, "HEAD");
+
+		if (oid_equal(&now, &move->new) || (is_head && !follows))
+			continue;
+		if (oid_equal(&now, &move->old))
+			buffer_format(input, "%supdate %s %s %s\n",
+				      is_head ? "option no-deref\n" : "", move->name,
+				      oid_or_zeroes(&move->new, update->hash),
+				      oid_or_zeroes(&move->old, update->hash));
+		else if (!transaction->back)
+			return refuse_moved(move->name, err);
+		else if (follows && streq(move->name, update->checkout))
+			follows = false;
+	}
+	return follows;
+}
+
+static int install_index(const struct repository *repository, struct error *err)
+{
+	AUTO_FD int dir = or_errno(open(repository->git_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+	int r = dir < 0 ? dir : tree_rename(dir, NEXT_INDEX, dir, "index", 0);
+
+	return r < 0 ? fail(err, -r, "cannot replace the index in '%s'", quote(repository->git_dir))
+		     : 0;
+}
+
+static int change_repository(const struct transaction *transaction, const struct update *update,
+			     const struct repository *repository, struct error *err)
+{
+	const struct git git = { .dir = repository->work_tree };
+	AUTO(buffer) input = { 0 };
+	AUTO(refs) refs = { 0 };
+	int r = update->checkout ? index_lock(repository, transaction->project, err) : 0;
+	bool new_index;
+
+	if (r >= 0)
+		r = refs_read(&refs, &git, err)
+			    ?: list_moves(transaction, update, &refs, &input, err);
+	if (r > 0)
+		r = update_prepare_index(update, repository, err);
+	new_index = r > 0;
+	if (r >= 0 && input.len)
+		r = git_run(&git, GIT_IO(.input = &input), err, "update-ref", "-m",
+			    transaction->back ? "session: roll back" : "session", "--stdin");
+	return r >= 0 && new_index ? install_index(repository, err) : r;
+}
+
+/* Git does not sync the directories in which it renames. */
+static int sync_repository(const struct repository *repository, struct error *err)
+{
+	AUTO_FD int dir =
+		or_errno(open(repository->common_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+	int r = dir < 0 ? dir : or_errno(syncfs(dir));
+
+	return r < 0 ? fail(err, -r, "cannot sync '%s'", quote(repository->common_dir)) : 0;
+}
+
+static bool is_unused(const struct repository *repository, int git_dir)
+{
+	const struct git git = { .dir = repository->work_tree };
+	const struct view live = { &git_dir, 1, 1 };
+	AUTO(error) ignored = { 0 };
+	AUTO(index) index = { 0 };
+	AUTO(refs) refs = { 0 };
+
+	index_load(&index, &live, "");
+	/* One that git cannot read is one that it did not finish making. */
+	refs_read(&refs, &git, &ignored);
+	return !index.len && !refs.len && oid_is_null(&refs.head);
+}
+
+/* Unless the user has put it to use since the crash. */
+static int remove_created(const char *project, const struct repository *repository,
+			  struct error *err)
+{
+	AUTO_FD int dir = or_errno(open(project, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+	AUTO_FD int git_dir = dir < 0 ? dir : tree_open(dir, ".git", O_RDONLY | O_DIRECTORY);
+	int r;
+
+	if (git_dir < 0 || (repository && !is_unused(repository, git_dir)))
+		return 0;
+	r = tree_remove(dir, ".git");
+	return r < 0 ? fail(err, -r, "cannot remove '%s/.git'", quote(project)) : 0;
+}
+
+static int carry_out(const struct transaction *transaction, const struct update *update,
+		     const struct repository *repository, struct error *err)
+{
+	AUTO(strings) names = { 0 };
+	int r = 0;
+
+	update_ref_names(update, &names);
+	if (transaction->interrupted)
+		locks_sweep(repository, &names, transaction->interrupted);
+	remove_leftovers(repository);
+	if (update->moves.len)
+		r = change_repository(transaction, update, repository, err);
+	remove_leftovers(repository);
+	return r < 0 ? r : index_unlock(repository, transaction->project, err) ?: sync_repository(repository, err);
+}
+
+static int run_one(const struct transaction *transaction, struct update *update, struct error *err)
+{
+	AUTO_REPOSITORY *repository = update_repository(update, transaction->project);
+	int r = 0;
+
+	if (transaction->back)
+		update_reverse(update);
+	if (repository)
+		r = carry_out(transaction, update, repository, err);
+	else if (!transaction->back)
+		r = refuse(err, ENOENT, "'%s/%s' is no longer a git repository",
+			   quote(transaction->project), quote(update->work_tree));
+	if (r >= 0 && transaction->back && update->creates)
+		r = remove_created(transaction->project, repository, err);
+	return r;
+}
+
+static int run(struct transaction transaction, int journal, struct error *err)
+{
+	AUTO(updates) updates = { 0 };
+	AUTO_FD int busy = -1;
+	int r = updates_load(&updates, journal, err);
+
+	if (r < 0 || !updates.len)
+		return r;
+	busy = mark_busy(&transaction, journal);
+	if (busy < 0)
+		return fail(err, -busy, "cannot write git's part of the journal");
+	for (size_t i = 0; r >= 0 && i < updates.len; i++)
+		r = run_one(&transaction, &updates.at[i], err);
+	if (r >= 0)
+		unlinkat(journal, BUSY_FILE, 0);
+	return r;
+}
+
+int updates_apply(const char *project, int journal, struct error *err)
+{
+	return run((struct transaction){ .project = project }, journal, err);
+}
+
+int updates_revert(const char *project, int journal, struct error *err)
+{
+	return run((struct transaction){ .project = project, .back = true }, journal, err);
+}

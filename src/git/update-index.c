@@ -1,0 +1,99 @@
+/* Changing some entries of the user's index, in a copy that then takes its place. */
+#include "session/git/index.h"
+#include "session/git/update.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#define INTENT_TO_ADD 0x2000 /* among the extended flags */
+
+/* The entry that stands for a whole directory above `path` in a sparse index, or NULL. */
+static const struct index_entry *find_sparse_directory(const struct index *index, const char *path)
+{
+	const struct index_entry *entry = NULL;
+
+	for (const char *slash = path; !entry && (slash = strchr(slash, '/'));) {
+		AUTO_FREE char *dir = xstrndup(path, ++slash - path);
+
+		entry = index_find(index, dir);
+	}
+	return entry;
+}
+
+static bool holds(const struct index *index, const struct index_entry *entry,
+		  const struct blob *blob)
+{
+	struct blob found = { 0 };
+
+	if (entry && entry->flags & INDEX_STAGE_MASK)
+		return false;
+	if (entry && !(entry->extended_flags & INTENT_TO_ADD))
+		found = (struct blob){ index_get(entry, INDEX_MODE), index_oid(index, entry) };
+	return blob_equal(&found, blob);
+}
+
+/* A new entry forgets the old one's flags, and a file that is not meant to be there looks deleted.
+ */
+static bool stays_unseen(const struct update *update, const struct repository *repository,
+			 const struct index_entry *entry, const char *path)
+{
+	AUTO_FREE char *file = path_join(repository->work_tree, path);
+	struct stat st;
+
+	if (entry)
+		return entry->extended_flags & INDEX_SKIP_WORKTREE;
+	return update->sparse && lstat(file, &st) < 0;
+}
+
+static void list_edits(const struct update *update, const struct repository *repository,
+		       const struct index *index, struct buffer *edits, struct buffer *unseen)
+{
+	list_each (delta, &update->entries) {
+		const struct index_entry *entry = index_find(index, delta->path);
+
+		if (!holds(index, entry, &delta->old) && !find_sparse_directory(index, delta->path))
+			continue;
+		index_info_add(edits, update->hash, delta->path, &delta->new);
+		if (delta->new.mode && stays_unseen(update, repository, entry, delta->path))
+			buffer_add(unseen, delta->path, strlen(delta->path) + 1);
+	}
+}
+
+/* With its time, by which git tells the entries that it must not trust. */
+static int copy_index(int git_dir)
+{
+	struct version index;
+	int r = version_find(git_dir, "index", &index);
+
+	if (r < 0 || !index.mode)
+		return r;
+	return version_copy(&index, git_dir, NEXT_INDEX)
+		       ?: tree_set_mtime(git_dir, NEXT_INDEX, index.mtime);
+}
+
+int update_prepare_index(const struct update *update, const struct repository *repository,
+			 struct error *err)
+{
+	AUTO_FD int git_dir =
+		or_errno(open(repository->git_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+	AUTO_FREE char *next = path_join(repository->git_dir, NEXT_INDEX);
+	const struct view live = { &git_dir, 1, 1 };
+	AUTO(git) git = { .dir = repository->work_tree };
+	AUTO(buffer) edits = { 0 }, unseen = { 0 };
+	AUTO(index) index = { 0 };
+	int r = git_dir < 0 ? git_dir : index_load(&index, &live, "");
+
+	if (r >= 0 || r == -ENOENT) {
+		list_edits(update, repository, &index, &edits, &unseen);
+		r = edits.len ? copy_index(git_dir) : 0;
+	}
+	if (r < 0)
+		return fail(err, -r, "cannot copy the index in '%s'", quote(repository->git_dir));
+	if (!edits.len)
+		return 0;
+	git_set(&git, "GIT_INDEX_FILE", next);
+	r = git_run(&git, GIT_IO(.input = &edits), err, "update-index", "-z", "--index-info");
+	if (r >= 0 && unseen.len)
+		r = git_run(&git, GIT_IO(.input = &unseen), err, "update-index", "--skip-worktree",
+			    "-z", "--stdin");
+	return r < 0 ? r : 1;
+}
