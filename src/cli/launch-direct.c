@@ -3,7 +3,9 @@
 #include "session/cli/held.h"
 #include "session/cli/message.h"
 #include "session/config/policy.h"
+#include "session/git/facts.h"
 #include "session/git/repository.h"
+#include "session/merge/classify.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -30,16 +32,27 @@ static int find_in(struct direct *found, const char *root, const struct policy *
 	return r;
 }
 
-static int find_held(struct direct *found, const struct context *context, struct error *err)
+static int find_held(struct direct *found, const struct context *context,
+		     const struct policy *policy, struct error *err)
 {
 	const char *git = context->repository ? context->repository->common_dir : "";
-	struct policy *policy = policy_for_project(context->settings);
-	int r;
+	int r = find_in(found, context->root, policy, git, err);
 
-	policy_follow_links(policy, context->root);
-	r = find_in(found, context->root, policy, git, err);
-	policy_free(policy);
 	return r < 0 || !*git ? r : find_in(found, git, NULL, "", err);
+}
+
+/* The policy depends only on the real project, so an empty tree can stand for the session's. */
+static int load_policy(struct direct *direct, struct context *context, struct error *err)
+{
+	char name[] = "project";
+	struct tree tree = { .name = name };
+	struct session empty = { &context->project, .now.trees = { &tree, .len = 1 } };
+	struct git_facts *git = NULL;
+	int r = git_facts_open(&git, &empty, err)
+			?: project_policy(&direct->policy, git, context->settings, err);
+
+	git_facts_free(git);
+	return r;
 }
 
 /* A directory that is no mount point could be renamed, and a new one put in its place. */
@@ -53,12 +66,13 @@ static void add_parents(struct strings *parents, const char *path, const struct 
 	add_parents(parents, parent, roots);
 }
 
-int direct_mounts(struct direct *direct, const struct context *context, struct mounts *mounts,
+int direct_mounts(struct direct *direct, struct context *context, struct mounts *mounts,
 		  struct error *err)
 {
 	AUTO(strings) roots = { 0 };
 	AUTO(strings) writable = { 0 };
-	int r = find_held(direct, context, err);
+	int r = load_policy(direct, context, err)
+			?: find_held(direct, context, direct->policy, err);
 
 	if (r < 0)
 		return r;
@@ -85,7 +99,7 @@ void direct_report(const struct direct *direct, const struct context *context)
 	AUTO(direct) now = { 0 };
 	AUTO(error) err = { 0 };
 
-	if (find_held(&now, context, &err) < 0)
+	if (find_held(&now, context, direct->policy, &err) < 0)
 		say_error(&err);
 	list_each (path, &now.held)
 		if (!strings_contain(&direct->held, *path))
@@ -95,6 +109,7 @@ void direct_report(const struct direct *direct, const struct context *context)
 
 void direct_release(struct direct *direct)
 {
+	policy_free(direct->policy);
 	strings_release(&direct->held);
 	strings_release(&direct->hidden);
 }

@@ -18,6 +18,7 @@ struct init {
 	int supervisor;
 	const struct sandbox_options *options;
 	struct identity user;
+	struct mounts *system;
 	struct strings secrets; /* paths on the host that no bind may reveal */
 	struct stat store;
 	struct rootfs rootfs;
@@ -31,6 +32,7 @@ struct init {
 static int detach(struct init *init, struct error *err)
 {
 	int null = open("/dev/null", O_RDWR);
+	LIST(int) kept = { 0 };
 	sigset_t all;
 
 	sigfillset(&all);
@@ -40,7 +42,11 @@ static int detach(struct init *init, struct error *err)
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || setsid() < 0 || dup2(null, 0) < 0 ||
 	    dup2(null, 1) < 0 || dup2(null, 2) < 0)
 		return fail(err, errno, "cannot start a sandbox");
-	close_other_fds(&init->supervisor, 1);
+	*list_push(&kept) = init->supervisor;
+	list_each (mount, init->system)
+		*list_push(&kept) = mount->prepared;
+	close_other_fds(kept.at, kept.len);
+	free(kept.at);
 	return 0;
 }
 
@@ -74,10 +80,9 @@ static int apply(struct init *init, struct mounts *mounts, struct error *err)
 
 static int mount_system(struct init *init, struct error *err)
 {
-	AUTO(mounts) system = { 0 };
-
-	mounts_add_system(&system);
-	return rootfs_begin(&init->rootfs, err) ?: apply(init, &system, err);
+	if (!init->system->len)
+		mounts_add_system(init->system);
+	return rootfs_begin(&init->rootfs, err) ?: apply(init, init->system, err);
 }
 
 static int filter_calls(UNUSED struct init *init, struct error *err)
@@ -175,9 +180,12 @@ static _Noreturn void give_up(int supervisor, const struct error *err)
 	}
 }
 
-void init_main(int supervisor, const struct sandbox_options *options, struct identity user)
+void init_main(int supervisor, const struct sandbox_options *options, struct identity user,
+	       struct mounts *system)
 {
-	struct init init = { .supervisor = supervisor, .options = options, .user = user };
+	struct init init = {
+		.supervisor = supervisor, .options = options, .user = user, .system = system
+	};
 	struct error err = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)

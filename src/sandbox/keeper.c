@@ -4,6 +4,7 @@
  */
 #include "session/sandbox/spawn.h"
 
+#include "session/sandbox/program.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -50,24 +51,13 @@ static int take_streams(struct keeper *keeper, const struct packet *request)
 	return keeper->terminal < 0 ? 0 : or_errno(ioctl(keeper->terminal, TIOCSCTTY, 0));
 }
 
-static int cannot_run(const char *name, int code, struct error *err)
-{
-	if (code != ENOENT)
-		return error_make(err, code, EXIT_CANNOT_RUN, true, "cannot run '%s'", quote(name));
-	error_make(err, code, EXIT_NOT_FOUND, false, "command not found: %s", quote(name));
-	return hint(err,
-		    "if the host has it, or its interpreter, '--ro PATH' shows it to the session");
-}
-
 /* NOLINTBEGIN(clang-analyzer-*fork): the child only makes system calls, and reports in `code`. */
-static int start_command(struct keeper *keeper, struct error *err)
+static int start_command(struct keeper *keeper, const struct program *program, struct error *err)
 {
-	static char *no_variables[] = { NULL };
 	static volatile int code;
 	sigset_t none;
 
 	sigemptyset(&none);
-	environ = keeper->env.at ?: no_variables;
 	restore_file_limit();
 	keeper->command = vfork();
 	if (keeper->command == 0) {
@@ -75,18 +65,20 @@ static int start_command(struct keeper *keeper, struct error *err)
 		if (keeper->foreground)
 			tcsetpgrp(keeper->terminal, getpgrp());
 		sigprocmask(SIG_SETMASK, &none, NULL);
-		execvp(keeper->argv.at[0], keeper->argv.at);
+		execvp(program->path, program->argv.at);
 		code = errno;
 		_exit(EXIT_CANNOT_RUN);
 	}
 	if (keeper->command < 0)
 		return fail(err, errno, "cannot start a process in the sandbox");
-	return code ? cannot_run(keeper->argv.at[0], code, err) : 0;
+	return code ? program_failure(keeper->argv.at[0], code, err) : 0;
 }
 /* NOLINTEND(clang-analyzer-*fork) */
 
 static int start(struct keeper *keeper, struct packet *request, struct error *err)
 {
+	static char *no_variables[] = { NULL };
+	AUTO(program) program = { 0 };
 	AUTO(record) record = { 0 };
 	int r = read_request(keeper, &record, request) ?: take_streams(keeper, request);
 
@@ -94,9 +86,10 @@ static int start(struct keeper *keeper, struct packet *request, struct error *er
 		return fail(err, -r, "cannot start a process in the sandbox");
 	if (chdir(keeper->cwd) < 0)
 		return fail(err, errno, "cannot enter '%s' in the session", quote(keeper->cwd));
-	r = start_command(keeper, err);
+	environ = keeper->env.at ?: no_variables;
+	r = program_find(&program, &keeper->argv, err) ?: start_command(keeper, &program, err);
 	/* A pipe must close when the command closes it. */
-	for (int stream = 0; stream < 3; stream++)
+	for (int stream = 0; r == 0 && stream < 3; stream++)
 		close(stream);
 	return r;
 }

@@ -99,6 +99,8 @@ void mounts_release(struct mounts *mounts)
 		free(mount->source);
 		free(mount->reason);
 		free(mount->work);
+		if (mount->prepared)
+			close(mount->prepared);
 		strings_release(&mount->layers);
 	}
 	free(take(mounts).at);

@@ -16,11 +16,24 @@ static int move(int from_dir, const char *from, int to_dir, const char *to)
 	return or_errno(renameat2(from_dir, from, to_dir, to, RENAME_NOREPLACE));
 }
 
+/* A directory must be writable to get another parent. */
+static int move_entry(int from, int to, const char *name)
+{
+	int r = move(from, name, to, name);
+	struct stat st;
+
+	if (r != -EACCES || fstatat(from, name, &st, AT_SYMLINK_NOFOLLOW) < 0 ||
+	    !S_ISDIR(st.st_mode) || fchmodat(from, name, st.st_mode | S_IWUSR, 0) < 0)
+		return r;
+	r = move(from, name, to, name);
+	return or_errno(fchmodat(r < 0 ? from : to, name, st.st_mode, 0)) ?: r;
+}
+
 /* Moves the entries back and forth alike. Stops at the first that will not go. */
 static int move_entries(int from, int to, const struct strings *names)
 {
 	list_each (name, names) {
-		int r = move(from, *name, to, *name);
+		int r = move_entry(from, to, *name);
 
 		if (r < 0 && r != -ENOENT)
 			return r;

@@ -10,9 +10,6 @@
 /* Every kernel has this directory, and no sandbox needs what it covers. */
 #define STAGING "/proc/fs"
 
-#define INERT (MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV)
-#define SEALED (INERT | MOUNT_ATTR_RDONLY)
-
 struct staged {
 	char name[16];
 };
@@ -62,12 +59,12 @@ static int stage_file(struct rootfs *rootfs, const char *text)
 	struct staged staged = next_staged(rootfs);
 
 	return create_file(rootfs->staging, staged.name, text)
-		       ?: mount_clone(rootfs->staging, staged.name, SEALED);
+		       ?: mount_clone(rootfs->staging, staged.name, MOUNT_SEALED);
 }
 
 int rootfs_blank(struct rootfs *rootfs, bool is_dir)
 {
-	return is_dir ? mount_clone(rootfs->empty, "", SEALED) : stage_file(rootfs, "");
+	return is_dir ? mount_clone(rootfs->empty, "", MOUNT_SEALED) : stage_file(rootfs, "");
 }
 
 /* Takes a detached mount over, which may be an error, and puts it at `target`. */
@@ -101,11 +98,12 @@ static int apply_bind(struct rootfs *rootfs, const struct mount *mount)
 {
 	/* A device on a read-only mount can be written to, but its mode cannot be changed. */
 	static const uint64_t attributes[] = {
-		[MOUNT_READ_ONLY] = SEALED,
-		[MOUNT_WRITABLE] = INERT,
+		[MOUNT_READ_ONLY] = MOUNT_SEALED,
+		[MOUNT_WRITABLE] = MOUNT_INERT,
 		[MOUNT_DEVICE] = MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY,
 	};
-	int tree = mount_clone(AT_FDCWD, mount->source, attributes[mount->kind]);
+	int tree = mount->prepared ? dup(mount->prepared)
+				   : mount_clone(AT_FDCWD, mount->source, attributes[mount->kind]);
 
 	if (mount->optional && (tree_absent(tree) || tree == -EACCES))
 		return 0;
@@ -134,7 +132,7 @@ static int apply_pinned(struct rootfs *rootfs, const struct mount *mount)
 {
 	AUTO_FD int dir = open_parent(rootfs, mount->target);
 	AUTO_FD int point = dir < 0 ? dir : tree_open(dir, path_name(mount->target), O_PATH);
-	AUTO_FD int copy = point < 0 ? point : mount_clone(point, "", SEALED);
+	AUTO_FD int copy = point < 0 ? point : mount_clone(point, "", MOUNT_SEALED);
 
 	return copy < 0 ? copy : mount_attach(copy, point);
 }
@@ -188,7 +186,7 @@ static int apply_tree(struct rootfs *rootfs, const struct mount *mount)
 		return point;
 	/* What is never compared with a base needs no overlay. */
 	if (mount->layers.len == 1 && mount->disposable && !*mount->source) {
-		alone = mount_clone(AT_FDCWD, mount->layers.at[0], INERT);
+		alone = mount_clone(AT_FDCWD, mount->layers.at[0], MOUNT_INERT);
 		return alone < 0 ? alone : mount_attach(alone, point) ?: mount_distrust(rootfs, alone, true);
 	}
 	return mount_overlay(point, mount, rootfs->empty) ?: distrust_target(rootfs, mount);
@@ -220,7 +218,7 @@ static int apply_view(struct rootfs *rootfs, const struct mount *mount)
 		return mount->optional ? 0 : -EINVAL;
 	if (mount->optional && tree_absent(part))
 		return 0;
-	return place(rootfs, clone_of(take_fd(&part), SEALED), mount->target)
+	return place(rootfs, clone_of(take_fd(&part), MOUNT_SEALED), mount->target)
 		       ?: distrust_target(rootfs, mount);
 }
 
@@ -307,7 +305,7 @@ int rootfs_adopt(struct rootfs *rootfs, struct error *err)
 
 int rootfs_enter(struct rootfs *rootfs, struct error *err)
 {
-	struct mount_attr seal = { .attr_set = SEALED };
+	struct mount_attr seal = { .attr_set = MOUNT_SEALED };
 
 	*list_push(&rootfs->unsealed) = rootfs->root;
 	list_each (fd, &rootfs->unsealed)

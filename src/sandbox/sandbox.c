@@ -3,6 +3,8 @@
 #include "session/sandbox/channel.h"
 #include "session/sandbox/init.h"
 #include "session/sandbox/namespaces.h"
+#include "session/sandbox/superuser.h"
+#include "session/sandbox/system.h"
 
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -11,6 +13,7 @@ int sandbox_begin(struct sandbox *sandbox, const struct sandbox_options *options
 {
 	struct identity user = { geteuid(), getegid() };
 	AUTO_FD int ours = -1, theirs = -1;
+	AUTO(mounts) system = { 0 };
 	int ends[2];
 	pid_t pid;
 
@@ -18,9 +21,15 @@ int sandbox_begin(struct sandbox *sandbox, const struct sandbox_options *options
 		return fail(err, errno, "cannot start a sandbox");
 	ours = ends[0];
 	theirs = ends[1];
+	/* Anyone else's init makes this list itself, while the caller goes on. */
+	if (system_is_ours()) {
+		mounts_add_system(&system);
+		if (superuser_restrict(&system, err) < 0)
+			return error_result(err);
+	}
 	pid = namespaces_fork(err);
 	if (pid == 0)
-		init_main(theirs, options, user);
+		init_main(theirs, options, user, &system);
 	if (pid < 0)
 		return pid;
 	*sandbox = (struct sandbox){ pid, take_fd(&ours) };

@@ -27,11 +27,9 @@ static const char *const system_data[] = {
 	"/var/lib/dpkg",       "/var/cache/fontconfig",
 };
 
-/* What programs size themselves by. The rest of /sys has files that only root may read. */
+/* What programs size themselves by. Root gets only these: /sys is too large to search. */
 static const char *const public_sys[] = {
 	"/sys/devices/system/cpu",
-	"/sys/devices/system/node",
-	"/sys/fs/cgroup",
 	"/sys/kernel/mm/transparent_hugepage",
 };
 
@@ -105,12 +103,13 @@ static void cover_proc(struct mounts *mounts)
 	list_each (name, &names) {
 		AUTO_FREE char *path = path_join("/proc", *name);
 		struct stat st;
-		bool public;
 
 		if (strspn(*name, "0123456789") || lstat(path, &st) < 0 || S_ISLNK(st.st_mode))
 			continue;
-		public = S_ISDIR(st.st_mode) ? streq(*name, "sys") : st.st_mode & S_IROTH;
-		mounts_add(mounts, public ? MOUNT_READ_ONLY : MOUNT_HIDE, path, NULL, reason);
+		if (S_ISDIR(st.st_mode) ? streq(*name, "sys") : st.st_mode & S_IROTH)
+			mounts_add(mounts, MOUNT_READ_ONLY, path, NULL, reason);
+		else
+			mounts_add(mounts, MOUNT_HIDE, path, NULL, reason);
 	}
 }
 

@@ -2,6 +2,7 @@
 
 #include "session/sandbox/movable.h"
 #include "session/sandbox/privileges.h"
+#include "session/sandbox/rootfs.h"
 #include "session/util/text.h"
 
 #include <limits.h>
@@ -35,13 +36,12 @@ struct operand {
 	char start[64]; /* where the caller's lookup starts, as a path for us */
 };
 
-static bool read_operand(struct operand *operand, const struct seccomp_notif *call, int dir,
-			 int path)
+static bool read_operand(struct operand *operand, const struct seccomp_notif *call,
+			 struct argument argument)
 {
-	int start = dir < 0 ? AT_FDCWD : (int)call->data.args[dir];
+	int start = argument.dir < 0 ? AT_FDCWD : (int)call->data.args[argument.dir];
 	struct iovec ours = { operand->path, PATH_MAX };
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	struct iovec theirs = { (void *)(uintptr_t)call->data.args[path], PATH_MAX };
+	struct iovec theirs = { (void *)(uintptr_t)call->data.args[argument.path], PATH_MAX };
 	ssize_t len = process_vm_readv(call->pid, &ours, 1, &theirs, 1, 0);
 
 	if (len <= 0 || !memchr(operand->path, '\0', len) || !*operand->path)
@@ -67,24 +67,44 @@ static int open_as_caller(const struct operand *operand, const char *path)
 	return or_errno(syscall(SYS_openat2, start, *path ? path : ".", &how, sizeof(how)));
 }
 
-static void prepare_rename(struct operand *operand)
+static int open_parent(struct operand *operand)
 {
-	AUTO_FREE char *parent_path = NULL;
-	AUTO_FD int parent = -1;
-	const char *name;
-	struct statfs fs;
-	struct stat st;
+	AUTO_FREE char *parent = NULL;
 
 	for (size_t len = strlen(operand->path); len > 1 && operand->path[len - 1] == '/';)
 		operand->path[--len] = '\0';
-	name = path_name(operand->path);
-	parent_path = path_parent(operand->path);
-	parent = open_as_caller(operand, parent_path);
-	if (fstatat(parent, name, &st, AT_SYMLINK_NOFOLLOW) < 0 || !S_ISDIR(st.st_mode) ||
-	    fstatfs(parent, &fs) < 0 || fs.f_type != OVERLAYFS_SUPER_MAGIC)
+	parent = path_parent(operand->path);
+	return open_as_caller(operand, parent);
+}
+
+static bool same_mount(int a, int b)
+{
+	uint64_t first, second;
+
+	return mount_id(a, &first) == 0 && mount_id(b, &second) == 0 && first == second;
+}
+
+/* A move to another mount fails whatever we do, so nothing is copied up for it. */
+static void prepare_rename(const struct seccomp_notif *call, struct argument from,
+			   struct argument to)
+{
+	AUTO_FD int parent = -1, destination = -1;
+	struct operand source, target;
+	struct statfs fs;
+	struct stat st;
+
+	if (!read_operand(&source, call, from))
+		return;
+	parent = open_parent(&source);
+	if (fstatat(parent, path_name(source.path), &st, AT_SYMLINK_NOFOLLOW) < 0 ||
+	    !S_ISDIR(st.st_mode) || fstatfs(parent, &fs) < 0 ||
+	    fs.f_type != OVERLAYFS_SUPER_MAGIC || !read_operand(&target, call, to))
+		return;
+	destination = open_parent(&target);
+	if (!same_mount(parent, destination))
 		return;
 	watch_hold();
-	make_movable(parent, name);
+	make_movable(parent, path_name(source.path));
 	watch_resume();
 }
 
@@ -109,16 +129,13 @@ static void handle(const struct seccomp_notif *call)
 	const struct watched_call *known = privileges_reported_call(call->data.nr);
 	struct operand operand;
 
-	if (!known || !read_operand(&operand, call, known->dir, known->path))
-		return;
-	if (!known->renames) {
+	if (known && call_renames(known)) {
+		prepare_rename(call, known->file, known->new_name);
+		if (call->data.nr == SYS_renameat2 && call->data.args[4] & RENAME_EXCHANGE)
+			prepare_rename(call, known->new_name, known->file);
+	} else if (known && read_operand(&operand, call, known->file)) {
 		note_lookup(&operand);
-		return;
 	}
-	prepare_rename(&operand);
-	if (call->data.nr == SYS_renameat2 && call->data.args[4] & RENAME_EXCHANGE &&
-	    read_operand(&operand, call, 2, 3))
-		prepare_rename(&operand);
 }
 
 static void *run_watcher(UNUSED void *nothing)

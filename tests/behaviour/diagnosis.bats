@@ -35,10 +35,10 @@ load ../lib/sandbox
 	[ -e doomed ]
 }
 
-@test "trace explains a script whose interpreter is hidden" {
+@test "trace names a program that is out of sight" {
 	mkdir ~/runtime
 	cp /bin/sh ~/runtime/sh
-	run session trace -- sh -c '~/runtime/sh -c :'
+	run -127 session trace -- sh -c '~/runtime/sh -c :'
 	says "ro = ~/runtime/sh"
 }
 

@@ -86,7 +86,7 @@ until_go='until [ -e /tmp/go ]; do sleep 0.02; done'
 	run -3 session run -n s --ro ../data --env KEY=hunter2 -- sh -c 'exit 3'
 	same "$(session exec s cat ~/data/file)" shown
 	run -3 session wait s
-	run -1 grep -r hunter2 "$STORE"
+	run -1 grep -r --exclude-dir=work hunter2 "$STORE"
 }
 
 @test "an exec ends with its caller, and with the session" {

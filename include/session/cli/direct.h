@@ -4,12 +4,15 @@
 #include "session/cli/context.h"
 #include "session/sandbox/mounts.h"
 
+struct policy;
+
 struct direct {
+	struct policy *policy;
 	struct strings held; /* absolute paths, as they were at the start */
 	struct strings hidden;
 };
 
-int direct_mounts(struct direct *direct, const struct context *context, struct mounts *mounts,
+int direct_mounts(struct direct *direct, struct context *context, struct mounts *mounts,
 		  struct error *err);
 /* Names the held paths that have appeared since. */
 void direct_report(const struct direct *direct, const struct context *context);

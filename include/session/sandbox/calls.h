@@ -3,17 +3,29 @@
 
 #include <stdbool.h>
 
+/* The positions of the arguments that name a file. `dir` is -1 where there is none. */
+struct argument {
+	int dir, path;
+};
+
 struct watched_call {
 	const char *name;
-	int dir, path; /* which arguments name the file; dir is -1 where it has none */
-	bool renames;
+	struct argument file, new_name;
 };
 
 static const struct watched_call watched_calls[] = {
-	{ "rename", -1, 0, true },     { "renameat", 0, 1, true },   { "renameat2", 0, 1, true },
-	{ "open", -1, 0, false },      { "openat", 0, 1, false },    { "openat2", 0, 1, false },
-	{ "stat", -1, 0, false },      { "lstat", -1, 0, false },    { "newfstatat", 0, 1, false },
-	{ "statx", 0, 1, false },      { "access", -1, 0, false },   { "faccessat", 0, 1, false },
-	{ "faccessat2", 0, 1, false }, { "readlink", -1, 0, false }, { "readlinkat", 0, 1, false },
-	{ "execve", -1, 0, false },    { "execveat", 0, 1, false },  { "chdir", -1, 0, false },
+	{ "rename", { -1, 0 }, { -1, 1 } },  { "renameat", { 0, 1 }, { 2, 3 } },
+	{ "renameat2", { 0, 1 }, { 2, 3 } }, { "open", .file = { -1, 0 } },
+	{ "stat", .file = { -1, 0 } },	     { "lstat", .file = { -1, 0 } },
+	{ "access", .file = { -1, 0 } },     { "readlink", .file = { -1, 0 } },
+	{ "execve", .file = { -1, 0 } },     { "chdir", .file = { -1, 0 } },
+	{ "openat", .file = { 0, 1 } },	     { "openat2", .file = { 0, 1 } },
+	{ "newfstatat", .file = { 0, 1 } },  { "statx", .file = { 0, 1 } },
+	{ "faccessat", .file = { 0, 1 } },   { "faccessat2", .file = { 0, 1 } },
+	{ "readlinkat", .file = { 0, 1 } },  { "execveat", .file = { 0, 1 } },
 };
+
+static inline bool call_renames(const struct watched_call *call)
+{
+	return call->new_name.path > 0;
+}

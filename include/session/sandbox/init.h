@@ -4,9 +4,9 @@
 #include "session/sandbox/namespaces.h"
 #include "session/sandbox/sandbox.h"
 
-/* Builds the sandbox in stages, and then serves. */
+/* Builds the sandbox in stages, and then serves. An empty `system` stands for the usual one. */
 _Noreturn void init_main(int supervisor, const struct sandbox_options *options,
-			 struct identity user);
+			 struct identity user, struct mounts *system);
 
 /*
  * Answers the supervisor, and whoever connects to `listener` if that is above 0. Returns when the

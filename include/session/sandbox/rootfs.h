@@ -3,6 +3,11 @@
 
 #include "session/sandbox/mounts.h"
 
+#include <sys/mount.h>
+
+#define MOUNT_INERT (MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV)
+#define MOUNT_SEALED (MOUNT_INERT | MOUNT_ATTR_RDONLY)
+
 /* A mount whose content an agent chose. */
 struct untrusted {
 	uint64_t id;

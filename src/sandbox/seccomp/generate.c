@@ -107,7 +107,7 @@ static void print_watcher(const char *name, bool everything)
 
 	check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW), "action");
 	for (size_t i = 0; i < ARRAY_SIZE(watched_calls); i++)
-		if (everything || watched_calls[i].renames)
+		if (everything || call_renames(&watched_calls[i]))
 			add_rule(filter, SCMP_ACT_NOTIFY, watched_calls[i].name);
 	print(filter, name);
 }
