@@ -35,7 +35,7 @@ static size_t before_comment(const char *text)
 	return len;
 }
 
-static int split_quoted(const char *line, struct strings *values, struct error *err)
+static int unquote(const char *line, char **text, struct error *err)
 {
 	const char *end = strchr(line + 1, *line);
 
@@ -45,46 +45,53 @@ static int split_quoted(const char *line, struct strings *values, struct error *
 		refuse(err, EINVAL, "there is more after the closing quote");
 		return hint(err, "give each value a line of its own");
 	}
-	strings_adopt(values, xstrndup(line + 1, end - line - 1));
+	*text = xstrndup(line + 1, end - line - 1);
 	return 0;
 }
 
-static int split_plain(const struct value_type *type, const char *line, struct strings *values,
-		       struct error *err)
+static int uncomment(const struct value_type *type, const char *line, char **text,
+		     struct error *err)
 {
-	AUTO_FREE char *text = xstrndup(line, before_comment(line));
-	char *rest = text;
-
-	if (type->words && strchr(text, '=') && !streq(text, line)) {
+	*text = xstrndup(line, before_comment(line));
+	if (type->words && strchr(*text, '=') && !streq(*text, line)) {
 		refuse(err, EINVAL, "is '%s' a comment or a part of the value?",
-		       quote(line + strlen(text) + 1));
+		       quote(line + strlen(*text) + 1));
 		return hint(err, "put the value in double quotes");
 	}
-	if (type->one_word && text[strcspn(text, ", \t")]) {
-		refuse(err, EINVAL, "is '%s' one value or several?", quote(text));
+	if (type->one_word && strpbrk(*text, ", \t")) {
+		refuse(err, EINVAL, "is '%s' one value or several?", quote(*text));
 		return hint(err, "give each a line of its own, or put one in double quotes");
 	}
-	if (!type->words || strchr(text, '='))
-		strings_add(values, text);
-	else
-		for (char *word; (word = strtok_r(rest, ", \t", &rest));)
-			strings_add(values, word);
+	/* Pasted from a web page, these would make a pattern that hides nothing. */
+	if (type->one_word &&
+	    (strstr(*text, "\u00a0") || strstr(*text, "\u201c") || strstr(*text, "\u2018"))) {
+		refuse(err, EINVAL, "'%s' has a no-break space or a curly quote", quote(*text));
+		return hint(err, "if it is a part of the name, put the value in double quotes");
+	}
 	return 0;
 }
 
 int key_split(const struct key *key, const char *line, struct strings *values, struct error *err)
 {
-	int r = 0;
+	AUTO_FREE char *text = NULL;
+	int r;
 
-	if (key->type->verbatim)
+	if (key->type->verbatim) {
 		strings_add(values, line);
-	else if (*line == '"' || *line == '\'')
-		r = split_quoted(line, values, err);
+		return 0;
+	}
+	r = *line == '"' || *line == '\'' ? unquote(line, &text, err)
+					  : uncomment(key->type, line, &text, err);
+	if (r < 0)
+		return wrap(err, "%s", key->name);
+	if (!key->type->words || strchr(text, '='))
+		strings_add(values, text);
 	else
-		r = split_plain(key->type, line, values, err);
-	if (r >= 0 && !values->len)
+		for (char *rest = text, *word; (word = strtok_r(rest, ", \t", &rest));)
+			strings_add(values, word);
+	if (!values->len)
 		strings_add(values, "");
-	return r < 0 ? wrap(err, "%s", key->name) : 0;
+	return 0;
 }
 
 int key_set(const struct key *key, void *object, const char *value, const char *dir,

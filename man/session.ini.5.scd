@@ -1,0 +1,445 @@
+session.ini(5)
+
+# NAME
+
+session.ini - settings, agent profiles and hooks for session(1)
+
+# SYNOPSIS
+
+_/etc/session/config.ini_++
+_$XDG_CONFIG_HOME/session/config.ini_++
+_PROJECT/.session.ini_++
+_/etc/session/profiles/NAME.ini_++
+_$XDG_CONFIG_HOME/session/profiles/NAME.ini_
+
+# DESCRIPTION
+
+The common case needs no settings. *session config* shows each value with its
+file and line, and the mounts that result. *session trace* finds the settings
+that a command lacks.
+
+```
+# ~/.config/session/config.ini
+hide = .env
+pre-commit = /usr/share/session/hooks/refuse-secrets
+
+[project ~/work/shop]
+net = allow
+allow-host = @npm, mirror.example.com
+host-port = 5432
+ro = ~/work/design-system
+env-command = ANTHROPIC_API_KEY=pass show shop/anthropic
+```
+
+Settings apply in this order. A later value replaces an earlier one, or adds to
+a list.
+
+. The system's file.
+. The user's file.
+. Its sections *[project* _PATH_*]*, for the projects at or below _PATH_.
+. The project's _.session.ini_.
+. Flags of *session run*.
+
+## Trust
+
+Anyone may have written a project's file, so at first it can only tighten: it can
+add to *hide* and *hold*, choose a more closed *net*, and turn a switch off.
+Its other lines are ignored, and *run* says so.
+
+*session trust* accepts the file's exact content, for that project's path. Any
+change ends the trust, as does *session trust --revoke*. A trusted file can run
+commands on the host, so read it first. Trust does not cover the scripts that
+it names. The file must not be a symlink.
+
+## Syntax
+
+A line is _KEY_ *=* _VALUE_, a section's name in brackets, or a comment that
+starts with *#* or *;*. Keys stand before the first section, or under
+*[session]*. Their letter case does not matter, nor does indentation, a byte
+order mark or the kind of line end. A file is UTF-8, and at most 1 MB. A line
+may have any length.
+
+Repeat a key to add to a list. Hosts, ports and names of variables may also
+share a line, with spaces or commas between them.
+
+A comment may follow a value, after a space. Quotes keep *#* and *;* in a
+value, and spaces or commas in a pattern. A command is the whole rest of its
+line.
+
+_PATH_
+	Relative to the project. It may start with *~*, *$NAME*, *${NAME}* or
+	*${NAME:-*_PATH_*}*.
+
+_PATTERN_
+	As in *gitignore*(5), from the top of the project.
+
+_SIZE_, _TIME_
+	Such as *500 MB* or *2G*, in powers of 1024; *12h* or *30 days*.
+
+*yes*|*no*
+	Also *on*, *off*, *true*, *false*, *1* and *0*.
+
+A mistake stops the command, with the file, the line and the nearest valid key.
+
+# KEYS
+
+## What a session sees
+
+*ro* = _PATH_
+	Shows a file or directory of the host, read-only. One that is missing is
+	reported and passed over.
+
+*rw* = _PATH_
+	The same, but writes go straight to the host. No diff shows them, and no
+	discard takes them back.
+
+*hide* = _PATTERN_
+	Leaves paths of the project out of new sessions, with no stub. A commit
+	never touches them. What git has committed can still be read from history.
+
+*env* = _NAME_ | _PREFIX_\* | _NAME_=_VALUE_
+	Passes variables, or sets one. Without it, a command gets only those for
+	the terminal, the locale, certificates and toolchains, and its profile's.
+
+*env-file* = _NAME_=_PATH_++
+*env-command* = _NAME_=_COMMAND_
+	Sets a variable to the first line of a file, or of what a shell command
+	prints on the host. Every command that starts in a session of the project
+	gets it anew. The value is never stored or logged.
+
+*profile* = _NAME_
+	Uses this profile for every command. See *AGENTS*.
+
+*toolchains* = *yes*|*no* (default *yes*)
+	See *TOOLCHAINS*. With *no*, a session gets only git's identity, and the
+	command's own program.
+
+*ssh-agent* = *yes*|*no* (default *no*)
+	Forwards *$SSH_AUTH_SOCK*, and shows _~/.ssh/known_hosts_. The agent cannot
+	read your keys, but it can use all of them while it runs.
+
+*gpu* = *yes*|*no* (default *no*)
+	Passes the devices for rendering and computing, such as _/dev/dri/renderD128_,
+	_/dev/kfd_ and _/dev/nvidia0_. Their drivers are much kernel code for a
+	sandbox to reach.
+
+*directory-renames* = *yes*|*no* (default *yes*)
+	With *no*, renaming a directory that was there at the start fails with
+	EXDEV, and the seccomp listener that makes it work is free for another use.
+
+There is no key for Docker's socket. Whoever can reach it can mount the host's
+root in a container, so no sandbox would be left.
+
+## Network
+
+*net* = *public*|*allow*|*none*|*host* (default *public*)
+	*public* reaches the internet, but not this machine or private networks.
+	*allow* reaches only the profile's hosts and those listed. *host* shares the
+	host's network.
+
+*allow-host* = _HOST_
+	A name, \*._SUFFIX_, an address or a CIDR range, each with an optional
+	:_PORT_. *@npm*, *@pip* and *@cargo* stand for the registries that those
+	tools are set to use. *session allow --save* adds such a line.
+
+*host-port* = _PORT_
+	Lets a session reach that port of the host's loopback.
+
+*publish* = _PORT_
+	Puts a session's port on the same number at the host's 127.0.0.1.
+
+## Freezing and committing
+
+*hold* = _PATTERN_
+	Adds to the *HELD PATHS*. Letter case is ignored, and a pattern applies at
+	any depth unless it starts with a slash. *!*_PATTERN_ releases paths, the
+	built-in ones too.
+
+*packages* = _PATTERN_
+	Adds to _node_modules_ and _.venv_: ignored directories whose files are
+	written once. Without reflinks they are hard-linked and not copied, so a
+	session does see a file there that the host overwrites in place.
+
+*copy-limit* = _SIZE_ (default *2 GB*)
+	An ignored directory with more than this to copy is left out of sessions.
+
+*include* = _PATTERN_
+	Copies such a directory whatever its size.
+
+*trash-size* = _SIZE_ (default *2 GB*)++
+*trash-age* = _TIME_ (default *14 days*)
+	Bounds on what *session undo* can bring back. The newest entry always stays.
+
+# HELD PATHS
+
+These make the host run code unasked, so a commit applies them only with
+*--allow*, or after a yes in *review*. They are held in every directory and in
+either letter case. So is a file or symlink in the place of a directory above
+one, and the place in the project that one at its top is a symlink to.
+
+Repositories
+	A nested _.git_, _.hg_, _.jj_ or _.sl_; any file named _HEAD_
+
+Git's hooks
+	The target of *core.hooksPath*; _.husky_, _.githooks_,
+	_.pre-commit-config.yaml_; lefthook's files
+
+Shells
+	_.envrc_, _.direnv_, _.autoenv_; mise's files
+
+Agents
+	_.mcp.json_; settings, hooks, skills, commands, agents and plugins in
+	_.claude_; _.codex_, _.gemini_, _.agents_, _.opencode_, _opencode.json_,
+	_.aider.conf.yml_; the servers and hooks of Cursor, Copilot, Kiro and Roo
+
+Editors
+	Tasks, settings, launch and MCP files in _.vscode_; a _.code-workspace_ file;
+	_.idea_, _.zed_, _.helix_, _.devcontainer_, _.exrc_, _.vimrc_, _.nvim.lua_,
+	_.lazy.lua_, _.dir-locals.el_
+
+Sessions
+	_.session.ini_
+
+Code that runs when you ask, such as a Makefile or the scripts in _package.json_,
+is not held.
+
+# HOOKS
+
+*pre-run*, *post-run*, *pre-commit*, *post-commit*, *post-discard* = _COMMAND_
+	Runs a shell command on the host, in the project's directory, with no input
+	and with its output on stderr. Several run in order, until one fails.
+
+A *pre-run* or *pre-commit* hook that fails stops the command, with nothing
+changed. For the others a failure is a warning. Hooks may call *session*, which
+then runs no hooks. They get your environment, and:
+
+*SESSION_HOOK*
+	The hook's key.
+
+*SESSION_HOOK_NAME*, *SESSION_HOOK_PROJECT*
+	The session's name, and the project's path.
+
+*SESSION_HOOK_PROGRAM*
+	The path of *session* itself.
+
+*SESSION_HOOK_STATUS*
+	For *post-run*, the command's exit status.
+
+*SESSION_HOOK_DETACHED*
+	Set around a run with *-d*.
+
+Three hooks are installed in _PREFIX/share/session/hooks_:
+
+*test-before-commit* _COMMAND_...
+	For *pre-commit*. Runs the tests in a fork of the session, so that nothing
+	they write is committed.
+
+*refuse-secrets*
+	For *pre-commit*. Stops a diff that adds a private key or a well-known kind
+	of token, unless the line says "not a secret". It reads *session diff*, so
+	it misses one that a git commit adds and a later one removes.
+
+*notify*
+	For *post-run*. Calls *notify-send*(1) when a detached session ends.
+
+# TOOLCHAINS
+
+A session's home starts empty, and then gets:
+
+Programs
+	The directories on *PATH*, read-only, with the installations that they
+	belong to and the targets of their symlinks; and the versions that nvm, fnm,
+	Volta, mise, asdf, rustup, pyenv, uv, rbenv and SDKMAN keep. The home itself,
+	_~/.local_ and the like are never shown for being on *PATH*.
+
+Caches
+	Those of npm, pnpm, Yarn, Bun, cargo, pip, uv, Go, Maven and Gradle, as
+	overlays whose changes are never committed. A cache is not frozen. When there
+	are many, those that the project shows no sign of using start empty.
+
+Dotfiles
+	Copies of git's configuration with its includes, of the shell's start-up
+	files, and of the package managers' settings. Signing is off. The copies lose
+	the values of names such as *GITHUB_TOKEN*, passwords in URLs, and words
+	shaped like keys. That goes by looks: a short password under a plain name is
+	copied, so keep such things in a file that the start-up file sources.
+
+Files that exist to hold tokens, such as _~/.git-credentials_, _~/.netrc_ and
+cargo's _credentials.toml_, are never shown.
+
+# AGENTS
+
+A profile tells what an agent needs. It is picked by the command's name, or by
+*--profile*. Those for *claude*, *codex* and *gemini* are built in. Every command
+gets a snapshot of each agent's state, but only one with the profile gets its
+keys and its login.
+
+## State
+
+A session sees an agent's settings, and this project's conversations and
+history. It does not see other projects', nor the host's login. On a commit:
+
+[[ *Claude Code*
+:[ *Codex*
+:[ *Gemini CLI*
+:[ *Result*
+|  transcripts, plans, tasks, file history
+:  rollouts
+:  chats
+:  applied
+|  _history.jsonl_
+:  _history.jsonl_
+:  -
+:  new lines added
+|  the project's memory
+:  -
+:  the project's memory
+:  shown as a patch, applied
+|  settings, _CLAUDE.md_, hooks, skills, plugins
+:  _config.toml_, _AGENTS.md_, hooks, rules, skills
+:  settings, _GEMINI.md_, commands, extensions
+:  held
+
+All else is dropped, as are deletions of records. Held entries that are symlinks
+into a repository of dotfiles resolve, and are read-only.
+
+Each session has a private copy of _~/.claude.json_, with its flags, its
+preferences and the trust in this project. It has no keys and no MCP servers,
+since those often carry tokens. To pass the servers, put this in
+_~/.config/session/profiles/claude.ini_:
+
+```
+[file]
+copy = mcpServers projects/{project}/mcpServers
+```
+
+## Logins
+
+API keys and long-lived tokens pass from the environment. Otherwise, log in once
+inside any session. That login serves all later and parallel sessions, of every
+project. It is apart from the host's, because a refresh token works only once:
+a copy would log the host out.
+
+Between runs only the credential is kept, in the store. When the agent names
+another account than before, *run* says so. An agent that swaps the credential
+and hides it is noticed only when an agent next names the account.
+*session logout* clears the login.
+
+# PROFILES
+
+A file _profiles/NAME.ini_ adds a profile, or adds to the one of that name.
+
+```
+command = helper
+key = HELPER_API_KEY
+host = api.helper.example
+
+[state]
+path = ~/.helper
+hold = /config.toml
+collect = /chats/*
+```
+
+*command* = _NAME_...
+	The programs that it is picked for.
+
+*env* = ...
+	As in the settings.
+
+*key* = _NAME_...
+	Variables that pass, and that make a login needless.
+
+*url* = _NAME_...
+	Variables that pass, and that hold the provider's base URL. The network
+	allows it, even on loopback or a private address.
+
+*host* = _HOST_...
+	What it reaches with *net = allow*.
+
+*publish* = _PORT_...
+	For a login's callback.
+
+*ro* = _PATH_
+	Shown if it exists.
+
+## [state]
+
+*path* = _PATH_
+	The agent's directory.
+
+*variable* = _NAME_
+	A variable that moves it, and so passes to every command.
+
+*per-project* = _DIRECTORY_
+	Holds a directory for each project. In patterns, *{project}* stands for this
+	project's. That is the one named after its path, with a dash for each
+	character that is no letter or digit.
+
+*owner-file* = _NAME_
+	Or else the one where this file holds the project's path.
+
+*marker* = _MEMBER_
+	The member that holds the project's path in a line of JSON.
+
+The other keys are patterns. The first in this table that matches a path
+decides, and *hide* is the default.
+
+[[ *Key*
+:[ *A session sees*
+:[ *A commit*
+|  *hide*
+:  nothing
+:  drops it
+|  *hold*
+:  all
+:  holds it
+|  *ordinary*
+:  all
+:  shows and applies it
+|  *append*
+:  recent lines with the marker
+:  adds the new lines
+|  *keep-marked*
+:  files whose first line has the marker
+:  applies it
+|  *keep*
+:  all
+:  applies it
+|  *collect*
+:  nothing
+:  applies it
+|  *show*
+:  all
+:  drops it
+
+## [file]
+
+*path* = _PATH_
+	A JSON file of which each session gets a private copy. The copy has the
+	booleans and numbers at its top.
+
+*copy* = _MEMBER_...
+	Further members, as paths such as *projects/{project}/trusted*.
+
+*remember* = _MEMBER_...
+	Answers given in one session that later sessions get too.
+
+## [login]
+
+*file* = _NAME_
+	The credential, in the directory that sessions share at _/run/login_.
+
+*variable* = _NAME_
+	Tells the agent of that directory. Without it, the credential is a symlink
+	in the agent's state.
+
+*account* = _MEMBER_++
+*account-file* = _PATH_
+	What names the account: in the credential, or in this JSON file.
+
+*how* = _TEXT_
+	How to log in, for the first run's hint.
+
+# SEE ALSO
+
+*session*(1), *session-security*(7), *gitignore*(5)

@@ -1,0 +1,53 @@
+#!/usr/bin/env bats
+
+load agents
+
+# credential NAME: a login whose access token has expired.
+credential() {
+	jq -n --arg name "$1" '{claudeAiOauth: {accessToken: "expired", refreshToken: $name,
+		expiresAt: 1, scopes: ["user:inference", "user:profile"], subscriptionType: "pro"}}'
+}
+
+serve_tokens() {
+	local hosts=(platform.claude.com api.anthropic.com) key=$BATS_TEST_TMPDIR/key.pem
+
+	export NODE_EXTRA_CA_CERTS=$BATS_TEST_TMPDIR/certificate.pem
+	openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=mock \
+		-addext "subjectAltName=DNS:${hosts[0]},DNS:${hosts[1]}" \
+		-keyout "$key" -out "$NODE_EXTRA_CA_CERTS" 2>/dev/null
+	cat "$NODE_EXTRA_CA_CERTS" >>"$key"
+	echo "127.0.0.1 ${hosts[*]}" >>"$NETWORK_DIR/hosts"
+	network_admin sh -c 'echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start'
+	start_provider --certificate "$key"
+}
+
+@test "three parallel sessions survive a refresh, and the host's login is untouched" {
+	serve_tokens
+	unset ANTHROPIC_API_KEY
+	mkdir ~/.claude
+	credential host >~/.claude/.credentials.json
+
+	run ! session run --rm --net host -- "${CLAUDE[@]}" 'run <<true>>'
+	says 'log in once'
+	# shellcheck disable=SC2016
+	credential shared | session run --profile claude -- \
+		sh -c 'cat >"$CLAUDE_SECURESTORAGE_CONFIG_DIR/.credentials.json"'
+
+	for name in a b c; do
+		background session run -n $name --net host -- "${CLAUDE[@]}" "run <<touch $name>>"
+		agents+=($!)
+	done
+	for pid in "${agents[@]}"; do
+		wait "$pid"
+	done
+	for name in a b c; do
+		session commit $name
+	done
+	session run --commit --net host -- "${CLAUDE[@]}" 'run <<touch later>>'
+
+	ls a b c later
+	same "$(jq -r '.refreshed // empty' "$REQUESTS")" shared
+	same "$(jq -r '.key // empty' "$REQUESTS" | sort -u)" 'Bearer access-after-shared'
+	same "$(cat ~/.claude/.credentials.json)" "$(credential host)"
+	same "$(ls -A "$STORE/logins/claude")" .credentials.json
+}

@@ -1,0 +1,204 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016
+# Agents' state and logins, with a shell playing the agent. tests/agents has the real ones.
+
+load ../lib/common
+load ../lib/settings
+
+setup() {
+	scratch_home
+	MINE=projects/${PROJECT//[^a-zA-Z0-9]/-}
+	export ANTHROPIC_API_KEY=made-up
+}
+
+claude() {
+	session run -n "$1" --profile claude --env "MINE=$MINE" -- sh -ec "cd ~/.claude; $2"
+}
+
+history_line() {
+	jq -cn --arg text "$1" --arg project "$2" '{display: $text, project: $project}'
+}
+
+@test "a session sees its project's records, and no other's, nor the login" {
+	put ~/.claude/"$MINE"/1.jsonl visible-1
+	put ~/.claude/CLAUDE.md visible-2
+	put ~/.claude/history.jsonl "$(history_line visible-3 "$PROJECT")" \
+		"$(history_line private "$PROJECT-2")"
+	put ~/.codex/sessions/2027/01/01/rollout-1.jsonl "{\"cwd\":\"$PROJECT\"}" visible-4
+	put ~/.codex/sessions/2027/01/01/rollout-2.jsonl "{\"cwd\":\"$HOME\"}" \
+		"{\"cwd\":\"$PROJECT\"}" private
+	for path in .claude/{"$MINE-2/1.jsonl",.credentials.json,file-history/1/a,backups/a,unknown} \
+		.codex/{auth.json,state.sqlite} .gemini/{oauth_creds.json,.env,tmp/other/chats/1}; do
+		put ~/"$path" private
+	done
+
+	for profile in '' claude codex gemini; do
+		run -0 inside ${profile:+--profile $profile} 'grep -rhoE "visible-.|private" ~ | sort'
+		says $'visible-1\nvisible-2\nvisible-3\nvisible-4'
+		lacks private
+	done
+	run ! grep -rqs private "$STORE"/projects/*/layers
+}
+
+@test "a session's copy of ~/.claude.json has the trust, and no secrets" {
+	jq -n --arg mine "$PROJECT" --arg other "$HOME/private" '{
+		hasCompletedOnboarding: true, theme: "dark", primaryApiKey: "private",
+		oauthAccount: {emailAddress: "private"}, mcpServers: {a: {env: {K: "private"}}},
+		projects: {($mine): {hasTrustDialogAccepted: true, history: ["private"]},
+			($other): {hasTrustDialogAccepted: true}}}' >~/.claude.json
+	run -0 inside 'cat ~/.claude.json'
+	lacks private
+	jq -e '.hasCompletedOnboarding and .theme == "dark" and .projects[].hasTrustDialogAccepted' \
+		<<<"$output"
+
+	echo '{"theme": "light"}' >~/.claude.json
+	same "$(inside 'jq -c . ~/.claude.json')" '{"theme":"light"}'
+	echo '{"theme": ' >~/.claude.json
+	inside 'test ! -e ~/.claude.json'
+}
+
+@test "a trust prompt that was accepted in one session is not asked in the next" {
+	claude first 'jq -n --arg p "$OLDPWD" "{mcpServers: {a: 1}, projects: {
+		(\$p): {hasTrustDialogAccepted: true, allowedTools: [1]},
+		\"/\": {hasTrustDialogAccepted: true}}}" >~/.claude.json'
+	session discard first
+	same "$(claude second 'jq -c . ~/.claude.json')" \
+		"{\"projects\":{\"$PROJECT\":{\"hasTrustDialogAccepted\":true}}}"
+	[ ! -e ~/.claude.json ]
+	mkdir ~/other && cd ~/other
+	claude third '! grep -s true ~/.claude.json'
+}
+
+@test "a commit keeps records, holds settings and drops the rest" {
+	put ~/.claude/"$MINE"/old.jsonl old
+	put ~/.claude/settings.json {}
+	claude s 'rm $MINE/old.jsonl; echo new >$MINE/new.jsonl; echo changed >settings.json
+		mkdir $MINE/memory plans shell-snapshots projects/-other
+		echo noted >$MINE/memory/MEMORY.md; touch plans/a shell-snapshots/a projects/-other/a
+		echo stolen >.credentials.json'
+	run -0 session diff s
+	says +noted
+	says +changed
+	lacks +new
+
+	run -0 session commit s
+	says settings.json
+	cd ~/.claude
+	same "$(find . -type f | sort)" "$(printf './%s\n' plans/a settings.json \
+		"$MINE"/{memory/MEMORY.md,new.jsonl,old.jsonl} | sort)"
+	same "$(cat settings.json)" {}
+}
+
+@test "parallel sessions' history lines all arrive, once" {
+	put ~/.claude/history.jsonl "$(history_line old "$PROJECT")" "$(history_line other /other)"
+	for name in a b; do
+		claude $name "echo '$(history_line $name "$PROJECT")' >>history.jsonl"
+	done
+	history_line host "$PROJECT" >>~/.claude/history.jsonl
+	session commit b
+	session commit a
+	same "$(jq -r .display ~/.claude/history.jsonl)" $'old\nother\nhost\nb\na'
+}
+
+@test "a symlink among an agent's records is held, and shows later sessions nothing" {
+	put ~/private/key secret
+	claude s 'mkdir -p $MINE; ln -s ~/private $MINE/x.jsonl; ln -s ~/private plans'
+	session commit s
+	[ ! -L ~/.claude/"$MINE"/x.jsonl ]
+	[ ! -L ~/.claude/plans ]
+
+	mkdir -p ~/.claude/"$MINE"
+	ln -s ~/private ~/.claude/"$MINE"/x.jsonl
+	inside 'test ! -e ~/private'
+}
+
+@test "entries that are symlinks into dotfiles resolve, and stay symlinks" {
+	put ~/dotfiles/claude/CLAUDE.md rules
+	put ~/dotfiles/skills/one/SKILL.md skill
+	put ~/dotfiles/private secret
+	put ~/data/projects/-other/1.jsonl secret
+	mkdir -p ~/.claude/skills
+	ln -s ../dotfiles/claude/CLAUDE.md ~/.claude/CLAUDE.md
+	ln -s ~/dotfiles/skills/one ~/.claude/skills/one
+	ln -s ~/data/projects ~/.claude/projects
+
+	run -0 claude s 'cat CLAUDE.md skills/one/SKILL.md; ! grep -Rs secret ~ || exit
+		mkdir $MINE; echo new >$MINE/1.jsonl'
+	says $'rules\nskill'
+	[ ! -e ~/data/"$MINE" ]
+	session commit s
+	same "$(cat ~/data/"$MINE"/1.jsonl)" new
+	[ -L ~/.claude/CLAUDE.md ]
+	[ -L ~/.claude/projects ]
+}
+
+@test "~/.claude itself can be a symlink, in a home that is one" {
+	put ~/dotfiles/shared.md rules
+	mkdir ~/dotfiles/claude
+	ln -s ../shared.md ~/dotfiles/claude/CLAUDE.md
+	ln -s dotfiles/claude ~/.claude
+	ln -s "$HOME" "$BATS_TEST_TMPDIR/link"
+	HOME=$BATS_TEST_TMPDIR/link
+
+	run -0 claude s 'cat CLAUDE.md; mkdir -p $MINE; echo new >$MINE/1.jsonl'
+	says rules
+	session commit s
+	same "$(cat ~/dotfiles/claude/"$MINE"/1.jsonl)" new
+	[ -L ~/.claude ]
+}
+
+@test "in a repository of dotfiles, what an agent's settings link to is held" {
+	put claude/settings.json {}
+	mkdir ~/.claude
+	ln -s "$PROJECT/claude/settings.json" ~/.claude/settings.json
+	claude s 'echo changed >settings.json'
+	run -0 session commit s
+	says claude/settings.json
+	same "$(cat claude/settings.json)" {}
+}
+
+@test "gigabytes of other projects' records are neither copied nor walked" {
+	put ~/.claude/CLAUDE.md rules
+	mkdir -p ~/.claude/projects/-other/walked
+	truncate -s 8G ~/.claude/projects/-other/1.jsonl ~/.claude/history.jsonl
+	claude s 'test -e CLAUDE.md'
+	same "$(find "$STORE" -size +1M)" ''
+	run ! grep -qs walked "$STORE"/projects/*/layers/*.manifest
+	grep -qs CLAUDE.md "$STORE"/projects/*/layers/*.manifest
+}
+
+log_in() {
+	inside --profile codex "echo '{\"tokens\": {\"account_id\": \"$1\"}}' >~/.codex/auth.json"
+}
+
+@test "one login serves later sessions of its profile, until logout" {
+	put ~/.codex/auth.json host
+	run -0 inside --profile codex 'test ! -e ~/.codex/auth.json'
+	says 'log in once'
+	run -0 log_in first
+	says 'later sessions share this codex login (first)'
+
+	mkdir ~/other && cd ~/other
+	run -0 inside --profile codex 'cat ~/.codex/auth.json'
+	says '"first"'
+	lacks login
+	inside 'test ! -e ~/.codex/auth.json -a ! -e /run/login'
+	inside --profile claude '! grep -Rs first /run/login ~/.codex'
+
+	session logout codex
+	inside --profile codex 'test ! -e ~/.codex/auth.json'
+	same "$(cat ~/.codex/auth.json)" host
+}
+
+@test "a change of account is reported" {
+	log_in first
+	run -0 log_in second
+	says "changed from 'first' to 'second'"
+}
+
+@test "only the credential lasts in the shared login" {
+	inside --profile claude 'cd /run/login; echo {} >.credentials.json; mkdir -m 0 d; touch x; chmod 0 .'
+	same "$(inside --profile claude 'ls -A /run/login')" .credentials.json
+	inside --profile claude 'ln -sf ~/.profile /run/login/.credentials.json'
+	same "$(inside --profile claude 'ls -A /run/login')" ''
+}

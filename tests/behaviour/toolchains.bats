@@ -1,0 +1,151 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016
+# Tools under the home, laid out as their installers do. tests/agents builds with real ones.
+
+load ../lib/common
+load ../lib/settings
+
+@test "an installation on PATH runs, read-only, with what lies beside its programs" {
+	program ~/sdk/tool-1/bin/tool 'cat "${0%/*}/../lib/a" "${0%/*}/../VERSION"'
+	put ~/sdk/tool-1/lib/a library
+	put ~/sdk/tool-1/VERSION 1
+	put ~/sdk/private secret
+	PATH=~/sdk/tool-1/bin:$PATH
+	same "$(inside tool)" $'library\n1'
+	inside 'test ! -e ~/sdk/private && ! touch ~/sdk/tool-1/lib/a'
+}
+
+@test "links in ~/.local/bin work, and show nothing else of ~/.local" {
+	program ~/.local/share/claude/versions/2 'echo native'
+	program ~/.local/share/pipx/venvs/lint/bin/lint 'cat "$(dirname "$(realpath "$0")")/../lib/a"'
+	put ~/.local/share/pipx/venvs/lint/lib/a linted
+	put ~/.local/share/keyrings/login secret
+	mkdir ~/.local/{bin,lib}
+	ln -s ../share/claude/versions/2 ~/.local/bin/native
+	ln -s lint ~/.local/share/pipx/venvs/current
+	ln -s ~/.local/share/pipx/venvs/current/bin/lint ~/.local/bin/lint
+	ln -s ../share/keyrings/login ~/.local/bin/no-program
+	PATH=~/.local/bin:$PATH
+	same "$(inside 'native; lint')" $'native\nlinted'
+	inside 'test ! -e ~/.local/share/keyrings -a ! -e ~/.local/state/session'
+}
+
+@test "the home, ~/.local or a checkout is not shown for being on PATH" {
+	program ~/tool 'echo ran'
+	put ~/.ssh/key secret
+	put ~/.local/share/private secret
+	program ~/src/other/bin/other 'echo other'
+	put ~/src/other/lib/a library
+	put ~/src/other/.env secret
+	mkdir ~/src/other/.git
+	PATH=$HOME:~/.local:~/.local/share:~/src/other/bin:$PATH
+	same "$(inside 'other; grep -rs secret ~ || true')" other
+	same "$(session run --rm tool)" ran
+}
+
+@test "a directory that is on PATH through a symlink works" {
+	program ~/.local/share/fnm/versions/20/bin/tool 'echo ran'
+	mkdir "$BATS_TEST_TMPDIR/shells"
+	ln -s ~/.local/share/fnm/versions/20 "$BATS_TEST_TMPDIR/shells/1"
+	PATH=$BATS_TEST_TMPDIR/shells/1/bin:$PATH
+	same "$(inside tool)" ran
+}
+
+@test "the command's package and interpreter are found wherever they are" {
+	program ~/runtime/bin/interpret 'cat "$(dirname "$(realpath "$1")")/../dependency/a"'
+	put ~/apps/node_modules/app/main '#!/usr/bin/env -S interpret'
+	put ~/apps/node_modules/dependency/a found
+	chmod +x ~/apps/node_modules/app/main
+	ln -s apps/node_modules/app/main ~/app
+	user_settings 'toolchains = no'
+	PATH=~/runtime/bin:$PATH
+	same "$(session run --rm ~/app)" found
+	inside 'test ! -e ~/runtime -a ! -e ~/apps'
+}
+
+@test "version managers' shims reach their versions" {
+	program ~/.pyenv/shims/snake 'exec ~/.pyenv/versions/3/bin/snake'
+	program ~/.pyenv/versions/3/bin/snake 'echo pyenv'
+	program ~/.local/share/mise/shims/gem 'exec ~/.local/share/mise/installs/gem/1/gem'
+	program ~/.local/share/mise/installs/gem/1/gem 'echo mise'
+	program ~/.cargo/bin/crab 'exec ~/.rustup/toolchains/$(cat ~/.rustup/settings.toml)/bin/crab'
+	program ~/.rustup/toolchains/stable/bin/crab 'echo rustup'
+	put ~/.rustup/settings.toml stable
+	PATH=~/.pyenv/shims:~/.local/share/mise/shims:~/.cargo/bin:$PATH
+	same "$(inside 'snake; gem; crab')" $'pyenv\nmise\nrustup'
+}
+
+@test "caches are warm and writable, and never committed" {
+	put ~/.npm/_cacache/a warm
+	put ~/.cargo/registry/a warm
+	put ~/go/pkg/mod/a warm
+	touch go.mod
+	before=$(snapshot ~/.npm && snapshot ~/.cargo && snapshot ~/go)
+	agent s 'for cache in .npm/_cacache .cargo/registry go/pkg/mod; do
+			grep -q warm ~/$cache/a; echo changed >~/$cache/a; touch ~/$cache/b
+		done; touch ~/.cargo/.package-cache ~/.npm/log file'
+	agent s 'grep -q changed ~/go/pkg/mod/a'
+	session commit s --ignored
+	same "$(snapshot ~/.npm && snapshot ~/.cargo && snapshot ~/go)" "$before"
+}
+
+@test "with every cache and agent in the home, a session stays under 256 KB" {
+	mkdir -p ~/{.claude,.codex,.gemini,.npm/_cacache,.cargo/{registry,git},go/pkg/mod} \
+		~/{.m2/repository,.gradle/wrapper,.cache/{pip,uv,yarn},.bun/install/cache}
+	for name in .profile .bashrc .zshrc .npmrc .claude.json; do
+		put ~/$name '{"a": true}'
+	done
+	put ~/.m2/repository/a warm
+	touch pom.xml
+	git_project
+	agent first true
+	settle
+	before=$(du -sk "$STORE" | cut -f1)
+	agent second 'test -e ~/.m2/repository/a'
+	settle
+	(($(du -sk "$STORE" | cut -f1) - before < 256))
+}
+
+@test "tokens beside the tools stay hidden, and the rest of their set-up works" {
+	program ~/.cargo/bin/crab true
+	put ~/.cargo/credentials.toml 'token = "secret"'
+	put ~/.cargo/config.toml '[registry]' 'token = "secret"' '[build]' 'jobs = 3'
+	put ~/.npmrc 'save-exact=true' '//mirror.example/:_authToken=secret'
+	put ~/.git-credentials https://me:secret@example.com
+	put ~/.config/git/credentials https://me:secret@example.com
+	put ~/.netrc 'password secret'
+	put ~/.bashrc 'alias hello="echo hello"' 'if true; then export GH_TOKEN="secret"; fi'
+	git config --global url.https://me:secret@example.com/.insteadOf https://example.com/
+	git config --global http.extraHeader 'Authorization: secret'
+	PATH=~/.cargo/bin:$PATH
+
+	run -0 inside 'grep -rs secret ~ || true; cat ~/.npmrc ~/.cargo/config.toml; bash -ic hello'
+	lacks secret
+	says save-exact=true
+	says 'jobs = 3'
+	says hello
+}
+
+@test "git knows the user, through includes, and does not sign" {
+	put ~/dotfiles/work.inc '[user]' 'email = work@example.com' '[core]' 'excludesFile = ~/.ignored'
+	put ~/.ignored '*.swp'
+	git config --global 'includeIf.gitdir:/tmp/.path' dotfiles/work.inc
+	git config --global commit.gpgSign true
+	git config --global core.autocrlf input
+	same "$(inside 'git init -q /tmp/new; cd /tmp/new; touch a a.swp; git add .; git commit -qm a
+		git log --format="%an %ae"; git ls-files; git config core.autocrlf')" \
+		$'Tester work@example.com\na\ninput'
+}
+
+@test "a resumed session's home is never written through the agent's symlinks" {
+	put ~/.bashrc mine
+	put ~/victim/file mine
+	agent s 'ln -sf ~/victim/file ~/.bashrc; ln -sf ~/victim/file ~/.claude.json
+		ln -s ~/victim ~/.codex; ln -s ~/victim ~/.npm'
+	put ~/.claude.json '{"a": true}'
+	mkdir -p ~/.npm/_cacache
+	before=$(snapshot ~/victim)
+	session run -n s --profile codex true
+	session run -n s --profile claude true
+	same "$(snapshot ~/victim)" "$before"
+}
