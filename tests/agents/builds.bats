@@ -6,11 +6,11 @@ load agents
 load ../lib/settings
 
 @test "a C project builds on from where the host left it, with a compiler under the home" {
-	mkdir -p ~/opt/gcc/{bin,lib}
-	cp "$(realpath "$(command -v gcc)")" ~/opt/gcc/bin/home-cc
-	internals=$(dirname "$(gcc -print-libgcc-file-name)")
-	cp -r --parents "$internals" "$(gcc -print-prog-name=cc1)" ~/opt/gcc
-	cp -rl ~/opt/gcc/usr/. ~/opt/gcc
+	cc1=$(gcc -print-prog-name=cc1)
+	install -D "$(command -v gcc)" ~/opt/gcc/bin/home-cc
+	install -D "$cc1" ~/opt/gcc/"${cc1#/usr/}"
+	mkdir -p ~/opt/gcc/lib
+	cp -rns /usr/lib/gcc ~/opt/gcc/lib
 	PATH=~/opt/gcc/bin:$PATH
 	put Makefile 'CC = home-cc' 'main: main.o answer.o'
 	put main.c 'int answer(void);' 'int main(void) { return answer(); }'
@@ -35,8 +35,8 @@ load ../lib/settings
 	put ~/served/package/index.js 'module.exports = "hello"'
 	tar -C ~/served -czf ~/served/greeting.tgz package
 	background in_network python3 -m http.server -b 127.0.0.1 -d ~/served 8112
-	put package.json '{"scripts": {"build": "node -p \"require(`greeting`) + process.execPath\""}}'
-	sed -i "s/\`/'/g" package.json
+	put package.json '{"scripts": {"build": "node build.js"}}'
+	put build.js 'console.log(require("greeting") + process.execPath)'
 	eventually in_network curl -sf -o /dev/null http://127.0.0.1:8112/
 	in_network npm install --no-audit --no-update-notifier http://127.0.0.1:8112/greeting.tgz
 

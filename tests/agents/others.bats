@@ -11,6 +11,10 @@ use_codex() {
 		base_url = "$OPENAI_BASE_URL"
 		env_key = "OPENAI_API_KEY"
 		wire_api = "responses"
+		[analytics]
+		enabled = false
+		[features]
+		plugins = false
 		[projects."$PROJECT"]
 		trust_level = "trusted"
 	EOF
@@ -40,11 +44,13 @@ use_gemini() {
 	same "$(cat notes)" $'one\na\nb\nc'
 }
 
-@test "a Codex that has run on the host finds a session's conversation" {
+# Its "--last" would go by an index, which a commit leaves alone.
+@test "a Codex that has run on the host finds a session's conversation by its id" {
 	use_codex
 	in_network "${CODEX[@]}" 'run <<true>>'
-	session run --commit -- "${CODEX[@]}" 'run <<echo a >>notes>>'
-	in_network "${CODEX[@]}" resume --last 'run <<echo b >>notes>>'
+	id=$(session run --commit -- "${CODEX[@]}" --json 'run <<echo a >>notes>>' |
+		jq -r '.thread_id // empty')
+	in_network "${CODEX[@]}" resume "$id" 'run <<echo b >>notes>>'
 	remembers 'echo a >>notes' 'echo b >>notes'
 }
 
