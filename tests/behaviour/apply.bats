@@ -74,7 +74,8 @@ load ../lib/common
 	session commit
 	same "$(stat -c %a empty ro ro/sub none)" $'755\n555\n555\n0'
 	same "$(cat ro/sub/f)" x
-	same "$(session run --rm -- sh -c 'chmod 700 none none/f; cat none/f')" y
+	same "$(agent look 'chmod 700 none none/f; cat none/f')" y
+	session discard --purge look
 	session undo
 	same "$(ls -A)" ''
 	session discard --purge s

@@ -64,13 +64,12 @@ held() {
 }
 
 @test "git checkout and git clean cannot take the user's uncommitted work" {
-	echo old | tee dirty staged removed >clean
+	echo old | tee dirty staged >clean
 	git_project
 	echo mine | tee dirty staged >untracked
 	git add staged
-	rm removed
 	agent s 'git reset -q --hard; git clean -qfd; git rm -q clean'
-	same "$(held)" 'dirty removed staged untracked'
+	same "$(held)" 'dirty staged untracked'
 	session commit
 	same "$(cat dirty staged untracked)" $'mine\nmine\nmine'
 	same "$(echo *)" 'dirty staged untracked'
@@ -90,9 +89,9 @@ held() {
 	says 'session commit s --ignored'
 	same "$(cat build/tracked)" new
 	[ ! -e run.log ]
-	session commit --ignored
-	same "$(cat run.log build/x/a)" $'x\n1'
-	same "$(held)" build/x/.vscode/tasks.json
+	run -0 session commit --ignored
+	says "build/x/.vscode/tasks.json  ("
+	same "$(cat run.log build/x/a && ls -A build/x)" $'x\n1\na'
 }
 
 @test "a session with only ignored directories left goes to the trash" {

@@ -260,6 +260,7 @@ lines_of() {
 		"${oracle[@]}" --work-tree="$PWD" add -A
 		"${oracle[@]}" commit -q --allow-empty -m user
 		"${oracle[@]}" reset -q --hard
+		"${oracle[@]}" clean -qfd
 		if "${oracle[@]}" merge -q agent -m merged >/dev/null; then
 			clean=$((clean + 1))
 			session commit s
