@@ -1,5 +1,6 @@
 #include "session/cli/commit.h"
 
+#include "session/cli/history.h"
 #include "session/cli/message.h"
 #include "session/cli/report.h"
 #include "session/merge/commit.h"
@@ -86,6 +87,7 @@ static void say_stripped(const struct work *work)
 
 static void show_plan(const struct commit *commit)
 {
+	show_history(&commit->history, stdout);
 	for (size_t i = 0; i < commit->plans.len; i++) {
 		const struct plan *plan = &commit->plans.at[i];
 
@@ -138,6 +140,7 @@ static void say_outcome(const struct commit *commit, const struct plan_options *
 	const char *name = commit->work->session->name;
 
 	say("committed '%s': %s", name, summary);
+	report_history(&commit->history);
 	say_settled(commit, options);
 	say_stripped(commit->work);
 	show_left_out(commit->work, stderr);
@@ -147,15 +150,17 @@ static void say_outcome(const struct commit *commit, const struct plan_options *
 		say_hint("'%s' is in the trash, so run 'session undo' first", name);
 }
 
+static int attempt(struct commit *commit, const struct plan_options *options, struct error *err)
+{
+	return commit_plan(commit, options, err) ?: stop_on_conflicts(commit, options, err) ?: commit_apply(commit, err);
+}
+
 static int apply(struct commit *commit, const struct plan_options *options, struct error *err)
 {
-	int r = -ESTALE;
+	int r = attempt(commit, options, err);
 
-	for (int attempt = 0; r == -ESTALE && attempt < ATTEMPTS; attempt++) {
-		error_release(err);
-		r = commit_plan(commit, options, err) ?: stop_on_conflicts(commit, options, err) ?:
-			    commit_apply(commit, err);
-	}
+	for (int attempts = 1; r == -ESTALE && attempts < ATTEMPTS; attempts++)
+		r = commit_read_history(commit, err) ?: attempt(commit, options, err);
 	say_set_aside(&commit->kept);
 	if (r != -ESTALE)
 		return r;
@@ -178,8 +183,9 @@ static int carry_out(struct context *context, struct commit *commit,
 		     const struct plan_options *options, struct error *err)
 {
 	const char *name = commit->work->session->name;
+	int r = options->dry_run ? dry_run(commit, options, err) : apply(commit, options, err);
 
-	if ((options->dry_run ? dry_run : apply)(commit, options, err) < 0)
+	if (r < 0)
 		return wrap(err, "cannot commit '%s'", name);
 	if (options->dry_run)
 		return 0;
@@ -190,22 +196,24 @@ static int carry_out(struct context *context, struct commit *commit,
 int commit_selected(struct context *context, struct work *work, const struct strings *allowed,
 		    const struct plan_options *options, struct error *err)
 {
-	AUTO(commit) commit = { .work = work, .allowed = allowed };
+	/* Git commits that were made after the work was read have been shown to nobody. */
+	AUTO(commit) commit = { .work = work, .allowed = work_is_current(work) ? allowed : NULL };
 
-	return carry_out(context, &commit, options, err);
+	return commit_read_history(&commit, err) ?: carry_out(context, &commit, options, err);
 }
 
 /* A running agent stands still while its changes are read and copied, and then goes on. */
-static int read_work(struct context *context, struct session *session, struct work *work,
+static int read_work(struct context *context, struct session *session, struct commit *commit,
 		     const struct selection *selection, bool dry_run, struct error *err)
 {
+	struct work *work = commit->work;
 	AUTO(pause) pause = { 0 };
 	bool pins = !dry_run && session_is_running(session);
 	int r = pins ? sandbox_pause(&pause, session, err) : 0;
 
 	if (r >= 0)
-		r = work_load(work, session, context->settings, err)
-			    ?: work_select(work, selection, err);
+		r = work_load(work, session, context->settings, err) ?: work_select(work, selection, err) ?:
+			commit_read_history(commit, err);
 	return r >= 0 && pins ? work_pin(work, true, err) : r;
 }
 
@@ -223,7 +231,7 @@ int commit_selection(struct context *context, const char *name, const struct sel
 	if (r < 0)
 		return r;
 	return context_lock(context, err) ?: session_reload(&session, err) ?:
-	       read_work(context, &session, &work, selection, options->dry_run, err) ?:
+	       read_work(context, &session, &commit, selection, options->dry_run, err) ?:
 	       carry_out(context, &commit, options, err);
 }
 

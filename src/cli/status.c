@@ -1,5 +1,6 @@
 #include "session/cli/status.h"
 
+#include "session/cli/history.h"
 #include "session/cli/json.h"
 #include "session/cli/output.h"
 #include "session/util/quote.h"
@@ -39,14 +40,16 @@ int show_status(struct work *work, FILE *out, struct error *err)
 	const struct session *session = work->session;
 	AUTO_FREE char *state = describe_state(session);
 	AUTO_FREE char *summary = summarize_work(work);
+	AUTO(history) history = { 0 };
 	AUTO(report) report = { 0 };
 	int r;
 
 	report_build(&report, work, NULL, REPORT_ALL);
-	r = report_check(&report, work, err);
+	r = report_check(&report, work, err) ?: history_read(&history, work, work->settings, err);
 	if (r < 0)
 		return r;
 	fprintf(out, "Session %s (%s): %s\n", session->name, state, summary);
+	show_history(&history, out);
 	for (enum change_class class = CHANGE_ORDINARY; class <= CHANGE_SKIPPED; class ++)
 		report_print(&report, class, session->name, out);
 	show_checkpoints(session, out);

@@ -15,7 +15,32 @@ static void forget_plans(struct commit *commit)
 void commit_release(struct commit *commit)
 {
 	forget_plans(commit);
+	history_release(&commit->history);
+	free(commit->kept_out.at);
 	strings_release(&commit->kept);
+}
+
+static void select_kept_out(const struct commit *commit, bool selected)
+{
+	list_each (change, &commit->kept_out)
+		(*change)->selected = selected;
+}
+
+int commit_read_history(struct commit *commit, struct error *err)
+{
+	struct work *work = commit->work;
+	int r;
+
+	select_kept_out(commit, true);
+	commit->kept_out.len = 0;
+	history_release(&commit->history);
+	if (!commit->allowed || !session_tree(work->session, "project"))
+		return 0;
+	r = history_read(&commit->history, work, work->settings, err);
+	list_each (change, &work->trees.at[0].changes)
+		if (r >= 0 && change->selected && history_keeps_out(&commit->history, change->path))
+			*list_push(&commit->kept_out) = change;
+	return r;
 }
 
 static void swap_amendments(struct changes *changes)
@@ -28,9 +53,10 @@ static void swap_amendments(struct changes *changes)
 int commit_plan(struct commit *commit, const struct plan_options *options, struct error *err)
 {
 	struct work *work = commit->work;
-	int r = 0;
+	int r = commit->allowed ? history_check(&commit->history, commit->allowed, err) : 0;
 
 	forget_plans(commit);
+	select_kept_out(commit, false);
 	for (size_t i = 0; r >= 0 && i < work->trees.len; i++) {
 		struct tree_work *tree = &work->trees.at[i];
 
@@ -91,7 +117,7 @@ static const char *why_session_stays(const struct commit *commit)
 
 	if (session_is_running(session))
 		return "it is running";
-	if (!streq(work->spell.text, session->written.id.text))
+	if (!work_is_current(work))
 		return "it has run since its changes were read";
 	list_each (tree, &work->trees)
 		list_each (change, &tree->changes)
@@ -111,8 +137,12 @@ static bool any_selected(const struct changes *changes)
 }
 
 /* The session's own bytes, never the merged ones: the rest is still the project's change. */
-static int grow_merge_base(struct work *work, struct journal *journal, struct error *err)
+static int grow_merge_base(struct commit *commit, struct journal *journal, struct error *err)
 {
+	struct work *work = commit->work;
+	const char *landed_tree;
+	struct id landed;
+
 	list_each (tree, &work->trees) {
 		struct stack *base = &tree->tree->base;
 
@@ -122,21 +152,28 @@ static int grow_merge_base(struct work *work, struct journal *journal, struct er
 			return error_result(err);
 		stack_push(&journal->entry.stacked, base->at[0]);
 	}
+	if (history_take_layer(&commit->history, &landed_tree, &landed)) {
+		stack_push(&session_tree(work->session, landed_tree)->base, landed);
+		stack_push(&journal->entry.stacked, landed);
+	}
 	return journal_save_session(journal, work->session, err);
 }
 
 static int prepare(struct commit *commit, struct journal *journal, struct error *err)
 {
 	struct work *work = commit->work;
-	int r = 0;
+	int r;
 
+	select_kept_out(commit, true);
 	commit->stays = why_session_stays(commit);
+	r = history_stage(&commit->history, journal->dir, err);
+	select_kept_out(commit, false);
 	journal->entry.ends_session = !commit->stays;
 	for (size_t i = 0; r >= 0 && i < work->trees.len; i++)
 		r = steps_add(&journal->steps, work->project, work->trees.at[i].tree->source,
 			      &commit->plans.at[i].edits, err);
 	if (r >= 0 && commit->stays)
-		r = grow_merge_base(work, journal, err);
+		r = grow_merge_base(commit, journal, err);
 	return r < 0 ? r : forks_accept(work, journal, err);
 }
 

@@ -1,5 +1,6 @@
 #include "session/merge/journal.h"
 
+#include "session/merge/history.h"
 #include "session/store/trash.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -89,7 +90,7 @@ static int stage(struct journal *journal, struct error *err)
 static int carry_out(struct journal *journal, struct error *err)
 {
 	struct steps *steps = &journal->steps;
-	int r = steps_trade(steps, err) ?: steps_sync(steps, journal->dir, err) ?: steps_verify(steps, err);
+	int r = steps_trade(steps, err) ?: steps_sync(steps, journal->dir, err) ?: steps_verify(steps, err) ?: history_apply(journal->project, journal->dir, err);
 
 	if (r < 0)
 		return r;
@@ -171,7 +172,7 @@ static int finish(struct journal *journal, struct error *err)
 
 static int roll_back(struct journal *journal, struct strings *kept, struct error *err)
 {
-	int r = steps_revert(&journal->steps, kept, err);
+	int r = steps_revert(&journal->steps, kept, err) ?: history_revert(journal->project, journal->dir, err);
 
 	if (r >= 0 && journal->steps.len)
 		r = steps_sync(&journal->steps, journal->dir, err);
@@ -231,9 +232,11 @@ int journal_run(struct journal *journal, struct error *err)
 
 void journal_release(struct journal *journal)
 {
+	AUTO(error) left_to_recovery = { 0 };
+
 	if (!journal->project)
 		return;
-	if (journal->pending)
+	if (journal->pending && (journal->dir < 0 || history_revert(journal->project, journal->dir, &left_to_recovery) >= 0))
 		tree_remove(journal->project->dir, "journal");
 	close_fd(&journal->dir);
 	entry_release(&journal->entry);

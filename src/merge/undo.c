@@ -1,5 +1,6 @@
 #include "session/merge/undo.h"
 
+#include "session/merge/history.h"
 #include "session/merge/rename.h"
 #include "session/store/trash.h"
 #include "session/util/quote.h"
@@ -180,7 +181,7 @@ static int undo_commit(struct undo *undo, struct project *project, const struct 
 	AUTO(steps) steps = { 0 };
 	int r = steps_load(&steps, project, dir, err) ?:
 		journal_begin(&journal, project, ACTION_UNDO, entry->session, err) ?:
-		plan_reverse(undo, entry, &steps, resolution, &journal, err);
+		plan_reverse(undo, entry, &steps, resolution, &journal, err) ?: history_stage_undo(project, dir, journal.dir, err);
 
 	if (r >= 0)
 		r = unstack(project, entry, &journal, err);

@@ -16,8 +16,7 @@ static char *prefix_of(const struct tree *tree)
 	return inside ? format("~/%s/", inside) : format("%s/", tree->path);
 }
 
-static int load_tree(struct work *work, struct tree *tree, const struct settings *settings,
-		     struct error *err)
+static int load_tree(struct work *work, struct tree *tree, struct error *err)
 {
 	struct tree_work *loaded = list_push(&work->trees);
 	int r;
@@ -27,7 +26,7 @@ static int load_tree(struct work *work, struct tree *tree, const struct settings
 	    stack_view(work->project, &tree->own, &loaded->own, err) ?:
 	    changes_between(&loaded->changes, &loaded->base, &loaded->own, err);
 	if (r >= 0 && loaded->changes.len)
-		r = classify_changes(loaded, work->session, settings, err);
+		r = classify_changes(loaded, work->session, work->settings, err);
 	return r;
 }
 
@@ -36,14 +35,19 @@ int work_load(struct work *work, struct session *session, const struct settings 
 {
 	static const enum tree_kind kinds[] = { TREE_PROJECT, TREE_STATE };
 
-	*work = (struct work){ .project = session->project, .session = session };
+	*work = (struct work){ .project = session->project, .settings = settings, .session = session };
 	if (!session_is_running(session))
 		work->spell = session->written.id;
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		list_each (tree, &session->now.trees)
-			if (tree->kind == kinds[i] && load_tree(work, tree, settings, err) < 0)
+			if (tree->kind == kinds[i] && load_tree(work, tree, err) < 0)
 				return wrap(err, "cannot read the changes of '%s'", session->name);
 	return 0;
+}
+
+bool work_is_current(const struct work *work)
+{
+	return streq(work->spell.text, work->session->written.id.text);
 }
 
 bool work_is_empty(const struct work *work)

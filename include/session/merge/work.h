@@ -17,6 +17,7 @@ struct tree_work {
 
 struct work {
 	struct project *project;
+	const struct settings *settings;
 	struct session *session;      /* NULL for the work of an undo */
 	struct id spell;	      /* the session's when it was read; empty if it was running */
 	LIST(struct tree_work) trees; /* the project's first, unless the session is direct */
@@ -36,6 +37,8 @@ void selection_release(struct selection *selection);
 /* Finds, classifies and pairs the changes. What policy drops is not in the list at all. */
 int work_load(struct work *work, struct session *session, const struct settings *settings,
 	      struct error *err);
+/* Whether the session, as last loaded, has not run since its work was read. */
+bool work_is_current(const struct work *work);
 bool work_is_empty(const struct work *work);
 void work_release(struct work *work);
 
