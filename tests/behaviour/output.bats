@@ -19,7 +19,7 @@ commands() {
 		sed -n '/^Example/,$p' <<<"$output" | grep -q "session .*$command"
 		same "$(session help "$command")" "$output"
 		same "$(session "$command" -h)" "$output"
-		same "$(grep '.\{81\}' <<<"$output$overview")" ""
+		same "$(grep '.\{81\}' <<<"$output"$'\n'"$overview")" ""
 	done
 	[ ! -e "$STORE" ]
 }

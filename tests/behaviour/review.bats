@@ -242,7 +242,7 @@ conflicting() {
 @test "a veto of the pre-commit hook keeps the answers" {
 	three_hunks
 	mkdir -p ~/.config/session
-	printf '[hooks]\npre-commit = test -e ~/once || ! touch ~/once\n' >~/.config/session/config.ini
+	printf 'pre-commit = test -e ~/once || ! touch ~/once\n' >~/.config/session/config.ini
 	review r y d c c
 	[ -e ~/once ]
 	same "$(marked)" "2x 5x"

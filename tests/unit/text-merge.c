@@ -124,11 +124,11 @@ TEST(replacements_turn_the_old_text_into_the_new)
 		AUTO(buffer) old = { 0 };
 		AUTO(buffer) new = { 0 };
 
-		for (int part = 0; part < 5; part++) {
+		for (int part = 0; part < 20; part++) {
 			unsigned int again = seed;
 
 			add_random_lines(&old, &seed);
-			add_random_lines(&new, rand_r(&seed) % 3 ? &again : &seed);
+			add_random_lines(&new, rand_r(&seed) % 6 ? &again : &seed);
 		}
 		expect_round_trip(&old, &new);
 	}

@@ -5,7 +5,7 @@
 #include "session/util/error.h"
 #include "session/util/list.h"
 
-/* Where the first and the last change lie further apart, all between them counts as replaced. */
+/* A longer stretch that cannot be taken apart cheaply counts as replaced from end to end. */
 #define DIFF_MAX_LINES 300000
 
 /* A borrowed text of less than 4 GB. A line includes its newline, which the last may lack. */
