@@ -146,12 +146,14 @@ int diff_show(struct context *context, const char *name, const struct diff_optio
 {
 	AUTO(session) session = { 0 };
 	AUTO(work) work = { 0 };
-	const struct history history = { 0 };
+	AUTO(history) history = { 0 };
 	AUTO(report) report = { 0 };
 	AUTO(diff) diff = { .options = options };
 	int r = context_session(context, name, &session, err)
 			?: work_load(&work, &session, context->settings, err);
 
+	if (r >= 0 && !options->paths.len && options->form != DIFF_NAMES)
+		r = history_read(&history, &work, context->settings, err);
 	if (r < 0)
 		return r;
 	if (options->ignored)

@@ -26,6 +26,7 @@ static void review_release(struct review *review)
 	list_each (choice, &review->choices)
 		choice_release(choice);
 	free(review->choices.at);
+	history_release(&review->history);
 	report_release(&review->report);
 	work_release(&review->work);
 	list_each (snapshot, &review->outdated)
@@ -63,7 +64,8 @@ static int review_load(struct review *review, struct context *context, struct se
 		       struct error *err)
 {
 	struct work *work = &review->work;
-	int r = work_load(work, session, context->settings, err) ?: pin(work, err);
+	int r = work_load(work, session, context->settings, err) ?:
+		history_read(&review->history, work, context->settings, err) ?: pin(work, err);
 
 	if (r < 0)
 		return r;
@@ -179,6 +181,25 @@ static int accepts_history(const struct review *review, struct strings *allowed,
 	return r;
 }
 
+/* An agent that has run since may have made commits that nobody has seen. */
+static int history_is_as_shown(struct context *context, struct review *review, struct error *err)
+{
+	const struct history *shown = &review->history;
+	AUTO(history) now = { 0 };
+	bool same;
+
+	if (session_is_running(review->work.session))
+		return 0;
+	if (streq(review->work.spell.text, review->work.session->written.id.text))
+		return 1;
+	if (history_read(&now, &review->work, context->settings, err) < 0)
+		return error_result(err);
+	same = now.commits.len == shown->commits.len;
+	for (size_t i = 0; same && i < now.commits.len; i++)
+		same = oid_equal(&now.commits.at[i].id, &shown->commits.at[i].id);
+	return same;
+}
+
 /* A commit that stops changes nothing, and need not cost the user their answers. */
 static int survive(struct context *context, struct error *err)
 {
@@ -207,7 +228,7 @@ static int commit(struct context *context, struct review *review, struct error *
 		return survive(context, err);
 	if (lock_unmoved(context, review, err) < 0)
 		return error_result(err);
-	r = with_history;
+	r = with_history ? history_is_as_shown(context, review, err) : 0;
 	if (r >= 0)
 		r = commit_selected(context, work, r ? &allowed : NULL, &(struct plan_options){ 0 },
 				    err);
@@ -286,7 +307,7 @@ int review_session(struct context *context, const char *name, struct error *err)
 
 	/* The pinned copies are for upkeep to reclaim. */
 	context->wrote |= review.work.scratch > 0;
-	if (step > 0 && !review.report.len) {
+	if (step > 0 && !review.report.len && history_is_empty(&review.history)) {
 		say("'%s' has no changes", session.name);
 		return 0;
 	}
