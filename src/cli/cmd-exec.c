@@ -1,4 +1,14 @@
 #include "session/cli/launch.h"
+#include "session/cli/message.h"
+
+static void notify(enum job_event event, void *context)
+{
+	const struct launch *launch = context;
+
+	if (event == JOB_LINGERING)
+		say("waiting for others who have joined '%s'; Ctrl-C stops them",
+		    launch->session.name);
+}
 
 static int run(struct context *context, const struct arguments *args, struct error *err)
 {
@@ -8,6 +18,7 @@ static int run(struct context *context, const struct arguments *args, struct err
 
 	if (!args->trailing.len)
 		return misuse(err, "'session exec' needs a command after the session's name");
+	launch.job = (struct job){ .notify = notify, .context = &launch };
 	status = launch_begin(&launch, err) ?: launch_status(launch_command(&launch, err), err);
 	launch_end(&launch, status);
 	return status;

@@ -35,7 +35,7 @@ static void notify(enum job_event event, void *context)
 	struct run *run = context;
 	const char *name = run->launch.session.name;
 
-	if (event == JOB_VISITED) {
+	if (event == JOB_LINGERING) {
 		say("waiting for the editor that has '%s' open; Ctrl-C takes it away", name);
 	} else if (run->detached) {
 		puts(name);

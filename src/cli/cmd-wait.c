@@ -1,3 +1,4 @@
+#include "session/cli/detach.h"
 #include "session/cli/fleet.h"
 #include "session/cli/message.h"
 
@@ -12,6 +13,7 @@ static int run(struct context *context, const struct arguments *args, struct err
 		r = r ?: session_wait(session, err);
 		if (r < 0)
 			break;
+		detach_wait(session);
 		status = session_last_status(session);
 		if (status < 0)
 			say("'%s' ended without a status", session->name);

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <sys/file.h>
 
 int detach_begin(struct detachment *detachment, int *status, struct error *err)
 {
@@ -30,7 +31,9 @@ int detach_open_log(struct detachment *detachment, const struct session *session
 	detachment->null = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	detachment->log =
 		openat(session->dir, OUTPUT_LOG, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-	if (detachment->null < 0 || detachment->log < 0)
+	/* Apart from the log's descriptor, which hooks inherit. */
+	detachment->lock = openat(session->dir, OUTPUT_LOG, O_RDONLY | O_CLOEXEC);
+	if (detachment->null < 0 || detachment->log < 0 || lock_fd(detachment->lock, LOCK_SH) < 0)
 		return fail(err, errno, "cannot open the log of '%s'", session->name);
 	return 0;
 }
@@ -45,4 +48,12 @@ void detach_finish(struct detachment *detachment)
 	dup2(detachment->log, STDERR_FILENO);
 	write_all(detachment->parent, "", 1);
 	close_fd(&detachment->parent);
+}
+
+void detach_wait(const struct session *session)
+{
+	AUTO_FD int log = openat(session->dir, OUTPUT_LOG, O_RDONLY | O_CLOEXEC);
+
+	if (log >= 0)
+		lock_fd(log, LOCK_EX);
 }

@@ -24,7 +24,8 @@ static int find_in(struct direct *found, const char *root, const struct policy *
 	list_each (path, &held.paths) {
 		AUTO_FREE char *whole = path_join(root, *path);
 
-		if (!streq(whole, except))
+		/* Mount points among packages would keep their manager from replacing them. */
+		if (!streq(whole, except) && !(policy && policy_is_packages(policy, *path, false)))
 			strings_add(&found->held, whole);
 	}
 	list_each (path, &held.hidden)

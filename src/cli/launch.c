@@ -8,7 +8,7 @@
 
 #include <signal.h>
 
-/* Without the lock, and only to learn how to confine it. */
+/* A run learns this much without the lock, so that its sandbox can be built meanwhile. */
 static int find_session(struct launch *launch, struct error *err)
 {
 	struct project *project = &launch->context->project;
@@ -27,6 +27,7 @@ static int begin_sandbox(struct launch *launch, struct error *err)
 		.store = launch->context->store.path,
 		.host_network = settings->net == NET_HOST,
 		.watch = settings->directory_renames ? WATCH_RENAMES : WATCH_NOTHING,
+		.shared = launch->mode == LAUNCH_GUEST,
 	};
 
 	if (launch->traced)
@@ -78,8 +79,15 @@ static int resume_session(struct launch *launch, struct error *err)
 static int claim_session(struct launch *launch, struct error *err)
 {
 	struct session *session = &launch->session;
-	int r = session_is_running(session) ? 0 : provision_trees(&launch->provision, session, err);
+	AUTO_FD int listener = -1;
+	int r;
 
+	if (session_is_running(session)) {
+		refuse(err, EBUSY, "'%s' is running already", session->name);
+		return hint(err, "'session exec %s COMMAND' joins it, and 'session stop' ends it",
+			    session->name);
+	}
+	r = provision_trees(&launch->provision, session, err);
 	if (r < 0)
 		return r;
 	if (launch->mode == LAUNCH_RUN) {
@@ -88,7 +96,8 @@ static int claim_session(struct launch *launch, struct error *err)
 		launch_remember_flags(launch);
 	}
 	launch->earlier_status = session->status;
-	return session_claim(session, err) ?: control_listen(session, err);
+	listener = control_listen(session, err);
+	return listener < 0 ? listener : session_claim(session, err) ?: take_fd(&listener);
 }
 
 static int build_sandbox(struct launch *launch, int listener, struct error *err)
@@ -120,13 +129,9 @@ static int join(struct launch *launch, struct error *err)
 
 	if (!session_is_running(&launch->session))
 		return 0;
-	r = control_connect(&launch->session, err);
-	if (r == -ESRCH) {
-		error_release(err);
-		return session_wait(&launch->session, err);
-	}
-	if (r < 0)
-		return r;
+	r = control_join(&launch->session, err);
+	if (r <= 0)
+		return r ?: session_wait(&launch->session, err);
 	launch->channel = r;
 	return 1;
 }
@@ -155,7 +160,7 @@ int launch_begin(struct launch *launch, struct error *err)
 	int r;
 
 	signal(SIGCHLD, SIG_DFL);
-	r = context_open(context, err) ?: find_session(launch, err)
+	r = (launch->mode == LAUNCH_GUEST ? context_lock(context, err) : context_open(context, err)) ?: find_session(launch, err)
 		?: launch_apply_flags(launch, err)
 		?: provision_open(&launch->provision, context, launch->command, err)
 		?: enter(launch, err);

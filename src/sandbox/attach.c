@@ -4,7 +4,6 @@
 #include "session/util/text.h"
 
 #include <libmount.h>
-#include <sys/mount.h>
 
 int mount_filesystem(int point, const char *type, const char *options)
 {

@@ -31,7 +31,7 @@ int control_listen(const struct session *session, struct error *err)
 	return take_fd(&fd);
 }
 
-int control_connect(const struct session *session, struct error *err)
+static int connect_to(const struct session *session, struct error *err)
 {
 	AUTO_FD int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 	struct sockaddr_un address = address_in(session);
@@ -46,7 +46,7 @@ int control_connect(const struct session *session, struct error *err)
 /* Returns the connection, or 0 if there is nothing left to ask. */
 static int request(const struct session *session, enum packet_type type, struct error *err)
 {
-	AUTO_FD int connection = control_connect(session, err);
+	AUTO_FD int connection = connect_to(session, err);
 	AUTO(packet) reply = { 0 };
 	int r = connection;
 
@@ -56,6 +56,11 @@ static int request(const struct session *session, enum packet_type type, struct 
 		return r < 0 ? r : take_fd(&connection);
 	error_release(err);
 	return 0;
+}
+
+int control_join(const struct session *session, struct error *err)
+{
+	return request(session, PACKET_JOIN, err);
 }
 
 int sandbox_pause(struct pause *pause, const struct session *session, struct error *err)

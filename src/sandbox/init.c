@@ -191,6 +191,6 @@ void init_main(int supervisor, const struct sandbox_options *options, struct ide
 	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
 		if (stages[i](&init, &err) < 0)
 			give_up(supervisor, &err);
-	init_serve(supervisor, init.listener);
+	init_serve(supervisor, init.listener, options->shared);
 	_exit(0);
 }

@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
 
 /* How long typed input is left for others, such as a pager, in milliseconds. */
 #define COURTESY 100
@@ -23,7 +22,7 @@ struct relay {
 	 */
 	bool wants_terminal;
 	int64_t input_since; /* when input was seen that we left alone, or 0 */
-	bool typed_suspend, told_to_suspend, visited;
+	bool typed_suspend, told_to_suspend, lingering;
 };
 
 static const int handled_signals[] = {
@@ -82,8 +81,8 @@ static void pass_signal(struct relay *relay, int number)
 {
 	relay->told_to_suspend |= number == SIGTSTP;
 	relay->job->dismissed |= number == SIGHUP || number == SIGTERM;
-	if (relay->visited)
-		shutdown(relay->channel, SHUT_WR);
+	if (relay->lingering && number != SIGTSTP)
+		channel_tell(relay->channel, PACKET_STOP, 0);
 	else
 		channel_tell(relay->channel, PACKET_SIGNAL, number);
 }
@@ -137,10 +136,10 @@ static int hear(struct relay *relay, struct error *err)
 			stop_with(getpid(), SIGTTIN);
 		claim_terminal(relay);
 	}
-	if (packet.type == PACKET_VISITED) {
-		relay->visited = true;
+	if (packet.type == PACKET_LINGERING) {
+		relay->lingering = true;
 		terminal_release(&relay->streams.terminal);
-		notify(relay->job, JOB_VISITED);
+		notify(relay->job, JOB_LINGERING);
 	}
 	return ONGOING;
 }

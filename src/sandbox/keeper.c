@@ -84,8 +84,12 @@ static int start(struct keeper *keeper, struct packet *request, struct error *er
 
 	if (r < 0)
 		return fail(err, -r, "cannot start a process in the sandbox");
-	if (chdir(keeper->cwd) < 0)
-		return fail(err, errno, "cannot enter '%s' in the session", quote(keeper->cwd));
+	if (chdir(keeper->cwd) < 0) {
+		fail(err, errno, "cannot enter '%s' in the session", quote(keeper->cwd));
+		return hint(
+			err,
+			"start from a directory that the session has, such as the project's top");
+	}
 	environ = keeper->env.at ?: no_variables;
 	r = program_find(&program, &keeper->argv, err) ?: start_command(keeper, &program, err);
 	/* A pipe must close when the command closes it. */

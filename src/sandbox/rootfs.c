@@ -4,7 +4,6 @@
 #include "session/util/text.h"
 
 #include <stdio.h>
-#include <sys/mount.h>
 #include <sys/syscall.h>
 
 /* Every kernel has this directory, and no sandbox needs what it covers. */
@@ -181,6 +180,7 @@ static int apply_symlink(struct rootfs *rootfs, const struct mount *mount)
 static int apply_tree(struct rootfs *rootfs, const struct mount *mount)
 {
 	AUTO_FD int point = mount_point(rootfs, mount->target, S_IFDIR), alone = -1;
+	int r;
 
 	if (point < 0)
 		return point;
@@ -189,7 +189,15 @@ static int apply_tree(struct rootfs *rootfs, const struct mount *mount)
 		alone = mount_clone(AT_FDCWD, mount->layers.at[0], MOUNT_INERT);
 		return alone < 0 ? alone : mount_attach(alone, point) ?: mount_distrust(rootfs, alone, true);
 	}
-	return mount_overlay(point, mount, rootfs->empty) ?: distrust_target(rootfs, mount);
+	r = mount_overlay(point, mount, rootfs->empty);
+	/* A cache that cannot be a layer, as with a mount below it, is no reason not to start. */
+	if (r < 0 && *mount->source) {
+		struct mount cold = *mount;
+
+		cold.source = strchr(mount->source, '\0');
+		r = mount_overlay(point, &cold, rootfs->empty);
+	}
+	return r ?: distrust_target(rootfs, mount);
 }
 
 static int open_view(struct rootfs *rootfs, const struct mount *mount)

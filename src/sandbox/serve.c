@@ -19,9 +19,10 @@
 
 enum role {
 	ROLE_NEW,
+	ROLE_GUEST,   /* is about to be one of the next two */
 	ROLE_COMMAND, /* its keeper does the listening */
-	ROLE_PAUSER,
 	ROLE_VISITOR,
+	ROLE_PAUSER,
 };
 
 struct client {
@@ -36,8 +37,9 @@ struct server {
 	struct standstill standstill;
 	int64_t deadline; /* of the timeout or of the grace, in milliseconds; 0 for none */
 	bool stopping, timed_out, out_of_patience;
-	bool abandoned; /* by the supervisor */
-	bool emptied;	/* the first command has ended, and with it all others */
+	bool shared;	/* other commands outlive the supervisor's */
+	bool finished;	/* the supervisor's command has ended, with `status` */
+	bool abandoned; /* the supervisor has no more to say */
 	int status;
 };
 
@@ -63,23 +65,56 @@ static void dismiss(struct server *server, struct client *client)
 	}
 }
 
-/* A visitor has the session's files open, so the session must not count as stopped. */
-static void empty_out(struct server *server, int status)
+/* While they use the session's files, it must not count as stopped. */
+static bool has_company(const struct server *server)
 {
-	if (server->emptied)
-		return;
-	do
-		kill(-1, SIGKILL);
-	while (waitpid(-1, NULL, __WALL) > 0);
-	server->emptied = true;
-	server->status = server->timed_out ? EXIT_TIMEOUT : status;
-	if (!server->stopping)
-		server->deadline = 0;
 	list_each (client, &server->clients)
-		if (client != server->clients.at && client->role == ROLE_COMMAND)
-			dismiss(server, client);
-	if (has_client(server, ROLE_VISITOR) && !server->stopping)
-		channel_tell(server->clients.at[0].channel, PACKET_VISITED, 0);
+		if (client != server->clients.at && client->channel >= 0 &&
+		    client->role != ROLE_NEW && client->role != ROLE_PAUSER)
+			return true;
+	return false;
+}
+
+static struct client *client_of(const struct server *server, pid_t keeper)
+{
+	list_each (client, &server->clients)
+		if (client->keeper == keeper && client->role == ROLE_COMMAND)
+			return client;
+	return NULL;
+}
+
+static void report_exit(struct server *server, struct client *client, int status)
+{
+	if (!client || client == server->clients.at)
+		return;
+	channel_tell(client->channel, PACKET_EXITED, status);
+	dismiss(server, client);
+}
+
+static void kill_all(struct server *server)
+{
+	int status;
+
+	/* One signal is enough: no fork() succeeds in a process that has it pending. */
+	kill(-1, SIGKILL);
+	for (pid_t pid; (pid = waitpid(-1, &status, __WALL)) > 0;)
+		report_exit(server, client_of(server, pid), shell_status(status));
+}
+
+static void finish(struct server *server, int status)
+{
+	if (server->finished)
+		return;
+	server->finished = true;
+	server->status = server->timed_out ? EXIT_TIMEOUT : status;
+	server->clients.at[0].role = ROLE_NEW;
+	if (!server->shared)
+		kill_all(server);
+	if (server->stopping)
+		return;
+	server->deadline = 0;
+	if (has_company(server))
+		channel_tell(server->clients.at[0].channel, PACKET_LINGERING, 0);
 }
 
 static void begin_stop(struct server *server)
@@ -95,7 +130,7 @@ static void begin_stop(struct server *server)
 	if (!has_client(server, ROLE_PAUSER))
 		kill(-1, SIGCONT);
 	if (server->clients.at[0].role != ROLE_COMMAND)
-		empty_out(server, 128 + SIGTERM);
+		finish(server, 128 + SIGTERM);
 }
 
 static void reap(struct server *server)
@@ -105,15 +140,17 @@ static void reap(struct server *server)
 
 	while (read(server->signals, &info, sizeof(info)) > 0)
 		continue;
-	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
-		if (pid == server->clients.at[0].keeper)
-			empty_out(server, shell_status(status));
-		list_each (client, &server->clients) {
-			if (client->keeper != pid || client == server->clients.at)
-				continue;
-			channel_tell(client->channel, PACKET_EXITED, shell_status(status));
-			dismiss(server, client);
-		}
+	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL)) > 0;) {
+		struct client *client = client_of(server, pid);
+
+		/* An agent that stopped its keeper would be deaf to the user's signals. */
+		if (client && WIFSTOPPED(status) && !has_client(server, ROLE_PAUSER))
+			kill(pid, SIGCONT);
+		if (WIFSTOPPED(status))
+			continue;
+		if (client == server->clients.at)
+			finish(server, shell_status(status));
+		report_exit(server, client, shell_status(status));
 	}
 }
 
@@ -130,8 +167,6 @@ static int open_terminal(const struct client *client, struct error *err)
 static int spawn(struct server *server, struct client *client, struct packet *request,
 		 struct error *err)
 {
-	if (server->emptied || server->stopping)
-		return refuse(err, EBUSY, "the session is ending");
 	client->keeper = fork();
 	if (client->keeper == 0)
 		keeper_main(client->channel, request);
@@ -169,10 +204,28 @@ static int admit_visitor(struct client *client, struct error *err)
 	return 0;
 }
 
+/* Such a packet can arrive just after the keeper has gone. */
+static bool is_for_keeper(const struct packet *packet)
+{
+	return packet->type == PACKET_SIGNAL || packet->type == PACKET_FOREGROUND;
+}
+
+static bool may_ask(const struct client *client)
+{
+	return client->role == ROLE_NEW || client->role == ROLE_GUEST;
+}
+
 static int answer(struct server *server, struct client *client, struct packet *request,
 		  struct error *err)
 {
+	if (server->stopping && request->type != PACKET_STOP && request->type != PACKET_PAUSE &&
+	    !is_for_keeper(request))
+		return refuse(err, EPIPE, "the session is stopping");
 	switch (request->type) {
+	case PACKET_JOIN:
+		client->role = ROLE_GUEST;
+		channel_tell(client->channel, PACKET_DONE, 0);
+		return 0;
 	case PACKET_TERMINAL:
 		return open_terminal(client, err);
 	case PACKET_SPAWN:
@@ -186,7 +239,9 @@ static int answer(struct server *server, struct client *client, struct packet *r
 		channel_tell(client->channel, PACKET_DONE, 0);
 		return 0;
 	default:
-		return refuse(err, EPROTO, "the session was started by another version");
+		return is_for_keeper(request)
+			       ? 0
+			       : refuse(err, EPROTO, "the session was started by another version");
 	}
 }
 
@@ -195,14 +250,12 @@ static void hear(struct server *server, struct client *client)
 	AUTO(packet) request = { 0 };
 	AUTO(error) err = { 0 };
 
-	if (client->role == ROLE_NEW && channel_receive(client->channel, &request) == 0) {
+	if (may_ask(client) && channel_receive(client->channel, &request) == 0) {
 		if (answer(server, client, &request, &err) < 0)
 			channel_send_error(client->channel, &err);
 	} else if (client == server->clients.at) {
 		server->abandoned = true;
-		client->role = ROLE_COMMAND;
-		empty_out(server, 128 + SIGKILL);
-		begin_stop(server);
+		finish(server, 128 + SIGKILL);
 	} else {
 		dismiss(server, client);
 	}
@@ -226,7 +279,7 @@ static void check_deadline(struct server *server)
 		return;
 	if (server->stopping) {
 		server->out_of_patience = true;
-		empty_out(server, 128 + SIGKILL);
+		finish(server, 128 + SIGKILL);
 		return;
 	}
 	server->timed_out = true;
@@ -249,7 +302,7 @@ static void serve_once(struct server *server)
 	/* During a pause, a client that asks for a new process must wait. */
 	for (size_t i = 0; i < count; i++) {
 		const struct client *client = &server->clients.at[i];
-		bool heard = client->role == ROLE_NEW && !paused;
+		bool heard = may_ask(client) && !paused;
 
 		events[i] = (struct pollfd){ client->channel, POLLRDHUP | (heard ? POLLIN : 0), 0 };
 	}
@@ -272,6 +325,7 @@ static void say_goodbye(struct server *server)
 {
 	AUTO(packet) last = { .type = PACKET_EXITED, .value = server->status };
 
+	kill_all(server);
 	if (!has_client(server, ROLE_PAUSER))
 		watch_hold();
 	watch_write_missing(&last.body);
@@ -281,9 +335,9 @@ static void say_goodbye(struct server *server)
 	shutdown(server->clients.at[0].channel, SHUT_RDWR);
 }
 
-void init_serve(int supervisor, int listener)
+void init_serve(int supervisor, int listener, bool shared)
 {
-	struct server server = { .listener = listener, .status = EXIT_FAILED };
+	struct server server = { .listener = listener, .shared = shared, .status = EXIT_FAILED };
 	sigset_t children;
 
 	sigemptyset(&children);
@@ -291,7 +345,7 @@ void init_serve(int supervisor, int listener)
 	server.signals = signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC);
 	list_push(&server.clients)->channel = supervisor;
 	while (server.signals >= 0 &&
-	       (!server.emptied || (has_client(&server, ROLE_VISITOR) && !server.out_of_patience)))
+	       (!server.finished || (has_company(&server) && !server.out_of_patience)))
 		serve_once(&server);
 	say_goodbye(&server);
 }

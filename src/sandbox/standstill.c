@@ -33,16 +33,6 @@ static void list_dir(const char *path, struct strings *names)
 	tree_list(dir, names);
 }
 
-/* A parent in vfork() cannot stop, but neither can it go on while its child is stopped. */
-static bool waits_for_child(const char *thread)
-{
-	AUTO_FREE char *path = path_join(thread, "wchan");
-	AUTO(buffer) place = { 0 };
-
-	read_file(AT_FDCWD, path, 256, &place);
-	return strstr(buffer_text(&place), "kernel_clone") || strstr(buffer_text(&place), "vfork");
-}
-
 static void read_thread(struct task *task, const char *thread)
 {
 	AUTO_FREE char *path = path_join(thread, "stat");
@@ -53,8 +43,7 @@ static void read_thread(struct task *task, const char *thread)
 	if (read_file(AT_FDCWD, path, 4096, &text) < 0 || !(fields = strrchr(text.data, ')')))
 		return;
 	task->parent = strtol(fields + 4, NULL, 10);
-	if (!strchr("TtZX", fields[2]) && !(fields[2] == 'D' && waits_for_child(thread)))
-		task->runs = true;
+	task->runs = !strchr("TtZX", fields[2]);
 }
 
 static void read_task(struct task *task)

@@ -8,7 +8,6 @@
 #include <fts.h>
 #include <sched.h>
 #include <signal.h>
-#include <sys/mount.h>
 #include <sys/syscall.h>
 
 /* A user namespace in which root has no id. It must map someone, so that is nobody. */

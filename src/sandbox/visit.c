@@ -5,7 +5,6 @@
 #include "session/util/quote.h"
 
 #include <sched.h>
-#include <sys/mount.h>
 
 /*
  * The mount must be the sandbox's very own: a second overlay on the same layers would break the
@@ -48,7 +47,8 @@ static int show_twice(struct visit *visit, const struct visit_plan *plan)
 	if (r < 0)
 		return r;
 	visit->twin = mount_clone(visit->tree, "", 0);
-	return attach_at(visit->twin, plan->project);
+	return attach_at(visit->twin, plan->project)
+		       ?: mount_distrust(&visit->rootfs, visit->twin, false);
 }
 
 int visit_begin(struct visit *visit, int channel, const struct visit_plan *plan, struct error *err)

@@ -44,10 +44,12 @@ until_go='until [ -e /tmp/go ]; do sleep 0.02; done'
 	run -125 session wait a nobody
 }
 
-@test "--commit works in the background" {
-	session run -d -n d --commit -- touch file
-	eventually test -e file
-	eventually no_sessions
+@test "--commit works in the background, and wait waits for it" {
+	mkdir -p ~/.config/session
+	echo 'pre-commit = sleep 0.3' >~/.config/session/config.ini
+	session run -d -n d --commit -- touch file .envrc
+	session wait d
+	same "$(ls -A)" file
 }
 
 @test "stop asks first, and keeps the work" {
@@ -103,8 +105,37 @@ until_go='until [ -e /tmp/go ]; do sleep 0.02; done'
 	ends_with 137 "$!"
 }
 
-@test "many execs at once all run" {
+@test "many execs at once all run, in a running or a stopped session" {
 	start s 'echo ready; sleep infinity'
-	seq 20 | xargs -P 20 -I{} session exec s touch {}
-	same "$(session exec s ls | wc -l)" 20
+	seq 20 | xargs -P 20 -I{} session exec s touch running-{}
+	session stop s
+	seq 40 | xargs -P 20 -I{} session exec s sh -c 'sleep 0.0{}; touch stopped-{}'
+	same "$(session exec s ls | wc -l)" 60
+}
+
+@test "an agent that stops its parent still gets the user's signals" {
+	start s 'kill -STOP $PPID; echo ready; exec sleep infinity'
+	kill -TERM "$!"
+	ends_with 143 "$!"
+}
+
+@test "a checkpoint sees the agent's files at one moment, and the agent goes on" {
+	start s 'for n in $(seq 200); do echo 0 >"filler$n"; done; touch a z; echo ready
+		while :; do echo >>a; echo >>z; done'
+	for label in one two three; do
+		session checkpoint s "$label"
+	done
+	size=$(session exec s stat -c %s a)
+	session exec s sh -c "until [ \$(stat -c %s a) -gt $size ]; do :; done"
+	session stop s
+	for label in three two one; do
+		session rollback s "$label"
+		[[ $(session exec s sh -c 'echo $(($(wc -c <a) - $(wc -c <z)))') = [01] ]]
+	done
+}
+
+@test "a pause leaves stopped processes stopped" {
+	start s 'sleep infinity & kill -STOP $!; echo $! >pid; echo ready; wait; sleep infinity'
+	session checkpoint s
+	session exec s sh -c 'grep "^State:.T" "/proc/$(cat pid)/status"'
 }

@@ -173,6 +173,14 @@ load ../lib/sandbox
 	same "$output" 1
 }
 
+@test "session runs inside a session" {
+	echo outer >file
+	run -0 inside 'session run --net none --commit -- sh -c "echo inner >>file" 2>/dev/null; cat file' \
+		--ro "$(command -v session)"
+	says $'outer\ninner'
+	same "$(cat file)" outer
+}
+
 @test "forbidden user namespaces get the cause and the fix" {
 	run -125 unshare -r sh -c 'echo 0 >/proc/sys/user/max_user_namespaces; session run -- true'
 	says "user.max_user_namespaces is 0"

@@ -96,6 +96,19 @@ enter() {
 	screen_shows 'ended: 3'
 }
 
+@test "a shell in a session does not notice a checkpoint" {
+	screen_start "session run -n s --env 'PS1=inner> ' bash --norc"
+	screen_shows 'inner> '
+	enter "sh -c 'echo \$((6 * 7)); read -r line; echo \"got \$line\"'"
+	screen_shows 42
+	for label in one two three; do
+		session checkpoint s "$label"
+	done
+	enter words
+	screen_shows 'got words'
+	run ! screen_has Stopped
+}
+
 @test "closing the terminal ends the agent, and keeps its work" {
 	screen_start "session run -n s sh -c 'echo work >file; echo ready; sleep infinity'"
 	screen_shows ready

@@ -9,6 +9,7 @@
 struct detachment {
 	int parent; /* a pipe, on which it waits */
 	int log, null;
+	int lock; /* on the log, until we exit */
 };
 
 /*
@@ -20,3 +21,6 @@ int detach_open_log(struct detachment *detachment, const struct session *session
 		    struct error *err);
 /* Lets the parent return. Our own messages go to the log from here on. */
 void detach_finish(struct detachment *detachment);
+
+/* Blocks until no detached run is left: after its session stops, it may still commit. */
+void detach_wait(const struct session *session);

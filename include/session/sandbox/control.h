@@ -3,10 +3,13 @@
 
 #include "session/store/session.h"
 
-/* Makes the socket, for a session that the caller has claimed under the project lock. */
+/* Makes the socket, for a stopped session that the caller is about to claim. */
 int control_listen(const struct session *session, struct error *err);
-/* Returns a connection, or -ESRCH if the session does not run, or has ended meanwhile. */
-int control_connect(const struct session *session, struct error *err);
+/*
+ * Returns a channel for a command or a visit, or 0 if the session has ended or is ending. The
+ * session lasts until that channel has been used or closed.
+ */
+int control_join(const struct session *session, struct error *err);
 
 /* All zeroes is no pause. */
 struct pause {

@@ -12,4 +12,4 @@ _Noreturn void init_main(int supervisor, const struct sandbox_options *options,
  * Answers the supervisor, and whoever connects to `listener` if that is above 0. Returns when the
  * sandbox has ended, and no other process is left in it.
  */
-void init_serve(int supervisor, int listener);
+void init_serve(int supervisor, int listener, bool shared);

@@ -5,7 +5,7 @@
 
 enum job_event {
 	JOB_STARTED,
-	JOB_VISITED, /* it has ended, but the sandbox waits for a visitor to leave */
+	JOB_LINGERING, /* it has ended, but the sandbox waits for others to leave */
 };
 
 struct job {

@@ -1,9 +1,8 @@
 /* Carrying out a list of mounts, in a mount namespace over which the caller has capabilities. */
 #pragma once
 
+#include "session/sandbox/mount-calls.h"
 #include "session/sandbox/mounts.h"
-
-#include <sys/mount.h>
 
 #define MOUNT_INERT (MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV)
 #define MOUNT_SEALED (MOUNT_INERT | MOUNT_ATTR_RDONLY)

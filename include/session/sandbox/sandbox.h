@@ -19,6 +19,7 @@ struct sandbox_options {
 	const char *store; /* its real path, which stays hidden */
 	bool host_network;
 	enum watch watch;
+	bool shared; /* commands that join it are not killed when the first one ends */
 };
 
 struct sandbox_plan {
