@@ -85,18 +85,18 @@ static int run(struct context *context, const struct arguments *args, struct err
 	return r < 0 ? r : 0;
 }
 
+static const struct command_option options[] = {
+	{ "save", 0, NULL, "allow it in all sessions of this project, from now on" },
+	{ 0 },
+};
+
 const struct command allow_command = {
 	.name = "allow",
 	.group = GROUP_RUNNING,
 	.summary = "let a session connect to a host, at once",
 	.operands = "[NAME] HOST",
 	.example = "session allow fix-login db.example.com:5432",
-	.options =
-		(const struct command_option[]){
-			{ "save", 0, NULL,
-			  "allow it in all sessions of this project, from now on" },
-			{ 0 },
-		},
+	.options = options,
 	.min_names = 1,
 	.max_names = 2,
 	.run = run,
