@@ -75,7 +75,7 @@ static int load_proxy(struct proxy *proxy, const char *lower, const char *upper,
 {
 	const char *name =
 		first_set((const char *[]){ lower, upper, "all_proxy", "ALL_PROXY", NULL });
-	const char *problem = name ? proxy_parse(getenv(name), proxy) : NULL;
+	const char *problem = name ? proxy_parse(getenv(name) ?: "", proxy) : NULL;
 
 	if (!problem)
 		return 0;
