@@ -102,12 +102,12 @@ int route_add_address(int routes, struct address address)
 int route_add_default(int routes, int family)
 {
 	struct address source = family == AF_INET ? LOOPBACK4 : LOOPBACK6;
-	/* IPv6 turns any route through loopback but a local one into a refusal. */
+	/* Only a local route lets IPv6 through loopback, and lets UDP be refused and not lost. */
 	struct rtmsg header = { .rtm_family = family,
 				.rtm_table = RT_TABLE_MAIN,
 				.rtm_protocol = RTPROT_STATIC,
-				.rtm_scope = RT_SCOPE_LINK,
-				.rtm_type = family == AF_INET ? RTN_UNICAST : RTN_LOCAL };
+				.rtm_scope = RT_SCOPE_HOST,
+				.rtm_type = RTN_LOCAL };
 	AUTO(netlink) request = { 0 };
 	const void *bytes;
 	size_t len = address_bytes(&source, &bytes);
