@@ -21,7 +21,7 @@ setting() {
 	put .session.ini 'net = none' 'env = C=project' 'env = D=project'
 	session trust
 	same "$(setting net)" 'none .session.ini:1'
-	same "$(inside --env D=flag 'echo $A $B $C $D')" 'user section project flag'
+	same "$(in_session --env D=flag 'echo $A $B $C $D')" 'user section project flag'
 }
 
 @test "the system's file comes first" {
@@ -45,7 +45,7 @@ setting() {
 
 @test "a mistake gives the file, the line and the nearest key, and nothing runs" {
 	user_settings '# mine' 'hied = .env'
-	run -125 inside 'echo ran'
+	run -125 in_session 'echo ran'
 	says "config.ini:2: unknown key 'hied'"
 	says "did you mean 'hide'?"
 	lacks ran
@@ -56,20 +56,20 @@ setting() {
 	put .env secret
 	put .session.ini 'ro = ~/data' 'hide = .env' 'pre-run = touch ~/ran'
 
-	run -0 inside '! cat ~/data/file && ! cat .env'
+	run -0 in_session '! cat ~/data/file && ! cat .env'
 	says "'session trust'"
 	[ ! -e ~/ran ]
 
 	run -0 session trust
 	says 'pre-run = touch ~/ran'
-	same "$(inside 'cat ~/data/file')" secret
+	same "$(in_session 'cat ~/data/file')" secret
 	rm ~/ran
 
 	echo '# changed' >>.session.ini
-	inside '! cat ~/data/file'
+	in_session '! cat ~/data/file'
 	session trust
 	session trust --revoke
-	inside '! cat ~/data/file'
+	in_session '! cat ~/data/file'
 	[ ! -e ~/ran ]
 }
 
@@ -77,9 +77,9 @@ setting() {
 	put .session.ini 'env = A=1'
 	session trust
 	put ~/other/.session.ini 'env = A=1'
-	same "$(inside 'echo "$A"')" 1
+	same "$(in_session 'echo "$A"')" 1
 	cd ~/other
-	same "$(inside 'echo "$A"')" ''
+	same "$(in_session 'echo "$A"')" ''
 }
 
 @test "a project's file that is a symlink or a FIFO is refused" {
@@ -96,11 +96,11 @@ setting() {
 @test "only listed variables pass, and an agent's key only with its profile" {
 	export ANTHROPIC_API_KEY=a OPENAI_API_KEY=o GITHUB_TOKEN=g MINE_1=m LC_TIME=C
 	show='echo "$ANTHROPIC_API_KEY,$OPENAI_API_KEY,$GITHUB_TOKEN,$MINE_1,$LC_TIME"'
-	same "$(inside "$show")" ,,,,C
-	same "$(inside --profile claude --env 'MINE_*' "$show")" a,,,m,C
+	same "$(in_session "$show")" ,,,,C
+	same "$(in_session --profile claude --env 'MINE_*' "$show")" a,,,m,C
 	program ~/bin/codex "$show"
 	same "$(session run --rm ~/bin/codex)" ,o,,,C
-	run -125 inside --profile clod true
+	run -125 in_session --profile clod true
 	says "no profile named 'clod'"
 }
 
@@ -114,7 +114,7 @@ setting() {
 	lacks from-the-
 
 	rm ~/vault
-	run -125 inside 'echo ran'
+	run -125 in_session 'echo ran'
 	says 'config.ini:3: cannot get B'
 }
 
@@ -159,9 +159,9 @@ setting() {
 
 @test "hiding a file takes effect on a base that was frozen with it" {
 	put .env secret
-	same "$(inside 'cat .env')" secret
+	same "$(in_session 'cat .env')" secret
 	user_settings 'hide = .env'
-	inside 'test ! -e .env'
+	in_session 'test ! -e .env'
 }
 
 @test "what a held symlink points to is held" {
@@ -181,9 +181,9 @@ setting() {
 	eventually test -S "$SSH_AUTH_SOCK"
 	openssl ecparam -name prime256v1 -genkey -noout | ssh-add -q -
 
-	run -2 inside --env SSH_AUTH_SOCK 'ssh-add -l'
+	run -2 in_session --env SSH_AUTH_SOCK 'ssh-add -l'
 	user_settings 'ssh-agent = yes'
-	run -0 inside 'ssh-add -l'
+	run -0 in_session 'ssh-add -l'
 	says ECDSA
 }
 

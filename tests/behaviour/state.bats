@@ -33,7 +33,7 @@ history_line() {
 	done
 
 	for profile in '' claude codex gemini; do
-		run -0 inside ${profile:+--profile $profile} 'grep -rhoE "visible-.|private" ~ | sort'
+		run -0 in_session ${profile:+--profile $profile} 'grep -rhoE "visible-.|private" ~ | sort'
 		says $'visible-1\nvisible-2\nvisible-3\nvisible-4'
 		lacks private
 	done
@@ -46,15 +46,15 @@ history_line() {
 		oauthAccount: {emailAddress: "private"}, mcpServers: {a: {env: {K: "private"}}},
 		projects: {($mine): {hasTrustDialogAccepted: true, history: ["private"]},
 			($other): {hasTrustDialogAccepted: true}}}' >~/.claude.json
-	run -0 inside 'cat ~/.claude.json'
+	run -0 in_session 'cat ~/.claude.json'
 	lacks private
 	jq -e '.hasCompletedOnboarding and .theme == "dark" and .projects[].hasTrustDialogAccepted' \
 		<<<"$output"
 
 	echo '{"theme": "light"}' >~/.claude.json
-	same "$(inside 'jq -c . ~/.claude.json')" '{"theme":"light"}'
+	same "$(in_session 'jq -c . ~/.claude.json')" '{"theme":"light"}'
 	echo '{"theme": ' >~/.claude.json
-	inside 'test ! -e ~/.claude.json'
+	in_session 'test ! -e ~/.claude.json'
 }
 
 @test "a trust prompt that was accepted in one session is not asked in the next" {
@@ -109,7 +109,7 @@ history_line() {
 
 	mkdir -p ~/.claude/"$MINE"
 	ln -s ~/private ~/.claude/"$MINE"/x.jsonl
-	inside 'test ! -e ~/private'
+	in_session 'test ! -e ~/private'
 }
 
 @test "entries that are symlinks into dotfiles resolve, and stay symlinks" {
@@ -168,25 +168,25 @@ history_line() {
 }
 
 log_in() {
-	inside --profile codex "echo '{\"tokens\": {\"account_id\": \"$1\"}}' >~/.codex/auth.json"
+	in_session --profile codex "echo '{\"tokens\": {\"account_id\": \"$1\"}}' >~/.codex/auth.json"
 }
 
 @test "one login serves later sessions of its profile, until logout" {
 	put ~/.codex/auth.json host
-	run -0 inside --profile codex 'test ! -e ~/.codex/auth.json'
+	run -0 in_session --profile codex 'test ! -e ~/.codex/auth.json'
 	says 'log in once'
 	run -0 log_in first
 	says 'later sessions share this codex login (first)'
 
 	mkdir ~/other && cd ~/other
-	run -0 inside --profile codex 'cat ~/.codex/auth.json'
+	run -0 in_session --profile codex 'cat ~/.codex/auth.json'
 	says '"first"'
 	lacks login
-	inside 'test ! -e ~/.codex/auth.json -a ! -e /run/login'
-	inside --profile claude '! grep -Rs first /run/login ~/.codex'
+	in_session 'test ! -e ~/.codex/auth.json -a ! -e /run/login'
+	in_session --profile claude '! grep -Rs first /run/login ~/.codex'
 
 	session logout codex
-	inside --profile codex 'test ! -e ~/.codex/auth.json'
+	in_session --profile codex 'test ! -e ~/.codex/auth.json'
 	same "$(cat ~/.codex/auth.json)" host
 }
 
@@ -197,8 +197,8 @@ log_in() {
 }
 
 @test "only the credential lasts in the shared login" {
-	inside --profile claude 'cd /run/login; echo {} >.credentials.json; mkdir -m 0 d; touch x; chmod 0 .'
-	same "$(inside --profile claude 'ls -A /run/login')" .credentials.json
-	inside --profile claude 'ln -sf ~/.profile /run/login/.credentials.json'
-	same "$(inside --profile claude 'ls -A /run/login')" ''
+	in_session --profile claude 'cd /run/login; echo {} >.credentials.json; mkdir -m 0 d; touch x; chmod 0 .'
+	same "$(in_session --profile claude 'ls -A /run/login')" .credentials.json
+	in_session --profile claude 'ln -sf ~/.profile /run/login/.credentials.json'
+	same "$(in_session --profile claude 'ls -A /run/login')" ''
 }

@@ -11,8 +11,8 @@ load ../lib/settings
 	put ~/sdk/tool-1/VERSION 1
 	put ~/sdk/private secret
 	PATH=~/sdk/tool-1/bin:$PATH
-	same "$(inside tool)" $'library\n1'
-	inside 'test ! -e ~/sdk/private && ! touch ~/sdk/tool-1/lib/a'
+	same "$(in_session tool)" $'library\n1'
+	in_session 'test ! -e ~/sdk/private && ! touch ~/sdk/tool-1/lib/a'
 }
 
 @test "links in ~/.local/bin work, and show nothing else of ~/.local" {
@@ -26,8 +26,8 @@ load ../lib/settings
 	ln -s ~/.local/share/pipx/venvs/current/bin/lint ~/.local/bin/lint
 	ln -s ../share/keyrings/login ~/.local/bin/no-program
 	PATH=~/.local/bin:$PATH
-	same "$(inside 'native; lint')" $'native\nlinted'
-	inside 'test ! -e ~/.local/share/keyrings -a ! -e ~/.local/state/session'
+	same "$(in_session 'native; lint')" $'native\nlinted'
+	in_session 'test ! -e ~/.local/share/keyrings -a ! -e ~/.local/state/session'
 }
 
 @test "the home, ~/.local or a checkout is not shown for being on PATH" {
@@ -39,7 +39,7 @@ load ../lib/settings
 	put ~/src/other/.env secret
 	mkdir ~/src/other/.git
 	PATH=$HOME:~/.local:~/.local/share:~/src/other/bin:$PATH
-	same "$(inside 'other; grep -rs secret ~ || true')" other
+	same "$(in_session 'other; grep -rs secret ~ || true')" other
 	same "$(session run --rm tool)" ran
 }
 
@@ -48,7 +48,7 @@ load ../lib/settings
 	mkdir "$BATS_TEST_TMPDIR/shells"
 	ln -s ~/.local/share/fnm/versions/20 "$BATS_TEST_TMPDIR/shells/1"
 	PATH=$BATS_TEST_TMPDIR/shells/1/bin:$PATH
-	same "$(inside tool)" ran
+	same "$(in_session tool)" ran
 }
 
 @test "the command's package and interpreter are found wherever they are" {
@@ -60,7 +60,7 @@ load ../lib/settings
 	user_settings 'toolchains = no'
 	PATH=~/runtime/bin:$PATH
 	same "$(session run --rm ~/app)" found
-	inside 'test ! -e ~/runtime -a ! -e ~/apps'
+	in_session 'test ! -e ~/runtime -a ! -e ~/apps'
 }
 
 @test "version managers' shims reach their versions" {
@@ -72,7 +72,7 @@ load ../lib/settings
 	program ~/.rustup/toolchains/stable/bin/crab 'echo rustup'
 	put ~/.rustup/settings.toml stable
 	PATH=~/.pyenv/shims:~/.local/share/mise/shims:~/.cargo/bin:$PATH
-	same "$(inside 'snake; gem; crab')" $'pyenv\nmise\nrustup'
+	same "$(in_session 'snake; gem; crab')" $'pyenv\nmise\nrustup'
 }
 
 @test "caches are warm and writable, and never committed" {
@@ -119,7 +119,7 @@ load ../lib/settings
 	git config --global http.extraHeader 'Authorization: secret'
 	PATH=~/.cargo/bin:$PATH
 
-	run -0 inside 'grep -rs secret ~ || true; cat ~/.npmrc ~/.cargo/config.toml; bash -ic hello'
+	run -0 in_session 'grep -rs secret ~ || true; cat ~/.npmrc ~/.cargo/config.toml; bash -ic hello'
 	lacks secret
 	says save-exact=true
 	says 'jobs = 3'
@@ -132,7 +132,7 @@ load ../lib/settings
 	git config --global 'includeIf.gitdir:/tmp/.path' dotfiles/work.inc
 	git config --global commit.gpgSign true
 	git config --global core.autocrlf input
-	same "$(inside 'git init -q /tmp/new; cd /tmp/new; touch a a.swp; git add .; git commit -qm a
+	same "$(in_session 'git init -q /tmp/new; cd /tmp/new; touch a a.swp; git add .; git commit -qm a
 		git log --format="%an %ae"; git ls-files; git config core.autocrlf')" \
 		$'Tester work@example.com\na\ninput'
 }

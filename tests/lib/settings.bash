@@ -18,7 +18,7 @@ user_settings() {
 	put ~/.config/session/config.ini "$@"
 }
 
-# inside [FLAG...] SCRIPT: runs a shell script in a session that is then removed.
-inside() {
+# in_session [FLAG...] SCRIPT: runs a shell script in a session that is then removed.
+in_session() {
 	session run --rm "${@:1:$#-1}" -- sh -ec "${!#}"
 }
