@@ -5,6 +5,7 @@
 #include "session/util/text.h"
 
 #include <ctype.h>
+#include <termios.h>
 
 #define MAX_ANSWER 1000
 
@@ -70,6 +71,11 @@ int prompt_ask(struct prompt *prompt, const char *question, struct error *err)
 			printf("%c - %s%s\n", key->letter, key->help,
 			       key->letter == prompt->preset ? " (or just Enter)" : "");
 	}
+}
+
+void drop_typed_ahead(void)
+{
+	tcflush(STDIN_FILENO, TCIFLUSH);
 }
 
 /* Errs towards too many: colours and wide characters count by their bytes. */

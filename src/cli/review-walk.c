@@ -124,6 +124,8 @@ static int show_piece(struct walk *walk, struct error *err)
 	int r = write_piece(&writer, walk, err);
 
 	walk->is_introduced = true;
+	if (this_choice(walk)->row->class == CHANGE_HELD)
+		drop_typed_ahead();
 	putchar('\n');
 	show_for_prompt(buffer_text(&writer.text), writer.text.len);
 	return r;
@@ -263,7 +265,9 @@ static int obey(struct walk *walk, int key, const char *line, struct error *err)
 	case 'a':
 	case 'd':
 		for (size_t i = walk->piece; i < choice->pieces.len; i++)
-			choice_answer(choice, i, answer);
+			if (i == walk->piece || walk->revisits ||
+			    choice->pieces.at[i].answer == UNDECIDED)
+				choice_answer(choice, i, answer);
 		return enter_from(walk, walk->index + 1, err);
 	case 's':
 		printf("Split into %zu hunks.\n", range_length(this_piece(walk)->hunk));

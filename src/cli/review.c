@@ -91,6 +91,14 @@ static void print_choice(const struct choice *choice, size_t number, int width, 
 	row_print(choice->row, out);
 }
 
+static bool accepts_all_ordinary(const struct review *review)
+{
+	list_each (choice, &review->choices)
+		if (choice->row->class == CHANGE_ORDINARY && !choice_is_whole(choice))
+			return false;
+	return true;
+}
+
 static void print_overview(const struct review *review, FILE *out)
 {
 	AUTO_FREE char *summary = summarize_work(&review->work);
@@ -109,6 +117,9 @@ static void print_overview(const struct review *review, FILE *out)
 			class_label(row->class));
 		row_print(row, out);
 	}
+	if (review->history.commits.len && !accepts_all_ordinary(review))
+		fputs("Unless all ordinary changes are accepted unedited, only files are committed.\n",
+		      out);
 }
 
 static void show_overview(const struct review *review)
@@ -160,6 +171,7 @@ static int approve_in_history(const struct review *review, const char *path, str
 
 	if (change)
 		return change->selected;
+	drop_typed_ahead();
 	prompt_offer(&prompt, 'y', "bring the commits home");
 	prompt_offer(&prompt, 'n', "apply only the files");
 	key = prompt_ask(&prompt, question, err);
@@ -169,11 +181,8 @@ static int approve_in_history(const struct review *review, const char *path, str
 /* Commits hold all that the agent did, so they come only if all of that is accepted. */
 static int accepts_history(const struct review *review, struct strings *allowed, struct error *err)
 {
-	int r = 1;
+	int r = accepts_all_ordinary(review);
 
-	list_each (choice, &review->choices)
-		if (choice->row->class == CHANGE_ORDINARY && !choice_is_whole(choice))
-			return 0;
 	list_each (path, &review->history.held) {
 		r = r > 0 ? approve_in_history(review, *path, err) : r;
 		strings_adopt(allowed, path_join(review->work.project->path, *path));

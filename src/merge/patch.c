@@ -5,6 +5,8 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
+#include <limits.h>
+
 mode_t git_mode(mode_t mode)
 {
 	return S_ISREG(mode) ? S_IFREG | (mode & S_IXUSR ? 0755 : 0644) : mode & S_IFMT;
@@ -21,6 +23,8 @@ static bool is_named(const char *component, const char *name)
 
 bool git_refuses_path(const char *path, mode_t mode)
 {
+	if (strlen(path) >= PATH_MAX)
+		return true;
 	for (;; path++) {
 		if (is_named(path, ".git") || is_named(path, "git~1") ||
 		    (S_ISLNK(mode) && is_named(path, ".gitmodules")))

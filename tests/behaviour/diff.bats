@@ -88,6 +88,7 @@ gits_diff() {
 	session run -n s --profile claude -- sh -ec 'echo y >plain; chmod 700 dir; chmod 600 private
 		mkdir build empty; seq 3 | split -l 1 - build/; mkfifo pipe
 		mkdir -p sub/.GIT/hooks; echo evil >sub/.GIT/hooks/pre-commit
+		(for i in $(seq 21); do long=$(printf %0200d 0); mkdir $long; cd -P $long; done; echo deep >f)
 		echo obey >~/.claude/CLAUDE.md; echo {} >>~/.claude/history.jsonl'
 	run -0 session diff s
 	says "# M dir/  (mode 755 -> 700)"
@@ -96,6 +97,7 @@ gits_diff() {
 	says "#   A build/  (3 added)"
 	says "#   A pipe"
 	says "# +evil"
+	says "# +deep"
 	says "# +obey"
 	lacks "+{}"
 	session diff s | git apply

@@ -153,6 +153,17 @@ left_in_session() {
 	[ -e run.log ]
 }
 
+@test "a yes that was typed ahead does not approve a held file" {
+	agent s 'echo x >a; mkdir z; echo evil >z/.envrc'
+	screen_start 'session review s'
+	screen_shows "or quit"
+	screen_keys $'r\ry\ry\r'
+	screen_shows "HELD addition of z/.envrc"
+	screen_keys q Enter c Enter
+	screen_shows "ended: 0"
+	same "$(echo *)" a
+}
+
 @test "what a running agent writes after it was shown is not applied" {
 	mkdir ../signals
 	background session run -n s --rw "$HOME/signals" -- sh -c 'echo shown >a; touch ~/signals/first

@@ -52,9 +52,9 @@ dpkg_here() {
 @test "the manual, the completions and the hooks are installed" {
 	local file
 
-	for file in man/man1/session.1 man/man5/session.ini.5 session/apparmor/session \
-		bash-completion/completions/session zsh/site-functions/_session \
-		fish/vendor_completions.d/session.fish; do
+	for file in $(sed -n 's|^man/\(.*\)\.\(.\)\.scd$|man/man\2/\1.\2|p' "$RELEASE/tracked") \
+		man/man5/session.ini.5 session/apparmor/session bash-completion/completions/session \
+		zsh/site-functions/_session fish/vendor_completions.d/session.fish; do
 		[ -s "$PREFIX/share/$file" ]
 	done
 	same "$(ls "$PREFIX/share/session/hooks")" "$(sed -n 's|^hooks/||p' "$RELEASE/tracked")"
@@ -82,7 +82,7 @@ dpkg_here() {
 	run -0 dpkg-deb --field "$RELEASE"/*.deb Depends
 	says "libgit2"
 	says "zlib1g"
-	says "libseccomp2"
+	says "libmount1"
 	says ", git"
 	same "$(dpkg-deb --contents "$RELEASE"/*.deb | cut -d ' ' -f 1,2 | LC_ALL=C sort -u)" \
 		"$(printf '%s root/root\n' -rw-r--r-- -rwxr-xr-x drwxr-xr-x)"

@@ -26,6 +26,8 @@ void prompt_offer(struct prompt *prompt, char letter, const char *help);
  */
 int prompt_ask(struct prompt *prompt, const char *question, struct error *err);
 void prompt_release(struct prompt *prompt);
+/* For a question that must not be answered before it is seen. */
+void drop_typed_ahead(void);
 
 /* Prints what a question is about: through the pager, if its start would scroll out of sight. */
 void show_for_prompt(const char *text, size_t len);

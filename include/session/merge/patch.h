@@ -47,7 +47,7 @@ bool patch_is_empty(const struct patch *patch);
 bool has_content(const struct version *version);
 /* The mode as git records it. */
 mode_t git_mode(mode_t mode);
-/* Whether git would refuse to write there, as it does below ".git". */
+/* Whether git would refuse to write there, as it does below ".git" and past PATH_MAX. */
 bool git_refuses_path(const char *path, mode_t mode);
 
 struct patch_style {
