@@ -98,7 +98,7 @@ hashes_only_what_changed() {
 
 @test "a hidden file that git tracks does not look deleted" {
 	echo secret >.env
-	printf '[files]\nhide = .env\n' >.session.ini
+	echo 'hide = .env' >.session.ini
 	two_files
 	agent s '[ ! -e .env ]; [ -z "$(git status --short)" ]
 		echo x >>a; git stash -q; git stash pop -q; [ ! -e .env ]; git add -A; git commit -qm work'
@@ -117,13 +117,13 @@ hashes_only_what_changed() {
 	git config 'odd.a "b\.key' $'two\nlines "and" \\ #more'
 	printf '[github]\ntoken = SECRET\n[alias]\nst = status\n' >"$HOME/included"
 	git config include.path "$HOME/included"
-	run -0 agent s 'git config --local --list; grep -r SECRET .git /run/session/git || true'
+	run -0 agent s 'git config --local --list; grep -r SEC[R]ET .git /run/session/git || true'
 	lacks SECRET
 	says remote.origin.url=https://example.com/repo
 	says remote.mirror.url=ssh://git@example.com/repo
 	says alias.st=status
 	says $'odd.a "b\\.key=two\nlines "and" \\ #more'
-	run -1 grep -r SECRET "$STORE"
+	same "$(grep -rs SECRET "$STORE")" ''
 }
 
 @test "a change to the config reaches the next session" {

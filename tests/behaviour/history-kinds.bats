@@ -222,7 +222,11 @@ upstream() (
 
 @test "commits are signed on the way in" {
 	two_files
-	ssh-keygen -q -t ed25519 -N '' -f "$HOME/key"
+	# ssh-keygen wants its user in /etc/passwd, where root always is.
+	printf '#!/bin/sh\nexec unshare -r ssh-keygen "$@"\n' >"$HOME/keygen"
+	chmod +x "$HOME/keygen"
+	git config --global gpg.ssh.program "$HOME/keygen"
+	"$HOME/keygen" -q -t ed25519 -N '' -f "$HOME/key"
 	echo "tester@example.com $(cat "$HOME/key.pub")" >"$HOME/signers"
 	git config --global gpg.format ssh
 	git config --global gpg.ssh.allowedSignersFile "$HOME/signers"

@@ -1,6 +1,6 @@
 /* An agent's index. What is accepted can be searched, joined, written and read again. */
-#include "session/git/index.h"
 #include "fuzz.h"
+#include "session/git/index.h"
 
 static int parse(struct index *index, const void *data, size_t size)
 {

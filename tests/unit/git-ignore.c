@@ -11,13 +11,16 @@
 
 static const char *const dirs[] = { "a", "ab", "b.o" };
 static const char *const files[] = { "x", "a.o", "Ab", "b c", "[x]", "!x" };
-static const char *const pieces[] = { "a", "ab", "b.o", "x", "*", "*", "**", "**", "*.o", "a*", "?",
-	"??", "[ab]", "[!a]*", "[a-c].o", "*b*", "b\\ c", "\\[x]", "\\!x", "[[:upper:]]*", "A?", "[x" };
+static const char *const pieces[] = { "a",    "ab",	      "b.o",	 "x",	"*",	 "*",
+				      "**",   "**",	      "*.o",	 "a*",	"?",	 "??",
+				      "[ab]", "[!a]*",	      "[a-c].o", "*b*", "b\\ c", "\\[x]",
+				      "\\!x", "[[:upper:]]*", "A?",	 "[x" };
 
 static void add_rules(struct buffer *text)
 {
 	for (long lines = random() % 4; lines; lines--) {
-		buffer_format(text, "%s%s%s", random() % 4 ? "" : "!", random() % 4 ? "" : "/", PICK(pieces));
+		buffer_format(text, "%s%s%s", random() % 4 ? "" : "!", random() % 4 ? "" : "/",
+			      PICK(pieces));
 		while (random() % 5 < 2)
 			buffer_format(text, "/%s", PICK(pieces));
 		buffer_format(text, "%s%s\n", random() % 4 ? "" : "/", random() % 8 ? "" : " ");
@@ -55,8 +58,9 @@ static void ask_git(const char *root, const struct strings *paths, struct string
 
 	list_each (path, paths)
 		buffer_add(&input, *path, strlen(*path) + 1);
-	assert_true(git_run(&git, GIT_IO(.input = &input, .output = &output, .may_say_no = true), &err,
-			    "-c", "core.excludesFile=.git/users", "check-ignore", "-z", "--stdin") >= 0);
+	assert_true(git_run(&git, GIT_IO(.input = &input, .output = &output, .may_say_no = true),
+			    &err, "-c", "core.excludesFile=.git/users", "check-ignore", "-z",
+			    "--stdin") >= 0);
 	fields = fields_of(&output);
 	for (const char *path; (path = fields_take(&fields, '\0'));)
 		strings_add(ignored, path);
@@ -136,8 +140,10 @@ TEST(each_repository_has_its_own_rules_and_there_are_none_outside)
 	assert_int_equal(ignore_check(ignore, "a.o", false).len, 0);
 	assert_int_equal(ignore_check(ignore, "outer/a.o", false).len, strlen("outer/a.o"));
 	assert_int_equal(ignore_check(ignore, "outer/inner/a.o", false).len, 0);
-	assert_int_equal(ignore_check(ignore, "outer/inner/out/x", false).len, strlen("outer/inner/out"));
-	assert_int_equal(ignore_check(ignore, "outer/inner/x", false).work_tree, strlen("outer/inner"));
+	assert_int_equal(ignore_check(ignore, "outer/inner/out/x", false).len,
+			 strlen("outer/inner/out"));
+	assert_int_equal(ignore_check(ignore, "outer/inner/x", false).work_tree,
+			 strlen("outer/inner"));
 	ignore_free(ignore);
 }
 

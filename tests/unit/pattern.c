@@ -39,7 +39,9 @@ TEST(each_piece_of_syntax_takes_in_what_it_should)
 		{ "name  \n#name2", "name", "#name2" },
 		{ "*.log\n!keep.log", "a.log", "keep.log" },
 		{ "dir\n!dir/file", "dir/file", "file" },
-		{ "\xef\xbb\xbf" "first\r\nsecond\r\n", "first", "second\r" },
+		{ "\xef\xbb\xbf"
+		  "first\r\nsecond\r\n",
+		  "first", "second\r" },
 		{ "[never\nfine", "fine", "[never" },
 	};
 
