@@ -52,7 +52,10 @@ static const struct index *find_index(struct checkout *checkout, const char *pat
 			return &(*known)->index;
 	added = xcalloc(1, sizeof(*added));
 	added->work_tree = xstrndup(path, len);
-	load_index(checkout, added);
+	/* An agent can make any number of nested repositories. */
+	if (checkout->indexes_size < INDEX_MAX_SIZE)
+		load_index(checkout, added);
+	checkout->indexes_size += added->index.size;
 	*list_push(&checkout->indexes) = added;
 	return &added->index;
 }

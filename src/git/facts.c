@@ -4,9 +4,6 @@
 #include "session/git/seed.h"
 #include "session/util/text.h"
 
-/* A larger file of the agent's is not read to see whether git has it: it may be all holes. */
-#define HASH_MAX_SIZE (256 << 20)
-
 struct git_facts {
 	struct project *project;
 	struct repository *repository; /* as the host has it now; or NULL */

@@ -13,6 +13,7 @@ struct directory {
 	size_t len;
 	const struct directory *parent; /* NULL where a repository starts */
 	struct patterns patterns;
+	size_t size;		/* of its files and those of the directories above */
 	struct ignored verdict; /* for all that it holds, unless patterns say more */
 };
 
@@ -21,6 +22,7 @@ struct ignore {
 	char *root, *excludes_file;
 	bool fold_case;
 	pthread_mutex_t lock;
+	size_t total;
 	void *directories; /* of tsearch() */
 };
 
@@ -57,27 +59,38 @@ void ignore_free(struct ignore *ignore)
 	free(ignore);
 }
 
-static void add_host_file(struct patterns *patterns, const char *path)
+static void add_patterns(struct ignore *ignore, struct directory *directory,
+			 const struct buffer *text)
+{
+	if (directory->size + text->len > IGNORE_MAX_SIZE ||
+	    ignore->total + text->len > IGNORE_MAX_TOTAL)
+		return;
+	directory->size += text->len;
+	ignore->total += text->len;
+	patterns_parse(&directory->patterns, text->data, text->len);
+}
+
+static void add_host_file(struct ignore *ignore, struct directory *directory, const char *path)
 {
 	AUTO(buffer) text = { 0 };
 
 	if (read_file(AT_FDCWD, path, IGNORE_MAX_SIZE, &text) == 0)
-		patterns_parse(patterns, text.data, text.len);
+		add_patterns(ignore, directory, &text);
 }
 
 /* The host's info/exclude counts, not the session's: the agent's git directory never comes home. */
-static void add_excludes(const struct ignore *ignore, struct directory *directory)
+static void add_excludes(struct ignore *ignore, struct directory *directory)
 {
 	AUTO_FREE char *work_tree = path_join(ignore->root, directory->path);
 	AUTO_REPOSITORY *repository = repository_at(work_tree);
 	AUTO_FREE char *own = repository ? path_join(repository->common_dir, "info/exclude") : NULL;
 
-	add_host_file(&directory->patterns, ignore->excludes_file);
+	add_host_file(ignore, directory, ignore->excludes_file);
 	if (own)
-		add_host_file(&directory->patterns, own);
+		add_host_file(ignore, directory, own);
 }
 
-static void read_directory(const struct ignore *ignore, struct directory *directory)
+static void read_directory(struct ignore *ignore, struct directory *directory)
 {
 	AUTO_FREE char *git = path_join(directory->path, ".git");
 	AUTO_FREE char *rules = path_join(directory->path, ".gitignore");
@@ -87,13 +100,14 @@ static void read_directory(const struct ignore *ignore, struct directory *direct
 	directory->patterns.fold_case = ignore->fold_case;
 	if (view_find(ignore->view, git, &found) == 0 && found.mode) {
 		directory->parent = NULL;
+		directory->size = 0;
 		directory->verdict.in_repository = true;
 		directory->verdict.work_tree = directory->len;
 		add_excludes(ignore, directory);
 	}
 	if (directory->verdict.in_repository && view_find(ignore->view, rules, &found) == 0 &&
 	    S_ISREG(found.mode) && version_read(&found, IGNORE_MAX_SIZE, &text) == 0)
-		patterns_parse(&directory->patterns, text.data, text.len);
+		add_patterns(ignore, directory, &text);
 }
 
 static struct ignored judge(const struct directory *parent, const char *path, bool is_dir)
@@ -129,6 +143,7 @@ static const struct directory *find_parent(struct ignore *ignore, const char *pa
 	parent = NULL;
 	if (directory->len) {
 		directory->parent = find_parent(ignore, directory->path);
+		directory->size = directory->parent->size;
 		directory->verdict = judge(directory->parent, directory->path, true);
 	}
 	if (!directory->verdict.len)

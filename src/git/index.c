@@ -219,15 +219,15 @@ static int load_file(struct index *index, const struct view *view, const char *d
 {
 	AUTO_FREE char *path = path_join(dir, name);
 	AUTO(buffer) bytes = { 0 };
-	struct version file;
+	struct version file = { 0 };
 	int r = view_find(view, path, &file);
 
 	if (r >= 0 && !S_ISREG(file.mode))
 		r = -ENOENT;
 	if (r >= 0)
 		r = version_read(&file, INDEX_MAX_SIZE, &bytes) ?: index_parse(index, &bytes);
-	if (r >= 0)
-		index->mtime = file.mtime;
+	index->size = file.size;
+	index->mtime = file.mtime;
 	return r;
 }
 

@@ -92,7 +92,8 @@ int update_prepare_index(const struct update *update, const struct repository *r
 		return 0;
 	git_set(&git, "GIT_INDEX_FILE", next);
 	/* Git would put an entry beside the sparse directory that holds it, not into it. */
-	r = git_run(&git, GIT_IO(.input = &edits), err, "-c", "index.sparse=false", "update-index", "-z", "--index-info");
+	r = git_run(&git, GIT_IO(.input = &edits), err, "-c", "index.sparse=false", "update-index",
+		    "-z", "--index-info");
 	if (r >= 0 && unseen.len)
 		r = git_run(&git, GIT_IO(.input = &unseen), err, "update-index", "--skip-worktree",
 			    "-z", "--stdin");

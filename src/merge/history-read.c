@@ -1,8 +1,6 @@
 /* Getting one module's refs and commits out of a session, and into scratch objects on the host. */
-#include "session/git/facts.h"
 #include "session/git/import.h"
 #include "session/merge/history-landing.h"
-#include "session/merge/patch.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -21,6 +19,7 @@ void homecoming_release(struct homecoming *home)
 	revisions_release(&home->line);
 	revisions_release(&home->aside);
 	deltas_release(&home->net);
+	strings_release(&home->unseen);
 	update_release(&home->update);
 }
 
@@ -223,39 +222,6 @@ static int read_commits(struct homecoming *home, struct error *err)
 	return r < 0 ? r : revisions_read(&home->aside, &home->merger.git, &aside, err);
 }
 
-static int note_if_swept(struct homecoming *home, const struct landing *landing,
-			 const struct delta *delta)
-{
-	AUTO_FREE char *path = path_join(home->module->work_tree, delta->path);
-	struct blob users = { 0 };
-	struct version file;
-	int r = view_find(home->merger.files, path, &file)
-			?: git_base_blob(landing->facts, path, home->merger.hash, &users.id);
-
-	if (!oid_is_null(&users.id))
-		users.mode = git_mode(file.mode);
-	/* A file can be absent because it is hidden, or outside a sparse checkout. */
-	if (r >= 0 && !oid_equal(&users.id, &delta->old.id) && (users.mode || !delta->new.mode))
-		deltas_add(&home->merger.swept, delta->path, delta->old, users);
-	return r;
-}
-
-static int find_swept(struct homecoming *home, const struct landing *landing, struct error *err)
-{
-	int r = diff_trees(&home->merger.git, home->merger.hash, &home->base.head, &home->own.head,
-			   &home->net, err);
-
-	/* The user's files are a change to the base's HEAD, and to no other branch. */
-	if (r < 0 || (!oid_is_null(&home->from) && !oid_equal(&home->from, &home->base.head)))
-		return r;
-	list_each (delta, &home->net) {
-		r = delta->old.mode == MODE_GITLINK ? 0 : note_if_swept(home, landing, delta);
-		if (r < 0)
-			return fail(err, -r, "cannot read '%s'", quote(delta->path));
-	}
-	return 0;
-}
-
 int homecoming_read(struct homecoming *home, struct landing *landing, struct error *err)
 {
 	int r = find_source(home, landing, err)
@@ -270,5 +236,5 @@ int homecoming_read(struct homecoming *home, struct landing *landing, struct err
 	if (home->own.branch || !home->base.branch)
 		home->from = refs_find(&home->base, homecoming_target(home));
 	return open_host(home, landing, err) ?: fetch_objects(home, err) ?: read_commits(home, err) ?:
-	       check_complete(home, err) ?: find_swept(home, landing, err);
+	       check_complete(home, err) ?: homecoming_compare(home, landing, err);
 }

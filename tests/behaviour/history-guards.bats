@@ -117,6 +117,13 @@ unreadable() {
 	says 'held inside a commit: .envrc'
 }
 
+@test "a commit whose content is not in the diff is pointed out" {
+	two_files
+	agent s "$(commit_edit a 1 unseen); $(commit_edit b 1 seen); seq 9 >a"
+	run -0 session diff s
+	says $'other content than the diff shows for a\n'
+}
+
 @test "a commit's words cannot steer the terminal" {
 	two_files
 	agent s 'git commit -q --allow-empty -m "$(printf "a\033[2Kb")" --author="$(printf "c\rd <e@f>")"'

@@ -145,6 +145,8 @@ upstream() (
 	two_files
 	agent s 'rm old.bin; git checkout -q old.bin; grep -qx old old.bin; echo new >new.bin; git add -A; git commit -qm work'
 	user_commits a 1 user
+	run -0 session diff s
+	lacks 'other content'
 	session commit s
 	same "$(git_status)" ''
 	git show HEAD:new.bin | grep -q '^oid sha256:'

@@ -16,6 +16,7 @@ struct checkout {
 	struct ignore *ignore;
 	pthread_mutex_t lock;
 	LIST(struct known_index *) indexes;
+	int64_t indexes_size;
 };
 
 /* Call it once the views are filled. Borrows the paths, of which `git_path` may be NULL. */

@@ -3,8 +3,9 @@
 
 #include "session/tree/view.h"
 
-/* A larger file of patterns counts as empty. */
+/* Files count as empty past these sizes: of those that bear on one path, and of all together. */
 #define IGNORE_MAX_SIZE (256 << 10)
+#define IGNORE_MAX_TOTAL (8 << 20)
 
 struct ignore;
 

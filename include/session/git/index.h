@@ -35,7 +35,7 @@ struct index_entry {
 struct index {
 	LIST_OF(struct index_entry); /* by path, then stage */
 	enum hash_kind hash;
-	int64_t mtime;		  /* of the file */
+	int64_t size, mtime;	  /* of the file */
 	struct buffer extensions; /* those that still hold when an entry's status is changed */
 	struct buffer link;	  /* the extension of a split index that is not joined yet */
 	struct strings memory;	  /* what the entries point into */

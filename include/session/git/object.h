@@ -15,6 +15,9 @@ enum hash_kind {
 /* The mode of a submodule in a tree or an index. */
 #define MODE_GITLINK 0160000
 
+/* A larger file of the agent's is not read to see whether git has it: it may be all holes. */
+#define HASH_MAX_SIZE (256 << 20)
+
 /* In hexadecimal. The empty string is the null id. */
 struct oid {
 	char hex[2 * HASH_SHA256 + 1];

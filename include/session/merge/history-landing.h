@@ -35,6 +35,7 @@ struct homecoming {
 	struct revisions line;	/* the agent's commits on its last branch */
 	struct revisions aside; /* its others */
 	struct deltas net;	/* from the base's HEAD to the session's */
+	struct strings unseen;	/* paths where the last commit has what no file shows */
 
 	enum course course;
 	struct oid from, onto; /* that branch in the base, and in the project */
@@ -69,6 +70,9 @@ const char *homecoming_target(const struct homecoming *home);
 bool homecoming_keeps(const struct homecoming *home, const struct ref *ref);
 bool homecoming_keeps_stash(const struct homecoming *home, const struct oid *stash);
 
+/* history-compare.c: fills `net`, `unseen` and the merger's `swept`. */
+int homecoming_compare(struct homecoming *home, const struct landing *landing, struct error *err);
+
 /* history-course.c: from `project` and `nested_out`. */
 int homecoming_choose(struct homecoming *home, const struct landing *landing, struct error *err);
 /* Sets `onto`, and marks the commits that it has already. */
@@ -82,6 +86,9 @@ void homecoming_describe(const struct homecoming *home, struct strings *lines);
 PRINTF(3, 4)
 void homecoming_say(const struct homecoming *home, struct strings *lines, const char *template,
 		    ...);
+
+/* history-describe.c: fills the commits, the held paths and the notices. */
+int history_describe(struct history *history, const struct settings *settings, struct error *err);
 
 /* history-check.c */
 int landing_require_readable(const struct landing *landing, struct error *err);
