@@ -45,6 +45,8 @@ static int open_family(int routes, size_t family, const struct host_ports *ports
 		return 0; /* IPv6 is turned off */
 	for (size_t i = 0; r == 0 && i < ports->len; i++)
 		r = listen_at(&sockets->host_ports[i][family], family, ports->at[i]);
+	for (size_t i = 0; i < SPARE_PORTS; i++)
+		sockets->spares[i][family] = socket_open(loopback);
 	if (r == 0)
 		r = nursery_open(&sockets->nurseries[family], loopback, NURSERY_PORT);
 	return r ?: route_add_default(routes, address_family(loopback));

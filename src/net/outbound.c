@@ -7,6 +7,8 @@
 #include "session/net/route.h"
 #include "session/util/text.h"
 
+#include <unistd.h>
+
 #define PROXY_SECONDS 60
 
 struct outbound {
@@ -316,16 +318,20 @@ void outbound_start(struct gate *gate)
 
 int outbound_open_host_port(struct gate *gate, uint16_t port)
 {
-	int listeners[FAMILIES];
+	int listeners[FAMILIES], *spares;
 
+	if (gate->spares_used == SPARE_PORTS)
+		return -ENOSPC;
+	spares = gate->inner.spares[gate->spares_used];
 	for (size_t family = 0; family < FAMILIES; family++) {
-		struct address loopback = family_loopback(family);
-
+		/* A copy, so that a port that is taken costs no spare. */
 		listeners[family] =
-			socket_listen(gate_inner_socket(gate, loopback), loopback, port);
+			socket_listen(or_errno(dup(spares[family])), family_loopback(family), port);
 		if (listeners[0] < 0)
 			return listeners[0];
+		close_fd(&spares[family]);
 	}
+	gate->spares_used++;
 	serve(gate, listeners, take_host_port);
 	return 0;
 }

@@ -21,6 +21,8 @@ static const char *allow(struct gate *gate, const char *text)
 	if (r == 0)
 		return NULL;
 	ports->len = known;
+	if (r == -ENOSPC)
+		return "no more host ports can be added until the session is stopped";
 	return r == -EADDRINUSE ? "the agent itself listens on that port" : strerror(-r);
 }
 

@@ -19,7 +19,7 @@ struct gate {
 	struct jobs *jobs;
 	struct names *names;
 	struct inbound *inbound;
-	size_t connections, queries;
+	size_t connections, queries, spares_used;
 	size_t senders; /* connections on which the agent may have more to send */
 	bool stopping;
 };
@@ -40,12 +40,12 @@ int listener_fd(const struct listener *listener);
 /* Closes its socket. Accepts NULL, and leaves it. */
 void listener_drop(struct listener **listener);
 
-/* A new socket inside the sandbox, of the address's family. */
+/* A new socket inside the sandbox, to connect to that address with. */
 int gate_inner_socket(struct gate *gate, struct address address);
 
 /* Its parts, each of which starts listening. */
 void resolver_start(struct gate *gate);
 void outbound_start(struct gate *gate);
 void requests_start(struct gate *gate, int listener);
-/* Opens one more host port while the session runs. */
+/* Opens one more host port while the session runs; -ENOSPC once the spares are used up. */
 int outbound_open_host_port(struct gate *gate, uint16_t port);

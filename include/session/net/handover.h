@@ -5,6 +5,8 @@
 #include "session/net/socket.h"
 
 #define HOST_PORTS_MAX 64
+/* How many can be opened during one run. */
+#define SPARE_PORTS 8
 
 /* Ports that the gateway takes on the sandbox's loopback. No service uses them. */
 enum {
@@ -25,6 +27,7 @@ struct inner_sockets {
 	int redirected[FAMILIES];
 	struct nursery nurseries[FAMILIES];
 	int host_ports[HOST_PORTS_MAX][FAMILIES];
+	int spares[SPARE_PORTS][FAMILIES]; /* unbound */
 };
 
 void inner_sockets_init(struct inner_sockets *sockets);

@@ -12,5 +12,5 @@ struct nursery {
 
 /* Called inside the namespace. On failure the caller still closes both. */
 int nursery_open(struct nursery *nursery, struct address loopback, uint16_t port);
-/* An unconnected socket of the nursery's family, as socket_open() would give inside. */
+/* An unconnected socket of the nursery's family. It can connect, but not listen. */
 int nursery_socket(const struct nursery *nursery);
