@@ -87,7 +87,7 @@ A mistake stops the command, with the file, the line and the nearest valid key.
 
 *ro* = _PATH_
 	Shows a file or directory of the host, read-only. One that is missing is
-	reported and passed over.
+	reported and passed over. One that leaves the project by a symlink is refused.
 
 *rw* = _PATH_
 	The same, but writes go straight to the host. No diff shows them, and no
@@ -105,7 +105,8 @@ A mistake stops the command, with the file, the line and the nearest valid key.
 *env-command* = _NAME_=_COMMAND_
 	Sets a variable to the first line of a file, or of what a shell command
 	prints on the host. Every command that starts in a session of the project
-	gets it anew. The value is never stored or logged.
+	gets it anew, except that a profile's *key* goes only to commands with that
+	profile. The value is never stored or logged.
 
 *profile* = _NAME_
 	Uses this profile for every command. See *AGENTS*.
@@ -301,7 +302,13 @@ history. It does not see other projects', nor the host's login. On a commit:
 :  held
 
 All else is dropped, as are deletions of records. Held entries that are symlinks
-into a repository of dotfiles resolve, and are read-only.
+into a repository of dotfiles resolve, and are read-only. If the project is that
+repository, the login and the records are hidden there too, and the settings are
+held. Keys that you wrote into an agent's settings are visible with them.
+
+Codex on the host resumes a session's conversation by its id. Its *--last* goes by
+an index that a commit leaves alone. A new session of Claude Code lacks the plans
+and file history of earlier ones.
 
 Each session has a private copy of _~/.claude.json_, with its flags, its
 preferences and the trust in this project. It has no keys and no MCP servers,
@@ -431,7 +438,7 @@ decides, and *hide* is the default.
 
 *variable* = _NAME_
 	Tells the agent of that directory. Without it, the credential is a symlink
-	in the agent's state.
+	in the agent's state, and a file that replaces it is shared when the run ends.
 
 *account* = _MEMBER_++
 *account-file* = _PATH_

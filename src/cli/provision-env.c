@@ -73,7 +73,29 @@ static int run_key_command(const char *command, const char *root, struct buffer 
 	return status > 0 ? refuse(err, EIO, "its command failed with status %d", status) : status;
 }
 
+static bool is_another_agents(const struct provision *provision, const char *name)
+{
+	if (provision->profile && strings_contain(&provision->profile->keys, name))
+		return false;
+	list_each (profile, &provision->profiles)
+		if (strings_contain(&profile->keys, name))
+			return true;
+	return false;
+}
+
 /* Only the first line counts: password managers put notes after it. */
+static int set_first_line(struct strings *env, const char *name, const char *text,
+			  struct error *err)
+{
+	const char *start = skip_prefix(text, "\xef\xbb\xbf") ?: text;
+	AUTO_FREE char *value = xstrndup(start, strcspn(start, "\r\n"));
+
+	if (!*value)
+		return refuse(err, EINVAL, "the value is empty");
+	set(env, name, value);
+	return 0;
+}
+
 static int fetch_keys(struct provision *provision, const char *key, const struct strings *entries,
 		      int (*fetch)(const char *, const char *, struct buffer *, struct error *),
 		      struct error *err)
@@ -83,17 +105,13 @@ static int fetch_keys(struct provision *provision, const char *key, const struct
 	for (size_t i = 0; i < entries->len; i++) {
 		AUTO_FREE char *name = xstrndup(entries->at[i], strcspn(entries->at[i], "="));
 		AUTO(buffer) text = { 0 };
-		int r = fetch(entries->at[i] + strlen(name) + 1, settings->root, &text, err);
-		const char *start =
-			skip_prefix(buffer_text(&text), "\xef\xbb\xbf") ?: buffer_text(&text);
-		AUTO_FREE char *value = xstrndup(start, strcspn(start, "\r\n"));
 
-		if (r >= 0 && !*value)
-			r = refuse(err, EINVAL, "the value is empty");
-		if (r < 0)
+		if (is_another_agents(provision, name))
+			continue;
+		if (fetch(entries->at[i] + strlen(name) + 1, settings->root, &text, err) < 0 ||
+		    set_first_line(&provision->env, name, buffer_text(&text), err) < 0)
 			return wrap(err, "%s: cannot get %s",
 				    quote(settings_list_origin(settings, key, i)), name);
-		set(&provision->env, name, value);
 	}
 	return 0;
 }

@@ -57,14 +57,22 @@ static int open_lock(const struct store *store, const struct profile *profile)
 	return made < 0 && made != -EACCES ? made : tree_open(store->dir, lock, O_RDWR | O_CREAT);
 }
 
+/* The tree that the credential is linked into, or NULL. */
+static const struct tree *linked_tree(const struct profile *profile, const struct session *session)
+{
+	const struct tree *tree = session_tree(session, profile->name);
+
+	return tree && tree->kind == TREE_STATE && !profile->login.variable ? tree : NULL;
+}
+
 int login_link(const struct provision *provision, const struct session *session, struct error *err)
 {
 	const struct agent_login *login = &provision->profile->login;
-	const struct tree *tree = session_tree(session, provision->profile->name);
+	const struct tree *tree = linked_tree(provision->profile, session);
 	AUTO_FREE char *target = path_join(LOGIN_MOUNT, login->file);
 	int r, upper;
 
-	if (login->variable || !tree || tree->kind != TREE_STATE)
+	if (!tree)
 		return 0;
 	upper = layer_open(session->project, tree->own.at[0], err);
 	if (upper < 0)
@@ -146,10 +154,33 @@ static void report_account(const struct provision *provision, const struct sessi
 	}
 }
 
+/* Gemini CLI saves by renaming a file over the link. Its tokens can be used twice, so this will do.
+ */
+static int collect_credential(const struct provision *provision, const struct session *session,
+			      struct error *err)
+{
+	const struct profile *profile = provision->profile;
+	const struct tree *tree = linked_tree(profile, session);
+	AUTO_FREE char *path = login_path(profile, "");
+	int r, upper = tree ? layer_open(session->project, tree->own.at[0], err) : 0;
+	AUTO_FD int shared = -1;
+	struct stat st;
+
+	if (upper <= 0 || tree_stat(upper, profile->login.file, &st) < 0 || !S_ISREG(st.st_mode))
+		return upper < 0 ? upper : 0;
+	shared = tree_open(provision->context->store.dir, path, O_PATH | O_DIRECTORY);
+	r = shared < 0 ? shared
+		       : tree_rename(upper, profile->login.file, shared, profile->login.file, 0);
+	return r < 0 ? fail(err, -r, "cannot keep the %s login", profile->name) : 0;
+}
+
 void login_finish(struct provision *provision, const struct session *session)
 {
 	AUTO_FD int lock = take(&provision->login_lock);
+	AUTO(error) err = { 0 };
 
+	if (collect_credential(provision, session, &err) < 0)
+		say_error(&err);
 	prune_if_alone(&provision->context->store, provision->profile, lock);
 	report_account(provision, session);
 }

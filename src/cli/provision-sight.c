@@ -67,47 +67,62 @@ bool sight_has(const struct sight *sight, const char *landing)
 	return source || path_within(landing, sight->provision->context->root);
 }
 
-static bool read_link(const struct sight *sight, const char *path, char target[PATH_MAX])
+static bool read_link(const char *path, char target[PATH_MAX])
 {
-	const struct mount *mount = mount_holding(sight->mounts, path);
-	AUTO_FREE char *parent = NULL, *dir = NULL, *source = NULL;
-	ssize_t len;
+	ssize_t len = readlink(path, target, PATH_MAX - 1);
 
-	if (mount && streq(mount->target, path))
-		return mount->kind == MOUNT_SYMLINK &&
-		       snprintf(target, PATH_MAX, "%s", mount->source) < PATH_MAX;
-	parent = path_parent(path);
-	dir = on_host(sight, parent);
-	source = dir ? path_join(dir, path_name(path)) : NULL;
-	len = source ? readlink(source, target, PATH_MAX - 1) : -1;
 	target[len > 0 ? len : 0] = '\0';
 	return len > 0;
 }
 
-static char *land(const struct sight *sight, const char *path, int links)
+static bool read_seen_link(const struct sight *sight, const char *path, char target[PATH_MAX])
 {
-	char *whole = under_real_home(sight->provision, path), target[PATH_MAX];
+	const struct mount *mount = mount_holding(sight->mounts, path);
+	AUTO_FREE char *parent = path_parent(path), *dir = on_host(sight, parent);
+	AUTO_FREE char *source = dir ? path_join(dir, path_name(path)) : NULL;
 
-	for (char *end = whole; *end && links < MAX_LINKS;) {
+	if (mount && streq(mount->target, path))
+		return mount->kind == MOUNT_SYMLINK &&
+		       snprintf(target, PATH_MAX, "%s", mount->source) < PATH_MAX;
+	return source && read_link(source, target);
+}
+
+/*
+ * Resolves a path by the symlinks that `sight` has, or without one by all the host's. Stops early
+ * inside `barrier`, if that is given.
+ */
+static char *resolve(const struct provision *provision, const struct sight *sight, const char *path,
+		     const char *barrier, int links)
+{
+	AUTO_FREE char *normal = path_normalize("/", path);
+	AUTO_FREE char *whole = under_real_home(provision, normal);
+	char target[PATH_MAX];
+
+	for (const char *end = whole; *end && links < MAX_LINKS;) {
 		AUTO_FREE char *part = xstrndup(whole, (end = strchrnul(end + 1, '/')) - whole);
+		AUTO_FREE char *onward = NULL;
 
-		if (read_link(sight, part, target)) {
-			AUTO_FREE char *parent = path_parent(part);
-			AUTO_FREE char *onward = format("%s%s", target, end);
-			AUTO_FREE char *followed = path_normalize(parent, onward);
-
-			free(whole);
-			return land(sight, followed, links + 1);
-		}
+		if (barrier && path_within(part, barrier))
+			break;
+		if (!(sight ? read_seen_link(sight, part, target) : read_link(part, target)))
+			continue;
+		onward = *target == '/' ? format("%s%s", target, end)
+					: format("%s/../%s%s", part, target, end);
+		return resolve(provision, sight, onward, barrier, links + 1);
 	}
-	return whole;
+	return take(&whole);
 }
 
 char *sight_landing(const struct sight *sight, const char *path)
 {
-	AUTO_FREE char *normal = path_normalize("/", path);
+	return resolve(sight->provision, sight, path, NULL, 0);
+}
 
-	return land(sight, normal, 0);
+bool passes_project(const struct provision *provision, const char *path)
+{
+	AUTO_FREE char *reached = resolve(provision, NULL, path, provision->context->root, 0);
+
+	return path_within(reached, provision->context->root);
 }
 
 static bool holds(const char *real, const char *dir, const char *name)
@@ -135,17 +150,24 @@ bool too_broad(const struct provision *provision, const char *real)
 		(path_within(context->store.path, real) || path_within(real, context->store.path)));
 }
 
+/* An agent's state has only what its profile names. */
+static bool is_filtered(const struct sight *sight, const char *landing)
+{
+	const struct tree *tree = tree_holding(sight->trees, landing);
+	const struct mount *mount = mount_holding(sight->mounts, landing);
+
+	return tree && tree->kind == TREE_STATE &&
+	       !(mount && strlen(mount->target) >= strlen(tree->path));
+}
+
 void sight_show(const struct sight *sight, const char *path, const char *reason)
 {
-	AUTO_FREE char *real = access(path, F_OK) == 0 ? realpath(path, NULL) : NULL;
-	AUTO_FREE char *landing = real ? sight_landing(sight, path) : NULL;
-	const struct tree *tree = landing ? tree_holding(sight->trees, landing) : NULL;
-	const struct mount *mount = landing ? mount_holding(sight->mounts, landing) : NULL;
-	/* An agent's state has only what its profile names. */
-	bool partial = tree && tree->kind == TREE_STATE &&
-		       !(mount && strlen(mount->target) > strlen(tree->path));
+	AUTO_FREE char *landing = access(path, F_OK) == 0 ? sight_landing(sight, path) : NULL;
+	AUTO_FREE char *real = NULL;
 
-	if (landing && (partial || !sight_has(sight, landing)) &&
-	    !too_broad(sight->provision, real))
+	if (!landing || (sight_has(sight, landing) && !is_filtered(sight, landing)))
+		return;
+	real = realpath(path, NULL);
+	if (real && !too_broad(sight->provision, real) && !passes_project(sight->provision, path))
 		mounts_add(sight->mounts, MOUNT_READ_ONLY, landing, real, reason)->optional = true;
 }

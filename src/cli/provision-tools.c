@@ -4,6 +4,7 @@
 #include "session/util/text.h"
 
 #include <dirent.h>
+#include <glob.h>
 
 /* An overlay costs 0.4 ms and 24 KB, so caches that the project shows no sign of stop here. */
 #define TREE_BUDGET 7
@@ -39,8 +40,7 @@ static void plan_cache(const struct provision *provision, const struct tool *too
 
 	if (stat(given, &st) < 0 || !S_ISDIR(st.st_mode) || st.st_uid != geteuid() ||
 	    (holder && holder->kind != TREE_HOME) || !(real = realpath(given, NULL)) ||
-	    path_within(path, provision->context->root) ||
-	    path_within(real, provision->context->root) || too_broad(provision, real))
+	    passes_project(provision, given) || too_broad(provision, real))
 		return;
 	*list_push(trees) = (struct tree){
 		.name = format("cache.%s.%s", tool->name, path_name(path)),
@@ -115,12 +115,16 @@ static bool is_program(const char *path)
 	return stat(path, &st) == 0 && S_ISREG(st.st_mode) && st.st_mode & S_IXUSR;
 }
 
-static void show_program(const struct sight *sight, const char *path, const char *reason)
+static void show_program(const struct sight *sight, const char *path, bool project_chose,
+			 const char *reason)
 {
 	AUTO_FREE char *real = is_program(path) ? realpath(path, NULL) : NULL;
 	AUTO_FREE char *dir = real ? path_parent(real) : NULL;
 
-	if (!real)
+	/* The project may name an installed program, as a virtualenv does, but not just any file.
+	 */
+	if (!real ||
+	    (!is_program_dir(dir) && (project_chose || passes_project(sight->provision, path))))
 		return;
 	if (!sight_has(sight, real) && !show_node_modules(sight, real, reason) &&
 	    is_program_dir(dir))
@@ -142,7 +146,7 @@ static void show_link_targets(const struct sight *sight, const char *dir)
 					       : NULL;
 
 		if (path)
-			show_program(sight, path, "a program on PATH");
+			show_program(sight, path, false, "a program on PATH");
 	}
 	closedir(listing);
 }
@@ -155,7 +159,8 @@ static void show_path_entry(const struct sight *sight, const char *dir)
 
 	if (sight_has(sight, landing) ||
 	    !(path_within(landing, provision->home) || is_program_dir(landing)) ||
-	    !(real = realpath(dir, NULL)) || too_broad(provision, real))
+	    !(real = realpath(dir, NULL)) || too_broad(provision, real) ||
+	    passes_project(provision, dir))
 		return;
 	if (!sight_has(sight, real) && is_program_dir(real) &&
 	    !show_node_modules(sight, real, reason))
@@ -176,18 +181,35 @@ static void split_path(const struct provision *provision, struct strings *dirs)
 		strings_adopt(dirs, path_normalize(provision->context->cwd, dir));
 }
 
+/* These lie inside installations, which are shown whole. */
+static void mask_tokens(const struct sight *sight, const char *pattern)
+{
+	glob_t found;
+
+	if (glob(pattern, GLOB_NOSORT, NULL, &found) != 0)
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		AUTO_FREE char *landing = sight_landing(sight, found.gl_pathv[i]);
+
+		mounts_add(sight->mounts, MOUNT_HIDE, landing, NULL, "may hold a token");
+	}
+	globfree(&found);
+}
+
 void tools_show(const struct sight *sight)
 {
 	AUTO(strings) dirs = { 0 };
 
 	list_each (tool, &sight->provision->tools)
 		list_each (path, &tool->ro)
-			sight_show(sight, *path,
-				   *tool->name ? "a toolchain" : "named by a variable");
+			sight_show(sight, *path, *tool->name ? "a toolchain" : "the user's set-up");
 	if (sight->provision->context->settings->toolchains)
 		split_path(sight->provision, &dirs);
 	list_each (dir, &dirs)
 		show_path_entry(sight, *dir);
+	list_each (tool, &sight->provision->tools)
+		list_each (pattern, &tool->masks)
+			mask_tokens(sight, *pattern);
 }
 
 static char *find_program(const struct provision *provision, const char *name)
@@ -227,14 +249,17 @@ void command_show(const struct sight *sight)
 {
 	const struct strings *command = sight->provision->command;
 	AUTO_FREE char *name = command->len ? xstrdup(command->at[0]) : NULL;
+	bool project_chose = false;
 
 	for (int depth = 0; name && depth <= MAX_INTERPRETERS; depth++) {
 		AUTO_FREE char *path = find_program(sight->provision, name);
 
-		if (path)
-			show_program(sight, path,
-				     depth ? "the command's interpreter" : "the command");
+		if (!path)
+			return;
+		show_program(sight, path, project_chose && strchr(name, '/'),
+			     depth ? "the command's interpreter" : "the command");
+		project_chose |= passes_project(sight->provision, path);
 		free(name);
-		name = path ? interpreter_of(path) : NULL;
+		name = interpreter_of(path);
 	}
 }

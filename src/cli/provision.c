@@ -133,6 +133,14 @@ static int refuse_project(const char *key, const char *path, struct error *err)
 	return hint(err, "'--direct' lets a session write to the real project");
 }
 
+static int refuse_way_out(const char *origin, const char *path, const char *real, struct error *err)
+{
+	refuse(err, ELOOP,
+	       "%s: '%s' leads through a symlink in the project, which anyone may change",
+	       quote(origin), quote(path));
+	return hint(err, "if you mean '%s', write that", quote(real));
+}
+
 /* A file's path may be for another machine, but a flag's is meant now. */
 static int show_given(const struct sight *sight, enum mount_kind kind, const char *key,
 		      const struct strings *paths, struct error *err)
@@ -150,6 +158,9 @@ static int show_given(const struct sight *sight, enum mount_kind kind, const cha
 			    strerror(errno));
 			continue;
 		}
+		if (!streq(origin, FROM_FLAG) && !path_within(real, context->root) &&
+		    passes_project(sight->provision, paths->at[i]))
+			return refuse_way_out(origin, paths->at[i], real, err);
 		if (kind == MOUNT_WRITABLE && streq(real, context->root))
 			return refuse_project(key, real, err);
 		landing = sight_landing(sight, paths->at[i]);

@@ -5,6 +5,7 @@
 #include "session/util/text.h"
 
 #include <glob.h>
+#include <unistd.h>
 
 #define MAX_NAMES 16
 
@@ -51,9 +52,9 @@ struct policy {
 	LIST(const char *) reasons;
 	struct patterns hidden, packages, caches, included;
 	uint64_t fingerprint;
-
-	bool for_state; /* then only these are used */
 	struct profiles profiles;
+
+	bool for_state; /* then only this counts */
 	struct state_policy *state;
 };
 
@@ -95,6 +96,63 @@ static void add_setting(struct policy *policy, struct patterns *patterns,
 	policy->fingerprint = fingerprint_add(policy->fingerprint, lines);
 }
 
+static void add_escaped(struct buffer *glob, const char *path)
+{
+	for (; *path; path++)
+		buffer_format(glob, "%s%c", strchr("*?[\\ ", *path) ? "\\" : "", *path);
+}
+
+/* A pattern that is meant from `dir`, as one from the top. */
+static char *pattern_below(const char *dir, const char *pattern)
+{
+	struct buffer line = { 0 };
+
+	buffer_add_text(&line, *pattern == '!' ? "!/" : "/");
+	pattern += *pattern == '!';
+	add_escaped(&line, dir);
+	path_push(&line, pattern + (*pattern == '/'));
+	return line.data;
+}
+
+static void add_below(struct strings *lines, const char *dir, const struct strings *patterns)
+{
+	list_each (pattern, patterns)
+		strings_adopt(lines, pattern_below(dir, *pattern));
+}
+
+/* People keep ~/.claude in git. In that project too, the login is hidden and the hooks are held. */
+static void guard_state(struct policy *policy, const char *root, const struct agent_state *state)
+{
+	AUTO_FREE char *real = access(state->path, F_OK) == 0 ? realpath(state->path, NULL) : NULL;
+	const char *dir = real ? path_within(real, root) : NULL;
+	AUTO(strings) hidden = { 0 };
+	AUTO(strings) steering = { 0 };
+
+	if (!dir)
+		return;
+	add_below(&hidden, dir, &state->hide);
+	add_below(&hidden, dir, &state->append);
+	add_below(&hidden, dir, &state->keep_marked);
+	add_below(&hidden, dir, &state->collect);
+	if (state->per_project)
+		strings_adopt(&hidden, pattern_below(dir, state->per_project));
+	add_setting(policy, &policy->hidden, &hidden);
+	add_below(&steering, dir, &state->hold);
+	list_each (line, &steering)
+		add_held(policy, &policy->rooted, *line, STEERS_AGENT);
+}
+
+/* Profiles that cannot be read stop every run, and are reported there. */
+static void guard_states(struct policy *policy, const char *root)
+{
+	AUTO(error) reported_elsewhere = { 0 };
+
+	profiles_load(&policy->profiles, &reported_elsewhere);
+	list_each (profile, &policy->profiles)
+		if (profile->state.path)
+			guard_state(policy, root, &profile->state);
+}
+
 struct policy *policy_for_project(const struct settings *settings)
 {
 	struct policy *policy = xcalloc(1, sizeof(*policy));
@@ -113,6 +171,7 @@ struct policy *policy_for_project(const struct settings *settings)
 	add_setting(policy, &policy->hidden, &settings->hide);
 	add_setting(policy, &policy->packages, &settings->packages);
 	add_setting(policy, &policy->included, &settings->include);
+	guard_states(policy, settings->root);
 	return policy;
 }
 
@@ -159,19 +218,11 @@ void policy_free(struct policy *policy)
 	free(policy);
 }
 
-static void add_escaped(struct buffer *glob, const char *path)
-{
-	for (; *path; path++)
-		buffer_format(glob, "%s%c", strchr("*?[\\ ", *path) ? "\\" : "", *path);
-}
-
 void policy_hold(struct policy *policy, const char *path, const char *static_reason)
 {
-	AUTO(buffer) line = { 0 };
+	AUTO_FREE char *line = pattern_below(path, "");
 
-	buffer_add_text(&line, "/");
-	add_escaped(&line, path);
-	add_held(policy, &policy->rooted, line.data, static_reason);
+	add_held(policy, &policy->rooted, line, static_reason);
 }
 
 static void hold_target(struct policy *policy, const char *root, const char *path,
@@ -206,11 +257,7 @@ static void hold_targets(struct policy *policy, const char *root, const char *di
  */
 static void hold_agents_targets(struct policy *policy, const char *root)
 {
-	AUTO(profiles) profiles = { 0 };
-	AUTO(error) reported_elsewhere = { 0 };
-
-	profiles_load(&profiles, &reported_elsewhere);
-	list_each (profile, &profiles)
+	list_each (profile, &policy->profiles)
 		list_each (line, &profile->state.hold)
 			if (profile->state.path && **line == '/')
 				hold_targets(policy, root, profile->state.path, *line + 1,
@@ -223,14 +270,12 @@ static void hold_below_link(struct policy *policy, const char *root, const char 
 {
 	AUTO_FREE char *parent = path_parent(pattern), *link = path_join(root, parent);
 	AUTO_FREE char *real = *parent ? realpath(link, NULL) : NULL;
-	AUTO(buffer) line = { 0 };
+	AUTO_FREE char *line = NULL;
 
 	if (!real || streq(real, link) || !path_within(real, root))
 		return;
-	buffer_add_text(&line, "/");
-	add_escaped(&line, path_within(real, root));
-	path_push(&line, path_name(pattern));
-	add_held(policy, &policy->rooted, line.data, reason);
+	line = pattern_below(path_within(real, root), path_name(pattern));
+	add_held(policy, &policy->rooted, line, reason);
 }
 
 void policy_follow_links(struct policy *policy, const char *root)
@@ -279,7 +324,7 @@ struct verdict policy_judge(const struct policy *policy, const char *path, bool 
 	if (policy->for_state)
 		return (struct verdict){ .class = PATH_HELD, .reason = "its profile is gone" };
 	if (policy_hides(policy, path, is_dir))
-		return (struct verdict){ PATH_HIDDEN, "your settings hide it", true };
+		return (struct verdict){ PATH_HIDDEN, "it is hidden from sessions", true };
 	reason = why_held(policy, path, is_dir);
 	return (struct verdict){ .class = reason ? PATH_HELD : PATH_ORDINARY, .reason = reason };
 }

@@ -136,6 +136,14 @@ static const char *word_end(const char *text, char outer)
 	return text;
 }
 
+/* As in key="${line%%=*}", which holds nothing, and which a function may need. */
+static bool only_expands(const char *value, char outer)
+{
+	AUTO_FREE char *word = xstrndup(value, word_end(value, outer) - value);
+
+	return word[*word == '"'] == '$' && !strpbrk(word, "('-") && !strstr(word, ":=");
+}
+
 /* Whether the line so far is fish's "set", with its options. */
 static bool follows_set(const char *line, const char *word)
 {
@@ -156,7 +164,8 @@ static const char *scrub_statement(const char *line, struct buffer *out)
 		int len = strspn(text, NAME);
 		bool secret = len && is_secret_name(text, len);
 
-		if (secret && text[len] == '=' && text[len + 1] != '=') {
+		if (secret && text[len] == '=' && text[len + 1] != '=' &&
+		    !only_expands(text + len + 1, quote)) {
 			buffer_format(out, "%.*s=$%.*s", len, text, len, text);
 			text = word_end(text + len + 1, quote);
 		} else if (secret && text[len] == ' ' && follows_set(line, text)) {

@@ -16,6 +16,7 @@ static const struct key keys[] = {
 	{ "conf", &optional_path_values, FIELD(confs), NULL },
 	{ "script", &optional_path_values, FIELD(scripts), NULL },
 	{ "git", &optional_path_values, FIELD(git_confs), NULL },
+	{ "mask", &optional_path_values, FIELD(masks), NULL },
 	{ "sign", &word_values, FIELD(signs), NULL },
 	{ 0 },
 };

@@ -118,6 +118,24 @@ setting() {
 	says 'config.ini:3: cannot get B'
 }
 
+@test "a project's key for an agent goes to that agent alone" {
+	put ~/key made-up
+	user_settings 'env-file = ANTHROPIC_API_KEY=~/key'
+	same "$(in_session --profile claude 'echo $ANTHROPIC_API_KEY')" made-up
+	same "$(in_session --profile codex 'echo $ANTHROPIC_API_KEY')" ''
+	same "$(in_session 'echo $ANTHROPIC_API_KEY')" ''
+}
+
+@test "a setting cannot be led out of the project by a symlink there" {
+	put ~/private/key secret
+	ln -s ~/private data
+	user_settings 'ro = data'
+	run -125 in_session 'cat data/key'
+	says 'leads through a symlink in the project'
+	user_settings
+	same "$(in_session --ro data 'cat data/key')" secret
+}
+
 @test "a user's own profile names an agent's state and its key" {
 	put ~/.config/session/profiles/helper.ini 'command = helper' 'key = HELPER_KEY' '[state]' \
 		'path = ~/.helper' 'hold = /config' 'keep = /chats/*'

@@ -157,6 +157,25 @@ history_line() {
 	same "$(cat claude/settings.json)" {}
 }
 
+@test "where the project is ~/.claude itself, the login is hidden and the hooks are held" {
+	put ~/.claude/.credentials.json secret
+	put ~/.claude/projects/-other/1.jsonl secret
+	put ~/.claude/README one
+	cd ~/.claude
+	claude s '! grep -r secret . || exit; echo two >README; echo {} >settings.json'
+	session commit s
+	same "$(cat README .credentials.json)" $'two\nsecret'
+	[ ! -e settings.json ]
+}
+
+@test "a record never overwrites one that the session could not see" {
+	put ~/.claude/plans/a.md others
+	claude s 'echo mine >plans/a.md'
+	session commit s
+	same "$(cat ~/.claude/plans/a.md)" others
+	grep -rqx mine ~/.claude/plans
+}
+
 @test "gigabytes of other projects' records are neither copied nor walked" {
 	put ~/.claude/CLAUDE.md rules
 	mkdir -p ~/.claude/projects/-other/walked
@@ -188,6 +207,12 @@ log_in() {
 	session logout codex
 	in_session --profile codex 'test ! -e ~/.codex/auth.json'
 	same "$(cat ~/.codex/auth.json)" host
+}
+
+@test "a login that is saved by renaming a file over the link is shared too" {
+	in_session --profile gemini 'cd ~/.gemini; echo token >new; mv new oauth_creds.json'
+	same "$(in_session --profile gemini 'cat ~/.gemini/oauth_creds.json')" token
+	[ ! -e ~/.gemini ]
 }
 
 @test "a change of account is reported" {

@@ -51,6 +51,27 @@ load ../lib/settings
 	same "$(in_session tool)" ran
 }
 
+@test "a project's symlinks and scripts show nothing private" {
+	program ~/private/job 'echo secret'
+	program ~/python/bin/python 'echo ran'
+	ln -s ~/private bin
+	ln -s ~/private/job linked
+	put script "#!$HOME/private/job"
+	chmod +x script
+	ln -s ~/python/bin/python python
+	ln -s project ~/alias
+	export PATH=./bin:~/alias/bin:$PATH JAVA_HOME=$PROJECT/bin GOMODCACHE=$PROJECT/bin
+	for command in true ./linked ./script; do
+		run -0 session config $command
+		lacks "$HOME/private"
+		lacks "$PROJECT/bin"
+	done
+	in_session 'test ! -e ~/private'
+	same "$(session run --rm ./python)" ran
+	run -0 session config ~/private/job
+	says "$HOME/private"
+}
+
 @test "the command's package and interpreter are found wherever they are" {
 	program ~/runtime/bin/interpret 'cat "$(dirname "$(realpath "$1")")/../dependency/a"'
 	put ~/apps/node_modules/app/main '#!/usr/bin/env -S interpret'
@@ -113,6 +134,7 @@ load ../lib/settings
 	put ~/.npmrc 'save-exact=true' '//mirror.example/:_authToken=secret'
 	put ~/.git-credentials https://me:secret@example.com
 	put ~/.config/git/credentials https://me:secret@example.com
+	put ~/.nvm/versions/node/v1/etc/npmrc _authToken=secret
 	put ~/.netrc 'password secret'
 	put ~/.bashrc 'alias hello="echo hello"' 'if true; then export GH_TOKEN="secret"; fi'
 	git config --global url.https://me:secret@example.com/.insteadOf https://example.com/

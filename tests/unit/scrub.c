@@ -14,6 +14,7 @@ TEST(a_script_loses_values_and_stays_valid)
 {
 	check(scrub_script, "export GH_TOKEN=abc A=1\n", "export GH_TOKEN=$GH_TOKEN A=1\n");
 	check(scrub_script, "if x; then db_pass='a b'; fi", "if x; then db_pass=$db_pass; fi");
+	check(scrub_script, "TOKEN=${TOKEN:-abc}", "TOKEN=$TOKEN");
 	check(scrub_script, "API_KEY=\"a\nb\"\nnext", "API_KEY=$API_KEY\nnext");
 	check(scrub_script, "SECRET=$(cat \"a b\") run", "SECRET=$SECRET run");
 	check(scrub_script, "alias m='sql --password=a' x", "alias m='sql --password=$password' x");
@@ -33,6 +34,7 @@ TEST(ordinary_set_up_is_untouched)
 {
 	check(scrub_script, "[ -n \"$TOKEN\" ] && . \"$HOME/.cargo/env\"\n", NULL);
 	check(scrub_script, "PATH=/nix/store/0123456789abcdef0123456789abcdef-x/bin:$PATH", NULL);
+	check(scrub_script, "local key=\"${line%%=*}\" pass=$1", NULL);
 	check(scrub_script, "echo ${#a} $# \"a # b\" \\# '\\'\n", NULL);
 	check(scrub_conf, "[user]\n\tname = A B\n[url \"ssh://git@host/\"]\n", NULL);
 }

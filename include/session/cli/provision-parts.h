@@ -25,7 +25,9 @@ ALLOCATOR char *sight_landing(const struct sight *sight, const char *path);
 bool sight_has(const struct sight *sight, const char *landing);
 /* Whether to show this real path would show the home, the store, an agent's state or the like. */
 bool too_broad(const struct provision *provision, const char *real);
-/* Shows a path read-only, unless it is missing, shown already or too broad. */
+/* Whether the way to a path leads through the project, whose symlinks anyone may have made. */
+bool passes_project(const struct provision *provision, const char *path);
+/* Shows a path read-only, unless it is missing, shown already, too broad or passes the project. */
 void sight_show(const struct sight *sight, const char *path, const char *reason);
 
 /* Agents' state. */

@@ -6,9 +6,9 @@
 struct tool {
 	char *name;
 	struct strings env;
-	struct strings ro, caches, confs, scripts,
-		git_confs;    /* absolute paths, which may not exist */
 	struct strings signs; /* files that a project using it has */
+	/* Absolute paths, which may not exist. */
+	struct strings ro, masks, caches, confs, git_confs, scripts;
 };
 
 /* The first has no name, and is what every command gets. */
