@@ -110,7 +110,7 @@ static int run(struct context *context, const struct arguments *args, struct err
 			?: arg_exclusive(args, (const char *[]){ "output", "json", NULL }, err)
 			?: fleet_open(&fleet, context, args, err);
 
-	if (r < 0)
+	if (r != 0)
 		return r;
 	log.session = fleet.at;
 	return arg_given(args, "follow") ? follow(&log, err) : show_news(&log, err);

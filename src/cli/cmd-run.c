@@ -88,9 +88,10 @@ static int run(struct context *context, const struct arguments *args, struct err
 			    .direct = arg_given(args, "direct") },
 		.detached = arg_given(args, "detach"),
 	};
-	int status, r = arg_exclusive(args, (const char *[]){ "commit", "rm", "keep", NULL }, err)
-				?: read_timeout(arg_value(args, "timeout"),
-						&run.launch.job.spawn.timeout, err);
+	int status = 0;
+	int r = arg_exclusive(args, (const char *[]){ "commit", "rm", "keep", NULL }, err)
+			?: read_timeout(arg_value(args, "timeout"), &run.launch.job.spawn.timeout,
+					err);
 
 	if (r == 0 && run.detached && !args->trailing.len)
 		r = misuse(err, "'--detach' needs a command");

@@ -114,9 +114,9 @@ void show_sought(const struct context *context, struct strings *missing)
 	policy_free(policy);
 	list_sort(&found, compare_paths);
 	/* A directory on the way to something else need not be shown whole. */
-	list_each (path, &found)
-		if (!path[1] || !path_within(path[1], *path))
-			add_line(&lines, context, *path);
+	for (size_t i = 0; i < found.len; i++)
+		if (i + 1 == found.len || !path_within(found.at[i + 1], found.at[i]))
+			add_line(&lines, context, found.at[i]);
 	if (!lines.len) {
 		say("the command looked for nothing that the host has and the sandbox hides");
 		return;

@@ -36,14 +36,13 @@ int channel_send(int channel, const struct packet *packet)
 {
 	AUTO_FD int body = packet->body.len ? memory_file(packet->body.data, packet->body.len) : -1;
 	struct envelope envelope;
-	struct cmsghdr *rights;
+	struct cmsghdr *rights = (struct cmsghdr *)envelope.control;
 	size_t size = 0;
 
 	if (packet->body.len && body < 0)
 		return body;
 	envelope_init(&envelope);
 	envelope.header = (struct header){ packet->value, packet->type, 0 };
-	rights = CMSG_FIRSTHDR(&envelope.message);
 	for (int slot = 0; slot < SLOTS; slot++) {
 		int fd = slot < PACKET_FDS ? packet->fds[slot] : body;
 

@@ -43,17 +43,28 @@ static int move_entries(int from, int to, const struct strings *names)
 
 static int rebuild(int parent, const char *name, const char *spare, int depth);
 
-/*
- * Renaming an entry copies it up, and shows whether it can be moved. Doing so in place first means
- * that a full disk stops us before any entry has left its directory.
- */
-static int copy_up(int dir, const char *name, const char *spare, int depth)
+/* Only an attempt tells whether a directory can be renamed. */
+static int free_directory(int parent, const char *name, const char *spare, int depth)
 {
-	int r = move(dir, name, dir, spare);
+	int r = move(parent, name, parent, spare);
 
 	if (r == 0)
-		return move(dir, spare, dir, name);
-	return r == -EXDEV ? rebuild(dir, name, spare, depth + 1) : r;
+		return move(parent, spare, parent, name);
+	return r == -EXDEV ? rebuild(parent, name, spare, depth + 1) : r;
+}
+
+/* This comes first, so that a full disk stops us before any entry has left its directory. */
+static int copy_up(int dir, const char *name, const char *spare, int depth)
+{
+	struct stat st;
+
+	if (fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
+		return errno == ENOENT ? 0 : or_errno(-1);
+	if (S_ISDIR(st.st_mode))
+		return free_directory(dir, name, spare, depth);
+	return or_errno(utimensat(dir, name,
+				  (struct timespec[]){ st.st_atim, { .tv_nsec = UTIME_OMIT } },
+				  AT_SYMLINK_NOFOLLOW));
 }
 
 /* Trades the directory `old`, whose entries can all be moved, for a new one. */
@@ -94,5 +105,5 @@ int make_movable(int parent, const char *name)
 {
 	AUTO_FREE char *spare = format(".moving-%s", id_generate().text);
 
-	return copy_up(parent, name, spare, 0);
+	return free_directory(parent, name, spare, 0);
 }

@@ -28,7 +28,7 @@ int mount_distrust(struct rootfs *rootfs, int fd, bool disposable)
 static const struct untrusted *find_untrusted(const struct rootfs *rootfs, int dir)
 {
 	static const struct untrusted unknown;
-	uint64_t id;
+	uint64_t id = 0;
 
 	if (mount_id(dir, &id) < 0)
 		return &unknown;

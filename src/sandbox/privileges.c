@@ -4,6 +4,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <linux/securebits.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/statvfs.h>
@@ -60,6 +61,7 @@ static const char *find_flaw(void)
 {
 	struct __user_cap_data_struct held[_LINUX_CAPABILITY_U32S_3] = { 0 };
 	struct statvfs root;
+	int on_orphaning;
 
 	if (syscall(SYS_capget, &this_thread, held) < 0 || held[0].permitted || held[1].permitted ||
 	    prctl(PR_CAPBSET_READ, CAP_SYS_ADMIN, 0, 0, 0) != 0)
@@ -72,6 +74,8 @@ static const char *find_flaw(void)
 		return "its system calls are not filtered";
 	if (getpid() != 1 || getsid(0) != 1)
 		return "it shares the host's processes";
+	if (prctl(PR_GET_PDEATHSIG, &on_orphaning) < 0 || on_orphaning != SIGKILL)
+		return "it would outlive its supervisor";
 	if (statvfs("/", &root) < 0 || !(root.f_flag & ST_RDONLY))
 		return "its root is writable";
 	return NULL;

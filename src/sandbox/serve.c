@@ -148,7 +148,7 @@ static void reap(struct server *server)
 			kill(pid, SIGCONT);
 		if (WIFSTOPPED(status))
 			continue;
-		if (client == server->clients.at)
+		if (client && client == server->clients.at)
 			finish(server, shell_status(status));
 		report_exit(server, client, shell_status(status));
 	}

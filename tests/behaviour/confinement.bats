@@ -115,13 +115,13 @@ load ../lib/sandbox
 }
 
 @test "the agent has no capabilities, and can gain none" {
-	status='grep -E "^(Cap(Prm|Eff|Bnd)|NoNewPrivs)" /proc/self/status | cut -f2 | xargs'
+	rights='grep -E "^(Cap(Prm|Eff|Bnd)|NoNewPrivs)" /proc/self/status | cut -f2 | xargs'
 	none='0000000000000000 0000000000000000 0000000000000000 1'
-	[ "$(unshare -r sh -c "$status")" != "$none" ]
-	same "$(inside "$status")" "$none"
-	same "$(unshare -r session run --net none -- sh -c "$status")" "$none"
+	[ "$(unshare -r sh -c "$rights")" != "$none" ]
+	same "$(inside "$rights")" "$none"
+	same "$(unshare -r session run --net none -- sh -c "$rights")" "$none"
 	start s 'echo ready; sleep infinity'
-	same "$(session exec s sh -c "$status")" "$none"
+	same "$(session exec s sh -c "$rights")" "$none"
 }
 
 @test "typing into a terminal and the keyring are refused" {

@@ -38,7 +38,7 @@ load ../lib/sandbox
 @test "trace names a program that is out of sight" {
 	mkdir ~/runtime
 	cp /bin/sh ~/runtime/sh
-	run -127 session trace -- sh -c '~/runtime/sh -c :'
+	run -127 session trace -- sh -c 'exec ~/runtime/sh'
 	says "ro = ~/runtime/sh"
 }
 

@@ -134,9 +134,24 @@ load ../lib/sandbox
 	ln -s "$odd" ~/link
 	cd ~/link
 	echo old >file
-	XDG_STATE_HOME=$HOME/'st:a,t\e x' session run --commit -- sh -c 'echo new >>file'
-	same "$(cat "$odd/file")" $'old\nnew'
 	STORE=$HOME/'st:a,t\e x/session'
+	XDG_STATE_HOME=${STORE%/*} session run --commit -- sh -c 'echo new >>file'
+	same "$(cat "$odd/file")" $'old\nnew'
+}
+
+@test "what the freeze leaves out is named, with the ways to include it" {
+	mkdir -p ~/.config/session big
+	echo 'copy-limit = 64k' >~/.config/session/config.ini
+	echo /big >.gitignore
+	git_project
+	head -c 1M /dev/urandom >big/data
+	run -0 session run -- true
+	# With reflinks there is nothing to copy, and so no limit.
+	if ! cp --reflink=always big/data ../clone 2>/dev/null; then
+		says "left out 'big'"
+		says "--ro PATH"
+	fi
+	session run --ro big -- test -s big/data
 }
 
 @test "a project that holds a mount works" {

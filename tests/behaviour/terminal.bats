@@ -144,6 +144,6 @@ enter() {
 	session wait d
 	[[ $(session log d) = *$'\033]0;title'* ]]
 	run -0 on_terminal 'session log d'
-	says 'red \'
+	says "red \\"
 	lacks $'\033]0'
 }
