@@ -46,7 +46,7 @@ static int leave_terminal(void)
 	AUTO_FD int null = open("/dev/null", O_RDWR | O_CLOEXEC);
 	sigset_t all;
 
-	/* The parent's handlers mean nothing here, and it ends us with SIGKILL. */
+	/* The parent's handlers mean nothing here, and splice() may raise SIGPIPE. */
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, NULL);
 	if (null < 0 || setsid() < 0 || chdir("/") < 0)

@@ -146,7 +146,7 @@ static bool read_proxy_answer(void *context, struct span bytes, bool final)
 	if (!head.len && !final)
 		return false;
 	if (proxy_granted(head)) {
-		relay_skip(call->relay.outer, head.len);
+		passage_skip(call->relay.outer, head.len);
 		carry(call);
 	} else {
 		on_proxy_failure(call);
@@ -169,7 +169,7 @@ static bool read_plain_request(void *context, struct span bytes, bool final)
 	} else if (!tell_proxy(call, &request)) {
 		on_proxy_failure(call);
 	} else {
-		relay_skip(call->relay.inner, head.len);
+		passage_skip(call->relay.inner, head.len);
 		relay_carry_in(&call->relay);
 		relay_carry_out(&call->relay);
 	}

@@ -1,7 +1,3 @@
-/*
- * Bytes are peeked at, and taken off their socket only as far as the other has accepted them. So
- * one buffer serves every connection, and a slow reader holds its writer back as TCP would.
- */
 #include "session/net/relay.h"
 
 #include <linux/sockios.h>
@@ -12,8 +8,6 @@
 #define DELIVERY_TICKS (30000 / TICK_MS)
 /* A half-closed connection may be a wholly closed one, which nothing else would end. */
 #define HALF_CLOSED_SECONDS 3600
-
-static char chunk[256 << 10];
 
 bool relay_init(struct relay *relay, struct gate *gate, void *owner)
 {
@@ -27,6 +21,7 @@ static void end_flow(struct relay *relay, struct flow *flow)
 	if (flow == &relay->out && !flow->ended)
 		relay->gate->senders--;
 	flow->ended = true;
+	passage_release(&flow->passage);
 	event_drop(&flow->readable);
 	event_drop(&flow->writable);
 }
@@ -108,32 +103,28 @@ static void finish_flow(struct flow *flow)
 		await_bytes(other);
 }
 
-static void pass_on(struct flow *flow, size_t len)
+static void pass_on(struct flow *flow)
 {
-	int sent = or_errno(send(flow->to, chunk, len, MSG_NOSIGNAL));
+	int r = passage_flush(&flow->passage, flow->from, flow->to);
 
-	if (sent < 0 && sent != -EAGAIN) {
-		/* What that socket has already received is still carried the other way. */
-		flow->relay->broken = true;
-		flow->relay->cut = sent != -EPIPE;
-		finish_flow(flow);
-		return;
-	}
-	if (sent > 0)
-		relay_skip(flow->from, sent);
-	if (sent < (int)len) {
+	if (r == -EAGAIN) {
 		event_del(flow->readable);
 		event_add(flow->writable, NULL);
+	} else if (r < 0) {
+		/* What that socket has already received is still carried the other way. */
+		flow->relay->broken = true;
+		flow->relay->cut = r != -EPIPE;
+		finish_flow(flow);
 	}
 }
 
 static void on_readable(int fd, short what, void *context)
 {
 	struct flow *flow = context;
-	int len = what & EV_READ ? or_errno(recv(fd, chunk, sizeof(chunk), MSG_PEEK)) : -ETIMEDOUT;
+	int len = what & EV_READ ? passage_fill(&flow->passage, fd) : -ETIMEDOUT;
 
 	if (len > 0) {
-		pass_on(flow, len);
+		pass_on(flow);
 	} else if (len == 0 && !flow->relay->cut) {
 		shutdown(flow->to, SHUT_WR);
 		finish_flow(flow);
@@ -177,11 +168,6 @@ void relay_carry_in(struct relay *relay)
 	carry(relay, &relay->in, relay->outer, relay->inner);
 }
 
-void relay_skip(int fd, size_t len)
-{
-	recv(fd, chunk, len, MSG_TRUNC);
-}
-
 static void await_more(struct relay *relay)
 {
 	event_add(relay->awaited, relay->patience ? &(struct timeval){ relay->patience, 0 } : NULL);
@@ -191,16 +177,15 @@ static void await_more(struct relay *relay)
 static void on_awaited(int fd, short what UNUSED, void *context)
 {
 	struct relay *relay = context;
-	ssize_t got = recv(fd, chunk, HEAD_MAX, MSG_PEEK);
-	size_t len = got < 0 ? 0 : got;
-	bool final = len <= relay->seen || len == HEAD_MAX;
+	struct span bytes = passage_peek(fd);
+	bool final = bytes.len <= relay->seen || bytes.len == HEAD_MAX;
 
 	if (relay->seen)
 		socket_set(fd, SOL_SOCKET, SO_RCVLOWAT, 1);
-	if (relay->reader(relay->owner, (struct span){ chunk, len }, final))
+	if (relay->reader(relay->owner, bytes, final))
 		return;
-	relay->seen = len;
-	socket_set(fd, SOL_SOCKET, SO_RCVLOWAT, len + 1);
+	relay->seen = bytes.len;
+	socket_set(fd, SOL_SOCKET, SO_RCVLOWAT, bytes.len + 1);
 	await_more(relay);
 }
 

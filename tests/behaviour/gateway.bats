@@ -45,6 +45,28 @@ client() {
 	client 7 "fs.createReadStream('data').pipe(connect()).pipe(process.stdout)" | cmp - data
 }
 
+@test "bytes arrive unchanged when many connections stall, and then go on" {
+	head -c 16M /dev/urandom >data
+	run -0 client 7 "const data = fs.readFileSync('data'), sockets = [];
+		for (let i = 0; i < 24; i++) sockets.push(connect().end(data));
+		(async () => {
+			for (const socket of sockets)
+				console.log(data.equals(await require('stream/consumers').buffer(socket)));
+		})()"
+	same "$(uniq -c <<<"$output" | xargs)" '24 true'
+}
+
+@test "urgent data stalls nothing" {
+	run -0 session run --rm -- python3 -c "if True:
+		import socket
+		echo = socket.create_connection(('public.test', 7), 20)
+		echo.send(b'before!', socket.MSG_OOB)
+		echo.send(b' after')
+		echo.shutdown(socket.SHUT_WR)
+		print(echo.makefile().read())"
+	says 'before after'
+}
+
 @test "what the agent sends as it exits is delivered" {
 	session run --rm -- bash -c 'exec 5<>/dev/tcp/public.test/80
 		printf "GET / HTTP/1.1\r\nHost: last-words\r\n\r\n" >&5'

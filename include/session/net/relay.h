@@ -5,12 +5,14 @@
 #pragma once
 
 #include "session/net/gate.h"
+#include "session/net/passage.h"
 
 struct relay;
 
 struct flow {
 	struct relay *relay;
 	int from, to;
+	struct passage passage;
 	struct event *readable, *writable;
 	bool ended;
 };
@@ -47,5 +49,3 @@ void relay_carry_in(struct relay *relay);
 
 /* Before a socket's bytes are carried. They are final after `seconds` of silence, unless 0. */
 void relay_await(struct relay *relay, int fd, int seconds, relay_reader *reader);
-/* Drops bytes that have been seen. */
-void relay_skip(int fd, size_t len);

@@ -17,7 +17,7 @@
 static char allowed[] =
 	/* The loop and its sockets. */
 	"epoll_ctl epoll_wait epoll_pwait epoll_pwait2 poll ppoll ppoll_time64 read write writev "
-	"close dup accept4 bind connect listen shutdown getsockname getpeername getsockopt setsockopt "
+	"pipe2 splice close dup accept4 bind connect listen shutdown getsockname getpeername getsockopt setsockopt "
 	"recv recvfrom recvmsg send sendto sendmsg sendmmsg "
 	/* Memory, threads and time. */
 	"brk mmap mmap2 mremap munmap mprotect madvise futex futex_time64 rseq set_robust_list "
