@@ -3,6 +3,7 @@
 #include "session/util/text.h"
 
 #include <ctype.h>
+#include <sys/param.h>
 
 #define NAME "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define BLANKS " \t"
@@ -32,16 +33,20 @@ static bool is_secret_name(const char *text, size_t len)
 	return false;
 }
 
+/* Long, and with a stretch that is no word: "nightly-2026-01-01-x86_64-unknown-linux" has none. */
 static bool is_key_shaped(const char *word, size_t len)
 {
-	size_t digits = 0;
+	size_t digits = 0, stretch = 0, longest = 0;
 
 	for (size_t i = 0; len >= 20 && i < ARRAY_SIZE(key_prefixes); i++)
 		if (skip_prefix(word, key_prefixes[i]))
 			return true;
-	for (size_t i = 0; i < len; i++)
+	for (size_t i = 0; i < len; i++) {
 		digits += isdigit((unsigned char)word[i]) != 0;
-	return len >= 32 && digits >= 4;
+		stretch = isalnum((unsigned char)word[i]) ? stretch + 1 : 0;
+		longest = MAX(longest, stretch);
+	}
+	return len >= 32 && digits >= 4 && longest >= 12;
 }
 
 /* The length of "USER:PASSWORD@" or "TOKEN@" after a URL's scheme. "git@" is no secret. */

@@ -36,6 +36,7 @@ TEST(ordinary_set_up_is_untouched)
 	check(scrub_script, "PATH=/nix/store/0123456789abcdef0123456789abcdef-x/bin:$PATH", NULL);
 	check(scrub_script, "local key=\"${line%%=*}\" pass=$1", NULL);
 	check(scrub_script, "echo ${#a} $# \"a # b\" \\# '\\'\n", NULL);
+	check(scrub_conf, "default = \"nightly-2026-01-01-x86_64-unknown-linux-gnu\"", NULL);
 	check(scrub_conf, "[user]\n\tname = A B\n[url \"ssh://git@host/\"]\n", NULL);
 }
 
