@@ -29,21 +29,34 @@ static bool is_in_use(const struct tool *tool, const struct context *context)
 	return false;
 }
 
+/* A mount point in an agent's state must not lie behind a symlink there. */
+static bool has_room(const struct trees *trees, const char *path, const char *real)
+{
+	const struct tree *holder = tree_holding(trees, path);
+	const char *below = holder ? path_within(real, holder->source) : NULL;
+
+	return !holder || holder->kind == TREE_HOME ||
+	       (holder->kind == TREE_STATE && below &&
+		streq(below, path_within(path, holder->path)));
+}
+
 /* An overlay cannot copy up what belongs to someone else. */
 static void plan_cache(const struct provision *provision, const struct tool *tool, size_t index,
 		       struct trees *trees)
 {
 	const char *given = tool->caches.at[index];
-	AUTO_FREE char *path = under_real_home(provision, given), *real = NULL;
-	const struct tree *holder = tree_holding(trees, path);
+	AUTO_FREE char *path = NULL, *real = NULL;
 	struct stat st;
 
-	if (stat(given, &st) < 0 || !S_ISDIR(st.st_mode) || st.st_uid != geteuid() ||
-	    (holder && holder->kind != TREE_HOME) || !(real = realpath(given, NULL)) ||
-	    passes_project(provision, given) || too_broad(provision, real))
+	if (stat(given, &st) < 0 || !S_ISDIR(st.st_mode) || st.st_uid != geteuid())
+		return;
+	path = under_real_home(provision, given);
+	real = realpath(given, NULL);
+	if (!real || !has_room(trees, path, real) || passes_project(provision, given) ||
+	    too_broad(provision, real))
 		return;
 	*list_push(trees) = (struct tree){
-		.name = format("cache.%s.%s", tool->name, path_name(path)),
+		.name = format("cache.%s%zu", tool->name, index),
 		.kind = TREE_CACHE,
 		.path = take(&path),
 		.source = take(&real),

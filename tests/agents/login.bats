@@ -8,6 +8,13 @@ credential() {
 		expiresAt: 1, scopes: ["user:inference", "user:profile"], subscriptionType: "pro"}}'
 }
 
+# Leaves what the browser's part of a login would.
+log_in() {
+	# shellcheck disable=SC2016
+	credential "$1" | session run --profile claude -- \
+		sh -c 'cat >"$CLAUDE_SECURESTORAGE_CONFIG_DIR/.credentials.json"'
+}
+
 serve_tokens() {
 	local hosts=(platform.claude.com api.anthropic.com) key=$BATS_TEST_TMPDIR/key.pem
 
@@ -18,20 +25,18 @@ serve_tokens() {
 	cat "$NODE_EXTRA_CA_CERTS" >>"$key"
 	echo "127.0.0.1 ${hosts[*]}" >>"$NETWORK_DIR/hosts"
 	network_admin sh -c 'echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start'
+	unset ANTHROPIC_API_KEY
 	start_provider --certificate "$key"
 }
 
 @test "three parallel sessions survive a refresh, and the host's login is untouched" {
 	serve_tokens
-	unset ANTHROPIC_API_KEY
 	mkdir ~/.claude
 	credential host >~/.claude/.credentials.json
 
 	run ! session run --rm --net host -- "${CLAUDE[@]}" 'run <<true>>'
 	says 'log in once'
-	# shellcheck disable=SC2016
-	credential shared | session run --profile claude -- \
-		sh -c 'cat >"$CLAUDE_SECURESTORAGE_CONFIG_DIR/.credentials.json"'
+	log_in shared
 
 	for name in a b c; do
 		background session run -n $name --net host -- "${CLAUDE[@]}" "run <<touch $name>>"
@@ -50,4 +55,14 @@ serve_tokens() {
 	same "$(jq -r '.key // empty' "$REQUESTS" | sort -u)" 'Bearer access-after-shared'
 	same "$(cat ~/.claude/.credentials.json)" "$(credential host)"
 	same "$(ls -A "$STORE/logins/claude")" .credentials.json
+}
+
+@test "a change of Claude Code's account is reported" {
+	serve_tokens
+	log_in first
+	run -0 session run --rm --net host -- "${CLAUDE[@]}" 'run <<true>>'
+	says first@example.com
+	log_in second
+	run -0 session run --rm --net host -- "${CLAUDE[@]}" 'run <<true>>'
+	says "changed from 'first@example.com' to 'second@example.com'"
 }

@@ -54,6 +54,15 @@ use_gemini() {
 	remembers 'echo a >>notes' 'echo b >>notes'
 }
 
+@test "Codex's own sandbox works inside, with only its provider allowed" {
+	use_codex
+	session run -n s --net allow -- codex exec --sandbox workspace-write \
+		'run <<echo two >notes; touch ~/outside>>'
+	run -1 session exec s -- test -e ~/outside
+	session commit s
+	same "$(cat notes)" two
+}
+
 @test "a login to Codex in one session serves the next, and the host's stays" {
 	use_codex
 	in_network codex login --with-api-key <<<sk-made-up-for-the-host

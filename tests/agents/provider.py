@@ -135,7 +135,13 @@ class Provider(BaseHTTPRequestHandler):
         self.reply(200, json.dumps({**grant, "expires_in": 28800, "scope": scope}))
 
     def do_GET(self) -> None:
-        self.reply(404)
+        if self.path != "/api/oauth/profile":
+            self.reply(404)
+            return
+        owner = self.headers.get("authorization", "").rpartition("-")[2]
+        account = {"uuid": str(uuid.uuid4()), "email": f"{owner}@example.com"}
+        organization = {"uuid": str(uuid.uuid4()), "organization_type": "claude_pro"}
+        self.reply(200, json.dumps({"account": account, "organization": organization}))
 
     do_HEAD = do_GET
 

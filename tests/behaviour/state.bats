@@ -176,6 +176,17 @@ history_line() {
 	grep -rqx mine ~/.claude/plans
 }
 
+@test "plugin marketplaces are there without being frozen, also behind a symlink" {
+	put ~/.claude/plugins/marketplaces/m/file listed
+	claude s 'grep listed plugins/marketplaces/m/file; echo new >plugins/marketplaces/m/file'
+	run -0 session commit s
+	lacks held
+	run ! grep -rqs listed "$STORE"/projects/*/layers
+	mv ~/.claude/plugins ~/plugins
+	ln -s ~/plugins ~/.claude/plugins
+	claude t 'grep listed plugins/marketplaces/m/file'
+}
+
 @test "gigabytes of other projects' records are neither copied nor walked" {
 	put ~/.claude/CLAUDE.md rules
 	mkdir -p ~/.claude/projects/-other/walked
