@@ -104,6 +104,7 @@ forget_bases() {
 	litter() {
 		edit_project
 		agent other 'echo x >f'
+		settle
 		# Without the background work, which would leave gc nothing to do.
 		FAULT_BACKGROUND=1 fault kill 1 -- session discard --purge other
 	}

@@ -6,18 +6,19 @@
 # Before each try, PREPARE sets the scene. Afterwards CHECK finds the command's $status and $output.
 # shellcheck disable=SC2154
 sweep() {
-	local mode=$1 prepare=$2 check=$3 n
+	local mode=$1 prepare=$2 check=$3 n tried
 
 	shift 3
 	for ((n = 1; ; n += ${SESSION_TEST_STRIDE:-1})); do
 		"$prepare"
 		settle
 		run fault "$mode" "$n" -- "$@"
-		((status != 77)) || break
 		echo "fault $n of '$*' ($mode) gave $status: $output" >"$BATS_TEST_TMPDIR/last-fault"
 		# A crash is no refusal.
-		[[ $mode = kill || $status =~ ^(0|1|125)$ ]]
+		[[ $mode = kill || $status =~ ^(0|1|77|125)$ ]]
+		tried=$status
 		"$check"
+		((tried != 77)) || break
 	done
 	((n > 1))
 	echo "# $((n - 1)) faults: $mode, $*" >&3

@@ -74,6 +74,8 @@ struct session {
 };
 
 #define SESSION_NAME_MAX 63
+/* Ends the name of an overlay's work directory in a session's, which lasts only for a run. */
+#define WORK_SUFFIX ".work"
 
 int session_check_name(const char *name, struct error *err);
 /* A readable name that is free: `like` with a number if need be, or any if it is NULL. */
