@@ -86,11 +86,11 @@ static int begin_visit(struct editor *editor, struct error *err)
 static int cover_held(struct editor *editor, struct view view, struct error *err)
 {
 	AUTO(held) found = { 0 };
-	int r = held_in_project(&found, &view, editor->policy, err);
+	int walked = held_in_project(&found, &view, editor->policy, err), r = 0;
 
 	list_each (path, &found.paths)
 		r = r ?: visit_cover(&editor->visit, *path, err);
-	return r;
+	return r ?: walked;
 }
 
 static int start(struct editor *editor, const struct strings *command, struct error *err)
@@ -124,11 +124,9 @@ static bool reap(struct editor *editor)
 	return pid == 0;
 }
 
-/* The session is about to count as stopped, and then nothing may write to it. */
+/* Ends the editor as closing its terminal would, and keeps what it leaves from writing. */
 static void withdraw(struct editor *editor)
 {
-	say("'%s' is stopping, and the editor can no longer save to it",
-	    editor->launch->session.name);
 	if (editor->pid) {
 		kill(editor->pid, SIGHUP);
 		editor->status = 128 + SIGHUP;
@@ -148,10 +146,14 @@ static int attend(struct editor *editor, int signals, int changes, struct error 
 
 	while (reap(editor)) {
 		int64_t began = clock_now(CLOCK_MONOTONIC);
+		int r = cover_held(editor, upper, err);
 
 		/* The agent can remove a directory under the walk; the next one then succeeds. */
-		if (cover_held(editor, upper, err) < 0)
-			error_release(err);
+		if (r < 0 && !tree_absent(r)) {
+			withdraw(editor);
+			return wrap(err, "cannot keep held paths from the editor");
+		}
+		error_release(err);
 		poll(events, ARRAY_SIZE(events),
 		     LOOK_INTERVAL + 20 * (clock_now(CLOCK_MONOTONIC) - began) / 1000000);
 		while (read(changes, discarded, sizeof(discarded)) > 0)
@@ -160,6 +162,8 @@ static int attend(struct editor *editor, int signals, int changes, struct error 
 			if ((info.ssi_signo == SIGTERM || info.ssi_signo == SIGHUP) && editor->pid)
 				kill(editor->pid, info.ssi_signo);
 		if (events[0].revents) {
+			say("'%s' is stopping, and the editor can no longer save to it",
+			    editor->launch->session.name);
 			withdraw(editor);
 			break;
 		}

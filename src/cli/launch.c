@@ -118,7 +118,8 @@ static int build_sandbox(struct launch *launch, int listener, struct error *err)
 		       ?: sandbox_build(&launch->sandbox,
 					&(struct sandbox_plan){ session->name, &mounts,
 								launch->network.gateway.link,
-								listener, session->claim },
+								listener, session->claim,
+								session->project->path },
 					err);
 }
 

@@ -15,7 +15,7 @@
 #include <sys/prctl.h>
 
 struct init {
-	int supervisor;
+	struct service service;
 	const struct sandbox_options *options;
 	struct identity user;
 	struct mounts *system;
@@ -24,8 +24,8 @@ struct init {
 	struct rootfs rootfs;
 	/* From the plan. */
 	struct mounts mounts;
-	char *hostname;
-	int gateway, listener, claim;
+	char *hostname, *project;
+	int gateway, claim;
 };
 
 /* Nothing of the caller's stays: no descriptor, no terminal, no signal from its keyboard. */
@@ -42,7 +42,7 @@ static int detach(struct init *init, struct error *err)
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || setsid() < 0 || dup2(null, 0) < 0 ||
 	    dup2(null, 1) < 0 || dup2(null, 2) < 0)
 		return fail(err, errno, "cannot start a sandbox");
-	*list_push(&kept) = init->supervisor;
+	*list_push(&kept) = init->service.supervisor;
 	list_each (mount, init->system)
 		*list_push(&kept) = mount->prepared;
 	close_other_fds(kept.at, kept.len);
@@ -71,6 +71,15 @@ static int enter_namespaces(struct init *init, struct error *err)
 				err);
 }
 
+/* In a namespace of its own, root could mount the host's control groups, and it owns them. */
+static int forbid_cgroups(UNUSED struct init *init, struct error *err)
+{
+	int r = system_is_ours() ? write_file(AT_FDCWD, "/proc/sys/user/max_cgroup_namespaces", "0")
+				 : 0;
+
+	return r < 0 ? fail(err, -r, "cannot keep root from the host's control groups") : 0;
+}
+
 static int apply(struct init *init, struct mounts *mounts, struct error *err)
 {
 	int r = conceal(mounts, &init->secrets, init->options->store, err);
@@ -94,14 +103,16 @@ static int receive_plan(struct init *init, struct error *err)
 {
 	AUTO(packet) plan = { 0 };
 	AUTO(record) record = { 0 };
-	int r = channel_receive(init->supervisor, &plan) ?: record_parse(&record, &plan.body);
+	int r = channel_receive(init->service.supervisor, &plan)
+			?: record_parse(&record, &plan.body);
 
 	if (r < 0 || !record_next(&record))
 		return fail(err, -r, "the sandbox got no plan");
 	init->gateway = take(&plan.fds[0]);
-	init->listener = take(&plan.fds[1]);
+	init->service.listener = take(&plan.fds[1]);
 	init->claim = take(&plan.fds[2]);
 	init->hostname = xstrdup(record_get_text(&record));
+	init->project = xstrdup(record_get_text(&record));
 	system_add_resolver(&init->mounts, init->hostname, init->options->host_network);
 	while (record_next(&record))
 		mounts_read(&init->mounts, &record);
@@ -131,7 +142,16 @@ static int leave_host(struct init *init, struct error *err)
 	null = open("/dev/null", O_RDWR);
 	if (dup2(null, 0) < 0 || dup2(null, 1) < 0 || dup2(null, 2) < 0)
 		return fail(err, errno, "cannot open /dev/null in the sandbox");
-	close_other_fds((int[]){ init->supervisor, init->listener, init->claim }, 3);
+	close_other_fds((int[]){ init->service.supervisor, init->service.listener, init->claim },
+			3);
+	return 0;
+}
+
+/* Once the agent runs, it can rename the directories above the project, and put others there. */
+static int hold_project(struct init *init, struct error *err)
+{
+	if (*init->project && (init->service.project = open(init->project, O_PATH | O_CLOEXEC)) < 0)
+		return fail(err, errno, "cannot find the project in the sandbox");
 	return 0;
 }
 
@@ -156,6 +176,7 @@ static int (*const stages[])(struct init *init, struct error *err) = {
 	map_user,
 	find_secrets,
 	enter_namespaces,
+	forbid_cgroups,
 	mount_system,
 	filter_calls,
 	/* Once it has: */
@@ -163,6 +184,7 @@ static int (*const stages[])(struct init *init, struct error *err) = {
 	join_network,
 	mount_plan,
 	leave_host,
+	hold_project,
 	drop_privileges,
 	check_self,
 	watch_calls,
@@ -183,14 +205,15 @@ static _Noreturn void give_up(int supervisor, const struct error *err)
 void init_main(int supervisor, const struct sandbox_options *options, struct identity user,
 	       struct mounts *system)
 {
-	struct init init = {
-		.supervisor = supervisor, .options = options, .user = user, .system = system
-	};
+	struct init init = { .service = { supervisor, .shared = options->shared },
+			     .options = options,
+			     .user = user,
+			     .system = system };
 	struct error err = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
 		if (stages[i](&init, &err) < 0)
 			give_up(supervisor, &err);
-	init_serve(supervisor, init.listener, options->shared);
+	init_serve(&init.service);
 	_exit(0);
 }

@@ -41,8 +41,9 @@ int sandbox_build(struct sandbox *sandbox, const struct sandbox_plan *plan, stru
 	AUTO(buffer) body = { 0 };
 	int r;
 
-	record_row(&body, "hostname");
+	record_row(&body, "names");
 	record_text(&body, plan->hostname);
+	record_text(&body, plan->project ?: "");
 	mounts_write(plan->mounts, &body);
 	record_end(&body);
 	r = channel_send(sandbox->channel,

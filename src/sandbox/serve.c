@@ -32,12 +32,12 @@ struct client {
 };
 
 struct server {
-	int listener, signals;
+	const struct service *service;
+	int signals;
 	LIST(struct client) clients; /* the supervisor first */
 	struct standstill standstill;
 	int64_t deadline; /* of the timeout or of the grace, in milliseconds; 0 for none */
 	bool stopping, timed_out, out_of_patience;
-	bool shared;	/* other commands outlive the supervisor's */
 	bool finished;	/* the supervisor's command has ended, with `status` */
 	bool abandoned; /* the supervisor has no more to say */
 	int status;
@@ -108,7 +108,7 @@ static void finish(struct server *server, int status)
 	server->finished = true;
 	server->status = server->timed_out ? EXIT_TIMEOUT : status;
 	server->clients.at[0].role = ROLE_NEW;
-	if (!server->shared)
+	if (!server->service->shared)
 		kill_all(server);
 	if (server->stopping)
 		return;
@@ -191,12 +191,13 @@ static int pause_all(struct server *server, struct client *client, struct error 
 	return r;
 }
 
-static int admit_visitor(struct client *client, struct error *err)
+static int admit_visitor(const struct server *server, struct client *client, struct error *err)
 {
 	AUTO(packet) reply = { .type = PACKET_DONE };
 
 	reply.fds[0] = open("/proc/self/ns/user", O_RDONLY | O_CLOEXEC);
 	reply.fds[1] = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+	reply.fds[2] = server->service->project ? dup(server->service->project) : 0;
 	if (reply.fds[0] < 0 || reply.fds[1] < 0)
 		return fail(err, errno, "cannot open the sandbox's namespaces");
 	client->role = ROLE_VISITOR;
@@ -233,7 +234,7 @@ static int answer(struct server *server, struct client *client, struct packet *r
 	case PACKET_PAUSE:
 		return pause_all(server, client, err);
 	case PACKET_VISIT:
-		return admit_visitor(client, err);
+		return admit_visitor(server, client, err);
 	case PACKET_STOP:
 		begin_stop(server);
 		channel_tell(client->channel, PACKET_DONE, 0);
@@ -263,7 +264,7 @@ static void hear(struct server *server, struct client *client)
 
 static void accept_client(struct server *server)
 {
-	int channel = accept4(server->listener, NULL, NULL, SOCK_CLOEXEC);
+	int channel = accept4(server->service->listener, NULL, NULL, SOCK_CLOEXEC);
 	struct client *vacant = NULL;
 
 	list_each (client, &server->clients)
@@ -309,7 +310,7 @@ static void serve_once(struct server *server)
 	if (server->abandoned)
 		events[0].fd = -1;
 	events[count] = (struct pollfd){ server->signals, POLLIN, 0 };
-	events[count + 1] = (struct pollfd){ server->listener ?: -1, POLLIN, 0 };
+	events[count + 1] = (struct pollfd){ server->service->listener ?: -1, POLLIN, 0 };
 	poll(events, count + 2, time_left(server));
 	if (events[count].revents)
 		reap(server);
@@ -329,21 +330,21 @@ static void say_goodbye(struct server *server)
 	if (!has_client(server, ROLE_PAUSER))
 		watch_hold();
 	watch_write_missing(&last.body);
-	if (server->listener)
-		close(server->listener);
+	if (server->service->listener)
+		close(server->service->listener);
 	channel_send(server->clients.at[0].channel, &last);
 	shutdown(server->clients.at[0].channel, SHUT_RDWR);
 }
 
-void init_serve(int supervisor, int listener, bool shared)
+void init_serve(const struct service *service)
 {
-	struct server server = { .listener = listener, .shared = shared, .status = EXIT_FAILED };
+	struct server server = { service, .status = EXIT_FAILED };
 	sigset_t children;
 
 	sigemptyset(&children);
 	sigaddset(&children, SIGCHLD);
 	server.signals = signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC);
-	list_push(&server.clients)->channel = supervisor;
+	list_push(&server.clients)->channel = service->supervisor;
 	while (server.signals >= 0 &&
 	       (!server.finished || (has_company(&server) && !server.out_of_patience)))
 		serve_once(&server);

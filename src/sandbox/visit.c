@@ -10,17 +10,12 @@
  * The mount must be the sandbox's very own: a second overlay on the same layers would break the
  * first. It can only be copied from inside, so we step in and out again.
  */
-static int fetch_tree(int sandbox, const char *path)
+static int fetch_tree(int sandbox, int project)
 {
 	AUTO_FD int ours = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC), tree = -1;
-	AUTO_FD int root = -1, project = -1;
 
 	if (ours < 0 || setns(sandbox, CLONE_NEWNS) < 0)
 		return or_errno(-1);
-	root = open("/", O_PATH | O_CLOEXEC);
-	project = tree_open(root, path + 1, O_PATH | O_DIRECTORY);
-	if (project < 0)
-		return project;
 	/* Without what is mounted below it, such as the agent's git directory. */
 	tree = or_errno(
 		open_tree(project, "", OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_EMPTY_PATH));
@@ -61,7 +56,7 @@ int visit_begin(struct visit *visit, int channel, const struct visit_plan *plan,
 	r = r ?: namespaces_enter(CLONE_NEWNS, err);
 	if (r < 0)
 		return r;
-	visit->tree = fetch_tree(reply.fds[1], plan->project);
+	visit->tree = fetch_tree(reply.fds[1], reply.fds[2] ?: -1);
 	r = show_twice(visit, plan);
 	if (r < 0)
 		return fail(err, -r, "cannot show the session's files at '%s'", quote(plan->place));

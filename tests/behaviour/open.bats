@@ -66,6 +66,15 @@ edit() {
 	same "$(session exec s cat .envrc)" agents
 }
 
+@test "the agent cannot slip the editor another directory" {
+	mkdir -p ~/src/app
+	cd ~/src/app
+	echo real >file
+	start s 'mv ~/src ~/moved; mkdir -p ~/src/app; echo decoy >~/src/app/file; echo ready; sleep infinity'
+	same "$(session exec s cat file)" decoy
+	same "$(edit s 'cat file')" real
+}
+
 @test "a run waits for the editor, and for what the editor started" {
 	start s 'echo ready; until [ -e go ]; do sleep 0.02; done'
 	supervisor=$!

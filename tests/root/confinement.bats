@@ -53,6 +53,20 @@ read_all='cat /opt/public /opt/owners /opt/groups /opt/closed/file 2>/dev/null |
 	same "$(inside "$writable; $private; test -r /proc/sys/kernel/ostype && echo seen")" seen
 }
 
+@test "root cannot get at the host's control groups from a namespace of its own" {
+	unshare --user --cgroup true
+	inside 'unshare --user true'
+	run -1 inside 'unshare --user --cgroup true'
+}
+
+@test "root cannot look into init" {
+	export MADE_UP_TOKEN=hunter2
+	run inside 'cat /proc/[0-9]*/environ | tr "\0" " "; readlink /proc/1/fd/* /proc/1/exe'
+	says SESSION_NAME
+	lacks hunter2
+	lacks claim
+}
+
 @test "root's devices are on read-only mounts, where their modes cannot be changed" {
 	options='id=$(sed -n "s/^mnt_id:.//p" /proc/self/fdinfo/0); grep "^$id " /proc/self/mountinfo | cut -d" " -f6'
 	[[ $(sh -c "$options" </dev/null) = rw,* ]]

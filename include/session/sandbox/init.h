@@ -8,8 +8,15 @@
 _Noreturn void init_main(int supervisor, const struct sandbox_options *options,
 			 struct identity user, struct mounts *system);
 
+/* Descriptors that are not above 0 are none. */
+struct service {
+	int supervisor, listener;
+	int project; /* its mount, for visitors */
+	bool shared;
+};
+
 /*
- * Answers the supervisor, and whoever connects to `listener` if that is above 0. Returns when the
- * sandbox has ended, and no other process is left in it.
+ * Answers the supervisor, and whoever connects to the listener. Returns when the sandbox has
+ * ended, and no other process is left in it.
  */
-void init_serve(int supervisor, int listener, bool shared);
+void init_serve(const struct service *service);

@@ -29,6 +29,7 @@ struct sandbox_plan {
 	int gateway;  /* for net_enter() */
 	int listener; /* from control_listen() */
 	int claim;
+	const char *project; /* the path that a visitor gets; may be NULL */
 };
 
 /* All zeroes is none. */

@@ -7,7 +7,7 @@
 #include "session/sandbox/rootfs.h"
 
 struct visit_plan {
-	const char *project; /* its path, in the sandbox and on the host */
+	const char *project; /* its path on the host */
 	const char *place;   /* a directory on the host */
 	/* Applied after the above are in place. They must put a view of the base at `base`. */
 	const struct mounts *mounts;
