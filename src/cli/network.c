@@ -82,7 +82,6 @@ static int make_plan(struct gateway_plan *plan, const struct settings *settings,
 	*plan = (struct gateway_plan){ .policy.open = settings->net == NET_PUBLIC,
 				       .publish = &settings->publish,
 				       .callbacks = &none,
-				       .secrets = &settings->env,
 				       .seed = strtoul(session->id.text, NULL, 16) };
 	list_each (host, session_note(session, ALLOWED_HOSTS_NOTE))
 		if (add_host(plan, *host, true, err) < 0)

@@ -1,6 +1,7 @@
 #include "session/net/confine.h"
 
 #include "session/util/io.h"
+#include "session/util/list.h"
 #include "session/util/text.h"
 
 #include <grp.h>
@@ -100,7 +101,15 @@ static void allow_reading(int ruleset, const char *path)
 		syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
 }
 
-/* Links and mounts may put the resolver's files anywhere, so they get rules of their own too. */
+/* It may be a link to anywhere, and be replaced there. All of /run would be too much. */
+static void allow_resolver_file(int ruleset, const char *path)
+{
+	AUTO_FREE char *real = realpath(path, NULL);
+	AUTO_FREE char *dir = path_parent(real ?: path);
+
+	allow_reading(ruleset, strchr(dir + 1, '/') ? dir : path);
+}
+
 static int hide_files(void)
 {
 	struct landlock_ruleset_attr rights = { .handled_access_fs = ALL_FILE_ACCESS };
@@ -112,8 +121,8 @@ static int hide_files(void)
 											 : ruleset;
 	for (size_t i = 0; i < ARRAY_SIZE(readable); i++)
 		allow_reading(ruleset, readable[i]);
-	allow_reading(ruleset, _PATH_RESCONF);
-	allow_reading(ruleset, _PATH_HOSTS);
+	allow_resolver_file(ruleset, _PATH_RESCONF);
+	allow_resolver_file(ruleset, _PATH_HOSTS);
 	return or_errno(syscall(SYS_landlock_restrict_self, ruleset, 0));
 }
 
@@ -125,10 +134,8 @@ static int die_with(pid_t parent)
 	return getppid() == parent ? 0 : -ESRCH;
 }
 
-int confine_gateway(pid_t parent, const struct strings *secrets)
+int confine_gateway(pid_t parent)
 {
-	list_each (secret, secrets)
-		explicit_bzero(*secret, strlen(*secret));
 	forget_arguments_and_environment();
 	return leave_terminal() ?: drop_privileges() ?: die_with(parent) ?: hide_files();
 }

@@ -84,7 +84,7 @@ static int become_gateway(struct gateway_plan *plan, const struct inheritance *i
 			     .routes = inheritance->fds[FD_ROUTES] };
 
 	close_other_fds(inheritance->fds, inheritance->len);
-	return confine_gateway(parent, plan->secrets) ?: serve(&gate, inheritance->fds);
+	return confine_gateway(parent) ?: serve(&gate, inheritance->fds);
 }
 
 static int publish(struct inheritance *inheritance, const struct ports *ports, struct error *err)

@@ -47,20 +47,21 @@ static void add_file(struct buffer *text, const char *dir, const char *name)
 	buffer_add_text(text, "\n");
 }
 
-/* Each index that cargo has used is kept as HOST-HASH, and names the host of its downloads. */
+/* Each sparse index that cargo has used is kept as HOST-HASH, and names where its crates are. */
 static void add_cargo_indexes(struct buffer *text, const char *home)
 {
-	AUTO_FREE char *pattern = path_join(home, "registry/index/*.*-*");
+	AUTO_FREE char *pattern = path_join(home, "registry/index/*.*-*/config.json");
 	glob_t found;
 
 	if (glob(pattern, 0, NULL, &found) != 0)
 		return;
 	for (size_t i = 0; i < found.gl_pathc; i++) {
-		const char *name = path_name(found.gl_pathv[i]);
+		AUTO_FREE char *dir = path_parent(found.gl_pathv[i]);
+		const char *name = path_name(dir);
 
 		buffer_format(text, "index = https://%.*s\n", (int)(strrchr(name, '-') - name),
 			      name);
-		add_file(text, found.gl_pathv[i], "config.json");
+		add_file(text, dir, "config.json");
 	}
 	globfree(&found);
 }
@@ -84,14 +85,14 @@ static int ask_cargo(struct buffer *text, struct error *err UNUSED)
 static const struct registry {
 	const char *tool;
 	int (*ask)(struct buffer *text, struct error *err);
-	const char *keys[5];
+	const char *keys[4];
 	const char *advice;
 } registries[] = {
 	{ "npm", ask_npm, { "registry" }, "see 'npm config get registry'" },
 	{ "pip", ask_pip, { "index" }, "see 'python3 -m pip config list'" },
 	{ "cargo",
 	  ask_cargo,
-	  { "registry", "index", "dl", "api" },
+	  { "registry", "index", "dl" },
 	  "run 'cargo fetch' once outside a session, so that cargo records its registry" },
 };
 

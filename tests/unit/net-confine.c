@@ -11,7 +11,7 @@
 #include <sys/syscall.h>
 
 static char *users_file;
-static struct strings secrets;
+static const char *home;
 static pid_t parent;
 
 static bool reads_users_file(void)
@@ -34,9 +34,9 @@ static bool runs_a_program(void)
 	return execl("/bin/true", "true", NULL) == 0;
 }
 
-static bool knows_a_secret(void)
+static bool knows_the_environment(void)
 {
-	return getenv("HOME") || *secrets.at[0];
+	return getenv("HOME") || *home;
 }
 
 static bool reads_resolver_settings(void)
@@ -50,8 +50,7 @@ static bool succeeds(bool (*probe)(void), bool confined)
 	int status;
 
 	if (pid == 0) {
-		if (confined &&
-		    (confine_gateway(parent, &secrets) < 0 || confine_gateway_calls() < 0))
+		if (confined && (confine_gateway(parent) < 0 || confine_gateway_calls() < 0))
 			_exit(2);
 		_exit(!probe());
 	}
@@ -71,7 +70,7 @@ TEST(the_gateway_cannot_write_signal_or_run_and_knows_no_secret)
 	assert_guarded(writes_users_file);
 	assert_guarded(signals_parent);
 	assert_guarded(runs_a_program);
-	assert_guarded(knows_a_secret);
+	assert_guarded(knows_the_environment);
 	assert_true(succeeds(reads_resolver_settings, true));
 }
 
@@ -90,8 +89,8 @@ int main(void)
 	};
 
 	parent = getpid();
-	strings_add(&secrets, "KEY=made-up");
-	users_file = path_join(home_directory() ?: "/nonexistent", "gateway-probe");
+	home = home_directory() ?: "/nonexistent";
+	users_file = path_join(home, "gateway-probe");
 	close(creat(users_file, 0600));
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,7 +21,6 @@ struct gateway_plan {
 	struct host_ports host_ports;
 	const struct ports *publish;   /* held at 127.0.0.1 from the start */
 	const struct ports *callbacks; /* the same, but only while the agent listens, and if free */
-	const struct strings *secrets; /* wiped from the gateway's copy of our memory */
 	uint32_t seed;		       /* picks the session's address on the host's loopback */
 };
 
