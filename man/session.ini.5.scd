@@ -71,7 +71,7 @@ _PATH_
 	*${NAME:-*_PATH_*}*.
 
 _PATTERN_
-	As in *gitignore*(5), from the top of the project.
+	As in *gitignore*(5), from the top of the project. A key takes up to 1000.
 
 _SIZE_, _TIME_
 	Such as *500 MB* or *2G*, in powers of 1024; *12h* or *30 days*.
@@ -330,7 +330,8 @@ a copy would log the host out.
 Between runs only the credential is kept, in the store. When the agent names
 another account than before, *run* says so. An agent that swaps the credential
 and hides it is noticed only when an agent next names the account.
-*session logout* clears the login.
+*session logout* clears the login, and the few answers that sessions remember for
+each other, such as the trust in a folder.
 
 # PROFILES
 

@@ -40,11 +40,11 @@ static void print_settings(const struct settings *settings)
 	}
 }
 
-static void print_mounts(const struct provision *provision, const struct mounts *mounts)
+static void print_mounts(const struct profile *profile, const struct mounts *mounts)
 {
 	printf("\n%sMounts, with %s%s:%s\n", color(stdout, COLOR_BOLD),
-	       provision->profile ? "the profile " : "no profile",
-	       provision->profile ? provision->profile->name : "", color(stdout, COLOR_RESET));
+	       profile ? "the profile " : "no profile", profile ? profile->name : "",
+	       color(stdout, COLOR_RESET));
 	list_each (mount, mounts) {
 		AUTO_FREE char *line =
 			format("%-14s %s", mount_kind_name(mount->kind), quote(mount->target));
@@ -53,11 +53,12 @@ static void print_mounts(const struct provision *provision, const struct mounts 
 	}
 }
 
-static void print_json(const struct provision *provision, const struct mounts *mounts)
+static void print_json(const struct settings *settings, const struct profile *profile,
+		       const struct mounts *mounts)
 {
 	json_t *values = json_array(), *places = json_array();
 
-	list_each (assignment, &provision->context->settings->assignments) {
+	list_each (assignment, &settings->assignments) {
 		AUTO_FREE char *value = shown_value(assignment);
 
 		if (!assignment->overridden)
@@ -72,8 +73,7 @@ static void print_json(const struct provision *provision, const struct mounts *m
 				      json_pack("{ss so so}", "kind", mount_kind_name(mount->kind),
 						"path", json_from_text(mount->target), "reason",
 						json_from_text(mount->reason)));
-	json_print(json_pack("{ss? so so}", "profile",
-			     provision->profile ? provision->profile->name : NULL, "settings",
+	json_print(json_pack("{ss? so so}", "profile", profile ? profile->name : NULL, "settings",
 			     values, "mounts", places));
 }
 
@@ -113,12 +113,12 @@ static int run(struct context *context, const struct arguments *args, struct err
 	if (r < 0)
 		return r;
 	if (arg_given(args, "json")) {
-		print_json(&provision, &mounts);
+		print_json(context->settings, provision.profile, &mounts);
 		return 0;
 	}
 	output_start_pager();
 	print_settings(context->settings);
-	print_mounts(&provision, &mounts);
+	print_mounts(provision.profile, &mounts);
 	return 0;
 }
 

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <sys/file.h>
 
-#define JSON_LIMIT ((size_t)16 << 20)
+#define JSON_LIMIT ((size_t)2 << 20)
 #define ANSWER_LIMIT 2048
 #define JSON_FLAGS (JSON_COMPACT | JSON_ENCODE_ANY)
 
@@ -55,17 +55,20 @@ struct transfer {
 	const char *root;
 	size_t limit; /* on a value's text */
 	bool scalars_only;
+	bool gaps_only;
 	bool own_project_only; /* and not the directories above it */
 };
 
-static bool may_take(const struct transfer *transfer, const json_t *value)
+/* An answer of "yes" on either side stands. */
+static bool may_take(const struct transfer *transfer, const json_t *value, const json_t *old)
 {
+	if (json_is_true(old) || (old && transfer->gaps_only && !json_is_true(value)))
+		return false;
 	if (transfer->scalars_only && (json_is_object(value) || json_is_array(value)))
 		return false;
 	return json_dumpb(value, NULL, 0, JSON_FLAGS) <= transfer->limit;
 }
 
-/* An answer of "yes" in either file stands. */
 static void copy_member(const struct transfer *transfer, json_t *from, json_t *to, const char *path)
 {
 	size_t len = strcspn(path, "/");
@@ -77,8 +80,7 @@ static void copy_member(const struct transfer *transfer, json_t *from, json_t *t
 		if (!name_matches(name, path, len, transfer->root) ||
 		    (transfer->own_project_only && *name == '/' && !streq(name, transfer->root)))
 			continue;
-		if (!path[len] && may_take(transfer, value) &&
-		    !json_is_true(json_object_get(to, name)))
+		if (!path[len] && may_take(transfer, value, json_object_get(to, name)))
 			json_object_set(to, name, value);
 		if (!path[len] || !json_is_object(value))
 			continue;
@@ -132,18 +134,14 @@ static json_t *host_copy(const struct project *project, const struct profile *pr
 	return json_incref(json_object_get(kept, key));
 }
 
-static char *answers_file(const struct profile *profile)
-{
-	return format(LOGINS "/%s.answers", profile->name);
-}
-
 int seed_agent_file(const struct provision *provision, const struct session *session,
 		    size_t old_trees, const struct profile *profile, struct error *err)
 {
 	/* Some answers name the keys that they are about. */
 	const struct transfer transfer = { provision->context->root, ANSWER_LIMIT,
-					   .scalars_only = profile != provision->profile };
-	AUTO_FREE char *name = answers_file(profile);
+					   .scalars_only = profile != provision->profile,
+					   .gaps_only = true };
+	AUTO_FREE char *name = login_path(profile, ".answers");
 	json_auto_t *answers = parse_file(provision->context->store.dir, name);
 	json_auto_t *copy = host_copy(session->project, profile);
 	AUTO(buffer) text = { 0 };
@@ -164,7 +162,7 @@ void remember_answers(const struct provision *provision, const struct session *s
 	const struct agent_file *file = &provision->profile->file;
 	json_auto_t *given = file->path ? session_json(provision, session, file->path) : NULL;
 	AUTO_FD int dir = given ? open_or_make_dir(provision->context->store.dir, LOGINS) : -1;
-	AUTO_FREE char *name = answers_file(provision->profile), *text = NULL;
+	AUTO_FREE char *name = login_path(provision->profile, ".answers"), *text = NULL;
 	json_auto_t *known = NULL, *answers = NULL;
 
 	if (dir < 0 || lock_fd(dir, LOCK_EX) < 0)

@@ -4,6 +4,7 @@
  *   logins/PROFILE/         mounted in sessions; between runs it holds only the credential
  *   logins/PROFILE.lock     shared by the sessions that use it
  *   logins/PROFILE.account  whose it was when last seen
+ *   logins/PROFILE.answers  see remember_answers()
  */
 #include "session/cli/message.h"
 #include "session/cli/provision-parts.h"
@@ -15,7 +16,7 @@
 #define CREDENTIAL_LIMIT ((size_t)256 << 10)
 #define ACCOUNT_LIMIT 256
 
-static char *login_path(const struct profile *profile, const char *suffix)
+char *login_path(const struct profile *profile, const char *suffix)
 {
 	return format(LOGINS "/%s%s", profile->name, suffix);
 }
@@ -189,6 +190,7 @@ void login_finish(struct provision *provision, const struct session *session)
 int login_clear(const struct store *store, const struct profile *profile, struct error *err)
 {
 	AUTO_FREE char *path = login_path(profile, ""), *record = login_path(profile, ".account");
+	AUTO_FREE char *answers = login_path(profile, ".answers");
 	AUTO_FD int dir = tree_open(store->dir, path, O_RDONLY | O_DIRECTORY);
 	AUTO(strings) names = { 0 };
 	int r = dir < 0 ? dir : tree_list(dir, &names);
@@ -198,5 +200,6 @@ int login_clear(const struct store *store, const struct profile *profile, struct
 	if (r < 0 && r != -ENOENT)
 		return fail(err, -r, "cannot clear '%s/%s'", quote(store->path), path);
 	unlinkat(store->dir, record, 0);
+	unlinkat(store->dir, answers, 0);
 	return strings_contain(&names, profile->login.file);
 }

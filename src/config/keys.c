@@ -35,7 +35,7 @@ static size_t before_comment(const char *text)
 	return len;
 }
 
-static int unquote(const char *line, char **text, struct error *err)
+static int unquote(const char *line, struct buffer *text, struct error *err)
 {
 	const char *end = strchr(line + 1, *line);
 
@@ -45,27 +45,30 @@ static int unquote(const char *line, char **text, struct error *err)
 		refuse(err, EINVAL, "there is more after the closing quote");
 		return hint(err, "give each value a line of its own");
 	}
-	*text = xstrndup(line + 1, end - line - 1);
+	buffer_add(text, line + 1, end - line - 1);
 	return 0;
 }
 
-static int uncomment(const struct value_type *type, const char *line, char **text,
+static int uncomment(const struct value_type *type, const char *line, struct buffer *out,
 		     struct error *err)
 {
-	*text = xstrndup(line, before_comment(line));
-	if (type->words && strchr(*text, '=') && !streq(*text, line)) {
+	const char *text;
+
+	buffer_add(out, line, before_comment(line));
+	text = buffer_text(out);
+	if (type->words && strchr(text, '=') && !streq(text, line)) {
 		refuse(err, EINVAL, "is '%s' a comment or a part of the value?",
-		       quote(line + strlen(*text) + 1));
+		       quote(line + strlen(text) + 1));
 		return hint(err, "put the value in double quotes");
 	}
-	if (type->one_word && strpbrk(*text, ", \t")) {
-		refuse(err, EINVAL, "is '%s' one value or several?", quote(*text));
+	if (type->one_word && strpbrk(text, ", \t")) {
+		refuse(err, EINVAL, "is '%s' one value or several?", quote(text));
 		return hint(err, "give each a line of its own, or put one in double quotes");
 	}
 	/* Pasted from a web page, these would make a pattern that hides nothing. */
 	if (type->one_word &&
-	    (strstr(*text, "\u00a0") || strstr(*text, "\u201c") || strstr(*text, "\u2018"))) {
-		refuse(err, EINVAL, "'%s' has a no-break space or a curly quote", quote(*text));
+	    (strstr(text, "\u00a0") || strstr(text, "\u201c") || strstr(text, "\u2018"))) {
+		refuse(err, EINVAL, "'%s' has a no-break space or a curly quote", quote(text));
 		return hint(err, "if it is a part of the name, put the value in double quotes");
 	}
 	return 0;
@@ -73,7 +76,7 @@ static int uncomment(const struct value_type *type, const char *line, char **tex
 
 int key_split(const struct key *key, const char *line, struct strings *values, struct error *err)
 {
-	AUTO_FREE char *text = NULL;
+	AUTO(buffer) text = { 0 };
 	int r;
 
 	if (key->type->verbatim) {
@@ -84,10 +87,10 @@ int key_split(const struct key *key, const char *line, struct strings *values, s
 					  : uncomment(key->type, line, &text, err);
 	if (r < 0)
 		return wrap(err, "%s", key->name);
-	if (!key->type->words || strchr(text, '='))
-		strings_add(values, text);
+	if (!key->type->words || strchr(buffer_text(&text), '='))
+		strings_add(values, buffer_text(&text));
 	else
-		for (char *rest = text, *word; (word = strtok_r(rest, ", \t", &rest));)
+		for (char *rest = text.data, *word; (word = strtok_r(rest, ", \t", &rest));)
 			strings_add(values, word);
 	if (!values->len)
 		strings_add(values, "");

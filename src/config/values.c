@@ -7,6 +7,9 @@
 
 #include <ctype.h>
 
+/* Each is tried on every path of a project, and a project's own file may add them. */
+#define MAX_PATTERNS 1000
+
 static int not_a(const char *text, const char *expected, struct error *err)
 {
 	return refuse(err, EINVAL, "'%s' is not %s", quote(text), expected);
@@ -123,7 +126,7 @@ static int add_text(void *field, const char *text, UNUSED const char *dir, UNUSE
 
 static int add_path(void *field, const char *text, const char *dir, struct error *err)
 {
-	char *path;
+	char *path = NULL;
 	int r = expand_path(text, dir, &path, err);
 
 	if (r >= 0)
@@ -146,6 +149,8 @@ static int add_pattern(void *field, const char *text, UNUSED const char *dir, st
 {
 	if (skip_prefix(text, "~/") || skip_prefix(text, "../"))
 		return not_a(text, "a pattern for paths inside the directory", err);
+	if (((struct strings *)field)->len == MAX_PATTERNS)
+		return refuse(err, E2BIG, "there are more than %d patterns", MAX_PATTERNS);
 	strings_add(field, text + (skip_prefix(text, "./") ? 1 : 0));
 	return 0;
 }

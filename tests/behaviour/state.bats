@@ -65,8 +65,16 @@ history_line() {
 	same "$(claude second 'jq -c . ~/.claude.json')" \
 		"{\"projects\":{\"$PROJECT\":{\"hasTrustDialogAccepted\":true}}}"
 	[ ! -e ~/.claude.json ]
-	mkdir ~/other && cd ~/other
-	claude third '! grep -s true ~/.claude.json'
+	(mkdir ~/other && cd ~/other && claude third '! grep -s true ~/.claude.json')
+	session logout
+	claude fourth 'test ! -e ~/.claude.json'
+}
+
+@test "what a session remembers gives way to the host's preference" {
+	claude first 'echo "{\"theme\": \"dark\"}" >~/.claude.json'
+	same "$(claude second 'jq -r .theme ~/.claude.json')" dark
+	echo '{"theme": "light"}' >~/.claude.json
+	same "$(claude third 'jq -r .theme ~/.claude.json')" light
 }
 
 @test "a commit keeps records, holds settings and drops the rest" {

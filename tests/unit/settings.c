@@ -116,6 +116,17 @@ TEST(what_could_be_read_two_ways_is_refused)
 	assert_int_equal(settings->env.len, 4);
 }
 
+TEST(patterns_have_a_limit)
+{
+	AUTO(buffer) text = { 0 };
+
+	for (int i = 0; i < 1000; i++)
+		buffer_format(&text, "hide = %d\n", i);
+	accepts(text.data);
+	buffer_add_text(&text, "hide = more");
+	rejects(text.data, "f.ini:1001: hide: there are more than 1000 patterns");
+}
+
 TEST(paths_become_absolute)
 {
 	setenv("HOME", "/home/u", 1);
@@ -188,6 +199,7 @@ int main(void)
 		cmocka_unit_test(a_projects_section_wins_wherever_it_stands),
 		cmocka_unit_test(errors_give_the_file_the_line_and_the_cause),
 		cmocka_unit_test(what_could_be_read_two_ways_is_refused),
+		cmocka_unit_test(patterns_have_a_limit),
 		cmocka_unit_test(paths_become_absolute),
 		cmocka_unit_test(an_untrusted_project_only_tightens),
 		cmocka_unit_test(a_bad_flag_is_a_usage_error),

@@ -68,6 +68,8 @@ json_t *json_member(json_t *object, const char *path);
 #define LOGINS "logins"
 #define LOGIN_MOUNT "/run/login"
 
+/* In the store. */
+ALLOCATOR char *login_path(const struct profile *profile, const char *suffix);
 int login_link(const struct provision *provision, const struct session *session, struct error *err);
 int login_mount(struct provision *provision, struct mounts *mounts, struct error *err);
 void login_announce(const struct provision *provision);
