@@ -22,9 +22,8 @@ static int run(struct context *context, const struct arguments *args, struct err
 	if (r < 0)
 		return r;
 	if (arg_given(args, "json"))
-		show_status_json(&report, &session);
-	else
-		show_status_porcelain(&report, arg_given(args, "null"));
+		return show_status_json(&report, &work, err);
+	show_status_porcelain(&report, arg_given(args, "null"));
 	return 0;
 }
 
@@ -34,12 +33,13 @@ const struct command status_command = {
 	.summary = "list a session's changes, and what a commit would do with each",
 	.operands = "[NAME]",
 	.example = "session status fix-login",
-	.options = (const struct command_option[]){
-		{ "porcelain", 0, NULL, "print a stable format for scripts" },
-		{ "null", 'z', NULL, "the same, with NUL after each path and no quoting" },
-		{ "json", 0, NULL, "print JSON" },
-		{ 0 },
-	},
+	.options =
+		(const struct command_option[]){
+			{ "porcelain", 0, NULL, "print a stable format for scripts" },
+			{ "null", 'z', NULL, "the same, with NUL after each path and no quoting" },
+			{ "json", 0, NULL, "print JSON" },
+			{ 0 },
+		},
 	.max_names = 1,
 	.run = run,
 };

@@ -122,12 +122,31 @@ json_t *json_from_session(const struct session *session)
 		session->direct, "torn", session->torn, "checkpoints", checkpoints);
 }
 
-void show_status_json(const struct report *report, const struct session *session)
+static json_t *commits_json(const struct history *history)
 {
-	json_t *changes = json_array();
+	json_t *commits = json_array();
 
+	list_each (commit, &history->commits)
+		json_array_append_new(commits,
+				      json_pack("{s:s, s:o, s:o, s:o}", "id", commit->id.hex,
+						"author", json_from_text(commit->author), "subject",
+						json_from_text(commit->subject), "repository",
+						json_from_text(commit->repository)));
+	return commits;
+}
+
+int show_status_json(const struct report *report, struct work *work, struct error *err)
+{
+	AUTO(history) history = { 0 };
+	json_t *changes;
+	int r = history_read(&history, work, work->settings, err);
+
+	if (r < 0)
+		return r;
+	changes = json_array();
 	list_each (row, report)
 		json_array_append_new(changes, row_json(row));
-	json_print(
-		json_pack("{s:o, s:o}", "session", json_from_session(session), "changes", changes));
+	json_print(json_pack("{s:o, s:o, s:o}", "session", json_from_session(work->session),
+			     "changes", changes, "commits", commits_json(&history)));
+	return 0;
 }

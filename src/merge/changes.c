@@ -6,15 +6,31 @@
 
 #define SET_ID (S_ISUID | S_ISGID)
 
+struct collector {
+	struct changes *changes;
+	size_t name_bytes;
+	struct error *err;
+};
+
+static int too_many(struct error *err)
+{
+	refuse(err, E2BIG, "there are more than %d changes, or %d MB of paths", CHANGES_MAX,
+	       CHANGES_MAX_NAMES >> 20);
+	return hint(err, "'session exec' can remove some; 'session discard' drops them all");
+}
+
 static int collect(const char *path, const struct version *old, const struct version *new,
 		   void *context)
 {
-	struct changes *changes = context;
+	struct collector *collector = context;
 	struct change *change;
 
 	if (S_ISDIR(old->mode) && (old->mode & ~SET_ID) == (new->mode & ~SET_ID))
 		return 0;
-	change = list_push(changes);
+	collector->name_bytes += strlen(path);
+	if (collector->changes->len == CHANGES_MAX || collector->name_bytes > CHANGES_MAX_NAMES)
+		return too_many(collector->err);
+	change = list_push(collector->changes);
 	*change = (struct change){ .path = xstrdup(path), .old = *old, .new = *new };
 	change->old.path = change->new.path = change->path;
 	change->stripped = new->mode & ~old->mode &SET_ID;
@@ -44,7 +60,8 @@ static bool is_real(struct change *change, UNUSED void *context)
 int changes_between(struct changes *changes, const struct view *old, const struct view *new,
 		    struct error *err)
 {
-	const struct view_visitor visitor = { .visit = collect, .context = changes };
+	struct collector collector = { .changes = changes, .err = err };
+	const struct view_visitor visitor = { .visit = collect, .context = &collector };
 	int r = view_compare(old, new, &visitor, err)
 			?: parallel_for(changes->len, compare_content, changes, err);
 

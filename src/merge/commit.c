@@ -162,11 +162,8 @@ static int grow_merge_base(struct commit *commit, struct journal *journal, struc
 static int prepare(struct commit *commit, struct journal *journal, struct error *err)
 {
 	struct work *work = commit->work;
-	int r;
+	int r = history_stage(&commit->history, journal->dir, err);
 
-	select_kept_out(commit, true);
-	commit->stays = why_session_stays(commit);
-	r = history_stage(&commit->history, journal->dir, err);
 	select_kept_out(commit, false);
 	journal->entry.ends_session = !commit->stays;
 	for (size_t i = 0; r >= 0 && i < work->trees.len; i++)
@@ -177,11 +174,26 @@ static int prepare(struct commit *commit, struct journal *journal, struct error 
 	return r < 0 ? r : forks_accept(work, journal, err);
 }
 
+/* Such a commit would only use up an undo. */
+static bool changes_nothing(const struct commit *commit)
+{
+	list_each (tree, &commit->work->trees)
+		if (any_selected(&tree->changes))
+			return false;
+	return commit->stays && history_is_empty(&commit->history);
+}
+
 int commit_apply(struct commit *commit, struct error *err)
 {
 	struct work *work = commit->work;
 	AUTO(journal) journal = { 0 };
-	int r = journal_begin(&journal, work->project, ACTION_COMMIT, work->session->name, err) ?:
+	int r;
+
+	select_kept_out(commit, true);
+	commit->stays = why_session_stays(commit);
+	if (changes_nothing(commit))
+		return 0;
+	r = journal_begin(&journal, work->project, ACTION_COMMIT, work->session->name, err) ?:
 		prepare(commit, &journal, err) ?: journal_run(&journal, err);
 
 	strings_extend(&commit->kept, &journal.kept);

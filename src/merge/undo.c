@@ -222,7 +222,13 @@ static int undo_entry(struct undo *undo, struct project *project, const struct t
 	}
 	if (r >= 0)
 		project_dispose(project, trash->dir, listed->name);
-	return r;
+	if (r != 0 || !entry.session)
+		return r;
+	/* Going on would reverse something that the user is not thinking of. */
+	stop(err,
+	     "cannot bring back the paths discarded from '%s': it was synced, rolled back or purged since",
+	     entry.session);
+	return hint(err, "its checkpoints may have them; another 'session undo' goes further back");
 }
 
 int undo_last(struct undo *undo, struct project *project, enum resolution resolution,

@@ -157,7 +157,10 @@ static void remove_if_unused(const struct project *project)
 		tree_remove(project->store->dir, aside);
 }
 
-/* The caller has the project pinned, and holds the upkeep lock, on its "sessions" directory. */
+/*
+ * The caller has the project pinned, and holds the upkeep lock, on its "sessions" directory.
+ * `freed` is NULL in the background.
+ */
 static int tend(struct project *project, struct trash_limits limits, int64_t idle_since,
 		uint64_t *freed, struct error *err)
 {
@@ -173,6 +176,9 @@ static int tend(struct project *project, struct trash_limits limits, int64_t idl
 	if (r >= 0)
 		r = gc_sweep(project, idle_since, err);
 	project_unpin(project);
+	/* Only now, with no lock held that a command would wait for. */
+	if (!freed)
+		setpriority(PRIO_PROCESS, 0, 10);
 	if (r >= 0)
 		r = gc_empty(project, freed, err);
 	if (r >= 0 && lock_fd(project->layers, LOCK_EX | LOCK_NB) == 0)
@@ -256,7 +262,6 @@ static void leave_terminal(void)
 		dup2(null, stream);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
-	setpriority(PRIO_PROCESS, 0, 10);
 }
 
 void upkeep_in_background(struct project *project, struct trash_limits limits)

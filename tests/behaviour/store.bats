@@ -193,3 +193,17 @@ name"'
 [change] = json.load(sys.stdin)["changes"]
 assert (change["change"], change["from"], change["path"]) == ("R", "old", "new\nname")'
 }
+
+@test "a flood of long paths is refused in bounded memory, and can be removed from inside" {
+	flood='import os
+for _ in range(900):
+    os.mkdir("d" * 250)
+    os.chdir("d" * 250)
+for n in range(2000):
+    open(str(n), "w")'
+	run session run -n s -- python3 -c "$flood"
+	run -125 session status s
+	says 'MB of paths'
+	session exec s sh -c 'rm -r d*; echo x >f'
+	same "$(session status s --porcelain)" 'A   f'
+}

@@ -151,3 +151,22 @@ names() {
 	session undo
 	same "$(session status --porcelain)" "$before"
 }
+
+@test "a commit that applies nothing does not use up an undo" {
+	agent s 'echo x >f; echo run >.envrc'
+	session commit
+	session commit
+	session undo
+	[ ! -e f ]
+}
+
+@test "undo does not slip past a discard that a sync has made final" {
+	agent first 'echo x >committed'
+	session commit
+	agent s 'echo x >f; echo y >g'
+	session discard -- f
+	session sync
+	run -1 session undo
+	says 'synced'
+	[ -e committed ]
+}

@@ -7,7 +7,7 @@
 #include <jansson.h>
 
 void show_status_porcelain(const struct report *report, bool nul_terminated);
-void show_status_json(const struct report *report, const struct session *session);
+int show_status_json(const struct report *report, struct work *work, struct error *err);
 
 /* "running", "stopped", "exited 1" and the like. */
 ALLOCATOR char *describe_state(const struct session *session);

@@ -3,6 +3,10 @@
 
 #include "session/store/session.h"
 
+/* Of one tree. They keep a list under 1 GB of memory. */
+#define CHANGES_MAX 2000000
+#define CHANGES_MAX_NAMES (256 << 20)
+
 /* What a commit does with a change. */
 enum change_class {
 	CHANGE_ORDINARY,
