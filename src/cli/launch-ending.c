@@ -27,7 +27,7 @@ static void say_kept(const struct session *session, const char *summary)
 }
 
 /* NULL to keep the session, which is also what the end of the input means. */
-static const struct verb *choose(void)
+static const struct verb *choose(struct project *project)
 {
 	AUTO(prompt) prompt = { .preset = 'k' };
 	AUTO(error) ignored = { 0 };
@@ -35,6 +35,7 @@ static const struct verb *choose(void)
 
 	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
 		prompt_offer(&prompt, verbs[i].key.letter, verbs[i].key.help);
+	project_unpin(project);
 	/* What was typed for the agent, or what it had the terminal type, is no answer. */
 	tcflush(STDIN_FILENO, TCIFLUSH);
 	letter = prompt_ask(&prompt, "Diff, review, commit, keep or discard", &ignored);
@@ -56,8 +57,8 @@ static int ask(struct launch *launch, struct work *work, const char *summary, st
 	fputs("\033[0m\033(B\017", stderr);
 	say("'%s' has ended: %s", name, summary);
 	r = show_status(work, stderr, err);
-	while (r >= 0 && (verb = choose())) {
-		int result = verb->act(context, name, err);
+	while (r >= 0 && (verb = choose(&context->project))) {
+		int result = project_pin(&context->project, err) ?: verb->act(context, name, err);
 
 		project_unlock(&context->project);
 		if (result < 0)

@@ -141,9 +141,8 @@ static int enter(struct launch *launch, struct error *err)
 {
 	struct context *context = launch->context;
 	AUTO_FD int listener = -1;
-	int r = launch->mode == LAUNCH_RUN ? begin_sandbox(launch, err) : 0;
+	int r = context_lock(context, err);
 
-	r = r ?: context_lock(context, err);
 	if (r == 0 && launch->mode == LAUNCH_GUEST)
 		r = join(launch, err) ?: begin_sandbox(launch, err);
 	if (r == 0)
@@ -158,13 +157,16 @@ static int enter(struct launch *launch, struct error *err)
 int launch_begin(struct launch *launch, struct error *err)
 {
 	struct context *context = launch->context;
+	bool guest = launch->mode == LAUNCH_GUEST;
 	int r;
 
 	signal(SIGCHLD, SIG_DFL);
-	r = (launch->mode == LAUNCH_GUEST ? context_lock(context, err) : context_open(context, err)) ?: find_session(launch, err)
-		?: launch_apply_flags(launch, err)
-		?: provision_open(&launch->provision, context, launch->command, err)
-		?: enter(launch, err);
+	r = guest ? context_lock(context, err) : context_open(context, err);
+	r = r ?: find_session(launch, err) ?: launch_apply_flags(launch, err);
+	/* As early as can be: init has more to do than we have. */
+	if (r == 0 && !guest)
+		r = begin_sandbox(launch, err);
+	r = r ?: provision_open(&launch->provision, context, launch->command, err) ?: enter(launch, err);
 	if (r < 0)
 		return r;
 	project_unpin(&context->project);

@@ -113,5 +113,11 @@ static int resolve(const struct rootfs *rootfs, const char *path, mode_t type, i
 
 int mount_point(const struct rootfs *rootfs, const char *path, mode_t type)
 {
-	return resolve(rootfs, path, type, 0);
+	AUTO_FD int parent = tree_open_parent(rootfs->root, path + 1);
+	AUTO(buffer) link = { 0 };
+	int point = parent < 0 || !path[1] ? -ENOENT
+					   : step(rootfs, parent, path_name(path), type, &link);
+
+	/* Mostly the directories are there, and no symlink is among them. */
+	return point >= 0 ? point : resolve(rootfs, path, type, 0);
 }
