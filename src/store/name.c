@@ -45,8 +45,10 @@ int session_check_name(const char *name, struct error *err)
 bool session_exists(const struct project *project, const char *name)
 {
 	AUTO_FREE char *record = path_join(name, "state");
+	struct stat st;
 
-	return is_valid(name) && faccessat(project->sessions, record, F_OK, 0) == 0;
+	/* The first record is not synced, so a power cut soon after the start leaves it empty. */
+	return is_valid(name) && fstatat(project->sessions, record, &st, 0) == 0 && st.st_size;
 }
 
 int session_names(const struct project *project, struct strings *names, struct error *err)

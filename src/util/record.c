@@ -79,7 +79,9 @@ int record_load(struct record *record, int dir, const char *name)
 	AUTO(buffer) bytes = { 0 };
 	int r = read_file(dir, name, RECORD_LIMIT, &bytes);
 
-	return r < 0 ? r : record_parse(record, &bytes);
+	if (r < 0)
+		return r;
+	return bytes.len ? record_parse(record, &bytes) : -ENOENT;
 }
 
 const char *record_next(struct record *record)

@@ -116,6 +116,20 @@ reboot_records() {
 	[ -e f ]
 }
 
+@test "a session whose start never reached the disk is gone, and is in nobody's way" {
+	agent kept 'echo x >f'
+	agent lost 'echo x >g'
+	agent dropped 'echo x >h'
+	session discard dropped
+	settle
+	truncate -s 0 "$STORE"/projects/*/{sessions/lost,trash/*/session}/state
+	run -0 session list
+	lacks lost
+	session gc
+	session commit
+	same "$(agent lost ls)" f
+}
+
 @test "sessions follow a project that is moved" {
 	echo old >f
 	git_project

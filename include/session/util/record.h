@@ -28,6 +28,7 @@ struct record {
 
 /* Both return -EBADMSG for what is no whole record. record_parse() takes the bytes over. */
 int record_parse(struct record *record, struct buffer *bytes);
+/* An empty file is what a power cut leaves of a VOLATILE record, and counts as none: -ENOENT. */
 int record_load(struct record *record, int dir, const char *name);
 /* Moves to the next row and returns its key, or NULL at the end. */
 const char *record_next(struct record *record);
