@@ -192,7 +192,7 @@ int diff_print_stat(const struct diff *diff, struct error *err)
 	if (r < 0 || !counts.len)
 		return r;
 	layout = lay_out(&counts, &labels);
-	for (size_t i = 0; i < counts.len; i++)
+	for (size_t i = 0; i < labels.len; i++)
 		print_count(&layout, &counts.at[i], labels.at[i]);
 	print_totals(&counts);
 	return 0;

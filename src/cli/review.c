@@ -311,12 +311,14 @@ int review_session(struct context *context, const char *name, struct error *err)
 {
 	AUTO(session) session = { 0 };
 	AUTO(review) review = { 0 };
-	int step = context_session(context, name, &session, err)
-			   ?: review_load(&review, context, &session, err) ?: STEP_SHOW;
+	int step = STEP_SHOW;
 
+	if (context_session(context, name, &session, err) < 0 ||
+	    review_load(&review, context, &session, err) < 0)
+		return error_result(err);
 	/* The pinned copies are for upkeep to reclaim. */
 	context->wrote |= review.work.scratch > 0;
-	if (step > 0 && !review.report.len && history_is_empty(&review.history)) {
+	if (!review.report.len && history_is_empty(&review.history)) {
 		say("'%s' has no changes", session.name);
 		return 0;
 	}

@@ -265,3 +265,37 @@ conflicting() {
 	says '+\000\033[2J'
 	lacks $'\033'
 }
+
+@test "a conflict about a whole directory can be left, and the rest is committed" {
+	mkdir dir
+	echo base >dir/a
+	agent s 'echo new >dir/b; echo x >other'
+	rm -r dir
+	echo file >dir
+	run -0 review a c s n
+	same "$(cat dir other)" $'file\nx'
+	same "$(session diff s --name-status)" $'A\tdir/b'
+}
+
+@test "whatever keys are pressed, a review and then a commit give the session's files" {
+	local keys=(y y n n s s j k a d p t /x r 1 3) edits answers
+
+	edits='sed -i -E "s/^(2|5|6|9|30)$/&x/; /^38$/d" a b d/c; chmod +x a; mv b d/moved; rm d/gone
+		mkdir -p e/f; echo x >e/f/new; rm typed; mkdir typed; printf "\0" >typed/in'
+	for seed in $(seq 12); do
+		mkdir -p "$HOME/$seed/d"
+		cd "$HOME/$seed"
+		seq 40 | tee a d/c >/dev/null
+		seq 2 60 >b
+		echo old | tee d/gone typed >/dev/null
+		cp -a . "../$seed.direct"
+		(cd "../$seed.direct" && sh -ec "$edits")
+		agent s "$edits"
+		RANDOM=$seed answers=(r y)
+		for _ in $(seq 14); do answers+=("${keys[RANDOM % ${#keys[@]}]}"); done
+		# "q" would quit from the overview, so "c" is tried at every prompt on the way there.
+		review "${answers[@]}" c q c q >/dev/null
+		! session status s &>/dev/null || session commit s
+		same "$(snapshot)" "$(snapshot "../$seed.direct")"
+	done
+}
