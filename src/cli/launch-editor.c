@@ -61,12 +61,14 @@ static void add_frozen_git(struct mounts *mounts, const struct session *session)
 	AUTO(mounts) needed = { 0 };
 
 	mounts_add_git(&needed, session);
-	list_each (mount, &needed)
-		if (git && streq(mount->target, FROZEN_GIT_PATH))
-			strings_extend(&mounts_add(mounts, MOUNT_VIEW, git->path, mount->source,
-						   mount->reason)
-						->layers,
-				       &mount->layers);
+	list_each (mount, &needed) {
+		struct mount *view;
+
+		if (!git || !streq(mount->target, FROZEN_GIT_PATH))
+			continue;
+		view = mounts_add(mounts, MOUNT_VIEW, git->path, mount->source, mount->reason);
+		strings_extend(&view->layers, &mount->layers);
+	}
 }
 
 static int begin_visit(struct editor *editor, struct error *err)
@@ -182,9 +184,10 @@ static int visit(struct editor *editor, const struct strings *command, const sig
 
 	if (signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
 		return fail(err, errno, "cannot start the editor");
-	r = git_facts_open(&git, session, err) ?: project_policy(&editor->policy, git, editor->launch->context->settings, err) ?: make_place(editor, err)
-		?: stack_view(session->project, &editor->tree->own, &editor->own, err)
-		?: begin_visit(editor, err);
+	r = git_facts_open(&git, session, err);
+	r = r ?: project_policy(&editor->policy, git, editor->launch->context->settings, err);
+	r = r ?: stack_view(session->project, &editor->tree->own, &editor->own, err);
+	r = r ?: make_place(editor, err) ?: begin_visit(editor, err);
 	if (r < 0)
 		return r;
 	inotify_add_watch(changes, editor->place, IN_CREATE | IN_MOVED_TO);

@@ -79,52 +79,88 @@ static bool can_ask(const struct launch *launch)
 	       isatty(STDOUT_FILENO) && isatty(STDERR_FILENO);
 }
 
-static int decide(struct launch *launch, struct work *work, enum ending ending, struct error *err)
+static int decide(struct launch *launch, struct work *work, enum ending ending, int status,
+		  struct error *err)
 {
-	AUTO_FREE char *summary =
-		work_is_empty(work) ? xstrdup("only git history") : summarize_work(work);
-	const char *name = launch->session.name;
+	AUTO_FREE char *summary = NULL;
 
+	if (ending == ENDING_COMMIT && status == 0)
+		return commit_session(launch->context, launch->session.name, err);
 	if (ending == ENDING_COMMIT)
-		return commit_session(launch->context, name, err);
-	if (ending == ENDING_DISCARD)
-		return discard_session(launch->context, name, err);
+		say("not committing: the command's status was %d", status);
+	summary = work_is_empty(work) ? xstrdup("no changed files") : summarize_work(work);
 	if (ending == ENDING_ASK && can_ask(launch))
 		return ask(launch, work, summary, err);
 	say_kept(&launch->session, summary);
 	return 0;
 }
 
-int launch_conclude(struct launch *launch, enum ending ending, int status, struct error *err)
+static bool is_idle(struct session *session, const struct work *work)
 {
-	struct context *context = launch->context;
+	return work_is_empty(work) && !history_is_pending(session) && !session->checkpoints.len;
+}
+
+static bool wrote_to_project(const struct session *session)
+{
+	const struct tree *tree = session_tree(session, "project");
+	AUTO(strings) names = { 0 };
+
+	return tree &&
+	       (tree_list_path(session->project->layers, tree->own.at[0].text, &names) < 0 ||
+		names.len);
+}
+
+/* A new session in which nothing happened is not worth a place in the trash. */
+static int discard(struct launch *launch, struct error *err)
+{
+	struct session *session = &launch->session;
+	AUTO(error) unreadable = { 0 };
+	AUTO(work) work = { 0 };
+
+	network_summarize(&launch->network, session, false);
+	if (launch->fresh && !wrote_to_project(session) &&
+	    work_load(&work, session, launch->context->settings, &unreadable) == 0 &&
+	    is_idle(session, &work))
+		return launch_purge(launch, err);
+	return discard_session(launch->context, session->name, err);
+}
+
+static int look_at_work(struct launch *launch, enum ending ending, int status, struct error *err)
+{
 	struct session *session = &launch->session;
 	AUTO(work) work = { 0 };
-	bool idle, vanishes;
-	int r = project_pin(&context->project, err) ?: session_reload(session, err);
+	int r = work_load(&work, session, launch->context->settings, err);
+	bool idle = r == 0 && is_idle(session, &work);
+	bool vanishes = idle && !launch->name && ending != ENDING_KEEP;
+
+	network_summarize(&launch->network, session, !vanishes);
+	if (vanishes)
+		return launch_purge(launch, err);
+	if (idle && !launch->name)
+		say("kept '%s', which changed nothing", session->name);
+	if (r == 0)
+		return idle ? 0 : decide(launch, &work, ending, status, err);
+	/* Unless a commit was asked for, the run has done what it should. */
+	wrap(err, "kept '%s'", session->name);
+	if (ending == ENDING_COMMIT && status == 0)
+		return r;
+	say_error(err);
+	error_release(err);
+	return 0;
+}
+
+int launch_conclude(struct launch *launch, enum ending ending, int status, struct error *err)
+{
+	int r = project_pin(&launch->context->project, err)
+			?: session_reload(&launch->session, err);
 
 	/* A hook, or someone who waited for it, may have dealt with it already. */
 	if (r == -ENOENT) {
 		error_release(err);
 		return 0;
 	}
-	r = r ?: work_load(&work, session, context->settings, err);
 	if (r < 0)
 		return r;
-	idle = work_is_empty(&work) && !history_is_pending(session) && !session->checkpoints.len;
-	vanishes = idle && (launch->name ? ending == ENDING_DISCARD && launch->fresh
-					 : ending != ENDING_KEEP);
-	network_summarize(&launch->network, session, !vanishes && ending != ENDING_DISCARD);
-	if (vanishes)
-		return launch_purge(launch, err);
-	if (idle && ending != ENDING_DISCARD) {
-		if (!launch->name)
-			say("kept '%s', which changed nothing", session->name);
-		return 0;
-	}
-	if (ending == ENDING_COMMIT && status != 0) {
-		say("not committing: the command's status was %d", status);
-		ending = ENDING_KEEP;
-	}
-	return decide(launch, &work, ending, err);
+	return ending == ENDING_DISCARD ? discard(launch, err)
+					: look_at_work(launch, ending, status, err);
 }

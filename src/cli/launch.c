@@ -104,6 +104,13 @@ static int build_sandbox(struct launch *launch, int listener, struct error *err)
 {
 	struct session *session = &launch->session;
 	AUTO(mounts) mounts = { 0 };
+	struct sandbox_plan plan = {
+		.hostname = session->name,
+		.mounts = &mounts,
+		.listener = listener,
+		.claim = session->claim,
+		.project = session->project->path,
+	};
 	int r = network_start(&launch->network, launch->context->settings,
 			      launch->provision.profile, session, err);
 
@@ -114,13 +121,12 @@ static int build_sandbox(struct launch *launch, int listener, struct error *err)
 	mounts_add_trees(&mounts, session);
 	mounts_add_git(&mounts, session);
 	launch->channel = launch->sandbox.channel;
-	return provision_mounts(&launch->provision, session, &mounts, err)
-		       ?: sandbox_build(&launch->sandbox,
-					&(struct sandbox_plan){ session->name, &mounts,
-								launch->network.gateway.link,
-								listener, session->claim,
-								session->project->path },
-					err);
+	r = provision_mounts(&launch->provision, session, &mounts, err);
+	if (r < 0)
+		return r;
+	launch_note_points(launch, &mounts);
+	plan.gateway = launch->network.gateway.link;
+	return sandbox_build(&launch->sandbox, &plan, err);
 }
 
 /* Under the project lock. Returns 1 if it has joined, and 0 if the session is stopped. */
@@ -210,6 +216,7 @@ void launch_end(struct launch *launch, int status)
 	sandbox_release(&launch->sandbox);
 	network_release(&launch->network);
 	if (session->project && session->claim >= 0) {
+		launch_clear_points(launch);
 		if (launch->job.started)
 			provision_finish(&launch->provision, session);
 		if (launch->job.started && session->direct)
@@ -227,6 +234,7 @@ void launch_end(struct launch *launch, int status)
 void launch_release(struct launch *launch)
 {
 	strings_release(&launch->job.missing);
+	strings_release(&launch->points);
 	direct_release(&launch->held);
 	provision_release(&launch->provision);
 	session_release(&launch->session);

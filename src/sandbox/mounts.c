@@ -65,7 +65,7 @@ void mounts_add_trees(struct mounts *mounts, const struct session *session)
 
 		add_layers(mount, session->project, &tree->own);
 		mount->disposable = tree->kind == TREE_HOME || tree->kind == TREE_CACHE;
-		mount->work = format("%s/sessions/%s/%s.work", session->project->state_path,
+		mount->work = format("%s/sessions/%s/%s" WORK_SUFFIX, session->project->state_path,
 				     session->name, tree->name);
 	}
 }

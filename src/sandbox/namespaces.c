@@ -8,17 +8,20 @@
 #include <sys/mount.h>
 #include <sys/syscall.h>
 
+#define TO_LAST "; a file in /etc/sysctl.d makes that last"
+
 static const struct prohibition {
 	const char *file, *value, *cause, *fix;
 } prohibitions[] = {
 	{ "/proc/sys/user/max_user_namespaces", "0\n", "user.max_user_namespaces is 0",
-	  "'sudo sysctl user.max_user_namespaces=16384' allows them; a file in /etc/sysctl.d makes that last" },
+	  "'sudo sysctl user.max_user_namespaces=16384' allows them" TO_LAST },
 	{ "/proc/sys/kernel/unprivileged_userns_clone", "0\n",
 	  "kernel.unprivileged_userns_clone is 0",
-	  "'sudo sysctl kernel.unprivileged_userns_clone=1' allows them; a file in /etc/sysctl.d makes that last" },
+	  "'sudo sysctl kernel.unprivileged_userns_clone=1' allows them" TO_LAST },
 	{ "/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n",
 	  "AppArmor keeps them from programs without a profile",
-	  "'session doctor --apparmor | sudo tee /etc/apparmor.d/session && sudo apparmor_parser -r /etc/apparmor.d/session' gives this one its own" },
+	  "'session doctor --apparmor | sudo tee /etc/apparmor.d/session && "
+	  "sudo apparmor_parser -r /etc/apparmor.d/session' gives this one its own" },
 };
 
 static int forbidden(int code, struct error *err)
@@ -41,9 +44,10 @@ static int forbidden(int code, struct error *err)
 			    "'sysctl user' shows the limits; raise them, or stop some sessions");
 	}
 	fail(err, code, "user namespaces are forbidden");
-	return hint(
-		err,
-		"a chroot forbids them, and so do most containers; Docker allows them with '--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined'");
+	return hint(err,
+		    "a chroot forbids them, and so do most containers; Docker allows them with "
+		    "'--security-opt seccomp=unconfined --security-opt apparmor=unconfined "
+		    "--security-opt systempaths=unconfined'");
 }
 
 pid_t namespaces_fork(struct error *err)

@@ -187,7 +187,8 @@ static int apply_tree(struct rootfs *rootfs, const struct mount *mount)
 	/* What is never compared with a base needs no overlay. */
 	if (mount->layers.len == 1 && mount->disposable && !*mount->source) {
 		alone = mount_clone(AT_FDCWD, mount->layers.at[0], MOUNT_INERT);
-		return alone < 0 ? alone : mount_attach(alone, point) ?: mount_distrust(rootfs, alone, true);
+		r = alone < 0 ? alone : mount_attach(alone, point);
+		return r ?: mount_distrust(rootfs, alone, true);
 	}
 	r = mount_overlay(point, mount, rootfs->empty);
 	/* A cache that cannot be a layer, as with a mount below it, is no reason not to start. */
@@ -210,8 +211,10 @@ static int open_view(struct rootfs *rootfs, const struct mount *mount)
 	if (mount->layers.len == 1)
 		return open_place(AT_FDCWD, mount->layers.at[0]);
 	point = make_dir(rootfs->staging, staged.name, 0700);
-	return point < 0 ? point : mount_overlay(point, mount, rootfs->empty)
-		?: open_place(rootfs->staging, staged.name);
+	if (point < 0)
+		return point;
+	return mount_overlay(point, mount, rootfs->empty)
+		       ?: open_place(rootfs->staging, staged.name);
 }
 
 static int apply_view(struct rootfs *rootfs, const struct mount *mount)

@@ -40,7 +40,8 @@ setup() {
 }
 
 @test "a rename that fails changes nothing" {
-	run -0 inside 'probe rename dir other; probe rename dir missing/new; probe rename missing new'
+	run -0 session run --ro "$PROBE" -- sh -c \
+		'probe rename dir other; probe rename dir missing/new; probe rename missing new'
 	same "$(xargs <<<"$output")" "ENOTEMPTY ENOENT ENOENT"
 	no_sessions
 }

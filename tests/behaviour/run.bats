@@ -61,6 +61,14 @@ load ../lib/sandbox
 	session exec failed test -e one
 }
 
+@test "changes that cannot be listed neither cost the status nor defeat --rm" {
+	deep='mkdir "d" and chdir "d" for 1 .. 1200; exit 3'
+	run -3 session run --rm -- perl -e "$deep"
+	no_sessions
+	run -3 session run -n s -- perl -e "$deep"
+	says "kept 's'"
+}
+
 @test "bad flags are refused before anything starts" {
 	run -125 session run --commit --rm -- true
 	run -125 session run --timeout soon -- true
@@ -152,6 +160,7 @@ load ../lib/sandbox
 		says "--ro PATH"
 	fi
 	session run --ro big -- test -s big/data
+	no_sessions
 }
 
 @test "a project that holds a mount works" {

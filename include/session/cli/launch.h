@@ -29,6 +29,7 @@ struct launch {
 	struct network network;
 	struct sandbox sandbox; /* none if the session was running already */
 	struct direct held;
+	struct strings points; /* in the project, made only to be mounted on */
 	int channel;
 	struct job job;
 };
@@ -65,3 +66,7 @@ int launch_status(int result, struct error *err);
 /* Puts the flags into the settings: those that the session remembers, if any, and then ours. */
 int launch_apply_flags(struct launch *launch, struct error *err);
 void launch_remember_flags(struct launch *launch);
+
+/* Before the mounts are made, and after the sandbox has ended. */
+void launch_note_points(struct launch *launch, const struct mounts *mounts);
+void launch_clear_points(struct launch *launch);
