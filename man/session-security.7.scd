@@ -1,0 +1,129 @@
+session-security(7)
+
+# NAME
+
+session-security - what session(1) protects, and what it does not
+
+# THREAT MODEL
+
+The agent may run any code, and may be hostile. So may all that it writes, until you have
+reviewed it, and so may a project's _.session.ini_ until you trust it. You, your settings,
+the kernel and the system's programs are trusted.
+
+*session* needs no root, no setuid program and no daemon. Every stage of a start fails
+closed, and the sandbox checks itself before the command runs.
+
+These are your own exceptions: *--direct*, *--rw*, *--publish*, *--host-port*, *--net host*,
+*ssh-agent* and *gpu*.
+
+# CLAIMS
+
+Each has a test with a control, in the file of _tests/_ that is named.
+
+## The sandbox
+
+Your files are out of sight (confinement.bats)
+	It has the project, the agents' state, read-only system directories and toolchains, and
+	a list of files in _/etc_. The home, _/tmp_, _/run_, _/dev_ and _/proc_ are its own. The
+	store and the host's sockets stay hidden even inside a path that you show.
+
+No write reaches the host (confinement.bats, run.bats)
+	Not through a nested namespace, nor through a symlink left where a resumed session mounts.
+
+It has no privileges (confinement.bats)
+	No capabilities, and no way to gain them. A seccomp filter refuses the keyring, *bpf*,
+	*perf_event_open*, *userfaultfd*, io_uring, vsock, and typing into a terminal. Nested user
+	namespaces stay allowed, as agents and browsers sandbox themselves.
+
+It inherits nothing (confinement.bats, terminal.bats)
+	No descriptor, no terminal, and only listed variables. It cannot see or signal your
+	processes. The helper that renames directories can do no more than the agent
+	(directory-renames.bats).
+
+Root is confined too (root/confinement.bats)
+	Files that only root may read, and _/proc/sys_, are out of reach. A nested sandbox then
+	cannot mount its own _/proc_.
+
+## Secrets
+
+Keys and logins go only to their agent (settings.bats, state.bats)
+	The host's own login is never visible, copied or spent (agents/login.bats). A project's
+	key is never stored.
+
+Other projects' conversations are hidden (state.bats)
+	So are the secrets in _~/.claude.json_.
+
+Tokens beside tools are hidden (toolchains.bats, git-inside.bats)
+	So are the credentials in the repository's config. Being on *PATH* never shows the home
+	or another checkout.
+
+A project cannot loosen its own sandbox (settings.bats, toolchains.bats)
+	Not by its settings, until that exact file is trusted, and not by a symlink.
+
+## The review and the commit
+
+Nothing of the agent's runs on the host unasked (held.bats, state.bats, history-guards.bats)
+	Paths that the host would run are held, also inside git commits. The agent's git config
+	and hooks never leave the sandbox. Its objects are checked before they enter.
+
+The review cannot mislead (diff.bats, review.bats, history-guards.bats)
+	On a terminal, no name, content or commit message can hide or forge a line. No summary
+	hides a deletion. *review* applies the bytes that it showed, whatever the agent writes next.
+
+A commit stays in the project (merge.bats, apply.bats)
+	Nothing is written through a symlink. Setuid bits, FIFOs and sockets do not arrive.
+
+An editor cannot reach the real project (open.bats)
+	Under *open*, no path leads there, and the agent's symlinks are not followed.
+
+## The network
+
+This machine and private networks are out of reach (network.bats)
+	The address that is dialled is checked, after resolution and in every IPv6 form. That
+	covers cloud metadata (unit/net-policy.c) and other sessions (servers.bats).
+
+*allow* lets nothing else out (network.bats)
+	Not by DNS, by UDP, through the host's proxy, or by naming another host on an allowed address.
+
+The gateway is confined and bounded (gateway.bats, unit/net-confine.c)
+	It runs under seccomp, and Landlock where the kernel has it. If it dies, the network is closed.
+
+# LIMITS
+
+Out of scope are kernel bugs, side channels, and code that you reviewed and committed. That
+includes code that runs when you ask, such as a Makefile, and whatever a language server runs.
+
+*The agent can send what it sees to any host that it may reach.* By default that is the
+internet, and it sees the project and its own key. Use *--net allow* and *hide* for less. The
+check of names on an allowed address reads only a connection's first message, so a determined
+agent can reach other sites on the same server.
+
+There are no limits on processor time, memory or disk. _/tmp_ is in memory. On cgroup v2 without
+*nsdelegate*, a nested namespace can reach the control group that you own.
+
+The agent's terminal output is passed on unfiltered, as *ssh*(1) does, clipboard sequences included.
+
+What it can read:
+
+- Everything in _/usr_, _/opt_ and the like that you can, and the package caches.
+- A hidden file's content, if git has committed it.
+- Keys that you wrote into an agent's settings, a password under a plain name in a shell's
+  start-up file, and the config of a nested repository that is no submodule.
+- A socket that is made in a shown directory after the start, and the store if you show a second
+  mount of its filesystem.
+
+Sessions with one profile share its login, in all projects. An agent can use it, and can replace
+it; a change of account is reported when an agent next names the account.
+
+*diff* shows files. Content that only an earlier one of the agent's commits has is pointed out, and
+not shown. The list of held paths cannot know every tool; *hold* adds to it. While an agent runs,
+*open* shows a new held path for a moment.
+
+A router's outside address, and public addresses behind it, count as public. Behind a proxy, a name
+that the host cannot resolve is left to the proxy's rules. Other users of this machine can reach the
+agent's servers, as they can any on loopback. A gateway that was taken over could connect wherever
+you can.
+
+# SEE ALSO
+
+*session*(1), *session.ini*(5), *session-design*(7)

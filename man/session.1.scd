@@ -1,0 +1,430 @@
+session(1)
+
+# NAME
+
+session - run coding agents in a copy-on-write sandbox, then merge their work
+
+# SYNOPSIS
+
+*session* [*-C* _DIR_] _COMMAND_ [_ARGUMENT_...]++
+*session* *--help* | *--version*
+
+# DESCRIPTION
+
+*session run claude* starts the agent in a rootless sandbox. It sees the project at
+its real path, as it was at that moment: dirty files, dependencies and build output
+included. What it writes stays in the _session_ until *session commit* merges it in
+or *session discard* drops it. Any number of sessions can work on one project.
+
+The _project_ is the enclosing git work tree, or else the current directory. The
+home directory and those above it are refused. *-C* _DIR_ starts from another
+directory. It also reaches the sessions of a project that was deleted; those of one
+that is moved within its filesystem follow it.
+
+_NAME_ may be left out where the project has one session. It has up to 63 letters,
+digits, dots, dashes and underscores. A _PATH_ is relative to the current directory,
+and a directory stands for all below it.
+
+Data goes to stdout, and messages to stderr. Every command takes *--help*.
+
+# RUNNING
+
+## session run [OPTION...] [--] [COMMAND...]
+
+Runs _COMMAND_, or *$SHELL*, in a new session. The host name and *$SESSION_NAME*
+say which. When the command ends, so does all that it started.
+
+On a terminal, *run* then lists the changes and asks: diff, review, commit, keep or
+discard. Otherwise it keeps the session and says so. An unnamed session that changed
+nothing vanishes.
+
+*-n*, *--name* _NAME_
+	Names the session, or resumes it with its files and its home. _/tmp_ starts
+	empty. Flags hold for one run, but a closed network and allowed hosts carry
+	over unless *--net* is given.
+
+*-d*, *--detach*
+	Prints the session's name once the command runs, and goes on in the background
+	with no input. The session is kept.
+
+*--commit*, *--rm*, *--keep*
+	Answer the question: commit if the status is 0, discard to the trash, or keep.
+
+*--timeout* _TIME_
+	Stops it as *stop* does, with status 124. _TIME_ is like *90s*, *20m* or *2h*.
+
+*--direct*
+	Lets it change the real project, in the same sandbox. Nothing can be diffed or
+	undone. The held paths that exist are read-only, git's config among them, and
+	new ones are named at the end. Resuming needs the flag again.
+
+*--profile* _NAME_
+	Gives the command this agent's keys, login and hosts. Those for *claude*,
+	*codex* and *gemini* are picked by the command's name.
+
+*--ro* _PATH_, *--rw* _PATH_
+	Shows a path of the host. Writes under *--rw* go straight to it.
+
+*--env* _NAME_[=_VALUE_]
+	Passes or sets a variable.
+
+*--net* *public*|*allow*|*none*|*host*, *--allow-host* _HOST_, *--host-port* _PORT_, *--publish* _PORT_
+	See *NETWORK*.
+
+The first time, log the agent in inside a session, or have its API key in the
+environment. *session.ini*(5) covers logins, toolchains and agents' state.
+
+Renaming a directory that was there at the start first copies its files, and leaves
+a process that stood in it in a deleted directory. If *session* is killed meanwhile,
+some files may be left in _.moving-ID_ beside it. The command cannot seek in a file
+that is its standard stream.
+
+## session exec [--env NAME[=VALUE]] [NAME] [--] COMMAND...
+
+Runs a further command under the same confinement. In a running session it shares
+the processes and _/tmp_, and ends with that run. A stopped session is started with
+the mounts and network of its last run.
+
+## session log [OPTION...] [NAME]
+
+Shows a detached run's output, then the session's connections.
+
+*-f*, *--follow*
+	Goes on until the session ends.
+
+*--output*, *--network*, *--json*
+	Only the output; only the connections; only those, as JSON.
+
+## session wait [NAME...]
+
+Waits for the sessions, with their hooks and *--commit*, and exits with the first
+status of a command that is not 0. A *--commit* that stopped shows in the log, and
+leaves its session listed.
+
+## session stop [NAME...]
+
+Sends SIGTERM to every process, and SIGKILL 5 seconds later. The work is kept.
+
+## session open [NAME] [-- EDITOR...]
+
+Starts an editor on the host, by default the user's, on the session's live files.
+No path that it has leads to the real project. Held paths and git's directory are
+read-only, as the base has them. A held path that a running agent makes is visible
+for about 0.1 s first, so stop the session if the editor runs project settings
+unasked.
+
+The files exist only for that editor and its children. One that hands the path to
+an instance that is already running finds a README there; start a new instance. The
+session counts as running until the editor ends.
+
+# DECIDING
+
+## session list [--all] [--json]
+
+Shows each session's state, age, changes, disk use, servers and command. *OVERLAPS*
+names the other sessions that changed one of its paths, and *(project)* if you did.
+*-a*, *--all* lists every project.
+
+## session status [OPTION...] [NAME]
+
+Lists the agent's git commits, the changes by class, and the checkpoints. It flags
+what will merge and what will conflict.
+
+*--porcelain*
+	Prints three characters, a space and the path, or "_OLD_ -> _NEW_". The first
+	is *A*, *D*, *M*, *T* or *R*. The second is a space, or *h* for held, *i* ignored,
+	*s* an agent's records, *x* never applied. The third is a space, or *m* for
+	merges, *C* conflicts. Odd names are quoted as git quotes them.
+
+*-z*, *--null*
+	The same with no quoting. A NUL ends each path, and _OLD_ follows _NEW_.
+
+*--json*
+	See *JSON*.
+
+## session diff [OPTION...] [NAME] [-- PATH...]
+
+Shows the changes in git's format. Lines that start with *#* are notes: the agent's
+commits, conflicts, held and ignored paths, and what git cannot record. Piped, it is
+byte-exact, and *git apply* takes it, held files included. On a terminal it is
+coloured and paged, and controls and invisible marks are escaped.
+
+*--stat*, *--name-status*, *--exit-code*, *-a*, *--text*, *--color* *always*|*never*|*auto*
+	As in *git-diff*(1).
+
+*--ignored*
+	Shows ignored files as patches too.
+
+*--tool* _CMD_
+	Runs "_CMD OLD NEW_" through the shell for each file, on temporary copies.
+
+## session review [NAME]
+
+Gives an overview, then asks about each hunk, mode and rename, as *git add -p* does.
+*?* lists the keys. *e* edits the file, and the edit counts as your own change. Held
+files and single ignored files each need their own yes. Conflicts are settled after
+*c*, which commits exactly the bytes that were shown. The rest stays in the session.
+
+The agent's git commits land only if the session is stopped and every ordinary change
+is accepted unedited.
+
+## session commit [OPTION...] [NAME] [-- PATH...]
+
+Merges the changes into the project three ways: content, modes, types and renames,
+with or without git. A conflict changes nothing, and names each path. A file that you
+save meanwhile is merged too. Replaced files keep their group, ACL and extended
+attributes.
+
+A commit is all or nothing. After a kill, a full disk or a power cut, the next
+command in the project finishes it or rolls it back, and says which. If you edited
+one of its files in between, that stays, and what it replaced is kept beside it.
+
+The first class that fits a path decides:
+
+[[ *Class*
+:[ *A commit*
+|  an agent's login, caches and locks
+:  drops it
+|  hidden paths, FIFOs, sockets, setuid bits
+:  never applies it, and says so
+|  held: it makes the host run code unasked
+:  needs *--allow*
+|  held: it throws away work that you had not committed to git
+:  needs *--allow*
+|  held: a power cut may have torn it
+:  needs *--allow*
+|  an agent's records
+:  applies it, by the profile
+|  ignored by git
+:  needs *--ignored*
+|  ordinary
+:  applies it
+
+To throw work away is to delete an untracked, dirty or staged file, or to put one
+back as git has it. *session.ini*(5) lists the other held paths.
+
+What is left out is listed. The session then goes to the trash, unless it is running,
+has checkpoints, or still has held changes or single ignored files. With _PATH_s, only
+those are applied, and the session and its git commits stay. A session that stays can
+be resumed and committed again.
+
+*--dry-run*
+	Shows the plan.
+
+*--allow* _PATH_
+	Applies the held changes at or below _PATH_.
+
+*--ignored*
+	Applies what git ignores.
+
+*--markers*
+	Leaves conflicts in the files, between markers. Where there can be none, the
+	session's version arrives as _PATH~session_, and a changed file outlives its
+	deletion. In ignored directories the project's version stays.
+
+*--prefer* *project*|*session*
+	Settles conflicts for that side; in text, only the lines that conflict.
+
+## session discard [--purge] [NAME...] [-- PATH...]
+
+Moves stopped sessions to the trash, or with *--purge* removes them for good. With
+_PATH_s, puts only those back as they were.
+
+## session undo [--markers]
+
+Reverses the project's last commit or discard, git's refs and index too, and brings
+the session back. Repeat it to go further. Edits made since are kept. If they
+conflict, it stops, or with *--markers* leaves the conflicts in the files. It also
+stops if the branch has moved on.
+
+The trash keeps 100 entries, 14 days and 2 GB by default, and always the newest.
+
+# MOVING IN TIME
+
+## session sync [NAME]
+
+Moves a stopped session onto the project as it is now. Conflicts become markers inside
+it, for the agent to resolve, and *commit* refuses any that remain. The agent's commits
+are replayed onto the project's. From the first that conflicts they become uncommitted
+changes, and the branch *before-sync* has the originals. The session's git config,
+remote refs and staging are reset.
+
+## session checkpoint [NAME [LABEL]]
+
+Records the session's files, git directory and home. The default label is a number.
+A running agent is paused meanwhile.
+
+## session rollback [NAME [LABEL]]
+
+Returns a stopped session to a checkpoint, by default your newest. What was committed
+since then shows as a change that takes it back. *sync* and *rollback* each first take
+a checkpoint, *before-sync* or *before-rollback*, which replaces their last.
+
+## session fork NAME NEW
+
+Copies a session, running or not. What the two have in common lands once.
+
+# GIT
+
+A session has a private git directory, without credentials or signing. *commit* brings
+back its objects and refs, and never its files, config or hooks. Where the agent ended
+decides what happens to your branch:
+
+[[ *The agent ended*
+:[ *Result*
+|  on your branch, which has not moved
+:  fast-forward
+|  on your branch, which has moved
+:  its commits are replayed on top; a conflict stops
+|  there, but rewrote commits that you have
+:  the branch stays, and the changes arrive uncommitted
+|  on another branch, or you have switched
+:  that branch is made or advanced, and your checkout stays
+|  on a branch that you have otherwise, or detached
+:  kept under _refs/sessions/_ only
+|  in a repository of its own *git init*
+:  the project gets a new one with those commits
+
+Uncommitted work on both sides stays uncommitted, and what you staged stays staged.
+Dirty files that several agents committed land once. With *commit.gpgSign*, commits are
+signed on the way in.
+
+The agent's branches, tags and stashes are kept under _refs/sessions/NAME/_, as are its
+uncommitted edits on another branch. They never expire. To remove them:
+
+```
+git for-each-ref --format='delete %(refname)' refs/sessions |
+	git update-ref --stdin
+```
+
+A commit stops on a held path in any of the agent's commits, on a rebase or merge that
+is under way on either side, and on a git lock. *session commit* _NAME_ *-- .* applies
+the files alone.
+
+Linked work trees, submodules, shallow, partial and sparse clones, LFS, SHA-256 and
+reftable all work. Replaying needs git 2.38. Of a submodule that the agent adds, the
+files and the gitlink land, and its repository does not. A nested repository that is no
+submodule is plain files, with its _.git_ held.
+
+# NETWORK
+
+*public*
+	The default. The internet, but not this machine, its LAN, or private, link-local
+	and carrier-grade ranges.
+
+*allow*
+	Only the agent's provider and the hosts that you list.
+
+*none*, *host*
+	Only the session's own loopback; the host's whole network. Neither has a log, and
+	the rest of this section does not apply to them.
+
+Every TCP client works, with the host's name resolution and through the host's *http://*
+proxy if it has one. UDP and ICMP do not leave, so QUIC falls back to TCP. Inside, every
+name resolves to an address in 198.18.0.0/15. A connection that is denied opens and is
+then reset. The kernel needs nftables with NAT; without it these two modes refuse to start.
+
+A _HOST_ is a name, \*._SUFFIX_, an address or a CIDR range, each with an optional :_PORT_;
+or *@npm*, *@pip* or *@cargo*, for the registries that your own tools are set to use. In
+both modes, a private address needs your exact name for it or a range. One of this machine
+needs a port too, and a link-local one needs that very address. If your resolver itself
+hands out 198.18.0.0/15, as some VPNs do, allow that range.
+
+A port that the agent listens on becomes reachable at a loopback address and port of the
+session's own, which *list* shows. *--publish* _PORT_ puts it on the same number at
+127.0.0.1. *--host-port* _PORT_ lets the agent reach that port of the host's loopback.
+
+## session allow [--save] [NAME] HOST
+
+Lets a session reach a host, at once and in later runs. *--save* adds it to your settings
+for the project. The end of a run names the hosts that were denied.
+
+# SETTING UP
+
+## session doctor [--apparmor]
+
+Tries each thing that sessions need, and prints the fix for what fails. Ubuntu 24.04 allows
+user namespaces only under an AppArmor profile; *--apparmor* prints one for this program.
+
+## session trace [OPTION...] [--] COMMAND...
+
+Runs a command in a throwaway session, and prints the settings that would show it what it
+looked for and the sandbox hides. Lines for secrets are comments. It takes *run*'s options
+from *--profile* on.
+
+## session config [--profile PROFILE] [--json] [[--] COMMAND...]
+
+Shows each setting with its origin, and the mounts that _COMMAND_ would get.
+
+## session trust [--revoke]
+
+Lets the project's _.session.ini_, as it is now, loosen the sandbox; or ends that.
+
+## session logout [PROFILE]
+
+Clears the logins that sessions share. The host's own stay.
+
+## session gc
+
+Frees, in all projects, the bases that no session uses and the trash beyond its bounds.
+Commands also do this in the background, keeping a base for as long as the trash.
+
+## session completion bash|zsh|fish
+
+Prints the shell's script for tab completion.
+
+## session help [COMMAND]
+
+Lists the commands, or one's options.
+
+# JSON
+
+Each object is one line of ASCII, with *version* 1. That grows only when a member goes or
+changes its meaning. Text that is not UTF-8 is *{"base64":* ...*}* in place of a string.
+
+A session
+	*name*, *id*, *project*, *created* (seconds), *command*, *running*, *exit_status* (or
+	null), *direct*, *torn*, and *checkpoints* with *label* and *created*.
+
+*list*
+	*sessions*, each also with *changes*, *size* (bytes), *overlaps*, *overlaps_project*,
+	and *servers* with *port* and *address*. An unreadable one has only *name*, *project*
+	and *error*.
+
+*status*
+	*session*; *commits* with *id*, *author*, *subject* and *repository*; and *changes* with
+	*path*, *from*, *change* (a letter), *class* (ordinary, held, ignored, state or skipped),
+	*reason*, *old_mode*, *new_mode*, *conflict*, *merges*, and the counts *added*, *changed*
+	and *deleted*, which exceed 1 for a directory that stands for its files.
+
+*log*
+	An object for each connection: *time_ms*, *outcome* (allowed, denied or failed), *reason*
+	(null, unlisted, private, link-local, host, reserved, greeting, unresolved, unreachable,
+	proxy, limit or log-full), *host*, *port* and *address*.
+
+*config*
+	*profile*; *settings* with *key*, *value*, *origin* and *ignored*; *mounts* with *kind*,
+	*path* and *reason*.
+
+# EXIT STATUS
+
+Of *run*, *exec* and *wait*: the command's, 128 and the number for a signal, 124 for a timeout,
+125 for a failure of *session*, 126 and 127 for a command that cannot run or is not found.
+
+Of the rest: 0 done, 1 stopped with nothing changed, 2 a wrong command line, 125 a failure.
+
+# ENVIRONMENT
+
+*XDG_STATE_HOME*, *XDG_CONFIG_HOME*
+	Hold the store and the settings, in _session/_. The store must be outside the project,
+	on a local filesystem with extended attributes that is not itself an overlay.
+
+*SESSION_PAGER*, *GIT_PAGER*, *PAGER*
+	Choose the pager as in git. An empty one means none.
+
+*NO_COLOR*
+	Turns colour off.
+
+# SEE ALSO
+
+*session.ini*(5), *session-security*(7), *session-design*(7)
