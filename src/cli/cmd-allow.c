@@ -3,6 +3,7 @@
 #include "session/cli/network.h"
 #include "session/net/control.h"
 #include "session/util/quote.h"
+#include "session/util/text.h"
 
 /* What a later run would refuse must not be remembered. */
 static int check_rules(const struct rules *rules, const char *host, const struct settings *settings,
@@ -36,6 +37,8 @@ static int allow_in_session(struct context *context, const char *name, const cha
 	AUTO(session) session = { 0 };
 	int r = context_locked_session(context, name, &session, err);
 
+	if (r >= 0 && !name && streq(host, session.name))
+		return misuse(err, "'%s' is the session's name; a host must follow it", host);
 	list_each (rule, rules)
 		if (r >= 0)
 			r = net_control_allow(session.dir, rule, err);

@@ -174,6 +174,8 @@ client() {
 		run -2 session allow s "${case%%=*}"
 		says "${case#*=}"
 	done
+	run -2 session allow s
+	says 'a host must follow'
 	session run -n s -- true
 	mkdir -p ~/.config/session
 	printf '\nallow-host = a..test\n' >~/.config/session/config.ini
