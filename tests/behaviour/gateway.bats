@@ -1,14 +1,7 @@
 #!/usr/bin/env bats
 # How the gateway carries bytes, what it tells the user, and how it ends.
 
-load ../lib/common
-load ../lib/network
 load ../lib/world
-
-setup() {
-	scratch_home
-	world_network
-}
 
 # The gateway of the "session run" with that process id.
 gateway_of() {

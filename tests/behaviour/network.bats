@@ -1,14 +1,7 @@
 #!/usr/bin/env bats
 # What a session can reach in each mode.
 
-load ../lib/common
-load ../lib/network
 load ../lib/world
-
-setup() {
-	scratch_home
-	world_network
-}
 
 # clients HOST OPTION...: tries each kind of client from one session, and names those that work.
 clients() {

@@ -1,8 +1,6 @@
 #!/usr/bin/env bats
 # Ports between the host's loopback and a session's.
 
-load ../lib/common
-load ../lib/network
 load ../lib/world
 
 setup() {

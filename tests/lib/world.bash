@@ -1,8 +1,16 @@
 # shellcheck shell=bash
 # A little internet behind the private network, which is the "host" here. It too has no route out.
-# Documentation addresses play the public ones. Needs network.bash.
+# Documentation addresses play the public ones.
+
+load ../lib/common
+load ../lib/network
 
 WORLD_PROGRAM=$(dirname "${BASH_SOURCE[0]}")/world.js
+
+setup() {
+	scratch_home
+	world_network
+}
 
 world_zone() {
 	cat <<-END

@@ -24,7 +24,8 @@ load ../lib/common
 	same "$(keys_in "$gateway")" ''
 }
 
-# The made-up keys in a process's memory. A sanitizer's huge mappings are left out.
+# The made-up keys in a process's memory. A sanitizer's huge mappings are left out, and so is
+# its own copy of the environment.
 keys_in() {
 	python3 - "$1" <<-'END'
 		import re, sys
@@ -34,7 +35,9 @@ keys_in() {
 		        start, end = (int(number, 16) for number in line.split()[0].split('-'))
 		        if ' rw-p ' in line and end - start < 64 << 20:
 		            memory.seek(start)
-		            keys.update(re.findall(rb'made-up-(?:filed|other|passed)', memory.read(end - start)))
+		            found = memory.read(end - start)
+		            if '[' in line or b'\0ASAN_OPTIONS=' not in found:
+		                keys.update(re.findall(rb'made-up-(?:filed|other|passed)', found))
 		print(*sorted(key.decode() for key in keys))
 	END
 }
