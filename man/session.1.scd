@@ -204,7 +204,7 @@ To throw work away is to delete an untracked, dirty or staged file, or to put on
 back as git has it. *session.ini*(5) lists the other held paths.
 
 What is left out is listed. The session then goes to the trash, unless it is running,
-has checkpoints, or still has held changes or single ignored files. With _PATH_s, only
+has checkpoints, or still has held changes or single ignored files. With paths, only
 those are applied, and the session and its git commits stay. A session that stays can
 be resumed and committed again.
 
@@ -228,7 +228,7 @@ be resumed and committed again.
 ## session discard [--purge] [NAME...] [-- PATH...]
 
 Moves stopped sessions to the trash, or with *--purge* removes them for good. With
-_PATH_s, puts only those back as they were.
+paths, puts only those back as they were.
 
 ## session undo [--markers]
 

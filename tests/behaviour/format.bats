@@ -1,0 +1,58 @@
+#!/usr/bin/env bats
+# Sessions that a release stored open whole in every later one.
+#
+# tests/fixtures/format-N.tar.gz is a home directory, /mnt, that the first release of format N left
+# behind. It is never made again. A new format gets a new one, from leave_home().
+
+load ../lib/common
+
+leave_home() {
+	mkdir -p project/dir .claude
+	cd project || return
+	seq 9 >merged
+	echo old | tee deleted dir/old >landed
+	git_project --template=
+	agent gone 'echo discarded >trashed'
+	agent s 'sed -i s/1/agent/ merged; git commit -qam "by the agent"; echo kept >~/in-home'
+	session checkpoint s first
+	agent s 'rm -r deleted dir; mkdir dir; echo new >dir/new; ln -s merged link; echo new >landed
+		echo run >.envrc'
+	session discard gone
+	session commit s -- landed
+	settle
+}
+
+# in_mnt SCRIPT: runs it as this user, with the scratch home at /mnt and the helpers above.
+in_mnt() {
+	unshare -Urm sh -c 'mount --bind "$HOME" /mnt; exec "$@"' - \
+		unshare --map-user="$(id -u)" --map-group="$(id -g)" env -C /mnt PWD=/mnt HOME=/mnt \
+		STORE=/mnt/.local/state/session bash -ec "$(declare -f agent git_project settle same leave_home); $1"
+}
+
+reads_whole() {
+	cd project || return
+	same "$(session status s --porcelain)" $'Ah  .envrc\nD   deleted\nA   dir/new\nD   dir/old\nA   link\nM   merged'
+	same "$(agent s 'cat ~/in-home; ls dir; git log -1 --format=%s')" $'kept\nnew\nby the agent'
+	session undo
+	same "$(cat landed)" old
+	session undo
+	same "$(agent gone 'cat trashed')" discarded
+	session rollback s first
+	same "$(session status s --porcelain)" 'M   merged'
+	session rollback s before-rollback
+	session commit s
+	same "$(git log -1 --format=%s && head -n 1 link && cat landed dir/*)" $'by the agent\nagent\nnew\nnew'
+	git fsck
+	settle
+}
+
+@test "a store of format 1" {
+	tar -C "$HOME" --xattrs --xattrs-include='user.*' -xpf "$BATS_TEST_DIRNAME/../fixtures/format-1.tar.gz"
+	in_mnt "$(declare -f reads_whole); reads_whole"
+}
+
+@test "a store of the present format, which has a fixture" {
+	in_mnt leave_home
+	[ -e "$BATS_TEST_DIRNAME/../fixtures/format-$(cat "$STORE/format").tar.gz" ]
+	in_mnt "$(declare -f reads_whole); reads_whole"
+}
