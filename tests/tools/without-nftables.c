@@ -12,8 +12,8 @@ int main(int argc, char **argv)
 
 	if (argc < 2 ||
 	    seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPROTONOSUPPORT), SCMP_SYS(socket), 2,
-			     SCMP_A0(SCMP_CMP_EQ, AF_NETLINK),
-			     SCMP_A2(SCMP_CMP_EQ, NETLINK_NETFILTER)) < 0 ||
+			     SCMP_A0(SCMP_CMP_EQ, AF_NETLINK, 0),
+			     SCMP_A2(SCMP_CMP_EQ, NETLINK_NETFILTER, 0)) < 0 ||
 	    seccomp_load(filter) < 0)
 		errx(2, "cannot hide netfilter");
 	execvp(argv[1], argv + 1);
