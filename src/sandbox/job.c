@@ -8,7 +8,7 @@
 #include <sys/signalfd.h>
 
 /* How long typed input is left for others, such as a pager, in milliseconds. */
-#define COURTESY 100
+#define COURTESY 500
 
 #define ONGOING 256
 

@@ -3,6 +3,7 @@
 # Starting, resuming and ending sessions.
 
 load ../lib/common
+load ../lib/network
 load ../lib/sandbox
 
 @test "the command works on a copy, at the project's own path" {
@@ -171,6 +172,7 @@ load ../lib/sandbox
 }
 
 @test "a closed network stays closed when the session is entered again" {
+	private_network
 	interfaces='grep -c : /proc/net/dev; grep -c . /proc/net/route'
 	closed=$(session run -n s --net none -- sh -c "$interfaces" || true)
 	same "$(session exec s sh -c "$interfaces")" "$closed"

@@ -15,6 +15,11 @@ enter() {
 	screen_keys "$1" Enter
 }
 
+# asked COUNT: what is typed before a question is shown is thrown away.
+asked() {
+	[ "$(screen | grep -c 'keep or discard')" = "$1" ]
+}
+
 @test "the agent gets a terminal of its own, whichever streams are terminals" {
 	cat >devices <<-'EOF'
 		for stream in 0 1 2; do
@@ -122,6 +127,7 @@ enter() {
 	screen_shows 'keep or discard'
 	enter d
 	screen_shows '+brand-new'
+	eventually asked 2
 	enter c
 	screen_shows 'ended: 0'
 	same "$(cat file)" brand-new
@@ -132,7 +138,7 @@ enter() {
 	screen_shows 'keep or discard'
 	screen_keys Enter
 	screen_shows "kept 's'"
-	eventually sh -c "[ \$(tmux -S '$BATS_TEST_TMPDIR/tmux' capture-pane -p | grep -c 'or discard') = 2 ]"
+	eventually asked 2
 	enter x
 	screen_shows 'ended: 0'
 	no_sessions
