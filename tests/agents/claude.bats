@@ -79,3 +79,18 @@ load agents
 	remembers 'echo two >notes' true
 	[ ! -e ~/.claude ]
 }
+
+@test "Claude Code obeys settings that are symlinks into dotfiles, and they stay symlinks" {
+	start_provider
+	mkdir -p ~/.claude ~/dotfiles ~/data/projects
+	echo '{"env": {"FROM_DOTFILES": "yes"}}' >~/dotfiles/settings.json
+	ln -s ../dotfiles/settings.json ~/.claude/settings.json
+	ln -s ~/data/projects ~/.claude/projects
+
+	session run --commit -- "${CLAUDE[@]}" 'run <<printenv FROM_DOTFILES >notes>>'
+	same "$(cat notes)" yes
+	in_network "${CLAUDE[@]}" 'run <<true>>' --continue
+	remembers 'printenv FROM_DOTFILES >notes' true
+	[ -L ~/.claude/settings.json ]
+	[ -L ~/.claude/projects ]
+}
