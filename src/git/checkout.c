@@ -40,7 +40,11 @@ static void load_index(const struct checkout *checkout, struct known_index *know
 	const char *git_dir =
 		repository ? path_within(repository->git_dir, checkout->git_path) : NULL;
 
-	index_load(&known->index, git_dir ? &checkout->git : &checkout->files, git_dir ?: nested);
+	if (git_dir && checkout->is_base)
+		index_map(&known->index, &checkout->git, git_dir);
+	else
+		index_load(&known->index, git_dir ? &checkout->git : &checkout->files,
+			   git_dir ?: nested);
 }
 
 static const struct index *find_index(struct checkout *checkout, const char *path, size_t len)

@@ -87,6 +87,8 @@ static int run(const struct git *git, struct git_io io, const char *const *argv,
 	process.env = (const char *const *)env.at;
 	status = process_run(&process, io.input, io.out ? NULL : io.output ?: &dropped, &complaints,
 			     err);
+	if (status == 0 && io.minds_locks && strstr(buffer_text(&complaints), ".lock"))
+		return git_failure(what, &complaints, err);
 	if (status <= 0 || (status == 1 && io.may_say_no))
 		return status;
 	return git_failure(what, &complaints, err);

@@ -35,6 +35,7 @@ int git_facts_open(struct git_facts **result, struct session *session, struct er
 	struct git_facts *facts = xcalloc(1, sizeof(*facts));
 	int r;
 
+	facts->base.is_base = true;
 	facts->project = session->project;
 	facts->repository = repository_at(facts->project->path);
 	facts->git_path = git->source ? xstrdup(git->source) : NULL;

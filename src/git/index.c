@@ -4,9 +4,9 @@
 #include "session/util/units.h"
 
 #include <nettle/macros.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 
-#define STATUS_SIZE (INDEX_FIELDS * sizeof(uint32_t))
 /* Version 4 stores only how a path differs from the last, so a small file can spell huge ones. */
 #define MAX_EXPANSION 16
 
@@ -73,6 +73,14 @@ static void take_compressed_path(struct cursor *cursor, struct buffer *paths, si
 	buffer_resize(paths, paths->len + *len + 1);
 }
 
+static void take_head(struct cursor *cursor, enum hash_kind hash, struct index_entry *entry)
+{
+	entry->head = take_bytes(cursor, INDEX_STATUS_SIZE + hash);
+	entry->flags = take_number(cursor, 2);
+	if (entry->flags & INDEX_EXTENDED)
+		entry->extended_flags = take_number(cursor, 2);
+}
+
 static void take_entries(struct index *index, struct cursor *cursor, uint32_t count,
 			 bool compressed)
 {
@@ -83,10 +91,7 @@ static void take_entries(struct index *index, struct cursor *cursor, uint32_t co
 	while (index->len < count && !cursor->failed) {
 		struct index_entry *entry = list_push(index);
 
-		entry->head = take_bytes(cursor, STATUS_SIZE + index->hash);
-		entry->flags = take_number(cursor, 2);
-		if (entry->flags & INDEX_EXTENDED)
-			entry->extended_flags = take_number(cursor, 2);
+		take_head(cursor, index->hash, entry);
 		if (compressed)
 			take_compressed_path(cursor, &paths, &len);
 		else if ((entry->path = take_string(cursor, &len)))
@@ -247,50 +252,55 @@ int index_load(struct index *index, const struct view *view, const char *git_dir
 	return r;
 }
 
-static void add_number(struct buffer *out, uint32_t number, size_t len)
+static bool map_file(const struct version *file, struct mapping *mapping)
 {
-	unsigned char bytes[4];
+	AUTO_FD int fd = tree_open_file(file->root, file->path);
+	void *at = mmap(NULL, file->size, PROT_READ, MAP_PRIVATE, fd, 0);
 
-	WRITE_UINT32(bytes, number);
-	buffer_add(out, bytes + sizeof(bytes) - len, len);
+	if (at != MAP_FAILED)
+		*mapping = (struct mapping){ at, file->size };
+	return at != MAP_FAILED;
 }
 
-static void write_entry(const struct index *index, const struct index_entry *entry,
-			struct buffer *out)
+int index_map(struct index *index, const struct view *view, const char *git_dir)
 {
-	static const char padding[8];
-	size_t start = out->len, len = strlen(entry->path);
-	uint16_t flags = entry->flags & ~(INDEX_NAME_MASK | INDEX_EXTENDED);
+	AUTO_FREE char *file_path = path_join(git_dir, "index");
+	AUTO_FREE char *offsets_path = path_join(git_dir, INDEX_OFFSETS);
+	struct version file, offsets;
 
-	if (entry->extended_flags)
-		flags |= INDEX_EXTENDED;
-	buffer_add(out, entry->head, STATUS_SIZE + index->hash);
-	add_number(out, flags | MIN(len, INDEX_NAME_MASK), 2);
-	if (entry->extended_flags)
-		add_number(out, entry->extended_flags, 2);
-	buffer_add(out, entry->path, len);
-	buffer_add(out, padding, sizeof(padding) - (out->len - start) % sizeof(padding));
+	if (view_find(view, file_path, &file) < 0 || view_find(view, offsets_path, &offsets) < 0 ||
+	    offsets.size < 4 || offsets.root != file.root || !map_file(&file, &index->file) ||
+	    !map_file(&offsets, &index->offsets))
+		return index_load(index, view, git_dir);
+	index->hash = READ_UINT32(index->offsets.at) == HASH_SHA256 ? HASH_SHA256 : HASH_SHA1;
+	index->mtime = file.mtime;
+	index->len = index->capacity = offsets.size / 4 - 1;
+	index->at = xcalloc(index->len + 1, sizeof(*index->at));
+	return 0;
 }
 
-void index_write(const struct index *index, struct buffer *out)
+/* Those of a mapped index are read on first need. */
+static const struct index_entry *entry_at(const struct index *index, size_t number)
 {
-	unsigned char sum[HASH_SHA256];
-	bool extended = false;
+	struct index_entry *entry = &index->at[number];
+	struct cursor cursor;
+	size_t len;
 
-	list_each (entry, index)
-		extended |= entry->extended_flags != 0;
-	buffer_add_text(out, "DIRC");
-	add_number(out, extended ? 3 : 2, 4);
-	add_number(out, index->len, 4);
-	list_each (entry, index)
-		write_entry(index, entry, out);
-	buffer_add(out, index->extensions.data, index->extensions.len);
-	hash_bytes(index->hash, out->data, out->len, sum);
-	buffer_add(out, sum, index->hash);
+	if (entry->path)
+		return entry;
+	cursor = (struct cursor){ .at = index->file.at, .end = index->file.at + index->file.size };
+	take_bytes(&cursor, READ_UINT32(index->offsets.at + 4 * (number + 1)));
+	take_head(&cursor, index->hash, entry);
+	entry->path = take_string(&cursor, &len) ?: "";
+	return entry;
 }
 
 void index_release(struct index *index)
 {
+	if (index->file.at)
+		munmap(index->file.at, index->file.size);
+	if (index->offsets.at)
+		munmap(index->offsets.at, index->offsets.size);
 	free(index->at);
 	buffer_release(&index->extensions);
 	buffer_release(&index->link);
@@ -305,12 +315,12 @@ static const struct index_entry *first_from(const struct index *index, const cha
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (strcmp(index->at[middle].path, path) < 0)
+		if (strcmp(entry_at(index, middle)->path, path) < 0)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return low < index->len ? &index->at[low] : NULL;
+	return low < index->len ? entry_at(index, low) : NULL;
 }
 
 const struct index_entry *index_find(const struct index *index, const char *path)
@@ -340,7 +350,7 @@ void index_set(struct index_entry *entry, enum index_field field, uint32_t value
 
 struct oid index_oid(const struct index *index, const struct index_entry *entry)
 {
-	return oid_from_bytes(entry->head + STATUS_SIZE, index->hash);
+	return oid_from_bytes(entry->head + INDEX_STATUS_SIZE, index->hash);
 }
 
 static bool has_time(const struct index_entry *entry, enum index_field field, int64_t time)

@@ -4,7 +4,8 @@
 #include "session/util/text.h"
 #include "session/util/units.h"
 
-/* Git holds a ref's lock for milliseconds, and itself waits at most a second for one. */
+/* Git holds a ref's lock for milliseconds, and the index's for as long as a `git status` takes. */
+#define STALE_AFTER (NANOSECONDS / 2)
 #define PATIENCE (3 * NANOSECONDS / 2)
 #define POLL_INTERVAL (NANOSECONDS / 200)
 
@@ -113,7 +114,7 @@ static void list_table_locks(const char *git_dir, struct strings *locks)
 
 void locks_sweep(const struct repository *repository, const struct strings *refs, int64_t since)
 {
-	int64_t deadline = clock_now(CLOCK_MONOTONIC) + PATIENCE;
+	int64_t deadline = clock_now(CLOCK_MONOTONIC) + STALE_AFTER;
 	AUTO(strings) locks = { 0 };
 	struct stat before, after;
 

@@ -8,18 +8,36 @@ static int compare_refs(const void *a, const void *b)
 	return strcmp(((const struct ref *)a)->name, ((const struct ref *)b)->name);
 }
 
+static void take_branch(struct refs *refs, const char *name)
+{
+	if (skip_prefix(name, BRANCHES) && !refs->branch)
+		refs->branch = xstrdup(name);
+}
+
+static void take_ref(struct refs *refs, const char *marked)
+{
+	struct oid id;
+	const char *rest = *marked ? oid_parse(marked + 1, &id) : NULL;
+
+	if (!rest || *rest != ' ')
+		return;
+	*list_push(refs) = (struct ref){ xstrdup(rest + 1), id };
+	if (*marked == '*') {
+		refs->head = id;
+		take_branch(refs, rest + 1);
+	}
+}
+
 void refs_take(struct refs *refs, struct fields *lines)
 {
 	bool in_stashes = false;
+	struct oid id;
 
 	for (const char *line; (line = fields_take(lines, '\n')) && !streq(line, "end");) {
-		const char *rest = skip_prefix(line, "ref ");
-		struct oid id;
-
-		if (rest && (rest = oid_parse(rest, &id)) && *rest == ' ')
-			*list_push(refs) = (struct ref){ xstrdup(rest + 1), id };
-		else if (skip_prefix(line, BRANCHES) && !refs->branch)
-			refs->branch = xstrdup(line);
+		if (skip_prefix(line, "refs/"))
+			take_branch(refs, line);
+		else if (skip_prefix(line, "ref"))
+			take_ref(refs, line + strlen("ref"));
 		else if (streq(line, "stashes"))
 			in_stashes = true;
 		else if (oid_parse(line, &id))

@@ -96,7 +96,9 @@ static int restamp_submodule(struct restamp *restamp, const char *work_tree)
 static int restamp_index(struct restamp *restamp, struct index *index, const char *work_tree,
 			 const char *file)
 {
-	AUTO(buffer) path = { 0 }, out = { 0 };
+	AUTO(buffer) path = { 0 }, out = { 0 }, offsets = { 0 };
+	AUTO_FREE char *git_dir = path_parent(file);
+	AUTO_FREE char *offsets_file = path_join(git_dir, INDEX_OFFSETS);
 	int r = 0;
 
 	buffer_add_text(&path, work_tree);
@@ -111,8 +113,8 @@ static int restamp_index(struct restamp *restamp, struct index *index, const cha
 			r = restamp_submodule(restamp, path.data);
 		buffer_resize(&path, len);
 	}
-	index_write(index, &out);
-	return r < 0 ? r : layer_put(restamp->layer, file, out.data, out.len);
+	index_write(index, &out, &offsets);
+	return r < 0 ? r : layer_put(restamp->layer, file, out.data, out.len) ?: layer_put(restamp->layer, offsets_file, offsets.data, offsets.len);
 }
 
 static int restamp_module(struct restamp *restamp, const struct repository *repository,

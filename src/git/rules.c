@@ -11,7 +11,8 @@
 #define RULES_VERSION 1
 
 /* Of a git directory's own entries. The seed has a config without secrets. */
-static const char *const private_files[] = { "config", "config.worktree", "*credential*", "gc.*" };
+static const char *const private_files[] = { "config", "config.worktree", "*credential*", "gc.*",
+					     "session-*" };
 
 static bool parent_is_git_directory(int dir, const char *path)
 {

@@ -104,8 +104,8 @@ static int change_repository(const struct transaction *transaction, const struct
 		r = update_prepare_index(update, repository, err);
 	new_index = r > 0;
 	if (r >= 0 && input.len)
-		r = git_run(&git, GIT_IO(.input = &input), err, "update-ref", "-m",
-			    transaction->back ? "session: roll back" : "session", "--stdin");
+		r = git_run(&git, GIT_IO(.input = &input, .minds_locks = true), err, "update-ref",
+			    "-m", transaction->back ? "session: roll back" : "session", "--stdin");
 	return r >= 0 && new_index ? install_index(repository, err) : r;
 }
 

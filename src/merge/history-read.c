@@ -139,10 +139,11 @@ static int open_host(struct homecoming *home, const struct landing *landing, str
 	return refuse(err, ENOENT, "'%s' is not a git repository now", quote(home->path));
 }
 
+/* All but HEAD. */
 static void include_kept(const struct homecoming *home, struct buffer *range)
 {
 	list_each (ref, &home->own)
-		if (homecoming_keeps(home, ref))
+		if (homecoming_keeps(home, ref) && !oid_equal(&ref->id, &home->own.head))
 			range_include(range, &ref->id);
 	list_each (stash, &home->own.stashes)
 		if (homecoming_keeps_stash(home, stash))
@@ -217,9 +218,11 @@ static int read_commits(struct homecoming *home, struct error *err)
 	if (r >= 0 && home->config.signs)
 		r = mark_published(home, &line, err);
 	include_kept(home, &aside);
+	if (r < 0 || !aside.len)
+		return r;
 	range_exclude(&aside, &home->own.head);
 	range_exclude_all(&aside, &home->known);
-	return r < 0 ? r : revisions_read(&home->aside, &home->merger.git, &aside, err);
+	return revisions_read(&home->aside, &home->merger.git, &aside, err);
 }
 
 int homecoming_read(struct homecoming *home, struct landing *landing, struct error *err)

@@ -149,7 +149,7 @@ scene() {
 	two_files "$@"
 	echo staged >>b
 	git add b
-	agent s "$(commit_edit a 1 work); git tag v1"
+	agent s "$(commit_edit a 1 work)"
 	OLD=$(git_state)
 	session commit s
 	NEW=$(git_state)
@@ -164,25 +164,45 @@ make_new() {
 }
 
 all_old_or_all_new() {
-	session list
+	run -0 session list
 	[ "$(git_state)" = "$OLD" ] || same "$(git_state)" "$NEW"
 	sound
 	nothing_left
 }
 
+# Like sweep, but only at the operations in the project's .git. The others have their own tests.
+sweep_git() {
+	local mode=$1 prepare=$2 n points
+
+	shift 2
+	"$prepare"
+	settle
+	points=$(fault list 1 -- "$@" 2>/dev/null | grep -nF "$PROJECT/.git" | cut -d: -f1)
+	for n in $points; do
+		"$prepare"
+		settle
+		run fault "$mode" "$n" -- "$@"
+		echo "fault $n of '$*' ($mode) gave $status: $output" >"$BATS_TEST_TMPDIR/last-fault"
+		[[ $mode = kill || $status =~ ^(0|1|77|125)$ ]]
+		all_old_or_all_new
+	done
+	(($(wc -l <<<"$points") > 15))
+	echo "# $(wc -l <<<"$points") faults: $mode, $*" >&3
+}
+
 @test "a commit of history that is killed or fails at any point ends all old or all new" {
 	scene
-	sweep kill make_old all_old_or_all_new session commit s
-	sweep fail make_old all_old_or_all_new session commit s
+	sweep_git kill make_old session commit s
+	sweep_git fail make_old session commit s
 }
 
 @test "so does its undo" {
 	scene
-	sweep kill make_new all_old_or_all_new session undo
+	sweep_git kill make_new session undo
 }
 
 @test "so does a commit into reftables" {
 	need_new_git
 	scene --ref-format=reftable
-	sweep kill make_old all_old_or_all_new session commit s
+	sweep_git kill make_old session commit s
 }

@@ -13,7 +13,7 @@ static int parse(struct index *index, const void *data, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	AUTO(index) index = { 0 }, shared = { 0 }, again = { 0 };
-	AUTO(buffer) out = { 0 };
+	AUTO(buffer) out = { 0 }, offsets = { 0 };
 
 	if (parse(&index, data, size) < 0)
 		return 0;
@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		index_oid(&index, entry);
 		index_describes(entry, 0, 0, 0);
 	}
-	index_write(&index, &out);
+	index_write(&index, &out, &offsets);
 	require(parse(&again, out.data, out.len) == 0 && again.len == index.len);
 	return 0;
 }

@@ -13,6 +13,7 @@ struct checkout {
 	struct view files;
 	struct view git; /* of the common directory; empty outside git */
 	const char *root, *git_path;
+	bool is_base; /* which no agent writes to, and only one thread asks of */
 	struct ignore *ignore;
 	pthread_mutex_t lock;
 	LIST(struct known_index *) indexes;

@@ -19,8 +19,9 @@ void git_release(struct git *git);
 struct git_io {
 	const struct buffer *input;
 	struct buffer *output;
-	int in, out;	 /* descriptors, in place of the buffers */
-	bool may_say_no; /* the status 1 is an answer, and is returned */
+	int in, out;	  /* descriptors, in place of the buffers */
+	bool minds_locks; /* a warning about a lock is an error: git could not remove it */
+	bool may_say_no;  /* the status 1 is an answer, and is returned */
 };
 
 /* Any other status than 0 is an error, in git's words. */

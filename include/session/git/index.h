@@ -5,6 +5,7 @@
 #include "session/tree/view.h"
 
 #define INDEX_MAX_SIZE (512 << 20)
+#define INDEX_OFFSETS "session-offsets"
 
 /* The numbers at the start of an entry, in their order. */
 enum index_field {
@@ -21,6 +22,7 @@ enum index_field {
 	INDEX_FIELDS,
 };
 
+#define INDEX_STATUS_SIZE (INDEX_FIELDS * sizeof(uint32_t))
 #define INDEX_NAME_MASK 0x0fff
 #define INDEX_STAGE_MASK 0x3000
 #define INDEX_EXTENDED 0x4000
@@ -32,13 +34,19 @@ struct index_entry {
 	uint16_t flags, extended_flags;
 };
 
+struct mapping {
+	unsigned char *at;
+	size_t size;
+};
+
 struct index {
 	LIST_OF(struct index_entry); /* by path, then stage */
 	enum hash_kind hash;
-	int64_t size, mtime;	  /* of the file */
-	struct buffer extensions; /* those that still hold when an entry's status is changed */
-	struct buffer link;	  /* the extension of a split index that is not joined yet */
-	struct strings memory;	  /* what the entries point into */
+	int64_t size, mtime;	      /* of the file */
+	struct buffer extensions;     /* those that still hold when an entry's status is changed */
+	struct buffer link;	      /* the extension of a split index that is not joined yet */
+	struct mapping file, offsets; /* see index_map() */
+	struct strings memory;	      /* what the entries point into */
 };
 
 /* Takes the bytes over. -EBADMSG if they are no index of either hash. The sum is not checked. */
@@ -47,8 +55,13 @@ int index_parse(struct index *index, struct buffer *bytes);
 int index_join(struct index *index, struct index *shared);
 /* The whole index of a git directory in a view. Leaves an empty one on failure. */
 int index_load(struct index *index, const struct view *view, const char *git_dir);
-/* Neither split nor compressed. */
-void index_write(const struct index *index, struct buffer *out);
+/* Neither split nor compressed. `offsets` gets what a file INDEX_OFFSETS beside it should hold. */
+void index_write(const struct index *index, struct buffer *out, struct buffer *offsets);
+/*
+ * Like index_load(), in a time that does not grow with the index, if that has its offsets beside
+ * it. For views that no agent can write to. The result serves only for searching, in one thread.
+ */
+int index_map(struct index *index, const struct view *view, const char *git_dir);
 void index_release(struct index *index);
 
 /* The first entry with this path, or NULL. */

@@ -11,20 +11,21 @@ struct ref {
 };
 
 struct refs {
-	LIST_OF(struct ref); /* branches, tags, remotes' and sessions' refs, by name */
+	LIST_OF(struct ref); /* those that LIST_REFS names, sorted */
 	char *branch;	     /* the whole name of HEAD's; NULL if it is detached */
 	struct oid head;     /* null on a branch with no commit yet */
 	struct oids stashes; /* the newest first */
 };
 
-/* Shell commands, whose output refs_take() reads. */
-#define LIST_REFS                                                                       \
-	"git for-each-ref --format='ref %(objectname) %(refname)' "                     \
-	"refs/heads refs/tags refs/remotes refs/sessions\n"                             \
-	"git symbolic-ref -q HEAD || :\n"                                               \
-	"git rev-parse -q --verify HEAD || :\n"                                         \
-	"echo stashes\n"                                                                \
-	"git rev-list --ignore-missing --walk-reflogs refs/stash -- 2>/dev/null || :\n" \
+/* Shell commands, whose output refs_take() reads. A star marks HEAD's branch, and no name has one.
+ */
+#define LIST_REFS                                                                                             \
+	"refs=$(git for-each-ref --format='ref%(HEAD)%(objectname) %(refname)' "                              \
+	"refs/heads refs/tags refs/remotes refs/sessions refs/stash)\n"                                       \
+	"echo \"$refs\"\n"                                                                                    \
+	"case $refs in *'*'*) ;; *) git symbolic-ref -q HEAD || git rev-parse -q --verify HEAD || :;; esac\n" \
+	"echo stashes\n"                                                                                      \
+	"case $refs in *' refs/stash'*) git rev-list --ignore-missing --walk-reflogs refs/stash --;; esac\n"  \
 	"echo end\n"
 
 void refs_take(struct refs *refs, struct fields *lines);
