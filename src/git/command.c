@@ -7,11 +7,6 @@ static const char *const passed_on[] = {
 	"GIT_CONFIG_", "GIT_COMMITTER_", "GIT_EXEC_PATH=", "GIT_SSH", "GIT_TEMPLATE_DIR=",
 };
 
-/* Newer gits take hooks from the config too, and these are the events that our commands have. */
-#define NOTHING_RUNS                                                          \
-	"GIT_CONFIG_PARAMETERS='core.hooksPath=/dev/null' 'core.fsmonitor=' " \
-	"'hook.reference-transaction.enabled=false' 'hook.post-index-change.enabled=false' "
-
 static const char for_project[] = NOTHING_RUNS "'core.fsync=reference,index'";
 static const char for_scratch[] =
 	NOTHING_RUNS "'core.fsync=none' 'core.splitIndex=false' 'core.sparseCheckout=false'";

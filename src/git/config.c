@@ -65,7 +65,7 @@ static void strip_logins(char *text)
 		if (at && is_ssh)
 			memmove(host + strcspn(host, ":@"), at, strlen(at) + 1);
 		else if (at)
-			memmove(host, at + 1, strlen(at));
+			memmove(host, at + 1, strlen(at + 1) + 1);
 	}
 }
 

@@ -6,13 +6,12 @@
 /* Hostile objects can keep git busy for ever. */
 #define LIMITS "ulimit -t 3600\n"
 
+/* The agent could have forged any of the caches that git keeps among its objects. */
+static const char settings[] = NOTHING_RUNS "'core.commitGraph=false' 'core.multiPackIndex=false' "
+					    "'pack.useBitmaps=false' 'core.fsync=none'";
+
 static const char *const fixed_variables[] = {
-	"GIT_CONFIG_NOSYSTEM=1",
-	"GIT_CONFIG_PARAMETERS='core.commitGraph=false' 'core.multiPackIndex=false' "
-	"'pack.useBitmaps=false' 'core.hooksPath=/dev/null' 'core.fsync=none' "
-	"'hook.reference-transaction.enabled=false' 'hook.post-index-change.enabled=false'",
-	"GIT_NO_REPLACE_OBJECTS=1",
-	"GIT_ALLOW_PROTOCOL=",
+	"GIT_CONFIG_NOSYSTEM=1", settings, "GIT_NO_REPLACE_OBJECTS=1", "GIT_ALLOW_PROTOCOL=",
 	"GIT_WORK_TREE=/tmp",
 };
 

@@ -27,12 +27,11 @@ static int open_side(struct git_facts *facts, struct checkout *side, const struc
 		       ?: stack_view(facts->project, git, &side->git, err);
 }
 
-int git_facts_open(struct git_facts **result, struct session *session, struct error *err)
+static int open_sides(struct git_facts *facts, struct session *session, struct error *err)
 {
 	static const struct tree none;
 	const struct tree *files = session_tree(session, "project") ?: &none;
 	const struct tree *git = session_tree(session, "git") ?: &none;
-	struct git_facts *facts = xcalloc(1, sizeof(*facts));
 	int r;
 
 	facts->base.is_base = true;
@@ -41,12 +40,18 @@ int git_facts_open(struct git_facts **result, struct session *session, struct er
 	facts->git_path = git->source ? xstrdup(git->source) : NULL;
 	r = git_config_load(&facts->config, facts->project,
 			    facts->repository ? facts->repository->git_dir : NULL, err);
-	if (r >= 0)
-		r = open_side(facts, &facts->base, &files->base, &git->base, err)
+	return r < 0 ? r : open_side(facts, &facts->base, &files->base, &git->base, err)
 			    ?: open_side(facts, &facts->own, &files->own, &git->own, err);
+}
+
+int git_facts_open(struct git_facts **facts, struct session *session, struct error *err)
+{
+	int r;
+
+	*facts = xcalloc(1, sizeof(**facts));
+	r = open_sides(*facts, session, err);
 	if (r < 0)
-		git_facts_free(take(&facts));
-	*result = facts;
+		git_facts_free(take(facts));
 	return r;
 }
 

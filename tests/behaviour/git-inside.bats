@@ -53,10 +53,7 @@ hashes_only_what_changed() {
 
 @test "nor in a submodule" {
 	with_submodule
-	cd lib
-	watch_hashing
-	age
-	cd ..
+	(cd lib && watch_hashing && age)
 	same "$(session run --rm -- git -C lib status --short 2>&1)" ''
 	run -0 session run --rm -- sh -c 'touch lib/a; git -C lib status --short'
 	says 'hashed a'

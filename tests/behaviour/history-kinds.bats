@@ -53,8 +53,8 @@ upstream() (
 }
 
 @test "a path with odd characters" {
-	mkdir 'a:b, "c\'
-	cd 'a:b, "c\'
+	mkdir 'a:b, "c\d'
+	cd 'a:b, "c\d'
 	two_files
 	round_trip
 }

@@ -2,6 +2,7 @@
 # Repositories in tests. Needs common.bash.
 
 # A repository whose files "a" and "b" have nine lines each.
+# shellcheck disable=SC2120
 two_files() {
 	seq 9 >a
 	seq 9 >b

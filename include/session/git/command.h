@@ -4,6 +4,14 @@
 #include "session/git/object.h"
 #include "session/util/process.h"
 
+/*
+ * The start of a variable that turns hooks and the monitor off. Newer gits take hooks from the
+ * config too, and these are the events that our commands have.
+ */
+#define NOTHING_RUNS                                                          \
+	"GIT_CONFIG_PARAMETERS='core.hooksPath=/dev/null' 'core.fsmonitor=' " \
+	"'hook.reference-transaction.enabled=false' 'hook.post-index-change.enabled=false' "
+
 struct git {
 	const char *dir; /* where it runs */
 	/* NAME=VALUE. Our own variables that would lead git elsewhere are not passed on. */
