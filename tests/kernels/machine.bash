@@ -52,7 +52,8 @@ make_initramfs() {
 	mkdir -p "$root"/{bin,modules}
 	cp /bin/busybox "$root/bin"
 	cp tests/kernels/init "$root"
-	for module in $(modprobe -d "$kernel" -S "$release" -a --show-depends virtio_pci 9pnet_virtio 9p |
+	for module in $(modprobe -d "$kernel" -S "$release" -a --show-depends \
+		virtio_pci 9pnet_virtio 9p overlay |
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }'); do
 		cp "$module" "$root/modules/$((n++))-${module##*/}"
 	done
@@ -129,14 +130,21 @@ relay() {
 }
 
 # Inside another virtual machine, qemu may offer a KVM that never gets a kernel started.
-choose_accelerator() {
+kvm_works() {
+	local status=0
+
+	[ -w /dev/kvm ] || return
 	accelerator=(-accel kvm -cpu host)
-	if [ -w /dev/kvm ]; then
-		power_on true
-		relay 10 || accelerator=()
-		power_off
-	fi
-	[[ -w /dev/kvm && ${#accelerator[@]} != 0 ]] || accelerator=(-accel tcg -cpu Nehalem)
+	power_on true
+	relay 10 || status=1
+	power_off
+	return "$status"
+}
+
+# The emulated clock counts instructions. So time limits hold however slow the emulator is, and
+# many file operations fall within one tick of their timestamps, as on real hardware.
+choose_accelerator() {
+	kvm_works || accelerator=(-accel tcg -cpu Nehalem -icount shift=0)
 }
 
 make_machine() {
