@@ -84,7 +84,7 @@ static int stage_directory(struct step *step, int anchor, const char *temporary,
 
 static int stage_new(struct step *step, int anchor, const char *temporary)
 {
-	struct stat st;
+	struct stat st = { 0 };
 	int r;
 
 	if (S_ISREG(step->new.mode))

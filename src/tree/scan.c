@@ -146,11 +146,16 @@ static int scan_entry(const struct scan *scan, const struct job *job, int dir, c
 	return 1;
 }
 
+static bool same_bytes(const void *a, const void *b, size_t len)
+{
+	return !len || (a && b && memcmp(a, b, len) == 0);
+}
+
 static bool same_listing(const struct listing *a, const struct listing *b)
 {
 	return a->count == b->count && a->names_size == b->names_size &&
-	       (!a->count || (memcmp(a->entries, b->entries, a->count * sizeof(*a->entries)) == 0 &&
-			      memcmp(a->names, b->names, a->names_size) == 0));
+	       same_bytes(a->entries, b->entries, a->count * sizeof(*a->entries)) &&
+	       same_bytes(a->names, b->names, a->names_size);
 }
 
 static int scan_entries(const struct scan *scan, struct job *job, int dir,

@@ -39,7 +39,7 @@ static int same_target(const struct version *a, const struct version *b)
 	AUTO(buffer) from_b = { 0 };
 	int r = version_read(a, SIZE_MAX, &from_a) ?: version_read(b, SIZE_MAX, &from_b);
 
-	return r < 0 ? r : streq(from_a.data, from_b.data);
+	return r < 0 ? r : streq(buffer_text(&from_a), buffer_text(&from_b));
 }
 
 static int same_bytes(const struct version *a, const struct version *b)
