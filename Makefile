@@ -48,8 +48,9 @@ $(BUILD)/generated/commands.inc: FORCE
 	@printf 'COMMAND(%s)\n' $(COMMANDS) >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
+# "make setup demo" and "make setup install" spare the user the tests' packages.
 setup:
-	tests/setup
+	tests/setup $(if $(filter all demo install,$(MAKECMDGOALS)),$(if $(filter test%,$(MAKECMDGOALS)),,build))
 
 clean:
 	$(RM) -r $(BUILD)

@@ -2,7 +2,8 @@
 # Trees and peers are kept in BENCH_DIR, which needs about 25 GB.
 BENCH_DIR ?= /var/tmp/session-bench
 
-bench: $(BUILD)/session $(BUILD)/tests/tools/measure
+bench: test-programs
 	tests/bench/run $(BUILD) $(BENCH_DIR) '$(ROWS)'
+	if echo gateway | grep -qE '$(ROWS)'; then tests/bench/gateway $(BUILD); fi
 
 .PHONY: bench

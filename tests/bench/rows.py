@@ -3,11 +3,10 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 import sys
 from pathlib import Path
 
-from harness import HOME, ROWS, SOURCE, Side, edit_script, print_heading, race, row, settle, sh, shell, show, tree
+from harness import HOME, ROWS, Side, edit_script, print_heading, race, row, settle, sh, shell, show, tree
 
 WORKTREE = HOME / "worktree"
 ADD_WORKTREE = ["git", "worktree", "add", "-q", "--detach", str(WORKTREE)]
@@ -194,11 +193,6 @@ def scale() -> None:
         sh(inside("s", "rm -r a*"), root)
         show(f"status, all {count} deleted", race(1, Side(["session", "status"], root))[0])
         clean()
-
-
-@row
-def gateway() -> None:
-    subprocess.run([SOURCE / "tests/bench/gateway"], check=True)
 
 
 def clean() -> None:
