@@ -21,7 +21,7 @@ hashes_only_what_changed() {
 	age
 	same "$(session run --rm -- git status --short 2>&1)" ''
 	run -0 session run --rm -- sh -c 'touch a; git status --short'
-	same "$(sort -u <<<"$output")" 'hashed a'
+	same "$(grep hashed <<<"$output" | sort -u)" 'hashed a'
 }
 
 @test "git inside hashes no file that has not changed" {
