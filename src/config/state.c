@@ -19,6 +19,7 @@ enum sight {
 };
 
 #define LIST_AT(name) offsetof(struct agent_state, name)
+#define HIDING_RULE 0
 
 /* The first that covers a path decides. */
 static const struct rule {
@@ -153,15 +154,18 @@ static bool owned_by_project(const struct state_policy *policy, const char *name
 	return path_within(buffer_text(&owner), policy->root);
 }
 
-/* The path from the top of the state directory, with THE_PROJECT for the project's directory. */
-static char *as_patterns_see(const struct state_policy *policy, const char *path)
+/*
+ * The path from the top of the state directory, with THE_PROJECT for the project's directory. One
+ * that the profile hides by its own name is no project's, and so no session can claim it.
+ */
+static char *as_patterns_see(const struct state_policy *policy, const char *path, bool is_dir)
 {
 	const struct agent_state *state = policy->state;
 	AUTO_FREE char *whole = path_join(policy->prefix, path), *name = NULL;
 	const char *rest = state->per_project ? path_within(whole, state->per_project) : NULL;
 	bool ours;
 
-	if (!rest || !*rest)
+	if (!rest || !*rest || patterns_cover(&policy->patterns[HIDING_RULE], whole, is_dir))
 		return take(&whole);
 	name = xstrndup(rest, strcspn(rest, "/"));
 	ours = (state->owner_file ? owned_by_project : named_after_project)(policy, name);
@@ -175,19 +179,19 @@ static char *as_patterns_see(const struct state_policy *policy, const char *path
  */
 static struct rule find_rule(const struct state_policy *policy, const char *path, bool is_dir)
 {
-	AUTO_FREE char *whole = as_patterns_see(policy, path);
+	AUTO_FREE char *whole = as_patterns_see(policy, path, is_dir);
 
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
 		if (patterns_cover(&policy->patterns[i], whole, is_dir))
 			return rules[i];
-	for (size_t i = 1; i < ARRAY_SIZE(rules); i++) {
+	for (size_t i = HIDING_RULE + 1; i < ARRAY_SIZE(rules); i++) {
 		if (!patterns_lead_below(&policy->patterns[i], whole))
 			continue;
 		if (rules[i].class == PATH_DROP)
 			return (struct rule){ .class = PATH_DROP, .sight = is_dir ? SEEN : UNSEEN };
 		return (struct rule){ .class = is_dir ? PATH_KEEP : PATH_HELD, .sight = SEEN };
 	}
-	return rules[0];
+	return rules[HIDING_RULE];
 }
 
 struct verdict state_judge(const struct state_policy *policy, const char *path, bool is_dir)

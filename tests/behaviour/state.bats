@@ -246,3 +246,12 @@ log_in() {
 	in_session --profile claude 'ln -sf ~/.profile /run/login/.credentials.json'
 	same "$(in_session --profile claude 'ls -A /run/login')" ''
 }
+
+@test "no program arrives among Gemini's records, where the host's would run it" {
+	mkdir ~/.gemini
+	agent s 'cd ~/.gemini; mkdir -p tmp/bin tmp/project/chats
+		echo agents | tee tmp/bin/rg tmp/project/chats/1.json; chmod +x tmp/bin/rg'
+	session commit s
+	[ -e ~/.gemini/tmp/project/chats/1.json ]
+	[ ! -e ~/.gemini/tmp/bin ]
+}
