@@ -1,13 +1,16 @@
 #include "session/config/policy.h"
 
+#include "session/config/keys.h"
 #include "session/config/pattern.h"
 #include "session/config/state.h"
 #include "session/util/text.h"
 
 #include <glob.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define MAX_NAMES 16
+#define BETWEEN_WORDS " \t;&|()<>=`\"'"
 
 /* What makes the host run code unasked. Each applies in every directory, in either case. */
 static const struct {
@@ -17,17 +20,22 @@ static const struct {
 	{ "a repository's hooks and settings run code", { ".git", ".hg", ".jj", ".sl" } },
 	{ "git runs it as a hook",
 	  { ".husky", ".githooks", ".pre-commit-config.yaml", ".lefthook*", "lefthook*.yml",
-	    "lefthook*.yaml", "lefthook*.toml", "lefthook*.json" } },
+	    "lefthook*.yaml", "lefthook*.toml", "lefthook*.json", ".huskyrc*", ".lintstagedrc*",
+	    "lint-staged.config.*", "prek.toml" } },
 	{ "a shell runs it on entering the directory",
 	  { ".envrc", ".envrc.*", ".direnv", ".autoenv*", ".mise*.toml", "mise.toml", "mise.*.toml",
 	    ".mise", ".config/mise*" } },
 	{ "an agent starts the servers in it",
 	  { ".mcp.json", ".cursor/mcp.json", ".vscode/mcp.json", ".roo/mcp.json",
-	    ".kiro/settings" } },
+	    ".amazonq/mcp.json", ".kiro/settings" } },
 	{ "an agent runs commands from it",
 	  { ".claude/settings*.json", ".claude/hooks", ".claude/skills", ".claude/commands",
-	    ".claude/agents", ".claude/plugins", ".codex", ".gemini", ".agents", ".cursor/hooks*",
-	    ".github/hooks", ".kiro/hooks", ".opencode", "opencode.json*", ".aider.conf.yml" } },
+	    ".claude/agents", ".claude/plugins", ".claude/scripts", ".claude/*.sh", ".claude/*.js",
+	    ".claude/*.py" } },
+	{ "an agent runs commands from it",
+	  { ".codex", ".gemini", ".qwen", ".agents", ".cursor/hooks*", ".windsurf/hooks*",
+	    ".clinerules/hooks", ".github/hooks", ".kiro/hooks", ".opencode", "opencode.json*",
+	    ".aider.conf.yml" } },
 	{ "an editor runs commands from it",
 	  { ".vscode/tasks.json", ".vscode/settings.json", ".vscode/launch.json",
 	    "*.code-workspace", ".idea", ".zed", ".helix", ".devcontainer", ".devcontainer.json",
@@ -153,6 +161,58 @@ static void guard_states(struct policy *policy, const char *root)
 			guard_state(policy, root, &profile->state);
 }
 
+void policy_hold(struct policy *policy, const char *path, const char *static_reason)
+{
+	AUTO_FREE char *line = pattern_below(path, "");
+
+	add_held(policy, &policy->rooted, line, static_reason);
+}
+
+static void hold_target(struct policy *policy, const char *root, const char *path,
+			const char *reason)
+{
+	AUTO_FREE char *real = realpath(path, NULL);
+	const char *inside = real ? path_within(real, root) : NULL;
+
+	if (inside && *inside && !streq(real, path))
+		policy_hold(policy, inside, reason);
+}
+
+/* A word with a slash may be a script that the command runs once it is there. */
+static void hold_named_file(struct policy *policy, const char *root, const char *word)
+{
+	static const char reason[] = "a command in your settings names it";
+	const char *name = skip_prefix(word, "$SESSION_HOOK_PROJECT/") ?: word;
+	AUTO(error) no_path = { 0 };
+	AUTO_FREE char *path = NULL;
+	struct stat st;
+
+	if (expand_path(name, root, &path, &no_path) < 0 ||
+	    (stat(path, &st) == 0 ? !S_ISREG(st.st_mode) : !strchr(word, '/')))
+		return;
+	if (path_within(path, root))
+		policy_hold(policy, path_within(path, root), reason);
+	hold_target(policy, root, path, reason);
+}
+
+static void hold_named_files(struct policy *policy, const char *root,
+			     const struct strings *commands)
+{
+	list_each (command, commands) {
+		AUTO_FREE char *words = xstrdup(*command);
+
+		for (char *rest = words, *word; (word = strtok_r(rest, BETWEEN_WORDS, &rest));)
+			hold_named_file(policy, root, word);
+	}
+}
+
+static void hold_scripts(struct policy *policy, const struct settings *settings)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(settings->hooks); i++)
+		hold_named_files(policy, settings->root, &settings->hooks[i]);
+	hold_named_files(policy, settings->root, &settings->env_commands);
+}
+
 struct policy *policy_for_project(const struct settings *settings)
 {
 	struct policy *policy = xcalloc(1, sizeof(*policy));
@@ -172,6 +232,7 @@ struct policy *policy_for_project(const struct settings *settings)
 	add_setting(policy, &policy->packages, &settings->packages);
 	add_setting(policy, &policy->included, &settings->include);
 	guard_states(policy, settings->root);
+	hold_scripts(policy, settings);
 	return policy;
 }
 
@@ -216,23 +277,6 @@ void policy_free(struct policy *policy)
 	state_policy_free(policy->state);
 	profiles_release(&policy->profiles);
 	free(policy);
-}
-
-void policy_hold(struct policy *policy, const char *path, const char *static_reason)
-{
-	AUTO_FREE char *line = pattern_below(path, "");
-
-	add_held(policy, &policy->rooted, line, static_reason);
-}
-
-static void hold_target(struct policy *policy, const char *root, const char *path,
-			const char *reason)
-{
-	AUTO_FREE char *real = realpath(path, NULL);
-	const char *inside = real ? path_within(real, root) : NULL;
-
-	if (inside && *inside && !streq(real, path))
-		policy_hold(policy, inside, reason);
 }
 
 /* Looks at what `pattern` names below `dir`, and at the entries of those that are directories. */

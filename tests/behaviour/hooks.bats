@@ -76,3 +76,18 @@ post-discard b file"
 	eventually test -s ~/notified
 	same "$(cat ~/notified)" 'away failed with status 3'
 }
+
+@test "the project's scripts that hooks name are held, so a commit does not run the agent's" {
+	program scripts/after 'echo users >>~/ran'
+	program real 'echo made-up'
+	ln -s real key
+	user_settings 'post-commit = "scripts/after" scripts; test ! -e ./later || sh ./later' \
+		'env-command = KEY=sh key'
+	agent s 'echo "echo agents >>~/ran" | tee scripts/after scripts/plain later real'
+	run -0 session commit s
+	says 'a command in your settings names it'
+	same "$(cat ~/ran)" users
+	same "$(grep -rl agents .)" ./scripts/plain
+	session commit s --allow scripts/after
+	same "$(cat ~/ran)" $'users\nagents'
+}

@@ -41,6 +41,7 @@ static void expect(enum path_class class, const char *paths)
 TEST(what_runs_unasked_is_held_at_any_depth_and_in_any_case)
 {
 	use("", NULL);
+	expect(PATH_HELD, ".claude/statusline.sh .lintstagedrc.js .windsurf/hooks.json");
 	expect(PATH_HELD, ".envrc a/b/.envrc .EnvRC .mcp.json .session.ini .GIT/hooks/pre-commit "
 			  "lib/.git lib/.git/config .claude/settings.local.json web/mise.toml "
 			  "web/.Claude/hooks/x.sh .vscode/tasks.json a.code-workspace bare/HEAD");

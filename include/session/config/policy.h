@@ -23,7 +23,7 @@ struct verdict {
 
 struct policy;
 
-/* The project's policy. */
+/* The project's policy. It also holds the files that hooks and env-command name. */
 ALLOCATOR struct policy *policy_for_project(const struct settings *settings);
 /* That of the TREE_STATE tree of this name. Everything is held if its profile is gone. */
 int policy_for_state(struct policy **policy, const struct settings *settings, const char *tree,
