@@ -46,6 +46,19 @@ edit() {
 	same "$(cat ~/.profile)" $'original\ncontrol'
 }
 
+@test "no variable leads the editor to the agent's programs" {
+	ln -s "$PROJECT" ~/link
+	agent s 'mkdir bin; printf "#!/bin/sh\ntouch ~/marker\n" >bin/ls; chmod +x bin/ls'
+	for entry in "$PROJECT/bin" ~/link/bin bin; do
+		PATH=$entry:$PATH session open s -- ls
+		PATH=$entry:$PATH edit s ls
+	done
+	VIRTUAL_ENV=$PROJECT/.venv OTHER=a::/b edit s '[ "${VIRTUAL_ENV-unset} $OTHER" = "unset a::/b" ]'
+	[ ! -e ~/marker ]
+	edit s 'PATH=bin:$PATH; ls'
+	[ -e ~/marker ]
+}
+
 @test "held paths and git's config show as the base has them" {
 	mkdir .vscode
 	echo users >.vscode/tasks.json
