@@ -87,7 +87,7 @@ static int follow(struct log *log, struct error *err)
 
 	inotify_add_watch(changes, fd_path(log->session->dir).text, IN_MODIFY | IN_CLOSE_WRITE);
 	for (;;) {
-		bool running = session_is_running(log->session);
+		bool running = session_is_running(log->session) || detach_is_at_work(log->session);
 		int r = show_news(log, err);
 
 		if (r < 0 || !running || ferror(stdout))

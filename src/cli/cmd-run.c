@@ -7,7 +7,6 @@
 
 struct run {
 	struct launch launch;
-	bool detached;
 	struct detachment detachment;
 };
 
@@ -26,7 +25,6 @@ static enum ending read_ending(const struct arguments *args)
 		return ENDING_COMMIT;
 	if (arg_given(args, "rm"))
 		return ENDING_DISCARD;
-	/* A detached session stays even if it changed nothing, for its log and its status. */
 	return arg_given(args, "keep") || arg_given(args, "detach") ? ENDING_KEEP : ENDING_ASK;
 }
 
@@ -37,7 +35,7 @@ static void notify(enum job_event event, void *context)
 
 	if (event == JOB_LINGERING) {
 		say("waiting for the editor that has '%s' open; Ctrl-C takes it away", name);
-	} else if (run->detached) {
+	} else if (run->launch.detached) {
 		puts(name);
 		detach_finish(&run->detachment);
 	}
@@ -45,7 +43,8 @@ static void notify(enum job_event event, void *context)
 
 static int call_hooks(const struct run *run, enum hook hook, int status, struct error *err)
 {
-	const struct hook_event event = { hook, run->launch.session.name, status, run->detached };
+	const struct hook_event event = { hook, run->launch.session.name, status,
+					  run->launch.detached };
 
 	return hooks_run(run->launch.context->settings, &event, err);
 }
@@ -56,7 +55,9 @@ static int start(struct run *run, struct error *err)
 	int *streams = launch->job.spawn.streams;
 	int r = launch_begin(launch, err) ?: call_hooks(run, HOOK_PRE_RUN, 0, err);
 
-	if (r == 0 && run->detached) {
+	if (r == 0 && !launch->fresh)
+		detach_set_failed(&launch->session, false);
+	if (r == 0 && launch->detached) {
 		r = detach_open_log(&run->detachment, &launch->session, err);
 		streams[0] = run->detachment.null;
 		streams[1] = streams[2] = run->detachment.log;
@@ -69,14 +70,17 @@ static int start(struct run *run, struct error *err)
 static int supervise(struct run *run, struct error *err)
 {
 	AUTO(error) warning = { 0 };
-	int status = start(run, err);
+	int r, status = start(run, err);
 
 	launch_end(&run->launch, status < 0 ? EXIT_FAILED : status);
 	if (status < 0 || !run->launch.job.started)
 		return status;
 	if (call_hooks(run, HOOK_POST_RUN, status, &warning) < 0)
 		say_error(&warning);
-	return launch_conclude(&run->launch, read_ending(run->launch.args), status, err) ?: status;
+	r = launch_conclude(&run->launch, read_ending(run->launch.args), status, err);
+	if (r < 0 && run->launch.detached)
+		detach_set_failed(&run->launch.session, true);
+	return r ?: status;
 }
 
 static int run(struct context *context, const struct arguments *args, struct error *err)
@@ -85,17 +89,17 @@ static int run(struct context *context, const struct arguments *args, struct err
 	AUTO(strings) command = { 0 };
 	struct run run = {
 		.launch = { context, LAUNCH_RUN, arg_value(args, "name"), args, &command,
-			    .direct = arg_given(args, "direct") },
-		.detached = arg_given(args, "detach"),
+			    .direct = arg_given(args, "direct"),
+			    .detached = arg_given(args, "detach") },
 	};
 	int status = 0;
 	int r = arg_exclusive(args, (const char *[]){ "commit", "rm", "keep", NULL }, err)
 			?: read_timeout(arg_value(args, "timeout"), &run.launch.job.spawn.timeout,
 					err);
 
-	if (r == 0 && run.detached && !args->trailing.len)
+	if (r == 0 && run.launch.detached && !args->trailing.len)
 		r = misuse(err, "'--detach' needs a command");
-	if (r == 0 && run.detached)
+	if (r == 0 && run.launch.detached)
 		r = detach_begin(&run.detachment, &status, err);
 	if (r != 0)
 		return r < 0 ? r : status;

@@ -2,6 +2,22 @@
 #include "session/cli/fleet.h"
 #include "session/cli/message.h"
 
+/* The status that `run` would have had in the foreground. */
+static int report_status(const struct session *session)
+{
+	int status = session_last_status(session);
+
+	if (status < 0)
+		say("'%s' ended without a status", session->name);
+	else if (status > 0)
+		say("'%s' ended with status %d", session->name, status);
+	if (!detach_has_failed(session))
+		return status < 0 ? EXIT_FAILED : status;
+	say("'%s' could not be committed or discarded", session->name);
+	say_hint("'session log %s' tells why", session->name);
+	return EXIT_FAILED;
+}
+
 static int run(struct context *context, const struct arguments *args, struct error *err)
 {
 	AUTO(fleet) fleet = { 0 };
@@ -14,12 +30,8 @@ static int run(struct context *context, const struct arguments *args, struct err
 		if (r < 0)
 			break;
 		detach_wait(session);
-		status = session_last_status(session);
-		if (status < 0)
-			say("'%s' ended without a status", session->name);
-		else if (status > 0)
-			say("'%s' ended with status %d", session->name, status);
-		first_failure = first_failure ?: status < 0 ? EXIT_FAILED : status;
+		status = report_status(session);
+		first_failure = first_failure ?: status;
 	}
 	return r ?: first_failure;
 }

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <sys/file.h>
 
+#define FAILURE_MARK "failed"
+
 int detach_begin(struct detachment *detachment, int *status, struct error *err)
 {
 	int ends[2];
@@ -50,10 +52,33 @@ void detach_finish(struct detachment *detachment)
 	close_fd(&detachment->parent);
 }
 
+/* The lock is given up again at once. */
+static int lock_log(const struct session *session, int flags)
+{
+	AUTO_FD int log = tree_open_file(session->dir, OUTPUT_LOG);
+
+	return log < 0 ? log : lock_fd(log, LOCK_EX | flags);
+}
+
+bool detach_is_at_work(const struct session *session)
+{
+	return lock_log(session, LOCK_NB) == -EWOULDBLOCK;
+}
+
 void detach_wait(const struct session *session)
 {
-	AUTO_FD int log = openat(session->dir, OUTPUT_LOG, O_RDONLY | O_CLOEXEC);
+	lock_log(session, 0);
+}
 
-	if (log >= 0)
-		lock_fd(log, LOCK_EX);
+void detach_set_failed(const struct session *session, bool failed)
+{
+	if (failed)
+		replace_file(session->dir, FAILURE_MARK, "", 0, VOLATILE);
+	else
+		unlinkat(session->dir, FAILURE_MARK, 0);
+}
+
+bool detach_has_failed(const struct session *session)
+{
+	return faccessat(session->dir, FAILURE_MARK, F_OK, 0) == 0;
 }

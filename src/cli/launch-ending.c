@@ -110,7 +110,7 @@ static bool wrote_to_project(const struct session *session)
 		names.len);
 }
 
-/* A new session in which nothing happened is not worth a place in the trash. */
+/* A new session in which nothing happened is not worth a place in the trash, but for a log. */
 static int discard(struct launch *launch, struct error *err)
 {
 	struct session *session = &launch->session;
@@ -118,7 +118,7 @@ static int discard(struct launch *launch, struct error *err)
 	AUTO(work) work = { 0 };
 
 	network_summarize(&launch->network, session, false);
-	if (launch->fresh && !wrote_to_project(session) &&
+	if (launch->fresh && !launch->detached && !wrote_to_project(session) &&
 	    work_load(&work, session, launch->context->settings, &unreadable) == 0 &&
 	    is_idle(session, &work))
 		return launch_purge(launch, err);
@@ -131,7 +131,8 @@ static int look_at_work(struct launch *launch, enum ending ending, int status, s
 	AUTO(work) work = { 0 };
 	int r = work_load(&work, session, launch->context->settings, err);
 	bool idle = r == 0 && is_idle(session, &work);
-	bool vanishes = idle && !launch->name && ending != ENDING_KEEP;
+	/* A detached session stays even if it changed nothing, for its log and its status. */
+	bool vanishes = idle && !launch->name && !launch->detached && ending != ENDING_KEEP;
 
 	network_summarize(&launch->network, session, !vanishes);
 	if (vanishes)

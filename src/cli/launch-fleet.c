@@ -1,5 +1,41 @@
 #include "session/cli/fleet.h"
 
+#include "session/store/trash.h"
+#include "session/util/text.h"
+
+/* A detached run may commit its session before anyone has asked for its status or its log. */
+static bool open_in_trash(struct session *session, struct project *project, const char *name)
+{
+	AUTO(error) unreadable = { 0 };
+	AUTO(trash) trash = { 0 };
+
+	trash_list(&trash, project, &unreadable);
+	list_each (entry, &trash) {
+		AUTO_FREE char *path = path_join(entry->name, "session");
+		int dir = streq(entry->session, name)
+				  ? tree_open(trash.dir, path, O_RDONLY | O_DIRECTORY)
+				  : -ENOENT;
+
+		if (dir < 0)
+			continue;
+		session_release(session);
+		*session = (struct session){ project, xstrdup(name), dir, .claim = -1 };
+		return true;
+	}
+	return false;
+}
+
+static int open_member(struct session *session, struct project *project, const char *name,
+		       struct error *err)
+{
+	int r = session_open(session, project, name, err);
+
+	if (r != -ENOENT || !name || !open_in_trash(session, project, name))
+		return r;
+	error_release(err);
+	return 0;
+}
+
 int fleet_open(struct fleet *fleet, struct context *context, const struct arguments *args,
 	       struct error *err)
 {
@@ -8,7 +44,7 @@ int fleet_open(struct fleet *fleet, struct context *context, const struct argume
 	if (r < 0)
 		return r;
 	for (size_t i = 0; r == 0 && i < (args->names.len ?: 1); i++)
-		r = session_open(list_push(fleet), &context->project, arg_name(args, i), err);
+		r = open_member(list_push(fleet), &context->project, arg_name(args, i), err);
 	project_unpin(&context->project);
 	return r;
 }

@@ -52,6 +52,31 @@ until_go='until [ -e /tmp/go ]; do sleep 0.02; done'
 	same "$(ls -A)" file
 }
 
+@test "wait fails if a detached run could not commit, and log -f goes on to say why" {
+	mkdir -p ~/.config/session
+	echo 'pre-commit = sleep 0.3; false' >~/.config/session/config.ini
+	session run -d -n d --commit -- touch file
+	run -0 session log d -f
+	says 'pre-commit hook failed'
+	run -125 session wait d
+	says "'session log d' tells why"
+	agent d true
+	session wait d
+}
+
+@test "wait and log find a session that has committed or discarded itself" {
+	name=$(session run -d --commit -- sh -c 'echo said; touch file')
+	eventually no_sessions
+	session wait "$name"
+	same "$(session log "$name" | head -1)" said
+	session run -d -n d --rm -- sh -c 'exit 3'
+	eventually no_sessions
+	run -3 session wait d
+	name=$(session run -d --commit -- true)
+	session wait "$name"
+	session wait "$name"
+}
+
 @test "stop asks first, and keeps the work" {
 	start s 'trap "echo saved >file; exit 9" TERM; echo ready; while :; do sleep 0.05; done'
 	session stop s

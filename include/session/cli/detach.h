@@ -22,5 +22,10 @@ int detach_open_log(struct detachment *detachment, const struct session *session
 /* Lets the parent return. Our own messages go to the log from here on. */
 void detach_finish(struct detachment *detachment);
 
-/* Blocks until no detached run is left: after its session stops, it may still commit. */
+/* After its session has stopped, a detached run may still call hooks and commit. */
+bool detach_is_at_work(const struct session *session);
 void detach_wait(const struct session *session);
+
+/* Whether that last part failed, which the command's status does not tell. */
+void detach_set_failed(const struct session *session, bool failed);
+bool detach_has_failed(const struct session *session);

@@ -20,7 +20,7 @@ struct launch {
 	const char *name; /* may be NULL */
 	const struct arguments *args;
 	const struct strings *command;
-	bool direct, traced;
+	bool direct, detached, traced;
 
 	struct session session;
 	bool fresh; /* the session is new */
@@ -36,7 +36,7 @@ struct launch {
 
 /* The options that confine, for a command's table. */
 #define CONFINEMENT_OPTIONS                                                                  \
-	{ "profile", 0, "NAME", "treat the command as this agent" },                         \
+	{ "profile", 0, "PROFILE", "treat the command as this agent" },                      \
 		{ "ro", 0, "PATH", "show a path of the host, read-only" },                   \
 		{ "rw", 0, "PATH", "let the command change a path of the host directly" },   \
 		{ "env", 0, "NAME[=VALUE]", "pass or set a variable" },                      \
