@@ -16,8 +16,10 @@ static int run(struct context *context, const struct arguments *args, struct err
 	launch = { context, LAUNCH_GUEST, arg_name(args, 0), args, .command = &args->trailing };
 	int status;
 
-	if (!args->trailing.len)
-		return misuse(err, "'session exec' needs a command after the session's name");
+	if (!args->trailing.len) {
+		misuse(err, "'session exec' needs a command after the session's name");
+		return hint(err, "to leave the name out, write 'session exec -- COMMAND'");
+	}
 	launch.job = (struct job){ .notify = notify, .context = &launch };
 	status = launch_begin(&launch, err) ?: launch_status(launch_command(&launch, err), err);
 	launch_end(&launch, status);

@@ -19,6 +19,17 @@ static int read_timeout(const char *text, uint64_t *milliseconds, struct error *
 	return hint(err, "give a time above zero, such as 90s, 20m or 2h");
 }
 
+static int check_arguments(const struct arguments *args, struct error *err)
+{
+	if (arg_given(args, "detach") && !args->trailing.len)
+		return misuse(err, "'--detach' needs a command");
+	if (arg_given(args, "direct") && (arg_given(args, "rm") || arg_given(args, "commit")))
+		return misuse(
+			err,
+			"'--direct' changes the project at once, and leaves nothing to discard or commit");
+	return arg_exclusive(args, (const char *[]){ "commit", "rm", "keep", NULL }, err);
+}
+
 static enum ending read_ending(const struct arguments *args)
 {
 	if (arg_given(args, "commit"))
@@ -93,12 +104,10 @@ static int run(struct context *context, const struct arguments *args, struct err
 			    .detached = arg_given(args, "detach") },
 	};
 	int status = 0;
-	int r = arg_exclusive(args, (const char *[]){ "commit", "rm", "keep", NULL }, err)
+	int r = check_arguments(args, err)
 			?: read_timeout(arg_value(args, "timeout"), &run.launch.job.spawn.timeout,
 					err);
 
-	if (r == 0 && run.launch.detached && !args->trailing.len)
-		r = misuse(err, "'--detach' needs a command");
 	if (r == 0 && run.launch.detached)
 		r = detach_begin(&run.detachment, &status, err);
 	if (r != 0)

@@ -1,6 +1,7 @@
 /* Flags belong to one run, but nothing that enters the session later may get more by default. */
 #include "session/cli/launch.h"
 
+#include "session/cli/message.h"
 #include "session/config/settings.h"
 #include "session/util/text.h"
 
@@ -57,6 +58,15 @@ static void collect(const struct launch *launch, struct strings *flags)
 	}
 }
 
+static void mention_void_flags(const struct arguments *args)
+{
+	static const char *const openings[] = { "allow-host", "host-port", "publish" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(openings); i++)
+		if (arg_given(args, openings[i]))
+			say("--%s does nothing, since the network is 'none'", openings[i]);
+}
+
 int launch_apply_flags(struct launch *launch, struct error *err)
 {
 	const struct context *context = launch->context;
@@ -67,6 +77,8 @@ int launch_apply_flags(struct launch *launch, struct error *err)
 	for (size_t i = 0; r >= 0 && i < flags.len; i += 2)
 		r = settings_set(context->settings, flags.at[i], flags.at[i + 1], context->cwd,
 				 err);
+	if (r >= 0 && context->settings->net == NET_NONE)
+		mention_void_flags(launch->args);
 	return r;
 }
 

@@ -26,6 +26,11 @@ until_go='until [ -e /tmp/go ]; do sleep 0.02; done'
 	no_sessions
 }
 
+@test "a flag that opens a network which is not there is pointed out" {
+	run -0 session run --net none --publish 8000 -- true
+	says "--publish does nothing"
+}
+
 @test "log -f follows until the session ends" {
 	session run -d -n d -- sh -c "echo first; $until_go; echo last"
 	background session log d -f >../followed

@@ -149,3 +149,9 @@ edit() {
 	run -125 session run -n copy --direct -- touch file
 	[ ! -e file ]
 }
+
+@test "--direct does not pretend that it can discard" {
+	run -125 session run --direct --rm -- touch file
+	says 'nothing to discard'
+	[ ! -e file ]
+}
