@@ -19,6 +19,13 @@ static const struct verb {
 	{ { 'x', "discard the session; 'session undo' brings it back" }, discard_session },
 };
 
+/* Undoes the states in which the agent could leave the terminal hiding a part of the changes. */
+static const char plain_terminal[] = "\030"		/* ends an unfinished sequence */
+				     "\033[0m"		/* no concealing colours */
+				     "\033(B\017"	/* letters, not lines */
+				     "\0337\033[r\0338" /* the whole screen scrolls */
+				     "\033[?7h";	/* long lines wrap */
+
 static void say_kept(const struct session *session, const char *summary)
 {
 	say("kept '%s': %s", session->name, summary);
@@ -52,9 +59,7 @@ static int ask(struct launch *launch, struct work *work, const char *summary, st
 	const struct verb *verb;
 	int r;
 
-	/* The agent may have left the terminal hiding text, or drawing lines in place of letters.
-	 */
-	fputs("\033[0m\033(B\017", stderr);
+	fputs(plain_terminal, stderr);
 	say("'%s' has ended: %s", name, summary);
 	r = show_status(work, stderr, err);
 	while (r >= 0 && (verb = choose(&context->project))) {

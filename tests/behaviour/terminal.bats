@@ -153,3 +153,17 @@ asked() {
 	says "red \\"
 	lacks $'\033]0'
 }
+
+@test "the modes that the agent leaves the terminal in hide nothing of its diff" {
+	cat >script <<-'EOF'
+		printf '%200s the tail %200s\n' '' . >file
+		printf '\033[?7l\033[1;2r'
+	EOF
+	screen_start 'PAGER=cat session run sh script'
+	screen_shows 'keep or discard'
+	enter d
+	eventually asked 2
+	screen_shows 'the tail'
+	enter x
+	screen_shows 'ended: 0'
+}
