@@ -279,9 +279,8 @@ void policy_free(struct policy *policy)
 	free(policy);
 }
 
-/* Looks at what `pattern` names below `dir`, and at the entries of those that are directories. */
-static void hold_targets(struct policy *policy, const char *root, const char *dir,
-			 const char *pattern, const char *reason)
+void policy_hold_targets(struct policy *policy, const char *root, const char *dir,
+			 const char *pattern, const char *static_reason)
 {
 	AUTO(buffer) whole = { 0 };
 	glob_t found;
@@ -293,19 +292,18 @@ static void hold_targets(struct policy *policy, const char *root, const char *di
 		glob(whole.data, GLOB_NOSORT | GLOB_APPEND, NULL, &found);
 	}
 	for (size_t i = 0; i < found.gl_pathc; i++)
-		hold_target(policy, root, found.gl_pathv[i], reason);
+		hold_target(policy, root, found.gl_pathv[i], static_reason);
 	globfree(&found);
 }
 
-/* "CLAUDE.md" and the like are often links into a repository of dotfiles, which is a project too.
- */
+/* "CLAUDE.md" and the like are often links into a repository of dotfiles, a project too. */
 static void hold_agents_targets(struct policy *policy, const char *root)
 {
 	list_each (profile, &policy->profiles)
 		list_each (line, &profile->state.hold)
 			if (profile->state.path && **line == '/')
-				hold_targets(policy, root, profile->state.path, *line + 1,
-					     STEERS_AGENT);
+				policy_hold_targets(policy, root, profile->state.path, *line + 1,
+						    STEERS_AGENT);
 }
 
 /* Where ".claude" is a link to "shared", "shared/settings.json" is held before it exists. */
@@ -326,7 +324,7 @@ void policy_follow_links(struct policy *policy, const char *root)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(held); i++) {
 		for (size_t j = 0; j < MAX_NAMES && held[i].paths[j]; j++) {
-			hold_targets(policy, root, root, held[i].paths[j], held[i].reason);
+			policy_hold_targets(policy, root, root, held[i].paths[j], held[i].reason);
 			hold_below_link(policy, root, held[i].paths[j], held[i].reason);
 		}
 	}

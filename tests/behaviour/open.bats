@@ -59,6 +59,18 @@ edit() {
 	[ -e ~/marker ]
 }
 
+@test "dotfiles that lead into the project show as the base has them" {
+	mkdir -p nvim ~/.config
+	echo users | tee vimrc nvim/init.lua plain
+	ln -s "$PROJECT/vimrc" ~/.vimrc
+	ln -s "$PROJECT/nvim" ~/.config/nvim
+	agent s 'echo agents | tee vimrc nvim/init.lua nvim/plugin.lua plain'
+	same "$(edit s 'cat ~/.vimrc ~/.config/nvim/* plain')" $'users\nusers\nagents'
+	ln -s "$PROJECT" ~/.vim
+	run -125 edit s true
+	says 'would run what the agent wrote'
+}
+
 @test "held paths and git's config show as the base has them" {
 	mkdir .vscode
 	echo users >.vscode/tasks.json

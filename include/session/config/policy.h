@@ -38,6 +38,9 @@ void policy_hold(struct policy *policy, const char *path, const char *static_rea
  * that too. It reads the disk, and matters only to policy_judge().
  */
 void policy_follow_links(struct policy *policy, const char *root);
+/* The same for what a glob names below the real directory `dir`, and for the entries of those. */
+void policy_hold_targets(struct policy *policy, const char *root, const char *dir,
+			 const char *pattern, const char *static_reason);
 
 /*
  * What is below a path of some class has that class too. A file or symlink in the place of a held

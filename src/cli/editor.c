@@ -1,8 +1,8 @@
 #include "session/cli/editor.h"
 
+#include "session/cli/editor-guard.h"
 #include "session/cli/held.h"
 #include "session/cli/message.h"
-#include "session/cli/provision-parts.h"
 #include "session/git/facts.h"
 #include "session/git/freeze.h"
 #include "session/merge/classify.h"
@@ -96,48 +96,13 @@ static int cover_held(struct editor *editor, struct view view, struct error *err
 	return r ?: walked;
 }
 
-/* A relative entry of a search path is looked up from the editor's directory. */
-static bool leads_to_agent(const struct editor *editor, const char *name, const char *entry)
-{
-	return *entry == '/' ? passes_project(&editor->launch->provision, entry)
-			     : has_suffix(name, "PATH");
-}
-
-static void clean_variable(const struct editor *editor, const char *name)
-{
-	AUTO_FREE char *entries = xstrdup(getenv(name) ?: "");
-	AUTO(buffer) kept = { 0 };
-
-	for (char *rest = entries, *entry; (entry = strsep(&rest, ":"));)
-		if (!leads_to_agent(editor, name, entry))
-			buffer_format(&kept, ":%s", entry);
-	if (kept.len)
-		setenv(name, kept.data + 1, true);
-	else
-		unsetenv(name);
-}
-
-/*
- * The project's path has the agent's files here. With ".venv/bin" on PATH, the agent would choose
- * the editor, and the git that it calls.
- */
-static void clean_environment(const struct editor *editor)
-{
-	AUTO(strings) names = { 0 };
-
-	for (char **variable = environ; *variable; variable++)
-		strings_adopt(&names, xstrndup(*variable, strcspn(*variable, "=")));
-	list_each (name, &names)
-		clean_variable(editor, *name);
-}
-
 static int start(struct editor *editor, const struct strings *command, struct error *err)
 {
 	AUTO(strings) argv = { 0 };
 
 	strings_extend(&argv, command);
 	strings_add(&argv, editor->place);
-	clean_environment(editor);
+	guard_environment(&editor->launch->provision);
 	setenv("PWD", editor->place, 1);
 	setenv("SESSION_NAME", editor->launch->session.name, 1);
 	editor->pid = process_start(
@@ -223,6 +188,7 @@ static int visit(struct editor *editor, const struct strings *command, const sig
 		return fail(err, errno, "cannot start the editor");
 	r = git_facts_open(&git, session, err);
 	r = r ?: project_policy(&editor->policy, git, editor->launch->context->settings, err);
+	r = r ?: guard_dotfiles(&editor->launch->provision, editor->policy, err);
 	r = r ?: stack_view(session->project, &editor->tree->own, &editor->own, err);
 	r = r ?: make_place(editor, err) ?: begin_visit(editor, err);
 	if (r < 0)
