@@ -1,5 +1,5 @@
 #include "session/cli/launch.h"
-#include "session/cli/sought.h"
+#include "session/cli/trace.h"
 
 static int run(struct context *context, const struct arguments *args, struct error *err)
 {
@@ -11,7 +11,7 @@ static int run(struct context *context, const struct arguments *args, struct err
 	status = launch_begin(&launch, err) ?: launch_status(launch_command(&launch, err), err);
 	launch_end(&launch, status < 0 ? EXIT_FAILED : status);
 	if (status >= 0)
-		show_sought(context, &launch.job.missing);
+		show_trace(context, &launch.job.missing);
 	if (!launch.job.started)
 		return status;
 	network_summarize(&launch.network, &launch.session, false);

@@ -11,7 +11,7 @@
 
 void prompt_offer(struct prompt *prompt, char letter, const char *help)
 {
-	*list_push(&prompt->keys) = (struct key){ letter, help };
+	*list_push(&prompt->keys) = (struct prompt_key){ letter, help };
 }
 
 void prompt_release(struct prompt *prompt)

@@ -12,7 +12,7 @@
 /* How far into a file its marker may be. */
 #define MARKER_REACH 16384
 
-enum sight {
+enum visibility {
 	SEEN,
 	SEEN_IF_MARKED,
 	UNSEEN,
@@ -25,7 +25,7 @@ enum sight {
 static const struct rule {
 	size_t list;
 	enum path_class class;
-	enum sight sight;
+	enum visibility visibility;
 } rules[] = {
 	{ LIST_AT(hide), PATH_DROP, UNSEEN },
 	{ LIST_AT(hold), PATH_HELD, SEEN },
@@ -188,8 +188,9 @@ static struct rule find_rule(const struct state_policy *policy, const char *path
 		if (!patterns_lead_below(&policy->patterns[i], whole))
 			continue;
 		if (rules[i].class == PATH_DROP)
-			return (struct rule){ .class = PATH_DROP, .sight = is_dir ? SEEN : UNSEEN };
-		return (struct rule){ .class = is_dir ? PATH_KEEP : PATH_HELD, .sight = SEEN };
+			return (struct rule){ .class = PATH_DROP,
+					      .visibility = is_dir ? SEEN : UNSEEN };
+		return (struct rule){ .class = is_dir ? PATH_KEEP : PATH_HELD, .visibility = SEEN };
 	}
 	return rules[HIDING_RULE];
 }
@@ -226,9 +227,9 @@ static bool file_is_marked(const struct state_policy *policy, const char *path)
 
 bool state_shows(const struct state_policy *policy, const char *path, bool is_dir)
 {
-	enum sight sight = find_rule(policy, path, is_dir).sight;
+	enum visibility visibility = find_rule(policy, path, is_dir).visibility;
 
-	return sight == SEEN || (sight == SEEN_IF_MARKED && file_is_marked(policy, path));
+	return visibility == SEEN || (visibility == SEEN_IF_MARKED && file_is_marked(policy, path));
 }
 
 /* FNV-1a, over each string with its NUL, and then a byte that ends the list. */

@@ -8,13 +8,13 @@
 /* Stands for any number. */
 #define KEY_NUMBER 'N'
 
-struct key {
+struct prompt_key {
 	char letter;
 	const char *help;
 };
 
 struct prompt {
-	LIST(struct key) keys;
+	LIST(struct prompt_key) keys;
 	char preset;	      /* what an empty line means, or 0 */
 	struct buffer answer; /* the line, without the space around it */
 };

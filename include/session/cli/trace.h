@@ -4,4 +4,4 @@
 #include "session/cli/context.h"
 
 /* On stderr, after the command's own output. Sorts `missing`. */
-void show_sought(const struct context *context, struct strings *missing);
+void show_trace(const struct context *context, struct strings *missing);

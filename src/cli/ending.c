@@ -9,7 +9,7 @@
 #include "session/sandbox/terminal.h"
 
 static const struct verb {
-	struct key key;
+	struct prompt_key key;
 	int (*act)(struct context *context, const char *name, struct error *err);
 } verbs[] = {
 	{ { 'd', "show the changes as a patch" }, diff_session },

@@ -1,4 +1,4 @@
-#include "session/cli/sought.h"
+#include "session/cli/trace.h"
 
 #include "session/cli/message.h"
 #include "session/config/policy.h"
@@ -100,7 +100,7 @@ static int compare_paths(const void *a, const void *b)
 	return path_compare(*(char *const *)a, *(char *const *)b);
 }
 
-void show_sought(const struct context *context, struct strings *missing)
+void show_trace(const struct context *context, struct strings *missing)
 {
 	struct policy *policy = policy_for_project(context->settings);
 	AUTO_FREE char *file = settings_user_file();
