@@ -20,10 +20,9 @@ static int print_profile(struct error *err)
 
 static void print_detail(const char *label, const char *text)
 {
-	AUTO(buffer) visible = { 0 };
-
-	buffer_add_visible(&visible, text, strlen(text));
-	printf("         %s%s\n", label, buffer_text(&visible));
+	printf("         %s", label);
+	print_visible(text, stdout);
+	putchar('\n');
 }
 
 static void print_result(const char *word, enum color shade, const struct check *check,

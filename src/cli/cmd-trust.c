@@ -1,12 +1,10 @@
 #include "session/cli/command.h"
 #include "session/cli/context.h"
 #include "session/cli/message.h"
+#include "session/cli/output.h"
 #include "session/config/settings.h"
 #include "session/config/trust.h"
 #include "session/util/quote.h"
-
-#include <stdio.h>
-#include <string.h>
 
 static int revoke_trust(const struct context *context, struct error *err)
 {
@@ -30,10 +28,9 @@ static int grant_trust(const struct context *context, const struct buffer *text,
 		return r;
 	for (size_t i = presets; i < accepted->assignments.len; i++) {
 		const struct assignment *assignment = &accepted->assignments.at[i];
-		AUTO(buffer) value = { 0 };
+		AUTO_FREE char *line = format("%s = %s\n", assignment->key, assignment->value);
 
-		buffer_add_visible(&value, assignment->value, strlen(assignment->value));
-		printf("%s = %s\n", assignment->key, buffer_text(&value));
+		print_visible(line, stdout);
 	}
 	say(PROJECT_SETTINGS " is trusted until it changes");
 	return 0;

@@ -1,7 +1,8 @@
 #include "session/cli/completion.h"
 
 #include "session/cli/help.h"
-#include "session/util/process.h"
+#include "session/config/keys.h"
+#include "session/util/io.h"
 #include "session/util/text.h"
 
 struct line {
@@ -150,12 +151,11 @@ static void complete_arguments(struct line *line, const struct command *command)
 }
 
 /* The shell has expanded nothing yet. */
-static int change_directory(const char *word)
+static int change_directory(const char *word, struct error *err)
 {
-	const char *below_home = home_directory() ? skip_prefix(word, "~/") : NULL;
-	AUTO_FREE char *path = below_home ? path_join(home_directory(), below_home) : xstrdup(word);
+	AUTO_FREE char *cwd = getcwd(NULL, 0), *path = NULL;
 
-	return chdir(path);
+	return expand_path(word, cwd ?: "/", &path, err) ?: chdir(path);
 }
 
 void complete(struct context *context, const struct strings *words)
@@ -168,7 +168,7 @@ void complete(struct context *context, const struct strings *words)
 		line.next++;
 		if (at_last(&line))
 			puts(":directories");
-		if (at_last(&line) || change_directory(words->at[line.next]) < 0)
+		if (at_last(&line) || change_directory(words->at[line.next], &err) < 0)
 			return;
 	}
 	if (at_last(&line) && *line.typed == '-') {

@@ -6,8 +6,7 @@
 #include "session/merge/patch.h"
 #include "session/util/quote.h"
 
-/* Viewers tell with 1 that files differ. From here on the shell speaks: of a signal, or no program.
- */
+/* Viewers tell with 1 that files differ. From here on, the shell tells of a failure. */
 #define FIRST_FATAL_STATUS 126
 
 static int view_row(const char *tool, const struct row *row, struct error *err)

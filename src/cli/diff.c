@@ -50,7 +50,7 @@ static size_t batch_length(const struct diff *diff, size_t first)
 	return count;
 }
 
-int diff_print_patches(const struct diff *diff, struct error *err)
+static int print_patches(const struct diff *diff, struct error *err)
 {
 	AUTO(batch) batch = { .diff = diff };
 
@@ -137,7 +137,7 @@ static int print_diff(const struct diff *diff, struct error *err)
 	case DIFF_TOOL:
 		return diff_run_tool(diff, err);
 	default:
-		return diff_print_patches(diff, err);
+		return print_patches(diff, err);
 	}
 }
 

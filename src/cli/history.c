@@ -10,14 +10,13 @@
 
 static void show_commit(const struct history_commit *commit, FILE *out)
 {
-	AUTO_FREE char *words = format("%s (%s)", commit->subject, commit->author);
-	AUTO(buffer) line = { 0 };
+	AUTO_FREE char *words = format("%s (%s)\n", commit->subject, commit->author);
 
+	fprintf(out, "  %s%.*s%s ", color(out, COLOR_YELLOW), SHORT_ID, commit->id.hex,
+		color(out, COLOR_RESET));
 	if (*commit->repository)
-		buffer_format(&line, "[%s] ", quote(commit->repository));
-	buffer_add_visible(&line, words, strlen(words));
-	fprintf(out, "  %s%.*s%s %s\n", color(out, COLOR_YELLOW), SHORT_ID, commit->id.hex,
-		color(out, COLOR_RESET), line.data);
+		fprintf(out, "[%s] ", quote(commit->repository));
+	print_visible(words, out);
 }
 
 static void show_commits(const struct history *history, bool aside, FILE *out)
@@ -40,10 +39,9 @@ void show_history(const struct history *history, FILE *out)
 	show_commits(history, false, out);
 	show_commits(history, true, out);
 	list_each (notice, &history->notices) {
-		AUTO(buffer) line = { 0 };
+		AUTO_FREE char *line = format("git: %s\n", *notice);
 
-		buffer_add_visible(&line, *notice, strlen(*notice));
-		fprintf(out, "git: %s\n", buffer_text(&line));
+		print_visible(line, out);
 	}
 	list_each (path, &history->held)
 		fprintf(out, "git: %sheld%s inside a commit: %s\n", color(out, COLOR_RED),

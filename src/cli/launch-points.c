@@ -8,8 +8,7 @@ static void add_missing(struct strings *points, const struct view *view, const c
 	AUTO_FREE char *parent = path_parent(path);
 	struct version there;
 
-	/* Where the session has deleted something, taking the mount point away would bring it back.
-	 */
+	/* Over a deletion, taking the mount point away would bring back what was deleted. */
 	for (size_t top = 0; top < view->len; top++)
 		if (!*path || version_find(view->at[top], path, &there) < 0 || there.mode)
 			return;

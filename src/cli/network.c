@@ -50,8 +50,7 @@ static int add_settings(struct gateway_plan *plan, const struct settings *settin
 	return 0;
 }
 
-/* The user chose the base URLs, so those may be private. One that is no URL is the agent's matter.
- */
+/* The user chose the base URLs, so those may be private. The agent reports one that is no URL. */
 static int add_profile(struct gateway_plan *plan, const struct profile *profile,
 		       const struct settings *settings, struct error *err)
 {

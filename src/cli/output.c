@@ -3,6 +3,7 @@
 #include "session/cli/message.h"
 #include "session/cli/pager.h"
 #include "session/util/io.h"
+#include "session/util/quote.h"
 #include "session/util/text.h"
 
 #include <signal.h>
@@ -75,6 +76,14 @@ size_t output_columns(void)
 size_t output_rows(void)
 {
 	return terminal_size().ws_row ?: 24;
+}
+
+void print_visible(const char *text, FILE *out)
+{
+	AUTO(buffer) visible = { 0 };
+
+	buffer_add_visible(&visible, text, strlen(text));
+	fputs(buffer_text(&visible), out);
 }
 
 const char *color(FILE *stream, enum color which)

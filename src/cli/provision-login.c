@@ -155,8 +155,7 @@ static void report_account(const struct provision *provision, const struct sessi
 	}
 }
 
-/* Gemini CLI saves by renaming a file over the link. Its tokens can be used twice, so this will do.
- */
+/* Gemini CLI saves by renaming a file over the link. That will do: its tokens work twice. */
 static int collect_credential(const struct provision *provision, const struct session *session,
 			      struct error *err)
 {

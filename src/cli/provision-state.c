@@ -187,9 +187,9 @@ static int add_histories(struct project *project, const struct tree *tree,
 int agents_freeze(const struct provision *provision, const struct tree *tree, struct stack *stack,
 		  struct error *err)
 {
-	const char *mark = strchrnul(tree->name, STATE_SEPARATOR);
-	AUTO_FREE char *name = xstrndup(tree->name, mark - tree->name);
-	const struct profile *profile = profiles_find(&provision->profiles, name);
+	const char *prefix;
+	const struct profile *profile =
+		state_tree_profile(&provision->profiles, tree->name, &prefix);
 	struct project *project = &provision->context->project;
 	struct freeze_rules rules = { .action = state_action };
 	AUTO(base) base = { 0 };
@@ -197,11 +197,11 @@ int agents_freeze(const struct provision *provision, const struct tree *tree, st
 
 	if (access(tree->source, F_OK) < 0)
 		return 0;
-	rules.context = state_policy_new(profile, project->path, *mark ? mark + 1 : "");
+	rules.context = state_policy_new(profile, project->path, prefix);
 	rules.fingerprint = state_fingerprint(rules.context);
 	r = base_freeze(&base, project, tree->name, tree->source, &rules, err);
 	*stack = take(&base.stack);
-	if (r >= 0 && !*mark && profile->state.marker)
+	if (r >= 0 && !*prefix && profile->state.marker)
 		r = add_histories(project, tree, profile, rules.context, stack, err);
 	state_policy_free(rules.context);
 	return r;

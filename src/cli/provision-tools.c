@@ -134,8 +134,7 @@ static void show_program(const struct sight *sight, const char *path, bool proje
 	AUTO_FREE char *real = is_program(path) ? realpath(path, NULL) : NULL;
 	AUTO_FREE char *dir = real ? path_parent(real) : NULL;
 
-	/* The project may name an installed program, as a virtualenv does, but not just any file.
-	 */
+	/* The project may name an installed program, as a virtualenv does, but no other file. */
 	if (!real ||
 	    (!is_program_dir(dir) && (project_chose || passes_project(sight->provision, path))))
 		return;

@@ -133,12 +133,12 @@ static int show_piece(struct walk *walk, struct error *err)
 
 static int seek_match(struct walk *walk, const regex_t *pattern, struct error *err)
 {
+	const struct patch_style plain = { true, walk->review->style.hash, "", "", "", "", "", "",
+					   "" };
 	int step;
 
 	while ((step = go_forward(walk, err)) == STEP_SHOW) {
-		AUTO(patch_writer)
-		writer = { .style = { true, walk->review->style.hash, "", "", "", "", "", "",
-				      "" } };
+		AUTO(patch_writer) writer = { .style = plain };
 
 		if (write_piece(&writer, walk, err) < 0)
 			return error_result(err);

@@ -239,23 +239,18 @@ struct policy *policy_for_project(const struct settings *settings)
 int policy_for_state(struct policy **policy, const struct settings *settings, const char *tree,
 		     struct error *err)
 {
-	AUTO_FREE char *name = xstrdup(tree);
-	char *prefix = strchrnul(name, STATE_SEPARATOR);
 	AUTO(profiles) profiles = { 0 };
 	const struct profile *profile;
+	const char *prefix;
 	int r = profiles_load(&profiles, err);
 
 	*policy = NULL;
 	if (r < 0)
 		return r;
-	if (*prefix)
-		*prefix++ = '\0';
-	for (char *mark = prefix; (mark = strchr(mark, STATE_SEPARATOR));)
-		*mark = '/';
 	*policy = xcalloc(1, sizeof(**policy));
 	(*policy)->for_state = true;
 	(*policy)->profiles = take(&profiles);
-	profile = profiles_find(&(*policy)->profiles, name);
+	profile = state_tree_profile(&(*policy)->profiles, tree, &prefix);
 	if (profile && profile->state.path)
 		(*policy)->state = state_policy_new(profile, settings->root, prefix);
 	return 0;

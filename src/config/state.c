@@ -259,9 +259,16 @@ uint64_t state_fingerprint(const struct state_policy *policy)
 
 char *state_tree_name(const struct profile *profile, const char *prefix)
 {
-	char *name = path_join(profile->name, prefix);
+	return *prefix ? format("%s%c%s", profile->name, STATE_SEPARATOR, prefix)
+		       : xstrdup(profile->name);
+}
 
-	for (char *slash = name; (slash = strchr(slash, '/'));)
-		*slash = STATE_SEPARATOR;
-	return name;
+const struct profile *state_tree_profile(const struct profiles *profiles, const char *name,
+					 const char **prefix)
+{
+	const char *end = strchrnul(name, STATE_SEPARATOR);
+	AUTO_FREE char *profile = xstrndup(name, end - name);
+
+	*prefix = *end ? end + 1 : end;
+	return profiles_find(profiles, profile);
 }

@@ -1,5 +1,4 @@
-/* Connections that the agent makes: looked up, judged, dialled or handed to the proxy, and logged.
- */
+/* The agent's connections: looked up, judged, dialled or handed to the proxy, and logged. */
 #include "session/net/greeting.h"
 #include "session/net/names.h"
 #include "session/net/redirect.h"

@@ -36,7 +36,6 @@ struct diff {
 	enum hash_kind hash;
 };
 
-int diff_print_patches(const struct diff *diff, struct error *err);
 int diff_print_stat(const struct diff *diff, struct error *err);
 void diff_print_names(const struct diff *diff);
 int diff_run_tool(const struct diff *diff, struct error *err);

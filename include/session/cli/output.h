@@ -31,6 +31,9 @@ bool output_is_terminal(FILE *stream);
 size_t output_columns(void);
 size_t output_rows(void);
 
+/* Prints text that someone else chose, with escapes for what a terminal would obey or hide. */
+void print_visible(const char *text, FILE *out);
+
 /* The escape code; "" unless `stream` ends up on a terminal that is not dumb, without NO_COLOR. */
 const char *color(FILE *stream, enum color which);
 /* Overrides that choice. */

@@ -23,9 +23,12 @@ bool state_shows(const struct state_policy *policy, const char *path, bool is_di
 bool state_is_marked(const struct state_policy *policy, const char *text, size_t len);
 uint64_t state_fingerprint(const struct state_policy *policy);
 
-/* A state tree's name is its profile's, then the prefix with this for each slash. */
+/* A state tree's name is its profile's, then this and the prefix if there is one. */
 #define STATE_SEPARATOR '@'
 ALLOCATOR char *state_tree_name(const struct profile *profile, const char *prefix);
+/* NULL if it is gone. `prefix` points into the name. */
+const struct profile *state_tree_profile(const struct profiles *profiles, const char *name,
+					 const char **prefix);
 
 /* Mixes a list into a fingerprint. */
 uint64_t fingerprint_add(uint64_t fingerprint, const struct strings *list);

@@ -15,8 +15,7 @@ struct dial {
 	uint16_t port;
 	/* Returns the socket for an attempt, or an error to pass over that address. */
 	int (*open)(void *context, struct address address);
-	/* Gets the connection or an error. Called once, perhaps by dial_start(); may free the dial.
-	 */
+	/* Gets the connection or an error, once, perhaps from dial_start(). May free the dial. */
 	void (*done)(void *context, int fd);
 	void *context;
 

@@ -9,6 +9,5 @@
  * a project's own settings for it must not widen the policy.
  */
 int registry_rules(const char *tool, struct rules *rules, struct error *err);
-/* Appends a rule for each URL on the lines of `text` that have one of `keys`, which end with NULL.
- */
+/* Appends a rule for each URL in `text` that follows one of `keys`, which end with NULL. */
 void registry_scan(const char *text, const char *const *keys, struct rules *rules);
