@@ -118,6 +118,7 @@ until_go='until [ -e /tmp/go ]; do sleep 0.02; done'
 	run -3 session run -n s --ro ../data --env KEY=hunter2 -- sh -c 'exit 3'
 	same "$(session exec s cat ~/data/file)" shown
 	run -3 session wait s
+	settle
 	run -1 grep -r --exclude-dir=work hunter2 "$STORE"
 }
 

@@ -109,6 +109,7 @@ setting() {
 	put ~/vault from-the-command
 	user_settings '[project ~/project]' 'env-file = A=~/key' 'env-command = B=cat ~/vault'
 	agent s 'test "$A,$B" = "$(echo sebz-gur-svyr,sebz-gur-pbzznaq | tr a-z n-za-m)"'
+	settle
 	run -1 grep -rs from-the- "$STORE" --exclude-dir='*.work'
 	run -0 session config
 	lacks from-the-
