@@ -14,7 +14,7 @@ the kernel and the system's programs are trusted.
 closed, and the sandbox checks itself before the command runs.
 
 These are your own exceptions: *--direct*, *--rw*, *--publish*, *--host-port*, *--net host*,
-*ssh-agent* and *gpu*.
+*ssh-agent* and *gpu*. *--commit* applies ordinary changes that nobody has reviewed.
 
 # CLAIMS
 
@@ -62,11 +62,12 @@ A project cannot loosen its own sandbox (settings.bats, toolchains.bats)
 
 ## The review and the commit
 
-Nothing of the agent's runs on the host unasked (held.bats, state.bats, history-guards.bats)
-	Paths that the host would run are held, also inside git commits. The agent's git config
-	and hooks never leave the sandbox. Its objects are checked before they enter.
+Nothing of the agent's runs on the host unasked (held.bats, state.bats, hooks.bats, history-guards.bats)
+	Paths that the host would run are held, also inside git commits, and so are the scripts
+	that your hooks name. The agent's git config and hooks never leave the sandbox. Its
+	objects are checked before they enter.
 
-The review cannot mislead (diff.bats, review.bats, history-guards.bats)
+The review cannot mislead (diff.bats, review.bats, terminal.bats, history-guards.bats)
 	On a terminal, no name, content or commit message can hide or forge a line. No summary
 	hides a deletion. *review* applies the bytes that it showed, whatever the agent writes next.
 
@@ -74,7 +75,8 @@ A commit stays in the project (merge.bats, apply.bats)
 	Nothing is written through a symlink. Setuid bits, FIFOs and sockets do not arrive.
 
 An editor cannot reach the real project (open.bats)
-	Under *open*, no path leads there, and the agent's symlinks are not followed.
+	Under *open*, no path leads there, and the agent's symlinks are not followed. Neither
+	*PATH* nor a dotfile's symlink leads the editor to the agent's files.
 
 ## The network
 
@@ -102,6 +104,7 @@ There are no limits on processor time, memory or disk. _/tmp_ is in memory. On c
 *nsdelegate*, a nested namespace can reach the control group that you own.
 
 The agent's terminal output is passed on unfiltered, as *ssh*(1) does, clipboard sequences included.
+*run* resets the terminal's modes before its question, but not a palette that the agent changed.
 
 What it can read:
 
@@ -115,9 +118,11 @@ What it can read:
 Sessions with one profile share its login, in all projects. An agent can use it, and can replace
 it; a change of account is reported when an agent next names the account.
 
-*diff* shows files. Content that only an earlier one of the agent's commits has is pointed out, and
-not shown. The list of held paths cannot know every tool; *hold* adds to it. While an agent runs,
-*open* shows a new held path for a moment.
+*diff* shows files. A long line wraps, and without colour its rest can look like a line of its own.
+Content that only an earlier one of the agent's commits has is pointed out, and not shown. The list
+of held paths cannot know every tool, nor what a held file goes on to run; *hold* adds to it. While
+an agent runs, *open* shows a new held path for a moment. An editor whose settings name a file of
+the project gets the agent's.
 
 A router's outside address, and public addresses behind it, count as public. Behind a proxy, a name
 that the host cannot resolve is left to the proxy's rules. Other users of this machine can reach the

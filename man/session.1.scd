@@ -22,8 +22,8 @@ directory. It also reaches the sessions of a project that was deleted; those of 
 that is moved within its filesystem follow it.
 
 _NAME_ may be left out where the project has one session. It has up to 63 letters,
-digits, dots, dashes and underscores. A _PATH_ is relative to the current directory,
-and a directory stands for all below it.
+digits, dots, dashes and underscores, and starts with a letter or digit. A _PATH_ is
+relative to the current directory, and a directory stands for all below it.
 
 Data goes to stdout, and messages to stderr. Every command takes *--help*.
 
@@ -45,20 +45,21 @@ nothing vanishes.
 
 *-d*, *--detach*
 	Prints the session's name once the command runs, and goes on in the background
-	with no input. The session is kept.
+	with no input. The session is kept even if it changed nothing.
 
 *--commit*, *--rm*, *--keep*
-	Answer the question: commit if the status is 0, discard to the trash, or keep.
+	Answer the question: commit if the status is 0, discard to the trash, or keep. A
+	commit that stops keeps the session, and makes the status 125.
 
 *--timeout* _TIME_
 	Stops it as *stop* does, with status 124. _TIME_ is like *90s*, *20m* or *2h*.
 
 *--direct*
 	Lets it change the real project, in the same sandbox. Nothing can be diffed or
-	undone. The held paths that exist are read-only, git's config among them, and
+	undone, so *--commit* and *--rm* are refused. The held paths that exist are read-only, git's config among them, and
 	new ones are named at the end. Resuming needs the flag again.
 
-*--profile* _NAME_
+*--profile* _PROFILE_
 	Gives the command this agent's keys, login and hosts. Those for *claude*,
 	*codex* and *gemini* are picked by the command's name.
 
@@ -83,23 +84,23 @@ that is its standard stream.
 
 Runs a further command under the same confinement. In a running session it shares
 the processes and _/tmp_, and ends with that run. A stopped session is started with
-the mounts and network of its last run.
+the mounts and network of its last run. Without _NAME_, the *--* is needed.
 
 ## session log [OPTION...] [NAME]
 
 Shows a detached run's output, then the session's connections.
 
 *-f*, *--follow*
-	Goes on until the session ends.
+	Goes on until the run ends, with its hooks and *--commit*.
 
 *--output*, *--network*, *--json*
 	Only the output; only the connections; only those, as JSON.
 
 ## session wait [NAME...]
 
-Waits for the sessions, with their hooks and *--commit*, and exits with the first
-status of a command that is not 0. A *--commit* that stopped shows in the log, and
-leaves its session listed.
+Waits for the sessions, and for a detached run's hooks and *--commit*. Exits with the
+first status that is not 0; that of a *--commit* which stopped is 125. *wait* and *log*
+also find a session by name in the trash.
 
 ## session stop [NAME...]
 
@@ -107,11 +108,14 @@ Sends SIGTERM to every process, and SIGKILL 5 seconds later. The work is kept.
 
 ## session open [NAME] [-- EDITOR...]
 
-Starts an editor on the host, by default the user's, on the session's live files.
-No path that it has leads to the real project. Held paths and git's directory are
-read-only, as the base has them. A held path that a running agent makes is visible
-for about 0.1 s first, so stop the session if the editor runs project settings
-unasked.
+Starts an editor on the host, by default *$VISUAL* or *$EDITOR*, on the session's live
+files. No path that it has leads to the real project. Held paths, git's directory and
+what your dotfiles link to are read-only, as the base has them. *PATH* and other variables
+lose the entries that lead into the project. A project that is itself an editor's
+settings, such as _~/.config/nvim_, is refused.
+
+A held path that a running agent makes is visible for about 0.1 s first, so stop the
+session if the editor runs project settings unasked.
 
 The files exist only for that editor and its children. One that hands the path to
 an instance that is already running finds a README there; start a new instance. The
@@ -320,8 +324,8 @@ submodule is plain files, with its _.git_ held.
 	the rest of this section does not apply to them.
 
 Every TCP client works, with the host's name resolution and through the host's *http://*
-proxy if it has one. UDP and ICMP do not leave, so QUIC falls back to TCP. Inside, every
-name resolves to an address in 198.18.0.0/15. A connection that is denied opens and is
+proxy if it has one. UDP and ICMP do not leave, so QUIC falls back to TCP. Inside, names
+resolve to addresses in 198.18.0.0/15. A connection that is denied opens and is
 then reset. The kernel needs nftables with NAT; without it these two modes refuse to start.
 
 A _HOST_ is a name, \*._SUFFIX_, an address or a CIDR range, each with an optional :_PORT_;
@@ -408,10 +412,12 @@ A session
 
 # EXIT STATUS
 
-Of *run*, *exec* and *wait*: the command's, 128 and the number for a signal, 124 for a timeout,
-125 for a failure of *session*, 126 and 127 for a command that cannot run or is not found.
+Of *run*, *exec*, *open* and *trace*: the command's, 128 and the number for a signal,
+124 for a timeout, 125 for a failure of *session* or a wrong command line, 126 and 127
+for a command that cannot run or is not found.
 
 Of the rest: 0 done, 1 stopped with nothing changed, 2 a wrong command line, 125 a failure.
+*wait* passes on that of a run, and *doctor* gives 1 if a check fails.
 
 # ENVIRONMENT
 
@@ -421,6 +427,9 @@ Of the rest: 0 done, 1 stopped with nothing changed, 2 a wrong command line, 125
 
 *SESSION_PAGER*, *GIT_PAGER*, *PAGER*
 	Choose the pager as in git. An empty one means none.
+
+*GIT_EDITOR*, *VISUAL*, *EDITOR*
+	Choose the editor of *review* as in git.
 
 *NO_COLOR*
 	Turns colour off.

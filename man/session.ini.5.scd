@@ -49,7 +49,8 @@ Its other lines are ignored, and *run* says so.
 *session trust* accepts the file's exact content, for that project's path. Any
 change ends the trust, as does *session trust --revoke*. A trusted file can run
 commands on the host, so read it first. Trust does not cover the scripts that
-it names. The file must not be a symlink.
+it names: a session's changes to them are held, but a *git pull* can change them.
+The file must not be a symlink.
 
 ## Syntax
 
@@ -179,19 +180,20 @@ either letter case. So is a file or symlink in the place of a directory above
 one, and the place in the project that one at its top is a symlink to.
 
 Repositories
-	A nested _.git_, _.hg_, _.jj_ or _.sl_; any file named _HEAD_
+	A nested _.git_, _.hg_, _.jj_ or _.sl_; any file named exactly _HEAD_
 
 Git's hooks
 	The target of *core.hooksPath*; _.husky_, _.githooks_,
-	_.pre-commit-config.yaml_; lefthook's files
+	_.pre-commit-config.yaml_; the files of lefthook, lint-staged and prek
 
 Shells
 	_.envrc_, _.direnv_, _.autoenv_; mise's files
 
 Agents
-	_.mcp.json_; settings, hooks, skills, commands, agents and plugins in
-	_.claude_; _.codex_, _.gemini_, _.agents_, _.opencode_, _opencode.json_,
-	_.aider.conf.yml_; the servers and hooks of Cursor, Copilot, Kiro and Roo
+	_.mcp.json_; settings, hooks, scripts, skills, commands, agents and plugins in
+	_.claude_; _.codex_, _.gemini_, _.qwen_, _.agents_, _.opencode_, _opencode.json_,
+	_.aider.conf.yml_; the servers or hooks of Amazon Q, Cline, Copilot, Cursor,
+	Kiro, Roo and Windsurf
 
 Editors
 	Tasks, settings, launch and MCP files in _.vscode_; a _.code-workspace_ file;
@@ -199,10 +201,11 @@ Editors
 	_.lazy.lua_, _.dir-locals.el_
 
 Sessions
-	_.session.ini_
+	_.session.ini_; the files that a hook or an *env-command* names
 
 Code that runs when you ask, such as a Makefile or the scripts in _package.json_,
-is not held.
+is not held. Nor is what a held file or a hook goes on to run, such as the
+Makefile behind *post-commit = make*; add that with *hold*.
 
 # HOOKS
 
@@ -255,8 +258,10 @@ Programs
 
 Caches
 	Those of npm, pnpm, Yarn, Bun, cargo, pip, uv, Go, Maven and Gradle, as
-	overlays whose changes are never committed. A cache is not frozen. When there
-	are many, those that the project shows no sign of using start empty.
+	overlays whose changes are never committed. A cache is not frozen, and has
+	what other projects downloaded. Each takes about 24 KB of a running session,
+	so when there are many, those that the project shows no sign of using start
+	empty.
 
 Dotfiles
 	Copies of git's configuration with its includes, of the shell's start-up
@@ -390,7 +395,8 @@ collect = /chats/*
 	The member that holds the project's path in a line of JSON.
 
 The other keys are patterns. The first in this table that matches a path
-decides, and *hide* is the default.
+decides, and *hide* is the default. *hide* can also name a directory among the
+projects' that is none of theirs.
 
 [[ *Key*
 :[ *A session sees*
