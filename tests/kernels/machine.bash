@@ -72,7 +72,7 @@ make_disk() {
 	esac
 }
 
-# Attaches a raw image to the next boot, under the name that the guest knows it by.
+# attach NAME IMAGE [FORMAT]: gives the next boot a disk, which the guest finds by that name.
 attach() {
 	drives+=(-drive "if=none,id=$1,file=$2,format=${3:-raw},cache=writeback,discard=ignore"
 		-device "virtio-blk-pci,drive=$1,serial=$1")
