@@ -1,7 +1,7 @@
 #include "session/cli/actions.h"
 #include "session/cli/command.h"
 #include "session/cli/message.h"
-#include "session/merge/undo.h"
+#include "session/merge/discard.h"
 #include "session/store/trash.h"
 #include "session/util/text.h"
 

@@ -5,6 +5,7 @@
 #include "session/cli/progress.h"
 #include "session/merge/checkpoint.h"
 #include "session/merge/sync.h"
+#include "session/util/quote.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
 
@@ -14,10 +15,12 @@ static void say_synced(const struct session *session, const struct plan *plan)
 	AUTO(buffer) lines = { 0 };
 
 	say("moved '%s' onto the project as it is now", session->name);
+	list_each (dir, &plan->yielded)
+		say("both changed files in the ignored '%s/'; the project's won, and the checkpoint " BEFORE_SYNC " has the session's", quote(*dir));
 	if (!count)
 		return;
 	add_conflict_lines(&lines, "", plan);
-	say("%zu conflict%s left in it, between markers or beside a copy named *" ASIDE_SUFFIX "%s",
+	say("%zu conflict%s left in it. Text has markers; other files of the session's are named *" ASIDE_SUFFIX ", and its deletions gave way%s",
 	    count, count == 1 ? " is" : "s are", lines.data);
 	say_hint("'session run -n %s' resumes it; 'session rollback %s " BEFORE_SYNC "' goes back",
 		 session->name, session->name);

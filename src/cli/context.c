@@ -146,6 +146,7 @@ void context_paths(const struct context *context, const struct strings *given,
 					     ? take(&path)
 					     : through_symlinks(context, path));
 	}
+	strings_sort(paths);
 }
 
 int context_hook(struct context *context, enum hook hook, const char *session, struct error *err)

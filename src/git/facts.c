@@ -1,6 +1,7 @@
 #include "session/git/facts.h"
 
 #include "session/git/checkout.h"
+#include "session/git/command.h"
 #include "session/git/seed.h"
 #include "session/util/text.h"
 
@@ -192,12 +193,46 @@ static bool has_content(const struct version *version)
 	return S_ISREG(version->mode) || S_ISLNK(version->mode);
 }
 
+/* What HEAD has at a path, whatever is staged. */
+static struct oid committed_blob(struct git_facts *facts, const struct tracking *tracking, const char *path)
+{
+	const struct oid staged = tracking->entry ? index_oid(tracking->index, tracking->entry) : (struct oid){ 0 };
+	const struct delta *delta = deltas_find(&get_inventory(facts)->staged, path);
+
+	return delta && oid_equal(&delta->new.id, &staged) ? delta->old.id : staged;
+}
+
+static struct oid committed_at(struct git_facts *facts, const char *path)
+{
+	const struct tracking tracking = checkout_tracking(&facts->base, path, false);
+
+	return tracking.index ? committed_blob(facts, &tracking, path) : (struct oid){ 0 };
+}
+
+bool git_committed_text(struct git_facts *facts, const char *path, const char *renamed,
+			const struct version *old, struct buffer *text)
+{
+	const struct tracking before = checkout_tracking(&facts->base, path, false);
+	AUTO_FREE char *whole = path_join(facts->project->path, path);
+	AUTO_FREE char *dir = path_parent(whole);
+	struct oid had, committed = committed_at(facts, path);
+	AUTO(error) gone = { 0 };
+
+	if (oid_is_null(&committed) && renamed)
+		committed = committed_at(facts, renamed);
+	if (oid_is_null(&committed) || !before.index || find_blob(&before, before.index->hash, old, &had) < 0 ||
+	    oid_equal(&had, &committed))
+		return false;
+	/* From the file's own directory, git finds a submodule's objects too. */
+	return git_run(&(struct git){ .dir = access(dir, X_OK) == 0 ? dir : facts->project->path },
+		       GIT_IO(.output = text), &gone, "cat-file", "blob", committed.hex) == 0;
+}
+
 int git_discards_work(struct git_facts *facts, const char *path, const struct version *old,
 		      const struct version *new)
 {
 	struct oid had, staged = { 0 }, committed;
 	struct tracking before;
-	const struct delta *delta;
 	int r;
 
 	if (!has_content(old) || checkout_ignores(&facts->base, path, false))
@@ -207,9 +242,8 @@ int git_discards_work(struct git_facts *facts, const char *path, const struct ve
 		return before.index != NULL;
 	if (before.entry)
 		staged = index_oid(before.index, before.entry);
-	delta = deltas_find(&get_inventory(facts)->staged, path);
-	committed = delta && oid_equal(&delta->new.id, &staged) ? delta->old.id : staged;
-	if (!before.entry && !delta)
+	committed = committed_blob(facts, &before, path);
+	if (!before.entry && oid_is_null(&committed))
 		return 0;
 	r = find_blob(&before, before.index->hash, old, &had);
 	if (r < 0 || oid_equal(&had, &committed))

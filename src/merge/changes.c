@@ -147,8 +147,8 @@ void changes_complete_selection(struct changes *changes)
 		if (!below)
 			continue;
 		if (S_ISDIR(change->old.mode)) {
-			change->selected =
-				selected == below && (change->selected || !change->new.mode);
+			/* What is to replace a directory that stays meets a conflict there. */
+			change->selected = change->new.mode ? change->selected : selected == below;
 		} else if (!change->old.mode || change->selected || change->class != CHANGE_HELD) {
 			change->selected = selected || (change->selected && change->old.mode);
 		} else {

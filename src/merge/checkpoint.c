@@ -7,10 +7,12 @@
 
 /* Sealing is free but deepens the stack, which slows lookups. Past this, the upper is copied. */
 #define SEAL_DEPTH 32
+/* Each may keep a base of its own. */
+#define AUTOMATIC_MAX 10
 
 bool checkpoint_is_automatic(const struct checkpoint *checkpoint)
 {
-	return streq(checkpoint->label, BEFORE_SYNC) || streq(checkpoint->label, BEFORE_ROLLBACK);
+	return skip_prefix(checkpoint->label, BEFORE_SYNC) || skip_prefix(checkpoint->label, BEFORE_ROLLBACK);
 }
 
 struct checkpoint *checkpoint_find(const struct session *session, const char *label)
@@ -31,8 +33,7 @@ static int copy_upper(struct project *project, const struct tree *tree, struct s
 		changes_between(&changes, &below, &own, err);
 
 	list_each (change, &changes)
-		change->selected = !change->new.mode || S_ISREG(change->new.mode) ||
-				   S_ISDIR(change->new.mode) || S_ISLNK(change->new.mode);
+		change->selected = version_is_copyable(&change->new);
 	return r < 0 ? r : changes_push_layer(&changes, KEEP_TIMES, project, sealed, err);
 }
 
@@ -40,10 +41,9 @@ static int copy_upper(struct project *project, const struct tree *tree, struct s
 static int seal(struct project *project, struct tree *tree, bool running, struct stack *sealed,
 		struct error *err)
 {
-	AUTO(strings) names = { 0 };
 	struct id upper = tree->own.at[0];
 
-	if (tree_list_path(project->layers, upper.text, &names) == 0 && !names.len) {
+	if (tree_is_empty(project->layers, upper.text)) {
 		stack_remove(sealed, upper);
 		return 0;
 	}
@@ -75,10 +75,10 @@ int snapshot_take(struct session *session, struct snapshot *snapshot, struct err
 	return 0;
 }
 
-static char *next_number(const struct session *session)
+static char *free_label(const struct session *session, const char *stem)
 {
 	for (size_t number = 1;; number++) {
-		AUTO_FREE char *label = format("%zu", number);
+		AUTO_FREE char *label = format("%s%s%zu", stem, *stem ? "." : "", number);
 
 		if (!checkpoint_find(session, label))
 			return take(&label);
@@ -94,6 +94,24 @@ static void forget(struct session *session, struct checkpoint *checkpoint)
 			sizeof(*checkpoint));
 }
 
+/* The last automatic checkpoint of a kind moves to a number, and the oldest of all goes. */
+static void make_way(struct session *session, struct checkpoint *last)
+{
+	AUTO_FREE char *label = free_label(session, last->label);
+	struct checkpoint *oldest = last;
+	size_t count = 0;
+
+	swap(&last->label, &label);
+	list_each_reverse (checkpoint, &session->checkpoints) {
+		if (checkpoint_is_automatic(checkpoint)) {
+			oldest = checkpoint;
+			count++;
+		}
+	}
+	if (count >= AUTOMATIC_MAX)
+		forget(session, oldest);
+}
+
 int checkpoint_take(struct session *session, const char *label, struct error *err)
 {
 	struct checkpoint *old = label ? checkpoint_find(session, label) : NULL;
@@ -107,9 +125,9 @@ int checkpoint_take(struct session *session, const char *label, struct error *er
 	r = snapshot_take(session, &snapshot, err);
 	if (r < 0)
 		return r;
-	chosen = label ? xstrdup(label) : next_number(session);
+	chosen = label ? xstrdup(label) : free_label(session, "");
 	if (old)
-		forget(session, old);
+		make_way(session, old);
 	*list_push(&session->checkpoints) =
 		(struct checkpoint){ chosen, time(NULL), take(&snapshot) };
 	return 0;
@@ -150,5 +168,6 @@ int checkpoint_restore(struct session *session, const char *label, struct error 
 		swap(&session->now.notes, &then.notes);
 		session->now.synced = then.synced;
 	}
+	forks_forget(session);
 	return r;
 }

@@ -3,9 +3,12 @@
 #include "session/config/policy.h"
 #include "session/git/facts.h"
 #include "session/merge/rename.h"
+#include "session/merge/text.h"
 #include "session/util/parallel.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
+
+#include <sys/param.h>
 
 struct classifier {
 	struct policy *policy;
@@ -91,7 +94,7 @@ static int apply_policy(size_t index, void *context, UNUSED struct error *err)
 	if (verdict.class == PATH_DROP || (verdict.drops_deletions && !type) ||
 	    (tree->classifier->git && is_top_git_path(change->path))) {
 		skip(change, NULL);
-	} else if (type && type != S_IFREG && type != S_IFDIR && type != S_IFLNK) {
+	} else if (!version_is_copyable(&change->new)) {
 		skip(change, type == S_IFIFO	? "a FIFO"
 			     : type == S_IFSOCK ? "a socket"
 						: "a device");
@@ -134,20 +137,36 @@ static void apply_ignore_rules(const struct classifier *classifier, struct chang
 		change->class = CHANGE_IGNORED;
 }
 
-static int protect_work(const struct classifier *classifier, struct change *change,
-			struct error *err)
+/* As after `git stash` or `git checkout .`, when the agent has gone on to edit or move the file. */
+static int drops_users_edit(const struct classifier *classifier, const struct change *change, struct error *err)
 {
-	int r;
+	const struct change *source = change->renamed ?: change;
+	AUTO(buffer) committed = { 0 };
 
-	if (change->renamed || change->same_content ||
-	    (change->class != CHANGE_ORDINARY && change->class != CHANGE_IGNORED))
+	if (!S_ISREG(source->old.mode) || !S_ISREG(change->new.mode) || source->old.size > TEXT_MAX_SIZE ||
+	    !git_committed_text(classifier->git, source->path, change->renamed ? change->path : NULL, &source->old, &committed))
 		return 0;
-	r = git_discards_work(classifier->git, change->path, &change->old, &change->new);
+	return text_drops_change(&change->new, &committed, &source->old, err);
+}
+
+static int protect_work(const struct classifier *classifier, struct change *change, struct error *err)
+{
+	static const char reason[] = "throws away work that you had not committed";
+	int r = 0;
+
+	if (change->same_content || (change->class != CHANGE_ORDINARY && change->class != CHANGE_IGNORED))
+		return 0;
+	if (!change->renamed)
+		r = git_discards_work(classifier->git, change->path, &change->old, &change->new);
+	if (r < 0)
+		fail(err, -r, "cannot compare '%s' with git", quote(change->path));
+	if (r == 0 && change->class == CHANGE_ORDINARY)
+		r = drops_users_edit(classifier, change, err);
 	if (r > 0)
-		hold(change, "throws away work that you had not committed");
-	return r < 0 && !tree_absent(r)
-		       ? fail(err, -r, "cannot compare '%s' with git", quote(change->path))
-		       : 0;
+		hold(change, reason);
+	if (r > 0 && change->renamed)
+		hold(change->renamed, reason);
+	return tree_absent(r) ? 0 : MIN(r, 0);
 }
 
 static void distrust(struct change *change)
@@ -186,6 +205,13 @@ bool classifier_overlooks(struct classifier *classifier, const char *path, bool 
 
 	return streq(path_name(path), ".git") || policy_hides(classifier->policy, path, is_dir) ||
 	       (is_dir && git_ignores(classifier->git, path, true, &dir_len));
+}
+
+bool classifier_ignores(struct classifier *classifier, const char *path)
+{
+	size_t dir_len;
+
+	return git_ignores(classifier->git, path, false, &dir_len);
 }
 
 bool classifier_lets_follow(const struct classifier *classifier, const char *path)

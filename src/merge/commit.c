@@ -165,6 +165,7 @@ static int prepare(struct commit *commit, struct journal *journal, struct error 
 	int r = history_stage(&commit->history, journal->dir, err);
 
 	select_kept_out(commit, false);
+	journal->entry.owner = work->session->id;
 	journal->entry.ends_session = !commit->stays;
 	for (size_t i = 0; r >= 0 && i < work->trees.len; i++)
 		r = steps_add(&journal->steps, work->project, work->trees.at[i].tree->source,
@@ -198,6 +199,6 @@ int commit_apply(struct commit *commit, struct error *err)
 
 	strings_extend(&commit->kept, &journal.kept);
 	if (r < 0)
-		session_unstack(work->session, &journal.entry.stacked);
+		snapshot_unstack(&work->session->now, &journal.entry.stacked);
 	return r;
 }

@@ -4,6 +4,7 @@
  */
 #include "session/merge/checkpoint.h"
 
+#include "session/merge/text.h"
 #include "session/util/text.h"
 
 #define FORKS_NOTE "forks"
@@ -64,13 +65,26 @@ static bool common_stack(const struct session *a, const struct session *b, struc
 	return false;
 }
 
+/* Whether a version was made from the shared one. If the shared change merges in anew, it was not. */
+static bool builds_on(const struct version *version, const struct change *shared)
+{
+	AUTO(error) unknown = { 0 };
+
+	if (version_same_content(version, &shared->new) > 0)
+		return true;
+	return version_same_content(version, &shared->old) == 0 &&
+	       text_lacks_change(version, &shared->old, &shared->new, &unknown) == 0;
+}
+
 /* Where the fork's merge base has moved on by a commit of its own, it must not go back. */
-static bool lands_now(const struct tree_work *landing, const struct change *shared)
+static bool lands_now(const struct tree_work *landing, const struct view *fork, const struct change *shared)
 {
 	const struct change *change = changes_find(&landing->changes, shared->path);
+	struct version forks;
 
 	return change && change->selected && change->old.mode == shared->old.mode &&
-	       version_same_content(&change->old, &shared->old) > 0;
+	       version_same_content(&change->old, &shared->old) > 0 && builds_on(&change->new, shared) &&
+	       view_find(fork, shared->path, &forks) == 0 && builds_on(&forks, shared);
 }
 
 static int accept_for(struct session *fork, const struct tree_work *landing,
@@ -80,12 +94,13 @@ static int accept_for(struct session *fork, const struct tree_work *landing,
 	AUTO(changes) shared = { 0 };
 	AUTO(view) old = { 0 };
 	AUTO(view) new = { 0 };
+	AUTO(view) own = { 0 };
 	bool any = false;
-	int r = stack_view(fork->project, base, &old, err) ?: stack_view(fork->project, common, &new, err) ?:
+	int r = stack_view(fork->project, base, &old, err) ?: stack_view(fork->project, common, &new, err) ?: stack_view(fork->project, &session_tree(fork, "project")->own, &own, err) ?:
 		changes_between(&shared, &old, &new, err);
 
 	list_each (change, &shared)
-		any |= change->selected = lands_now(landing, change);
+		any |= change->selected = lands_now(landing, &own, change);
 	if (r < 0 || !any)
 		return r;
 	changes_complete_selection(&shared);

@@ -75,7 +75,8 @@ static int keep_both(struct planner *planner, const struct item *item, struct er
 	/* What a directory holds is moved aside when the directories are fitted. */
 	if (!session->mode || S_ISDIR(session->mode))
 		return 0;
-	if (item->target.mode && !item->moves)
+	/* A sync sets aside even what clashes with a deletion, so that a commit can tell. */
+	if ((item->target.mode || planner->options->for_sync) && !item->moves)
 		r = planner_aside(planner, item->path, &path, err);
 	if (r >= 0)
 		planner_edit(planner, path, &nothing, session, item->change);
@@ -256,8 +257,9 @@ int planner_merge_item(struct planner *planner, struct item *item, struct error 
 		return merge_log(planner, item, err);
 	if (keeps_content && same_type(base, target))
 		return place(planner, item, with_merged_mode(item, target), err);
+	/* An undo has no content for a change of mode. */
 	if (keeps_content)
-		return S_ISDIR(base->mode) ? 0 : conflict_of_kinds(planner, item, err);
+		return S_ISDIR(base->mode) || !session->path ? 0 : conflict_of_kinds(planner, item, err);
 	if (!item->untouched)
 		return merge_both_changed(planner, item, err);
 	if (S_ISREG(base->mode) && !S_ISREG(session->mode) && (base->mode ^ target->mode) & S_IXUSR)

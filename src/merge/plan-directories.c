@@ -63,7 +63,7 @@ static int fit_removal(struct planner *planner, struct edit *edit, struct error 
 	if (change->new.mode)
 		resolution = planner_conflict(
 			planner, change->path, edit->cause, &change->old,
-			"holds other files in the project, and is no directory in the session");
+			"is no directory in the session, but holds other files in the project: new, ignored or held ones");
 	if (resolution == RESOLVE_SESSION)
 		return remove_survivors(planner, change->path, edit->cause, err);
 	change->selected = false;

@@ -77,9 +77,11 @@ enum resolution planner_conflict(struct planner *planner, const char *path, stru
 	/* An agent's records are no reason to stop. Both are kept. */
 	if (change->class == CHANGE_STATE || change->class == CHANGE_APPEND)
 		return RESOLVE_MARKERS;
-	/* Nobody resolves markers in build output. It can be built again. */
-	if (resolution == RESOLVE_MARKERS && change->class == CHANGE_IGNORED && change->ignored_dir)
+	/* No agent should be handed markers in thousands of object files. */
+	if (planner->options->for_sync && change->class == CHANGE_IGNORED && change->ignored_dir) {
+		strings_adopt(&planner->plan->yielded, xstrndup(change->path, change->ignored_dir));
 		return RESOLVE_PROJECT;
+	}
 	/* A clash of a file with a directory is met again when the directories are fitted. */
 	if ((S_ISDIR(target->mode) || !streq(path, change->path)) &&
 	    has_conflict(planner->plan, path))
@@ -126,7 +128,7 @@ int planner_aside(struct planner *planner, const char *path, const char **aside,
 	}
 }
 
-/* Times could tell most files apart, but a file whose time was set back would then be lost. */
+/* A commit compares content: going by times, it would lose a file that only looks the same. */
 static int look_at_target(size_t index, void *context, struct error *err)
 {
 	const struct planner *planner = context;
@@ -141,7 +143,9 @@ static int look_at_target(size_t index, void *context, struct error *err)
 	if (item->done)
 		return 0;
 	r = view_find(planner->target, change->path, &item->target);
-	if (r >= 0 && !change->same_content) {
+	if (r >= 0 && planner->options->forecast && version_looks_frozen(&item->target, &item->base, planner->work->session->now.synced)) {
+		r = 1;
+	} else if (r >= 0 && !change->same_content) {
 		if (!S_ISDIR(item->target.mode))
 			ctime_outwait(item->target.ctime);
 		r = version_same_content(&item->base, &item->target);
@@ -175,6 +179,19 @@ static int compare_conflicts(const void *a, const void *b)
 	return path_compare(((const struct conflict *)a)->path, ((const struct conflict *)b)->path);
 }
 
+/* A file whose new name goes to the project's keeps its old one. */
+static void cancel_lost_renames(const struct planner *planner)
+{
+	list_each (conflict, &planner->plan->conflicts) {
+		const struct change *change = conflict->change;
+		struct edit *removal = change->renamed && change->new.mode && !planner_find_edit(planner, change->path) ?
+			planner_find_edit(planner, change->renamed->path) : NULL;
+
+		if (removal)
+			removal->change.selected = false;
+	}
+}
+
 static void publish(struct planner *planner)
 {
 	AUTO(edits) edits = planner_edits(planner);
@@ -189,6 +206,7 @@ static void publish(struct planner *planner)
 	}
 	list_sort(&plan->conflicts, compare_conflicts);
 	strings_sort(&plan->merged);
+	strings_sort(&plan->yielded);
 }
 
 int plan_onto(struct plan *plan, struct work *work, struct tree_work *tree,
@@ -205,6 +223,8 @@ int plan_onto(struct plan *plan, struct work *work, struct tree_work *tree,
 	for (size_t i = 0; r >= 0 && i < count; i++)
 		if (!planner.items[i].done)
 			r = planner_merge_item(&planner, &planner.items[i], err);
+	if (options->resolution == RESOLVE_PROJECT)
+		cancel_lost_renames(&planner);
 	if (r >= 0)
 		r = planner_fit_directories(&planner, err);
 	if (r >= 0)
@@ -235,6 +255,7 @@ void plan_release(struct plan *plan)
 	}
 	free(plan->conflicts.at);
 	strings_release(&plan->merged);
+	strings_release(&plan->yielded);
 	strings_release(&plan->names);
 	if (plan->root > 0)
 		close(plan->root);

@@ -105,8 +105,11 @@ static int keep_old(const struct step *step, int anchor, int displaced, const ch
 	const char *below = step->path + step->anchor + (step->anchor > 0);
 	AUTO_FD int parent = strchr(below, '/') ? tree_open_parent(anchor, below) : dup(anchor);
 	struct version old = step->old;
-	int r = parent < 0 ? parent : tree_link(parent, path_name(below), displaced, kept);
+	int r = parent < 0 ? parent : -EMLINK;
 
+	/* Through another name, the user could go on changing what we keep. */
+	if (parent >= 0 && !old.has_links)
+		r = tree_link(parent, path_name(below), displaced, kept);
 	old.root = anchor;
 	old.path = below;
 	if (r == -EXDEV || r == -EPERM || r == -EMLINK || r == -EACCES)

@@ -32,7 +32,15 @@ bool text_is_binary(const struct buffer *content)
 	return memchr(buffer_text(content), '\0', MIN(content->len, BINARY_PROBE));
 }
 
-/* Returns TEXT_CLEAN if it can be merged, another outcome, or an error. */
+/* Returns TEXT_CLEAN if it can be merged, or another outcome. */
+static int judge_side(const struct buffer *content)
+{
+	if (text_is_binary(content))
+		return TEXT_BINARY;
+	return content->len > TEXT_MAX_SIZE || count_lines(content->data, content->len) > TEXT_MAX_LINES ? TEXT_TOO_LARGE : TEXT_CLEAN;
+}
+
+/* The same, or an error. */
 static int read_side(const struct version *version, struct buffer *content, struct error *err)
 {
 	int r;
@@ -44,10 +52,7 @@ static int read_side(const struct version *version, struct buffer *content, stru
 		return TEXT_TOO_LARGE;
 	if (r < 0)
 		return fail(err, -r, "cannot read '%s'", quote(version->path));
-	if (text_is_binary(content))
-		return TEXT_BINARY;
-	return count_lines(content->data, content->len) > TEXT_MAX_LINES ? TEXT_TOO_LARGE
-									 : TEXT_CLEAN;
+	return judge_side(content);
 }
 
 static git_merge_file_input merge_input(const struct buffer *content)
@@ -166,6 +171,43 @@ int text_merge(struct text_merge *merge, const struct version *base, const struc
 		r = libgit2_load(err) ?: merge_text(merge, &sides, resolution, err);
 	pthread_mutex_unlock(&turn);
 	return MIN(r, 0);
+}
+
+/* Whether merging the change from `base` to `session` adds to `project`, conflicts aside. */
+static int adds_anything(const struct sides *sides, struct error *err)
+{
+	AUTO(buffer) merged = { 0 };
+	int r = libgit2_load(err) ?: merge_sides(sides, GIT_MERGE_FILE_FAVOR_OURS, 0, &merged, err);
+
+	if (r < 0)
+		return r;
+	return merged.len != sides->project.len || memcmp(buffer_text(&merged), buffer_text(&sides->project), merged.len) != 0;
+}
+
+int text_lacks_change(const struct version *version, const struct version *from,
+		      const struct version *to, struct error *err)
+{
+	AUTO(sides) sides = { 0 };
+	int r = read_side(from, &sides.base, err) ?: read_side(version, &sides.project, err) ?: read_side(to, &sides.session, err);
+
+	return r == TEXT_CLEAN ? adds_anything(&sides, err) : MIN(r, 0);
+}
+
+int text_drops_change(const struct version *version, struct buffer *from, const struct version *to,
+		      struct error *err)
+{
+	AUTO(sides) sides = { .base = take(from) };
+	int r = judge_side(&sides.base) ?: read_side(version, &sides.project, err) ?: read_side(to, &sides.session, err);
+
+	if (r != TEXT_CLEAN)
+		return MIN(r, 0);
+	r = adds_anything(&sides, err);
+	if (r <= 0)
+		return r;
+	/* If reversing the change has any effect, part of it is still there. */
+	swap(&sides.base, &sides.session);
+	r = adds_anything(&sides, err);
+	return r < 0 ? r : !r;
 }
 
 void text_merge_release(struct text_merge *merge)

@@ -1,5 +1,6 @@
 #include "session/merge/undo.h"
 
+#include "session/merge/discard.h"
 #include "session/merge/history.h"
 #include "session/merge/rename.h"
 #include "session/store/trash.h"
@@ -14,77 +15,56 @@ void undo_release(struct undo *undo)
 	strings_release(&undo->kept);
 }
 
-static int revert_tree(struct project *project, struct tree_work *tree, struct entry *entry,
-		       struct error *err)
+static int unstack_session(struct session *session, const struct entry *entry, struct journal *journal, struct error *err)
 {
-	struct stack *own = &tree->tree->own;
-	bool any = false;
-	int r;
+	bool changed = snapshot_unstack(&session->now, &entry->stacked);
 
-	changes_reverse(&tree->changes);
-	list_each (change, &tree->changes) {
-		change->class = CHANGE_ORDINARY;
-		any |= change->selected;
-	}
-	if (!any)
-		return 0;
-	changes_complete_selection(&tree->changes);
-	r = changes_push_layer(&tree->changes, FRESH_TIMES, project, own, err);
-	if (r < 0)
-		return r;
-	stack_push(&entry->stacked, own->at[0]);
-	return stack_grow(project, own, err);
+	list_each (checkpoint, &session->checkpoints)
+		changed |= snapshot_unstack(&checkpoint->snapshot, &entry->stacked);
+	return changed ? journal_save_session(journal, session, err) : 0;
 }
 
-/* The old bytes go in a layer of their own, between the old upper and a new one. */
-int discard_selected(struct work *work, struct error *err)
+/* Takes the entry's layers off the merge bases of its session, and of that session's forks. */
+static int unstack(struct session *owner, const struct entry *entry, struct journal *journal, struct error *err)
 {
-	struct session *session = work->session;
-	AUTO(entry) entry = { .action = ACTION_DISCARD, .session = xstrdup(session->name) };
-	AUTO(trash) trash = { 0 };
-	AUTO_FREE char *name = NULL;
-	AUTO_FD int dir = -1;
-	int r = trash_list(&trash, work->project, err);
+	AUTO(strings) names = { 0 };
+	int r = entry->stacked.len ? session_names(journal->project, &names, err) : 0;
 
-	for (size_t i = 0; r >= 0 && i < work->trees.len; i++)
-		r = revert_tree(work->project, &work->trees.at[i], &entry, err);
-	if (r < 0)
-		return r;
-	name = trash_next_name(&trash, session->name);
-	dir = open_or_make_dir(trash.dir, name);
-	r = dir < 0 ? dir : entry_save(&entry, dir, DURABLE);
-	if (r < 0)
-		fail(err, -r, "cannot write to '%s/trash'", quote(work->project->state_path));
-	session->written = spell_begin();
-	if (r >= 0)
-		r = session_save(session, DURABLE, err);
+	for (size_t i = 0; r >= 0 && i < names.len; i++) {
+		AUTO(session) other = { 0 };
+		AUTO(error) damaged = { 0 };
+
+		if (owner->project && streq(names.at[i], owner->name))
+			r = unstack_session(owner, entry, journal, err);
+		else if (session_open(&other, journal->project, names.at[i], &damaged) == 0)
+			r = unstack_session(&other, entry, journal, err);
+	}
 	return r;
 }
 
-/* Takes the entry's layers off every session that has them. A NULL journal saves them at once. */
-static int unstack(struct project *project, const struct entry *entry, struct journal *journal,
-		   struct error *err)
+static bool has_any(const struct stack *stack, const struct stack *layers)
 {
-	AUTO(strings) names = { 0 };
-	int r = entry->stacked.len ? session_names(project, &names, err) : 0, count = 0;
+	AUTO(stack) rest = stack_copy(stack);
 
-	for (size_t i = 0; r >= 0 && i < names.len; i++) {
-		AUTO(session) session = { 0 };
-		AUTO(error) damaged = { 0 };
+	list_each (layer, layers)
+		if (stack_remove(&rest, *layer))
+			return true;
+	return false;
+}
 
-		/* A fork that was made since the discard goes its own way. */
-		if ((!journal && !streq(names.at[i], entry->session)) ||
-		    session_open(&session, project, names.at[i], &damaged) < 0 ||
-		    !session_unstack(&session, &entry->stacked))
-			continue;
-		count++;
-		if (journal)
-			r = journal_save_session(journal, &session, err);
-		else
-			r = session_require_stopped(&session, "undoing a discard", err)
-				    ?: session_save(&session, DURABLE, err);
-	}
-	return r < 0 ? r : count;
+/*
+ * A sync has made the committed work part of the session's base. It is about to leave the project,
+ * so it must be a change of the session's again.
+ */
+static int unsync(struct session *owner, const struct entry *entry, const struct changes *reversed,
+		  struct journal *journal, struct error *err)
+{
+	struct tree *tree = owner->project ? session_tree(owner, "project") : NULL;
+
+	if (!tree || has_any(&tree->base, &entry->stacked))
+		return 0;
+	return changes_push_layer(reversed, KEEP_TIMES, owner->project, &tree->base, err) ?:
+		       journal_save_session(journal, owner, err);
 }
 
 static int find_image(struct project *project, struct id layer, const char *path, mode_t mode,
@@ -110,7 +90,7 @@ static int reverse_step(struct work *work, const struct entry *entry, const stru
 	int r = 0;
 
 	/* A FIFO or socket that a commit was told to replace has no content to bring back. */
-	if (!S_ISREG(before) && !S_ISLNK(before) && !S_ISDIR(before))
+	if (!version_is_copyable(&step->old))
 		before = 0;
 	*change = (struct change){
 		.path = xstrdup(step->path),
@@ -150,7 +130,7 @@ static int plan_root(struct undo *undo, struct work *work, struct tree_work *tre
 }
 
 /* An undo is a merge like any other, of the commit's opposite. */
-static int plan_reverse(struct undo *undo, const struct entry *entry, const struct steps *steps,
+static int plan_reverse(struct undo *undo, struct session *owner, const struct entry *entry, const struct steps *steps,
 			enum resolution resolution, struct journal *journal, struct error *err)
 {
 	AUTO(work) work = { .project = journal->project };
@@ -170,6 +150,10 @@ static int plan_reverse(struct undo *undo, const struct entry *entry, const stru
 						 err);
 		if (r >= 0)
 			r = plan_root(undo, &work, tree, resolution, journal, err);
+		list_each (change, &tree->changes)
+			change->selected = !change->same_content;
+		if (r >= 0 && source.kind == TREE_PROJECT)
+			r = unsync(owner, entry, &tree->changes, journal, err);
 	}
 	return r;
 }
@@ -179,12 +163,17 @@ static int undo_commit(struct undo *undo, struct project *project, const struct 
 {
 	AUTO(journal) journal = { 0 };
 	AUTO(steps) steps = { 0 };
-	int r = steps_load(&steps, project, dir, err) ?:
+	AUTO(session) owner = { 0 };
+	int r;
+
+	if (!entry->ends_session)
+		session_find(&owner, project, entry->owner);
+	r = steps_load(&steps, project, dir, err) ?:
 		journal_begin(&journal, project, ACTION_UNDO, entry->session, err) ?:
-		plan_reverse(undo, entry, &steps, resolution, &journal, err) ?: history_stage_undo(project, dir, journal.dir, err);
+		plan_reverse(undo, &owner, entry, &steps, resolution, &journal, err) ?: history_stage_undo(project, dir, journal.dir, err);
 
 	if (r >= 0)
-		r = unstack(project, entry, &journal, err);
+		r = unstack(&owner, entry, &journal, err);
 	if (r < 0)
 		return r;
 	journal.entry.undoes = xstrdup(name);
@@ -218,27 +207,31 @@ static int undo_entry(struct undo *undo, struct project *project, const struct t
 		free(take(&undo->session));
 		r = trash_restore(project, dir, listed->session, &undo->session, err) ?: 1;
 	} else {
-		r = unstack(project, &entry, NULL, err);
+		r = entry.session ? discard_reverse(undo, project, &entry, resolution, err) : 0;
 	}
 	if (r >= 0)
 		project_dispose(project, trash->dir, listed->name);
-	if (r != 0 || !entry.session)
-		return r;
-	/* Going on would reverse something that the user is not thinking of. */
-	stop(err,
-	     "cannot bring back the paths discarded from '%s': it was synced, rolled back or purged since",
-	     entry.session);
-	return hint(err, "its checkpoints may have them; another 'session undo' goes further back");
+	return r;
 }
 
-int undo_last(struct undo *undo, struct project *project, enum resolution resolution,
-	      struct error *err)
+/* Nothing that came later depends on such an entry, so it can be taken out of turn. */
+static bool is_discard_of(const struct trash *trash, const struct trash_entry *listed, const char *name)
+{
+	AUTO_FREE char *entry = path_join(listed->name, "entry");
+
+	return streq(listed->session, name) && faccessat(trash->dir, entry, F_OK, 0) < 0;
+}
+
+int undo_last(struct undo *undo, struct project *project, const char *name, enum resolution resolution, struct error *err)
 {
 	AUTO(trash) trash = { 0 };
 	int r = trash_list(&trash, project, err);
 
 	for (size_t i = 0; r == 0 && i < trash.len; i++)
-		r = undo_entry(undo, project, &trash, &trash.at[i], resolution, err);
+		if (!name || is_discard_of(&trash, &trash.at[i], name))
+			r = undo_entry(undo, project, &trash, &trash.at[i], resolution, err);
+	if (r == 0 && name)
+		return stop(err, "the trash has no discarded session named '%s'", quote(name));
 	if (r == 0)
 		return stop(err, "nothing to undo in '%s'", quote(project->path));
 	return r < 0 ? r : 0;

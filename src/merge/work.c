@@ -72,23 +72,20 @@ void work_release(struct work *work)
 	*work = (struct work){ 0 };
 }
 
-static bool is_named(const struct tree_work *tree, const struct change *change, const char *path)
+/* `paths` is sorted, so this costs a search for each directory above the path. */
+static bool is_named(const struct tree_work *tree, const char *path, const struct strings *paths)
 {
-	const char *inside = path_within(path, tree->tree->path);
+	AUTO_FREE char *whole = paths->len ? path_join(tree->tree->path, path) : NULL;
 
-	if (!inside)
-		return path_within(tree->tree->path, path);
-	return path_within(change->path, inside) ||
-	       (change->renamed && path_within(change->renamed->path, inside));
+	for (char *slash; whole && (slash = strrchr(whole, '/')); *slash = '\0')
+		if (strings_search(paths, whole))
+			return true;
+	return strings_search(paths, "/");
 }
 
-static bool any_names(const struct tree_work *tree, const struct change *change,
-		      const struct strings *paths)
+static bool any_names(const struct tree_work *tree, const struct change *change, const struct strings *paths)
 {
-	list_each (path, paths)
-		if (is_named(tree, change, *path))
-			return true;
-	return false;
+	return is_named(tree, change->path, paths) || (change->renamed && is_named(tree, change->renamed->path, paths));
 }
 
 bool work_matches(const struct tree_work *tree, const struct change *change,
@@ -97,12 +94,21 @@ bool work_matches(const struct tree_work *tree, const struct change *change,
 	return !paths || !paths->len || any_names(tree, change, paths);
 }
 
+static int compare_with_directory(const void *dir, const void *change)
+{
+	const char *path = ((const struct change *)change)->path;
+
+	return path_within(path, dir) ? 0 : path_compare(dir, path);
+}
+
 static bool names_a_change(const struct work *work, const char *path)
 {
-	list_each (tree, &work->trees)
-		list_each (change, &tree->changes)
-			if (is_named(tree, change, path))
-				return true;
+	list_each (tree, &work->trees) {
+		const char *inside = path_within(tree->tree->path, path) ? "" : path_within(path, tree->tree->path);
+
+		if (inside && list_search(&tree->changes, inside, compare_with_directory))
+			return true;
+	}
 	return false;
 }
 

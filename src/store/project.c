@@ -86,36 +86,64 @@ static struct id project_key(const char *path)
 	return key;
 }
 
+static bool same_directory(const struct identity *a, const struct identity *b)
+{
+	return a->inode == b->inode && a->birth == b->birth;
+}
+
+void project_state_remove(const struct store *store, const char *state)
+{
+	AUTO_FREE char *aside = format("removed-%s", id_generate().text);
+
+	if (renameat(AT_FDCWD, state, store->dir, aside) == 0)
+		tree_remove(store->dir, aside);
+}
+
+/* What an earlier directory of this path left makes way, unless it has sessions or is in use. */
+static void clear_predecessor(const struct store *store, const char *key)
+{
+	AUTO_FREE char *state = format("%s/projects/%s", store->path, key);
+	AUTO_FD int dir = open(state, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	AUTO_FD int layers = dir < 0 ? dir : tree_open(dir, "layers", O_RDONLY | O_DIRECTORY);
+
+	if (layers >= 0 && lock_fd(layers, LOCK_EX | LOCK_NB) == 0 && tree_is_empty(dir, "sessions"))
+		project_state_remove(store, state);
+}
+
 /* If the project is one that the store knew under another path, its sessions follow it. */
 static void adopt_moved(const struct store *store, const struct identity *now, const char *key)
 {
 	AUTO_FD int projects = tree_open(store->dir, "projects", O_RDONLY | O_DIRECTORY);
 	AUTO(strings) keys = { 0 };
 
-	if (!now->birth || projects < 0 || tree_list(projects, &keys) < 0)
+	if (projects < 0 || tree_list(projects, &keys) < 0)
 		return;
 	list_each (other, &keys) {
 		AUTO(identity) known = { 0 };
 		AUTO(identity) there = { 0 };
 
-		if (identity_load(&known, store, *other) < 0 || known.inode != now->inode ||
-		    known.birth != now->birth)
+		if (identity_load(&known, store, *other) < 0 || !same_directory(&known, now))
 			continue;
 		there = identify(known.path);
-		if (there.inode != now->inode || there.birth != now->birth)
-			tree_rename(projects, *other, projects, key, RENAME_NOREPLACE);
+		if (same_directory(&there, now))
+			continue;
+		clear_predecessor(store, key);
+		tree_rename(projects, *other, projects, key, RENAME_NOREPLACE);
 	}
 }
 
-static int update_identity(struct project *project, const struct identity *now, const char *key)
+static bool is_known(const struct store *store, const struct identity *now, const char *key)
 {
 	AUTO(identity) known = { 0 };
-	int r;
 
-	if (identity_load(&known, project->store, key) == 0 && streq(known.path, now->path) &&
-	    (!now->birth || (known.inode == now->inode && known.birth == now->birth)))
-		return 0;
-	r = lock_fd(project->dir, LOCK_EX) ?: identity_save(now, project->dir);
+	return identity_load(&known, store, key) == 0 && streq(known.path, now->path) &&
+	       (!now->birth || same_directory(&known, now));
+}
+
+static int update_identity(struct project *project, const struct identity *now)
+{
+	int r = lock_fd(project->dir, LOCK_EX) ?: identity_save(now, project->dir);
+
 	lock_fd(project->dir, LOCK_UN);
 	return r;
 }
@@ -165,12 +193,12 @@ int project_open(struct project *project, const struct store *store, const char 
 		.sessions = -1,
 		.opened = clock_now(CLOCK_REALTIME),
 	};
-	if (faccessat(store->dir, state, F_OK, 0) < 0)
+	if (identity.birth && !is_known(store, &identity, key.text))
 		adopt_moved(store, &identity, key.text);
 	for (int attempt = 0; r == -ENOENT && attempt < 10; attempt++)
 		r = open_directories(project, state);
-	if (r >= 0)
-		r = update_identity(project, &identity, key.text);
+	if (r >= 0 && !is_known(store, &identity, key.text))
+		r = update_identity(project, &identity);
 	return r < 0 ? fail(err, -r, "cannot use '%s'", quote(project->state_path)) : 0;
 }
 

@@ -116,6 +116,20 @@ int session_open(struct session *session, struct project *project, const char *n
 	return session_reload(session, err);
 }
 
+bool session_find(struct session *session, struct project *project, struct id id)
+{
+	AUTO(strings) names = { 0 };
+	AUTO(error) damaged = { 0 };
+
+	session_names(project, &names, &damaged);
+	list_each (name, &names) {
+		if (session_open(session, project, *name, &damaged) == 0 && streq(session->id.text, id.text))
+			return true;
+		session_release(session);
+	}
+	return false;
+}
+
 static bool is_listed(const struct session *session)
 {
 	struct stat ours, named;

@@ -87,26 +87,13 @@ struct tree *session_tree(const struct session *session, const char *name)
 	return snapshot_tree(&session->now, name);
 }
 
-static bool snapshot_unstack(struct snapshot *snapshot, const struct stack *layers, bool own_too)
+bool snapshot_unstack(struct snapshot *snapshot, const struct stack *layers)
 {
 	bool changed = false;
 
-	list_each (tree, &snapshot->trees) {
-		list_each (layer, layers) {
+	list_each (tree, &snapshot->trees)
+		list_each (layer, layers)
 			changed |= stack_remove(&tree->base, *layer);
-			changed |= own_too && stack_remove(&tree->own, *layer);
-		}
-	}
-	return changed;
-}
-
-/* A checkpoint shows what it showed, but its merge base must agree with the project. */
-bool session_unstack(struct session *session, const struct stack *layers)
-{
-	bool changed = snapshot_unstack(&session->now, layers, true);
-
-	list_each (checkpoint, &session->checkpoints)
-		changed |= snapshot_unstack(&checkpoint->snapshot, layers, false);
 	return changed;
 }
 

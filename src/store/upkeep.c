@@ -137,24 +137,14 @@ static bool pin_alone(struct project *project)
 	return false;
 }
 
-static bool is_empty(int dir, const char *path)
-{
-	AUTO(strings) names = { 0 };
-	int r = tree_list_path(dir, path, &names);
-
-	return r == -ENOENT || (r == 0 && !names.len);
-}
-
-/* The rename tells a command that is waiting to pin the project to start over. */
 static void remove_if_unused(const struct project *project)
 {
-	AUTO_FREE char *aside = format("removed-%s", id_generate().text);
+	static const char *const parts[] = { "layers", "sessions", "trash", "garbage", "journal" };
 
-	if (is_empty(project->dir, "layers") && is_empty(project->dir, "sessions") &&
-	    is_empty(project->dir, "trash") && is_empty(project->dir, "garbage") &&
-	    is_empty(project->dir, "journal") &&
-	    renameat(AT_FDCWD, project->state_path, project->store->dir, aside) == 0)
-		tree_remove(project->store->dir, aside);
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if (!tree_is_empty(project->dir, parts[i]))
+			return;
+	project_state_remove(project->store, project->state_path);
 }
 
 /*

@@ -67,13 +67,20 @@ int tree_read(int dir, const char *path, size_t limit, struct buffer *out)
 {
 	struct stat st;
 	AUTO_FD int fd = tree_open_regular(dir, path, &st);
+	ssize_t len;
 
 	if (fd < 0)
 		return fd;
 	if ((uint64_t)st.st_size > limit)
 		return -EFBIG;
-	buffer_reserve(out, st.st_size + 1);
-	return read_all(fd, limit, out);
+	/* Asking for a byte too many tells, in the one call, whether the file has grown. */
+	len = read(fd, buffer_reserve(out, st.st_size + 1), st.st_size + 1);
+	if (len < 0)
+		return or_errno(len);
+	buffer_resize(out, out->len + len);
+	if (len == st.st_size)
+		return 0;
+	return (size_t)len > limit ? -EFBIG : read_all(fd, limit - len, out);
 }
 
 int tree_stat(int dir, const char *path, struct stat *st)
@@ -126,6 +133,14 @@ int tree_list_path(int dir, const char *path, struct strings *names)
 	AUTO_FD int fd = tree_open(dir, path, O_RDONLY | O_DIRECTORY);
 
 	return fd < 0 ? fd : tree_list(fd, names);
+}
+
+bool tree_is_empty(int dir, const char *path)
+{
+	AUTO(strings) names = { 0 };
+	int r = tree_list_path(dir, path, &names);
+
+	return r == -ENOENT || (r == 0 && !names.len);
 }
 
 bool tree_absent(int result)

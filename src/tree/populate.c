@@ -9,12 +9,15 @@
 #include "session/util/units.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <sys/param.h>
 #include <sys/statvfs.h>
 
 /* A file that changes under this many copies in a row is taken as it is. */
 #define COPY_ATTEMPTS 3
+/* Longer than the kernel leaves a page dirty, even to spare a laptop's disk. */
+#define DIRTY_SECONDS 900
 #define PROGRESS_INTERVAL (NANOSECONDS / 10)
 
 /* No setuid, and no setgid for new directories to inherit. */
@@ -71,6 +74,21 @@ static int stamp(int fd, const struct manifest_entry *entry)
 		       ?: or_errno(futimens(fd, times));
 }
 
+/*
+ * A write through a mapping changes a file's times only if the page was clean. So a file that may
+ * have dirty pages, and that someone has open for writing, is written out first. A read lease is
+ * how the kernel tells the latter; the signal for its breaking is one that is ignored.
+ */
+static void clean_mapped_pages(int fd, const struct stat *st)
+{
+	if (time(NULL) - st->st_ctime > DIRTY_SECONDS || fcntl(fd, F_SETSIG, SIGURG) < 0)
+		return;
+	if (fcntl(fd, F_SETLEASE, F_RDLCK) == 0)
+		fcntl(fd, F_SETLEASE, F_UNLCK);
+	else if (errno == EAGAIN)
+		fdatasync(fd);
+}
+
 /* Returns 1 if the original has changed from what `entry` says, which is then brought up to date.
  */
 static int copy_once(int from, int to, struct manifest_entry *entry, struct stat *st)
@@ -79,6 +97,7 @@ static int copy_once(int from, int to, struct manifest_entry *entry, struct stat
 
 	entry_set_status(entry, st);
 	ctime_outwait(entry->ctime);
+	clean_mapped_pages(from, st);
 	r = content_copy(from, st, to) ?: or_errno(fstat(from, st));
 	return r < 0 ? r : !entry_has_status(entry, st);
 }

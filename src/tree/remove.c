@@ -71,7 +71,8 @@ int tree_remove(int dir, const char *name)
 	return remove_entry(&(struct removal){ .top = -1 }, dir, name, 0);
 }
 
-static int measure(int dir, const char *name, int depth, uint64_t *bytes)
+/* Stops once `bytes` is past `enough`. */
+static int measure(int dir, const char *name, int depth, uint64_t enough, uint64_t *bytes)
 {
 	AUTO(strings) names = { 0 };
 	AUTO_FD int fd = -1;
@@ -84,12 +85,20 @@ static int measure(int dir, const char *name, int depth, uint64_t *bytes)
 		fd = tree_open(dir, name, O_RDONLY | O_DIRECTORY);
 		r = fd < 0 ? fd : tree_list(fd, &names);
 	}
-	for (size_t i = 0; r >= 0 && i < names.len; i++)
-		r = measure(fd, names.at[i], depth + 1, bytes);
+	for (size_t i = 0; r >= 0 && *bytes <= enough && i < names.len; i++)
+		r = measure(fd, names.at[i], depth + 1, enough, bytes);
 	return tree_absent(r) ? 0 : r;
 }
 
 int tree_usage(int dir, const char *name, uint64_t *bytes)
 {
-	return measure(dir, name, 0, bytes);
+	return measure(dir, name, 0, UINT64_MAX, bytes);
+}
+
+bool tree_exceeds(int dir, const char *name, uint64_t limit)
+{
+	uint64_t bytes = 0;
+
+	measure(dir, name, 0, limit, &bytes);
+	return bytes > limit;
 }

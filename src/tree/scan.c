@@ -79,12 +79,12 @@ static bool still_holds(const struct manifest_entry *old, const struct stat *st)
 	return !(old->flags & ENTRY_RACY) && entry_has_status(old, st);
 }
 
-static bool still_omitted(const struct scan *scan, const struct job *job, const char *name)
+static bool still_omitted(const struct scan *scan, const struct job *job, int dir, const char *name)
 {
 	const struct freeze_rules *rules = scan->freeze->rules;
 	AUTO_FREE char *path = path_join(job->path, name);
 
-	return scan->same_rules && rules->expendable && rules->expendable(path, rules->context);
+	return scan->same_rules && rules->expendable && rules->expendable(path, rules->context) && tree_exceeds(dir, name, rules->copy_limit);
 }
 
 static void describe(const struct scan *scan, int dir, const char *name, const struct stat *st,
@@ -137,7 +137,7 @@ static int scan_entry(const struct scan *scan, const struct job *job, int dir, c
 		action = FREEZE_COPY;
 	if (old && old->action == action && still_holds(old, &st) &&
 	    !(S_ISDIR(st.st_mode) && old->flags & ENTRY_OMITTED && old->size &&
-	      !still_omitted(scan, job, name))) {
+	      !still_omitted(scan, job, dir, name))) {
 		*entry = *old;
 		return 1;
 	}

@@ -14,6 +14,7 @@ struct version version_of(int root, const char *path, const struct stat *st)
 		.mtime = to_nanoseconds(st->st_mtim),
 		.ctime = to_nanoseconds(st->st_ctim),
 		.inode = st->st_ino,
+		.has_links = st->st_nlink > 1,
 	};
 }
 
@@ -50,6 +51,12 @@ static int same_bytes(const struct version *a, const struct version *b)
 	return from_b < 0 ? from_b : content_equal(from_a, from_b, a->size);
 }
 
+bool version_looks_frozen(const struct version *live, const struct version *frozen, int64_t when)
+{
+	return S_ISREG(live->mode) && S_ISREG(frozen->mode) && live->size == frozen->size &&
+	       live->mtime == frozen->mtime && live->ctime < when;
+}
+
 int version_same_content(const struct version *a, const struct version *b)
 {
 	if ((a->mode & S_IFMT) != (b->mode & S_IFMT))
@@ -61,6 +68,13 @@ int version_same_content(const struct version *a, const struct version *b)
 	if (a->size == 0)
 		return 1;
 	return S_ISLNK(a->mode) ? same_target(a, b) : same_bytes(a, b);
+}
+
+bool version_is_copyable(const struct version *version)
+{
+	mode_t mode = version->mode;
+
+	return !mode || S_ISREG(mode) || S_ISDIR(mode) || S_ISLNK(mode);
 }
 
 int version_create_file(const struct version *version, int dir, const char *name)

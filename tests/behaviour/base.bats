@@ -115,6 +115,12 @@ sees_project() {
 		# shellcheck disable=SC2154
 		[[ $stderr == *target*include* ]]
 	done
+	mkdir target/deep
+	mv target/big target/deep
+	session run --rm -- true
+	mv target/deep/big "$HOME"
+	same "$(session run --rm -- ls | xargs)" 'data target'
+	mv "$HOME/big" target
 	echo 'include = target' >>"$HOME/.config/session/config.ini"
 	same "$(session run --rm -- ls | xargs)" 'data target'
 }
@@ -155,4 +161,14 @@ sees_project() {
 	touch -d '1 year ago' "$STORE/format" "$STORE"/projects/*/bases/*
 	session -C "$HOME/other" run --rm -- true
 	same "$(copies_of forgotten)" 0
+}
+
+@test "a file that is written through a mapping is seen as it is" {
+	python3 -c 'import mmap, subprocess
+with open("db", "w+b") as file:
+    file.truncate(3)
+    pages = mmap.mmap(file.fileno(), 3)
+for text in b"old", b"new":
+    pages[:] = text
+    assert subprocess.check_output(["session", "run", "cat", "db"]) == text'
 }

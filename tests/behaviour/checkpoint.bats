@@ -95,3 +95,41 @@ load ../lib/common
 	session commit b
 	same "$(cat f)" kept
 }
+
+@test "a fork keeps its work when the other goes back on it" {
+	seq 9 >f
+	git_project
+	agent a true
+	session checkpoint a
+	agent a 'sed -i s/1/one/ f; git commit -qam one'
+	session fork a b
+	session rollback a
+	agent a 'sed -i s/9/nine/ f; git commit -qam nine'
+	session commit a
+	session commit b
+	same "$(xargs <f) $(git log --format=%s | xargs)" 'one 2 3 4 5 6 7 8 nine one nine start'
+}
+
+@test "a session can be split in two, by discards or by hand" {
+	for how in 'session discard "$1" -- "$2"' 'agent "$1" "rm $2"'; do
+		drop() { eval "$how"; }
+		cd "$(mktemp -d "$HOME/XXXX")"
+		agent a 'echo x >x; echo y >y'
+		session fork a b
+		drop a x
+		drop b y
+		session commit a
+		session commit b
+		same "$(cat x y | xargs)" 'x y'
+	done
+}
+
+@test "a second rollback does not destroy what the first set aside" {
+	agent s 'echo 1 >f'
+	session checkpoint s
+	agent s 'echo precious >g'
+	session rollback s
+	session rollback s
+	session rollback s before-rollback.1
+	same "$(agent s 'cat g')" precious
+}

@@ -119,3 +119,44 @@ held() {
 	run -1 session commit --ignored
 	same "$(tail -n 1 node_modules/f)" user
 }
+
+@test "uncommitted work is held also if the agent goes on to edit or move the file" {
+	seq 20 | tee stashed kept >refined
+	seq 100 120 >moved
+	git_project
+	git mv moved renamed
+	echo mine | tee -a stashed kept refined >>renamed
+	agent s 'cp kept refined /tmp; git stash -q; cp /tmp/kept /tmp/refined .
+		sed -i 1s/.*/agent/ stashed kept; sed -i s/mine/better/ refined'
+	same "$(held)" 'renamed -> moved stashed'
+	session commit
+	same "$(tail -qn 1 stashed renamed kept refined | xargs)" 'mine mine mine better'
+}
+
+@test "a directory is not half replaced because it holds an ignored file" {
+	echo cache/ >.gitignore
+	mkdir -p lib/cache
+	echo x | tee lib/source >lib/cache/compiled
+	git_project
+	agent s 'mv lib new; ln -s new lib'
+	before=$(snapshot lib)
+	run -1 session commit
+	says 'ignored'
+	same "$(snapshot lib)" "$before"
+	session commit --ignored
+	same "$(readlink lib)" new
+}
+
+@test "a conflict in an ignored directory loses neither side" {
+	echo data/ >.gitignore
+	mkdir data
+	printf '\0' >data/db
+	git_project
+	agent s 'echo agent >>data/db'
+	echo user >>data/db
+	session commit --ignored --markers
+	same "$(cat data/db data/db~session | tr -d '\0' | xargs)" 'user agent'
+	session undo
+	run -0 session sync
+	says "ignored 'data/'"
+}

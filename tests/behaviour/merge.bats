@@ -295,3 +295,11 @@ lines_of() {
 		done
 	done
 }
+
+@test "a renamed file keeps its old name if the project's file wins the new one" {
+	seq 50 >old
+	agent s 'mv old new'
+	echo user >new
+	session commit --prefer project
+	same "$(cat new old)" "$(echo user && seq 50)"
+}

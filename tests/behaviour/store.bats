@@ -221,3 +221,13 @@ for n in range(2000):
 	session exec s sh -c 'rm -r d*; echo x >f'
 	same "$(session status s --porcelain)" 'A   f'
 }
+
+@test "sessions follow a project onto a path that another had" {
+	mkdir "$HOME/used"
+	session -C "$HOME/used" run -- true
+	agent s 'echo x >f'
+	settle
+	mv -T "$PROJECT" "$HOME/used"
+	session -C "$HOME/used" commit s
+	[ -e "$HOME/used/f" ]
+}

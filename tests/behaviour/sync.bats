@@ -83,3 +83,26 @@ load ../lib/faults
 	sweep kill edit check session sync s
 	sweep full edit check session sync s
 }
+
+@test "a build after a sync takes in both sides' sources" {
+	seq 9 >f
+	echo old >g
+	printf 'out: f g\n\tcat f g >out\n' >Makefile
+	echo out >.gitignore
+	git_project
+	agent s 'sed -i s/1/agent/ f; make -s; touch -d "1 minute ago" out f'
+	echo user >g
+	touch -d '1 hour ago' g
+	session sync
+	same "$(session status --porcelain)" $'M   f\nAi  out'
+	same "$(agent s 'touch -d "1 hour ago" f; make -s; xargs <out')" 'agent 2 3 4 5 6 7 8 9 user'
+}
+
+@test "a file that the user deleted does not come back unasked" {
+	echo old >f
+	agent s 'echo new >f'
+	rm f
+	session sync
+	run -1 session commit
+	says f~session
+}

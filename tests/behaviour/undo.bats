@@ -160,13 +160,60 @@ names() {
 	[ ! -e f ]
 }
 
-@test "undo does not slip past a discard that a sync has made final" {
-	agent first 'echo x >committed'
-	session commit
-	agent s 'echo x >f; echo y >g'
+@test "discarded paths are merged back, whatever the session did since" {
+	seq 9 >f
+	agent s 'sed -i s/1/first/ f; echo x >stays'
 	session discard -- f
+	agent s 'echo later >>f'
 	session sync
+	session discard s
+	agent s true
+	session undo
+	session undo
+	same "$(agent s-2 'xargs <f')" 'first 2 3 4 5 6 7 8 9 later'
+	session discard s-2 -- f
+	agent s-2 'sed -i s/1/other/ f'
 	run -1 session undo
-	says 'synced'
-	[ -e committed ]
+	says 'both changed line 1'
+}
+
+@test "work that was committed, synced and undone is the session's again" {
+	echo old >f
+	agent s 'echo new >f; echo x >added; echo y >stays'
+	session commit -- f added
+	session sync
+	session undo
+	same "$(ls) $(cat f)" 'f old'
+	session commit
+	same "$(cat f added stays | xargs)" 'new x y'
+}
+
+@test "a discarded session comes back by name, past a commit that stays" {
+	agent old 'echo precious >f'
+	session discard old
+	agent s 'echo x >g'
+	session commit s
+	session undo old
+	same "$(agent old 'cat f') $(cat g)" 'precious x'
+	run -1 session undo s
+	says 'no discarded session'
+}
+
+@test "undo passes over a change of mode whose file is gone" {
+	echo x >f
+	agent s 'chmod +x f'
+	session commit
+	rm f
+	session undo
+	same "$(names) $(ls)" 's '
+}
+
+@test "undo restores what a file held, even if another link to it was written since" {
+	echo original >f
+	ln f "$HOME/other"
+	agent s 'echo new >f'
+	session commit
+	echo later >"$HOME/other"
+	session undo
+	same "$(cat f)" original
 }

@@ -151,7 +151,7 @@ def git_inside() -> None:
 def build() -> None:
     for name, command, junk in (("source", "make -j2", "build"), ("npm", "npm ci --offline --no-audit", "node_modules")):
         root = tree(name)
-        ours, native = race(5, Side(["session", "run", "--rm", "--", *command.split()], root, "true"),
+        ours, native = race(3, Side(["session", "run", "--rm", "--", *command.split()], root, "true"),
                             Side(command.split(), root, "true", f"rm -rf {junk}"))
         show(f"{' '.join(command.split()[:2])} inside", ours, "native", native, 1 / 1.15)
 

@@ -35,6 +35,13 @@ bool git_ignores(struct git_facts *facts, const char *path, bool is_dir, size_t 
 int git_discards_work(struct git_facts *facts, const char *path, const struct version *old,
 		      const struct version *new);
 
+/*
+ * Whether `old` is the user's uncommitted edit of a file, and if so gives what HEAD has: at `path`,
+ * or else at `renamed`, which may be NULL. Only then does it start a process.
+ */
+bool git_committed_text(struct git_facts *facts, const char *path, const char *renamed,
+			const struct version *old, struct buffer *text);
+
 /* The blob that the merge base has at `path`: a null id for anything but a file or a symlink. */
 int git_base_blob(struct git_facts *facts, const char *path, enum hash_kind hash, struct oid *oid);
 

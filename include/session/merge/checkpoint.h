@@ -7,7 +7,7 @@
 #include "session/merge/journal.h"
 #include "session/merge/work.h"
 
-/* The checkpoints that `sync` and `rollback` take for safety. Each replaces its last. */
+/* The checkpoints that `sync` and `rollback` take for safety. Earlier ones get a number. */
 #define BEFORE_SYNC "before-sync"
 #define BEFORE_ROLLBACK "before-rollback"
 
@@ -28,5 +28,5 @@ int fork_session(struct session *session, const char *name, struct error *err);
  * as it was when they parted, so that their own commits bring only what they did since.
  */
 int forks_accept(const struct work *work, struct journal *journal, struct error *err);
-/* After a sync, the session has nothing in common with them. */
+/* After a sync, a rollback or a discard of paths, what it has in common with them is not known. */
 void forks_forget(struct session *session);

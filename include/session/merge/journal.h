@@ -22,14 +22,22 @@ enum action {
 
 const char *action_name(enum action action);
 
+/* Of a discard of paths: a tree's own stack, whose top layer put them back. */
+struct revert {
+	char *tree;
+	struct stack stack;
+};
+
 /* The record "entry". */
 struct entry {
 	enum action action;
 	char *session;
+	struct id owner; /* the session's id, since it may come back under another name */
 	bool ends_session;
+	LIST(struct revert) reverts;
 	char *undoes;	      /* an undo's entry in the trash */
 	struct id displaced;  /* the layer that has what the steps replaced */
-	struct stack stacked; /* the layers that it put on sessions' stacks, for undo to take off */
+	struct stack stacked; /* the layers that it put on merge bases, for undo to take off */
 	struct stack needed;  /* the others that undo reads */
 };
 

@@ -1,11 +1,8 @@
-/* Discarding part of a session, and reversing commits and discards. All need the project lock. */
+/* Reversing commits and discards. The caller holds the project lock. */
 #pragma once
 
 #include "session/merge/journal.h"
 #include "session/merge/plan.h"
-
-/* Puts the selected paths of a stopped session back as its merge base has them. Uses up `work`. */
-int discard_selected(struct work *work, struct error *err);
 
 struct undo {
 	enum action action; /* what was reversed */
@@ -17,7 +14,10 @@ struct undo {
 	struct strings kept; /* after a failure; see steps_revert() */
 };
 
-/* Reverses the newest entry of the trash. With RESOLVE_STOP, a conflict is a stop(). */
-int undo_last(struct undo *undo, struct project *project, enum resolution resolution,
+/*
+ * Reverses the newest entry of the trash, or the newest discard of the whole session `name` if that
+ * is not NULL. With RESOLVE_STOP, a conflict is a stop().
+ */
+int undo_last(struct undo *undo, struct project *project, const char *name, enum resolution resolution,
 	      struct error *err);
 void undo_release(struct undo *undo);

@@ -25,7 +25,7 @@ struct work {
 	struct strings scratch_names;
 };
 
-/* Paths on the command line, made absolute. A directory stands for all below it. */
+/* Paths on the command line, made absolute and sorted. A directory stands for all below it. */
 struct selection {
 	struct strings paths;	/* none means everything */
 	struct strings allowed; /* held paths that the user approves */

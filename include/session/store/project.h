@@ -63,6 +63,9 @@ int project_open(struct project *project, const struct store *store, const char 
 		 struct error *err);
 void project_release(struct project *project);
 
+/* Removes a project's whole directory. The caller alone has it pinned; others then start over. */
+void project_state_remove(const struct store *store, const char *state);
+
 /* Moves something of the project's out of the way at once, for upkeep to delete. */
 int project_dispose(const struct project *project, int dir, const char *name);
 

@@ -48,6 +48,8 @@ struct snapshot {
 
 struct snapshot snapshot_copy(const struct snapshot *snapshot);
 struct tree *snapshot_tree(const struct snapshot *snapshot, const char *name);
+/* Takes these layers out of its merge bases. Returns whether it had any. */
+bool snapshot_unstack(struct snapshot *snapshot, const struct stack *layers);
 void snapshot_release(struct snapshot *snapshot);
 
 /* Its own stacks have no upper layer, and it has no caches. */
@@ -96,6 +98,8 @@ int session_resolve(const struct project *project, const char *given, char **nam
 /* Resolves the name, and loads that session. */
 int session_open(struct session *session, struct project *project, const char *name,
 		 struct error *err);
+/* Loads the session with this id, if there is one. */
+bool session_find(struct session *session, struct project *project, struct id id);
 /* Reads the record again. Do so after taking the project lock, before changing anything. */
 int session_reload(struct session *session, struct error *err);
 /* The caller holds the project lock. */
@@ -114,9 +118,6 @@ int session_add_tree(struct session *session, enum tree_kind kind, const char *n
 		     struct error *err);
 /* NULL if there is none. The project's tree is "project", and git's is "git". */
 struct tree *session_tree(const struct session *session, const char *name);
-
-/* Takes these layers out of all its stacks. Returns whether it is any different now. */
-bool session_unstack(struct session *session, const struct stack *layers);
 
 /* An empty list if there is no such note. */
 const struct strings *session_note(const struct session *session, const char *key);

@@ -29,6 +29,8 @@ int tree_readlink(int dir, const char *path, struct buffer *target);
 /* Appends the names in an open directory, in no order. */
 int tree_list(int dir, struct strings *names);
 int tree_list_path(int dir, const char *path, struct strings *names);
+/* Also if it is not there. */
+bool tree_is_empty(int dir, const char *path);
 /* Whether an error from the above only means that no such entry is there. */
 bool tree_absent(int result);
 
@@ -46,3 +48,5 @@ int tree_set_mtime(int dir, const char *name, int64_t mtime);
 int tree_remove(int dir, const char *name);
 /* Adds the disk space below `name` that no other link shares. */
 int tree_usage(int dir, const char *name, uint64_t *bytes);
+/* Whether that is more than `limit`. Reads no further than it takes to tell. */
+bool tree_exceeds(int dir, const char *name, uint64_t limit);

@@ -9,6 +9,7 @@ struct version {
 	const char *path;
 	int64_t size, mtime, ctime; /* times in nanoseconds */
 	uint64_t inode;
+	bool has_links; /* other names lead to it too */
 };
 
 struct version version_of(int root, const char *path, const struct stat *st);
@@ -18,8 +19,13 @@ int version_find(int root, const char *path, struct version *version);
 /* Appends a file's bytes or a symlink's target, and nothing for the rest; -EFBIG past `limit`. */
 int version_read(const struct version *version, size_t limit, struct buffer *out);
 
+/* Whether `live` has the type, size and mtime of `frozen`, and has not changed since `when`. */
+bool version_looks_frozen(const struct version *live, const struct version *frozen, int64_t when);
 /* 1 if type and content are equal, whatever the permissions; else 0, or -errno. */
 int version_same_content(const struct version *a, const struct version *b);
+
+/* Whether it is nothing, a file, a directory or a symlink. */
+bool version_is_copyable(const struct version *version);
 
 /*
  * Makes a new entry `name` with this type, content and mode; a directory starts empty. Files are
