@@ -137,6 +137,12 @@ gits_diff() {
 	says "+payload"
 }
 
+@test "on a terminal, variation selectors cannot carry a payload unseen" {
+	agent s 'printf "a\357\270\200\315\217b\n" >file'
+	run -0 on_terminal 'NO_COLOR=1 PAGER=cat session diff s'
+	says '+a\357\270\200\315\217b'
+}
+
 @test "on a terminal, names and content cannot hide or forge lines" {
 	agent s 'printf "evil\rgood\n\033[1A\033[2K\n\342\200\256txt\n\302\233 \377\n" >"$(printf "a\033[8m\nb")"'
 	run -0 on_terminal 'NO_COLOR=1 PAGER=cat session diff s'
