@@ -47,7 +47,7 @@ static int check_store(struct checkup *checkup, struct error *err)
 static int run_script(struct checkup *checkup, const struct mounts *mounts, const char *script,
 		      struct error *err)
 {
-	AUTO_FREE char *path = format("PATH=%s", getenv("PATH") ?: "/usr/bin:/bin");
+	AUTO_FREE char *path = format("PATH=%s", getenv("PATH") ?: DEFAULT_PATH);
 	const struct process shell = {
 		.argv = (const char *[]){ "/bin/sh", "-ec", script, NULL },
 		.env = (const char *[]){ path, NULL },

@@ -83,10 +83,7 @@ static bool takes_line_number(const char *editor)
 					     "emacs", "emacsclient", "micro", "kak" };
 	AUTO_FREE char *program = xstrndup(editor, strcspn(editor, " "));
 
-	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
-		if (streq(path_name(program), known[i]))
-			return true;
-	return false;
+	return is_one_of(path_name(program), known, ARRAY_SIZE(known));
 }
 
 int edit_text(struct buffer *text, const char *name, size_t line, struct error *err)

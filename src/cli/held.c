@@ -17,23 +17,15 @@ struct survey {
 	int dir;
 };
 
-static bool is_listed(const char *name, const char *const *names, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (streq(name, names[i]))
-			return true;
-	return false;
-}
-
 static bool judge_git(const char *path, bool is_dir, void *context)
 {
 	struct survey *survey = context;
 	AUTO_FREE char *parent = path_parent(path);
 	const char *name = path_name(path);
 
-	if (is_listed(name, git_data, ARRAY_SIZE(git_data)))
+	if (is_one_of(name, git_data, ARRAY_SIZE(git_data)))
 		return is_git_directory(survey->dir, parent);
-	if (!is_listed(name, git_held, ARRAY_SIZE(git_held)) ||
+	if (!is_one_of(name, git_held, ARRAY_SIZE(git_held)) ||
 	    (is_dir && is_git_directory(survey->dir, path)))
 		return false;
 	strings_add(&survey->found->paths, path);

@@ -1,6 +1,7 @@
 /* The user's toolchains and caches, and whatever else is on PATH. */
 #include "session/cli/provision-parts.h"
 
+#include "session/util/process.h"
 #include "session/util/text.h"
 
 #include <dirent.h>
@@ -76,10 +77,7 @@ void caches_plan(const struct provision *provision, struct trees *trees)
 
 static bool is_program_dir(const char *dir)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(program_dirs); i++)
-		if (streq(path_name(dir), program_dirs[i]))
-			return true;
-	return false;
+	return is_one_of(path_name(dir), program_dirs, ARRAY_SIZE(program_dirs));
 }
 
 /*

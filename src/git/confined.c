@@ -27,7 +27,7 @@ static void mount_prefix(struct mounts *mounts, const char *program)
 /* It may be the only git on the machine that knows the repository's format. */
 static void mount_users_git(struct mounts *mounts, struct strings *env)
 {
-	AUTO_FREE char *dirs = xstrdup(getenv("PATH") ?: "/usr/bin:/bin");
+	AUTO_FREE char *dirs = xstrdup(getenv("PATH") ?: DEFAULT_PATH);
 
 	strings_adopt(env, format("PATH=%s", dirs));
 	for (char *rest = dirs, *dir; (dir = strsep(&rest, ":"));) {

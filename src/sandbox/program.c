@@ -1,12 +1,11 @@
 #include "session/sandbox/program.h"
 
 #include "session/sandbox/spawn.h"
+#include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
 #include <sys/stat.h>
-
-#define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 
 /* No agent can put a program in these. */
 static const char *const system_bins[] = { "/usr/bin", "/usr/sbin", "/usr/local/bin", "/bin",
@@ -52,10 +51,7 @@ static bool is_system_program(const char *path)
 {
 	AUTO_FREE char *dir = path_parent(path);
 
-	for (size_t i = 0; i < ARRAY_SIZE(system_bins); i++)
-		if (streq(dir, system_bins[i]))
-			return true;
-	return false;
+	return is_one_of(dir, system_bins, ARRAY_SIZE(system_bins));
 }
 
 /*

@@ -16,6 +16,14 @@ bool has_suffix(const char *text, const char *suffix)
 	return len >= tail && streq(text + len - tail, suffix);
 }
 
+bool is_one_of(const char *word, const char *const *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (streq(word, words[i]))
+			return true;
+	return false;
+}
+
 const char *plural(size_t count)
 {
 	return count == 1 ? "" : "s";

@@ -77,5 +77,4 @@ void login_finish(struct provision *provision, const struct session *session);
 /* Returns whether there was one. */
 int login_clear(const struct store *store, const struct profile *profile, struct error *err);
 
-#define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 #define SSH_AGENT_MOUNT "/run/ssh-agent"

@@ -3,6 +3,9 @@
 
 #include "session/util/io.h"
 
+/* Where PATH is not set. */
+#define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
+
 struct process {
 	const char *const *argv; /* argv[0] is looked for on PATH */
 	const char *const *env;	 /* NULL for ours */

@@ -13,6 +13,7 @@ static inline bool streq(const char *a, const char *b)
 /* What follows `prefix` in `text`, or NULL. */
 const char *skip_prefix(const char *text, const char *prefix);
 bool has_suffix(const char *text, const char *suffix);
+bool is_one_of(const char *word, const char *const *words, size_t count);
 
 /* "s", unless count is 1. */
 const char *plural(size_t count);
