@@ -204,8 +204,8 @@ The first class that fits a path decides:
 |  ordinary
 :  applies it
 
-To throw work away is to delete an untracked, dirty or staged file, or to put one
-back as git has it. *session.ini*(5) lists the other held paths.
+To throw work away is to delete an untracked, dirty or staged file, or to take all
+your edits out of one, as *git stash* does. *session.ini*(5) lists the other held paths.
 
 What is left out is listed. The session then goes to the trash, unless it is running,
 has checkpoints, or still has held changes or single ignored files. With paths, only
@@ -224,7 +224,7 @@ be resumed and committed again.
 *--markers*
 	Leaves conflicts in the files, between markers. Where there can be none, the
 	session's version arrives as _PATH~session_, and a changed file outlives its
-	deletion. In ignored directories the project's version stays.
+	deletion.
 
 *--prefer* *project*|*session*
 	Settles conflicts for that side; in text, only the lines that conflict.
@@ -234,12 +234,13 @@ be resumed and committed again.
 Moves stopped sessions to the trash, or with *--purge* removes them for good. With
 paths, puts only those back as they were.
 
-## session undo [--markers]
+## session undo [--markers] [NAME]
 
 Reverses the project's last commit or discard, git's refs and index too, and brings
 the session back. Repeat it to go further. Edits made since are kept. If they
 conflict, it stops, or with *--markers* leaves the conflicts in the files. It also
-stops if the branch has moved on.
+stops if the branch has moved on. With _NAME_, it brings back that discarded session,
+whatever came after.
 
 The trash keeps 100 entries, 14 days and 2 GB by default, and always the newest.
 
@@ -248,8 +249,9 @@ The trash keeps 100 entries, 14 days and 2 GB by default, and always the newest.
 ## session sync [NAME]
 
 Moves a stopped session onto the project as it is now. Conflicts become markers inside
-it, for the agent to resolve, and *commit* refuses any that remain. The agent's commits
-are replayed onto the project's. From the first that conflicts they become uncommitted
+it, for the agent to resolve, and *commit* refuses any that remain. In ignored
+directories the project's version wins. Sources that are new to either side get the
+present time, so that builds notice. The agent's commits are replayed onto the project's. From the first that conflicts they become uncommitted
 changes, and the branch *before-sync* has the originals. The session's git config,
 remote refs and staging are reset.
 
@@ -262,7 +264,8 @@ A running agent is paused meanwhile.
 
 Returns a stopped session to a checkpoint, by default your newest. What was committed
 since then shows as a change that takes it back. *sync* and *rollback* each first take
-a checkpoint, *before-sync* or *before-rollback*, which replaces their last.
+a checkpoint, *before-sync* or *before-rollback*. Earlier ones get a number, and ten
+are kept.
 
 ## session fork NAME NEW
 

@@ -6,7 +6,8 @@
 #include "session/util/text.h"
 
 /* Reads no record, so that a damaged session can be discarded too. */
-static int check(struct context *context, const char *given, struct strings *names, struct error *err)
+static int check(struct context *context, const char *given, struct strings *names,
+		 struct error *err)
 {
 	char *name = NULL;
 	int r = session_resolve(&context->project, given, &name, err);
@@ -31,7 +32,8 @@ static int discard_whole(struct context *context, const struct strings *given, b
 	for (size_t i = 0; r >= 0 && i < names.len; i++) {
 		r = (purge ? session_purge : trash_session)(&context->project, names.at[i], err);
 		if (r >= 0)
-			say("discarded '%s'%s", names.at[i], purge ? " for good" : "; 'session undo' brings it back");
+			say("discarded '%s'%s", names.at[i],
+			    purge ? " for good" : "; 'session undo' brings it back");
 	}
 	for (size_t i = 0; r >= 0 && i < names.len; i++)
 		r = context_hook(context, HOOK_POST_DISCARD, names.at[i], err);
@@ -67,8 +69,8 @@ static int discard_paths(struct context *context, const struct arguments *args, 
 	}
 	r = work_check_paths(&work, &paths, err) ?: discard_selected(&work, err);
 	if (r >= 0)
-		say("discarded %zu change%s of '%s'; 'session undo' brings %s back", count, plural(count),
-		    session.name, count == 1 ? "it" : "them");
+		say("discarded %zu change%s of '%s'; 'session undo' brings %s back", count,
+		    plural(count), session.name, count == 1 ? "it" : "them");
 	return r;
 }
 
@@ -89,10 +91,11 @@ const struct command discard_command = {
 	.summary = "drop sessions, or some of one's changes",
 	.operands = "[NAME...] [-- PATH...]",
 	.example = "session discard fix-login",
-	.options = (const struct command_option[]){
-		{ "purge", 0, NULL, "skip the trash, so that it cannot be undone" },
-		{ 0 },
-	},
+	.options =
+		(const struct command_option[]){
+			{ "purge", 0, NULL, "skip the trash, so that it cannot be undone" },
+			{ 0 },
+		},
 	.max_names = SIZE_MAX,
 	.trailing = TRAILING_PATHS,
 	.run = run,

@@ -16,11 +16,14 @@ static void say_synced(const struct session *session, const struct plan *plan)
 
 	say("moved '%s' onto the project as it is now", session->name);
 	list_each (dir, &plan->yielded)
-		say("both changed files in the ignored '%s/'; the project's won, and the checkpoint " BEFORE_SYNC " has the session's", quote(*dir));
+		say("both changed files in the ignored '%s/'; the project's won, and the checkpoint " BEFORE_SYNC
+		    " has the session's",
+		    quote(*dir));
 	if (!count)
 		return;
 	add_conflict_lines(&lines, "", plan);
-	say("%zu conflict%s left in it. Text has markers; other files of the session's are named *" ASIDE_SUFFIX ", and its deletions gave way%s",
+	say("%zu conflict%s left in it. Text has markers; other files of the session's are named *" ASIDE_SUFFIX
+	    ", and its deletions gave way%s",
 	    count, count == 1 ? " is" : "s are", lines.data);
 	say_hint("'session run -n %s' resumes it; 'session rollback %s " BEFORE_SYNC "' goes back",
 		 session->name, session->name);

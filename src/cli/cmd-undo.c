@@ -9,13 +9,13 @@ static int run(struct context *context, const struct arguments *args, struct err
 	enum resolution resolution = arg_given(args, "markers") ? RESOLVE_MARKERS : RESOLVE_STOP;
 	AUTO(buffer) conflicts = { 0 };
 	AUTO(undo) undo = { 0 };
-	int r = context_lock(context, err) ?: undo_last(&undo, &context->project, arg_name(args, 0), resolution, err);
+	int r = context_lock(context, err)
+			?: undo_last(&undo, &context->project, arg_name(args, 0), resolution, err);
 
 	say_set_aside(&undo.kept);
 	add_conflict_lines(&conflicts, "", &undo.plan);
 	if (r == -ECANCELED && conflicts.len) {
-		stop(err, "%s: the same places have changed since%s", err->message,
-		     conflicts.data);
+		stop(err, "%s: the same places have changed since%s", err->message, conflicts.data);
 		return hint(err,
 			    "'session undo --markers' leaves the conflicts for you to resolve");
 	}

@@ -50,7 +50,8 @@ static bool project_changed_too(int root, const struct change *change, int64_t s
 	struct version now;
 
 	return root >= 0 && version_find(root, change->path, &now) == 0 &&
-	       !version_looks_frozen(&now, &change->old, synced) && version_same_content(&change->old, &now) == 0 &&
+	       !version_looks_frozen(&now, &change->old, synced) &&
+	       version_same_content(&change->old, &now) == 0 &&
 	       version_same_content(&change->new, &now) == 0;
 }
 
@@ -68,7 +69,8 @@ static void note_changes(struct overview_item *item, size_t index, const struct 
 		*list_push(touches) =
 			(struct touch){ format("%s%s", tree->prefix, change->path), index };
 		if (!item->overlaps_project)
-			item->overlaps_project = project_changed_too(root, change, item->session.now.synced);
+			item->overlaps_project =
+				project_changed_too(root, change, item->session.now.synced);
 	}
 }
 

@@ -134,7 +134,8 @@ static int check_tree(struct report *report, struct work *work, struct tree_work
 				   (change->class == CHANGE_IGNORED && !change->ignored_dir);
 	}
 	changes_complete_selection(&tree->changes);
-	r = plan_commit(&plan, work, tree, &(struct plan_options){ .forecast = true, .dry_run = true }, err);
+	r = plan_commit(&plan, work, tree,
+			&(struct plan_options){ .forecast = true, .dry_run = true }, err);
 	list_each (change, &tree->changes)
 		change->selected = selected[change - tree->changes.at];
 	list_each (conflict, &plan.conflicts)

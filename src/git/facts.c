@@ -194,9 +194,11 @@ static bool has_content(const struct version *version)
 }
 
 /* What HEAD has at a path, whatever is staged. */
-static struct oid committed_blob(struct git_facts *facts, const struct tracking *tracking, const char *path)
+static struct oid committed_blob(struct git_facts *facts, const struct tracking *tracking,
+				 const char *path)
 {
-	const struct oid staged = tracking->entry ? index_oid(tracking->index, tracking->entry) : (struct oid){ 0 };
+	const struct oid staged =
+		tracking->entry ? index_oid(tracking->index, tracking->entry) : (struct oid){ 0 };
 	const struct delta *delta = deltas_find(&get_inventory(facts)->staged, path);
 
 	return delta && oid_equal(&delta->new.id, &staged) ? delta->old.id : staged;
@@ -220,8 +222,8 @@ bool git_committed_text(struct git_facts *facts, const char *path, const char *r
 
 	if (oid_is_null(&committed) && renamed)
 		committed = committed_at(facts, renamed);
-	if (oid_is_null(&committed) || !before.index || find_blob(&before, before.index->hash, old, &had) < 0 ||
-	    oid_equal(&had, &committed))
+	if (oid_is_null(&committed) || !before.index ||
+	    find_blob(&before, before.index->hash, old, &had) < 0 || oid_equal(&had, &committed))
 		return false;
 	/* From the file's own directory, git finds a submodule's objects too. */
 	return git_run(&(struct git){ .dir = access(dir, X_OK) == 0 ? dir : facts->project->path },

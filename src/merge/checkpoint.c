@@ -12,7 +12,8 @@
 
 bool checkpoint_is_automatic(const struct checkpoint *checkpoint)
 {
-	return skip_prefix(checkpoint->label, BEFORE_SYNC) || skip_prefix(checkpoint->label, BEFORE_ROLLBACK);
+	return skip_prefix(checkpoint->label, BEFORE_SYNC) ||
+	       skip_prefix(checkpoint->label, BEFORE_ROLLBACK);
 }
 
 struct checkpoint *checkpoint_find(const struct session *session, const char *label)

@@ -138,23 +138,28 @@ static void apply_ignore_rules(const struct classifier *classifier, struct chang
 }
 
 /* As after `git stash` or `git checkout .`, when the agent has gone on to edit or move the file. */
-static int drops_users_edit(const struct classifier *classifier, const struct change *change, struct error *err)
+static int drops_users_edit(const struct classifier *classifier, const struct change *change,
+			    struct error *err)
 {
 	const struct change *source = change->renamed ?: change;
 	AUTO(buffer) committed = { 0 };
 
-	if (!S_ISREG(source->old.mode) || !S_ISREG(change->new.mode) || source->old.size > TEXT_MAX_SIZE ||
-	    !git_committed_text(classifier->git, source->path, change->renamed ? change->path : NULL, &source->old, &committed))
+	if (!S_ISREG(source->old.mode) || !S_ISREG(change->new.mode) ||
+	    source->old.size > TEXT_MAX_SIZE ||
+	    !git_committed_text(classifier->git, source->path,
+				change->renamed ? change->path : NULL, &source->old, &committed))
 		return 0;
 	return text_drops_change(&change->new, &committed, &source->old, err);
 }
 
-static int protect_work(const struct classifier *classifier, struct change *change, struct error *err)
+static int protect_work(const struct classifier *classifier, struct change *change,
+			struct error *err)
 {
 	static const char reason[] = "throws away work that you had not committed";
 	int r = 0;
 
-	if (change->same_content || (change->class != CHANGE_ORDINARY && change->class != CHANGE_IGNORED))
+	if (change->same_content ||
+	    (change->class != CHANGE_ORDINARY && change->class != CHANGE_IGNORED))
 		return 0;
 	if (!change->renamed)
 		r = git_discards_work(classifier->git, change->path, &change->old, &change->new);

@@ -45,7 +45,8 @@ int discard_selected(struct work *work, struct error *err)
 	dir = open_or_make_dir(trash.dir, name);
 	r = dir < 0 ? dir : entry_save(&entry, dir, DURABLE);
 	if (r < 0)
-		return fail(err, -r, "cannot write to '%s/trash'", quote(work->project->state_path));
+		return fail(err, -r, "cannot write to '%s/trash'",
+			    quote(work->project->state_path));
 	forks_forget(session);
 	session->written = spell_begin();
 	return session_save(session, DURABLE, err);
@@ -74,7 +75,9 @@ static int restore_tree(struct plan *plan, struct work *work, const struct rever
 		r = plan_onto(plan, work, tree, &present, &options, err);
 	if (r >= 0 && plan->conflicts.len && resolution == RESOLVE_STOP)
 		r = stop(err, "cannot bring the discarded paths back to '%s'", work->session->name);
-	return r < 0 ? r : changes_push_layer(&plan->edits, FRESH_TIMES, work->project, &tree->tree->own, err);
+	return r < 0 ? r
+		     : changes_push_layer(&plan->edits, FRESH_TIMES, work->project,
+					  &tree->tree->own, err);
 }
 
 int discard_reverse(struct undo *undo, struct project *project, const struct entry *entry,

@@ -65,7 +65,8 @@ static bool common_stack(const struct session *a, const struct session *b, struc
 	return false;
 }
 
-/* Whether a version was made from the shared one. If the shared change merges in anew, it was not. */
+/* Whether a version was made from the shared one. If the shared change merges in anew, it was not.
+ */
 static bool builds_on(const struct version *version, const struct change *shared)
 {
 	AUTO(error) unknown = { 0 };
@@ -77,14 +78,16 @@ static bool builds_on(const struct version *version, const struct change *shared
 }
 
 /* Where the fork's merge base has moved on by a commit of its own, it must not go back. */
-static bool lands_now(const struct tree_work *landing, const struct view *fork, const struct change *shared)
+static bool lands_now(const struct tree_work *landing, const struct view *fork,
+		      const struct change *shared)
 {
 	const struct change *change = changes_find(&landing->changes, shared->path);
 	struct version forks;
 
 	return change && change->selected && change->old.mode == shared->old.mode &&
-	       version_same_content(&change->old, &shared->old) > 0 && builds_on(&change->new, shared) &&
-	       view_find(fork, shared->path, &forks) == 0 && builds_on(&forks, shared);
+	       version_same_content(&change->old, &shared->old) > 0 &&
+	       builds_on(&change->new, shared) && view_find(fork, shared->path, &forks) == 0 &&
+	       builds_on(&forks, shared);
 }
 
 static int accept_for(struct session *fork, const struct tree_work *landing,

@@ -36,10 +36,9 @@ static void list_revisions(struct history *history, const struct homecoming *hom
 }
 
 static void find_held_in(struct history *history, const struct homecoming *home,
-			 const struct policy *policy, const struct deltas *deltas)
+			 const struct policy *policy, const struct changes *changes,
+			 const struct deltas *deltas)
 {
-	const struct changes *changes = &history->landing->work->trees.at[0].changes;
-
 	list_each (delta, deltas) {
 		AUTO_FREE char *path = path_join(home->module->work_tree, delta->path);
 		const struct change *change = changes_find(changes, path);
@@ -54,19 +53,21 @@ static void find_held_in(struct history *history, const struct homecoming *home,
 static void find_held(struct history *history, const struct homecoming *home,
 		      const struct policy *policy)
 {
+	const struct changes *changes = &history->landing->work->trees.at[0].changes;
 	bool any_new = false, any_merge = false;
 
 	list_each (revision, &home->line) {
 		any_new |= !revision->landed;
 		any_merge |= revision->parents.len != 1;
 		if (!revision->landed)
-			find_held_in(history, home, policy, &revision->deltas);
+			find_held_in(history, home, policy, changes, &revision->deltas);
 	}
+	/* A stash or a side branch replaces no file, so it cannot throw away the user's work. */
 	list_each (revision, &home->aside)
-		find_held_in(history, home, policy, &revision->deltas);
+		find_held_in(history, home, policy, &(struct changes){ 0 }, &revision->deltas);
 	/* A merge can bring back an old version, and then shows no change of its own. */
 	if (any_new && any_merge)
-		find_held_in(history, home, policy, &home->net);
+		find_held_in(history, home, policy, changes, &home->net);
 }
 
 static void say_of_paths(struct history *history, const struct homecoming *home, const char *what,

@@ -172,7 +172,8 @@ static int finish(struct journal *journal, struct error *err)
 
 static int roll_back(struct journal *journal, struct strings *kept, struct error *err)
 {
-	int r = steps_revert(&journal->steps, kept, err) ?: history_revert(journal->project, journal->dir, err);
+	int r = steps_revert(&journal->steps, kept, err)
+			?: history_revert(journal->project, journal->dir, err);
 
 	if (r >= 0 && journal->steps.len)
 		r = steps_sync(&journal->steps, journal->dir, err);
@@ -236,7 +237,8 @@ void journal_release(struct journal *journal)
 
 	if (!journal->project)
 		return;
-	if (journal->pending && (journal->dir < 0 || history_revert(journal->project, journal->dir, &left_to_recovery) >= 0))
+	if (journal->pending && (journal->dir < 0 || history_revert(journal->project, journal->dir,
+								    &left_to_recovery) >= 0))
 		tree_remove(journal->project->dir, "journal");
 	close_fd(&journal->dir);
 	entry_release(&journal->entry);

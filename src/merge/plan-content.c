@@ -259,7 +259,9 @@ int planner_merge_item(struct planner *planner, struct item *item, struct error 
 		return place(planner, item, with_merged_mode(item, target), err);
 	/* An undo has no content for a change of mode. */
 	if (keeps_content)
-		return S_ISDIR(base->mode) || !session->path ? 0 : conflict_of_kinds(planner, item, err);
+		return S_ISDIR(base->mode) || !session->path
+			       ? 0
+			       : conflict_of_kinds(planner, item, err);
 	if (!item->untouched)
 		return merge_both_changed(planner, item, err);
 	if (S_ISREG(base->mode) && !S_ISREG(session->mode) && (base->mode ^ target->mode) & S_IXUSR)

@@ -143,7 +143,8 @@ static int look_at_target(size_t index, void *context, struct error *err)
 	if (item->done)
 		return 0;
 	r = view_find(planner->target, change->path, &item->target);
-	if (r >= 0 && planner->options->forecast && version_looks_frozen(&item->target, &item->base, planner->work->session->now.synced)) {
+	if (r >= 0 && planner->options->forecast &&
+	    version_looks_frozen(&item->target, &item->base, planner->work->session->now.synced)) {
 		r = 1;
 	} else if (r >= 0 && !change->same_content) {
 		if (!S_ISDIR(item->target.mode))
@@ -184,10 +185,13 @@ static void cancel_lost_renames(const struct planner *planner)
 {
 	list_each (conflict, &planner->plan->conflicts) {
 		const struct change *change = conflict->change;
-		struct edit *removal = change->renamed && change->new.mode && !planner_find_edit(planner, change->path) ?
-			planner_find_edit(planner, change->renamed->path) : NULL;
+		struct edit *arrival, *removal;
 
-		if (removal)
+		if (!change->renamed || !change->new.mode)
+			continue;
+		arrival = planner_find_edit(planner, change->path);
+		removal = planner_find_edit(planner, change->renamed->path);
+		if (removal && (!arrival || arrival->change.same_content))
 			removal->change.selected = false;
 	}
 }

@@ -22,16 +22,19 @@ static void freshen_edits(struct plan *plan, const struct work *work, int64_t no
 			edit->new.mtime = now;
 }
 
-static int freshen_arrivals(const struct plan *plan, struct work *work, const struct stack *own, int64_t now, struct error *err)
+static int freshen_arrivals(const struct plan *plan, struct work *work, const struct stack *own,
+			    int64_t now, struct error *err)
 {
 	const struct tree_work *tree = &work->trees.at[0];
 	AUTO(changes) arrivals = { 0 };
 	AUTO(view) view = { 0 };
-	int r = stack_view(work->project, own, &view, err) ?: changes_between(&arrivals, &tree->own, &view, err);
+	int r = stack_view(work->project, own, &view, err)
+			?: changes_between(&arrivals, &tree->own, &view, err);
 
 	list_each (change, &arrivals) {
 		change->selected = S_ISREG(change->new.mode) && !change->same_content &&
-				   !changes_find(&plan->edits, change->path) && !classifier_ignores(tree->classifier, change->path);
+				   !changes_find(&plan->edits, change->path) &&
+				   !classifier_ignores(tree->classifier, change->path);
 		change->new.mtime = now;
 	}
 	return r < 0 ? r : changes_write_layer(&arrivals, KEEP_TIMES, &view, view.at[0], err);
@@ -52,8 +55,8 @@ int sync_project_tree(struct plan *plan, struct work *work, const struct stack *
 	list_each (change, &tree->changes)
 		change->selected = change->class != CHANGE_SKIPPED;
 	changes_complete_selection(&tree->changes);
-	r = stack_view(work->project, base, &target, err) ?:
-	    plan_onto(plan, work, tree, &target, &options, err);
+	r = stack_view(work->project, base, &target, err)
+		    ?: plan_onto(plan, work, tree, &target, &options, err);
 	freshen_edits(plan, work, now);
 	if (r >= 0)
 		r = changes_push_layer(&plan->edits, KEEP_TIMES, work->project, &own, err);

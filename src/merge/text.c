@@ -37,7 +37,10 @@ static int judge_side(const struct buffer *content)
 {
 	if (text_is_binary(content))
 		return TEXT_BINARY;
-	return content->len > TEXT_MAX_SIZE || count_lines(content->data, content->len) > TEXT_MAX_LINES ? TEXT_TOO_LARGE : TEXT_CLEAN;
+	return content->len > TEXT_MAX_SIZE ||
+			       count_lines(content->data, content->len) > TEXT_MAX_LINES
+		       ? TEXT_TOO_LARGE
+		       : TEXT_CLEAN;
 }
 
 /* The same, or an error. */
@@ -181,7 +184,8 @@ static int adds_anything(const struct sides *sides, struct error *err)
 
 	if (r < 0)
 		return r;
-	return merged.len != sides->project.len || memcmp(buffer_text(&merged), buffer_text(&sides->project), merged.len) != 0;
+	return merged.len != sides->project.len ||
+	       memcmp(buffer_text(&merged), buffer_text(&sides->project), merged.len) != 0;
 }
 
 int text_lacks_change(const struct version *version, const struct version *from,

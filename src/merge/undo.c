@@ -15,7 +15,8 @@ void undo_release(struct undo *undo)
 	strings_release(&undo->kept);
 }
 
-static int unstack_session(struct session *session, const struct entry *entry, struct journal *journal, struct error *err)
+static int unstack_session(struct session *session, const struct entry *entry,
+			   struct journal *journal, struct error *err)
 {
 	bool changed = snapshot_unstack(&session->now, &entry->stacked);
 
@@ -25,7 +26,8 @@ static int unstack_session(struct session *session, const struct entry *entry, s
 }
 
 /* Takes the entry's layers off the merge bases of its session, and of that session's forks. */
-static int unstack(struct session *owner, const struct entry *entry, struct journal *journal, struct error *err)
+static int unstack(struct session *owner, const struct entry *entry, struct journal *journal,
+		   struct error *err)
 {
 	AUTO(strings) names = { 0 };
 	int r = entry->stacked.len ? session_names(journal->project, &names, err) : 0;
@@ -63,8 +65,8 @@ static int unsync(struct session *owner, const struct entry *entry, const struct
 
 	if (!tree || has_any(&tree->base, &entry->stacked))
 		return 0;
-	return changes_push_layer(reversed, KEEP_TIMES, owner->project, &tree->base, err) ?:
-		       journal_save_session(journal, owner, err);
+	return changes_push_layer(reversed, KEEP_TIMES, owner->project, &tree->base, err)
+		       ?: journal_save_session(journal, owner, err);
 }
 
 static int find_image(struct project *project, struct id layer, const char *path, mode_t mode,
@@ -130,8 +132,9 @@ static int plan_root(struct undo *undo, struct work *work, struct tree_work *tre
 }
 
 /* An undo is a merge like any other, of the commit's opposite. */
-static int plan_reverse(struct undo *undo, struct session *owner, const struct entry *entry, const struct steps *steps,
-			enum resolution resolution, struct journal *journal, struct error *err)
+static int plan_reverse(struct undo *undo, struct session *owner, const struct entry *entry,
+			const struct steps *steps, enum resolution resolution,
+			struct journal *journal, struct error *err)
 {
 	AUTO(work) work = { .project = journal->project };
 	int r = 0;
@@ -215,14 +218,16 @@ static int undo_entry(struct undo *undo, struct project *project, const struct t
 }
 
 /* Nothing that came later depends on such an entry, so it can be taken out of turn. */
-static bool is_discard_of(const struct trash *trash, const struct trash_entry *listed, const char *name)
+static bool is_discard_of(const struct trash *trash, const struct trash_entry *listed,
+			  const char *name)
 {
 	AUTO_FREE char *entry = path_join(listed->name, "entry");
 
 	return streq(listed->session, name) && faccessat(trash->dir, entry, F_OK, 0) < 0;
 }
 
-int undo_last(struct undo *undo, struct project *project, const char *name, enum resolution resolution, struct error *err)
+int undo_last(struct undo *undo, struct project *project, const char *name,
+	      enum resolution resolution, struct error *err)
 {
 	AUTO(trash) trash = { 0 };
 	int r = trash_list(&trash, project, err);

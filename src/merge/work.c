@@ -35,7 +35,9 @@ int work_load(struct work *work, struct session *session, const struct settings 
 {
 	static const enum tree_kind kinds[] = { TREE_PROJECT, TREE_STATE };
 
-	*work = (struct work){ .project = session->project, .settings = settings, .session = session };
+	*work = (struct work){ .project = session->project,
+			       .settings = settings,
+			       .session = session };
 	if (!session_is_running(session))
 		work->spell = session->written.id;
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
@@ -83,9 +85,11 @@ static bool is_named(const struct tree_work *tree, const char *path, const struc
 	return strings_search(paths, "/");
 }
 
-static bool any_names(const struct tree_work *tree, const struct change *change, const struct strings *paths)
+static bool any_names(const struct tree_work *tree, const struct change *change,
+		      const struct strings *paths)
 {
-	return is_named(tree, change->path, paths) || (change->renamed && is_named(tree, change->renamed->path, paths));
+	return is_named(tree, change->path, paths) ||
+	       (change->renamed && is_named(tree, change->renamed->path, paths));
 }
 
 bool work_matches(const struct tree_work *tree, const struct change *change,
@@ -104,7 +108,9 @@ static int compare_with_directory(const void *dir, const void *change)
 static bool names_a_change(const struct work *work, const char *path)
 {
 	list_each (tree, &work->trees) {
-		const char *inside = path_within(tree->tree->path, path) ? "" : path_within(path, tree->tree->path);
+		const char *inside = path_within(tree->tree->path, path)
+					     ? ""
+					     : path_within(path, tree->tree->path);
 
 		if (inside && list_search(&tree->changes, inside, compare_with_directory))
 			return true;

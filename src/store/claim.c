@@ -67,10 +67,23 @@ int session_claim(struct session *session, struct error *err)
 	return session_save(session, resumed ? DURABLE : VOLATILE, err);
 }
 
+/* Overlayfs leaves directories of mode 000 in them, which would trip the user's du and backups. */
+static void drop_work_directories(const struct session *session)
+{
+	AUTO(strings) names = { 0 };
+
+	tree_list_path(session->dir, "", &names);
+	list_each (name, &names)
+		if (has_suffix(*name, WORK_SUFFIX))
+			project_dispose(session->project, session->dir, *name);
+}
+
 void session_unclaim(struct session *session)
 {
-	if (session->claim >= 0)
-		lock_claim(session->claim, F_UNLCK);
+	if (session->claim < 0)
+		return;
+	drop_work_directories(session);
+	lock_claim(session->claim, F_UNLCK);
 	close_fd(&session->claim);
 }
 

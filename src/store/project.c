@@ -106,7 +106,8 @@ static void clear_predecessor(const struct store *store, const char *key)
 	AUTO_FD int dir = open(state, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	AUTO_FD int layers = dir < 0 ? dir : tree_open(dir, "layers", O_RDONLY | O_DIRECTORY);
 
-	if (layers >= 0 && lock_fd(layers, LOCK_EX | LOCK_NB) == 0 && tree_is_empty(dir, "sessions"))
+	if (layers >= 0 && lock_fd(layers, LOCK_EX | LOCK_NB) == 0 &&
+	    tree_is_empty(dir, "sessions"))
 		project_state_remove(store, state);
 }
 

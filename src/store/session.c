@@ -123,7 +123,8 @@ bool session_find(struct session *session, struct project *project, struct id id
 
 	session_names(project, &names, &damaged);
 	list_each (name, &names) {
-		if (session_open(session, project, *name, &damaged) == 0 && streq(session->id.text, id.text))
+		if (session_open(session, project, *name, &damaged) == 0 &&
+		    streq(session->id.text, id.text))
 			return true;
 		session_release(session);
 	}

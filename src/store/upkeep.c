@@ -93,25 +93,6 @@ static int trim_trash(struct project *project, struct trash_limits limits, struc
 	return r;
 }
 
-/* Overlayfs leaves directories of mode 000 in them, which would trip the user's du and backups. */
-static void drop_work_directories(const struct project *project)
-{
-	AUTO(strings) sessions = { 0 };
-
-	tree_list_path(project->sessions, "", &sessions);
-	list_each (session, &sessions) {
-		AUTO_FD int dir = tree_open(project->sessions, *session, O_RDONLY | O_DIRECTORY);
-		AUTO(strings) names = { 0 };
-
-		if (dir < 0 || session_name_is_running(project, *session) ||
-		    tree_list(dir, &names) < 0)
-			continue;
-		list_each (name, &names)
-			if (has_suffix(*name, WORK_SUFFIX))
-				project_dispose(project, dir, *name);
-	}
-}
-
 static int flush(struct project *project, struct error *err)
 {
 	AUTO(marks) marks = { 0 };
@@ -122,7 +103,6 @@ static int flush(struct project *project, struct error *err)
 	mark_sessions(&marks, project);
 	mark_bases(&marks, project);
 	mark_undo(&marks, project);
-	drop_work_directories(project);
 	project_unlock(project);
 	return spells_flush(project, &marks.spells, err);
 }

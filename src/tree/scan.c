@@ -84,7 +84,8 @@ static bool still_omitted(const struct scan *scan, const struct job *job, int di
 	const struct freeze_rules *rules = scan->freeze->rules;
 	AUTO_FREE char *path = path_join(job->path, name);
 
-	return scan->same_rules && rules->expendable && rules->expendable(path, rules->context) && tree_exceeds(dir, name, rules->copy_limit);
+	return scan->same_rules && rules->expendable && rules->expendable(path, rules->context) &&
+	       tree_exceeds(dir, name, rules->copy_limit);
 }
 
 static void describe(const struct scan *scan, int dir, const char *name, const struct stat *st,

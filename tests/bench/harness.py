@@ -82,6 +82,7 @@ class Side:
     before: str = ""
     after: str = ""
     quiet_disk: bool = True
+    in_session: bool = False
 
 
 @dataclass
@@ -100,7 +101,8 @@ def try_once(side: Side) -> list[int]:
         sh(side.before, side.cwd)
         if side.quiet_disk:
             settle()
-    done = subprocess.run(["measure", *side.command], cwd=side.cwd, capture_output=True, text=True)
+    entry = ["session", "exec", "s"] if side.in_session else []
+    done = subprocess.run([*entry, "measure", *side.command], cwd=side.cwd, capture_output=True, text=True)
     if done.returncode:
         raise SystemExit(f"bench: {side.command} failed in {side.cwd}:\n{done.stderr}")
     if side.after:

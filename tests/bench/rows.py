@@ -12,7 +12,7 @@ WORKTREE = HOME / "worktree"
 ADD_WORKTREE = ["git", "worktree", "add", "-q", "--detach", str(WORKTREE)]
 DROP_WORKTREE = f"rm -rf {WORKTREE}; git worktree prune"
 FORGET = "rm -rf ~/.local/state/session/projects/*/bases; session gc"
-RUN = "session run -d -n s -- sleep 3000"
+RUN = "session run -d -n s --ro ~/../bin -- sleep 3000"
 STOP = "session stop s; session discard --purge s"
 START = ["session", "run", "--", "true"]
 
@@ -138,11 +138,11 @@ def discard() -> None:
 def git_inside() -> None:
     for name in ("5000", "100000"):
         root = tree(name)
-        command = ["session", "exec", "s", "git", "status"]
-        ours, native = race(5, Side(command, root, RUN, STOP), Side(["git", "status"], root))
+        command = ["git", "status"]
+        ours, native = race(5, Side(command, root, RUN, STOP, in_session=True), Side(command, root))
         show(f"first git status inside, {name}", ours, "native", native, 1 / 3)
         sh(RUN, root)
-        ours, native = race(9, Side(command, root), Side(["git", "status"], root))
+        ours, native = race(9, Side(command, root, in_session=True), Side(command, root))
         show(f"later git status inside, {name}", ours, "native", native, 1 / 1.5)
         sh(STOP, root)
 

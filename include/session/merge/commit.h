@@ -10,7 +10,8 @@ struct commit {
 	/* The held paths approved inside git commits. NULL if this is only part of the session. */
 	const struct strings *allowed;
 	struct history history;
-	LIST(struct change *) kept_out; /* of another branch than the user's: saved in git instead */
+	LIST(struct change *)
+	kept_out;	     /* of another branch than the user's: saved in git instead */
 	const char *stays;   /* after commit_apply(): why the session does, or NULL if it ended */
 	struct strings kept; /* after a failure; see steps_revert() */
 };

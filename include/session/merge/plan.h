@@ -27,8 +27,8 @@ struct plan {
 	/* The paths of the changes that were merged with one of the target's, sorted. */
 	struct strings merged;
 	struct strings yielded; /* for a sync: ignored directories where the target's files won */
-	struct strings names; /* what the versions above borrow */
-	int root;	      /* the real directory, for plan_commit(); or 0 */
+	struct strings names;	/* what the versions above borrow */
+	int root;		/* the real directory, for plan_commit(); or 0 */
 };
 
 /* Ends the name under which the session's version is kept beside the project's. */
@@ -38,7 +38,7 @@ struct plan_options {
 	enum resolution resolution;
 	bool for_sync; /* the result is the session's, and the agent is to resolve it */
 	bool forecast; /* a dry run for people to read, which may go by files' times */
-	bool dry_run; /* store no merged content: the edits can be shown but not applied */
+	bool dry_run;  /* store no merged content: the edits can be shown but not applied */
 };
 
 /* Plans the selected changes of `tree` onto its real directory. */

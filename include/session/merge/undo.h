@@ -18,6 +18,6 @@ struct undo {
  * Reverses the newest entry of the trash, or the newest discard of the whole session `name` if that
  * is not NULL. With RESOLVE_STOP, a conflict is a stop().
  */
-int undo_last(struct undo *undo, struct project *project, const char *name, enum resolution resolution,
-	      struct error *err);
+int undo_last(struct undo *undo, struct project *project, const char *name,
+	      enum resolution resolution, struct error *err);
 void undo_release(struct undo *undo);
