@@ -124,6 +124,10 @@ int steps_trade(const struct steps *steps, struct error *err)
 			continue;
 		step_fail(steps, step, tree_absent(r) || r == -EEXIST ? -ESTALE : r, "replace",
 			  err);
+		if (r == -EXDEV || r == -EBUSY)
+			return hint(
+				err,
+				"a commit cannot remove a mount point or a btrfs subvolume; 'session discard -- PATH' leaves it be");
 		if (r == -EINVAL)
 			return hint(
 				err,

@@ -171,6 +171,16 @@ load ../lib/sandbox
 	same "${lines[0]} ${lines[1]}" "inner more"
 }
 
+@test "a commit that would remove a mount says so, and changes nothing" {
+	mkdir mounted
+	run -0 unshare -rm sh -c 'mount -t tmpfs none mounted && echo inner >mounted/file &&
+		session run -n s --net none -- sh -c "rm -r mounted; touch new" &&
+		! session commit s && [ ! -e new ] &&
+		session discard -- mounted && session commit s && cat mounted/file new'
+	says 'cannot remove a mount point'
+	same "${lines[-1]}" inner
+}
+
 @test "a closed network stays closed when the session is entered again" {
 	private_network
 	interfaces='grep -c : /proc/net/dev; grep -c . /proc/net/route'

@@ -1,0 +1,244 @@
+session-design(7)
+
+# NAME
+
+session-design - how session(1) works, its store, its limits and its speed
+
+# LAYERS
+
+```
+project --freeze--> base: immutable layers, shared by all sessions
+   ^                  | lowerdir
+   |                  v
+   |               overlay at the project's real path <-- agent
+   |                  | upperdir
+   |                  v
+   +-- journal <-- plan <-- merge(base, session, project now)
+```
+
+A _tree_ is a directory under copy-on-write: the project, its git directory, an
+agent's state, the private home, a cache. A _view_ is a stack of layers, read
+without mounting it. Each tree of a session has two views, its own and its _merge
+base_, and its changes are their difference. Only the layers that they do not
+share are read, so the cost follows the changes and not the project.
+
+The live project is never a lower layer. The kernel leaves that undefined, and in
+practice a session then reads stale files and reverts the user's commits.
+
+Every operation is a change of stacks:
+
+*commit*
+	Adds the session's accepted bytes, never the merged result, to the merge base
+	of a session that stays, and what it has in common with its forks to theirs.
+	*undo* takes those layers off.
+
+*checkpoint*, *fork*
+	Seal the upper layer under a new one. Open files would go on writing to a
+	mounted upper, so a running agent is paused and its upper is copied. So is
+	that of a stack deeper than 32.
+
+*discard --* _PATH_
+	Puts a layer with the old bytes on top. *undo* merges its opposite.
+
+*sync*
+	Merges the changes onto a new base, into a fresh upper. The old one cannot
+	serve: an opaque directory in it would hide the user's new files.
+
+# FREEZING
+
+One parallel stat walk compares the project with the manifest of its newest base.
+Unchanged directories are not listed again, and hard-linked files in them are not
+looked at. If anything changed, a thin layer is added. Starts that race share one
+walk. At 8 layers the lighter ones on top are forgotten and frozen again as one.
+
+Files are reflinked where the filesystem can, and else copied, with their mtimes
+and holes. Git's objects are hard-linked. Without reflinks, so are installed
+packages in ignored directories; such a file is never used as a merge base. Build
+output and data are never linked, since programs write to them in place.
+
+A file is copied only once the kernel's clock has passed its ctime, so that any
+later change shows. One that changes under the copy is copied again, three times
+at most. A write through a mapping changes no time while the page is dirty, so a
+recent file that someone has open for writing is synced first.
+Sockets, FIFOs, devices, setuid bits, ACLs and extended attributes are not frozen,
+and hard links within the project become separate files.
+
+# GIT
+
+The git directory is frozen like any tree, and mounted under a generated _seed_
+layer. The seed empties the object store and borrows the frozen one read-only,
+because git touches a pack whenever it finds an object there, which would copy
+the pack up. It also has a config without credentials, and an index restamped
+with the frozen files' inodes, so that git hashes nothing again.
+
+Git runs on a session's git directory only inside a sandbox. What comes out is a
+pack and a list of refs. The user's own git checks and imports them, so every
+format that it knows works. libgit2 diffs and merges text in memory, and is loaded
+only when there is text to diff or merge.
+
+# THE SANDBOX
+
+*run* clones an _init_ into new namespaces before it freezes, so that the system's mounts
+are made meanwhile. Init then mounts the trees, changes root, drops its capabilities and
+checks the result. It starts commands on request, over a socket in the session's directory,
+so *run* and *exec* have one confinement.
+
+Overlayfs cannot rename a lower directory. Init hears of each rename through seccomp, and
+first rebuilds such a directory in the upper layer.
+
+The network namespace has only loopback. Its resolver gives each name a stand-in address, and
+one nftables rule redirects TCP to the _gateway_, a child of *run* on the host's network. That
+resolves the name, checks the address, and relays the bytes.
+
+# COMMITTING
+
+The whole plan is made first. Content is compared, never only times. Then:
+
+. The list of steps is made durable in the journal.
+. Each new entry is written beside its target as _.session-TOKEN-N_, and the old
+  content is linked or copied into the store. All is synced.
+. The staged inodes are recorded, durably.
+. Each pair of names is exchanged by one *renameat2*(2). All is synced.
+. Each displaced file is compared with what the plan saw. If the user saved one
+  meanwhile, all is exchanged back and the commit is planned again.
+. Git's refs and index move.
+. The journal is marked done, durably. This is the point of no return.
+. The old entries are removed, the sessions' records are replaced, all is synced,
+  and the journal becomes an entry of the trash.
+
+Which name holds which inode tells recovery how far the exchanges got. The
+project's filesystem must support *RENAME_EXCHANGE*, as ext4, xfs, btrfs and tmpfs
+do and NFS does not. Without it the commit fails with nothing changed.
+
+A program that keeps a replaced file open goes on writing to the old one, as it
+does when an editor saves.
+
+# POWER CUTS
+
+Overlays are mounted *volatile* and bases are written without syncing, so no start
+or exit waits for the disk. Each record names the boot and the _spell_ of writing
+in which its layers were last touched. After a command, a short-lived background
+process syncs the filesystem and lists the ended spells as flushed. It also trims
+the trash and reclaims layers.
+
+A spell of an earlier boot that is not listed may be torn. Such a base is frozen
+again. Such a session is marked *torn* for good, and all its changes are held. That
+includes one that was still running when the machine shut down.
+
+# THE STORE
+
+_$XDG_STATE_HOME/session_, mode 0700, on a filesystem that overlayfs can write to.
+This is format 1. A store of a later format is refused and left as it is.
+
+```
+format                      "1"
+logins/PROFILE/             the credential that sessions share
+trusted/HASH                the SHA-256 of a project's trusted settings
+projects/KEY/               KEY is a UUID made from the project's path
+  path                      that path, and its inode and birth time
+  layers/ID                 a layer, in overlayfs's own format
+  layers/ID.manifest        what was frozen; a cache, in native byte order
+  bases/TREE                the newest base of a tree; a cache
+  git/                      cached configs, and the ids of replayed commits
+  sessions/NAME/state       the session's trees, stacks and checkpoints
+  sessions/NAME/claim       locked while it runs; then its exit status
+  sessions/NAME/...         logs and sockets
+  journal/                  the commit or undo under way
+  trash/N-NAME/             what undo reverses; the highest N is the newest
+  flushed                   the spells that are on disk
+  garbage/                  what is being deleted
+```
+
+The small files are _records_: a row a line, fields between spaces, the first of
+them the row's key. *%*_XX_ stands for a space, a control or a percent sign, and a
+lone *%* for an empty field. The last line is *end*. A record is replaced by rename,
+which is the one atomic step of any change to a session.
+
+A row *layers* keeps the layers that it names. Every command holds a shared lock on
+_layers_ while it works, and the sweep of the others holds it alone. If a record
+cannot be read, nothing in its project is swept. Freezes, commits and changes to
+records take turns under a lock on the project's directory. All locks end with their
+processes.
+
+# THE SOURCE
+
+Includes point one way, down this list.
+
+[[ *Module*
+:[ *Job*
+:[ *Libraries*
+|  cli
+:  commands, and all printing
+:  jansson
+|  merge
+:  changes, patches, plans, the journal
+:  libgit2, zlib
+|  git
+:  a session's git directory
+:  nettle, the user's git
+|  sandbox
+:  mounts, namespaces, seccomp, init
+:  libmount, libseccomp
+|  net
+:  the gateway and its policy
+:  libevent
+|  store
+:  bases, sessions, locks, the trash
+:  libuuid
+|  config
+:  settings, profiles, the path policy
+:  inih
+|  tree
+:  walking, copying, views
+:  -
+|  util
+:  errors, containers, processes
+:  -
+
+Trees that an agent wrote are entered only through a descriptor and *openat2*(2),
+never through a symlink. Where the agent left mode 000, the call is repeated from a
+user namespace, in which the owner is never denied.
+
+# LIMITS
+
+Past a limit, a command refuses at once and loses nothing, unless the table says otherwise.
+
+[[ *What*
+:[ *Limit*
+|  depth of directories
+:  1,000; paths may have any length
+|  changes in a session
+:  2,000,000, with 256 MB of paths
+|  layers in a stack
+:  160; *sync* merges the project's
+|  text to merge
+:  8 MB and 100,000 lines; past it, a conflict
+|  text to diff
+:  16 MB and 1,000,000 lines; past it, binary
+|  a binary patch
+:  256 MB; past it, the file is only named
+|  renames by similarity
+:  8 MB a file, 256 MB in all; past it, exact copies only
+|  ignore files
+:  256 KB for a path, 8 MB in all; past it, they count as empty
+|  git's index
+:  512 MB
+|  listing what git commits change
+:  1 GB of memory, 5 minutes
+|  connections
+:  4,096 at once, to 16,384 names
+|  servers, host ports
+:  256, 64
+|  the network log
+:  64 MB; past it, it says so and stops
+
+libgit2 has no histogram diff. In text made of a few repeated lines, it stops on a few merges
+that git makes, and makes a few that git stops on.
+
+# SPEED
+
+To come.
+
+# SEE ALSO
+
+*session*(1), *session.ini*(5), *session-security*(7)
