@@ -19,7 +19,7 @@ section() {
 }
 
 @test "the manual has every command, and no other" {
-	same "$(sed -n 's/^## session \([a-z]*\).*/\1/p' "$TOP/man/session.1.scd" | sort)" "$(commands)"
+	same "$(sed -n 's/^## session \([a-z]\+\).*/\1/p' "$TOP/man/session.1.scd" | sort)" "$(commands)"
 }
 
 @test "the manual has every option under its command, and no option that none has" {
