@@ -6,7 +6,7 @@ load ../lib/common
 TOP=$BATS_TEST_DIRNAME/../..
 
 commands() {
-	session --help | sed -n 's/^  \([a-z]*\)  .*/\1/p' | sort
+	session --help | sed -n 's/^  \([a-z]\+\)  .*/\1/p' | sort
 }
 
 options() {
