@@ -34,8 +34,8 @@ section() {
 
 @test "every page builds, and renders without a warning" {
 	for page in "$TOP"/man/*.scd; do
-		scdoc <"$page" >page
-		same "$(MANWIDTH=100 man --warnings -l page 2>&1 >/dev/null)" ''
+		scdoc <"$page" >built
+		same "$(MANWIDTH=100 man --warnings -l built 2>&1 >/dev/null)" ''
 	done
 }
 
