@@ -130,6 +130,13 @@ static void make_fail(pid_t pid, int code)
 	trace(PTRACE_SETREGSET, pid, 1, &vector);
 }
 
+/* A fault in the background spares the command, which may not have exited yet. */
+static void strike(pid_t pid)
+{
+	if (pid && !(run.background && pid == run.command))
+		kill(pid, SIGKILL);
+}
+
 static void intervene(pid_t pid, const struct call *call, const char *path)
 {
 	run.seen++;
@@ -145,8 +152,7 @@ static void intervene(pid_t pid, const struct call *call, const char *path)
 		fprintf(stderr, "fault: the script failed\n");
 	if (streq(run.mode, "kill"))
 		list_each (tracee, &run.tracees)
-			if (*tracee)
-				kill(*tracee, SIGKILL);
+			strike(*tracee);
 }
 
 static void inspect(pid_t pid)
@@ -210,7 +216,7 @@ static int follow(void)
 		if (!known)
 			trace(PTRACE_SETOPTIONS, pid, 0, (void *)options);
 		if (streq(run.mode, "kill") && run.seen >= run.wanted)
-			kill(pid, SIGKILL);
+			strike(pid);
 		else if (status >> 16 == PTRACE_EVENT_SECCOMP)
 			inspect(pid);
 		trace(PTRACE_CONT, pid, 0, (void *)signal);
