@@ -2,49 +2,30 @@
 
 #include "session/net/gateway.h"
 #include "session/net/servers.h"
+#include "session/util/local.h"
 #include "session/util/record.h"
 #include "session/util/text.h"
 
 #include <stdio.h>
-#include <sys/un.h>
 
 #define ANSWER_MAX (16 << 10)
 #define ANSWER_SECONDS 5
 
-/* The directory's own path may be too long for a socket's. */
-static int open_control(int dir, int flags, struct sockaddr_un *address)
-{
-	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
-	snprintf(address->sun_path, sizeof(address->sun_path), "%s/" NET_CONTROL,
-		 fd_path(dir).text);
-	return or_errno(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | flags, 0));
-}
-
 int net_control_listen(int dir)
 {
-	struct sockaddr_un address;
-	AUTO_FD int fd = open_control(dir, SOCK_NONBLOCK, &address);
-
-	if (fd < 0)
-		return fd;
-	unlinkat(dir, NET_CONTROL, 0);
-	if (bind(fd, (struct sockaddr *)&address, sizeof(address)) < 0 || listen(fd, SOMAXCONN) < 0)
-		return or_errno(-1);
-	return take_fd(&fd);
+	return local_listen(dir, NET_CONTROL);
 }
 
 static int ask(int dir, const char *request, struct record *answer)
 {
 	struct timeval patience = { .tv_sec = ANSWER_SECONDS };
-	struct sockaddr_un address;
-	AUTO_FD int fd = open_control(dir, 0, &address);
+	AUTO_FD int fd = local_connect(dir, NET_CONTROL);
 	AUTO(buffer) bytes = { 0 };
 	int len;
 
 	if (fd < 0)
 		return fd;
 	if (setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)) < 0 ||
-	    connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0 ||
 	    send(fd, request, strlen(request), MSG_NOSIGNAL) < 0)
 		return or_errno(-1);
 	len = or_errno(recv(fd, buffer_reserve(&bytes, ANSWER_MAX), ANSWER_MAX, 0));

@@ -1,63 +1,32 @@
 #include "session/sandbox/channel.h"
 
+#include "session/util/local.h"
 #include "session/util/process.h"
 #include "session/util/text.h"
 
+#include <sys/param.h>
 #include <sys/socket.h>
 
 /* The body travels as one more descriptor, so that no socket buffer limits it. */
+#define BODY PACKET_FDS
 #define SLOTS (PACKET_FDS + 1)
 
-struct header {
-	int64_t value;
-	int type;
-	unsigned int filled; /* a bit for each slot that has a descriptor */
+struct message {
+	int fds[SLOTS];
+	int64_t type, value;
 };
-
-struct envelope {
-	struct header header;
-	struct iovec part;
-	struct msghdr message;
-	_Alignas(struct cmsghdr) char control[CMSG_SPACE(SLOTS * sizeof(int))];
-};
-
-static void envelope_init(struct envelope *envelope)
-{
-	*envelope = (struct envelope){
-		.part = { &envelope->header, sizeof(envelope->header) },
-		.message = { .msg_iov = &envelope->part,
-			     .msg_iovlen = 1,
-			     .msg_control = envelope->control,
-			     .msg_controllen = sizeof(envelope->control) },
-	};
-}
 
 int channel_send(int channel, const struct packet *packet)
 {
 	AUTO_FD int body = packet->body.len ? memory_file(packet->body.data, packet->body.len) : -1;
-	struct envelope envelope;
-	struct cmsghdr *rights = (struct cmsghdr *)envelope.control;
-	size_t size = 0;
+	struct message message = { .type = packet->type, .value = packet->value };
 
 	if (packet->body.len && body < 0)
 		return body;
-	envelope_init(&envelope);
-	envelope.header = (struct header){ packet->value, packet->type, 0 };
-	for (int slot = 0; slot < SLOTS; slot++) {
-		int fd = slot < PACKET_FDS ? packet->fds[slot] : body;
-
-		if (fd <= 0)
-			continue;
-		envelope.header.filled |= 1U << slot;
-		memcpy(CMSG_DATA(rights) + size, &fd, sizeof(fd));
-		size += sizeof(fd);
-	}
-	rights->cmsg_len = CMSG_LEN(size);
-	rights->cmsg_level = SOL_SOCKET;
-	rights->cmsg_type = SCM_RIGHTS;
-	envelope.message.msg_controllen = size ? CMSG_SPACE(size) : 0;
-	return sendmsg(channel, &envelope.message, MSG_NOSIGNAL | MSG_DONTWAIT) < 0 ? or_errno(-1)
-										    : 0;
+	for (int slot = 0; slot < PACKET_FDS; slot++)
+		message.fds[slot] = packet->fds[slot] ?: -1;
+	message.fds[BODY] = body;
+	return local_send(channel, &message, sizeof(message), SLOTS, MSG_DONTWAIT);
 }
 
 int channel_tell(int channel, enum packet_type type, int64_t value)
@@ -77,39 +46,20 @@ void channel_send_error(int channel, const struct error *err)
 	channel_send(channel, &packet);
 }
 
-static int unpack(struct envelope *envelope, struct packet *packet)
-{
-	const struct cmsghdr *rights = CMSG_FIRSTHDR(&envelope->message);
-	size_t size = rights ? rights->cmsg_len - CMSG_LEN(0) : 0, used = 0;
-	AUTO_FD int body = -1;
-
-	packet->type = envelope->header.type;
-	packet->value = envelope->header.value;
-	for (int slot = 0; slot < SLOTS; slot++) {
-		if (!(envelope->header.filled & 1U << slot))
-			continue;
-		if (used == size)
-			return -EMFILE;
-		memcpy(slot < PACKET_FDS ? &packet->fds[slot] : &body, CMSG_DATA(rights) + used,
-		       sizeof(int));
-		used += sizeof(int);
-	}
-	return body < 0 ? 0 : read_all(body, SIZE_MAX, &packet->body);
-}
-
 int channel_receive(int channel, struct packet *packet)
 {
-	struct envelope envelope;
-	int r;
+	struct message message;
+	int r = local_receive(channel, &message, sizeof(message), SLOTS);
+	AUTO_FD int body = -1;
 
-	/* A peer that left something unread causes one reset, ahead of its last words. */
-	do {
-		envelope_init(&envelope);
-		r = or_errno(recvmsg(channel, &envelope.message, MSG_CMSG_CLOEXEC));
-	} while (r == -EINTR || r == -ECONNRESET);
-	if (r <= 0)
-		return r ?: -EPIPE;
-	return unpack(&envelope, packet);
+	if (r < 0 && r != -EMFILE)
+		return r;
+	packet->type = message.type;
+	packet->value = message.value;
+	for (int slot = 0; slot < PACKET_FDS; slot++)
+		packet->fds[slot] = MAX(message.fds[slot], 0);
+	body = message.fds[BODY];
+	return r < 0 || body < 0 ? r : read_all(body, SIZE_MAX, &packet->body);
 }
 
 static int read_error(struct packet *packet, struct error *err)

@@ -1,46 +1,28 @@
 #include "session/sandbox/control.h"
 
 #include "session/sandbox/channel.h"
+#include "session/util/local.h"
 
 #include <signal.h>
-#include <stdio.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 
 #define SOCKET_NAME "control"
 
-/* The directory's own path may be too long for an address. */
-static struct sockaddr_un address_in(const struct session *session)
-{
-	struct sockaddr_un address = { .sun_family = AF_UNIX };
-
-	snprintf(address.sun_path, sizeof(address.sun_path), "%s/" SOCKET_NAME,
-		 fd_path(session->dir).text);
-	return address;
-}
-
 int control_listen(const struct session *session, struct error *err)
 {
-	AUTO_FD int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-	struct sockaddr_un address = address_in(session);
+	int fd = local_listen(session->dir, SOCKET_NAME);
 
-	unlinkat(session->dir, SOCKET_NAME, 0);
-	if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof(address)) < 0 ||
-	    listen(fd, SOMAXCONN) < 0)
-		return fail(err, errno, "cannot make the control socket of '%s'", session->name);
-	return take_fd(&fd);
+	return fd < 0 ? fail(err, -fd, "cannot make the control socket of '%s'", session->name)
+		      : fd;
 }
 
 static int connect_to(const struct session *session, struct error *err)
 {
-	AUTO_FD int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-	struct sockaddr_un address = address_in(session);
+	int fd = local_connect(session->dir, SOCKET_NAME);
 
-	if (fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof(address)) == 0)
-		return take_fd(&fd);
-	if (errno == ENOENT || errno == ECONNREFUSED)
+	if (fd == -ENOENT || fd == -ECONNREFUSED)
 		return refuse(err, ESRCH, "'%s' is not running", session->name);
-	return fail(err, errno, "cannot reach '%s'", session->name);
+	return fd < 0 ? fail(err, -fd, "cannot reach '%s'", session->name) : fd;
 }
 
 /* Returns the connection, or 0 if there is nothing left to ask. */
