@@ -38,10 +38,14 @@ static int sync_session(struct context *context, struct session *session, struct
 	AUTO(plan) plan = { 0 };
 	int r = checkpoint_take(session, BEFORE_SYNC, err) ?:
 		work_load(&work, session, context->settings, err) ?:
-		history_read(&history, &work, context->settings, err) ?:
-		freeze_project(&frozen, &context->project, context->repository, context->settings, show_progress, err) ?:
-		sync_project_tree(&plan, &work, &frozen.project.stack, err) ?:
-		history_sync(&history, session, &frozen, err);
+		history_read(&history, &work, context->settings, err);
+
+	if (r == 0)
+		r = freeze_project(&frozen, &context->project, context->repository,
+				   context->settings, show_progress, err);
+	if (r == 0)
+		r = sync_project_tree(&plan, &work, &frozen.project.stack, err)
+			    ?: history_sync(&history, session, &frozen, err);
 
 	session->now.synced = began;
 	/* The new layers are copies of work that was safe, so they must be before they count. */

@@ -152,7 +152,9 @@ static void say_outcome(const struct commit *commit, const struct plan_options *
 
 static int attempt(struct commit *commit, const struct plan_options *options, struct error *err)
 {
-	return commit_plan(commit, options, err) ?: stop_on_conflicts(commit, options, err) ?: commit_apply(commit, err);
+	int r = commit_plan(commit, options, err) ?: stop_on_conflicts(commit, options, err);
+
+	return r ?: commit_apply(commit, err);
 }
 
 static int apply(struct commit *commit, const struct plan_options *options, struct error *err)
@@ -212,8 +214,9 @@ static int read_work(struct context *context, struct session *session, struct co
 	int r = pins ? sandbox_pause(&pause, session, err) : 0;
 
 	if (r >= 0)
-		r = work_load(work, session, context->settings, err) ?: work_select(work, selection, err) ?:
-			commit_read_history(commit, err);
+		r = work_load(work, session, context->settings, err);
+	if (r >= 0)
+		r = work_select(work, selection, err) ?: commit_read_history(commit, err);
 	return r >= 0 && pins ? work_pin(work, true, err) : r;
 }
 
@@ -223,7 +226,10 @@ int commit_selection(struct context *context, const char *name, const struct sel
 	AUTO(session) session = { 0 };
 	AUTO(work) work = { 0 };
 	AUTO(commit)
-	commit = { .work = &work, .allowed = selection->paths.len ? NULL : &selection->allowed };
+	commit = {
+		.work = &work,
+		.allowed = selection->paths.len ? NULL : &selection->allowed,
+	};
 	int r = context_session(context, name, &session, err);
 
 	if (r >= 0 && !options->dry_run)

@@ -73,8 +73,11 @@ void say_set_aside(const struct strings *kept)
 int project_lock_and_recover(struct project *project, struct error *err)
 {
 	AUTO(recovery) recovery = { 0 };
-	int r = project->locked ? 0 : project_lock(project, err) ?: journal_recover(project, &recovery, err);
+	int r;
 
+	if (project->locked)
+		return 0;
+	r = project_lock(project, err) ?: journal_recover(project, &recovery, err);
 	if (r >= 0 && recovery.needed)
 		say("%s an interrupted %s%s%s%s", recovery.finished ? "finished" : "rolled back",
 		    action_name(recovery.action), recovery.session ? " of '" : "",

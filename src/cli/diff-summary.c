@@ -97,7 +97,7 @@ static char *stat_label(const struct row *row)
 	else if (row->letter == 'T')
 		buffer_add_text(&label, " (type)");
 	else if ((row->change->renamed ?: row->change)->old.mode != row->change->new.mode)
-		buffer_format(&label, " (mode %03o)", row->change->new.mode &ALLPERMS);
+		buffer_format(&label, " (mode %03o)", ALLPERMS & row->change->new.mode);
 	return label.data;
 }
 

@@ -172,7 +172,9 @@ int launch_begin(struct launch *launch, struct error *err)
 	/* As early as can be: init has more to do than we have. */
 	if (r == 0 && !guest)
 		r = begin_sandbox(launch, err);
-	r = r ?: provision_open(&launch->provision, context, launch->command, err) ?: enter(launch, err);
+	if (r == 0)
+		r = provision_open(&launch->provision, context, launch->command, err)
+			    ?: enter(launch, err);
 	if (r < 0)
 		return r;
 	project_unpin(&context->project);

@@ -85,7 +85,7 @@ void write_row_note(struct patch_writer *writer, const struct row *row)
 	notes.text[notes.len - 1] = '\0';
 	/* The row tells the permissions only of a file that was there before. */
 	if (row->letter != 'M' && !row->is_group && hides_permissions(row->change))
-		mode = format("  (mode %03o)", row->change->new.mode &ALLPERMS);
+		mode = format("  (mode %03o)", ALLPERMS & row->change->new.mode);
 	patch_write_line(writer, color(stdout, row->conflict ? COLOR_RED : COLOR_YELLOW),
 			 NOTE_MARGIN "%s%s%s%s", label, *label ? ": " : "",
 			 notes.text + strspn(notes.text, " "), mode ?: "");

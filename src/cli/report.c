@@ -218,7 +218,7 @@ static void describe(const struct row *row, struct buffer *out)
 		tally_describe(&row->tally, out);
 	else if (change->old.mode != change->new.mode && row->letter == 'M')
 		buffer_format(out, "mode %03o -> %03o", change->old.mode & ALLPERMS,
-			      change->new.mode &ALLPERMS);
+			      ALLPERMS & change->new.mode);
 	if (row->class == CHANGE_HELD || row->class == CHANGE_SKIPPED)
 		add_remark(out, change->reason);
 	if (change->stripped && !row->is_group && row->class != CHANGE_SKIPPED)

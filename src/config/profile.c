@@ -211,8 +211,9 @@ static const char *given_value(const struct profile *profile, const struct setti
 			       const char *name)
 {
 	const char *value =
-		variable_given(&settings->env, name) ?: variable_given(&profile->env, name) ?: getenv(name);
+		variable_given(&settings->env, name) ?: variable_given(&profile->env, name);
 
+	value = value ?: getenv(name);
 	return value && *value ? value : NULL;
 }
 

@@ -177,7 +177,8 @@ static int is_put_back(struct git_facts *facts, const char *path, const struct v
 	struct oid id;
 	int r;
 
-	/* The agent's index sees through filters, but is believed only when it tells on the agent.
+	/*
+	 * The agent's index sees through filters, but is believed only when it tells on the agent.
 	 */
 	if (now.entry && index_describes(now.entry, new->size, new->mtime, new->ctime)) {
 		id = index_oid(now.index, now.entry);

@@ -113,8 +113,11 @@ static int restamp_index(struct restamp *restamp, struct index *index, const cha
 			r = restamp_submodule(restamp, path.data);
 		buffer_resize(&path, len);
 	}
+	if (r < 0)
+		return r;
 	index_write(index, &out, &offsets);
-	return r < 0 ? r : layer_put(restamp->layer, file, out.data, out.len) ?: layer_put(restamp->layer, offsets_file, offsets.data, offsets.len);
+	return layer_put(restamp->layer, file, out.data, out.len)
+		       ?: layer_put(restamp->layer, offsets_file, offsets.data, offsets.len);
 }
 
 static int restamp_module(struct restamp *restamp, const struct repository *repository,
@@ -145,7 +148,12 @@ int seed_indexes(const struct seed *seed, const struct frozen *frozen, int layer
 {
 	struct project *project = seed->project;
 	AUTO(restamp)
-	restamp = { .seed = seed, .layer = layer, .uid = geteuid(), .gid = getegid() };
+	restamp = {
+		.seed = seed,
+		.layer = layer,
+		.uid = geteuid(),
+		.gid = getegid(),
+	};
 	int r = base_manifest(&frozen->project, project, &restamp.manifest, err)
 			?: stack_view(project, &frozen->git, &restamp.git, err);
 

@@ -18,7 +18,8 @@ struct transaction {
 	int64_t interrupted; /* when an earlier attempt began that did not end; or 0 */
 };
 
-/* The descriptor is inherited, so a git that outlives us is waited for before it is cleaned after.
+/*
+ * The descriptor is inherited, so a git that outlives us is waited for before it is cleaned after.
  */
 static int mark_busy(struct transaction *transaction, int journal)
 {
@@ -160,7 +161,10 @@ static int carry_out(const struct transaction *transaction, const struct update 
 	if (update->moves.len)
 		r = change_repository(transaction, update, repository, err);
 	remove_leftovers(repository);
-	return r < 0 ? r : index_unlock(repository, transaction->project, err) ?: sync_repository(repository, err);
+	if (r < 0)
+		return r;
+	return index_unlock(repository, transaction->project, err)
+		       ?: sync_repository(repository, err);
 }
 
 static int run_one(const struct transaction *transaction, struct update *update, struct error *err)

@@ -31,7 +31,8 @@ static bool holds(const struct index *index, const struct index_entry *entry,
 	return blob_equal(&found, blob);
 }
 
-/* A new entry forgets the old one's flags, and a file that is not meant to be there looks deleted.
+/*
+ * A new entry forgets the old one's flags, and a file that is not meant to be there looks deleted.
  */
 static bool stays_unseen(const struct update *update, const struct repository *repository,
 			 const struct index_entry *entry, const char *path)

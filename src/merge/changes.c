@@ -33,7 +33,7 @@ static int collect(const char *path, const struct version *old, const struct ver
 	change = list_push(collector->changes);
 	*change = (struct change){ .path = xstrdup(path), .old = *old, .new = *new };
 	change->old.path = change->new.path = change->path;
-	change->stripped = new->mode & ~old->mode &SET_ID;
+	change->stripped = SET_ID & new->mode & ~old->mode;
 	change->old.mode &= ~SET_ID;
 	change->new.mode &= ~SET_ID;
 	return 0;

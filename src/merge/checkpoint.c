@@ -30,9 +30,11 @@ static int copy_upper(struct project *project, const struct tree *tree, struct s
 	AUTO(changes) changes = { 0 };
 	AUTO(view) below = { 0 };
 	AUTO(view) own = { 0 };
-	int r = stack_view(project, sealed, &below, err) ?: stack_view(project, &tree->own, &own, err) ?:
-		changes_between(&changes, &below, &own, err);
+	int r = stack_view(project, sealed, &below, err)
+			?: stack_view(project, &tree->own, &own, err);
 
+	if (r == 0)
+		r = changes_between(&changes, &below, &own, err);
 	list_each (change, &changes)
 		change->selected = version_is_copyable(&change->new);
 	return r < 0 ? r : changes_push_layer(&changes, KEEP_TIMES, project, sealed, err);

@@ -89,7 +89,7 @@ static int apply_policy(size_t index, void *context, UNUSED struct error *err)
 	const struct tree_work *tree = context;
 	struct change *change = &tree->changes.at[index];
 	struct verdict verdict = judge(tree->classifier->policy, change);
-	mode_t type = change->new.mode &S_IFMT;
+	mode_t type = S_IFMT & change->new.mode;
 
 	if (verdict.class == PATH_DROP || (verdict.drops_deletions && !type) ||
 	    (tree->classifier->git && is_top_git_path(change->path))) {

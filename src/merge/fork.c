@@ -65,7 +65,8 @@ static bool common_stack(const struct session *a, const struct session *b, struc
 	return false;
 }
 
-/* Whether a version was made from the shared one. If the shared change merges in anew, it was not.
+/*
+ * Whether a version was made from the shared one. If the shared change merges in anew, it was not.
  */
 static bool builds_on(const struct version *version, const struct change *shared)
 {

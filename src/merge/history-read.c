@@ -238,6 +238,8 @@ int homecoming_read(struct homecoming *home, struct landing *landing, struct err
 		home->base.branch = xstrdup(home->own.branch);
 	if (home->own.branch || !home->base.branch)
 		home->from = refs_find(&home->base, homecoming_target(home));
-	return open_host(home, landing, err) ?: fetch_objects(home, err) ?: read_commits(home, err) ?:
-	       check_complete(home, err) ?: homecoming_compare(home, landing, err);
+	if (open_host(home, landing, err) < 0 || fetch_objects(home, err) < 0 ||
+	    read_commits(home, err) < 0)
+		return error_result(err);
+	return check_complete(home, err) ?: homecoming_compare(home, landing, err);
 }

@@ -136,8 +136,10 @@ int survey_read(struct survey *survey, struct session *session, struct error *er
 	if (!tree)
 		return 0;
 	survey->tree = tree;
-	r = stack_view(session->project, &tree->base, &survey->base, err) ?:
-	    stack_view(session->project, &tree->own, &survey->own, err) ?: list_modules(survey, err);
+	r = stack_view(session->project, &tree->base, &survey->base, err)
+		    ?: stack_view(session->project, &tree->own, &survey->own, err);
+	if (r >= 0)
+		r = list_modules(survey, err);
 	if (r >= 0 && survey->inventory.modules.len)
 		return view_compare(&survey->base, &survey->own, &visitor, err);
 	survey->tree = NULL;

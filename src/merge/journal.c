@@ -90,8 +90,10 @@ static int stage(struct journal *journal, struct error *err)
 static int carry_out(struct journal *journal, struct error *err)
 {
 	struct steps *steps = &journal->steps;
-	int r = steps_trade(steps, err) ?: steps_sync(steps, journal->dir, err) ?: steps_verify(steps, err) ?: history_apply(journal->project, journal->dir, err);
+	int r = steps_trade(steps, err) ?: steps_sync(steps, journal->dir, err);
 
+	if (r == 0)
+		r = steps_verify(steps, err) ?: history_apply(journal->project, journal->dir, err);
 	if (r < 0)
 		return r;
 	r = tree_symlink("done", journal->dir, "done");

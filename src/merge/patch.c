@@ -75,7 +75,7 @@ int patches_load(struct patches *patches, const struct change *change, const cha
 		 bool as_text, struct error *err)
 {
 	const struct change *source = change->renamed ?: change;
-	bool is_pair = (source->old.mode & S_IFMT) == (change->new.mode &S_IFMT);
+	bool is_pair = (source->old.mode & S_IFMT) == (S_IFMT & change->new.mode);
 	int r = 0;
 
 	if (has_content(&source->old))

@@ -175,7 +175,8 @@ static int compare_sizes(const void *a, const void *b)
 	return could_be_alike(a, b) ? 0 : compare_shapes(a, b);
 }
 
-/* Drops the files that no size among the others allows a match for. Returns the size of the rest.
+/*
+ * Drops the files that no size among the others allows a match for. Returns the size of the rest.
  */
 static uint64_t keep_comparable(struct files *files, const struct files *others)
 {

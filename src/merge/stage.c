@@ -42,7 +42,8 @@ static int copy_xattrs(int from, int to)
 	return len < 0 ? len : r;
 }
 
-/* A file keeps the group, the ACL and the xattrs of the one it replaces; for root, the owner too.
+/*
+ * A file keeps the group, the ACL and the xattrs of the one it replaces; for root, the owner too.
  */
 static int inherit(int anchor, const char *name, int to)
 {
@@ -69,7 +70,7 @@ static int stage_file(struct step *step, int anchor, const char *temporary, stru
 	if (r >= 0 && S_ISREG(step->old.mode))
 		r = inherit(anchor, path_name(step->path), fd);
 	if (r >= 0)
-		r = or_errno(fchmod(fd, step->new.mode &ALLPERMS));
+		r = or_errno(fchmod(fd, ALLPERMS & step->new.mode));
 	return r < 0 ? r : or_errno(fstat(fd, st));
 }
 
@@ -79,7 +80,7 @@ static int stage_directory(struct step *step, int anchor, const char *temporary,
 
 	if (r < 0)
 		return r;
-	return tree_chmod(anchor, temporary, (step->new.mode &ALLPERMS) | (st->st_mode & S_ISGID));
+	return tree_chmod(anchor, temporary, (ALLPERMS & step->new.mode) | (st->st_mode & S_ISGID));
 }
 
 static int stage_new(struct step *step, int anchor, const char *temporary)

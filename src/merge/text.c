@@ -192,8 +192,9 @@ int text_lacks_change(const struct version *version, const struct version *from,
 		      const struct version *to, struct error *err)
 {
 	AUTO(sides) sides = { 0 };
-	int r = read_side(from, &sides.base, err) ?: read_side(version, &sides.project, err) ?: read_side(to, &sides.session, err);
+	int r = read_side(from, &sides.base, err) ?: read_side(version, &sides.project, err);
 
+	r = r ?: read_side(to, &sides.session, err);
 	return r == TEXT_CLEAN ? adds_anything(&sides, err) : MIN(r, 0);
 }
 
@@ -201,8 +202,9 @@ int text_drops_change(const struct version *version, struct buffer *from, const 
 		      struct error *err)
 {
 	AUTO(sides) sides = { .base = take(from) };
-	int r = judge_side(&sides.base) ?: read_side(version, &sides.project, err) ?: read_side(to, &sides.session, err);
+	int r = judge_side(&sides.base) ?: read_side(version, &sides.project, err);
 
+	r = r ?: read_side(to, &sides.session, err);
 	if (r != TEXT_CLEAN)
 		return MIN(r, 0);
 	r = adds_anything(&sides, err);

@@ -7,7 +7,8 @@
 
 #include <stdio.h>
 
-/* The two names of a step. Its directories stay open for the next step, which often has the same.
+/*
+ * The two names of a step. Its directories stay open for the next step, which often has the same.
  */
 struct site {
 	const struct step *step;

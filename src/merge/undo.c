@@ -171,10 +171,11 @@ static int undo_commit(struct undo *undo, struct project *project, const struct 
 
 	if (!entry->ends_session)
 		session_find(&owner, project, entry->owner);
-	r = steps_load(&steps, project, dir, err) ?:
-		journal_begin(&journal, project, ACTION_UNDO, entry->session, err) ?:
-		plan_reverse(undo, &owner, entry, &steps, resolution, &journal, err) ?: history_stage_undo(project, dir, journal.dir, err);
-
+	r = steps_load(&steps, project, dir, err)
+		    ?: journal_begin(&journal, project, ACTION_UNDO, entry->session, err);
+	if (r == 0)
+		r = plan_reverse(undo, &owner, entry, &steps, resolution, &journal, err)
+			    ?: history_stage_undo(project, dir, journal.dir, err);
 	if (r >= 0)
 		r = unstack(&owner, entry, &journal, err);
 	if (r < 0)

@@ -72,9 +72,12 @@ static int replace(int parent, const char *name, const char *spare, int old,
 		   const struct strings *names)
 {
 	AUTO_FD int new = or_errno(mkdirat(parent, spare, S_IRWXU)) ?: open_dir(parent, spare);
-	int r = new < 0 ? new : move_entries(old, new, names) ?: or_errno(renameat(parent, spare, parent, name));
+	int r;
 
-	if (r < 0 && new >= 0) {
+	if (new < 0)
+		return new;
+	r = move_entries(old, new, names) ?: or_errno(renameat(parent, spare, parent, name));
+	if (r < 0) {
 		move_entries(new, old, names);
 		unlinkat(parent, spare, AT_REMOVEDIR);
 	}

@@ -133,7 +133,8 @@ static int dispose(const struct project *project, int dir, const char *name)
 	return r == -ENOSPC || r == -EDQUOT ? tree_remove(dir, name) : r;
 }
 
-/* A layer, and the files named after it, stay while it is used; its manifest, while it is a base.
+/*
+ * A layer, and the files named after it, stay while it is used; its manifest, while it is a base.
  */
 static bool is_needed(const char *name, struct marks *used, struct marks *bases)
 {

@@ -196,7 +196,8 @@ static void tend_quietly(const struct store *store, const char *path, struct tra
 
 	if (project_open(&project, store, path, &err) < 0)
 		return;
-	/* One may wait for its turn. It will see whatever made a third start, so that one leaves.
+	/*
+	 * One may wait for its turn. It will see whatever made a third start, so that one leaves.
 	 */
 	queue = open_or_make_dir(project.dir, "garbage");
 	if (queue >= 0 && lock_fd(queue, LOCK_EX | LOCK_NB) < 0)

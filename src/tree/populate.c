@@ -89,7 +89,8 @@ static void clean_mapped_pages(int fd, const struct stat *st)
 		fdatasync(fd);
 }
 
-/* Returns 1 if the original has changed from what `entry` says, which is then brought up to date.
+/*
+ * Returns 1 if the original has changed from what `entry` says, which is then brought up to date.
  */
 static int copy_once(int from, int to, struct manifest_entry *entry, struct stat *st)
 {

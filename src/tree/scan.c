@@ -272,7 +272,11 @@ int scan_source(struct freeze *freeze, struct error *err)
 	struct scan scan = { freeze, old->rules == freeze->rules->fingerprint, geteuid(),
 			     getegid() };
 	AUTO(job)
-	root = { .path = xstrdup(""), .listing = &freeze->new.root, .old = &freeze->old->root };
+	root = {
+		.path = xstrdup(""),
+		.listing = &freeze->new.root,
+		.old = &freeze->old->root,
+	};
 	struct stat st;
 
 	if (fstat(freeze->source, &st) < 0)

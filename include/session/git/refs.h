@@ -17,7 +17,8 @@ struct refs {
 	struct oids stashes; /* the newest first */
 };
 
-/* Shell commands, whose output refs_take() reads. A star marks HEAD's branch, and no name has one.
+/*
+ * Shell commands, whose output refs_take() reads. A star marks HEAD's branch, and no name has one.
  */
 #define LIST_REFS                                                                                             \
 	"refs=$(git for-each-ref --format='ref%(HEAD)%(objectname) %(refname)' "                              \

@@ -30,7 +30,8 @@ int text_merge(struct text_merge *merge, const struct version *base, const struc
 	       const struct version *session, enum resolution resolution, struct error *err);
 void text_merge_release(struct text_merge *merge);
 
-/* 1 if `version` lacks some hunk of the change between two others; 0 also if that cannot be told.
+/*
+ * 1 if `version` lacks some hunk of the change between two others; 0 also if that cannot be told.
  */
 int text_lacks_change(const struct version *version, const struct version *from,
 		      const struct version *to, struct error *err);

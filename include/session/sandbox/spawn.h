@@ -13,7 +13,8 @@
 struct spawn {
 	const char *const *argv, *const *env;
 	const char *cwd;
-	/* Handed over as they are; a terminal becomes the command's own. Not above 0 is /dev/null.
+	/*
+	 * Handed over as they are; a terminal becomes the command's own. Not above 0 is /dev/null.
 	 */
 	int streams[3];
 	bool foreground;  /* it has that terminal from the start, not only once it asks */
