@@ -94,7 +94,7 @@ int tree_stat(int dir, const char *path, struct stat *st)
 		path = "";
 	}
 	return as_owner(SYS_newfstatat, dir, (long)path, (long)st,
-			AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH);
+			*path ? AT_SYMLINK_NOFOLLOW : AT_EMPTY_PATH);
 }
 
 int tree_readlink(int dir, const char *path, struct buffer *target)

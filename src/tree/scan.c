@@ -238,15 +238,29 @@ static void queue_children(struct queue *queue, const struct scan *scan, struct 
 	}
 }
 
+static bool is_all_linked(const struct listing *listing)
+{
+	for (uint32_t i = 0; i < listing->count; i++)
+		if (!(listing->entries[i].flags & ENTRY_LINKED))
+			return false;
+	return true;
+}
+
 static int scan_directory(struct queue *queue, void *pointer, void *context, struct error *err)
 {
 	const struct scan *scan = context;
 	struct job *job = pointer;
 	AUTO(strings) names = { 0 };
-	AUTO_FD int dir = tree_open(scan->freeze->source, job->path,
-				    O_DIRECTORY | (job->same_names ? O_PATH : O_RDONLY));
-	int r = dir < 0 || job->same_names ? dir : tree_list(dir, &names);
+	AUTO_FD int dir = -1;
+	int r;
 
+	if (job->same_names && is_all_linked(job->old)) {
+		*job->listing = *job->old;
+		return 0;
+	}
+	dir = tree_open(scan->freeze->source, job->path,
+			O_DIRECTORY | (job->same_names ? O_PATH : O_RDONLY));
+	r = dir < 0 || job->same_names ? dir : tree_list(dir, &names);
 	if (tree_absent(r)) {
 		job->listing->owned = true;
 		return 0;
