@@ -13,6 +13,9 @@ from pathlib import Path
 HOME = Path.home()
 SOURCE = Path(__file__).parents[2]
 WORDS = "if else for while return static const struct int char void size len err path name".split()
+LINE_BYTES = 28
+# A source file of Linux has 17 KB on average.
+KILOBYTES = {"": 10, "peer": 10, "small": 2.5, "tiny": 0.03}
 
 
 def sh(script: str, cwd: Path = HOME) -> str:
@@ -29,20 +32,20 @@ def settle() -> None:
     os.sync()
 
 
-def generate(root: Path, count: int, lines: int = 100) -> None:
-    """Source-like files, 16 to a directory, of 2.5 KB on average unless `lines` says otherwise."""
+def generate(root: Path, count: int, kilobytes: float) -> None:
+    """Source-like files of that average size, 16 to a directory."""
     dice = random.Random(count)
     stock = ["\t" + " ".join(dice.choices(WORDS, k=dice.randint(2, 8))) + ";\n" for _ in range(5000)]
     for n in range(count):
         directory = root / f"a{n // 4096}" / f"b{n // 256 % 16}" / f"c{n // 16 % 16}"
         if n % 16 == 0:
             directory.mkdir(parents=True)
-        text = "".join(dice.choices(stock, k=int(dice.expovariate(1 / lines))))
+        text = "".join(dice.choices(stock, k=int(dice.expovariate(LINE_BYTES / 1000 / kilobytes))))
         (directory / f"f{n}.c").write_text(f"/* {n} */\n{text}")
 
 
 def tree(name: str) -> Path:
-    """A git repository: a number of files, "modules", "linux", "npm" or "source". Made once."""
+    """A git repository: COUNT or COUNT-KIND files, "modules", "linux", "npm" or "source". Made once."""
     root = HOME / "trees" / name
     if (root / ".git/bench-ready").exists():
         return root
@@ -52,15 +55,16 @@ def tree(name: str) -> Path:
         # Debian ends it with rules that ignore everything.
         sh("sed -i '/^# Debian packaging/,$d' .gitignore", root)
     elif name == "modules":
-        generate(root, 5000)
-        generate(root / "node_modules", 100_000)
+        generate(root, 5000, KILOBYTES[""])
+        generate(root / "node_modules", 100_000, KILOBYTES["small"])
         (root / ".gitignore").write_text("node_modules/\n")
     elif name == "npm":
         sh("cp ~/../npm/package*.json .; echo node_modules/ >.gitignore", root)
     elif name == "source":
         sh(f"cp -r {SOURCE}/* .; echo build/ >.gitignore", root)
     else:
-        generate(root, int(name.split("-")[0]), 100 if int(name.split("-")[0]) < 500_000 else 1)
+        count, _, kind = name.partition("-")
+        generate(root, int(count), KILOBYTES[kind])
     sh("git init -q -b main; git add -A; git commit -qm start; git gc -q; sleep 1; git status -s;"
        "touch .git/bench-ready", root)
     return root

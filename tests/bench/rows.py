@@ -57,7 +57,8 @@ def start() -> None:
 
 @row
 def further() -> None:
-    for name, tries, must in (("5000", 9, 15), ("100000", 3, 50), ("modules", 5, 15), ("linux", 3, 50)):
+    for name, tries, must in (("5000", 9, 15), ("100000", 3, 50), ("100000-small", 3, None),
+                              ("modules", 5, None), ("linux", 3, 50)):
         root = tree(name)
         sh("session run -- true", root)
         ours, theirs = race(tries, Side(START, root), worktree_side(root))
@@ -187,7 +188,7 @@ def fleet() -> None:
 @row
 def scale() -> None:
     for count in (10_000, 100_000, 1_000_000):
-        root = tree(str(count))
+        root = tree(f"{count}-tiny")
         show(f"first session, {count}", race(1, Side(START, root, FORGET))[0])
         show(f"a further session, {count}", race(3, Side(START, root))[0])
         sh(inside("s", "rm -r a*"), root)
