@@ -18,16 +18,21 @@
 #define COPY_ATTEMPTS 3
 /* Longer than the kernel leaves a page dirty, even to spare a laptop's disk. */
 #define DIRTY_SECONDS 900
+/* So many entries of a directory are one job. */
+#define PORTION 64
 #define PROGRESS_INTERVAL (NANOSECONDS / 10)
 
 /* No setuid, and no setgid for new directories to inherit. */
 #define FROZEN_PERMISSIONS (ACCESSPERMS | S_ISVTX)
 
+/* A directory, which is queued once for each portion. */
 struct job {
 	char *path;
 	const struct manifest_entry *entry;
 	struct listing *listing;
 	const struct listing *old; /* or NULL */
+	uint32_t begun;
+	_Atomic uint32_t ended;
 };
 
 struct writer {
@@ -103,6 +108,11 @@ static int copy_once(int from, int to, struct manifest_entry *entry, struct stat
 	return r < 0 ? r : !entry_has_status(entry, st);
 }
 
+static int empty_file(int fd)
+{
+	return or_errno(ftruncate(fd, 0)) ?: or_errno(lseek(fd, 0, SEEK_SET));
+}
+
 static int copy_file(int from_dir, int to_dir, const char *name, struct manifest_entry *entry,
 		     struct stat *frozen)
 {
@@ -112,8 +122,7 @@ static int copy_file(int from_dir, int to_dir, const char *name, struct manifest
 	int r = to < 0 ? to : copy_once(from, to, entry, &st);
 
 	for (int attempt = 1; r > 0 && attempt < COPY_ATTEMPTS; attempt++)
-		r = or_errno(ftruncate(to, 0)) ?: or_errno(lseek(to, 0, SEEK_SET)) ?:
-						  copy_once(from, to, entry, &st);
+		r = empty_file(to) ?: copy_once(from, to, entry, &st);
 	if (r > 0)
 		entry->flags |= ENTRY_RACY;
 	return r < 0 ? r : stamp(to, entry) ?: or_errno(fstat(to, frozen));
@@ -167,32 +176,24 @@ static int freeze_file(const struct freeze *freeze, int from_dir, int to_dir, co
 	return 0;
 }
 
-static int make_subdirectories(struct queue *queue, struct writer *writer, const struct job *job,
-			       int to)
+static int make_subdirectory(struct queue *queue, struct writer *writer, const struct job *job,
+			     int to, const struct manifest_entry *entry)
 {
-	const struct listing *listing = job->listing;
+	const char *name = entry_name(job->listing, entry);
+	int r = tree_mkdir(to, name, S_IRWXU);
+	struct job *child;
 
-	for (uint32_t i = 0; i < listing->count; i++) {
-		const struct manifest_entry *entry = &listing->entries[i];
-		const char *name = entry_name(listing, entry);
-		struct job child = { .entry = entry, .listing = listing_child(listing, entry) };
-		struct job *queued;
-		int r;
-
-		if (!child.listing || !child.listing->stale)
-			continue;
-		r = tree_mkdir(to, name, S_IRWXU);
-		if (r < 0)
-			return r;
-		child.path = path_join(job->path, name);
-		child.old = listing_child(job->old, listing_find(job->old, name));
-		queued = xmemdup(&child, sizeof(child));
-		pthread_mutex_lock(&writer->lock);
-		*list_push(&writer->jobs) = queued;
-		pthread_mutex_unlock(&writer->lock);
-		queue_add(queue, queued);
-		count_progress(writer, entry);
-	}
+	if (r < 0)
+		return r;
+	child = xcalloc(1, sizeof(*child));
+	child->path = path_join(job->path, name);
+	child->entry = entry;
+	child->listing = listing_child(job->listing, entry);
+	child->old = listing_child(job->old, listing_find(job->old, name));
+	pthread_mutex_lock(&writer->lock);
+	*list_push(&writer->jobs) = child;
+	pthread_mutex_unlock(&writer->lock);
+	queue_add(queue, child);
 	return 0;
 }
 
@@ -207,22 +208,27 @@ static int make_whiteouts(const struct job *job, int to)
 	return r;
 }
 
-static int write_directory(struct queue *queue, void *pointer, void *context, struct error *err)
+static int write_portion(struct queue *queue, void *pointer, void *context, struct error *err)
 {
 	struct writer *writer = context;
-	const struct job *job = pointer;
+	struct job *job = pointer;
 	struct listing *listing = job->listing;
+	uint32_t first = job->begun++ * PORTION, end = MIN(first + PORTION, listing->count);
 	AUTO_FD int from = tree_open(writer->freeze->source, job->path, O_PATH | O_DIRECTORY);
 	AUTO_FD int to = tree_open(writer->layer, job->path, O_RDONLY | O_DIRECTORY);
-	int r = to < 0 ? to : make_subdirectories(queue, writer, job, to);
+	int r = MIN(to, 0);
 
-	for (uint32_t i = 0; r >= 0 && listing->owned && i < listing->count; i++) {
+	if (end < listing->count)
+		queue_add(queue, job);
+	for (uint32_t i = first; r >= 0 && i < end; i++) {
 		struct manifest_entry *entry = &listing->entries[i];
+		const struct listing *child = listing_child(listing, entry);
 		const char *name = entry_name(listing, entry);
 
-		if (!entry_awaits_copy(entry))
+		if (child ? !child->stale : !listing->owned || !entry_awaits_copy(entry))
 			continue;
-		r = freeze_file(writer->freeze, from, to, name, entry);
+		r = child ? make_subdirectory(queue, writer, job, to, entry)
+			  : freeze_file(writer->freeze, from, to, name, entry);
 		if (r < 0) {
 			AUTO_FREE char *path = path_join(job->path, name);
 
@@ -230,7 +236,7 @@ static int write_directory(struct queue *queue, void *pointer, void *context, st
 		}
 		count_progress(writer, entry);
 	}
-	if (r >= 0)
+	if (r >= 0 && ++job->ended * PORTION >= listing->count)
 		r = make_whiteouts(job, to) ?: stamp(to, job->entry);
 	return r < 0 ? fail(err, -r, "cannot copy '%s/'", quote(job->path)) : 0;
 }
@@ -262,7 +268,7 @@ int freeze_write(struct freeze *freeze, int layer, struct error *err)
 		.reported = clock_now(CLOCK_MONOTONIC_COARSE),
 	};
 	int r = check_space(layer, new->header.weight, err)
-			?: queue_run(&root, write_directory, &writer, err);
+			?: queue_run(JOBS_ON_DISK, &root, write_portion, &writer, err);
 
 	if (freeze->rules->progress)
 		freeze->rules->progress(new->header.weight, new->header.weight);

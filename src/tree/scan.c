@@ -299,5 +299,5 @@ int scan_source(struct freeze *freeze, struct error *err)
 	entry_set_status(&new->root, &st);
 	new->root.flags = ctime_racy_for(new->root.ctime) ? ENTRY_RACY : 0;
 	root.same_names = same_names(&scan, &old->root, &new->root);
-	return queue_run(&root, scan_directory, &scan, err);
+	return queue_run(JOBS_BRIEF, &root, scan_directory, &scan, err);
 }

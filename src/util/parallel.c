@@ -7,15 +7,21 @@
 #include <sys/param.h>
 
 #define MAX_THREADS 16
-/* A thread costs about as much as this many small jobs, so less work gets none. */
-#define JOBS_PER_THREAD 24
 #define MAX_BATCH 64
+
+/* A thread costs about as much as `jobs` of them, so less work gets none. */
+static const struct pace {
+	size_t jobs, threads_per_processor;
+} paces[] = {
+	[JOBS_BRIEF] = { 24, 1 },
+	[JOBS_ON_DISK] = { 6, 4 },
+};
 
 struct queue {
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
 	LIST(void *) jobs;
-	size_t added, busy;
+	size_t added, busy, jobs_per_thread;
 	pthread_t threads[MAX_THREADS];
 	size_t started, allowed;
 	queue_work *work;
@@ -28,7 +34,7 @@ static size_t processors(void)
 {
 	cpu_set_t set;
 
-	return sched_getaffinity(0, sizeof(set), &set) < 0 ? 1 : MIN(CPU_COUNT(&set), MAX_THREADS);
+	return sched_getaffinity(0, sizeof(set), &set) < 0 ? 1 : CPU_COUNT(&set);
 }
 
 static bool find_processors(cpu_set_t *all, cpu_set_t *others)
@@ -92,7 +98,7 @@ void queue_add(struct queue *queue, void *job)
 {
 	pthread_mutex_lock(&queue->lock);
 	*list_push(&queue->jobs) = job;
-	if (++queue->added / JOBS_PER_THREAD > queue->started && queue->result == 0 &&
+	if (++queue->added / queue->jobs_per_thread > queue->started && queue->result == 0 &&
 	    queue->started < queue->allowed &&
 	    pthread_create(&queue->threads[queue->started], NULL, serve, queue) == 0)
 		spread_thread(queue->threads[queue->started++]);
@@ -100,12 +106,13 @@ void queue_add(struct queue *queue, void *job)
 	pthread_mutex_unlock(&queue->lock);
 }
 
-int queue_run(void *first, queue_work *work, void *context, struct error *err)
+int queue_run(enum jobs kind, void *first, queue_work *work, void *context, struct error *err)
 {
 	struct queue queue = {
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
-		.allowed = processors() - 1,
+		.jobs_per_thread = paces[kind].jobs,
+		.allowed = MIN(processors() * paces[kind].threads_per_processor, MAX_THREADS) - 1,
 		.work = work,
 		.context = context,
 		.err = err,
@@ -148,9 +155,9 @@ static int run_batch(struct queue *queue, void *job, void *context, struct error
 int parallel_for(size_t count, int (*work)(size_t index, void *context, struct error *err),
 		 void *context, struct error *err)
 {
-	size_t batch = MIN(count / (MAX_THREADS * JOBS_PER_THREAD / 4) + 1, MAX_BATCH);
+	size_t batch = MIN(count / (MAX_THREADS * paces[JOBS_BRIEF].jobs / 4) + 1, MAX_BATCH);
 	AUTO_FREE size_t *starts = xcalloc(howmany(count, batch), sizeof(*starts));
 	struct loop loop = { count, batch, starts, work, context };
 
-	return queue_run(NULL, run_batch, &loop, err);
+	return queue_run(JOBS_BRIEF, NULL, run_batch, &loop, err);
 }

@@ -72,6 +72,19 @@ sees_project() {
 	(($(find "$STORE"/projects/*/layers -mindepth 1 -maxdepth 1 -type d | wc -l) <= 8))
 }
 
+@test "a wide directory is frozen exactly, whatever its width" {
+	for width in 63 64 65 128 1000; do
+		mkdir -p "$width"/{a,z}
+		seq $((width - 2)) | split -l 1 -a 3 - "$width/f"
+		chmod a-w "$width"
+	done
+	sees_project
+	chmod u+w ./*
+	rm -r ./*/faab ./*/z
+	echo changed >1000/fbaa
+	sees_project
+}
+
 @test "an edit that keeps size and time is seen" {
 	echo a >f
 	touch -r f "$HOME/stamp"
