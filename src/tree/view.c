@@ -124,15 +124,22 @@ static int resolve(const struct view *view, const char *path, struct version *ve
 	return r;
 }
 
+/* Whiteouts and opaque directories only hide things, so most paths need no lookup by component. */
 int view_find(const struct view *view, const char *path, struct version *version)
 {
 	AUTO(slices) slices = { 0 };
-	int r = view->len == 1 ? version_find(view->at[0], path, version) : 0;
 
-	/* One layer needs no lookup of each component, unless this could be a whiteout. */
-	if (view->len == 1 && (r < 0 || !S_ISCHR(version->mode)))
-		return r;
-	return resolve(view, path, version, &slices);
+	*version = (struct version){ .path = path };
+	list_each (layer, view) {
+		int r = version_find(*layer, path, version);
+
+		if (r == 0 && !version->mode)
+			continue;
+		if (layer == view->at && !S_ISCHR(version->mode))
+			return r;
+		return resolve(view, path, version, &slices);
+	}
+	return 0;
 }
 
 /* The names in the slices that only one view has. No other name can differ. */
