@@ -189,11 +189,6 @@ static int is_put_back(struct git_facts *facts, const char *path, const struct v
 	return r <= 0 ? r : oid_equal(&id, staged) || oid_equal(&id, committed);
 }
 
-static bool has_content(const struct version *version)
-{
-	return S_ISREG(version->mode) || S_ISLNK(version->mode);
-}
-
 /* What HEAD has at a path, whatever is staged. */
 static struct oid committed_blob(struct git_facts *facts, const struct tracking *tracking,
 				 const char *path)

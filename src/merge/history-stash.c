@@ -30,7 +30,7 @@ static void add_edit(struct edits *edits, const char *path, const struct version
 {
 	const struct blob none = { 0 };
 
-	if (S_ISREG(version->mode) || S_ISLNK(version->mode))
+	if (has_content(version))
 		*list_push(&edits->files) =
 			(struct change){ .path = xstrdup(path), .new = *version, .selected = true };
 	else if (*path)
@@ -65,7 +65,7 @@ static int add_changed_back(const struct homecoming *home, const struct landing 
 		r = view_find(&tree->own, path, &version);
 		if (r < 0)
 			return r;
-		if (S_ISREG(version.mode) || S_ISLNK(version.mode))
+		if (has_content(&version))
 			add_edit(edits, delta->path, &version);
 	}
 	return 0;

@@ -56,7 +56,7 @@ static int write_content(size_t index, void *context, struct error *err)
 	AUTO_FD int parent = -1;
 	int r;
 
-	if (!change->selected || !(S_ISREG(version->mode) || S_ISLNK(version->mode)))
+	if (!change->selected || !has_content(version))
 		return 0;
 	parent = tree_open_parent(writer->layer, change->path);
 	r = parent < 0 ? parent : version_copy(version, parent, name);

@@ -66,11 +66,6 @@ static int load_content(struct patch *patch, bool as_text, struct error *err)
 	return line_diff_make(&patch->diff, &patch->old_text, &patch->new_text, err);
 }
 
-bool has_content(const struct version *version)
-{
-	return S_ISREG(version->mode) || S_ISLNK(version->mode);
-}
-
 int patches_load(struct patches *patches, const struct change *change, const char *prefix,
 		 bool as_text, struct error *err)
 {

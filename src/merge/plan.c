@@ -196,21 +196,17 @@ static void cancel_lost_renames(const struct planner *planner)
 	}
 }
 
-static void publish(struct planner *planner)
+static void publish_edits(struct planner *planner)
 {
 	AUTO(edits) edits = planner_edits(planner);
-	struct plan *plan = planner->plan;
 
 	list_each (edit, &edits) {
 		struct change *change = &(*edit)->change;
 
 		if (change->selected && (change->old.mode || change->new.mode) &&
 		    (!change->same_content || change->old.mode != change->new.mode))
-			*list_push(&plan->edits) = take(change);
+			*list_push(&planner->plan->edits) = take(change);
 	}
-	list_sort(&plan->conflicts, compare_conflicts);
-	strings_sort(&plan->merged);
-	strings_sort(&plan->yielded);
 }
 
 int plan_onto(struct plan *plan, struct work *work, struct tree_work *tree,
@@ -231,8 +227,11 @@ int plan_onto(struct plan *plan, struct work *work, struct tree_work *tree,
 		cancel_lost_renames(&planner);
 	if (r >= 0)
 		r = planner_fit_directories(&planner, err);
-	if (r >= 0)
-		publish(&planner);
+	if (r >= 0 && !options->forecast)
+		publish_edits(&planner);
+	list_sort(&plan->conflicts, compare_conflicts);
+	strings_sort(&plan->merged);
+	strings_sort(&plan->yielded);
 	return r;
 }
 

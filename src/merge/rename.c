@@ -359,7 +359,7 @@ static int pair_similar(struct search *search, struct error *err)
 static void consider(struct files *files, struct change *change, const struct version *version)
 {
 	if ((change->class == CHANGE_ORDINARY || change->class == CHANGE_HELD) &&
-	    (S_ISREG(version->mode) || S_ISLNK(version->mode)) && version->size && !change->renamed)
+	    has_content(version) && version->size && !change->renamed)
 		*list_push(files) = (struct file){ change, version, 0 };
 }
 

@@ -135,7 +135,7 @@ static int stage_step(size_t index, void *context, struct error *err)
 		return 0;
 	if (r >= 0 && step->new.mode)
 		r = stage_new(step, anchor, step_temporary(steps, step).text);
-	if (r >= 0 && (S_ISREG(step->old.mode) || S_ISLNK(step->old.mode)))
+	if (r >= 0 && has_content(&step->old))
 		r = keep_old(step, anchor, staging->displaced, step_displaced(steps, step).text);
 	return r < 0 ? step_fail(steps, step, r, "write", err) : 0;
 }

@@ -107,7 +107,7 @@ int steps_add(struct steps *steps, const struct project *project, const char *ro
 
 bool step_has_content(const struct step *step)
 {
-	return !step->mode_only && (S_ISREG(step->new.mode) || S_ISLNK(step->new.mode));
+	return !step->mode_only && has_content(&step->new);
 }
 
 static void encode_stamp(const struct version *version, struct buffer *out)

@@ -256,8 +256,7 @@ int work_pin(struct work *work, bool only_selected, struct error *err)
 			struct pin *pin;
 
 			/* Only an upper layer is ever written to. */
-			if (change->new.root != tree->own.at[0] ||
-			    !(S_ISREG(change->new.mode) || S_ISLNK(change->new.mode)) ||
+			if (change->new.root != tree->own.at[0] || !has_content(&change->new) ||
 			    (only_selected ? !change->selected : change->class == CHANGE_IGNORED))
 				continue;
 			pin = list_push(&pins);

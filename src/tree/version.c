@@ -61,7 +61,7 @@ int version_same_content(const struct version *a, const struct version *b)
 {
 	if ((a->mode & S_IFMT) != (b->mode & S_IFMT))
 		return 0;
-	if (!S_ISREG(a->mode) && !S_ISLNK(a->mode))
+	if (!has_content(a))
 		return 1;
 	if (a->size != b->size)
 		return 0;

@@ -43,8 +43,6 @@ void patches_release(struct patches *patches);
 /* Whether all that differs is permissions which git does not record. */
 bool patch_is_empty(const struct patch *patch);
 
-/* Whether it is a file or a symlink. */
-bool has_content(const struct version *version);
 /* The mode as git records it. */
 mode_t git_mode(mode_t mode);
 /* Whether git would refuse to write there, as it does below ".git" and past PATH_MAX. */

@@ -37,7 +37,7 @@ struct plan {
 struct plan_options {
 	enum resolution resolution;
 	bool for_sync; /* the result is the session's, and the agent is to resolve it */
-	bool forecast; /* a dry run for people to read, which may go by files' times */
+	bool forecast; /* a dry run that may go by files' times, and lists no edits */
 	bool dry_run;  /* store no merged content: the edits can be shown but not applied */
 };
 

@@ -12,6 +12,11 @@ struct version {
 	bool has_links; /* other names lead to it too */
 };
 
+static inline bool has_content(const struct version *version)
+{
+	return S_ISREG(version->mode) || S_ISLNK(version->mode);
+}
+
 struct version version_of(int root, const char *path, const struct stat *st);
 /* What is at `path` now. Nothing being there is no error. */
 int version_find(int root, const char *path, struct version *version);
