@@ -182,3 +182,10 @@ exec(sys.argv[1])'
 	same "$(find . -type f | wc -l)" 20000
 	((peak < 128))
 }
+
+@test "a path may be given through a symlink to the project" {
+	ln -s "$PROJECT" "$HOME/shortcut"
+	agent s 'touch one two'
+	session commit s -- "$HOME/shortcut/one"
+	same "$(echo *)" one
+}

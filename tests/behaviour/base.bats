@@ -185,3 +185,11 @@ for text in b"old", b"new":
     pages[:] = text
     assert subprocess.check_output(["session", "run", "cat", "db"]) == text'
 }
+
+@test "a file that is saved under its copy is copied again" {
+	seq 5000 >f
+	copy=$(XDG_STATE_HOME=$BATS_TEST_TMPDIR/trial fault list 1 -- session run --rm -- true |
+		grep -n '^openat2 .*/layers/.*/f$' | cut -d: -f1)
+	same "$(fault run "$copy" 'echo saved >f' -- session run --rm -- cat f)" saved
+	sees_project
+}

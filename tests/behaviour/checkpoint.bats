@@ -21,6 +21,21 @@ load ../lib/common
 	says already
 }
 
+@test "ten automatic checkpoints are kept, and all of the user's" {
+	agent s 'echo mine >f'
+	session checkpoint s mine
+	for n in $(seq 12); do
+		agent s "echo $n >f"
+		session rollback s mine
+	done
+	run -0 session status s
+	same "$(grep -c before-rollback <<<"$output")" 10
+	session rollback s before-rollback
+	same "$(agent s 'cat f')" 12
+	session rollback s mine
+	same "$(agent s 'cat f')" mine
+}
+
 @test "what was committed since a checkpoint shows as deleted after a rollback" {
 	agent s true
 	session checkpoint s

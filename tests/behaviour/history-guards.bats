@@ -206,3 +206,48 @@ sweep_git() {
 	scene --ref-format=reftable
 	sweep_git kill make_old session commit s
 }
+
+@test "so does one that gives the project its repository" {
+	seq 9 >a
+	agent s 'git init -qb main; echo agent >>a; git add a; git commit -qm first'
+	state() {
+		cksum a
+		[ ! -e .git ] || { git_state && sound; }
+	}
+	old=$(state)
+	settle
+	cp -a "$PROJECT" "$STORE" "$BATS_TEST_TMPDIR"
+	session commit s
+	new=$(state)
+	prepare() {
+		settle
+		chmod -R u+rwX "$STORE"
+		rm -rf .git "$STORE"
+		cp -a "$BATS_TEST_TMPDIR/${PROJECT##*/}/a" .
+		cp -a "$BATS_TEST_TMPDIR/${STORE##*/}" "$STORE"
+	}
+	check() {
+		run -0 session list
+		[ "$(state)" = "$old" ] || same "$(state)" "$new"
+		nothing_left
+	}
+	SESSION_TEST_STRIDE=3 sweep kill prepare check session commit s
+}
+
+@test "a commit that the user makes at any moment of ours is kept" {
+	two_files
+	made=0
+	for ((n = 1; ; n += 3)); do
+		agent "s$n" "$(commit_edit a 1 "agent$n")"
+		run fault run "$n" "git update-ref refs/heads/main \$(git commit-tree -p @ -m user$n @^{tree}) && touch ~/made" \
+			-- session commit "s$n"
+		((status != 77)) || break
+		[ ! -e ~/made ] || [[ $(subjects) = *user$n* ]]
+		[ ! -e ~/made ] || made=$((made + 1))
+		rm -f ~/made
+		((status == 0)) || session commit "s$n"
+		same "$(git show @:a | head -n 1) $(git_status)" "agent$n "
+		sound
+	done
+	((made > 10))
+}

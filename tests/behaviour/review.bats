@@ -250,6 +250,24 @@ conflicting() {
 	same "$(git log -1 --format=%s)" "Mark two lines"
 }
 
+@test "a held path that only a commit has needs a yes of its own" {
+	echo base >a
+	git_project
+	agent s 'echo evil >.envrc; git add .envrc; git commit -qm hide; git rm -q .envrc; echo x >a; git commit -qam work'
+	run -0 review a c n
+	says "one has the HELD path .envrc"
+	same "$(git log -1 --format=%s) $(<a)" 'start x'
+	session undo
+	review a c y
+	same "$(git log -1 --format=%s) $(<a)" 'work x'
+}
+
+@test "a nested repository's objects are answered as one" {
+	agent s 'for d in a b; do mkdir -p $d/.git/objects/00; touch $d/.git/objects/00/1 $d/.git/objects/2; done'
+	review r y n c
+	same "$(find . -type f | sort | xargs)" './a/.git/objects/00/1 ./a/.git/objects/2'
+}
+
 @test "a veto of the pre-commit hook keeps the answers" {
 	three_hunks
 	mkdir -p ~/.config/session

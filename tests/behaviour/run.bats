@@ -231,3 +231,9 @@ load ../lib/sandbox
 	same "$output" tool
 	same "$(ls ~/elsewhere)" ""
 }
+
+@test "--rw cannot open the project itself" {
+	run -125 session run --rw . -- touch f
+	says 'changes only at a commit'
+	[ ! -e f ]
+}

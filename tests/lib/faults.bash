@@ -6,7 +6,7 @@
 # Before each try, PREPARE sets the scene. Afterwards CHECK finds the command's $status and $output.
 # shellcheck disable=SC2154
 sweep() {
-	local mode=$1 prepare=$2 check=$3 n tried
+	local mode=$1 prepare=$2 check=$3 n tried faults=0
 
 	shift 3
 	for ((n = 1; ; n += ${SESSION_TEST_STRIDE:-1})); do
@@ -19,9 +19,10 @@ sweep() {
 		tried=$status
 		"$check"
 		((tried != 77)) || break
+		faults=$((faults + 1))
 	done
-	((n > 1))
-	echo "# $((n - 1)) faults: $mode, $*" >&3
+	((faults > 0))
+	echo "# $faults faults: $mode, $*" >&3
 }
 
 teardown() {
