@@ -123,6 +123,8 @@ def commit() -> None:
                               "session discard --purge s"))
         show("  undo", undo)
         clean()
+        # As git would have done by itself, so that the next run finds the same trees.
+        sh(f"git gc -q --prune=now; git -C {other} gc -q --prune=now", root)
 
 
 @row
