@@ -51,6 +51,7 @@ Unchanged directories are not listed again, and hard-linked files in them are no
 looked at. If anything changed, a thin layer is added. Starts that race share one
 walk. At 8 layers the lighter ones on top are forgotten and frozen again as one.
 
+Several threads for each processor fill a layer, so that reads from a cold disk overlap.
 Files are reflinked where the filesystem can, and else copied, with their mtimes
 and holes. Git's objects are hard-linked. Without reflinks, so are installed
 packages in ignored directories; such a file is never used as a merge base. Build
@@ -208,7 +209,7 @@ Past a limit, a command refuses at once and loses nothing, unless the table says
 |  depth of directories
 :  1,000; paths may have any length
 |  changes in a session
-:  2,000,000, with 256 MB of paths
+:  2,000,000, with 256 MB of paths; each takes about 1 KB of memory
 |  layers in a stack
 :  160; *sync* merges the project's
 |  text to merge
@@ -237,7 +238,82 @@ that git makes, and makes a few that git stops on.
 
 # SPEED
 
-To come.
+*make bench* times each row beside its peer, interleaved, as an ordinary user with default
+settings, and prints medians. It takes about 30 minutes and 25 GB; *ROWS=*_PATTERN_ narrows it.
+These figures are from a virtual machine with 2 cores of an AMD EPYC, 24 GB, Linux 7.3, and
+ext4 without a journal or reflinks. The peers are git 2.39.5, bubblewrap 0.12 with the same
+mounts, rsync 3.5 and sandbox-runtime 0.0.78. Ratios move by about a tenth between runs, and
+those of a first session by more, with the page cache.
+
+Trees are named by their number of files, which average 10 KB. Those of _small_ average 2.5 KB.
+_modules_ is 5,000 files and an ignored node_modules of 100,000. _linux_ is the source of Linux
+6.1, 78,000 files. A session runs *true*(1), and its time includes start and exit. _After_ is
+the processor time of what outlives the command. Times are in milliseconds, and MB is the
+command's peak memory.
+
+```
+                            time  after  MB  peer                time ratio
+start, 100                   8.6    8.0   4  bubblewrap          15.4   1.8
+start, 5,000                12.7    8.7   5  sandbox-runtime      230    18
+
+further session, 5,000      15.2     11   4  git worktree add     248    16
+  100,000                     95     12  12                     5,078    54
+  100,000 small               93     10  12                     3,066    33
+  modules                     22     11  12  (sources only)       255    12
+  linux                       68     10  11                     5,412    79
+  linux                       69     11  11  git status           156   2.3
+  100,000, after 10 edits     87     10  19  unchanged             80   0.9
+
+first session, 100          16.2     11   5  git worktree add    12.6   0.8
+  5,000                      109     12   6                       238   2.2
+  100,000                  3,041     50  37                     4,662   1.5
+  modules                    792     35  23  (and cp -a)        3,602   4.5
+  linux                    3,118     33  36                     5,441   1.7
+
+status, 10 of 100,000        3.3      0  12  git status           130    39
+diff, 10 of 5,000            3.5      0   4  git diff             8.5   2.5
+  1,000 of 5,000              31      0   5                       151   5.0
+  20,000 of 100,000          598      0  31                     2,951   4.9
+commit, 10 of 5,000          6.9    1.2   4  git add, commit,      40   5.7
+  1,000 of 5,000             103    5.9   5    and merge          472   4.6
+  20,000 of 100,000        1,726     99  37                     8,439   4.9
+  1,000 of 5,000             103    5.9   5  rsync -a             236   2.3
+  20,000 of 100,000        1,726     99  37                     4,011   2.3
+discard, 10 of 5,000         1.6    0.9   3  git worktree remove  510   320
+  20,000 of 100,000          2.0     63   3                     9,296 4,700
+
+first git status, 5,000       25             outside a session   10.4   0.4
+  100,000                    376                                  152   0.4
+later git status, 5,000     14.7                                 10.5   0.7
+  100,000                    216                                  142   0.7
+make -j2                   9,174                                9,364   1.0
+npm ci                     1,583                                1,427   0.9
+exit, 1 GB unflushed        11.7     12   4  a quiet disk        11.4   1.0
+
+undo, 10 of 5,000            4.9    2.0   3
+  20,000 of 100,000        1,371    920  29
+checkpoint, 10 of 5,000      3.2    1.0   3
+fork                         3.4    1.2   4
+sync                        15.3    1.5   6
+exec, stopped               11.6     12   4
+exec, running                4.0    0.8   4
+list, 100 such sessions      160      0   5
+```
+
+Time and memory follow the number of files, here of a line or two each:
+
+```
+                             10,000       100,000      1,000,000
+first session             315    7 MB  3,180  37 MB  46,644  347 MB
+further session            16    4 MB     79  12 MB     835   90 MB
+status, all deleted        86   12 MB    924  90 MB  12,122  878 MB
+```
+
+The gateway adds 0.7 ms to a start and 0.1 ms to a connection, and moves 1.6 GB/s each way.
+
+A further session spends its time on one *stat*(2) a file, spread over the processors. A first
+session of a very small project is slower than a worktree, since most of it is the sandbox's
+start. What *git status* loses inside is overlayfs's second lookup and permission check.
 
 # SEE ALSO
 
