@@ -248,8 +248,8 @@ those of a first session by more, with the page cache.
 Trees are named by their number of files, which average 10 KB. Those of _small_ average 2.5 KB.
 _modules_ is 5,000 files and an ignored node_modules of 100,000. _linux_ is the source of Linux
 6.1, 78,000 files. A session runs *true*(1), and its time includes start and exit. _After_ is
-the processor time of what outlives the command. Times are in milliseconds, and MB is the
-command's peak memory.
+the whole processor time of the processes that outlive the command, the sandbox's init among
+them. Times are in milliseconds, and MB is the command's peak memory.
 
 ```
                             time  after  MB  peer                time ratio
