@@ -238,12 +238,13 @@ static void queue_children(struct queue *queue, const struct scan *scan, struct 
 	}
 }
 
-static bool is_all_linked(const struct listing *listing)
+/* Such a listing can be borrowed whole: it has no children, which only one manifest may own. */
+static bool has_only_links(const struct listing *listing)
 {
 	for (uint32_t i = 0; i < listing->count; i++)
 		if (!(listing->entries[i].flags & ENTRY_LINKED))
 			return false;
-	return true;
+	return !listing->child_count;
 }
 
 static int scan_directory(struct queue *queue, void *pointer, void *context, struct error *err)
@@ -254,7 +255,7 @@ static int scan_directory(struct queue *queue, void *pointer, void *context, str
 	AUTO_FD int dir = -1;
 	int r;
 
-	if (job->same_names && is_all_linked(job->old)) {
+	if (job->same_names && has_only_links(job->old)) {
 		*job->listing = *job->old;
 		return 0;
 	}
@@ -286,11 +287,7 @@ int scan_source(struct freeze *freeze, struct error *err)
 	struct scan scan = { freeze, old->rules == freeze->rules->fingerprint, geteuid(),
 			     getegid() };
 	AUTO(job)
-	root = {
-		.path = xstrdup(""),
-		.listing = &freeze->new.root,
-		.old = &freeze->old->root,
-	};
+	root = { .path = xstrdup(""), .listing = &freeze->new.root, .old = &freeze->old->root };
 	struct stat st;
 
 	if (fstat(freeze->source, &st) < 0)

@@ -193,3 +193,16 @@ for text in b"old", b"new":
 	same "$(fault run "$copy" 'echo saved >f' -- session run --rm -- cat f)" saved
 	sees_project
 }
+
+@test "a damaged manifest that calls a directory linked does no harm" {
+	mkdir d
+	echo x >d/f
+	# A directory that has just changed would be listed again.
+	sleep 0.1
+	session run --rm -- true
+	settle
+	# The flags of the first entry, after the header and the counts.
+	printf '\1' | dd of="$(echo "$STORE"/projects/*/layers/*.manifest)" bs=1 seek=156 conv=notrunc
+	run -0 session run --rm -- cat d/f
+	same "$output" x
+}
