@@ -13,9 +13,7 @@ static void notify(enum job_event event, void *context)
 static int run(struct context *context, const struct arguments *args, struct error *err)
 {
 	AUTO(launch)
-	launch = {
-		context, LAUNCH_GUEST, arg_name(args, 0), args, .command = &args->trailing,
-	};
+	launch = { context, LAUNCH_GUEST, arg_name(args, 0), args, .command = &args->trailing };
 	int status;
 
 	if (!args->trailing.len) {

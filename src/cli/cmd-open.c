@@ -23,9 +23,7 @@ static int run(struct context *context, const struct arguments *args, struct err
 	AUTO(strings) editor = { 0 };
 	AUTO(strings) stand_in = { 0 };
 	AUTO(launch)
-	launch = {
-		context, LAUNCH_GUEST, arg_name(args, 0), args, .command = &stand_in,
-	};
+	launch = { context, LAUNCH_GUEST, arg_name(args, 0), args, .command = &stand_in };
 	int r = args->trailing.len ? 0 : find_editor(&editor, err);
 
 	/* The editor runs on the host, so a stopped session is prepared as for a shell. */

@@ -226,10 +226,7 @@ int commit_selection(struct context *context, const char *name, const struct sel
 	AUTO(session) session = { 0 };
 	AUTO(work) work = { 0 };
 	AUTO(commit)
-	commit = {
-		.work = &work,
-		.allowed = selection->paths.len ? NULL : &selection->allowed,
-	};
+	commit = { .work = &work, .allowed = selection->paths.len ? NULL : &selection->allowed };
 	int r = context_session(context, name, &session, err);
 
 	if (r >= 0 && !options->dry_run)

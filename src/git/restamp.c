@@ -148,12 +148,7 @@ int seed_indexes(const struct seed *seed, const struct frozen *frozen, int layer
 {
 	struct project *project = seed->project;
 	AUTO(restamp)
-	restamp = {
-		.seed = seed,
-		.layer = layer,
-		.uid = geteuid(),
-		.gid = getegid(),
-	};
+	restamp = { .seed = seed, .layer = layer, .uid = geteuid(), .gid = getegid() };
 	int r = base_manifest(&frozen->project, project, &restamp.manifest, err)
 			?: stack_view(project, &frozen->git, &restamp.git, err);
 

@@ -189,8 +189,8 @@ static struct replacement first_part(const struct line_diff *diff, struct replac
 
 			run.old.start += removed;
 			run.new.start += distance - removed;
-			if (run.old.end >= run.old.start + RUN &&
-			    run.new.end >= run.new.start + RUN &&equal_head(diff, run, RUN) == RUN)
+			if (run.old.start + RUN <= run.old.end &&
+			    run.new.start + RUN <= run.new.end &&equal_head(diff, run, RUN) == RUN)
 				return (struct replacement){
 					{ all.old.start, run.old.start + RUN / 2 },
 					{ all.new.start, run.new.start + RUN / 2 }

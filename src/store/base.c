@@ -182,9 +182,7 @@ int base_freeze(struct base *base, struct project *project, const char *name, co
 {
 	AUTO_FD int dir = or_errno(open(source, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 	AUTO(pass)
-	pass = {
-		.freeze = { .source = dir, .scratch = project->layers, .rules = rules },
-	};
+	pass = { .freeze = { .source = dir, .scratch = project->layers, .rules = rules } };
 	AUTO_FREE char *record = path_join("bases", name);
 	int64_t began = clock_now(CLOCK_REALTIME);
 	int r;

@@ -242,9 +242,11 @@ sweep_git() {
 		run fault run "$n" "git update-ref refs/heads/main \$(git commit-tree -p @ -m user$n @^{tree}) && touch ~/made" \
 			-- session commit "s$n"
 		((status != 77)) || break
-		[ ! -e ~/made ] || [[ $(subjects) = *user$n* ]]
-		[ ! -e ~/made ] || made=$((made + 1))
-		rm -f ~/made
+		if [ -e ~/made ]; then
+			[[ $(subjects) = *user$n* ]]
+			made=$((made + 1))
+			rm ~/made
+		fi
 		((status == 0)) || session commit "s$n"
 		same "$(git show @:a | head -n 1) $(git_status)" "agent$n "
 		sound
