@@ -58,7 +58,7 @@ struct policy {
 	struct patterns dotted;	  /* against each tail that starts with a dot, which few do */
 	struct patterns released; /* by the user's "!" */
 	LIST(const char *) reasons;
-	struct patterns hidden, packages, caches, included;
+	struct patterns hidden, packages, caches, included, rebuildable;
 	uint64_t fingerprint;
 	struct profiles profiles;
 
@@ -231,6 +231,7 @@ struct policy *policy_for_project(const struct settings *settings)
 	add_setting(policy, &policy->hidden, &settings->hide);
 	add_setting(policy, &policy->packages, &settings->packages);
 	add_setting(policy, &policy->included, &settings->include);
+	rebuildable_load(&policy->rebuildable, &settings->packages);
 	guard_states(policy, settings->root);
 	hold_scripts(policy, settings);
 	return policy;
@@ -268,6 +269,7 @@ void policy_free(struct policy *policy)
 	patterns_release(&policy->packages);
 	patterns_release(&policy->caches);
 	patterns_release(&policy->included);
+	patterns_release(&policy->rebuildable);
 	free(policy->reasons.at);
 	state_policy_free(policy->state);
 	profiles_release(&policy->profiles);
@@ -364,6 +366,11 @@ struct verdict policy_judge(const struct policy *policy, const char *path, bool 
 		return (struct verdict){ PATH_HIDDEN, "it is hidden from sessions", true };
 	reason = why_held(policy, path, is_dir);
 	return (struct verdict){ .class = reason ? PATH_HELD : PATH_ORDINARY, .reason = reason };
+}
+
+enum rebuildable policy_rebuildable(const struct policy *policy, const char *path, bool is_dir)
+{
+	return rebuildable_kind(&policy->rebuildable, path, is_dir);
 }
 
 bool policy_hides(const struct policy *policy, const char *path, bool is_dir)

@@ -1,5 +1,6 @@
 #include "session/git/config.h"
 
+#include "session/config/scrub.h"
 #include "session/git/command.h"
 #include "session/util/quote.h"
 #include "session/util/record.h"
@@ -8,6 +9,9 @@
 
 #include <fnmatch.h>
 #include <inttypes.h>
+
+/* Grows whenever the remembered record would differ for the same files. */
+#define CACHE_VERSION 2
 
 /* Keys that stay outside: secrets, and includes, whose content is passed on in their place. */
 static const char *const withheld[] = {
@@ -20,6 +24,30 @@ static const char *const withheld[] = {
 static const char *const wanted[] = {
 	"core.excludesfile", "core.hookspath", "core.ignorecase", "core.sparsecheckout",
 	"commit.gpgsign",    "user.name",      "user.email",
+};
+
+/* Keys that are known to name no program. Any other may: tools keep their own keys here too. */
+static const char *const plain_data[] = {
+	"user.*",
+	"color.*",
+	"branch.*",
+	"remote.*.*url",
+	"remote.*.fetch",
+	"remote.*.push",
+	"url.*",
+	"submodule.*.url",
+	"submodule.active",
+	"core.worktree",
+	"core.*file",
+	"core.hookspath",
+	"include*",
+	"safe.directory",
+	"maintenance.repo",
+	"commit.template",
+	"blame.*",
+	"mailmap.*",
+	"init.defaultbranch",
+	"http.*",
 };
 
 /* A session has no signing key and no daemon, and its objects are mostly borrowed. */
@@ -40,6 +68,7 @@ void git_config_release(struct git_config *config)
 	buffer_release(&config->local);
 	buffer_release(&config->worktree);
 	strings_release(&config->files);
+	strings_release(&config->commands);
 	free(config->excludes_file);
 	free(config->hooks_path);
 	*config = (struct git_config){ 0 };
@@ -126,6 +155,17 @@ static void write_setting(struct buffer *out, const char *scope, char *key, char
 	record_text(out, value);
 }
 
+static void write_command(struct buffer *out, const char *key, const char *value)
+{
+	AUTO(buffer) scrubbed = { 0 };
+
+	if (is_among(key, plain_data, ARRAY_SIZE(plain_data)) || fnmatch("*password", key, 0) == 0)
+		return;
+	scrub_script(value, &scrubbed);
+	record_row(out, "command");
+	record_text(out, buffer_text(&scrubbed));
+}
+
 /* Writes a record. Returns 1 if a file is so new that its stamp could miss a change. */
 static int ask_git(const char *git_dir, struct strings *files, struct buffer *out,
 		   struct error *err)
@@ -151,6 +191,7 @@ static int ask_git(const char *git_dir, struct strings *files, struct buffer *ou
 		if (!skip_prefix(origin, "file:"))
 			continue;
 		add_files_of(files, git_dir, origin + strlen("file:"), key, value ?: "");
+		write_command(out, key, value ?: "");
 		write_setting(out, scope, key, value ?: implied);
 	}
 	strings_sort(files);
@@ -248,6 +289,8 @@ static bool read_record(struct git_config *config, struct record *record)
 
 			strings_add(&config->files, file);
 			current &= streq(stamp, record_get_text(record));
+		} else if (streq(row, "command")) {
+			strings_add(&config->commands, record_get_text(record));
 		} else {
 			read_setting(config, record);
 		}
@@ -261,6 +304,7 @@ static struct oid name_for(const struct strings *files)
 {
 	AUTO(buffer) text = { 0 };
 
+	record_number(&text, CACHE_VERSION);
 	list_each (file, files)
 		record_text(&text, *file);
 	return hash_text(buffer_text(&text));

@@ -15,7 +15,7 @@ struct git_facts {
 	bool has_inventory;
 };
 
-bool is_top_git_path(const char *path)
+bool git_owns_path(UNUSED const struct git_facts *facts, const char *path)
 {
 	return path_within(path, ".git");
 }
@@ -77,68 +77,17 @@ static const struct inventory *get_inventory(struct git_facts *facts)
 	return &facts->inventory;
 }
 
-static void add_if_inside(const char *root, const char *path, struct strings *paths)
+const struct project *git_facts_project(const struct git_facts *facts)
 {
-	const char *inside = path ? path_within(path, root) : NULL;
-
-	if (inside && *inside && !is_top_git_path(inside))
-		strings_add(paths, inside);
+	return facts->project;
 }
 
-/* Both as it is named and as it resolves. */
-static void add_sensitive(const char *root, const char *dir, const char *name,
-			  struct strings *paths)
+void git_facts_work_trees(struct git_facts *facts, struct strings *paths)
 {
-	AUTO_FREE char *named = path_normalize(dir, name);
-	AUTO_FREE char *real = realpath(named, NULL);
-
-	add_if_inside(root, named, paths);
-	add_if_inside(root, real, paths);
-}
-
-static void add_sensitive_of(const char *root, const struct repository *repository,
-			     const struct git_config *config, struct strings *paths)
-{
-	AUTO_FREE char *hooks = config->hooks_path
-					? path_normalize(repository->work_tree, config->hooks_path)
-					: path_join(repository->common_dir, "hooks");
-	AUTO_FD int dir = open(hooks, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	AUTO(strings) names = { 0 };
-
-	add_sensitive(root, hooks, ".", paths);
-	/* Husky's hooks, in ".husky/_", only call those of the same name one level up. */
-	if (streq(path_name(hooks), "_"))
-		add_sensitive(root, hooks, "..", paths);
-	if (dir >= 0)
-		tree_list(dir, &names);
-	list_each (name, &names)
-		if (!has_suffix(*name, ".sample"))
-			add_sensitive(root, hooks, *name, paths);
-	list_each (file, &config->files)
-		add_sensitive(root, "/", *file, paths);
-}
-
-int git_sensitive_paths(struct git_facts *facts, struct strings *paths, struct error *err)
-{
-	const char *root = facts->project->path;
-
-	if (facts->repository)
-		add_sensitive_of(root, facts->repository, &facts->config, paths);
-	list_each (module, &get_inventory(facts)->modules) {
-		AUTO_FREE char *work_tree = path_join(root, module->work_tree);
-		AUTO_REPOSITORY *repository = *module->work_tree ? repository_at(work_tree) : NULL;
-		AUTO(git_config) config = { 0 };
-		int r;
-
-		if (!repository)
-			continue;
-		r = git_config_load(&config, facts->project, repository->git_dir, err);
-		if (r < 0)
-			return r;
-		add_sensitive_of(root, repository, &config, paths);
-	}
+	strings_add(paths, "");
+	list_each (module, &get_inventory(facts)->modules)
+		strings_add(paths, module->work_tree);
 	strings_sort(paths);
-	return 0;
 }
 
 bool git_ignores(struct git_facts *facts, const char *path, bool is_dir, size_t *dir_len)

@@ -2,6 +2,7 @@
 
 #include "session/config/policy.h"
 #include "session/git/facts.h"
+#include "session/git/references.h"
 #include "session/merge/rename.h"
 #include "session/merge/text.h"
 #include "session/util/parallel.h"
@@ -92,7 +93,7 @@ static int apply_policy(size_t index, void *context, UNUSED struct error *err)
 	mode_t type = S_IFMT & change->new.mode;
 
 	if (verdict.class == PATH_DROP || (verdict.drops_deletions && !type) ||
-	    (tree->classifier->git && is_top_git_path(change->path))) {
+	    (tree->classifier->git && git_owns_path(tree->classifier->git, change->path))) {
 		skip(change, NULL);
 	} else if (!version_is_copyable(&change->new)) {
 		skip(change, type == S_IFIFO	? "a FIFO"
@@ -131,6 +132,8 @@ static void apply_ignore_rules(const struct classifier *classifier, struct chang
 	if (change->class == CHANGE_SKIPPED ||
 	    !git_ignores(classifier->git, change->path, is_directory(change), &change->ignored_dir))
 		return;
+	change->rebuildable =
+		policy_rebuildable(classifier->policy, change->path, is_directory(change));
 	change->linked = S_ISREG(change->old.mode) &&
 			 policy_is_packages(classifier->policy, change->path, false);
 	if (change->class == CHANGE_ORDINARY || is_buried(classifier, change))

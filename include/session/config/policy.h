@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "session/config/rebuildable.h"
 #include "session/config/settings.h"
 
 enum path_class {
@@ -48,6 +49,9 @@ void policy_hold_targets(struct policy *policy, const char *root, const char *di
  * directory that only leads to other paths is PATH_KEEP.
  */
 struct verdict policy_judge(const struct policy *policy, const char *path, bool is_dir);
+
+/* Whether a tool can make the path again, if git ignores it. */
+enum rebuildable policy_rebuildable(const struct policy *policy, const char *path, bool is_dir);
 
 /* For freezing the project. Each also holds for all below a path that it holds for. */
 bool policy_hides(const struct policy *policy, const char *path, bool is_dir);

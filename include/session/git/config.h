@@ -7,9 +7,10 @@
 struct git_config {
 	/* What a session gets for "config" and "config.worktree": includes resolved, no secrets. */
 	struct buffer local, worktree;
-	struct strings files; /* all that it is read from, or would be if they existed */
-	char *excludes_file;  /* or NULL */
-	char *hooks_path;     /* or NULL; may be relative to the work tree */
+	struct strings files;	 /* all that it is read from, or would be if they existed */
+	struct strings commands; /* the values, of every level, that may name a program */
+	char *excludes_file;	 /* or NULL */
+	char *hooks_path;	 /* or NULL; may be relative to the work tree */
 	enum hash_kind hash;
 	bool fold_case, signs, sparse;
 };

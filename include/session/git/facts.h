@@ -14,11 +14,10 @@ int git_facts_open(struct git_facts **facts, struct session *session, struct err
 /* Accepts NULL. */
 void git_facts_free(struct git_facts *facts);
 
-/*
- * Appends the paths in the project that git on the host runs or obeys: core.hooksPath, the targets
- * of hooks that are symlinks, and config files, whether or not they exist yet.
- */
-int git_sensitive_paths(struct git_facts *facts, struct strings *paths, struct error *err);
+const struct project *git_facts_project(const struct git_facts *facts);
+
+/* Appends the work trees of the repositories that the base knows, as paths below the project. */
+void git_facts_work_trees(struct git_facts *facts, struct strings *paths);
 
 /*
  * Whether the session ignores the path, and neither its index nor the base's tracks it or anything
@@ -45,5 +44,5 @@ bool git_committed_text(struct git_facts *facts, const char *path, const char *r
 /* The blob that the merge base has at `path`: a null id for anything but a file or a symlink. */
 int git_base_blob(struct git_facts *facts, const char *path, enum hash_kind hash, struct oid *oid);
 
-/* Whether the path is the project's own ".git" or below it. No change there is ever applied. */
-bool is_top_git_path(const char *path);
+/* Whether changes at the path come back through git, and never as files. Any thread may ask. */
+bool git_owns_path(const struct git_facts *facts, const char *path);

@@ -1,6 +1,7 @@
 /* The one change list behind status, diff, review and commit. */
 #pragma once
 
+#include "session/config/rebuildable.h"
 #include "session/store/session.h"
 
 /* Of one tree. They keep a list under 1 GB of memory. */
@@ -35,6 +36,7 @@ struct change {
 	const char *reason; /* why it is held or skipped, as a phrase; static */
 	/* The length of the ignored directory at the start of `path`; 0 for a single file. */
 	size_t ignored_dir;
+	enum rebuildable rebuildable; /* only ever set for a path that git ignores */
 	/* A rename is a deletion and an addition that point to each other. */
 	struct change *renamed;
 	unsigned char similarity;      /* of a rename, in percent */
