@@ -24,13 +24,18 @@ static int discard_whole(struct context *context, const struct strings *given, b
 			 struct error *err)
 {
 	AUTO(strings) names = { 0 };
+	AUTO(trash) trash = { 0 };
 	int r = context_lock(context, err);
+
+	if (r >= 0 && !purge)
+		r = trash_list(&trash, &context->project, err);
 
 	for (size_t i = 0; r >= 0 && i < (given->len ?: 1); i++)
 		r = check(context, given->len ? given->at[i] : NULL, &names, err);
 	strings_sort(&names);
 	for (size_t i = 0; r >= 0 && i < names.len; i++) {
-		r = (purge ? session_purge : trash_session)(&context->project, names.at[i], err);
+		r = purge ? session_purge(&context->project, names.at[i], err)
+			  : trash_session(&context->project, &trash, names.at[i], err);
 		if (r >= 0)
 			say("discarded '%s'%s", names.at[i],
 			    purge ? " for good" : "; 'session undo' brings it back");

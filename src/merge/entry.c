@@ -23,6 +23,9 @@ void entry_release(struct entry *entry)
 		stack_release(&revert->stack);
 	}
 	free(entry->reverts.at);
+	list_each (squash, &entry->squashes)
+		stack_release(&squash->parts);
+	free(entry->squashes.at);
 	stack_release(&entry->stacked);
 	stack_release(&entry->needed);
 	*entry = (struct entry){ 0 };
@@ -45,7 +48,28 @@ int entry_save(const struct entry *entry, int dir, enum durability durability)
 		record_text(&out, revert->tree);
 		stack_write(&revert->stack, &out);
 	}
+	list_each (squash, &entry->squashes) {
+		record_row(&out, "squash");
+		record_text(&out, squash->layer.text);
+		stack_write(&squash->parts, &out);
+	}
 	return record_save(&out, dir, "entry", durability);
+}
+
+static void decode_revert(struct revert *revert, struct record *record)
+{
+	revert->tree = xstrdup(record_get_text(record));
+	record_next(record);
+	stack_read(&revert->stack, record);
+	record->damaged |= revert->stack.len < 2;
+}
+
+static void decode_squash(struct squash *squash, struct record *record)
+{
+	if (!id_parse(record_get_text(record), &squash->layer))
+		record->damaged = true;
+	record_next(record);
+	stack_read(&squash->parts, record);
 }
 
 int entry_decode(struct entry *entry, struct record *record)
@@ -65,13 +89,11 @@ int entry_decode(struct entry *entry, struct record *record)
 	if (!record_next(record))
 		return -EBADMSG;
 	stack_read(&entry->needed, record);
-	while (record_next(record)) {
-		struct revert *revert = list_push(&entry->reverts);
-
-		revert->tree = xstrdup(record_get_text(record));
-		record_next(record);
-		stack_read(&revert->stack, record);
-		record->damaged |= revert->stack.len < 2;
+	for (const char *key; (key = record_next(record));) {
+		if (streq(key, "squash"))
+			decode_squash(list_push(&entry->squashes), record);
+		else
+			decode_revert(list_push(&entry->reverts), record);
 	}
 	if (!streq(action, action_name(entry->action)) || !*entry->session ||
 	    *entry->session == '.' || strchr(entry->session, '/') || *entry->undoes == '.' ||

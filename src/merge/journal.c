@@ -1,6 +1,7 @@
 #include "session/merge/journal.h"
 
 #include "session/merge/history.h"
+#include "session/merge/merge-base.h"
 #include "session/store/trash.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -36,14 +37,34 @@ int journal_begin(struct journal *journal, struct project *project, enum action 
 	return journal->dir < 0 ? journal_fail(journal, journal->dir, err) : 0;
 }
 
-int journal_save_session(struct journal *journal, const struct session *session, struct error *err)
+static int save_record(const struct journal *journal, const struct session *session)
 {
-	AUTO_FD int states = open_or_make_dir(journal->dir, "states");
 	AUTO(buffer) out = { 0 };
-	int r;
+	AUTO_FD int states = -1;
 
 	session_encode(session, &out);
-	r = states < 0 ? states : replace_file(states, session->name, out.data, out.len, VOLATILE);
+	if (journal->entry.ends_session && streq(session->name, journal->entry.session))
+		return replace_file(journal->dir, "accepted", out.data, out.len, VOLATILE);
+	states = open_or_make_dir(journal->dir, "states");
+	if (states < 0)
+		return states;
+	return replace_file(states, session->name, out.data, out.len, VOLATILE);
+}
+
+int journal_save_session(struct journal *journal, const struct session *session, struct error *err)
+{
+	/* Only the record is squashed, since a commit that fails is planned again from memory. */
+	AUTO(snapshot) now = snapshot_copy(&session->now);
+	struct session next = *session;
+	int r;
+
+	if (journal->entry.action == ACTION_COMMIT) {
+		r = merge_bases_squash(&now, journal->project, &journal->entry, err);
+		if (r < 0)
+			return r;
+	}
+	next.now = now;
+	r = save_record(journal, &next);
 	return r < 0 ? journal_fail(journal, r, err) : 0;
 }
 

@@ -2,10 +2,15 @@
 
 #include "session/merge/discard.h"
 #include "session/merge/history.h"
+#include "session/merge/merge-base.h"
 #include "session/merge/rename.h"
+#include "session/store/gc.h"
 #include "session/store/trash.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
+
+/* How often to plan again when the user saves a file in the middle of an undo. */
+#define ATTEMPTS 3
 
 void undo_release(struct undo *undo)
 {
@@ -18,10 +23,10 @@ void undo_release(struct undo *undo)
 static int unstack_session(struct session *session, const struct entry *entry,
 			   struct journal *journal, struct error *err)
 {
-	bool changed = snapshot_unstack(&session->now, &entry->stacked);
+	bool changed = merge_bases_revert(&session->now, entry);
 
 	list_each (checkpoint, &session->checkpoints)
-		changed |= snapshot_unstack(&checkpoint->snapshot, &entry->stacked);
+		changed |= merge_bases_revert(&checkpoint->snapshot, entry);
 	return changed ? journal_save_session(journal, session, err) : 0;
 }
 
@@ -44,12 +49,14 @@ static int unstack(struct session *owner, const struct entry *entry, struct jour
 	return r;
 }
 
-static bool has_any(const struct stack *stack, const struct stack *layers)
+/* Whether the layers that the entry put on a merge base, or their squash, are still there. */
+static bool is_stacked(const struct stack *base, const struct entry *entry)
 {
-	AUTO(stack) rest = stack_copy(stack);
-
-	list_each (layer, layers)
-		if (stack_remove(&rest, *layer))
+	list_each (layer, &entry->stacked)
+		if (stack_contains(base, *layer))
+			return true;
+	list_each (squash, &entry->squashes)
+		if (stack_contains(base, squash->layer))
 			return true;
 	return false;
 }
@@ -63,7 +70,7 @@ static int unsync(struct session *owner, const struct entry *entry, const struct
 {
 	struct tree *tree = owner->project ? session_tree(owner, "project") : NULL;
 
-	if (!tree || has_any(&tree->base, &entry->stacked))
+	if (!tree || is_stacked(&tree->base, entry))
 		return 0;
 	return changes_push_layer(reversed, KEEP_TIMES, owner->project, &tree->base, err)
 		       ?: journal_save_session(journal, owner, err);
@@ -161,15 +168,15 @@ static int plan_reverse(struct undo *undo, struct session *owner, const struct e
 	return r;
 }
 
-static int undo_commit(struct undo *undo, struct project *project, const struct entry *entry,
-		       int dir, const char *name, enum resolution resolution, struct error *err)
+static int attempt(struct undo *undo, struct project *project, const struct entry *entry, int dir,
+		   const char *name, enum resolution resolution, struct error *err)
 {
 	AUTO(journal) journal = { 0 };
 	AUTO(steps) steps = { 0 };
 	AUTO(session) owner = { 0 };
 	int r;
 
-	if (!entry->ends_session)
+	if (faccessat(dir, "session", F_OK, 0) < 0)
 		session_find(&owner, project, entry->owner);
 	r = steps_load(&steps, project, dir, err)
 		    ?: journal_begin(&journal, project, ACTION_UNDO, entry->session, err);
@@ -189,6 +196,42 @@ static int undo_commit(struct undo *undo, struct project *project, const struct 
 	return r;
 }
 
+static int undo_commit(struct undo *undo, struct project *project, const struct entry *entry,
+		       int dir, const char *name, enum resolution resolution, struct error *err)
+{
+	for (int attempts = 0; attempts < ATTEMPTS; attempts++) {
+		int r;
+
+		plan_release(&undo->plan);
+		strings_release(&undo->left);
+		r = attempt(undo, project, entry, dir, name, resolution, err);
+		if (r != -ESTALE)
+			return r;
+	}
+	stop(err, "cannot undo the commit of '%s': %s, each of %d times", undo->session,
+	     err->message, ATTEMPTS);
+	return hint(err, "nothing was changed; undo again when nothing else writes to it");
+}
+
+/* An undo cannot take layers off the merge base of a fork that is in the trash, or was squashed. */
+static int check_turn(const struct trash *trash, const struct trash_entry *listed,
+		      const struct entry *entry, struct error *err)
+{
+	for (const struct trash_entry *later = trash->at; later < listed; later++) {
+		AUTO(marks) marks = { 0 };
+
+		mark_entry(&marks, trash->dir, later->name);
+		list_each (layer, &entry->stacked) {
+			if (!marks_have(&marks, *layer))
+				continue;
+			stop(err, "cannot undo the commit of '%s' yet: '%s' built on it",
+			     listed->session, later->session);
+			return hint(err, "'session undo %s' comes first", later->session);
+		}
+	}
+	return 0;
+}
+
 /* Returns 0 if the entry turns out to be void, as a discard that was killed leaves it. */
 static int undo_entry(struct undo *undo, struct project *project, const struct trash *trash,
 		      const struct trash_entry *listed, enum resolution resolution,
@@ -204,9 +247,14 @@ static int undo_entry(struct undo *undo, struct project *project, const struct t
 	free(undo->session);
 	undo->session = xstrdup(listed->session);
 	undo->action = r < 0 ? ACTION_DISCARD : entry.action;
-	if (undo->action == ACTION_COMMIT)
-		return undo_commit(undo, project, &entry, dir, listed->name, resolution, err) ?: 1;
-	undo->returned = faccessat(dir, "session", F_OK, 0) == 0;
+	undo->shed = trash_has(trash, listed, "shed");
+	if (undo->action == ACTION_COMMIT) {
+		r = check_turn(trash, listed, &entry, err);
+		if (r >= 0)
+			r = undo_commit(undo, project, &entry, dir, listed->name, resolution, err);
+		return r < 0 ? r : 1;
+	}
+	undo->returned = trash_has(trash, listed, "session");
 	if (undo->returned) {
 		free(take(&undo->session));
 		r = trash_restore(project, dir, listed->session, &undo->session, err) ?: 1;
@@ -218,27 +266,58 @@ static int undo_entry(struct undo *undo, struct project *project, const struct t
 	return r;
 }
 
-/* Nothing that came later depends on such an entry, so it can be taken out of turn. */
-static bool is_discard_of(const struct trash *trash, const struct trash_entry *listed,
-			  const char *name)
-{
-	AUTO_FREE char *entry = path_join(listed->name, "entry");
-
-	return streq(listed->session, name) && faccessat(trash->dir, entry, F_OK, 0) < 0;
-}
-
 int undo_last(struct undo *undo, struct project *project, const char *name,
 	      enum resolution resolution, struct error *err)
 {
 	AUTO(trash) trash = { 0 };
 	int r = trash_list(&trash, project, err);
 
-	for (size_t i = 0; r == 0 && i < trash.len; i++)
-		if (!name || is_discard_of(&trash, &trash.at[i], name))
-			r = undo_entry(undo, project, &trash, &trash.at[i], resolution, err);
+	for (size_t i = 0; r == 0 && i < trash.len; i++) {
+		const struct trash_entry *listed = &trash.at[i];
+
+		undo->has_more = !name && i + 1 < trash.len && listed[1].number == listed->number;
+		if (!name || streq(listed->session, name))
+			r = undo_entry(undo, project, &trash, listed, resolution, err);
+	}
 	if (r == 0 && name)
-		return stop(err, "the trash has no discarded session named '%s'", quote(name));
+		return stop(err, "the trash has no commit or discard of '%s'", quote(name));
 	if (r == 0)
 		return stop(err, "nothing to undo in '%s'", quote(project->path));
 	return r < 0 ? r : 0;
+}
+
+/* After a kill between the two renames, undo finds the session back and its record as it was. */
+static int reopen(struct undo *undo, struct project *project, const struct trash *trash,
+		  const struct trash_entry *listed, struct error *err)
+{
+	AUTO_FD int dir = tree_open(trash->dir, listed->name, O_RDONLY | O_DIRECTORY);
+	AUTO_FD int session = dir < 0 ? dir : tree_open(dir, "session", O_PATH | O_DIRECTORY);
+	int r = session;
+
+	if (r >= 0 && trash_restore(project, dir, listed->session, &undo->session, err) < 0)
+		return error_result(err);
+	if (r >= 0)
+		r = tree_rename(dir, "accepted", session, "state", 0);
+	if (r < 0)
+		return fail(err, -r, "cannot bring '%s' back from the trash", listed->session);
+	undo->returned = true;
+	undo->shed = trash_has(trash, listed, "shed");
+	return 1;
+}
+
+int undo_reopen(struct undo *undo, struct project *project, const char *name, struct error *err)
+{
+	AUTO(trash) trash = { 0 };
+	int r = trash_list(&trash, project, err);
+
+	if (r < 0)
+		return r;
+	list_each (listed, &trash) {
+		if (name && !streq(listed->session, name))
+			continue;
+		if (!trash_has(&trash, listed, "session") || !trash_has(&trash, listed, "accepted"))
+			return 0;
+		return reopen(undo, project, &trash, listed, err);
+	}
+	return 0;
 }

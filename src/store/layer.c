@@ -10,6 +10,14 @@ void stack_push(struct stack *stack, struct id top)
 	stack->at[0] = top;
 }
 
+bool stack_contains(const struct stack *stack, struct id id)
+{
+	list_each (layer, stack)
+		if (streq(layer->text, id.text))
+			return true;
+	return false;
+}
+
 bool stack_remove(struct stack *stack, struct id id)
 {
 	list_each (layer, stack) {
@@ -94,8 +102,15 @@ int layer_create_over(struct project *project, const struct stack *below, struct
 		refuse(err, EMLINK, "a session cannot have more than %d layers", STACK_MAX);
 		return hint(err, "'session sync' merges them");
 	}
-	if (below->len && tree_stat(project->layers, below->at[0].text, &st) < 0)
-		return layer_open(project, below->at[0], err);
+	if (below->len) {
+		int top = layer_open(project, below->at[0], err);
+
+		if (top < 0)
+			return top;
+		if (fstat(top, &st) < 0)
+			return fail(err, errno, "cannot read '%s/layers/%s'",
+				    quote(project->state_path), below->at[0].text);
+	}
 	return layer_create(project, st.st_mode, id, err);
 }
 

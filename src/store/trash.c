@@ -10,7 +10,9 @@ static int newest_first(const void *a, const void *b)
 {
 	const struct trash_entry *left = a, *right = b;
 
-	return (left->number < right->number) - (left->number > right->number);
+	if (left->number == right->number)
+		return strcmp(left->session, right->session);
+	return left->number < right->number ? 1 : -1;
 }
 
 int trash_list(struct trash *trash, const struct project *project, struct error *err)
@@ -43,26 +45,46 @@ void trash_release(struct trash *trash)
 	*trash = (struct trash){ 0 };
 }
 
+bool trash_has(const struct trash *trash, const struct trash_entry *entry, const char *name)
+{
+	AUTO_FREE char *path = path_join(entry->name, name);
+	struct stat st;
+
+	return tree_stat(trash->dir, path, &st) == 0;
+}
+
+int trash_open_session(struct session *session, struct project *project, const struct trash *trash,
+		       const struct trash_entry *entry)
+{
+	AUTO_FREE char *path = path_join(entry->name, "session");
+	AUTO(record) record = { 0 };
+	int dir = tree_open(trash->dir, path, O_RDONLY | O_DIRECTORY);
+	int r;
+
+	if (dir < 0)
+		return dir;
+	*session = (struct session){ project, xstrdup(entry->session), dir, .claim = -1 };
+	r = record_load(&record, dir, "state");
+	return r < 0 ? r : session_decode(session, &record);
+}
+
 char *trash_next_name(const struct trash *trash, const char *session)
 {
 	return format("%" PRIu64 "-%s", trash->len ? trash->at[0].number + 1 : 1, session);
 }
 
-int trash_session(struct project *project, const char *name, struct error *err)
+int trash_session(struct project *project, const struct trash *trash, const char *name,
+		  struct error *err)
 {
-	AUTO(trash) trash = { 0 };
-	AUTO_FREE char *entry = NULL;
-	AUTO_FD int dir = -1;
-	int r = trash_list(&trash, project, err);
+	AUTO_FREE char *entry = trash_next_name(trash, name);
+	AUTO_FD int dir = open_or_make_dir(trash->dir, entry);
+	int r = dir;
 
-	if (r < 0)
-		return r;
-	entry = trash_next_name(&trash, name);
-	dir = open_or_make_dir(trash.dir, entry);
-	r = dir < 0 ? dir : tree_rename(project->sessions, name, dir, "session", RENAME_NOREPLACE);
+	if (r >= 0)
+		r = tree_rename(project->sessions, name, dir, "session", RENAME_NOREPLACE);
 	if (r >= 0)
 		return 0;
-	tree_unlink(trash.dir, entry, AT_REMOVEDIR);
+	tree_unlink(trash->dir, entry, AT_REMOVEDIR);
 	fail(err, -r, "cannot move '%s' to the trash", name);
 	return hint(err, "'session discard --purge %s' removes it for good", name);
 }

@@ -195,8 +195,54 @@ names() {
 	session commit s
 	session undo old
 	same "$(agent old 'cat f') $(cat g)" 'precious x'
-	run -1 session undo s
-	says 'no discarded session'
+	run -1 session undo old
+	says "no commit or discard of 'old'"
+}
+
+@test "a commit is undone by name, past a later one that stays" {
+	agent a 'echo a >f'
+	agent b 'echo b >g'
+	session commit a
+	session commit b
+	session undo a
+	same "$(names) $(ls)" 'a g'
+	session undo
+	same "$(names) $(ls)" 'a b '
+}
+
+@test "a commit is not undone by name before the fork that built on it" {
+	agent a 'echo shared >f'
+	session fork a b
+	session commit a
+	session discard b
+	run -1 session undo a
+	says "'session undo b' comes first"
+	session undo b
+	session undo a
+	session commit b
+	same "$(cat f)" shared
+}
+
+@test "one undo brings back all the sessions of one discard" {
+	for name in a b c; do
+		agent "$name" 'echo x >f'
+	done
+	session discard c
+	session discard a b
+	session undo
+	same "$(names)" 'a b'
+}
+
+@test "an undo is planned again when the user saves a file under it" {
+	seq 9 >f
+	agent s 'sed -i s/1/agent/ f'
+	session commit
+	settle
+	exchange=$(fault list 1 -- session undo | grep -n -m 1 '^renameat2 ' | cut -d: -f1)
+	session commit
+	settle
+	fault run "$exchange" 'sed -i s/9/user/ f' -- session undo
+	same "$(names) $(xargs <f)" 's 1 2 3 4 5 6 7 8 user'
 }
 
 @test "undo passes over a change of mode whose file is gone" {

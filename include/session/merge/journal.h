@@ -3,6 +3,7 @@
  * together or not at all. The directory "journal" gains its files in this order:
  *
  *   entry, states/NAME   what it is about, and the sessions' next records
+ *   accepted             the record that a session which ends would have had, had it stayed
  *   steps                durable before anything is staged
  *   staged               durable, with all staged files, before anything is traded
  *   done                 made once every trade is durable: the point of no return
@@ -28,6 +29,12 @@ struct revert {
 	struct stack stack;
 };
 
+/* A layer of a merge base that a commit put in the place of several. */
+struct squash {
+	struct id layer;
+	struct stack parts;
+};
+
 /* The record "entry". */
 struct entry {
 	enum action action;
@@ -39,6 +46,7 @@ struct entry {
 	struct id displaced;  /* the layer that has what the steps replaced */
 	struct stack stacked; /* the layers that it put on merge bases, for undo to take off */
 	struct stack needed;  /* the others that undo reads */
+	LIST(struct squash) squashes;
 };
 
 int entry_decode(struct entry *entry, struct record *record);
@@ -58,7 +66,10 @@ struct journal {
 
 int journal_begin(struct journal *journal, struct project *project, enum action action,
 		  const char *session, struct error *err);
-/* Has the session's record replaced by what is in memory now, if the transaction succeeds. */
+/*
+ * Has the session's record replaced by what is in memory now, if the transaction succeeds. For a
+ * session that the transaction ends, the record is only kept, for undo_reopen().
+ */
 int journal_save_session(struct journal *journal, const struct session *session, struct error *err);
 /* On failure all is as before. -ESTALE means that the project changed since it was planned. */
 int journal_run(struct journal *journal, struct error *err);

@@ -13,6 +13,7 @@ struct stack {
 };
 
 void stack_push(struct stack *stack, struct id top);
+bool stack_contains(const struct stack *stack, struct id id);
 /* Whether it was there. */
 bool stack_remove(struct stack *stack, struct id id);
 struct stack stack_copy(const struct stack *stack);
