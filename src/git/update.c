@@ -19,8 +19,16 @@ void update_ref_names(const struct update *update, struct strings *names)
 		strings_add(names, move->name);
 }
 
+bool update_is_empty(const struct update *update)
+{
+	return !update->moves.len && !update->entries.len && !update->unmerged.len;
+}
+
 void update_release(struct update *update)
 {
+	list_each (unmerged, &update->unmerged)
+		free(unmerged->path);
+	free(update->unmerged.at);
 	list_each (move, &update->moves)
 		free(move->name);
 	free(update->moves.at);
@@ -43,6 +51,8 @@ void update_reverse(struct update *update)
 		swap(&move->old, &move->new);
 	list_each (entry, &update->entries)
 		swap(&entry->old, &entry->new);
+	list_each (unmerged, &update->unmerged)
+		unmerged->removes = !unmerged->removes;
 }
 
 struct repository *update_repository(const struct update *update, const char *project)
@@ -77,6 +87,13 @@ static void write_update(struct buffer *out, const struct update *update)
 		record_text(out, entry->path);
 		write_blob(out, &entry->old);
 		write_blob(out, &entry->new);
+	}
+	list_each (unmerged, &update->unmerged) {
+		record_row(out, "unmerged");
+		record_text(out, unmerged->path);
+		record_number(out, unmerged->removes);
+		for (size_t i = 0; i < ARRAY_SIZE(unmerged->stages); i++)
+			write_blob(out, &unmerged->stages[i]);
 	}
 }
 
@@ -128,6 +145,13 @@ static void read_row(struct update *update, const char *row, struct record *reco
 		const struct oid old = read_id(record), new = read_id(record);
 
 		update_move(update, name, &old, &new);
+	} else if (streq(row, "unmerged")) {
+		struct unmerged *unmerged = list_push(&update->unmerged);
+
+		unmerged->path = xstrdup(name);
+		unmerged->removes = record_get_number(record);
+		for (size_t i = 0; i < ARRAY_SIZE(unmerged->stages); i++)
+			unmerged->stages[i] = read_blob(record);
 	} else {
 		const struct blob old = read_blob(record), new = read_blob(record);
 

@@ -14,6 +14,14 @@ struct ref_move {
 	struct oid old, new;
 };
 
+/* A path in conflict. */
+struct unmerged {
+	char *path;
+	/* By git's numbers: what the index has without the conflict; the base, ours and theirs. */
+	struct blob stages[4];
+	bool removes; /* the update takes the conflict out of the index, and does not put it in */
+};
+
 struct update {
 	char *work_tree; /* below the project */
 	/* The ref that is checked out and moves, "HEAD" if that is detached; or NULL. */
@@ -23,6 +31,7 @@ struct update {
 	bool sparse;
 	LIST(struct ref_move) moves;
 	struct deltas entries;
+	LIST(struct unmerged) unmerged; /* none of these paths is among the entries */
 };
 
 struct updates {
@@ -32,6 +41,8 @@ struct updates {
 void update_move(struct update *update, const char *name, const struct oid *old,
 		 const struct oid *new);
 void update_ref_names(const struct update *update, struct strings *names);
+/* Whether it changes no ref and no entry of the index. */
+bool update_is_empty(const struct update *update);
 void update_release(struct update *update);
 /* Makes each change its opposite. */
 void update_reverse(struct update *update);
