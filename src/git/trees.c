@@ -1,5 +1,7 @@
 #include "session/git/trees.h"
 
+#include "session/config/policy.h"
+#include "session/git/driver.h"
 #include "session/util/text.h"
 
 const struct oid *aliases_find(const struct aliases *aliases, const struct oid *old)
@@ -60,9 +62,68 @@ int tree_commit(const struct merger *merger, const struct oid *tree, const struc
 		      second ? second->hex : NULL);
 }
 
+/* A file that merge-tree could not merge. */
+struct unmerged_file {
+	const char *path;
+	struct blob base, ours, theirs;
+};
+
+/* What merge-tree said. The paths point into the output. */
+struct tree_merge {
+	struct buffer output;
+	struct oid tree;
+	LIST(struct unmerged_file) files;
+	bool clean;
+	bool only_content; /* no conflict is about a file's name, type or existence */
+};
+
+static void tree_merge_release(struct tree_merge *merge)
+{
+	buffer_release(&merge->output);
+	free(merge->files.at);
+}
+
+/* A row is "MODE ID STAGE\tPATH". */
+static void parse_stage(struct tree_merge *merge, char *row)
+{
+	const char *path = strchrnul(row, '\t'), *stage;
+	struct blob blob = { .mode = strtoul(row, &row, 8) };
+	struct unmerged_file *file;
+
+	stage = *path ? oid_parse(row + 1, &blob.id) : NULL;
+	if (!stage)
+		return;
+	if (!merge->files.len || !streq(merge->files.at[merge->files.len - 1].path, path + 1))
+		list_push(&merge->files)->path = path + 1;
+	file = &merge->files.at[merge->files.len - 1];
+	*(stage[1] == '1' ? &file->base : stage[1] == '2' ? &file->ours : &file->theirs) = blob;
+}
+
+static int parse_merge(struct tree_merge *merge, struct error *err)
+{
+	struct fields fields = fields_of(&merge->output);
+	char *field;
+
+	if (!oid_parse(fields_take(&fields, '\0') ?: "", &merge->tree))
+		return refuse(err, EIO, "'git merge-tree' gave no tree");
+	while ((field = fields_take(&fields, '\0')) && *field)
+		parse_stage(merge, field);
+	/* A message is a number of paths, those paths, a type that is never translated, and a text.
+	 */
+	merge->only_content = merge->files.len;
+	while ((field = fields_take(&fields, '\0'))) {
+		for (long left = strtol(field, NULL, 10); field && left >= 0; left--)
+			field = fields_take(&fields, '\0');
+		if (field && skip_prefix(field, "CONFLICT") && !streq(field, "CONFLICT (contents)"))
+			merge->only_content = false;
+		fields_take(&fields, '\0');
+	}
+	return 0;
+}
+
 /* Until 2.40, the only way to name merge-tree's base is to make it the parent of both sides. */
 static int run_merge(const struct merger *merger, const struct three_trees *trees,
-		     struct buffer *output, struct error *err)
+		     struct tree_merge *merge, struct error *err)
 {
 	struct oid base, ours, theirs;
 	int r = tree_commit(merger, &trees->base, NULL, NULL, "base", &base, err) ?:
@@ -71,36 +132,138 @@ static int run_merge(const struct merger *merger, const struct three_trees *tree
 
 	if (r < 0)
 		return r;
-	r = git_run(&merger->git, GIT_IO(.output = output, .may_say_no = true), err, "-c",
-		    "merge.directoryRenames=false", "merge-tree", "--write-tree", "-z",
-		    "--name-only", "--no-messages", ours.hex, theirs.hex);
+	/* To renormalize, git would read the attributes in the trees, which an agent wrote. */
+	r = git_run(&merger->git, GIT_IO(.output = &merge->output, .may_say_no = true), err, "-c",
+		    "merge.renormalize=false", "merge-tree", "--write-tree", "-z", ours.hex,
+		    theirs.hex);
 	if (r < 0 && strstr(err->message, "--write-tree"))
 		return hint(err, "replaying commits needs git 2.38 or later");
-	return r;
+	if (r < 0)
+		return r;
+	merge->clean = r == 0;
+	return parse_merge(merge, err);
+}
+
+/* Returns 1 if it is too large for a driver. */
+static int read_blob(const struct merger *merger, const struct blob *blob, struct buffer *content,
+		     struct error *err)
+{
+	AUTO(buffer) size = { 0 };
+	int r;
+
+	if (!blob->mode)
+		return 0;
+	r = git_run(&merger->git, GIT_IO(.output = &size), err, "cat-file", "-s", blob->id.hex);
+	if (r < 0)
+		return r;
+	if (strtoull(buffer_text(&size), NULL, 10) > DRIVER_MAX_SIZE)
+		return 1;
+	return git_run(&merger->git, GIT_IO(.output = content), err, "cat-file", "blob",
+		       blob->id.hex);
+}
+
+/* Returns 1 if the file is still in conflict. */
+static int merge_by_driver(const struct merger *merger, const struct unmerged_file *file,
+			   const struct merge_rule *rule, struct blob *result, struct error *err)
+{
+	AUTO(driver_merge)
+	merge = { merger->project, merger->files, merger->work_tree, file->path, rule };
+	int r;
+
+	if (rule->method != MERGE_DRIVER || !S_ISREG(file->ours.mode) ||
+	    !S_ISREG(file->theirs.mode) ||
+	    (!file->base.mode && file->ours.mode != file->theirs.mode))
+		return 1;
+	*result = file->ours;
+	if (file->ours.mode == file->base.mode)
+		result->mode = file->theirs.mode;
+	if (driver_keeps_ours(rule->driver))
+		return 0;
+	if (!merger->project)
+		return 1;
+	r = read_blob(merger, &file->base, &merge.base, err);
+	if (r == 0)
+		r = read_blob(merger, &file->ours, &merge.ours, err);
+	if (r == 0)
+		r = read_blob(merger, &file->theirs, &merge.theirs, err);
+	if (r == 0)
+		r = driver_merge_run(&merge, err);
+	if (r != 0)
+		return r;
+	return git_id(&merger->git, GIT_IO(.input = &merge.result), &result->id, err, "hash-object",
+		      "-w", "--stdin");
+}
+
+/* Git was kept from running the drivers, so it left their files in conflict. */
+static int run_drivers(const struct merger *merger, const struct merge_config *config,
+		       struct tree_merge *merge, struct strings *conflicts, struct error *err)
+{
+	AUTO_FREE struct merge_rule *rules = xcalloc(conflicts->len, sizeof(*rules));
+	AUTO(strings) paths = take(conflicts);
+	AUTO(deltas) merged = { 0 };
+	int r;
+
+	/* Git falls back on the attributes in its index, and the merger's may be an agent's tree.
+	 */
+	r = git_run(&merger->git, GIT_IO(0), err, "read-tree", "--empty");
+	if (r < 0)
+		return r;
+	r = merge_rules_read(rules, &paths, &merger->git, config, err);
+	if (r < 0)
+		return r;
+	for (size_t i = 0; i < paths.len; i++) {
+		struct blob blob;
+
+		r = merge_by_driver(merger, &merge->files.at[i], &rules[i], &blob, err);
+		if (r < 0)
+			return r;
+		if (r > 0)
+			strings_add(conflicts, paths.at[i]);
+		else
+			deltas_add(&merged, paths.at[i], merge->files.at[i].ours, blob);
+	}
+	return conflicts->len ? 0 : tree_edit(merger, &merge->tree, &merged, &merge->tree, err);
 }
 
 /* What the base and theirs are made to agree on is no change of theirs. */
-static int merge_once(const struct merger *merger, struct three_trees trees,
-		      const struct deltas *base_edits, struct oid *result,
+static int merge_once(const struct merger *merger, const struct merge_config *config,
+		      struct three_trees trees, const struct deltas *base_edits, struct oid *result,
 		      struct strings *conflicts, struct error *err)
 {
-	AUTO(buffer) output = { 0 };
-	struct fields fields;
+	AUTO(tree_merge) merge = { 0 };
 	int r = base_edits->len ? tree_edit(merger, &trees.base, base_edits, &trees.base, err) : 0;
 
-	strings_release(conflicts);
-	if (r >= 0)
-		r = run_merge(merger, &trees, &output, err);
 	if (r < 0)
 		return r;
-	fields = fields_of(&output);
-	if (!oid_parse(fields_take(&fields, '\0') ?: "", result))
-		return refuse(err, EIO, "'git merge-tree' gave no tree");
-	for (const char *path; (path = fields_take(&fields, '\0')) && *path;)
-		strings_add(conflicts, path);
-	if (r > 0 && !conflicts->len)
+	r = run_merge(merger, &trees, &merge, err);
+	if (r < 0)
+		return r;
+	strings_release(conflicts);
+	list_each (file, &merge.files)
+		strings_add(conflicts, file->path);
+	if (!merge.clean && !conflicts->len)
 		strings_add(conflicts, ".");
-	return 0;
+	if (merge.only_content && config->drivers.len)
+		r = run_drivers(merger, config, &merge, conflicts, err);
+	*result = merge.tree;
+	return r;
+}
+
+/* The user approves the paths that a commit changed, not those where renames then take them. */
+static int check_followed(const struct merger *merger, const struct three_trees *trees,
+			  const struct oid *result, struct strings *conflicts, struct error *err)
+{
+	AUTO(deltas) landed = { 0 };
+	int r = diff_trees(&merger->git, merger->hash, &trees->ours, result, &landed, err);
+
+	list_each (delta, &landed) {
+		AUTO_FREE char *path = path_join(merger->work_tree, delta->path);
+
+		if (!deltas_find(trees->changes, delta->path) &&
+		    policy_judge(merger->policy, path, false).class != PATH_ORDINARY)
+			strings_add(conflicts, delta->path);
+	}
+	return r;
 }
 
 struct adjustments {
@@ -154,12 +317,12 @@ static int add_users_version(const struct merger *merger, const struct delta *sw
 }
 
 /* The agent may have committed only its own hunks, so its edit to the user's is a second guess. */
-static int merge_twice(const struct merger *merger, const struct three_trees *trees,
-		       struct adjustments *adjustments, struct oid *result,
-		       struct strings *conflicts, struct error *err)
+static int merge_twice(const struct merger *merger, const struct merge_config *config,
+		       const struct three_trees *trees, struct adjustments *adjustments,
+		       struct oid *result, struct strings *conflicts, struct error *err)
 {
 	size_t certain = adjustments->base.len;
-	int r = merge_once(merger, *trees, &adjustments->base, result, conflicts, err);
+	int r = merge_once(merger, config, *trees, &adjustments->base, result, conflicts, err);
 
 	for (size_t i = 0; r >= 0 && i < conflicts->len; i++) {
 		const struct delta *swept = deltas_find(&adjustments->doubtful, conflicts->at[i]);
@@ -169,7 +332,26 @@ static int merge_twice(const struct merger *merger, const struct three_trees *tr
 	}
 	if (r < 0 || adjustments->base.len == certain)
 		return r;
-	return merge_once(merger, *trees, &adjustments->base, result, conflicts, err);
+	return merge_once(merger, config, *trees, &adjustments->base, result, conflicts, err);
+}
+
+static int merge_safely(const struct merger *merger, const struct three_trees *trees,
+			struct adjustments *adjustments, struct oid *result,
+			struct strings *conflicts, struct error *err)
+{
+	AUTO(git) git = git_copy(&merger->git);
+	AUTO(merge_config) config = { 0 };
+	struct merger safe = *merger;
+	int r = merge_config_read(&config, &git, err);
+
+	if (r < 0)
+		return r;
+	git_disable_drivers(&git, &config);
+	safe.git = git;
+	r = merge_twice(&safe, &config, trees, adjustments, result, conflicts, err);
+	if (r < 0 || conflicts->len || !merger->policy)
+		return r;
+	return check_followed(merger, trees, result, conflicts, err);
 }
 
 int trees_merge(const struct merger *merger, const struct three_trees *trees, struct oid *result,
@@ -185,7 +367,7 @@ int trees_merge(const struct merger *merger, const struct three_trees *trees, st
 		adjust(merger, change, &moved, &adjustments);
 	*result = trees->theirs;
 	if (r >= 0 && !oid_equal(&trees->base, &trees->ours))
-		r = merge_twice(merger, trees, &adjustments, result, conflicts, err);
+		r = merge_safely(merger, trees, &adjustments, result, conflicts, err);
 	if (r < 0 || conflicts->len || !adjustments.result.len)
 		return r;
 	return tree_edit(merger, result, &adjustments.result, result, err);

@@ -1,9 +1,11 @@
 /* Changing some entries of the user's index, in a copy that then takes its place. */
+#include "session/git/attributes.h"
 #include "session/git/index.h"
 #include "session/git/update.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
+#define STAGE_SHIFT 12
 #define INTENT_TO_ADD 0x2000 /* among the extended flags */
 
 /* The entry that stands for a whole directory above `path` in a sparse index, or NULL. */
@@ -59,6 +61,41 @@ static void list_edits(const struct update *update, const struct repository *rep
 	}
 }
 
+/* Whether the index has these very stages, and no others. `entry` is the path's first. */
+static bool holds_conflict(const struct index *index, const struct index_entry *entry,
+			   const struct unmerged *unmerged)
+{
+	struct blob found[ARRAY_SIZE(unmerged->stages)] = { 0 };
+
+	for (; entry && entry < index->at + index->len && streq(entry->path, unmerged->path);
+	     entry++)
+		found[(entry->flags & INDEX_STAGE_MASK) >> STAGE_SHIFT] =
+			(struct blob){ index_get(entry, INDEX_MODE), index_oid(index, entry) };
+	for (size_t i = 1; i < ARRAY_SIZE(found); i++)
+		if (!blob_equal(&found[i], &unmerged->stages[i]))
+			return false;
+	return true;
+}
+
+static void list_conflicts(const struct update *update, const struct index *index,
+			   struct buffer *edits)
+{
+	list_each (unmerged, &update->unmerged) {
+		const struct index_entry *entry = index_find(index, unmerged->path);
+		const struct blob *stages = unmerged->stages;
+
+		if (unmerged->removes && holds_conflict(index, entry, unmerged))
+			index_info_add(edits, update->hash, unmerged->path, &stages[0]);
+		if (unmerged->removes || !holds(index, entry, &stages[0]))
+			continue;
+		index_info_add(edits, update->hash, unmerged->path, &(struct blob){ 0 });
+		for (size_t i = 1; i < ARRAY_SIZE(unmerged->stages); i++)
+			if (stages[i].mode)
+				buffer_format(edits, "%o %s %zu\t%s%c", stages[i].mode,
+					      stages[i].id.hex, i, unmerged->path, '\0');
+	}
+}
+
 /* With its time, by which git tells the entries that it must not trust. */
 static int copy_index(int git_dir)
 {
@@ -80,17 +117,24 @@ int update_prepare_index(const struct update *update, const struct repository *r
 	const struct view live = { &git_dir, 1, 1 };
 	AUTO(git) git = { .dir = repository->work_tree };
 	AUTO(buffer) edits = { 0 }, unseen = { 0 };
+	AUTO(merge_config) config = { 0 };
 	AUTO(index) index = { 0 };
 	int r = git_dir < 0 ? git_dir : index_load(&index, &live, "");
 
 	if (r >= 0 || r == -ENOENT) {
 		list_edits(update, repository, &index, &edits, &unseen);
+		list_conflicts(update, &index, &edits);
 		r = edits.len ? copy_index(git_dir) : 0;
 	}
 	if (r < 0)
 		return fail(err, -r, "cannot copy the index in '%s'", quote(repository->git_dir));
 	if (!edits.len)
 		return 0;
+	/* When it writes an index, git reads the files whose times are too near the index's own. */
+	r = merge_config_read(&config, &git, err);
+	if (r < 0)
+		return r;
+	git_disable_drivers(&git, &config);
 	git_set(&git, "GIT_INDEX_FILE", next);
 	/* Git would put an entry beside the sparse directory that holds it, not into it. */
 	r = git_run(&git, GIT_IO(.input = &edits), err, "-c", "index.sparse=false", "update-index",

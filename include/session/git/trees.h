@@ -2,7 +2,10 @@
 #pragma once
 
 #include "session/git/diff.h"
+#include "session/store/project.h"
 #include "session/tree/view.h"
+
+struct policy;
 
 /* The ids that commits were given when they were replayed, sorted by the old ones. */
 struct alias {
@@ -27,6 +30,11 @@ struct merger {
 	const struct view *files;
 	const char *work_tree;
 	const struct aliases *submodules; /* gitlinks follow these */
+	/* For merge drivers, which run in a sandbox on `files`. Without it, their files conflict.
+	 */
+	const struct project *project;
+	/* A change that would follow a rename to a path which this holds is a conflict. */
+	const struct policy *policy;
 };
 
 /* The tree of a commit; the empty one for the null id. */
@@ -46,8 +54,9 @@ struct three_trees {
 };
 
 /*
- * As git merges, but the user's own edits that `theirs` swept up count as no change where `ours`
- * has moved on. The result is good only if no path is added to `conflicts`.
+ * As git merges, by the attributes in the user's work tree, but the user's own edits that `theirs`
+ * swept up count as no change where `ours` has moved on. No driver or filter runs on the host.
+ * The result is good only if no path is added to `conflicts`.
  */
 int trees_merge(const struct merger *merger, const struct three_trees *trees, struct oid *result,
 		struct strings *conflicts, struct error *err);
