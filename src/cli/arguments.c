@@ -44,23 +44,33 @@ static const struct command_option *option_for(const struct command *command, in
 	return NULL;
 }
 
-static int bad_option(const struct command *command, const char *word, struct error *err)
+/* getopt would read "--all" as "--allow", so a long option is known only by its whole name. */
+static int check_long_option(const struct command *command, const char *word, struct error *err)
 {
-	const struct command_option *known = option_for(command, optopt);
+	AUTO_FREE char *given = xstrndup(word, strcspn(word, "="));
 	AUTO(strings) names = { 0 };
 	const char *nearest;
 
-	if (known)
-		return misuse(err, "--%s %s%s", known->name,
-			      known->value ? "needs " : "takes no value", known->value ?: "");
-	if (optopt)
-		return misuse(err, "'%s' has no option -%c", command->name, optopt);
+	strings_add(&names, "--help");
 	for (const struct command_option *option = command->options; option && option->name;
 	     option++)
 		strings_adopt(&names, format("--%s", option->name));
-	nearest = nearest_word(word, (const char *const *)names.at, names.len);
-	misuse(err, "'%s' has no option %s", command->name, quote(word));
+	if (strings_contain(&names, given))
+		return 0;
+	nearest = nearest_word(given, (const char *const *)names.at, names.len);
+	misuse(err, "'%s' has no option %s", command->name, quote(given));
 	return nearest ? hint(err, "did you mean %s?", nearest) : error_result(err);
+}
+
+static int bad_option(const struct command *command, struct error *err)
+{
+	const struct command_option *known = option_for(command, optopt);
+
+	if (!known)
+		return misuse(err, "'%s' has no option -%c", command->name, optopt);
+	if (known->value)
+		return misuse(err, "--%s needs %s", known->name, known->value);
+	return misuse(err, "--%s takes no value", known->name);
 }
 
 static int check_operands(const struct arguments *args, const struct command *command,
@@ -81,16 +91,22 @@ int arguments_parse(struct arguments *args, const struct command *command, int a
 		    struct error *err)
 {
 	AUTO(grammar) grammar = { 0 };
-	int code;
 
 	grammar_build(&grammar, command->options);
 	optind = 0;
-	while ((code = getopt_long(argc, argv, grammar.letters.data, grammar.long_options.at,
-				   NULL)) != -1) {
+	for (;;) {
+		const char *word = argv[optind ?: 1];
+		int code = getopt_long(argc, argv, grammar.letters.data, grammar.long_options.at,
+				       NULL);
+
+		if (code == -1)
+			break;
+		if (skip_prefix(word, "--") && check_long_option(command, word, err) < 0)
+			return error_result(err);
 		if (code == 'h')
 			return 1;
 		if (code == '?' || code == ':')
-			return bad_option(command, argv[optind - 1], err);
+			return bad_option(command, err);
 		if (code != OPERAND) {
 			*list_push(&args->options) =
 				(struct given_option){ option_for(command, code), optarg };

@@ -1,6 +1,7 @@
 #include "session/cli/command.h"
 #include "session/cli/message.h"
 #include "session/cli/network.h"
+#include "session/merge/checkpoint.h"
 #include "session/net/control.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"

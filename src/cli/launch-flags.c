@@ -3,9 +3,8 @@
 
 #include "session/cli/message.h"
 #include "session/config/settings.h"
+#include "session/merge/checkpoint.h"
 #include "session/util/text.h"
-
-#define NOTE "flags"
 
 static const struct command_option confinement[] = { CONFINEMENT_OPTIONS };
 
@@ -42,7 +41,7 @@ static bool is_inherited(const struct launch *launch, const char *option, const 
 /* Each option is followed by its value. */
 static void collect(const struct launch *launch, struct strings *flags)
 {
-	const struct strings *old = session_note(&launch->session, NOTE);
+	const struct strings *old = session_note(&launch->session, FLAGS_NOTE);
 
 	for (size_t i = 0; i + 1 < old->len; i += 2) {
 		if (!is_inherited(launch, old->at[i], old->at[i + 1]))
@@ -98,5 +97,5 @@ void launch_remember_flags(struct launch *launch)
 					     ? path_normalize(launch->context->cwd, value)
 					     : xstrdup(value));
 	}
-	session_set_note(&launch->session, NOTE, &kept);
+	session_set_note(&launch->session, FLAGS_NOTE, &kept);
 }

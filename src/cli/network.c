@@ -2,6 +2,7 @@
 #include "session/cli/network.h"
 
 #include "session/config/profile.h"
+#include "session/merge/checkpoint.h"
 #include "session/net/registry.h"
 #include "session/util/quote.h"
 

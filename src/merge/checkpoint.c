@@ -145,6 +145,21 @@ static int no_such_checkpoint(const struct session *session, const char *label, 
 	return hint(err, "'session status %s' lists its checkpoints", session->name);
 }
 
+/* The notes describe the base, and go back with it. What confines the session never goes back. */
+static void restore_notes(struct session *session, struct snapshot *then)
+{
+	static const char *const confinement[] = { FLAGS_NOTE, ALLOWED_HOSTS_NOTE };
+	struct strings kept[ARRAY_SIZE(confinement)] = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(confinement); i++)
+		strings_extend(&kept[i], session_note(session, confinement[i]));
+	swap(&session->now.notes, &then->notes);
+	for (size_t i = 0; i < ARRAY_SIZE(confinement); i++) {
+		session_set_note(session, confinement[i], &kept[i]);
+		strings_release(&kept[i]);
+	}
+}
+
 int checkpoint_restore(struct session *session, const char *label, struct error *err)
 {
 	const struct checkpoint *checkpoint = checkpoint_find(session, label);
@@ -168,7 +183,7 @@ int checkpoint_restore(struct session *session, const char *label, struct error 
 		r = stack_grow(session->project, &tree->own, err);
 	}
 	if (!same_base) {
-		swap(&session->now.notes, &then.notes);
+		restore_notes(session, &then);
 		session->now.synced = then.synced;
 	}
 	forks_forget(session);

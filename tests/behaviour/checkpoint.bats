@@ -148,3 +148,19 @@ load ../lib/common
 	session rollback s before-rollback.1
 	same "$(agent s 'cat g')" precious
 }
+
+@test "neither a rollback nor a fork brings back looser flags" {
+	mkdir ~/out
+	session run -n s --rw ~/out -- sh -c 'echo a >f; touch ~/out/control'
+	echo g >g
+	session sync s
+	session run -n s --net none -- true
+	session rollback s before-sync
+	session fork s twin
+	for name in s twin; do
+		session exec "$name" -- touch ~/out/marker
+		run -0 session exec "$name" -- cat /proc/net/tcp
+		same "${#lines[@]}" 1
+	done
+	same "$(ls ~/out)" control
+}

@@ -160,3 +160,13 @@ held() {
 	run -0 session sync
 	says "ignored 'data/'"
 }
+
+@test "a long option is never abbreviated" {
+	agent s 'echo run >.envrc'
+	run -2 session commit --all .
+	says "has no option --all"
+	run -2 session commit --allo=.
+	[ ! -e .envrc ]
+	session commit --allow=.
+	[ -e .envrc ]
+}

@@ -9,9 +9,6 @@
 
 struct profile;
 
-/* The session's note of what `session allow` has added. */
-#define ALLOWED_HOSTS_NOTE "allowed-hosts"
-
 /* All zeroes is a network without a gateway. */
 struct network {
 	struct gateway gateway;

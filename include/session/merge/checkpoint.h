@@ -11,6 +11,10 @@
 #define BEFORE_SYNC "before-sync"
 #define BEFORE_ROLLBACK "before-rollback"
 
+/* The notes that a rollback leaves alone: the last run's flags, and what `session allow` added. */
+#define FLAGS_NOTE "flags"
+#define ALLOWED_HOSTS_NOTE "allowed-hosts"
+
 /* What the session is now, in layers that nothing will write to. May give it new uppers. */
 int snapshot_take(struct session *session, struct snapshot *snapshot, struct error *err);
 
