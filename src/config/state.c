@@ -26,6 +26,7 @@ static const struct rule {
 	size_t list;
 	enum path_class class;
 	enum visibility visibility;
+	bool unknown;
 } rules[] = {
 	{ LIST_AT(hide), PATH_DROP, UNSEEN },
 	{ LIST_AT(hold), PATH_HELD, SEEN },
@@ -192,7 +193,12 @@ static struct rule find_rule(const struct state_policy *policy, const char *path
 					      .visibility = is_dir ? SEEN : UNSEEN };
 		return (struct rule){ .class = is_dir ? PATH_KEEP : PATH_HELD, .visibility = SEEN };
 	}
-	return rules[HIDING_RULE];
+	return (struct rule){ .class = PATH_DROP, .visibility = UNSEEN, .unknown = true };
+}
+
+bool state_knows(const struct state_policy *policy, const char *path, bool is_dir)
+{
+	return !find_rule(policy, path, is_dir).unknown;
 }
 
 struct verdict state_judge(const struct state_policy *policy, const char *path, bool is_dir)

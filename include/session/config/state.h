@@ -17,6 +17,8 @@ ALLOCATOR struct state_policy *state_policy_new(const struct profile *profile, c
 void state_policy_free(struct state_policy *policy);
 
 struct verdict state_judge(const struct state_policy *policy, const char *path, bool is_dir);
+/* Whether any list of the profile names the path. A commit drops the rest, but it may be work. */
+bool state_knows(const struct state_policy *policy, const char *path, bool is_dir);
 /* Whether a session gets the host's entry. One that is appended to comes only by its lines. */
 bool state_shows(const struct state_policy *policy, const char *path, bool is_dir);
 /* Whether JSON text has the profile's marker, and that names the project. */
