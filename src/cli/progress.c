@@ -31,18 +31,37 @@ void show_progress(uint64_t done, uint64_t total)
 	shown = percent;
 }
 
+static void show_omission(const struct omission *omission)
+{
+	const char *path = quote(omission->path);
+
+	switch (omission->cause) {
+	case OMITTED_UNREADABLE:
+		say("left out '%s': you cannot read it", path);
+		break;
+	case OMITTED_BUSY:
+		say("left out '%s': a program kept writing to it, so no copy was whole", path);
+		break;
+	case OMITTED_LARGE:
+		say("left out '%s': it is ignored, and has over %s to copy", path,
+		    show_size(omission->size).text);
+		break;
+	case OMITTED_IGNORED:
+		say("left out the ignored files in '%s': they have over %s to copy", path,
+		    show_size(omission->size).text);
+		break;
+	}
+}
+
 void show_omissions(const struct omissions *omissions)
 {
 	size_t unreadable = 0;
 	bool large = false;
 
 	list_each (omission, omissions) {
-		if (omission->size)
-			say("left out '%s': it is ignored, and has over %s to copy",
-			    quote(omission->path), show_size(omission->size).text);
-		else if (unreadable++ < MAX_NAMED)
-			say("left out '%s': you cannot read it", quote(omission->path));
-		large |= omission->size > 0;
+		if (omission->cause != OMITTED_UNREADABLE || unreadable++ < MAX_NAMED)
+			show_omission(omission);
+		large |= omission->cause == OMITTED_LARGE || omission->cause == OMITTED_IGNORED;
 	}
 	if (unreadable > MAX_NAMED)
 		say("left out %zu more that you cannot read", unreadable - MAX_NAMED);

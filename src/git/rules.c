@@ -45,17 +45,18 @@ static enum freeze_action project_action(const char *path, bool is_dir,
 		return streq(path_name(path), "info") ? FREEZE_COPY : FREEZE_LINK;
 	if (is_dir && has_suffix(path, "/.git/objects"))
 		return FREEZE_LINK;
-	if (policy_is_packages(book->policy, path, is_dir) &&
-	    checkout_ignores(&book->live, path, is_dir))
+	if (inherited == FREEZE_PACKAGES ||
+	    (is_dir && policy_rebuildable(book->policy, path, true) == REBUILDABLE_PACKAGES &&
+	     checkout_ignores(&book->live, path, true)))
 		return FREEZE_PACKAGES;
 	return FREEZE_COPY;
 }
 
-static bool is_expendable(const char *path, void *context)
+static bool is_expendable(const char *path, bool is_dir, void *context)
 {
 	struct rulebook *book = context;
 
-	return !policy_includes(book->policy, path) && checkout_ignores(&book->live, path, true);
+	return !policy_includes(book->policy, path) && checkout_ignores(&book->live, path, is_dir);
 }
 
 static bool is_private_file(int dir, const char *path)

@@ -5,8 +5,12 @@
 #include "session/util/text.h"
 #include "session/util/units.h"
 
+#include <sys/param.h>
+
 /* Every layer slows each lookup in a session, so a stack this deep is folded to half of it. */
 #define FOLD_DEPTH 8
+/* A fold drops a layer, however heavy, that is this many times the size of its current files. */
+#define OUTDATED_RATIO 8
 
 static char *manifest_name(struct id layer)
 {
@@ -18,6 +22,13 @@ static int load_manifest(const struct project *project, struct id layer, struct 
 	AUTO_FREE char *name = manifest_name(layer);
 
 	return manifest_load(manifest, project->layers, name);
+}
+
+static uint64_t layer_weight(const struct project *project, struct id layer)
+{
+	AUTO_FREE char *name = manifest_name(layer);
+
+	return manifest_weight(project->layers, name);
 }
 
 int base_manifest(const struct base *base, struct project *project, struct manifest *manifest,
@@ -108,19 +119,40 @@ static void pass_begin(struct pass *pass, const struct project *project, struct 
 		stack->len = 0;
 }
 
+/* Whether the next layer is a heavy one, with which the bottom layer is under a third of all. */
+static bool is_top_heavy(const struct project *project, const struct stack *stack, uint64_t next)
+{
+	uint64_t above = next;
+
+	list_each (layer, stack) {
+		uint64_t weight = layer_weight(project, *layer);
+
+		if (layer == &stack->at[stack->len - 1])
+			return next > weight / 4 && above / 2 > weight;
+		above += weight;
+	}
+	return false;
+}
+
 /*
  * Folding needs no code of its own: forget the top layers, and freeze against what is left. As
- * in a geometric repack, a heavy layer goes only once those above it weigh about as much.
+ * in a geometric repack, a heavy layer goes only once those above it weigh about as much. Only
+ * files that would be copied again count, so a layer of outdated build output is light.
  */
-static void forget_top_layers(const struct project *project, struct stack *stack)
+static void forget_top_layers(const struct project *project, const struct freeze *freeze,
+			      struct stack *stack)
 {
 	for (uint64_t forgotten = 0; stack->len;) {
-		AUTO(manifest) manifest = { 0 };
+		AUTO(manifest) below = { 0 };
+		uint64_t current;
 
-		if (load_manifest(project, stack->at[0], &manifest) == 0 &&
-		    stack->len <= FOLD_DEPTH / 2 && manifest.header.weight > 2 * forgotten)
+		if (stack->len > 1)
+			load_manifest(project, stack->at[1], &below);
+		current = MAX(freeze_weight_above(freeze, &below), forgotten) - forgotten;
+		if (stack->len <= FOLD_DEPTH / 2 && current > 2 * forgotten &&
+		    current > layer_weight(project, stack->at[0]) / OUTDATED_RATIO)
 			return;
-		forgotten += manifest.header.weight;
+		forgotten += current;
 		stack_remove(stack, stack->at[0]);
 	}
 }
@@ -144,10 +176,13 @@ static int update(struct project *project, struct pass *pass, struct stack *stac
 {
 	struct freeze *freeze = &pass->freeze;
 	AUTO_FREE char *name = NULL;
+	size_t depth = stack->len;
 	int r = freeze_survey(freeze, err);
 
-	if (r >= 0 && freeze->needs_layer && stack->len >= FOLD_DEPTH) {
-		forget_top_layers(project, stack);
+	if (r >= 0 && freeze->needs_layer &&
+	    (stack->len >= FOLD_DEPTH || is_top_heavy(project, stack, freeze->new.header.weight)))
+		forget_top_layers(project, freeze, stack);
+	if (stack->len < depth) {
 		pass_begin(pass, project, stack);
 		r = freeze_survey(freeze, err);
 		freeze->needs_manifest = true;

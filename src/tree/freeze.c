@@ -26,16 +26,16 @@ void freeze_release(struct freeze *freeze)
 bool freeze_links(const struct freeze *freeze, const struct manifest_entry *entry)
 {
 	return freeze->links && S_ISREG(entry->mode) && !(entry->flags & ENTRY_FOREIGN) &&
-	       (entry->action == FREEZE_LINK ||
-		(entry->action == FREEZE_PACKAGES && !freeze->reflinks));
+	       entry->action == FREEZE_LINK;
 }
 
 uint64_t freeze_cost(const struct freeze *freeze, const struct manifest_entry *entry)
 {
-	bool is_free = freeze->reflinks || freeze_links(freeze, entry) || S_ISDIR(entry->mode) ||
-		       entry->flags & ENTRY_SPARSE;
-
-	return ENTRY_COST + (is_free ? 0 : entry->size);
+	if (freeze->reflinks || freeze_links(freeze, entry) || S_ISDIR(entry->mode))
+		return ENTRY_COST;
+	if (entry->flags & ENTRY_SPARSE)
+		return ENTRY_COST + (uint64_t)entry->pages * ENTRY_PAGE_SIZE;
+	return ENTRY_COST + entry->size;
 }
 
 /* Leaves in `path` some file with content that the new layer needs. */
@@ -79,37 +79,95 @@ static void probe_sharing(struct freeze *freeze)
 	freeze->reflinks = from >= 0 && to >= 0 && ioctl(to, FICLONE, from) == 0;
 }
 
-static uint64_t total_cost(const struct freeze *freeze, const struct listing *listing)
+/* The bytes that count against the copy limit, at and below an entry. */
+static uint64_t limited_cost(const struct freeze *freeze, const struct listing *listing,
+			     const struct manifest_entry *entry)
+{
+	const struct listing *child = listing_child(listing, entry);
+	uint64_t total = 0;
+
+	if (entry->action == FREEZE_PACKAGES || entry->flags & ENTRY_OMITTED)
+		return 0;
+	if (!child)
+		return freeze_cost(freeze, entry) - ENTRY_COST;
+	for (uint32_t i = 0; i < child->count; i++)
+		total += limited_cost(freeze, child, &child->entries[i]);
+	return total;
+}
+
+static bool is_expendable(const struct freeze *freeze, struct buffer *dir, const char *name,
+			  bool is_dir)
+{
+	size_t len = path_push(dir, name);
+	bool expendable = freeze->rules->expendable(dir->data, is_dir, freeze->rules->context);
+
+	buffer_resize(dir, len);
+	return expendable;
+}
+
+/* Adds up the cost of the expendable entries at any depth, and omits them if `omit` is set. */
+static uint64_t thin_out(const struct freeze *freeze, struct listing *listing, struct buffer *path,
+			 bool omit)
 {
 	uint64_t total = 0;
 
-	for (uint32_t i = 0; i < listing->count; i++)
-		total += freeze_cost(freeze, &listing->entries[i]) - ENTRY_COST;
-	for (uint32_t i = 0; i < listing->child_count; i++)
-		total += total_cost(freeze, &listing->children[i]);
+	if (omit)
+		listing_own(listing);
+	for (uint32_t i = 0; i < listing->count; i++) {
+		struct manifest_entry *entry = &listing->entries[i];
+		struct listing *child = listing_child(listing, entry);
+		const char *name = entry_name(listing, entry);
+
+		if (entry->action == FREEZE_PACKAGES)
+			continue;
+		if (is_expendable(freeze, path, name, S_ISDIR(entry->mode))) {
+			total += limited_cost(freeze, listing, entry);
+			if (omit && child)
+				listing_release(child);
+			if (omit)
+				entry_forget(entry);
+		} else if (child) {
+			size_t len = path_push(path, name);
+
+			total += thin_out(freeze, child, path, omit);
+			buffer_resize(path, len);
+		}
+	}
 	return total;
+}
+
+static void set_omitted(struct listing *listing, uint32_t index, enum entry_flags how,
+			uint64_t size)
+{
+	listing_own(listing);
+	listing->entries[index].flags |= how;
+	listing->entries[index].size = (int64_t)size;
 }
 
 static void omit_large(const struct freeze *freeze, struct listing *listing, struct buffer *path)
 {
-	const struct freeze_rules *rules = freeze->rules;
+	uint64_t limit = freeze->rules->copy_limit;
 
 	for (uint32_t i = 0; i < listing->count; i++) {
 		struct listing *child = listing_child(listing, &listing->entries[i]);
-		uint64_t cost = child ? total_cost(freeze, child) : 0;
+		uint64_t cost = child ? limited_cost(freeze, listing, &listing->entries[i]) : 0;
 		size_t len;
 
-		if (cost <= rules->copy_limit)
+		if (cost <= limit)
 			continue;
-		len = path_push(path, entry_name(listing, &listing->entries[i]));
-		if (rules->expendable(path->data, rules->context)) {
+		if (is_expendable(freeze, path, entry_name(listing, &listing->entries[i]), true)) {
 			listing_release(child);
-			listing_own(listing);
-			listing->entries[i].flags |= ENTRY_OMITTED;
-			listing->entries[i].size = (int64_t)cost;
-		} else {
-			omit_large(freeze, child, path);
+			set_omitted(listing, i, ENTRY_OMITTED, cost);
+			continue;
 		}
+		/* A tracked ".gitkeep" keeps a directory from being ignored, but not its contents.
+		 */
+		len = path_push(path, entry_name(listing, &listing->entries[i]));
+		if (is_expendable(freeze, path, "*", false) &&
+		    thin_out(freeze, child, path, false) > limit)
+			set_omitted(listing, i, ENTRY_THINNED, thin_out(freeze, child, path, true));
+		else
+			omit_large(freeze, child, path);
 		buffer_resize(path, len);
 	}
 }
@@ -153,6 +211,30 @@ static bool mark_stale(struct freeze *freeze, struct listing *listing, const str
 	return listing->stale;
 }
 
+static uint64_t weight_above(const struct freeze *freeze, const struct listing *listing,
+			     const struct listing *base)
+{
+	uint64_t total = 0;
+
+	for (uint32_t i = 0; i < listing->count; i++) {
+		const struct manifest_entry *entry = &listing->entries[i];
+		const struct manifest_entry *below = listing_find(base, entry_name(listing, entry));
+		const struct listing *child = listing_child(listing, entry);
+
+		if (child)
+			total += weight_above(freeze, child, listing_child(base, below));
+		else if (entry->frozen_inode &&
+			 (!below || below->frozen_inode != entry->frozen_inode))
+			total += freeze_cost(freeze, entry);
+	}
+	return total;
+}
+
+uint64_t freeze_weight_above(const struct freeze *freeze, const struct manifest *base)
+{
+	return weight_above(freeze, &freeze->new.root, &base->root);
+}
+
 int freeze_survey(struct freeze *freeze, struct error *err)
 {
 	const struct manifest_header *old = &freeze->old->header;
@@ -177,24 +259,35 @@ int freeze_survey(struct freeze *freeze, struct error *err)
 	return 0;
 }
 
+static enum omission_cause omission_cause(const struct manifest_entry *entry)
+{
+	if (entry->flags & ENTRY_THINNED)
+		return OMITTED_IGNORED;
+	if (entry->flags & ENTRY_BUSY)
+		return OMITTED_BUSY;
+	return S_ISDIR(entry->mode) && entry->size ? OMITTED_LARGE : OMITTED_UNREADABLE;
+}
+
 static void collect_omissions(const struct listing *listing, struct buffer *path,
 			      struct omissions *omissions)
 {
 	for (uint32_t i = 0; i < listing->count; i++) {
 		const struct manifest_entry *entry = &listing->entries[i];
+		const struct listing *child = listing_child(listing, entry);
+		bool is_named = entry->flags & (ENTRY_OMITTED | ENTRY_THINNED) && entry->inode;
 		size_t len;
 
-		/* An omitted entry with no inode only vanished while it was being frozen. */
-		if (!S_ISDIR(entry->mode) && !(entry->flags & ENTRY_OMITTED && entry->inode))
+		if (!child && !is_named)
 			continue;
 		len = path_push(path, entry_name(listing, entry));
-		if (entry->flags & ENTRY_OMITTED)
+		if (is_named)
 			*list_push(omissions) = (struct omission){
 				.path = xstrdup(path->data),
-				.size = S_ISDIR(entry->mode) ? entry->size : 0,
+				.cause = omission_cause(entry),
+				.size = entry->size,
 			};
-		else
-			collect_omissions(listing_child(listing, entry), path, omissions);
+		if (child)
+			collect_omissions(child, path, omissions);
 		buffer_resize(path, len);
 	}
 }

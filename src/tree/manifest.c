@@ -11,7 +11,7 @@
 #include <sys/param.h>
 
 /* Also tells byte orders apart. */
-#define MANIFEST_MAGIC UINT64_C(0x5345534d414e0001)
+#define MANIFEST_MAGIC UINT64_C(0x5345534d414e0002)
 
 struct counts {
 	uint32_t entries, names_size, children, unused;
@@ -97,6 +97,16 @@ int manifest_load(struct manifest *manifest, int dir, const char *name)
 	if (r < 0)
 		manifest_release(manifest);
 	return r;
+}
+
+uint64_t manifest_weight(int dir, const char *name)
+{
+	AUTO_FD int fd = tree_open_file(dir, name);
+	struct manifest_header header;
+
+	if (fd < 0 || read(fd, &header, sizeof(header)) != sizeof(header))
+		return 0;
+	return header.weight;
 }
 
 static int write_listing(int fd, struct buffer *out, const struct listing *listing)
@@ -194,5 +204,5 @@ const struct manifest_entry *manifest_find(const struct manifest *manifest, cons
 		entry = listing_find(listing, name);
 		listing = listing_child(listing, entry);
 	}
-	return entry && !(entry->flags & ENTRY_OMITTED) ? entry : NULL;
+	return entry;
 }

@@ -1,29 +1,19 @@
 /* Writing the layer of a freeze. */
-#include "session/tree/content.h"
-#include "session/tree/racy.h"
+#include "session/tree/freeze-file.h"
 #include "session/tree/scan.h"
-#include "session/tree/version.h"
 #include "session/util/parallel.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <sys/param.h>
 #include <sys/statvfs.h>
 
-/* A file that changes under this many copies in a row is taken as it is. */
-#define COPY_ATTEMPTS 3
-/* Longer than the kernel leaves a page dirty, even to spare a laptop's disk. */
-#define DIRTY_SECONDS 900
 /* So many entries of a directory are one job. */
 #define PORTION 64
 #define PROGRESS_INTERVAL (NANOSECONDS / 10)
-
-/* No setuid, and no setgid for new directories to inherit. */
-#define FROZEN_PERMISSIONS (ACCESSPERMS | S_ISVTX)
 
 /* A directory, which is queued once for each portion. */
 struct job {
@@ -70,112 +60,6 @@ static void count_progress(struct writer *writer, const struct manifest_entry *e
 	pthread_mutex_unlock(&writer->lock);
 }
 
-static int stamp(int fd, const struct manifest_entry *entry)
-{
-	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT },
-					  from_nanoseconds(entry->mtime) };
-
-	return or_errno(fchmod(fd, entry->mode & FROZEN_PERMISSIONS))
-		       ?: or_errno(futimens(fd, times));
-}
-
-/*
- * A write through a mapping changes a file's times only if the page was clean. So a file that may
- * have dirty pages, and that someone has open for writing, is written out first. A read lease is
- * how the kernel tells the latter; the signal for its breaking is one that is ignored.
- */
-static void clean_mapped_pages(int fd, const struct stat *st)
-{
-	if (time(NULL) - st->st_ctime > DIRTY_SECONDS || fcntl(fd, F_SETSIG, SIGURG) < 0)
-		return;
-	if (fcntl(fd, F_SETLEASE, F_RDLCK) == 0)
-		fcntl(fd, F_SETLEASE, F_UNLCK);
-	else if (errno == EAGAIN)
-		fdatasync(fd);
-}
-
-/*
- * Returns 1 if the original has changed from what `entry` says, which is then brought up to date.
- */
-static int copy_once(int from, int to, struct manifest_entry *entry, struct stat *st)
-{
-	int r;
-
-	entry_set_status(entry, st);
-	ctime_outwait(entry->ctime);
-	clean_mapped_pages(from, st);
-	r = content_copy(from, st, to) ?: or_errno(fstat(from, st));
-	return r < 0 ? r : !entry_has_status(entry, st);
-}
-
-static int empty_file(int fd)
-{
-	return or_errno(ftruncate(fd, 0)) ?: or_errno(lseek(fd, 0, SEEK_SET));
-}
-
-static int copy_file(int from_dir, int to_dir, const char *name, struct manifest_entry *entry,
-		     struct stat *frozen)
-{
-	struct stat st;
-	AUTO_FD int from = tree_open_regular(from_dir, name, &st);
-	AUTO_FD int to = from < 0 ? from : tree_open(to_dir, name, O_WRONLY | O_CREAT | O_EXCL);
-	int r = to < 0 ? to : copy_once(from, to, entry, &st);
-
-	for (int attempt = 1; r > 0 && attempt < COPY_ATTEMPTS; attempt++)
-		r = empty_file(to) ?: copy_once(from, to, entry, &st);
-	if (r > 0)
-		entry->flags |= ENTRY_RACY;
-	return r < 0 ? r : stamp(to, entry) ?: or_errno(fstat(to, frozen));
-}
-
-static int copy_symlink(int from_dir, int to_dir, const char *name, struct manifest_entry *entry,
-			struct stat *frozen)
-{
-	const struct version link = { .mode = entry->mode, .root = from_dir, .path = name };
-
-	ctime_outwait(entry->ctime);
-	return version_copy(&link, to_dir, name) ?:
-	       tree_set_mtime(to_dir, name, entry->mtime) ?: tree_stat(to_dir, name, frozen);
-}
-
-static int link_file(int from_dir, int to_dir, const char *name, struct manifest_entry *entry,
-		     struct stat *frozen)
-{
-	int r = tree_link(from_dir, name, to_dir, name) ?: tree_stat(to_dir, name, frozen);
-
-	if (r < 0)
-		return r;
-	entry_set_status(entry, frozen);
-	entry->flags |= ENTRY_LINKED;
-	return 0;
-}
-
-static int freeze_file(const struct freeze *freeze, int from_dir, int to_dir, const char *name,
-		       struct manifest_entry *entry)
-{
-	struct stat frozen = { 0 };
-	int r = 0;
-
-	if (from_dir < 0)
-		r = from_dir;
-	else if (S_ISLNK(entry->mode))
-		r = copy_symlink(from_dir, to_dir, name, entry, &frozen);
-	else if (!freeze_links(freeze, entry) ||
-		 link_file(from_dir, to_dir, name, entry, &frozen) < 0)
-		r = copy_file(from_dir, to_dir, name, entry, &frozen);
-
-	/* It went away, became something else, or is not ours to read. */
-	if (tree_absent(r) || r == -EINVAL)
-		entry->inode = 0;
-	else if (r != -EACCES && r < 0)
-		return r;
-	if (r < 0)
-		entry->flags |= ENTRY_OMITTED;
-	entry->frozen_inode = frozen.st_ino;
-	entry->frozen_ctime = to_nanoseconds(frozen.st_ctim);
-	return 0;
-}
-
 static int make_subdirectory(struct queue *queue, struct writer *writer, const struct job *job,
 			     int to, const struct manifest_entry *entry)
 {
@@ -208,6 +92,17 @@ static int make_whiteouts(const struct job *job, int to)
 	return r;
 }
 
+/* Whiteouts come after the copies, which may omit files that the old base has. */
+static int finish_directory(const struct freeze *freeze, const struct job *job, int from, int to)
+{
+	int r = freeze_databases(freeze, from, to, job->listing);
+
+	if (r < 0)
+		return r;
+	r = make_whiteouts(job, to);
+	return r < 0 ? r : entry_stamp(job->entry, to);
+}
+
 static int write_portion(struct queue *queue, void *pointer, void *context, struct error *err)
 {
 	struct writer *writer = context;
@@ -237,7 +132,7 @@ static int write_portion(struct queue *queue, void *pointer, void *context, stru
 		count_progress(writer, entry);
 	}
 	if (r >= 0 && ++job->ended * PORTION >= listing->count)
-		r = make_whiteouts(job, to) ?: stamp(to, job->entry);
+		r = finish_directory(writer->freeze, job, from, to);
 	return r < 0 ? fail(err, -r, "cannot copy '%s/'", quote(job->path)) : 0;
 }
 

@@ -23,3 +23,11 @@ void ctime_outwait(int64_t ctime)
 		nanosleep(&pause, NULL);
 	}
 }
+
+void ctime_outwait_for(int64_t ctime, int64_t age)
+{
+	int64_t left = MIN(ctime + age - clock_now(CLOCK_REALTIME), age);
+	struct timespec pause = from_nanoseconds(MAX(left, 0));
+
+	nanosleep(&pause, NULL);
+}

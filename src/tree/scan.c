@@ -6,6 +6,11 @@
 #include "session/util/text.h"
 #include "session/util/units.h"
 
+#include <sys/param.h>
+
+/* No setuid, and no setgid for new directories to inherit. */
+#define FROZEN_PERMISSIONS (ACCESSPERMS | S_ISVTX)
+
 struct scan {
 	struct freeze *freeze;
 	bool same_rules;
@@ -49,6 +54,22 @@ bool entry_has_status(const struct manifest_entry *entry, const struct stat *st)
 	       entry->mode == st->st_mode && (S_ISDIR(st->st_mode) || entry->size == st->st_size);
 }
 
+int entry_stamp(const struct manifest_entry *entry, int fd)
+{
+	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT },
+					  from_nanoseconds(entry->mtime) };
+
+	if (fchmod(fd, entry->mode & FROZEN_PERMISSIONS) < 0)
+		return or_errno(-1);
+	return or_errno(futimens(fd, times));
+}
+
+void entry_forget(struct manifest_entry *entry)
+{
+	entry->flags |= ENTRY_OMITTED;
+	entry->inode = entry->frozen_inode = 0;
+}
+
 bool entry_awaits_copy(const struct manifest_entry *entry)
 {
 	return !S_ISDIR(entry->mode) && !entry->frozen_inode && !(entry->flags & ENTRY_OMITTED);
@@ -76,7 +97,7 @@ static bool still_holds(const struct manifest_entry *old, const struct stat *st)
 {
 	if (old->flags & ENTRY_LINKED)
 		return old->inode == st->st_ino && S_ISREG(st->st_mode);
-	return !(old->flags & ENTRY_RACY) && entry_has_status(old, st);
+	return !(old->flags & (ENTRY_RACY | ENTRY_THINNED)) && entry_has_status(old, st);
 }
 
 static bool still_omitted(const struct scan *scan, const struct job *job, int dir, const char *name)
@@ -84,7 +105,8 @@ static bool still_omitted(const struct scan *scan, const struct job *job, int di
 	const struct freeze_rules *rules = scan->freeze->rules;
 	AUTO_FREE char *path = path_join(job->path, name);
 
-	return scan->same_rules && rules->expendable && rules->expendable(path, rules->context) &&
+	return scan->same_rules && rules->expendable &&
+	       rules->expendable(path, true, rules->context) &&
 	       tree_exceeds(dir, name, rules->copy_limit);
 }
 
@@ -100,8 +122,10 @@ static void describe(const struct scan *scan, int dir, const char *name, const s
 	entry_set_status(entry, st);
 	if (st->st_uid != scan->uid || st->st_gid != scan->gid)
 		entry->flags |= ENTRY_FOREIGN;
-	if (S_ISREG(st->st_mode) && st->st_blocks < st->st_size / 1024)
+	if (S_ISREG(st->st_mode) && st->st_blocks < st->st_size / 512) {
 		entry->flags |= ENTRY_SPARSE;
+		entry->pages = MIN(howmany(st->st_blocks, ENTRY_PAGE_SIZE / 512), UINT32_MAX);
+	}
 	if (!S_ISDIR(st->st_mode))
 		return;
 	if (ctime_racy_for(entry->ctime))
@@ -182,7 +206,8 @@ static int scan_entries(const struct scan *scan, struct job *job, int dir,
 		if (r <= 0)
 			continue;
 		entry->name = text.len;
-		entry->child = S_ISDIR(entry->mode) ? listing->child_count++ : 0;
+		if (S_ISDIR(entry->mode))
+			entry->child = listing->child_count++;
 		buffer_add(&text, name, strlen(name) + 1);
 		listing->count++;
 	}

@@ -57,6 +57,20 @@ bool version_looks_frozen(const struct version *live, const struct version *froz
 	       live->mtime == frozen->mtime && live->ctime < when;
 }
 
+bool version_changed_since_freeze(const struct version *frozen, int64_t when)
+{
+	AUTO_FREE char *parent = NULL;
+	struct version dir;
+
+	if (!S_ISREG(frozen->mode) || (!frozen->has_links && frozen->mtime <= when))
+		return false;
+	if (frozen->has_links && frozen->mtime > when)
+		return true;
+	/* A freeze stamps a directory after the last of its files. */
+	parent = path_parent(frozen->path);
+	return version_find(frozen->root, parent, &dir) == 0 && frozen->ctime > dir.ctime;
+}
+
 int version_same_content(const struct version *a, const struct version *b)
 {
 	if ((a->mode & S_IFMT) != (b->mode & S_IFMT))

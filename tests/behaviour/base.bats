@@ -1,11 +1,21 @@
 #!/usr/bin/env bats
 # A session sees the project as it was, from a base that sessions share.
 
+# shellcheck disable=SC2154 # bats sets $stderr
+
 load ../lib/common
 
 copies_of() {
 	settle
 	find "$STORE" -type f -name "$1" | wc -l
+}
+
+limit_copies() {
+	if cp --reflink=always "$HOME/.gitconfig" "$HOME/probe" 2>/dev/null; then
+		skip 'with reflinks nothing is too large'
+	fi
+	mkdir -p "$HOME/.config/session"
+	printf '[session]\ncopy-limit = 100k\n' >"$HOME/.config/session/config.ini"
 }
 
 # What a new session sees is the project, with every file's time.
@@ -94,38 +104,66 @@ sees_project() {
 	same "$(session run --rm -- cat f)" b
 }
 
-@test "git's objects and ignored packages are linked, and nothing else is" {
+@test "git's objects are linked, and nothing else is" {
 	printf 'node_modules/\nbuild/\n' >.gitignore
-	mkdir -p node_modules/.cache build
-	echo x | tee node_modules/package node_modules/.cache/entry build/output >source
+	mkdir node_modules build
+	echo x | tee node_modules/package build/output >source
 	git_project
 	agent s true
-	if cp --reflink=always source "$STORE/probe" 2>/dev/null; then
-		same "$(find . -type f -links +1 ! -path './.git/objects/*')" ''
-	else
-		same "$(find . -type f -links +1 ! -path './.git/objects/*')" ./node_modules/package
-	fi
+	same "$(find . -type f -links +1 ! -path './.git/objects/*')" ''
 	same "$(find .git/objects -type f -links 1)" ''
-	agent s 'echo agent >>node_modules/package'
-	same "$(cat node_modules/package)" x
-	echo y >new
-	mv new node_modules/package
-	same "$(agent later 'cat node_modules/package')" y
+}
+
+@test "packages are copied whatever their size" {
+	limit_copies
+	printf 'node_modules/\ndata/\n' >.gitignore
+	mkdir -p node_modules/.cache data
+	head -c 200000 /dev/zero | tee node_modules/.cache/big >data/big
+	git_project
+	same "$(session run --rm -- find . -name big)" ./node_modules/.cache/big
+}
+
+@test "a sparse file counts against the copy limit by its data" {
+	limit_copies
+	printf 'holes/\nfull/\n' >.gitignore
+	mkdir holes full
+	echo x >holes/disk
+	head -c 200000 /dev/urandom >full/disk
+	truncate -s 1G holes/disk full/disk
+	git_project
+	run -0 --separate-stderr session run --rm -- ls
+	same "$output" holes
+	[[ $stderr == *"left out 'full'"* ]]
+}
+
+@test "a tracked file does not take an ignored directory past the copy limit" {
+	limit_copies
+	printf 'data/\nlogs/*\n' >.gitignore
+	mkdir -p data/{a,b} logs
+	touch {data,data/a,logs}/.gitkeep
+	git_project
+	git add -f {data,data/a,logs}/.gitkeep
+	git commit -qm keep
+	head -c 60000 /dev/zero | tee data/{a,b}/big logs/one >logs/two
+	for _ in first again; do
+		run -0 --separate-stderr session run --rm -- sh -c 'find data logs -type f | sort; git status -s'
+		same "$(xargs <<<"$output")" 'data/.gitkeep data/a/.gitkeep logs/.gitkeep'
+		[[ $stderr == *"ignored files in 'data'"*"ignored files in 'logs'"* ]]
+	done
+	rm data/a/big logs/two
+	run -0 session run --rm -- ls data/b/big logs/one
+	lacks 'left out'
 }
 
 @test "an ignored directory that is too large is left out, with word of it" {
-	if cp --reflink=always "$HOME/.gitconfig" "$HOME/probe" 2>/dev/null; then
-		skip 'with reflinks nothing is too large'
-	fi
-	mkdir -p "$HOME/.config/session" target data
-	printf '[session]\ncopy-limit = 100k\n' >"$HOME/.config/session/config.ini"
+	limit_copies
+	mkdir target data
 	echo target/ >.gitignore
 	head -c 200000 /dev/zero | tee target/big >data/big
 	git_project
 	for _ in first again; do
 		run -0 --separate-stderr session run --rm -- ls
 		same "$output" data
-		# shellcheck disable=SC2154
 		[[ $stderr == *target*include* ]]
 	done
 	mkdir target/deep
@@ -192,6 +230,63 @@ for text in b"old", b"new":
 		grep -n '^openat2 .*/layers/.*/f$' | cut -d: -f1)
 	same "$(fault run "$copy" 'echo saved >f' -- session run --rm -- cat f)" saved
 	sees_project
+}
+
+@test "a file that will not hold still is left out and named, until it does" {
+	echo old >f
+	git_project
+	session run --rm -- true
+	background python3 -c 'import itertools, os
+file = os.open("f", os.O_WRONLY)
+for turn in itertools.count():
+    for half in 0, 1:
+        os.pwrite(file, b"%d" % (turn % 10) * 1000000, half * 1000000)'
+	eventually grep -qv old f
+	run -0 --separate-stderr session run --rm -- sh -c 'ls; git status -s'
+	same "$output" ''
+	[[ $stderr == *"left out 'f': a program kept writing to it"* ]]
+	kill "$!"
+	wait "$!" || true
+	same "$(session run --rm -- cksum f)" "$(cksum f)"
+}
+
+@test "a database that is being written is frozen whole, or left out and named" {
+	check='import os, sqlite3
+print(*sqlite3.connect("db").execute("select sum(n) from t").fetchone()
+      if os.path.exists("db") else os.listdir())'
+	for mode in delete wal; do
+		background python3 -c 'import os, random, sqlite3, sys, time
+db = sqlite3.connect("db")
+db.executescript(f"pragma journal_mode={sys.argv[1]}; pragma cache_size=5; create table t(n, pad)")
+db.executemany("insert into t values(0, zeroblob(2000))", [()] * 500)
+db.commit()
+open(sys.argv[2], "w")
+while True:
+    for step in [1] * 20 + [-1] * 20:
+        db.execute("update t set n = n + ? where rowid = ?", (step, random.randint(1, 500)))
+    time.sleep(random.random() / 20)
+    db.commit()
+    time.sleep(random.random() / 10)' "$mode" "$HOME/$mode"
+		eventually test -e "$HOME/$mode"
+		for _ in $(seq 8); do
+			run -0 --separate-stderr session run --rm -- python3 -c "$check"
+			[[ $output == 0 || (-z $output && $stderr == *"left out 'db'"*) ]]
+		done
+		kill -STOP "$!"
+		same "$(session run --rm -- python3 -c "$check")" 0
+		kill -KILL "$!"
+		wait "$!" || true
+		rm db*
+	done
+}
+
+@test "a database whose journal appears under the freeze is not frozen without it" {
+	python3 -c 'import sqlite3; sqlite3.connect("db").execute("create table t(n)")'
+	copy=$(XDG_STATE_HOME=$BATS_TEST_TMPDIR/trial fault list 1 -- session run --rm -- true |
+		grep -n '^openat2 .*/layers/.*/db$' | cut -d: -f1)
+	run -0 fault run "$copy" 'echo begun >db-journal' -- session run --rm -- test ! -e db
+	says "left out 'db'"
+	same "$(session run --rm -- ls | xargs)" 'db db-journal'
 }
 
 @test "a damaged manifest that calls a directory linked does no harm" {

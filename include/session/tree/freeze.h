@@ -8,7 +8,7 @@ enum freeze_action {
 	FREEZE_SKIP,	 /* leave it out */
 	FREEZE_HOLLOW,	 /* a directory to mount on: leave out what it holds */
 	FREEZE_LINK,	 /* written once and never changed, as git's objects are */
-	FREEZE_PACKAGES, /* seldom changed in place: link, but only where reflinks are lacking */
+	FREEZE_PACKAGES, /* copy it, whatever the limit: nothing runs without them */
 };
 
 struct freeze_rules {
@@ -19,8 +19,12 @@ struct freeze_rules {
 	 */
 	enum freeze_action (*action)(const char *path, bool is_dir, enum freeze_action inherited,
 				     void *context);
-	/* Whether a directory with more than `copy_limit` bytes may be left out. May be NULL. */
-	bool (*expendable)(const char *path, void *context);
+	/*
+	 * Whether a path may be left out, if a directory has more than `copy_limit` bytes to copy.
+	 * A directory that may not, but in which a file named "*" may, loses only such entries.
+	 * May be NULL.
+	 */
+	bool (*expendable)(const char *path, bool is_dir, void *context);
 	uint64_t copy_limit;
 	/* Must change whenever the answers above do. */
 	uint64_t fingerprint;
@@ -29,10 +33,18 @@ struct freeze_rules {
 	void *context;
 };
 
+enum omission_cause {
+	OMITTED_UNREADABLE,
+	OMITTED_BUSY,	 /* a program kept writing to it */
+	OMITTED_LARGE,	 /* an ignored directory */
+	OMITTED_IGNORED, /* only the ignored entries of this directory, which are as large */
+};
+
 /* A path that the base lacks, though no rule asked for that. */
 struct omission {
 	char *path;
-	uint64_t size; /* of a directory too large to copy; 0 for what cannot be read */
+	enum omission_cause cause;
+	uint64_t size; /* of what was too large to copy */
 };
 
 struct omissions {
@@ -58,6 +70,9 @@ int freeze_survey(struct freeze *freeze, struct error *err);
 /* Fills an empty layer, and completes the new manifest. */
 int freeze_write(struct freeze *freeze, int layer, struct error *err);
 void freeze_release(struct freeze *freeze);
+
+/* After freeze_survey(): the cost of the files that are frozen already, but not in `base`. */
+uint64_t freeze_weight_above(const struct freeze *freeze, const struct manifest *base);
 
 /* Whether a file gets a link in place of a copy. */
 bool freeze_links(const struct freeze *freeze, const struct manifest_entry *entry);

@@ -12,6 +12,10 @@ int scan_source(struct freeze *freeze, struct error *err);
 /* Takes an entry's type, size, times and inode from `st`. */
 void entry_set_status(struct manifest_entry *entry, const struct stat *st);
 bool entry_has_status(const struct manifest_entry *entry, const struct stat *st);
+/* Gives a frozen file or directory the entry's permissions and mtime. */
+int entry_stamp(const struct manifest_entry *entry, int fd);
+/* Omits an entry without a word to the user. The next scan takes it for a new one. */
+void entry_forget(struct manifest_entry *entry);
 bool entry_awaits_copy(const struct manifest_entry *entry);
 /* Whether an entry of `old` is in the old base, and must not be in the new one. */
 bool entry_was_removed(const struct listing *listing, const struct listing *old,

@@ -26,6 +26,11 @@ int version_read(const struct version *version, size_t limit, struct buffer *out
 
 /* Whether `live` has the type, size and mtime of `frozen`, and has not changed since `when`. */
 bool version_looks_frozen(const struct version *live, const struct version *frozen, int64_t when);
+/*
+ * Whether a file of a frozen layer was written to after the freeze at `when`, and so is no merge
+ * base. That befalls the packages that release 0.1.0 froze as hard links to the project's files.
+ */
+bool version_changed_since_freeze(const struct version *frozen, int64_t when);
 /* 1 if type and content are equal, whatever the permissions; else 0, or -errno. */
 int version_same_content(const struct version *a, const struct version *b);
 
