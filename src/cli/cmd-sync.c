@@ -44,7 +44,7 @@ static int sync_session(struct context *context, struct session *session, struct
 		r = freeze_project(&frozen, &context->project, context->repository,
 				   context->settings, show_progress, err);
 	if (r == 0)
-		r = sync_project_tree(&plan, &work, &frozen.project.stack, err)
+		r = sync_project_tree(&plan, &work, &frozen.files, err)
 			    ?: history_sync(&history, session, &frozen, err);
 
 	session->now.synced = began;

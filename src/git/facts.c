@@ -72,7 +72,7 @@ void git_facts_free(struct git_facts *facts)
 static const struct inventory *get_inventory(struct git_facts *facts)
 {
 	if (!facts->has_inventory && facts->git_path)
-		inventory_load(&facts->inventory, &facts->base.git);
+		inventory_load(&facts->inventory, &facts->base.git, "");
 	facts->has_inventory = true;
 	return &facts->inventory;
 }

@@ -10,11 +10,18 @@
 /* The session's notes: the layers below the seed, and the stores that they borrow from. */
 #define NOTE_FROZEN "git-frozen"
 #define NOTE_ALTERNATES "git-alternates"
+/* The same for nested repositories, and where those are. */
+#define NOTE_FROZEN_FILES "git-frozen-files"
+#define NOTE_STORES "git-stores"
+#define NOTE_WORK_TREES "git-work-trees"
 
 void frozen_release(struct frozen *frozen)
 {
 	base_release(&frozen->project);
+	stack_release(&frozen->files);
 	stack_release(&frozen->git);
+	strings_release(&frozen->work_trees);
+	strings_release(&frozen->stores);
 	free(take(&frozen->git_path));
 	strings_release(&frozen->alternates);
 }
@@ -61,6 +68,49 @@ static int freeze_both(struct frozen *frozen, const struct rulebook *book, struc
 	return r < 0 ? r : seed_write(seed, frozen, err);
 }
 
+static void find_nested(struct frozen *frozen, struct seed *seed, const struct listing *listing,
+			struct buffer *path)
+{
+	for (size_t i = 0; i < listing->count; i++) {
+		const struct manifest_entry *entry = &listing->entries[i];
+		const struct listing *child = listing_child(listing, entry);
+		const char *name = entry_name(listing, entry);
+
+		if (!streq(name, ".git") && child) {
+			size_t len = path_push(path, name);
+
+			find_nested(frozen, seed, child, path);
+			buffer_resize(path, len);
+		} else if (streq(name, ".git") && path->len) {
+			strings_add(&frozen->work_trees, path->data);
+			if (child)
+				strings_adopt(&seed->git_dirs, path_join(path->data, name));
+		}
+	}
+}
+
+static int seed_nested(struct frozen *frozen, const struct seed *top, struct error *err)
+{
+	AUTO(seed) seed = { top->project, top->repository, top->policy, .nested = true };
+	AUTO(manifest) manifest = { 0 };
+	AUTO(buffer) path = { 0 };
+	int r = base_manifest(&frozen->project, seed.project, &manifest, err);
+
+	if (r < 0)
+		return r;
+	frozen->files = stack_copy(&frozen->project.stack);
+	strings_add(&frozen->work_trees, "");
+	find_nested(frozen, &seed, &manifest.root, &path);
+	if (!seed.git_dirs.len)
+		return 0;
+	r = seed_gather(&seed, err);
+	if (r < 0)
+		return r;
+	frozen->stores = take(&seed.stores);
+	strings_extend(&frozen->alternates, &seed.alternates);
+	return seed_recall(&seed, frozen) ? 0 : seed_write(&seed, frozen, err);
+}
+
 int freeze_project(struct frozen *frozen, struct project *project,
 		   const struct repository *repository, const struct settings *settings,
 		   void (*progress)(uint64_t done, uint64_t total), struct error *err)
@@ -72,13 +122,17 @@ int freeze_project(struct frozen *frozen, struct project *project,
 	if (r < 0)
 		return r;
 	book.project.progress = book.git.progress = progress;
-	if (!repository)
-		return freeze_files(frozen, project, &book, err);
 	seed.policy = book.policy;
-	frozen->git_path = xstrdup(repository->common_dir);
-	r = freeze_both(frozen, &book, &seed, err);
+	if (repository) {
+		frozen->git_path = xstrdup(repository->common_dir);
+		r = freeze_both(frozen, &book, &seed, err);
+	} else {
+		r = freeze_files(frozen, project, &book, err);
+	}
+	if (r < 0)
+		return r;
 	frozen->alternates = take(&seed.alternates);
-	return r;
+	return seed_nested(frozen, &seed, err);
 }
 
 static void remove_tree(struct session *session, struct tree *tree)
@@ -90,16 +144,38 @@ static void remove_tree(struct session *session, struct tree *tree)
 	memmove(tree, tree + 1, (trees->at + --trees->len - tree) * sizeof(*tree));
 }
 
+/* Notes the layers of a stack that lie under its seed. */
+static void note_frozen(struct session *session, const char *key, const struct stack *stack)
+{
+	AUTO(strings) layers = { 0 };
+
+	for (size_t i = 1; i < stack->len; i++)
+		strings_add(&layers, stack->at[i].text);
+	session_set_note(session, key, &layers);
+}
+
+static struct stack noted_frozen(const struct session *session, const char *key)
+{
+	struct stack stack = { 0 };
+	struct id id;
+
+	list_each (layer, session_note(session, key))
+		if (id_parse(*layer, &id))
+			*list_push(&stack) = id;
+	return stack;
+}
+
 int frozen_set_git_tree(const struct frozen *frozen, struct session *session, struct error *err)
 {
 	struct tree *old = session_tree(session, "git");
-	AUTO(strings) layers = { 0 };
 
 	if (old)
 		remove_tree(session, old);
-	for (size_t i = 1; i < frozen->git.len; i++)
-		strings_add(&layers, frozen->git.at[i].text);
-	session_set_note(session, NOTE_FROZEN, &layers);
+	note_frozen(session, NOTE_FROZEN, &frozen->git);
+	note_frozen(session, NOTE_FROZEN_FILES,
+		    frozen->stores.len ? &frozen->files : &(struct stack){ 0 });
+	session_set_note(session, NOTE_STORES, &frozen->stores);
+	session_set_note(session, NOTE_WORK_TREES, &frozen->work_trees);
 	session_set_note(session, NOTE_ALTERNATES, &frozen->alternates);
 	if (!frozen->git_path)
 		return 0;
@@ -111,19 +187,27 @@ int frozen_add_trees(const struct frozen *frozen, struct session *session, struc
 {
 	const char *path = session->project->path;
 
-	return session_add_tree(session, TREE_PROJECT, "project", path, path,
-				&frozen->project.stack, err)
+	return session_add_tree(session, TREE_PROJECT, "project", path, path, &frozen->files, err)
 		       ?: frozen_set_git_tree(frozen, session, err);
+}
+
+const struct strings *frozen_work_trees(const struct session *session)
+{
+	return session_note(session, NOTE_WORK_TREES);
 }
 
 void mounts_add_git(struct mounts *mounts, const struct session *session)
 {
-	AUTO(stack) frozen = { 0 };
-	struct id id;
+	AUTO(stack) frozen = noted_frozen(session, NOTE_FROZEN);
+	AUTO(stack) files = noted_frozen(session, NOTE_FROZEN_FILES);
 
-	list_each (layer, session_note(session, NOTE_FROZEN))
-		if (id_parse(*layer, &id))
-			*list_push(&frozen) = id;
+	list_each (store, session_note(session, NOTE_STORES)) {
+		AUTO_FREE char *target = path_join(FROZEN_STORES_PATH, hash_text(*store).hex);
+
+		mounts_add_view(mounts, session->project, &files, *store, target,
+				"a nested repository's objects")
+			->optional = true;
+	}
 	if (frozen.len)
 		mounts_add_view(mounts, session->project, &frozen, "", FROZEN_GIT_PATH,
 				"git's objects");

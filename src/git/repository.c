@@ -20,6 +20,11 @@ bool is_git_directory(int dir, const char *path)
 					  has(dir, path, "commondir"));
 }
 
+bool path_in_git_dir(const char *path)
+{
+	return path_within(path, ".git") || has_suffix(path, "/.git") || strstr(path, "/.git/");
+}
+
 static const char *first_line(struct buffer *content)
 {
 	buffer_resize(content, strcspn(buffer_text(content), "\r\n"));

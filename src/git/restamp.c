@@ -86,8 +86,7 @@ static int restamp_module(struct restamp *restamp, const struct repository *repo
 
 static int restamp_submodule(struct restamp *restamp, const char *work_tree)
 {
-	const struct repository *top = restamp->seed->repository;
-	AUTO_FREE char *real = path_join(top->work_tree, work_tree);
+	AUTO_FREE char *real = path_join(restamp->seed->project->path, work_tree);
 	AUTO_REPOSITORY *repository = repository_at(real);
 
 	return repository ? restamp_module(restamp, repository, work_tree) : 0;
@@ -108,7 +107,8 @@ static int restamp_index(struct restamp *restamp, struct index *index, const cha
 
 		if (index_get(entry, INDEX_MODE) != MODE_GITLINK)
 			restamp_entry(restamp, index, entry, path.data);
-		else if (*entry->path && manifest_find(&restamp->manifest, path.data) &&
+		else if (!restamp->seed->nested && *entry->path &&
+			 manifest_find(&restamp->manifest, path.data) &&
 			 index_find(index, entry->path) == entry)
 			r = restamp_submodule(restamp, path.data);
 		buffer_resize(&path, len);
@@ -123,7 +123,7 @@ static int restamp_index(struct restamp *restamp, struct index *index, const cha
 static int restamp_module(struct restamp *restamp, const struct repository *repository,
 			  const char *work_tree)
 {
-	const char *top = restamp->seed->repository->common_dir;
+	const char *top = seed_source(restamp->seed);
 	const char *git_dir = path_within(repository->git_dir, top);
 	const char *common_dir = path_within(repository->common_dir, top);
 	AUTO_FREE char *file = path_join(git_dir ?: "", "index");
@@ -144,19 +144,65 @@ static int restamp_module(struct restamp *restamp, const struct repository *repo
 	return r;
 }
 
+static int restamp_top(struct restamp *restamp)
+{
+	int r = restamp_module(restamp, restamp->seed->repository, "");
+
+	if (r < 0)
+		return r;
+	return record_save(&restamp->inventory, restamp->layer, INVENTORY_FILE, VOLATILE);
+}
+
+static bool is_seeded(const struct seed *seed, const char *git_dir)
+{
+	list_each (seeded, &seed->git_dirs)
+		if (path_within(git_dir, *seeded))
+			return true;
+	return false;
+}
+
+/* The root of this layer is the project's, so each git directory gets an inventory of its own. */
+static int restamp_nested(struct restamp *restamp, const char *work_tree)
+{
+	const char *project = restamp->seed->project->path;
+	AUTO_FREE char *real = path_join(project, work_tree);
+	AUTO_REPOSITORY *repository = repository_at(real);
+	const char *git_dir = repository ? path_within(repository->git_dir, project) : NULL;
+	AUTO_FREE char *file = NULL;
+	struct stat st;
+	int r;
+
+	if (!git_dir || !is_seeded(restamp->seed, git_dir))
+		return 0;
+	/* A copy of a submodule's checkout leads to the same git directory. */
+	file = path_join(git_dir, INVENTORY_FILE);
+	if (tree_stat(restamp->layer, file, &st) == 0)
+		return 0;
+	buffer_release(&restamp->inventory);
+	r = restamp_module(restamp, repository, work_tree);
+	if (r < 0)
+		return r;
+	record_end(&restamp->inventory);
+	return layer_put(restamp->layer, file, restamp->inventory.data, restamp->inventory.len);
+}
+
 int seed_indexes(const struct seed *seed, const struct frozen *frozen, int layer, struct error *err)
 {
 	struct project *project = seed->project;
 	AUTO(restamp)
 	restamp = { .seed = seed, .layer = layer, .uid = geteuid(), .gid = getegid() };
-	int r = base_manifest(&frozen->project, project, &restamp.manifest, err)
-			?: stack_view(project, &frozen->git, &restamp.git, err);
+	int r = base_manifest(&frozen->project, project, &restamp.manifest, err);
 
+	if (r >= 0)
+		r = stack_view(project, seed->nested ? &frozen->files : &frozen->git, &restamp.git,
+			       err);
 	if (r < 0)
 		return r;
 	restamp.layer_path = layer_path(project, *layer_id(project, layer));
-	r = restamp_module(&restamp, seed->repository, "")
-		    ?: record_save(&restamp.inventory, layer, INVENTORY_FILE, VOLATILE);
+	if (!seed->nested)
+		r = restamp_top(&restamp);
+	for (size_t i = 0; seed->nested && r >= 0 && i < frozen->work_trees.len; i++)
+		r = restamp_nested(&restamp, frozen->work_trees.at[i]);
 	return r < 0 ? fail(err, -r, "cannot write its index") : 0;
 }
 
@@ -168,7 +214,8 @@ static void read_row(struct inventory *inventory, const char *row, struct record
 
 	if (streq(row, "module")) {
 		*list_push(&inventory->modules) =
-			(struct module){ xstrdup(path), xstrdup(first), xstrdup(second) };
+			(struct module){ xstrdup(path), TREE_GIT, xstrdup(first), xstrdup(second),
+					 false };
 		return;
 	}
 	oid_parse(first, &old.id);
@@ -176,12 +223,13 @@ static void read_row(struct inventory *inventory, const char *row, struct record
 	deltas_add(&inventory->staged, path, old, new);
 }
 
-int inventory_load(struct inventory *inventory, const struct view *base)
+int inventory_load(struct inventory *inventory, const struct view *base, const char *dir)
 {
+	AUTO_FREE char *path = path_join(dir, INVENTORY_FILE);
 	AUTO(record) record = { 0 };
 	AUTO(buffer) bytes = { 0 };
 	struct version file;
-	int r = view_find(base, INVENTORY_FILE, &file);
+	int r = view_find(base, path, &file);
 
 	if (r >= 0)
 		r = version_read(&file, INVENTORY_MAX_SIZE, &bytes)
@@ -194,11 +242,29 @@ int inventory_load(struct inventory *inventory, const struct view *base)
 
 void inventory_release(struct inventory *inventory)
 {
-	list_each (module, &inventory->modules) {
+	modules_release(&inventory->modules);
+	deltas_release(&inventory->staged);
+}
+
+const char *module_tree_name(const struct module *module)
+{
+	return module->tree == TREE_GIT ? "git" : "project";
+}
+
+const struct module *modules_find(const struct modules *modules, const char *work_tree)
+{
+	list_each (module, modules)
+		if (streq(module->work_tree, work_tree))
+			return module;
+	return NULL;
+}
+
+void modules_release(struct modules *modules)
+{
+	list_each (module, modules) {
 		free(module->work_tree);
 		free(module->git_dir);
 		free(module->common_dir);
 	}
-	free(take(&inventory->modules).at);
-	deltas_release(&inventory->staged);
+	free(take(modules).at);
 }

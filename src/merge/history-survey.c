@@ -120,10 +120,11 @@ static int list_modules(struct survey *survey, struct error *err)
 	int r;
 
 	if (survey->tree->kind == TREE_GIT)
-		r = inventory_load(&survey->inventory, &survey->base);
+		r = inventory_load(&survey->inventory, &survey->base, "");
 	else if ((r = view_find(&survey->own, ".git", &git)) == 0 && S_ISDIR(git.mode))
 		*list_push(&survey->inventory.modules) =
-			(struct module){ xstrdup(""), xstrdup(".git"), xstrdup(".git") };
+			(struct module){ xstrdup(""), TREE_PROJECT, xstrdup(".git"),
+					 xstrdup(".git"), true };
 	return r < 0 ? fail(err, -r, "cannot read the session's git directory") : 0;
 }
 

@@ -1,6 +1,7 @@
 /* Turning changes back into a layer. */
 #include "session/merge/changes.h"
 
+#include "session/git/seed.h"
 #include "session/util/parallel.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -12,33 +13,11 @@ struct writer {
 	int layer;
 };
 
-/* Opens a directory of the layer. One that is only on the way gets the mode that it has below. */
-static int open_or_mirror(const struct writer *writer, const char *path)
-{
-	int dir = tree_open(writer->layer, path, O_PATH | O_DIRECTORY);
-	AUTO_FREE char *parent_path = NULL;
-	AUTO_FD int parent = -1;
-	struct version below;
-	int r;
-
-	if (dir != -ENOENT)
-		return dir;
-	parent_path = path_parent(path);
-	parent = open_or_mirror(writer, parent_path);
-	r = parent < 0 ? parent : view_find(writer->below, path, &below);
-	if (r < 0)
-		return r;
-	if (!S_ISDIR(below.mode))
-		below.mode = S_IFDIR | 0755;
-	return version_copy(&below, parent, path_name(path))
-		       ?: tree_open(parent, path_name(path), O_PATH | O_DIRECTORY);
-}
-
 static int write_structure(const struct writer *writer, const struct change *change)
 {
 	const struct version *version = &change->new;
 	AUTO_FREE char *parent_path = path_parent(change->path);
-	AUTO_FD int parent = open_or_mirror(writer, parent_path);
+	AUTO_FD int parent = layer_open_dir(writer->layer, writer->below, parent_path);
 
 	if (parent < 0)
 		return parent;

@@ -1,7 +1,8 @@
 /*
  * Freezing a project, and giving it a private git directory. That is the frozen common directory
  * under a seed: a layer that empties the object store and borrows the frozen one, and that has a
- * config without credentials and an index that fits the frozen files.
+ * config without credentials and an index that fits the frozen files. The git directories of
+ * nested repositories are frozen with the files, and get a seed in the same way.
  */
 #pragma once
 
@@ -13,10 +14,15 @@ struct settings;
 
 /* Where a sandbox has the frozen git directory, read-only, so that no pack is ever copied up. */
 #define FROZEN_GIT_PATH "/run/session/git"
+/* The same for nested repositories. Each object store is there under the hash of its path. */
+#define FROZEN_STORES_PATH "/run/session/objects"
 
 struct frozen {
-	struct base project; /* the stack of the tree "project", and what it lacks */
+	struct base project; /* the frozen files, and what they lack */
+	struct stack files;  /* the stack of the tree "project": those, under a seed if need be */
 	struct stack git;    /* that of "git", with the seed on top; empty outside git */
+	struct strings work_trees; /* "", and each directory of the project that has a ".git" */
+	struct strings stores;	   /* the object stores among the files */
 	char *git_path;
 	struct strings alternates; /* object stores on the host that the project borrows from */
 };
@@ -29,8 +35,14 @@ void frozen_release(struct frozen *frozen);
 
 /* Gives a new session the trees "project" and "git". */
 int frozen_add_trees(const struct frozen *frozen, struct session *session, struct error *err);
-/* Gives a session "git" alone, with an empty upper layer, in place of any that it had. */
+/*
+ * Gives a session "git" alone, with an empty upper layer, in place of any that it had, and records
+ * where the nested repositories are.
+ */
 int frozen_set_git_tree(const struct frozen *frozen, struct session *session, struct error *err);
 
-/* What git needs in a sandbox besides the session's trees. Nothing, if it has no "git". */
+/* `work_trees` of a session's base. Empty for a session from before that was recorded. */
+const struct strings *frozen_work_trees(const struct session *session);
+
+/* What git needs in a sandbox besides the session's trees. */
 void mounts_add_git(struct mounts *mounts, const struct session *session);

@@ -29,6 +29,9 @@ static inline void repository_free_pointer(struct repository **repository)
 /* Whether `path` below `dir` is a git directory, a linked work tree's included. */
 bool is_git_directory(int dir, const char *path);
 
+/* Whether a relative path is a ".git", or lies in one. */
+bool path_in_git_dir(const char *path);
+
 #define CONFIG_MAX_SIZE (16 << 20)
 
 /* How a repository stores things. It is read from the lines that `git init` writes. */

@@ -1,4 +1,4 @@
-/* The layer that turns a frozen git directory into a private one. See freeze.h. */
+/* The layer that turns frozen git directories into private ones. See freeze.h. */
 #pragma once
 
 #include "session/git/diff.h"
@@ -12,30 +12,46 @@ struct seed_file {
 	bool lists_alternates;
 };
 
+/* One is for the tree "git". Another is for the nested repositories in the tree "project". */
 struct seed {
 	struct project *project;
-	const struct repository *repository;
+	const struct repository *repository; /* the project's own, or NULL */
 	const struct policy *policy;
+	bool nested;
+	struct strings git_dirs; /* of nested repositories, below the project */
 	LIST(struct seed_file) files;
-	struct strings alternates;
+	struct strings stores;	   /* object stores that it borrows from the frozen project */
+	struct strings alternates; /* and those that it borrows from the host */
 };
 
+/* The directory on the host that the seed's layer stands for. */
+const char *seed_source(const struct seed *seed);
 int seed_gather(struct seed *seed, struct error *err);
-/* If there is a seed for these two stacks, puts it on top of `frozen->git`. */
+/* If the store has this seed, puts it on top of `frozen->git` or `frozen->files`. */
 bool seed_recall(const struct seed *seed, struct frozen *frozen);
 int seed_write(const struct seed *seed, struct frozen *frozen, struct error *err);
 void seed_release(struct seed *seed);
 
-/* The project's repository or a submodule. */
+/* A repository: the project's own, a submodule, or a nested one. */
 struct module {
 	char *work_tree;	    /* below the project */
-	char *git_dir, *common_dir; /* below the tree "git" */
+	enum tree_kind tree;	    /* TREE_GIT or TREE_PROJECT */
+	char *git_dir, *common_dir; /* below that tree */
+	bool is_new;		    /* the agent made it */
 };
+
+struct modules {
+	LIST_OF(struct module);
+};
+
+const char *module_tree_name(const struct module *module);
+const struct module *modules_find(const struct modules *modules, const char *work_tree);
+void modules_release(struct modules *modules);
 
 /* What a seed records of the moment when it was made. */
 struct inventory {
-	LIST(struct module) modules; /* those that are checked out, each after its submodules */
-	struct deltas staged;	     /* from HEAD to the index, by paths in the project */
+	struct modules modules; /* those that are checked out, each after its submodules */
+	struct deltas staged;	/* from HEAD to the index, by paths in the project */
 };
 
 #define INVENTORY_FILE "session-inventory"
@@ -43,9 +59,14 @@ struct inventory {
 /* Restamps the index of each module into the layer, and leaves an inventory there. */
 int seed_indexes(const struct seed *seed, const struct frozen *frozen, int layer,
 		 struct error *err);
-/* From the merge base of the tree "git", where the agent cannot alter it. */
-int inventory_load(struct inventory *inventory, const struct view *base);
+/*
+ * Adds what a merge base records, where the agent cannot alter it. `dir` is "" in the tree "git",
+ * and the git directory of a nested repository in the tree "project".
+ */
+int inventory_load(struct inventory *inventory, const struct view *base, const char *dir);
 void inventory_release(struct inventory *inventory);
 
 /* Makes a file, and the directories above it, in a layer that nobody else sees yet. */
 int layer_put(int layer, const char *path, const void *bytes, size_t len);
+/* Opens a directory of a layer. What is missing on the way is made with its mode in `like`. */
+int layer_open_dir(int layer, const struct view *like, const char *path);
