@@ -2,6 +2,7 @@
 
 #include "session/merge/checkpoint.h"
 #include "session/merge/journal.h"
+#include "session/merge/merge-base.h"
 #include "session/merge/sync.h"
 #include "session/util/text.h"
 
@@ -143,20 +144,23 @@ static int grow_merge_base(struct commit *commit, struct journal *journal, struc
 	const char *landed_tree;
 	struct id landed;
 
-	list_each (tree, &work->trees) {
-		struct stack *base = &tree->tree->base;
-
-		if (!any_selected(&tree->changes))
-			continue;
-		if (changes_push_layer(&tree->changes, KEEP_TIMES, work->project, base, err) < 0)
+	list_each (tree, &work->trees)
+		if (any_selected(&tree->changes) && merge_base_accept(tree, journal, err) < 0)
 			return error_result(err);
-		stack_push(&journal->entry.stacked, base->at[0]);
-	}
 	if (history_take_layer(&commit->history, &landed_tree, &landed)) {
 		stack_push(&session_tree(work->session, landed_tree)->base, landed);
 		stack_push(&journal->entry.stacked, landed);
 	}
 	return journal_save_session(journal, work->session, err);
+}
+
+static bool leaves_ignored(const struct work *work)
+{
+	list_each (tree, &work->trees)
+		list_each (change, &tree->changes)
+			if (change->class == CHANGE_IGNORED && !change->selected)
+				return true;
+	return false;
 }
 
 static int prepare(struct commit *commit, struct journal *journal, struct error *err)
@@ -170,7 +174,8 @@ static int prepare(struct commit *commit, struct journal *journal, struct error 
 	for (size_t i = 0; r >= 0 && i < work->trees.len; i++)
 		r = steps_add(&journal->steps, work->project, work->trees.at[i].tree->source,
 			      &commit->plans.at[i].edits, err);
-	if (r >= 0 && commit->stays)
+	/* A session that ends may be reopened, to commit what git ignores. */
+	if (r >= 0 && (commit->stays || leaves_ignored(work)))
 		r = grow_merge_base(commit, journal, err);
 	return r < 0 ? r : forks_accept(work, journal, err);
 }
