@@ -3,6 +3,8 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
+#include <sys/statvfs.h>
+
 static void add_socket(struct strings *paths, const char *path)
 {
 	char *real = realpath(path, NULL);
@@ -51,7 +53,18 @@ static int refuse_store(const struct mount *mount, struct error *err)
 	return hint(err, "a session that could reach the store could read or alter the others");
 }
 
-int conceal(struct mounts *mounts, const struct strings *secrets, const char *store,
+/* Appends where `mount`, whose real source is `source`, would show the host's `path`. */
+static void find_revealed(const struct mounts *mounts, const struct mount *mount,
+			  const char *source, const char *path, struct strings *revealed)
+{
+	const char *below = path_within(path, source);
+	AUTO_FREE char *inside = below && *below ? path_join(mount->target, below) : NULL;
+
+	if (inside && !is_covered(mounts, mount - mounts->at, inside))
+		strings_add(revealed, inside);
+}
+
+int conceal(struct mounts *mounts, const struct strings *sockets, const char *store,
 	    struct error *err)
 {
 	AUTO_FREE char *projects = path_join(store, "projects");
@@ -65,14 +78,9 @@ int conceal(struct mounts *mounts, const struct strings *secrets, const char *st
 			continue;
 		if (streq(source, store) || path_within(source, projects))
 			return refuse_store(mount, err);
-		list_each (secret, secrets) {
-			const char *below = path_within(*secret, source);
-			AUTO_FREE char *path =
-				below && *below ? path_join(mount->target, below) : NULL;
-
-			if (path && !is_covered(mounts, mount - mounts->at, path))
-				strings_add(&revealed, path);
-		}
+		find_revealed(mounts, mount, source, store, &revealed);
+		for (size_t i = 0; mount->kind == MOUNT_WRITABLE && i < sockets->len; i++)
+			find_revealed(mounts, mount, source, sockets->at[i], &revealed);
 	}
 	list_each (path, &revealed)
 		mounts_add(mounts, MOUNT_HIDE, *path, NULL, "the store, or a socket");
@@ -80,11 +88,22 @@ int conceal(struct mounts *mounts, const struct strings *secrets, const char *st
 	return 0;
 }
 
+/* An overlay has its own inode numbers. What is read-only there, no agent has made. */
+static bool is_overlaid(const char *store)
+{
+	AUTO_FREE char *projects = path_join(store, "projects");
+	struct statvfs fs;
+
+	return statvfs(projects, &fs) == 0 && fs.f_flag & ST_RDONLY;
+}
+
 int conceal_verify(const char *store, const struct stat *real, struct error *err)
 {
 	struct stat seen;
 
-	if (stat(store, &seen) == 0 && seen.st_dev == real->st_dev && seen.st_ino == real->st_ino)
+	if (stat(store, &seen) < 0)
+		return 0;
+	if ((seen.st_dev == real->st_dev && seen.st_ino == real->st_ino) || is_overlaid(store))
 		return refuse(err, EPERM, "the sandbox failed its own check: the store is visible");
 	return 0;
 }

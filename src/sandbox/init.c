@@ -19,7 +19,7 @@ struct init {
 	const struct sandbox_options *options;
 	struct identity user;
 	struct mounts *system;
-	struct strings secrets; /* paths on the host that no bind may reveal */
+	struct strings sockets; /* the host's */
 	struct stat store;
 	struct rootfs rootfs;
 	/* From the plan. */
@@ -60,8 +60,7 @@ static int find_secrets(struct init *init, struct error *err)
 {
 	if (stat(init->options->store, &init->store) < 0)
 		return fail(err, errno, "cannot find the store");
-	strings_add(&init->secrets, init->options->store);
-	return conceal_find_sockets(&init->secrets, err);
+	return conceal_find_sockets(&init->sockets, err);
 }
 
 static int enter_namespaces(struct init *init, struct error *err)
@@ -82,7 +81,7 @@ static int forbid_cgroups(UNUSED struct init *init, struct error *err)
 
 static int apply(struct init *init, struct mounts *mounts, struct error *err)
 {
-	int r = conceal(mounts, &init->secrets, init->options->store, err);
+	int r = conceal(mounts, &init->sockets, init->options->store, err);
 
 	return r < 0 ? r : rootfs_apply(&init->rootfs, mounts, err);
 }

@@ -93,7 +93,43 @@ static int distrust_target(struct rootfs *rootfs, const struct mount *mount)
 	return mounted < 0 ? mounted : mount_distrust(rootfs, mounted, mount->disposable);
 }
 
-static int apply_bind(struct rootfs *rootfs, const struct mount *mount)
+/* Only a mount that is attached can be a layer. */
+static int stage_prepared(struct rootfs *rootfs, int prepared)
+{
+	AUTO_FD int point = stage_dir(rootfs, 0755);
+	int r = point < 0 ? point : mount_attach(prepared, point);
+
+	return r < 0 ? r : or_errno(dup(prepared));
+}
+
+/* A detached mount of a read-only directory. */
+static int detach_directory(struct rootfs *rootfs, const struct mount *mount)
+{
+	AUTO_FREE char *real = realpath(mount->source, NULL);
+	struct staged staged = next_staged(rootfs);
+	AUTO_FD int source = -1, point = -1;
+	int r;
+
+	if (!real)
+		return or_errno(-1);
+	source = mount->prepared ? stage_prepared(rootfs, mount->prepared)
+				 : open_place(AT_FDCWD, real);
+	if (source < 0)
+		return source;
+	point = make_dir(rootfs->staging, staged.name, 0755);
+	if (point < 0)
+		return point;
+	r = show_directory(rootfs, source, real, point);
+	/*
+	 * An idmapped mount can be a layer only since Linux 5.19. By itself it refuses to connect
+	 * or write to whatever has an owner that it does not map.
+	 */
+	if (r == -EINVAL && mount->prepared)
+		return mount_clone(source, "", MOUNT_SEALED);
+	return r < 0 ? r : mount_clone(rootfs->staging, staged.name, MOUNT_SEALED);
+}
+
+static int detach_source(struct rootfs *rootfs, const struct mount *mount)
 {
 	/* A device on a read-only mount can be written to, but its mode cannot be changed. */
 	static const uint64_t attributes[] = {
@@ -101,8 +137,20 @@ static int apply_bind(struct rootfs *rootfs, const struct mount *mount)
 		[MOUNT_WRITABLE] = MOUNT_INERT,
 		[MOUNT_DEVICE] = MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY,
 	};
-	int tree = mount->prepared ? dup(mount->prepared)
-				   : mount_clone(AT_FDCWD, mount->source, attributes[mount->kind]);
+	struct stat st;
+
+	if (stat(mount->source, &st) < 0)
+		return or_errno(-1);
+	if (mount->kind == MOUNT_READ_ONLY && S_ISDIR(st.st_mode))
+		return detach_directory(rootfs, mount);
+	if (mount->prepared)
+		return or_errno(dup(mount->prepared));
+	return mount_clone(AT_FDCWD, mount->source, attributes[mount->kind]);
+}
+
+static int apply_bind(struct rootfs *rootfs, const struct mount *mount)
+{
+	int tree = detach_source(rootfs, mount);
 
 	if (mount->optional && (tree_absent(tree) || tree == -EACCES))
 		return 0;
@@ -263,6 +311,9 @@ static int explain(const struct mount *mount, int code, struct error *err)
 			"a container covers part of /proc; Docker leaves it whole with '--security-opt systempaths=unconfined'");
 	if (code == ELOOP || code == ENOTDIR)
 		return hint(err, "a symlink or a file stands in its way");
+	if (mount->kind == MOUNT_READ_ONLY && code == EINVAL)
+		return hint(err, "only an overlay keeps the host's sockets out of a directory, "
+				 "and this filesystem cannot be a layer of one");
 	if (mount->kind == MOUNT_TREE)
 		return hint(err, "'session doctor' checks the kernel and the store");
 	return error_result(err);
@@ -298,8 +349,11 @@ static int begin(struct rootfs *rootfs)
 
 int rootfs_begin(struct rootfs *rootfs, struct error *err)
 {
-	int r = begin(rootfs);
+	int r = list_mount_points(&rootfs->host_points);
 
+	if (r < 0)
+		return fail(err, -r, "cannot list the host's mounts");
+	r = begin(rootfs);
 	return r < 0 ? fail(err, -r, "cannot make the sandbox's root") : 0;
 }
 

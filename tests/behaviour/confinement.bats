@@ -72,6 +72,45 @@ load ../lib/sandbox
 	[[ $(inside 'probe connect ~/s/k' --rw ~/s) = E* ]]
 }
 
+# listen_at PATH: a socket of the host's.
+listen_at() {
+	background probe listen "$1" >"$1.out"
+	eventually grep -q listening "$1.out"
+}
+
+@test "a socket or FIFO that is made after the start leads nowhere" {
+	mkdir ~/shown ~/shared
+	start s 'echo ready; sleep infinity' --ro ~/shown --rw ~/shared --ro "$PROBE"
+	for dir in ~/shown ~/shared; do
+		listen_at "$dir/socket"
+		mkfifo "$dir/fifo"
+	done
+	exec 7<>~/shown/fifo 8<>~/shared/fifo
+	same "$(session exec s probe connect ~/shared/socket)" ok
+	same "$(session exec s probe connect ~/shown/socket)" ECONNREFUSED
+	session exec s dd if=/dev/zero of="$HOME/shared/fifo" count=1 oflag=nonblock
+	run -1 session exec s dd if=/dev/zero of="$HOME/shown/fifo" count=1 oflag=nonblock
+	says "No such device"
+}
+
+@test "a system directory with mounts below it is whole, but for its sockets" {
+	mkdir -p ../opt/app/{data,mounted} ../volume
+	echo one >../opt/file
+	echo two >../opt/app/data/file
+	echo three >../volume/file
+	ln -s app/data ../opt/link
+	for socket in opt/socket opt/app/data/socket volume/socket; do
+		listen_at "../$socket"
+	done
+	script='cat /opt/file /opt/link/file /opt/app/mounted/file
+		for dir in . app/data app/mounted; do probe connect /opt/$dir/socket; done
+		touch /opt/new /opt/app/new 2>/dev/null || echo sealed'
+	with_opt='mount --bind ../opt /opt; mount --bind ../volume /opt/app/mounted; exec "$@"'
+	same "$(unshare -rm sh -ec "$with_opt" - session run --net none --ro "$PROBE" -- sh -c "$script" | xargs)" \
+		"one two three ENOENT ECONNREFUSED ECONNREFUSED sealed"
+	same "$(unshare -rm sh -ec "$with_opt" - sh -c "$script" | xargs)" "one two three ok ok ok"
+}
+
 @test "the environment is allow-listed" {
 	export MADE_UP_TOKEN=hunter2
 	run -0 inside env --env MADE_UP_TOKEN

@@ -44,6 +44,16 @@ read_all='cat /opt/public /opt/owners /opt/groups /opt/closed/file 2>/dev/null |
 	same "$(with_opt ../opt setpriv --bounding-set -sys_admin session run --net none -- sh -c "$read_all")" public
 }
 
+@test "a socket in a system directory leads nowhere, whoever owns it" {
+	mkdir ../opt
+	background probe listen ../opt/socket >../listener
+	eventually grep -q listening ../listener
+	chown 65534:65534 ../opt/socket
+	chmod 777 ../opt/socket
+	same "$(with_opt ../opt probe connect /opt/socket)" ok
+	[[ $(with_opt ../opt session run --net none --ro "$PROBE" -- probe connect /opt/socket) = E* ]]
+}
+
 @test "nothing of the kernel's is writable, and nothing private to it is readable" {
 	places='/proc/sys /proc/[a-z]* /sys'
 	writable="find $places -type f -writable 2>/dev/null | head -3"

@@ -5,7 +5,7 @@
 
 enum mount_kind {
 	/* Binds of the host's `source`, which may be a file, and may lead through symlinks. */
-	MOUNT_READ_ONLY,
+	MOUNT_READ_ONLY, /* of a directory: the sockets and FIFOs in it lead nowhere */
 	MOUNT_WRITABLE,
 	MOUNT_DEVICE,
 

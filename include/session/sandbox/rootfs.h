@@ -18,6 +18,7 @@ struct rootfs {
 	int staging; /* a tmpfs that holds the root, and whatever else is made up */
 	int empty;
 	unsigned int staged;
+	struct strings host_points; /* where the host has mounts */
 	LIST(struct untrusted) untrusted;
 	LIST(int) unsealed; /* mounts that turn read-only when all mount points are made */
 };
@@ -42,6 +43,13 @@ int mount_id(int fd, uint64_t *id);
 /* Notes that the mount which `fd` is on holds an agent's files. */
 int mount_distrust(struct rootfs *rootfs, int fd, bool disposable);
 bool mount_is_disposable(const struct rootfs *rootfs, int fd);
+
+int list_mount_points(struct strings *points);
+/*
+ * Shows the host's directory `source`, whose real path is `path`, on the empty directory `point` of
+ * the staging area. No socket or FIFO in it leads to the host.
+ */
+int show_directory(const struct rootfs *rootfs, int source, const char *path, int point);
 
 /* A detached, read-only mount of an empty directory or file. */
 int rootfs_blank(struct rootfs *rootfs, bool is_dir);

@@ -1,0 +1,138 @@
+/*
+ * Showing a directory of the host without its sockets and FIFOs, which a read-only bind leaves
+ * usable. The kernel finds the other end of either by its inode, and an overlay has inodes of its
+ * own. So through an overlay they lead nowhere, whenever they were made.
+ */
+#include "session/sandbox/rootfs.h"
+
+#include "session/util/text.h"
+
+#include <libmount.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
+#ifndef EXFAT_SUPER_MAGIC
+#define EXFAT_SUPER_MAGIC 0x2011bab0
+#endif
+
+/* Nobody can make a socket or a FIFO in these, and overlayfs refuses several of them. */
+static const uint32_t inert_filesystems[] = {
+	CGROUP_SUPER_MAGIC, CGROUP2_SUPER_MAGIC, MSDOS_SUPER_MAGIC,
+	EXFAT_SUPER_MAGIC,  SQUASHFS_MAGIC,	 ISOFS_SUPER_MAGIC,
+};
+
+int list_mount_points(struct strings *points)
+{
+	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");
+	struct libmnt_iter *iter = mnt_new_iter(MNT_ITER_FORWARD);
+	int r = table && iter ? 0 : or_errno(-1);
+	struct libmnt_fs *fs;
+
+	while (r == 0 && mnt_table_next_fs(table, iter, &fs) == 0)
+		strings_add(points, mnt_fs_get_target(fs));
+	mnt_free_iter(iter);
+	mnt_unref_table(table);
+	return r;
+}
+
+static bool has_mount_below(const struct rootfs *rootfs, const char *path)
+{
+	list_each (point, &rootfs->host_points) {
+		const char *below = path_within(*point, path);
+
+		if (below && *below)
+			return true;
+	}
+	return false;
+}
+
+static bool is_inert(const struct statfs *fs)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(inert_filesystems); i++)
+		if ((uint32_t)fs->f_type == inert_filesystems[i])
+			return true;
+	return false;
+}
+
+static int bind_on(int source, int point)
+{
+	AUTO_FD int copy = mount_clone(source, "", MOUNT_SEALED);
+
+	return copy < 0 ? copy : mount_attach(copy, point);
+}
+
+static int copy_symlink(int from, const char *name, int to)
+{
+	AUTO(buffer) target = { 0 };
+	int r = tree_readlink(from, name, &target);
+
+	return r < 0 ? r : or_errno(symlinkat(target.data, to, name));
+}
+
+/* Makes an entry in `to` for the one in `from`, unless that is a socket, a FIFO or a device. */
+static int show_entry(const struct rootfs *rootfs, int from, const char *path, int to)
+{
+	const char *name = path_name(path);
+	AUTO_FD int source = or_errno(openat(from, name, O_PATH | O_NOFOLLOW | O_CLOEXEC));
+	AUTO_FD int point = -1;
+	struct stat st;
+	int r;
+
+	/* What has gone, or is closed to us, the agent could not have read either. */
+	if (source < 0 || fstat(source, &st) < 0)
+		return 0;
+	if (S_ISLNK(st.st_mode))
+		return copy_symlink(from, name, to);
+	if (!S_ISDIR(st.st_mode) && !S_ISREG(st.st_mode))
+		return 0;
+	r = S_ISDIR(st.st_mode) ? mkdirat(to, name, 0755) : mknodat(to, name, S_IFREG | 0644, 0);
+	if (r < 0)
+		return or_errno(r);
+	point = or_errno(openat(to, name, O_PATH | O_CLOEXEC));
+	if (point < 0)
+		return point;
+	if (S_ISREG(st.st_mode))
+		return bind_on(source, point);
+	return show_directory(rootfs, source, path, point);
+}
+
+static int show_entries(const struct rootfs *rootfs, int source, const char *path, int point)
+{
+	AUTO_FD int dir = or_errno(openat(source, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+	AUTO(strings) names = { 0 };
+	int r = dir < 0 ? dir : tree_list(dir, &names);
+
+	if (r < 0)
+		return r == -EACCES ? 0 : r;
+	list_each (name, &names) {
+		AUTO_FREE char *below = path_join(path, *name);
+
+		r = show_entry(rootfs, dir, below, point);
+		if (r < 0)
+			return r;
+	}
+	return 0;
+}
+
+int show_directory(const struct rootfs *rootfs, int source, const char *path, int point)
+{
+	AUTO_FREE char *options = NULL;
+	struct statfs fs;
+
+	if (fstatfs(source, &fs) < 0)
+		return errno == EACCES ? 0 : or_errno(-1);
+	/* To look into it would mount what nobody has asked for. */
+	if (fs.f_type == AUTOFS_SUPER_MAGIC)
+		return 0;
+	/* Below the kernel's own filesystems there are only more of them. */
+	if (fs.f_type == SYSFS_MAGIC || fs.f_type == PROC_SUPER_MAGIC)
+		return bind_on(source, point);
+	/* A layer is a single mount, so a directory with mounts below it is taken apart. */
+	if (has_mount_below(rootfs, path))
+		return show_entries(rootfs, source, path, point);
+	if (is_inert(&fs))
+		return bind_on(source, point);
+	options = format("ro,nosuid,nodev,userxattr,lowerdir=%s:%s", fd_path(source).text,
+			 fd_path(rootfs->empty).text);
+	return mount_filesystem(point, "overlay", options);
+}
