@@ -65,6 +65,25 @@ void provision_release(struct provision *provision)
 	*provision = (struct provision){ 0 };
 }
 
+/*
+ * Around a project that is not in the home, the sandbox is read-only, unless the project lies in
+ * /tmp or the like. For "/var/tmp/job/app", a tree at "/var/tmp/job" keeps what goes to "../x".
+ */
+static void plan_surroundings(const char *root, struct trees *trees)
+{
+	const char *scratch = scratch_dir_of(root);
+	const char *end = scratch ? strchr(path_within(root, scratch), '/') : NULL;
+
+	if (!end || tree_holding(trees, root))
+		return;
+	*list_push(trees) = (struct tree){
+		.name = xstrdup("surroundings"),
+		.kind = TREE_HOME,
+		.path = xstrndup(root, end - root),
+		.source = xstrdup(""),
+	};
+}
+
 void provision_plan(const struct provision *provision, struct trees *trees)
 {
 	*list_push(trees) = (struct tree){
@@ -73,6 +92,7 @@ void provision_plan(const struct provision *provision, struct trees *trees)
 		.path = xstrdup(provision->home),
 		.source = xstrdup(""),
 	};
+	plan_surroundings(provision->context->root, trees);
 	agents_plan(provision, trees);
 	caches_plan(provision, trees);
 }

@@ -59,6 +59,14 @@ bool path_is_system(const char *path)
 	return false;
 }
 
+const char *scratch_dir_of(const char *path)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(scratch_dirs); i++)
+		if (path_within(path, scratch_dirs[i]))
+			return scratch_dirs[i];
+	return NULL;
+}
+
 /* In a user namespace that someone made to play root, /proc belongs to nobody. */
 bool system_is_ours(void)
 {

@@ -64,3 +64,5 @@ void mounts_read(struct mounts *mounts, struct record *record);
 
 /* Whether a path on the host is in one of the directories that every sandbox shows whole. */
 bool path_is_system(const char *path);
+/* The directory that holds the path, among /tmp and the like, which end with a run; or NULL. */
+const char *scratch_dir_of(const char *path);
