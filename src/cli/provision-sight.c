@@ -162,10 +162,13 @@ static bool is_filtered(const struct sight *sight, const char *landing)
 
 void sight_show(const struct sight *sight, const char *path, const char *reason)
 {
-	AUTO_FREE char *landing = access(path, F_OK) == 0 ? sight_landing(sight, path) : NULL;
-	AUTO_FREE char *real = NULL;
+	AUTO_FREE char *landing = NULL, *real = NULL;
+	struct stat st;
 
-	if (!landing || (sight_has(sight, landing) && !is_filtered(sight, landing)))
+	if (stat(path, &st) < 0 || !(S_ISDIR(st.st_mode) || S_ISREG(st.st_mode)))
+		return;
+	landing = sight_landing(sight, path);
+	if (sight_has(sight, landing) && !is_filtered(sight, landing))
 		return;
 	real = realpath(path, NULL);
 	if (real && !too_broad(sight->provision, real) && !passes_project(sight->provision, path))

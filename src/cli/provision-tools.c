@@ -1,6 +1,7 @@
 /* The user's toolchains and caches, and whatever else is on PATH. */
 #include "session/cli/provision-parts.h"
 
+#include "session/config/secret.h"
 #include "session/util/process.h"
 #include "session/util/text.h"
 
@@ -13,7 +14,11 @@
 #define MAX_INTERPRETERS 4
 
 static const char *const program_dirs[] = { "bin", "sbin", ".bin", "shims", "libexec" };
-static const char *const library_dirs[] = { "lib", "lib64", "libexec" };
+/* Beside a program that is not in such a directory, these are its libraries. */
+static const char libraries[] = "*.so *.so.* *.jar *.dll";
+/* Below a prefix, the places among its parts where users put settings. */
+static const char settings_in_prefix[] =
+	"{conf/*,envs/*/{.condarc,pip.conf,etc/*},{,envs/*/}etc/conda/activate.d/*}";
 
 static bool has_entry(const char *dir, const char *name)
 {
@@ -80,22 +85,80 @@ static bool is_program_dir(const char *dir)
 	return is_one_of(path_name(dir), program_dirs, ARRAY_SIZE(program_dirs));
 }
 
-/*
- * What a "bin" directory's programs need is beside it. A prefix with libraries is an installation,
- * and is shown whole, unless it is also someone's checkout.
- */
-static void show_prefix(const struct sight *sight, const char *bin, const char *reason)
+static bool is_program(const char *path)
 {
-	AUTO_FREE char *prefix = path_parent(bin);
-	bool is_checkout = has_entry(prefix, ".git");
+	struct stat st;
 
-	for (size_t i = 0; !too_broad(sight->provision, prefix) && i < ARRAY_SIZE(library_dirs);
-	     i++) {
-		AUTO_FREE char *libraries = path_join(prefix, library_dirs[i]);
+	return stat(path, &st) == 0 && S_ISREG(st.st_mode) && st.st_mode & S_IXUSR;
+}
 
-		if (access(libraries, F_OK) == 0)
-			sight_show(sight, is_checkout ? libraries : prefix, reason);
-	}
+/* Appends the paths that match a glob below `dir`, whose own name is taken as it is. */
+static void find_matches(const char *dir, const char *pattern, struct strings *paths)
+{
+	AUTO(buffer) whole = { 0 };
+	glob_t found;
+
+	for (; *dir; dir++)
+		buffer_format(&whole, "%s%c", strchr("\\*?[{", *dir) ? "\\" : "", *dir);
+	buffer_format(&whole, "%s%s", whole.len ? "/" : "", pattern);
+	if (glob(whole.data, GLOB_BRACE, NULL, &found) != 0)
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		strings_add(paths, found.gl_pathv[i]);
+	globfree(&found);
+}
+
+static void mask(const struct sight *sight, const char *path)
+{
+	AUTO_FREE char *landing = sight_landing(sight, path);
+
+	if (sight_has(sight, landing) && !path_within(landing, sight->provision->context->root))
+		mounts_add(sight->mounts, MOUNT_HIDE, landing, NULL, "may hold a secret");
+}
+
+/* For a file in a directory that is shown whole. A program may have any name. */
+static void mask_if_secret(const struct sight *sight, const char *path)
+{
+	struct stat st;
+
+	if (lstat(path, &st) == 0 && S_ISREG(st.st_mode) && !(st.st_mode & S_IXUSR) &&
+	    is_secret_file(path_name(path), &st))
+		mask(sight, path);
+}
+
+static bool is_installed_at(const struct tool *tool, const char *prefix)
+{
+	list_each (marker, &tool->markers)
+		if (has_entry(prefix, *marker))
+			return true;
+	return false;
+}
+
+/* Shows an installation's programs and libraries. Tools keep their logins and sockets there too. */
+static void show_prefix(const struct sight *sight, const char *prefix, const char *reason)
+{
+	AUTO(strings) parts = { 0 };
+	AUTO(strings) settings = { 0 };
+	AUTO(strings) states = { 0 };
+	size_t shown = sight->mounts->len;
+
+	if (too_broad(sight->provision, prefix))
+		return;
+	list_each (tool, &sight->provision->tools)
+		if (is_installed_at(tool, prefix))
+			list_each (pattern, &tool->parts)
+				find_matches(prefix, *pattern, &parts);
+	list_each (part, &parts)
+		sight_show(sight, *part, reason);
+	if (sight->mounts->len == shown)
+		return;
+	find_matches(prefix, settings_in_prefix, &settings);
+	list_each (path, &settings)
+		mask_if_secret(sight, *path);
+	/* There, "conda env config vars" keeps its values. */
+	find_matches(prefix, "{,envs/*/}conda-meta/state", &states);
+	list_each (path, &states)
+		mask(sight, *path);
 }
 
 /* Node looks for a package's dependencies in every "node_modules" above it. */
@@ -109,21 +172,23 @@ static bool show_node_modules(const struct sight *sight, const char *real, const
 	return top;
 }
 
+/* Whether the sandbox has that path, or some of what is in it. */
+static bool sight_has_any(const struct sight *sight, const char *path)
+{
+	list_each (mount, sight->mounts)
+		if (mount_is_bind(mount) && path_within(mount->target, path))
+			return true;
+	return sight_has(sight, path);
+}
+
 /* Lets `path` lead to `real` in the sandbox too, if a symlink on its way is out of sight. */
 static void show_route(const struct sight *sight, const char *path, const char *real,
 		       const char *reason)
 {
 	AUTO_FREE char *landing = sight_landing(sight, path);
 
-	if (!streq(landing, real) && !sight_has(sight, landing) && sight_has(sight, real))
+	if (!streq(landing, real) && !sight_has(sight, landing) && sight_has_any(sight, real))
 		mounts_add(sight->mounts, MOUNT_SYMLINK, landing, real, reason);
-}
-
-static bool is_program(const char *path)
-{
-	struct stat st;
-
-	return stat(path, &st) == 0 && S_ISREG(st.st_mode) && st.st_mode & S_IXUSR;
 }
 
 static void show_program(const struct sight *sight, const char *path, bool project_chose,
@@ -131,6 +196,7 @@ static void show_program(const struct sight *sight, const char *path, bool proje
 {
 	AUTO_FREE char *real = is_program(path) ? realpath(path, NULL) : NULL;
 	AUTO_FREE char *dir = real ? path_parent(real) : NULL;
+	AUTO_FREE char *prefix = dir ? path_parent(dir) : NULL;
 
 	/* The project may name an installed program, as a virtualenv does, but no other file. */
 	if (!real ||
@@ -138,24 +204,33 @@ static void show_program(const struct sight *sight, const char *path, bool proje
 		return;
 	if (!sight_has(sight, real) && !show_node_modules(sight, real, reason) &&
 	    is_program_dir(dir))
-		show_prefix(sight, dir, reason);
+		show_prefix(sight, prefix, reason);
 	sight_show(sight, real, reason);
 	show_route(sight, path, real, reason);
 }
 
-/* Installers such as pipx, uv and Claude Code's put only a symlink on PATH. */
-static void show_link_targets(const struct sight *sight, const char *dir)
+/*
+ * Goes through a directory on PATH. One such as "bin" is shown already. Any other may hold anything
+ * besides its programs, which are shown one by one.
+ */
+static void show_programs_in(const struct sight *sight, const char *dir, const char *reason)
 {
+	bool is_whole = sight_has(sight, dir);
 	DIR *listing = opendir(dir);
 
 	if (!listing)
 		return;
 	for (const struct dirent *entry; (entry = readdir(listing));) {
-		AUTO_FREE char *path = entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN
-					       ? path_join(dir, entry->d_name)
-					       : NULL;
+		AUTO_FREE char *path = path_join(dir, entry->d_name);
 
-		if (path)
+		if (entry->d_type == DT_DIR)
+			continue;
+		if (is_whole)
+			mask_if_secret(sight, path);
+		else if (is_program(path) || matches_any(entry->d_name, libraries))
+			sight_show(sight, path, reason);
+		/* Installers such as pipx, uv and Claude Code's put only a symlink on PATH. */
+		if (entry->d_type != DT_REG)
 			show_program(sight, path, false, "a program on PATH");
 	}
 	closedir(listing);
@@ -165,19 +240,19 @@ static void show_path_entry(const struct sight *sight, const char *dir)
 {
 	static const char reason[] = "on PATH";
 	const struct provision *provision = sight->provision;
-	AUTO_FREE char *landing = sight_landing(sight, dir), *real = NULL;
+	AUTO_FREE char *landing = sight_landing(sight, dir), *real = NULL, *prefix = NULL;
 
 	if (sight_has(sight, landing) ||
 	    !(path_within(landing, provision->home) || is_program_dir(landing)) ||
 	    !(real = realpath(dir, NULL)) || too_broad(provision, real) ||
 	    passes_project(provision, dir))
 		return;
-	if (!sight_has(sight, real) && is_program_dir(real) &&
-	    !show_node_modules(sight, real, reason))
-		show_prefix(sight, real, reason);
-	if (!sight_has(sight, real)) {
-		sight_show(sight, real, reason);
-		show_link_targets(sight, real);
+	if (!sight_has(sight, real) && !show_node_modules(sight, real, reason)) {
+		prefix = is_program_dir(real) ? path_parent(real) : xstrdup(real);
+		if (is_program_dir(real))
+			sight_show(sight, real, reason);
+		show_prefix(sight, prefix, reason);
+		show_programs_in(sight, real, reason);
 	}
 	show_route(sight, dir, real, reason);
 }
@@ -191,24 +266,10 @@ static void split_path(const struct provision *provision, struct strings *dirs)
 		strings_adopt(dirs, path_normalize(provision->context->cwd, dir));
 }
 
-/* These lie inside installations, which are shown whole. */
-static void mask_tokens(const struct sight *sight, const char *pattern)
-{
-	glob_t found;
-
-	if (glob(pattern, GLOB_NOSORT, NULL, &found) != 0)
-		return;
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		AUTO_FREE char *landing = sight_landing(sight, found.gl_pathv[i]);
-
-		mounts_add(sight->mounts, MOUNT_HIDE, landing, NULL, "may hold a token");
-	}
-	globfree(&found);
-}
-
 void tools_show(const struct sight *sight)
 {
 	AUTO(strings) dirs = { 0 };
+	AUTO(strings) suspects = { 0 };
 
 	list_each (tool, &sight->provision->tools)
 		list_each (path, &tool->ro)
@@ -218,8 +279,10 @@ void tools_show(const struct sight *sight)
 	list_each (dir, &dirs)
 		show_path_entry(sight, *dir);
 	list_each (tool, &sight->provision->tools)
-		list_each (pattern, &tool->masks)
-			mask_tokens(sight, *pattern);
+		list_each (pattern, &tool->checks)
+			find_matches("", *pattern, &suspects);
+	list_each (path, &suspects)
+		mask_if_secret(sight, *path);
 }
 
 static char *find_program(const struct provision *provision, const char *name)

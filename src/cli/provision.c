@@ -239,6 +239,7 @@ int provision_mounts(struct provision *provision, const struct session *session,
 	for (size_t i = 0; profile && i < profile->ro.len; i++)
 		sight_show(&sight, profile->ro.at[i], "the agent's profile");
 	agents_show_links(&sight);
+	agents_cover_secrets(&sight, session->project);
 	tools_show(&sight);
 	command_show(&sight);
 	if (settings->gpu)

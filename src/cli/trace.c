@@ -2,38 +2,15 @@
 
 #include "session/cli/message.h"
 #include "session/config/policy.h"
+#include "session/config/secret.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
-
-/* Patterns for any one component of a path. */
-static const char *const secret_names[] = {
-	".ssh",	      ".gnupg",	      ".aws",	      ".azure",
-	"gcloud",     ".kube",	      ".docker",      "gh",
-	"glab-cli",   ".netrc",	      ".npmrc",	      ".yarnrc*",
-	".pypirc",    ".pgpass",      ".my.cnf",      ".env",
-	".env.*",     "*credential*", "*secret*",     "*token*",
-	"*password*", "keyrings",     "auth.*",	      "*.key",
-	"id_*",	      "*_history",    "settings.xml", "gradle.properties",
-	".claude*",   ".codex",	      ".gemini",
-};
 
 /* The sandbox has its own, and the host's would be of no use in it. */
 static const char *const own_dirs[] = { "/proc", "/dev/pts", "/dev/fd", "/etc/ld.so.preload" };
-
-static bool looks_secret(const char *path, const struct stat *st)
-{
-	AUTO_FREE char *names = xstrdup(path);
-
-	for (char *rest = names, *name; (name = strsep(&rest, "/"));)
-		for (size_t i = 0; i < ARRAY_SIZE(secret_names); i++)
-			if (fnmatch(secret_names[i], name, FNM_CASEFOLD) == 0)
-				return true;
-	return S_ISREG(st->st_mode) && !(st->st_mode & (S_IRGRP | S_IROTH));
-}
 
 /* Why a line that shows it should not be copied without thought, or NULL. */
 static const char *caution(const char *path, const struct stat *st)
@@ -42,7 +19,7 @@ static const char *caution(const char *path, const struct stat *st)
 		return "a socket: the agent could use the service behind it";
 	if (S_ISCHR(st->st_mode) || S_ISBLK(st->st_mode))
 		return "a device, which 'ro' does not open; see the setting 'gpu'";
-	if (looks_secret(path, st))
+	if (is_secret_file(path, st))
 		return "SECRET: the agent could read it and send it away";
 	return S_ISDIR(st->st_mode) ? "a whole directory: look at what it holds" : NULL;
 }

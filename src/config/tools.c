@@ -16,7 +16,11 @@ static const struct key keys[] = {
 	{ "conf", &optional_path_values, FIELD(confs), NULL },
 	{ "script", &optional_path_values, FIELD(scripts), NULL },
 	{ "git", &optional_path_values, FIELD(git_confs), NULL },
-	{ "mask", &optional_path_values, FIELD(masks), NULL },
+	{ "fish", &optional_path_values, FIELD(fish_scripts), NULL },
+	{ "text", &optional_path_values, FIELD(texts), NULL },
+	{ "check", &optional_path_values, FIELD(checks), NULL },
+	{ "marker", &word_values, FIELD(markers), NULL },
+	{ "part", &word_values, FIELD(parts), NULL },
 	{ "sign", &word_values, FIELD(signs), NULL },
 	{ 0 },
 };

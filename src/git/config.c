@@ -1,54 +1,27 @@
 #include "session/git/config.h"
 
-#include "session/config/scrub.h"
+#include "session/config/gitconfig.h"
+#include "session/config/secret.h"
 #include "session/git/command.h"
 #include "session/util/quote.h"
 #include "session/util/record.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 
 /* Grows whenever the remembered record would differ for the same files. */
-#define CACHE_VERSION 2
-
-/* Keys that stay outside: secrets, and includes, whose content is passed on in their place. */
-static const char *const withheld[] = {
-	"credential.*", "core.askpass", "*.extraheader", "*.cookiefile",
-	"*pass",	"*password",	"*token",	 "*secret",
-	"*apikey",	"*api-key",	"include.path",	 "includeif.*",
-};
+#define CACHE_VERSION 3
 
 /* Keys that matter wherever they are set. */
-static const char *const wanted[] = {
-	"core.excludesfile", "core.hookspath", "core.ignorecase", "core.sparsecheckout",
-	"commit.gpgsign",    "user.name",      "user.email",
-};
+static const char wanted[] = "core.excludesfile core.hookspath core.ignorecase core.sparsecheckout "
+			     "commit.gpgsign user.name user.email";
 
 /* Keys that are known to name no program. Any other may: tools keep their own keys here too. */
-static const char *const plain_data[] = {
-	"user.*",
-	"color.*",
-	"branch.*",
-	"remote.*.*url",
-	"remote.*.fetch",
-	"remote.*.push",
-	"url.*",
-	"submodule.*.url",
-	"submodule.active",
-	"core.worktree",
-	"core.*file",
-	"core.hookspath",
-	"include*",
-	"safe.directory",
-	"maintenance.repo",
-	"commit.template",
-	"blame.*",
-	"mailmap.*",
-	"init.defaultbranch",
-	"http.*",
-};
+static const char plain_data[] =
+	"user.* color.* branch.* remote.*.*url remote.*.fetch remote.*.push url.* submodule.*.url "
+	"submodule.active core.worktree core.*file core.hookspath include* safe.directory "
+	"maintenance.repo commit.template blame.* mailmap.* init.defaultbranch http.*";
 
 /* A session has no signing key and no daemon, and its objects are mostly borrowed. */
 static const char overrides[] = "[commit]\n\tgpgsign = false\n"
@@ -72,30 +45,6 @@ void git_config_release(struct git_config *config)
 	free(config->excludes_file);
 	free(config->hooks_path);
 	*config = (struct git_config){ 0 };
-}
-
-static bool is_among(const char *key, const char *const *globs, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (fnmatch(globs[i], key, 0) == 0)
-			return true;
-	return false;
-}
-
-/* Over ssh the user's name is no secret. Elsewhere it is often the token. */
-static void strip_logins(char *text)
-{
-	for (char *host = text; (host = strstr(host, "://"));) {
-		bool is_ssh = host - text >= 3 && skip_prefix(host - 3, "ssh");
-		char *at;
-
-		host += strlen("://");
-		at = memrchr(host, '@', strcspn(host, "/ "));
-		if (at && is_ssh)
-			memmove(host + strcspn(host, ":@"), at, strlen(at) + 1);
-		else if (at)
-			memmove(host, at + 1, strlen(at + 1) + 1);
-	}
 }
 
 static char *expand_home(const char *path)
@@ -140,30 +89,51 @@ static void add_files_of(struct strings *files, const char *git_dir, const char 
 		strings_adopt(files, path_join(git_dir, "HEAD"));
 }
 
-static void write_setting(struct buffer *out, const char *scope, char *key, char *value)
+/* Includes stay outside, as their content is passed on in their place. */
+static void write_setting(const struct git_sharing *sharing, const struct git_setting *setting,
+			  const char *scope, struct buffer *out)
 {
 	bool is_own = streq(scope, "local") || streq(scope, "worktree");
+	AUTO(gitconfig) shared = { 0 };
 
-	if (is_own ? is_among(key, withheld, ARRAY_SIZE(withheld))
-		   : !is_among(key, wanted, ARRAY_SIZE(wanted)))
+	if (matches_any(setting->key, "include.path includeif.*"))
 		return;
-	strip_logins(key);
-	strip_logins(value);
-	record_row(out, "set");
-	record_text(out, scope);
-	record_text(out, key);
-	record_text(out, value);
+	if (!is_own && git_needs_override(sharing, setting))
+		scope = "local";
+	else if (!is_own && !matches_any(setting->key, wanted))
+		return;
+	git_share(sharing, setting, &shared);
+	list_each (item, &shared) {
+		record_row(out, "set");
+		record_text(out, scope);
+		record_text(out, item->key);
+		record_text(out, item->value);
+	}
 }
 
-static void write_command(struct buffer *out, const char *key, const char *value)
+/* `output` is that of `git config --list`. */
+static void write_settings(struct buffer *output, const char *git_dir, struct strings *files,
+			   struct buffer *out)
 {
-	AUTO(buffer) scrubbed = { 0 };
+	struct fields fields = fields_of(output);
+	AUTO(gitconfig) all = { 0 };
+	AUTO(git_sharing) sharing = { 0 };
+	AUTO(strings) scopes = { 0 };
 
-	if (is_among(key, plain_data, ARRAY_SIZE(plain_data)) || fnmatch("*password", key, 0) == 0)
-		return;
-	scrub_script(value, &scrubbed);
-	record_row(out, "command");
-	record_text(out, buffer_text(&scrubbed));
+	for (char *scope, *origin, *value; (scope = fields_take(&fields, '\0')) &&
+					   (origin = fields_take(&fields, '\0')) &&
+					   (value = fields_take(&fields, '\0'));) {
+		const char *key = strsep(&value, "\n");
+
+		if (!skip_prefix(origin, "file:"))
+			continue;
+		add_files_of(files, git_dir, origin + strlen("file:"), key, value ?: "");
+		gitconfig_add(&all, key, value ?: "true");
+		strings_add(&scopes, scope);
+	}
+	sharing = git_sharing_of(&all);
+	for (size_t i = 0; i < all.len; i++)
+		write_setting(&sharing, &all.at[i], scopes.at[i], out);
 }
 
 /* Writes a record. Returns 1 if a file is so new that its stamp could miss a change. */
@@ -173,7 +143,6 @@ static int ask_git(const char *git_dir, struct strings *files, struct buffer *ou
 	int64_t began = clock_now(CLOCK_REALTIME_COARSE), ctime;
 	AUTO(git) git = { .dir = "/" };
 	AUTO(buffer) output = { 0 };
-	struct fields fields;
 	int r;
 
 	git_set(&git, "GIT_DIR", git_dir);
@@ -182,18 +151,7 @@ static int ask_git(const char *git_dir, struct strings *files, struct buffer *ou
 		    "--show-origin");
 	if (r < 0)
 		return wrap(err, "cannot read the settings of '%s'", quote(git_dir));
-	fields = fields_of(&output);
-	for (char *scope, *origin, *value; (scope = fields_take(&fields, '\0')) &&
-					   (origin = fields_take(&fields, '\0')) &&
-					   (value = fields_take(&fields, '\0'));) {
-		char *key = strsep(&value, "\n"), implied[] = "true";
-
-		if (!skip_prefix(origin, "file:"))
-			continue;
-		add_files_of(files, git_dir, origin + strlen("file:"), key, value ?: "");
-		write_command(out, key, value ?: "");
-		write_setting(out, scope, key, value ?: implied);
-	}
+	write_settings(&output, git_dir, files, out);
 	strings_sort(files);
 	list_each (file, files) {
 		AUTO_FREE char *stamp = stamp_of(*file, &ctime);
@@ -205,31 +163,6 @@ static int ask_git(const char *git_dir, struct strings *files, struct buffer *ou
 	}
 	record_end(out);
 	return r;
-}
-
-static void add_quoted(struct buffer *out, const char *text, size_t len)
-{
-	buffer_add_text(out, "\"");
-	for (size_t i = 0; i < len; i++) {
-		if (strchr("\"\\\n", text[i]))
-			buffer_add_text(out, "\\");
-		buffer_add(out, text[i] == '\n' ? "n" : &text[i], 1);
-	}
-	buffer_add_text(out, "\"");
-}
-
-static void add_line(struct buffer *out, const char *key, const char *value)
-{
-	const char *first = strchr(key, '.'), *last = strrchr(key, '.');
-
-	if (!first)
-		return;
-	buffer_format(out, "[%.*s%s", (int)(first - key), key, first < last ? " " : "");
-	if (first < last)
-		add_quoted(out, first + 1, last - first - 1);
-	buffer_format(out, "]\n\t%s = ", last + 1);
-	add_quoted(out, value, strlen(value));
-	buffer_add_text(out, "\n");
 }
 
 static bool is_true(const char *value)
@@ -250,9 +183,9 @@ static void read_setting(struct git_config *config, struct record *record)
 	const char *value = record_get_text(record);
 
 	if (streq(scope, "worktree"))
-		add_line(&config->worktree, key, value);
+		gitconfig_write(key, value, &config->worktree);
 	else if (streq(scope, "local") || skip_prefix(key, "user."))
-		add_line(&config->local, key, value);
+		gitconfig_write(key, value, &config->local);
 
 	if (streq(key, "core.excludesfile"))
 		set_path(&config->excludes_file, value);
@@ -275,6 +208,18 @@ static void set_defaults(struct git_config *config)
 	config->excludes_file = xdg_path("XDG_CONFIG_HOME", ".config", "git/ignore");
 }
 
+/* Any word of these may be a secret, so they are read anew each time, and never stored. */
+static void read_commands(struct git_config *config)
+{
+	AUTO(gitconfig) all = { 0 };
+
+	list_each (file, &config->files)
+		gitconfig_read(&all, *file);
+	list_each (setting, &all)
+		if (!matches_any(setting->key, plain_data))
+			strings_add(&config->commands, setting->value);
+}
+
 /* Returns whether the record is still true. */
 static bool read_record(struct git_config *config, struct record *record)
 {
@@ -289,12 +234,11 @@ static bool read_record(struct git_config *config, struct record *record)
 
 			strings_add(&config->files, file);
 			current &= streq(stamp, record_get_text(record));
-		} else if (streq(row, "command")) {
-			strings_add(&config->commands, record_get_text(record));
 		} else {
 			read_setting(config, record);
 		}
 	}
+	read_commands(config);
 	buffer_add_text(&config->local, overrides);
 	buffer_add_text(&config->worktree, overrides);
 	return current && !record->damaged;

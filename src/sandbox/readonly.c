@@ -35,7 +35,7 @@ int list_mount_points(struct strings *points)
 	return r;
 }
 
-static bool has_mount_below(const struct rootfs *rootfs, const char *path)
+bool has_mount_below(const struct rootfs *rootfs, const char *path)
 {
 	list_each (point, &rootfs->host_points) {
 		const char *below = path_within(*point, path);

@@ -102,31 +102,41 @@ static int stage_prepared(struct rootfs *rootfs, int prepared)
 	return r < 0 ? r : or_errno(dup(prepared));
 }
 
+/* Shows a directory in the staging area, and opens it there. Takes `source` over. */
+static int stage_shown(struct rootfs *rootfs, int source, const char *path)
+{
+	struct staged staged = next_staged(rootfs);
+	AUTO_FD int owned = source;
+	AUTO_FD int point = owned < 0 ? owned : make_dir(rootfs->staging, staged.name, 0755);
+	int r = point < 0 ? point : show_directory(rootfs, owned, path, point);
+
+	return r < 0 ? r : open_place(rootfs->staging, staged.name);
+}
+
 /* A detached mount of a read-only directory. */
 static int detach_directory(struct rootfs *rootfs, const struct mount *mount)
 {
 	AUTO_FREE char *real = realpath(mount->source, NULL);
-	struct staged staged = next_staged(rootfs);
-	AUTO_FD int source = -1, point = -1;
-	int r;
+	const char *in_etc = real ? path_within(real, "/etc") : NULL;
+	int shown;
 
 	if (!real)
 		return or_errno(-1);
-	source = mount->prepared ? stage_prepared(rootfs, mount->prepared)
-				 : open_place(AT_FDCWD, real);
-	if (source < 0)
-		return source;
-	point = make_dir(rootfs->staging, staged.name, 0755);
-	if (point < 0)
-		return point;
-	r = show_directory(rootfs, source, real, point);
-	/*
-	 * An idmapped mount can be a layer only since Linux 5.19. By itself it refuses to connect
-	 * or write to whatever has an owner that it does not map.
-	 */
-	if (r == -EINVAL && mount->prepared)
-		return mount_clone(source, "", MOUNT_SEALED);
-	return r < 0 ? r : mount_clone(rootfs->staging, staged.name, MOUNT_SEALED);
+	if (mount->prepared) {
+		shown = stage_shown(rootfs, stage_prepared(rootfs, mount->prepared), real);
+		/*
+		 * An idmapped mount can be a layer only since Linux 5.19. By itself it refuses to
+		 * connect or write to whatever has an owner that it does not map.
+		 */
+		return clone_of(shown == -EINVAL ? dup(mount->prepared) : shown, MOUNT_SEALED);
+	}
+	if (!in_etc || has_mount_below(rootfs, "/etc"))
+		return clone_of(stage_shown(rootfs, open_place(AT_FDCWD, real), real),
+				MOUNT_SEALED);
+	/* An overlay takes 0.1 ms, so the twenty or so directories of /etc share one. */
+	if (rootfs->etc < 0)
+		rootfs->etc = stage_shown(rootfs, open_place(AT_FDCWD, "/etc"), "/etc");
+	return rootfs->etc < 0 ? rootfs->etc : mount_clone(rootfs->etc, in_etc, MOUNT_SEALED);
 }
 
 static int detach_source(struct rootfs *rootfs, const struct mount *mount)
@@ -353,6 +363,7 @@ int rootfs_begin(struct rootfs *rootfs, struct error *err)
 
 	if (r < 0)
 		return fail(err, -r, "cannot list the host's mounts");
+	rootfs->etc = -1;
 	r = begin(rootfs);
 	return r < 0 ? fail(err, -r, "cannot make the sandbox's root") : 0;
 }

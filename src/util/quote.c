@@ -150,3 +150,12 @@ void buffer_add_shell_word(struct buffer *out, const char *word)
 		buffer_add_text(out, "'");
 	}
 }
+
+/* To fish, a backslash is special even within single quotes. */
+void buffer_add_single_quoted(struct buffer *out, const char *word)
+{
+	buffer_add_text(out, "'");
+	for (; *word; word++)
+		buffer_format(out, strchr("'\\", *word) ? "'\\%c'" : "%c", *word);
+	buffer_add_text(out, "'");
+}

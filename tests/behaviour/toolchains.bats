@@ -15,6 +15,46 @@ load ../lib/settings
 	in_session 'test ! -e ~/sdk/private && ! touch ~/sdk/tool-1/lib/a'
 }
 
+@test "a tool on PATH runs, and its token and socket are out of reach" {
+	program ~/.tool/bin/tool 'cat ~/.tool/lib/a ~/.tool/share/b'
+	put ~/.tool/lib/a library
+	put ~/.tool/share/b data
+	program ~/.flat/flat 'cat ~/.flat/libflat.so'
+	put ~/.flat/libflat.so flat
+	for file in .tool/{state,etc/login,bin/.env} .flat/{state,data/login}; do
+		put ~/"$file" hunter2
+	done
+	PATH=~/.tool/bin:~/.flat:$PATH
+	session run -d -n s --ro "$(command -v probe)" -- sleep infinity
+	for socket in ~/.tool/{,lib/}socket; do
+		background probe listen "$socket" >../listener
+		eventually test -S "$socket"
+		same "$(probe connect "$socket")" ok
+		[[ $(session exec s probe connect "$socket") = E* ]]
+	done
+	run -0 session exec s sh -c 'tool; flat; grep -rs hunter[2] ~ || true'
+	session stop s
+	same "$output" $'library\ndata\nflat'
+	same "$(in_session --ro ~/.tool 'cat ~/.tool/state')" hunter2
+}
+
+@test "a virtualenv, Go, a JDK and conda have their own parts, and no settings with secrets" {
+	python3 -m venv --without-pip ~/venv
+	parts=(go/{pkg/tool/a,src/a,go.env} jdk/{lib/modules,conf/security/a,release}
+		conda/{lib/a,conda-meta/history,ssl/cacert.pem,etc/profile.d/conda.sh,envs/a/bin/a})
+	for file in "${parts[@]}"; do
+		put ~/sdk/"$file" part
+	done
+	for file in ../venv/pip.conf jdk/conf/jmxremote.password conda/{.condarc,{,envs/a/}conda-meta/state} \
+		conda/etc/conda/activate.d/env_vars.sh; do
+		put ~/sdk/"$file" hunter2
+	done
+	mkdir ~/sdk/{go,jdk,conda}/bin
+	PATH=~/venv/bin:~/sdk/go/bin:~/sdk/jdk/bin:~/sdk/conda/bin:$PATH
+	same "$(in_session "python -c 'import sys; print(sys.prefix)'; cd ~/sdk; cat ${parts[*]} | uniq
+		grep -rs hunter[2] ~ || true")" "$HOME/venv"$'\npart'
+}
+
 @test "links in ~/.local/bin work, and show nothing else of ~/.local" {
 	program ~/.local/share/claude/versions/2 'echo native'
 	program ~/.local/share/pipx/venvs/lint/bin/lint 'cat "$(dirname "$(realpath "$0")")/../lib/a"'
@@ -89,9 +129,9 @@ load ../lib/settings
 	program ~/.pyenv/versions/3/bin/snake 'echo pyenv'
 	program ~/.local/share/mise/shims/gem 'exec ~/.local/share/mise/installs/gem/1/gem'
 	program ~/.local/share/mise/installs/gem/1/gem 'echo mise'
-	program ~/.cargo/bin/crab 'exec ~/.rustup/toolchains/$(cat ~/.rustup/settings.toml)/bin/crab'
+	program ~/.cargo/bin/crab 'exec ~/.rustup/toolchains/$(cut -d= -f2 ~/.rustup/settings.toml)/bin/crab'
 	program ~/.rustup/toolchains/stable/bin/crab 'echo rustup'
-	put ~/.rustup/settings.toml stable
+	put ~/.rustup/settings.toml default_toolchain=stable
 	PATH=~/.pyenv/shims:~/.local/share/mise/shims:~/.cargo/bin:$PATH
 	same "$(in_session 'snake; gem; crab')" $'pyenv\nmise\nrustup'
 }

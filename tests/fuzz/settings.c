@@ -39,7 +39,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		settings_free(settings);
 	}
 	profiles_parse(&profiles, "name", buffer_text(&text), text.len, "file", &err);
-	scrub_conf(buffer_text(&text), &scrubbed);
+	scrub_conf(SETTING_TOOL, buffer_text(&text), &scrubbed);
+	scrub_fish(buffer_text(&text), &scrubbed);
 	scrub_script(buffer_text(&text), &scrubbed);
 	return 0;
 }

@@ -27,7 +27,7 @@ bool sight_has(const struct sight *sight, const char *landing);
 bool too_broad(const struct provision *provision, const char *real);
 /* Whether the way to a path leads through the project, whose symlinks anyone may have made. */
 bool passes_project(const struct provision *provision, const char *path);
-/* Shows a path read-only, unless it is missing, shown already, too broad or passes the project. */
+/* Shows a file or directory read-only, unless it is shown, too broad or passes the project. */
 void sight_show(const struct sight *sight, const char *path, const char *reason);
 
 /* Agents' state. */
@@ -37,6 +37,8 @@ void agents_plan(const struct provision *provision, struct trees *trees);
 int agents_freeze(const struct provision *provision, const struct tree *tree, struct stack *stack,
 		  struct error *err);
 void agents_show_links(const struct sight *sight);
+/* Covers the settings of the agents that the command is not, wherever those have secrets. */
+void agents_cover_secrets(const struct sight *sight, struct project *project);
 
 /* Tools. */
 

@@ -1,13 +1,18 @@
 /*
- * Copies of the user's dotfiles, without what looks secret: the values of names such as
- * GITHUB_TOKEN, passwords in URLs, and words shaped like keys. This goes by looks, and so it is
- * only for files that are meant to hold none.
+ * Copies of the user's settings without their secrets, as secret.h defines those. Each function
+ * appends a copy that is still valid, and returns whether it withheld anything. Comments go too,
+ * since old passwords end up there.
  */
 #pragma once
 
-#include "session/util/buffer.h"
+#include "session/config/secret.h"
 
-/* For "KEY = VALUE" and its like. A line with a secret name is left out. */
-void scrub_conf(const char *text, struct buffer *out);
-/* For a shell's files, which must stay valid. A secret variable keeps the value that it has. */
-void scrub_script(const char *text, struct buffer *out);
+/* For "KEY = VALUE" and its like: INI, TOML and YAML. A setting is kept or left out whole. */
+bool scrub_conf(enum setting_kind kind, const char *text, struct buffer *out);
+/* For an agent's settings. Text that is not JSON and may have a secret becomes "{}". */
+bool scrub_json(const char *text, struct buffer *out);
+
+/* For sh, bash and zsh. A variable whose value is withheld keeps the one that it has. */
+bool scrub_script(const char *text, struct buffer *out);
+/* The same for fish. */
+bool scrub_fish(const char *text, struct buffer *out);

@@ -7,8 +7,11 @@ struct tool {
 	char *name;
 	struct strings env;
 	struct strings signs; /* files that a project using it has */
+	/* Below an installation's prefix: what tells that it is this tool's, and globs of its
+	 * parts. */
+	struct strings markers, parts;
 	/* Absolute paths, which may not exist. */
-	struct strings ro, masks, caches, confs, git_confs, scripts;
+	struct strings ro, checks, caches, texts, confs, git_confs, scripts, fish_scripts;
 };
 
 /* The first has no name, and is what every command gets. */

@@ -17,6 +17,7 @@ struct rootfs {
 	int root;
 	int staging; /* a tmpfs that holds the root, and whatever else is made up */
 	int empty;
+	int etc; /* the host's /etc, as show_directory() shows it; or -1 */
 	unsigned int staged;
 	struct strings host_points; /* where the host has mounts */
 	LIST(struct untrusted) untrusted;
@@ -45,6 +46,7 @@ int mount_distrust(struct rootfs *rootfs, int fd, bool disposable);
 bool mount_is_disposable(const struct rootfs *rootfs, int fd);
 
 int list_mount_points(struct strings *points);
+bool has_mount_below(const struct rootfs *rootfs, const char *path);
 /*
  * Shows the host's directory `source`, whose real path is `path`, on the empty directory `point` of
  * the staging area. No socket or FIFO in it leads to the host.

@@ -20,3 +20,5 @@ void buffer_add_visible(struct buffer *out, const char *text, size_t len);
 
 /* Adds a word as a POSIX shell would read it back, for commands in hints. */
 void buffer_add_shell_word(struct buffer *out, const char *word);
+/* The same for code that is run, not shown: sh and fish know no $'...'. */
+void buffer_add_single_quoted(struct buffer *out, const char *word);
