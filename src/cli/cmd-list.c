@@ -4,6 +4,8 @@
 #include "session/cli/output.h"
 #include "session/cli/overview.h"
 #include "session/cli/status.h"
+#include "session/merge/journal.h"
+#include "session/merge/shed.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
@@ -13,21 +15,11 @@
 #define COMMAND_WIDTH 40
 #define OVERLAPS_SHOWN 3
 
-enum column {
-	NAME,
-	STATE,
-	AGE,
-	CHANGES,
-	SIZE,
-	OVERLAPS,
-	SERVERS,
-	COMMAND,
-	COLUMNS
-};
-
-static const char *const headings[COLUMNS] = {
+static const char *const session_headings[] = {
 	"NAME", "STATE", "AGE", "CHANGES", "SIZE", "OVERLAPS", "SERVERS", "COMMAND",
 };
+
+static const char *const trash_headings[] = { "NAME", "ACTION", "AGE", "SIZE", "COMMAND" };
 
 static char *overlaps_cell(const struct overview_item *item)
 {
@@ -50,12 +42,12 @@ static char *servers_cell(const struct overview_item *item)
 	return out.data ?: xstrdup("");
 }
 
-static char *command_cell(const struct overview_item *item)
+static char *command_cell(const struct session *session)
 {
 	struct buffer out = { 0 };
 	size_t cut = COMMAND_WIDTH;
 
-	list_each (word, &item->session.command) {
+	list_each (word, &session->command) {
 		buffer_add_text(&out, out.len ? " " : "");
 		buffer_add_shell_word(&out, *word);
 	}
@@ -79,36 +71,28 @@ static void add_cells(struct strings *cells, const struct overview_item *item)
 	strings_add(cells, show_size(item->size).text);
 	strings_adopt(cells, overlaps_cell(item));
 	strings_adopt(cells, servers_cell(item));
-	strings_adopt(cells, command_cell(item));
+	strings_adopt(cells, command_cell(&item->session));
 }
 
-/* A column with nothing in it is left out. */
-static void print_table(const struct overview *overview)
+/* `cells` has the rows, one after the other. A column with nothing in it is left out. */
+static void print_table(const char *const *headings, size_t columns, const struct strings *cells)
 {
-	size_t widths[COLUMNS] = { 0 };
-	AUTO(strings) cells = { 0 };
+	AUTO_FREE size_t *widths = xcalloc(columns, sizeof(*widths));
 
-	for (enum column column = NAME; column < COLUMNS; column++)
-		strings_add(&cells, headings[column]);
-	list_each (item, overview)
-		add_cells(&cells, item);
-	for (size_t i = COLUMNS; i < cells.len; i++)
-		if (*cells.at[i])
-			widths[i % COLUMNS] =
-				MAX(widths[i % COLUMNS],
-				    MAX(strlen(cells.at[i]), strlen(headings[i % COLUMNS])));
-	for (size_t i = 0; i < cells.len; i++) {
-		fputs(i == 0 ? color(stdout, COLOR_BOLD) : "", stdout);
-		if (i % COLUMNS == COMMAND)
-			printf("%s%s\n", cells.at[i],
-			       i == COMMAND ? color(stdout, COLOR_RESET) : "");
-		else if (widths[i % COLUMNS])
-			printf("%-*s  ", (int)widths[i % COLUMNS],
-			       *cells.at[i] ? cells.at[i] : "-");
+	for (size_t i = 0; i < cells->len; i++)
+		if (*cells->at[i])
+			widths[i % columns] =
+				MAX(widths[i % columns],
+				    MAX(strlen(cells->at[i]), strlen(headings[i % columns])));
+	fputs(color(stdout, COLOR_BOLD), stdout);
+	for (size_t i = 0; i < columns + cells->len; i++) {
+		const char *cell = i < columns ? headings[i] : cells->at[i - columns];
+
+		if (i % columns == columns - 1)
+			printf("%s%s\n", cell, i < columns ? color(stdout, COLOR_RESET) : "");
+		else if (widths[i % columns])
+			printf("%-*s  ", (int)widths[i % columns], *cell ? cell : "-");
 	}
-	list_each (item, overview)
-		if (item->problem)
-			say("%s", item->problem);
 }
 
 static json_t *item_json(const struct overview_item *item, const struct project *project)
@@ -133,30 +117,98 @@ static json_t *item_json(const struct overview_item *item, const struct project 
 }
 
 struct listing_state {
-	json_t *sessions; /* or NULL for a table */
-	bool all;
+	json_t *items; /* or NULL for a table */
+	bool all, trash;
 	size_t shown;
 };
 
-static int list_project(struct project *project, const struct settings *settings,
-			struct listing_state *state, struct error *err)
+static void print_project(const struct project *project, struct listing_state *state)
+{
+	if (state->all)
+		printf("%s%s%s\n", state->shown ? "\n" : "", quote(project->path),
+		       access(project->path, F_OK) < 0 ? " (gone)" : "");
+	state->shown++;
+}
+
+static int list_sessions(struct project *project, const struct settings *settings,
+			 struct listing_state *state, struct error *err)
 {
 	AUTO(overview) overview = { 0 };
+	AUTO(strings) cells = { 0 };
 	int r = overview_load(&overview, project, settings, err);
 
 	if (r < 0 || !overview.len)
 		return r;
-	if (state->sessions) {
+	if (state->items) {
 		list_each (item, &overview)
-			json_array_append_new(state->sessions, item_json(item, project));
+			json_array_append_new(state->items, item_json(item, project));
 		return 0;
 	}
-	if (state->all)
-		printf("%s%s%s\n", state->shown ? "\n" : "", quote(project->path),
-		       access(project->path, F_OK) < 0 ? " (gone)" : "");
-	print_table(&overview);
-	state->shown += overview.len;
+	list_each (item, &overview)
+		add_cells(&cells, item);
+	print_project(project, state);
+	print_table(session_headings, ARRAY_SIZE(session_headings), &cells);
+	list_each (item, &overview)
+		if (item->problem)
+			say("%s", item->problem);
 	return 0;
+}
+
+static void add_trash_entry(struct project *project, const struct trash_usage *measured,
+			    size_t index, json_t *items, struct strings *cells)
+{
+	const struct trash *trash = &measured->trash;
+	const struct trash_entry *listed = &trash->at[index];
+	const struct measured_entry *figures = &measured->entries[index];
+	AUTO_FD int dir = tree_open(trash->dir, listed->name, O_PATH | O_DIRECTORY);
+	bool whole = trash_has(trash, listed, "session"), shed = trash_has(trash, listed, "shed");
+	AUTO(session) session = { 0 };
+	AUTO(entry) entry = { 0 };
+	const char *action =
+		action_name(entry_load(&entry, dir) < 0 ? ACTION_DISCARD : entry.action);
+
+	trash_open_session(&session, project, trash, listed);
+	if (items) {
+		json_array_append_new(items,
+				      json_pack("{s:o, s:o, s:s, s:I, s:I, s:b, s:b, s:o}", "name",
+						json_from_text(listed->session), "project",
+						json_from_text(project->path), "action", action,
+						"created", (json_int_t)figures->created, "size",
+						(json_int_t)figures->usage.size, "has_session",
+						whole, "shed", shed, "command",
+						json_from_strings(&session.command)));
+		return;
+	}
+	strings_add(cells, quote(listed->session));
+	strings_adopt(cells, format("%s%s", action, whole ? "" : " (part)"));
+	strings_add(cells, show_age(time(NULL) - figures->created).text);
+	strings_adopt(cells,
+		      format("%s%s", show_size(figures->usage.size).text, shed ? " (shed)" : ""));
+	strings_adopt(cells, command_cell(&session));
+}
+
+static int list_trash(struct project *project, struct listing_state *state, struct error *err)
+{
+	AUTO(trash_usage) measured = { 0 };
+	AUTO(strings) cells = { 0 };
+	int r = trash_measure(&measured, project, err);
+
+	if (r < 0)
+		return r;
+	for (size_t i = 0; i < measured.trash.len; i++)
+		add_trash_entry(project, &measured, i, state->items, &cells);
+	if (cells.len) {
+		print_project(project, state);
+		print_table(trash_headings, ARRAY_SIZE(trash_headings), &cells);
+	}
+	return 0;
+}
+
+static int list_project(struct project *project, const struct settings *settings,
+			struct listing_state *state, struct error *err)
+{
+	return state->trash ? list_trash(project, state, err)
+			    : list_sessions(project, settings, state, err);
 }
 
 static int list_other(const struct store *store, const char *path, struct listing_state *state,
@@ -179,8 +231,10 @@ static int list_other(const struct store *store, const char *path, struct listin
 
 static int run(struct context *context, const struct arguments *args, struct error *err)
 {
-	json_auto_t *sessions = arg_given(args, "json") ? json_array() : NULL;
-	struct listing_state state = { .sessions = sessions, .all = arg_given(args, "all") };
+	json_auto_t *items = arg_given(args, "json") ? json_array() : NULL;
+	struct listing_state state = { .items = items,
+				       .all = arg_given(args, "all"),
+				       .trash = arg_given(args, "trash") };
 	AUTO(strings) paths = { 0 };
 	int r;
 
@@ -191,10 +245,11 @@ static int run(struct context *context, const struct arguments *args, struct err
 			    ?: list_project(&context->project, context->settings, &state, err);
 	for (size_t i = 0; r >= 0 && i < paths.len; i++)
 		r = list_other(&context->store, paths.at[i], &state, err);
-	if (r >= 0 && sessions)
-		json_print(json_pack("{s:O}", "sessions", sessions));
+	if (r >= 0 && items)
+		json_print(json_pack("{s:O}", state.trash ? "trash" : "sessions", items));
 	else if (r >= 0 && !state.shown && output_is_terminal(stdout))
-		say("no sessions; 'session run COMMAND' starts one");
+		say("%s", state.trash ? "the trash is empty"
+				      : "no sessions; 'session run COMMAND' starts one");
 	return r;
 }
 
@@ -207,6 +262,7 @@ const struct command list_command = {
 	.options =
 		(const struct command_option[]){
 			{ "all", 'a', NULL, "those of every project" },
+			{ "trash", 0, NULL, "list what undo can bring back, the newest first" },
 			{ "json", 0, NULL, "print JSON" },
 			{ 0 },
 		},

@@ -33,7 +33,6 @@ int discard_selected(struct work *work, struct error *err)
 	struct session *session = work->session;
 	AUTO(entry) entry = { ACTION_DISCARD, xstrdup(session->name), session->id };
 	AUTO(trash) trash = { 0 };
-	AUTO_FREE char *name = NULL;
 	AUTO_FD int dir = -1;
 	int r = trash_list(&trash, work->project, err);
 
@@ -41,8 +40,7 @@ int discard_selected(struct work *work, struct error *err)
 		r = revert_tree(work->project, &work->trees.at[i], &entry, err);
 	if (r < 0)
 		return r;
-	name = trash_next_name(&trash, session->name);
-	dir = open_or_make_dir(trash.dir, name);
+	dir = trash_add(work->project, &trash, session->name);
 	r = dir < 0 ? dir : entry_save(&entry, dir, DURABLE);
 	if (r < 0)
 		return fail(err, -r, "cannot write to '%s/trash'",
@@ -50,6 +48,43 @@ int discard_selected(struct work *work, struct error *err)
 	forks_forget(session);
 	session->written = spell_begin();
 	return session_save(session, DURABLE, err);
+}
+
+static void purge_reverts(const struct project *project, const struct trash *trash, struct id owner)
+{
+	list_each (listed, trash) {
+		AUTO_FD int dir = tree_open(trash->dir, listed->name, O_PATH | O_DIRECTORY);
+		AUTO(entry) entry = { 0 };
+
+		if (dir >= 0 && entry_load(&entry, dir) == 0 && entry.action == ACTION_DISCARD &&
+		    streq(entry.owner.text, owner.text))
+			project_dispose(project, trash->dir, listed->name);
+	}
+}
+
+int discard_purge(struct project *project, const char *name, struct error *err)
+{
+	AUTO(session) session = { 0 };
+	AUTO(error) damaged = { 0 };
+	AUTO(trash) trash = { 0 };
+	const struct trash_entry *listed;
+	int r = trash_list(&trash, project, err);
+
+	if (r < 0)
+		return r;
+	listed = session_exists(project, name) ? NULL : trash_find(&trash, name);
+	/* Its record is read only for its id, so a damaged session can be removed too. */
+	if (listed) {
+		trash_open_session(&session, project, &trash, listed);
+		r = trash_remove(project, &trash, listed, err);
+	} else {
+		session_open(&session, project, name, &damaged);
+		r = session_purge(project, name, err);
+	}
+	if (r < 0)
+		return r;
+	purge_reverts(project, &trash, session.id);
+	return 0;
 }
 
 /* The agent may have worked on since, so this is a merge of the revert's opposite. */

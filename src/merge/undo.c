@@ -76,33 +76,34 @@ static int unsync(struct session *owner, const struct entry *entry, const struct
 		       ?: journal_save_session(journal, owner, err);
 }
 
+/* -ENODATA if the layer lacks it. */
 static int find_image(struct project *project, struct id layer, const char *path, mode_t mode,
 		      struct version *image, struct error *err)
 {
 	int root = layer_open(project, layer, err);
 	int r = root < 0 ? root : version_find(root, path, image);
 
-	if (root >= 0 && (r < 0 || (image->mode ^ mode) & S_IFMT))
-		return fail(err, -r ?: ENOENT, "the trash is damaged: cannot read '%s' in layer %s",
+	if (r >= 0 && (image->mode ^ mode) & S_IFMT)
+		r = -ENODATA;
+	if (root >= 0 && r < 0)
+		return fail(err, -r, "the trash is damaged: cannot read '%s' in layer %s",
 			    quote(path), layer.text);
 	image->mode = mode;
 	return r;
 }
 
-/* The change from what a step wrote to what it displaced. */
+/* The change from what a step wrote to what it displaced, but for its path. */
 static int reverse_step(struct work *work, const struct entry *entry, const struct steps *steps,
-			const struct step *step, struct changes *changes, struct error *err)
+			const struct step *step, struct change *change, struct error *err)
 {
 	struct strings *names = &work->scratch_names;
 	mode_t before = step->old.mode;
-	struct change *change = list_push(changes);
 	int r = 0;
 
 	/* A FIFO or socket that a commit was told to replace has no content to bring back. */
 	if (!version_is_copyable(&step->old))
 		before = 0;
 	*change = (struct change){
-		.path = xstrdup(step->path),
 		.old.mode = step->new.mode,
 		.new.mode = before,
 		.same_content = step->mode_only,
@@ -116,6 +117,31 @@ static int reverse_step(struct work *work, const struct entry *entry, const stru
 	strings_add(names, step_displaced(steps, step).text);
 	return find_image(work->project, entry->displaced, names->at[names->len - 1], before,
 			  &change->new, err);
+}
+
+/* A file that the trash has shed stays in the project as it is. */
+static int reverse_steps(const struct undo *undo, struct work *work, const struct entry *entry,
+			 const struct steps *steps, size_t root, struct error *err)
+{
+	struct changes *changes = &work->trees.at[root].changes;
+
+	list_each (step, steps) {
+		struct change change;
+		int r;
+
+		if (step->root != root)
+			continue;
+		r = reverse_step(work, entry, steps, step, &change, err);
+		if (r == -ENODATA && undo->shed) {
+			error_release(err);
+			continue;
+		}
+		if (r < 0)
+			return r;
+		change.path = xstrdup(step->path);
+		*list_push(changes) = change;
+	}
+	return 0;
 }
 
 static int plan_root(struct undo *undo, struct work *work, struct tree_work *tree,
@@ -154,10 +180,7 @@ static int plan_reverse(struct undo *undo, struct session *owner, const struct e
 		struct tree_work *tree = list_push(&work.trees);
 
 		tree->tree = &source;
-		for (size_t i = 0; r >= 0 && i < steps->len; i++)
-			if (steps->at[i].root == root)
-				r = reverse_step(&work, entry, steps, &steps->at[i], &tree->changes,
-						 err);
+		r = reverse_steps(undo, &work, entry, steps, root, err);
 		if (r >= 0)
 			r = plan_root(undo, &work, tree, resolution, journal, err);
 		list_each (change, &tree->changes)

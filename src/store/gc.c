@@ -23,6 +23,21 @@ bool marks_have(struct marks *marks, struct id layer)
 	return list_search(&marks->layers, &layer, compare_ids);
 }
 
+bool marks_add(struct marks *marks, struct id layer)
+{
+	struct stack *layers = &marks->layers;
+	size_t place = layers->len;
+
+	if (marks_have(marks, layer))
+		return false;
+	list_push(layers);
+	for (; place && compare_ids(&layers->at[place - 1], &layer) > 0; place--)
+		layers->at[place] = layers->at[place - 1];
+	layers->at[place] = layer;
+	marks->sorted++;
+	return true;
+}
+
 void mark_record(struct marks *marks, int dir, const char *path)
 {
 	AUTO(record) record = { 0 };
@@ -126,35 +141,33 @@ static void drop_idle_bases(const struct project *project, struct marks *used, i
 	}
 }
 
-static int dispose(const struct project *project, int dir, const char *name)
-{
-	int r = project_dispose(project, dir, name);
-
-	return r == -ENOSPC || r == -EDQUOT ? tree_remove(dir, name) : r;
-}
-
 /*
- * A layer, and the files named after it, stay while it is used; its manifest, while it is a base.
+ * A layer, and the files named after it, stay while it is used; its manifest, while it is a base;
+ * its size, while no session can write to it.
  */
-static bool is_needed(const char *name, struct marks *used, struct marks *bases)
+static bool is_needed(const char *name, struct marks *used, struct marks *live, struct marks *bases)
 {
 	AUTO_FREE char *stem = xstrndup(name, ID_SIZE - 1);
 	struct id id;
 
 	if (!id_parse(stem, &id))
 		return true;
+	if (has_suffix(name, USAGE_SUFFIX) && marks_have(live, id))
+		return false;
 	return marks_have(bases, id) || (marks_have(used, id) && !strstr(name, ".manifest"));
 }
 
 int gc_sweep(struct project *project, int64_t idle_since, struct error *err)
 {
 	AUTO(marks) used = { 0 };
+	AUTO(marks) live = { 0 };
 	AUTO(marks) bases = { 0 };
 	AUTO(strings) layers = { 0 };
 	AUTO(strings) sessions = { 0 };
 	int r;
 
 	mark_sessions(&used, project);
+	live.layers = stack_copy(&used.layers);
 	mark_undo(&used, project);
 	if (used.damaged) {
 		refuse(err, EBADMSG,
@@ -168,11 +181,11 @@ int gc_sweep(struct project *project, int64_t idle_since, struct error *err)
 	r = tree_list_path(project->layers, "", &layers)
 		    ?: tree_list_path(project->sessions, "", &sessions);
 	for (size_t i = 0; r >= 0 && i < layers.len; i++)
-		if (!is_needed(layers.at[i], &used, &bases))
-			r = dispose(project, project->layers, layers.at[i]);
+		if (!is_needed(layers.at[i], &used, &live, &bases))
+			r = project_dispose(project, project->layers, layers.at[i]);
 	for (size_t i = 0; r >= 0 && i < sessions.len; i++)
 		if (!session_exists(project, sessions.at[i]))
-			r = dispose(project, project->sessions, sessions.at[i]);
+			r = project_dispose(project, project->sessions, sessions.at[i]);
 	return r < 0 ? fail(err, -r, "cannot clean '%s'", quote(project->state_path)) : 0;
 }
 

@@ -220,8 +220,10 @@ void project_release(struct project *project)
 int project_dispose(const struct project *project, int dir, const char *name)
 {
 	AUTO_FD int garbage = open_or_make_dir(project->dir, "garbage");
+	int r = garbage < 0 ? garbage : tree_rename(dir, name, garbage, id_generate().text, 0);
 
-	return garbage < 0 ? garbage : tree_rename(dir, name, garbage, id_generate().text, 0);
+	/* On a full disk there may be no room to move it, and this is how room is made. */
+	return r == -ENOSPC || r == -EDQUOT ? tree_remove(dir, name) : r;
 }
 
 void project_unpin(struct project *project)

@@ -179,8 +179,5 @@ int session_purge(struct project *project, const char *name, struct error *err)
 {
 	int r = project_dispose(project, project->sessions, name);
 
-	/* On a full disk there may be no room to move it, and this is how room is made. */
-	if (r == -ENOSPC || r == -EDQUOT)
-		r = tree_remove(project->sessions, name);
 	return r < 0 ? fail(err, -r, "cannot remove the session '%s'", name) : 0;
 }

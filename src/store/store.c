@@ -9,6 +9,9 @@
 #include <sys/vfs.h>
 #include <sys/xattr.h>
 
+/* This is room enough on a disk of any size. */
+#define AMPLE_ROOM (1 << 30)
+
 static int unfit(const struct store *store, const char *problem, struct error *err)
 {
 	refuse(err, EOPNOTSUPP, "the store '%s' is on %s, which overlayfs cannot write to",
@@ -98,6 +101,14 @@ int store_open(struct store *store, struct error *err)
 		r = initialize(store, err);
 	}
 	return r;
+}
+
+bool store_is_nearly_full(const struct store *store)
+{
+	struct statfs fs;
+
+	return fstatfs(store->dir, &fs) == 0 && fs.f_bavail < fs.f_blocks / 10 &&
+	       (uint64_t)fs.f_bavail * fs.f_frsize < AMPLE_ROOM;
 }
 
 void store_release(struct store *store)

@@ -18,8 +18,10 @@ static int newest_first(const void *a, const void *b)
 int trash_list(struct trash *trash, const struct project *project, struct error *err)
 {
 	AUTO(strings) names = { 0 };
-	int r = trash->dir = open_or_make_dir(project->dir, "trash");
+	int r = trash->dir = tree_open(project->dir, "trash", O_RDONLY | O_DIRECTORY);
 
+	if (r == -ENOENT)
+		return 0;
 	if (r >= 0)
 		r = tree_list(trash->dir, &names);
 	if (r < 0)
@@ -53,6 +55,14 @@ bool trash_has(const struct trash *trash, const struct trash_entry *entry, const
 	return tree_stat(trash->dir, path, &st) == 0;
 }
 
+const struct trash_entry *trash_find(const struct trash *trash, const char *session)
+{
+	list_each (entry, trash)
+		if (streq(entry->session, session) && trash_has(trash, entry, "session"))
+			return entry;
+	return NULL;
+}
+
 int trash_open_session(struct session *session, struct project *project, const struct trash *trash,
 		       const struct trash_entry *entry)
 {
@@ -73,20 +83,35 @@ char *trash_next_name(const struct trash *trash, const char *session)
 	return format("%" PRIu64 "-%s", trash->len ? trash->at[0].number + 1 : 1, session);
 }
 
+int trash_add(const struct project *project, const struct trash *trash, const char *session)
+{
+	AUTO_FREE char *name = trash_next_name(trash, session);
+	AUTO_FREE char *path = path_join("trash", name);
+
+	return open_or_make_dir(project->dir, path);
+}
+
 int trash_session(struct project *project, const struct trash *trash, const char *name,
 		  struct error *err)
 {
-	AUTO_FREE char *entry = trash_next_name(trash, name);
-	AUTO_FD int dir = open_or_make_dir(trash->dir, entry);
+	AUTO_FD int dir = trash_add(project, trash, name);
 	int r = dir;
 
 	if (r >= 0)
 		r = tree_rename(project->sessions, name, dir, "session", RENAME_NOREPLACE);
 	if (r >= 0)
 		return 0;
-	tree_unlink(trash->dir, entry, AT_REMOVEDIR);
 	fail(err, -r, "cannot move '%s' to the trash", name);
 	return hint(err, "'session discard --purge %s' removes it for good", name);
+}
+
+int trash_remove(const struct project *project, const struct trash *trash,
+		 const struct trash_entry *entry, struct error *err)
+{
+	int r = project_dispose(project, trash->dir, entry->name);
+
+	return r < 0 ? fail(err, -r, "cannot remove '%s' from the trash", quote(entry->session))
+		     : 0;
 }
 
 int trash_restore(struct project *project, int entry, const char *name, char **restored,

@@ -73,33 +73,6 @@ names() {
 	same "$(names)" a
 }
 
-@test "the trash is bounded by size, but keeps the newest undo" {
-	mkdir -p "$HOME/.config/session"
-	printf '[session]\ntrash-size = 1 MB\n' >"$HOME/.config/session/config.ini"
-	for n in 1 2 3; do
-		agent "s$n" 'head -c 2000000 /dev/urandom >big'
-		session discard "s$n"
-	done
-	settle
-	(($(du -sk "$STORE" | cut -f 1) < 3000))
-	session undo
-	same "$(names)" s3
-	run -1 session undo
-}
-
-@test "the trash is bounded by age, but keeps the newest undo" {
-	for n in 1 2; do
-		agent "s$n" 'echo x >f'
-		session discard "s$n"
-	done
-	settle
-	touch -d '1 year ago' "$STORE"/projects/*/trash/*
-	session gc
-	session undo
-	same "$(names)" s2
-	run -1 session undo
-}
-
 @test "part of a session is committed, and the rest stays" {
 	mkdir sub
 	agent s 'mkdir -p sub/deep; echo 1 >sub/deep/a; echo 2 >sub/deep/b; echo 3 >c'

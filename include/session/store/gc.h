@@ -4,6 +4,9 @@
 #include "session/store/flush.h"
 #include "session/store/layer.h"
 
+/* Ends the name of the file that remembers the size of a layer in the trash. */
+#define USAGE_SUFFIX ".usage"
+
 /* What the records read so far refer to. */
 struct marks {
 	struct stack layers;
@@ -14,6 +17,8 @@ struct marks {
 
 void marks_release(struct marks *marks);
 bool marks_have(struct marks *marks, struct id layer);
+/* Returns whether the layer is new to them. */
+bool marks_add(struct marks *marks, struct id layer);
 /* Each adds what some records refer to. A running session's spell is left out. */
 void mark_record(struct marks *marks, int dir, const char *path);
 void mark_sessions(struct marks *marks, const struct project *project);

@@ -37,6 +37,8 @@ struct store {
 /* Makes the store if it is missing, and refuses one of another format or on an unfit filesystem. */
 int store_open(struct store *store, struct error *err);
 void store_release(struct store *store);
+/* Whether its filesystem has little room left. */
+bool store_is_nearly_full(const struct store *store);
 /* The real paths of all projects that the store knows, whether or not they still exist. */
 int store_projects(const struct store *store, struct strings *paths, struct error *err);
 

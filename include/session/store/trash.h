@@ -8,9 +8,6 @@
 
 #include "session/store/session.h"
 
-/* Whatever the limits on age and size allow. */
-#define TRASH_MAX_ENTRIES 100
-
 struct trash_entry {
 	char *name;
 	uint64_t number;
@@ -20,7 +17,7 @@ struct trash_entry {
 /* The newest first. */
 struct trash {
 	LIST_OF(struct trash_entry);
-	int dir;
+	int dir; /* negative if there is no trash yet */
 };
 
 int trash_list(struct trash *trash, const struct project *project, struct error *err);
@@ -32,6 +29,11 @@ bool trash_has(const struct trash *trash, const struct trash_entry *entry, const
 int trash_open_session(struct session *session, struct project *project, const struct trash *trash,
 		       const struct trash_entry *entry);
 
+/* The newest entry that holds a session of this name, or NULL. */
+const struct trash_entry *trash_find(const struct trash *trash, const char *session);
+
+/* Makes the next entry, and opens it. */
+int trash_add(const struct project *project, const struct trash *trash, const char *session);
 /* The name for a new entry. */
 ALLOCATOR char *trash_next_name(const struct trash *trash, const char *session);
 
@@ -41,6 +43,9 @@ ALLOCATOR char *trash_next_name(const struct trash *trash, const char *session);
  */
 int trash_session(struct project *project, const struct trash *trash, const char *name,
 		  struct error *err);
+/* Removes an entry for good, at once; its layers are left to gc. */
+int trash_remove(const struct project *project, const struct trash *trash,
+		 const struct trash_entry *entry, struct error *err);
 /*
  * Moves the session in the directory `entry` back, under `name` or else a free name like it,
  * which is returned in `restored`.

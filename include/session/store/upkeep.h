@@ -1,19 +1,3 @@
-/* What need not delay a command: flushing sessions, emptying the trash, reclaiming layers. */
 #pragma once
 
-#include "session/store/project.h"
-
-struct trash_limits {
-	uint64_t size;	  /* bytes */
-	uint64_t max_age; /* milliseconds */
-};
-
-/*
- * Does it all in a short-lived process of its own, which holds a shared lock on the store's
- * "projects" directory until it is done. Call it last, after any command that wrote.
- */
-void upkeep_in_background(struct project *project, struct trash_limits limits);
-
-/* Does it now, and drops the bases that no session uses. Adds the space freed to `freed`. */
-int upkeep_now(struct project *project, struct trash_limits limits, uint64_t *freed,
-	       struct error *err);
+#include "session/merge/upkeep.h"

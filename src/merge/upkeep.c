@@ -1,15 +1,14 @@
-#include "session/store/upkeep.h"
+#include "session/merge/upkeep.h"
 
+#include "session/merge/journal.h"
+#include "session/merge/shed.h"
 #include "session/store/gc.h"
-#include "session/store/trash.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
 
-#include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 
@@ -17,58 +16,50 @@
 /* How long to wait for other commands to unpin the project. The next upkeep tries again. */
 #define PIN_ATTEMPTS 100
 #define PIN_PAUSE_US 20000
+/* So many entries may fill the trash with what can be rebuilt. Older ones get only a share. */
+#define RECENT_ENTRIES 2
+#define OLD_SHARE 64
 
-/* A layer in the trash does not change, so it is measured once. */
-static uint64_t layer_size(const struct project *project, struct id layer)
+static int64_t oldest_time(struct trash_limits limits)
 {
-	AUTO_FREE char *name = format("%s.size", layer.text);
-	AUTO(buffer) text = { 0 };
-	uint64_t size = 0;
-
-	if (tree_readlink(project->layers, name, &text) == 0)
-		return strtoull(text.data, NULL, 10);
-	tree_usage(project->layers, layer.text, &size);
-	buffer_format(&text, "%" PRIu64, size);
-	tree_symlink(text.data, project->layers, name);
-	return size;
+	return time(NULL) - (int64_t)(limits.max_age / 1000);
 }
 
-/* What only this entry keeps, given that `counted` is kept anyway. */
-static uint64_t entry_size(const struct project *project, const struct trash *trash,
-			   const char *name, struct marks *counted)
+/* The oldest go first, since undo goes back in order. The newest always stays. */
+static int evict_expired(struct project *project, struct trash_limits limits, struct error *err)
 {
-	AUTO(marks) own = { 0 };
-	uint64_t size = 0;
+	AUTO(trash) trash = { 0 };
+	int r = project_lock(project, err);
 
-	tree_usage(trash->dir, name, &size);
-	mark_entry(&own, trash->dir, name);
-	list_each (layer, &own.layers) {
-		if (marks_have(counted, *layer))
-			continue;
-		size += layer_size(project, *layer);
-		*list_push(&counted->layers) = *layer;
+	if (r < 0)
+		return r;
+	if (!journal_exists(project))
+		r = trash_list(&trash, project, err);
+	list_each_reverse (entry, &trash) {
+		struct stat st;
+
+		if (entry->number == trash.at[0].number ||
+		    tree_stat(trash.dir, entry->name, &st) < 0 ||
+		    st.st_mtime >= oldest_time(limits))
+			break;
+		project_dispose(project, trash.dir, entry->name);
 	}
-	return size;
+	project_unlock(project);
+	return r;
 }
 
-/* How many of the newest entries fit. Only they can stay, since undo goes back in order. */
-static size_t entries_to_keep(const struct project *project, const struct trash *trash,
-			      struct trash_limits limits)
+/* How many of the newest entries keep their caches, packages and build output. */
+static size_t entries_to_spare(const struct trash_usage *measured, uint64_t room)
 {
-	int64_t oldest = time(NULL) - (int64_t)(limits.max_age / 1000);
-	AUTO(marks) counted = { 0 };
-	uint64_t size = 0;
-	struct stat st;
+	const struct trash *trash = &measured->trash;
+	uint64_t work = measured->total.size - measured->total.rebuildable, spared = 0;
 
-	if (trash->len <= 1)
-		return trash->len;
-	mark_sessions(&counted, project);
-	mark_bases(&counted, project);
 	for (size_t i = 0; i < trash->len; i++) {
-		size += entry_size(project, trash, trash->at[i].name, &counted);
-		if (i &&
-		    (size > limits.size || i >= TRASH_MAX_ENTRIES ||
-		     (tree_stat(trash->dir, trash->at[i].name, &st) == 0 && st.st_mtime < oldest)))
+		spared += measured->entries[i].usage.rebuildable;
+		/* The user has just been told that `commit --ignored` brings them. */
+		if (i == 0 && trash_has(trash, &trash->at[i], "accepted"))
+			continue;
+		if (work + spared > room || (i >= RECENT_ENTRIES && spared > room / OLD_SHARE))
 			return i;
 	}
 	return trash->len;
@@ -76,21 +67,16 @@ static size_t entries_to_keep(const struct project *project, const struct trash 
 
 static int trim_trash(struct project *project, struct trash_limits limits, struct error *err)
 {
-	AUTO(trash) before = { 0 };
-	AUTO(trash) now = { 0 };
-	int r = trash_list(&before, project, err);
-	size_t keep = r < 0 ? 0 : entries_to_keep(project, &before, limits);
+	uint64_t room = store_is_nearly_full(project->store) ? 0 : limits.size;
+	AUTO(trash_usage) measured = { 0 };
+	int r = evict_expired(project, limits, err);
 
-	if (keep == before.len)
+	if (r < 0)
 		return r;
-	/* Measuring is slow and held no lock, so an undo may have changed which is the newest. */
-	r = project_lock(project, err) ?: trash_list(&now, project, err);
-	if (r >= 0 && now.len && now.at[0].number >= before.at[0].number &&
-	    faccessat(project->dir, "journal", F_OK, 0) < 0)
-		for (size_t i = before.len; i > keep; i--)
-			project_dispose(project, now.dir, before.at[i - 1].name);
-	project_unlock(project);
-	return r;
+	r = trash_measure(&measured, project, err);
+	if (r < 0)
+		return r;
+	return trash_shed(&measured, entries_to_spare(&measured, room), project, err);
 }
 
 static int flush(struct project *project, struct error *err)
@@ -127,36 +113,50 @@ static void remove_if_unused(const struct project *project)
 	project_state_remove(project->store, project->state_path);
 }
 
+/* Unpins the project. `freed` is NULL in the background. */
+static int reclaim(struct project *project, int64_t idle_since, uint64_t *freed, struct error *err)
+{
+	AUTO(error) second = { 0 };
+	int r, emptied;
+
+	if (pin_alone(project)) {
+		r = gc_sweep(project, idle_since, err);
+	} else {
+		refuse(err, EBUSY, "another command is using '%s', so its layers were not swept",
+		       quote(project->path));
+		r = hint(err, "run 'session gc' again when that has ended");
+	}
+	project_unpin(project);
+	/* Only now, with no lock held that a command would wait for. */
+	if (!freed)
+		setpriority(PRIO_PROCESS, 0, 10);
+	emptied = gc_empty(project, freed, r < 0 ? &second : err);
+	return r < 0 ? r : emptied;
+}
+
 /*
- * The caller has the project pinned, and holds the upkeep lock, on its "sessions" directory.
- * `freed` is NULL in the background.
+ * The caller has the project pinned, and holds the upkeep lock, on its "sessions" directory. A
+ * step that fails, as a full disk may make it, must not keep the later ones from making room.
  */
 static int tend(struct project *project, struct trash_limits limits, int64_t idle_since,
 		uint64_t *freed, struct error *err)
 {
 	AUTO(error) not_flushed = { 0 };
+	AUTO(error) not_trimmed = { 0 };
 	int flushed = flush(project, &not_flushed);
-	int r = trim_trash(project, limits, err);
+	int trimmed = trim_trash(project, limits, &not_trimmed);
+	int r = reclaim(project, idle_since, freed, err);
 
-	if (r >= 0 && !pin_alone(project)) {
-		refuse(err, EBUSY, "another command is using '%s', so its layers were not swept",
-		       quote(project->path));
-		r = hint(err, "run 'session gc' again when that has ended");
-	}
-	if (r >= 0)
-		r = gc_sweep(project, idle_since, err);
-	project_unpin(project);
-	/* Only now, with no lock held that a command would wait for. */
-	if (!freed)
-		setpriority(PRIO_PROCESS, 0, 10);
-	if (r >= 0)
-		r = gc_empty(project, freed, err);
-	if (r >= 0 && lock_fd(project->layers, LOCK_EX | LOCK_NB) == 0)
+	if (r >= 0 && flushed < 0)
+		r = flush(project, err);
+	if (r < 0)
+		return r;
+	if (lock_fd(project->layers, LOCK_EX | LOCK_NB) == 0)
 		remove_if_unused(project);
 	project_unpin(project);
-	if (r >= 0 && flushed < 0)
-		*err = take(&not_flushed);
-	return r ?: flushed;
+	if (trimmed < 0)
+		swap(err, &not_trimmed);
+	return trimmed;
 }
 
 static int take_turn(struct project *project, struct error *err)
@@ -205,7 +205,7 @@ static void tend_quietly(const struct store *store, const char *path, struct tra
 	if (take_turn(&project, &err) < 0 || was_removed(&project))
 		return;
 	close_fd(&queue);
-	tend(&project, limits, time(NULL) - (int64_t)(limits.max_age / 1000), NULL, &err);
+	tend(&project, limits, oldest_time(limits), NULL, &err);
 }
 
 /* Projects that nobody works on any more get their turn once a day. */

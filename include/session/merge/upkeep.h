@@ -1,0 +1,19 @@
+/* What need not delay a command: flushing sessions, trimming the trash, reclaiming layers. */
+#pragma once
+
+#include "session/store/project.h"
+
+struct trash_limits {
+	uint64_t size;	  /* in bytes; past it, the trash sheds what can be rebuilt */
+	uint64_t max_age; /* in milliseconds; only this evicts work */
+};
+
+/*
+ * Does it all in a short-lived process of its own, which holds a shared lock on the store's
+ * "projects" directory until it is done. Call it last, after any command that wrote.
+ */
+void upkeep_in_background(struct project *project, struct trash_limits limits);
+
+/* Does it now, and drops the bases that no session uses. Adds the space freed to `freed`. */
+int upkeep_now(struct project *project, struct trash_limits limits, uint64_t *freed,
+	       struct error *err);
