@@ -7,6 +7,7 @@ static int run(struct context *context, const struct arguments *args, struct err
 	static const char *const formats[] = { "porcelain", "json", NULL };
 	static const char *const terminators[] = { "null", "json", NULL };
 	AUTO(session) session = { 0 };
+	AUTO(outside) outside = { 0 };
 	AUTO(report) report = { 0 };
 	AUTO(work) work = { 0 };
 	int r = arg_exclusive(args, formats, err) ?: arg_exclusive(args, terminators, err) ?:
@@ -21,9 +22,12 @@ static int run(struct context *context, const struct arguments *args, struct err
 	r = report_check(&report, &work, err);
 	if (r < 0)
 		return r;
+	r = outside_list(&outside, &work, err);
+	if (r < 0)
+		return r;
 	if (arg_given(args, "json"))
-		return show_status_json(&report, &work, err);
-	show_status_porcelain(&report, arg_given(args, "null"));
+		return show_status_json(&report, &outside, &work, err);
+	show_status_porcelain(&report, &outside, arg_given(args, "null"));
 	return 0;
 }
 

@@ -3,9 +3,11 @@
 #include "session/cli/actions.h"
 #include "session/cli/diff.h"
 #include "session/cli/message.h"
+#include "session/cli/outside.h"
 #include "session/cli/prompt.h"
 #include "session/cli/review.h"
 #include "session/merge/history.h"
+#include "session/merge/outside.h"
 #include "session/sandbox/terminal.h"
 
 static const struct verb {
@@ -26,11 +28,19 @@ static const char plain_terminal[] = "\030"		/* ends an unfinished sequence */
 				     "\0337\033[r\0338" /* the whole screen scrolls */
 				     "\033[?7h";	/* long lines wrap */
 
-static void say_kept(const struct session *session, const char *summary)
+static bool has_work(const struct work *work)
 {
-	say("kept '%s': %s", session->name, summary);
-	say_hint("'session diff %s' shows its changes; 'session commit %s' applies them",
-		 session->name, session->name);
+	return !work_is_empty(work) || history_is_pending(work->session);
+}
+
+static void say_kept(const struct work *work, const char *summary)
+{
+	const char *name = work->session->name;
+
+	say("kept '%s': %s", name, summary);
+	if (has_work(work))
+		say_hint("'session diff %s' shows its changes; 'session commit %s' applies them",
+			 name, name);
 }
 
 /* NULL to keep the session, which is also what the end of the input means. */
@@ -74,7 +84,7 @@ static int ask(struct launch *launch, struct work *work, const char *summary, st
 			return 0;
 	}
 	if (r >= 0)
-		say_kept(&launch->session, summary);
+		say_kept(work, summary);
 	return r;
 }
 
@@ -88,21 +98,30 @@ static int decide(struct launch *launch, struct work *work, enum ending ending, 
 		  struct error *err)
 {
 	AUTO_FREE char *summary = NULL;
+	AUTO(outside) outside = { 0 };
+	AUTO(error) unreadable = { 0 };
 
 	if (ending == ENDING_COMMIT && status == 0)
 		return commit_session(launch->context, launch->session.name, err);
 	if (ending == ENDING_COMMIT)
 		say("not committing: the command's status was %d", status);
-	summary = work_is_empty(work) ? xstrdup("no changed files") : summarize_work(work);
+	if (outside_list(&outside, work, &unreadable) < 0) {
+		say_error(&unreadable);
+		ending = ENDING_KEEP;
+	}
+	summary = work_is_empty(work) && !outside.len ? xstrdup("no changed files")
+						      : summarize_with_outside(work, &outside);
 	if (ending == ENDING_ASK && can_ask(launch))
 		return ask(launch, work, summary, err);
-	say_kept(&launch->session, summary);
+	say_kept(work, summary);
+	outside_print(&outside, work, stderr);
 	return 0;
 }
 
 static bool is_idle(struct session *session, const struct work *work)
 {
-	return work_is_empty(work) && !history_is_pending(session) && !session->checkpoints.len;
+	return !has_work(work) && !session->checkpoints.len &&
+	       !outside_has_files(session, work->settings);
 }
 
 static bool wrote_to_project(const struct session *session)

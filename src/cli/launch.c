@@ -4,6 +4,7 @@
 #include "session/cli/progress.h"
 #include "session/config/settings.h"
 #include "session/git/freeze.h"
+#include "session/merge/outside.h"
 #include "session/sandbox/control.h"
 
 #include <signal.h>
@@ -84,10 +85,13 @@ static int claim_session(struct launch *launch, struct error *err)
 
 	if (session_is_running(session)) {
 		refuse(err, EBUSY, "'%s' is running already", session->name);
-		return hint(err, "'session exec %s COMMAND' joins it, and 'session stop' ends it",
-			    session->name);
+		return hint(err, "'session exec %s sh' joins it; 'session stop %s' ends it",
+			    session->name, session->name);
 	}
 	r = provision_trees(&launch->provision, session, err);
+	if (r < 0)
+		return r;
+	r = launch->fresh ? outside_note_dotfiles(session, err) : 0;
 	if (r < 0)
 		return r;
 	if (launch->mode == LAUNCH_RUN) {

@@ -3,6 +3,8 @@
 #include "session/cli/history.h"
 #include "session/cli/json.h"
 #include "session/cli/output.h"
+#include "session/cli/outside.h"
+#include "session/git/branch.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
@@ -39,7 +41,8 @@ int show_status(struct work *work, FILE *out, struct error *err)
 {
 	const struct session *session = work->session;
 	AUTO_FREE char *state = describe_state(session);
-	AUTO_FREE char *summary = summarize_work(work);
+	AUTO_FREE char *branch = session_branch(session), *summary = NULL;
+	AUTO(outside) outside = { 0 };
 	AUTO(history) history = { 0 };
 	AUTO(report) report = { 0 };
 	int r;
@@ -48,10 +51,16 @@ int show_status(struct work *work, FILE *out, struct error *err)
 	r = report_check(&report, work, err) ?: history_read(&history, work, work->settings, err);
 	if (r < 0)
 		return r;
-	fprintf(out, "Session %s (%s): %s\n", session->name, state, summary);
+	r = outside_list(&outside, work, err);
+	if (r < 0)
+		return r;
+	summary = summarize_with_outside(work, &outside);
+	fprintf(out, "Session %s (%s)%s%s: %s\n", session->name, state, branch ? " on " : "",
+		branch ? quote(branch) : "", summary);
 	show_history(&history, out);
 	for (enum change_class class = CHANGE_ORDINARY; class <= CHANGE_SKIPPED; class ++)
 		report_print(&report, class, session->name, out);
+	outside_print(&outside, work, out);
 	show_checkpoints(session, out);
 	return 0;
 }
@@ -63,7 +72,8 @@ static char *renamed_from(const struct row *row)
 	return format("%s%s", row->tree->prefix, row->change->renamed->path);
 }
 
-void show_status_porcelain(const struct report *report, bool nul_terminated)
+void show_status_porcelain(const struct report *report, const struct outside *outside,
+			   bool nul_terminated)
 {
 	list_each (row, report) {
 		AUTO_FREE char *from = renamed_from(row);
@@ -80,6 +90,9 @@ void show_status_porcelain(const struct report *report, bool nul_terminated)
 		else
 			printf("%s%c", row->path, '\0');
 	}
+	list_each (row, outside)
+		printf("Ao  %s%c", nul_terminated ? row->path : quote(row->path),
+		       nul_terminated ? '\0' : '\n');
 }
 
 static json_t *mode_json(const struct row *row, const struct version *version)
@@ -104,8 +117,19 @@ static json_t *row_json(const struct row *row)
 			 (json_int_t)tally->changed, "deleted", (json_int_t)tally->deleted);
 }
 
+static json_t *outside_json(const struct outside_row *row)
+{
+	return json_pack("{s:o, s:n, s:s, s:s, s:n, s:n, s:o, s:n, s:b, s:I, s:i, s:i}", "path",
+			 json_from_text(row->path), "from", "change", "A", "class", "outside",
+			 "reason", "old_mode", "new_mode",
+			 row->mode ? json_sprintf("%06o", row->mode) : json_null(), "conflict",
+			 "merges", false, "added", (json_int_t)row->files, "changed", 0, "deleted",
+			 0);
+}
+
 json_t *json_from_session(const struct session *session)
 {
+	AUTO_FREE char *branch = session_branch(session);
 	json_t *checkpoints = json_array();
 
 	list_each (checkpoint, &session->checkpoints)
@@ -114,12 +138,13 @@ json_t *json_from_session(const struct session *session)
 						json_from_text(checkpoint->label), "created",
 						(json_int_t)checkpoint->created));
 	return json_pack(
-		"{s:s, s:s, s:o, s:I, s:o, s:b, s:o, s:b, s:b, s:o}", "name", session->name, "id",
-		session->id.text, "project", json_from_text(session->project->path), "created",
-		(json_int_t)session->created, "command", json_from_strings(&session->command),
-		"running", session_is_running(session), "exit_status",
-		session->status < 0 ? json_null() : json_integer(session->status), "direct",
-		session->direct, "torn", session->torn, "checkpoints", checkpoints);
+		"{s:s, s:s, s:o, s:I, s:o, s:b, s:o, s:b, s:b, s:o, s:o}", "name", session->name,
+		"id", session->id.text, "project", json_from_text(session->project->path),
+		"created", (json_int_t)session->created, "command",
+		json_from_strings(&session->command), "running", session_is_running(session),
+		"exit_status", session->status < 0 ? json_null() : json_integer(session->status),
+		"direct", session->direct, "torn", session->torn, "checkpoints", checkpoints,
+		"branch", json_from_text(branch));
 }
 
 static json_t *commits_json(const struct history *history)
@@ -135,7 +160,8 @@ static json_t *commits_json(const struct history *history)
 	return commits;
 }
 
-int show_status_json(const struct report *report, struct work *work, struct error *err)
+int show_status_json(const struct report *report, const struct outside *outside, struct work *work,
+		     struct error *err)
 {
 	AUTO(history) history = { 0 };
 	json_t *changes;
@@ -146,6 +172,8 @@ int show_status_json(const struct report *report, struct work *work, struct erro
 	changes = json_array();
 	list_each (row, report)
 		json_array_append_new(changes, row_json(row));
+	list_each (row, outside)
+		json_array_append_new(changes, outside_json(row));
 	json_print(json_pack("{s:o, s:o, s:o}", "session", json_from_session(work->session),
 			     "changes", changes, "commits", commits_json(&history)));
 	return 0;

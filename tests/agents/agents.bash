@@ -25,6 +25,31 @@ start_provider() {
 	eventually test -e "$REQUESTS"
 }
 
+use_codex() {
+	mkdir -p "${CODEX_HOME:-$HOME/.codex}"
+	cat >"${CODEX_HOME:-$HOME/.codex}/config.toml" <<-EOF
+		model_provider = "mock"
+		[model_providers.mock]
+		name = "mock"
+		base_url = "$OPENAI_BASE_URL"
+		env_key = "OPENAI_API_KEY"
+		wire_api = "responses"
+		[analytics]
+		enabled = false
+		[features]
+		plugins = false
+		[projects."$PROJECT"]
+		trust_level = "trusted"
+	EOF
+	start_provider
+}
+
+use_gemini() {
+	mkdir ~/.gemini
+	echo '{"security": {"auth": {"selectedType": "gemini-api-key"}}}' >~/.gemini/settings.json
+	start_provider
+}
+
 # Each is followed by a prompt.
 # shellcheck disable=SC2034
 {

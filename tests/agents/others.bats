@@ -2,31 +2,6 @@
 
 load agents
 
-use_codex() {
-	mkdir -p "${CODEX_HOME:-$HOME/.codex}"
-	cat >"${CODEX_HOME:-$HOME/.codex}/config.toml" <<-EOF
-		model_provider = "mock"
-		[model_providers.mock]
-		name = "mock"
-		base_url = "$OPENAI_BASE_URL"
-		env_key = "OPENAI_API_KEY"
-		wire_api = "responses"
-		[analytics]
-		enabled = false
-		[features]
-		plugins = false
-		[projects."$PROJECT"]
-		trust_level = "trusted"
-	EOF
-	start_provider
-}
-
-use_gemini() {
-	mkdir ~/.gemini
-	echo '{"security": {"auth": {"selectedType": "gemini-api-key"}}}' >~/.gemini/settings.json
-	start_provider
-}
-
 @test "Codex edits, commits and resumes, on the host and in a session" {
 	export CODEX_HOME=$HOME/elsewhere
 	use_codex

@@ -227,7 +227,7 @@ load ../lib/sandbox
 	mkdir -p ~/tools/bin ~/elsewhere
 	echo tool >~/tools/bin/file
 	agent s 'ln -s ~/elsewhere ~/tools'
-	run -0 session run -n s --ro ~/tools/bin --rw ~/elsewhere -- cat ~/tools/bin/file
+	run -0 --separate-stderr session run -n s --ro ~/tools/bin --rw ~/elsewhere -- cat ~/tools/bin/file
 	same "$output" tool
 	same "$(ls ~/elsewhere)" ""
 }

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "session/cli/actions.h"
+#include "session/cli/outside.h"
 #include "session/cli/report.h"
 
 #include <jansson.h>
 
-void show_status_porcelain(const struct report *report, bool nul_terminated);
-int show_status_json(const struct report *report, struct work *work, struct error *err);
+void show_status_porcelain(const struct report *report, const struct outside *outside,
+			   bool nul_terminated);
+int show_status_json(const struct report *report, const struct outside *outside, struct work *work,
+		     struct error *err);
 
 /* "running", "stopped", "exited 1" and the like. */
 ALLOCATOR char *describe_state(const struct session *session);
