@@ -1,9 +1,12 @@
 #include "session/cli/completion.h"
 
 #include "session/cli/help.h"
+#include "session/cli/outside.h"
 #include "session/config/keys.h"
 #include "session/util/io.h"
 #include "session/util/text.h"
+
+#include <glob.h>
 
 struct line {
 	struct context *context;
@@ -39,18 +42,82 @@ static void offer_option(const struct line *line, const struct command_option *o
 }
 
 /* Not context_open(): a commit that is recovered must be reported, and here nobody would see it. */
-static void offer_sessions(const struct line *line)
+static void find_sessions(struct context *context, struct strings *names)
 {
-	struct context *context = line->context;
-	AUTO(strings) names = { 0 };
 	AUTO(error) err = { 0 };
 
-	if (context_find(context, &err) < 0 || store_open(&context->store, &err) < 0 ||
-	    project_open(&context->project, &context->store, context->root, &err) < 0 ||
-	    session_names(&context->project, &names, &err) < 0)
-		return;
+	if (context_find(context, &err) >= 0 && store_open(&context->store, &err) >= 0 &&
+	    project_open(&context->project, &context->store, context->root, &err) >= 0)
+		session_names(&context->project, names, &err);
+}
+
+static void offer_sessions(const struct line *line)
+{
+	AUTO(strings) names = { 0 };
+
+	find_sessions(line->context, &names);
 	list_each (name, &names)
 		offer(line, *name, NULL);
+}
+
+/* The shells insert a candidate as it is, so one that would need quotes is left out. */
+static void offer_session_path(const struct line *line, const char *name, const char *path)
+{
+	AUTO(buffer) word = { 0 };
+
+	buffer_add_session_path(&word, name, path);
+	if (!strchr(word.data, '\''))
+		offer(line, word.data, NULL);
+}
+
+/* What the session has written: outside the project, and below the current directory. */
+static void offer_written(const struct line *line, const char *name)
+{
+	struct context *context = line->context;
+	AUTO(session) session = { 0 };
+	AUTO(outside) outside = { 0 };
+	AUTO(error) err = { 0 };
+	AUTO(work) work = { 0 };
+
+	if (session_open(&session, &context->project, name, &err) < 0 ||
+	    work_load(&work, &session, context->settings, &err) < 0 ||
+	    outside_list(&outside, &work, &err) < 0)
+		return;
+	list_each (row, &outside)
+		offer_session_path(line, name, row->path);
+	list_each (tree, &work.trees) {
+		list_each (change, &tree->changes) {
+			AUTO_FREE char *path = path_join(tree->tree->path, change->path);
+			const char *near = path_within(path, context->cwd);
+
+			if (near && has_content(&change->new) && !change->ignored_dir)
+				offer_session_path(line, name, near);
+		}
+	}
+}
+
+/* An operand of cp is taken for a path of the host, unless it begins as a session's name does. */
+static void offer_sources(const struct line *line)
+{
+	AUTO_FREE char *pattern = format("%s*", line->typed);
+	AUTO(strings) names = { 0 };
+	bool in_session = false;
+	glob_t files;
+
+	if (*line->typed && glob(pattern, GLOB_NOSORT, NULL, &files) == 0)
+		globfree(&files);
+	else if (*line->typed)
+		find_sessions(line->context, &names);
+	list_each (name, &names) {
+		AUTO_FREE char *start = format("%s:", *name);
+
+		if (!skip_prefix(start, line->typed) && !skip_prefix(line->typed, start))
+			continue;
+		in_session = true;
+		offer_written(line, *name);
+	}
+	if (!in_session)
+		puts(":files");
 }
 
 /* `kind` is a word of the usage text, such as NAME or a|b. */
@@ -62,6 +129,8 @@ static void offer_values(const struct line *line, const char *kind)
 		offer_sessions(line);
 	else if (streq(kind, "COMMAND"))
 		offer_commands(line);
+	else if (streq(kind, "SOURCE"))
+		offer_sources(line);
 	else if (streq(kind, "PATH"))
 		puts(":files");
 	else if (streq(kind, "CMD") && !line->kept)

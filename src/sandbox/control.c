@@ -1,10 +1,12 @@
 #include "session/sandbox/control.h"
 
 #include "session/sandbox/channel.h"
+#include "session/tree/owner.h"
 #include "session/util/local.h"
 
 #include <signal.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 
 #define SOCKET_NAME "control"
 
@@ -43,6 +45,37 @@ static int request(const struct session *session, enum packet_type type, struct 
 int control_join(const struct session *session, struct error *err)
 {
 	return request(session, PACKET_JOIN, err);
+}
+
+/* The root is its own parent. Takes `start` over. */
+static int climb_to_root(int start)
+{
+	AUTO_FD int dir = start;
+
+	for (;;) {
+		AUTO_FD int parent = as_owner(SYS_openat, dir, (long)"..", O_PATH | O_CLOEXEC);
+		struct stat below, above;
+
+		if (parent < 0)
+			return parent;
+		if (fstat(dir, &below) < 0 || fstat(parent, &above) < 0)
+			return or_errno(-1);
+		if (below.st_dev == above.st_dev && below.st_ino == above.st_ino)
+			return take_fd(&dir);
+		swap(&dir, &parent);
+	}
+}
+
+/* A visitor is given the project, which spares us entering the namespaces. */
+int control_open_root(int channel, struct error *err)
+{
+	AUTO(packet) reply = { 0 };
+	int r = channel_ask(channel, &(struct packet){ .type = PACKET_VISIT }, &reply, err);
+
+	if (r < 0)
+		return r;
+	r = climb_to_root(take(&reply.fds[2]) ?: -1);
+	return r < 0 ? fail(err, -r, "cannot open the sandbox's root") : r;
 }
 
 int sandbox_pause(struct pause *pause, const struct session *session, struct error *err)

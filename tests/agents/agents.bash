@@ -19,6 +19,7 @@ setup() {
 	git_project
 }
 
+# shellcheck disable=SC2120
 start_provider() {
 	background in_network python3 "$BATS_TEST_DIRNAME/provider.py" --port "${PROVIDER##*:}" \
 		--log "$REQUESTS" "$@"

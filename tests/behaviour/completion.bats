@@ -8,7 +8,7 @@ setup() {
 	scratch_home
 	mkdir -p folder ../other
 	touch 'some file'
-	agent fix-login true
+	agent fix-login 'echo x >~/report.md; echo x >made'
 	(cd ../other && agent elsewhere true)
 }
 
@@ -29,6 +29,8 @@ completes_everything() {
 	completes "session commit --prefer=s" "session commit --prefer=session "
 	completes "session commit --allow=fo" "session commit --allow=folder/"
 	completes "session diff fix-login -- so" 'session diff fix-login -- some\ file '
+	completes "session cp fix-login:m" "session cp fix-login:made "
+	completes "session cp fix-login:made fo" "session cp fix-login:made folder/"
 	completes "session -C fo" "session -C folder/"
 	completes "session -C ~/other status e" "session -C ~/other status elsewhere "
 	completes "session run --keep sha512s" "session run --keep sha512sum "
@@ -65,6 +67,7 @@ completes_everything() {
 @test "only names that fit are offered" {
 	same "$(session completion bash -- discard fix-login '')" fix-login
 	same "$(session completion bash -- fork fix-login '')" ""
+	same "$(session completion bash -- cp fix)" $'fix-login:~/report.md\nfix-login:made'
 	same "$(session completion bash -- nonsense '')" ""
 	same "$(cd / && session completion bash -- diff '')" ""
 	run -2 session completion csh

@@ -11,6 +11,12 @@ int control_listen(const struct session *session, struct error *err);
  */
 int control_join(const struct session *session, struct error *err);
 
+/*
+ * Uses such a channel to open the sandbox's root, as O_PATH. Close that before the channel: it
+ * keeps the overlays mounted. All below it is the agent's, and is entered only by tree_open().
+ */
+int control_open_root(int channel, struct error *err);
+
 /* All zeroes is no pause. */
 struct pause {
 	int connection;

@@ -30,7 +30,7 @@ _session() {
 			starts+=("$i")
 		fi
 	done
-	[[ ${words[-1]} != *=* ]] || glued=${words[-1]%%=*}=
+	glued=${words[-1]%"${words[-1]##*[=:]}"}
 	mapfile -t answer < <("${1/#\~\//$HOME/}" completion bash -- "${words[@]}" 2>/dev/null)
 	case ${answer[0]-} in
 	:files) _session_reply -f "$2" ;;

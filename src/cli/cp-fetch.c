@@ -1,0 +1,300 @@
+/* From a session to the host. The layers are read as they lie, so nothing has to be mounted. */
+#include "session/cli/cp.h"
+
+#include "session/cli/message.h"
+#include "session/cli/outside.h"
+#include "session/cli/provision-parts.h"
+#include "session/merge/outside.h"
+#include "session/sandbox/control.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+struct fetch {
+	const struct cp_request *request;
+	struct session session;
+	struct copy_guard guard;
+	struct strings allowed; /* absolute paths */
+	struct transfers transfers;
+	int host;	      /* its root */
+	int channel, sandbox; /* a visit and its root, once a source needs them; else -1 */
+};
+
+static void fetch_release(struct fetch *fetch)
+{
+	transfers_release(&fetch->transfers);
+	close_fd(&fetch->sandbox);
+	close_fd(&fetch->channel);
+	close_fd(&fetch->host);
+	strings_release(&fetch->allowed);
+	copy_guard_release(&fetch->guard);
+	session_release(&fetch->session);
+}
+
+/* A real path. A symlink at its end is followed only if it leads to a directory. */
+static char *host_path(const struct context *context, const char *given)
+{
+	AUTO_FREE char *real = realpath(given, NULL), *whole = NULL, *parent = NULL;
+	struct stat st;
+
+	if (real && stat(real, &st) == 0 && S_ISDIR(st.st_mode))
+		return take(&real);
+	whole = path_normalize(context->cwd, given);
+	parent = path_parent(whole);
+	free(real);
+	real = realpath(parent, NULL);
+	return real ? path_join(real, path_name(whole)) : take(&whole);
+}
+
+static const char *why_held(const struct fetch *fetch, const struct transfer *transfer,
+			    const struct copy_entry *entry)
+{
+	AUTO_FREE char *path = path_join("/", entry->target);
+
+	return copy_guard_holds(&fetch->guard, transfer->target, path, S_ISDIR(entry->new.mode));
+}
+
+static bool is_allowed(const struct fetch *fetch, const struct copy_entry *entry)
+{
+	list_each (path, &fetch->allowed)
+		if (path_within(entry->target, *path + 1) ||
+		    (S_ISDIR(entry->new.mode) && path_within(*path + 1, entry->target)))
+			return true;
+	return false;
+}
+
+/* To name a file is to ask for it. To name a directory is not to ask for the hooks in it. */
+static const char *filter(const struct copy_entry *entry, void *context)
+{
+	const struct fetch *fetch = context;
+	const struct transfer *transfer = &fetch->transfers.at[fetch->transfers.len - 1];
+	bool is_named = entry == transfer->copy.entries.at && !S_ISDIR(entry->new.mode);
+
+	return is_named || is_allowed(fetch, entry) ? NULL : why_held(fetch, transfer, entry);
+}
+
+static int view_tree(struct fetch *fetch, struct transfer *transfer, const struct tree *tree,
+		     struct error *err)
+{
+	int r = stack_view(fetch->session.project, &tree->own, &transfer->view, err);
+
+	transfer->top = xstrdup(tree->path);
+	if (tree->kind == TREE_CACHE)
+		transfer->dir = open(tree->source, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (transfer->dir >= 0)
+		*list_push(&transfer->view) = transfer->dir;
+	return r;
+}
+
+static int visit_sandbox(struct fetch *fetch, const char *wanted, struct error *err)
+{
+	int r = control_join(&fetch->session, err);
+
+	if (r < 0)
+		return r;
+	if (r == 0)
+		return refuse(err, ENOENT, "'%s' is stopped, and '%s' lasted only for its run",
+			      fetch->session.name, quote(wanted));
+	fetch->channel = r;
+	fetch->sandbox = control_open_root(fetch->channel, err);
+	return fetch->sandbox;
+}
+
+/* What lies in no tree, as /tmp does, exists only in the sandbox. */
+static int view_sandbox(struct fetch *fetch, struct transfer *transfer, struct error *err)
+{
+	int r = fetch->sandbox < 0 ? visit_sandbox(fetch, transfer->source, err) : 0;
+
+	if (r < 0)
+		return r;
+	transfer->top = path_parent(transfer->source);
+	transfer->dir = tree_open(fetch->sandbox, transfer->top + 1, O_PATH | O_DIRECTORY);
+	if (transfer->dir >= 0)
+		*list_push(&transfer->view) = transfer->dir;
+	return 0;
+}
+
+static int require_source(const struct fetch *fetch, const struct transfer *transfer,
+			  const char *given, struct error *err)
+{
+	AUTO_FREE char *path = xstrdup(path_within(transfer->source, transfer->top));
+	struct version version;
+	int r = view_find(&transfer->view, path, &version);
+
+	if (r < 0)
+		return fail(err, -r, "cannot read '%s'", quote(given));
+	if (version.mode)
+		return 0;
+	for (char *slash; (slash = strrchr(path, '/'));) {
+		*slash = '\0';
+		if (view_find(&transfer->view, path, &version) == 0 && S_ISLNK(version.mode))
+			return refuse(err, ELOOP,
+				      "'%s' lies behind the symlink '%s', which is not followed",
+				      quote(given), quote(path));
+	}
+	return refuse(err, ENOENT, "'%s' has no file '%s'", fetch->session.name, quote(given));
+}
+
+static int plan_source(struct fetch *fetch, const char *given, const char *target,
+		       struct error *err)
+{
+	const struct session *session = &fetch->session;
+	AUTO_FREE char *source = cp_session_path(fetch->request->context, session, given);
+	const struct tree *tree = tree_holding(&session->now.trees, source);
+	struct transfer *transfer = transfers_add(&fetch->transfers, source);
+	int r;
+
+	if (session->direct && path_within(source, session->project->path))
+		return refuse(err, EINVAL, "'%s' works on the real project, where '%s' is already",
+			      session->name, quote(given));
+	if (!tree && !scratch_dir_of(source))
+		return refuse(err, ENOENT, "a session keeps no files at '%s'", quote(given));
+	r = tree ? view_tree(fetch, transfer, tree, err) : view_sandbox(fetch, transfer, err);
+	if (r < 0)
+		return r;
+	r = require_source(fetch, transfer, given, err);
+	if (r < 0)
+		return r;
+	transfer->copy.filter = filter;
+	transfer->copy.context = fetch;
+	return transfer_plan(transfer, fetch->request, given, fetch->host, target, err);
+}
+
+static void add_line(struct buffer *lines, const struct copy_entry *entry, const char *reason)
+{
+	AUTO_FREE char *path = path_join("/", entry->target), *shown = cp_shown_path(path);
+
+	buffer_format(lines, "\n  %s%s  (%s)", quote(shown), S_ISDIR(entry->new.mode) ? "/" : "",
+		      reason);
+}
+
+static void say_released(const struct fetch *fetch, const struct transfer *transfer)
+{
+	AUTO(buffer) lines = { 0 };
+	const char *named = NULL;
+
+	list_each (entry, &transfer->copy.entries) {
+		const char *reason;
+
+		if ((entry->action != COPY_CREATE && entry->action != COPY_REPLACE) ||
+		    (named && path_within(entry->target, named)))
+			continue;
+		reason = why_held(fetch, transfer, entry);
+		if (!reason)
+			continue;
+		add_line(&lines, entry, reason);
+		named = entry->target;
+	}
+	if (lines.len)
+		say("copied, as you asked, what a commit would hold:%s", lines.data);
+}
+
+/* The command that copies the rest to the same place. What has arrived is no obstacle to it. */
+static char *command_for_held(const struct fetch *fetch, const struct transfer *transfer)
+{
+	AUTO_FREE char *source = path_with_tilde(transfer->source);
+	const char *near = path_within(transfer->target, fetch->request->context->cwd);
+	AUTO_FREE char *target = near ? path_join(".", near) : xstrdup(transfer->target);
+	struct buffer command = { 0 };
+
+	buffer_format(&command, "session cp -T%s --allow ",
+		      arg_given(fetch->request->args, "force") ? "f" : "");
+	buffer_add_shell_word(&command, target);
+	buffer_add_text(&command, " ");
+	buffer_add_session_path(&command, fetch->session.name, source);
+	buffer_add_text(&command, " ");
+	buffer_add_shell_word(&command, target);
+	return command.data;
+}
+
+static void say_left_out(const struct fetch *fetch, const struct transfer *transfer)
+{
+	AUTO_FREE char *command = NULL;
+	AUTO(buffer) lines = { 0 };
+
+	list_each (tree, &fetch->session.now.trees) {
+		const char *below = path_within(tree->path, transfer->source);
+		AUTO_FREE char *shown = path_with_tilde(tree->path);
+
+		if (below && *below && tree->kind != TREE_GIT && tree->kind != TREE_CACHE)
+			say("left out '%s', which is copied only when it is named", quote(shown));
+	}
+	list_each (entry, &transfer->copy.entries)
+		if (entry->action == COPY_REFUSED)
+			add_line(&lines, entry, entry->reason);
+	if (!lines.len)
+		return;
+	command = command_for_held(fetch, transfer);
+	say("left out what a commit would hold:%s", lines.data);
+	say_hint("once you have read it, '%s' copies that too", command);
+}
+
+static void stamp_fetched(const struct fetch *fetch, const struct transfer *transfer,
+			  struct strings *stamps)
+{
+	list_each (entry, &transfer->copy.entries) {
+		AUTO_FREE char *path = path_join(transfer->top, entry->source);
+
+		if (has_content(&entry->new) && entry->action != COPY_REFUSED &&
+		    cp_is_outside(&fetch->session, path))
+			outside_stamp(stamps, path, &entry->new);
+	}
+}
+
+static int plan(struct fetch *fetch, struct error *err)
+{
+	const struct cp_request *request = fetch->request;
+	struct context *context = request->context;
+	AUTO_FREE char *target = host_path(context, request->target);
+	AUTO(strings) allowed = { 0 };
+	int r = copy_guard_open(&fetch->guard, &fetch->session, context->settings, err);
+
+	if (r < 0)
+		return r;
+	arg_values(request->args, "allow", &allowed);
+	list_each (path, &allowed)
+		strings_adopt(&fetch->allowed, host_path(context, *path));
+	fetch->host = open("/", O_PATH | O_CLOEXEC);
+	list_each (source, &request->sources) {
+		r = plan_source(fetch, *source, target, err);
+		if (r < 0)
+			return r;
+	}
+	list_each (transfer, &fetch->transfers) {
+		const struct copy_entry *first = transfer->copy.entries.at;
+		AUTO_FREE char *shown = NULL, *command = NULL;
+
+		if (first->action != COPY_REFUSED)
+			continue;
+		shown = cp_shown_path(transfer->target);
+		command = command_for_held(fetch, transfer);
+		stop(err, "nothing was copied: '%s' is held, since %s", quote(shown),
+		     first->reason);
+		return hint(err, "once you have read it, '%s' copies it", command);
+	}
+	return transfers_check(&fetch->transfers, arg_given(request->args, "force"), err);
+}
+
+int cp_fetch(const struct cp_request *request, struct error *err)
+{
+	AUTO(fetch) fetch = { request, .host = -1, .channel = -1, .sandbox = -1 };
+	AUTO(strings) stamps = { 0 };
+	int r = context_session(request->context, request->name, &fetch.session, err);
+
+	if (r < 0)
+		return r;
+	r = plan(&fetch, err);
+	if (r < 0)
+		return r;
+	r = transfers_apply(&fetch.transfers, err);
+	if (r < 0)
+		return r;
+	if (fetch.session.torn)
+		say("the power failed while '%s' was in use: its latest files may be incomplete",
+		    fetch.session.name);
+	list_each (transfer, &fetch.transfers) {
+		say_released(&fetch, transfer);
+		say_left_out(&fetch, transfer);
+		stamp_fetched(&fetch, transfer, &stamps);
+	}
+	return cp_note_copies(request->context, &fetch.session, &stamps, err);
+}
