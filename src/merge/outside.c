@@ -293,3 +293,28 @@ bool outside_has_files(struct session *session, const struct settings *settings)
 	return outside_load(&outside, session, settings, &unreadable) < 0 ||
 	       !work_is_empty(&outside);
 }
+
+int outside_find_in_git(struct changes *files, struct session *session,
+			const struct settings *settings, struct error *err)
+{
+	AUTO(work) outside = { 0 };
+	int r = outside_load(&outside, session, settings, err);
+
+	if (r < 0)
+		return r;
+	list_each (tree, &outside.trees)
+		if (tree->tree->kind == TREE_GIT)
+			*files = take(&tree->changes);
+	return 0;
+}
+
+int outside_restore_in_git(struct changes *files, struct session *session, struct error *err)
+{
+	struct tree *git = session_tree(session, "git");
+
+	if (!git || !files->len)
+		return 0;
+	list_each (file, files)
+		file->selected = true;
+	return changes_push_layer(files, KEEP_TIMES, session->project, &git->own, err);
+}

@@ -21,6 +21,11 @@ int outside_add(struct work *work, struct error *err);
 /* Whether there are any. What cannot be read counts as some. */
 bool outside_has_files(struct session *session, const struct settings *settings);
 
+/* A sync makes git's directory anew. These take such files out of the old one, and into that. */
+int outside_find_in_git(struct changes *files, struct session *session,
+			const struct settings *settings, struct error *err);
+int outside_restore_in_git(struct changes *files, struct session *session, struct error *err);
+
 /* Appends a stamp for the session's file at an absolute path, which holds until it changes. */
 void outside_stamp(struct strings *stamps, const char *path, const struct version *version);
 /* Notes that the host has copies of the stamped files. The caller saves the session. */
