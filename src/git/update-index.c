@@ -1,6 +1,5 @@
 /* Changing some entries of the user's index, in a copy that then takes its place. */
 #include "session/git/attributes.h"
-#include "session/git/index.h"
 #include "session/git/update.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -21,16 +20,19 @@ static const struct index_entry *find_sparse_directory(const struct index *index
 	return entry;
 }
 
+struct blob entry_blob(const struct index *index, const struct index_entry *entry)
+{
+	if (!entry || entry->extended_flags & INTENT_TO_ADD)
+		return (struct blob){ 0 };
+	return (struct blob){ index_get(entry, INDEX_MODE), index_oid(index, entry) };
+}
+
 static bool holds(const struct index *index, const struct index_entry *entry,
 		  const struct blob *blob)
 {
-	struct blob found = { 0 };
+	const struct blob found = entry_blob(index, entry);
 
-	if (entry && entry->flags & INDEX_STAGE_MASK)
-		return false;
-	if (entry && !(entry->extended_flags & INTENT_TO_ADD))
-		found = (struct blob){ index_get(entry, INDEX_MODE), index_oid(index, entry) };
-	return blob_equal(&found, blob);
+	return !(entry && entry->flags & INDEX_STAGE_MASK) && blob_equal(&found, blob);
 }
 
 /*
@@ -69,8 +71,7 @@ static bool holds_conflict(const struct index *index, const struct index_entry *
 
 	for (; entry && entry < index->at + index->len && streq(entry->path, unmerged->path);
 	     entry++)
-		found[(entry->flags & INDEX_STAGE_MASK) >> STAGE_SHIFT] =
-			(struct blob){ index_get(entry, INDEX_MODE), index_oid(index, entry) };
+		found[(entry->flags & INDEX_STAGE_MASK) >> STAGE_SHIFT] = entry_blob(index, entry);
 	for (size_t i = 1; i < ARRAY_SIZE(found); i++)
 		if (!blob_equal(&found[i], &unmerged->stages[i]))
 			return false;

@@ -1,10 +1,14 @@
 /* Merging one path: its type, its permissions and its content. */
 #include "session/merge/planner.h"
 
+#include "session/git/driver.h"
 #include "session/merge/append.h"
+#include "session/merge/classify.h"
 #include "session/merge/text.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
+
+#define TOO_LARGE "both changed it, and it is too large to merge"
 
 static const struct version nothing;
 
@@ -33,17 +37,15 @@ static struct version with_merged_mode(const struct item *item, const struct ver
 static int place(struct planner *planner, const struct item *item, struct version result,
 		 struct error *err)
 {
+	int r;
+
 	if (!item->moves) {
 		planner_edit(planner, item->path, &item->target, &result, item->change);
 		return 0;
 	}
-	/* The target's own file is about to go, and undo must still be able to read it. */
-	if (!planner->options->dry_run && !layer_id(planner->work->project, result.root)) {
-		int r = work_store_copy(planner->work, &result, err);
-
-		if (r < 0)
-			return r;
-	}
+	r = planner_preserve(planner, &result, err);
+	if (r < 0)
+		return r;
 	planner_edit(planner, item->target.path, &item->target, &nothing, item->change);
 	planner_edit(planner, item->path, &nothing, &result, item->change);
 	return 0;
@@ -69,24 +71,58 @@ static int place_bytes(struct planner *planner, const struct item *item, const s
 static int keep_both(struct planner *planner, const struct item *item, struct error *err)
 {
 	const struct version *session = &item->change->new;
-	const char *path = item->path;
-	int r = 0;
 
 	/* What a directory holds is moved aside when the directories are fitted. */
 	if (!session->mode || S_ISDIR(session->mode))
 		return 0;
 	/* A sync sets aside even what clashes with a deletion, so that a commit can tell. */
 	if ((item->target.mode || planner->options->for_sync) && !item->moves)
-		r = planner_aside(planner, item->path, &path, err);
-	if (r >= 0)
-		planner_edit(planner, path, &nothing, session, item->change);
-	return r;
+		return planner_set_aside(planner, item->path, session, item->change, err);
+	planner_edit(planner, item->path, &nothing, session, item->change);
+	return 0;
+}
+
+/* Whether the target renamed a file that the session deleted. */
+static bool deletion_meets_rename(const struct item *item)
+{
+	return !item->change->new.mode && !streq(item->path, item->change->path);
+}
+
+/*
+ * Of the files that the session never saw, it may only replace one that both sides added since,
+ * and that is not somebody's ignored data.
+ */
+static bool keeps_project(const struct planner *planner, const struct item *item)
+{
+	const struct change *change = item->change;
+
+	if (deletion_meets_rename(item))
+		return !classifier_lets_follow(planner->tree->classifier, item->path);
+	if (!S_ISREG(item->target.mode) || has_content(&item->base) || change->rebuildable)
+		return false;
+	return !S_ISREG(change->new.mode) || change->class == CHANGE_IGNORED ||
+	       planner_predates(planner, &item->target);
+}
+
+static enum resolution add_conflict(struct planner *planner, const struct item *item,
+				    const char *reason, bool textual)
+{
+	const struct conflict sides = {
+		.change = item->change,
+		.target = item->target,
+		.base = item->base,
+		.session = item->change->new,
+		.textual = textual,
+		.keeps_project = keeps_project(planner, item),
+	};
+
+	return planner_conflict(planner, item->path, reason, &sides);
 }
 
 static int conflict(struct planner *planner, const struct item *item, const char *reason,
 		    struct error *err)
 {
-	switch (planner_conflict(planner, item->path, item->change, &item->target, reason)) {
+	switch (add_conflict(planner, item, reason, false)) {
 	case RESOLVE_SESSION:
 		return place(planner, item, item->change->new, err);
 	case RESOLVE_MARKERS:
@@ -112,6 +148,9 @@ static int conflict_of_kinds(struct planner *planner, const struct item *item, s
 
 	if (!target->mode)
 		reason = xstrdup("deleted in the project, changed in the session");
+	else if (deletion_meets_rename(item))
+		reason = format("renamed from '%s' in the project, deleted in the session",
+				quote(item->change->path));
 	else if (!session->mode)
 		reason = xstrdup("changed in the project, deleted in the session");
 	else if (!same_type(target, session))
@@ -138,20 +177,22 @@ static int conflict_of_lines(struct planner *planner, const struct item *item,
 		reason = format("both changed line %zu", merge->first_line);
 	else
 		reason = format("both changed lines %zu-%zu", merge->first_line, merge->last_line);
-	resolution = planner_conflict(planner, item->path, item->change, &item->target, reason);
+	resolution = add_conflict(planner, item, reason, true);
 	if (planner->plan->conflicts.len == known)
 		return resolution == RESOLVE_MARKERS ? keep_both(planner, item, err) : 0;
-	planner->plan->conflicts.at[known].textual = true;
-	planner->plan->conflicts.at[known].base = item->base;
 	return resolution == RESOLVE_STOP ? 0 : place_bytes(planner, item, &merge->content, err);
 }
 
 static int merge_lines(struct planner *planner, const struct item *item, struct error *err)
 {
-	AUTO(text_merge) merge = { 0 };
-	int r = text_merge(&merge, &item->base, &item->target, &item->change->new,
-			   planner->options->resolution, err);
+	AUTO(text_merge) merge = { .rule = item->rule };
+	int r;
 
+	/* A commit must know a sync's markers again, and shorter ones occur in ordinary text. */
+	if (planner->options->for_sync && merge.rule.marker_size < DEFAULT_MARKER_SIZE)
+		merge.rule.marker_size = 0;
+	r = text_merge(&merge, &item->base, &item->target, &item->change->new,
+		       planner->options->resolution, err);
 	if (r < 0)
 		return wrap(err, "cannot merge '%s'", quote(item->path));
 	switch (merge.outcome) {
@@ -163,9 +204,67 @@ static int merge_lines(struct planner *planner, const struct item *item, struct 
 	case TEXT_BINARY:
 		return conflict(planner, item, "a binary file that both changed", err);
 	default:
-		return conflict(planner, item, "both changed it, and it is too large to merge",
-				err);
+		return conflict(planner, item, TOO_LARGE, err);
 	}
+}
+
+static int read_driver_input(const struct item *item, struct driver_merge *merge)
+{
+	int r = version_read(&item->base, DRIVER_MAX_SIZE, &merge->base);
+
+	if (r < 0)
+		return r;
+	r = version_read(&item->target, DRIVER_MAX_SIZE, &merge->ours);
+	if (r < 0)
+		return r;
+	return version_read(&item->change->new, DRIVER_MAX_SIZE, &merge->theirs);
+}
+
+static int merge_by_driver(struct planner *planner, const struct item *item, struct error *err)
+{
+	AUTO(driver_merge)
+	merge = {
+		.project = planner->work->project,
+		.files = planner->options->for_sync ? planner->target : &planner->tree->base,
+		.work_tree = item->repository->work_tree,
+		.path = path_within(item->path, item->repository->work_tree),
+		.rule = &item->rule,
+	};
+	int r = read_driver_input(item, &merge);
+
+	if (r == -EFBIG)
+		return conflict(planner, item, TOO_LARGE, err);
+	if (r < 0)
+		return fail(err, -r, "cannot read '%s'", quote(item->path));
+	r = driver_merge_run(&merge, err);
+	if (r < 0)
+		return wrap(err, "cannot merge '%s'", quote(item->path));
+	if (r == 0) {
+		strings_add(&planner->plan->merged, item->change->path);
+		return place_bytes(planner, item, &merge.result, err);
+	}
+	if (planner->options->resolution != RESOLVE_MARKERS || !merge.result.len)
+		return conflict(planner, item, merge.complaint, err);
+	/* Its attempt is left in the file, as in git. That may lack the session's side. */
+	if (add_conflict(planner, item, merge.complaint, false) != RESOLVE_MARKERS)
+		return 0;
+	r = place_bytes(planner, item, &merge.result, err);
+	if (r < 0)
+		return r;
+	return planner_set_aside(planner, item->path, &item->change->new, item->change, err);
+}
+
+static int merge_content(struct planner *planner, const struct item *item, struct error *err)
+{
+	if (item->rule.method == MERGE_BINARY)
+		return conflict(planner, item, "both changed it, and its attributes forbid a merge",
+				err);
+	if (item->rule.method != MERGE_DRIVER)
+		return merge_lines(planner, item, err);
+	if (!driver_keeps_ours(item->rule.driver))
+		return merge_by_driver(planner, item, err);
+	strings_add(&planner->plan->merged, item->change->path);
+	return place(planner, item, with_merged_mode(item, &item->target), err);
 }
 
 static int merge_log(struct planner *planner, const struct item *item, struct error *err)
@@ -240,11 +339,11 @@ static int merge_both_changed(struct planner *planner, const struct item *item, 
 		return place(planner, item, *session, err);
 	if (S_ISREG(target->mode) && S_ISREG(session->mode) && !item->change->linked &&
 	    (S_ISREG(base->mode) || !base->mode))
-		return merge_lines(planner, item, err);
+		return merge_content(planner, item, err);
 	return conflict_of_kinds(planner, item, err);
 }
 
-int planner_merge_item(struct planner *planner, struct item *item, struct error *err)
+static int merge_item(struct planner *planner, const struct item *item, struct error *err)
 {
 	const struct version *base = &item->base, *target = &item->target,
 			     *session = &item->change->new;
@@ -267,4 +366,14 @@ int planner_merge_item(struct planner *planner, struct item *item, struct error 
 	if (S_ISREG(base->mode) && !S_ISREG(session->mode) && (base->mode ^ target->mode) & S_IXUSR)
 		return conflict_of_kinds(planner, item, err);
 	return place(planner, item, with_merged_mode(item, session), err);
+}
+
+int planner_merge_items(struct planner *planner, struct error *err)
+{
+	int r = 0;
+
+	for (size_t i = 0; r >= 0 && i < planner->tree->changes.len; i++)
+		if (!planner->items[i].done)
+			r = merge_item(planner, &planner->items[i], err);
+	return r;
 }

@@ -1,6 +1,7 @@
 /* Paths are merged one by one. This makes the results fit together as a tree. */
 #include "session/merge/planner.h"
 
+#include "session/merge/classify.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -31,48 +32,81 @@ static int find_survivors(const struct planner *planner, const char *dir, struct
 	return 0;
 }
 
-static int remove_survivors(struct planner *planner, const char *dir, struct change *cause,
-			    struct error *err)
+static bool is_cache(const struct planner *planner, const struct patterns *rebuildable,
+		     const char *path)
+{
+	struct classifier *classifier = planner->tree->classifier;
+
+	return planner_has_classifier(planner) &&
+	       rebuildable_kind(rebuildable, path, false) == REBUILDABLE_CACHE &&
+	       classifier_ignores(classifier, path);
+}
+
+/* Adds all that survives below `dir`. Returns 1 at a file that is no cache, and leaves it last. */
+static int gather_disposable(struct planner *planner, const struct patterns *rebuildable,
+			     const char *dir, struct strings *all, struct error *err)
 {
 	AUTO(strings) paths = { 0 };
 	int r = find_survivors(planner, dir, &paths, err);
 
-	for (size_t i = 0; r >= 0 && i < paths.len; i++) {
+	for (size_t i = 0; r == 0 && i < paths.len; i++) {
+		struct version there;
+
+		strings_add(all, paths.at[i]);
+		r = planner_look(planner, paths.at[i], &there, err);
+		if (r < 0)
+			return r;
+		if (S_ISDIR(there.mode))
+			r = gather_disposable(planner, rebuildable, paths.at[i], all, err);
+		else
+			r = !is_cache(planner, rebuildable, paths.at[i]);
+	}
+	return r;
+}
+
+/* Caches and empty directories make way for what replaces their directory. Nothing else does. */
+static int fit_replacement(struct planner *planner, struct edit *edit, struct error *err)
+{
+	struct change *change = &edit->change;
+	const struct conflict sides = { .change = edit->cause,
+					.target = change->old,
+					.keeps_project = true };
+	AUTO(patterns) rebuildable = { 0 };
+	AUTO(strings) paths = { 0 };
+	AUTO_FREE char *reason = NULL;
+	int r;
+
+	rebuildable_load(&rebuildable, &(struct strings){ 0 });
+	r = gather_disposable(planner, &rebuildable, change->path, &paths, err);
+	for (size_t i = 0; r == 0 && i < paths.len; i++) {
 		struct version there;
 
 		r = planner_look(planner, paths.at[i], &there, err);
-		if (r >= 0 && S_ISDIR(there.mode))
-			r = remove_survivors(planner, paths.at[i], cause, err);
-		if (r >= 0)
-			planner_edit(planner, paths.at[i], &there, &nothing, cause);
+		planner_edit(planner, paths.at[i], &there, &nothing, edit->cause);
 	}
-	return r;
+	if (r <= 0)
+		return r;
+	change->selected = false;
+	reason = format(
+		"is no directory in the session, but holds other files in the project, such as '%s'",
+		quote(paths.at[paths.len - 1]));
+	if (planner_conflict(planner, change->path, reason, &sides) != RESOLVE_MARKERS)
+		return 0;
+	return planner_set_aside(planner, change->path, &change->new, edit->cause, err);
 }
 
 /* A directory goes only when empty: what the user has put there since is not the session's. */
 static int fit_removal(struct planner *planner, struct edit *edit, struct error *err)
 {
-	struct change *change = &edit->change;
 	AUTO(strings) survivors = { 0 };
-	enum resolution resolution = RESOLVE_PROJECT;
-	const char *aside;
-	int r = find_survivors(planner, change->path, &survivors, err);
+	int r = find_survivors(planner, edit->change.path, &survivors, err);
 
 	if (r < 0 || !survivors.len)
 		return r;
-	if (change->new.mode)
-		resolution = planner_conflict(
-			planner, change->path, edit->cause, &change->old,
-			"is no directory in the session, but holds other files in the project: new, ignored or held ones");
-	if (resolution == RESOLVE_SESSION)
-		return remove_survivors(planner, change->path, edit->cause, err);
-	change->selected = false;
-	if (resolution != RESOLVE_MARKERS)
-		return 0;
-	r = planner_aside(planner, change->path, &aside, err);
-	if (r >= 0)
-		planner_edit(planner, aside, &nothing, &change->new, edit->cause);
-	return r;
+	if (edit->change.new.mode)
+		return fit_replacement(planner, edit, err);
+	edit->change.selected = false;
+	return 0;
 }
 
 /* The last path that was in the way of a new entry, and where such entries go instead. */
@@ -100,7 +134,10 @@ static int meet_obstacle(struct planner *planner, const struct version *there, s
 	const char *reason = S_ISLNK(there->mode)
 				     ? "a symlink in the project, a directory in the session"
 				     : "a file in the project, a directory in the session";
-	enum resolution resolution = planner_conflict(planner, there->path, cause, there, reason);
+	const struct conflict sides = { .change = cause,
+					.target = *there,
+					.keeps_project = S_ISREG(there->mode) };
+	enum resolution resolution = planner_conflict(planner, there->path, reason, &sides);
 	int r;
 
 	if (resolution == RESOLVE_SESSION)
@@ -165,7 +202,8 @@ int planner_fit_directories(struct planner *planner, struct error *err)
 	for (size_t i = 0; r >= 0 && i < edits.len; i++) {
 		struct change *change = &edits.at[i]->change;
 
-		if (change->old.mode || !change->new.mode || same_parent(change->path, fitted))
+		if (!change->selected || change->old.mode || !change->new.mode ||
+		    same_parent(change->path, fitted))
 			continue;
 		r = fit_addition(planner, edits.at[i], &obstacle, err);
 		if (change->selected)

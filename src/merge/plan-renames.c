@@ -1,4 +1,4 @@
-/* An edit follows a rename, whichever side made which. */
+/* An edit follows a rename, and a deletion conflicts with one, whichever side made which. */
 #include "session/merge/planner.h"
 
 #include "session/merge/classify.h"
@@ -25,9 +25,15 @@ static void follow_session(struct planner *planner, struct item *from, struct it
 		to->base = from->base;
 		compare_with_base(to);
 	} else if (!from->target.mode && !to->change->settlement) {
+		const struct conflict sides = { .change = to->change,
+						.target = to->target,
+						.base = from->base,
+						.session = to->change->new };
+
 		resolution = planner_conflict(
-			planner, to->path, to->change, &to->target,
-			"renamed in the session, and gone from its old place in the project");
+			planner, to->path,
+			"renamed in the session, and gone from its old place in the project",
+			&sides);
 		to->done = resolution == RESOLVE_STOP || resolution == RESOLVE_PROJECT;
 	} else if (!to->target.mode && S_ISREG(from->target.mode) && S_ISREG(from->base.mode)) {
 		to->base = from->base;
@@ -38,82 +44,99 @@ static void follow_session(struct planner *planner, struct item *from, struct it
 	}
 }
 
-/* The session changed a file that the target no longer has there. */
+/* The session changed or deleted a file that the target no longer has there. */
 static bool is_orphan(const struct item *item)
 {
-	return !item->done && !item->target.mode && S_ISREG(item->base.mode) &&
-	       S_ISREG(item->change->new.mode) && item->change->class != CHANGE_IGNORED;
+	const struct change *change = item->change;
+
+	if (item->done || item->target.mode || change->class == CHANGE_IGNORED)
+		return false;
+	if (!change->new.mode)
+		return has_content(&item->base) && !change->renamed;
+	return S_ISREG(item->base.mode) && S_ISREG(change->new.mode);
 }
 
-struct search {
-	const struct planner *planner;
-	struct changes found;
-};
-
-static void search_release(struct search *search)
+bool planner_has_classifier(const struct planner *planner)
 {
-	changes_release(&search->found);
+	return planner->tree->classifier && planner->tree->tree->kind == TREE_PROJECT;
 }
 
 static bool skip_path(const char *path, bool is_dir, void *context)
 {
-	const struct search *search = context;
+	const struct planner *planner = context;
 
-	return classifier_overlooks(search->planner->tree->classifier, path, is_dir);
+	return classifier_overlooks(planner->tree->classifier, path, is_dir);
 }
 
 static int collect(const char *path, const struct version *old, const struct version *new,
 		   void *context)
 {
-	struct search *search = context;
+	struct planner *planner = context;
 	struct change *change;
 
-	if ((old->mode && new->mode) || !S_ISREG(old->mode | new->mode))
+	if ((old->mode && new->mode) || !has_content(old->mode ? old : new))
 		return 0;
-	change = list_push(&search->found);
+	change = list_push(&planner->target_changes);
 	*change = (struct change){ .path = xstrdup(path), .old = *old, .new = *new };
 	change->old.path = change->new.path = change->path;
 	return 0;
 }
 
-/* This reads the whole target, but only where the alternative is a conflict. */
-static int follow_target(struct planner *planner, struct error *err)
+int planner_scan_target(struct planner *planner, struct error *err)
 {
-	const struct changes *changes = &planner->tree->changes;
-	AUTO(search) search = { .planner = planner };
-	const struct view_visitor visitor = { skip_path, collect, &search };
-	int r = view_compare(&planner->tree->base, planner->target, &visitor, err)
-			?: renames_find(&search.found, err);
+	const struct view_visitor visitor = { skip_path, collect, planner };
+	int r;
 
-	for (size_t i = 0; r >= 0 && i < changes->len; i++) {
-		struct item *item = &planner->items[i];
-		const struct change *gone =
-			is_orphan(item) ? changes_find(&search.found, item->path) : NULL;
+	if (planner->scanned)
+		return 0;
+	planner->scanned = true;
+	r = view_compare(&planner->tree->base, planner->target, &visitor, err);
+	if (r < 0)
+		return r;
+	return renames_find(&planner->target_changes, err);
+}
 
-		if (!gone || !gone->renamed || changes_find(changes, gone->renamed->path) ||
-		    !classifier_lets_follow(planner->tree->classifier, gone->renamed->path))
-			continue;
-		r = planner_look(planner, gone->renamed->path, &item->target, err);
-		item->path = item->target.path;
+static int follow_target(struct planner *planner, struct item *item, struct error *err)
+{
+	struct classifier *classifier = planner->tree->classifier;
+	bool deletes = !item->change->new.mode;
+	const struct change *gone;
+	const char *path;
+	int r = planner_scan_target(planner, err);
+
+	if (r < 0)
+		return r;
+	gone = changes_find(&planner->target_changes, item->path);
+	path = gone && gone->renamed ? gone->renamed->path : NULL;
+	if (!path || changes_find(&planner->tree->changes, path))
+		return 0;
+	/* To git, a file that was moved to an ignored name is deleted too. */
+	if (deletes ? classifier_ignores(classifier, path)
+		    : !classifier_lets_follow(classifier, path))
+		return 0;
+	r = planner_look(planner, path, &item->target, err);
+	if (r < 0)
+		return r;
+	item->path = item->target.path;
+	if (!deletes) {
 		compare_with_base(item);
 		strings_add(&planner->plan->merged, item->change->path);
 	}
-	return r;
+	return 0;
 }
 
 int planner_follow_renames(struct planner *planner, struct error *err)
 {
-	const struct tree_work *tree = planner->tree;
-	bool orphans = false;
+	const struct changes *changes = &planner->tree->changes;
+	int r = 0;
 
-	list_each (change, &tree->changes) {
+	list_each (change, changes)
 		if (change->renamed && change->new.mode && change->selected &&
 		    change->renamed->selected)
 			follow_session(planner, item_of(planner, change->renamed),
 				       item_of(planner, change));
-		orphans |= is_orphan(item_of(planner, change));
-	}
-	return orphans && tree->classifier && tree->tree->kind == TREE_PROJECT
-		       ? follow_target(planner, err)
-		       : 0;
+	for (size_t i = 0; r >= 0 && i < changes->len; i++)
+		if (is_orphan(&planner->items[i]) && planner_has_classifier(planner))
+			r = follow_target(planner, &planner->items[i], err);
+	return r;
 }

@@ -61,18 +61,27 @@ void edits_release(struct edits *edits)
 	free(edits->at);
 }
 
-static bool has_conflict(const struct plan *plan, const char *path)
+static int compare_strings(const void *a, const void *b)
 {
-	list_each_reverse (conflict, &plan->conflicts)
-		if (streq(conflict->path, path))
-			return true;
-	return false;
+	return strcmp(a, b);
 }
 
-enum resolution planner_conflict(struct planner *planner, const char *path, struct change *change,
-				 const struct version *target, const char *reason)
+struct conflict *planner_find_conflict(const struct planner *planner, const char *path)
+{
+	if (!tfind(path, &planner->conflicted, compare_strings))
+		return NULL;
+	list_each_reverse (conflict, &planner->plan->conflicts)
+		if (streq(conflict->path, path))
+			return conflict;
+	return NULL;
+}
+
+enum resolution planner_conflict(struct planner *planner, const char *path, const char *reason,
+				 const struct conflict *sides)
 {
 	enum resolution resolution = planner->options->resolution;
+	const struct change *change = sides->change;
+	struct conflict *conflict;
 
 	/* An agent's records are no reason to stop. Both are kept. */
 	if (change->class == CHANGE_STATE || change->class == CHANGE_APPEND)
@@ -82,17 +91,21 @@ enum resolution planner_conflict(struct planner *planner, const char *path, stru
 		strings_adopt(&planner->plan->yielded, xstrndup(change->path, change->ignored_dir));
 		return RESOLVE_PROJECT;
 	}
-	/* A clash of a file with a directory is met again when the directories are fitted. */
-	if ((S_ISDIR(target->mode) || !streq(path, change->path)) &&
-	    has_conflict(planner->plan, path))
-		return resolution;
-	*list_push(&planner->plan->conflicts) = (struct conflict){
-		.path = xstrdup(path),
-		.reason = xstrdup(reason),
-		.change = change,
-		.target = *target,
-	};
-	return resolution;
+	/* A later pass may meet the same path again. */
+	conflict = planner_find_conflict(planner, path);
+	if (!conflict) {
+		conflict = list_push(&planner->plan->conflicts);
+		*conflict = *sides;
+		conflict->path = xstrdup(path);
+		conflict->reason = xstrdup(reason);
+		if (!tsearch(conflict->path, &planner->conflicted, compare_strings))
+			out_of_memory();
+	} else if (sides->keeps_project && !conflict->keeps_project) {
+		conflict->keeps_project = true;
+		free(conflict->reason);
+		conflict->reason = xstrdup(reason);
+	}
+	return resolution == RESOLVE_SESSION && conflict->keeps_project ? RESOLVE_STOP : resolution;
 }
 
 int planner_look(struct planner *planner, const char *path, struct version *version,
@@ -126,6 +139,47 @@ int planner_aside(struct planner *planner, const char *path, const char **aside,
 			      !changes_find(&planner->tree->changes, name)))
 			return r;
 	}
+}
+
+int planner_set_aside(struct planner *planner, const char *path, const struct version *version,
+		      struct change *cause, struct error *err)
+{
+	const char *aside;
+	int r = planner_aside(planner, path, &aside, err);
+
+	if (r >= 0)
+		planner_edit(planner, aside, &(struct version){ 0 }, version, cause);
+	return r;
+}
+
+int planner_preserve(struct planner *planner, struct version *version, struct error *err)
+{
+	if (planner->options->dry_run || layer_id(planner->work->project, version->root))
+		return 0;
+	return work_store_copy(planner->work, version, err);
+}
+
+bool planner_parents_fit(const struct planner *planner, const char *path)
+{
+	AUTO_FREE char *parent = path_parent(path);
+	const struct edit *edit = planner_find_edit(planner, parent);
+	struct version there;
+
+	if (!*parent)
+		return true;
+	if (view_find(planner->target, parent, &there) < 0)
+		return false;
+	if (!there.mode)
+		return planner_parents_fit(planner, parent);
+	return S_ISDIR(there.mode) ||
+	       (edit && edit->change.selected && !has_content(&edit->change.new));
+}
+
+bool planner_predates(const struct planner *planner, const struct version *version)
+{
+	const struct session *session = planner->work->session;
+
+	return session && planner->plan->root && version->ctime < session->now.synced;
 }
 
 /* A commit compares content: going by times, it would lose a file that only looks the same. */
@@ -169,8 +223,15 @@ static void free_edit(void *pointer)
 	free(edit);
 }
 
+static void keep_path(UNUSED void *path)
+{
+}
+
 static void planner_release(struct planner *planner)
 {
+	planner_forget_repositories(planner);
+	changes_release(&planner->target_changes);
+	tdestroy(planner->conflicted, keep_path);
 	tdestroy(planner->edits, free_edit);
 	free(planner->items);
 }
@@ -181,19 +242,26 @@ static int compare_conflicts(const void *a, const void *b)
 }
 
 /* A file whose new name goes to the project's keeps its old one. */
-static void cancel_lost_renames(const struct planner *planner)
+static int cancel_lost_renames(struct planner *planner, UNUSED struct error *err)
 {
-	list_each (conflict, &planner->plan->conflicts) {
-		const struct change *change = conflict->change;
+	if (planner->options->resolution != RESOLVE_PROJECT)
+		return 0;
+	list_each (change, &planner->tree->changes) {
 		struct edit *arrival, *removal;
+		bool lost;
 
 		if (!change->renamed || !change->new.mode)
 			continue;
 		arrival = planner_find_edit(planner, change->path);
 		removal = planner_find_edit(planner, change->renamed->path);
-		if (removal && (!arrival || arrival->change.same_content))
+		if (arrival && arrival->change.selected && !arrival->change.same_content)
+			lost = !planner_parents_fit(planner, change->path);
+		else
+			lost = planner_find_conflict(planner, change->path);
+		if (removal && lost)
 			removal->change.selected = false;
 	}
+	return 0;
 }
 
 static void publish_edits(struct planner *planner)
@@ -209,30 +277,46 @@ static void publish_edits(struct planner *planner)
 	}
 }
 
+static int stop_on_unseen(const struct planner *planner, struct error *err)
+{
+	AUTO(buffer) lines = { 0 };
+
+	list_each (conflict, &planner->plan->conflicts)
+		if (conflict->keeps_project)
+			buffer_format(&lines, "\n  %s%s  %s", quote(planner->tree->prefix),
+				      quote(conflict->path), conflict->reason);
+	if (!lines.len)
+		return 0;
+	stop(err, "'--prefer session' would destroy what the session never saw%s", lines.data);
+	return hint(err, "'session commit %s --markers' keeps both sides",
+		    planner->work->session->name);
+}
+
 int plan_onto(struct plan *plan, struct work *work, struct tree_work *tree,
 	      const struct view *target, const struct plan_options *options, struct error *err)
 {
+	static int (*const passes[])(struct planner *, struct error *) = {
+		planner_follow_renames,	    planner_read_rules,	     planner_merge_items,
+		planner_follow_directories, planner_guard_databases, cancel_lost_renames,
+		planner_fit_directories,
+	};
 	size_t count = tree->changes.len;
 	AUTO(planner)
 	planner = {
 		plan, work, tree, target, options, .items = xcalloc(count, sizeof(struct item))
 	};
-	int r = parallel_for(count, look_at_target, &planner, err)
-			?: planner_follow_renames(&planner, err);
+	int r = parallel_for(count, look_at_target, &planner, err);
 
-	for (size_t i = 0; r >= 0 && i < count; i++)
-		if (!planner.items[i].done)
-			r = planner_merge_item(&planner, &planner.items[i], err);
-	if (options->resolution == RESOLVE_PROJECT)
-		cancel_lost_renames(&planner);
-	if (r >= 0)
-		r = planner_fit_directories(&planner, err);
-	if (r >= 0 && !options->forecast)
+	for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(passes); i++)
+		r = passes[i](&planner, err);
+	if (r < 0)
+		return r;
+	if (!options->forecast)
 		publish_edits(&planner);
 	list_sort(&plan->conflicts, compare_conflicts);
 	strings_sort(&plan->merged);
 	strings_sort(&plan->yielded);
-	return r;
+	return options->resolution == RESOLVE_SESSION ? stop_on_unseen(&planner, err) : 0;
 }
 
 int plan_commit(struct plan *plan, struct work *work, struct tree_work *tree,
@@ -246,6 +330,7 @@ int plan_commit(struct plan *plan, struct work *work, struct tree_work *tree,
 	if (root < 0 && (root != -ENOENT || tree->tree->kind == TREE_PROJECT))
 		return fail(err, -root, "cannot open '%s'", quote(source));
 	plan->root = root < 0 ? 0 : root;
+	plan->unmerged = options->resolution == RESOLVE_MARKERS && tree->tree->kind == TREE_PROJECT;
 	return plan_onto(plan, work, tree, &live, options, err);
 }
 

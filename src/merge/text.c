@@ -10,14 +10,13 @@
 
 #define PROJECT_LABEL "project"
 #define SESSION_LABEL "session"
-#define OPENING_MARKER "<<<<<<< " PROJECT_LABEL
-#define MIDDLE_MARKER "======="
-#define CLOSING_MARKER ">>>>>>> " SESSION_LABEL
+#define BASE_LABEL "base"
 /* How much git looks at. */
 #define BINARY_PROBE 8000
 
 struct sides {
 	struct buffer base, project, session;
+	unsigned int marker_size; /* 0 for the default */
 };
 
 static void sides_release(struct sides *sides)
@@ -68,7 +67,7 @@ static git_merge_file_input merge_input(const struct buffer *content)
 }
 
 /* Returns 1 if `out` has conflict markers. */
-static int merge_sides(const struct sides *sides, git_merge_file_favor_t favor, uint32_t algorithm,
+static int merge_sides(const struct sides *sides, git_merge_file_favor_t favor, uint32_t flags,
 		       struct buffer *out, struct error *err)
 {
 	const git_merge_file_input base = merge_input(&sides->base),
@@ -76,10 +75,12 @@ static int merge_sides(const struct sides *sides, git_merge_file_favor_t favor, 
 				   session = merge_input(&sides->session);
 	const git_merge_file_options options = {
 		.version = GIT_MERGE_FILE_OPTIONS_VERSION,
+		.ancestor_label = BASE_LABEL,
 		.our_label = PROJECT_LABEL,
 		.their_label = SESSION_LABEL,
 		.favor = favor,
-		.flags = algorithm,
+		.flags = flags,
+		.marker_size = sides->marker_size,
 	};
 	git_merge_file_result result = { 0 };
 	bool conflicts;
@@ -93,18 +94,28 @@ static int merge_sides(const struct sides *sides, git_merge_file_favor_t favor, 
 	return conflicts;
 }
 
-/* Markers end as the file's lines do. */
-static bool starts_with_marker(const char *text, const char *marker)
+struct marker {
+	char sign;
+	const char *label;
+};
+
+static const struct marker opening_marker = { '<', " " PROJECT_LABEL }, middle_marker = { '=', "" },
+			   closing_marker = { '>', " " SESSION_LABEL };
+
+/* It has at least `size` signs, and ends as the file's lines do. */
+static bool starts_with_marker(const char *text, const struct marker *marker, size_t size)
 {
-	const char *rest = skip_prefix(text, marker);
+	size_t signs = strspn(text, (const char[]){ marker->sign, '\0' });
+	const char *rest = signs < size ? NULL : skip_prefix(text + signs, marker->label);
 
 	return rest && (!*rest || *rest == '\n' || *rest == '\r');
 }
 
-static size_t find_marker(const struct lines *lines, struct range range, const char *marker)
+static size_t find_marker(const struct lines *lines, struct range range,
+			  const struct marker *marker, size_t size)
 {
 	while (range.start < range.end &&
-	       !starts_with_marker(line_text(lines, range.start), marker))
+	       !starts_with_marker(line_text(lines, range.start), marker, size))
 		range.start++;
 	return range.start;
 }
@@ -113,17 +124,18 @@ static size_t find_marker(const struct lines *lines, struct range range, const c
 static int locate_conflict(struct text_merge *merge, const struct buffer *project,
 			   struct error *err)
 {
+	size_t size = merge->rule.marker_size ?: DEFAULT_MARKER_SIZE;
 	AUTO(line_diff) diff = { 0 };
 	int r = line_diff_make(&diff, project, &merge->content, err);
 
 	merge->first_line = merge->last_line = 1;
 	list_each (added, &diff.replacements) {
-		size_t opening = find_marker(&diff.new, added->new, OPENING_MARKER), middle;
+		size_t opening = find_marker(&diff.new, added->new, &opening_marker, size), middle;
 
 		if (opening == added->new.end)
 			continue;
 		middle = find_marker(&diff.new, (struct range){ opening, diff.new.count },
-				     MIDDLE_MARKER);
+				     &middle_marker, size);
 		merge->first_line = MAX(1, MIN(added->old.end + 1, diff.old.count));
 		merge->last_line = MAX(merge->first_line,
 				       MIN(added->old.end + middle - opening - 1, diff.old.count));
@@ -146,8 +158,14 @@ static int merge_text(struct text_merge *merge, const struct sides *sides,
 		r = merge_sides(sides, GIT_MERGE_FILE_FAVOR_NORMAL, 0, &merge->content, err);
 	if (r <= 0)
 		return r;
+	if (merge->rule.method == MERGE_UNION)
+		return merge_sides(sides, GIT_MERGE_FILE_FAVOR_UNION, GIT_MERGE_FILE_DIFF_PATIENCE,
+				   &merge->content, err);
 	merge->outcome = TEXT_CONFLICT;
 	r = locate_conflict(merge, &sides->project, err);
+	if (r >= 0 && resolution == RESOLVE_MARKERS && merge->rule.shows_base)
+		r = merge_sides(sides, GIT_MERGE_FILE_FAVOR_NORMAL, GIT_MERGE_FILE_STYLE_DIFF3,
+				&merge->content, err);
 	if (r < 0 || resolution == RESOLVE_MARKERS)
 		return r;
 	buffer_release(&merge->content);
@@ -163,7 +181,7 @@ int text_merge(struct text_merge *merge, const struct version *base, const struc
 	       const struct version *session, enum resolution resolution, struct error *err)
 {
 	static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-	AUTO(sides) sides = { 0 };
+	AUTO(sides) sides = { .marker_size = merge->rule.marker_size };
 	int r;
 
 	pthread_mutex_lock(&turn);
@@ -221,14 +239,17 @@ void text_merge_release(struct text_merge *merge)
 	buffer_release(&merge->content);
 }
 
-static bool has_marker(const struct buffer *content, const char *marker)
+static bool has_marker(const struct buffer *content, const struct marker *marker)
 {
-	const char *text = buffer_text(content), *end = text + content->len;
+	const char *line = buffer_text(content), *end = line + content->len;
 
-	for (const char *at = text; (at = memmem(at, end - at, marker, strlen(marker))); at++)
-		if ((at == text || at[-1] == '\n') && starts_with_marker(at, marker))
-			return true;
-	return false;
+	while (!starts_with_marker(line, marker, DEFAULT_MARKER_SIZE)) {
+		line = memchr(line, '\n', end - line);
+		if (!line)
+			return false;
+		line++;
+	}
+	return true;
 }
 
 int text_has_markers(const struct version *version)
@@ -244,5 +265,5 @@ int text_has_markers(const struct version *version)
 	if (r < 0)
 		return r;
 	return !text_is_binary(&content) &&
-	       (has_marker(&content, OPENING_MARKER) || has_marker(&content, CLOSING_MARKER));
+	       (has_marker(&content, &opening_marker) || has_marker(&content, &closing_marker));
 }

@@ -158,9 +158,8 @@ conflicts() {
 	session commit --markers
 	same "$(cat d/mine d~session)" $'user\nagent'
 	session undo
-	session commit --prefer session
-	same "$(cat d)" agent
-	session undo
+	run -1 session commit --prefer session
+	says "such as 'd/mine'"
 	same "$(cat d/mine)" user
 }
 
@@ -252,7 +251,7 @@ lines_of() {
 		scribble "user$seed" 8 mild
 		users=$(lines_of "user$seed" .)
 
-		oracle=(git -C "$HOME/git$seed" -c merge.directoryRenames=false)
+		oracle=(git -C "$HOME/git$seed")
 		"${oracle[@]}" checkout -qb agent
 		"${oracle[@]}" --work-tree="$HOME/agent$seed" add -A
 		"${oracle[@]}" commit -q --allow-empty -m agent
@@ -291,7 +290,8 @@ lines_of() {
 		for side in project session; do
 			session undo
 			same "$(snapshot)" "$before"
-			session commit s --prefer "$side"
+			run session commit s --prefer "$side"
+			((status == 0)) || says "'--prefer session' would destroy"
 		done
 	done
 }

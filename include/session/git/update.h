@@ -6,6 +6,7 @@
 #pragma once
 
 #include "session/git/diff.h"
+#include "session/git/index.h"
 #include "session/git/refs.h"
 #include "session/git/repository.h"
 
@@ -60,6 +61,9 @@ int updates_revert(const char *project, int journal, struct error *err);
 
 /* The name in the git directory of the next index. Freezing passes over this ending. */
 #define NEXT_INDEX "session-index.lock"
+
+/* What an entry stages: nothing if it is NULL, or was only added with `git add -N`. */
+struct blob entry_blob(const struct index *index, const struct index_entry *entry);
 
 /* Writes the next index, under the caller's lock. Returns 0, and writes none, if it is the same. */
 int update_prepare_index(const struct update *update, const struct repository *repository,

@@ -15,8 +15,11 @@ struct conflict {
 	char *reason;	       /* "both changed lines 40-52" */
 	struct change *change; /* the session's side */
 	struct version target; /* the other side */
-	struct version base;   /* of a textual one: what both sides started from */
-	bool textual;	       /* markers can show it */
+	/* Of a conflict between files: what both sides started from, and the session's. */
+	struct version base, session;
+	bool textual; /* markers can show it */
+	/* RESOLVE_SESSION cannot settle it: it would destroy what the session never saw. */
+	bool keeps_project;
 };
 
 struct plan {
@@ -28,6 +31,7 @@ struct plan {
 	struct strings merged;
 	struct strings yielded; /* for a sync: ignored directories where the target's files won */
 	struct strings names;	/* what the versions above borrow */
+	bool unmerged;		/* the conflicts are left in the project, for the user to resolve */
 	int root;		/* the real directory, for plan_commit(); or 0 */
 };
 
@@ -41,7 +45,10 @@ struct plan_options {
 	bool dry_run;  /* store no merged content: the edits can be shown but not applied */
 };
 
-/* Plans the selected changes of `tree` onto its real directory. */
+/*
+ * Plans the selected changes of `tree` onto its real directory. Conflicts are no error, but it
+ * stops if RESOLVE_SESSION meets one that it cannot settle.
+ */
 int plan_commit(struct plan *plan, struct work *work, struct tree_work *tree,
 		const struct plan_options *options, struct error *err);
 /* The same onto any view. A live directory is a view of one layer. */

@@ -1,6 +1,7 @@
 /* The three-way merge of one file's lines. */
 #pragma once
 
+#include "session/git/attributes.h"
 #include "session/merge/plan.h"
 
 /* Of each of the three files. With these, a merge needs less than 100 MB. */
@@ -15,6 +16,7 @@ enum text_outcome {
 };
 
 struct text_merge {
+	struct merge_rule rule; /* set by the caller: for text or a union, and the markers' style */
 	enum text_outcome outcome;
 	/* The result, if it is clean or a resolution other than RESOLVE_STOP settled it. */
 	struct buffer content;
