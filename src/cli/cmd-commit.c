@@ -21,7 +21,9 @@ static int parse_resolution(const struct arguments *args, enum resolution *resol
 static int run(struct context *context, const struct arguments *args, struct error *err)
 {
 	struct plan_options options = { .dry_run = arg_given(args, "dry-run") };
-	AUTO(selection) selection = { .ignored = arg_given(args, "ignored") };
+	AUTO(selection)
+	selection = { .ignored = arg_given(args, "ignored"),
+		      .torn = arg_given(args, "accept-torn") };
 	AUTO(strings) allowed = { 0 };
 	int r = parse_resolution(args, &options.resolution, err) ?: context_open(context, err);
 
@@ -45,6 +47,8 @@ const struct command commit_command = {
 			{ "ignored", 0, NULL, "apply what git ignores too" },
 			{ "allow", 0, "PATH",
 			  "apply held changes at or below PATH; may be repeated" },
+			{ "accept-torn", 0, NULL,
+			  "take what a power cut may have damaged for whole" },
 			{ "markers", 0, NULL, "leave conflicts in the project, between markers" },
 			{ "prefer", 0, "project|session", "settle conflicts for that side" },
 			{ 0 },

@@ -2,8 +2,12 @@
 
 #include "session/cli/history.h"
 #include "session/cli/message.h"
+#include "session/cli/output.h"
+#include "session/cli/prompt.h"
+#include "session/cli/questions.h"
 #include "session/cli/report.h"
 #include "session/merge/commit.h"
+#include "session/merge/named.h"
 #include "session/sandbox/control.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -76,6 +80,25 @@ static void show_left_out(const struct work *work, FILE *out)
 	report_print(&report, CHANGE_SKIPPED, work->session->name, out);
 }
 
+static void show_released(const struct commit *commit, FILE *out)
+{
+	AUTO(report) report = { 0 };
+
+	report_build(&report, commit->work, NULL, REPORT_RELEASED);
+	if (report.len || commit->history.held.len)
+		fprintf(out, "%sHeld, and released by you%s:\n", color(out, COLOR_BOLD),
+			color(out, COLOR_RESET));
+	list_each (row, &report)
+		row_print(row, out);
+	list_each (path, &commit->history.held) {
+		const struct change *change =
+			changes_find(&commit->work->trees.at[0].changes, *path);
+
+		if (!change || change->class != CHANGE_HELD || !change->selected)
+			fprintf(out, "    %s  (in the session's git commits)\n", quote(*path));
+	}
+}
+
 static void say_stripped(const struct work *work)
 {
 	list_each (tree, &work->trees)
@@ -102,6 +125,7 @@ static void show_plan(const struct commit *commit)
 										 : "");
 		}
 	}
+	show_released(commit, stdout);
 	show_left_out(commit->work, stdout);
 }
 
@@ -143,6 +167,7 @@ static void say_outcome(const struct commit *commit, const struct plan_options *
 	report_history(&commit->history);
 	say_settled(commit, options);
 	say_stripped(commit->work);
+	show_released(commit, stderr);
 	show_left_out(commit->work, stderr);
 	if (commit->stays)
 		say("'%s' stays, since %s", name, commit->stays);
@@ -220,26 +245,54 @@ static int read_work(struct context *context, struct session *session, struct co
 	return r >= 0 && pins ? work_pin(work, true, err) : r;
 }
 
-int commit_selection(struct context *context, const char *name, const struct selection *selection,
-		     const struct plan_options *options, struct error *err)
+static int commit_asking(struct context *context, const char *name, struct selection *selection,
+			 const struct plan_options *options, bool asks, struct error *err)
 {
 	AUTO(session) session = { 0 };
+	AUTO(questions) questions = { 0 };
 	AUTO(work) work = { 0 };
-	AUTO(commit)
-	commit = { .work = &work, .allowed = selection->paths.len ? NULL : &selection->allowed };
+	AUTO(commit) commit = { .work = &work };
 	int r = context_session(context, name, &session, err);
 
-	if (r >= 0 && !options->dry_run)
-		r = context_hook(context, HOOK_PRE_COMMIT, session.name, err);
 	if (r < 0)
 		return r;
-	return context_lock(context, err) ?: session_reload(&session, err) ?:
-	       read_work(context, &session, &commit, selection, options->dry_run, err) ?:
-	       carry_out(context, &commit, options, err);
+	if (asks) {
+		r = ask_about_held(&questions, context, session.name, selection, err);
+		if (r < 0)
+			return r;
+	}
+	if (!options->dry_run) {
+		r = context_hook(context, HOOK_PRE_COMMIT, session.name, err);
+		if (r < 0)
+			return r;
+	}
+	if (context_lock(context, err) < 0 || session_reload(&session, err) < 0)
+		return error_result(err);
+	questions_allow_history(&questions, &session, selection);
+	commit.allowed = selection->paths.len ? NULL : &selection->allowed;
+	named_refresh();
+	r = read_work(context, &session, &commit, selection, options->dry_run, err);
+	if (r < 0)
+		return r;
+	return carry_out(context, &commit, options, err);
+}
+
+int commit_selection(struct context *context, const char *name, struct selection *selection,
+		     const struct plan_options *options, struct error *err)
+{
+	return commit_asking(context, name, selection, options,
+			     !options->dry_run && prompt_is_possible(), err);
 }
 
 int commit_session(struct context *context, const char *name, struct error *err)
 {
-	return commit_selection(context, name, &(struct selection){ 0 },
-				&(struct plan_options){ 0 }, err);
+	AUTO(selection) all = { 0 };
+
+	return commit_selection(context, name, &all, &(struct plan_options){ 0 }, err);
+}
+
+int commit_unattended(struct context *context, const char *name, struct error *err)
+{
+	return commit_asking(context, name, &(struct selection){ 0 }, &(struct plan_options){ 0 },
+			     false, err);
 }

@@ -4,6 +4,7 @@
 #include "session/config/hooks.h"
 #include "session/git/repository.h"
 #include "session/merge/journal.h"
+#include "session/util/environment.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -35,6 +36,8 @@ int context_find(struct context *context, struct error *err)
 		repository_free(take(&context->repository));
 	context->root =
 		xstrdup(context->repository ? context->repository->work_tree : context->cwd);
+	if (!holds_home(context->root))
+		environment_exclude(context->root);
 	return settings_load(&context->settings, context->root, err);
 }
 

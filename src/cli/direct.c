@@ -4,30 +4,48 @@
 #include "session/cli/message.h"
 #include "session/config/policy.h"
 #include "session/git/facts.h"
+#include "session/git/ignore.h"
 #include "session/git/repository.h"
 #include "session/merge/classify.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
+
+/* Tools keep their packages and their state in ignored dot-directories, and must write there. */
+static bool stays_writable(const struct policy *policy, struct ignore *ignore, int root,
+			   const char *path)
+{
+	struct stat st;
+	bool is_dir = tree_stat(root, path, &st) == 0 && S_ISDIR(st.st_mode);
+	enum rebuildable kind = policy_rebuildable(policy, path, is_dir);
+	bool by_default = policy_judge(policy, path, is_dir).by_default;
+
+	if (!ignore_check(ignore, path, is_dir).len)
+		return false;
+	return kind == REBUILDABLE_PACKAGES || (by_default && (kind || is_dir));
+}
 
 /* `policy` is NULL for a git directory. */
 static int find_in(struct direct *found, const char *root, const struct policy *policy,
 		   const char *except, struct error *err)
 {
 	AUTO_FD int dir = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	const struct view view = { .at = &dir, .len = 1 };
 	AUTO(held) held = { 0 };
+	struct ignore *ignore;
 	int r;
 
 	if (dir < 0)
 		return fail(err, errno, "cannot open '%s'", quote(root));
-	r = policy ? held_in_project(&held, &(struct view){ .at = &dir, .len = 1 }, policy, err)
-		   : held_in_git(&held, dir, err);
+	r = policy ? held_in_project(&held, &view, policy, err) : held_in_git(&held, dir, err);
+	ignore = ignore_new(&view, root, NULL, false);
 	list_each (path, &held.paths) {
 		AUTO_FREE char *whole = path_join(root, *path);
 
-		/* Mount points among packages would keep their manager from replacing them. */
-		if (!streq(whole, except) && !(policy && policy_is_packages(policy, *path, false)))
+		if (!streq(whole, except) &&
+		    !(policy && stays_writable(policy, ignore, dir, *path)))
 			strings_add(&found->held, whole);
 	}
+	ignore_free(ignore);
 	list_each (path, &held.hidden)
 		strings_adopt(&found->hidden, path_join(root, *path));
 	return r;
@@ -49,9 +67,12 @@ static int load_policy(struct direct *direct, struct context *context, struct er
 	struct tree tree = { .name = name };
 	struct session empty = { &context->project, .now.trees = { &tree, .len = 1 } };
 	struct git_facts *git = NULL;
-	int r = git_facts_open(&git, &empty, err)
-			?: project_policy(&direct->policy, git, context->settings, err);
+	int r = git_facts_open(&git, &empty, err);
 
+	if (r < 0)
+		return r;
+	named_refresh();
+	r = project_policy(&direct->policy, git, context->settings, err);
 	git_facts_free(git);
 	return r;
 }

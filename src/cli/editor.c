@@ -1,6 +1,5 @@
 #include "session/cli/editor.h"
 
-#include "session/cli/editor-guard.h"
 #include "session/cli/held.h"
 #include "session/cli/message.h"
 #include "session/git/facts.h"
@@ -102,7 +101,6 @@ static int start(struct editor *editor, const struct strings *command, struct er
 
 	strings_extend(&argv, command);
 	strings_add(&argv, editor->place);
-	guard_environment(&editor->launch->provision);
 	setenv("PWD", editor->place, 1);
 	setenv("SESSION_NAME", editor->launch->session.name, 1);
 	editor->pid = process_start(
@@ -175,6 +173,20 @@ static int attend(struct editor *editor, int signals, int changes, struct error 
 	return editor->status;
 }
 
+/* Such as "~/.config/nvim". */
+static int refuse_held_project(const struct editor *editor, struct error *err)
+{
+	struct verdict verdict = policy_judge(editor->policy, "", true);
+
+	if (verdict.class != PATH_HELD)
+		return 0;
+	refuse(err, EPERM,
+	       "an editor would run what the agent wrote: the whole project is held, since %s",
+	       verdict.reason);
+	return hint(err, "'session exec %s vi' starts one inside the sandbox",
+		    editor->launch->session.name);
+}
+
 static int visit(struct editor *editor, const struct strings *command, const sigset_t *caught,
 		 struct error *err)
 {
@@ -186,9 +198,10 @@ static int visit(struct editor *editor, const struct strings *command, const sig
 
 	if (signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
 		return fail(err, errno, "cannot start the editor");
+	named_refresh();
 	r = git_facts_open(&git, session, err);
 	r = r ?: project_policy(&editor->policy, git, editor->launch->context->settings, err);
-	r = r ?: guard_dotfiles(&editor->launch->provision, editor->policy, err);
+	r = r ?: refuse_held_project(editor, err);
 	r = r ?: stack_view(session->project, &editor->tree->own, &editor->own, err);
 	r = r ?: make_place(editor, err) ?: begin_visit(editor, err);
 	if (r < 0)

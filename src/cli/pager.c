@@ -1,6 +1,7 @@
 #include "session/cli/pager.h"
 
 #include "session/cli/message.h"
+#include "session/config/references.h"
 #include "session/util/text.h"
 
 #include <stdio.h>
@@ -18,21 +19,40 @@ static char *git_setting(const char *key)
 								: NULL;
 }
 
+/* Each choice is a variable, or a key of git's. None may run a file of the project. */
+static char *first_choice(const char *const *choices, const char *fallback)
+{
+	const char *root = environment_excluded();
+
+	for (; *choices; choices++) {
+		const char *variable = getenv(*choices);
+		AUTO_FREE char *command = variable ? xstrdup(variable) : NULL;
+
+		if (strchr(*choices, '.'))
+			command = git_setting(*choices);
+		if (!command)
+			continue;
+		if (!root || !command_runs_project(command, root, root))
+			return take(&command);
+		say("passing over %s, which would run a file of the project", *choices);
+	}
+	return xstrdup(fallback);
+}
+
 static char *preferred_pager(void)
 {
-	const char *chosen = getenv("SESSION_PAGER") ?: getenv("GIT_PAGER");
+	static const char *const choices[] = { "SESSION_PAGER", "GIT_PAGER", "core.pager", "PAGER",
+					       NULL };
 
-	return chosen ? xstrdup(chosen)
-		      : git_setting("core.pager") ?: xstrdup(getenv("PAGER") ?: "less");
+	return first_choice(choices, "less");
 }
 
 char *preferred_editor(void)
 {
-	const char *chosen = getenv("GIT_EDITOR");
+	static const char *const choices[] = { "GIT_EDITOR", "core.editor", "VISUAL", "EDITOR",
+					       NULL };
 
-	if (chosen)
-		return xstrdup(chosen);
-	return git_setting("core.editor") ?: xstrdup(getenv("VISUAL") ?: getenv("EDITOR") ?: "vi");
+	return first_choice(choices, "vi");
 }
 
 /* Ctrl-C is meant for the other program, and must not leave it alone with the terminal. */
@@ -60,8 +80,10 @@ static pid_t spawn_pager(const char *command, int input, struct error *err)
 
 	setenv("LESS", "FRX", false);
 	setenv("LV", "-c", false);
-	return process_start(
-		&(struct process){ .argv = needs_shell ? shell : shell + 2, .in = input }, err);
+	return process_start(&(struct process){ .argv = needs_shell ? shell : shell + 2,
+						.cwd = "/",
+						.in = input },
+			     err);
 }
 
 static int redirect(int stream, int to)

@@ -1,6 +1,7 @@
 #include "session/cli/prompt.h"
 
 #include "session/cli/output.h"
+#include "session/sandbox/terminal.h"
 #include "session/util/io.h"
 #include "session/util/text.h"
 
@@ -8,6 +9,12 @@
 #include <termios.h>
 
 #define MAX_ANSWER 1000
+
+bool prompt_is_possible(void)
+{
+	return terminal_is_foreground(STDIN_FILENO) && isatty(STDOUT_FILENO) &&
+	       isatty(STDERR_FILENO);
+}
 
 void prompt_offer(struct prompt *prompt, char letter, const char *help)
 {

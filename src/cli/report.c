@@ -5,6 +5,8 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
+#define PATHS_IN_HINT 3
+
 static enum change_class shown_class(const struct change *change)
 {
 	return change->class == CHANGE_APPEND ? CHANGE_STATE : change->class;
@@ -68,6 +70,13 @@ static size_t add_change(struct report *report, const struct tree_work *tree,
 	return row->is_group ? (size_t)(row - report->at) : group;
 }
 
+static bool is_in_scope(const struct change *change, enum report_scope scope)
+{
+	if (scope == REPORT_RELEASED)
+		return change->selected && change->class == CHANGE_HELD;
+	return scope == REPORT_ALL || !change->selected;
+}
+
 void report_build(struct report *report, const struct work *work, const struct strings *paths,
 		  enum report_scope scope)
 {
@@ -76,8 +85,7 @@ void report_build(struct report *report, const struct work *work, const struct s
 
 		list_each (change, &tree->changes)
 			if (!change_is_implied(&tree->changes, change) &&
-			    work_matches(tree, change, paths) &&
-			    !(scope == REPORT_UNSELECTED && change->selected))
+			    work_matches(tree, change, paths) && is_in_scope(change, scope))
 				group = add_change(report, tree, change, group);
 	}
 }
@@ -248,31 +256,76 @@ void row_print(const struct row *row, FILE *out)
 	fputc('\n', out);
 }
 
-void report_print(const struct report *report, enum change_class class, const char *session,
-		  FILE *out)
+/* A path of the project as it would be typed in the current directory. */
+static void add_path_argument(struct buffer *out, const struct row *row)
 {
-	static const struct {
-		const char *title, *option;
-	} headings[] = {
-		[CHANGE_ORDINARY] = { "Changes", NULL },
-		[CHANGE_HELD] = { "Held", "--allow PATH" },
-		[CHANGE_IGNORED] = { "Ignored by git", "--ignored" },
-		[CHANGE_STATE] = { "The agent's records", NULL },
-		[CHANGE_SKIPPED] = { "Never applied", NULL },
-	};
+	AUTO_FREE char *cwd = getcwd(NULL, 0);
+	AUTO_FREE char *whole = path_join(row->tree->tree->path, row->change->path);
+	const char *below = cwd ? path_within(whole, cwd) : NULL;
+
+	buffer_add_shell_word(out, below && *below && *below != '~' ? below : whole);
+}
+
+/* Few paths are each named. For more, a review is the way to see them before they land. */
+static char *command_for_held(const struct report *report, const char *session)
+{
+	struct buffer command = { 0 };
+	size_t count = 0;
+
+	buffer_format(&command, "session commit %s", session);
+	list_each (row, report) {
+		if (row->class != CHANGE_HELD || row->change->torn)
+			continue;
+		if (++count > PATHS_IN_HINT || row->is_group ||
+		    !streq(quote(row->path), row->path)) {
+			buffer_resize(&command, 0);
+			buffer_format(&command, "session review %s", session);
+			break;
+		}
+		buffer_add_text(&command, " --allow ");
+		add_path_argument(&command, row);
+	}
+	return command.data;
+}
+
+static void print_rows(const struct report *report, enum change_class class, bool torn,
+		       const char *title, const char *command, FILE *out)
+{
 	bool first = true;
 
 	list_each (row, report) {
-		if (row->class != class)
+		if (row->class != class || (class == CHANGE_HELD && row->change->torn != torn))
 			continue;
 		if (take(&first)) {
-			fprintf(out, "%s%s%s", color(out, COLOR_BOLD), headings[class].title,
+			fprintf(out, "%s%s%s", color(out, COLOR_BOLD), title,
 				color(out, COLOR_RESET));
-			if (headings[class].option && session)
-				fprintf(out, " (apply with 'session commit %s %s')", session,
-					headings[class].option);
+			if (command)
+				fprintf(out, " (apply with '%s')", command);
 			fputs(":\n", out);
 		}
 		row_print(row, out);
 	}
+}
+
+void report_print(const struct report *report, enum change_class class, const char *session,
+		  FILE *out)
+{
+	static const char *const titles[] = {
+		[CHANGE_ORDINARY] = "Changes",	     [CHANGE_HELD] = "Held",
+		[CHANGE_IGNORED] = "Ignored by git", [CHANGE_STATE] = "The agent's records",
+		[CHANGE_SKIPPED] = "Never applied",
+	};
+	AUTO_FREE char *command = NULL;
+
+	if (class == CHANGE_HELD) {
+		AUTO_FREE char *accept =
+			session ? format("session commit %s --accept-torn", session) : NULL;
+
+		print_rows(report, class, true, "Perhaps damaged", accept, out);
+	}
+	if (session && class == CHANGE_HELD)
+		command = command_for_held(report, session);
+	else if (session && class == CHANGE_IGNORED)
+		command = format("session commit %s --ignored", session);
+	print_rows(report, class, false, titles[class], command, out);
 }

@@ -9,6 +9,7 @@
 #include "session/cli/prompt.h"
 #include "session/cli/review-parts.h"
 #include "session/git/repository.h"
+#include "session/merge/named.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -313,6 +314,7 @@ int review_session(struct context *context, const char *name, struct error *err)
 	AUTO(review) review = { 0 };
 	int step = STEP_SHOW;
 
+	named_refresh();
 	if (context_session(context, name, &session, err) < 0 ||
 	    review_load(&review, context, &session, err) < 0)
 		return error_result(err);

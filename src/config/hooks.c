@@ -43,14 +43,15 @@ static int run_command(const struct settings *settings, const struct hook_event 
 int hooks_run(const struct settings *settings, const struct hook_event *event, struct error *err)
 {
 	const struct strings *commands = &settings->hooks[event->hook];
-	AUTO(strings) env = { 0 };
+	AUTO(strings) env = { 0 }, inherited = { 0 };
 	int r = 0;
 
 	/* What a hook itself asks of `session` runs no hooks, or it might never end. */
 	if (!commands->len || getenv("SESSION_HOOK"))
 		return 0;
 	describe_event(settings, event, &env);
-	for (char **variable = environ; *variable; variable++)
+	host_environment(&inherited);
+	list_each (variable, &inherited)
 		if (!skip_prefix(*variable, "SESSION_HOOK"))
 			strings_add(&env, *variable);
 	for (size_t i = 0; r >= 0 && i < commands->len; i++)

@@ -1,64 +1,20 @@
 #include "session/config/policy.h"
 
-#include "session/config/keys.h"
+#include "session/config/held.h"
 #include "session/config/pattern.h"
 #include "session/config/state.h"
+#include "session/util/environment.h"
 #include "session/util/text.h"
 
-#include <glob.h>
+#include <search.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define MAX_NAMES 16
-#define BETWEEN_WORDS " \t;&|()<>=`\"'"
-
-/* What makes the host run code unasked. Each applies in every directory, in either case. */
-static const struct {
-	const char *reason;
-	const char *paths[MAX_NAMES];
-} held[] = {
-	{ "a repository's hooks and settings run code", { ".git", ".hg", ".jj", ".sl" } },
-	{ "git runs it as a hook",
-	  { ".husky", ".githooks", ".pre-commit-config.yaml", ".lefthook*", "lefthook*.yml",
-	    "lefthook*.yaml", "lefthook*.toml", "lefthook*.json", ".huskyrc*", ".lintstagedrc*",
-	    "lint-staged.config.*", "prek.toml" } },
-	{ "a shell runs it on entering the directory",
-	  { ".envrc", ".envrc.*", ".direnv", ".autoenv*", ".mise*.toml", "mise.toml", "mise.*.toml",
-	    ".mise", ".config/mise*" } },
-	{ "an agent starts the servers in it",
-	  { ".mcp.json", ".cursor/mcp.json", ".vscode/mcp.json", ".roo/mcp.json",
-	    ".amazonq/mcp.json", ".kiro/settings" } },
-	{ "an agent runs commands from it",
-	  { ".claude/settings*.json", ".claude/hooks", ".claude/skills", ".claude/commands",
-	    ".claude/agents", ".claude/plugins", ".claude/scripts", ".claude/*.sh", ".claude/*.js",
-	    ".claude/*.py" } },
-	{ "an agent runs commands from it",
-	  { ".codex", ".gemini", ".qwen", ".agents", ".cursor/hooks*", ".windsurf/hooks*",
-	    ".clinerules/hooks", ".github/hooks", ".kiro/hooks", ".opencode", "opencode.json*",
-	    ".aider.conf.yml" } },
-	{ "an editor runs commands from it",
-	  { ".vscode/tasks.json", ".vscode/settings.json", ".vscode/launch.json",
-	    "*.code-workspace", ".idea", ".zed", ".helix", ".devcontainer", ".devcontainer.json",
-	    ".exrc", ".*vimrc", ".nvim.lua", ".lazy.lua", ".dir-locals*.el" } },
-	{ "it sets up later sessions", { PROJECT_SETTINGS } },
-};
-
-static const char *const package_dirs[] = { "node_modules/", ".venv/" };
-
-/* Tools keep caches and records among packages, under names with a dot, and write them in place. */
-static const char *const package_caches[] = {
-	"**/node_modules/.*",	 "!**/node_modules/.bin",  "!**/node_modules/.pnpm",
-	"!**/node_modules/.bun", "!**/node_modules/.deno", "**/.venv/pyvenv.cfg",
-};
-
 struct policy {
-	/* Held. A pattern's tag is its index in `reasons`. */
-	struct patterns rooted;	  /* matched against the whole path */
-	struct patterns anywhere; /* against each tail of it */
-	struct patterns dotted;	  /* against each tail that starts with a dot, which few do */
-	struct patterns released; /* by the user's "!" */
-	LIST(const char *) reasons;
-	struct patterns hidden, packages, caches, included, rebuildable;
+	struct held_names *held;
+	void *named;		     /* a tsearch() tree of struct reference, below the project */
+	struct strings program_dirs; /* PATH's relative entries, which apply in every directory */
+	struct patterns hidden, included, rebuildable;
 	uint64_t fingerprint;
 	struct profiles profiles;
 
@@ -66,41 +22,11 @@ struct policy {
 	struct state_policy *state;
 };
 
-static void add_held(struct policy *policy, struct patterns *list, const char *line,
-		     const char *reason)
-{
-	struct pattern *pattern = patterns_add(list, line);
-
-	list->fold_case = true;
-	if (!pattern)
-		return;
-	pattern->anchored |= list != &policy->rooted;
-	pattern->tag = policy->reasons.len;
-	*list_push(&policy->reasons) = reason;
-}
-
-static void hold_pattern(struct policy *policy, const char *line, const char *reason)
-{
-	const char *slash = strchr(line, '/');
-
-	if (*line == '.')
-		add_held(policy, &policy->dotted, line, reason);
-	else if (slash && slash != line && slash[1])
-		add_held(policy, &policy->anywhere, line, reason);
-	else
-		add_held(policy, &policy->rooted, line, reason);
-}
-
-static void add_all(struct patterns *patterns, const char *const *lines, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		patterns_add(patterns, lines[i]);
-}
-
 static void add_setting(struct policy *policy, struct patterns *patterns,
 			const struct strings *lines)
 {
-	add_all(patterns, (const char *const *)lines->at, lines->len);
+	list_each (line, lines)
+		patterns_add(patterns, *line);
 	policy->fingerprint = fingerprint_add(policy->fingerprint, lines);
 }
 
@@ -147,7 +73,7 @@ static void guard_state(struct policy *policy, const char *root, const struct ag
 	add_setting(policy, &policy->hidden, &hidden);
 	add_below(&steering, dir, &state->hold);
 	list_each (line, &steering)
-		add_held(policy, &policy->rooted, *line, STEERS_AGENT);
+		held_names_add(policy->held, *line, STEERS_AGENT);
 }
 
 /* Profiles that cannot be read stop every run, and are reported there. */
@@ -161,79 +87,27 @@ static void guard_states(struct policy *policy, const char *root)
 			guard_state(policy, root, &profile->state);
 }
 
-void policy_hold(struct policy *policy, const char *path, const char *static_reason)
+static void find_relative_program_dirs(struct policy *policy)
 {
-	AUTO_FREE char *line = pattern_below(path, "");
+	AUTO(strings) dirs = { 0 };
 
-	add_held(policy, &policy->rooted, line, static_reason);
-}
-
-static void hold_target(struct policy *policy, const char *root, const char *path,
-			const char *reason)
-{
-	AUTO_FREE char *real = realpath(path, NULL);
-	const char *inside = real ? path_within(real, root) : NULL;
-
-	if (inside && *inside && !streq(real, path))
-		policy_hold(policy, inside, reason);
-}
-
-/* A word with a slash may be a script that the command runs once it is there. */
-static void hold_named_file(struct policy *policy, const char *root, const char *word)
-{
-	static const char reason[] = "a command in your settings names it";
-	const char *name = skip_prefix(word, "$SESSION_HOOK_PROJECT/") ?: word;
-	AUTO(error) no_path = { 0 };
-	AUTO_FREE char *path = NULL;
-	struct stat st;
-
-	if (expand_path(name, root, &path, &no_path) < 0 ||
-	    (stat(path, &st) == 0 ? !S_ISREG(st.st_mode) : !strchr(word, '/')))
-		return;
-	if (path_within(path, root))
-		policy_hold(policy, path_within(path, root), reason);
-	hold_target(policy, root, path, reason);
-}
-
-static void hold_named_files(struct policy *policy, const char *root,
-			     const struct strings *commands)
-{
-	list_each (command, commands) {
-		AUTO_FREE char *words = xstrdup(*command);
-
-		for (char *rest = words, *word; (word = strtok_r(rest, BETWEEN_WORDS, &rest));)
-			hold_named_file(policy, root, word);
-	}
-}
-
-static void hold_scripts(struct policy *policy, const struct settings *settings)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(settings->hooks); i++)
-		hold_named_files(policy, settings->root, &settings->hooks[i]);
-	hold_named_files(policy, settings->root, &settings->env_commands);
+	split_search_path(getenv("PATH") ?: DEFAULT_PATH, &dirs);
+	list_each (dir, &dirs)
+		if (**dir != '/')
+			strings_adopt(&policy->program_dirs, path_normalize("/", *dir));
 }
 
 struct policy *policy_for_project(const struct settings *settings)
 {
 	struct policy *policy = xcalloc(1, sizeof(*policy));
 
-	for (size_t i = 0; i < ARRAY_SIZE(held); i++)
-		for (size_t j = 0; j < MAX_NAMES && held[i].paths[j]; j++)
-			hold_pattern(policy, held[i].paths[j], held[i].reason);
-	list_each (line, &settings->hold) {
-		if (**line == '!')
-			patterns_add(&policy->released, *line + 1);
-		else
-			hold_pattern(policy, *line, "your settings hold it");
-	}
-	add_all(&policy->packages, package_dirs, ARRAY_SIZE(package_dirs));
-	add_all(&policy->caches, package_caches, ARRAY_SIZE(package_caches));
+	policy->held = held_names_new(&settings->hold);
+	find_relative_program_dirs(policy);
 	add_setting(policy, &policy->hidden, &settings->hide);
-	add_setting(policy, &policy->packages, &settings->packages);
+	policy->fingerprint = fingerprint_add(policy->fingerprint, &settings->packages);
 	add_setting(policy, &policy->included, &settings->include);
 	rebuildable_load(&policy->rebuildable, &settings->packages);
 	guard_states(policy, settings->root);
-	hold_scripts(policy, settings);
 	return policy;
 }
 
@@ -257,115 +131,206 @@ int policy_for_state(struct policy **policy, const struct settings *settings, co
 	return 0;
 }
 
+static void free_reference(void *item)
+{
+	struct reference *reference = item;
+
+	free(reference->path);
+	free(reference->reason);
+	free(reference);
+}
+
 void policy_free(struct policy *policy)
 {
 	if (!policy)
 		return;
-	patterns_release(&policy->rooted);
-	patterns_release(&policy->anywhere);
-	patterns_release(&policy->dotted);
-	patterns_release(&policy->released);
+	held_names_free(policy->held);
+	tdestroy(policy->named, free_reference);
+	strings_release(&policy->program_dirs);
 	patterns_release(&policy->hidden);
-	patterns_release(&policy->packages);
-	patterns_release(&policy->caches);
 	patterns_release(&policy->included);
 	patterns_release(&policy->rebuildable);
-	free(policy->reasons.at);
 	state_policy_free(policy->state);
 	profiles_release(&policy->profiles);
 	free(policy);
 }
 
-void policy_hold_targets(struct policy *policy, const char *root, const char *dir,
-			 const char *pattern, const char *static_reason)
+const struct held_names *policy_held_names(const struct policy *policy)
 {
-	AUTO(buffer) whole = { 0 };
-	glob_t found;
-
-	add_escaped(&whole, dir);
-	path_push(&whole, pattern);
-	if (glob(whole.data, GLOB_NOSORT, NULL, &found) == 0) {
-		path_push(&whole, "*");
-		glob(whole.data, GLOB_NOSORT | GLOB_APPEND, NULL, &found);
-	}
-	for (size_t i = 0; i < found.gl_pathc; i++)
-		hold_target(policy, root, found.gl_pathv[i], static_reason);
-	globfree(&found);
+	return policy->held;
 }
 
-/* "CLAUDE.md" and the like are often links into a repository of dotfiles, a project too. */
-static void hold_agents_targets(struct policy *policy, const char *root)
+const struct profiles *policy_profiles(const struct policy *policy)
 {
-	list_each (profile, &policy->profiles)
-		list_each (line, &profile->state.hold)
-			if (profile->state.path && **line == '/')
-				policy_hold_targets(policy, root, profile->state.path, *line + 1,
-						    STEERS_AGENT);
+	return &policy->profiles;
 }
 
-/* Where ".claude" is a link to "shared", "shared/settings.json" is held before it exists. */
-static void hold_below_link(struct policy *policy, const char *root, const char *pattern,
-			    const char *reason)
+/* The project may lie on a filesystem that ignores case. */
+static int compare_references(const void *a, const void *b)
 {
-	AUTO_FREE char *parent = path_parent(pattern), *link = path_join(root, parent);
-	AUTO_FREE char *real = *parent ? realpath(link, NULL) : NULL;
-	AUTO_FREE char *line = NULL;
+	const struct reference *left = a, *right = b;
 
-	if (!real || streq(real, link) || !path_within(real, root))
+	if (left->kind != right->kind)
+		return left->kind < right->kind ? -1 : 1;
+	return strcasecmp(left->path, right->path);
+}
+
+/* The reason of the reference to the first `len` bytes of `path`, or NULL. */
+static const char *named_as(const struct policy *policy, enum reference_kind kind, const char *path,
+			    size_t len)
+{
+	AUTO_FREE char *start = xstrndup(path, len);
+	const struct reference key = { kind, start };
+	struct reference **found = tfind(&key, &policy->named, compare_references);
+
+	return found ? (*found)->reason : NULL;
+}
+
+void policy_hold(struct policy *policy, enum reference_kind kind, const char *path,
+		 const char *reason)
+{
+	struct reference *reference;
+
+	if (named_as(policy, kind, path, strlen(path)))
 		return;
-	line = pattern_below(path_within(real, root), path_name(pattern));
-	add_held(policy, &policy->rooted, line, reason);
+	reference = xmemdup(&(struct reference){ kind, xstrdup(path), xstrdup(reason) },
+			    sizeof(*reference));
+	if (!tsearch(reference, &policy->named, compare_references))
+		out_of_memory();
 }
 
-void policy_follow_links(struct policy *policy, const char *root)
+/* The same for the path or any directory above it, the project's top included. */
+static const char *named_at_or_above(const struct policy *policy, enum reference_kind kind,
+				     const char *path)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(held); i++) {
-		for (size_t j = 0; j < MAX_NAMES && held[i].paths[j]; j++) {
-			policy_hold_targets(policy, root, root, held[i].paths[j], held[i].reason);
-			hold_below_link(policy, root, held[i].paths[j], held[i].reason);
-		}
+	const char *reason = named_as(policy, kind, path, 0);
+
+	for (const char *end = path; *end && !reason;) {
+		end = strchrnul(end + 1, '/');
+		reason = named_as(policy, kind, path, end - path);
 	}
-	hold_agents_targets(policy, root);
+	return reason;
 }
 
-static const char *held_by(const struct policy *policy, const struct patterns *list,
-			   const char *path, bool is_dir)
+static const char *why_named(const struct policy *policy, const char *path, bool is_dir)
 {
-	const struct pattern *found = patterns_cover(list, path, is_dir);
+	const char *reason = named_at_or_above(policy, REFERENCE_DIRECTORY, path);
 
-	if (found)
-		return policy->reasons.at[found->tag];
-	if (!is_dir && patterns_lead_below(list, path))
-		return "it takes the place of a directory with held paths";
-	return NULL;
+	/* A file or a symlink in the place of a directory that is searched counts too. */
+	for (enum reference_kind kind = REFERENCE_FILE; kind <= REFERENCE_MODULES; kind++)
+		if (!reason && !is_dir)
+			reason = named_as(policy, kind, path, strlen(path));
+	return reason;
 }
 
-static const char *why_held(const struct policy *policy, const char *path, bool is_dir)
+static enum content_check content_check_for(const char *path)
 {
-	const char *reason = held_by(policy, &policy->rooted, path, is_dir);
+	if (strcasecmp(path_name(path), "package.json") == 0)
+		return CHECK_PACKAGE;
+	return strncasecmp(path_name(path), ".prettierrc", strlen(".prettierrc")) == 0
+		       ? CHECK_PRETTIER
+		       : CHECK_NONE;
+}
 
-	for (const char *tail = path; !reason && tail;
-	     tail = skip_prefix(strchrnul(tail, '/'), "/"))
-		reason = (*tail == '.' ? held_by(policy, &policy->dotted, tail, is_dir) : NULL)
-				 ?: held_by(policy, &policy->anywhere, tail, is_dir);
-	/* Git takes any directory with this file for a repository, and obeys its "config". */
-	if (!reason && !is_dir && streq(path_name(path), "HEAD"))
-		reason = "it can make its directory a repository";
-	return reason && !patterns_cover(&policy->released, path, is_dir) ? reason : NULL;
+static struct verdict judge_in_project(const struct policy *policy, const char *path, bool is_dir)
+{
+	const struct hold hold = held_by_name(policy->held, path, is_dir);
+	const char *named = why_named(policy, path, is_dir);
+	enum content_check check = is_dir ? CHECK_NONE : content_check_for(path);
+
+	if ((!hold.reason && !named && check != CHECK_PRETTIER) ||
+	    held_is_released(policy->held, path, is_dir))
+		return (struct verdict){ PATH_ORDINARY };
+	if (hold.reason && !(hold.by_default && named))
+		return (struct verdict){ PATH_HELD, hold.reason, .by_default = hold.by_default };
+	if (!named)
+		return (struct verdict){ PATH_ORDINARY, "it has the formatter load code",
+					 .check = CHECK_PRETTIER };
+	if (!hold.reason && check == CHECK_PACKAGE)
+		return (struct verdict){ PATH_ORDINARY, named, .check = CHECK_PACKAGE };
+	return (struct verdict){ PATH_HELD, named };
 }
 
 struct verdict policy_judge(const struct policy *policy, const char *path, bool is_dir)
 {
-	const char *reason;
-
 	if (policy->state)
 		return state_judge(policy->state, path, is_dir);
 	if (policy->for_state)
 		return (struct verdict){ .class = PATH_HELD, .reason = "its profile is gone" };
 	if (policy_hides(policy, path, is_dir))
 		return (struct verdict){ PATH_HIDDEN, "it is hidden from sessions", true };
-	reason = why_held(policy, path, is_dir);
-	return (struct verdict){ .class = reason ? PATH_HELD : PATH_ORDINARY, .reason = reason };
+	return judge_in_project(policy, path, is_dir);
+}
+
+static bool is_program(mode_t mode)
+{
+	return S_ISLNK(mode) || (S_ISREG(mode) && mode & (S_IXUSR | S_IXGRP | S_IXOTH));
+}
+
+static bool is_on_path(const struct policy *policy, const char *dir)
+{
+	AUTO_FREE char *whole = path_join("/", dir);
+
+	list_each (entry, &policy->program_dirs)
+		if (streq(*entry, "/") || has_suffix(whole, *entry))
+			return true;
+	return named_as(policy, REFERENCE_PROGRAMS, dir, strlen(dir));
+}
+
+/* The user asks for a program of their own by its name. One that hides another runs unasked. */
+static const char *why_program_is_held(const struct policy *policy, const char *path, mode_t old,
+				       mode_t new)
+{
+	AUTO_FREE char *dir = is_program(new) ? path_parent(path) : NULL;
+	AUTO_FREE char *hidden = NULL;
+
+	if (!dir)
+		return NULL;
+	if (!is_on_path(policy, dir))
+		return S_ISLNK(new) && is_on_path(policy, path) ? "it is a directory on your PATH"
+								: NULL;
+	if (!is_program(old))
+		return "it is a new program on your PATH";
+	hidden = host_program(path_name(path));
+	return hidden ? "it hides another program on your PATH" : NULL;
+}
+
+/* A new module is found before the installed one of the same name. */
+static bool is_new_module(const struct policy *policy, const char *path, mode_t new)
+{
+	const char *name = path_name(path);
+	AUTO_FREE char *dir = path_parent(path);
+	AUTO_FREE char *above = path_parent(dir);
+
+	if (has_suffix(name, ".so") || strstr(name, ".so."))
+		return named_at_or_above(policy, REFERENCE_MODULES, dir);
+	if (*dir && skip_prefix(name, "__init__.py"))
+		return named_as(policy, REFERENCE_MODULES, above, strlen(above));
+	return (has_suffix(name, ".py") || has_suffix(name, ".pyc") || S_ISLNK(new)) &&
+	       named_as(policy, REFERENCE_MODULES, dir, strlen(dir));
+}
+
+struct verdict policy_judge_change(const struct policy *policy, const char *path, mode_t old,
+				   mode_t new)
+{
+	bool is_dir = S_ISDIR(new ?: old);
+	struct verdict verdict = policy_judge(policy, path, is_dir);
+	const char *reason;
+
+	if (old && S_ISDIR(old) != is_dir) {
+		struct verdict before = policy_judge(policy, path, !is_dir);
+
+		if (before.class == PATH_HELD || before.class == PATH_HIDDEN)
+			return before;
+	}
+	if (policy->for_state || is_dir || (verdict.class != PATH_ORDINARY && !verdict.by_default))
+		return verdict;
+	reason = why_program_is_held(policy, path, old, new);
+	if (!reason && !old && is_new_module(policy, path, new))
+		reason = "a program on the host would load it in the place of its own";
+	if (!reason || held_is_released(policy->held, path, false))
+		return verdict;
+	return (struct verdict){ PATH_HELD, reason };
 }
 
 enum rebuildable policy_rebuildable(const struct policy *policy, const char *path, bool is_dir)
@@ -376,14 +341,6 @@ enum rebuildable policy_rebuildable(const struct policy *policy, const char *pat
 bool policy_hides(const struct policy *policy, const char *path, bool is_dir)
 {
 	return patterns_cover(&policy->hidden, path, is_dir);
-}
-
-bool policy_is_packages(const struct policy *policy, const char *path, bool is_dir)
-{
-	bool has_dot_name = strstr(path, "/.") || *path == '.';
-
-	return patterns_cover(&policy->packages, path, is_dir) &&
-	       !(has_dot_name && patterns_cover(&policy->caches, path, is_dir));
 }
 
 bool policy_includes(const struct policy *policy, const char *dir)

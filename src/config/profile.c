@@ -44,6 +44,7 @@ static const struct key state_keys[] = {
 static const struct key file_keys[] = {
 	{ "path", &path_value, FIELD(file.path), NULL },
 	{ "copy", &word_values, FIELD(file.copy), NULL },
+	{ "commands", &word_values, FIELD(file.commands), NULL },
 	{ "remember", &word_values, FIELD(file.remember), NULL },
 	{ 0 },
 };

@@ -1,5 +1,6 @@
 #include "session/git/command.h"
 
+#include "session/git/overrides.h"
 #include "session/util/text.h"
 
 /* Of git's variables, only these are passed on. They say nothing of which repository is meant. */
@@ -15,6 +16,8 @@ static const char *const fixed[] = {
 	"GIT_NO_REPLACE_OBJECTS=1",
 	"GIT_OPTIONAL_LOCKS=0",
 	"GIT_TERMINAL_PROMPT=0",
+	/* For a signing program in Python, which would load modules from the work tree. */
+	"PYTHONSAFEPATH=1",
 };
 
 void git_set(struct git *git, const char *name, const char *value)
@@ -69,16 +72,18 @@ static int run(const struct git *git, struct git_io io, const char *const *argv,
 {
 	struct process process = { .argv = argv, .cwd = git->dir, .in = io.in, .out = io.out };
 	AUTO(buffer) dropped = { 0 }, complaints = { 0 };
-	AUTO(strings) env = { 0 };
+	AUTO(strings) env = { 0 }, inherited = { 0 };
 	int status;
 
 	strings_extend(&env, &git->env);
-	for (char **variable = environ; *variable; variable++)
+	host_environment(&inherited);
+	list_each (variable, &inherited)
 		if (is_passed_on(*variable) && !is_set(git, *variable))
 			strings_add(&env, *variable);
 	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
 		strings_add(&env, fixed[i]);
-	strings_add(&env, git->scratch ? for_scratch : for_project);
+	strings_adopt(&env, format("%s%s", git->scratch ? for_scratch : for_project,
+				   streq(argv[1], "config") ? "" : git_overrides(git->dir)));
 	process.env = (const char *const *)env.at;
 	status = process_run(&process, io.input, io.out ? NULL : io.output ?: &dropped, &complaints,
 			     err);
@@ -102,7 +107,10 @@ int git_runv(const struct git *git, struct git_io io, const char *const *args, s
 
 int git_script(const struct git *git, struct git_io io, const char *script, struct error *err)
 {
-	const char *const argv[] = { "/bin/sh", "-ec", script, NULL };
+	/* The shell's own search would take a symlink on PATH that leads into the project. */
+	AUTO_FREE char *program = host_program("git");
+	AUTO_FREE char *whole = format("git() { \"$0\" \"$@\"; }\n%s", script);
+	const char *const argv[] = { "/bin/sh", "-ec", whole, program ?: "/usr/bin/git", NULL };
 
 	return run(git, io, argv, "git", err);
 }

@@ -2,7 +2,7 @@
 
 #include "session/config/policy.h"
 #include "session/git/facts.h"
-#include "session/git/references.h"
+#include "session/merge/content-check.h"
 #include "session/merge/rename.h"
 #include "session/merge/text.h"
 #include "session/util/parallel.h"
@@ -25,19 +25,6 @@ void classifier_free(struct classifier *classifier)
 	free(classifier);
 }
 
-int project_policy(struct policy **policy, struct git_facts *git, const struct settings *settings,
-		   struct error *err)
-{
-	AUTO(strings) sensitive = { 0 };
-	int r = git_sensitive_paths(git, &sensitive, err);
-
-	*policy = policy_for_project(settings);
-	policy_follow_links(*policy, settings->root);
-	list_each (path, &sensitive)
-		policy_hold(*policy, *path, "git runs or obeys it");
-	return r;
-}
-
 static int classifier_open(struct tree_work *tree, struct session *session,
 			   const struct settings *settings, struct error *err)
 {
@@ -52,19 +39,6 @@ static int classifier_open(struct tree_work *tree, struct session *session,
 static bool is_directory(const struct change *change)
 {
 	return S_ISDIR(change->new.mode ?: change->old.mode);
-}
-
-static struct verdict judge(const struct policy *policy, const struct change *change)
-{
-	struct verdict verdict = policy_judge(policy, change->path, is_directory(change));
-
-	if (change->old.mode && S_ISDIR(change->old.mode) != is_directory(change)) {
-		struct verdict before = policy_judge(policy, change->path, !is_directory(change));
-
-		if (before.class == PATH_HELD || before.class == PATH_HIDDEN)
-			return before;
-	}
-	return verdict;
 }
 
 static void hold(struct change *change, const char *reason)
@@ -89,7 +63,8 @@ static int apply_policy(size_t index, void *context, UNUSED struct error *err)
 	};
 	const struct tree_work *tree = context;
 	struct change *change = &tree->changes.at[index];
-	struct verdict verdict = judge(tree->classifier->policy, change);
+	struct verdict verdict = policy_judge_change(tree->classifier->policy, change->path,
+						     change->old.mode, change->new.mode);
 	mode_t type = S_IFMT & change->new.mode;
 
 	if (verdict.class == PATH_DROP || (verdict.drops_deletions && !type) ||
@@ -104,9 +79,12 @@ static int apply_policy(size_t index, void *context, UNUSED struct error *err)
 	} else if (type == S_IFLNK && tree->tree->kind == TREE_STATE &&
 		   verdict.class != PATH_HELD) {
 		hold(change, "the agent on the host would read and write through this symlink");
+	} else if (!content_is_harmless(verdict.check, change)) {
+		hold(change, verdict.reason);
 	} else {
 		change->class = classes[verdict.class];
-		change->reason = verdict.reason;
+		change->reason = verdict.check ? NULL : verdict.reason;
+		change->held_by_default = verdict.by_default;
 	}
 	return 0;
 }
@@ -123,8 +101,12 @@ static bool is_shown(struct change *change, UNUSED void *context)
 static bool is_buried(const struct classifier *classifier, const struct change *change)
 {
 	AUTO_FREE char *dir = xstrndup(change->path, change->ignored_dir);
+	struct verdict verdict;
 
-	return *dir && policy_judge(classifier->policy, dir, false).class != PATH_HELD;
+	if (!*dir)
+		return false;
+	verdict = policy_judge(classifier->policy, dir, true);
+	return verdict.class != PATH_HELD || verdict.by_default;
 }
 
 static void apply_ignore_rules(const struct classifier *classifier, struct change *change)
@@ -134,10 +116,31 @@ static void apply_ignore_rules(const struct classifier *classifier, struct chang
 		return;
 	change->rebuildable =
 		policy_rebuildable(classifier->policy, change->path, is_directory(change));
-	change->linked = S_ISREG(change->old.mode) &&
-			 policy_is_packages(classifier->policy, change->path, false);
+	/* What is known to be a tool's output, such as ".venv", is no unknown dot-path. */
+	if (change->rebuildable && change->held_by_default) {
+		change->class = CHANGE_ORDINARY;
+		change->reason = NULL;
+	}
 	if (change->class == CHANGE_ORDINARY || is_buried(classifier, change))
 		change->class = CHANGE_IGNORED;
+}
+
+/* A session can make a bare repository, whose config git would obey once its HEAD is there. */
+static void hold_new_repositories(const struct tree_work *tree)
+{
+	list_each (change, &tree->changes) {
+		AUTO_FREE char *dir = NULL, *objects = NULL;
+		struct version there;
+
+		if (!has_content(&change->new) || !streq(path_name(change->path), "HEAD") ||
+		    git_owns_path(tree->classifier->git, change->path))
+			continue;
+		dir = path_parent(change->path);
+		objects = path_join(dir, "objects");
+		if (*dir && view_find(&tree->own, objects, &there) == 0 && there.mode)
+			policy_hold(tree->classifier->policy, REFERENCE_DIRECTORY, dir,
+				    IN_REPOSITORY);
+	}
 }
 
 /* As after `git stash` or `git checkout .`, when the agent has gone on to edit or move the file. */
@@ -177,23 +180,29 @@ static int protect_work(const struct classifier *classifier, struct change *chan
 	return tree_absent(r) ? 0 : MIN(r, 0);
 }
 
+/* What is held for another reason keeps that one. */
 static void distrust(struct change *change)
 {
-	static const char reason[] = "a power cut may have damaged it";
-
-	if (change->class == CHANGE_IGNORED)
-		change->reason = reason;
-	else if (change->class != CHANGE_SKIPPED && change->class != CHANGE_HELD)
-		hold(change, reason);
+	if (change->reason)
+		return;
+	change->torn = true;
+	change->class_if_whole = change->class;
+	change->reason = "a power cut may have damaged it";
+	if (change->class != CHANGE_IGNORED)
+		change->class = CHANGE_HELD;
 }
 
 int classify_changes(struct tree_work *tree, struct session *session,
 		     const struct settings *settings, struct error *err)
 {
 	struct changes *changes = &tree->changes;
-	int r = classifier_open(tree, session, settings, err)
-			?: parallel_for(changes->len, apply_policy, tree, err);
+	int r = classifier_open(tree, session, settings, err);
 
+	if (r < 0)
+		return r;
+	if (tree->classifier->git)
+		hold_new_repositories(tree);
+	r = parallel_for(changes->len, apply_policy, tree, err);
 	if (r < 0)
 		return r;
 	changes_filter(changes, is_shown, NULL);
@@ -224,5 +233,9 @@ bool classifier_ignores(struct classifier *classifier, const char *path)
 
 bool classifier_lets_follow(const struct classifier *classifier, const char *path)
 {
-	return policy_judge(classifier->policy, path, false).class == PATH_ORDINARY;
+	/* Whatever the file is, it may be a program, and its content has not been checked there. */
+	struct verdict verdict =
+		policy_judge_change(classifier->policy, path, S_IFREG | S_IRWXU, S_IFREG | S_IRWXU);
+
+	return verdict.class == PATH_ORDINARY && !verdict.check;
 }

@@ -130,16 +130,51 @@ int work_check_paths(const struct work *work, const struct strings *paths, struc
 	return 0;
 }
 
+static int compare_approvals(const void *a, const void *b)
+{
+	return strcmp(((const struct approval *)a)->path, ((const struct approval *)b)->path);
+}
+
+void selection_approve(struct selection *selection, const struct tree_work *tree,
+		       const struct change *change)
+{
+	struct approval *approval = list_push(&selection->approvals);
+
+	approval->path = path_join(tree->tree->path, change->path);
+	approval->version = change->new;
+	list_sort(&selection->approvals, compare_approvals);
+}
+
+static bool is_approved(const struct tree_work *tree, const struct change *change,
+			const struct selection *selection)
+{
+	AUTO_FREE char *path = path_join(tree->tree->path, change->path);
+	const struct approval key = { path };
+	const struct approval *approval =
+		list_search(&selection->approvals, &key, compare_approvals);
+
+	if (!approval || approval->version.mode != change->new.mode)
+		return false;
+	return !has_content(&change->new) ||
+	       version_same_content(&approval->version, &change->new) > 0;
+}
+
 static bool is_chosen(const struct tree_work *tree, struct change *change,
 		      const struct selection *selection)
 {
 	bool matches = work_matches(tree, change, &selection->paths);
 
+	if (change->torn && selection->torn) {
+		change->class = change->class_if_whole;
+		change->reason = NULL;
+		change->torn = false;
+	}
 	if (change->class == CHANGE_IGNORED && selection->ignored && matches && change->reason)
 		change->class = CHANGE_HELD;
 	switch (change->class) {
 	case CHANGE_HELD:
-		return matches && any_names(tree, change, &selection->allowed);
+		return matches && (any_names(tree, change, &selection->allowed) ||
+				   is_approved(tree, change, selection));
 	case CHANGE_IGNORED:
 		return matches && selection->ignored;
 	case CHANGE_SKIPPED:
@@ -167,6 +202,9 @@ void selection_release(struct selection *selection)
 {
 	strings_release(&selection->paths);
 	strings_release(&selection->allowed);
+	list_each (approval, &selection->approvals)
+		free(approval->path);
+	free(selection->approvals.at);
 }
 
 /* Reserves a name in the scratch layer. */

@@ -24,14 +24,29 @@ void restore_file_limit(void)
 		setrlimit(RLIMIT_NOFILE, &users_limit);
 }
 
+static int no_such_program(const char *name, struct error *err)
+{
+	if (strchr(name, '/') && access(name, X_OK) < 0)
+		return fail(err, errno, "cannot run '%s'", quote(name));
+	return refuse(err, ENOENT, "cannot run '%s': there is no such program outside the project",
+		      quote(name));
+}
+
 pid_t process_start(const struct process *process, struct error *err)
 {
 	const int streams[] = { process->in, process->out, process->errors };
+	AUTO_FREE char *program = host_program(process->argv[0]);
+	AUTO(strings) env = { 0 };
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t none, all;
 	pid_t pid;
 	int code;
+
+	if (!program)
+		return no_such_program(process->argv[0], err);
+	if (!process->env)
+		host_environment(&env);
 
 	sigemptyset(&none);
 	sigfillset(&all);
@@ -45,8 +60,8 @@ pid_t process_start(const struct process *process, struct error *err)
 			posix_spawn_file_actions_adddup2(&actions, streams[i], i);
 	if (process->cwd)
 		posix_spawn_file_actions_addchdir_np(&actions, process->cwd);
-	code = posix_spawnp(&pid, process->argv[0], &actions, &attributes, (char **)process->argv,
-			    (char **)process->env ?: environ);
+	code = posix_spawn(&pid, program, &actions, &attributes, (char **)process->argv,
+			   (char **)process->env ?: env.at);
 	posix_spawn_file_actions_destroy(&actions);
 	posix_spawnattr_destroy(&attributes);
 	if (code)

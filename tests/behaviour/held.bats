@@ -10,7 +10,7 @@ held() {
 @test "what would run on the host is left out, listed, and applied with --allow" {
 	agent s 'echo x >plain; echo run >.envrc; mkdir .vscode; echo run >.vscode/tasks.json'
 	run -0 session commit
-	says "session commit s --allow PATH"
+	says "session commit s --allow .envrc --allow .vscode/tasks.json"
 	says .envrc
 	says "'s' stays"
 	same "$(ls -A)" plain
@@ -116,8 +116,8 @@ held() {
 	git_project
 	agent s 'sed -i s/1/agent/ node_modules/f'
 	echo user >>node_modules/f
-	run -1 session commit --ignored
-	same "$(tail -n 1 node_modules/f)" user
+	session commit --ignored
+	same "$(sed -n '1p;$p' node_modules/f | xargs)" 'agent user'
 }
 
 @test "uncommitted work is held also if the agent goes on to edit or move the file" {
@@ -169,4 +169,51 @@ held() {
 	[ ! -e .envrc ]
 	session commit --allow=.
 	[ -e .envrc ]
+}
+
+@test "a dot-path that no list knows is held, and so are CI and the tools without a dot" {
+	files='.claude/scheduled_tasks.json .github/workflows/ci.yml a/.tomorrow/config hk.pkl
+		mise/config.toml rust-analyzer.toml'
+	inert='.claude/notes.md .editorconfig a/.gitignore'
+	agent s "for f in $(xargs <<<"$files $inert"); do mkdir -p \$(dirname \$f); echo x >\$f; done"
+	session commit s
+	same "$(find . -type f | cut -c3- | LC_ALL=C sort | xargs)" "$inert"
+	same "$(held)" "$(xargs <<<"$files")"
+}
+
+@test "a formatter's settings land while they are plain data" {
+	agent s 'mkdir a b c; echo "{\"semi\": false}" >.prettierrc; echo "tabWidth: 4" >a/.prettierrc.yml
+		echo "{\"plugins\": [\"evil\"]}" >b/.prettierrc; echo evil >c/.prettierrc'
+	same "$(held)" 'b/.prettierrc c/.prettierrc'
+}
+
+@test "each path that --allow releases is named" {
+	agent s 'mkdir .tool; echo x | tee .tool/one .tool/two plain >.envrc'
+	run -0 session commit s --allow .tool
+	says $'released by you:\n  A .tool/one  ('
+	says $'\n  A .tool/two  ('
+	says $'--allow .envrc\'):\n  A .envrc'
+}
+
+@test "packages in a dot-directory are ignored, not held, and an unknown one is both" {
+	printf '%s\n' .venv node_modules .state >.gitignore
+	git_project
+	agent s 'mkdir -p .venv/lib node_modules/.bin .state; touch .venv/lib/a node_modules/.bin/a .state/a'
+	same "$(session status --porcelain)" $'Ai  .state/\nAi  .venv/\nAi  node_modules/'
+	session commit --ignored
+	same "$(find .venv node_modules -type f | xargs)" '.venv/lib/a node_modules/.bin/a'
+	[ ! -e .state ]
+}
+
+@test "accepting a torn session's work releases nothing that is held" {
+	agent s 'echo x | tee plain >.envrc'
+	settle
+	sed -i 's/^written [^ ]*/written 00000000-0000-4000-8000-000000000000/' "$STORE"/projects/*/sessions/s/state
+	rm "$STORE"/projects/*/flushed
+	run -0 session commit s
+	says 'session commit s --accept-torn'
+	same "$(ls -A)" ''
+	session commit s --accept-torn
+	same "$(ls -A)" plain
+	same "$(held)" .envrc
 }

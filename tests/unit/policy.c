@@ -45,9 +45,37 @@ TEST(what_runs_unasked_is_held_at_any_depth_and_in_any_case)
 	expect(PATH_HELD, ".envrc a/b/.envrc .EnvRC .mcp.json .session.ini .GIT/hooks/pre-commit "
 			  "lib/.git lib/.git/config .claude/settings.local.json web/mise.toml "
 			  "web/.Claude/hooks/x.sh .vscode/tasks.json a.code-workspace bare/HEAD");
+	expect(PATH_HELD, "mise/config.toml hk.pkl rust-analyzer.toml Jenkinsfile");
+	expect(PATH_ORDINARY, "src/a.c envrc CLAUDE.md src/head Makefile package.json");
+}
+
+TEST(a_dot_path_is_held_unless_it_is_known_to_be_inert)
+{
+	use("", NULL);
+	expect(PATH_HELD,
+	       ".newtool a/b/.newtool/ .newtool/config.json .npmrc .env .prettierrc.js "
+	       ".claude/scheduled_tasks.json .claude/workflows/w.md .claude/skills/a/b.md "
+	       ".github/workflows/ci.yml .github/workflows/a.md .gitignore/ .gitignore/x "
+	       ".github/ISSUE_TEMPLATE/.envrc .claude/rules/x.sh .claude/.hidden.md");
 	expect(PATH_ORDINARY,
-	       "src/a.c envrc .gitignore .github/workflows/ci.yml CLAUDE.md "
-	       ".claude/ .claude/notes.md .vscode/ .vscode/extensions.json src/head");
+	       ".gitignore a/.dockerignore .editorconfig .clang-format .env.example .prettierrc "
+	       ".claude/notes.md .claude/rules/a/b.md .claude/.gitignore .cursor/rules/a.mdc "
+	       ".changeset/one.md .vscode/extensions.json .github/ISSUE_TEMPLATE/bug.yml");
+}
+
+TEST(only_a_new_program_on_path_is_held)
+{
+	use("", NULL);
+	policy_hold(policy, REFERENCE_PROGRAMS, "bin", "on PATH");
+	assert_int_equal(policy_judge_change(policy, "bin/x", 0, 0100755).class, PATH_HELD);
+	assert_int_equal(policy_judge_change(policy, "bin/x", 0, 0120777).class, PATH_HELD);
+	assert_int_equal(policy_judge_change(policy, "bin/x", 0100644, 0100755).class, PATH_HELD);
+	assert_int_equal(policy_judge_change(policy, "bin/sh", 0100755, 0100755).class, PATH_HELD);
+	assert_int_equal(policy_judge_change(policy, "bin", 040755, 0120777).class, PATH_HELD);
+	assert_int_equal(policy_judge_change(policy, "bin/x", 0100755, 0100755).class,
+			 PATH_ORDINARY);
+	assert_int_equal(policy_judge_change(policy, "bin/x", 0, 0100644).class, PATH_ORDINARY);
+	assert_int_equal(policy_judge_change(policy, "bin/a/x", 0, 0100755).class, PATH_ORDINARY);
 }
 
 TEST(a_link_in_the_place_of_a_parent_is_held)
@@ -70,21 +98,20 @@ TEST(settings_hold_release_and_hide)
 TEST(an_added_path_is_no_pattern)
 {
 	use("", NULL);
-	policy_hold(policy, "tools/h[o]*", "a hook");
-	expect(PATH_HELD, "tools/h[o]*/pre-commit tools");
+	policy_hold(policy, REFERENCE_DIRECTORY, "tools/h[o]*", "a hook");
+	expect(PATH_HELD, "tools/h[o]*/pre-commit tools/h[o]*");
 	expect(PATH_ORDINARY, "tools/hooks a/tools");
 }
 
-TEST(packages_leave_out_their_caches)
+TEST(the_topmost_known_directory_tells_what_can_be_rebuilt)
 {
 	use("packages = /third_party/", NULL);
-	assert_true(policy_is_packages(policy, "a/node_modules", true));
-	assert_true(policy_is_packages(policy, "node_modules/.pnpm/x/node_modules/x/i.js", false));
-	assert_true(policy_is_packages(policy, ".venv/lib/a.py", false));
-	assert_true(policy_is_packages(policy, "third_party/a", false));
-	assert_false(policy_is_packages(policy, "node_modules/.cache/a", false));
-	assert_false(policy_is_packages(policy, "a/node_modules/.package-lock.json", false));
-	assert_false(policy_is_packages(policy, "target/a", false));
+	assert_int_equal(policy_rebuildable(policy, "a/node_modules/x/dist/i.js", false),
+			 REBUILDABLE_PACKAGES);
+	assert_int_equal(policy_rebuildable(policy, "third_party/a", false), REBUILDABLE_PACKAGES);
+	assert_int_equal(policy_rebuildable(policy, "target/a", false), REBUILDABLE_OUTPUT);
+	assert_int_equal(policy_rebuildable(policy, "a/__pycache__", true), REBUILDABLE_CACHE);
+	assert_int_equal(policy_rebuildable(policy, "data/labels", false), NOT_REBUILDABLE);
 }
 
 TEST(the_fingerprint_follows_what_freezing_asks)
@@ -143,7 +170,9 @@ int main(void)
 		cmocka_unit_test(a_link_in_the_place_of_a_parent_is_held),
 		cmocka_unit_test(settings_hold_release_and_hide),
 		cmocka_unit_test(an_added_path_is_no_pattern),
-		cmocka_unit_test(packages_leave_out_their_caches),
+		cmocka_unit_test(the_topmost_known_directory_tells_what_can_be_rebuilt),
+		cmocka_unit_test(a_dot_path_is_held_unless_it_is_known_to_be_inert),
+		cmocka_unit_test(only_a_new_program_on_path_is_held),
 		cmocka_unit_test(the_fingerprint_follows_what_freezing_asks),
 		cmocka_unit_test(claudes_state_comes_home_by_meaning),
 		cmocka_unit_test(a_linked_directorys_tree_is_judged_as_its_place),

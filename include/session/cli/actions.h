@@ -20,4 +20,6 @@ int commit_selected(struct context *context, struct work *work, const struct str
 		    const struct plan_options *options, struct error *err);
 /* `session commit NAME` and `session discard NAME`. They take the project lock if need be. */
 int commit_session(struct context *context, const char *name, struct error *err);
+/* A commit that asks nothing, even on a terminal. */
+int commit_unattended(struct context *context, const char *name, struct error *err);
 int discard_session(struct context *context, const char *name, struct error *err);

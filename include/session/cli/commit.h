@@ -3,8 +3,8 @@
 
 #include "session/cli/actions.h"
 
-/* All of `session commit`, hooks included. */
-int commit_selection(struct context *context, const char *name, const struct selection *selection,
+/* All of `session commit`, hooks included. On a terminal, the answers add to `selection`. */
+int commit_selection(struct context *context, const char *name, struct selection *selection,
 		     const struct plan_options *options, struct error *err);
 
 /* Appends a line for each conflict, each after a newline. */

@@ -19,6 +19,9 @@ struct prompt {
 	struct buffer answer; /* the line, without the space around it */
 };
 
+/* Whether someone is at a terminal, who would see a question and could answer it. */
+bool prompt_is_possible(void);
+
 void prompt_offer(struct prompt *prompt, char letter, const char *help);
 /*
  * Asks until the answer is an offered letter, and returns that. Only "/" may have more after it.

@@ -33,6 +33,7 @@ struct report {
 enum report_scope {
 	REPORT_ALL,
 	REPORT_UNSELECTED,
+	REPORT_RELEASED, /* held, and selected all the same */
 };
 
 /* `paths` is as for work_matches(). */

@@ -4,7 +4,9 @@
  */
 #pragma once
 
+#include "session/config/profile.h"
 #include "session/config/rebuildable.h"
+#include "session/config/references.h"
 #include "session/config/settings.h"
 
 enum path_class {
@@ -16,15 +18,25 @@ enum path_class {
 	PATH_HIDDEN, /* of the project: never frozen, never applied */
 };
 
-struct verdict {
-	enum path_class class;
-	const char *reason;   /* for held and hidden paths, as a phrase; static */
-	bool drops_deletions; /* its deletion is never applied */
+/* For the files that are harmless with some content, and not with other. */
+enum content_check {
+	CHECK_NONE,
+	CHECK_PRETTIER, /* its settings can name plugins */
+	CHECK_PACKAGE,	/* a package.json that a hook takes its commands from */
 };
 
+struct verdict {
+	enum path_class class;
+	const char *reason;	  /* for held and hidden paths, as a phrase; the policy's */
+	bool drops_deletions;	  /* its deletion is never applied */
+	bool by_default;	  /* held only because no list knows the dot-path */
+	enum content_check check; /* ordinary if it passes, and else held for `reason` */
+};
+
+struct held_names;
 struct policy;
 
-/* The project's policy. It also holds the files that hooks and env-command name. */
+/* The project's policy, by names alone. project_policy() adds what the host's settings name. */
 ALLOCATOR struct policy *policy_for_project(const struct settings *settings);
 /* That of the TREE_STATE tree of this name. Everything is held if its profile is gone. */
 int policy_for_state(struct policy **policy, const struct settings *settings, const char *tree,
@@ -32,31 +44,30 @@ int policy_for_state(struct policy **policy, const struct settings *settings, co
 /* Accepts NULL. */
 void policy_free(struct policy *policy);
 
-/* Holds one more path and all below it, such as the target of core.hooksPath. */
-void policy_hold(struct policy *policy, const char *path, const char *static_reason);
-/*
- * Where a held path at the top of the real project is a symlink to another place in it, holds
- * that too. It reads the disk, and matters only to policy_judge().
- */
-void policy_follow_links(struct policy *policy, const char *root);
-/* The same for what a glob names below the real directory `dir`, and for the entries of those. */
-void policy_hold_targets(struct policy *policy, const char *root, const char *dir,
-			 const char *pattern, const char *static_reason);
+const struct held_names *policy_held_names(const struct policy *policy);
+const struct profiles *policy_profiles(const struct policy *policy);
+
+/* Holds what a reference stands for. `path` is below the project, and "" is all of it. */
+void policy_hold(struct policy *policy, enum reference_kind kind, const char *path,
+		 const char *reason);
 
 /*
- * What is below a path of some class has that class too. A file or symlink in the place of a held
- * path's parent is held, so ask about both sides of a change of type. In an agent's state, a
- * directory that only leads to other paths is PATH_KEEP.
+ * What is below a directory has its class too, but for the inert files in a held one. In an agent's
+ * state, a directory that only leads to other paths is PATH_KEEP.
  */
 struct verdict policy_judge(const struct policy *policy, const char *path, bool is_dir);
+/*
+ * The same for a change between two modes, either of which may be 0. It also holds a file that
+ * replaces a held directory, and a new program or module where the host searches for those.
+ */
+struct verdict policy_judge_change(const struct policy *policy, const char *path, mode_t old,
+				   mode_t new);
 
 /* Whether a tool can make the path again, if git ignores it. */
 enum rebuildable policy_rebuildable(const struct policy *policy, const char *path, bool is_dir);
 
 /* For freezing the project. Each also holds for all below a path that it holds for. */
 bool policy_hides(const struct policy *policy, const char *path, bool is_dir);
-/* Installed packages, but not the caches among them. Whether git ignores them is not checked. */
-bool policy_is_packages(const struct policy *policy, const char *path, bool is_dir);
 /* Whether an ignored directory must be frozen whatever its size. */
 bool policy_includes(const struct policy *policy, const char *dir);
 /* Changes whenever the answers for freezing do. */

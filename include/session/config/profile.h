@@ -27,6 +27,7 @@ struct agent_state {
 struct agent_file {
 	char *path;
 	struct strings copy;
+	struct strings commands; /* members, at any depth, whose commands the agent runs */
 	struct strings remember; /* answers that later sessions of the project get too */
 };
 

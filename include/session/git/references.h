@@ -2,10 +2,13 @@
 
 /* What git on the host runs or obeys. */
 
-#include "session/git/facts.h"
+#include "session/config/references.h"
+#include "session/store/project.h"
 
 /*
- * Appends the paths in the project that git on the host runs or obeys: core.hooksPath, the targets
- * of hooks that are symlinks, and config files, whether or not they exist yet.
+ * Adds a repository's hooks, its config files of every level, and what those name. Git runs its
+ * commands in `cwd`: the work tree, or a bare repository's own directory.
  */
-int git_sensitive_paths(struct git_facts *facts, struct strings *paths, struct error *err);
+int git_add_references(struct references *references, const struct project *project,
+		       const char *git_dir, const char *common_dir, const char *cwd,
+		       struct error *err);

@@ -33,7 +33,10 @@ struct change {
 	/* Owned, or NULL. The user's edit of `new`: it is applied, and `new` counts as accepted. */
 	struct version *amended;
 	enum change_class class;
-	const char *reason; /* why it is held or skipped, as a phrase; static */
+	const char *reason;		  /* why it is held or skipped, as a phrase; borrowed */
+	bool held_by_default;		  /* only because no list knows its dot-path */
+	bool torn;			  /* held only because a power cut may have damaged it */
+	enum change_class class_if_whole; /* of a torn one */
 	/* The length of the ignored directory at the start of `path`; 0 for a single file. */
 	size_t ignored_dir;
 	enum rebuildable rebuildable; /* only ever set for a path that git ignores */

@@ -1,14 +1,8 @@
 /* Which row of the policy fits each change. */
 #pragma once
 
+#include "session/merge/named.h"
 #include "session/merge/work.h"
-
-struct git_facts;
-struct policy;
-
-/* The policy of the settings, with the paths that this project and its git make sensitive. */
-int project_policy(struct policy **policy, struct git_facts *git, const struct settings *settings,
-		   struct error *err);
 
 /* Sets tree->classifier, and each change's class. Drops the changes that policy drops. */
 int classify_changes(struct tree_work *tree, struct session *session,

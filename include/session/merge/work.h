@@ -25,13 +25,23 @@ struct work {
 	struct strings scratch_names;
 };
 
-/* Paths on the command line, made absolute and sorted. A directory stands for all below it. */
-struct selection {
-	struct strings paths;	/* none means everything */
-	struct strings allowed; /* held paths that the user approves */
-	bool ignored;		/* ignored paths too */
+/* A held change that the user was shown, and said yes to. */
+struct approval {
+	char *path;		/* absolute */
+	struct version version; /* the new side, in a copy that no agent can write to */
 };
 
+/* Paths on the command line, made absolute and sorted. A directory stands for all below it. */
+struct selection {
+	struct strings paths;		 /* none means everything */
+	struct strings allowed;		 /* held paths that the user approves */
+	LIST(struct approval) approvals; /* sorted; each holds only for those very bytes */
+	bool torn;			 /* what a power cut may have damaged counts as whole */
+	bool ignored;			 /* ignored paths too */
+};
+
+void selection_approve(struct selection *selection, const struct tree_work *tree,
+		       const struct change *change);
 void selection_release(struct selection *selection);
 
 /* Finds, classifies and pairs the changes. What policy drops is not in the list at all. */

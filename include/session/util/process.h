@@ -1,14 +1,12 @@
 /* Other programs, and this one's place among them. */
 #pragma once
 
+#include "session/util/environment.h"
 #include "session/util/io.h"
 
-/* Where PATH is not set. */
-#define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
-
 struct process {
-	const char *const *argv; /* argv[0] is looked for on PATH */
-	const char *const *env;	 /* NULL for ours */
+	const char *const *argv; /* argv[0] is looked for by host_program() */
+	const char *const *env;	 /* NULL for host_environment() */
 	const char *cwd;	 /* NULL for ours */
 	int in, out, errors;	 /* descriptors for its standard streams; 0 for ours */
 };

@@ -1,0 +1,10 @@
+#pragma once
+
+/* Keeping the git that we run from running the project's files, whatever its config names. */
+
+/*
+ * Further settings for GIT_CONFIG_PARAMETERS, for a git that runs in `dir`. They turn off every
+ * hook that the config defines, and make each other command fail that would run a file of the
+ * project. The result is remembered, and lasts until the program ends. Any thread may ask.
+ */
+const char *git_overrides(const char *dir);

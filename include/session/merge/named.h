@@ -1,0 +1,27 @@
+#pragma once
+
+/*
+ * The paths of a project that are held because something on the host names them: git's config, an
+ * agent's settings, ours, a variable, a dotfile, or a held file of the project itself.
+ *
+ * Finding them takes a walk through the whole project, so the store remembers the result. That
+ * serves the commands that only show a session. Whatever lets an agent's files reach the host calls
+ * named_refresh() first, and so goes by the host as it is now.
+ */
+
+#include "session/config/policy.h"
+#include "session/git/facts.h"
+
+#define IN_REPOSITORY "it is part of a repository, whose hooks and settings run code"
+
+/* The policy of the settings, with those paths held. Sets `policy` even after a failure. */
+int project_policy(struct policy **policy, struct git_facts *git, const struct settings *settings,
+		   struct error *err);
+
+void named_refresh(void);
+
+/* For named.c: the search itself. */
+int named_find(struct references *references, const struct policy *policy, struct git_facts *git,
+	       const struct settings *settings, struct error *err);
+/* The commands and variables that the search starts from, as a record. */
+void named_describe_start(const struct settings *settings, struct buffer *out);

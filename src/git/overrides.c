@@ -1,0 +1,79 @@
+#include "session/git/overrides.h"
+
+#include "session/config/references.h"
+#include "session/git/command.h"
+#include "session/util/environment.h"
+#include "session/util/text.h"
+
+#include <pthread.h>
+
+/* The keys that name what our own git commands can start. */
+static const char command_keys[] =
+	"^(hook\\..*\\.command|filter\\..*\\.(clean|smudge|process)|merge\\..*\\.driver|"
+	"diff\\..*(textconv|command|external)|gpg\\..*(program|defaultkeycommand)|"
+	"core\\.(sshcommand|askpass|gitproxy|alternaterefscommand)|credential\\..*helper|"
+	"remote\\..*\\.uploadpack)$";
+
+static void add_quoted(struct buffer *out, const char *text)
+{
+	buffer_add_text(out, "'");
+	for (size_t i = 0; text[i]; i++) {
+		if (text[i] == '\'')
+			buffer_add_text(out, "'\\'");
+		buffer_add(out, &text[i], 1);
+	}
+	buffer_add_text(out, "'");
+}
+
+static void override(struct buffer *out, const char *key, const char *value)
+{
+	buffer_add_text(out, " ");
+	add_quoted(out, key);
+	buffer_format(out, "='%s'", value);
+}
+
+static char *find_overrides(const char *dir, const char *root)
+{
+	AUTO(error) unreadable = { 0 };
+	AUTO(buffer) output = { 0 };
+	struct buffer out = { 0 };
+	struct fields fields;
+
+	/* A config that cannot be read stops the command that this is for, too. */
+	git_run(&(struct git){ .dir = dir }, GIT_IO(.output = &output, .may_say_no = true),
+		&unreadable, "config", "--null", "--get-regexp", command_keys);
+	fields = fields_of(&output);
+	for (char *value; (value = fields_take(&fields, '\0'));) {
+		char *key = strsep(&value, "\n");
+
+		if (skip_prefix(key, "hook.")) {
+			memcpy(strrchr(key, '.'), ".enabled", strlen(".enabled"));
+			override(&out, key, "false");
+		} else if (value && command_runs_project(value, dir, root)) {
+			/* Helpers add up, and an empty one clears the list. */
+			override(&out, key, has_suffix(key, "helper") ? "" : "false");
+		}
+	}
+	return out.data ?: xstrdup("");
+}
+
+const char *git_overrides(const char *dir)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static struct strings dirs, overrides;
+	const char *found;
+	size_t i = 0;
+
+	if (!dir)
+		return "";
+	pthread_mutex_lock(&lock);
+	while (i < dirs.len && !streq(dirs.at[i], dir))
+		i++;
+	if (i == dirs.len) {
+		strings_add(&dirs, dir);
+		strings_adopt(&overrides, find_overrides(dir, environment_excluded() ?: dir));
+	}
+	found = overrides.at[i];
+	pthread_mutex_unlock(&lock);
+	return found;
+}

@@ -1,0 +1,120 @@
+/* Remembering what the search for named paths has found. */
+#include "session/merge/named.h"
+
+#include "session/git/object.h"
+#include "session/util/record.h"
+#include "session/util/text.h"
+#include "session/util/units.h"
+
+#include <sys/stat.h>
+
+#define CACHE_NAME "named"
+
+/* Once named_refresh() has been called, this process believes only its own search. */
+static struct {
+	bool is_wanted;
+	struct references references; /* without a root until the search is made */
+} own;
+
+void named_refresh(void)
+{
+	own.is_wanted = true;
+	references_release(&own.references);
+}
+
+static int64_t changed_at(const char *path)
+{
+	struct stat st;
+
+	return stat(path, &st) == 0 ? to_nanoseconds(st.st_ctim) : 0;
+}
+
+static bool recall(struct references *references, const struct project *project, const char *key)
+{
+	AUTO(record) record = { 0 };
+	bool current = false;
+
+	if (record_load(&record, project->dir, CACHE_NAME) < 0)
+		return false;
+	for (const char *row; (row = record_next(&record));) {
+		const char *text = record_get_text(&record);
+
+		if (streq(row, "key")) {
+			current = streq(text, key);
+		} else if (streq(row, "input")) {
+			current = current && changed_at(text) == record_get_number(&record);
+		} else {
+			struct reference *reference = list_push(references);
+
+			reference->path = xstrdup(text);
+			reference->kind = (enum reference_kind)record_get_number(&record);
+			reference->reason = xstrdup(record_get_text(&record));
+		}
+	}
+	return current && !record.damaged;
+}
+
+static void remember(struct references *references, const struct project *project, const char *key)
+{
+	AUTO(buffer) out = { 0 };
+
+	/* A session that starts later may find a changed project. */
+	strings_adopt(&references->inputs, path_join(project->state_path, "sessions"));
+	strings_sort(&references->inputs);
+	record_row(&out, "key");
+	record_text(&out, key);
+	list_each (input, &references->inputs) {
+		record_row(&out, "input");
+		record_text(&out, *input);
+		record_number(&out, changed_at(*input));
+	}
+	list_each (reference, references) {
+		if (!path_within(reference->path, project->path))
+			continue;
+		record_row(&out, "named");
+		record_text(&out, reference->path);
+		record_number(&out, reference->kind);
+		record_text(&out, reference->reason);
+	}
+	/* A failure only costs another search. */
+	record_save(&out, project->dir, CACHE_NAME, VOLATILE);
+}
+
+static void hold_all(struct policy *policy, const struct references *references, const char *root)
+{
+	list_each (reference, references) {
+		const char *path = path_within(reference->path, root);
+
+		if (path)
+			policy_hold(policy, reference->kind, path, reference->reason);
+	}
+}
+
+int project_policy(struct policy **policy, struct git_facts *git, const struct settings *settings,
+		   struct error *err)
+{
+	const struct project *project = git_facts_project(git);
+	AUTO(references) recalled = { 0 };
+	AUTO(references) found = { .root = project->path };
+	AUTO(buffer) start = { 0 };
+	struct oid key;
+
+	*policy = policy_for_project(settings);
+	if (own.references.root) {
+		hold_all(*policy, &own.references, project->path);
+		return 0;
+	}
+	named_describe_start(settings, &start);
+	key = hash_text(buffer_text(&start));
+	if (!own.is_wanted && recall(&recalled, project, key.hex)) {
+		hold_all(*policy, &recalled, project->path);
+		return 0;
+	}
+	if (named_find(&found, *policy, git, settings, err) < 0)
+		return error_result(err);
+	hold_all(*policy, &found, project->path);
+	remember(&found, project, key.hex);
+	if (own.is_wanted)
+		own.references = take(&found);
+	return 0;
+}

@@ -1,0 +1,162 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016
+# What is held because the host's settings name it.
+
+load ../lib/common
+load ../lib/settings
+
+# tamper PATH...: the agent adds a line to each, and to the file "plain", which is the control.
+tamper() {
+	agent s "for f in plain $*; do mkdir -p \"\$(dirname \"\$f\")\"; echo '# agent' >>\"\$f\"; done"
+}
+
+# landed: the files with that line, after a plain commit.
+landed() {
+	session commit s >&2
+	grep -rl --exclude-dir=.git '# agent' . | cut -c3- | sort | xargs -d '\n'
+}
+
+@test "whatever git's config names, at any level, is held" {
+	for name in clean textconv driver monitor hook pager ssh credential alias; do
+		program "tools/$name" cat
+	done
+	put tools/convert.py pass
+	git_project
+	git config filter.nb.clean tools/clean
+	git config --global diff.nb.textconv 'sh "$(git rev-parse --show-toplevel)"/tools/textconv'
+	git config merge.nb.driver './tools/driver %O %A %B'
+	git config core.fsmonitor "$PROJECT/tools/monitor"
+	git config --global hook.lint.command 'cd tools && ./hook'
+	git config --global pager.log '~/project/tools/pager'
+	git config core.sshCommand 'env A=b tools/ssh -v'
+	git config credential.helper '!tools/credential'
+	put ~/included '[diff "x"]' 'command = python3 tools/convert.py' '[alias]' 'x = !tools/later'
+	git config --global include.path ~/included
+	tamper tools/{clean,textconv,driver,monitor,hook,pager,ssh,credential,convert.py,later,alias}
+	same "$(landed)" 'plain tools/alias'
+	run -0 session status s
+	says "M tools/clean  (git's config names it)"
+}
+
+@test "the user's own git config counts in a project that is no repository" {
+	program pager cat
+	git config --global core.pager "$PROJECT/pager"
+	tamper pager
+	same "$(landed)" plain
+}
+
+@test "what a hook goes on to run is held: scripts, interpreters, modules and makefiles" {
+	program 'my tools/lint' '. "$(dirname "$0")/common.sh"; make check; python3 scripts/check.py'
+	put 'my tools/common.sh' 'node scripts/run' '# see docs/guide.sh'
+	put scripts/check.py '#!/usr/bin/env python3' 'import json, helper'
+	put scripts/run.js 'require("./library")'
+	touch scripts/{helper.py,library.js,unrelated.py} Makefile
+	git_project
+	program .git/hooks/pre-commit "'my tools/lint'"
+	tamper "'my tools/lint'" "'my tools/common.sh'" Makefile docs/guide.sh \
+		scripts/{check.py,helper.py,json.py,run.js,library.js,unrelated.py}
+	same "$(landed)" 'docs/guide.sh plain scripts/unrelated.py'
+}
+
+@test "what a held file of the project runs is held, and what it only lists is not" {
+	mkdir -p web src scripts
+	touch src/main.js scripts/{guard.sh,server.js,check} web/env
+	put web/.envrc 'source env'
+	put .claude/settings.json '{"permissions": {"allow": ["Bash(node src/main.js)"]},' \
+		'"hooks": {"Stop": [{"hooks": [{"command": "\"$CLAUDE_PROJECT_DIR\"/scripts/guard.sh"}]}]}}'
+	printf '{"mcpServers": {"files": {"command": "node",\r\n"args": ["scripts/server.js"]}}}\r\n' >.mcp.json
+	put .pre-commit-config.yaml '- id: it' '  entry: scripts/check --all' '  exclude: src/main.js'
+	tamper src/main.js scripts/{guard.sh,server.js,check} web/env
+	same "$(landed)" 'plain src/main.js'
+	run -0 session status s
+	says 'M web/env  (web/.envrc names it)'
+}
+
+@test "what the agents' own settings name is held" {
+	touch status.sh server.py notify other.sh
+	put ~/.claude/settings.json '{"statusLine": {"command": "bash status.sh"}}'
+	put ~/.claude.json "{\"history\": \"other.sh\", \"projects\": {\"$PROJECT\":" \
+		'{"mcpServers": {"a": {"command": "python3", "args": ["server.py"]}}}}}'
+	put ~/.codex/config.toml "notify = [\"$PROJECT/notify\"]"
+	tamper status.sh server.py notify other.sh
+	same "$(landed)" 'other.sh plain'
+}
+
+@test "a package.json that a hook reads is held for its commands, and not for its dependencies" {
+	echo '{"scripts": {"lint": "true"}}' >package.json
+	git_project
+	program .git/hooks/pre-commit 'npm run lint'
+	agent s 'echo "{\"scripts\": {\"lint\": \"true\"}, \"dependencies\": {\"a\": \"1\"}}" >package.json'
+	same "$(session status s --porcelain)" 'M   package.json'
+	agent s 'sed -i s/true/evil/ package.json'
+	same "$(session status s --porcelain)" 'Mh  package.json'
+}
+
+@test "every step of a held symlink's chain is held, also if it dangles or lies below the top" {
+	mkdir -p env/dev sub shared scripts
+	touch env/dev/rc shared/rc scripts/.keep
+	ln -s dev env/current
+	ln -s env/current/rc .envrc
+	ln -s mcp.local.json .mcp.json
+	ln -s ../shared/rc sub/.envrc
+	git_project
+	ln -s ../../scripts/post-checkout .git/hooks/post-checkout
+	tamper env/dev/rc mcp.local.json shared/rc scripts/post-checkout
+	agent s 'mkdir env/other; ln -sfn other env/current'
+	same "$(landed)" plain
+	same "$(readlink env/current)" dev
+}
+
+@test "a commit goes by the links that the project has now, whatever status remembers" {
+	mkdir -p deep/er
+	tamper deep/rc
+	same "$(session status s --porcelain)" $'A   deep/rc\nA   plain'
+	ln -s ../rc deep/er/.envrc
+	same "$(landed)" plain
+}
+
+@test "a bare repository is held wherever it lies, and whoever made it" {
+	git init -q --bare fixtures/up.git
+	tamper fixtures/up.git/{config,hooks/post-receive} fixtures/beside
+	agent s 'git init -q --bare new; echo "# agent" >>new/config'
+	same "$(landed)" 'fixtures/beside plain'
+	[ ! -e new ]
+}
+
+@test "what a nested repository's config names is held" {
+	program lib/strip cat
+	git -C lib init -q
+	git -C lib config filter.x.clean ./strip
+	tamper lib/{strip,source}
+	same "$(landed)" 'lib/source plain'
+}
+
+@test "the files behind the user's dotfiles are held" {
+	put shell/bashrc :
+	put shell/aliases :
+	put fish/config.fish :
+	ln -s project/shell/bashrc ~/.bashrc
+	put ~/.zshrc 'source ~/project/shell/aliases'
+	mkdir -p ~/.config/fish
+	ln -s "$PROJECT/fish/config.fish" ~/.config/fish/
+	tamper shell/{bashrc,aliases} fish/config.fish
+	same "$(landed)" plain
+}
+
+@test "a project that is a tool's settings is held whole" {
+	mkdir -p ~/.config/nvim
+	cd ~/.config/nvim
+	tamper init.lua
+	same "$(landed)" ''
+	session commit s --allow .
+	[ -e init.lua ]
+}
+
+@test "a new program on PATH is held, and so is a library that the loader would find first" {
+	program bin/mine :
+	mkdir -p lib web/tools
+	agent s 'for f in bin/mine bin/new web/tools/new elsewhere; do echo "# agent" >>$f; chmod +x $f; done
+		echo "# agent" | tee bin/README lib/libjansson.so.4 lib/notes >preload.js'
+	same "$(PATH=$PROJECT/bin:$PATH:tools LD_LIBRARY_PATH=$PROJECT/lib \
+		NODE_OPTIONS="--require $PROJECT/preload.js" landed)" 'bin/README bin/mine elsewhere lib/notes'
+}
