@@ -106,6 +106,40 @@ also find a session by name in the trash.
 
 Sends SIGTERM to every process, and SIGKILL 5 seconds later. The work is kept.
 
+## session cp [OPTION...] SOURCE... TARGET
+
+Copies files or directories out of a session or into it, whether it runs or not. One
+side is _NAME_:_PATH_, or :_PATH_ where the project has one session. The other is the
+host. In a session, *~* is its own home, and _/tmp_ can be reached while it runs.
+
+```
+session cp fix:~/report.md .        # out of the session's home
+session cp fix:dist ~/preview       # a directory of its project
+session cp ~/trace.log fix:/tmp     # into a running session
+```
+
+Targets and permissions are as with *cp -r*: a source goes into a _TARGET_ that is a
+directory, and _DIR_/. means what _DIR_ holds. A symlink of the session is copied as a
+symlink, and never followed. FIFOs, sockets, devices and setuid bits are left out, and
+named. A copy of the home leaves out the project and the agents' state in it. Unlike a
+commit, a copy merges nothing, and *undo* does not reverse it.
+
+A file that you name is copied even if a commit would hold it. In a directory, held
+paths such as _.envrc_ and _.git_ are left out, and named, wherever the target is.
+
+*-f*, *--force*
+	Replaces files of the host that differ. Without it, they are named and nothing
+	is copied. A copy into a session replaces its files without this.
+
+*--allow* _PATH_
+	Copies the held paths that would arrive at or below _PATH_.
+
+*-T*, *--no-target-directory*
+	Copies to _TARGET_ itself, even if that is a directory.
+
+*-r*, *--recursive*
+	Changes nothing, since directories are always copied whole.
+
 ## session open [NAME] [-- EDITOR...]
 
 Starts an editor on the host, by default *$VISUAL* or *$EDITOR*, on the session's live
@@ -123,21 +157,33 @@ session counts as running until the editor ends.
 
 # DECIDING
 
-## session list [--all] [--json]
+## session list [--all] [--trash] [--json]
 
 Shows each session's state, age, changes, disk use, servers and command. *OVERLAPS*
 names the other sessions that changed one of its paths, and *(project)* if you did.
 *-a*, *--all* lists every project.
+
+*--trash* lists instead the commits and discards that *undo* can reverse, the newest
+first. *(part)* marks one whose session stayed. *(shed)* marks one that has lost its
+caches, packages and build output.
 
 ## session status [OPTION...] [NAME]
 
 Lists the agent's git commits, the changes by class, and the checkpoints. It flags
 what will merge and what will conflict.
 
+It also lists the files _outside the project_, which no commit applies: those that the
+agent wrote in its home, such as _~/report.md_, beside the project, or under a name that
+is unknown in its state directory, in _.git_ or at the top of a package cache. They keep the session
+until you fetch them with *cp* or drop them with *discard*. Not listed are _/tmp_, _~/.cache_,
+package stores, shell histories, the agent's bookkeeping, and your own dotfiles unless the
+agent changed them. A directory with more than five files takes one line.
+
 *--porcelain*
 	Prints three characters, a space and the path, or "_OLD_ -> _NEW_". The first
 	is *A*, *D*, *M*, *T* or *R*. The second is a space, or *h* for held, *i* ignored,
-	*s* an agent's records, *x* never applied. The third is a space, or *m* for
+	*s* an agent's records, *x* never applied, *o* outside the project.
+	The third is a space, or *m* for
 	merges, *C* conflicts. Odd names are quoted as git quotes them.
 
 *-z*, *--null*
@@ -208,7 +254,8 @@ To throw work away is to delete an untracked, dirty or staged file, or to take a
 your edits out of one, as *git stash* does. *session.ini*(5) lists the other held paths.
 
 What is left out is listed. The session then goes to the trash, unless it is running,
-has checkpoints, or still has held changes or single ignored files. With paths, only
+has checkpoints, or still has held changes, single ignored files or files outside the
+project. With paths, only
 those are applied, and the session and its git commits stay. A session that stays can
 be resumed and committed again.
 
@@ -231,18 +278,27 @@ be resumed and committed again.
 
 ## session discard [--purge] [NAME...] [-- PATH...]
 
-Moves stopped sessions to the trash, or with *--purge* removes them for good. With
-paths, puts only those back as they were.
+Moves stopped sessions to the trash. With paths, puts only those back as they were;
+a file outside the project is removed from the session.
+
+*--purge* removes the sessions for good. It also finds a session that is in the trash
+already; if a commit sent it there, that commit can no longer be undone. So if the agent
+in _fix_ has filled the disk, *session discard --purge fix* frees it.
 
 ## session undo [--markers] [NAME]
 
 Reverses the project's last commit or discard, git's refs and index too, and brings
 the session back. Repeat it to go further. Edits made since are kept. If they
 conflict, it stops, or with *--markers* leaves the conflicts in the files. It also
-stops if the branch has moved on. With _NAME_, it brings back that discarded session,
-whatever came after.
+stops if the branch has moved on. With _NAME_, it reverses the last commit or discard
+of that session, whatever came after. One *undo* brings back both sessions of *session
+discard a b*.
 
-The trash keeps 100 entries, 14 days and 2 GB by default, and always the newest.
+The trash keeps your work for 14 days, however much there is, and always keeps the
+newest entry. To make room it drops only what git ignores and a tool can make again,
+such as _node_modules_ and _target_. A session then comes back without its own changes
+there, and undoing *commit --ignored* leaves those files as they are. See *trash-size*
+in *session.ini*(5).
 
 # MOVING IN TIME
 
@@ -371,10 +427,12 @@ Lets the project's _.session.ini_, as it is now, loosen the sandbox; or ends tha
 
 Clears the logins that sessions share. The host's own stay.
 
-## session gc
+## session gc [--trash]
 
 Frees, in all projects, the bases that no session uses and the trash beyond its bounds.
 Commands also do this in the background, keeping a base for as long as the trash.
+
+*--trash* also empties the trash of every project, so that nothing can be undone.
 
 ## session completion bash|zsh|fish
 
@@ -391,16 +449,20 @@ changes its meaning. Text that is not UTF-8 is *{"base64":* ...*}* in place of a
 
 A session
 	*name*, *id*, *project*, *created* (seconds), *command*, *running*, *exit_status* (or
-	null), *direct*, *torn*, and *checkpoints* with *label* and *created*.
+	null), *direct*, *torn*, *branch* (or null), and *checkpoints* with *label* and *created*.
 
 *list*
 	*sessions*, each also with *changes*, *size* (bytes), *overlaps*, *overlaps_project*,
 	and *servers* with *port* and *address*. An unreadable one has only *name*, *project*
 	and *error*.
 
+*list --trash*
+	*trash*, each entry with *name*, *project*, *action* (commit or discard), *created*
+	(seconds), *size* (bytes), *has_session*, *shed* and *command*.
+
 *status*
 	*session*; *commits* with *id*, *author*, *subject* and *repository*; and *changes* with
-	*path*, *from*, *change* (a letter), *class* (ordinary, held, ignored, state or skipped),
+	*path*, *from*, *change* (a letter), *class* (ordinary, held, ignored, state, skipped or outside),
 	*reason*, *old_mode*, *new_mode*, *conflict*, *merges*, and the counts *added*, *changed*
 	and *deleted*, which exceed 1 for a directory that stands for its files.
 

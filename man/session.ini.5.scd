@@ -158,19 +158,26 @@ root in a container, so no sandbox would be left.
 	built-in ones too.
 
 *packages* = _PATTERN_
-	Adds to _node_modules_ and _.venv_: ignored directories whose files are
-	written once. Without reflinks they are hard-linked and not copied, so a
-	session does see a file there that the host overwrites in place.
+	Names further ignored directories that an install command fills, as it does
+	_node_modules_, _.venv_ and _vendor_. They are copied once for all sessions,
+	whatever their size, and the trash may drop them.
 
 *copy-limit* = _SIZE_ (default *2 GB*)
-	An ignored directory with more than this to copy is left out of sessions.
+	An ignored directory with more than this to copy is left out of sessions, and
+	named. Packages and the holes of sparse files do not count. If git tracks a
+	file there, such as _data/.gitkeep_, sessions get only that file.
 
 *include* = _PATTERN_
 	Copies such a directory whatever its size.
 
-*trash-size* = _SIZE_ (default *2 GB*)++
+*trash-size* = _SIZE_ (default *2 GB*)
+	When the trash is larger than this, or the disk is nearly full, the trash drops
+	the caches, packages and build output that git ignores. Entries older than the
+	newest two keep only a 64th of this size in such files. What the newest commit
+	left out always stays. Other files are never dropped for their size.
+
 *trash-age* = _TIME_ (default *14 days*)
-	Bounds on what *session undo* can bring back. The newest entry always stays.
+	How long *session undo* can bring work back. The newest entry always stays.
 
 # HELD PATHS
 
@@ -306,7 +313,9 @@ history. It does not see other projects', nor the host's login. On a commit:
 :  settings, _GEMINI.md_, commands, extensions
 :  held
 
-All else is dropped, as are deletions of records. Held entries that are symlinks
+Its caches and locks are dropped, as are deletions of records. A file that the profile
+does not name at all is not applied either, but *status* lists it as outside the project.
+Held entries that are symlinks
 into a repository of dotfiles resolve, and are read-only. If the project is that
 repository, the login and the records are hidden there too, and the settings are
 held. Keys that you wrote into an agent's settings are visible with them.

@@ -3,6 +3,7 @@
 #include "session/cli/history.h"
 #include "session/cli/message.h"
 #include "session/cli/output.h"
+#include "session/cli/outside.h"
 #include "session/cli/prompt.h"
 #include "session/cli/questions.h"
 #include "session/cli/report.h"
@@ -78,6 +79,7 @@ static void show_left_out(const struct work *work, FILE *out)
 	report_print(&report, CHANGE_HELD, work->session->name, out);
 	report_print(&report, CHANGE_IGNORED, work->session->name, out);
 	report_print(&report, CHANGE_SKIPPED, work->session->name, out);
+	show_outside(work, out);
 }
 
 static void show_released(const struct commit *commit, FILE *out)

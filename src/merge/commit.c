@@ -3,6 +3,7 @@
 #include "session/merge/checkpoint.h"
 #include "session/merge/journal.h"
 #include "session/merge/merge-base.h"
+#include "session/merge/outside.h"
 #include "session/merge/sync.h"
 #include "session/util/text.h"
 
@@ -124,6 +125,8 @@ static const char *why_session_stays(const struct commit *commit)
 		list_each (change, &tree->changes)
 			if ((reason = why_change_stays(work, tree, change)))
 				return reason;
+	if (outside_has_files(work->session, work->settings))
+		return "it has files outside the project";
 	if (checkpoint_find(session, NULL))
 		return "it has checkpoints";
 	return commit->allowed ? NULL : "only part of it was asked for";

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "session/config/settings.h"
+#include "session/merge/upkeep.h"
 #include "session/merge/work.h"
-#include "session/store/upkeep.h"
 
 struct repository;
 
