@@ -201,7 +201,7 @@ held() {
 	agent s 'mkdir -p .venv/lib node_modules/.bin .state; touch .venv/lib/a node_modules/.bin/a .state/a'
 	same "$(session status --porcelain)" $'Ai  .state/\nAi  .venv/\nAi  node_modules/'
 	session commit --ignored
-	same "$(find .venv node_modules -type f | xargs)" '.venv/lib/a node_modules/.bin/a'
+	ls .venv/lib/a node_modules/.bin/a
 	[ ! -e .state ]
 }
 

@@ -27,7 +27,7 @@ landed() {
 	git config merge.nb.driver './tools/driver %O %A %B'
 	git config core.fsmonitor "$PROJECT/tools/monitor"
 	git config --global hook.lint.command 'cd tools && ./hook'
-	git config --global pager.log '~/project/tools/pager'
+	git config --global pager.log 'exec ~/project/tools/pager'
 	git config core.sshCommand 'env A=b tools/ssh -v'
 	git config credential.helper '!tools/credential'
 	put ~/included '[diff "x"]' 'command = python3 tools/convert.py' '[alias]' 'x = !tools/later'
