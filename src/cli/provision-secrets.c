@@ -8,7 +8,7 @@
 #include "session/config/scrub.h"
 #include "session/util/text.h"
 
-#define SETTINGS_LIMIT ((size_t)16 << 20)
+#define SETTINGS_LIMIT ((size_t)1 << 20)
 
 static const char settings_files[] = "*.json *.toml .env";
 

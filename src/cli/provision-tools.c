@@ -7,6 +7,7 @@
 
 #include <dirent.h>
 #include <glob.h>
+#include <limits.h>
 
 /* An overlay costs 0.4 ms and 24 KB, so caches that the project shows no sign of stop here. */
 #define TREE_BUDGET 7
@@ -116,13 +117,25 @@ static void mask(const struct sight *sight, const char *path)
 		mounts_add(sight->mounts, MOUNT_HIDE, landing, NULL, "may hold a secret");
 }
 
+static bool is_in_private_dir(const char *path)
+{
+	AUTO_FREE char *dir = path_parent(path);
+	struct stat st;
+
+	return stat(dir, &st) == 0 && !(st.st_mode & (S_IRWXG | S_IRWXO));
+}
+
 /* For a file in a directory that is shown whole. A program may have any name. */
 static void mask_if_secret(const struct sight *sight, const char *path)
 {
 	struct stat st;
 
-	if (lstat(path, &st) == 0 && S_ISREG(st.st_mode) && !(st.st_mode & S_IXUSR) &&
-	    is_secret_file(path_name(path), &st))
+	if (lstat(path, &st) < 0 || !S_ISREG(st.st_mode) || st.st_mode & S_IXUSR)
+		return;
+	/* Under a umask of 077 every file is private, and that says nothing. */
+	if (is_in_private_dir(path))
+		st.st_mode |= S_IROTH;
+	if (is_secret_file(path_name(path), &st))
 		mask(sight, path);
 }
 
@@ -209,6 +222,14 @@ static void show_program(const struct sight *sight, const char *path, bool proje
 	show_route(sight, path, real, reason);
 }
 
+static bool is_link_to_sibling(const char *path, const struct dirent *entry)
+{
+	char target[PATH_MAX];
+	ssize_t len = entry->d_type == DT_LNK ? readlink(path, target, sizeof(target)) : -1;
+
+	return len > 0 && !memchr(target, '/', len);
+}
+
 /*
  * Goes through a directory on PATH. One such as "bin" is shown already. Any other may hold anything
  * besides its programs, which are shown one by one.
@@ -223,7 +244,7 @@ static void show_programs_in(const struct sight *sight, const char *dir, const c
 	for (const struct dirent *entry; (entry = readdir(listing));) {
 		AUTO_FREE char *path = path_join(dir, entry->d_name);
 
-		if (entry->d_type == DT_DIR)
+		if (entry->d_type == DT_DIR || (is_whole && is_link_to_sibling(path, entry)))
 			continue;
 		if (is_whole)
 			mask_if_secret(sight, path);

@@ -148,6 +148,24 @@ static void check_variables(const char *filter, const char *command, struct buff
 	}
 }
 
+/* As in "$(cat ~/.key)", which is empty if the file is missing. */
+static void check_files(const char *filter, const char *command, struct buffer *out)
+{
+	for (const char *at = command; *at; at++) {
+		const char *start = skip_prefix(at, "~/") ?: skip_prefix(at, "$HOME/");
+		int len = start ? strspn(start, VARIABLE "./-") : 0;
+		AUTO_FREE char *path = NULL, *test = NULL, *fix = NULL;
+
+		/* A file that it writes, or whose name is computed, need not exist. */
+		if (!len || !strchr(" \"')`;|", start[len]) || memchr(command, '>', at - command))
+			continue;
+		path = format("~/%.*s", len, start);
+		test = format("test -e %s", path);
+		fix = format("'session run --ro %s'", path);
+		add_check(test, filter, path, fix, out);
+	}
+}
+
 /* NAME in "filter.NAME.clean". */
 static char *filter_of(const char *key)
 {
@@ -169,6 +187,7 @@ static void add_checks(const struct git_sharing *sharing, const struct git_setti
 	if (is_plain_filter(command->value))
 		return;
 	check_variables(filter, command->value, out);
+	check_files(filter, command->value, out);
 	list_each (key, &sharing->withheld)
 		check_setting(filter, *key, false, out);
 }

@@ -17,8 +17,9 @@
 /* Of quotes and substitutions within each other. What lies deeper is left out. */
 #define MAX_DEPTH 12
 
-static const char keywords[] = "if then elif else while until do { ! time begin and or not builtin";
-static const char declarations[] = "export local declare typeset readonly env";
+static const char keywords[] =
+	"if then elif else while until do ! time begin and or not builtin command";
+static const char declarations[] = "export local declare typeset readonly env sudo";
 
 /* Short options that take a password. */
 static const struct {
@@ -74,6 +75,16 @@ static void copy(struct reader *reader, size_t len, struct buffer *out)
 	reader->at += len;
 }
 
+/* 0 if the line has none. */
+static size_t distance_to_closing_quote(const char *quote)
+{
+	const char *end = quote + 1;
+
+	while (*end && *end != '\n' && *end != *quote)
+		end += 1 + (*end == '\\' && *quote == '"' && end[1]);
+	return *end == *quote ? end - quote : 0;
+}
+
 /* The length of text from the bracket `pair[0]` to its match. */
 static size_t bracketed_length(const char *text, const char pair[2])
 {
@@ -81,6 +92,7 @@ static size_t bracketed_length(const char *text, const char pair[2])
 	int depth = 0;
 
 	do {
+		end += *end == '"' || *end == '\'' ? distance_to_closing_quote(end) : 0;
 		depth += (*end == pair[0]) - (*end == pair[1]);
 		end += 1 + (*end == '\\' && end[1]);
 	} while (*end && depth > 0);
@@ -417,7 +429,9 @@ static void read_argument(struct reader *reader, struct statement *statement, st
 
 		statement->hides_rest |= is_secret_name(label);
 	}
-	if (words->len || !matches_any(literal, keywords))
+	if (streq(literal, "{"))
+		statement_release(statement);
+	else if (words->len || !matches_any(literal, keywords))
 		strings_add(&statement->words, literal);
 }
 

@@ -9,7 +9,8 @@
 
 #define DIGITS "0123456789"
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyz" CAPITALS DIGITS
+#define SMALL_LETTERS "abcdefghijklmnopqrstuvwxyz"
+#define ALPHANUMERIC SMALL_LETTERS CAPITALS DIGITS
 #define WORD ALPHANUMERIC "_-"
 
 /* What is harmless. */
@@ -176,7 +177,8 @@ static bool is_given_value(const char *word, size_t len)
 		next += 1 + strspn(next + 1, "\"' \t");
 	else if (*word != '-' || *next == '-')
 		return false;
-	return *next != '$' && strcspn(next, ALPHANUMERIC) < strcspn(next, " \t\n");
+	/* "--token=*" and "gh auth:*" are patterns, and "$TOKEN" holds nothing yet. */
+	return !strchr("$*) \t\r\n", *next);
 }
 
 bool mentions_secret(const char *text)
@@ -197,13 +199,15 @@ bool mentions_secret(const char *text)
 	return find_key(text);
 }
 
-/* A key in base64 may start with a slash too, but not with a directory that exists. */
+/* A key in base64 may start with a slash too, but not with a word or a directory that exists. */
 static bool is_path(const char *value)
 {
 	AUTO_FREE char *top = xstrndup(value, *value == '/' ? 1 + strcspn(value + 1, "/:") : 0);
 
 	if (strstr(value, " -") || strchr(value, '\n'))
 		return false;
+	if (strlen(top) > 3 && consists_of(top + 1, SMALL_LETTERS) && value[strlen(top)] == '/')
+		return true;
 	return matches_any(value, "~/* $/* $:/* $:$/* ./* ../*") ||
 	       (strlen(top) > 1 && access(top, F_OK) == 0);
 }
@@ -230,7 +234,7 @@ bool is_harmless(enum setting_kind kind, const char *name, const char *value)
 {
 	const char *dot = strrchr(name, '.'), *key = dot ? dot + 1 : name;
 
-	if (!strpbrk(value, ALPHANUMERIC) && strlen(value) < 8 && isascii(*value))
+	if (!strpbrk(value, ALPHANUMERIC) && strlen(value) < 4)
 		return true;
 	if (consists_of(value, "$ :/") || matches_any(value, switches))
 		return true;

@@ -25,23 +25,32 @@ static const struct key keys[] = {
 	{ 0 },
 };
 
+struct loading {
+	struct tools *tools;
+	bool toolchains;
+};
+
 static int apply_entry(const struct ini_entry *entry, void *context, struct error *err)
 {
-	struct tools *tools = context;
+	const struct loading *loading = context;
+	struct tools *tools = loading->tools;
 
-	if (entry->key)
-		return keys_apply(keys, &tools->at[tools->len - 1], entry, "/", err);
-	list_push(tools)->name = xstrdup(entry->section);
-	return 0;
+	if (!entry->key) {
+		list_push(tools)->name = xstrdup(entry->section);
+		return 0;
+	}
+	if (tools->len > 1 && !loading->toolchains && !streq(entry->key, "marker") &&
+	    !streq(entry->key, "part"))
+		return 0;
+	return keys_apply(keys, &tools->at[tools->len - 1], entry, "/", err);
 }
 
 int tools_load(struct tools *tools, const struct settings *settings, struct error *err)
 {
-	const char *text = table->text;
-	const char *end = settings->toolchains ? text + strlen(text) : strstr(text, "\n[");
+	struct loading loading = { tools, settings->toolchains };
 
 	list_push(tools)->name = xstrdup("");
-	return ini_read(text, end - text, table->name, apply_entry, tools, err);
+	return ini_read(table->text, strlen(table->text), table->name, apply_entry, &loading, err);
 }
 
 void tools_release(struct tools *tools)

@@ -35,7 +35,7 @@ int list_mount_points(struct strings *points)
 	return r;
 }
 
-bool has_mount_below(const struct rootfs *rootfs, const char *path)
+static bool has_mount_below(const struct rootfs *rootfs, const char *path)
 {
 	list_each (point, &rootfs->host_points) {
 		const char *below = path_within(*point, path);
@@ -44,6 +44,23 @@ bool has_mount_below(const struct rootfs *rootfs, const char *path)
 			return true;
 	}
 	return false;
+}
+
+static dev_t device_of(const char *path)
+{
+	struct stat st;
+
+	return stat(path, &st) == 0 ? st.st_dev : 0;
+}
+
+char *widest_layer(const struct rootfs *rootfs, const char *path)
+{
+	AUTO_FREE char *parent = path_parent(path);
+
+	if (streq(parent, "/") || has_mount_below(rootfs, parent) ||
+	    device_of(parent) != device_of(path))
+		return xstrdup(path);
+	return widest_layer(rootfs, parent);
 }
 
 static bool is_inert(const struct statfs *fs)

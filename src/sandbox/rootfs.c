@@ -113,30 +113,39 @@ static int stage_shown(struct rootfs *rootfs, int source, const char *path)
 	return r < 0 ? r : open_place(rootfs->staging, staged.name);
 }
 
+/* An overlay takes 0.1 ms, so neighbours, such as the directories of /etc, are parts of one. */
+static int detach_part(struct rootfs *rootfs, const char *real)
+{
+	AUTO_FREE char *top = widest_layer(rootfs, real);
+	const char *below = path_within(real, top);
+	int dir;
+
+	list_each (shown, &rootfs->shown)
+		if (streq(shown->path, top))
+			return mount_clone(shown->dir, below, MOUNT_SEALED);
+	dir = stage_shown(rootfs, open_place(AT_FDCWD, top), top);
+	if (dir < 0)
+		return dir;
+	*list_push(&rootfs->shown) = (struct shown){ take(&top), dir };
+	return mount_clone(dir, below, MOUNT_SEALED);
+}
+
 /* A detached mount of a read-only directory. */
 static int detach_directory(struct rootfs *rootfs, const struct mount *mount)
 {
 	AUTO_FREE char *real = realpath(mount->source, NULL);
-	const char *in_etc = real ? path_within(real, "/etc") : NULL;
 	int shown;
 
 	if (!real)
 		return or_errno(-1);
-	if (mount->prepared) {
-		shown = stage_shown(rootfs, stage_prepared(rootfs, mount->prepared), real);
-		/*
-		 * An idmapped mount can be a layer only since Linux 5.19. By itself it refuses to
-		 * connect or write to whatever has an owner that it does not map.
-		 */
-		return clone_of(shown == -EINVAL ? dup(mount->prepared) : shown, MOUNT_SEALED);
-	}
-	if (!in_etc || has_mount_below(rootfs, "/etc"))
-		return clone_of(stage_shown(rootfs, open_place(AT_FDCWD, real), real),
-				MOUNT_SEALED);
-	/* An overlay takes 0.1 ms, so the twenty or so directories of /etc share one. */
-	if (rootfs->etc < 0)
-		rootfs->etc = stage_shown(rootfs, open_place(AT_FDCWD, "/etc"), "/etc");
-	return rootfs->etc < 0 ? rootfs->etc : mount_clone(rootfs->etc, in_etc, MOUNT_SEALED);
+	if (!mount->prepared)
+		return detach_part(rootfs, real);
+	shown = stage_shown(rootfs, stage_prepared(rootfs, mount->prepared), real);
+	/*
+	 * An idmapped mount can be a layer only since Linux 5.19. By itself it refuses to connect
+	 * or write to whatever has an owner that it does not map.
+	 */
+	return clone_of(shown == -EINVAL ? dup(mount->prepared) : shown, MOUNT_SEALED);
 }
 
 static int detach_source(struct rootfs *rootfs, const struct mount *mount)
@@ -363,7 +372,6 @@ int rootfs_begin(struct rootfs *rootfs, struct error *err)
 
 	if (r < 0)
 		return fail(err, -r, "cannot list the host's mounts");
-	rootfs->etc = -1;
 	r = begin(rootfs);
 	return r < 0 ? fail(err, -r, "cannot make the sandbox's root") : 0;
 }

@@ -94,16 +94,19 @@ refuses_to_filter() {
 	says "may need 'crypt.word'"
 }
 
-@test "a filter fails if its secret is in its own command, or in a variable" {
-	printf '%s\n' 'a filter=a' 'b filter=b' >.gitattributes
+@test "a filter fails if its secret is in its own command, a variable or a file" {
+	printf '%s\n' 'a filter=a' 'b filter=b' 'c filter=c' >.gitattributes
 	git_project
 	git config filter.a.clean 'env WORD=hunter2 cat'
 	git config filter.b.clean 'echo "$MY_PASSWORD"; cat'
-	run -0 in_session 'echo text | tee a b; ! git add a && ! git add b && git config --list'
+	git config filter.c.clean 'echo "$(cat ~/.word)"; cat'
+	put ~/.word hunter2
+	run -0 in_session 'echo text | tee a b c; ! git add a && ! git add b && ! git add c && git config --list'
 	says "may need 'filter.a.clean'"
 	says 'may need MY_PASSWORD'
+	says 'may need ~/.word'
 	lacks hunter2
-	in_session --env MY_PASSWORD=given 'echo text >b; git add b'
+	in_session --env MY_PASSWORD=given --ro ~/.word 'echo text | tee b c; git add b c'
 }
 
 @test "filters that need no secret keep working" {

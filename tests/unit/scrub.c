@@ -26,6 +26,7 @@ TEST(a_script_keeps_only_values_that_are_known_to_be_harmless)
 {
 	check(scrub_script, "export DB=hunter2 A=1 PIN=1234\n", "export DB A=1 PIN\n");
 	check(scrub_script, "if x; then db='a b'; fi", "if x; then db=$db; fi");
+	check(scrub_script, "function f { a=b; } C='!@#%'", "function f { a=$a; } C=$C");
 	check(scrub_script, ": ${DB:=abc} ${EDITOR:-vi}", ": ${DB:=} ${EDITOR:-vi}");
 	check(scrub_script, "A=\"a\nb\"\nnext", "A=$A\nnext");
 	check(scrub_script, "A=$'a\\'b' B+=abc c[k]=abc", "A=$A B+= c[k]=");
@@ -72,7 +73,7 @@ TEST(ordinary_set_up_is_untouched)
 {
 	check(scrub_script, "[ -n \"$TOKEN\" ] && . \"$HOME/.cargo/env\"\n", NULL);
 	check(scrub_script, "PATH=/nix/store/0123456789abcdef0123456789abcdef-x/bin:$PATH", NULL);
-	check(scrub_script, "export SDK=\"$HOME/my sdk\" A=~/a B=/usr/b EDITOR='code -w'", NULL);
+	check(scrub_script, "export SDK=\"$HOME/my sdk\" A=~/a B=/data/b EDITOR='code -w'", NULL);
 	check(scrub_script, "local key=\"${line%%=*}\" pass=$1 top=$(git rev-parse HEAD)", NULL);
 	check(scrub_script, "echo ${#a} $# \"a # b\" \\# '\\'\n", NULL);
 	check(scrub_script, "alias g=git ls='ls --color=auto' dd='dd status=progress'", NULL);

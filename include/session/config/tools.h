@@ -19,6 +19,7 @@ struct tools {
 	LIST_OF(struct tool);
 };
 
-/* Only the first, unless the settings ask for toolchains. */
+/* Without toolchains, all but the first have only markers and parts, for the command's own program.
+ */
 int tools_load(struct tools *tools, const struct settings *settings, struct error *err);
 void tools_release(struct tools *tools);

@@ -13,13 +13,19 @@ struct untrusted {
 	bool disposable;
 };
 
+/* A directory of the host in the staging area, of which parts are bound into the sandbox. */
+struct shown {
+	char *path;
+	int dir;
+};
+
 struct rootfs {
 	int root;
 	int staging; /* a tmpfs that holds the root, and whatever else is made up */
 	int empty;
-	int etc; /* the host's /etc, as show_directory() shows it; or -1 */
 	unsigned int staged;
 	struct strings host_points; /* where the host has mounts */
+	LIST(struct shown) shown;
 	LIST(struct untrusted) untrusted;
 	LIST(int) unsealed; /* mounts that turn read-only when all mount points are made */
 };
@@ -46,7 +52,8 @@ int mount_distrust(struct rootfs *rootfs, int fd, bool disposable);
 bool mount_is_disposable(const struct rootfs *rootfs, int fd);
 
 int list_mount_points(struct strings *points);
-bool has_mount_below(const struct rootfs *rootfs, const char *path);
+/* The highest directory at or above a real path that a single overlay can show. */
+ALLOCATOR char *widest_layer(const struct rootfs *rootfs, const char *path);
 /*
  * Shows the host's directory `source`, whose real path is `path`, on the empty directory `point` of
  * the staging area. No socket or FIFO in it leads to the host.
