@@ -18,7 +18,7 @@ static int run(struct context *context, const struct arguments *args, struct err
 
 	if (!args->trailing.len) {
 		misuse(err, "'session exec' needs a command after the session's name");
-		return hint(err, "to leave the name out, write 'session exec -- COMMAND'");
+		return hint(err, "to leave the name out, put '--' before the command");
 	}
 	launch.job = (struct job){ .notify = notify, .context = &launch };
 	status = launch_begin(&launch, err) ?: launch_status(launch_command(&launch, err), err);

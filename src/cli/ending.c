@@ -99,16 +99,12 @@ static int decide(struct launch *launch, struct work *work, enum ending ending, 
 {
 	AUTO_FREE char *summary = NULL;
 	AUTO(outside) outside = { 0 };
-	AUTO(error) unreadable = { 0 };
 
 	if (ending == ENDING_COMMIT && status == 0)
 		return commit_session(launch->context, launch->session.name, err);
 	if (ending == ENDING_COMMIT)
 		say("not committing: the command's status was %d", status);
-	if (outside_list(&outside, work, &unreadable) < 0) {
-		say_error(&unreadable);
-		ending = ENDING_KEEP;
-	}
+	outside_list_or_warn(&outside, work);
 	summary = work_is_empty(work) && !outside.len ? xstrdup("no changed files")
 						      : summarize_with_outside(work, &outside);
 	if (ending == ENDING_ASK && can_ask(launch))

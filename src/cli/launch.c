@@ -68,7 +68,7 @@ static int resume_session(struct launch *launch, struct error *err)
 	}
 	if (launch->mode == LAUNCH_RUN && !launch->direct && session->direct) {
 		refuse(err, EINVAL, "'%s' works on the real project", session->name);
-		return hint(err, "'--direct' resumes it so");
+		return hint(err, "'session run -n %s --direct' resumes it so", session->name);
 	}
 	if (session->torn)
 		say("the power failed while '%s' was in use: its latest files may be incomplete",

@@ -17,7 +17,8 @@
 char *path_with_tilde(const char *path)
 {
 	const char *home = home_directory();
-	const char *inside = home ? path_within(path, home) : NULL;
+	AUTO_FREE char *real = home ? realpath(home, NULL) : NULL;
+	const char *inside = real ? path_within(path, real) : NULL;
 
 	return inside ? format("~/%s", inside) : xstrdup(path);
 }
@@ -55,12 +56,10 @@ static char *common_directory(const char *first, const char *last)
 	return xstrndup(first, len);
 }
 
-static void add_row(struct outside *outside, const struct tree *tree, const char *path, mode_t mode,
+static void add_row(struct outside *outside, const char *top, const char *path, mode_t mode,
 		    size_t files)
 {
-	AUTO_FREE char *whole = path_join(tree->path, path);
-
-	*list_push(outside) = (struct outside_row){ path_with_tilde(whole), mode, files };
+	*list_push(outside) = (struct outside_row){ path_join(top, path), mode, files };
 }
 
 static bool is_file(struct change *change, UNUSED void *context)
@@ -70,6 +69,8 @@ static bool is_file(struct change *change, UNUSED void *context)
 
 static void add_rows(struct outside *outside, const struct session *session, struct tree_work *tree)
 {
+	AUTO_FREE char *shown = path_with_tilde(tree->tree->path);
+
 	changes_filter(&tree->changes, is_file, NULL);
 	for (size_t start = 0, count; start < tree->changes.len; start += count) {
 		const struct change *files = &tree->changes.at[start];
@@ -81,11 +82,11 @@ static void add_rows(struct outside *outside, const struct session *session, str
 		if (count > SMALL_DIRECTORY) {
 			AUTO_FREE char *dir = common_directory(files->path, files[count - 1].path);
 
-			add_row(outside, tree->tree, dir, 0, count);
+			add_row(outside, shown, dir, 0, count);
 			continue;
 		}
 		for (size_t i = 0; i < count; i++)
-			add_row(outside, tree->tree, files[i].path, files[i].new.mode, 1);
+			add_row(outside, shown, files[i].path, files[i].new.mode, 1);
 	}
 }
 
@@ -105,6 +106,14 @@ static int list_rows(struct outside *outside, struct session *session,
 int outside_list(struct outside *outside, const struct work *work, struct error *err)
 {
 	return list_rows(outside, work->session, work->settings, err);
+}
+
+void outside_list_or_warn(struct outside *outside, const struct work *work)
+{
+	AUTO(error) err = { 0 };
+
+	if (outside_list(outside, work, &err) < 0)
+		say_error(&err);
 }
 
 void outside_release(struct outside *outside)
@@ -204,10 +213,8 @@ void outside_print(const struct outside *outside, const struct work *work, FILE 
 void show_outside(const struct work *work, FILE *out)
 {
 	AUTO(outside) outside = { 0 };
-	AUTO(error) err = { 0 };
 
-	if (outside_list(&outside, work, &err) < 0)
-		say_error(&err);
+	outside_list_or_warn(&outside, work);
 	outside_print(&outside, work, out);
 }
 

@@ -51,9 +51,7 @@ int show_status(struct work *work, FILE *out, struct error *err)
 	r = report_check(&report, work, err) ?: history_read(&history, work, work->settings, err);
 	if (r < 0)
 		return r;
-	r = outside_list(&outside, work, err);
-	if (r < 0)
-		return r;
+	outside_list_or_warn(&outside, work);
 	summary = summarize_with_outside(work, &outside);
 	fprintf(out, "Session %s (%s)%s%s: %s\n", session->name, state, branch ? " on " : "",
 		branch ? quote(branch) : "", summary);

@@ -168,6 +168,25 @@ name"; mkdir ~/many; for i in 1 2 3 4 5 6 7; do echo $i >~/many/$i; done'
 	[ ! -e .git/hooks/pre-push ]
 }
 
+@test "a home that is a symlink is still ~" {
+	ln -s "$HOME" "$BATS_TEST_TMPDIR/link"
+	HOME=$BATS_TEST_TMPDIR/link
+	agent s 'echo a >~/a; echo b >~/b; echo c >~/c'
+	same "$(outside)" $'~/a\n~/b\n~/c'
+	session cp s:~/a "s:$HOME/b" .
+	session discard s -- ~/c
+	same "$(cat a b)$(outside)" $'a\nb'
+}
+
+@test "a home that cannot be listed keeps the session, and hides nothing of the project" {
+	agent s 'echo a >a; cd; mkdir -p "$(yes d | head -1001 | tr "\n" /)"'
+	run -0 session status s
+	says 'directories deep'
+	says 'A a'
+	run -0 session commit s
+	says 'stays'
+}
+
 @test "a direct session keeps what is outside too" {
 	run -0 session run --direct -- sh -c 'echo a >a; echo findings >~/report.md'
 	follow_hint

@@ -18,18 +18,20 @@ struct outside {
 
 /* Those of the session that `work` is of. */
 int outside_list(struct outside *outside, const struct work *work, struct error *err);
+/* For people, who should still be shown the project's changes if these cannot be listed. */
+void outside_list_or_warn(struct outside *outside, const struct work *work);
 void outside_release(struct outside *outside);
 
 /* summarize_work(), with a count of these. */
 ALLOCATOR char *summarize_with_outside(const struct work *work, const struct outside *outside);
 /* The first rows, if any, under a heading with a command that fetches one. */
 void outside_print(const struct outside *outside, const struct work *work, FILE *out);
-/* Lists and prints. An error is only mentioned. */
+/* Lists and prints. */
 void show_outside(const struct work *work, FILE *out);
 /* Names them, for a session that is about to be discarded. Says nothing if it cannot be read. */
 void say_outside_goes(struct context *context, const char *name);
 
-/* An absolute path, with "~" for the home. */
+/* A real path, with "~" for the home. */
 ALLOCATOR char *path_with_tilde(const char *path);
 /* Adds "NAME:PATH" as a shell would read it back. */
 void buffer_add_session_path(struct buffer *out, const char *name, const char *path);
