@@ -4,6 +4,7 @@
 #include "session/cli/message.h"
 #include "session/cli/outside.h"
 #include "session/cli/provision-parts.h"
+#include "session/merge/named.h"
 #include "session/merge/outside.h"
 #include "session/sandbox/control.h"
 #include "session/util/quote.h"
@@ -45,14 +46,6 @@ static char *host_path(const struct context *context, const char *given)
 	return real ? path_join(real, path_name(whole)) : take(&whole);
 }
 
-static const char *why_held(const struct fetch *fetch, const struct transfer *transfer,
-			    const struct copy_entry *entry)
-{
-	AUTO_FREE char *path = path_join("/", entry->target);
-
-	return copy_guard_holds(&fetch->guard, transfer->target, path, S_ISDIR(entry->new.mode));
-}
-
 static bool is_allowed(const struct fetch *fetch, const struct copy_entry *entry)
 {
 	list_each (path, &fetch->allowed)
@@ -63,13 +56,13 @@ static bool is_allowed(const struct fetch *fetch, const struct copy_entry *entry
 }
 
 /* To name a file is to ask for it. To name a directory is not to ask for the hooks in it. */
-static const char *filter(const struct copy_entry *entry, void *context)
+static const char *filter(const struct copy *copy, const struct copy_entry *entry, void *context)
 {
 	const struct fetch *fetch = context;
-	const struct transfer *transfer = &fetch->transfers.at[fetch->transfers.len - 1];
-	bool is_named = entry == transfer->copy.entries.at && !S_ISDIR(entry->new.mode);
+	bool is_named = entry == copy->entries.at && !S_ISDIR(entry->new.mode);
 
-	return is_named || is_allowed(fetch, entry) ? NULL : why_held(fetch, transfer, entry);
+	return is_named || is_allowed(fetch, entry) ? NULL
+						    : copy_guard_holds(&fetch->guard, copy, entry);
 }
 
 static int view_tree(struct fetch *fetch, struct transfer *transfer, const struct tree *tree,
@@ -178,7 +171,7 @@ static void say_released(const struct fetch *fetch, const struct transfer *trans
 		if ((entry->action != COPY_CREATE && entry->action != COPY_REPLACE) ||
 		    (named && path_within(entry->target, named)))
 			continue;
-		reason = why_held(fetch, transfer, entry);
+		reason = copy_guard_holds(&fetch->guard, &transfer->copy, entry);
 		if (!reason)
 			continue;
 		add_line(&lines, entry, reason);
@@ -246,8 +239,10 @@ static int plan(struct fetch *fetch, struct error *err)
 	struct context *context = request->context;
 	AUTO_FREE char *target = host_path(context, request->target);
 	AUTO(strings) allowed = { 0 };
-	int r = copy_guard_open(&fetch->guard, &fetch->session, context->settings, err);
+	int r;
 
+	named_refresh();
+	r = copy_guard_open(&fetch->guard, &fetch->session, context->settings, err);
 	if (r < 0)
 		return r;
 	arg_values(request->args, "allow", &allowed);

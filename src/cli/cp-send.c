@@ -37,15 +37,14 @@ static bool on_same_mount(int root, const char *a, const char *b)
 }
 
 /* Through a mount that is not the session's own, as that of --rw is, we would write to the host. */
-static const char *filter(const struct copy_entry *entry, void *context)
+static const char *filter(const struct copy *copy, const struct copy_entry *entry, void *context)
 {
 	const struct delivery *delivery = context;
-	const struct transfer *transfer = &delivery->transfers.at[delivery->transfers.len - 1];
 	AUTO_FREE char *path = path_join("/", entry->target), *parent = path_parent(path);
 	const struct tree *tree = tree_holding(&delivery->session->now.trees, path);
 	const char *own = tree ? tree->path : scratch_dir_of(path);
 
-	if (!entry->old.mode && entry != transfer->copy.entries.at)
+	if (!entry->old.mode && entry != copy->entries.at)
 		return NULL;
 	if (!own || !on_same_mount(delivery->root, own, entry->old.mode ? path : parent))
 		return "it is the host's, and not the session's own";

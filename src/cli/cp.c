@@ -86,7 +86,7 @@ int transfer_plan(struct transfer *transfer, const struct cp_request *request, c
 		return refuse(err, ENOENT, "there is no directory to hold '%s'",
 			      quote(request->target));
 	transfer->target = path_join(target, name);
-	copy->from = &transfer->view;
+	copy->from = transfer->view;
 	copy->source = path_within(transfer->source, transfer->top);
 	copy->to = root;
 	copy->target = transfer->target + 1;

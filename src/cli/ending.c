@@ -8,7 +8,8 @@
 #include "session/cli/review.h"
 #include "session/merge/history.h"
 #include "session/merge/outside.h"
-#include "session/sandbox/terminal.h"
+
+#include <termios.h>
 
 static const struct verb {
 	struct prompt_key key;
@@ -90,8 +91,7 @@ static int ask(struct launch *launch, struct work *work, const char *summary, st
 
 static bool can_ask(const struct launch *launch)
 {
-	return !launch->job.dismissed && terminal_is_foreground(STDIN_FILENO) &&
-	       isatty(STDOUT_FILENO) && isatty(STDERR_FILENO);
+	return !launch->job.dismissed && prompt_is_possible();
 }
 
 static int decide(struct launch *launch, struct work *work, enum ending ending, int status,
@@ -101,7 +101,7 @@ static int decide(struct launch *launch, struct work *work, enum ending ending, 
 	AUTO(outside) outside = { 0 };
 
 	if (ending == ENDING_COMMIT && status == 0)
-		return commit_session(launch->context, launch->session.name, err);
+		return commit_unattended(launch->context, launch->session.name, err);
 	if (ending == ENDING_COMMIT)
 		say("not committing: the command's status was %d", status);
 	outside_list_or_warn(&outside, work);

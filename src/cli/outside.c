@@ -174,9 +174,9 @@ void buffer_add_session_path(struct buffer *out, const char *name, const char *p
 }
 
 /* The current directory, if the file neither replaces one there nor makes the host run code. */
-static char *safe_target(const struct work *work, const char *path)
+static char *safe_target(const struct work *work, const struct outside_row *row)
 {
-	AUTO_FREE char *cwd = getcwd(NULL, 0), *whole = path_normalize("/", path);
+	AUTO_FREE char *cwd = getcwd(NULL, 0), *whole = path_normalize("/", row->path);
 	AUTO_FREE char *here = path_join(cwd ?: "/", path_name(whole));
 	const char *name = work->session->name;
 	AUTO(copy_guard) guard = { 0 };
@@ -185,7 +185,7 @@ static char *safe_target(const struct work *work, const char *path)
 
 	if (lstat(here, &st) < 0 &&
 	    copy_guard_open(&guard, work->session, work->settings, &unknown) == 0 &&
-	    !copy_guard_holds(&guard, here, here, has_suffix(path, "/")))
+	    !copy_guard_holds_name(&guard, here, row->mode ?: S_IFDIR))
 		return xstrdup(".");
 	for (size_t number = 1;; number++) {
 		AUTO_FREE char *target = format("from-%s-%zu", name, number);
@@ -204,7 +204,7 @@ void outside_print(const struct outside *outside, const struct work *work, FILE 
 	if (!outside->len)
 		return;
 	buffer_add_session_path(&source, name, outside->at->path);
-	target = safe_target(work, outside->at->path);
+	target = safe_target(work, outside->at);
 	fprintf(out, "%sOutside the project%s (fetch with 'session cp %s %s'):\n",
 		color(out, COLOR_BOLD), color(out, COLOR_RESET), source.data, target);
 	print_rows(outside, name, out);

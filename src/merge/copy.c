@@ -1,8 +1,7 @@
 #include "session/merge/copy.h"
 
-#include "session/config/policy.h"
-#include "session/git/facts.h"
-#include "session/merge/classify.h"
+#include "session/merge/content-check.h"
+#include "session/merge/named.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -12,7 +11,7 @@ static int choose_action(const struct copy *copy, struct copy_entry *entry)
 
 	if (!version_is_copyable(&entry->new))
 		return COPY_SPECIAL;
-	entry->reason = copy->filter(entry, copy->context);
+	entry->reason = copy->filter(copy, entry, copy->context);
 	if (entry->reason)
 		return COPY_REFUSED;
 	if (!entry->old.mode)
@@ -34,7 +33,7 @@ static int plan_entry(struct copy *copy, char *source, char *target, int depth, 
 	int r;
 
 	*entry = (struct copy_entry){ source, target, .action = COPY_NOTHING };
-	r = view_find(copy->from, source, &entry->new);
+	r = view_find(&copy->from, source, &entry->new);
 	if (r < 0)
 		return fail(err, -r, "cannot read '%s'", quote(source));
 	/* A running agent may have removed it since. */
@@ -52,7 +51,7 @@ static int plan_entry(struct copy *copy, char *source, char *target, int depth, 
 	if (depth > TREE_MAX_DEPTH)
 		return refuse(err, ELOOP, "'%.60s...' is more than %d directories deep",
 			      quote(source), TREE_MAX_DEPTH);
-	r = view_list(copy->from, source, &names);
+	r = view_list(&copy->from, source, &names);
 	if (r < 0)
 		return fail(err, -r, "cannot list '%s'", quote(source));
 	for (size_t i = 0; r >= 0 && i < names.len; i++)
@@ -145,16 +144,43 @@ int copy_guard_open(struct copy_guard *guard, struct session *session,
 	return r;
 }
 
-const char *copy_guard_holds(const struct copy_guard *guard, const char *top, const char *path,
-			     bool is_dir)
+const char *copy_guard_holds_name(const struct copy_guard *guard, const char *path, mode_t mode)
 {
-	const char *judged = path_within(path, guard->root) ?: path + (path_name(top) - top);
+	const char *judged = path_within(path, guard->root) ?: path_name(path);
+	struct verdict verdict = policy_judge_change(guard->policy, judged, 0, mode);
+
+	return verdict.class == PATH_ORDINARY && !verdict.check ? NULL : verdict.reason;
+}
+
+static bool has_entry(const struct copy *copy, const struct copy_entry *dir, const char *name)
+{
+	AUTO_FREE char *source = path_join(dir->source, name),
+		       *target = path_join(dir->target, name);
+	struct version found;
+
+	return (view_find(&copy->from, source, &found) == 0 && found.mode) ||
+	       (version_find(copy->to, target, &found) == 0 && found.mode);
+}
+
+const char *copy_guard_holds(const struct copy_guard *guard, const struct copy *copy,
+			     const struct copy_entry *entry)
+{
+	const char *judged = path_within(entry->target, guard->root + 1);
+	struct change change = { .old = entry->old, .new = entry->new };
 	struct verdict verdict;
 
+	if (S_ISDIR(entry->new.mode) && has_entry(copy, entry, "HEAD") &&
+	    has_entry(copy, entry, "objects"))
+		return IN_REPOSITORY;
+	if (!judged)
+		judged = entry->target + (path_name(copy->target) - copy->target);
 	if (!*judged)
 		return NULL;
-	verdict = policy_judge(guard->policy, judged, is_dir);
-	return verdict.class == PATH_ORDINARY ? NULL : verdict.reason;
+	change.path = (char *)judged;
+	verdict = policy_judge_change(guard->policy, judged, entry->old.mode, entry->new.mode);
+	if (verdict.class == PATH_ORDINARY && content_is_harmless(verdict.check, &change))
+		return NULL;
+	return verdict.reason;
 }
 
 void copy_guard_release(struct copy_guard *guard)

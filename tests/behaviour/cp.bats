@@ -109,6 +109,17 @@ teardown() {
 	[ -e .envrc ]
 }
 
+@test "nor does it bring a bare repository, or a new program where the host looks for one" {
+	mkdir bin
+	agent s 'mkdir -p ~/d/bin; cd ~/d; git init -q --bare data; echo a >a; install /dev/null bin/ls'
+	PATH=$PATH:$PWD/bin run -0 session cp s:~/d/. .
+	says 'data/'
+	says 'bin/ls'
+	same "$(find . -mindepth 1 | sort | xargs)" './a ./bin'
+	session cp s:~/d/. .
+	[ -x bin/ls ]
+}
+
 @test "files go into a stopped session, and leave the host alone" {
 	echo old >notes
 	mkdir -p ~/in/deep

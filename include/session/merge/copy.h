@@ -26,14 +26,15 @@ struct copy_entry {
 };
 
 struct copy {
-	/* The caller sets these, which copy_plan() and copy_apply() borrow. Either path may be "".
+	/* The caller sets these, which are borrowed. Either path may be "".
 	 */
-	const struct view *from;
+	struct view from;
 	const char *source;
 	int to; /* a root directory */
 	const char *target;
-	/* Returns why an entry must be left out, as a static phrase; or NULL. */
-	const char *(*filter)(const struct copy_entry *entry, void *context);
+	/* Returns why an entry must be left out, as a phrase that outlasts the copy; or NULL. */
+	const char *(*filter)(const struct copy *copy, const struct copy_entry *entry,
+			      void *context);
 	void *context;
 
 	LIST(struct copy_entry) entries; /* parents first */
@@ -57,9 +58,11 @@ struct copy_guard {
 int copy_guard_open(struct copy_guard *guard, struct session *session,
 		    const struct settings *settings, struct error *err);
 /*
- * Why an absolute path of the host is held, or NULL. Outside the project, it is judged from `top`
- * down: that is the path at which the copy starts.
+ * Why an entry of a copy to the host is held, or NULL. Outside the project, its path is judged from
+ * the copy's target down. The reason lasts as long as the guard.
  */
-const char *copy_guard_holds(const struct copy_guard *guard, const char *top, const char *path,
-			     bool is_dir);
+const char *copy_guard_holds(const struct copy_guard *guard, const struct copy *copy,
+			     const struct copy_entry *entry);
+/* Why something new at an absolute path may be held, whatever is in it; or NULL. */
+const char *copy_guard_holds_name(const struct copy_guard *guard, const char *path, mode_t mode);
 void copy_guard_release(struct copy_guard *guard);
