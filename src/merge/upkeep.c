@@ -18,7 +18,7 @@
 #define PIN_PAUSE_US 20000
 /* So many entries may fill the trash with what can be rebuilt. Older ones get only a share. */
 #define RECENT_ENTRIES 2
-#define OLD_SHARE 64
+#define OLD_SHARE 100
 
 static int64_t oldest_time(struct trash_limits limits)
 {

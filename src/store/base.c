@@ -119,7 +119,7 @@ static void pass_begin(struct pass *pass, const struct project *project, struct 
 		stack->len = 0;
 }
 
-/* Whether the next layer is a heavy one, with which the bottom layer is under a third of all. */
+/* Whether the next layer is a heavy one, with which the upper layers far outweigh the bottom. */
 static bool is_top_heavy(const struct project *project, const struct stack *stack, uint64_t next)
 {
 	uint64_t above = next;
@@ -128,7 +128,7 @@ static bool is_top_heavy(const struct project *project, const struct stack *stac
 		uint64_t weight = layer_weight(project, *layer);
 
 		if (layer == &stack->at[stack->len - 1])
-			return next > weight / 4 && above / 2 > weight;
+			return next > weight / 4 && above > weight + weight / 2;
 		above += weight;
 	}
 	return false;
@@ -171,30 +171,64 @@ static int add_layer(struct project *project, struct freeze *freeze, struct stac
 	return r;
 }
 
-static int update(struct project *project, struct pass *pass, struct stack *stack,
-		  struct error *err)
+/* Writes what a survey found to be needed. */
+static int write_pass(struct project *project, struct freeze *freeze, struct stack *stack,
+		      struct error *err)
 {
-	struct freeze *freeze = &pass->freeze;
 	AUTO_FREE char *name = NULL;
-	size_t depth = stack->len;
-	int r = freeze_survey(freeze, err);
+	int r = freeze->needs_layer ? add_layer(project, freeze, stack, err) : 0;
 
-	if (r >= 0 && freeze->needs_layer &&
-	    (stack->len >= FOLD_DEPTH || is_top_heavy(project, stack, freeze->new.header.weight)))
-		forget_top_layers(project, freeze, stack);
-	if (stack->len < depth) {
-		pass_begin(pass, project, stack);
-		r = freeze_survey(freeze, err);
-		freeze->needs_manifest = true;
-	}
-	if (r >= 0 && freeze->needs_layer)
-		r = add_layer(project, freeze, stack, err);
 	if (r < 0 || !freeze->needs_manifest)
 		return r;
 	name = manifest_name(stack->at[0]);
 	unlinkat(project->layers, name, 0);
 	r = manifest_save(&freeze->new, project->layers, name);
 	return r < 0 ? fail(err, -r, "cannot save its manifest") : 0;
+}
+
+static int freeze_again(struct project *project, struct pass *pass, int64_t until,
+			struct stack *stack, struct error *err)
+{
+	int r;
+
+	pass_begin(pass, project, stack);
+	pass->freeze.until = until;
+	r = freeze_survey(&pass->freeze, err);
+	if (r < 0)
+		return r;
+	pass->freeze.needs_manifest = true;
+	return write_pass(project, &pass->freeze, stack, err);
+}
+
+static int update(struct project *project, struct pass *pass, struct stack *stack,
+		  struct error *err)
+{
+	struct freeze *freeze = &pass->freeze;
+	size_t depth = stack->len;
+	struct stat top = { 0 };
+	bool top_heavy;
+	int r = freeze_survey(freeze, err);
+
+	if (r < 0)
+		return r;
+	top_heavy = freeze->needs_layer && is_top_heavy(project, stack, freeze->new.header.weight);
+	if (top_heavy)
+		tree_stat(project->layers, stack->at[0].text, &top);
+	if (top_heavy || (freeze->needs_layer && depth >= FOLD_DEPTH))
+		forget_top_layers(project, freeze, stack);
+	if (stack->len == depth)
+		return write_pass(project, freeze, stack, err);
+
+	/*
+	 * Heavy files that keep changing, as build output does, get a layer above the others. The
+	 * next fold then drops that layer, and need not copy the others again.
+	 */
+	if (top_heavy) {
+		r = freeze_again(project, pass, to_nanoseconds(top.st_ctim), stack, err);
+		if (r < 0)
+			return r;
+	}
+	return freeze_again(project, pass, 0, stack, err);
 }
 
 /*

@@ -172,6 +172,15 @@ static void omit_large(const struct freeze *freeze, struct listing *listing, str
 	}
 }
 
+static void defer_recent(struct listing *listing, int64_t until)
+{
+	for (uint32_t i = 0; listing->owned && i < listing->count; i++)
+		if (entry_awaits_copy(&listing->entries[i]) && listing->entries[i].ctime > until)
+			entry_forget(&listing->entries[i]);
+	for (uint32_t i = 0; i < listing->child_count; i++)
+		defer_recent(&listing->children[i], until);
+}
+
 static bool any_changed(const struct listing *listing)
 {
 	for (uint32_t i = 0; !listing->owned && i < listing->child_count; i++)
@@ -252,6 +261,8 @@ int freeze_survey(struct freeze *freeze, struct error *err)
 	probe_sharing(freeze);
 	if (freeze->rules->expendable)
 		omit_large(freeze, &new->root, &path);
+	if (freeze->until)
+		defer_recent(&new->root, freeze->until);
 	if (mark_stale(freeze, &new->root, &freeze->old->root))
 		freeze->needs_layer = true;
 	if (!freeze->needs_layer)

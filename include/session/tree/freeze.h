@@ -59,6 +59,8 @@ struct freeze {
 	int scratch; /* a directory on the layers' filesystem */
 	const struct freeze_rules *rules;
 	const struct manifest *old; /* all zeroes if there is no base yet */
+	int64_t until; /* if not 0, files that changed after this time are left to the next freeze
+			*/
 
 	struct manifest new; /* may borrow from `old` */
 	bool needs_layer, needs_manifest;
