@@ -1,7 +1,9 @@
 #include "session/cli/actions.h"
 #include "session/cli/command.h"
 #include "session/cli/message.h"
+#include "session/cli/outside.h"
 #include "session/merge/discard.h"
+#include "session/merge/outside.h"
 #include "session/store/trash.h"
 #include "session/util/text.h"
 
@@ -78,8 +80,10 @@ static int discard_whole(struct context *context, const struct strings *given, b
 	strings_sort(&in_trash);
 	for (size_t i = 0; r >= 0 && i < in_trash.len; i++)
 		r = discard_one(context, &trash, in_trash.at[i], purge, err);
-	for (size_t i = 0; r >= 0 && i < names.len; i++)
+	for (size_t i = 0; r >= 0 && i < names.len; i++) {
+		say_outside_goes(context, names.at[i]);
 		r = discard_one(context, &trash, names.at[i], purge, err);
+	}
 	for (size_t i = 0; r >= 0 && i < names.len; i++)
 		r = context_hook(context, HOOK_POST_DISCARD, names.at[i], err);
 	if (r < 0 || !purge || !store_is_nearly_full(&context->store))
@@ -107,6 +111,9 @@ static int discard_paths(struct context *context, const struct arguments *args, 
 		session_require_stopped(&session, "discarding paths", err) ?:
 		work_load(&work, &session, context->settings, err);
 
+	if (r < 0)
+		return r;
+	r = outside_add(&work, err);
 	if (r < 0)
 		return r;
 	context_paths(context, &args->trailing, &paths);

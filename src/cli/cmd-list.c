@@ -21,6 +21,19 @@ static const char *const session_headings[] = {
 
 static const char *const trash_headings[] = { "NAME", "ACTION", "AGE", "SIZE", "COMMAND" };
 
+static char *changes_cell(const struct overview_item *item)
+{
+	struct buffer out = { 0 };
+
+	if (item->session.direct)
+		buffer_add_text(&out, "direct");
+	else
+		buffer_format(&out, "%zu", item->changes);
+	if (item->outside)
+		buffer_format(&out, " (+%zu outside)", item->outside);
+	return out.data;
+}
+
 static char *overlaps_cell(const struct overview_item *item)
 {
 	struct buffer out = { 0 };
@@ -66,8 +79,7 @@ static void add_cells(struct strings *cells, const struct overview_item *item)
 	strings_adopt(cells,
 		      item->problem ? xstrdup("unreadable") : describe_state(&item->session));
 	strings_add(cells, item->problem ? "" : show_age(time(NULL) - item->session.created).text);
-	strings_adopt(cells,
-		      item->session.direct ? xstrdup("direct") : format("%zu", item->changes));
+	strings_adopt(cells, changes_cell(item));
 	strings_add(cells, show_size(item->size).text);
 	strings_adopt(cells, overlaps_cell(item));
 	strings_adopt(cells, servers_cell(item));
@@ -110,9 +122,10 @@ static json_t *item_json(const struct overview_item *item, const struct project 
 							 "address", server->address));
 	json_object_update_new(
 		object,
-		json_pack("{s:I, s:I, s:o, s:b, s:o}", "changes", (json_int_t)item->changes, "size",
-			  (json_int_t)item->size, "overlaps", json_from_strings(&item->overlaps),
-			  "overlaps_project", item->overlaps_project, "servers", servers));
+		json_pack("{s:I, s:I, s:I, s:o, s:b, s:o}", "changes", (json_int_t)item->changes,
+			  "outside", (json_int_t)item->outside, "size", (json_int_t)item->size,
+			  "overlaps", json_from_strings(&item->overlaps), "overlaps_project",
+			  item->overlaps_project, "servers", servers));
 	return object;
 }
 
@@ -248,8 +261,8 @@ static int run(struct context *context, const struct arguments *args, struct err
 	if (r >= 0 && items)
 		json_print(json_pack("{s:O}", state.trash ? "trash" : "sessions", items));
 	else if (r >= 0 && !state.shown && output_is_terminal(stdout))
-		say("%s", state.trash ? "the trash is empty"
-				      : "no sessions; 'session run COMMAND' starts one");
+		say("%s",
+		    state.trash ? "the trash is empty" : "no sessions; 'session run' starts one");
 	return r;
 }
 

@@ -1,5 +1,6 @@
 #include "session/cli/overview.h"
 
+#include "session/cli/outside.h"
 #include "session/util/text.h"
 
 /* A path that a session changed. */
@@ -94,6 +95,7 @@ static void load_item(struct overview_item *item, size_t index, struct project *
 {
 	AUTO(error) err = { 0 };
 	AUTO(work) work = { 0 };
+	AUTO(outside) outside = { 0 };
 
 	if (session_open(&item->session, project, item->name, &err) < 0 ||
 	    work_load(&work, &item->session, settings, &err) < 0) {
@@ -102,6 +104,9 @@ static void load_item(struct overview_item *item, size_t index, struct project *
 	}
 	list_each (tree, &work.trees)
 		note_changes(item, index, tree, touches);
+	outside_list(&outside, &work, &err);
+	list_each (row, &outside)
+		item->outside += row->files;
 	measure(item);
 	if (session_is_running(&item->session))
 		servers_list(item->session.dir, &item->servers);

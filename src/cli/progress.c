@@ -56,16 +56,22 @@ static void show_omission(const struct omission *omission)
 void show_omissions(const struct omissions *omissions)
 {
 	size_t unreadable = 0;
-	bool large = false;
+	AUTO(buffer) large = { 0 };
 
 	list_each (omission, omissions) {
 		if (omission->cause != OMITTED_UNREADABLE || unreadable++ < MAX_NAMED)
 			show_omission(omission);
-		large |= omission->cause == OMITTED_LARGE || omission->cause == OMITTED_IGNORED;
+		if (omission->cause == OMITTED_LARGE || omission->cause == OMITTED_IGNORED) {
+			AUTO_FREE char *path = path_join(omissions->root, omission->path);
+
+			buffer_add_text(&large, large.len ? " --ro " : "--ro ");
+			buffer_add_shell_word(&large, path);
+		}
 	}
 	if (unreadable > MAX_NAMED)
 		say("left out %zu more that you cannot read", unreadable - MAX_NAMED);
-	if (large)
+	if (large.len)
 		say_hint(
-			"'--ro PATH' shows it as it is on the host; the settings 'include' and 'copy-limit' have it copied");
+			"'%s' shows it as it is on the host; the settings 'include' and 'copy-limit' have it copied",
+			large.data);
 }

@@ -4,6 +4,7 @@
 #include "session/config/settings.h"
 #include "session/git/facts.h"
 #include "session/merge/journal.h"
+#include "session/merge/outside.h"
 #include "session/util/text.h"
 
 struct search {
@@ -131,6 +132,7 @@ int rebuildable_files_find(struct rebuildable_files *files, struct project *proj
 	AUTO(session) session = { 0 };
 	AUTO(search) search = { .files = files };
 	AUTO(entry) entry = { 0 };
+	bool caches_only;
 	int r;
 
 	if (dir < 0 || trash_open_session(&session, project, trash, listed) < 0)
@@ -142,10 +144,12 @@ int rebuildable_files_find(struct rebuildable_files *files, struct project *proj
 	if (r < 0)
 		return r;
 	search.policy = policy_for_project(search.settings);
+	/* An agent may have left a file of its own in a cache. */
+	caches_only = !outside_has_files(&session, search.settings);
 	/* A plain discard has no such record, and displaced nothing. */
 	entry_load(&entry, dir);
 	list_each (layer, layers) {
-		bool is_cache = has_layer(&session.now, TREE_CACHE, *layer);
+		bool is_cache = caches_only && has_layer(&session.now, TREE_CACHE, *layer);
 
 		search.layer = *layer;
 		if (is_cache || is_project_layer(&session, *layer))

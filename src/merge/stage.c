@@ -71,6 +71,8 @@ static int stage_file(struct step *step, int anchor, const char *temporary, stru
 		r = inherit(anchor, path_name(step->path), fd);
 	if (r >= 0)
 		r = or_errno(fchmod(fd, ALLPERMS & step->new.mode));
+	if (r >= 0 && step->new.keeps_mtime)
+		r = tree_set_mtime(anchor, temporary, step->new.mtime);
 	return r < 0 ? r : or_errno(fstat(fd, st));
 }
 

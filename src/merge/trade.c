@@ -113,7 +113,29 @@ static const struct step *step_in_turn(const struct steps *steps, size_t turn)
 	return removing == !step->new.mode ? step : NULL;
 }
 
-int steps_trade(const struct steps *steps, struct error *err)
+static int trade_fail(const struct steps *steps, const struct step *step, int result,
+		      const char *session, struct error *err)
+{
+	AUTO_FREE char *path = step_full_path(steps, step);
+	AUTO(buffer) word = { 0 };
+
+	step_fail(steps, step, tree_absent(result) || result == -EEXIST ? -ESTALE : result,
+		  "replace", err);
+	buffer_add_shell_word(&word, path);
+	if (session && (result == -EXDEV || result == -EBUSY))
+		return hint(
+			err,
+			"a commit cannot remove a mount point or a btrfs subvolume; 'session discard %s -- %s' leaves it be",
+			session, word.data);
+	if (session && result == -EINVAL)
+		return hint(
+			err,
+			"its filesystem cannot exchange two names; 'session diff %s | git apply' needs no such thing",
+			session);
+	return error_result(err);
+}
+
+int steps_trade(const struct steps *steps, const char *session, struct error *err)
 {
 	AUTO(site) site = { 0 };
 
@@ -121,19 +143,8 @@ int steps_trade(const struct steps *steps, struct error *err)
 		const struct step *step = step_in_turn(steps, turn);
 		int r = step ? site_move(&site, steps, step) ?: trade_forward(&site) : 0;
 
-		if (r >= 0)
-			continue;
-		step_fail(steps, step, tree_absent(r) || r == -EEXIST ? -ESTALE : r, "replace",
-			  err);
-		if (r == -EXDEV || r == -EBUSY)
-			return hint(
-				err,
-				"a commit cannot remove a mount point or a btrfs subvolume; 'session discard -- PATH' leaves it be");
-		if (r == -EINVAL)
-			return hint(
-				err,
-				"its filesystem cannot exchange two names; 'session diff | git apply' needs no such thing");
-		return error_result(err);
+		if (r < 0)
+			return trade_fail(steps, step, r, session, err);
 	}
 	return 0;
 }

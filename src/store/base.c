@@ -258,6 +258,7 @@ int base_freeze(struct base *base, struct project *project, const char *name, co
 
 	if (dir < 0)
 		return fail(err, -dir, "cannot open '%s'", quote(source));
+	base->omissions.root = xstrdup(source);
 	base_recall(project, name, source, &base->stack);
 	pass_begin(&pass, project, &base->stack);
 	if (base->stack.len && pass.old.header.rules == rules->fingerprint &&

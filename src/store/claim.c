@@ -48,11 +48,8 @@ int session_claim(struct session *session, struct error *err)
 	bool resumed = session_exists(session->project, session->name);
 	int r;
 
-	if (resumed && session_is_running(session)) {
-		refuse(err, EBUSY, "'%s' is running already", session->name);
-		return hint(err, "'session exec %s COMMAND' joins it; 'session stop %s' ends it",
-			    session->name, session->name);
-	}
+	if (resumed && session_is_running(session))
+		return session_refuse_running(session->name, "resuming it", err);
 	/* Truncating would make ext4 write the file out on close; a blank line unsets it too. */
 	r = session->claim = tree_open(session->dir, "claim", O_RDWR | O_CREAT);
 	if (r >= 0)

@@ -100,7 +100,7 @@ int layer_create_over(struct project *project, const struct stack *below, struct
 
 	if (below->len >= STACK_MAX) {
 		refuse(err, EMLINK, "a session cannot have more than %d layers", STACK_MAX);
-		return hint(err, "'session sync' merges them");
+		return hint(err, "a sync of the session merges those of the project");
 	}
 	if (below->len) {
 		int top = layer_open(project, below->at[0], err);

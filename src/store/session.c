@@ -91,7 +91,7 @@ int session_resolve(const struct project *project, const char *given, char **nam
 		return no_such_session(project, given, err);
 	if (!given && names.len == 0) {
 		refuse(err, ENOENT, "'%s' has no sessions", quote(project->path));
-		return hint(err, "'session run COMMAND' starts one");
+		return hint(err, "'session run' starts one");
 	}
 	if (names.len > 1) {
 		misuse(err, "this project has %zu sessions, so name one", names.len);

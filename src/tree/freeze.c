@@ -15,6 +15,7 @@ void omissions_release(struct omissions *omissions)
 	list_each (omission, omissions)
 		free(omission->path);
 	free(omissions->at);
+	free(omissions->root);
 	*omissions = (struct omissions){ 0 };
 }
 

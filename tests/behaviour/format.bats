@@ -31,14 +31,14 @@ in_mnt() {
 
 reads_whole() {
 	cd project || return
-	same "$(session status s --porcelain)" $'Ah  .envrc\nD   deleted\nA   dir/new\nD   dir/old\nA   link\nM   merged'
+	same "$(session status s --porcelain)" $'Ah  .envrc\nD   deleted\nA   dir/new\nD   dir/old\nA   link\nM   merged\nAo  ~/in-home'
 	same "$(agent s 'cat ~/in-home; ls dir; git log -1 --format=%s')" $'kept\nnew\nby the agent'
 	session undo
 	same "$(cat landed)" old
 	session undo
 	same "$(agent gone 'cat trashed')" discarded
 	session rollback s first
-	same "$(session status s --porcelain)" 'M   merged'
+	same "$(session status s --porcelain)" $'M   merged\nAo  ~/in-home'
 	session rollback s before-rollback
 	session commit s
 	same "$(git log -1 --format=%s && head -n 1 link && cat landed dir/*)" $'by the agent\nagent\nnew\nnew'

@@ -92,6 +92,17 @@ disk_is_free() {
 	same "$(agent b 'wc -c <target/big')" $((2 << 20))
 }
 
+@test "the build output that the last commit left out stays, whatever its size" {
+	trash_size '1 MB'
+	echo target/ >.gitignore
+	git_project
+	agent s 'echo x >f; mkdir target; head -c 2M /dev/zero >target/big'
+	session commit s
+	settle
+	session undo
+	same "$(agent s 'wc -c <target/big')" $((2 << 20))
+}
+
 @test "a commit of build output that was shed is undone, but for that output" {
 	trash_size '1 MB'
 	echo target/ >.gitignore

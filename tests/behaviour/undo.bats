@@ -236,3 +236,29 @@ names() {
 	session undo
 	same "$(cat f)" original
 }
+
+@test "a commit is undone although its session has written on" {
+	echo old >f
+	agent s 'echo first | tee f >gone; echo x >stays'
+	session commit -- f gone
+	agent s 'echo second >f; rm gone'
+	session undo
+	same "$(ls) $(cat f)" 'f old'
+}
+
+@test "a session is committed and resumed more often than a stack has layers, and undone" {
+	git_project
+	agent s true
+	session checkpoint s
+	for n in $(seq 170); do
+		agent s "echo $n >>log; rm -f n$((n - 2)); touch n$n; git add -A; git commit -qm $n" 2>/dev/null
+		run -0 session commit s
+	done
+	same "$(echo *) $(wc -l <log) $(session status s --porcelain)" 'log n169 n170 170 '
+	for _ in $(seq 50); do
+		run -0 session undo
+	done
+	same "$(echo *) $(wc -l <log) $(git log -1 --format=%s)" 'log n119 n120 120 120'
+	session commit s
+	same "$(echo *) $(wc -l <log) $(git rev-list --count HEAD)" 'log n169 n170 170 171'
+}

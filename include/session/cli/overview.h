@@ -9,6 +9,7 @@ struct overview_item {
 	char *problem; /* why it cannot be read; the rest is then empty */
 	struct session session;
 	size_t changes; /* ordinary and held */
+	size_t outside; /* its files outside the project */
 	uint64_t size;	/* of what it does not share with its base */
 	struct servers servers;
 	struct strings overlaps; /* the sessions that changed a path that this one did */

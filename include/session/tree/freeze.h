@@ -49,6 +49,7 @@ struct omission {
 
 struct omissions {
 	LIST_OF(struct omission);
+	char *root; /* the directory that their paths start from */
 };
 
 void manifest_omissions(const struct manifest *manifest, struct omissions *omissions);

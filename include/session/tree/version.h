@@ -9,7 +9,8 @@ struct version {
 	const char *path;
 	int64_t size, mtime, ctime; /* times in nanoseconds */
 	uint64_t inode;
-	bool has_links; /* other names lead to it too */
+	bool has_links;	  /* other names lead to it too */
+	bool keeps_mtime; /* a commit gives the new file this mtime, and not the present time */
 };
 
 static inline bool has_content(const struct version *version)

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "session/merge/upkeep.h"
