@@ -23,19 +23,27 @@ static const char *skip_string(const char *text)
 	return end + (*end == *text);
 }
 
-/* Past a line's newline, and the lines that a backslash, quotes or brackets join to it. */
-static const char *skip_line(const char *text)
+/*
+ * Copies a line without its comment, and the lines that a backslash, quotes or brackets join to it.
+ * Returns what follows.
+ */
+static const char *read_line(const char *text, struct buffer *out)
 {
 	int depth = 0;
 
-	while (*text && (*text != '\n' || depth > 0)) {
-		if (*text == '"' || *text == '\'') {
-			text = skip_string(text);
+	for (const char *end; *text && (*text != '\n' || depth > 0); text = end) {
+		if (skip_prefix(text, " #")) {
+			end = text + strcspn(text, "\r\n");
 			continue;
 		}
+		if (*text == '"' || *text == '\'')
+			end = skip_string(text);
+		else
+			end = text + 1 + (*text == '\\' && text[1]);
 		depth += (*text == '[' || *text == '{') - (*text == ']' || *text == '}');
-		text += 1 + (*text == '\\' && text[1]);
+		buffer_add(out, text, end - text);
 	}
+	buffer_add(out, text, *text == '\n');
 	return text + (*text == '\n');
 }
 
@@ -55,14 +63,14 @@ static bool starts_with_key(const char *text)
 }
 
 /* A value goes on in the lines that are indented further and have no key of their own. */
-static const char *skip_setting(const char *text)
+static const char *read_setting(const char *text, struct buffer *out)
 {
 	size_t indent = strspn(text, BLANKS), next;
 
-	text = skip_line(text);
+	text = read_line(text, out);
 	while ((next = strspn(text, BLANKS)) > indent && !strchr("[#;", text[next]) &&
 	       !starts_with_key(text + next))
-		text = skip_line(text);
+		text = read_line(text, out);
 	return text;
 }
 
@@ -91,24 +99,27 @@ bool scrub_conf(enum setting_kind kind, const char *text, struct buffer *out)
 	AUTO_FREE char *section = xstrdup("");
 	bool withheld = false;
 
-	for (const char *end; *text; text = end) {
-		const char *start = text + strspn(text, BLANKS);
-		bool is_setting = !strchr("[#;\r\n", *start);
-		AUTO_FREE char *lines = NULL;
+	while (*text) {
+		size_t indent = strspn(text, BLANKS);
+		char first = text[indent];
+		bool is_setting = !strchr("[\r\n", first);
+		AUTO(buffer) lines = { 0 };
 
-		end = is_setting ? skip_setting(text) : strchrnul(text, '\n');
-		end += !is_setting && *end;
-		lines = xstrndup(text, end - text);
-		if (*start == '[') {
-			free(section);
-			section = trimmed(start, strcspn(start, "]\n"), "[" BLANKS);
+		if (first == '#' || first == ';') {
+			buffer_add(&lines, text, strcspn(text, "\n"));
+			text += lines.len + (text[lines.len] == '\n');
+			withheld |= mentions_secret(lines.data);
+			continue;
 		}
-		if (*start == '#' || *start == ';')
-			withheld |= mentions_secret(lines);
-		else if (is_setting && !is_harmless_setting(kind, section, lines + (start - text)))
+		if (first == '[') {
+			free(section);
+			section = trimmed(text, strcspn(text, "]\n"), "[" BLANKS);
+		}
+		text = is_setting ? read_setting(text, &lines) : read_line(text, &lines);
+		if (is_setting && !is_harmless_setting(kind, section, lines.data + indent))
 			withheld = true;
 		else
-			withheld |= add_without_logins(lines, out);
+			withheld |= add_without_logins(lines.data, out);
 	}
 	return withheld;
 }

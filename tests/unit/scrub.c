@@ -88,6 +88,7 @@ TEST(ordinary_set_up_is_untouched)
 TEST(a_conf_loses_whole_settings)
 {
 	check(scrub_tool, "//host/:_authToken=abc\r\nfund=false\r\n", "fund=false\r\n");
+	check(scrub_tool, "jobs = 2 # was [abc\nword = abc\n", "jobs = 2\n");
 	check(scrub_tool, "_auth = abc\nunknown=abc\nabc\n# abc\n", "");
 	check(scrub_tool, "[env]\nDB = [\n\"abc\"]\nCC = \"cc\"\n", "[env]\nCC = \"cc\"\n");
 	check(scrub_tool, "a:\n  npmAuthToken: abc\n\"//h/:_authToken\" \"abc\"\n", "a:\n");
