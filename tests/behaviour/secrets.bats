@@ -41,7 +41,7 @@ load ../lib/settings
 	says branch.fix-token.merge=refs/heads/fix-token
 	says registry=https://mirror.example/
 	says wasm32-wasip1
-	run -1 grep -rs hunter2 "$STORE"
+	same "$(grep -rs hunter2 "$STORE")" ''
 
 	git config session.share 'mytool.*'
 	same "$(in_session 'git config mytool.word')" hunter2
