@@ -30,7 +30,10 @@ Every operation is a change of stacks:
 *commit*
 	Adds the session's accepted bytes, never the merged result, to the merge base
 	of a session that stays, and what it has in common with its forks to theirs.
-	*undo* takes those layers off.
+	*undo* takes those layers off. When a merge base has more than 32 such layers,
+	the commit squashes them into one, and undoing that commit restores them. So a
+	session can be committed any number of times. A session that ends with ignored
+	changes left out gets such a layer too, for a later *commit --ignored*.
 
 *checkpoint*, *fork*
 	Seal the upper layer under a new one. Open files would go on writing to a
@@ -47,22 +50,36 @@ Every operation is a change of stacks:
 # FREEZING
 
 One parallel stat walk compares the project with the manifest of its newest base.
-Unchanged directories are not listed again, and hard-linked files in them are not
-looked at. If anything changed, a thin layer is added. Starts that race share one
-walk. At 8 layers the lighter ones on top are forgotten and frozen again as one.
+Unchanged directories are not listed again. If anything changed, a thin layer is added.
+Starts that race share one walk.
+
+At 8 layers, the lighter ones on top are forgotten and frozen again as one. That _fold_
+comes sooner when the upper layers far outweigh the bottom one, as a large build output
+that changes before every session makes them. Such files then get a layer of their own, so
+the next fold can drop it without copying the sources again.
 
 Several threads for each processor fill a layer, so that reads from a cold disk overlap.
 Files are reflinked where the filesystem can, and else copied, with their mtimes
-and holes. Git's objects are hard-linked. Without reflinks, so are installed
-packages in ignored directories; such a file is never used as a merge base. Build
-output and data are never linked, since programs write to them in place.
+and holes. That includes installed packages. Only git's objects are hard-linked, since git
+never changes one.
 
 A file is copied only once the kernel's clock has passed its ctime, so that any
-later change shows. One that changes under the copy is copied again, three times
-at most. A write through a mapping changes no time while the page is dirty, so a
-recent file that someone has open for writing is synced first.
+later change shows. If a program has a recent file open for writing, the freeze also waits
+until the file has been still for 33 ms. It then syncs the file, since a write through a
+mapping changes no time while the page is dirty, and reads it twice. A file that changes
+under three copies in a row is left out, and *run* names it.
+
+A SQLite database is whole only with the _-journal_ or _-wal_ file that it had at the same
+moment. After copying them, the freeze checks that none has changed, come or gone. The copy
+is then what a crash would leave, which SQLite recovers. If three checks fail, the database
+is left out with those files, and named. Other data that spans several files gets no such check.
+
 Sockets, FIFOs, devices, setuid bits, ACLs and extended attributes are not frozen,
 and hard links within the project become separate files.
+
+Release 0.1.0 hard-linked packages too, and a session that it started keeps those links. If
+such a file has been written to since the freeze, it is no merge base: a commit that would
+change it stops on a conflict.
 
 # GIT
 
@@ -83,6 +100,10 @@ only when there is text to diff or merge.
 are made meanwhile. Init then mounts the trees, changes root, drops its capabilities and
 checks the result. It starts commands on request, over a socket in the session's directory,
 so *run* and *exec* have one confinement.
+
+Read-only directories of the host are shown through overlays, not binds. The kernel finds a
+socket or FIFO by its inode, and an overlay has its own, so none leads to the host. Neighbouring
+directories share one overlay, and one with mounts below it is shown entry by entry.
 
 Overlayfs cannot rename a lower directory. Init hears of each rename through seccomp, and
 first rebuilds such a directory in the upper layer.
@@ -114,6 +135,27 @@ do and NFS does not. Without it the commit fails with nothing changed.
 A program that keeps a replaced file open goes on writing to the old one, as it
 does when an editor saves.
 
+*undo* is a merge of the commit's opposite, through the same journal. It too is planned
+again if the user saves a file meanwhile.
+
+# THE TRASH
+
+An entry of the trash keeps the layers that its undo needs. Only its age, *gc --trash* or
+*discard --purge* removes an entry. To make room, the trash _sheds_: from the layers that only
+old entries keep, it deletes the caches, packages and build output that git ignores. The
+session's own ignore rules and index decide what git ignores. A git repository inside such a
+directory stays.
+
+Those layers are the top of their stacks, so what shows through is an earlier state of the same
+directory. If an agent rebuilt _target_, its session comes back with the _target_ that it began
+with, or an older one, or none. *undo* leaves a file in the project as it is if it was shed.
+
+The two newest entries are shed only when the trash exceeds *trash-size*, or when the disk has
+less than a tenth and less than 1 GB free. Older ones keep a hundredth of *trash-size*. The
+ignored changes that the newest commit left out are never shed.
+
+Removing needs no free space: what cannot be moved to _garbage_ is deleted in place.
+
 # POWER CUTS
 
 Overlays are mounted *volatile* and bases are written without syncing, so no start
@@ -139,6 +181,7 @@ projects/KEY/               KEY is a UUID made from the project's path
   path                      that path, and its inode and birth time
   layers/ID                 a layer, in overlayfs's own format
   layers/ID.manifest        what was frozen; a cache, in native byte order
+  layers/ID.usage           the size of a layer in the trash; a cache
   bases/TREE                the newest base of a tree; a cache
   git/                      cached configs, and the ids of replayed commits
   sessions/NAME/state       the session's trees, stacks and checkpoints
@@ -146,6 +189,8 @@ projects/KEY/               KEY is a UUID made from the project's path
   sessions/NAME/...         logs and sockets
   journal/                  the commit or undo under way
   trash/N-NAME/             what undo reverses; the highest N is the newest
+  trash/N-NAME/accepted     the session's record, had it stayed
+  trash/N-NAME/shed         there if the entry has been shed
   flushed                   the spells that are on disk
   garbage/                  what is being deleted
 ```
@@ -172,7 +217,7 @@ Includes point one way, down this list.
 :  commands, and all printing
 :  jansson
 |  merge
-:  changes, patches, plans, the journal
+:  changes, patches, plans, the journal, upkeep
 :  libgit2, zlib
 |  git
 :  a session's git directory
@@ -196,6 +241,9 @@ Includes point one way, down this list.
 :  errors, containers, processes
 :  -
 
+_config/secret.c_ defines a secret for every copy of the user's settings: any value that is not
+known to be harmless.
+
 Trees that an agent wrote are entered only through a descriptor and *openat2*(2),
 never through a symlink. Where the agent left mode 000, the call is repeated from a
 user namespace, in which the owner is never denied.
@@ -211,9 +259,11 @@ Past a limit, a command refuses at once and loses nothing, unless the table says
 |  changes in a session
 :  2,000,000, with 256 MB of paths; each takes about 1 KB of memory
 |  layers in a stack
-:  160; *sync* merges the project's
+:  160, which commits never reach; *sync* merges the project's
 |  text to merge
 :  8 MB and 100,000 lines; past it, a conflict
+|  a file for a merge driver
+:  64 MB; past it, a conflict
 |  text to diff
 :  16 MB and 1,000,000 lines; past it, binary
 |  a binary patch
