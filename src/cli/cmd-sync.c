@@ -4,6 +4,7 @@
 #include "session/cli/message.h"
 #include "session/cli/progress.h"
 #include "session/merge/checkpoint.h"
+#include "session/merge/outside.h"
 #include "session/merge/sync.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -35,17 +36,22 @@ static int sync_session(struct context *context, struct session *session, struct
 	AUTO(frozen) frozen = { 0 };
 	AUTO(work) work = { 0 };
 	AUTO(history) history = { 0 };
+	AUTO(changes) in_git = { 0 };
 	AUTO(plan) plan = { 0 };
 	int r = checkpoint_take(session, BEFORE_SYNC, err) ?:
 		work_load(&work, session, context->settings, err) ?:
 		history_read(&history, &work, context->settings, err);
 
 	if (r == 0)
+		r = outside_find_in_git(&in_git, session, context->settings, err);
+	if (r == 0)
 		r = freeze_project(&frozen, &context->project, context->repository,
 				   context->settings, show_progress, err);
 	if (r == 0)
 		r = sync_project_tree(&plan, &work, &frozen.files, err)
 			    ?: history_sync(&history, session, &frozen, err);
+	if (r >= 0)
+		r = outside_restore_in_git(&in_git, session, err);
 
 	session->now.synced = began;
 	/* The new layers are copies of work that was safe, so they must be before they count. */

@@ -5,6 +5,7 @@
 #include "session/cli/patch.h"
 #include "session/git/repository.h"
 #include "session/util/parallel.h"
+#include "session/util/quote.h"
 
 /* Patches are made in parallel, a batch at a time, and printed in order. These bound a batch. */
 #define BATCH_ROWS 1024
@@ -126,6 +127,21 @@ static void print_preface(const struct diff *diff, const struct work *work,
 	notes_print(&notes, form == DIFF_PATCH || form == DIFF_STAT ? stdout : stderr);
 }
 
+/* These are no changes to the project's files, so `git apply` must pass over them. */
+static int print_history_patches(const struct history *history, struct error *err)
+{
+	AUTO(buffer) patches = { 0 }, visible = { 0 };
+	AUTO(notes) notes = { 0 };
+	int r = history_patches(history, &patches, err);
+
+	if (r < 0 || !patches.len)
+		return r;
+	buffer_add_visible(&visible, patches.data, patches.len);
+	fputs(visible.data, notes_open(&notes));
+	notes_print(&notes, stdout);
+	return 0;
+}
+
 static int print_diff(const struct diff *diff, struct error *err)
 {
 	switch (diff->options->form) {
@@ -168,8 +184,10 @@ int diff_show(struct context *context, const char *name, const struct diff_optio
 		output_start_pager();
 	print_preface(&diff, &work, &history, &report);
 	r = print_diff(&diff, err);
+	if (r >= 0 && options->form == DIFF_PATCH)
+		r = print_history_patches(&history, err);
 	output_end_pager();
-	return r < 0 ? r : diff.rows.len > 0;
+	return r < 0 ? r : diff.rows.len || history.worktrees.len;
 }
 
 int diff_session(struct context *context, const char *name, struct error *err)

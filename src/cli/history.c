@@ -34,10 +34,27 @@ static void show_commits(const struct history *history, bool aside, FILE *out)
 			show_commit(commit, out);
 }
 
+static char delta_letter(const struct delta *delta)
+{
+	if (!delta->old.mode)
+		return 'A';
+	return delta->new.mode ? 'M' : 'D';
+}
+
+static void show_worktree(const struct history_worktree *worktree, FILE *out)
+{
+	fprintf(out, "%sWorktree %s%s (arrives on the branch '%s'):\n", color(out, COLOR_BOLD),
+		quote(worktree->path), color(out, COLOR_RESET), quote(worktree->branch));
+	list_each (delta, &worktree->changes)
+		fprintf(out, "  %c %s\n", delta_letter(delta), quote(delta->path));
+}
+
 void show_history(const struct history *history, FILE *out)
 {
 	show_commits(history, false, out);
 	show_commits(history, true, out);
+	list_each (worktree, &history->worktrees)
+		show_worktree(worktree, out);
 	list_each (notice, &history->notices) {
 		AUTO_FREE char *line = format("git: %s\n", *notice);
 
@@ -46,7 +63,7 @@ void show_history(const struct history *history, FILE *out)
 	list_each (path, &history->held)
 		fprintf(out, "git: %sheld%s inside a commit: %s\n", color(out, COLOR_RED),
 			color(out, COLOR_RESET), quote(*path));
-	if (history->commits.len || history->notices.len)
+	if (history->commits.len || history->worktrees.len || history->notices.len)
 		fputc('\n', out);
 }
 

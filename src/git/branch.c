@@ -24,7 +24,7 @@ static char *short_branch(const struct refs *refs)
 static char *reftable_branch(const struct session *session, const struct module *module)
 {
 	const struct stack *base = &session_tree(session, module_tree_name(module))->base;
-	const struct source source = { session, module, base, base, base };
+	const struct source source = { session, module, base, base, base, NULL };
 	AUTO(error) unknown = { 0 };
 	AUTO(refs) refs = { 0 };
 

@@ -35,16 +35,19 @@ void checkout_release(struct checkout *checkout)
 static void load_index(const struct checkout *checkout, struct known_index *known)
 {
 	AUTO_FREE char *work_tree = path_join(checkout->root, known->work_tree);
-	AUTO_FREE char *nested = path_join(known->work_tree, ".git");
-	AUTO_REPOSITORY *repository = checkout->git_path ? repository_at(work_tree) : NULL;
-	const char *git_dir =
-		repository ? path_within(repository->git_dir, checkout->git_path) : NULL;
+	AUTO_FREE char *usual = path_join(known->work_tree, ".git");
+	AUTO_REPOSITORY *repository = repository_at(work_tree);
+	const char *in_files = repository ? path_within(repository->git_dir, checkout->root) : NULL;
+	const char *in_git = repository && checkout->git_path
+				     ? path_within(repository->git_dir, checkout->git_path)
+				     : NULL;
 
-	if (git_dir && checkout->is_base)
-		index_map(&known->index, &checkout->git, git_dir);
+	if (in_git && checkout->is_base)
+		index_map(&known->index, &checkout->git, in_git);
+	else if (in_git)
+		index_load(&known->index, &checkout->git, in_git);
 	else
-		index_load(&known->index, git_dir ? &checkout->git : &checkout->files,
-			   git_dir ?: nested);
+		index_load(&known->index, &checkout->files, in_files ?: usual);
 }
 
 static const struct index *find_index(struct checkout *checkout, const char *path, size_t len)

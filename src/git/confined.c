@@ -1,6 +1,7 @@
 #include "session/git/confined.h"
 
 #include "session/sandbox/oneshot.h"
+#include "session/util/environment.h"
 #include "session/util/text.h"
 
 /* Hostile objects can keep git busy for ever. */
@@ -27,20 +28,16 @@ static void mount_prefix(struct mounts *mounts, const char *program)
 /* It may be the only git on the machine that knows the repository's format. */
 static void mount_users_git(struct mounts *mounts, struct strings *env)
 {
-	AUTO_FREE char *dirs = xstrdup(getenv("PATH") ?: DEFAULT_PATH);
+	AUTO_FREE char *dirs = host_variable("PATH");
+	AUTO_FREE char *program = host_program("git");
+	AUTO_FREE char *real = program ? realpath(program, NULL) : NULL;
 
-	strings_adopt(env, format("PATH=%s", dirs));
-	for (char *rest = dirs, *dir; (dir = strsep(&rest, ":"));) {
-		AUTO_FREE char *program = path_join(dir, "git");
-		AUTO_FREE char *real = *dir == '/' ? realpath(program, NULL) : NULL;
-
-		if (!real || access(real, X_OK) < 0)
-			continue;
-		mount_prefix(mounts, program);
-		if (!streq(real, program))
-			mount_prefix(mounts, real);
+	strings_adopt(env, format("PATH=%s", dirs ?: DEFAULT_PATH));
+	if (!real)
 		return;
-	}
+	mount_prefix(mounts, program);
+	if (!streq(real, program))
+		mount_prefix(mounts, real);
 }
 
 struct confinement {
@@ -84,21 +81,33 @@ static void mount_part(struct confinement *confinement, const struct source *sou
 			"a git directory");
 }
 
+static void mount_source(struct confinement *confinement, const struct source *source)
+{
+	mount_part(confinement, source, source->pinned, "", "/git/own");
+	mount_part(confinement, source, source->own, "objects", "/git/objects");
+	if (source->base)
+		mount_part(confinement, source, source->base, "", "/git/base");
+	if (source->snapshots) {
+		struct mount *layer = mounts_add(&confinement->mounts, MOUNT_TREE, "/git/snapshots",
+						 NULL, "new objects");
+
+		strings_add(&layer->layers, source->snapshots);
+		layer->disposable = true;
+	}
+	strings_adopt(&confinement->env, format("GIT_OBJECT_DIRECTORY=/git/%s",
+						source->snapshots ? "snapshots" : "objects"));
+	/* The agent may have removed its own list of alternates. */
+	strings_adopt(&confinement->env,
+		      format("GIT_ALTERNATE_OBJECT_DIRECTORIES=/git/objects%s",
+			     source->module->is_new ? "" : ":/git/base/objects"));
+}
+
 static int run_on_source(const struct source *source, const char *script, struct git_io io,
 			 struct error *err)
 {
 	AUTO(confinement) confinement = { 0 };
 
-	mount_part(&confinement, source, source->pinned, "", "/git/own");
-	mount_part(&confinement, source, source->own, "objects", "/git/objects");
-	strings_add(&confinement.env, "GIT_OBJECT_DIRECTORY=/git/objects");
-	if (source->base) {
-		mount_part(&confinement, source, source->base, "", "/git/base");
-		/* The agent may have removed its own list of alternates. */
-		if (session_tree(source->session, "git"))
-			strings_add(&confinement.env,
-				    "GIT_ALTERNATE_OBJECT_DIRECTORIES=/git/base/objects");
-	}
+	mount_source(&confinement, source);
 	return run_script(source->session, source->module, &confinement, script, io, err);
 }
 
@@ -116,6 +125,93 @@ int source_refs(const struct source *source, struct refs *base, struct refs *own
 	if (own)
 		refs_take(own, &lines);
 	return r;
+}
+
+/*
+ * Prints a line each for the branch, HEAD, the index and the tip, and then what is left out.
+ * LFS would put content where no pack takes it along, so such files are stored as they are.
+ */
+static const char snapshot_script[] = LIMITS
+	"export GIT_DIR=\"/git/own/$0\"\n"
+	"git symbolic-ref -q HEAD || echo\n"
+	"head=$(git rev-parse -q --verify HEAD) || head=\n"
+	"echo \"$head\"\n"
+	"[ -d /work ] || exit 0\n"
+	"cd /work\n"
+	"fifo=$(find . -type p -path '*/.git*')\n"
+	"[ -z \"$fifo\" ] || { echo \"git would wait for ever on $fifo\" >&2; exit 1; }\n"
+	"date=$(git log -1 --format=%cd --date=raw $head 2>/dev/null) || date='0 +0000'\n"
+	"export GIT_WORK_TREE=/work GIT_INDEX_FILE=/tmp/index GIT_AUTHOR_DATE=\"@$date\" "
+	"GIT_COMMITTER_DATE=\"@$date\" GIT_AUTHOR_NAME=session GIT_COMMITTER_NAME=session "
+	"GIT_AUTHOR_EMAIL= GIT_COMMITTER_EMAIL= GIT_CONFIG_PARAMETERS=\"$GIT_CONFIG_PARAMETERS "
+	"'core.splitIndex=false' 'core.excludesFile=/git/excludes' 'filter.lfs.process=' "
+	"'filter.lfs.clean=' 'filter.lfs.required=false'\"\n"
+	"[ ! -f \"$GIT_DIR/index\" ] || cp -p \"$GIT_DIR/index\" /tmp/index\n"
+	"commit() {\n"
+	"tree=$(git write-tree --missing-ok) || return\n"
+	"if [ -n \"$head\" ] && [ $tree = $(git rev-parse $head^{tree}) ]; then echo $head\n"
+	"else git commit-tree -m \"$1\" ${head:+-p $head} $tree; fi\n"
+	"}\n"
+	"commit index 2>/dev/null || echo\n"
+	"git diff-files -z --name-only --ignore-submodules=dirty >/tmp/paths\n"
+	"git ls-files -z --others --exclude-standard >>/tmp/paths\n"
+	"git update-index -z --add --remove --replace --stdin </tmp/paths\n"
+	"commit 'Uncommitted edits'\n"
+	"git ls-files -z --others --directory --no-empty-directory";
+
+static void mount_worktree(struct confinement *confinement, const struct source *source,
+			   const struct layout *layout, const struct worktree *worktree)
+{
+	mounts_add_view(&confinement->mounts, source->session->project, &worktree->tree.own,
+			worktree_dir(worktree), "/work", "a worktree");
+	list_each (other, &layout->worktrees) {
+		const char *inner = path_within(other->path, worktree->path);
+		AUTO_FREE char *target = path_join("/work", inner ?: "");
+
+		if (inner && *inner && worktree_dir(other))
+			mounts_add(&confinement->mounts, MOUNT_HIDE, target, NULL,
+				   "another worktree");
+	}
+}
+
+int source_snapshot(const struct source *source, const struct layout *layout,
+		    const struct worktree *worktree, const char *excludes_file,
+		    struct worktree_snapshot *snapshot, struct error *err)
+{
+	struct module linked = *source->module;
+	AUTO(confinement) confinement = { 0 };
+	AUTO(buffer) output = { 0 };
+	struct fields fields;
+	const char *line;
+	int r;
+
+	linked.git_dir = worktree->git_dir;
+	mount_source(&confinement, source);
+	if (worktree_dir(worktree))
+		mount_worktree(&confinement, source, layout, worktree);
+	if (excludes_file)
+		mounts_add(&confinement.mounts, MOUNT_READ_ONLY, "/git/excludes", excludes_file,
+			   "what you have git ignore")
+			->optional = true;
+	r = run_script(source->session, &linked, &confinement, snapshot_script,
+		       GIT_IO(.output = &output), err);
+	if (r < 0)
+		return r;
+	fields = fields_of(&output);
+	line = fields_take(&fields, '\n') ?: "";
+	snapshot->branch = skip_prefix(line, BRANCHES) ? xstrdup(line) : NULL;
+	oid_parse(fields_take(&fields, '\n') ?: "", &snapshot->head);
+	oid_parse(fields_take(&fields, '\n') ?: "", &snapshot->index);
+	oid_parse(fields_take(&fields, '\n') ?: snapshot->head.hex, &snapshot->tip);
+	while ((line = fields_take(&fields, '\0')))
+		strings_add(&snapshot->left_out, line);
+	return 0;
+}
+
+void worktree_snapshot_release(struct worktree_snapshot *snapshot)
+{
+	free(snapshot->branch);
+	strings_release(&snapshot->left_out);
 }
 
 /* What is missing here is passed over: whether the project then lacks it is for the host to say. */
@@ -141,7 +237,8 @@ int furnish_git_tree(const struct session *session, const struct module *module,
 	mounts_add_view(&confinement.mounts, session->project, &inputs, dir, "/scratch",
 			"what git is to take in");
 	tree = mounts_add_view(&confinement.mounts, session->project,
-			       &session_tree(session, "git")->own, "", "/git", "a git directory");
+			       &session_tree(session, module_tree_name(module))->own, "", "/git",
+			       "a git directory");
 	tree->kind = MOUNT_TREE;
 	tree->work = format("%s/%s.work", scratch_path, dir);
 	strings_adopt(&confinement.env, format("GIT_DIR=/git/%s", module->git_dir));

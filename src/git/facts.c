@@ -1,8 +1,9 @@
 #include "session/git/facts.h"
 
+#include "session/config/rebuildable.h"
 #include "session/git/checkout.h"
 #include "session/git/command.h"
-#include "session/git/seed.h"
+#include "session/git/layout.h"
 #include "session/util/text.h"
 
 struct git_facts {
@@ -11,13 +12,19 @@ struct git_facts {
 	char *git_path;
 	struct git_config config;
 	struct checkout base, own;
+	struct layout layout;
 	struct inventory inventory;
 	bool has_inventory;
 };
 
-bool git_owns_path(UNUSED const struct git_facts *facts, const char *path)
+bool git_owns_path(const struct git_facts *facts, const char *path)
 {
-	return path_within(path, ".git");
+	const struct layout *layout = &facts->layout;
+
+	list_each (checkout, &layout->checkouts)
+		if (path_within(path, *checkout))
+			return true;
+	return path_in_git_dir(path);
 }
 
 static int open_side(struct git_facts *facts, struct checkout *side, const struct stack *files,
@@ -45,14 +52,37 @@ static int open_sides(struct git_facts *facts, struct session *session, struct e
 			    ?: open_side(facts, &facts->own, &files->own, &git->own, err);
 }
 
+/*
+ * People keep their repositories inside one that ignores them. Package managers and builds keep
+ * clones in ignored directories too, and those are nobody's work.
+ */
+static void unignore_repositories(struct git_facts *facts)
+{
+	AUTO(patterns) rebuildable = { 0 };
+
+	if (facts->layout.modules.len > 1)
+		rebuildable_load(&rebuildable, &(struct strings){ 0 });
+	list_each (module, &facts->layout.modules) {
+		if (module->is_new || (module->tree == TREE_PROJECT &&
+				       rebuildable_kind(&rebuildable, module->work_tree, true)))
+			continue;
+		ignore_add_work_tree(facts->base.ignore, module->work_tree);
+		ignore_add_work_tree(facts->own.ignore, module->work_tree);
+	}
+}
+
 int git_facts_open(struct git_facts **facts, struct session *session, struct error *err)
 {
 	int r;
 
 	*facts = xcalloc(1, sizeof(**facts));
 	r = open_sides(*facts, session, err);
+	if (r >= 0)
+		r = layout_read(&(*facts)->layout, session, err);
 	if (r < 0)
 		git_facts_free(take(facts));
+	else
+		unignore_repositories(*facts);
 	return r;
 }
 
@@ -62,6 +92,7 @@ void git_facts_free(struct git_facts *facts)
 		return;
 	checkout_release(&facts->base);
 	checkout_release(&facts->own);
+	layout_release(&facts->layout);
 	inventory_release(&facts->inventory);
 	git_config_release(&facts->config);
 	repository_free(facts->repository);
@@ -71,8 +102,13 @@ void git_facts_free(struct git_facts *facts)
 
 static const struct inventory *get_inventory(struct git_facts *facts)
 {
-	if (!facts->has_inventory && facts->git_path)
+	if (facts->has_inventory)
+		return &facts->inventory;
+	if (facts->git_path)
 		inventory_load(&facts->inventory, &facts->base.git, "");
+	list_each (module, &facts->layout.modules)
+		if (module->tree == TREE_PROJECT && !module->is_new)
+			inventory_load(&facts->inventory, &facts->base.files, module->git_dir);
 	facts->has_inventory = true;
 	return &facts->inventory;
 }
@@ -85,8 +121,9 @@ const struct project *git_facts_project(const struct git_facts *facts)
 void git_facts_work_trees(struct git_facts *facts, struct strings *paths)
 {
 	strings_add(paths, "");
-	list_each (module, &get_inventory(facts)->modules)
+	list_each (module, &facts->layout.modules)
 		strings_add(paths, module->work_tree);
+	strings_extend(paths, &facts->layout.removed);
 	strings_sort(paths);
 }
 
@@ -182,7 +219,7 @@ int git_discards_work(struct git_facts *facts, const char *path, const struct ve
 	struct tracking before;
 	int r;
 
-	if (!has_content(old) || checkout_ignores(&facts->base, path, false))
+	if (!has_content(old))
 		return 0;
 	before = checkout_tracking(&facts->base, path, false);
 	if (!before.index || (!before.entry && !has_content(new)))

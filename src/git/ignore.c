@@ -21,6 +21,7 @@ struct ignore {
 	const struct view *view;
 	char *root, *excludes_file;
 	bool fold_case;
+	struct strings work_trees;
 	pthread_mutex_t lock;
 	size_t total;
 	void *directories; /* of tsearch() */
@@ -54,9 +55,15 @@ void ignore_free(struct ignore *ignore)
 	if (!ignore)
 		return;
 	tdestroy(ignore->directories, directory_free);
+	strings_release(&ignore->work_trees);
 	free(ignore->root);
 	free(ignore->excludes_file);
 	free(ignore);
+}
+
+void ignore_add_work_tree(struct ignore *ignore, const char *path)
+{
+	strings_add(&ignore->work_trees, path);
 }
 
 static void add_patterns(struct ignore *ignore, struct directory *directory,
@@ -146,6 +153,8 @@ static const struct directory *find_parent(struct ignore *ignore, const char *pa
 		directory->size = directory->parent->size;
 		directory->verdict = judge(directory->parent, directory->path, true);
 	}
+	if (directory->verdict.len && strings_contain(&ignore->work_trees, directory->path))
+		directory->verdict = (struct ignored){ 0 };
 	if (!directory->verdict.len)
 		read_directory(ignore, directory);
 	if (!tsearch(directory, &ignore->directories, compare_directories))

@@ -363,3 +363,15 @@ bool index_describes(const struct index_entry *entry, int64_t size, int64_t mtim
 	return index_get(entry, INDEX_SIZE) == (uint32_t)size &&
 	       has_time(entry, INDEX_MTIME, mtime) && has_time(entry, INDEX_CTIME, ctime);
 }
+
+const struct index_entry *index_sparse_directory(const struct index *index, const char *path)
+{
+	const struct index_entry *entry = NULL;
+
+	for (const char *slash = path; !entry && (slash = strchr(slash, '/'));) {
+		AUTO_FREE char *dir = xstrndup(path, ++slash - path);
+
+		entry = index_find(index, dir);
+	}
+	return entry;
+}

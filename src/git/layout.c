@@ -33,6 +33,7 @@ void layout_release(struct layout *layout)
 	list_each (worktree, &layout->worktrees) {
 		free(worktree->git_dir);
 		free(worktree->path);
+		tree_release(&worktree->tree);
 	}
 	free(layout->worktrees.at);
 	strings_release(&layout->touched);
@@ -45,6 +46,11 @@ void layout_release(struct layout *layout)
 const struct sides *layout_sides(const struct layout *layout, const struct module *module)
 {
 	return module->tree == TREE_GIT ? &layout->git : &layout->files;
+}
+
+const char *worktree_dir(const struct worktree *worktree)
+{
+	return worktree->tree.name ? path_within(worktree->path, worktree->tree.path) : NULL;
 }
 
 const struct module *layout_module_of(const struct layout *layout, const char *path)
@@ -257,8 +263,10 @@ static int locate_worktree(const struct session *session, struct worktree *workt
 		return r;
 	if (!*dir || !S_ISREG(mode_in(&sides.own, dir, ".git")))
 		return !mode_in(git_base, worktree->git_dir, "gitdir");
-	worktree->tree = tree;
-	return !mode_in(&sides.base, dir, ".git");
+	if (mode_in(&sides.base, dir, ".git"))
+		return 0;
+	worktree->tree = tree_copy(tree);
+	return 1;
 }
 
 static int find_worktrees(struct finder *finder, const struct module *module, struct error *err)
@@ -276,7 +284,7 @@ static int find_worktrees(struct finder *finder, const struct module *module, st
 		AUTO_FREE char *entry =
 			read_pointer(&sides->own, git_dir, "gitdir", "", tree->path);
 		AUTO_FREE char *path = entry ? path_parent(entry) : NULL;
-		struct worktree worktree = { module, git_dir, path, NULL };
+		struct worktree worktree = { .module = module, .git_dir = git_dir, .path = path };
 
 		if (!path || streq(git_dir, module->git_dir))
 			continue;
@@ -307,14 +315,11 @@ static bool holds_only_checkouts(const struct layout *layout, const char *dir)
 }
 
 /* ".claude/worktrees" is no change of its own if it was made only to hold a worktree. */
-static void find_checkouts(struct finder *finder)
+static void find_checkouts(struct layout *layout)
 {
-	struct layout *layout = finder->layout;
-
 	list_each (worktree, &layout->worktrees)
-		if (worktree->tree && worktree->tree == finder->files)
-			strings_add(&layout->checkouts,
-				    path_within(worktree->path, finder->files->path));
+		if (worktree_dir(worktree) && worktree->tree.kind == TREE_PROJECT)
+			strings_add(&layout->checkouts, worktree_dir(worktree));
 	for (size_t i = 0; i < layout->checkouts.len; i++) {
 		AUTO_FREE char *parent = path_parent(layout->checkouts.at[i]);
 
@@ -354,7 +359,7 @@ int layout_read(struct layout *layout, const struct session *session, struct err
 		r = find_worktrees(&finder, &layout->modules.at[i], err);
 	if (r < 0)
 		return r;
-	find_checkouts(&finder);
+	find_checkouts(layout);
 	find_strays(layout);
 	return 0;
 }
@@ -365,7 +370,7 @@ int worktree_paths(const struct session *session, struct strings *paths, struct 
 	int r = layout_read(&layout, session, err);
 
 	list_each (worktree, &layout.worktrees)
-		if (worktree->tree)
+		if (worktree_dir(worktree))
 			strings_add(paths, worktree->path);
 	return r;
 }

@@ -116,3 +116,15 @@ int branch_is_checked_out(const struct git *git, const char *branch, struct erro
 
 	return r < 0 ? r : strstr(buffer_text(&output), line) != NULL;
 }
+
+void add_git_command(struct buffer *out, const char *dir, const char *command, const char *argument)
+{
+	buffer_add_text(out, "git ");
+	if (dir) {
+		buffer_add_text(out, "-C ");
+		buffer_add_shell_word(out, dir);
+		buffer_add_text(out, " ");
+	}
+	buffer_format(out, "%s ", command);
+	buffer_add_shell_word(out, argument);
+}

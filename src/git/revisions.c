@@ -8,19 +8,33 @@ struct revision_key {
 };
 
 /* A few kilobytes of trees can spell a billion paths. The limits are 1 GB, 256 MB and 5 minutes. */
+#define LIMITS "ulimit -d 1048576; ulimit -f 524288; ulimit -t 300\n"
+
 static const char read_script[] =
-	"ulimit -d 1048576; ulimit -f 524288; ulimit -t 300\n"
-	"ids=$(git rev-list --topo-order --reverse --stdin)\n"
-	"[ -n \"$ids\" ] || exit 0\n"
-	"echo \"$ids\" | git cat-file --batch\n"
-	"echo\n"
-	"echo \"$ids\" | git diff-tree --stdin --always --root -r -c -z --raw --no-abbrev "
-	"--no-renames --ignore-submodules=none";
+	LIMITS "ids=$(git rev-list --topo-order --reverse --stdin)\n"
+	       "[ -n \"$ids\" ] || exit 0\n"
+	       "echo \"$ids\" | git cat-file --batch\n"
+	       "echo\n"
+	       "echo \"$ids\" | git diff-tree --stdin --always --root -r -c -z --raw --no-abbrev "
+	       "--no-renames --ignore-submodules=none";
 
 void range_include(struct buffer *range, const struct oid *id)
 {
 	if (!oid_is_null(id))
 		buffer_format(range, "%s\n", id->hex);
+}
+
+void range_include_all(struct buffer *range, const struct oids *ids)
+{
+	list_each (id, ids)
+		range_include(range, id);
+}
+
+void range_include_blobs(struct buffer *range, const struct deltas *deltas)
+{
+	list_each (delta, deltas)
+		if (delta->new.mode != MODE_GITLINK)
+			range_include(range, &delta->new.id);
 }
 
 void range_exclude(struct buffer *range, const struct oid *id)
@@ -113,6 +127,25 @@ void revisions_release(struct revisions *revisions)
 	free(revisions->keys);
 	buffer_release(&revisions->text);
 	*revisions = (struct revisions){ 0 };
+}
+
+int write_patch_between(const struct git *git, enum hash_kind hash, const struct oid *old,
+			const struct oid *new, const char *path, struct buffer *out,
+			struct error *err)
+{
+	const struct oid from = oid_is_null(old) ? empty_tree(hash) : *old;
+	AUTO_FREE char *script =
+		format(LIMITS "git --literal-pathspecs diff-tree -p -M --no-ext-diff --no-textconv "
+			      "%s %s -- ${ONLY:+\"$ONLY\"}",
+		       from.hex, new->hex);
+	AUTO(git) limited = git_copy(git);
+	AUTO(buffer) patch = { 0 };
+	int r;
+
+	git_set(&limited, "ONLY", path ?: "");
+	r = git_script(&limited, GIT_IO(.output = &patch), script, err);
+	buffer_add(out, buffer_text(&patch), patch.len);
+	return r;
 }
 
 char *revision_subject(const struct revision *revision)

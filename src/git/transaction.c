@@ -1,6 +1,6 @@
 /* Carrying out a journal's updates, forward or back, and after a kill at any point. */
+#include "session/git/create.h"
 #include "session/git/import.h"
-#include "session/git/index.h"
 #include "session/git/locks.h"
 #include "session/git/update.h"
 #include "session/util/quote.h"
@@ -14,7 +14,9 @@
 
 struct transaction {
 	const char *project;
+	int journal;
 	bool back;
+	bool only_new;	     /* passes over the repositories that the project had already */
 	int64_t interrupted; /* when an earlier attempt began that did not end; or 0 */
 };
 
@@ -65,7 +67,9 @@ static int list_moves(const struct transaction *transaction, const struct update
 		const struct oid now = refs_find(refs, move->name);
 		bool is_head = streq(move->name, "HEAD");
 
-		if (oid_equal(&now, &move->new) || (is_head && !follows))
+		/* Git knows a repository by its HEAD, which therefore is never deleted. */
+		if (oid_equal(&now, &move->new) ||
+		    (is_head && (!follows || oid_is_null(&move->new))))
 			continue;
 		if (oid_equal(&now, &move->old))
 			buffer_format(input, "%supdate %s %s %s\n",
@@ -120,34 +124,6 @@ static int sync_repository(const struct repository *repository, struct error *er
 	return r < 0 ? fail(err, -r, "cannot sync '%s'", quote(repository->common_dir)) : 0;
 }
 
-static bool is_unused(const struct repository *repository, int git_dir)
-{
-	const struct git git = { .dir = repository->work_tree };
-	const struct view live = { &git_dir, 1, 1 };
-	AUTO(error) ignored = { 0 };
-	AUTO(index) index = { 0 };
-	AUTO(refs) refs = { 0 };
-
-	index_load(&index, &live, "");
-	/* One that git cannot read is one that it did not finish making. */
-	refs_read(&refs, &git, &ignored);
-	return !index.len && !refs.len && oid_is_null(&refs.head);
-}
-
-/* Unless the user has put it to use since the crash. */
-static int remove_created(const char *project, const struct repository *repository,
-			  struct error *err)
-{
-	AUTO_FD int dir = or_errno(open(project, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-	AUTO_FD int git_dir = dir < 0 ? dir : tree_open(dir, ".git", O_RDONLY | O_DIRECTORY);
-	int r;
-
-	if (git_dir < 0 || (repository && !is_unused(repository, git_dir)))
-		return 0;
-	r = tree_remove(dir, ".git");
-	return r < 0 ? fail(err, -r, "cannot remove '%s/.git'", quote(project)) : 0;
-}
-
 static int carry_out(const struct transaction *transaction, const struct update *update,
 		     const struct repository *repository, struct error *err)
 {
@@ -158,7 +134,7 @@ static int carry_out(const struct transaction *transaction, const struct update 
 	if (transaction->interrupted)
 		locks_sweep(repository, &names, transaction->interrupted);
 	remove_leftovers(repository);
-	if (update->moves.len)
+	if (!update_is_empty(update))
 		r = change_repository(transaction, update, repository, err);
 	remove_leftovers(repository);
 	if (r < 0)
@@ -169,9 +145,17 @@ static int carry_out(const struct transaction *transaction, const struct update 
 
 static int run_one(const struct transaction *transaction, struct update *update, struct error *err)
 {
-	AUTO_REPOSITORY *repository = update_repository(update, transaction->project);
+	bool is_new = template_exists(transaction->journal, update);
+	AUTO_REPOSITORY *repository = NULL;
 	int r = 0;
 
+	if (transaction->only_new && !is_new)
+		return 0;
+	if (is_new && !transaction->back)
+		r = repository_create(transaction->project, transaction->journal, update, err);
+	if (r < 0)
+		return r;
+	repository = update_repository(update, transaction->project);
 	if (transaction->back)
 		update_reverse(update);
 	if (repository)
@@ -179,8 +163,8 @@ static int run_one(const struct transaction *transaction, struct update *update,
 	else if (!transaction->back)
 		r = refuse(err, ENOENT, "'%s/%s' is no longer a git repository",
 			   quote(transaction->project), quote(update->work_tree));
-	if (r >= 0 && transaction->back && update->creates)
-		r = remove_created(transaction->project, repository, err);
+	if (r >= 0 && transaction->back && is_new)
+		r = repository_remove(transaction->project, update, err);
 	return r;
 }
 
@@ -189,15 +173,19 @@ static int run(struct transaction transaction, int journal, struct error *err)
 	AUTO(updates) updates = { 0 };
 	AUTO_FD int busy = -1;
 	int r = updates_load(&updates, journal, err);
+	bool needed = false;
 
-	if (r < 0 || !updates.len)
+	list_each (update, &updates)
+		needed |= !transaction.only_new || update->creates;
+	if (r < 0 || !needed)
 		return r;
+	transaction.journal = journal;
 	busy = mark_busy(&transaction, journal);
 	if (busy < 0)
 		return fail(err, -busy, "cannot write git's part of the journal");
 	for (size_t i = 0; r >= 0 && i < updates.len; i++)
 		r = run_one(&transaction, &updates.at[i], err);
-	if (r >= 0)
+	if (r >= 0 && !transaction.only_new)
 		unlinkat(journal, BUSY_FILE, 0);
 	return r;
 }
@@ -210,4 +198,13 @@ int updates_apply(const char *project, int journal, struct error *err)
 int updates_revert(const char *project, int journal, struct error *err)
 {
 	return run((struct transaction){ .project = project, .back = true }, journal, err);
+}
+
+int updates_revert_new(const char *project, int journal, struct error *err)
+{
+	const struct transaction transaction = { .project = project,
+						 .back = true,
+						 .only_new = true };
+
+	return run(transaction, journal, err);
 }

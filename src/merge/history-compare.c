@@ -44,25 +44,27 @@ static bool is_lfs_pointer_to(const struct version *file, enum hash_kind hash,
 }
 
 /* The agent's index could say, but is not believed. */
-static bool file_shows(const struct view *files, const char *path, enum hash_kind hash,
-		       const struct oid *blob)
+bool homecoming_shows(const struct homecoming *home, const struct landing *landing,
+		      const struct delta *delta)
 {
+	AUTO_FREE char *path = path_join(home->module->work_tree, delta->path);
+	enum hash_kind hash = home->merger.hash;
 	struct version file;
 	struct oid id;
 
-	if (view_find(files, path, &file) < 0 || file.size > HASH_MAX_SIZE ||
-	    hash_blob(hash, &file, &id) < 0)
+	if (view_find(&landing->work->trees.at[0].own, path, &file) < 0 ||
+	    file.size > HASH_MAX_SIZE || hash_blob(hash, &file, &id) < 0)
 		return false;
-	return oid_equal(&id, blob) || (file.mode && is_lfs_pointer_to(&file, hash, blob));
+	return oid_equal(&id, &delta->new.id) ||
+	       (file.mode && is_lfs_pointer_to(&file, hash, &delta->new.id));
 }
 
 int homecoming_compare(struct homecoming *home, const struct landing *landing, struct error *err)
 {
-	const struct view *own = &landing->work->trees.at[0].own;
 	int r = diff_trees(&home->merger.git, home->merger.hash, &home->base.head, &home->own.head,
 			   &home->net, err);
 
-	if (r < 0 || !home->line.len)
+	if (r < 0 || (!home->line.len && home->repository))
 		return r;
 	list_each (delta, &home->net) {
 		AUTO_FREE char *path = path_join(home->module->work_tree, delta->path);
@@ -72,7 +74,7 @@ int homecoming_compare(struct homecoming *home, const struct landing *landing, s
 		r = note_if_swept(home, landing, delta, path);
 		if (r < 0)
 			return fail(err, -r, "cannot read '%s'", quote(path));
-		if (!file_shows(own, path, home->merger.hash, &delta->new.id))
+		if (!homecoming_shows(home, landing, delta))
 			strings_add(&home->unseen, delta->path);
 	}
 	return 0;

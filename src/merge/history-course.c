@@ -3,6 +3,8 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
+#define NAMES_SHOWN 10
+
 int homecoming_aim(struct homecoming *home, const struct landing *landing, struct oid onto,
 		   struct error *err)
 {
@@ -117,12 +119,30 @@ void homecoming_say(const struct homecoming *home, struct strings *lines, const 
 	strings_adopt(lines, line.data);
 }
 
+void homecoming_say_paths(const struct homecoming *home, struct strings *lines,
+			  const struct strings *paths, const char *template, ...)
+{
+	AUTO(buffer) line = { 0 };
+	va_list args;
+
+	if (!paths->len)
+		return;
+	va_start(args, template);
+	buffer_vformat(&line, template, args);
+	va_end(args);
+	for (size_t i = 0; i < paths->len && i < NAMES_SHOWN; i++)
+		buffer_format(&line, "%s %s", i ? "," : "", quote(paths->at[i]));
+	if (paths->len > NAMES_SHOWN)
+		buffer_format(&line, " and %zu more", paths->len - NAMES_SHOWN);
+	homecoming_say(home, lines, "%s", line.data);
+}
+
 static void describe_move(const struct homecoming *home, struct strings *lines)
 {
 	const char *branch = branch_name(home->own.branch);
 	size_t count = home->line.len - count_landed(home);
 
-	if (!count && oid_is_null(&home->onto) && !oid_is_null(&home->own.head))
+	if (!count && home->repository && oid_is_null(&home->onto) && !oid_is_null(&home->own.head))
 		homecoming_say(home, lines, "'%s' is a new branch", branch);
 	else if (count && home->course == COURSE_REPLAY)
 		homecoming_say(home, lines, "'%s' has moved, and gets %zu commit%s replayed on top",
@@ -140,8 +160,12 @@ void homecoming_describe(const struct homecoming *home, struct strings *lines)
 		[COURSE_IN_USE] = "it is checked out elsewhere",
 	};
 
-	if (!home->repository || home->update.creates)
-		homecoming_say(home, lines, "the project becomes a git repository");
+	if (!home->repository)
+		homecoming_say(
+			home, lines, "%s",
+			*home->module->work_tree
+				? "a new repository, without the session's config and remotes"
+				: "the project becomes a git repository");
 	if (home->course <= COURSE_REPLAY)
 		describe_move(home, lines);
 	else if (reasons[home->course])

@@ -5,8 +5,6 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-#define NAMES_SHOWN 10
-
 /* A stash is shown as one commit, though git keeps it as two or three. */
 static bool is_part_of_stash(const struct homecoming *home, const struct revision *revision)
 {
@@ -35,17 +33,31 @@ static void list_revisions(struct history *history, const struct homecoming *hom
 			};
 }
 
+static mode_t file_mode(const struct blob *blob)
+{
+	return blob->mode == MODE_GITLINK ? S_IFDIR : blob->mode;
+}
+
+bool delta_is_held(const struct policy *policy, const struct changes *changes, const char *path,
+		   const struct delta *delta)
+{
+	const struct change *change = changes_find(changes, path);
+	enum path_class class =
+		policy_judge_change(policy, path, file_mode(&delta->old), file_mode(&delta->new))
+			.class;
+
+	return class == PATH_HELD || class == PATH_HIDDEN ||
+	       (change && change->class == CHANGE_HELD);
+}
+
 static void find_held_in(struct history *history, const struct homecoming *home,
 			 const struct policy *policy, const struct changes *changes,
 			 const struct deltas *deltas)
 {
 	list_each (delta, deltas) {
 		AUTO_FREE char *path = path_join(home->module->work_tree, delta->path);
-		const struct change *change = changes_find(changes, path);
-		enum path_class class = policy_judge(policy, path, false).class;
 
-		if (class == PATH_HELD || class == PATH_HIDDEN ||
-		    (change && change->class == CHANGE_HELD))
+		if (delta_is_held(policy, changes, path, delta))
 			strings_adopt(&history->held, take(&path));
 	}
 }
@@ -66,21 +78,8 @@ static void find_held(struct history *history, const struct homecoming *home,
 	list_each (revision, &home->aside)
 		find_held_in(history, home, policy, &(struct changes){ 0 }, &revision->deltas);
 	/* A merge can bring back an old version, and then shows no change of its own. */
-	if (any_new && any_merge)
+	if ((any_new && any_merge) || home->upstream.len)
 		find_held_in(history, home, policy, changes, &home->net);
-}
-
-static void say_of_paths(struct history *history, const struct homecoming *home, const char *what,
-			 const struct strings *paths)
-{
-	AUTO(buffer) names = { 0 };
-
-	for (size_t i = 0; i < paths->len && i < NAMES_SHOWN; i++)
-		buffer_format(&names, "%s%s", i ? ", " : "", quote(paths->at[i]));
-	if (paths->len > NAMES_SHOWN)
-		buffer_format(&names, " and %zu more", paths->len - NAMES_SHOWN);
-	if (paths->len)
-		homecoming_say(home, &history->notices, "%s %s", what, names.data);
 }
 
 static void describe_files(struct history *history, const struct homecoming *home)
@@ -89,9 +88,10 @@ static void describe_files(struct history *history, const struct homecoming *hom
 
 	list_each (delta, &home->merger.swept)
 		strings_add(&swept, delta->path);
-	say_of_paths(history, home, "the commits take in your uncommitted changes to", &swept);
-	say_of_paths(history, home, "the commits have other content than the diff shows for",
-		     &home->unseen);
+	homecoming_say_paths(home, &history->notices, &swept,
+			     "the commits take in your uncommitted changes to");
+	homecoming_say_paths(home, &history->notices, &home->unseen,
+			     "the commits have other content than the diff shows for");
 }
 
 static void describe_survey(struct history *history)
@@ -107,10 +107,21 @@ static void describe_survey(struct history *history)
 			      format("the session is in the middle of %s", landing->unfinished));
 	if (landing->survey.reconfigured)
 		strings_add(notices, "changes to git's config and hooks stay in the session");
-	list_each (dir, &landing->survey.new_modules)
+	list_each (dir, &landing->ignored)
 		strings_adopt(notices,
-			      format("the new submodule's repository '%s' stays in the session",
+			      format("the repository '%s' is ignored, and arrives only with "
+				     "its files, by '--ignored'",
 				     quote(*dir)));
+	list_each (entry, &landing->survey.layout.strays)
+		strings_adopt(notices,
+			      format("'%s' leads to no repository, and stays in the session",
+				     quote(*entry)));
+	list_each (dir, &landing->survey.layout.removed) {
+		AUTO_FREE char *entry = path_join(*dir, ".git");
+
+		strings_adopt(notices, format("the session has removed '%s', but yours stays",
+					      quote(entry)));
+	}
 }
 
 int history_describe(struct history *history, const struct settings *settings, struct error *err)
@@ -121,7 +132,7 @@ int history_describe(struct history *history, const struct settings *settings, s
 					 : 0;
 
 	for (size_t i = 0; r >= 0 && i < landing->homecomings.len; i++) {
-		const struct homecoming *home = &landing->homecomings.at[i];
+		struct homecoming *home = &landing->homecomings.at[i];
 
 		list_revisions(history, home, &home->line);
 		list_revisions(history, home, &home->aside);
@@ -129,9 +140,62 @@ int history_describe(struct history *history, const struct settings *settings, s
 		if (!landing->unfinished)
 			homecoming_describe(home, &history->notices);
 		describe_files(history, home);
+		describe_staged(history, home, policy);
+		describe_notes(home, &history->notices);
+		r = describe_worktrees(history, home, err);
 	}
 	strings_sort(&history->held);
 	describe_survey(history);
 	policy_free(policy);
+	return r;
+}
+
+int history_patches(const struct history *history, struct buffer *out, struct error *err)
+{
+	const struct landing *landing = history->landing;
+	int r = 0;
+
+	for (size_t i = 0; landing && r >= 0 && i < landing->homecomings.len; i++) {
+		r = write_worktree_patches(&landing->homecomings.at[i], out, err);
+		if (r >= 0)
+			r = write_notes_patches(&landing->homecomings.at[i], out, err);
+	}
+	return r;
+}
+
+static int show_path_in(const struct homecoming *home, const struct revisions *revisions,
+			const char *path, struct buffer *patches, struct error *err)
+{
+	list_each (revision, revisions) {
+		const struct oid parent =
+			revision->parents.len ? revision->parents.at[0] : (struct oid){ 0 };
+		int r;
+
+		if (revision->landed || !deltas_find(&revision->deltas, path))
+			continue;
+		buffer_format(patches, "commit %s\n", revision->id.hex);
+		r = write_patch_between(&home->merger.git, home->merger.hash, &parent,
+					&revision->id, path, patches, err);
+		if (r < 0)
+			return r;
+	}
+	return 0;
+}
+
+int history_show_path(const struct history *history, const char *path, struct buffer *patches,
+		      struct error *err)
+{
+	const struct landing *landing = history->landing;
+	int r = 0;
+
+	for (size_t i = 0; landing && r >= 0 && i < landing->homecomings.len; i++) {
+		const struct homecoming *home = &landing->homecomings.at[i];
+		const char *inner = path_within(path, home->module->work_tree);
+
+		if (inner)
+			r = show_path_in(home, &home->line, inner, patches, err);
+		if (inner && r >= 0)
+			r = show_path_in(home, &home->aside, inner, patches, err);
+	}
 	return r;
 }

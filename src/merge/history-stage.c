@@ -1,4 +1,5 @@
 /* Git's part of a commit's journal, and of an undo's. */
+#include "session/git/create.h"
 #include "session/git/import.h"
 #include "session/git/locks.h"
 #include "session/merge/history-landing.h"
@@ -23,31 +24,8 @@ static int declare(struct landing *landing, int journal, struct error *err)
 	list_each (home, &landing->homecomings) {
 		update_release(&home->update);
 		home->update.work_tree = xstrdup(home->module->work_tree);
-		if (home->repository)
-			continue;
-		home->repository = repository_at(home->path);
-		if (home->repository)
-			return refuse(err, ESTALE, "the project has just become a git repository");
-		home->update.creates = true;
 	}
 	return save(landing, journal, err);
-}
-
-static int create(struct homecoming *home, const struct landing *landing, struct error *err)
-{
-	const struct git git = { .dir = home->path };
-	const char *branch = skip_prefix(home->own.branch ?: "", BRANCHES);
-	int r = git_run(&git, GIT_IO(0), err, "init", "--object-format",
-			home->merger.hash == HASH_SHA256 ? "sha256" : "sha1",
-			branch ? "--initial-branch" : NULL, branch);
-
-	if (r < 0)
-		return r;
-	home->repository = repository_at(home->path);
-	if (!home->repository)
-		return refuse(err, ENOENT, "'git init' made no repository in '%s'",
-			      quote(home->path));
-	return git_config_load(&home->config, landing->project, home->repository->git_dir, err);
 }
 
 /* The user may have committed since the history was read, and cannot once the index is locked. */
@@ -58,10 +36,10 @@ static int lock_and_look_again(struct homecoming *home, const struct landing *la
 	bool kept_out = home->keeps_out;
 	AUTO(refs) before = take(&home->project);
 	struct oid onto;
-	int r = (home->repository ? 0 : create(home, landing, err)) ?:
-		index_lock(home->repository, landing->project->path, err) ?:
-		refs_read(&home->project, &git, err);
+	int r = index_lock(home->repository, landing->project->path, err);
 
+	if (r >= 0)
+		r = refs_read(&home->project, &git, err);
 	onto = refs_find(&home->project, homecoming_target(home));
 	if (r < 0 || (refs_same_branch(&before, &home->project) && oid_equal(&onto, &home->onto)))
 		return r;
@@ -76,14 +54,8 @@ static void suggest(struct history *history, const struct homecoming *home, cons
 {
 	struct buffer line = { 0 };
 
-	buffer_add_text(&line, "'git ");
-	if (*home->module->work_tree) {
-		buffer_add_text(&line, "-C ");
-		buffer_add_shell_word(&line, home->path);
-		buffer_add_text(&line, " ");
-	}
-	buffer_format(&line, "%s ", command);
-	buffer_add_shell_word(&line, ref);
+	buffer_add_text(&line, "'");
+	add_git_command(&line, *home->module->work_tree ? home->path : NULL, command, ref);
 	buffer_format(&line, "' %s", purpose);
 	strings_adopt(&history->hints, line.data);
 }
@@ -95,14 +67,17 @@ static int keep_branch(struct history *history, struct homecoming *home, struct 
 	AUTO_FREE char *kept = NULL;
 	int r = 0;
 
-	if (home->course == COURSE_STAY || oid_is_null(&home->own.head))
+	if (home->course == COURSE_STAY || oid_is_null(&home->own.head) || !home->repository)
 		return 0;
+	/* Replayed commits are kept as the agent made them, unless that keeps what was purged. */
 	if (!moves || !oid_equal(&home->own.head, &home->from))
-		r = homecoming_keep(home, history->landing, name, &home->own.head, &kept, err);
-	if (r >= 0 && !moves)
+		r = homecoming_keep(home, history->landing, name,
+				    moves && home->purged.len ? &home->tip : &home->own.head, &kept,
+				    err);
+	if (r >= 0 && !moves && kept)
 		suggest(history, home, "switch --detach", kept,
 			"takes you to the session's commits");
-	else if (r >= 0 && home->keeps_out)
+	else if (r >= 0 && moves && home->keeps_out && !oid_is_null(&home->tip))
 		suggest(history, home, "switch", skip_prefix(home->own.branch, BRANCHES),
 			"takes you there");
 	return r;
@@ -117,6 +92,10 @@ static int keep_one(struct history *history, struct homecoming *home, const char
 
 	if (home->update.moves.len > before)
 		homecoming_say(home, &history->report, "kept %s", quote(kept));
+	if (r >= 0 && !kept)
+		homecoming_say(home, &history->report,
+			       "left out '%s', whose commit the project no longer has",
+			       quote(name));
 	return r;
 }
 
@@ -124,10 +103,17 @@ static int keep_others(struct history *history, struct homecoming *home, struct 
 {
 	int r = 0;
 
-	list_each (ref, &home->own)
-		if (r >= 0 && homecoming_keeps(home, ref) &&
-		    !streq(ref->name, homecoming_target(home)))
+	list_each (ref, &home->own) {
+		if (r < 0 || !homecoming_keeps(home, ref) ||
+		    streq(ref->name, homecoming_target(home)) ||
+		    homecoming_has_worktree_on(home, ref->name))
+			continue;
+		/* In a new repository there is no ref of the user's to stay clear of. */
+		if (home->repository)
 			r = keep_one(history, home, ref->name + strlen("refs/"), &ref->id, err);
+		else
+			update_move(&home->update, ref->name, &(struct oid){ 0 }, &ref->id);
+	}
 	oids_sort(&home->own.stashes);
 	list_each (stash, &home->own.stashes) {
 		AUTO_FREE char *name = format("stash/%.10s", stash->hex);
@@ -147,47 +133,64 @@ static int keep_edits(struct history *history, struct homecoming *home, struct e
 	if (r < 0 || oid_is_null(&stash))
 		return r;
 	r = homecoming_keep(home, history->landing, "uncommitted", &stash, &kept, err);
-	if (r >= 0)
-		suggest(history, home, "stash apply", kept,
-			"then brings back the uncommitted edits");
+	if (r >= 0 && kept)
+		suggest(history, home, home->staged.len ? "stash apply --index" : "stash apply",
+			kept, "then brings back the uncommitted edits");
 	return r;
 }
 
 int homecoming_import_lfs(const struct homecoming *home, const struct landing *landing,
 			  int common_dir, struct error *err)
 {
-	AUTO_FREE char *dir = path_join(home->module->common_dir, "lfs/objects");
 	AUTO(changes) objects = { 0 };
-	int r = survey_below(&landing->survey, dir, &objects, err);
+	int r = survey_below(&landing->survey, home->module, "lfs/objects", &objects, err);
 
 	for (size_t i = 0; r >= 0 && i < objects.len; i++)
 		r = import_lfs_object(&objects.at[i].new, common_dir, err);
 	return r;
 }
 
-static int import(const struct homecoming *home, const struct landing *landing, struct error *err)
+/* Opens the directory that gets the objects: the repository's, or the template of a new one. */
+static int open_destination(const struct homecoming *home, int journal)
 {
-	const char *path = home->repository->common_dir;
-	AUTO_FD int dir = or_errno(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+	AUTO_FD int dir = -1;
+	int r;
+
+	if (home->repository)
+		return or_errno(
+			open(home->repository->common_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+	dir = template_open(journal, &home->update);
+	if (dir < 0 || !home->shallow.len)
+		return take_fd(&dir);
+	r = layer_put(dir, "shallow", home->shallow.data, home->shallow.len);
+	return r < 0 ? r : take_fd(&dir);
+}
+
+static int import(const struct homecoming *home, const struct landing *landing, int journal,
+		  struct error *err)
+{
+	AUTO_FD int dir = open_destination(home, journal);
 	AUTO(buffer) range = { 0 };
 	AUTO(oids) tips = { 0 };
 
 	if (dir < 0)
-		return fail(err, -dir, "cannot open '%s'", quote(path));
+		return fail(err, -dir, "cannot add objects to '%s'", quote(home->path));
 	list_each (move, &home->update.moves)
 		range_include(&range, &move->new);
 	/* A file that was merged with what the user has staged is in no commit. */
 	range_include(&range, &home->index_tree);
+	range_include_blobs(&range, &home->staging);
 	refs_tips(&home->project, &tips);
 	range_exclude_all(&range, &tips);
 	return homecoming_import_lfs(home, landing, dir, err)
 		       ?: import_range(&home->merger.git, &range, home->scratch, dir, err);
 }
 
-static int stage_one(struct history *history, struct homecoming *home, struct error *err)
+static int stage_one(struct history *history, struct homecoming *home, int journal,
+		     struct error *err)
 {
 	struct landing *landing = history->landing;
-	int r = lock_and_look_again(home, landing, err);
+	int r = home->repository ? lock_and_look_again(home, landing, err) : 0;
 
 	if (r < 0)
 		return r;
@@ -198,8 +201,17 @@ static int stage_one(struct history *history, struct homecoming *home, struct er
 	if (r < 0)
 		return r;
 	homecoming_describe(home, &history->report);
-	return keep_branch(history, home, err) ?: keep_others(history, home, err) ?:
-	       keep_edits(history, home, err) ?: import(home, landing, err);
+	plan_staged(history, home);
+	r = keep_branch(history, home, err);
+	if (r >= 0)
+		r = keep_others(history, home, err);
+	if (r >= 0)
+		r = keep_edits(history, home, err);
+	if (r >= 0)
+		r = plan_worktrees(history, home, err);
+	if (r >= 0)
+		r = plan_notes(history, home, err);
+	return r < 0 ? r : import(home, landing, journal, err);
 }
 
 int history_stage(struct history *history, int journal, struct error *err)
@@ -214,9 +226,23 @@ int history_stage(struct history *history, int journal, struct error *err)
 	aliases_release(&landing->aliases);
 	r = landing_require_readable(landing, err) ?: declare(landing, journal, err);
 	for (size_t i = 0; r >= 0 && i < landing->homecomings.len; i++)
-		r = stage_one(history, &landing->homecomings.at[i], err);
+		r = stage_one(history, &landing->homecomings.at[i], journal, err);
 	return r < 0 ? r : aliases_remember(landing->project, &landing->aliases, err) ?:
 			   save(landing, journal, err);
+}
+
+/* `move` is reversed already. */
+static int offer_revert(const struct update *update, const struct git *git,
+			const struct ref_move *move, struct error *err)
+{
+	AUTO_FREE char *range = format("%.12s..%.12s", move->new.hex, move->old.hex);
+	AUTO(buffer) command = { 0 };
+
+	if (oid_is_null(&move->new) || !update->checkout || !streq(update->checkout, move->name))
+		return hint(err, "undo takes it back only from commit %.12s", move->old.hex);
+	add_git_command(&command, *update->work_tree ? git->dir : NULL, "revert", range);
+	return hint(err, "'%s' takes the commits back, and keeps those that came after",
+		    command.data);
 }
 
 /* A kept ref that the user has changed since is left alone. A branch cannot be. */
@@ -233,7 +259,7 @@ static int check_undone(const struct update *update, const struct git *git, cons
 	}
 	if (!oid_equal(&now, &move->old)) {
 		stop(err, "'%s' has moved since", branch_name(move->name));
-		return hint(err, "'git revert' takes commits back and keeps those that came after");
+		return offer_revert(update, git, move, err);
 	}
 	r = update->checkout ? 0 : branch_is_checked_out(git, move->name, err);
 	if (r <= 0)
@@ -270,10 +296,8 @@ int history_stage_undo(const struct project *project, int done, int journal, str
 
 	if (r < 0 || !updates.len)
 		return r;
-	list_each (update, &updates) {
-		update->creates = false;
+	list_each (update, &updates)
 		list_push(&declared)->work_tree = xstrdup(update->work_tree);
-	}
 	r = updates_save(&declared, journal, err);
 	for (size_t i = 0; r >= 0 && i < updates.len; i++)
 		r = reverse(&updates.at[i], project, err);
@@ -288,4 +312,14 @@ int history_apply(const struct project *project, int journal, struct error *err)
 int history_revert(const struct project *project, int journal, struct error *err)
 {
 	return updates_revert(project->path, journal, err);
+}
+
+int history_revert_new(const struct project *project, int journal, struct error *err)
+{
+	return updates_revert_new(project->path, journal, err);
+}
+
+int history_finish(const struct project *project, int journal, struct error *err)
+{
+	return repositories_finish(project->path, journal, err);
 }

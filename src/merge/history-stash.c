@@ -7,10 +7,9 @@
 static const char *inner_path(const struct homecoming *home, const struct landing *landing,
 			      const char *path)
 {
-	list_each (module, &landing->survey.inventory.modules)
-		if (path_within(path, module->work_tree))
-			return module == home->module ? path_within(path, module->work_tree) : NULL;
-	return NULL;
+	if (layout_module_of(&landing->survey.layout, path) != home->module)
+		return NULL;
+	return path_within(path, home->module->work_tree);
 }
 
 struct edits {
@@ -96,14 +95,15 @@ static int add_files(const struct homecoming *home, struct changes *files, struc
 
 /* A stash is a merge of HEAD and of a commit that stands for the index. */
 static int write_stash(const struct homecoming *home, const struct oid *committed,
-		       const struct oid *edited, struct oid *stash, struct error *err)
+		       const struct oid *staged, const struct oid *edited, struct oid *stash,
+		       struct error *err)
 {
 	const struct merger *merger = &home->merger;
 	struct oid head = home->own.head, index;
 	int r = oid_is_null(&head) ? tree_commit(merger, committed, NULL, NULL, "empty", &head, err)
 				   : 0;
 
-	return r < 0 ? r : tree_commit(merger, committed, &head, NULL, "index", &index, err) ?:
+	return r < 0 ? r : tree_commit(merger, staged, &head, NULL, "index", &index, err) ?:
 			   tree_commit(merger, edited, &head, &index, "uncommitted edits", stash, err);
 }
 
@@ -111,7 +111,8 @@ int homecoming_stash(const struct homecoming *home, const struct landing *landin
 		     struct oid *stash, struct error *err)
 {
 	AUTO(edits) edits = { 0 };
-	struct oid committed, edited;
+	AUTO(deltas) approved = { 0 };
+	struct oid committed, staged, edited;
 	int r;
 
 	*stash = (struct oid){ 0 };
@@ -119,13 +120,19 @@ int homecoming_stash(const struct homecoming *home, const struct landing *landin
 	r = add_changed_back(home, landing, &edits);
 	if (r < 0)
 		return fail(err, -r, "cannot read the session's files");
-	if (!edits.files.len && !edits.removed.len)
+	homecoming_approved_staged(home, landing, &approved);
+	if (!edits.files.len && !edits.removed.len && !approved.len)
 		return 0;
-	r = tree_of(&home->merger, &home->own.head, &committed, err) ?:
-	    tree_edit(&home->merger, &committed, &edits.removed, &edited, err) ?:
-	    add_files(home, &edits.files, &edited, err);
+	r = tree_of(&home->merger, &home->own.head, &committed, err);
+	if (r >= 0)
+		r = tree_edit(&home->merger, &committed, &approved, &staged, err);
+	if (r >= 0)
+		r = tree_edit(&home->merger, &committed, &edits.removed, &edited, err);
+	if (r >= 0)
+		r = add_files(home, &edits.files, &edited, err);
 	if (r < 0)
 		return wrap(err, "cannot save the session's uncommitted edits");
-	return oid_equal(&committed, &edited) ? 0
-					      : write_stash(home, &committed, &edited, stash, err);
+	if (oid_equal(&committed, &edited) && oid_equal(&committed, &staged))
+		return 0;
+	return write_stash(home, &committed, &staged, &edited, stash, err);
 }

@@ -1,6 +1,6 @@
 #include "session/merge/history-survey.h"
 
-#include "session/git/index.h"
+#include "session/git/staging.h"
 #include "session/merge/history.h"
 #include "session/util/text.h"
 
@@ -25,7 +25,8 @@ static const struct {
 	{ "refs/stash", true, ROLE_REFS },   { "logs/refs/stash", true, ROLE_REFS },
 	{ "packed-refs", true, ROLE_REFS },  { "reftable/*", true, ROLE_REFS },
 	{ "refs", true, ROLE_STATE },	     { "refs/remotes/*", true, ROLE_STATE },
-	{ "config", true, ROLE_SETTINGS },   { "hooks/*", true, ROLE_SETTINGS },
+	{ "refs/notes/*", true, ROLE_REFS }, { "config", true, ROLE_SETTINGS },
+	{ "hooks/*", true, ROLE_SETTINGS },
 };
 
 static const struct {
@@ -37,11 +38,12 @@ static const struct {
 	{ "CHERRY_PICK_HEAD", "a cherry-pick" },
 };
 
-static enum role role_in(const struct module *module, const char *path)
+/* `common_dir` is NULL for a worktree, whose repository accounts for what they share. */
+static enum role role_in(const char *git_dir, const char *common_dir, const char *path)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(roles) && !has_suffix(path, ".lock"); i++) {
-		const char *inner =
-			path_within(path, roles[i].common ? module->common_dir : module->git_dir);
+		const char *dir = roles[i].common ? common_dir : git_dir;
+		const char *inner = dir ? path_within(path, dir) : NULL;
 
 		if (inner && fnmatch(roles[i].glob, inner, 0) == 0)
 			return roles[i].role;
@@ -49,13 +51,35 @@ static enum role role_in(const struct module *module, const char *path)
 	return ROLE_NONE;
 }
 
-static enum role role_of(const struct survey *survey, const char *path)
+static enum role role_for(const struct layout *layout, const struct module *module,
+			  const char *path)
 {
-	enum role role = ROLE_NONE;
+	enum role role;
 
-	for (size_t i = 0; !role && i < survey->inventory.modules.len; i++)
-		role = role_in(&survey->inventory.modules.at[i], path);
+	if (!path_within(path, module->common_dir))
+		return ROLE_NONE;
+	role = role_in(module->git_dir, module->common_dir, path);
+	list_each (worktree, &layout->worktrees)
+		if (!role && worktree->module == module)
+			role = role_in(worktree->git_dir, NULL, path);
 	return role;
+}
+
+/* One tree's comparison. */
+struct scan {
+	struct survey *survey;
+	enum tree_kind tree;
+};
+
+/* The repository for which the path has a role, or NULL. */
+static const struct module *owner_of(const struct scan *scan, const char *path)
+{
+	const struct layout *layout = &scan->survey->layout;
+
+	list_each (module, &layout->modules)
+		if (module->tree == scan->tree && role_for(layout, module, path))
+			return module;
+	return NULL;
 }
 
 static const char *operation_of(const char *name)
@@ -66,13 +90,23 @@ static const char *operation_of(const char *name)
 	return NULL;
 }
 
+/* Whether the path is one of these, lies below one, or is on the way to one. */
+static bool leads_to(const char *path, const struct strings *paths)
+{
+	list_each (wanted, paths)
+		if (path_within(path, *wanted) || path_within(*wanted, path))
+			return true;
+	return false;
+}
+
 static bool is_beside_the_point(const char *path, bool is_dir, void *context)
 {
-	const struct survey *survey = context;
+	const struct scan *scan = context;
 
-	if (survey->tree->kind == TREE_PROJECT && !path_within(path, ".git"))
+	if (scan->tree == TREE_PROJECT && !leads_to(path, &scan->survey->layout.touched))
 		return true;
-	return is_dir && streq(path_name(path), "objects") && !role_of(survey, path);
+	return is_dir && streq(path_name(path), "objects") &&
+	       (scan->tree == TREE_GIT || path_in_git_dir(path)) && !owner_of(scan, path);
 }
 
 static void add_change(struct changes *changes, const char *path, const struct version *old,
@@ -96,73 +130,76 @@ static bool is_fit(const struct version *version)
 static int visit(const char *path, const struct version *old, const struct version *new,
 		 void *context)
 {
-	struct survey *survey = context;
-	enum role role = role_of(survey, path);
+	const struct scan *scan = context;
+	struct tree_survey *tree = &scan->survey->trees[scan->tree];
+	const struct module *module = owner_of(scan, path);
+	enum role role = module ? role_for(&scan->survey->layout, module, path) : ROLE_NONE;
 
 	if (!old->mode && new->mode && operation_of(path_name(path)))
-		strings_add(&survey->marks, path);
-	if (!old->mode && skip_prefix(path, "modules/") && has_suffix(path, "/config") && !role)
-		strings_adopt(&survey->new_modules, path_parent(path));
+		strings_add(&tree->marks, path);
 	if (!role || (role != ROLE_STATE && is_fit(new) && version_same_content(old, new) > 0))
 		return 0;
 	if (role == ROLE_SETTINGS)
-		survey->reconfigured |= survey->tree->kind == TREE_GIT;
+		scan->survey->reconfigured |= !module->is_new;
 	else if (is_fit(new))
-		add_change(&survey->state, path, old, new);
-	else if (!survey->unfit)
-		survey->unfit = xstrdup(path);
+		add_change(&tree->state, path, old, new);
+	else
+		strings_add(&tree->unfit, path);
 	return 0;
 }
 
-static int list_modules(struct survey *survey, struct error *err)
+static int scan_tree(struct survey *survey, const struct tree *tree, const struct sides *sides,
+		     struct error *err)
 {
-	struct version git;
-	int r;
+	struct scan scan = { survey, tree->kind };
+	const struct view_visitor visitor = { is_beside_the_point, visit, &scan };
 
-	if (survey->tree->kind == TREE_GIT)
-		r = inventory_load(&survey->inventory, &survey->base, "");
-	else if ((r = view_find(&survey->own, ".git", &git)) == 0 && S_ISDIR(git.mode))
-		*list_push(&survey->inventory.modules) =
-			(struct module){ xstrdup(""), TREE_PROJECT, xstrdup(".git"),
-					 xstrdup(".git"), true };
-	return r < 0 ? fail(err, -r, "cannot read the session's git directory") : 0;
+	survey->trees[tree->kind].base = stack_copy(&tree->base);
+	survey->trees[tree->kind].own = stack_copy(&tree->own);
+	if (tree->kind == TREE_PROJECT && !survey->layout.touched.len)
+		return 0;
+	return view_compare(&sides->base, &sides->own, &visitor, err);
 }
 
-int survey_read(struct survey *survey, struct session *session, struct error *err)
+int survey_read(struct survey *survey, const struct session *session, struct error *err)
 {
-	const struct view_visitor visitor = { is_beside_the_point, visit, survey };
-	const struct tree *tree = session_tree(session, "git") ?: session_tree(session, "project");
-	int r;
+	const struct tree *files = session_tree(session, "project");
+	const struct tree *git = session_tree(session, "git");
+	int r = layout_read(&survey->layout, session, err);
 
-	if (!tree)
-		return 0;
-	survey->tree = tree;
-	r = stack_view(session->project, &tree->base, &survey->base, err)
-		    ?: stack_view(session->project, &tree->own, &survey->own, err);
-	if (r >= 0)
-		r = list_modules(survey, err);
-	if (r >= 0 && survey->inventory.modules.len)
-		return view_compare(&survey->base, &survey->own, &visitor, err);
-	survey->tree = NULL;
+	if (r >= 0 && files)
+		r = scan_tree(survey, files, &survey->layout.files, err);
+	if (r >= 0 && git)
+		r = scan_tree(survey, git, &survey->layout.git, err);
 	return r;
 }
 
 void survey_release(struct survey *survey)
 {
-	view_release(&survey->base);
-	view_release(&survey->own);
-	inventory_release(&survey->inventory);
-	changes_release(&survey->state);
-	strings_release(&survey->marks);
-	strings_release(&survey->new_modules);
-	free(survey->unfit);
+	layout_release(&survey->layout);
+	for (struct tree_survey *tree = survey->trees; tree < survey->trees + SURVEYED_TREES;
+	     tree++) {
+		stack_release(&tree->base);
+		stack_release(&tree->own);
+		changes_release(&tree->state);
+		strings_release(&tree->marks);
+		strings_release(&tree->unfit);
+	}
 }
 
 const char *survey_unfinished(const struct survey *survey, const struct module *module)
 {
-	list_each (mark, &survey->marks)
+	list_each (mark, &survey->trees[module->tree].marks)
 		if (operation_of(path_within(*mark, module->git_dir) ?: ""))
 			return operation_of(path_name(*mark));
+	return NULL;
+}
+
+const char *survey_unfit(const struct survey *survey, const struct module *module)
+{
+	list_each (path, &survey->trees[module->tree].unfit)
+		if (role_for(&survey->layout, module, *path))
+			return *path;
 	return NULL;
 }
 
@@ -179,12 +216,28 @@ const char *unfinished_on_host(const char *git_dir)
 
 bool survey_is_pending(const struct survey *survey, const struct module *module)
 {
-	list_each (change, &survey->state)
+	list_each (change, &survey->trees[module->tree].state)
 		if ((S_ISREG(change->old.mode) || S_ISREG(change->new.mode)) &&
-		    role_in(module, change->path) == ROLE_REFS)
+		    role_for(&survey->layout, module, change->path) == ROLE_REFS)
 			return true;
-	return survey_unfinished(survey, module) ||
-	       (survey->unfit && role_in(module, survey->unfit));
+	list_each (worktree, &survey->layout.worktrees)
+		if (worktree->module == module)
+			return true;
+	return survey_unfinished(survey, module) || survey_unfit(survey, module);
+}
+
+/* Even `git status` writes the index anew, so its entries must be compared. */
+void survey_staged(const struct survey *survey, const struct module *module, struct deltas *staged)
+{
+	const struct sides *sides = layout_sides(&survey->layout, module);
+	AUTO_FREE char *path = path_join(module->git_dir, "index");
+	const struct change *change = changes_find(&survey->trees[module->tree].state, path);
+	AUTO(index) base = { 0 }, own = { 0 };
+
+	if (!change || index_load(&own, &sides->own, module->git_dir) < 0)
+		return;
+	if (!change->old.mode || index_load(&base, &sides->base, module->git_dir) == 0)
+		index_compare(&base, &own, staged);
 }
 
 bool history_is_pending(struct session *session)
@@ -192,16 +245,23 @@ bool history_is_pending(struct session *session)
 	AUTO(survey) survey = { 0 };
 	AUTO(error) ignored = { 0 };
 
-	if (survey_read(&survey, session, &ignored) < 0)
+	if (survey_read(&survey, session, &ignored) < 0 || survey.layout.strays.len ||
+	    survey.layout.removed.len)
 		return true;
-	list_each (module, &survey.inventory.modules)
+	list_each (module, &survey.layout.modules) {
+		AUTO(deltas) staged = { 0 };
+
 		if (survey_is_pending(&survey, module))
 			return true;
+		survey_staged(&survey, module, &staged);
+		if (staged.len)
+			return true;
+	}
 	return false;
 }
 
 struct gathering {
-	const char *dir;
+	const struct strings *paths;
 	struct changes *changes;
 };
 
@@ -209,7 +269,7 @@ static bool is_elsewhere(const char *path, UNUSED bool is_dir, void *context)
 {
 	const struct gathering *gathering = context;
 
-	return !path_within(path, gathering->dir) && !path_within(gathering->dir, path);
+	return !leads_to(path, gathering->paths);
 }
 
 static int gather(const char *path, const struct version *old, const struct version *new,
@@ -217,16 +277,29 @@ static int gather(const char *path, const struct version *old, const struct vers
 {
 	const struct gathering *gathering = context;
 
-	if (path_within(path, gathering->dir))
-		add_change(gathering->changes, path, old, new);
+	list_each (wanted, gathering->paths) {
+		if (path_within(path, *wanted)) {
+			add_change(gathering->changes, path, old, new);
+			break;
+		}
+	}
 	return 0;
 }
 
-int survey_below(const struct survey *survey, const char *dir, struct changes *changes,
-		 struct error *err)
+int changes_within(const struct sides *sides, const struct strings *paths, struct changes *changes,
+		   struct error *err)
 {
-	struct gathering gathering = { dir, changes };
+	struct gathering gathering = { paths, changes };
 	const struct view_visitor visitor = { is_elsewhere, gather, &gathering };
 
-	return view_compare(&survey->base, &survey->own, &visitor, err);
+	return view_compare(&sides->base, &sides->own, &visitor, err);
+}
+
+int survey_below(const struct survey *survey, const struct module *module, const char *name,
+		 struct changes *changes, struct error *err)
+{
+	AUTO(strings) paths = { 0 };
+
+	strings_adopt(&paths, path_join(module->common_dir, name));
+	return changes_within(layout_sides(&survey->layout, module), &paths, changes, err);
 }

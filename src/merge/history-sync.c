@@ -117,6 +117,58 @@ static int choose_tip(struct move *move, struct error *err)
 	return 0;
 }
 
+/* Where the project has changed a file, what the agent staged of it would take that back. */
+static int list_staged(struct move *move, struct error *err)
+{
+	const struct homecoming *home = move->home;
+	AUTO(deltas) moved = { 0 }, kept = { 0 };
+	int r = diff_trees(&home->merger.git, home->merger.hash, &home->own.head, &move->tip,
+			   &moved, err);
+
+	list_each (delta, &home->staged) {
+		if (deltas_find(&moved, delta->path))
+			continue;
+		deltas_add(&kept, delta->path, delta->old, delta->new);
+		index_info_add(&move->entries, home->merger.hash, delta->path, &delta->new);
+	}
+	range_include_blobs(&move->range, &kept);
+	return r;
+}
+
+/* A worktree's index fits the commit that it is on, so its branch must not move under it. */
+static void list_worktrees(struct move *move)
+{
+	const struct homecoming *home = move->home;
+
+	list_each (worktree, &home->worktrees) {
+		range_include(&move->range, &worktree->snapshot.head);
+		range_include(&move->range, &worktree->snapshot.index);
+	}
+	list_each (ref, &home->own)
+		if (homecoming_has_worktree_on(home, ref->name) && !homecoming_keeps(home, ref) &&
+		    !streq(ref->name, move->branch ?: ""))
+			set_ref(move, ref->name, &ref->id);
+}
+
+static int list_notes(struct move *move, struct error *err)
+{
+	const struct homecoming *home = move->home;
+
+	list_each (ref, &home->own) {
+		struct oid merged;
+		int r;
+
+		if (!homecoming_keeps_notes(home, ref))
+			continue;
+		r = homecoming_merge_notes(home, move->history->landing, ref, &move->fresh, &merged,
+					   err);
+		if (r < 0)
+			return r;
+		set_ref(move, ref->name, &merged);
+	}
+	return 0;
+}
+
 static int list_inputs(struct move *move, struct error *err)
 {
 	const struct homecoming *home = move->home;
@@ -138,7 +190,12 @@ static int list_inputs(struct move *move, struct error *err)
 			range_include(&move->range, stash);
 		}
 	}
+	list_worktrees(move);
 	refs_tips(&move->fresh, &tips);
+	if (r >= 0)
+		r = list_staged(move, err);
+	if (r >= 0)
+		r = list_notes(move, err);
 	if (r >= 0)
 		r = keep_present(&home->merger.git, &tips, err);
 	range_exclude_all(&move->range, &tips);
@@ -162,9 +219,9 @@ static int import(const struct move *move, const struct tree *tree, struct error
 {
 	const struct landing *landing = move->history->landing;
 	const struct homecoming *home = move->home;
-	const char *path = move->module->common_dir;
+	const struct view *own = &layout_sides(&landing->survey.layout, home->module)->own;
 	int upper = layer_open(landing->project, tree->own.at[0], err);
-	AUTO_FD int dir = upper < 0 ? upper : open_or_make_dir(upper, *path ? path : ".");
+	AUTO_FD int dir = upper < 0 ? upper : layer_open_dir(upper, own, move->module->common_dir);
 
 	if (dir < 0)
 		return fail(err, -dir, "cannot write to the session's git directory");
@@ -174,9 +231,9 @@ static int import(const struct move *move, const struct tree *tree, struct error
 
 static int move_module(struct move *move, const struct session *session, struct error *err)
 {
-	const struct tree *tree = session_tree(session, "git");
-	const struct source source = { session, move->module, &tree->base, &tree->base,
-				       &tree->base };
+	const struct tree *tree = session_tree(session, module_tree_name(move->module));
+	const struct source source = { session,	    move->module, &tree->base,
+				       &tree->base, &tree->base,  NULL };
 	AUTO_FREE char *inputs = path_join(path_name(move->home->scratch), "sync");
 
 	return source_refs(&source, &move->fresh, NULL, err) ?: choose_tip(move, err) ?:
@@ -185,69 +242,110 @@ static int move_module(struct move *move, const struct session *session, struct 
 				furnish_script, err);
 }
 
-static const struct module *find_module(const struct inventory *inventory, const char *work_tree)
+static int move_modules(struct history *history, const struct session *session,
+			const struct layout *fresh, struct error *err)
 {
-	list_each (module, &inventory->modules)
-		if (streq(module->work_tree, work_tree))
-			return module;
-	return NULL;
+	list_each (home, &history->landing->homecomings) {
+		AUTO(move) move = { .history = history, .home = home };
+		int r = 0;
+
+		move.module = modules_find(&fresh->modules, home->module->work_tree);
+		if (move.module)
+			r = move_module(&move, session, err);
+		else if (!home->module->is_new)
+			r = stop(err,
+				 "'%s' is no longer a repository, and the session has work in it",
+				 quote(home->path));
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
-static int move_modules(struct history *history, struct session *session, struct error *err)
+/* What only the session has, and no list of changes does, as paths in each of the two trees. */
+static void list_carried(const struct layout *old, const struct layout *fresh,
+			 struct strings paths[SURVEYED_TREES])
 {
-	const struct landing *landing = history->landing;
-	AUTO(survey) fresh = { 0 };
-	int r = survey_read(&fresh, session, err);
-
-	for (size_t i = 0; r >= 0 && i < landing->homecomings.len; i++) {
-		AUTO(move) move = { .history = history, .home = &landing->homecomings.at[i] };
-
-		move.module = find_module(&fresh.inventory, move.home->module->work_tree);
-		r = move.module
-			    ? move_module(&move, session, err)
-			    : stop(err,
-				   "'%s' is no longer a submodule, and the session has work in it",
-				   quote(move.home->path));
+	list_each (module, &old->modules) {
+		if (modules_find(&fresh->modules, module->work_tree) || !module->is_new)
+			continue;
+		strings_add(&paths[module->tree], module->git_dir);
+		strings_adopt(&paths[TREE_PROJECT], path_join(module->work_tree, ".git"));
 	}
+	list_each (worktree, &old->worktrees) {
+		strings_add(&paths[worktree->module->tree], worktree->git_dir);
+		if (worktree_dir(worktree) && worktree->tree.kind < SURVEYED_TREES)
+			strings_add(&paths[worktree->tree.kind], worktree_dir(worktree));
+	}
+	strings_extend(&paths[TREE_PROJECT], &old->strays);
+}
+
+/* Copies them whole from the session as it was. */
+static int carry(struct project *project, const struct view *old, const struct strings *paths,
+		 struct tree *tree, struct error *err)
+{
+	const struct sides whole = { .own = *old };
+	AUTO(changes) files = { 0 };
+	int r;
+
+	if (!tree || !paths->len)
+		return 0;
+	r = changes_within(&whole, paths, &files, err);
+	if (r < 0)
+		return r;
+	list_each (file, &files)
+		file->selected = version_is_copyable(&file->new);
+	return changes_push_layer(&files, KEEP_TIMES, project, &tree->own, err);
+}
+
+static int carry_all(const struct layout *old, const struct layout *fresh, struct session *session,
+		     struct error *err)
+{
+	struct strings paths[SURVEYED_TREES] = { 0 };
+	int r;
+
+	list_carried(old, fresh, paths);
+	r = carry(session->project, &old->files.own, &paths[TREE_PROJECT],
+		  session_tree(session, "project"), err);
+	if (r >= 0)
+		r = carry(session->project, &old->git.own, &paths[TREE_GIT],
+			  session_tree(session, "git"), err);
+	for (size_t i = 0; i < SURVEYED_TREES; i++)
+		strings_release(&paths[i]);
 	return r;
 }
 
-/* A repository that only the session has goes along as it is. */
-static int carry(const struct landing *landing, const char *dir, struct tree *tree,
-		 struct error *err)
+/* The new base no longer leads to them, so they would pass for commits of the agent's. */
+static void note_purged(const struct landing *landing, struct session *session)
 {
-	struct survey whole = landing->survey;
-	AUTO(changes) files = { 0 };
-	AUTO(view) fresh = { 0 };
-	struct version there;
-	int r = stack_view(landing->project, &tree->base, &fresh, err);
+	AUTO(strings) ids = { 0 };
 
-	if (r < 0 || (view_find(&fresh, dir, &there) == 0 && there.mode))
-		return r;
-	whole.base.len = 0;
-	return survey_below(&whole, dir, &files, err)
-		       ?: changes_push_layer(&files, KEEP_TIMES, landing->project, &tree->own, err);
+	list_each (home, &landing->homecomings)
+		homecoming_list_purged(home, &ids);
+	strings_sort(&ids);
+	session_set_note(session, NOTE_PURGED, &ids);
 }
 
 int history_sync(struct history *history, struct session *session, const struct frozen *frozen,
 		 struct error *err)
 {
 	const struct landing *landing = history->landing;
-	int r;
+	AUTO(layout) fresh = { 0 };
+	int r = landing_require_readable(landing, err);
 
-	if (!landing || !landing->survey.tree)
-		return frozen_set_git_tree(frozen, session, err);
-	if (!frozen->git_path && landing->tree.kind == TREE_PROJECT)
-		return carry(landing, ".git", session_tree(session, "project"), err);
-	r = landing_require_readable(landing, err) ?: frozen_set_git_tree(frozen, session, err);
-	if (r < 0 || !frozen->git_path)
+	if (r >= 0)
+		r = frozen_set_git_tree(frozen, session, err);
+	if (r >= 0)
+		r = layout_read(&fresh, session, err);
+	if (r >= 0)
+		r = move_modules(history, session, &fresh, err);
+	if (r >= 0)
+		r = carry_all(&landing->survey.layout, &fresh, session, err);
+	if (r < 0)
 		return r;
-	r = move_modules(history, session, err);
-	list_each (dir, &landing->survey.new_modules)
-		if (r >= 0)
-			r = carry(landing, *dir, session_tree(session, "git"), err);
+	note_purged(landing, session);
 	if (landing->survey.reconfigured)
 		strings_add(&history->report,
 			    "git's config and hooks in the session are the project's again");
-	return r;
+	return 0;
 }

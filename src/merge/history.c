@@ -23,11 +23,12 @@ static void landing_free(struct landing *landing)
 		return;
 	forget_homecomings(landing);
 	remove_layer(landing, landing->scratch);
-	remove_layer(landing, landing->pin);
+	for (size_t i = 0; i < SURVEYED_TREES; i++) {
+		remove_layer(landing, landing->pins[i]);
+		stack_release(&landing->pinned[i]);
+	}
 	survey_release(&landing->survey);
-	stack_release(&landing->tree.own);
-	stack_release(&landing->tree.base);
-	stack_release(&landing->pinned);
+	strings_release(&landing->ignored);
 	git_facts_free(landing->facts);
 	aliases_release(&landing->aliases);
 	free(landing->problem);
@@ -42,6 +43,12 @@ void history_release(struct history *history)
 		free(commit->repository);
 	}
 	free(history->commits.at);
+	list_each (worktree, &history->worktrees) {
+		free(worktree->path);
+		free(worktree->branch);
+		deltas_release(&worktree->changes);
+	}
+	free(history->worktrees.at);
 	strings_release(&history->notices);
 	strings_release(&history->held);
 	strings_release(&history->report);
@@ -51,45 +58,55 @@ void history_release(struct history *history)
 }
 
 /* The copy cannot change under a running agent, and has nothing in it but refs and indexes. */
-static int prepare(struct landing *landing, struct error *err)
+static int pin_refs(struct landing *landing, const struct module *module, struct error *err)
 {
-	int r;
+	const struct tree_survey *tree = &landing->survey.trees[module->tree];
+	const struct view *own = &layout_sides(&landing->survey.layout, module)->own;
+	struct id *pin = &landing->pins[module->tree];
+	int layer;
 
-	if (*landing->pin.text)
+	if (*pin->text)
 		return 0;
-	if (landing->survey.unfit)
-		return refuse(err, EINVAL, "git would not have made '%s'",
-			      quote(landing->survey.unfit));
-	landing->pinned = stack_copy(&landing->tree.base);
-	r = changes_push_layer(&landing->survey.state, KEEP_TIMES, landing->project,
-			       &landing->pinned, err);
-	if (r < 0)
-		return r;
-	landing->pin = landing->pinned.at[0];
-	r = layer_create(landing->project, S_IRWXU, &landing->scratch, err);
-	return r < 0 ? r : git_facts_open(&landing->facts, landing->work->session, err);
+	layer = layer_create_over(landing->project, &tree->base, pin, err);
+	if (layer < 0)
+		return layer;
+	landing->pinned[module->tree] = stack_copy(&tree->base);
+	stack_push(&landing->pinned[module->tree], *pin);
+	return changes_write_layer(&tree->state, KEEP_TIMES, own, layer, err);
 }
 
 /* Git opens whatever lies there, and would wait on a FIFO for ever. */
-static int check_objects(const struct landing *landing, const struct module *module,
-			 struct error *err)
+static int check_fit(const struct landing *landing, const struct module *module, struct error *err)
 {
-	AUTO_FREE char *dir = path_join(module->common_dir, "objects");
+	const char *unfit = survey_unfit(&landing->survey, module);
 	AUTO(changes) objects = { 0 };
-	int r = survey_below(&landing->survey, dir, &objects, err);
+	int r = survey_below(&landing->survey, module, "objects", &objects, err);
 
 	list_each (change, &objects)
 		if (change->new.mode && !S_ISREG(change->new.mode) && !S_ISDIR(change->new.mode))
-			return refuse(err, EINVAL, "git would not have made '%s'",
-				      quote(change->path));
-	return r;
+			unfit = unfit ?: change->path;
+	return unfit ? refuse(err, EINVAL, "git would not have made '%s'", quote(unfit)) : r;
+}
+
+/* A submodule's files belong to a branch of the repository around it. A nested one's do not. */
+static bool is_submodule(const struct module *module)
+{
+	AUTO_FREE char *usual = path_join(module->work_tree, ".git");
+
+	return !module->is_new && (module->tree == TREE_GIT || !streq(module->git_dir, usual));
 }
 
 static bool keeps_out(const struct landing *landing, const char *path)
 {
-	list_each (home, &landing->homecomings)
-		if (home->keeps_out && path_within(path, home->module->work_tree))
-			return true;
+	list_each (module, &landing->survey.layout.modules) {
+		if (!path_within(path, module->work_tree))
+			continue;
+		list_each (home, &landing->homecomings)
+			if (home->module == module)
+				return home->keeps_out;
+		if (!is_submodule(module))
+			break;
+	}
 	return false;
 }
 
@@ -101,19 +118,72 @@ static bool has_changes_below(const struct landing *landing, const char *dir)
 	return false;
 }
 
+static int open_facts(struct landing *landing, struct error *err)
+{
+	return landing->facts ? 0 : git_facts_open(&landing->facts, landing->work->session, err);
+}
+
+/* A repository goes where its files go, and those may be ignored. */
+static int is_ignored(struct landing *landing, const struct module *module, struct error *err)
+{
+	AUTO_FREE char *entry = path_join(module->work_tree, ".git");
+	size_t len;
+	int r = open_facts(landing, err);
+
+	if (r < 0 || !git_ignores(landing->facts, entry, true, &len))
+		return r;
+	list_each (change, &landing->work->trees.at[0].changes)
+		if (change->selected && path_within(change->path, module->work_tree))
+			return 0;
+	return 1;
+}
+
+static int leave_out_ignored(struct landing *landing, struct error *err)
+{
+	list_each (module, &landing->survey.layout.modules) {
+		struct changes *state = &landing->survey.trees[module->tree].state;
+		int r = 0;
+
+		if (*module->work_tree && state->len && survey_is_pending(&landing->survey, module))
+			r = is_ignored(landing, module, err);
+		if (r < 0)
+			return r;
+		if (r == 0)
+			continue;
+		strings_add(&landing->ignored, module->work_tree);
+		list_each (change, state)
+			change->selected &= !path_within(change->path, module->git_dir);
+	}
+	return 0;
+}
+
 static int read_module(struct landing *landing, const struct module *module, struct error *err)
 {
 	bool nested_out = keeps_out(landing, module->work_tree);
+	AUTO(deltas) staged = { 0 };
 	struct homecoming *home;
+	int r;
 
-	if (!survey_is_pending(&landing->survey, module) &&
+	if (strings_contain(&landing->ignored, module->work_tree))
+		return 0;
+	survey_staged(&landing->survey, module, &staged);
+	if (!staged.len && !survey_is_pending(&landing->survey, module) &&
 	    !(nested_out && has_changes_below(landing, module->work_tree)))
 		return 0;
 	landing->unfinished = landing->unfinished ?: survey_unfinished(&landing->survey, module);
 	home = list_push(&landing->homecomings);
 	*home = (struct homecoming){ .module = module, .nested_out = nested_out };
-	return prepare(landing, err) ?: check_objects(landing, module, err) ?:
-	       homecoming_read(home, landing, err) ?: homecoming_choose(home, landing, err);
+	home->staged = take(&staged);
+	r = check_fit(landing, module, err);
+	if (r >= 0)
+		r = pin_refs(landing, module, err);
+	if (r >= 0 && !*landing->scratch.text)
+		r = layer_create(landing->project, S_IRWXU, &landing->scratch, err);
+	if (r >= 0)
+		r = open_facts(landing, err);
+	if (r >= 0)
+		r = homecoming_read(home, landing, err);
+	return r < 0 ? r : homecoming_choose(home, landing, err);
 }
 
 /* A module's course depends on those around it, and its commits on those of the ones inside. */
@@ -122,8 +192,10 @@ static void read_modules(struct landing *landing)
 	AUTO(error) err = { 0 };
 	size_t count;
 
-	list_each_reverse (module, &landing->survey.inventory.modules) {
+	list_each_reverse (module, &landing->survey.layout.modules) {
 		if (read_module(landing, module, &err) < 0) {
+			if (*module->work_tree)
+				error_add_context(&err, "in '%s'", quote(module->work_tree));
 			landing->problem = take(&err.message);
 			forget_homecomings(landing);
 			return;
@@ -138,17 +210,17 @@ int history_read(struct history *history, struct work *work, const struct settin
 		 struct error *err)
 {
 	struct landing *landing = history->landing = xcalloc(1, sizeof(*landing));
-	int r = work->session ? survey_read(&landing->survey, work->session, err) : 0;
-	const struct tree *tree = take(&landing->survey.tree);
+	int r;
 
 	landing->work = work;
 	landing->project = work->project;
-	if (r < 0 || !tree)
+	if (!work->session)
+		return 0;
+	r = survey_read(&landing->survey, work->session, err);
+	if (r >= 0)
+		r = leave_out_ignored(landing, err);
+	if (r < 0)
 		return r;
-	landing->tree.kind = tree->kind;
-	landing->tree.own = stack_copy(&tree->own);
-	landing->tree.base = stack_copy(&tree->base);
-	landing->survey.tree = &landing->tree;
 	read_modules(landing);
 	return history_describe(history, settings, err);
 }
@@ -156,12 +228,16 @@ int history_read(struct history *history, struct work *work, const struct settin
 static bool has_news(const struct homecoming *home)
 {
 	list_each (ref, &home->own)
-		if (homecoming_keeps(home, ref))
+		if (homecoming_keeps(home, ref) || homecoming_keeps_notes(home, ref))
+			return true;
+	list_each (worktree, &home->worktrees)
+		if (worktree->branch)
 			return true;
 	list_each (stash, &home->own.stashes)
 		if (homecoming_keeps_stash(home, stash))
 			return true;
-	return home->course != COURSE_STAY || home->keeps_out || !home->repository;
+	return home->course != COURSE_STAY || home->keeps_out || !home->repository ||
+	       home->staged.len;
 }
 
 bool history_is_empty(const struct history *history)
@@ -186,12 +262,17 @@ bool history_take_layer(struct history *history, const char **tree, struct id *l
 {
 	struct landing *landing = history->landing;
 
-	if (!landing || !landing->homecomings.len || !*landing->pin.text)
+	if (!landing)
 		return false;
 	list_each (home, &landing->homecomings)
 		if (home->keeps_out)
 			return false;
-	*tree = landing->tree.kind == TREE_GIT ? "git" : "project";
-	*layer = take(&landing->pin);
-	return true;
+	list_each (home, &landing->homecomings) {
+		if (*landing->pins[home->module->tree].text) {
+			*tree = module_tree_name(home->module);
+			*layer = take(&landing->pins[home->module->tree]);
+			return true;
+		}
+	}
+	return false;
 }

@@ -198,15 +198,6 @@ upstream() (
 	round_trip
 }
 
-@test "a submodule that the agent adds is said to stay, and survives a sync" {
-	with_submodule
-	agent s 'git -c protocol.file.allow=always submodule -q add "$PWD/lib" extra'
-	run -0 session status s
-	says "'modules/extra' stays in the session"
-	session sync s
-	same "$(agent s 'git -C extra log --format=%s')" start
-}
-
 @test "git init in a session gives the project a fresh repository with its commits" {
 	seq 9 >a
 	agent s 'git init -qb trunk --object-format=sha256; git add a; git commit -qm first; echo x >loose

@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "session/git/layout.h"
 #include "session/git/refs.h"
-#include "session/git/seed.h"
 
 /* One module of a session. */
 struct source {
@@ -15,18 +15,36 @@ struct source {
 	const struct stack *base;   /* NULL if the agent made the repository */
 	const struct stack *pinned; /* the base, under a copy of the session's refs */
 	const struct stack *own;    /* for the objects alone */
+	/* A directory of the store for the objects that source_snapshot() makes, or NULL. */
+	const char *snapshots;
 };
 
 /* Leaves `base` empty if there is none. `own` may be NULL. */
 int source_refs(const struct source *source, struct refs *base, struct refs *own,
 		struct error *err);
+
+/* One of the agent's worktrees, as commits. */
+struct worktree_snapshot {
+	char *branch;	  /* the whole name; NULL if HEAD is detached */
+	struct oid head;  /* null on a branch with no commit yet */
+	struct oid index; /* a commit of what is staged; null if it has conflicts */
+	struct oid tip;	  /* `head`, or a commit on top of it that has the uncommitted edits */
+	struct strings left_out; /* ignored paths and nested repositories, which `tip` lacks */
+};
+
+/* The same files give the same commits. `excludes_file` is the user's, or NULL. */
+int source_snapshot(const struct source *source, const struct layout *layout,
+		    const struct worktree *worktree, const char *excludes_file,
+		    struct worktree_snapshot *snapshot, struct error *err);
+void worktree_snapshot_release(struct worktree_snapshot *snapshot);
+
 /* Writes a pack of the objects in a range, which is input for `git rev-list --stdin`. */
 int source_pack(const struct source *source, const struct buffer *range, int out,
 		struct error *err);
 
 /*
- * Runs a script of ours on a module in the session's tree "git", to which no agent has written yet.
- * It finds the directory `dir` of the layer `scratch` at /scratch.
+ * Runs a script of ours on a module's git directory in the session, to which no agent has written
+ * yet. It finds the directory `dir` of the layer `scratch` at /scratch.
  */
 int furnish_git_tree(const struct session *session, const struct module *module, struct id scratch,
 		     const char *dir, const char *script, struct error *err);

@@ -16,7 +16,10 @@ void git_facts_free(struct git_facts *facts);
 
 const struct project *git_facts_project(const struct git_facts *facts);
 
-/* Appends the work trees of the repositories that the base knows, as paths below the project. */
+/*
+ * Appends the work trees of the session's repositories, submodules and nested ones included, as
+ * paths below the project. The project need not have a repository at each.
+ */
 void git_facts_work_trees(struct git_facts *facts, struct strings *paths);
 
 /*
@@ -29,7 +32,7 @@ bool git_ignores(struct git_facts *facts, const char *path, bool is_dir, size_t 
 /*
  * 1 if a change throws away work that the user had not committed, else 0, or -errno. That is to
  * delete an untracked, dirty or staged file, or to put one back to what the index or HEAD has.
- * What the base ignores is nobody's work.
+ * An ignored file counts as untracked.
  */
 int git_discards_work(struct git_facts *facts, const char *path, const struct version *old,
 		      const struct version *new);

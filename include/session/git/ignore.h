@@ -18,6 +18,8 @@ ALLOCATOR struct ignore *ignore_new(const struct view *view, const char *root,
 				    const char *excludes_file, bool fold_case);
 /* Accepts NULL. */
 void ignore_free(struct ignore *ignore);
+/* Makes a repository start afresh even where the one around it ignores it. Call it first. */
+void ignore_add_work_tree(struct ignore *ignore, const char *path);
 
 struct ignored {
 	/* How much of the path is ignored: its topmost ignored directory, all of it, or 0. */

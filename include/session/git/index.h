@@ -67,6 +67,8 @@ void index_release(struct index *index);
 /* The first entry with this path, or NULL. */
 const struct index_entry *index_find(const struct index *index, const char *path);
 bool index_has_below(const struct index *index, const char *dir);
+/* The entry that stands for a whole directory above `path` in a sparse index, or NULL. */
+const struct index_entry *index_sparse_directory(const struct index *index, const char *path);
 
 uint32_t index_get(const struct index_entry *entry, enum index_field field);
 void index_set(struct index_entry *entry, enum index_field field, uint32_t value);

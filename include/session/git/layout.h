@@ -15,8 +15,7 @@ struct worktree {
 	const struct module *module; /* the repository that it belongs to */
 	char *git_dir;		     /* in the same tree as that repository's */
 	char *path;		     /* absolute, as the agent sees it */
-	/* The tree that has its files, or NULL if none has. Lasts while the session's trees do. */
-	const struct tree *tree;
+	struct tree tree; /* a copy of the one that has its files; all zeroes if none has */
 };
 
 /* Both sides of a tree. They are empty if the session has no such tree. */
@@ -40,6 +39,8 @@ void layout_release(struct layout *layout);
 
 /* The tree that has a repository's git directory. */
 const struct sides *layout_sides(const struct layout *layout, const struct module *module);
+/* Where a worktree's files are in its tree, or NULL if they are in none. */
+const char *worktree_dir(const struct worktree *worktree);
 /* The innermost repository that holds a path of the project, or NULL. */
 const struct module *layout_module_of(const struct layout *layout, const char *path);
 

@@ -4,6 +4,7 @@
 #include "session/git/command.h"
 
 #define BRANCHES "refs/heads/"
+#define NOTES "refs/notes/"
 
 struct ref {
 	char *name;
@@ -22,7 +23,7 @@ struct refs {
  */
 #define LIST_REFS                                                                                             \
 	"refs=$(git for-each-ref --format='ref%(HEAD)%(objectname) %(refname)' "                              \
-	"refs/heads refs/tags refs/remotes refs/sessions refs/stash)\n"                                       \
+	"refs/heads refs/tags refs/remotes refs/notes refs/sessions refs/stash)\n"                            \
 	"echo \"$refs\"\n"                                                                                    \
 	"case $refs in *'*'*) ;; *) git symbolic-ref -q HEAD || git rev-parse -q --verify HEAD || :;; esac\n" \
 	"echo stashes\n"                                                                                      \
@@ -47,3 +48,7 @@ const char *branch_name(const char *ref);
 
 /* 1 if some work tree of the repository is on this branch, else 0. */
 int branch_is_checked_out(const struct git *git, const char *branch, struct error *err);
+
+/* Appends "git COMMAND ARGUMENT" as a user would type it. `dir` is for -C, or NULL. */
+void add_git_command(struct buffer *out, const char *dir, const char *command,
+		     const char *argument);

@@ -25,6 +25,9 @@ struct revisions {
 
 /* A range is input for `git rev-list --stdin`. These pass over null ids. */
 void range_include(struct buffer *range, const struct oid *id);
+void range_include_all(struct buffer *range, const struct oids *ids);
+/* The new side of each, unless it is a submodule. */
+void range_include_blobs(struct buffer *range, const struct deltas *deltas);
 void range_exclude(struct buffer *range, const struct oid *id);
 void range_exclude_all(struct buffer *range, const struct oids *ids);
 
@@ -33,6 +36,14 @@ int revisions_read(struct revisions *revisions, const struct git *git, const str
 		   struct error *err);
 struct revision *revisions_find(const struct revisions *revisions, const struct oid *id);
 void revisions_release(struct revisions *revisions);
+
+/*
+ * Appends the patch between two commits, within the same bounds. A null `old` is the empty tree,
+ * and a NULL `path` is all of them.
+ */
+int write_patch_between(const struct git *git, enum hash_kind hash, const struct oid *old,
+			const struct oid *new, const char *path, struct buffer *out,
+			struct error *err);
 
 ALLOCATOR char *revision_subject(const struct revision *revision);
 /* The NAME of an author or a committer. */

@@ -1,0 +1,135 @@
+#!/usr/bin/env bats
+# Work in the agent's own git worktrees comes home on a branch.
+
+load ../lib/common
+load ../lib/git
+
+# Everything that the worktree at $1 has is shown, survives a sync, arrives, and can be undone.
+round_trip() {
+	local before
+
+	agent s "git worktree add -q -b feat $1; cd $1; $(commit_edit a 1 committed)
+		echo edited >>a; rm b; echo added >c"
+	run -0 session status s
+	says "arrives on the branch 'feat'"
+	says $'  M a\n  D b\n  A c'
+	lacks held
+	run -1 session diff s --exit-code
+	says '+committed'
+	says '+edited'
+	session diff s | git apply --allow-empty
+
+	user_commits b 9 user
+	session sync s
+	same "$(agent s "cd $1; git status --porcelain | xargs; git log --format=%s | xargs")" \
+		$'M a D b ?? c\ncommitted start'
+
+	before=$(git_state; ls -A)
+	session commit s
+	same "$(subjects feat)|$(git show feat:a | tail -1)|$(git ls-tree --name-only feat | xargs)" \
+		"Uncommitted edits committed start|edited|$2a c"
+	same "$(subjects)|$(git_status --ignored)|$(git worktree list | wc -l)" 'user start||1'
+	[ ! -e "$1" ]
+	sound
+	session undo
+	same "$(git_state; ls -A)" "$before"
+}
+
+@test "a worktree beside the project" {
+	two_files
+	round_trip ../project.feat
+}
+
+@test "a worktree in an ignored directory, as claude --worktree makes it" {
+	echo .claude/worktrees/ >.gitignore
+	two_files
+	round_trip .claude/worktrees/x '.gitignore '
+}
+
+@test "a worktree in a directory that is not ignored" {
+	two_files
+	round_trip trees/x
+}
+
+@test "a detached worktree gets a branch, and its session is not idle" {
+	two_files
+	session run -- sh -ec 'git worktree add -q --detach ../wt; echo precious >>../wt/a'
+	session commit
+	same "$(git grep -h precious "$(git branch --list '*-wt' --format='%(refname)')")" precious
+}
+
+@test "a worktree that only has a commit checked out brings no branch" {
+	two_files
+	agent s 'git worktree add -q --detach ../wt; echo x >>a'
+	session commit s
+	same "$(git for-each-ref --format='%(refname)')" refs/heads/main
+}
+
+@test "the commits of a worktree whose files are gone arrive" {
+	two_files
+	agent s "git worktree add -q --detach /tmp/wt; cd /tmp/wt; $(commit_edit a 1 work)"
+	run -0 session commit s
+	says "the files of the worktree '/tmp/wt' are gone"
+	same "$(subjects s-wt)" 'work start'
+}
+
+@test "a worktree inside another one is a branch of its own" {
+	two_files
+	agent s 'git worktree add -q trees/outer; cd trees/outer; git worktree add -q trees/inner
+		echo 1 >one; echo 2 >trees/inner/two'
+	session commit s
+	same "$(git diff --name-only main outer)|$(git diff --name-only main inner)" 'one|two'
+}
+
+@test "a worktree of a nested repository arrives in that repository" {
+	mkdir web
+	(cd web && two_files)
+	agent s 'git -C web worktree add -q ../web.feat; echo edited >>web.feat/a'
+	session sync s
+	session commit s
+	same "$(git -C web show web.feat:a | tail -1)|$(ls)" 'edited|web'
+}
+
+@test "a worktree never takes a branch of the user's" {
+	two_files
+	agent s 'git worktree add -q -b feat ../wt; echo agent >>../wt/a'
+	git switch -qc feat
+	user_commits a 1 user
+	git switch -q main
+	session commit s
+	same "$(subjects feat)|$(git show feat-2:a | tail -1)" 'user start|agent'
+}
+
+@test "a session that goes on brings a worktree's work once" {
+	two_files
+	agent s "git worktree add -q -b feat ../wt; cd ../wt; $(commit_edit a 1 one)"
+	session checkpoint s
+	session commit s
+	run -0 session status s
+	lacks Worktree
+	agent s 'echo more >>../wt/a'
+	session commit s
+	session commit s
+	same "$(git branch --format='%(refname:short)' | xargs)|$(subjects feat)" \
+		'feat main|Uncommitted edits one start'
+}
+
+@test "a held path in a worktree needs approval, and ignored files are named" {
+	printf 'node_modules/\nresults.csv\n' >.gitignore
+	two_files
+	agent s 'git worktree add -q ../wt; cd ../wt; echo evil >.envrc; echo 1 >results.csv
+		mkdir node_modules; echo x >node_modules/x'
+	run -1 session commit s
+	says .envrc
+	run -0 session commit s --allow .envrc
+	says 'stay in the session: results.csv'
+	lacks node_modules
+	same "$(git show wt:.envrc)" evil
+}
+
+@test "a FIFO in a worktree hangs nothing" {
+	two_files
+	agent s 'git worktree add -q ../wt; mkfifo ../wt/.gitignore'
+	run -1 timeout 20 session commit s
+	says .gitignore
+}
