@@ -1,5 +1,7 @@
 #include "session/cli/command.h"
 #include "session/cli/commit.h"
+#include "session/cli/message.h"
+#include "session/merge/undo.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -18,6 +20,24 @@ static int parse_resolution(const struct arguments *args, enum resolution *resol
 	return arg_exclusive(args, ways, err);
 }
 
+/* A commit that left only ignored files has sent the session to the trash. */
+static int reopen(struct context *context, const char *name, struct undo *undo, struct error *err)
+{
+	AUTO(strings) names = { 0 };
+	int r = session_names(&context->project, &names, err);
+
+	if (r < 0 || (name ? strings_contain(&names, name) : names.len > 0))
+		return r;
+	r = context_lock(context, err);
+	if (r < 0)
+		return r;
+	r = undo_reopen(undo, &context->project, name, err);
+	project_unlock(&context->project);
+	if (undo->shed)
+		say("the trash has dropped the packages and build output of '%s'", undo->session);
+	return r;
+}
+
 static int run(struct context *context, const struct arguments *args, struct error *err)
 {
 	struct plan_options options = { .dry_run = arg_given(args, "dry-run") };
@@ -25,14 +45,20 @@ static int run(struct context *context, const struct arguments *args, struct err
 	selection = { .ignored = arg_given(args, "ignored"),
 		      .torn = arg_given(args, "accept-torn") };
 	AUTO(strings) allowed = { 0 };
+	AUTO(undo) reopened = { 0 };
 	int r = parse_resolution(args, &options.resolution, err) ?: context_open(context, err);
 
 	if (r < 0)
 		return r;
+	if (selection.ignored && !options.dry_run) {
+		r = reopen(context, arg_name(args, 0), &reopened, err);
+		if (r < 0)
+			return r;
+	}
 	arg_values(args, "allow", &allowed);
 	context_paths(context, &allowed, &selection.allowed);
 	context_paths(context, &args->trailing, &selection.paths);
-	return commit_selection(context, arg_name(args, 0), &selection, &options, err);
+	return commit_selection(context, reopened.session ?: arg_name(args, 0), &selection, &options, err);
 }
 
 const struct command commit_command = {

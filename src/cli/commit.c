@@ -1,6 +1,7 @@
 #include "session/cli/commit.h"
 
 #include "session/cli/history.h"
+#include "session/cli/install.h"
 #include "session/cli/message.h"
 #include "session/cli/output.h"
 #include "session/cli/outside.h"
@@ -42,18 +43,53 @@ static int stop_on_conflicts(const struct commit *commit, const struct plan_opti
 			     struct error *err)
 {
 	AUTO_FREE char *lines = conflict_lines(commit);
-	const char *name = commit->work->session->name;
 	size_t count = commit_conflicts(commit);
 
 	if (!count || options->resolution != RESOLVE_STOP)
 		return 0;
-	stop(err, "%zu file%s conflict%s with changes in the project%s", count, plural(count),
-	     count == 1 ? "s" : "", lines);
-	return hint(
-		err,
-		"'session sync %s' lets the agent resolve %s; 'session commit %s --markers' lets you; "
-		"'--prefer project' or '--prefer session' takes a side",
-		name, count == 1 ? "it" : "them", name);
+	return stop(err, "%zu file%s conflict%s with changes in the project%s", count, plural(count),
+		    count == 1 ? "s" : "", lines);
+}
+
+static bool session_can_win(const struct commit *commit)
+{
+	list_each (plan, &commit->plans)
+		list_each (conflict, &plan->conflicts)
+			if (conflict->keeps_project)
+				return false;
+	return true;
+}
+
+/* The same commit once more, with a further option. */
+static char *command_with(const char *name, const struct selection *selection, const char *option)
+{
+	struct buffer command = { 0 };
+
+	buffer_format(&command, "session commit %s %s%s%s", name, option,
+		      selection->ignored ? " --ignored" : "", selection->torn ? " --accept-torn" : "");
+	list_each (path, &selection->allowed) {
+		buffer_add_text(&command, " --allow ");
+		buffer_add_shell_word(&command, *path);
+	}
+	list_each (path, &selection->paths) {
+		buffer_add_text(&command, path == selection->paths.at ? " -- " : " ");
+		buffer_add_shell_word(&command, *path);
+	}
+	return command.data;
+}
+
+static void hint_at_conflicts(const struct commit *commit, const struct selection *selection,
+			      struct error *err)
+{
+	const char *name = commit->work->session->name;
+	AUTO_FREE char *markers = command_with(name, selection, "--markers");
+	AUTO_FREE char *project = command_with(name, selection, "--prefer project");
+	AUTO_FREE char *session = command_with(name, selection, "--prefer session");
+
+	if (session_can_win(commit))
+		hint(err, "'session sync %s' lets the agent resolve that; '%s' lets you; '%s' or '%s' takes a side", name, markers, project, session);
+	else
+		hint(err, "'%s' keeps the project's side, and applies the rest", project);
 }
 
 static void say_settled(const struct commit *commit, const struct plan_options *options)
@@ -151,15 +187,6 @@ static char *summarize_commit(const struct commit *commit)
 	return out.data ?: xstrdup("no files of the project");
 }
 
-static bool has_unselected(const struct work *work, enum change_class class)
-{
-	list_each (tree, &work->trees)
-		list_each (change, &tree->changes)
-			if (change->class == class && !change->selected)
-				return true;
-	return false;
-}
-
 static void say_outcome(const struct commit *commit, const struct plan_options *options)
 {
 	AUTO_FREE char *summary = summarize_commit(commit);
@@ -173,8 +200,6 @@ static void say_outcome(const struct commit *commit, const struct plan_options *
 	show_left_out(commit->work, stderr);
 	if (commit->stays)
 		say("'%s' stays, since %s", name, commit->stays);
-	else if (has_unselected(commit->work, CHANGE_IGNORED))
-		say_hint("'%s' is in the trash, so run 'session undo' first", name);
 }
 
 static int attempt(struct commit *commit, const struct plan_options *options, struct error *err)
@@ -208,17 +233,21 @@ static int dry_run(struct commit *commit, const struct plan_options *options, st
 	return stop_on_conflicts(commit, options, err);
 }
 
-static int carry_out(struct context *context, struct commit *commit,
-		     const struct plan_options *options, struct error *err)
+static int carry_out(struct context *context, struct commit *commit, const struct selection *selection,
+		     const struct plan_options *options, bool asks, struct error *err)
 {
 	const char *name = commit->work->session->name;
 	int r = options->dry_run ? dry_run(commit, options, err) : apply(commit, options, err);
 
+	if (r < 0 && selection && commit_conflicts(commit) && !err->hint && err->status == EXIT_STOPPED)
+		hint_at_conflicts(commit, selection, err);
 	if (r < 0)
 		return wrap(err, "cannot commit '%s'", name);
 	if (options->dry_run)
 		return 0;
 	say_outcome(commit, options);
+	project_unlock(&context->project);
+	offer_installs(context, commit->work, asks);
 	return context_hook(context, HOOK_POST_COMMIT, name, err);
 }
 
@@ -228,7 +257,7 @@ int commit_selected(struct context *context, struct work *work, const struct str
 	/* Git commits that were made after the work was read have been shown to nobody. */
 	AUTO(commit) commit = { .work = work, .allowed = work_is_current(work) ? allowed : NULL };
 
-	return commit_read_history(&commit, err) ?: carry_out(context, &commit, options, err);
+	return commit_read_history(&commit, err) ?: carry_out(context, &commit, NULL, options, prompt_is_possible(), err);
 }
 
 /* A running agent stands still while its changes are read and copied, and then goes on. */
@@ -276,7 +305,7 @@ static int commit_asking(struct context *context, const char *name, struct selec
 	r = read_work(context, &session, &commit, selection, options->dry_run, err);
 	if (r < 0)
 		return r;
-	return carry_out(context, &commit, options, err);
+	return carry_out(context, &commit, selection, options, asks, err);
 }
 
 int commit_selection(struct context *context, const char *name, struct selection *selection,

@@ -17,6 +17,16 @@ static bool holds_home(const char *dir)
 	return path_within(home ?: "/", dir);
 }
 
+static int hint_at_gone_project(struct error *err)
+{
+	AUTO(buffer) dir = { 0 };
+
+	if (!getenv("PWD"))
+		return error_result(err);
+	buffer_add_shell_word(&dir, getenv("PWD"));
+	return hint(err, "'session -C %s list' reaches the sessions of a project that is gone", dir.data);
+}
+
 int context_find(struct context *context, struct error *err)
 {
 	int r = 0;
@@ -25,7 +35,7 @@ int context_find(struct context *context, struct error *err)
 		return 0;
 	if (!context->cwd && !(context->cwd = getcwd(NULL, 0))) {
 		fail(err, errno, "cannot find the current directory");
-		return hint(err, "'session -C DIR' reaches the sessions of a project that is gone");
+		return hint_at_gone_project(err);
 	}
 	if (!context->gone)
 		r = repository_find(&context->repository, context->cwd, err);
@@ -124,9 +134,12 @@ int context_locked_session(struct context *context, const char *name, struct ses
 	return context_lock(context, err) ?: session_open(session, &context->project, name, err);
 }
 
-/* A path may be given as the shell knows it, through a symlink to the project. */
+/* A path may be given as the shell knows it, through a symlink to the project or the home. */
 static char *through_symlinks(const struct context *context, const char *path)
 {
+	AUTO_FREE char *home = home_directory() ? realpath(home_directory(), NULL) : NULL;
+	const char *in_home = home ? path_within(path, home_directory()) : NULL;
+
 	for (const char *end = path; *end;) {
 		AUTO_FREE char *start = NULL;
 		AUTO_FREE char *real = NULL;
@@ -137,7 +150,7 @@ static char *through_symlinks(const struct context *context, const char *path)
 		if (real && path_within(real, context->root))
 			return format("%s%s", real, end);
 	}
-	return xstrdup(path);
+	return in_home ? path_join(home, in_home) : xstrdup(path);
 }
 
 void context_paths(const struct context *context, const struct strings *given,

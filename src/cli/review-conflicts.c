@@ -151,7 +151,7 @@ static int ask(struct dispute *dispute, struct error *err)
 			     textual ? "take the session's lines where they conflict"
 				     : "take what the session has");
 	} else {
-		puts("It concerns a whole directory: only 'session commit --prefer' can settle it.");
+		puts("It concerns a whole directory, which only a commit with --prefer can settle.");
 	}
 	if (textual)
 		prompt_offer(&prompt, 'e', "edit the file, with both sides between markers");

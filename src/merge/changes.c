@@ -14,9 +14,8 @@ struct collector {
 
 static int too_many(struct error *err)
 {
-	refuse(err, E2BIG, "there are more than %d changes, or %d MB of paths", CHANGES_MAX,
-	       CHANGES_MAX_NAMES >> 20);
-	return hint(err, "'session exec' can remove some; 'session discard' drops them all");
+	return refuse(err, E2BIG, "there are more than %d changes, or %d MB of paths", CHANGES_MAX,
+		      CHANGES_MAX_NAMES >> 20);
 }
 
 static int collect(const char *path, const struct version *old, const struct version *new,

@@ -3,6 +3,7 @@
 #include "session/config/policy.h"
 #include "session/git/facts.h"
 #include "session/merge/content-check.h"
+#include "session/merge/overwrite.h"
 #include "session/merge/rename.h"
 #include "session/merge/text.h"
 #include "session/util/parallel.h"
@@ -116,6 +117,10 @@ static void apply_ignore_rules(const struct classifier *classifier, struct chang
 		return;
 	change->rebuildable =
 		policy_rebuildable(classifier->policy, change->path, is_directory(change));
+	if (change->rebuildable == REBUILDABLE_CACHE) {
+		skip(change, NULL);
+		return;
+	}
 	/* What is known to be a tool's output, such as ".venv", is no unknown dot-path. */
 	if (change->rebuildable && change->held_by_default) {
 		change->class = CHANGE_ORDINARY;
@@ -158,26 +163,54 @@ static int drops_users_edit(const struct classifier *classifier, const struct ch
 	return text_drops_change(&change->new, &committed, &source->old, err);
 }
 
+/* 1 if the file has uncommitted work, and the change leaves next to nothing of the file. */
+static int overwrites_work(const struct classifier *classifier, const struct change *change)
+{
+	int r;
+
+	if (!has_content(&change->old) || !has_content(&change->new))
+		return 0;
+	r = git_discards_work(classifier->git, change->path, &change->old, &(struct version){ 0 });
+	return r <= 0 ? r : is_overwritten(&change->old, &change->new);
+}
+
+static int throws_away_work(const struct classifier *classifier, const struct change *change,
+			    struct error *err)
+{
+	int r = 0;
+
+	if (!change->renamed) {
+		r = git_discards_work(classifier->git, change->path, &change->old, &change->new);
+		if (r == 0)
+			r = overwrites_work(classifier, change);
+	}
+	if (r < 0 && !tree_absent(r))
+		return fail(err, -r, "cannot compare '%s' with git", quote(change->path));
+	if (r == 0 && change->class == CHANGE_ORDINARY)
+		r = drops_users_edit(classifier, change, err);
+	/* A running agent may have removed the file since. */
+	return tree_absent(r) ? 0 : r;
+}
+
 static int protect_work(const struct classifier *classifier, struct change *change,
 			struct error *err)
 {
 	static const char reason[] = "throws away work that you had not committed";
-	int r = 0;
+	int r;
 
-	if (change->same_content ||
-	    (change->class != CHANGE_ORDINARY && change->class != CHANGE_IGNORED))
+	if (change->same_content || change->rebuildable || change->reason)
 		return 0;
-	if (!change->renamed)
-		r = git_discards_work(classifier->git, change->path, &change->old, &change->new);
-	if (r < 0)
-		fail(err, -r, "cannot compare '%s' with git", quote(change->path));
-	if (r == 0 && change->class == CHANGE_ORDINARY)
-		r = drops_users_edit(classifier, change, err);
-	if (r > 0)
+	r = throws_away_work(classifier, change, err);
+	if (r <= 0)
+		return r;
+	/* In an ignored directory it stays in that one's line, until --ignored asks for it. */
+	if (change->class == CHANGE_IGNORED && change->ignored_dir)
+		change->reason = reason;
+	else
 		hold(change, reason);
-	if (r > 0 && change->renamed)
+	if (change->renamed)
 		hold(change->renamed, reason);
-	return tree_absent(r) ? 0 : MIN(r, 0);
+	return 0;
 }
 
 /* What is held for another reason keeps that one. */
@@ -205,9 +238,9 @@ int classify_changes(struct tree_work *tree, struct session *session,
 	r = parallel_for(changes->len, apply_policy, tree, err);
 	if (r < 0)
 		return r;
-	changes_filter(changes, is_shown, NULL);
 	for (size_t i = 0; tree->classifier->git && i < changes->len; i++)
 		apply_ignore_rules(tree->classifier, &changes->at[i]);
+	changes_filter(changes, is_shown, NULL);
 	r = renames_find(changes, err);
 	for (size_t i = 0; r >= 0 && tree->classifier->git && i < changes->len; i++)
 		r = protect_work(tree->classifier, &changes->at[i], err);
@@ -229,6 +262,15 @@ bool classifier_ignores(struct classifier *classifier, const char *path)
 	size_t dir_len;
 
 	return git_ignores(classifier->git, path, false, &dir_len);
+}
+
+bool classifier_is_cache(struct classifier *classifier, const char *path, bool is_dir)
+{
+	size_t dir_len;
+
+	return classifier->git &&
+	       policy_rebuildable(classifier->policy, path, is_dir) == REBUILDABLE_CACHE &&
+	       git_ignores(classifier->git, path, is_dir, &dir_len);
 }
 
 bool classifier_lets_follow(const struct classifier *classifier, const char *path)

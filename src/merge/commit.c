@@ -5,7 +5,11 @@
 #include "session/merge/merge-base.h"
 #include "session/merge/outside.h"
 #include "session/merge/sync.h"
+#include "session/merge/unmerged.h"
 #include "session/util/text.h"
+#include "session/util/units.h"
+
+#include <sys/param.h>
 
 static void forget_plans(struct commit *commit)
 {
@@ -52,6 +56,21 @@ static void swap_amendments(struct changes *changes)
 			swap(&change->new, change->amended);
 }
 
+/*
+ * The session's build knew nothing of what the user has edited since the freeze. Dated no later
+ * than that, its output is older than each such edit, and so the next build makes it again.
+ */
+static void date_ignored(struct changes *changes, int64_t frozen)
+{
+	list_each (change, changes) {
+		if (change->class != CHANGE_IGNORED && !change->ignored_dir)
+			continue;
+		/* A file's time can lag the clock, and a coarse filesystem rounds it down. */
+		change->new.mtime = MIN(change->new.mtime, frozen - 2 * NANOSECONDS);
+		change->new.keeps_mtime = true;
+	}
+}
+
 int commit_plan(struct commit *commit, const struct plan_options *options, struct error *err)
 {
 	struct work *work = commit->work;
@@ -63,6 +82,7 @@ int commit_plan(struct commit *commit, const struct plan_options *options, struc
 		struct tree_work *tree = &work->trees.at[i];
 
 		changes_complete_selection(&tree->changes);
+		date_ignored(&tree->changes, work->session->now.synced);
 		swap_amendments(&tree->changes);
 		r = plan_commit(list_push(&commit->plans), work, tree, options, err);
 		swap_amendments(&tree->changes);
@@ -103,7 +123,7 @@ static const char *why_change_stays(const struct work *work, const struct tree_w
 	case CHANGE_HELD:
 		return "it has held changes";
 	case CHANGE_IGNORED:
-		return change->ignored_dir ? NULL : "it has ignored files";
+		return change->rebuildable ? NULL : "it has ignored files";
 	case CHANGE_SKIPPED:
 		return NULL;
 	default:
@@ -177,6 +197,8 @@ static int prepare(struct commit *commit, struct journal *journal, struct error 
 	for (size_t i = 0; r >= 0 && i < work->trees.len; i++)
 		r = steps_add(&journal->steps, work->project, work->trees.at[i].tree->source,
 			      &commit->plans.at[i].edits, err);
+	if (r >= 0 && commit->plans.len)
+		r = unmerged_stage(&commit->plans.at[0], work->project, journal->dir, err);
 	/* A session that ends may be reopened, to commit what git ignores. */
 	if (r >= 0 && (commit->stays || leaves_ignored(work)))
 		r = grow_merge_base(commit, journal, err);

@@ -72,7 +72,7 @@ void chunks_release(struct chunks *chunks)
 	free(chunks->at);
 }
 
-unsigned int chunks_likeness(const struct chunks *a, const struct chunks *b)
+size_t chunks_shared(const struct chunks *a, const struct chunks *b)
 {
 	size_t shared = 0;
 
@@ -84,5 +84,12 @@ unsigned int chunks_likeness(const struct chunks *a, const struct chunks *b)
 		i += order <= 0;
 		j += order >= 0;
 	}
+	return shared;
+}
+
+unsigned int chunks_likeness(const struct chunks *a, const struct chunks *b)
+{
+	size_t shared = chunks_shared(a, b);
+
 	return shared ? shared * 100 / MAX(a->size, b->size) : 0;
 }

@@ -30,6 +30,13 @@ static int load_tree(struct work *work, struct tree *tree, struct error *err)
 	return r;
 }
 
+static int cannot_read(const char *name, struct error *err)
+{
+	if (err->code == E2BIG)
+		hint(err, "remove some in 'session exec %s sh', or drop them all with 'session discard %s'", name, name);
+	return wrap(err, "cannot read the changes of '%s'", name);
+}
+
 int work_load(struct work *work, struct session *session, const struct settings *settings,
 	      struct error *err)
 {
@@ -43,7 +50,7 @@ int work_load(struct work *work, struct session *session, const struct settings 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		list_each (tree, &session->now.trees)
 			if (tree->kind == kinds[i] && load_tree(work, tree, err) < 0)
-				return wrap(err, "cannot read the changes of '%s'", session->name);
+				return cannot_read(session->name, err);
 	return 0;
 }
 

@@ -94,15 +94,6 @@ held() {
 	same "$(cat run.log build/x/a && ls -A build/x)" $'x\n1\na'
 }
 
-@test "a session with only ignored directories left goes to the trash" {
-	echo build/ >.gitignore
-	git_project
-	agent s 'mkdir build; echo 1 >build/a; echo x >f'
-	run -0 session commit
-	says "run 'session undo' first"
-	same "$(session list)" ''
-}
-
 @test "a file that the session hides in .gitignore is still named" {
 	git_project
 	agent s 'echo payload >sneaky; echo sneaky >.gitignore'
@@ -141,7 +132,7 @@ held() {
 	agent s 'mv lib new; ln -s new lib'
 	before=$(snapshot lib)
 	run -1 session commit
-	says 'ignored'
+	says lib/cache/compiled
 	same "$(snapshot lib)" "$before"
 	session commit --ignored
 	same "$(readlink lib)" new

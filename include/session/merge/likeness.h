@@ -17,6 +17,8 @@ struct chunks {
 
 void chunks_make(struct chunks *chunks, const struct buffer *content);
 void chunks_release(struct chunks *chunks);
+/* In bytes. */
+size_t chunks_shared(const struct chunks *a, const struct chunks *b);
 /* In percent of the larger file. */
 unsigned int chunks_likeness(const struct chunks *a, const struct chunks *b);
 
