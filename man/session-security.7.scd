@@ -25,7 +25,11 @@ Each has a test with a control, in the file of _tests/_ that is named.
 Your files are out of sight (confinement.bats)
 	It has the project, the agents' state, read-only system directories and toolchains, and
 	a list of files in _/etc_. The home, _/tmp_, _/run_, _/dev_ and _/proc_ are its own. The
-	store and the host's sockets stay hidden even inside a path that you show.
+	store stays hidden even inside a path that you show.
+
+No socket or FIFO leads to the host (confinement.bats, toolchains.bats)
+	Not in a read-only directory such as _/opt_, whenever it is made. To pass one, name the
+	socket itself. Under *--rw* and *--direct*, only the sockets that exist at the start are hidden.
 
 No write reaches the host (confinement.bats, run.bats)
 	Not through a nested namespace, nor through a symlink left where a resumed session mounts.
@@ -46,7 +50,8 @@ Root is confined too (root/confinement.bats)
 
 ## Secrets
 
-Keys and logins go only to their agent (settings.bats, state.bats)
+Keys and logins go only to their agent (settings.bats, state.bats, secrets.bats)
+	That includes keys that you wrote into its settings.
 	The host's own login is never visible, copied or spent (agents/login.bats). A project's
 	key is never stored.
 
@@ -56,6 +61,10 @@ Other projects' conversations are hidden (state.bats)
 Tokens beside tools are hidden (toolchains.bats, git-inside.bats)
 	So are the credentials in the repository's config. Being on *PATH* never shows the home
 	or another checkout.
+
+Copies of your settings have only harmless values (secrets.bats)
+	*DB=hunter2* stays outside, though nothing marks it as a password. A git filter that may
+	need a value that was withheld fails before it runs.
 
 A project cannot loosen its own sandbox (settings.bats, toolchains.bats)
 	Not by its settings, until that exact file is trusted, and not by a symlink.
@@ -110,10 +119,12 @@ What it can read:
 
 - Everything in _/usr_, _/opt_ and the like that you can, and the package caches.
 - A hidden file's content, if git has committed it.
-- Keys that you wrote into an agent's settings, a password under a plain name in a shell's
-  start-up file, and the config of a nested repository that is no submodule.
-- A socket that is made in a shown directory after the start, and the store if you show a second
-  mount of its filesystem.
+- A password that a start-up file passes to a program as a plain argument, as in
+  *echo hunter2 | sudo -S*, and one inside a script, a skill or a plugin.
+- The store, if you show a second mount of its filesystem.
+
+*session* reads a git filter's command, and not the script that it names. If that script takes its
+key from a variable or a file in your home, it must itself fail when the key is missing.
 
 Sessions with one profile share its login, in all projects. An agent can use it, and can replace
 it; a change of account is reported when an agent next names the account.

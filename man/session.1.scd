@@ -271,10 +271,14 @@ be resumed and committed again.
 *--markers*
 	Leaves conflicts in the files, between markers. Where there can be none, the
 	session's version arrives as _PATH~session_, and a changed file outlives its
-	deletion.
+	deletion. Git's index gets the base and both sides of each file, so *git status*
+	lists the conflicts and *git mergetool* opens them; *git add* marks one resolved.
+	An ignored file gets no such entries, nor does one whose staged content would be lost.
 
 *--prefer* *project*|*session*
-	Settles conflicts for that side; in text, only the lines that conflict.
+	Settles conflicts for that side; in text, only the lines that conflict. It never
+	removes what the session did not see. If the session replaced the directory _app_
+	with a symlink, and _app_ holds a hidden, left-out, held or new file, the commit stops.
 
 ## session discard [--purge] [NAME...] [-- PATH...]
 
@@ -326,6 +330,38 @@ are kept.
 ## session fork NAME NEW
 
 Copies a session, running or not. What the two have in common lands once.
+
+# MERGING
+
+*commit* and *sync* merge files, and replay commits, as *git merge* would. The attributes
+and settings are the project's as it is now, and never ones that the agent wrote. See
+*gitattributes*(5).
+
+[[ *When both sides changed a file with*
+:[ *Result*
+|  *merge=union*
+:  the lines of both are kept
+|  *-merge* or *binary*
+:  a conflict
+|  *merge=*_NAME_
+:  *merge.*_NAME_*.driver* merges it; without that setting, it is text
+|  *conflict-marker-size*
+:  markers of that length; *merge.conflictStyle* can add the base
+
+So *merge=ours* needs *git config merge.ours.driver true*, as in git. A driver runs in a
+sandbox with no network. It sees the system, the project as the session got it, and the
+files that its command names, and can write only to _/tmp_. If it fails or needs more, the
+file conflicts, with the driver's message.
+
+An edit follows a file that the other side renamed. A deletion conflicts with a rename.
+If one side renames _old/_ to _new/_ and the other adds _old/x_, that is a conflict too,
+and *--markers* or *sync* puts the file at _new/x_. With *git config merge.directoryRenames true*
+it moves there with no conflict, and with *false* it stays. Nothing follows a rename into
+a held path.
+
+A SQLite database conflicts while a program on the host has it open, or while it has a
+_-wal_ or _-journal_ file there, even with *--prefer session*. Close the program first. A
+log that a crash left goes once you open the database and close it again.
 
 # GIT
 

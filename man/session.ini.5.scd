@@ -89,6 +89,9 @@ A mistake stops the command, with the file, the line and the nearest valid key.
 *ro* = _PATH_
 	Shows a file or directory of the host, read-only. One that is missing is
 	reported and passed over. One that leaves the project by a symlink is refused.
+	A directory is shown through an overlay, where the host's sockets do not
+	work. If the host replaces a file there that a running session has already
+	read, the session may see the old one until its next run.
 
 *rw* = _PATH_
 	The same, but writes go straight to the host. No diff shows them, and no
@@ -258,10 +261,13 @@ Three hooks are installed in _PREFIX/share/session/hooks_:
 A session's home starts empty, and then gets:
 
 Programs
-	The directories on *PATH*, read-only, with the installations that they
-	belong to and the targets of their symlinks; and the versions that nvm, fnm,
-	Volta, mise, asdf, rustup, pyenv, uv, rbenv and SDKMAN keep. The home itself,
-	_~/.local_ and the like are never shown for being on *PATH*.
+	The programs on *PATH*, read-only, with their libraries and the targets of
+	their symlinks; and the versions that nvm, fnm, Volta, mise, asdf, rustup,
+	pyenv, uv, rbenv and SDKMAN keep. For _~/.tool/bin_, a session also gets
+	_lib_, _libexec_, _include_ and _share_ beside it, but not
+	_~/.tool/credentials_. The further parts of Go, a JDK, conda and a virtualenv
+	are known; use *ro* for those of other tools. The home itself, _~/.local_ and
+	the like are never shown for being on *PATH*.
 
 Caches
 	Those of npm, pnpm, Yarn, Bun, cargo, pip, uv, Go, Maven and Gradle, as
@@ -272,10 +278,20 @@ Caches
 
 Dotfiles
 	Copies of git's configuration with its includes, of the shell's start-up
-	files, and of the package managers' settings. Signing is off. The copies lose
-	the values of names such as *GITHUB_TOKEN*, passwords in URLs, and words
-	shaped like keys. That goes by looks: a short password under a plain name is
-	copied, so keep such things in a file that the start-up file sources.
+	files, and of the package managers' settings. Signing is off. The copies keep
+	a value only if it is known to be harmless: a path, a switch, a small number,
+	or that of a known setting such as *EDITOR* or *registry*. Aliases and
+	functions stay, by the same rule. Comments and the logins in URLs go. So
+	*export DB=hunter2* becomes *export DB*, and *env = DB* passes the value.
+
+Git's settings
+	The same rule holds for the repository's config. To pass a setting that is
+	withheld, name it in git's own config, where *\** matches any text:
+	*git config --add session.share transcrypt.password*.
+
+	While a setting such as that one is withheld, git's filters fail in a session
+	and name it, so that nothing is encrypted with an empty password. Those that
+	are known to need no secret still run, such as Git LFS, nbstripout and *sed*.
 
 Files that exist to hold tokens, such as _~/.git-credentials_, _~/.netrc_ and
 cargo's _credentials.toml_, are never shown.
@@ -318,7 +334,11 @@ does not name at all is not applied either, but *status* lists it as outside the
 Held entries that are symlinks
 into a repository of dotfiles resolve, and are read-only. If the project is that
 repository, the login and the records are hidden there too, and the settings are
-held. Keys that you wrote into an agent's settings are visible with them.
+held.
+
+Keys that you wrote into an agent's settings, such as under *env* in
+_~/.claude/settings.json_, go only to commands with its profile. Any other command
+finds a read-only copy of that file without them. Your own file keeps them.
 
 Codex on the host resumes a session's conversation by its id. Its *--last* goes by
 an index that a commit leaves alone. A new session of Claude Code lacks the plans

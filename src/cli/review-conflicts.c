@@ -147,9 +147,10 @@ static int ask(struct dispute *dispute, struct error *err)
 		prompt_offer(&prompt, 'p',
 			     textual ? "keep the project's lines where they conflict"
 				     : "keep what the project has");
-		prompt_offer(&prompt, 's',
-			     textual ? "take the session's lines where they conflict"
-				     : "take what the session has");
+		if (!dispute->conflict->keeps_project)
+			prompt_offer(&prompt, 's',
+				     textual ? "take the session's lines where they conflict"
+					     : "take what the session has");
 	} else {
 		puts("It concerns a whole directory, which only a commit with --prefer can settle.");
 	}

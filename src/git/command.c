@@ -27,7 +27,9 @@ void git_set(struct git *git, const char *name, const char *value)
 
 struct git git_copy(const struct git *git)
 {
-	struct git copy = { .dir = git->dir, .scratch = git->scratch };
+	struct git copy = { .dir = git->dir,
+			    .scratch = git->scratch,
+			    .unfiltered = git->unfiltered };
 
 	strings_extend(&copy.env, &git->env);
 	return copy;
@@ -82,8 +84,10 @@ static int run(const struct git *git, struct git_io io, const char *const *argv,
 			strings_add(&env, *variable);
 	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
 		strings_add(&env, fixed[i]);
-	strings_adopt(&env, format("%s%s", git->scratch ? for_scratch : for_project,
-				   streq(argv[1], "config") ? "" : git_overrides(git->dir)));
+	strings_adopt(
+		&env,
+		format("%s%s", git->scratch ? for_scratch : for_project,
+		       streq(argv[1], "config") ? "" : git_overrides(git->dir, git->unfiltered)));
 	process.env = (const char *const *)env.at;
 	status = process_run(&process, io.input, io.out ? NULL : io.output ?: &dropped, &complaints,
 			     err);

@@ -32,7 +32,15 @@ static void override(struct buffer *out, const char *key, const char *value)
 	buffer_format(out, "='%s'", value);
 }
 
-static char *find_overrides(const char *dir, const char *root)
+static void disable_filter(struct buffer *out, const char *key)
+{
+	AUTO_FREE char *required = format("%.*s.required", (int)(strrchr(key, '.') - key), key);
+
+	override(out, key, "");
+	override(out, required, "false");
+}
+
+static char *find_overrides(const char *dir, const char *root, bool unfiltered)
 {
 	AUTO(error) unreadable = { 0 };
 	AUTO(buffer) output = { 0 };
@@ -49,6 +57,10 @@ static char *find_overrides(const char *dir, const char *root)
 		if (skip_prefix(key, "hook.")) {
 			memcpy(strrchr(key, '.'), ".enabled", strlen(".enabled"));
 			override(&out, key, "false");
+		} else if (skip_prefix(key, "merge.")) {
+			override(&out, key, "false");
+		} else if (unfiltered && skip_prefix(key, "filter.")) {
+			disable_filter(&out, key);
 		} else if (value && command_runs_project(value, dir, root)) {
 			/* Helpers add up, and an empty one clears the list. */
 			override(&out, key, has_suffix(key, "helper") ? "" : "false");
@@ -57,23 +69,25 @@ static char *find_overrides(const char *dir, const char *root)
 	return out.data ?: xstrdup("");
 }
 
-const char *git_overrides(const char *dir)
+const char *git_overrides(const char *dir, bool unfiltered)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	static struct strings dirs, overrides;
+	static struct strings all_dirs[2], all_overrides[2];
+	struct strings *dirs = &all_dirs[unfiltered], *overrides = &all_overrides[unfiltered];
 	const char *found;
 	size_t i = 0;
 
 	if (!dir)
 		return "";
 	pthread_mutex_lock(&lock);
-	while (i < dirs.len && !streq(dirs.at[i], dir))
+	while (i < dirs->len && !streq(dirs->at[i], dir))
 		i++;
-	if (i == dirs.len) {
-		strings_add(&dirs, dir);
-		strings_adopt(&overrides, find_overrides(dir, environment_excluded() ?: dir));
+	if (i == dirs->len) {
+		strings_add(dirs, dir);
+		strings_adopt(overrides,
+			      find_overrides(dir, environment_excluded() ?: dir, unfiltered));
 	}
-	found = overrides.at[i];
+	found = overrides->at[i];
 	pthread_mutex_unlock(&lock);
 	return found;
 }

@@ -16,7 +16,8 @@ struct git {
 	const char *dir; /* where it runs */
 	/* NAME=VALUE. Our own variables that would lead git elsewhere are not passed on. */
 	struct strings env;
-	bool scratch; /* it writes only to objects and an index of ours, which need not last */
+	bool scratch;	 /* it writes only to objects and an index of ours, which need not last */
+	bool unfiltered; /* it takes files as they are, whatever filter their attributes name */
 };
 
 struct git git_copy(const struct git *git);
