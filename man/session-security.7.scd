@@ -71,10 +71,21 @@ A project cannot loosen its own sandbox (settings.bats, toolchains.bats)
 
 ## The review and the commit
 
-Nothing of the agent's runs on the host unasked (held.bats, state.bats, hooks.bats, history-guards.bats)
-	Paths that the host would run are held, also inside git commits, and so are the scripts
-	that your hooks name. The agent's git config and hooks never leave the sandbox. Its
-	objects are checked before they enter.
+Nothing of the agent's runs on the host unasked (held.bats, named.bats, state.bats, history-guards.bats)
+	A dot-path is held unless it is known to be inert, and so is whatever the host's settings
+	name. That goes for git commits too. The agent's git config and hooks never leave the
+	sandbox. Its objects are checked before they enter.
+
+*session* runs nothing from the project (host-programs.bats)
+	Not git, the pager, the editor or a hook's interpreter, whatever *PATH* says, and not a
+	filter or signing program that git would run. Only a hook that you set, and an install
+	command that you say yes to, can run the project's files.
+
+A yes is for what you saw (questions.bats)
+	If the agent changes a held file after it was shown, it stays held.
+
+Confinement never loosens by itself (checkpoint.bats, held.bats)
+	Not by *rollback*, by *fork*, or by an abbreviated option.
 
 The review cannot mislead (diff.bats, review.bats, terminal.bats, history-guards.bats)
 	On a terminal, no name, content or commit message can hide or forge a line. No summary
@@ -130,10 +141,11 @@ Sessions with one profile share its login, in all projects. An agent can use it,
 it; a change of account is reported when an agent next names the account.
 
 *diff* shows files. A long line wraps, and without colour its rest can look like a line of its own.
-Content that only an earlier one of the agent's commits has is pointed out, and not shown. The list
-of held paths cannot know every tool, nor what a held file goes on to run; *hold* adds to it. While
-an agent runs, *open* shows a new held path for a moment. An editor whose settings name a file of
-the project gets the agent's.
+Content that only an earlier one of the agent's commits has is pointed out, and shown only if its path
+is held. While an agent runs, *open* shows a new held path for a moment.
+
+A tool whose file has no dot, and that neither a list nor your settings name, is not known; *hold*
+adds it. Nor is a path that a script only works out as it runs.
 
 A router's outside address, and public addresses behind it, count as public. Behind a proxy, a name
 that the host cannot resolve is left to the proxy's rules. Other users of this machine can reach the

@@ -25,7 +25,8 @@ _NAME_ may be left out where the project has one session. It has up to 63 letter
 digits, dots, dashes and underscores, and starts with a letter or digit. A _PATH_ is
 relative to the current directory, and a directory stands for all below it.
 
-Data goes to stdout, and messages to stderr. Every command takes *--help*.
+Data goes to stdout, and messages to stderr. Every command takes *--help*. A long option
+must be written in full.
 
 # RUNNING
 
@@ -56,8 +57,9 @@ nothing vanishes.
 
 *--direct*
 	Lets it change the real project, in the same sandbox. Nothing can be diffed or
-	undone, so *--commit* and *--rm* are refused. The held paths that exist are read-only, git's config among them, and
-	new ones are named at the end. Resuming needs the flag again.
+	undone, so *--commit* and *--rm* are refused. The held paths that exist are
+	read-only, git's config among them, and new ones are named at the end. Dot-directories
+	that git ignores and that no list knows, such as _.next_, stay writable. Resuming needs the flag again.
 
 *--profile* _PROFILE_
 	Gives the command this agent's keys, login and hosts. Those for *claude*,
@@ -145,8 +147,8 @@ paths such as _.envrc_ and _.git_ are left out, and named, wherever the target i
 Starts an editor on the host, by default *$VISUAL* or *$EDITOR*, on the session's live
 files. No path that it has leads to the real project. Held paths, git's directory and
 what your dotfiles link to are read-only, as the base has them. *PATH* and other variables
-lose the entries that lead into the project. A project that is itself an editor's
-settings, such as _~/.config/nvim_, is refused.
+lose the entries that lead into the project. A project that is held as a whole,
+such as _~/.config/nvim_, is refused.
 
 A held path that a running agent makes is visible for about 0.1 s first, so stop the
 session if the editor runs project settings unasked.
@@ -233,16 +235,16 @@ The first class that fits a path decides:
 
 [[ *Class*
 :[ *A commit*
-|  an agent's login, caches and locks
+|  an agent's login and locks; caches that git ignores
 :  drops it
 |  hidden paths, FIFOs, sockets, setuid bits
 :  never applies it, and says so
-|  held: it makes the host run code unasked
-:  needs *--allow*
+|  held: it can make the host run code unasked
+:  needs a yes, or *--allow*
 |  held: it throws away work that you had not committed to git
-:  needs *--allow*
-|  held: a power cut may have torn it
-:  needs *--allow*
+:  needs a yes, or *--allow*
+|  held: a power cut may have damaged it
+:  needs a yes, or *--accept-torn*
 |  an agent's records
 :  applies it, by the profile
 |  ignored by git
@@ -250,23 +252,37 @@ The first class that fits a path decides:
 |  ordinary
 :  applies it
 
-To throw work away is to delete an untracked, dirty or staged file, or to take all
-your edits out of one, as *git stash* does. *session.ini*(5) lists the other held paths.
+On a terminal, *commit* shows the patch of each held change, and asks whether to apply it.
+A yes is only for the bytes that you were shown. Elsewhere, and under *run --commit*, held
+changes stay in the session. *session.ini*(5) says which paths are held for running code.
 
-What is left out is listed. The session then goes to the trash, unless it is running,
-has checkpoints, or still has held changes, single ignored files or files outside the
-project. With paths, only
-those are applied, and the session and its git commits stay. A session that stays can
-be resumed and committed again.
+To throw work away is to delete, empty or overwrite a file that git could not give back:
+one that is untracked, dirty, staged or ignored. To take all your edits out of a file, as
+*git stash* does, counts too. An edit that keeps a quarter of the file is no overwrite.
+Packages and build output are nobody's work.
+
+What is left out is listed. The session then goes to the trash, unless it is running, has
+checkpoints, or has anything left but packages and build output. With paths, only those
+are applied, and the session and its git commits stay. A session that stays can be resumed
+and committed again.
+
+Packages stay in the session, so a commit that changes a lock file names the command that
+installs them, such as *npm install*. On a terminal it offers to run that command.
 
 *--dry-run*
 	Shows the plan.
 
 *--allow* _PATH_
-	Applies the held changes at or below _PATH_.
+	Applies the held changes at or below _PATH_, and names each.
+
+*--accept-torn*
+	Applies the ordinary changes of a session that a power cut may have damaged. What is
+	held for another reason stays held.
 
 *--ignored*
-	Applies what git ignores.
+	Applies what git ignores. It also works after a commit has sent the session to the
+	trash. The files are dated before the session began, so that your next build makes
+	again whatever depends on a later edit.
 
 *--markers*
 	Leaves conflicts in the files, between markers. Where there can be none, the
@@ -322,7 +338,8 @@ A running agent is paused meanwhile.
 
 ## session rollback [NAME [LABEL]]
 
-Returns a stopped session to a checkpoint, by default your newest. What was committed
+Returns a stopped session to a checkpoint, by default your newest. Its mounts and its
+network stay as you last set them. What was committed
 since then shows as a change that takes it back. *sync* and *rollback* each first take
 a checkpoint, *before-sync* or *before-rollback*. Earlier ones get a number, and ten
 are kept.
@@ -488,7 +505,7 @@ A session
 	null), *direct*, *torn*, *branch* (or null), and *checkpoints* with *label* and *created*.
 
 *list*
-	*sessions*, each also with *changes*, *size* (bytes), *overlaps*, *overlaps_project*,
+	*sessions*, each also with *changes*, *outside* (a count of files), *size* (bytes), *overlaps*, *overlaps_project*,
 	and *servers* with *port* and *address*. An unreadable one has only *name*, *project*
 	and *error*.
 
@@ -531,6 +548,13 @@ Of the rest: 0 done, 1 stopped with nothing changed, 2 a wrong command line, 125
 
 *GIT_EDITOR*, *VISUAL*, *EDITOR*
 	Choose the editor of *review* as in git.
+
+*PATH* and all others
+	No program that *session* starts on the host comes from the project: not git, the
+	pager, the editor, or a hook's interpreter. Those programs get a *PATH* without its
+	relative entries and those in the project, such as _.venv/bin_. Any other variable
+	that names a file of the project is left out. A command of git's config that lies in
+	the project, such as a signing program, fails.
 
 *NO_COLOR*
 	Turns colour off.

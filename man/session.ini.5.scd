@@ -176,7 +176,7 @@ root in a container, so no sandbox would be left.
 *trash-size* = _SIZE_ (default *2 GB*)
 	When the trash is larger than this, or the disk is nearly full, the trash drops
 	the caches, packages and build output that git ignores. Entries older than the
-	newest two keep only a 64th of this size in such files. What the newest commit
+	newest two keep only a hundredth of this size in such files. What the newest commit
 	left out always stays. Other files are never dropped for their size.
 
 *trash-age* = _TIME_ (default *14 days*)
@@ -184,38 +184,60 @@ root in a container, so no sandbox would be left.
 
 # HELD PATHS
 
-These make the host run code unasked, so a commit applies them only with
-*--allow*, or after a yes in *review*. They are held in every directory and in
-either letter case. So is a file or symlink in the place of a directory above
-one, and the place in the project that one at its top is a symlink to.
+Some files make the host run code without your asking: direnv runs _.envrc_ when you enter
+the directory. A change to such a file is _held_. A commit applies it only after your yes,
+or with *--allow*. The rules apply in every directory, and in either letter case. To release
+a path for good, write for example *hold = !.github/workflows*.
 
-Repositories
-	A nested _.git_, _.hg_, _.jj_ or _.sl_; any file named exactly _HEAD_
+## By name
 
-Git's hooks
-	The target of *core.hooksPath*; _.husky_, _.githooks_,
-	_.pre-commit-config.yaml_; the files of lefthook, lint-staged and prek
+A _dot-path_ is a path with a part that starts with a dot, such as _.npmrc_ or
+_web/.cursor/environment.json_. Every dot-path is held, unless it is known to be inert:
 
-Shells
-	_.envrc_, _.direnv_, _.autoenv_; mise's files
+- Ignore files, _.gitattributes_, _.gitmodules_, _.mailmap_ and _.gitkeep_.
+- _.editorconfig_, and formatters' settings that are plain data, such as _.clang-format_. A
+  _.prettierrc_ is inert unless it names a plugin or a module.
+- Documents and pictures at the top of a dot-directory, or in its _rules_, _docs_, _plans_ and
+  the like. So _.claude/notes.md_ lands, and _.claude/commands/ship.md_ is held.
+- _.env.example_, _.vscode/extensions.json_, and GitHub's templates and _CODEOWNERS_.
+- Packages and build output that git ignores, such as _.venv_. They need *--ignored*.
 
-Agents
-	_.mcp.json_; settings, hooks, scripts, skills, commands, agents and plugins in
-	_.claude_; _.codex_, _.gemini_, _.qwen_, _.agents_, _.opencode_, _opencode.json_,
-	_.aider.conf.yml_; the servers or hooks of Amazon Q, Cline, Copilot, Cursor,
-	Kiro, Roo and Windsurf
+CI workflows are held, since a push runs them with the repository's secrets. So are the files
+of some tools whose names have no dot, such as _Jenkinsfile_, _mise.toml_, _lefthook.yml_,
+_hk.pkl_, _rust-toolchain.toml_, _rust-analyzer.toml_, _eslint.config.js_ and _opencode.json_.
 
-Editors
-	Tasks, settings, launch and MCP files in _.vscode_; a _.code-workspace_ file;
-	_.idea_, _.zed_, _.helix_, _.devcontainer_, _.exrc_, _.vimrc_, _.nvim.lua_,
-	_.lazy.lua_, _.dir-locals.el_
+A repository's own files are held wherever it lies. That includes a bare repository, and any
+file named _HEAD_, which can turn its directory into one.
 
-Sessions
-	_.session.ini_; the files that a hook or an *env-command* names
+## By being named
 
-Code that runs when you ask, such as a Makefile or the scripts in _package.json_,
-is not held. Nor is what a held file or a hook goes on to run, such as the
-Makefile behind *post-commit = make*; add that with *hold*.
+A file is also held if one of these names it:
+
+- git's config at any level, or a git hook. With *filter.nb.clean = tools/strip*, the script
+  _tools/strip_ is held.
+- An agent's settings, in your home or in the project: hooks, status lines and MCP servers.
+- Your hooks and *env-command* in these settings.
+- A held file whose commands run unasked, such as _.envrc_ or _.pre-commit-config.yaml_.
+- One of your variables, or the start-up file of your shell or editor.
+- A symlink that is held, or one among your dotfiles. Every step of the chain is held, even
+  if its end does not exist yet.
+
+What such a script goes on to run is held in turn: its interpreter, the scripts and modules
+that it names, and the _Makefile_ behind *make*. A _package.json_ behind *npm* is held unless
+only its dependencies and its description change. *status* tells what names each path.
+
+A project that is itself a tool's settings, such as _~/.config/nvim_, is held as a whole.
+
+## By being found first
+
+A new program in a project directory on your *PATH* is held. So is a changed one that hides
+another program of the same name. So is a new library on *LD_LIBRARY_PATH*, and a new Python
+module on *PYTHONPATH* or beside a held script that imports modules.
+
+## What is not held
+
+Code that runs when you ask is not held, such as your sources, and a Makefile that no hook
+calls. If a hook of yours builds or tests the project, it runs what you have committed.
 
 # HOOKS
 
@@ -225,7 +247,8 @@ Makefile behind *post-commit = make*; add that with *hold*.
 
 A *pre-run* or *pre-commit* hook that fails stops the command, with nothing
 changed. For the others a failure is a warning. Hooks may call *session*, which
-then runs no hooks. They get your environment, and:
+then runs no hooks. They get your environment, less whatever leads into the project. To use a
+program of the project, give its path, as in *.venv/bin/ruff*. They also get:
 
 *SESSION_HOOK*
 	The hook's key.
@@ -463,6 +486,9 @@ projects' that is none of theirs.
 
 *copy* = _MEMBER_...
 	Further members, as paths such as *projects/{project}/trusted*.
+
+*commands* = _NAME_...
+	Members, at any depth, that hold commands. The project's files that they name are held.
 
 *remember* = _MEMBER_...
 	Answers given in one session that later sessions get too.

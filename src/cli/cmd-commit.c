@@ -56,9 +56,11 @@ static int run(struct context *context, const struct arguments *args, struct err
 			return r;
 	}
 	arg_values(args, "allow", &allowed);
+	arg_values(args, "onto", &selection.onto);
 	context_paths(context, &allowed, &selection.allowed);
 	context_paths(context, &args->trailing, &selection.paths);
-	return commit_selection(context, reopened.session ?: arg_name(args, 0), &selection, &options, err);
+	return commit_selection(context, reopened.session ?: arg_name(args, 0), &selection,
+				&options, err);
 }
 
 const struct command commit_command = {
@@ -75,6 +77,8 @@ const struct command commit_command = {
 			  "apply held changes at or below PATH; may be repeated" },
 			{ "accept-torn", 0, NULL,
 			  "take what a power cut may have damaged for whole" },
+			{ "onto", 0, "BRANCH",
+			  "apply work begun on another branch to BRANCH, which you are on" },
 			{ "markers", 0, NULL, "leave conflicts in the project, between markers" },
 			{ "prefer", 0, "project|session", "settle conflicts for that side" },
 			{ 0 },

@@ -47,8 +47,8 @@ static int stop_on_conflicts(const struct commit *commit, const struct plan_opti
 
 	if (!count || options->resolution != RESOLVE_STOP)
 		return 0;
-	return stop(err, "%zu file%s conflict%s with changes in the project%s", count, plural(count),
-		    count == 1 ? "s" : "", lines);
+	return stop(err, "%zu file%s conflict%s with changes in the project%s", count,
+		    plural(count), count == 1 ? "s" : "", lines);
 }
 
 static bool session_can_win(const struct commit *commit)
@@ -66,7 +66,8 @@ static char *command_with(const char *name, const struct selection *selection, c
 	struct buffer command = { 0 };
 
 	buffer_format(&command, "session commit %s %s%s%s", name, option,
-		      selection->ignored ? " --ignored" : "", selection->torn ? " --accept-torn" : "");
+		      selection->ignored ? " --ignored" : "",
+		      selection->torn ? " --accept-torn" : "");
 	list_each (path, &selection->allowed) {
 		buffer_add_text(&command, " --allow ");
 		buffer_add_shell_word(&command, *path);
@@ -87,7 +88,9 @@ static void hint_at_conflicts(const struct commit *commit, const struct selectio
 	AUTO_FREE char *session = command_with(name, selection, "--prefer session");
 
 	if (session_can_win(commit))
-		hint(err, "'session sync %s' lets the agent resolve that; '%s' lets you; '%s' or '%s' takes a side", name, markers, project, session);
+		hint(err,
+		     "'session sync %s' lets the agent resolve that; '%s' lets you; '%s' or '%s' takes a side",
+		     name, markers, project, session);
 	else
 		hint(err, "'%s' keeps the project's side, and applies the rest", project);
 }
@@ -233,13 +236,15 @@ static int dry_run(struct commit *commit, const struct plan_options *options, st
 	return stop_on_conflicts(commit, options, err);
 }
 
-static int carry_out(struct context *context, struct commit *commit, const struct selection *selection,
-		     const struct plan_options *options, bool asks, struct error *err)
+static int carry_out(struct context *context, struct commit *commit,
+		     const struct selection *selection, const struct plan_options *options,
+		     bool asks, struct error *err)
 {
 	const char *name = commit->work->session->name;
 	int r = options->dry_run ? dry_run(commit, options, err) : apply(commit, options, err);
 
-	if (r < 0 && selection && commit_conflicts(commit) && !err->hint && err->status == EXIT_STOPPED)
+	if (r < 0 && selection && commit_conflicts(commit) && !err->hint &&
+	    err->status == EXIT_STOPPED)
 		hint_at_conflicts(commit, selection, err);
 	if (r < 0)
 		return wrap(err, "cannot commit '%s'", name);
@@ -257,7 +262,8 @@ int commit_selected(struct context *context, struct work *work, const struct str
 	/* Git commits that were made after the work was read have been shown to nobody. */
 	AUTO(commit) commit = { .work = work, .allowed = work_is_current(work) ? allowed : NULL };
 
-	return commit_read_history(&commit, err) ?: carry_out(context, &commit, NULL, options, prompt_is_possible(), err);
+	return commit_read_history(&commit, err)
+		       ?: carry_out(context, &commit, NULL, options, prompt_is_possible(), err);
 }
 
 /* A running agent stands still while its changes are read and copied, and then goes on. */
@@ -282,7 +288,7 @@ static int commit_asking(struct context *context, const char *name, struct selec
 	AUTO(session) session = { 0 };
 	AUTO(questions) questions = { 0 };
 	AUTO(work) work = { 0 };
-	AUTO(commit) commit = { .work = &work };
+	AUTO(commit) commit = { .work = &work, .onto = &selection->onto };
 	int r = context_session(context, name, &session, err);
 
 	if (r < 0)

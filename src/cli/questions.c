@@ -3,7 +3,6 @@
 #include "session/cli/patch.h"
 #include "session/cli/prompt.h"
 #include "session/git/repository.h"
-#include "session/merge/history.h"
 #include "session/merge/named.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -11,6 +10,7 @@
 void questions_release(struct questions *questions)
 {
 	strings_release(&questions->in_history);
+	history_release(&questions->history);
 	work_release(&questions->work);
 	session_release(&questions->session);
 }
@@ -80,25 +80,45 @@ static int copy_held(struct work *work, const struct selection *selection, struc
 	return 0;
 }
 
-static int show_row(const struct row *row, enum hash_kind hash, bool as_text, struct error *err)
+/* A yes lets the commits through too, and an earlier one may have other content than the file. */
+static int write_commits(struct patch_writer *writer, const struct history *history,
+			 const char *path, struct error *err)
 {
-	AUTO(patch_writer) writer = { .style = patch_style(true, hash) };
-	int r = write_row(&writer, row, as_text, err);
+	AUTO(buffer) patches = { 0 };
+	int r;
 
+	if (!strings_search(&history->held, path))
+		return 0;
+	r = history_show_path(history, path, &patches, err);
 	if (r < 0)
 		return r;
+	patch_write_line(writer, writer->style.header, NOTE_MARGIN "in the session's git commits:");
+	buffer_add_visible(&writer->text, buffer_text(&patches), patches.len);
+	return 0;
+}
+
+/* `row` is NULL for a path that only commits have. */
+static int show_path(const struct questions *questions, const struct row *row, const char *path,
+		     bool as_text, struct error *err)
+{
+	AUTO(patch_writer) writer = { .style = patch_style(true, questions->hash) };
+
+	if (row && write_row(&writer, row, as_text, err) < 0)
+		return error_result(err);
+	if (write_commits(&writer, &questions->history, path, err) < 0)
+		return error_result(err);
 	putchar('\n');
 	show_for_prompt(buffer_text(&writer.text), writer.text.len);
 	return 0;
 }
 
 /* Returns the key: 'y', 'n', 'd' or 'q'. */
-static int ask_about_row(const struct row *row, const char *question, enum hash_kind hash,
-			 struct error *err)
+static int ask_about_row(const struct questions *questions, const struct row *row,
+			 const char *question, struct error *err)
 {
 	for (bool as_text = false;; as_text = true) {
 		AUTO(prompt) prompt = { 0 };
-		int key = show_row(row, hash, as_text, err);
+		int key = show_path(questions, row, row->path, as_text, err);
 
 		if (key < 0)
 			return key;
@@ -114,13 +134,13 @@ static int ask_about_row(const struct row *row, const char *question, enum hash_
 	}
 }
 
-static int ask_about_files(struct work *work, struct selection *selection, enum hash_kind hash,
+static int ask_about_files(const struct questions *questions, struct selection *selection,
 			   struct error *err)
 {
 	AUTO(report) report = { 0 };
 	size_t count = 0, number = 0;
 
-	report_build(&report, work, &selection->paths, REPORT_UNSELECTED);
+	report_build(&report, &questions->work, &selection->paths, REPORT_UNSELECTED);
 	list_each (row, &report)
 		count += !row->is_group && awaits_answer(row->tree, row->change, selection);
 	list_each (row, &report) {
@@ -131,7 +151,7 @@ static int ask_about_files(struct work *work, struct selection *selection, enum 
 			continue;
 		question = format("(%zu/%zu) Apply the HELD change to %s", ++number, count,
 				  quote(row->path));
-		key = ask_about_row(row, question, hash, err);
+		key = ask_about_row(questions, row, question, err);
 		if (key < 0 || key == 'q')
 			return key < 0 ? key : stop_on_quit(err);
 		if (key == 'd')
@@ -157,18 +177,18 @@ static int ask_about_history(struct questions *questions, const struct selection
 			     struct error *err)
 {
 	struct work *work = &questions->work;
-	AUTO(history) history = { 0 };
-	int r = history_read(&history, work, work->settings, err);
 
-	if (r < 0)
-		return r;
-	list_each (path, &history.held) {
+	list_each (path, &questions->history.held) {
 		const struct change *change = changes_find(&work->trees.at[0].changes, *path);
 		AUTO_FREE char *whole = path_join(work->project->path, *path);
 		AUTO_FREE char *question = NULL;
+		int r;
 
 		if ((change && change->class == CHANGE_HELD) || is_allowed(selection, whole))
 			continue;
+		r = show_path(questions, NULL, *path, false, err);
+		if (r < 0)
+			return r;
 		question =
 			format("Accept the commits, though one has the HELD path %s", quote(*path));
 		r = ask_yes_or_no(question, "accept them", "do not; the commit then stops", err);
@@ -195,8 +215,13 @@ int ask_about_held(struct questions *questions, struct context *context, const c
 	context->wrote |= work->scratch > 0;
 	if (r < 0)
 		return r;
-	r = ask_about_files(work, selection, repository_hash(context->repository), err);
-	if (r < 0 || selection->paths.len || session_is_running(&questions->session))
+	/* With paths, the commits stay in the session. */
+	if (!selection->paths.len &&
+	    history_read(&questions->history, work, work->settings, err) < 0)
+		return error_result(err);
+	questions->hash = repository_hash(context->repository);
+	r = ask_about_files(questions, selection, err);
+	if (r < 0 || session_is_running(&questions->session))
 		return r;
 	return ask_about_history(questions, selection, err);
 }

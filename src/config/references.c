@@ -382,9 +382,8 @@ void references_add_command(struct references *references, const char *command, 
 void references_add_file(struct references *references, const char *path, const char *cwd,
 			 const char *reason)
 {
-	static const char *const formats[] = {
-		".json", ".jsonc", ".toml", ".yaml", ".yml", ".pkl"
-	};
+	static const char *const formats[] = { ".lua",	 ".vim",  ".el",   ".conf", ".json",
+					       ".jsonc", ".toml", ".yaml", ".yml",  ".pkl" };
 	const struct source source = { references, cwd, cwd, reason };
 
 	strings_add(&references->inputs, path);

@@ -78,6 +78,8 @@ int commit_plan(struct commit *commit, const struct plan_options *options, struc
 
 	forget_plans(commit);
 	select_kept_out(commit, false);
+	if (r >= 0)
+		r = history_check_branches(work, commit->onto, err);
 	for (size_t i = 0; r >= 0 && i < work->trees.len; i++) {
 		struct tree_work *tree = &work->trees.at[i];
 
@@ -170,7 +172,7 @@ static int grow_merge_base(struct commit *commit, struct journal *journal, struc
 	list_each (tree, &work->trees)
 		if (any_selected(&tree->changes) && merge_base_accept(tree, journal, err) < 0)
 			return error_result(err);
-	if (history_take_layer(&commit->history, &landed_tree, &landed)) {
+	while (history_take_layer(&commit->history, &landed_tree, &landed)) {
 		stack_push(&session_tree(work->session, landed_tree)->base, landed);
 		stack_push(&journal->entry.stacked, landed);
 	}

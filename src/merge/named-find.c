@@ -19,7 +19,8 @@ static const char by_settings[] = "a command in your settings names it";
 static const char a_dotfile[] = "it is one of your dotfiles";
 
 static const char *const library_paths[] = { "LD_LIBRARY_PATH", "PYTHONPATH" };
-static const char *const shell_files[] = {
+/* Of shells, editors and terminal multiplexers, in the home. */
+static const char *const startup_files[] = {
 	".profile",
 	".bash_profile",
 	".bashrc",
@@ -27,6 +28,16 @@ static const char *const shell_files[] = {
 	".zprofile",
 	".zshrc",
 	".config/fish/config.fish",
+	".vimrc",
+	".vim/vimrc",
+	".config/nvim/init.lua",
+	".config/nvim/init.vim",
+	".emacs",
+	".emacs.d/init.el",
+	".config/Code/User/settings.json",
+	".config/zed/settings.json",
+	".config/helix/languages.toml",
+	".tmux.conf",
 };
 /* Their tools read these in every directory above the project too. */
 static const char *const inherited_files[] = { ".envrc", ".mcp.json", "mise.toml", ".mise.toml" };
@@ -165,7 +176,7 @@ static bool is_agents_state(const struct search *search, const char *path)
 }
 
 /* A start-up file loads much else, so it is read only if it speaks of the project. */
-static void add_shell_file(const struct search *search, const char *home, const char *name)
+static void add_startup_file(const struct search *search, const char *home, const char *name)
 {
 	AUTO_FREE char *path = path_join(home, name);
 	AUTO(buffer) text = { 0 };
@@ -192,8 +203,8 @@ static void add_dotfiles(const struct search *search, const char *home)
 			references_add_path(search->references, REFERENCE_DIRECTORY, *path,
 					    a_dotfile);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(shell_files); i++)
-		add_shell_file(search, home, shell_files[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(startup_files); i++)
+		add_startup_file(search, home, startup_files[i]);
 }
 
 static void add_inherited(const struct search *search)

@@ -33,7 +33,9 @@ static int load_tree(struct work *work, struct tree *tree, struct error *err)
 static int cannot_read(const char *name, struct error *err)
 {
 	if (err->code == E2BIG)
-		hint(err, "remove some in 'session exec %s sh', or drop them all with 'session discard %s'", name, name);
+		hint(err,
+		     "remove some in 'session exec %s sh', or drop them all with 'session discard %s'",
+		     name, name);
 	return wrap(err, "cannot read the changes of '%s'", name);
 }
 
@@ -209,6 +211,7 @@ void selection_release(struct selection *selection)
 {
 	strings_release(&selection->paths);
 	strings_release(&selection->allowed);
+	strings_release(&selection->onto);
 	list_each (approval, &selection->approvals)
 		free(approval->path);
 	free(selection->approvals.at);

@@ -26,9 +26,9 @@ held() {
 	git config core.hooksPath tools/hooks
 	agent s 'mkdir -p .GIT/hooks lib/.git/hooks tools/hooks
 		for d in .GIT lib/.git tools; do echo run >$d/hooks/pre-commit; done; ln -s tools .claude'
-	same "$(held)" '.GIT/hooks/pre-commit .claude lib/.git/hooks/pre-commit tools/hooks/pre-commit'
+	same "$(held)" '.GIT/hooks/pre-commit .claude tools/hooks/pre-commit'
 	session commit
-	same "$(ls -A)" .git
+	same "$(find . -path ./.git -prune -o ! -type d -print)" ''
 }
 
 @test "a held file cannot arrive by a rename" {

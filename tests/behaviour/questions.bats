@@ -47,6 +47,7 @@ answer() {
 	agent s 'echo x | tee .envrc >.gone; git add .; git commit -qm one; git rm -q .gone; git commit -qm two'
 	screen_start 'session commit s'
 	answer 'HELD change to .envrc' y
+	screen_shows '+++ b/.gone'
 	answer 'HELD path .gone' y
 	screen_shows 'ended: 0'
 	same "$(subjects)" 'two one start'

@@ -17,7 +17,7 @@ load ../lib/faults
 	session sync
 	same "$(snapshot)" "$before"
 	same "$(agent s 'cat f ~/h; ls . d' | xargs)" 'agent 2 3 4 5 6 7 8 user kept .: d f d: mine new'
-	same "$(session status --porcelain)" $'A   d/new\nD   d/old\nM   f'
+	same "$(session status --porcelain)" $'A   d/new\nD   d/old\nM   f\nAo  ~/h'
 	session rollback s before-sync
 	same "$(agent s 'tail -n 1 f; cat gone' | xargs)" '9 old'
 	session commit

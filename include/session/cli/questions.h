@@ -8,12 +8,15 @@
  */
 
 #include "session/cli/context.h"
+#include "session/merge/history.h"
 #include "session/merge/work.h"
 
 /* All zeroes is no questions. It has the copies that a selection's approvals point to. */
 struct questions {
 	struct session session;
 	struct work work;
+	struct history history;
+	enum hash_kind hash;
 	struct strings in_history; /* approved paths that only git commits have */
 };
 

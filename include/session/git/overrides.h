@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stdbool.h>
+
 /* Keeping the git that we run from running the project's files, whatever its config names. */
 
 /*

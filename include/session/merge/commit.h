@@ -9,6 +9,7 @@ struct commit {
 	LIST(struct plan) plans; /* one for each of the work's trees */
 	/* The held paths approved inside git commits. NULL if this is only part of the session. */
 	const struct strings *allowed;
+	const struct strings *onto; /* the selection's, or NULL */
 	struct history history;
 	LIST(struct change *)
 	kept_out;	     /* of another branch than the user's: saved in git instead */

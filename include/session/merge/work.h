@@ -36,6 +36,7 @@ struct selection {
 	struct strings paths;		 /* none means everything */
 	struct strings allowed;		 /* held paths that the user approves */
 	LIST(struct approval) approvals; /* sorted; each holds only for those very bytes */
+	struct strings onto;		 /* branches that may get work which was begun on another */
 	bool torn;			 /* what a power cut may have damaged counts as whole */
 	bool ignored;			 /* ignored paths too */
 };
