@@ -24,7 +24,8 @@ static int hint_at_gone_project(struct error *err)
 	if (!getenv("PWD"))
 		return error_result(err);
 	buffer_add_shell_word(&dir, getenv("PWD"));
-	return hint(err, "'session -C %s list' reaches the sessions of a project that is gone", dir.data);
+	return hint(err, "'session -C %s list' reaches the sessions of a project that is gone",
+		    dir.data);
 }
 
 int context_find(struct context *context, struct error *err)

@@ -125,16 +125,16 @@ held() {
 }
 
 @test "a directory is not half replaced because it holds an ignored file" {
-	echo cache/ >.gitignore
-	mkdir -p lib/cache
-	echo x | tee lib/source >lib/cache/compiled
+	echo data/ >.gitignore
+	mkdir -p lib/data
+	echo x | tee lib/source >lib/data/labels
 	git_project
 	agent s 'mv lib new; ln -s new lib'
 	before=$(snapshot lib)
 	run -1 session commit
-	says lib/cache/compiled
+	says lib/data/labels
 	same "$(snapshot lib)" "$before"
-	session commit --ignored
+	session commit --ignored --allow lib/data
 	same "$(readlink lib)" new
 }
 

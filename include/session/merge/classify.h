@@ -13,7 +13,8 @@ void classifier_free(struct classifier *classifier);
 /* Whether a path of the project is no place to look for a renamed file. */
 bool classifier_overlooks(struct classifier *classifier, const char *path, bool is_dir);
 bool classifier_ignores(struct classifier *classifier, const char *path);
-/* Whether it is a cache, such as "__pycache__". No change list has those, and any may be deleted. */
+/* Whether it is a cache, such as "__pycache__". No change list has those, and any may be deleted.
+ */
 bool classifier_is_cache(struct classifier *classifier, const char *path, bool is_dir);
 /* Whether an edit may follow a file to this path with no further approval. */
 bool classifier_lets_follow(const struct classifier *classifier, const char *path);
