@@ -176,7 +176,9 @@ static int finish(struct journal *journal, struct error *err)
 
 	if (fsync(journal->dir) < 0)
 		return journal_fail(journal, or_errno(-1), err);
-	if (steps_clean(&journal->steps, err) < 0 || trash_list(&trash, project, err) < 0 ||
+	if (steps_clean(&journal->steps, err) < 0 ||
+	    history_finish(project, journal->dir, err) < 0 ||
+	    trash_list(&trash, project, err) < 0 ||
 	    (entry->action == ACTION_UNDO && retire_undone(journal, &trash, err) < 0))
 		return error_result(err);
 	r = install_states(journal);
@@ -197,9 +199,12 @@ static int finish(struct journal *journal, struct error *err)
 
 static int roll_back(struct journal *journal, struct strings *kept, struct error *err)
 {
-	int r = steps_revert(&journal->steps, kept, err)
-			?: history_revert(journal->project, journal->dir, err);
+	int r = history_revert_new(journal->project, journal->dir, err);
 
+	if (r >= 0)
+		r = steps_revert(&journal->steps, kept, err);
+	if (r >= 0)
+		r = history_revert(journal->project, journal->dir, err);
 	if (r >= 0 && journal->steps.len)
 		r = steps_sync(&journal->steps, journal->dir, err);
 	if (r < 0)
