@@ -3,6 +3,7 @@
 #include "session/cli/history.h"
 #include "session/cli/message.h"
 #include "session/cli/progress.h"
+#include "session/git/branch.h"
 #include "session/merge/checkpoint.h"
 #include "session/merge/outside.h"
 #include "session/merge/sync.h"
@@ -10,12 +11,16 @@
 #include "session/util/text.h"
 #include "session/util/units.h"
 
-static void say_synced(const struct session *session, const struct plan *plan)
+static void say_synced(const struct session *session, const char *was_on, const struct plan *plan)
 {
+	AUTO_FREE char *branch = session_branch(session);
 	size_t count = plan->conflicts.len;
 	AUTO(buffer) lines = { 0 };
 
 	say("moved '%s' onto the project as it is now", session->name);
+	if (was_on && !streq(was_on, branch ?: ""))
+		say("its work was begun on '%s', and is for '%s' now", quote(was_on),
+		    quote(branch ?: "HEAD"));
 	list_each (dir, &plan->yielded)
 		say("both changed files in the ignored '%s/'; the project's won, and the checkpoint " BEFORE_SYNC
 		    " has the session's",
@@ -33,6 +38,7 @@ static void say_synced(const struct session *session, const struct plan *plan)
 static int sync_session(struct context *context, struct session *session, struct error *err)
 {
 	int64_t began = clock_now(CLOCK_REALTIME);
+	AUTO_FREE char *was_on = session_branch(session);
 	AUTO(frozen) frozen = { 0 };
 	AUTO(work) work = { 0 };
 	AUTO(history) history = { 0 };
@@ -60,7 +66,7 @@ static int sync_session(struct context *context, struct session *session, struct
 	if (r < 0 || session_save(session, DURABLE, err) < 0)
 		return wrap(err, "cannot sync '%s'", session->name);
 	show_omissions(&frozen.project.omissions);
-	say_synced(session, &plan);
+	say_synced(session, was_on, &plan);
 	report_history(&history);
 	return 0;
 }

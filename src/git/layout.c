@@ -188,27 +188,41 @@ static bool base_has_repository(const struct layout *layout, const char *work_tr
 	       mode_in(&layout->files.base, work_tree, ".git/objects");
 }
 
-/* Adds the repository of a work tree, if it has one with objects and refs of its own. */
+/* The directory with a repository's objects and refs, below its tree; or NULL. */
+static char *find_common_dir(const struct sides *sides, const char *git_dir, bool is_new)
+{
+	AUTO_FREE char *parent = path_parent(git_dir);
+
+	if (!mode_in(&sides->own, git_dir, "HEAD"))
+		return NULL;
+	/* A worktree that the agent added is no module: its files do not land. */
+	if (!is_new && streq(path_name(parent), "worktrees") &&
+	    mode_in(&sides->base, git_dir, "commondir"))
+		return path_parent(parent);
+	return S_ISDIR(mode_in(&sides->own, git_dir, "objects")) ? xstrdup(git_dir) : NULL;
+}
+
+/* Adds the repository of a work tree, if that leads to one. */
 static void add_module(struct finder *finder, const char *work_tree)
 {
 	struct layout *layout = finder->layout;
 	AUTO_FREE char *whole = find_git_dir(finder, work_tree);
 	const char *git_dir = whole && finder->git ? path_within(whole, finder->git->path) : NULL;
 	struct module module = { .tree = git_dir ? TREE_GIT : TREE_PROJECT };
-	const struct view *own = &layout_sides(layout, &module)->own;
 
 	if (whole && !git_dir)
 		git_dir = path_within(whole, finder->files->path);
-	if (!git_dir || !*git_dir || (module.tree == TREE_PROJECT && !path_in_git_dir(git_dir)) ||
-	    !mode_in(own, git_dir, "HEAD") || !S_ISDIR(mode_in(own, git_dir, "objects")))
+	if (!git_dir || !*git_dir || (module.tree == TREE_PROJECT && !path_in_git_dir(git_dir)))
 		return;
 	list_each (known, &layout->modules)
 		if (known->tree == module.tree && streq(known->git_dir, git_dir))
 			return;
+	module.is_new = !base_has_repository(layout, work_tree);
+	module.common_dir = find_common_dir(layout_sides(layout, &module), git_dir, module.is_new);
+	if (!module.common_dir)
+		return;
 	module.work_tree = xstrdup(work_tree);
 	module.git_dir = xstrdup(git_dir);
-	module.common_dir = xstrdup(git_dir);
-	module.is_new = !base_has_repository(layout, work_tree);
 	*list_push(&layout->modules) = module;
 }
 
@@ -356,7 +370,8 @@ int layout_read(struct layout *layout, const struct session *session, struct err
 	if (r >= 0)
 		r = find_modules(&finder, err);
 	for (size_t i = 0; r >= 0 && i < layout->modules.len; i++)
-		r = find_worktrees(&finder, &layout->modules.at[i], err);
+		if (!module_is_linked(&layout->modules.at[i]))
+			r = find_worktrees(&finder, &layout->modules.at[i], err);
 	if (r < 0)
 		return r;
 	find_checkouts(layout);

@@ -246,6 +246,11 @@ void inventory_release(struct inventory *inventory)
 	deltas_release(&inventory->staged);
 }
 
+bool module_is_linked(const struct module *module)
+{
+	return *module->work_tree && !streq(module->git_dir, module->common_dir);
+}
+
 const char *module_tree_name(const struct module *module)
 {
 	return module->tree == TREE_GIT ? "git" : "project";

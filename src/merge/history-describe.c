@@ -112,6 +112,9 @@ static void describe_survey(struct history *history)
 			      format("the repository '%s' is ignored, and arrives only with "
 				     "its files, by '--ignored'",
 				     quote(*dir)));
+	list_each (dir, &landing->ignored)
+		history->leaves_work |=
+			!modules_find(&landing->survey.layout.modules, *dir)->is_new;
 	list_each (entry, &landing->survey.layout.strays)
 		strings_adopt(notices,
 			      format("'%s' leads to no repository, and stays in the session",

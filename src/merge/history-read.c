@@ -32,6 +32,7 @@ void homecoming_release(struct homecoming *home)
 	}
 	free(home->worktrees.at);
 	free(home->snapshots);
+	strings_release(&home->linked_branches);
 	buffer_release(&home->shallow);
 	update_release(&home->update);
 }
@@ -41,11 +42,13 @@ const char *homecoming_target(const struct homecoming *home)
 	return home->own.branch ?: "HEAD";
 }
 
+/* A linked worktree accounts for its HEAD alone, and its repository for all other refs. */
 static bool has_moved(const struct homecoming *home, const struct ref *ref)
 {
 	const struct oid before = refs_find(&home->base, ref->name);
 
-	return !oid_equal(&ref->id, &before);
+	return !oid_equal(&ref->id, &before) && !module_is_linked(home->module) &&
+	       !strings_contain(&home->linked_branches, ref->name);
 }
 
 bool homecoming_keeps(const struct homecoming *home, const struct ref *ref)
@@ -64,7 +67,7 @@ bool homecoming_keeps_stash(const struct homecoming *home, const struct oid *sta
 	list_each (before, &home->base.stashes)
 		if (oid_equal(before, stash))
 			return false;
-	return true;
+	return !module_is_linked(home->module);
 }
 
 /* Appends a file of the agent's in the module's git directory. */

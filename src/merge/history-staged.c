@@ -62,12 +62,19 @@ void describe_staged(struct history *history, struct homecoming *home, const str
 			     "other content than the diff shows is staged for");
 }
 
+static const struct change *change_at(const struct homecoming *home, const struct landing *landing,
+				      const struct delta *delta)
+{
+	AUTO_FREE char *path = path_join(home->module->work_tree, delta->path);
+
+	return changes_find(&landing->work->trees.at[0].changes, path);
+}
+
 /* The index gets nothing that a file may not: `git checkout .` would make it one. */
 static bool is_approved(const struct homecoming *home, const struct landing *landing,
 			const struct delta *delta)
 {
-	AUTO_FREE char *path = path_join(home->module->work_tree, delta->path);
-	const struct change *change = changes_find(&landing->work->trees.at[0].changes, path);
+	const struct change *change = change_at(home, landing, delta);
 
 	if (!strings_search(&home->staged_held, delta->path))
 		return true;
@@ -109,6 +116,15 @@ static void add_entries(struct homecoming *home)
 		update->checkout = xstrdup(home->project.branch ?: "HEAD");
 }
 
+/* On another branch than the agent's, an entry goes only where the user has let its file go. */
+static bool is_for_this_branch(const struct homecoming *home, const struct landing *landing,
+			       const struct delta *delta)
+{
+	const struct change *change = change_at(home, landing, delta);
+
+	return refs_same_branch(&home->own, &home->project) || (change && change->selected);
+}
+
 void plan_staged(struct history *history, struct homecoming *home)
 {
 	AUTO(strings) held = { 0 }, overtaken = { 0 };
@@ -126,7 +142,8 @@ void plan_staged(struct history *history, struct homecoming *home)
 			continue;
 		if (!is_approved(home, history->landing, delta))
 			strings_add(&held, delta->path);
-		else if (!blob_equal(&next, &delta->old))
+		else if (!blob_equal(&next, &delta->old) ||
+			 !is_for_this_branch(home, history->landing, delta))
 			strings_add(&overtaken, delta->path);
 		else
 			deltas_add(&home->staging, delta->path, delta->old, delta->new);
@@ -135,5 +152,5 @@ void plan_staged(struct history *history, struct homecoming *home)
 		add_entries(home);
 	homecoming_say_paths(home, &history->report, &held, "held, and so not staged:");
 	homecoming_say_paths(home, &history->report, &overtaken,
-			     "not staged, since your index has another version:");
+			     "not staged, since you have another version or branch:");
 }

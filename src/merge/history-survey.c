@@ -214,8 +214,19 @@ const char *unfinished_on_host(const char *git_dir)
 	return NULL;
 }
 
+/* Every commit writes the index of the work tree in which it is made. */
+static bool was_used(const struct survey *survey, const struct module *module)
+{
+	list_each (change, &survey->trees[module->tree].state)
+		if (path_within(change->path, module->git_dir))
+			return true;
+	return false;
+}
+
 bool survey_is_pending(const struct survey *survey, const struct module *module)
 {
+	if (module_is_linked(module) && !was_used(survey, module))
+		return false;
 	list_each (change, &survey->trees[module->tree].state)
 		if ((S_ISREG(change->old.mode) || S_ISREG(change->new.mode)) &&
 		    role_for(&survey->layout, module, change->path) == ROLE_REFS)

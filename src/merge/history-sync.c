@@ -1,5 +1,6 @@
 /* Moving a session's refs into a new git directory, on top of the project's present history. */
 #include "session/git/import.h"
+#include "session/merge/checkpoint.h"
 #include "session/merge/history-landing.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -344,6 +345,13 @@ int history_sync(struct history *history, struct session *session, const struct 
 	if (r < 0)
 		return r;
 	note_purged(landing, session);
+	list_each (dir, &landing->ignored)
+		if (modules_find(&fresh.modules, *dir))
+			strings_adopt(
+				&history->report,
+				format("the ignored repository '%s' has the project's commits "
+				       "again; the checkpoint " BEFORE_SYNC " has the session's",
+				       quote(*dir)));
 	if (landing->survey.reconfigured)
 		strings_add(&history->report,
 			    "git's config and hooks in the session are the project's again");

@@ -177,7 +177,8 @@ static struct oid find_start(const struct homecoming *home, struct oid id)
 	return id;
 }
 
-static void say_left_out(const struct homecoming *home, const struct worktree_import *import,
+/* Returns whether any file is. */
+static bool say_left_out(const struct homecoming *home, const struct worktree_import *import,
 			 struct strings *lines)
 {
 	AUTO(patterns) rebuildable = { 0 };
@@ -195,8 +196,9 @@ static void say_left_out(const struct homecoming *home, const struct worktree_im
 			strings_add(&paths, *path);
 	}
 	homecoming_say_paths(home, lines, &paths,
-			     "these paths in '%s' are not git's to track, and stay in the session:",
+			     "git does not track these in '%s', so they stay in the session:",
 			     quote(import->worktree->path));
+	return paths.len;
 }
 
 int describe_worktrees(struct history *history, struct homecoming *home, struct error *err)
@@ -205,7 +207,7 @@ int describe_worktrees(struct history *history, struct homecoming *home, struct 
 		struct history_worktree *shown;
 		int r;
 
-		say_left_out(home, import, &history->notices);
+		history->leaves_work |= say_left_out(home, import, &history->notices);
 		if (!import->branch)
 			continue;
 		import->start = find_start(home, import->snapshot.tip);

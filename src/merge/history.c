@@ -1,4 +1,5 @@
 /* Reading a session's history, module by module. */
+#include "session/git/branch.h"
 #include "session/git/facts.h"
 #include "session/merge/history-landing.h"
 #include "session/util/quote.h"
@@ -93,7 +94,8 @@ static bool is_submodule(const struct module *module)
 {
 	AUTO_FREE char *usual = path_join(module->work_tree, ".git");
 
-	return !module->is_new && (module->tree == TREE_GIT || !streq(module->git_dir, usual));
+	return !module->is_new && !module_is_linked(module) &&
+	       (module->tree == TREE_GIT || !streq(module->git_dir, usual));
 }
 
 static bool keeps_out(const struct landing *landing, const char *path)
@@ -157,6 +159,23 @@ static int leave_out_ignored(struct landing *landing, struct error *err)
 	return 0;
 }
 
+static void list_linked_branches(struct homecoming *home, const struct landing *landing)
+{
+	const struct module *module = home->module;
+	const struct stack *pinned = &landing->pinned[module->tree];
+
+	list_each (other, &landing->survey.layout.modules) {
+		AUTO_FREE char *branch = NULL;
+
+		if (module_is_linked(other) && other->tree == module->tree &&
+		    streq(other->common_dir, module->common_dir) &&
+		    survey_is_pending(&landing->survey, other))
+			branch = stack_branch(landing->work->session, other, pinned);
+		if (branch)
+			strings_adopt(&home->linked_branches, format(BRANCHES "%s", branch));
+	}
+}
+
 static int read_module(struct landing *landing, const struct module *module, struct error *err)
 {
 	bool nested_out = keeps_out(landing, module->work_tree);
@@ -181,8 +200,10 @@ static int read_module(struct landing *landing, const struct module *module, str
 		r = layer_create(landing->project, S_IRWXU, &landing->scratch, err);
 	if (r >= 0)
 		r = open_facts(landing, err);
-	if (r >= 0)
-		r = homecoming_read(home, landing, err);
+	if (r < 0)
+		return r;
+	list_linked_branches(home, landing);
+	r = homecoming_read(home, landing, err);
 	return r < 0 ? r : homecoming_choose(home, landing, err);
 }
 

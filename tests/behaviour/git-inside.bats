@@ -111,7 +111,7 @@ hashes_only_what_changed() {
 	git config http.https://example.com/.extraHeader 'Authorization: SECRET'
 	git config url.https://SECRET@example.com/.insteadOf x:
 	git config credential.helper '!echo password=SECRET'
-	git config 'diff.a "b\.key' $'two\nlines "and" \\ #more'
+	git config 'alias.a "b\.word' $'two\nlines "and" \\ #more'
 	printf '[github]\ntoken = SECRET\n[alias]\nst = status\n' >"$HOME/included"
 	git config include.path "$HOME/included"
 	run -0 agent s 'git config --local --list; grep -r SEC[R]ET .git /run/session/git || true'
@@ -119,7 +119,7 @@ hashes_only_what_changed() {
 	says remote.origin.url=https://example.com/repo
 	says remote.mirror.url=ssh://git@example.com/repo
 	says alias.st=status
-	says $'diff.a "b\\.key=two\nlines "and" \\ #more'
+	says $'alias.a "b\\.word=two\nlines "and" \\ #more'
 	same "$(grep -rs SECRET "$STORE")" ''
 }
 

@@ -36,7 +36,7 @@ load ../lib/git
 	sed -i 1s/.*/user/ b
 	git add b
 	run -0 session commit s
-	says 'not staged, since your index has another version: b'
+	says 'not staged, since you have another version or branch: b'
 	same "$(subjects)|$(git_status)|$(git show :b | tail -1)" 'work start|M_ a MM b|9'
 }
 
@@ -102,6 +102,15 @@ load ../lib/git
 	run -1 session commit s
 	says "git -C $PROJECT/web switch main"
 	session commit s -- notes
+}
+
+@test "a sync says that it moves work to another branch" {
+	two_files
+	agent s 'echo feature >>a'
+	git switch -qc release
+	run -0 session sync s
+	says "begun on 'main', and is for 'release' now"
+	session commit s
 }
 
 @test "status names the session's branch" {

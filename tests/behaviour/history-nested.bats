@@ -2,6 +2,7 @@
 # Nested repositories take the path that the project's own takes.
 
 load ../lib/common
+load ../lib/faults
 load ../lib/git
 
 nested() (
@@ -189,4 +190,28 @@ inside() (
 	echo staged >>api/b
 	git -C api add b
 	same "$(agent two 'cd api; git log -1 --format=%s; git status --short')" $'user\nM  b'
+}
+
+@test "a commit that makes a repository, or its undo, ends all old or all new if it is killed" {
+	agent s 'git init -q new; cd new; echo 1 >f; git add f; git commit -qm first'
+	state() {
+		echo *
+		[ ! -e new ] || (cd new && git_state && sound)
+	}
+	old=$(state)
+	session commit s
+	new=$(state)
+	make_old() {
+		[ ! -e new ] || session undo
+	}
+	make_new() {
+		[ -e new ] || session commit s
+	}
+	check() {
+		run -0 session list
+		[ "$(state)" = "$old" ] || same "$(state)" "$new"
+		nothing_left
+	}
+	SESSION_TEST_STRIDE=${SESSION_TEST_STRIDE:-5} sweep kill make_old check session commit s
+	SESSION_TEST_STRIDE=${SESSION_TEST_STRIDE:-5} sweep kill make_new check session undo
 }

@@ -133,3 +133,19 @@ round_trip() {
 	run -1 timeout 20 session commit s
 	says .gitignore
 }
+
+@test "a worktree of the user's inside the project is a repository like any other" {
+	echo /trees/ >.gitignore
+	two_files
+	git worktree add -q trees/mine
+	mkdir web
+	(cd web && two_files && git worktree add -q ../web.feat)
+	agent s "(cd trees/mine; $(commit_edit a 1 one)); cd web.feat; $(commit_edit a 1 two)"
+	run -0 session status s
+	lacks 'other branches'
+	(cd trees/mine && user_commits a 9 user)
+	session sync s
+	session commit s
+	same "$(subjects mine)|$(cd trees/mine && git_status)|$(subjects)" 'one user start||start'
+	same "$(cd web.feat && subjects && git_status)" 'two start'
+}

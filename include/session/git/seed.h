@@ -32,7 +32,7 @@ bool seed_recall(const struct seed *seed, struct frozen *frozen);
 int seed_write(const struct seed *seed, struct frozen *frozen, struct error *err);
 void seed_release(struct seed *seed);
 
-/* A repository: the project's own, a submodule, or a nested one. */
+/* A repository: the project's own, a submodule, a nested one, or a worktree of the user's. */
 struct module {
 	char *work_tree;	    /* below the project */
 	enum tree_kind tree;	    /* TREE_GIT or TREE_PROJECT */
@@ -44,6 +44,8 @@ struct modules {
 	LIST_OF(struct module);
 };
 
+/* Whether it is a linked worktree inside the project, which shares another module's refs. */
+bool module_is_linked(const struct module *module);
 const char *module_tree_name(const struct module *module);
 const struct module *modules_find(const struct modules *modules, const char *work_tree);
 void modules_release(struct modules *modules);

@@ -49,8 +49,9 @@ struct homecoming {
 	struct deltas net;	/* from the base's HEAD to the session's */
 	struct strings unseen;	/* paths where the last commit has what no file shows */
 	struct deltas staged;	/* from the session's HEAD to its index, where it staged them */
-	struct strings staged_held; /* those that need approval */
-	struct deltas staging;	    /* those that the update puts into the index */
+	struct strings staged_held;	/* those that need approval */
+	struct deltas staging;		/* those that the update puts into the index */
+	struct strings linked_branches; /* those that come home with a worktree of the user's */
 	LIST(struct worktree_import) worktrees;
 	char *snapshots; /* for `source` */
 

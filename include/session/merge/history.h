@@ -38,6 +38,7 @@ struct history {
 	struct strings held;	/* paths inside the commits that need approval, sorted */
 	struct strings report;	/* after history_stage() or history_sync(): what was done */
 	struct strings hints;	/* and commands that lead on from there */
+	bool leaves_work;	/* the notices name files or commits that no commit brings home */
 	struct landing *landing;
 };
 
