@@ -4,6 +4,7 @@
 #include "session/merge/history.h"
 #include "session/merge/merge-base.h"
 #include "session/merge/rename.h"
+#include "session/merge/unmerged.h"
 #include "session/store/gc.h"
 #include "session/store/trash.h"
 #include "session/util/quote.h"
@@ -161,7 +162,8 @@ static int plan_root(struct undo *undo, struct work *work, struct tree_work *tre
 		strings_adopt(&undo->left, path_join(root, conflict->path));
 	if (plan->conflicts.len && options.resolution == RESOLVE_STOP)
 		return stop(err, "cannot undo the commit of '%s'", undo->session);
-	return steps_add(&journal->steps, work->project, root, &plan->edits, err);
+	r = steps_add(&journal->steps, work->project, root, &plan->edits, err);
+	return r < 0 ? r : unmerged_stage(plan, work->project, journal->dir, err);
 }
 
 /* An undo is a merge like any other, of the commit's opposite. */
@@ -201,13 +203,19 @@ static int attempt(struct undo *undo, struct project *project, const struct entr
 
 	if (faccessat(dir, "session", F_OK, 0) < 0)
 		session_find(&owner, project, entry->owner);
-	r = steps_load(&steps, project, dir, err)
-		    ?: journal_begin(&journal, project, ACTION_UNDO, entry->session, err);
-	if (r == 0)
-		r = plan_reverse(undo, &owner, entry, &steps, resolution, &journal, err)
-			    ?: history_stage_undo(project, dir, journal.dir, err);
-	if (r >= 0)
-		r = unstack(&owner, entry, &journal, err);
+	r = steps_load(&steps, project, dir, err);
+	if (r < 0)
+		return r;
+	r = journal_begin(&journal, project, ACTION_UNDO, entry->session, err);
+	if (r < 0)
+		return r;
+	r = history_stage_undo(project, dir, journal.dir, err);
+	if (r < 0)
+		return r;
+	r = plan_reverse(undo, &owner, entry, &steps, resolution, &journal, err);
+	if (r < 0)
+		return r;
+	r = unstack(&owner, entry, &journal, err);
 	if (r < 0)
 		return r;
 	journal.entry.undoes = xstrdup(name);

@@ -234,14 +234,18 @@ static int copy_changed_parts(const struct freeze *freeze, const struct database
 static int omit_database(const struct database *database, int to)
 {
 	for (enum part part = 0; part < PARTS; part++) {
-		int r = database->entries[part] ? tree_remove(to, database->names[part]) : 0;
+		struct manifest_entry *entry = database->entries[part];
+		int r;
 
+		if (!entry)
+			continue;
+		r = tree_remove(to, database->names[part]);
 		if (r < 0)
 			return r;
 		if (part == MAIN)
-			omit_busy(database->entries[part]);
-		else if (database->entries[part])
-			entry_forget(database->entries[part]);
+			omit_busy(entry);
+		else
+			entry_forget(entry);
 	}
 	return 0;
 }

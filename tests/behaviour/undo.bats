@@ -50,6 +50,16 @@ names() {
 	[ ! -e new ]
 }
 
+@test "undo --markers leaves its conflicts unmerged in git's index" {
+	echo old >f
+	git_project
+	agent s 'echo agent >f'
+	session commit
+	echo user >f
+	session undo --markers
+	same "$(git status --short) $(git show :1:f :2:f :3:f | xargs)" 'UU f agent user old'
+}
+
 @test "a session comes back under another name if its own is taken" {
 	agent s 'echo first >f'
 	session discard s
