@@ -1,10 +1,14 @@
 #include "session/git/driver.h"
 
+#include "session/config/words.h"
 #include "session/sandbox/oneshot.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
 #define FILES "/tmp/.merge"
+
+static const char base_file[] = FILES "/base", our_file[] = FILES "/project",
+		  their_file[] = FILES "/session";
 
 /* The input is the three files in a row. $1 and $2 are the sizes of the first two. */
 static const char script[] = "mkdir " FILES " && cd " FILES " && cat >all || exit\n"
@@ -50,9 +54,8 @@ static void add_single_quoted(struct buffer *out, const char *word)
 static char *expand_command(const struct driver_merge *merge)
 {
 	static const char *const words[] = {
-		['O'] = FILES "/base", ['A'] = FILES "/project", ['B'] = FILES "/session",
-		['S'] = "base",	       ['X'] = "project",	 ['Y'] = "session",
-		['%'] = "%",
+		['O'] = base_file, ['A'] = our_file,  ['B'] = their_file, ['S'] = "base",
+		['X'] = "project", ['Y'] = "session", ['%'] = "%",
 	};
 	struct buffer out = { 0 };
 
@@ -75,10 +78,8 @@ static char *expand_command(const struct driver_merge *merge)
 	return out.data;
 }
 
-static void show_file(struct mounts *mounts, const struct project *project, const char *dir,
-		      const char *name)
+static void show_file(struct mounts *mounts, const struct project *project, const char *path)
 {
-	AUTO_FREE char *path = path_normalize(dir, name);
 	AUTO_FREE char *real = realpath(path, NULL);
 	struct stat st;
 
@@ -87,22 +88,25 @@ static void show_file(struct mounts *mounts, const struct project *project, cons
 		mounts_add(mounts, MOUNT_READ_ONLY, path, real, "a merge driver names it");
 }
 
-static void show_named_files(struct mounts *mounts, const struct driver_merge *merge,
-			     const char *search_path)
+/* Only the user's own command counts: what a script of the project names must not widen this. */
+static void show_named_files(struct mounts *mounts, const struct driver_merge *merge)
 {
-	AUTO_FREE char *command = xstrdup(merge->rule->driver->command);
+	AUTO(words) words = { 0 };
 
-	for (char *words = command, *word; (word = strsep(&words, " \t\n'\"=;&|()<>"));) {
-		const char *in_home = skip_prefix(word, "~/") ?: skip_prefix(word, "$HOME/");
-		AUTO_FREE char *dirs = strchr(word, '/') ? NULL : xstrdup(search_path);
+	words_of_script(&words, merge->rule->driver->command);
+	list_each (word, &words) {
+		const char *in_home =
+			skip_prefix(word->text, "~/") ?: skip_prefix(word->text, "$HOME/");
+		AUTO_FREE char *path = NULL;
 
-		if (*word == '/')
-			show_file(mounts, merge->project, "/", word);
-		if (in_home && home_directory())
-			show_file(mounts, merge->project, home_directory(), in_home);
-		for (char *rest = dirs, *dir; (dir = strsep(&rest, ":"));)
-			if (*dir == '/')
-				show_file(mounts, merge->project, dir, word);
+		if (*word->text == '/')
+			path = xstrdup(word->text);
+		else if (in_home && home_directory())
+			path = path_join(home_directory(), in_home);
+		else if (!strchr(word->text, '/'))
+			path = host_program(word->text);
+		if (path)
+			show_file(mounts, merge->project, path);
 	}
 }
 
@@ -134,7 +138,6 @@ static char *describe_failure(const struct merge_driver *driver, int status,
 
 int driver_merge_run(struct driver_merge *merge, struct error *err)
 {
-	const char *search_path = getenv("PATH") ?: DEFAULT_PATH;
 	AUTO_FREE char *dir = path_join(merge->project->path, merge->work_tree);
 	AUTO_FREE char *base_size = format("%zu", merge->base.len);
 	AUTO_FREE char *our_size = format("%zu", merge->ours.len);
@@ -150,8 +153,8 @@ int driver_merge_run(struct driver_merge *merge, struct error *err)
 	buffer_add(&input, buffer_text(&merge->ours), merge->ours.len);
 	buffer_add(&input, buffer_text(&merge->theirs), merge->theirs.len);
 	show_project(&mounts, merge);
-	show_named_files(&mounts, merge, search_path);
-	strings_adopt(&env, format("PATH=%s", search_path));
+	show_named_files(&mounts, merge);
+	strings_adopt(&env, format("PATH=%s", getenv("PATH") ?: DEFAULT_PATH));
 	strings_adopt(&env, format("HOME=%s", home_directory() ?: "/tmp"));
 	/* `git merge-file` would fail on a submodule's ".git", which leads nowhere here. */
 	strings_add(&env, "GIT_DIR=" FILES);

@@ -7,19 +7,6 @@
 #define STAGE_SHIFT 12
 #define INTENT_TO_ADD 0x2000 /* among the extended flags */
 
-/* The entry that stands for a whole directory above `path` in a sparse index, or NULL. */
-static const struct index_entry *find_sparse_directory(const struct index *index, const char *path)
-{
-	const struct index_entry *entry = NULL;
-
-	for (const char *slash = path; !entry && (slash = strchr(slash, '/'));) {
-		AUTO_FREE char *dir = xstrndup(path, ++slash - path);
-
-		entry = index_find(index, dir);
-	}
-	return entry;
-}
-
 struct blob entry_blob(const struct index *index, const struct index_entry *entry)
 {
 	if (!entry || entry->extended_flags & INTENT_TO_ADD)
@@ -55,7 +42,8 @@ static void list_edits(const struct update *update, const struct repository *rep
 	list_each (delta, &update->entries) {
 		const struct index_entry *entry = index_find(index, delta->path);
 
-		if (!holds(index, entry, &delta->old) && !find_sparse_directory(index, delta->path))
+		if (!holds(index, entry, &delta->old) &&
+		    !index_sparse_directory(index, delta->path))
 			continue;
 		index_info_add(edits, update->hash, delta->path, &delta->new);
 		if (delta->new.mode && stays_unseen(update, repository, entry, delta->path))

@@ -158,9 +158,10 @@ static int conflict_of_kinds(struct planner *planner, const struct item *item, s
 				kind_of(session));
 	else if (S_ISLNK(target->mode))
 		reason = xstrdup("a symlink that both point elsewhere");
+	else if (item->base_lost)
+		reason = xstrdup("a package's file that both changed");
 	else
-		reason = xstrdup(item->change->linked ? "a package's file that both changed"
-						      : "both put a different file in its place");
+		reason = xstrdup("both put a different file in its place");
 	return conflict(planner, item, reason, err);
 }
 
@@ -337,7 +338,7 @@ static int merge_both_changed(struct planner *planner, const struct item *item, 
 		return 0;
 	if (!target->mode && has_file(base) != has_file(session))
 		return place(planner, item, *session, err);
-	if (S_ISREG(target->mode) && S_ISREG(session->mode) && !item->change->linked &&
+	if (S_ISREG(target->mode) && S_ISREG(session->mode) && !item->base_lost &&
 	    (S_ISREG(base->mode) || !base->mode))
 		return merge_content(planner, item, err);
 	return conflict_of_kinds(planner, item, err);

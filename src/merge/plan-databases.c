@@ -101,8 +101,9 @@ static char *find_danger(const struct planner *planner, const struct change *edi
 			      is_main ? "a" : "part of a");
 	log = find_log(planner, path);
 	if (log)
-		return format("%s SQLite database that has a %s file in the project",
-			      is_main ? "a" : "part of a", log);
+		return format(
+			"%s SQLite database that has a %s file in the project; close it, or checkpoint it",
+			is_main ? "a" : "part of a", log);
 	if (!is_main && !ends_as_sessions(planner, &database))
 		return xstrdup("part of a SQLite database that is another in the project");
 	return NULL;

@@ -32,80 +32,90 @@ static int find_survivors(const struct planner *planner, const char *dir, struct
 	return 0;
 }
 
-static bool is_cache(const struct planner *planner, const struct patterns *rebuildable,
-		     const char *path)
+/* What survives in a directory that the session removed. */
+struct leftovers {
+	struct strings paths;
+	char *kept; /* the first that must stay, where the search ended; or NULL */
+};
+
+static void leftovers_release(struct leftovers *leftovers)
+{
+	strings_release(&leftovers->paths);
+	free(leftovers->kept);
+}
+
+static bool is_cache(const struct planner *planner, const struct version *version)
 {
 	struct classifier *classifier = planner->tree->classifier;
 
 	return planner_has_classifier(planner) &&
-	       rebuildable_kind(rebuildable, path, false) == REBUILDABLE_CACHE &&
-	       classifier_ignores(classifier, path);
+	       classifier_is_cache(classifier, version->path, S_ISDIR(version->mode)) &&
+	       !classifier_overlooks(classifier, version->path, false);
 }
 
-/* Adds all that survives below `dir`. Returns 1 at a file that is no cache, and leaves it last. */
-static int gather_disposable(struct planner *planner, const struct patterns *rebuildable,
-			     const char *dir, struct strings *all, struct error *err)
+/* Caches need not stay. Nor need empty directories, if the session has a file for their place. */
+static int find_leftovers(struct planner *planner, const char *dir, bool replaced,
+			  struct leftovers *leftovers, struct error *err)
 {
 	AUTO(strings) paths = { 0 };
 	int r = find_survivors(planner, dir, &paths, err);
 
-	for (size_t i = 0; r == 0 && i < paths.len; i++) {
+	for (size_t i = 0; r >= 0 && !leftovers->kept && i < paths.len; i++) {
+		size_t before = leftovers->paths.len;
 		struct version there;
 
-		strings_add(all, paths.at[i]);
 		r = planner_look(planner, paths.at[i], &there, err);
-		if (r < 0)
-			return r;
-		if (S_ISDIR(there.mode))
-			r = gather_disposable(planner, rebuildable, paths.at[i], all, err);
+		if (r >= 0 && S_ISDIR(there.mode))
+			r = find_leftovers(planner, paths.at[i], replaced, leftovers, err);
+		if (r < 0 || leftovers->kept)
+			break;
+		if (leftovers->paths.len > before || (replaced && S_ISDIR(there.mode)) ||
+		    is_cache(planner, &there))
+			strings_add(&leftovers->paths, paths.at[i]);
 		else
-			r = !is_cache(planner, rebuildable, paths.at[i]);
+			leftovers->kept = xstrdup(paths.at[i]);
 	}
 	return r;
 }
 
-/* Caches and empty directories make way for what replaces their directory. Nothing else does. */
-static int fit_replacement(struct planner *planner, struct edit *edit, struct error *err)
+static int keep_directory(struct planner *planner, struct edit *edit, const char *kept,
+			  struct error *err)
 {
 	struct change *change = &edit->change;
 	const struct conflict sides = { .change = edit->cause,
 					.target = change->old,
 					.keeps_project = true };
-	AUTO(patterns) rebuildable = { 0 };
-	AUTO(strings) paths = { 0 };
 	AUTO_FREE char *reason = NULL;
-	int r;
 
-	rebuildable_load(&rebuildable, &(struct strings){ 0 });
-	r = gather_disposable(planner, &rebuildable, change->path, &paths, err);
-	for (size_t i = 0; r == 0 && i < paths.len; i++) {
-		struct version there;
-
-		r = planner_look(planner, paths.at[i], &there, err);
-		planner_edit(planner, paths.at[i], &there, &nothing, edit->cause);
-	}
-	if (r <= 0)
-		return r;
 	change->selected = false;
+	if (!change->new.mode)
+		return 0;
 	reason = format(
 		"is no directory in the session, but holds other files in the project, such as '%s'",
-		quote(paths.at[paths.len - 1]));
+		quote(kept));
 	if (planner_conflict(planner, change->path, reason, &sides) != RESOLVE_MARKERS)
 		return 0;
 	return planner_set_aside(planner, change->path, &change->new, edit->cause, err);
 }
 
-/* A directory goes only when empty: what the user has put there since is not the session's. */
+/* What the user has put in a directory since is not the session's to remove. */
 static int fit_removal(struct planner *planner, struct edit *edit, struct error *err)
 {
-	AUTO(strings) survivors = { 0 };
-	int r = find_survivors(planner, edit->change.path, &survivors, err);
+	AUTO(leftovers) leftovers = { 0 };
+	int r = find_leftovers(planner, edit->change.path, edit->change.new.mode, &leftovers, err);
 
-	if (r < 0 || !survivors.len)
+	if (r < 0)
 		return r;
-	if (edit->change.new.mode)
-		return fit_replacement(planner, edit, err);
-	edit->change.selected = false;
+	if (leftovers.kept)
+		return keep_directory(planner, edit, leftovers.kept, err);
+	list_each (path, &leftovers.paths) {
+		struct version there;
+
+		r = planner_look(planner, *path, &there, err);
+		if (r < 0)
+			return r;
+		planner_edit(planner, *path, &there, &nothing, edit->cause);
+	}
 	return 0;
 }
 

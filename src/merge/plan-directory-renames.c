@@ -152,30 +152,32 @@ static struct directory_rename *rename_above(const struct side *side, const char
 	return rename_above(side, dir);
 }
 
-/* Returns whether one of them is directly in a directory that the target has emptied. */
-static bool list_sessions_additions(const struct planner *planner, struct strings *added)
+static void list_sessions_additions(const struct planner *planner, struct strings *added)
+{
+	list_each (change, &planner->tree->changes)
+		if (change->selected && !change->old.mode && has_content(&change->new) &&
+		    (change->class == CHANGE_ORDINARY || change->class == CHANGE_HELD))
+			strings_add(added, change->path);
+}
+
+/* Whether one of the files is directly in a directory that the target has emptied. */
+static bool any_lost_directory(const struct planner *planner, const struct strings *added)
 {
 	const struct tree_work *tree = planner->tree;
-	bool emptied = false;
+	AUTO(strings) dirs = { 0 };
 
-	list_each (change, &tree->changes) {
-		AUTO_FREE char *dir = NULL;
-		const struct change *parent;
+	list_each (path, added)
+		strings_adopt(&dirs, path_parent(*path));
+	strings_sort(&dirs);
+	list_each (dir, &dirs) {
+		const struct change *change = changes_find(&tree->changes, *dir);
 
-		if (!change->selected || change->old.mode || !has_content(&change->new) ||
-		    (change->class != CHANGE_ORDINARY && change->class != CHANGE_HELD))
-			continue;
-		strings_add(added, change->path);
-		if (emptied ||
-		    (added->len > 1 && same_parent(change->path, added->at[added->len - 2])))
-			continue;
-		dir = path_parent(change->path);
-		parent = changes_find(&tree->changes, dir);
-		emptied = *dir && (!parent || S_ISDIR(parent->old.mode)) &&
-			  !has_files(planner, planner->target, dir) &&
-			  has_files(planner, &tree->base, dir);
+		if (**dir && (!change || S_ISDIR(change->old.mode)) &&
+		    !has_files(planner, planner->target, *dir) &&
+		    has_files(planner, &tree->base, *dir))
+			return true;
 	}
-	return emptied;
+	return false;
 }
 
 static void list_targets_additions(const struct planner *planner, const struct side *session,
@@ -205,7 +207,6 @@ struct move {
 	const struct side *renamer;
 	const struct directory_rename *rename;
 	struct change *cause;
-	struct edit *edit;	 /* of its old path, or NULL */
 	struct version from, to; /* what the target has at both paths */
 	struct version file;
 	const char *obstacle; /* why it cannot go there, or NULL */
@@ -289,56 +290,55 @@ static int carry_out(struct planner *planner, struct move *move, struct error *e
 
 	if (r < 0)
 		return r;
-	if (move->renamer->is_session) {
-		planner_edit(planner, move->from.path, &move->from, &nothing, move->cause);
-	} else {
-		move->edit->change.selected = false;
+	planner_edit(planner, move->from.path, &move->from, &nothing, move->cause);
+	if (!move->renamer->is_session)
 		strings_add(&planner->plan->merged, move->cause->path);
-	}
 	if (!move->arrived)
 		planner_edit(planner, move->to.path, &move->to, &move->file, move->cause);
 	return leave_directories(planner, move, move->from.path, err);
 }
 
+static bool is_to_follow(struct planner *planner, const struct move *move,
+			 enum directory_renames policy)
+{
+	const struct settlement *settlement = move->cause->settlement;
+
+	/* In a review, to take the session's side is to put the file where the session would. */
+	if (settlement)
+		return !move->obstacle && move->renamer->is_session &&
+		       settlement->result.inode != settlement->target.inode;
+	if (move->obstacle || policy == DIRECTORY_RENAMES_CONFLICT)
+		return report_conflict(planner, move);
+	return true;
+}
+
 static int follow(struct planner *planner, struct move *move, const char *path, struct error *err)
 {
+	const struct edit *edit = planner_find_edit(planner, path);
 	const struct merge_repository *repository;
-	const struct settlement *settlement;
 	enum directory_renames policy;
-	int r = planner_repository(planner, move->rename->old, &repository, err);
+	int r = planner_repository(planner, path, &repository, err);
 
 	if (r < 0)
 		return r;
 	policy = repository ? repository->config.directory_renames : DIRECTORY_RENAMES_CONFLICT;
-	move->edit = planner_find_edit(planner, path);
-	if (policy == DIRECTORY_RENAMES_IGNORE || planner_find_conflict(planner, path) ||
-	    (!move->renamer->is_session && !move->edit))
+	if (policy == DIRECTORY_RENAMES_IGNORE || planner_find_conflict(planner, path))
 		return 0;
 	r = planner_look(planner, path, &move->from, err);
 	if (r < 0)
 		return r;
-	move->file = move->edit ? move->edit->change.new : move->from;
-	if (!has_content(&move->file))
+	move->file = edit ? edit->change.new : move->from;
+	if (move->renamer->is_session)
+		move->cause = changes_find(&planner->tree->changes, move->rename->old)
+				      ?: move->rename->witness;
+	else if (edit)
+		move->cause = edit->cause;
+	if (!move->cause || !has_content(&move->file))
 		return 0;
-	move->cause = move->renamer->is_session
-			      ? changes_find(&planner->tree->changes, move->rename->old)
-					?: move->rename->witness
-			      : move->edit->cause;
 	r = look_at_destination(planner, move, err);
 	if (r < 0)
 		return r;
-	/* In a review, to take the session's side is to put the file where the session would. */
-	settlement = move->cause->settlement;
-	if (settlement) {
-		bool takes_session = settlement->result.inode != settlement->target.inode;
-
-		if (move->obstacle || !takes_session || !move->renamer->is_session)
-			return 0;
-	} else if (move->obstacle || policy == DIRECTORY_RENAMES_CONFLICT) {
-		if (!report_conflict(planner, move))
-			return 0;
-	}
-	return carry_out(planner, move, err);
+	return is_to_follow(planner, move, policy) ? carry_out(planner, move, err) : 0;
 }
 
 static int follow_side(struct planner *planner, struct side *renamer, const struct side *adder,
@@ -375,7 +375,8 @@ int planner_follow_directories(struct planner *planner, struct error *err)
 		return 0;
 	find_renames(planner, &session, &planner->tree->changes, &planner->tree->own);
 	list_targets_additions(planner, &session, &target.added);
-	if (list_sessions_additions(planner, &session.added) || target.added.len) {
+	list_sessions_additions(planner, &session.added);
+	if (target.added.len || any_lost_directory(planner, &session.added)) {
 		r = planner_scan_target(planner, err);
 		if (r < 0)
 			return r;

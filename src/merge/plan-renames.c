@@ -12,7 +12,7 @@ static struct item *item_of(const struct planner *planner, const struct change *
 
 static void compare_with_base(struct item *item)
 {
-	item->untouched = version_same_content(&item->base, &item->target) > 0;
+	item->untouched = !item->base_lost && version_same_content(&item->base, &item->target) > 0;
 }
 
 static void follow_session(struct planner *planner, struct item *from, struct item *to)
@@ -23,6 +23,7 @@ static void follow_session(struct planner *planner, struct item *from, struct it
 		return;
 	if (!from->target.mode && to->target.mode) {
 		to->base = from->base;
+		to->base_lost = from->base_lost;
 		compare_with_base(to);
 	} else if (!from->target.mode && !to->change->settlement) {
 		const struct conflict sides = { .change = to->change,
@@ -37,6 +38,7 @@ static void follow_session(struct planner *planner, struct item *from, struct it
 		to->done = resolution == RESOLVE_STOP || resolution == RESOLVE_PROJECT;
 	} else if (!to->target.mode && S_ISREG(from->target.mode) && S_ISREG(from->base.mode)) {
 		to->base = from->base;
+		to->base_lost = from->base_lost;
 		to->target = from->target;
 		to->untouched = from->untouched;
 		to->moves = from->done = true;

@@ -182,6 +182,17 @@ bool planner_predates(const struct planner *planner, const struct version *versi
 	return session && planner->plan->root && version->ctime < session->now.synced;
 }
 
+/* The frozen layers are those that the merge base shares with the session. */
+static bool is_base_lost(const struct planner *planner, const struct version *base)
+{
+	const struct session *session = planner->work->session;
+
+	list_each (layer, &planner->tree->own)
+		if (*layer == base->root)
+			return session && version_changed_since_freeze(base, session->now.synced);
+	return false;
+}
+
 /* A commit compares content: going by times, it would lose a file that only looks the same. */
 static int look_at_target(size_t index, void *context, struct error *err)
 {
@@ -207,11 +218,8 @@ static int look_at_target(size_t index, void *context, struct error *err)
 	}
 	if (r < 0 && !tree_absent(r))
 		return fail(err, -r, "cannot read '%s' in the project", quote(change->path));
-	item->untouched = r > 0;
-	/* An edit in place changed the base along with the project. */
-	if (change->linked && item->target.inode == item->base.inode &&
-	    item->target.mtime > planner->work->session->now.synced)
-		item->untouched = false;
+	item->base_lost = is_base_lost(planner, &item->base);
+	item->untouched = r > 0 && !item->base_lost;
 	return 0;
 }
 

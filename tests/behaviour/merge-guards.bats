@@ -82,6 +82,17 @@ with_app() {
 	same "$(cat app)" file
 }
 
+@test "caches go with a directory that the session deleted, unless other files stay there" {
+	mkdir lib
+	echo source >lib/main
+	with_app
+	agent s 'rm -r app lib'
+	mkdir -p app/sub/__pycache__ lib/__pycache__
+	touch app/sub/__pycache__/main.pyc lib/__pycache__/main.pyc lib/mine
+	session commit s
+	same "$(echo * lib/*)" 'lib lib/__pycache__ lib/mine'
+}
+
 sql() {
 	python3 -c 'import sqlite3, sys
 print(*(row[0] for row in sqlite3.connect("app.db", isolation_level=None).execute(sys.argv[1])))' "$1"

@@ -21,6 +21,7 @@ struct item {
 	struct merge_rule rule;
 	bool moves;	/* the target is still at the path that the session renamed it from */
 	bool untouched; /* the target has the base's type and content */
+	bool base_lost; /* the base was written to after the freeze, and so proves nothing */
 	bool done;
 };
 
