@@ -13,7 +13,6 @@ void merge_config_release(struct merge_config *config)
 	}
 	free(config->drivers.at);
 	free(config->default_driver);
-	strings_release(&config->filters);
 }
 
 static enum directory_renames parse_directory_renames(const char *value)
@@ -34,10 +33,7 @@ static void read_setting(struct merge_config *config, const char *key, const cha
 {
 	const char *name = strchr(key, '.') + 1, *last = strrchr(name, '.');
 
-	if (skip_prefix(key, "filter.")) {
-		if (last)
-			strings_adopt(&config->filters, xstrndup(name, last - name));
-	} else if (last && streq(last, ".driver")) {
+	if (last && streq(last, ".driver")) {
 		*list_push(&config->drivers) =
 			(struct merge_driver){ xstrndup(name, last - name), xstrdup(value) };
 	} else if (streq(name, "default")) {
@@ -55,7 +51,7 @@ int merge_config_read(struct merge_config *config, const struct git *git, struct
 	AUTO(buffer) output = { 0 };
 	struct fields fields;
 	int r = git_run(git, GIT_IO(.output = &output, .may_say_no = true), err, "config", "-z",
-			"--get-regexp", "^(merge|filter)\\.");
+			"--get-regexp", "^merge\\.");
 
 	if (r < 0)
 		return r;
@@ -65,32 +61,7 @@ int merge_config_read(struct merge_config *config, const struct git *git, struct
 
 		read_setting(config, key, value ?: "true");
 	}
-	strings_sort(&config->filters);
 	return 0;
-}
-
-/* Unlike -c, these variables take any name. */
-static void override(struct git *git, unsigned long *count, const char *section, const char *name,
-		     const char *key, const char *value)
-{
-	strings_adopt(&git->env, format("GIT_CONFIG_KEY_%lu=%s.%s.%s", *count, section, name, key));
-	strings_adopt(&git->env, format("GIT_CONFIG_VALUE_%lu=%s", *count, value));
-	++*count;
-}
-
-void git_disable_drivers(struct git *git, const struct merge_config *config)
-{
-	unsigned long count = strtoul(getenv("GIT_CONFIG_COUNT") ?: "0", NULL, 10);
-
-	list_each (driver, &config->drivers)
-		override(git, &count, "merge", driver->name, "driver", "exit 1");
-	list_each (filter, &config->filters) {
-		override(git, &count, "filter", *filter, "clean", "");
-		override(git, &count, "filter", *filter, "smudge", "");
-		override(git, &count, "filter", *filter, "process", "");
-		override(git, &count, "filter", *filter, "required", "false");
-	}
-	strings_adopt(&git->env, format("GIT_CONFIG_COUNT=%lu", count));
 }
 
 /* As in git, the user's drivers go before the built-in ones, and an unknown name means text. */

@@ -194,21 +194,24 @@ static int merge_by_driver(const struct merger *merger, const struct unmerged_fi
 		      "-w", "--stdin");
 }
 
-/* Git was kept from running the drivers, so it left their files in conflict. */
-static int run_drivers(const struct merger *merger, const struct merge_config *config,
-		       struct tree_merge *merge, struct strings *conflicts, struct error *err)
+/* The git that we run on the host runs no driver, and leaves their files in conflict. */
+static int run_drivers(const struct merger *merger, struct tree_merge *merge,
+		       struct strings *conflicts, struct error *err)
 {
 	AUTO_FREE struct merge_rule *rules = xcalloc(conflicts->len, sizeof(*rules));
 	AUTO(strings) paths = take(conflicts);
+	AUTO(merge_config) config = { 0 };
 	AUTO(deltas) merged = { 0 };
-	int r;
+	int r = merge_config_read(&config, &merger->git, err);
 
+	if (r < 0)
+		return r;
 	/* Git falls back on the attributes in its index, and the merger's may be an agent's tree.
 	 */
 	r = git_run(&merger->git, GIT_IO(0), err, "read-tree", "--empty");
 	if (r < 0)
 		return r;
-	r = merge_rules_read(rules, &paths, &merger->git, config, err);
+	r = merge_rules_read(rules, &paths, &merger->git, &config, err);
 	if (r < 0)
 		return r;
 	for (size_t i = 0; i < paths.len; i++) {
@@ -226,8 +229,8 @@ static int run_drivers(const struct merger *merger, const struct merge_config *c
 }
 
 /* What the base and theirs are made to agree on is no change of theirs. */
-static int merge_once(const struct merger *merger, const struct merge_config *config,
-		      struct three_trees trees, const struct deltas *base_edits, struct oid *result,
+static int merge_once(const struct merger *merger, struct three_trees trees,
+		      const struct deltas *base_edits, struct oid *result,
 		      struct strings *conflicts, struct error *err)
 {
 	AUTO(tree_merge) merge = { 0 };
@@ -243,8 +246,8 @@ static int merge_once(const struct merger *merger, const struct merge_config *co
 		strings_add(conflicts, file->path);
 	if (!merge.clean && !conflicts->len)
 		strings_add(conflicts, ".");
-	if (merge.only_content && config->drivers.len)
-		r = run_drivers(merger, config, &merge, conflicts, err);
+	if (merge.only_content)
+		r = run_drivers(merger, &merge, conflicts, err);
 	*result = merge.tree;
 	return r;
 }
@@ -257,10 +260,15 @@ static int check_followed(const struct merger *merger, const struct three_trees 
 	int r = diff_trees(&merger->git, merger->hash, &trees->ours, result, &landed, err);
 
 	list_each (delta, &landed) {
-		AUTO_FREE char *path = path_join(merger->work_tree, delta->path);
+		AUTO_FREE char *path = NULL;
+		struct verdict verdict;
 
-		if (!deltas_find(trees->changes, delta->path) &&
-		    policy_judge(merger->policy, path, false).class != PATH_ORDINARY)
+		if (deltas_find(trees->changes, delta->path))
+			continue;
+		path = path_join(merger->work_tree, delta->path);
+		verdict =
+			policy_judge_change(merger->policy, path, delta->old.mode, delta->new.mode);
+		if (verdict.class != PATH_ORDINARY || verdict.check)
 			strings_add(conflicts, delta->path);
 	}
 	return r;
@@ -302,6 +310,7 @@ static int add_users_version(const struct merger *merger, const struct delta *sw
 			     struct deltas *edits, struct error *err)
 {
 	AUTO_FREE char *path = path_join(merger->work_tree, swept->path);
+	AUTO(git) git = git_copy(&merger->git);
 	struct blob blob = swept->new;
 	struct version version;
 	AUTO_FD int fd =
@@ -310,19 +319,20 @@ static int add_users_version(const struct merger *merger, const struct delta *sw
 
 	if (fd < 0)
 		return 0;
-	r = git_id(&merger->git, GIT_IO(.in = fd), &blob.id, err, "hash-object", "-w", "--stdin",
-		   "--path", swept->path);
+	git.unfiltered = true;
+	r = git_id(&git, GIT_IO(.in = fd), &blob.id, err, "hash-object", "-w", "--stdin", "--path",
+		   swept->path);
 	deltas_add(edits, swept->path, swept->old, blob);
 	return r;
 }
 
 /* The agent may have committed only its own hunks, so its edit to the user's is a second guess. */
-static int merge_twice(const struct merger *merger, const struct merge_config *config,
-		       const struct three_trees *trees, struct adjustments *adjustments,
-		       struct oid *result, struct strings *conflicts, struct error *err)
+static int merge_twice(const struct merger *merger, const struct three_trees *trees,
+		       struct adjustments *adjustments, struct oid *result,
+		       struct strings *conflicts, struct error *err)
 {
 	size_t certain = adjustments->base.len;
-	int r = merge_once(merger, config, *trees, &adjustments->base, result, conflicts, err);
+	int r = merge_once(merger, *trees, &adjustments->base, result, conflicts, err);
 
 	for (size_t i = 0; r >= 0 && i < conflicts->len; i++) {
 		const struct delta *swept = deltas_find(&adjustments->doubtful, conflicts->at[i]);
@@ -332,26 +342,7 @@ static int merge_twice(const struct merger *merger, const struct merge_config *c
 	}
 	if (r < 0 || adjustments->base.len == certain)
 		return r;
-	return merge_once(merger, config, *trees, &adjustments->base, result, conflicts, err);
-}
-
-static int merge_safely(const struct merger *merger, const struct three_trees *trees,
-			struct adjustments *adjustments, struct oid *result,
-			struct strings *conflicts, struct error *err)
-{
-	AUTO(git) git = git_copy(&merger->git);
-	AUTO(merge_config) config = { 0 };
-	struct merger safe = *merger;
-	int r = merge_config_read(&config, &git, err);
-
-	if (r < 0)
-		return r;
-	git_disable_drivers(&git, &config);
-	safe.git = git;
-	r = merge_twice(&safe, &config, trees, adjustments, result, conflicts, err);
-	if (r < 0 || conflicts->len || !merger->policy)
-		return r;
-	return check_followed(merger, trees, result, conflicts, err);
+	return merge_once(merger, *trees, &adjustments->base, result, conflicts, err);
 }
 
 int trees_merge(const struct merger *merger, const struct three_trees *trees, struct oid *result,
@@ -366,8 +357,11 @@ int trees_merge(const struct merger *merger, const struct three_trees *trees, st
 	list_each (change, trees->changes)
 		adjust(merger, change, &moved, &adjustments);
 	*result = trees->theirs;
-	if (r >= 0 && !oid_equal(&trees->base, &trees->ours))
-		r = merge_safely(merger, trees, &adjustments, result, conflicts, err);
+	if (r >= 0 && !oid_equal(&trees->base, &trees->ours)) {
+		r = merge_twice(merger, trees, &adjustments, result, conflicts, err);
+		if (r >= 0 && !conflicts->len && merger->policy)
+			r = check_followed(merger, trees, result, conflicts, err);
+	}
 	if (r < 0 || conflicts->len || !adjustments.result.len)
 		return r;
 	return tree_edit(merger, result, &adjustments.result, result, err);

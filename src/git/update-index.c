@@ -1,5 +1,4 @@
 /* Changing some entries of the user's index, in a copy that then takes its place. */
-#include "session/git/attributes.h"
 #include "session/git/update.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -104,9 +103,9 @@ int update_prepare_index(const struct update *update, const struct repository *r
 		or_errno(open(repository->git_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 	AUTO_FREE char *next = path_join(repository->git_dir, NEXT_INDEX);
 	const struct view live = { &git_dir, 1, 1 };
-	AUTO(git) git = { .dir = repository->work_tree };
+	/* When it writes an index, git reads the files whose times are too near the index's own. */
+	AUTO(git) git = { .dir = repository->work_tree, .unfiltered = true };
 	AUTO(buffer) edits = { 0 }, unseen = { 0 };
-	AUTO(merge_config) config = { 0 };
 	AUTO(index) index = { 0 };
 	int r = git_dir < 0 ? git_dir : index_load(&index, &live, "");
 
@@ -119,11 +118,6 @@ int update_prepare_index(const struct update *update, const struct repository *r
 		return fail(err, -r, "cannot copy the index in '%s'", quote(repository->git_dir));
 	if (!edits.len)
 		return 0;
-	/* When it writes an index, git reads the files whose times are too near the index's own. */
-	r = merge_config_read(&config, &git, err);
-	if (r < 0)
-		return r;
-	git_disable_drivers(&git, &config);
 	git_set(&git, "GIT_INDEX_FILE", next);
 	/* Git would put an entry beside the sparse directory that holds it, not into it. */
 	r = git_run(&git, GIT_IO(.input = &edits), err, "-c", "index.sparse=false", "update-index",

@@ -100,8 +100,9 @@ static bool keeps_project(const struct planner *planner, const struct item *item
 		return !classifier_lets_follow(planner->tree->classifier, item->path);
 	if (!S_ISREG(item->target.mode) || has_content(&item->base) || change->rebuildable)
 		return false;
-	return !S_ISREG(change->new.mode) || change->class == CHANGE_IGNORED ||
-	       planner_predates(planner, &item->target);
+	return !S_ISREG(change->new.mode) || planner_predates(planner, &item->target) ||
+	       (planner_has_classifier(planner) &&
+		classifier_ignores(planner->tree->classifier, item->path));
 }
 
 static enum resolution add_conflict(struct planner *planner, const struct item *item,

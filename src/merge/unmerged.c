@@ -1,6 +1,5 @@
 #include "session/merge/unmerged.h"
 
-#include "session/git/attributes.h"
 #include "session/git/locks.h"
 #include "session/git/update.h"
 #include "session/git/work-tree.h"
@@ -33,7 +32,6 @@ static bool is_between_files(const struct conflict *conflict)
 {
 	return fits_index(&conflict->target) && fits_index(&conflict->session) &&
 	       fits_index(&conflict->base) && conflict->change->class != CHANGE_IGNORED &&
-	       !conflict->change->rebuildable &&
 	       (conflict->session.mode || conflict->base.mode || !conflict->keeps_project);
 }
 
@@ -63,6 +61,15 @@ static int write_blob(const struct git *git, const char *path, const struct vers
 		      "hash-object", "-w", "--stdin", "--path", path);
 }
 
+/* By the user's own rules. The file may be a secret that must stay out of the repository. */
+static int is_ignored(const struct git *git, const char *path, struct error *err)
+{
+	AUTO_FREE char *literal = format("./%s", path);
+	int r = git_run(git, GIT_IO(.may_say_no = true), err, "check-ignore", "-q", literal);
+
+	return r < 0 ? r : r == 0;
+}
+
 static int add_conflict(struct staging *staging, const struct conflict *conflict, struct error *err)
 {
 	const char *path = path_within(conflict->path, staging->update->work_tree);
@@ -70,7 +77,10 @@ static int add_conflict(struct staging *staging, const struct conflict *conflict
 	const struct index_entry *entry = index_find(&staging->index, path);
 	const struct delta *staged = deltas_find(&staging->staged, path);
 	struct unmerged unmerged = { 0 };
+	int r = entry ? 0 : is_ignored(&staging->git, path, err);
 
+	if (r != 0)
+		return r < 0 ? r : 0;
 	if (staged && staged->unmerged)
 		return 0;
 	for (size_t i = 0; i < ARRAY_SIZE(sides); i++)
@@ -107,7 +117,6 @@ static int begin_staging(struct staging *staging, const struct repository *repos
 {
 	AUTO_FD int git_dir = open(repository->git_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	struct update *update = staging->update;
-	AUTO(merge_config) config = { 0 };
 	AUTO(refs) refs = { 0 };
 	int r = index_lock(repository, project->path, err);
 
@@ -117,10 +126,6 @@ static int begin_staging(struct staging *staging, const struct repository *repos
 	if (r < 0 && r != -ENOENT)
 		return fail(err, -r, "cannot read the index in '%s'", quote(repository->git_dir));
 	staging->git.dir = repository->work_tree;
-	r = merge_config_read(&config, &staging->git, err);
-	if (r < 0)
-		return r;
-	git_disable_drivers(&staging->git, &config);
 	r = refs_read(&refs, &staging->git, err);
 	if (r < 0)
 		return r;
@@ -138,7 +143,7 @@ static int stage_repository(struct update *update, const struct plan *plan,
 			    struct error *err)
 {
 	AUTO_REPOSITORY *repository = update_repository(update, project->path);
-	AUTO(staging) staging = { .update = update };
+	AUTO(staging) staging = { .update = update, .git.unfiltered = true };
 	int r = 0;
 
 	for (size_t i = 0; r >= 0 && repository && i < work_trees->len; i++) {

@@ -154,7 +154,8 @@ conflicts() {
 	mkdir d
 	agent s 'rmdir d; echo agent >d'
 	echo user >d/mine
-	conflicts 'holds other files in the project'
+	run -1 session commit s
+	says 'holds other files in the project'
 	session commit --markers
 	same "$(cat d/mine d~session)" $'user\nagent'
 	session undo

@@ -21,20 +21,13 @@ struct merge_driver {
 /* All zeroes is git's defaults. */
 struct merge_config {
 	LIST(struct merge_driver) drivers;
-	char *default_driver;	/* or NULL */
-	struct strings filters; /* their names */
+	char *default_driver; /* or NULL */
 	enum directory_renames directory_renames;
 	bool shows_base; /* between conflict markers */
 };
 
 int merge_config_read(struct merge_config *config, const struct git *git, struct error *err);
 void merge_config_release(struct merge_config *config);
-
-/*
- * Keeps `git` from running drivers and filters, which may be scripts of the project. A file that
- * has a driver then conflicts, and one that has a filter is taken as it is.
- */
-void git_disable_drivers(struct git *git, const struct merge_config *config);
 
 enum merge_method {
 	MERGE_TEXT,
