@@ -38,18 +38,6 @@ bool driver_keeps_ours(const struct merge_driver *driver)
 	return is_one_of(driver->command, idle, ARRAY_SIZE(idle));
 }
 
-/* The one quoting that every /bin/sh reads, whatever the bytes. */
-static void add_single_quoted(struct buffer *out, const char *word)
-{
-	buffer_add_text(out, "'");
-	for (; *word; word++)
-		if (*word == '\'')
-			buffer_add_text(out, "'\\''");
-		else
-			buffer_add(out, word, 1);
-	buffer_add_text(out, "'");
-}
-
 /* Fills in the placeholders of gitattributes(5). */
 static char *expand_command(const struct driver_merge *merge)
 {
@@ -64,7 +52,7 @@ static char *expand_command(const struct driver_merge *merge)
 		unsigned char letter = *c == '%' ? c[1] : 0;
 
 		if (letter == 'P') {
-			add_single_quoted(&out, merge->path);
+			buffer_add_single_quoted(&out, merge->path);
 		} else if (letter == 'L') {
 			buffer_format(&out, "%u", merge->rule->marker_size ?: DEFAULT_MARKER_SIZE);
 		} else if (letter < ARRAY_SIZE(words) && words[letter]) {

@@ -108,8 +108,7 @@ static int parse_merge(struct tree_merge *merge, struct error *err)
 		return refuse(err, EIO, "'git merge-tree' gave no tree");
 	while ((field = fields_take(&fields, '\0')) && *field)
 		parse_stage(merge, field);
-	/* A message is a number of paths, those paths, a type that is never translated, and a text.
-	 */
+	/* A message is a count of paths, the paths, an untranslated type, and a text. */
 	merge->only_content = merge->files.len;
 	while ((field = fields_take(&fields, '\0'))) {
 		for (long left = strtol(field, NULL, 10); field && left >= 0; left--)
@@ -206,8 +205,7 @@ static int run_drivers(const struct merger *merger, struct tree_merge *merge,
 
 	if (r < 0)
 		return r;
-	/* Git falls back on the attributes in its index, and the merger's may be an agent's tree.
-	 */
+	/* Git falls back on the attributes in its index, which may hold an agent's tree. */
 	r = git_run(&merger->git, GIT_IO(0), err, "read-tree", "--empty");
 	if (r < 0)
 		return r;

@@ -28,6 +28,8 @@ static bool fits_index(const struct version *version)
 	return !version->mode || (has_content(version) && version->size <= HASH_MAX_SIZE);
 }
 
+/* A conflict about a database, or about a file in a directory's way, has only the project's side.
+ */
 static bool is_between_files(const struct conflict *conflict)
 {
 	return fits_index(&conflict->target) && fits_index(&conflict->session) &&
@@ -61,13 +63,17 @@ static int write_blob(const struct git *git, const char *path, const struct vers
 		      "hash-object", "-w", "--stdin", "--path", path);
 }
 
-/* By the user's own rules. The file may be a secret that must stay out of the repository. */
-static int is_ignored(const struct git *git, const char *path, struct error *err)
+/*
+ * An ignored file may be a secret that must stay out of the repository. Git also refuses a path
+ * that it could not track, such as one beyond a symlink.
+ */
+static bool git_would_add(const struct git *git, const char *path)
 {
 	AUTO_FREE char *literal = format("./%s", path);
-	int r = git_run(git, GIT_IO(.may_say_no = true), err, "check-ignore", "-q", literal);
+	AUTO(error) refusal = { 0 };
 
-	return r < 0 ? r : r == 0;
+	return git_run(git, GIT_IO(.may_say_no = true), &refusal, "check-ignore", "-q", literal) ==
+	       1;
 }
 
 static int add_conflict(struct staging *staging, const struct conflict *conflict, struct error *err)
@@ -77,15 +83,13 @@ static int add_conflict(struct staging *staging, const struct conflict *conflict
 	const struct index_entry *entry = index_find(&staging->index, path);
 	const struct delta *staged = deltas_find(&staging->staged, path);
 	struct unmerged unmerged = { 0 };
-	int r = entry ? 0 : is_ignored(&staging->git, path, err);
 
-	if (r != 0)
-		return r < 0 ? r : 0;
-	if (staged && staged->unmerged)
+	if ((staged && staged->unmerged) || (!entry && !git_would_add(&staging->git, path)))
 		return 0;
 	for (size_t i = 0; i < ARRAY_SIZE(sides); i++)
 		if (write_blob(&staging->git, path, sides[i], &unmerged.stages[i + 1], err) < 0)
 			return error_result(err);
+	/* The stages are about to replace what may be the only copy of what the user staged. */
 	if (staged && staged->new.mode && !oid_equal(&staged->new.id, &unmerged.stages[1].id) &&
 	    !oid_equal(&staged->new.id, &unmerged.stages[2].id))
 		return 0;

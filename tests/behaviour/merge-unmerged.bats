@@ -106,6 +106,26 @@ clash() {
 	same "$(git_status)" 'UU a _M b'
 }
 
+@test "after wild edits on both sides git can read the index, and undo restores it" {
+	unmerged=0
+	for seed in $(seq 15); do
+		mkdir "$HOME/$seed" && cd "$HOME/$seed"
+		scribble "base$seed" 40
+		git_project
+		session run -n s -- scribble "agent$seed" 25
+		scribble "user$seed" 25
+		((seed % 2)) || { git add -A && git commit -qm user; }
+		before=$(git_state)
+		session commit s --markers
+		git status --porcelain
+		unmerged=$((unmerged + $(git ls-files --unmerged | wc -l)))
+		sound
+		session undo
+		same "$(git_state)" "$before"
+	done
+	((unmerged > 15))
+}
+
 @test "a kill at any point leaves the markers and the entries together, or neither" {
 	two_files
 	clash a
