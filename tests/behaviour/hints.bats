@@ -1,0 +1,566 @@
+#!/usr/bin/env bats
+# Each command that a message suggests works as it is printed, at the moment it is printed.
+#
+# A new hint needs a line here: "follow" with the command as the source has it, or else "excuse".
+# shellcheck disable=SC2016
+
+load ../lib/common
+load ../lib/network
+load ../lib/screen
+load ../lib/settings
+
+# With a second session around, no hint gets away without a name.
+setup() {
+	scratch_home
+	export SHELL=/bin/sh
+	seq 9 >notes
+	git_project
+	agent bystander true
+}
+
+teardown() {
+	session stop s 2>/dev/null || true
+	scratch_cleanup
+}
+
+# printed COMMAND: finds it in the output of the last "run". "%s" stands for any text, and
+# "%s # WORDS" for the command before those words.
+printed() {
+	local command=${1% # *} after='' pattern
+
+	[[ $1 != *' # '* ]] || after=" ${1#* # }"
+	pattern=${command//|/\\|}
+	pattern=${pattern//%s/[^\'$'\n']*}
+	[[ $output =~ \'($pattern)\'$after || $output =~ \"(${pattern//\'/\"})\"$after ||
+		(! $after && $output =~ hint:\ ($pattern)) ]] ||
+		{ printf 'no hint "%s" in:\n%s\n' "$1" "$output" >&2 && return 1; }
+	echo "${BASH_REMATCH[1]}"
+}
+
+# follow COMMAND: runs it as it was printed. One that starts a shell reads the standard input.
+follow() {
+	local command
+
+	command=$(printed "$1") || return
+	echo "following: $command" >&2
+	eval "$command"
+}
+
+# excuse COMMAND REASON
+excuse() {
+	[ -n "$2" ]
+}
+
+names() {
+	session list --json | jq -r '.sessions[].name' | grep -vx bystander | xargs
+}
+
+conflict() {
+	agent s 'sed -i s/5/agent/ notes'
+	sed -i s/5/user/ notes
+}
+
+start_running() {
+	session run -d -n s -- sh -c 'until [ -e /tmp/end ]; do sleep 0.05; done'
+}
+
+@test "every command that a message suggests is followed here, or excused" {
+	excuse 'sudo modprobe overlay' 'needs root, and changes the machine'
+	excuse 'sudo sysctl user.max_user_namespaces=16384' 'the same'
+	excuse 'sudo sysctl kernel.unprivileged_userns_clone=1' 'the same'
+	excuse 'session doctor --apparmor | sudo tee /etc/apparmor.d/session && sudo apparmor_parser -r /etc/apparmor.d/session' 'the same'
+	excuse 'man session' 'needs an installed manual: see tests/install'
+	excuse 'session run claude' 'needs the agent: see tests/agents'
+	excuse 'git mv' 'only named, as something that fails'
+	excuse 'git %s' 'only named, as something that failed'
+	excuse 'session sync' 'the message of a reflog'
+	excuse 'session open' 'only named, in the README that a stray editor finds'
+	excuse 'session -C DIR' 'only the user knows which directory is meant'
+	excuse 'session exec %s sh' 'takes two million changes'
+	excuse 'session discard %s' 'the same'
+	excuse 'session diff %s | git apply' 'takes a filesystem such as NFS; diff.bats runs the command'
+	excuse '%s # shows it' 'an option, and no command'
+	excuse '%s # names damaged' 'a directory, and no command'
+	same "$(python3 "$BATS_TEST_DIRNAME/../lib/hints.py" "$BATS_TEST_DIRNAME/../../src" "$BATS_TEST_FILENAME")" ''
+}
+
+@test "that check notices a new hint, even with a command that another one has" {
+	mkdir src
+	printf '%s\n' "hint(err, \"'session stop %s' ends it, \" \"'git gc'\");" \
+		"say(\"try 'session stop %s'\");" >src/new.c
+	printf 'follow %s\n' "'session stop %s'" >tests
+	run -0 python3 "$BATS_TEST_DIRNAME/../lib/hints.py" src tests
+	says "'session stop %s' is in new.c, new.c, and is covered 1 times"
+	says "'git gc' is in new.c"
+}
+
+@test "a wrong command line" {
+	run -2 session lsit
+	follow 'session %s' | grep bystander
+	run -2 session hostname
+	follow 'session help' | grep commit
+	follow 'session run %s'
+	run -2 session status one two
+	follow 'session %s --help' | grep porcelain
+	run -0 session --help
+	excuse 'session help COMMAND' 'a pattern, for any command of the list above it'
+	mkdir ~/bin && ln -s /bin/true ~/bin/vim
+	run -125 session open bystander
+	PATH=~/bin:$PATH follow 'session open -- vim'
+}
+
+@test "no session, or not that one" {
+	agent s true
+	run -2 session status
+	follow 'session list' | grep bystander
+	run ! session status unheard-of
+	follow 'session list --all' | grep bystander
+	mkdir ~/empty && cd ~/empty
+	run ! session status
+	follow 'session run' <<<true
+	run -0 on_terminal 'session list'
+	follow 'session run' <<<true
+}
+
+@test "the end of a run" {
+	run -0 agent s 'echo a >a; cd; seq 30 | xargs touch'
+	follow 'session diff %s' | grep +a
+	follow 'session status %s --porcelain' | grep '/30$'
+	follow 'session cp %s %s'
+	follow 'session commit %s'
+	ls a 1
+}
+
+@test "a session that runs" {
+	start_running
+	run -125 agent s true
+	follow 'session exec %s sh' <<<'touch a'
+	follow 'session stop %s'
+	start_running
+	run ! session sync s
+	follow 'session stop %s'
+	start_running
+	run ! session discard s
+	session exec s touch /tmp/end || true
+	follow 'session wait %s'
+}
+
+@test "a direct session" {
+	session run -n s --direct -- true
+	run -125 agent s true
+	follow 'session run -n %s --direct' <<<'touch a'
+	ls a
+}
+
+@test "checkpoints and forks" {
+	agent s 'echo 1 >a'
+	run -0 session checkpoint s
+	agent s 'echo 2 >a'
+	follow 'session rollback %s %s'
+	same "$(session exec s cat a)" 1
+	agent s 'echo 3 >a'
+	run -0 session rollback s
+	follow 'session rollback %s %s'
+	run ! session rollback s wrong
+	follow 'session status %s' | grep Checkpoints
+	run -0 session fork s twin
+	same "$(follow 'session run -n %s' <<<'cat a')" 3
+	run -2 session commit s -- wrong
+	follow 'session status %s' | grep 'A a'
+}
+
+@test "a conflict that the agent resolves" {
+	conflict
+	run -1 session commit s
+	follow 'session sync %s'
+	run -1 session commit s
+	follow 'session run -n %s' <<<'grep "<<<" notes'
+	EDITOR=true follow 'session open %s'
+	session rollback s before-sync
+	run -0 session sync s
+	follow 'session run -n %s' <<<'grep "<<<" notes'
+	follow 'session rollback %s %s'
+	session exec s sh -c '! grep "<<<" notes'
+}
+
+@test "a conflict that the user resolves" {
+	conflict
+	run -1 session commit s
+	follow '%s # lets you'
+	grep '<<<' notes
+	session undo
+	run -1 session commit s -- notes
+	follow '%s # takes a'
+	grep agent notes
+	session undo
+	run -1 session commit s
+	follow 'session commit %s %s%s%s'
+}
+
+@test "a side that cannot be preferred" {
+	mkdir dir && touch dir/a
+	agent s 'rm -r dir; echo file >dir'
+	echo mine >dir/unseen
+	run -1 session commit s
+	follow '%s # keeps the'
+	session undo
+	run -1 session commit s --prefer session
+	follow 'session commit %s --markers'
+	ls dir/unseen
+}
+
+@test "held paths" {
+	mkdir sub && cd sub
+	agent s 'touch ../.envrc .unknown'
+	run -0 session commit s
+	follow 'session commit %s'
+	ls ../.envrc .unknown
+
+	agent s 'for i in $(seq 30); do echo x >.$i; done'
+	run -0 session commit s
+	yes q | follow 'session review %s' | grep -F .1
+}
+
+@test "held paths in a copy" {
+	agent s 'mkdir -p ~/d/.vscode; touch ~/d/.envrc ~/d/.vscode/tasks.json'
+	run -0 session cp s:~/d .
+	follow 'session cp -T%s --allow %s'
+	run -0 session cp s:~/d other
+	follow '%s # copies that'
+	run -1 session cp s:~/d/.vscode .
+	follow '%s # copies it'
+	ls {d,other}/.envrc .vscode/tasks.json
+}
+
+@test "ignored files, after the commit" {
+	echo out/ >.gitignore
+	agent s 'mkdir out; echo a | tee a >out/a'
+	run -0 session commit s
+	follow 'session commit %s --ignored'
+	ls out/a
+}
+
+@test "a torn session" {
+	agent s 'echo a >a'
+	settle
+	sed -i 's/^written [^ ]*/written 00000000-0000-4000-8000-000000000000/' "$STORE"/projects/*/sessions/s/state
+	rm "$STORE"/projects/*/flushed
+	run -0 session commit s
+	follow 'session commit %s --accept-torn'
+	ls a
+}
+
+@test "discarding" {
+	agent s 'touch a b'
+	run -0 session discard s -- a
+	follow 'session undo'
+	session exec s ls a
+	run -0 session discard s
+	follow 'session undo'
+	same "$(names)" s
+	agent t 'touch c'
+	run -0 session discard s t
+	follow 'session undo'
+	same "$(names)" 's t'
+	session discard t
+	run ! session discard t
+	follow 'session discard --purge %s'
+	same "$(session list --trash --json | jq '.trash | length')" 0
+}
+
+@test "discarding at the end of a run" {
+	screen_start 'session run -n s -- touch a'
+	screen_shows 'keep or discard'
+	screen_keys '?' Enter
+	screen_shows 'brings it back'
+	run -0 screen
+	screen_keys x Enter
+	screen_shows 'ended: 0'
+	follow 'session undo'
+	same "$(names)" s
+}
+
+@test "an undo that has to wait, or meets a conflict" {
+	agent s 'sed -i s/5/agent/ notes'
+	session fork s twin
+	session commit s
+	session discard twin
+	run -1 session undo s
+	follow 'session undo %s'
+	sed -i s/agent/user/ notes
+	run -1 session undo s
+	follow 'session undo --markers%s%s'
+	grep '<<<' notes
+}
+
+@test "a detached commit that stops" {
+	conflict
+	session run -d -n s --commit -- true
+	run -125 session wait s
+	follow 'session log %s' | grep conflict
+}
+
+@test "a review that was overtaken" {
+	agent s 'touch a; echo b >b'
+	screen_start 'session review s'
+	screen_shows '?]?'
+	session commit s -- b
+	screen_keys a Enter a Enter c Enter
+	screen_shows 'starts again'
+	run -0 screen
+	yes q | follow 'session review %s' | grep -w a
+}
+
+@test "a damaged record" {
+	agent s true
+	echo rubbish | tee "$STORE"/projects/*/sessions/s/state
+	run ! session gc
+	{ follow 'session list' 2>&1 || true; } | grep damaged
+	run ! session status s
+	follow 'session discard --purge %s'
+	session gc
+}
+
+@test "a sweep that another command is in the way of" {
+	settle
+	run ! flock -s "$STORE"/projects/*/layers session gc
+	follow 'session gc'
+}
+
+@test "settings that are not trusted" {
+	put .session.ini 'env = A=1'
+	run -0 session config
+	follow 'session trust'
+	put .session.ini 'env = A=2'
+	run -0 session run -- true
+	follow 'session trust'
+	same "$(session run -- printenv A)" 2
+}
+
+@test "a shared login" {
+	log_in() {
+		session run --profile codex -- sh -c "echo '{\"tokens\": {\"account_id\": \"$1\"}}' >~/.codex/auth.json"
+	}
+	run -0 log_in first
+	follow 'session logout'
+	[ ! -e "$STORE/logins/codex/auth.json" ]
+	log_in first
+	run -0 log_in second
+	follow 'session logout %s'
+	[ ! -e "$STORE/logins/codex/auth.json" ]
+}
+
+@test "a filter that lacks something in the sandbox" {
+	echo key >~/key
+	git config filter.a.clean 'echo "$(cat ~/key)"; cat'
+	git config filter.b.clean 'echo $MY_TOKEN; cat'
+	git config filter.c.clean 'env WORD=hunter2 cat'
+	printf '%s\n' 'a filter=a' 'b filter=b' 'c filter=c' >.gitattributes
+	export MY_TOKEN=made-up
+	run ! agent s 'touch a; git add a'
+	follow 'session run --ro %s' <<<'touch a; git add a'
+	run ! agent s 'touch b; git add b'
+	follow 'session run --env %s' <<<'touch b; git add b'
+	run ! agent s 'touch c; git add c'
+	follow 'git config --add session.share %s'
+	agent t 'touch c; git add c'
+}
+
+@test "an editor that would run the project" {
+	mkdir -p ~/.config/nvim ~/bin && cd ~/.config/nvim
+	ln -s /bin/true ~/bin/vi
+	agent s true
+	run -125 session open s -- true
+	PATH=~/bin:$PATH follow 'session exec %s vi'
+}
+
+@test "a linked worktree whose repository has moved" {
+	git worktree add -q ../linked
+	mv "$PROJECT" ~/moved
+	cd ~/linked
+	run -125 session run -- true
+	(cd ~/moved && follow 'git worktree repair')
+	session run -- true
+}
+
+@test "the network" {
+	private_network
+	run ! session run -n s --net allow -- curl -s http://other.test/
+	follow 'session allow %s %s'
+	run ! session run -n s -- curl -s http://other.test/
+	lacks 'not on the list'
+
+	session run -d -n s --publish 3000 -- sleep 600
+	run -125 session run --publish 3000 -- true
+	follow 'session list' | grep -w s
+}
+
+@test "a registry that is not set" {
+	private_network
+	mkdir ~/bin && PATH=~/bin:$PATH
+	printf '#!/bin/sh\necho "no registry"\n' | install /dev/stdin ~/bin/npm
+	run ! session allow bystander @npm
+	follow 'npm config get registry'
+	mkdir -p ~/.config/pip
+	printf '[global]\nindex-url = none\n' >~/.config/pip/pip.conf
+	run ! session allow bystander @pip
+	follow 'python3 -m pip config list' | grep none
+}
+
+@test "a full disk" {
+	private_network
+	export XDG_STATE_HOME=$HOME/small
+	mkdir "$XDG_STATE_HOME"
+	network_admin mount -t tmpfs -o size=20M small "$XDG_STATE_HOME"
+	agent s 'head -c 19M /dev/zero >data'
+	run -0 session discard s
+	follow 'session discard --purge %s'
+
+	agent s 'head -c 12M /dev/zero >data'
+	session discard s
+	run -0 session gc
+	follow 'session list --trash --all' | grep -w s
+	advice=$output
+	head -c 12M /dev/zero >large
+	run -125 session run -- true
+	follow 'session gc'
+	output=$advice follow 'session gc --trash'
+	session run -- true
+}
+
+@test "a trash that cannot take the session" {
+	agent s true
+	settle
+	run -125 fault full 1 -- session discard s
+	follow 'session discard --purge %s'
+	same "$(names)" ''
+}
+
+@test "a mount point that a commit cannot remove" {
+	private_network
+	mkdir mounted
+	network_admin sh -c 'mount -t tmpfs none mounted && touch mounted/file'
+	agent s 'rm -r mounted; touch a'
+	run ! session commit s --allow mounted
+	follow 'session discard %s -- %s'
+	session commit s
+	ls a
+}
+
+@test "no more namespaces" {
+	run -125 unshare -r sh -c 'echo 0 >/proc/sys/user/max_pid_namespaces; session run -- true'
+	follow 'sysctl user' | grep max_pid_namespaces
+}
+
+@test "a tree that cannot be mounted" {
+	agent s true
+	settle
+	layer=$(awk '/^tree project/ { getline; print $2; exit }' "$STORE"/projects/*/sessions/s/state)
+	rmdir "$STORE"/projects/*/layers/"$layer"
+	run -125 agent s true
+	follow 'session doctor'
+}
+
+@test "a project that is gone" {
+	rm -rf "$PROJECT"
+	run -125 session list
+	follow 'session -C %s list' | grep bystander
+}
+
+@test "a changed lock file" {
+	mkdir ~/bin && PATH=~/bin:$PATH
+	printf '#!/bin/sh\ntouch installed\n' | install /dev/stdin ~/bin/npm
+	agent s 'mkdir web; echo {} >web/package-lock.json'
+	run -0 session commit s
+	follow '%s # updates the'
+	ls web/installed
+}
+
+@test "git commits that conflict" {
+	agent s 'sed -i s/5/agent/ notes; git commit -qam agent'
+	sed -i s/5/user/ notes
+	git commit -qam user
+	run -1 session commit s
+	follow 'session sync %s'
+	session exec s grep '<<<' notes
+}
+
+@test "git commits that cannot land, seen from a subdirectory" {
+	mkdir sub && cd sub
+	agent s 'touch ../.envrc ../a; git add ..; git commit -qm agent'
+	run -1 session commit s
+	follow 'session commit %s -- %s'
+	ls ../a
+	session undo
+	follow 'session commit %s%s'
+	same "$(git log -1 --format=%s)" agent
+}
+
+@test "an unfinished merge in the session" {
+	agent s 'git switch -qc side; echo side >notes; git commit -qam side
+		git switch -q main; echo main >notes; git commit -qam main; ! git merge side'
+	run -1 session commit s
+	follow 'session run -n %s' <<<'git merge --abort'
+	session commit s
+}
+
+@test "a commit that needs one which the user has purged" {
+	echo secret >secret
+	git add secret && git commit -qm leak
+	agent s 'git switch -qc side; echo more >>secret; git commit -qam more; git switch -q main'
+	git reset -q --hard HEAD~
+	run -1 session commit s
+	says 'no longer has'
+	follow 'session sync %s'
+}
+
+@test "the user has switched branch" {
+	agent s 'touch a'
+	git switch -qc release
+	run -1 session commit s
+	follow 'session commit %s'
+	same "$(git branch --show-current) $(ls a)" 'release a'
+	session undo
+	follow '%s # applies it'
+	same "$(git branch --show-current) $(ls a)" 'main a'
+}
+
+@test "the agent has ended on another branch, or on none" {
+	agent s 'git switch -qc feature; echo 1 >a; git add a; git commit -qm work; echo 2 >>a'
+	run -0 session commit s
+	follow '%s # takes you'
+	follow '%s # then brings'
+	same "$(git branch --show-current) $(xargs <a)" 'feature 1 2'
+	git commit -qam rest
+
+	agent t 'git switch -q --detach; echo 1 >b; git add b; git commit -qm detached'
+	run -0 session commit t
+	follow '%s # takes you'
+	ls b
+}
+
+@test "a branch that has moved on since the commit" {
+	agent s 'touch a; git add a; git commit -qm agent'
+	session commit s
+	touch b && git add b && git commit -qm user
+	run -1 session undo
+	GIT_EDITOR=true follow '%s # takes the'
+	same "$(git ls-files | xargs)" 'b notes'
+}
+
+@test "no free name for what a session leaves in git" {
+	{ echo s && seq -f s.%g 2 999; } | sed "s|.*|create refs/sessions/&/heads/side/x HEAD|" | git update-ref --stdin
+	agent s 'git switch -qc side; git commit -q --allow-empty -m side; git switch -q main'
+	run -1 session commit s
+	follow 'git for-each-ref refs/sessions' | grep -c s.999
+}
+
+@test "a new repository whose directory the project has lost" {
+	mkdir web
+	agent s 'cd web; git init -q; git commit -q --allow-empty -m first'
+	rmdir web
+	run -1 session commit s
+	follow 'mkdir -p %s'
+	session commit s
+	same "$(git -C web log --format=%s)" first
+}
