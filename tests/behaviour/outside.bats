@@ -85,6 +85,18 @@ name"; mkdir ~/many; for i in 1 2 3 4 5 6 7; do echo $i >~/many/$i; done'
 	same "$output$(session list)" ''
 }
 
+@test "nor does what a later run is given" {
+	agent s true
+	mkdir ~/.codex ~/.claude ~/dotfiles
+	printf '%s\n' '[mcp_servers.a.env]' 'DB = "hunter2"' >~/dotfiles/codex.toml
+	ln -s ~/dotfiles/codex.toml ~/.codex/config.toml
+	echo '{"theme": "dark", "env": {"DB": "hunter2"}}' | tee ~/.claude.json >~/.claude/settings.json
+	agent s 'test -s ~/.codex/config.toml'
+	session run -n s --profile codex -- true
+	session run -n s --profile claude -- true
+	same "$(session status --porcelain)" ''
+}
+
 @test "a dotfile that the agent changed is its work" {
 	echo 'alias l=ls' >~/.bashrc
 	agent s 'echo "alias g=git" >>~/.bashrc'

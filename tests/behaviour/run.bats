@@ -158,7 +158,7 @@ load ../lib/sandbox
 	# With reflinks there is nothing to copy, and so no limit.
 	if ! cp --reflink=always big/data ../clone 2>/dev/null; then
 		says "left out 'big'"
-		says "--ro PATH"
+		says "--ro $PROJECT/big"
 	fi
 	session run --ro big -- test -s big/data
 	no_sessions
