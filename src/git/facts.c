@@ -19,12 +19,7 @@ struct git_facts {
 
 bool git_owns_path(const struct git_facts *facts, const char *path)
 {
-	const struct layout *layout = &facts->layout;
-
-	list_each (checkout, &layout->checkouts)
-		if (path_within(path, *checkout))
-			return true;
-	return path_in_git_dir(path);
+	return path_in_git_dir(path) || layout_in_checkout(&facts->layout, path);
 }
 
 static int open_side(struct git_facts *facts, struct checkout *side, const struct stack *files,

@@ -53,6 +53,14 @@ const char *worktree_dir(const struct worktree *worktree)
 	return worktree->tree.name ? path_within(worktree->path, worktree->tree.path) : NULL;
 }
 
+bool layout_in_checkout(const struct layout *layout, const char *path)
+{
+	list_each (checkout, &layout->checkouts)
+		if (path_within(path, *checkout))
+			return true;
+	return false;
+}
+
 const struct module *layout_module_of(const struct layout *layout, const char *path)
 {
 	list_each (module, &layout->modules)
@@ -350,7 +358,7 @@ static void find_strays(struct layout *layout)
 
 		if (mode_in(&layout->files.own, work_tree, ".git") &&
 		    !modules_find(&layout->modules, work_tree) &&
-		    !strings_search(&layout->checkouts, work_tree))
+		    !layout_in_checkout(layout, work_tree))
 			strings_add(&layout->strays, *entry);
 	}
 }

@@ -129,27 +129,28 @@ static void describe_survey(struct history *history)
 
 int history_describe(struct history *history, const struct settings *settings, struct error *err)
 {
-	const struct landing *landing = history->landing;
-	struct policy *policy = NULL;
-	int r = landing->homecomings.len ? project_policy(&policy, landing->facts, settings, err)
-					 : 0;
+	struct landing *landing = history->landing;
+	int r = 0;
 
+	if (landing->homecomings.len)
+		r = project_policy(&landing->policy, landing->facts, settings, err);
 	for (size_t i = 0; r >= 0 && i < landing->homecomings.len; i++) {
 		struct homecoming *home = &landing->homecomings.at[i];
 
+		home->merger.policy = landing->policy;
 		list_revisions(history, home, &home->line);
 		list_revisions(history, home, &home->aside);
-		find_held(history, home, policy);
+		find_held(history, home, landing->policy);
 		if (!landing->unfinished)
 			homecoming_describe(home, &history->notices);
 		describe_files(history, home);
-		describe_staged(history, home, policy);
+		describe_staged(history, home, landing->policy);
+		describe_purged(home, &history->notices);
 		describe_notes(home, &history->notices);
 		r = describe_worktrees(history, home, err);
 	}
 	strings_sort(&history->held);
 	describe_survey(history);
-	policy_free(policy);
 	return r;
 }
 

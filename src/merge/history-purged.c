@@ -119,6 +119,19 @@ int homecoming_avoid_purged(const struct homecoming *home, const struct landing 
 	return r;
 }
 
+void describe_purged(const struct homecoming *home, struct strings *lines)
+{
+	const struct oid *parent =
+		first_purged_parent(home, &home->line) ?: first_purged_parent(home, &home->aside);
+
+	if (parent)
+		homecoming_say(
+			home, lines,
+			"the project no longer has commit %.10s, so what builds on it is replayed "
+			"without it",
+			parent->hex);
+}
+
 static void list_purged_parents(const struct homecoming *home, const struct revisions *revisions,
 				struct strings *ids)
 {

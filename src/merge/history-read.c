@@ -220,6 +220,7 @@ static int open_host(struct homecoming *home, const struct landing *landing, str
 	home->merger.git = (struct git){ .dir = home->path, .scratch = true };
 	home->merger.files = &landing->work->trees.at[0].base;
 	home->merger.work_tree = home->module->work_tree;
+	home->merger.project = landing->project;
 	home->merger.submodules = &landing->aliases;
 	strings_adopt(&home->merger.git.env, format("GIT_INDEX_FILE=%s/index", home->scratch));
 	if (home->repository)

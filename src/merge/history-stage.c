@@ -201,6 +201,7 @@ static int stage_one(struct history *history, struct homecoming *home, int journ
 	if (r < 0)
 		return r;
 	homecoming_describe(home, &history->report);
+	describe_purged(home, &history->report);
 	plan_staged(history, home);
 	r = keep_branch(history, home, err);
 	if (r >= 0)

@@ -1,4 +1,5 @@
 /* Reading a session's history, module by module. */
+#include "session/config/policy.h"
 #include "session/git/branch.h"
 #include "session/git/facts.h"
 #include "session/merge/history-landing.h"
@@ -30,6 +31,7 @@ static void landing_free(struct landing *landing)
 	}
 	survey_release(&landing->survey);
 	strings_release(&landing->ignored);
+	policy_free(landing->policy);
 	git_facts_free(landing->facts);
 	aliases_release(&landing->aliases);
 	free(landing->problem);
@@ -140,20 +142,29 @@ static int is_ignored(struct landing *landing, const struct module *module, stru
 	return 1;
 }
 
+/* A repository inside a worktree is named with what else that worktree leaves out. */
+static bool is_left_out(const struct landing *landing, const struct module *module)
+{
+	return strings_contain(&landing->ignored, module->work_tree) ||
+	       layout_in_checkout(&landing->survey.layout, module->work_tree);
+}
+
+/* The refs of a repository that stays in the session must not count as landed. */
 static int leave_out_ignored(struct landing *landing, struct error *err)
 {
 	list_each (module, &landing->survey.layout.modules) {
-		struct changes *state = &landing->survey.trees[module->tree].state;
 		int r = 0;
 
-		if (*module->work_tree && state->len && survey_is_pending(&landing->survey, module))
+		if (*module->work_tree && !is_left_out(landing, module) &&
+		    survey_is_pending(&landing->survey, module))
 			r = is_ignored(landing, module, err);
 		if (r < 0)
 			return r;
-		if (r == 0)
+		if (r > 0)
+			strings_add(&landing->ignored, module->work_tree);
+		if (!is_left_out(landing, module))
 			continue;
-		strings_add(&landing->ignored, module->work_tree);
-		list_each (change, state)
+		list_each (change, &landing->survey.trees[module->tree].state)
 			change->selected &= !path_within(change->path, module->git_dir);
 	}
 	return 0;
@@ -183,7 +194,7 @@ static int read_module(struct landing *landing, const struct module *module, str
 	struct homecoming *home;
 	int r;
 
-	if (strings_contain(&landing->ignored, module->work_tree))
+	if (is_left_out(landing, module))
 		return 0;
 	survey_staged(&landing->survey, module, &staged);
 	if (!staged.len && !survey_is_pending(&landing->survey, module) &&

@@ -145,6 +145,7 @@ is_gone() {
 	git reflog expire --expire=now --all
 	git gc -q --prune=now
 	run -0 session commit s
+	says "no longer has commit ${LEAK::10}"
 	says "left out 'tags/leaky'"
 	same "$(subjects)" 'work start'
 	is_gone

@@ -149,3 +149,11 @@ round_trip() {
 	same "$(subjects mine)|$(cd trees/mine && git_status)|$(subjects)" 'one user start||start'
 	same "$(cd web.feat && subjects && git_status)" 'two start'
 }
+
+@test "a clone inside a worktree is named, and does not land" {
+	two_files
+	agent s 'git worktree add -q trees/x; git clone -q . trees/x/inner'
+	run -0 session commit s
+	says 'stay in the session: inner/'
+	[ ! -e trees ]
+}

@@ -41,6 +41,8 @@ void layout_release(struct layout *layout);
 const struct sides *layout_sides(const struct layout *layout, const struct module *module);
 /* Where a worktree's files are in its tree, or NULL if they are in none. */
 const char *worktree_dir(const struct worktree *worktree);
+/* Whether a path of the project is in one of the agent's worktrees. Any thread may ask. */
+bool layout_in_checkout(const struct layout *layout, const char *path);
 /* The innermost repository that holds a path of the project, or NULL. */
 const struct module *layout_module_of(const struct layout *layout, const char *path);
 

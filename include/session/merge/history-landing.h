@@ -73,6 +73,7 @@ struct landing {
 	struct id scratch, pins[SURVEYED_TREES]; /* layers, removed at the end unless taken */
 	struct strings ignored; /* work trees of the repositories that stay in the session */
 	struct git_facts *facts;
+	struct policy *policy; /* after history_describe() */
 	struct aliases aliases;
 	/* Each after those inside it. */
 	LIST(struct homecoming) homecomings;
@@ -157,6 +158,7 @@ int homecoming_find_purged(struct homecoming *home, struct error *err);
  */
 int homecoming_avoid_purged(const struct homecoming *home, const struct landing *landing, bool sign,
 			    struct oid *tip, struct error *err);
+void describe_purged(const struct homecoming *home, struct strings *lines);
 /* Appends the purged commits that the agent's commits and refs build on. */
 void homecoming_list_purged(const struct homecoming *home, struct strings *ids);
 #define NOTE_PURGED "git-purged"
