@@ -58,7 +58,8 @@ nothing vanishes.
 *--direct*
 	Lets it change the real project, in the same sandbox. Nothing can be diffed or
 	undone, so *--commit* and *--rm* are refused. The held paths that exist are
-	read-only, git's config among them, and new ones are named at the end. Dot-directories
+	read-only, git's config among them, and new ones are named at the end. So is a changed
+	_package.json_ that a hook reads. Dot-directories
 	that git ignores and that no list knows, such as _.next_, stay writable. Resuming needs the flag again.
 
 *--profile* _PROFILE_

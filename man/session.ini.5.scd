@@ -199,6 +199,7 @@ _web/.cursor/environment.json_. Every dot-path is held, unless it is known to be
   _.prettierrc_ is inert unless it names a plugin or a module.
 - Documents and pictures at the top of a dot-directory, or in its _rules_, _docs_, _plans_ and
   the like. So _.claude/notes.md_ lands, and _.claude/commands/ship.md_ is held.
+- The sources in _.vitepress_, _.vuepress_ and _.storybook_.
 - _.env.example_, _.vscode/extensions.json_, and GitHub's templates and _CODEOWNERS_.
 - Packages and build output that git ignores, such as _.venv_. They need *--ignored*.
 
@@ -223,7 +224,7 @@ A file is also held if one of these names it:
   if its end does not exist yet.
 
 What such a script goes on to run is held in turn: its interpreter, the scripts and modules
-that it names, and the _Makefile_ behind *make*. A _package.json_ behind *npm* is held unless
+that it names, and the _Makefile_ behind *make*. Documents are not. A _package.json_ behind *npm* is held unless
 only its dependencies and its description change. *status* tells what names each path.
 
 A project that is itself a tool's settings, such as _~/.config/nvim_, is held as a whole.

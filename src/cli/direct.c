@@ -9,6 +9,7 @@
 #include "session/merge/classify.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
+#include "session/util/units.h"
 
 /* Tools keep their packages and their state in ignored dot-directories, and must write there. */
 static bool stays_writable(const struct policy *policy, struct ignore *ignore, int root,
@@ -16,10 +17,12 @@ static bool stays_writable(const struct policy *policy, struct ignore *ignore, i
 {
 	struct stat st;
 	bool is_dir = tree_stat(root, path, &st) == 0 && S_ISDIR(st.st_mode);
+	AUTO_FREE char *inside = path_join(path, ".gitignore");
 	enum rebuildable kind = policy_rebuildable(policy, path, is_dir);
 	bool by_default = policy_judge(policy, path, is_dir).by_default;
 
-	if (!ignore_check(ignore, path, is_dir).len)
+	/* A directory can also ignore all that it holds. */
+	if (!ignore_check(ignore, is_dir ? inside : path, false).len)
 		return false;
 	return kind == REBUILDABLE_PACKAGES || (by_default && (kind || is_dir));
 }
@@ -46,6 +49,8 @@ static int find_in(struct direct *found, const char *root, const struct policy *
 			strings_add(&found->held, whole);
 	}
 	ignore_free(ignore);
+	list_each (path, &held.by_content)
+		strings_adopt(&found->by_content, path_join(root, *path));
 	list_each (path, &held.hidden)
 		strings_adopt(&found->hidden, path_join(root, *path));
 	return r;
@@ -98,6 +103,7 @@ int direct_mounts(struct direct *direct, struct context *context, struct mounts 
 
 	if (r < 0)
 		return r;
+	direct->began = clock_now(CLOCK_REALTIME_COARSE);
 	strings_add(&roots, context->root);
 	if (context->repository)
 		strings_add(&roots, context->repository->common_dir);
@@ -127,11 +133,19 @@ void direct_report(const struct direct *direct, const struct context *context)
 		if (!strings_contain(&direct->held, *path))
 			say("'%s' is new, and can make the host run code: read it before you go on",
 			    quote(path_within(*path, context->root) ?: *path));
+	list_each (path, &now.by_content) {
+		struct stat st;
+
+		if (lstat(*path, &st) == 0 && to_nanoseconds(st.st_ctim) > direct->began)
+			say("'%s' has changed, and can make the host run code: read it before you go on",
+			    quote(path_within(*path, context->root)));
+	}
 }
 
 void direct_release(struct direct *direct)
 {
 	policy_free(direct->policy);
 	strings_release(&direct->held);
+	strings_release(&direct->by_content);
 	strings_release(&direct->hidden);
 }

@@ -35,8 +35,11 @@ static bool judge_git(const char *path, bool is_dir, void *context)
 static bool judge_project(const char *path, bool is_dir, void *context)
 {
 	struct survey *survey = context;
-	enum path_class class = policy_judge(survey->policy, path, is_dir).class;
+	const struct verdict verdict = policy_judge(survey->policy, path, is_dir);
+	enum path_class class = verdict.class;
 
+	if (verdict.check)
+		strings_add(&survey->found->by_content, path);
 	if (class != PATH_HELD && class != PATH_HIDDEN)
 		return false;
 	strings_add(class == PATH_HELD ? &survey->found->paths : &survey->found->hidden, path);
@@ -69,5 +72,6 @@ int held_in_git(struct held *held, int dir, struct error *err)
 void held_release(struct held *held)
 {
 	strings_release(&held->paths);
+	strings_release(&held->by_content);
 	strings_release(&held->hidden);
 }

@@ -80,9 +80,24 @@ static int copy_held(struct work *work, const struct selection *selection, struc
 	return 0;
 }
 
+/* Whether each commit gives the path the very content that the row shows. */
+static bool only_repeat(const struct buffer *patches, const struct row *row, enum hash_kind hash)
+{
+	struct oid shown = { 0 };
+	size_t count = 0;
+
+	if (row->change->new.size > HASH_MAX_SIZE || hash_blob(hash, &row->change->new, &shown) < 0 ||
+	    oid_is_null(&shown) || strlen(buffer_text(patches)) != patches->len)
+		return false;
+	for (const char *line = buffer_text(patches); *line && (line = strstr(line + 1, "\nindex ")); count++)
+		if (!skip_prefix((strstr(line, "..") ?: "..") + 2, shown.hex))
+			return false;
+	return count > 0;
+}
+
 /* A yes lets the commits through too, and an earlier one may have other content than the file. */
 static int write_commits(struct patch_writer *writer, const struct history *history,
-			 const char *path, struct error *err)
+			 const struct row *row, const char *path, struct error *err)
 {
 	AUTO(buffer) patches = { 0 };
 	int r;
@@ -90,7 +105,7 @@ static int write_commits(struct patch_writer *writer, const struct history *hist
 	if (!strings_search(&history->held, path))
 		return 0;
 	r = history_show_path(history, path, &patches, err);
-	if (r < 0)
+	if (r < 0 || (row && only_repeat(&patches, row, writer->style.hash)))
 		return r;
 	patch_write_line(writer, writer->style.header, NOTE_MARGIN "in the session's git commits:");
 	buffer_add_visible(&writer->text, buffer_text(&patches), patches.len);
@@ -105,14 +120,14 @@ static int show_path(const struct questions *questions, const struct row *row, c
 
 	if (row && write_row(&writer, row, as_text, err) < 0)
 		return error_result(err);
-	if (write_commits(&writer, &questions->history, path, err) < 0)
+	if (write_commits(&writer, &questions->history, row, path, err) < 0)
 		return error_result(err);
 	putchar('\n');
 	show_for_prompt(buffer_text(&writer.text), writer.text.len);
 	return 0;
 }
 
-/* Returns the key: 'y', 'n', 'd' or 'q'. */
+/* Returns the key: 'y', 'n', 'a', 'd' or 'q'. */
 static int ask_about_row(const struct questions *questions, const struct row *row,
 			 const char *question, struct error *err)
 {
@@ -124,6 +139,7 @@ static int ask_about_row(const struct questions *questions, const struct row *ro
 			return key;
 		prompt_offer(&prompt, 'y', "apply it");
 		prompt_offer(&prompt, 'n', "leave it in the session");
+		prompt_offer(&prompt, 'a', "apply it, and the later held changes in its directory, unseen");
 		prompt_offer(&prompt, 'd', "leave it, and all later held changes");
 		prompt_offer(&prompt, 't', "show it again, even a binary file as text");
 		prompt_offer(&prompt, 'q', "quit, and commit nothing");
@@ -138,6 +154,7 @@ static int ask_about_files(const struct questions *questions, struct selection *
 			   struct error *err)
 {
 	AUTO(report) report = { 0 };
+	const struct row *all_beside = NULL;
 	size_t count = 0, number = 0;
 
 	report_build(&report, &questions->work, &selection->paths, REPORT_UNSELECTED);
@@ -151,14 +168,20 @@ static int ask_about_files(const struct questions *questions, struct selection *
 			continue;
 		question = format("(%zu/%zu) Apply the HELD change to %s", ++number, count,
 				  quote(row->path));
-		key = ask_about_row(questions, row, question, err);
+		if (all_beside && same_parent(all_beside->path, row->path))
+			key = 'a';
+		else
+			key = ask_about_row(questions, row, question, err);
 		if (key < 0 || key == 'q')
 			return key < 0 ? key : stop_on_quit(err);
 		if (key == 'd')
 			break;
-		if (key == 'y')
-			selection_approve(selection, row->tree, row->change);
-		if (key == 'y' && row->change->renamed)
+		if (key == 'n')
+			continue;
+		if (key == 'a')
+			all_beside = row;
+		selection_approve(selection, row->tree, row->change);
+		if (row->change->renamed)
 			selection_approve(selection, row->tree, row->change->renamed);
 	}
 	return 0;

@@ -256,34 +256,39 @@ void row_print(const struct row *row, FILE *out)
 	fputc('\n', out);
 }
 
-/* A path of the project as it would be typed in the current directory. */
-static void add_path_argument(struct buffer *out, const struct row *row)
+/* As it would be typed in the current directory. */
+static void add_path_argument(struct buffer *out, const char *path)
 {
 	AUTO_FREE char *cwd = getcwd(NULL, 0);
-	AUTO_FREE char *whole = path_join(row->tree->tree->path, row->change->path);
-	const char *below = cwd ? path_within(whole, cwd) : NULL;
+	const char *below = cwd ? path_within(path, cwd) : NULL;
 
-	buffer_add_shell_word(out, below && *below && *below != '~' ? below : whole);
+	buffer_add_shell_word(out, below && *below && *below != '~' ? below : path);
 }
 
-/* Few paths are each named. For more, a review is the way to see them before they land. */
+/* Few paths are each named, or else their few directories. For more there is the review. */
 static char *command_for_held(const struct report *report, const char *session)
 {
+	AUTO(strings) paths = { 0 }, dirs = { 0 };
 	struct buffer command = { 0 };
-	size_t count = 0;
 
-	buffer_format(&command, "session commit %s", session);
 	list_each (row, report) {
+		const char *path = row->change->path, *root = row->tree->tree->path;
+		AUTO_FREE char *dir = path_parent(path);
+
 		if (row->class != CHANGE_HELD || row->change->torn)
 			continue;
-		if (++count > PATHS_IN_HINT || row->is_group ||
-		    !streq(quote(row->path), row->path)) {
-			buffer_resize(&command, 0);
-			buffer_format(&command, "session review %s", session);
-			break;
-		}
+		if (!streq(quote(path), path))
+			return format("session review %s", session);
+		strings_adopt(&paths, path_join(root, path));
+		strings_adopt(&dirs, path_join(root, *dir ? dir : path));
+	}
+	strings_sort(&dirs);
+	if (dirs.len > PATHS_IN_HINT)
+		return format("session review %s", session);
+	buffer_format(&command, "session commit %s", session);
+	list_each (path, paths.len > PATHS_IN_HINT ? &dirs : &paths) {
 		buffer_add_text(&command, " --allow ");
-		add_path_argument(&command, row);
+		add_path_argument(&command, *path);
 	}
 	return command.data;
 }

@@ -18,7 +18,7 @@ static const struct {
 	  "mise/config*.toml mise/conf.d devenv.nix devenv.local.nix devbox.json" },
 	{ "it chooses the programs that run in this directory",
 	  "rust-toolchain rust-toolchain.toml aqua.y*ml" },
-	{ "Python runs it as it starts", "sitecustomize.py usercustomize.py" },
+	{ "Python runs it as it starts", "sitecustomize.py usercustomize.py site-packages/*.pth" },
 	{ "an agent starts the servers in it",
 	  ".mcp.json .cursor/mcp.json .vscode/mcp.json .roo/mcp.json .amazonq/mcp.json" },
 	{ "an agent runs commands from it",
@@ -59,6 +59,8 @@ static const char inert_files[] =
 	/* For people. */
 	".env.example .env.sample .env.template .vscode/extensions.json .github/CODEOWNERS "
 	".github/FUNDING.yml .github/labeler.yml .github/*_TEMPLATE/*.y*ml .nojekyll .DS_Store "
+	/* The sources of a site, which run only when you build it. */
+	".vitepress/** .vuepress/** .storybook/** "
 	/* Instructions for agents, which are text as CLAUDE.md is. */
 	".cursorrules .windsurfrules .cursor/rules/**/*.mdc";
 
@@ -216,6 +218,9 @@ struct hold held_by_name(const struct held_names *names, const char *path, bool 
 	if (reason)
 		return (struct hold){ reason };
 	for (const char *tail = path; tail; tail = next_tail(tail)) {
+		/* Where git ignores these, as it nearly always does, they need only --ignored. */
+		if (path_within(tail, "__pycache__") || path_within(tail, "site-packages"))
+			return (struct hold){ "any Python program may load it", .by_default = true };
 		if (*tail != '.' || (!is_dir && is_inert_file(names, tail)))
 			continue;
 		reason = reason_in(names, &names->owners, tail, true);
@@ -229,6 +234,12 @@ struct hold held_by_name(const struct held_names *names, const char *path, bool 
 bool held_is_released(const struct held_names *names, const char *path, bool is_dir)
 {
 	return patterns_cover(&names->released, path, is_dir);
+}
+
+bool may_hold_commands(const char *path)
+{
+	return *path == '.' || strstr(path, "/.") || has_suffix(path, "ml") ||
+	       strstr(path, ".json") || has_suffix(path, ".pkl");
 }
 
 bool held_runs_commands(const struct held_names *names, const char *path)

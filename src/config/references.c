@@ -19,10 +19,10 @@
 /* Of scripts that run scripts. */
 #define MAX_DEPTH 16
 
-static const char *const shells[] = { "sh", "bash", "dash", "zsh", "ksh", "fish" };
+static const char *const interpreters[] = { "sh", "bash", "dash", "zsh", "ksh", "fish", "node", "ruby", "perl", "php", "lua" };
 static const char *const script_suffixes[] = {
 	".sh", ".bash", ".zsh", ".fish", ".py",	 ".js",	 ".mjs", ".cjs",
-	".ts", ".mts",	".rb",	".pl",	 ".php", ".lua", ".nix",
+	".ts", ".mts",	".rb", ".pl", ".php", ".lua", ".nix", ".mk",
 };
 
 /* What interpreters put after a name that has no ending, in the order in which they try them. */
@@ -54,6 +54,7 @@ struct source {
 	const char *dir; /* where the file lies; for a command, `cwd` */
 	const char *reason;
 	int depth;
+	bool is_program; /* in a language that is no shell, where most paths are of data */
 	char *last_dir; /* the last one that a word named, as after "cd" or "--directory" */
 };
 
@@ -67,6 +68,7 @@ void references_release(struct references *references)
 	}
 	free(references->at);
 	strings_release(&references->inputs);
+	strings_release(&references->program_dirs);
 	tdestroy(references->seen, free);
 	*references = (struct references){ 0 };
 }
@@ -125,12 +127,26 @@ static bool looks_like_path(const char *dir, const char *word)
 	       (has_script_suffix(word) || (strchr(word, '/') && type_of(first) == S_IFDIR));
 }
 
+static bool is_data(const struct source *source, const char *path)
+{
+	static const char *const documents[] = { ".md", ".txt", ".rst", ".html", ".css" };
+
+	if (access(path, X_OK) == 0 || has_script_suffix(path))
+		return false;
+	return source->is_program ||
+	       is_one_of(strrchr(path, '.') ?: "", documents, ARRAY_SIZE(documents));
+}
+
+/* One that is not there yet would be found before those that follow it. */
 static void add_modules(const struct source *source, const char *stem)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(module_endings); i++) {
+	bool is_module = false;
+
+	for (size_t i = ARRAY_SIZE(module_endings); i-- > 0;) {
 		AUTO_FREE char *path = format("%s%s", stem, module_endings[i]);
 
-		if (type_of(path) == S_IFREG)
+		is_module |= type_of(path) == S_IFREG;
+		if (is_module)
 			add_file(source, path, false);
 	}
 }
@@ -142,7 +158,8 @@ static void add_relative(struct source *source, const char *dir, const char *wor
 	AUTO_FREE char *plugin = path_join(path, ".claude-plugin");
 	mode_t type = type_of(path);
 
-	if (type == S_IFREG || (!type && (is_run || looks_like_path(dir, word))))
+	if ((type == S_IFREG || (!type && (is_run || looks_like_path(dir, word)))) &&
+	    (is_run || !is_data(source, path)))
 		add_file(source, path, false);
 	if (type != S_IFREG && strchr(word, '/'))
 		add_modules(source, path);
@@ -174,7 +191,7 @@ static void add_word(struct source *source, const char *word, bool is_run)
 		if (type_of(whole))
 			return;
 	}
-	if (!*relative)
+	if (!*relative || streq(relative, "."))
 		return;
 	if (last_dir)
 		add_relative(source, last_dir, relative, false);
@@ -183,18 +200,56 @@ static void add_word(struct source *source, const char *word, bool is_run)
 	add_relative(source, source->cwd, relative, is_run && *word != '/');
 }
 
-static void add_implied(const struct source *source, const char *program)
+static void add_implied(const struct source *source, const char *program, const char *dir)
 {
+	struct source there = { source->references, dir, dir, source->reason, source->depth };
+
 	for (size_t i = 0; i < ARRAY_SIZE(implied); i++) {
 		if (!streq(program, implied[i].program))
 			continue;
 		for (size_t j = 0; j < ARRAY_SIZE(implied[i].files) && implied[i].files[j]; j++) {
-			AUTO_FREE char *path = path_join(source->cwd, implied[i].files[j]);
+			AUTO_FREE char *path = path_join(dir, implied[i].files[j]);
 
-			references_add_path(source->references, REFERENCE_FILE, path,
-					    source->reason);
+			add_file(&there, path, false);
 		}
 	}
+}
+
+/* The absolute path that a word most likely means. */
+static char *place_of(const struct source *source, const char *word)
+{
+	AUTO(error) unset = { 0 };
+	char *whole = NULL;
+
+	if (!skip_prefix(word, "$PWD") && expand_path(word, source->cwd, &whole, &unset) == 0)
+		return whole;
+	return path_normalize(source->cwd, strchr(word, '/') ? without_variable(word) : ".");
+}
+
+/* After "PATH=", and in an ".envrc" after "PATH_add". */
+static void add_search_path(const struct source *source, const char *list, enum reference_kind kind)
+{
+	AUTO(strings) dirs = { 0 };
+
+	split_search_path(list, &dirs);
+	list_each (dir, &dirs) {
+		AUTO_FREE char *path = strstr(*dir, "PATH") || strstr(*dir, "_add") ? NULL : place_of(source, *dir);
+
+		if (!path)
+			continue;
+		references_add_path(source->references, kind, path, source->reason);
+		if (kind == REFERENCE_PROGRAMS)
+			strings_add(&source->references->program_dirs, path);
+	}
+}
+
+/* direnv's "layout" puts a language's own directory on PATH, and runs Python in the project. */
+static void add_layout(const struct source *source, const char *language)
+{
+	if (skip_prefix(language, "py"))
+		add_search_path(source, ".", REFERENCE_MODULES);
+	else
+		add_search_path(source, "bin:vendor/bin:node_modules/.bin", REFERENCE_PROGRAMS);
 }
 
 /* Every match counts, and not only the first: the PATH that finds it may be in another order. */
@@ -202,12 +257,15 @@ static void add_program(const struct source *source, const char *name)
 {
 	AUTO(strings) dirs = { 0 };
 
-	add_implied(source, path_name(name));
+	add_implied(source, path_name(name), source->cwd);
+	if (source->last_dir)
+		add_implied(source, path_name(name), source->last_dir);
 	if (strchr(name, '/') ||
 	    !is_new(source->references, format("program %s %s", source->cwd, name)))
 		return;
 	split_search_path(getenv("PATH") ?: DEFAULT_PATH, &dirs);
 	strings_add(&dirs, "node_modules/.bin");
+	strings_extend(&dirs, &source->references->program_dirs);
 	list_each (dir, &dirs) {
 		AUTO_FREE char *whole_dir = path_normalize(source->cwd, *dir);
 		AUTO_FREE char *path = path_join(whole_dir, name);
@@ -218,12 +276,11 @@ static void add_program(const struct source *source, const char *name)
 	}
 }
 
-/* Python looks in that directory first, even for the modules of its own library. */
-static void add_python_module(const struct source *source, const char *dir, const char *name)
+/* "a.b" is "a/b.py", after "a/__init__.py". */
+static void add_dotted_module(const struct source *source, const char *dir, const char *name)
 {
 	AUTO_FREE char *stem = path_join(dir, name + strspn(name, "."));
 
-	references_add_path(source->references, REFERENCE_MODULES, dir, source->reason);
 	for (char *dot = stem + strlen(dir); (dot = strchr(dot, '.')); *dot = '/') {
 		*dot = '\0';
 		add_modules(source, stem);
@@ -231,15 +288,21 @@ static void add_python_module(const struct source *source, const char *dir, cons
 	add_modules(source, stem);
 }
 
+/* Python looks in that directory first, even for the modules of its own library. */
+static void add_python_module(const struct source *source, const char *dir, const char *name)
+{
+	references_add_path(source->references, REFERENCE_MODULES, dir, source->reason);
+	add_dotted_module(source, dir, name);
+}
+
 /* "for hook in hooks.d/ *" and "run-parts hooks.d" run whatever is there. */
 static void add_all_in(const struct source *source, const char *word)
 {
-	const char *relative = without_variable(word);
-	AUTO_FREE char *dir = strchr(relative, '*') ? path_parent(relative) : xstrdup(relative);
-	AUTO_FREE char *path = path_join(source->cwd, dir);
+	AUTO_FREE char *place = place_of(source, word);
+	AUTO_FREE char *dir = strchr(word, '*') ? path_parent(place) : xstrdup(place);
 
-	if (*dir && !streq(dir, "."))
-		references_add_path(source->references, REFERENCE_DIRECTORY, path, source->reason);
+	if (!path_within(source->cwd, dir))
+		references_add_path(source->references, REFERENCE_DIRECTORY, dir, source->reason);
 }
 
 static bool is_python(const char *word)
@@ -247,9 +310,9 @@ static bool is_python(const char *word)
 	return strcasestr(path_name(word), "python");
 }
 
-static bool is_shell(const char *word)
+static bool is_interpreter(const char *word)
 {
-	return is_one_of(path_name(word), shells, ARRAY_SIZE(shells));
+	return is_python(word) || is_one_of(path_name(word), interpreters, ARRAY_SIZE(interpreters));
 }
 
 /* Every user of LFS has "git-lfs clean" in their config, and it names no file "clean". */
@@ -258,21 +321,54 @@ static bool is_git_subcommand(const char *before, const char *word)
 	return (streq(before, "git") || streq(before, "git-lfs")) && !strpbrk(word, "./");
 }
 
+static void add_key(const struct source *from, const char *path, const char *key);
+
+/* "npm run lint" and "lint-staged" run what package.json has under that name. */
+static void add_package_script(const struct source *source, const char *before, const char *word)
+{
+	static const char *const runners[] = { "npm", "pnpm", "yarn", "run" };
+	AUTO_FREE char *path = path_join(source->cwd, "package.json");
+
+	if (streq(word, "lint-staged") || is_one_of(before, runners, ARRAY_SIZE(runners)))
+		add_key(source, path, word);
+}
+
 /* What a word means, given the word before it and the program that the command runs. */
 static void add_operand(struct source *source, const char *program, const char *before,
 			const char *word)
 {
-	bool is_sourced = streq(before, ".") || skip_prefix(before, "source");
+	bool is_run = streq(before, ".") || skip_prefix(before, "source") || is_interpreter(before);
 
-	if (is_python(program) && streq(before, "-m"))
-		add_python_module(source, source->cwd, word);
-	else if (is_python(program) && (skip_prefix(word, "-m") || streq(word, "-c")))
-		add_python_module(source, source->cwd, word + 2);
+	add_package_script(source, before, word);
+	if (streq(before, "PATH") || streq(program, "PATH_add") || streq(program, "fish_add_path"))
+		add_search_path(source, word, REFERENCE_PROGRAMS);
+	else if (streq(before, "PYTHONPATH") || streq(before, "LD_LIBRARY_PATH"))
+		add_search_path(source, word, REFERENCE_MODULES);
+	else if (streq(before, "layout"))
+		add_layout(source, word);
 	else if (streq(before, "run-parts") || (streq(before, "in") && has_suffix(word, "/*")) ||
-		 (streq(before, "in") && has_suffix(word, "/*.sh")))
+		 (streq(before, "in") && strstr(word, "/*.") && has_suffix(word, "sh")))
 		add_all_in(source, word);
 	else if (*word != '-' && !is_git_subcommand(before, word))
-		add_word(source, word, streq(before, program) && (is_sourced || is_shell(before)));
+		add_word(source, word, is_run && streq(before, program));
+	if (streq(before, "-C") && source->last_dir)
+		add_implied(source, path_name(program), source->last_dir);
+}
+
+/* Given a module or a text in place of a script, Python looks for modules where it runs. */
+static void add_python_options(const struct source *source, const struct word *python,
+			       const struct word *end)
+{
+	/* In a file of settings, the key "args" stands between. */
+	for (const struct word *word = python + 1; word < end && word <= python + 3; word++) {
+		if (streq(word->text, "-m") && word + 1 < end)
+			add_python_module(source, source->cwd, word[1].text);
+		else if (skip_prefix(word->text, "-m"))
+			add_python_module(source, source->cwd, word->text + 2);
+		else if (streq(word->text, "-c") || streq(word->text, "-") ||
+			 streq(word->text, "EOF"))
+			add_search_path(source, ".", REFERENCE_MODULES);
+	}
 }
 
 static void add_words(struct source *source, const struct words *words)
@@ -284,27 +380,37 @@ static void add_words(struct source *source, const struct words *words)
 
 		if (strlen(word->text) >= PATH_MAX)
 			continue;
-		if (word->starts_command || is_python(word->text) || is_shell(word->text))
+		if (word->starts_command || is_interpreter(word->text))
 			program = word->text;
 		if (word->starts_command)
 			add_program(source, word->text);
+		if (is_python(word->text))
+			add_python_options(source, word, words->at + words->len);
 		/* In an ".envrc", "use flake" calls use_flake. */
-		add_implied(source, function);
+		add_implied(source, function, source->cwd);
 		add_operand(source, program, before, word->text);
 		before = word->text;
 	}
 	free(take(&source->last_dir));
 }
 
+/* The project is often installed, so its top is searched too. */
 static void add_imports(const struct source *source, const struct words *words)
 {
-	const char *statement = "";
+	const char *statement = "", *package = "";
 
 	list_each (word, words) {
-		if (word->starts_command)
+		AUTO_FREE char *name = format("%s.%s", package, word->text);
+
+		if (word->starts_command) {
 			statement = word->text;
-		else if (streq(statement, "import") || streq(statement, "from"))
-			add_python_module(source, source->dir, word->text);
+			package = "";
+		} else if (streq(statement, "import") || streq(statement, "from")) {
+			add_python_module(source, source->dir, name);
+			add_dotted_module(source, source->cwd, name);
+			if (!*package && streq(statement, "from"))
+				package = word->text;
+		}
 	}
 }
 
@@ -318,53 +424,95 @@ static char *names_it(const char *root, const char *path)
 	return format("%s%s names it", in_home ? "~/" : "", quote(in_home ?: normal));
 }
 
+static bool is_makefile(const char *path)
+{
+	return strcasestr(path_name(path), "makefile") || has_suffix(path, ".mk");
+}
+
+static bool is_shell_script(const char *path, const char *first_line)
+{
+	if (skip_prefix(first_line, "#!"))
+		return strstr(first_line, "sh ") || has_suffix(first_line, "sh");
+	return has_suffix(path, "sh") || (!strchr(path_name(path) + 1, '.') && !is_makefile(path));
+}
+
+static bool is_settings_file(const char *path)
+{
+	static const char *const formats[] = { ".json", ".jsonc", ".toml", ".yaml", ".yml",
+					       ".pkl",	".lua",	  ".vim",  ".el",   ".conf" };
+
+	return is_one_of(strrchr(path, '.') ?: "", formats, ARRAY_SIZE(formats));
+}
+
 /*
  * Installed packages and the user's own programs are read no further than their first line: they
  * are large, and load only their own files. A shell script may name the project's, wherever it is.
  */
-static bool is_worth_reading(const char *root, const char *real, const char *first_line)
+static bool is_worth_reading(const char *root, const char *path, const char *first_line)
 {
-	bool is_shell_script = has_suffix(real, "sh") || !strchr(path_name(real) + 1, '.');
-
-	if (skip_prefix(first_line, "#!"))
-		is_shell_script = strstr(first_line, "sh ") || has_suffix(first_line, "sh");
-	if (strstr(real, "/node_modules/") || strstr(real, "/site-packages/"))
+	if (strstr(path, "/node_modules/") || strstr(path, "/site-packages/"))
 		return false;
-	return is_shell_script || (path_within(real, root) &&
-				   (has_script_suffix(real) || skip_prefix(first_line, "#!")));
+	return is_shell_script(path, first_line) ||
+	       (path_within(path, root) &&
+		(has_script_suffix(path) || is_makefile(path) || skip_prefix(first_line, "#!")));
+}
+
+/* `path` is the file as it was named, and `real` is where that leads. */
+static void add_text(const struct source *from, const char *path, const char *real,
+		     const char *text, bool is_settings)
+{
+	const char *root = from->references->root;
+	AUTO_FREE char *first_line = xstrndup(text, strcspn(text, "\r\n"));
+	AUTO_FREE char *dir = path_parent(real), *reason = names_it(root, path);
+	AUTO_FREE char *packages = path_join(dir, "node_modules");
+	struct source source = { from->references, from->cwd, dir, reason, from->depth + 1 };
+	bool has_interpreter = skip_prefix(first_line, "#!");
+	AUTO(words) words = { 0 };
+
+	source.is_program = !is_settings && !is_shell_script(real, first_line);
+	if (is_settings)
+		words_of_settings(&words, text);
+	else if (is_worth_reading(root, real, first_line))
+		words_of_script(&words, text);
+	else if (has_interpreter)
+		words_of_script(&words, first_line);
+	if (has_suffix(real, ".py") || (has_interpreter && is_python(first_line)))
+		add_imports(&source, &words);
+	/* Node would look there before it looks at the installed packages. */
+	if (has_suffix(real, "js") && !type_of(packages) && !streq(dir, root))
+		references_add_path(from->references, REFERENCE_DIRECTORY, packages, reason);
+	add_words(&source, &words);
 }
 
 static void add_file(const struct source *from, const char *path, bool is_settings)
 {
 	struct references *references = from->references;
-	struct source source = { references, from->cwd, .depth = from->depth + 1 };
 	AUTO_FREE char *real = realpath(path, NULL);
-	AUTO_FREE char *dir = NULL, *reason = NULL, *first_line = NULL;
+	AUTO(buffer) text = { 0 };
+
+	references_add_path(references, REFERENCE_FILE, path, from->reason);
+	if (!real || from->depth >= MAX_DEPTH || type_of(real) != S_IFREG ||
+	    skip_prefix(real, "/proc/") || !is_new(references, format("read %s %s", from->cwd, real)))
+		return;
+	strings_add(&references->inputs, path);
+	if (read_file(AT_FDCWD, real, SCRIPT_MAX_SIZE, &text) == 0 &&
+	    strlen(buffer_text(&text)) == text.len)
+		add_text(from, path, real, buffer_text(&text), is_settings);
+}
+
+static void add_key(const struct source *from, const char *path, const char *key)
+{
+	AUTO_FREE char *reason = names_it(from->references->root, path);
+	struct source source = { from->references, from->cwd, from->cwd, reason, from->depth + 1 };
 	AUTO(buffer) text = { 0 };
 	AUTO(words) words = { 0 };
 
-	references_add_path(references, REFERENCE_FILE, path, from->reason);
-	if (!real || from->depth == MAX_DEPTH || type_of(real) != S_IFREG ||
-	    skip_prefix(real, "/proc/") ||
-	    !is_new(references, format("read %s %s", from->cwd, real)))
+	if (from->depth >= MAX_DEPTH || !is_new(from->references, format("key %s %s", key, path)))
 		return;
-	strings_add(&references->inputs, path);
-	if (read_file(AT_FDCWD, real, SCRIPT_MAX_SIZE, &text) < 0 ||
-	    strlen(buffer_text(&text)) != text.len)
+	strings_add(&from->references->inputs, path);
+	if (read_file(AT_FDCWD, path, SETTINGS_MAX_SIZE, &text) < 0)
 		return;
-
-	source.dir = dir = path_parent(real);
-	source.reason = reason = names_it(references->root, path);
-	first_line = xstrndup(buffer_text(&text), strcspn(buffer_text(&text), "\r\n"));
-	if (is_settings)
-		words_of_settings(&words, buffer_text(&text));
-	else if (is_worth_reading(references->root, real, first_line))
-		words_of_script(&words, buffer_text(&text));
-	else if (skip_prefix(first_line, "#!"))
-		words_of_script(&words, first_line);
-	if (has_suffix(real, ".py") ||
-	    (skip_prefix(first_line, "#!") && strstr(first_line, "python")))
-		add_imports(&source, &words);
+	words_of_key(&words, buffer_text(&text), key);
 	add_words(&source, &words);
 }
 
@@ -382,28 +530,20 @@ void references_add_command(struct references *references, const char *command, 
 void references_add_file(struct references *references, const char *path, const char *cwd,
 			 const char *reason)
 {
-	static const char *const formats[] = { ".lua",	 ".vim",  ".el",   ".conf", ".json",
-					       ".jsonc", ".toml", ".yaml", ".yml",  ".pkl" };
-	const struct source source = { references, cwd, cwd, reason };
-
 	strings_add(&references->inputs, path);
-	add_file(&source, path, is_one_of(strrchr(path, '.') ?: "", formats, ARRAY_SIZE(formats)));
+	add_file(&(struct source){ references, cwd, cwd, reason }, path, is_settings_file(path));
+}
+
+void references_add_text(struct references *references, const char *path, const char *text,
+			 const char *cwd)
+{
+	add_text(&(struct source){ references, cwd, cwd }, path, path, text, is_settings_file(path));
 }
 
 void references_add_key(struct references *references, const char *path, const char *key,
 			const char *cwd)
 {
-	AUTO_FREE char *reason = names_it(references->root, path);
-	struct source source = { references, cwd, cwd, reason };
-	AUTO(buffer) text = { 0 };
-	AUTO(words) words = { 0 };
-
-	references_add_path(references, REFERENCE_FILE, path, reason);
-	strings_add(&references->inputs, path);
-	if (read_file(AT_FDCWD, path, SETTINGS_MAX_SIZE, &text) < 0)
-		return;
-	words_of_key(&words, buffer_text(&text), key);
-	add_words(&source, &words);
+	add_key(&(struct source){ references, cwd, cwd }, path, key);
 }
 
 bool command_runs_project(const char *command, const char *cwd, const char *root)

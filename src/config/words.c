@@ -125,7 +125,8 @@ static void split(struct words *words, const char *text, bool is_settings, int n
 			text = strchrnul(text, '\n');
 			continue;
 		}
-		if (strchr(BETWEEN_WORDS ":", *text) || skip_prefix(text, "#!")) {
+		/* In a makefile, "@" stands before a command that is not to be echoed. */
+		if (strchr(BETWEEN_WORDS ":", *text) || (*text == '@' && starts_command) || skip_prefix(text, "#!")) {
 			starts_command |= strchr(BETWEEN_COMMANDS ":", *text) != NULL;
 			text += *text == '#' ? 2 : 1;
 			continue;
@@ -158,7 +159,7 @@ void words_of_settings(struct words *words, const char *text)
 
 void words_of_key(struct words *words, const char *text, const char *key)
 {
-	while ((text = strstr(text, key))) {
+	while (*key && (text = strstr(text, key))) {
 		const char *start;
 		AUTO_FREE char *value = NULL;
 

@@ -18,7 +18,10 @@ static void add_hooks(struct references *references, const char *hooks, const ch
 	list_each (name, &names) {
 		AUTO_FREE char *hook = path_join(hooks, *name);
 
-		if (!has_suffix(*name, ".sample"))
+		/* A hook often runs all that is in a directory such as "pre-commit.d". */
+		if (has_suffix(*name, ".d") && !has_suffix(hooks, ".d"))
+			add_hooks(references, hook, cwd);
+		else if (!has_suffix(*name, ".sample"))
 			references_add_file(references, hook, cwd, obeyed);
 	}
 }

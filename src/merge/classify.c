@@ -110,10 +110,39 @@ static bool is_buried(const struct classifier *classifier, const struct change *
 	return verdict.class != PATH_HELD || verdict.by_default;
 }
 
+/* A tool's directory often ignores itself, by a ".gitignore" inside that ignores everything. */
+static bool is_ignored(const struct classifier *classifier, const char *path, bool is_dir,
+		       size_t *dir_len)
+{
+	AUTO_FREE char *inside = is_dir ? path_join(path, ".gitignore") : NULL;
+
+	if (git_ignores(classifier->git, path, is_dir, dir_len))
+		return true;
+	if (!is_dir || !policy_rebuildable(classifier->policy, path, true) ||
+	    !git_ignores(classifier->git, inside, false, dir_len))
+		return false;
+	*dir_len = strlen(path);
+	return true;
+}
+
+/* Python runs these in place of the source, so they are a cache even where git tracks them. */
+static bool is_bytecode(const struct classifier *classifier, const char *path)
+{
+	AUTO_FREE char *whole = format("/%s/", path);
+
+	return strstr(whole, "/__pycache__/") &&
+	       policy_rebuildable(classifier->policy, path, true) == REBUILDABLE_CACHE;
+}
+
 static void apply_ignore_rules(const struct classifier *classifier, struct change *change)
 {
-	if (change->class == CHANGE_SKIPPED ||
-	    !git_ignores(classifier->git, change->path, is_directory(change), &change->ignored_dir))
+	if (change->class == CHANGE_SKIPPED)
+		return;
+	if (is_bytecode(classifier, change->path)) {
+		skip(change, NULL);
+		return;
+	}
+	if (!is_ignored(classifier, change->path, is_directory(change), &change->ignored_dir))
 		return;
 	change->rebuildable =
 		policy_rebuildable(classifier->policy, change->path, is_directory(change));
@@ -233,8 +262,10 @@ int classify_changes(struct tree_work *tree, struct session *session,
 
 	if (r < 0)
 		return r;
-	if (tree->classifier->git)
+	if (tree->classifier->git) {
 		hold_new_repositories(tree);
+		hold_named_by_changes(tree->classifier->policy, changes, session->project->path);
+	}
 	r = parallel_for(changes->len, apply_policy, tree, err);
 	if (r < 0)
 		return r;
@@ -268,9 +299,10 @@ bool classifier_is_cache(struct classifier *classifier, const char *path, bool i
 {
 	size_t dir_len;
 
+	if (classifier->git && is_bytecode(classifier, path))
+		return true;
 	return classifier->git &&
-	       policy_rebuildable(classifier->policy, path, is_dir) == REBUILDABLE_CACHE &&
-	       git_ignores(classifier->git, path, is_dir, &dir_len);
+	       policy_rebuildable(classifier->policy, path, is_dir) == REBUILDABLE_CACHE && is_ignored(classifier, path, is_dir, &dir_len);
 }
 
 bool classifier_lets_follow(const struct classifier *classifier, const char *path)

@@ -3,10 +3,13 @@
 
 #include "session/config/held.h"
 #include "session/config/ini.h"
+#include "session/config/keys.h"
 #include "session/config/state.h"
+#include "session/config/words.h"
 #include "session/git/references.h"
 #include "session/git/repository.h"
 #include "session/tree/access.h"
+#include "session/util/links.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/record.h"
@@ -27,7 +30,7 @@ static const char *const startup_files[] = {
 	".zshenv",
 	".zprofile",
 	".zshrc",
-	".config/fish/config.fish",
+	".config/fish/config.fish", ".config/fish/conf.d/*", ".bash_aliases", ".*shrc.d/*", ".direnvrc", ".config/direnv/direnvrc", ".config/direnv/lib/*",
 	".vimrc",
 	".vim/vimrc",
 	".config/nvim/init.lua",
@@ -142,6 +145,27 @@ static bool is_link(const char *path)
 	return lstat(path, &st) == 0 && S_ISLNK(st.st_mode);
 }
 
+/* A link named "ls" runs the project's file whenever anyone means the real ls. */
+static void add_links_on_path(const struct search *search)
+{
+	AUTO(strings) dirs = { 0 }, programs = { 0 };
+
+	split_search_path(getenv("PATH") ?: "", &dirs);
+	list_each (dir, &dirs)
+		if (**dir == '/' && access(*dir, W_OK) == 0 && !skip_prefix(*dir, "/usr/") &&
+		    !streq(*dir, "/bin") && !streq(*dir, "/sbin"))
+			find_matches(*dir, "*", &programs);
+	list_each (path, &programs) {
+		AUTO_FREE char *hidden = NULL;
+
+		if (is_link(*path) && links_enter(*path, search->root))
+			hidden = host_program(path_name(*path));
+		if (hidden)
+			references_add_path(search->references, REFERENCE_FILE, *path,
+					    "a link on your PATH leads to it");
+	}
+}
+
 /* "CLAUDE.md" and the like are often links into a repository of dotfiles, a project too. */
 static void add_agent(const struct search *search, const struct profile *profile)
 {
@@ -175,23 +199,37 @@ static bool is_agents_state(const struct search *search, const char *path)
 	return false;
 }
 
-/* A start-up file loads much else, so it is read only if it speaks of the project. */
-static void add_startup_file(const struct search *search, const char *home, const char *name)
+/* Start-up files load much else, so only those that speak of the project are resolved in full. */
+static void add_startup_file(const struct search *search, const char *home, const char *path)
 {
-	AUTO_FREE char *path = path_join(home, name);
 	AUTO(buffer) text = { 0 };
+	AUTO(words) words = { 0 };
 
+	if (strings_contain(&search->references->inputs, path))
+		return;
 	strings_add(&search->references->inputs, path);
-	if (read_file(AT_FDCWD, path, INI_FILE_LIMIT, &text) == 0 &&
-	    strstr(buffer_text(&text), path_name(search->root)))
+	if (read_file(AT_FDCWD, path, INI_FILE_LIMIT, &text) < 0)
+		return;
+	if (strstr(buffer_text(&text), path_name(search->root)))
 		references_add_file(search->references, path, home, a_dotfile);
+	words_of_script(&words, buffer_text(&text));
+	for (size_t i = 1; i < words.len; i++) {
+		const char *before = words.at[i - 1].text;
+		AUTO_FREE char *sourced = NULL;
+		AUTO(error) unset = { 0 };
+
+		if ((streq(before, ".") || streq(before, "source")) &&
+		    expand_path(words.at[i].text, home, &sourced, &unset) == 0 &&
+		    path_within(sourced, home))
+			add_startup_file(search, home, sourced);
+	}
 }
 
 /* The project may be one, as "~/.config/nvim" is, or hold the targets of their symlinks. */
 static void add_dotfiles(const struct search *search, const char *home)
 {
 	AUTO_FREE char *config = xdg_path("XDG_CONFIG_HOME", ".config", "");
-	AUTO(strings) paths = { 0 };
+	AUTO(strings) paths = { 0 }, startup = { 0 };
 
 	find_matches(home, ".[!.]*", &paths);
 	find_matches(config, "*", &paths);
@@ -204,7 +242,9 @@ static void add_dotfiles(const struct search *search, const char *home)
 					    a_dotfile);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(startup_files); i++)
-		add_startup_file(search, home, startup_files[i]);
+		find_matches(home, startup_files[i], &startup);
+	list_each (path, &startup)
+		add_startup_file(search, home, *path);
 }
 
 static void add_inherited(const struct search *search)
@@ -256,8 +296,7 @@ static void follow_held_link(struct search *search, struct buffer *path, const c
 		walk(search, take_fd(&dir), path, depth + 1);
 }
 
-/* The commands of "web/.husky/pre-commit" run in "web". */
-static char *directory_of_commands(const char *root, const char *whole)
+char *directory_of_commands(const char *root, const char *whole)
 {
 	const char *dot = strstr(whole + strlen(root), "/.");
 
@@ -279,20 +318,13 @@ static void look_at_file(struct search *search, struct buffer *path, bool is_sym
 	}
 }
 
-/* Spares nearly all of a project's files the match against patterns. */
-static bool may_hold_commands(const char *path, const char *name)
-{
-	return *path == '.' || strstr(path, "/.") || has_suffix(name, "ml") ||
-	       strstr(name, ".json") || has_suffix(name, ".pkl");
-}
-
 /* No tool looks for its settings among packages or build output, and those are large. */
 static bool is_worth_walking(const struct search *search, const char *path)
 {
 	enum rebuildable kind = policy_rebuildable(search->policy, path, true);
 	size_t ignored_dir;
 
-	if (kind == REBUILDABLE_CACHE || streq(path_name(path), "node_modules"))
+	if ((kind && *path_name(path) == '.') || streq(path_name(path), "node_modules"))
 		return false;
 	return kind == NOT_REBUILDABLE || !git_ignores(search->git, path, true, &ignored_dir);
 }
@@ -311,7 +343,7 @@ static void look_at_entry(struct search *search, int dir, const struct dirent *e
 		if (child >= 0)
 			walk(search, child, path, depth + 1);
 	} else if (type == DT_LNK ||
-		   (type == DT_REG && may_hold_commands(path->data, entry->d_name))) {
+		   (type == DT_REG && may_hold_commands(path->data))) {
 		look_at_file(search, path, type == DT_LNK, depth);
 	}
 }
@@ -377,6 +409,7 @@ int named_find(struct references *references, const struct policy *policy, struc
 	int dir = open(search.root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	add_ours(&search, settings);
+	add_links_on_path(&search);
 	list_each (profile, policy_profiles(policy))
 		add_agent(&search, profile);
 	if (home_directory())

@@ -1,6 +1,7 @@
 /* Remembering what the search for named paths has found. */
 #include "session/merge/named.h"
 
+#include "session/config/held.h"
 #include "session/git/object.h"
 #include "session/util/record.h"
 #include "session/util/text.h"
@@ -9,6 +10,8 @@
 #include <sys/stat.h>
 
 #define CACHE_NAME "named"
+/* Of all the session's files that are read for what they name. */
+#define CHANGES_MAX_TEXT (1 << 20)
 
 /* Once named_refresh() has been called, this process believes only its own search. */
 static struct {
@@ -117,4 +120,39 @@ int project_policy(struct policy **policy, struct git_facts *git, const struct s
 	if (own.is_wanted)
 		own.references = take(&found);
 	return 0;
+}
+
+static bool has_commands(const struct policy *policy, const struct change *change)
+{
+	struct verdict verdict;
+
+	if (!S_ISREG(change->new.mode))
+		return false;
+	if (!(change->new.mode & S_IXUSR) && !may_hold_commands(change->path))
+		return false;
+	verdict = policy_judge(policy, change->path, false);
+	if (verdict.class != PATH_HELD || verdict.by_default ||
+	    policy_rebuildable(policy, change->path, false))
+		return false;
+	return held_runs_commands(policy_held_names(policy), change->path) ||
+	       (change->new.mode & S_IXUSR && !strstr(change->path, ".github/"));
+}
+
+void hold_named_by_changes(struct policy *policy, const struct changes *changes, const char *root)
+{
+	AUTO(references) references = { .root = root };
+	size_t budget = CHANGES_MAX_TEXT;
+
+	list_each (change, changes) {
+		AUTO_FREE char *whole = NULL, *cwd = NULL;
+		AUTO(buffer) text = { 0 };
+
+		if (!has_commands(policy, change) || version_read(&change->new, budget, &text) < 0)
+			continue;
+		budget -= text.len;
+		whole = path_join(root, change->path);
+		cwd = strstr(whole + strlen(root), "/.") ? directory_of_commands(root, whole) : xstrdup(root);
+		references_add_text(&references, whole, buffer_text(&text), cwd);
+	}
+	hold_all(policy, &references, root);
 }

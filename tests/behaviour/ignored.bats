@@ -100,3 +100,13 @@ load ../lib/settings
 	screen_shows 'ended: 0'
 	same "$(cat ~/installed)" "$PROJECT/b install"
 }
+
+@test "a tool's directory that ignores itself is ignored, not held" {
+	git_project
+	put .venv/.gitignore '*'
+	put .venv/lib/old.py x
+	ln -s lib .venv/lib64
+	agent s 'echo x >.venv/lib/new.py; mkdir .ruff_cache; echo "*" | tee .ruff_cache/.gitignore >.ruff_cache/a'
+	same "$(session status --porcelain)" 'Ai  .venv/lib/'
+	session run --direct -- touch .venv/lib/direct.py
+}

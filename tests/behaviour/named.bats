@@ -48,14 +48,15 @@ landed() {
 @test "what a hook goes on to run is held: scripts, interpreters, modules and makefiles" {
 	program 'my tools/lint' '. "$(dirname "$0")/common.sh"; make check; python3 scripts/check.py'
 	put 'my tools/common.sh' 'node scripts/run' '# see docs/guide.sh'
-	put scripts/check.py '#!/usr/bin/env python3' 'import json, helper'
+	put scripts/check.py '#!/usr/bin/env python3' 'import json, helper' 'from lib import deep' 'open("README.md")'
+	put lib/deep.py pass
 	put scripts/run.js 'require("./library")'
-	touch scripts/{helper.py,library.js,unrelated.py} Makefile
+	touch scripts/{helper.py,library.js,unrelated.py} Makefile README.md
 	git_project
 	program .git/hooks/pre-commit "'my tools/lint'"
-	tamper "'my tools/lint'" "'my tools/common.sh'" Makefile docs/guide.sh \
+	tamper "'my tools/lint'" "'my tools/common.sh'" Makefile docs/guide.sh lib/deep.py README.md \
 		scripts/{check.py,helper.py,json.py,run.js,library.js,unrelated.py}
-	same "$(landed)" 'docs/guide.sh plain scripts/unrelated.py'
+	same "$(landed)" 'README.md docs/guide.sh plain scripts/unrelated.py'
 }
 
 @test "what a held file of the project runs is held, and what it only lists is not" {
@@ -90,6 +91,8 @@ landed() {
 	same "$(session status s --porcelain)" 'M   package.json'
 	agent s 'sed -i s/true/evil/ package.json'
 	same "$(session status s --porcelain)" 'Mh  package.json'
+	run -0 session run --direct -- sed -i s/true/evil/ package.json
+	says "'package.json' has changed"
 }
 
 @test "every step of a held symlink's chain is held, also if it dangles or lies below the top" {
@@ -159,4 +162,54 @@ landed() {
 		echo "# agent" | tee bin/README lib/libjansson.so.4 lib/notes >preload.js'
 	same "$(PATH=$PROJECT/bin:$PATH:tools LD_LIBRARY_PATH=$PROJECT/lib \
 		NODE_OPTIONS="--require $PROJECT/preload.js" landed)" 'bin/README bin/mine elsewhere lib/notes'
+}
+
+@test "a directory that a script puts on PATH counts as on PATH" {
+	put .envrc 'PATH_add tools' 'export PATH=$PWD/bin:$PATH' lint
+	program bin/lint :
+	tamper bin/{lint,git} tools/git other/git
+	agent s 'chmod +x */git'
+	same "$(landed)" 'other/git plain'
+}
+
+@test "what make and npm go on to run for a hook is held" {
+	put Makefile 'include rules.mk' 'check: main.c' $'\t@./tools/check'
+	put package.json '{"scripts": {"lint": "node tools/lint.js", "start": "node app.js"}}'
+	program tools/check :
+	mkdir web
+	touch rules.mk web/Makefile main.c app.js tools/lint.js
+	git_project
+	program .git/hooks/pre-commit.d/one 'make check; make -C web; npm run lint'
+	tamper rules.mk web/Makefile tools/{check,lint.js} main.c app.js
+	same "$(landed)" 'app.js main.c plain'
+}
+
+@test "what a start-up file sources is followed, and so is a link that hides a program" {
+	program tools/ls :
+	mkdir sh ~/bin
+	ln -s ../project/tools/ls ~/bin/ls
+	put ~/.bashrc '. ~/more'
+	put ~/more 'DOT=$HOME/project; . $DOT/env.sh' 'for f in ~/project/sh/*.sh; do . "$f"; done'
+	tamper env.sh sh/new.sh tools/ls
+	same "$(PATH=$PATH:~/bin landed)" plain
+}
+
+@test "what another branch's .envrc runs is held in commits to that branch" {
+	git_project
+	git switch -qc other
+	put .envrc 'source env.sh'
+	touch env.sh
+	git add . && git commit -qm env
+	git switch -q main
+	agent s 'git switch -q other; echo "# agent" >env.sh; git commit -qam change'
+	run -1 session commit s
+	says env.sh
+}
+
+@test "Python's bytecode and packages cannot arrive by being added to git" {
+	printf '%s\n' venv __pycache__ >.gitignore
+	git_project
+	tamper venv/lib/site-packages/{z.pth,six.py} __pycache__/u.pyc
+	agent s ': >.gitignore'
+	same "$(landed)" plain
 }

@@ -58,3 +58,12 @@ answer() {
 	run -0 on_terminal 'session commit s --allow .envrc'
 	same "$(ls -A)" $'.envrc\nplain'
 }
+
+@test "one answer can cover a directory" {
+	agent s 'mkdir .a .b; touch .a/1 .a/2 .b/1'
+	screen_start 'session commit s'
+	answer '(1/3)' a
+	answer '(3/3)' n
+	screen_shows 'ended: 0'
+	same "$(echo .?/*)" '.a/1 .a/2'
+}

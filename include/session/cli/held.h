@@ -8,6 +8,7 @@ struct policy;
 /* Relative paths. Nothing below a listed one is listed. */
 struct held {
 	struct strings paths;
+	struct strings by_content; /* held only with some content, as package.json can be */
 	struct strings hidden; /* by the settings */
 };
 

@@ -27,6 +27,7 @@ struct references {
 	LIST_OF(struct reference);
 	const char *root;      /* the project's real path */
 	struct strings inputs; /* the files that were read, or would be if they existed */
+	struct strings program_dirs; /* those that a script has put on PATH */
 	void *seen;	       /* a tsearch() tree of what has been added */
 };
 
@@ -41,6 +42,10 @@ void references_add_command(struct references *references, const char *command, 
 /* Adds a script or a file of settings, and what its commands name. */
 void references_add_file(struct references *references, const char *path, const char *cwd,
 			 const char *reason);
+
+/* Adds what such a file would name if it had this text. */
+void references_add_text(struct references *references, const char *path, const char *text,
+ const char *cwd);
 
 /* Adds what the values of one key in a file of settings name. */
 void references_add_key(struct references *references, const char *path, const char *key,

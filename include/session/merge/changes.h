@@ -44,7 +44,6 @@ struct change {
 	struct change *renamed;
 	unsigned char similarity;      /* of a rename, in percent */
 	struct settlement *settlement; /* owned; or NULL */
-	bool linked; /* `old` may be a hard link to the project's file, and so is no merge base */
 	bool same_content; /* only the permissions differ */
 	bool stripped;	   /* had a setuid or setgid bit, which `new` lacks */
 	bool selected;	   /* to be applied */

@@ -11,6 +11,7 @@
 
 #include "session/config/policy.h"
 #include "session/git/facts.h"
+#include "session/merge/changes.h"
 
 #define IN_REPOSITORY "it is part of a repository, whose hooks and settings run code"
 
@@ -20,7 +21,15 @@ int project_policy(struct policy **policy, struct git_facts *git, const struct s
 
 void named_refresh(void);
 
-/* For named.c: the search itself. */
+/*
+ * Holds what the session's own versions of held files name. Those versions can reach the host by a
+ * yes, or as the files of another branch that the session has switched to.
+ */
+void hold_named_by_changes(struct policy *policy, const struct changes *changes, const char *root);
+
+/* For named.c. The commands of "web/.husky/pre-commit" run in "web". */
+ALLOCATOR char *directory_of_commands(const char *root, const char *whole);
+/* The search itself. */
 int named_find(struct references *references, const struct policy *policy, struct git_facts *git,
 	       const struct settings *settings, struct error *err);
 /* The commands and variables that the search starts from, as a record. */
