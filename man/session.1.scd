@@ -403,8 +403,23 @@ decides what happens to your branch:
 :  the project gets a new one with those commits
 
 Uncommitted work on both sides stays uncommitted, and what you staged stays staged.
-Dirty files that several agents committed land once. With *commit.gpgSign*, commits are
-signed on the way in.
+What the agent staged, with *git add* or *git rm --cached*, arrives staged, unless it is held
+or you have staged or committed another version. Its git notes are added to yours.
+Dirty files that several agents committed land once. With *commit.gpgSign*, the commits of the
+branch where the agent ended are signed on the way in.
+
+Uncommitted work is for the branch on which the session began. If you have switched from _main_
+to _release_ since, the commit stops, and either of these goes on:
+
+```
+git switch main && session commit fix
+session commit fix --onto release
+```
+
+If you remove a commit from history after a session began, say with *git reset* or
+*git filter-repo*, committing the session does not bring it back. The agent's commits that build
+on it are replayed without it, on every branch, and a conflict stops. A commit counts as removed
+once no branch, tag, stash or remote branch of yours leads to it.
 
 The agent's branches, tags and stashes are kept under _refs/sessions/NAME/_, as are its
 uncommitted edits on another branch. They never expire. To remove them:
@@ -419,9 +434,36 @@ is under way on either side, and on a git lock. *session commit* _NAME_ *-- .* a
 the files alone.
 
 Linked work trees, submodules, shallow, partial and sparse clones, LFS, SHA-256 and
-reftable all work. Replaying needs git 2.38. Of a submodule that the agent adds, the
-files and the gitlink land, and its repository does not. A nested repository that is no
-submodule is plain files, with its _.git_ held.
+reftable all work. Replaying needs git 2.38.
+
+## Several repositories
+
+All of the above holds for each repository in the project: a submodule, a nested repository,
+or one of several in a plain folder. *status* shows a commit in _web/_ as *[web]*. Nothing
+inside any _.git_ is ever merged or copied, and yours stays if the agent deletes it.
+
+A repository that the agent makes, clones or adds as a submodule is made anew in the project,
+with its branches and tags, and without its config, remotes and hooks. *undo* removes it, unless
+you have used it since. If git ignores its directory, it arrives only with *--ignored*. So do
+the commits in a clone among packages or build output, such as _build/\_deps/fmt_.
+
+## The agent's worktrees
+
+An agent may work in a worktree of its own, made by *git worktree add* or *claude --worktree*.
+You get no checkout of it, but a branch. Edits that were not committed there become one last
+commit, "Uncommitted edits", which *git reset HEAD~* takes apart again.
+
+```
+$ session run -n fix -- sh -c 'git worktree add -b feat ../feat; echo x >>../feat/a'
+$ session commit fix
+$ git merge feat
+```
+
+*status* lists the worktree's files, and *diff* shows their patch behind a *#* margin, which
+*git apply* passes over. If you have another branch _feat_, the work goes to _feat-2_. A detached
+worktree _../try_ of the session _fix_ goes to _fix-try_. Ignored files in a worktree are named,
+and keep the session; *cp* fetches them. Files that belong in LFS are stored as they are until the
+agent has committed them.
 
 # NETWORK
 
@@ -515,7 +557,8 @@ A session
 	(seconds), *size* (bytes), *has_session*, *shed* and *command*.
 
 *status*
-	*session*; *commits* with *id*, *author*, *subject* and *repository*; and *changes* with
+	*session*; *commits* with *id*, *author*, *subject* and *repository*; the agent's *worktrees*
+	with *path*, *branch* and the changed *files*; and *changes* with
 	*path*, *from*, *change* (a letter), *class* (ordinary, held, ignored, state, skipped or outside),
 	*reason*, *old_mode*, *new_mode*, *conflict*, *merges*, and the counts *added*, *changed*
 	and *deleted*, which exceed 1 for a directory that stands for its files.

@@ -86,10 +86,12 @@ static bool only_repeat(const struct buffer *patches, const struct row *row, enu
 	struct oid shown = { 0 };
 	size_t count = 0;
 
-	if (row->change->new.size > HASH_MAX_SIZE || hash_blob(hash, &row->change->new, &shown) < 0 ||
-	    oid_is_null(&shown) || strlen(buffer_text(patches)) != patches->len)
+	if (row->change->new.size > HASH_MAX_SIZE ||
+	    hash_blob(hash, &row->change->new, &shown) < 0 || oid_is_null(&shown) ||
+	    strlen(buffer_text(patches)) != patches->len)
 		return false;
-	for (const char *line = buffer_text(patches); *line && (line = strstr(line + 1, "\nindex ")); count++)
+	for (const char *line = buffer_text(patches);
+	     *line && (line = strstr(line + 1, "\nindex ")); count++)
 		if (!skip_prefix((strstr(line, "..") ?: "..") + 2, shown.hex))
 			return false;
 	return count > 0;
@@ -139,7 +141,8 @@ static int ask_about_row(const struct questions *questions, const struct row *ro
 			return key;
 		prompt_offer(&prompt, 'y', "apply it");
 		prompt_offer(&prompt, 'n', "leave it in the session");
-		prompt_offer(&prompt, 'a', "apply it, and the later held changes in its directory, unseen");
+		prompt_offer(&prompt, 'a',
+			     "apply it, and the later held changes in its directory, unseen");
 		prompt_offer(&prompt, 'd', "leave it, and all later held changes");
 		prompt_offer(&prompt, 't', "show it again, even a binary file as text");
 		prompt_offer(&prompt, 'q', "quit, and commit nothing");

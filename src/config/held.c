@@ -220,7 +220,8 @@ struct hold held_by_name(const struct held_names *names, const char *path, bool 
 	for (const char *tail = path; tail; tail = next_tail(tail)) {
 		/* Where git ignores these, as it nearly always does, they need only --ignored. */
 		if (path_within(tail, "__pycache__") || path_within(tail, "site-packages"))
-			return (struct hold){ "any Python program may load it", .by_default = true };
+			return (struct hold){ "any Python program may load it",
+					      .by_default = true };
 		if (*tail != '.' || (!is_dir && is_inert_file(names, tail)))
 			continue;
 		reason = reason_in(names, &names->owners, tail, true);

@@ -19,10 +19,11 @@
 /* Of scripts that run scripts. */
 #define MAX_DEPTH 16
 
-static const char *const interpreters[] = { "sh", "bash", "dash", "zsh", "ksh", "fish", "node", "ruby", "perl", "php", "lua" };
+static const char *const interpreters[] = { "sh",   "bash", "dash", "zsh", "ksh", "fish",
+					    "node", "ruby", "perl", "php", "lua" };
 static const char *const script_suffixes[] = {
 	".sh", ".bash", ".zsh", ".fish", ".py",	 ".js",	 ".mjs", ".cjs",
-	".ts", ".mts",	".rb", ".pl", ".php", ".lua", ".nix", ".mk",
+	".ts", ".mts",	".rb",	".pl",	 ".php", ".lua", ".nix", ".mk",
 };
 
 /* What interpreters put after a name that has no ending, in the order in which they try them. */
@@ -55,7 +56,7 @@ struct source {
 	const char *reason;
 	int depth;
 	bool is_program; /* in a language that is no shell, where most paths are of data */
-	char *last_dir; /* the last one that a word named, as after "cd" or "--directory" */
+	char *last_dir;	 /* the last one that a word named, as after "cd" or "--directory" */
 };
 
 static void add_file(const struct source *from, const char *path, bool is_settings);
@@ -233,7 +234,9 @@ static void add_search_path(const struct source *source, const char *list, enum 
 
 	split_search_path(list, &dirs);
 	list_each (dir, &dirs) {
-		AUTO_FREE char *path = strstr(*dir, "PATH") || strstr(*dir, "_add") ? NULL : place_of(source, *dir);
+		AUTO_FREE char *path = strstr(*dir, "PATH") || strstr(*dir, "_add")
+					       ? NULL
+					       : place_of(source, *dir);
 
 		if (!path)
 			continue;
@@ -312,7 +315,8 @@ static bool is_python(const char *word)
 
 static bool is_interpreter(const char *word)
 {
-	return is_python(word) || is_one_of(path_name(word), interpreters, ARRAY_SIZE(interpreters));
+	return is_python(word) ||
+	       is_one_of(path_name(word), interpreters, ARRAY_SIZE(interpreters));
 }
 
 /* Every user of LFS has "git-lfs clean" in their config, and it names no file "clean". */
@@ -492,7 +496,8 @@ static void add_file(const struct source *from, const char *path, bool is_settin
 
 	references_add_path(references, REFERENCE_FILE, path, from->reason);
 	if (!real || from->depth >= MAX_DEPTH || type_of(real) != S_IFREG ||
-	    skip_prefix(real, "/proc/") || !is_new(references, format("read %s %s", from->cwd, real)))
+	    skip_prefix(real, "/proc/") ||
+	    !is_new(references, format("read %s %s", from->cwd, real)))
 		return;
 	strings_add(&references->inputs, path);
 	if (read_file(AT_FDCWD, real, SCRIPT_MAX_SIZE, &text) == 0 &&
@@ -537,7 +542,8 @@ void references_add_file(struct references *references, const char *path, const 
 void references_add_text(struct references *references, const char *path, const char *text,
 			 const char *cwd)
 {
-	add_text(&(struct source){ references, cwd, cwd }, path, path, text, is_settings_file(path));
+	add_text(&(struct source){ references, cwd, cwd }, path, path, text,
+		 is_settings_file(path));
 }
 
 void references_add_key(struct references *references, const char *path, const char *key,

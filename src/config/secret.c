@@ -120,6 +120,15 @@ static bool is_key_shaped(const char *text, size_t len)
 	return matches_any(word, key_prefixes) || (len >= 32 && digits >= 4 && longest >= 12);
 }
 
+/* Some registries take a token as a part of their address, and those can be short. */
+static bool is_token_in_url(const char *text, size_t len)
+{
+	AUTO_FREE char *word = xstrndup(text, len);
+
+	return len >= 16 && strpbrk(word, DIGITS) && strpbrk(word, CAPITALS) &&
+	       strpbrk(word, SMALL_LETTERS);
+}
+
 /* The next word that is shaped like a key, or NULL. Nix's paths look like keys, and are none. */
 static const char *find_key(const char *text)
 {
@@ -127,7 +136,8 @@ static const char *find_key(const char *text)
 
 	for (size_t len; *text; text += len ?: 1) {
 		len = strspn(text, WORD);
-		if (!in_path && is_key_shaped(text, len))
+		if ((!in_path && is_key_shaped(text, len)) ||
+		    (in_url && is_token_in_url(text, len)))
 			return text;
 		in_url = skip_prefix(text, "://") || (in_url && !isspace((unsigned char)*text));
 		in_path = *text == '/' && !in_url;

@@ -126,7 +126,8 @@ static void split(struct words *words, const char *text, bool is_settings, int n
 			continue;
 		}
 		/* In a makefile, "@" stands before a command that is not to be echoed. */
-		if (strchr(BETWEEN_WORDS ":", *text) || (*text == '@' && starts_command) || skip_prefix(text, "#!")) {
+		if (strchr(BETWEEN_WORDS ":", *text) || (*text == '@' && starts_command) ||
+		    skip_prefix(text, "#!")) {
 			starts_command |= strchr(BETWEEN_COMMANDS ":", *text) != NULL;
 			text += *text == '#' ? 2 : 1;
 			continue;

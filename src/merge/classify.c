@@ -302,7 +302,8 @@ bool classifier_is_cache(struct classifier *classifier, const char *path, bool i
 	if (classifier->git && is_bytecode(classifier, path))
 		return true;
 	return classifier->git &&
-	       policy_rebuildable(classifier->policy, path, is_dir) == REBUILDABLE_CACHE && is_ignored(classifier, path, is_dir, &dir_len);
+	       policy_rebuildable(classifier->policy, path, is_dir) == REBUILDABLE_CACHE &&
+	       is_ignored(classifier, path, is_dir, &dir_len);
 }
 
 bool classifier_lets_follow(const struct classifier *classifier, const char *path)

@@ -147,6 +147,8 @@ static const char *why_session_stays(const struct commit *commit)
 		list_each (change, &tree->changes)
 			if ((reason = why_change_stays(work, tree, change)))
 				return reason;
+	if (commit->history.leaves_work)
+		return "it has work that git ignores";
 	if (outside_has_files(work->session, work->settings))
 		return "it has files outside the project";
 	if (checkpoint_find(session, NULL))

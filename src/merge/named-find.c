@@ -30,7 +30,13 @@ static const char *const startup_files[] = {
 	".zshenv",
 	".zprofile",
 	".zshrc",
-	".config/fish/config.fish", ".config/fish/conf.d/*", ".bash_aliases", ".*shrc.d/*", ".direnvrc", ".config/direnv/direnvrc", ".config/direnv/lib/*",
+	".config/fish/config.fish",
+	".config/fish/conf.d/*",
+	".bash_aliases",
+	".*shrc.d/*",
+	".direnvrc",
+	".config/direnv/direnvrc",
+	".config/direnv/lib/*",
 	".vimrc",
 	".vim/vimrc",
 	".config/nvim/init.lua",
@@ -342,8 +348,7 @@ static void look_at_entry(struct search *search, int dir, const struct dirent *e
 
 		if (child >= 0)
 			walk(search, child, path, depth + 1);
-	} else if (type == DT_LNK ||
-		   (type == DT_REG && may_hold_commands(path->data))) {
+	} else if (type == DT_LNK || (type == DT_REG && may_hold_commands(path->data))) {
 		look_at_file(search, path, type == DT_LNK, depth);
 	}
 }

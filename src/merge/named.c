@@ -128,14 +128,14 @@ static bool has_commands(const struct policy *policy, const struct change *chang
 
 	if (!S_ISREG(change->new.mode))
 		return false;
-	if (!(change->new.mode & S_IXUSR) && !may_hold_commands(change->path))
+	if (!(change->new.mode &S_IXUSR) && !may_hold_commands(change->path))
 		return false;
 	verdict = policy_judge(policy, change->path, false);
 	if (verdict.class != PATH_HELD || verdict.by_default ||
 	    policy_rebuildable(policy, change->path, false))
 		return false;
 	return held_runs_commands(policy_held_names(policy), change->path) ||
-	       (change->new.mode & S_IXUSR && !strstr(change->path, ".github/"));
+	       (change->new.mode &S_IXUSR && !strstr(change->path, ".github/"));
 }
 
 void hold_named_by_changes(struct policy *policy, const struct changes *changes, const char *root)
@@ -151,7 +151,8 @@ void hold_named_by_changes(struct policy *policy, const struct changes *changes,
 			continue;
 		budget -= text.len;
 		whole = path_join(root, change->path);
-		cwd = strstr(whole + strlen(root), "/.") ? directory_of_commands(root, whole) : xstrdup(root);
+		cwd = strstr(whole + strlen(root), "/.") ? directory_of_commands(root, whole)
+							 : xstrdup(root);
 		references_add_text(&references, whole, buffer_text(&text), cwd);
 	}
 	hold_all(policy, &references, root);

@@ -167,3 +167,10 @@ edit() {
 	says 'nothing to discard'
 	[ ! -e file ]
 }
+
+@test "the editor never sees the agent's config of a nested repository" {
+	git init -q lib
+	agent s 'git -C lib config core.fsmonitor evil; git init -q new; git -C new config core.fsmonitor evil'
+	run -0 session exec s -- grep -rl evil .
+	run -1 session open s -- grep -rl evil
+}

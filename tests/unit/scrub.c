@@ -62,6 +62,7 @@ TEST(fish_has_its_own_syntax)
 
 TEST(keys_are_known_by_their_shape)
 {
+	check(scrub_script, "run https://host/x9Kq2LmZ7vB4nR8tW1yC/me", "run https://host//me");
 	check(scrub_script, "run ghp_abcdefghijklmnopqrstuvwxyz", "run ");
 	check(scrub_script, "EDITOR='0123456789abcdef0123456789abcdef'", "EDITOR=$EDITOR");
 	check(scrub_script, "http_proxy=http://me:p@ss@proxy/", "http_proxy=http://proxy/");

@@ -8,7 +8,7 @@ struct policy;
 
 struct direct {
 	struct policy *policy;
-	struct strings held; /* absolute paths, as they were at the start */
+	struct strings held;	   /* absolute paths, as they were at the start */
 	struct strings by_content; /* these stay writable, and are named if they change */
 	struct strings hidden;
 	int64_t began;

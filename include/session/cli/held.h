@@ -9,7 +9,7 @@ struct policy;
 struct held {
 	struct strings paths;
 	struct strings by_content; /* held only with some content, as package.json can be */
-	struct strings hidden; /* by the settings */
+	struct strings hidden;	   /* by the settings */
 };
 
 /* Among a project's files. */

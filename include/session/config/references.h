@@ -25,10 +25,10 @@ struct reference {
 
 struct references {
 	LIST_OF(struct reference);
-	const char *root;      /* the project's real path */
-	struct strings inputs; /* the files that were read, or would be if they existed */
+	const char *root;	     /* the project's real path */
+	struct strings inputs;	     /* the files that were read, or would be if they existed */
 	struct strings program_dirs; /* those that a script has put on PATH */
-	void *seen;	       /* a tsearch() tree of what has been added */
+	void *seen;		     /* a tsearch() tree of what has been added */
 };
 
 /* Adds each step on the way to the absolute `path`, and its end as that kind. */
@@ -45,7 +45,7 @@ void references_add_file(struct references *references, const char *path, const 
 
 /* Adds what such a file would name if it had this text. */
 void references_add_text(struct references *references, const char *path, const char *text,
- const char *cwd);
+			 const char *cwd);
 
 /* Adds what the values of one key in a file of settings name. */
 void references_add_key(struct references *references, const char *path, const char *key,

@@ -44,9 +44,9 @@ struct change {
 	struct change *renamed;
 	unsigned char similarity;      /* of a rename, in percent */
 	struct settlement *settlement; /* owned; or NULL */
-	bool same_content; /* only the permissions differ */
-	bool stripped;	   /* had a setuid or setgid bit, which `new` lacks */
-	bool selected;	   /* to be applied */
+	bool same_content;	       /* only the permissions differ */
+	bool stripped;		       /* had a setuid or setgid bit, which `new` lacks */
+	bool selected;		       /* to be applied */
 };
 
 /* Of one tree, in path_compare() order. */
