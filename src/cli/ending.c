@@ -105,8 +105,10 @@ static int decide(struct launch *launch, struct work *work, enum ending ending, 
 	if (ending == ENDING_COMMIT)
 		say("not committing: the command's status was %d", status);
 	outside_list_or_warn(&outside, work);
-	summary = work_is_empty(work) && !outside.len ? xstrdup("no changed files")
-						      : summarize_with_outside(work, &outside);
+	summary = work_is_empty(work) && !outside.len
+			  ? xstrdup(history_is_pending(work->session) ? "work in git only"
+								      : "no changed files")
+			  : summarize_with_outside(work, &outside);
 	if (ending == ENDING_ASK && can_ask(launch))
 		return ask(launch, work, summary, err);
 	say_kept(work, summary);

@@ -52,7 +52,10 @@ int show_status(struct work *work, FILE *out, struct error *err)
 	if (r < 0)
 		return r;
 	outside_list_or_warn(&outside, work);
-	summary = summarize_with_outside(work, &outside);
+	if (work_is_empty(work) && !outside.len && !history_is_empty(&history))
+		summary = xstrdup("work in git only");
+	else
+		summary = summarize_with_outside(work, &outside);
 	fprintf(out, "Session %s (%s)%s%s: %s\n", session->name, state, branch ? " on " : "",
 		branch ? quote(branch) : "", summary);
 	show_history(&history, out);
@@ -158,6 +161,23 @@ static json_t *commits_json(const struct history *history)
 	return commits;
 }
 
+static json_t *worktrees_json(const struct history *history)
+{
+	json_t *worktrees = json_array();
+
+	list_each (worktree, &history->worktrees) {
+		json_t *files = json_array();
+
+		list_each (delta, &worktree->changes)
+			json_array_append_new(files, json_from_text(delta->path));
+		json_array_append_new(worktrees,
+				      json_pack("{s:o, s:o, s:o}", "path",
+						json_from_text(worktree->path), "branch",
+						json_from_text(worktree->branch), "files", files));
+	}
+	return worktrees;
+}
+
 int show_status_json(const struct report *report, const struct outside *outside, struct work *work,
 		     struct error *err)
 {
@@ -172,7 +192,8 @@ int show_status_json(const struct report *report, const struct outside *outside,
 		json_array_append_new(changes, row_json(row));
 	list_each (row, outside)
 		json_array_append_new(changes, outside_json(row));
-	json_print(json_pack("{s:o, s:o, s:o}", "session", json_from_session(work->session),
-			     "changes", changes, "commits", commits_json(&history)));
+	json_print(json_pack("{s:o, s:o, s:o, s:o}", "session", json_from_session(work->session),
+			     "changes", changes, "commits", commits_json(&history), "worktrees",
+			     worktrees_json(&history)));
 	return 0;
 }
