@@ -245,7 +245,10 @@ The first class that fits a path decides:
 |  held: it throws away work that you had not committed to git
 :  needs a yes, or *--allow*
 |  held: a power cut may have damaged it
-:  needs a yes, or *--accept-torn*
+:  needs a yes, or *--onto* _BRANCH_
+	Applies work that began on another branch to _BRANCH_, which you have checked out. See *GIT*.
+
+*--accept-torn*
 |  an agent's records
 :  applies it, by the profile
 |  ignored by git

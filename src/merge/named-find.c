@@ -34,9 +34,7 @@ static const char *const startup_files[] = {
 	".config/fish/conf.d/*",
 	".bash_aliases",
 	".*shrc.d/*",
-	".direnvrc",
-	".config/direnv/direnvrc",
-	".config/direnv/lib/*",
+
 	".vimrc",
 	".vim/vimrc",
 	".config/nvim/init.lua",
@@ -48,6 +46,9 @@ static const char *const startup_files[] = {
 	".config/helix/languages.toml",
 	".tmux.conf",
 };
+/* direnv runs these in the project, before each ".envrc". */
+static const char *const direnv_files[] = { ".direnvrc", ".config/direnv/direnvrc",
+					    ".config/direnv/lib/*" };
 /* Their tools read these in every directory above the project too. */
 static const char *const inherited_files[] = { ".envrc", ".mcp.json", "mise.toml", ".mise.toml" };
 
@@ -235,7 +236,7 @@ static void add_startup_file(const struct search *search, const char *home, cons
 static void add_dotfiles(const struct search *search, const char *home)
 {
 	AUTO_FREE char *config = xdg_path("XDG_CONFIG_HOME", ".config", "");
-	AUTO(strings) paths = { 0 }, startup = { 0 };
+	AUTO(strings) paths = { 0 }, startup = { 0 }, direnv = { 0 };
 
 	find_matches(home, ".[!.]*", &paths);
 	find_matches(config, "*", &paths);
@@ -251,6 +252,10 @@ static void add_dotfiles(const struct search *search, const char *home)
 		find_matches(home, startup_files[i], &startup);
 	list_each (path, &startup)
 		add_startup_file(search, home, *path);
+	for (size_t i = 0; i < ARRAY_SIZE(direnv_files); i++)
+		find_matches(home, direnv_files[i], &direnv);
+	list_each (path, &direnv)
+		references_add_file(search->references, *path, search->root, a_dotfile);
 }
 
 static void add_inherited(const struct search *search)
