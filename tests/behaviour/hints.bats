@@ -219,6 +219,16 @@ start_running() {
 	agent s 'for i in $(seq 30); do echo x >.$i; done'
 	run -0 session commit s
 	yes q | follow 'session review %s' | grep -F .1
+
+	agent t 'echo x >".odd
+name"'
+	run -0 session commit t
+	yes q | follow 'session review %s' | grep -F .odd
+
+	agent u 'mkdir .tool; cd .tool; seq 30 | xargs touch'
+	run -0 session commit u
+	follow 'session commit %s'
+	ls .tool/30
 }
 
 @test "held paths in a copy" {
