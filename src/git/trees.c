@@ -178,8 +178,6 @@ static int merge_by_driver(const struct merger *merger, const struct unmerged_fi
 		result->mode = file->theirs.mode;
 	if (driver_keeps_ours(rule->driver))
 		return 0;
-	if (!merger->project)
-		return 1;
 	r = read_blob(merger, &file->base, &merge.base, err);
 	if (r == 0)
 		r = read_blob(merger, &file->ours, &merge.ours, err);
@@ -357,7 +355,7 @@ int trees_merge(const struct merger *merger, const struct three_trees *trees, st
 	*result = trees->theirs;
 	if (r >= 0 && !oid_equal(&trees->base, &trees->ours)) {
 		r = merge_twice(merger, trees, &adjustments, result, conflicts, err);
-		if (r >= 0 && !conflicts->len && merger->policy)
+		if (r >= 0 && !conflicts->len)
 			r = check_followed(merger, trees, result, conflicts, err);
 	}
 	if (r < 0 || conflicts->len || !adjustments.result.len)

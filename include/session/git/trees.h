@@ -30,9 +30,7 @@ struct merger {
 	const struct view *files;
 	const char *work_tree;
 	const struct aliases *submodules; /* gitlinks follow these */
-	/* For merge drivers, which run in a sandbox on `files`. Without it, their files conflict.
-	 */
-	const struct project *project;
+	const struct project *project;	  /* for merge drivers, which run in a sandbox on `files` */
 	/* A change that would follow a rename to a path which this holds is a conflict. */
 	const struct policy *policy;
 };
