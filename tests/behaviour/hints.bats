@@ -216,7 +216,7 @@ start_running() {
 	follow 'session commit %s'
 	ls ../.envrc .unknown
 
-	agent s 'for i in $(seq 30); do echo x >.$i; done'
+	agent s 'for i in $(seq 30); do mkdir $i; echo x >$i/.1; done'
 	run -0 session commit s
 	yes q | follow 'session review %s' | grep -F .1
 
