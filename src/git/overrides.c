@@ -55,8 +55,10 @@ static char *find_overrides(const char *dir, const char *root, bool unfiltered)
 		char *key = strsep(&value, "\n");
 
 		if (skip_prefix(key, "hook.")) {
-			memcpy(strrchr(key, '.'), ".enabled", strlen(".enabled"));
-			override(&out, key, "false");
+			AUTO_FREE char *enabled =
+				format("%.*s.enabled", (int)(strrchr(key, '.') - key), key);
+
+			override(&out, enabled, "false");
 		} else if (skip_prefix(key, "merge.")) {
 			override(&out, key, "false");
 		} else if (unfiltered && skip_prefix(key, "filter.")) {

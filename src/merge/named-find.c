@@ -76,6 +76,13 @@ static bool may_name_project(const char *variable, const char *root)
 	       !skip_prefix(variable, "OLDPWD=") && !skip_prefix(variable, "_=");
 }
 
+static void list_variables(const char *root, struct strings *variables)
+{
+	for (char **variable = environ; *variable; variable++)
+		if (may_name_project(*variable, root))
+			strings_add(variables, *variable);
+}
+
 static void list_commands(const struct settings *settings, struct strings *commands)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(settings->hooks); i++)
@@ -92,9 +99,7 @@ void named_describe_start(const struct settings *settings, struct buffer *out)
 	strings_add(&texts, getenv("PATH") ?: "");
 	for (size_t i = 0; i < ARRAY_SIZE(library_paths); i++)
 		strings_add(&texts, getenv(library_paths[i]) ?: "");
-	for (char **variable = environ; *variable; variable++)
-		if (may_name_project(*variable, settings->root))
-			strings_add(&texts, *variable);
+	list_variables(settings->root, &texts);
 	list_each (text, &texts)
 		record_text(out, *text);
 }
@@ -115,7 +120,7 @@ static void add_search_path(const struct search *search, const char *name, enum 
 
 static void add_ours(const struct search *search, const struct settings *settings)
 {
-	AUTO(strings) commands = { 0 };
+	AUTO(strings) commands = { 0 }, variables = { 0 };
 
 	list_commands(settings, &commands);
 	list_each (command, &commands)
@@ -125,10 +130,10 @@ static void add_ours(const struct search *search, const struct settings *setting
 	add_search_path(search, "PATH", REFERENCE_PROGRAMS);
 	for (size_t i = 0; i < ARRAY_SIZE(library_paths); i++)
 		add_search_path(search, library_paths[i], REFERENCE_MODULES);
-	for (char **variable = environ; *variable; variable++)
-		if (may_name_project(*variable, search->root))
-			references_add_command(search->references, strchr(*variable, '=') + 1,
-					       search->root, "one of your variables names it");
+	list_variables(search->root, &variables);
+	list_each (variable, &variables)
+		references_add_command(search->references, strchr(*variable, '=') + 1, search->root,
+				       "one of your variables names it");
 }
 
 static void find_matches(const char *dir, const char *pattern, struct strings *paths)
