@@ -3,6 +3,7 @@
 #include "session/config/references.h"
 #include "session/git/command.h"
 #include "session/util/environment.h"
+#include "session/util/quote.h"
 #include "session/util/text.h"
 
 #include <pthread.h>
@@ -14,21 +15,10 @@ static const char command_keys[] =
 	"core\\.(sshcommand|askpass|gitproxy|alternaterefscommand)|credential\\..*helper|"
 	"remote\\..*\\.uploadpack)$";
 
-static void add_quoted(struct buffer *out, const char *text)
-{
-	buffer_add_text(out, "'");
-	for (size_t i = 0; text[i]; i++) {
-		if (text[i] == '\'')
-			buffer_add_text(out, "'\\'");
-		buffer_add(out, &text[i], 1);
-	}
-	buffer_add_text(out, "'");
-}
-
 static void override(struct buffer *out, const char *key, const char *value)
 {
 	buffer_add_text(out, " ");
-	add_quoted(out, key);
+	buffer_add_single_quoted(out, key);
 	buffer_format(out, "='%s'", value);
 }
 

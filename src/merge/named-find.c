@@ -106,11 +106,12 @@ void named_describe_start(const struct settings *settings, struct buffer *out)
 
 static void add_search_path(const struct search *search, const char *name, enum reference_kind kind)
 {
+	const char *list = getenv(name);
 	AUTO_FREE char *reason = format("your %s leads to it", name);
 	AUTO(strings) dirs = { 0 };
 
-	if (getenv(name) && *getenv(name))
-		split_search_path(getenv(name), &dirs);
+	if (list && *list)
+		split_search_path(list, &dirs);
 	list_each (dir, &dirs) {
 		AUTO_FREE char *path = **dir == '/' ? xstrdup(*dir) : path_join(search->root, *dir);
 
