@@ -215,3 +215,18 @@ inside() (
 	SESSION_TEST_STRIDE=${SESSION_TEST_STRIDE:-5} sweep kill make_old check session commit s
 	SESSION_TEST_STRIDE=${SESSION_TEST_STRIDE:-5} sweep kill make_new check session undo
 }
+
+@test "reftables, in a nested repository, its worktree and a clone" {
+	need_new_git
+	mkdir web
+	inside web two_files --ref-format=reftable
+	agent s "git clone -q --ref-format=reftable web copy; git -C web worktree add -q ../../wt
+		(cd ../wt; $(commit_edit a 1 aside)); cd web; echo x >>b"
+	git -C web switch -qc release
+	run -1 session commit s
+	says "begun on 'main'"
+	git -C web switch -q main
+	session sync s
+	session commit s
+	same "$(inside web subjects wt)|$(inside web git_status)|$(inside copy subjects)" 'aside start|_M b|start'
+}
