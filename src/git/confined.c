@@ -157,7 +157,9 @@ static const char snapshot_script[] = LIMITS
 	"git ls-files -z --others --exclude-standard >>/tmp/paths\n"
 	"git update-index -z --add --remove --replace --stdin </tmp/paths\n"
 	"commit 'Uncommitted edits'\n"
-	"git ls-files -z --others --directory --no-empty-directory";
+	"git ls-files -z --others --directory --no-empty-directory\n"
+	"git -c core.quotePath=false ls-files --stage | sed -n 's/^160000 [^ ]* ..//p' |\n"
+	"while read -r dir; do [ ! -e \"$dir/.git\" ] || printf '%s/\\0' \"$dir\"; done";
 
 static void mount_worktree(struct confinement *confinement, const struct source *source,
 			   const struct layout *layout, const struct worktree *worktree)

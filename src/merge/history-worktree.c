@@ -196,7 +196,7 @@ static bool say_left_out(const struct homecoming *home, const struct worktree_im
 			strings_add(&paths, *path);
 	}
 	homecoming_say_paths(home, lines, &paths,
-			     "git does not track these in '%s', so they stay in the session:",
+			     "no branch takes these in '%s', so they stay in the session:",
 			     quote(import->worktree->path));
 	return paths.len;
 }

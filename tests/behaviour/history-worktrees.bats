@@ -124,6 +124,8 @@ round_trip() {
 	run -0 session commit s --allow .envrc
 	says 'stay in the session: results.csv'
 	lacks node_modules
+	session cp s:../wt/results.csv "$HOME/fetched"
+	same "$(cat "$HOME/fetched")" 1
 	same "$(git show wt:.envrc)" evil
 }
 
@@ -156,4 +158,14 @@ round_trip() {
 	run -0 session commit s
 	says 'stay in the session: inner/'
 	[ ! -e trees ]
+}
+
+@test "a submodule that is checked out in a worktree is named, and keeps the session" {
+	with_submodule
+	agent s 'git worktree add -q ../wt; cd ../wt; git config submodule.lib.url "$OLDPWD/lib"
+		git -c protocol.file.allow=always submodule -q update; echo x | tee -a a >>lib/a'
+	run -0 session commit s
+	says 'stay in the session: lib/'
+	says "'s' stays"
+	same "$(git diff --name-only main wt)" a
 }

@@ -29,7 +29,7 @@ struct worktree_snapshot {
 	struct oid head;  /* null on a branch with no commit yet */
 	struct oid index; /* a commit of what is staged; null if it has conflicts */
 	struct oid tip;	  /* `head`, or a commit on top of it that has the uncommitted edits */
-	struct strings left_out; /* ignored paths and nested repositories, which `tip` lacks */
+	struct strings left_out; /* ignored paths, submodules and other repositories in it */
 };
 
 /* The same files give the same commits. `excludes_file` is the user's, or NULL. */
