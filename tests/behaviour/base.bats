@@ -114,6 +114,25 @@ sees_project() {
 	same "$(find .git/objects -type f -links 1)" ''
 }
 
+@test "a package that the host patches changes no session or checkpoint, and a commit merges" {
+	echo node_modules/ >.gitignore
+	mkdir node_modules
+	seq 9 >node_modules/package
+	git_project
+	agent s true
+	agent other true
+	same "$(copies_of package)" 1
+	session checkpoint s before
+	echo user >>node_modules/package
+	chmod +x node_modules/package
+	session rollback s before
+	same "$(agent s 'tail -n 1 node_modules/package; find node_modules -type f -executable')" 9
+	same "$(agent later 'tail -n 1 node_modules/package')" user
+	agent s 'sed -i s/1/agent/ node_modules/package'
+	session commit s --ignored
+	same "$(xargs <node_modules/package)" 'agent 2 3 4 5 6 7 8 9 user'
+}
+
 @test "packages are copied whatever their size" {
 	limit_copies
 	printf 'node_modules/\ndata/\n' >.gitignore

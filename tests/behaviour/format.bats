@@ -22,6 +22,18 @@ leave_home() {
 	settle
 }
 
+# What made format-1-linked.tar.gz. Release 0.1.0 froze packages as hard links to the project's.
+leave_linked_home() {
+	mkdir -p project/node_modules
+	cd project || return
+	echo node_modules >.gitignore
+	seq 9 | tee node_modules/{appended,replaced,backdated,deleted,unchanged} >node_modules/read
+	git_project --template=
+	agent s 'cd node_modules; sed -i s/1/agent/ appended replaced backdated unchanged; rm deleted
+		git add -f appended; git commit -qm patch'
+	settle
+}
+
 # in_mnt SCRIPT: runs it as this user, with the scratch home at /mnt and the helpers above.
 in_mnt() {
 	unshare -Urm sh -c 'mount --bind "$HOME" /mnt; exec "$@"' - \
@@ -46,8 +58,38 @@ reads_whole() {
 	settle
 }
 
+keeps_edits() {
+	cd project/node_modules || return
+	same "$(agent s 'head -qn 1 read appended' | xargs)" '1 agent'
+	touch -r backdated ~/stamp
+	echo user | tee -a appended replaced backdated >>deleted
+	sed -i s/9/nine/ replaced
+	touch -r ~/stamp backdated
+	session commit s --ignored 2>~/said && return 1
+	grep -q '4 files conflict' ~/said
+	session commit s --ignored -- unchanged
+	same "$(head -n 1 unchanged) $(grep -lx user ./* | xargs)" \
+		'agent ./appended ./backdated ./deleted ./replaced'
+
+	# A new session has a base of its own.
+	agent new true
+	echo user >>./read
+	same "$(agent new 'tail -n 1 read')" 9
+	settle
+}
+
+unpack() {
+	tar -C "$HOME" --xattrs --xattrs-include='user.*' -xpf "$BATS_TEST_DIRNAME/../fixtures/$1.tar.gz"
+}
+
+@test "a commit from a base with hard links never erases the user's edit" {
+	unpack format-1-linked
+	same "$(stat -c %h "$PROJECT/node_modules/read")" 2
+	in_mnt "$(declare -f keeps_edits); keeps_edits"
+}
+
 @test "a store of format 1" {
-	tar -C "$HOME" --xattrs --xattrs-include='user.*' -xpf "$BATS_TEST_DIRNAME/../fixtures/format-1.tar.gz"
+	unpack format-1
 	in_mnt "$(declare -f reads_whole); reads_whole"
 }
 
