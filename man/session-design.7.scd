@@ -89,6 +89,13 @@ because git touches a pack whenever it finds an object there, which would copy
 the pack up. It also has a config without credentials, and an index restamped
 with the frozen files' inodes, so that git hashes nothing again.
 
+The git directory of a nested repository is frozen with the files, and all such directories
+share a second seed. Repositories that the agent makes are found by their _.git_ in the layers
+that it wrote, and its worktrees by git's own list of them. A new repository is made only after
+the files have landed, since its directory may be new too; until then its objects wait in the
+journal. A worktree's uncommitted edits are made a commit inside a sandbox, and then come out as
+any commit does.
+
 Git runs on a session's git directory only inside a sandbox. What comes out is a
 pack and a list of refs. The user's own git checks and imports them, so every
 format that it knows works. libgit2 diffs and merges text in memory, and is loaded
