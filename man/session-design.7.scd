@@ -89,6 +89,9 @@ because git touches a pack whenever it finds an object there, which would copy
 the pack up. It also has a config without credentials, and an index restamped
 with the frozen files' inodes, so that git hashes nothing again.
 
+Of the files at the top of a git directory, only git's own are frozen, such as _HEAD_ and
+_index_. Any other, such as _.git/creds_, may hold a credential.
+
 The git directory of a nested repository is frozen with the files, and all such directories
 share a second seed. Repositories that the agent makes are found by their _.git_ in the layers
 that it wrote, and its worktrees by git's own list of them. A new repository is made only after

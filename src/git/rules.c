@@ -8,17 +8,32 @@
 #include <fnmatch.h>
 
 /* Changes with the rules below. */
-#define RULES_VERSION 1
+#define RULES_VERSION 2
 
-/* Of a git directory's own entries. The seed has a config without secrets. */
-static const char *const private_files[] = { "config", "config.worktree", "*credential*", "gc.*",
-					     "session-*" };
+/*
+ * Git's own files at the top of a git directory, and the directories that may be symlinks there.
+ * Any other file may be a credential store. The seed has a config without secrets.
+ */
+static const char *const own_files[] = {
+	"HEAD",	     "*_HEAD",	   "*_MSG",	  "*EDITMSG",	   "MERGE_*",	  "BISECT_*",
+	"NOTES_*",   "AUTO_MERGE", "index",	  "sharedindex.*", "packed-refs", "shallow",
+	"commondir", "gitdir",	   "description", "locked",	   "hooks",	  "info",
+	"logs",	     "objects",	   "refs",	  "rr-cache",	   "lfs",	  "modules",
+};
 
 static bool parent_is_git_directory(int dir, const char *path)
 {
 	AUTO_FREE char *parent = path_parent(path);
 
 	return is_git_directory(dir, parent);
+}
+
+static bool is_private_file(int dir, const char *path)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(own_files); i++)
+		if (fnmatch(own_files[i], path_name(path), 0) == 0)
+			return false;
+	return parent_is_git_directory(dir, path);
 }
 
 /* Git's own, or one beside it, such as lfs/objects. */
@@ -43,6 +58,10 @@ static enum freeze_action project_action(const char *path, bool is_dir,
 		return FREEZE_SKIP;
 	if (inherited == FREEZE_LINK)
 		return streq(path_name(path), "info") ? FREEZE_COPY : FREEZE_LINK;
+	/* A nested repository's config lies under its seed's. */
+	if (!is_dir && path_in_git_dir(path) && !skip_prefix(path_name(path), "config") &&
+	    is_private_file(book->files_dir, path))
+		return FREEZE_SKIP;
 	if (is_dir && has_suffix(path, "/.git/objects"))
 		return FREEZE_LINK;
 	if (inherited == FREEZE_PACKAGES ||
@@ -57,14 +76,6 @@ static bool is_expendable(const char *path, bool is_dir, void *context)
 	struct rulebook *book = context;
 
 	return !policy_includes(book->policy, path) && checkout_ignores(&book->live, path, is_dir);
-}
-
-static bool is_private_file(int dir, const char *path)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(private_files); i++)
-		if (fnmatch(private_files[i], path_name(path), 0) == 0)
-			return parent_is_git_directory(dir, path);
-	return false;
 }
 
 static bool is_work_tree(int dir, const char *path)

@@ -133,6 +133,15 @@ sees_project() {
 	same "$(xargs <node_modules/package)" 'agent 2 3 4 5 6 7 8 9 user'
 }
 
+@test "of the files at the top of a git directory, only git's own are frozen" {
+	git_project
+	git init -q nested
+	git -C nested commit -q --allow-empty -m start
+	echo https://user:token@example.com | tee {.,nested}/.git/creds >nested/creds
+	same "$(agent s 'find . -name creds; git log --format=%s; git -C nested log --format=%s' | xargs)" \
+		'./nested/creds start start'
+}
+
 @test "packages are copied whatever their size" {
 	limit_copies
 	printf 'node_modules/\ndata/\n' >.gitignore
