@@ -113,11 +113,15 @@ load ../lib/git
 	session commit s
 }
 
-@test "status names the session's branch" {
+@test "status and list name the session's branch" {
 	two_files
 	agent s 'git switch -qc feature'
 	run -0 session status s
 	says 'on feature'
+	run -0 session list
+	says BRANCH
+	says feature
+	same "$(session list --json | jq -r '.. | .branch? // empty')" feature
 }
 
 with_secret() {

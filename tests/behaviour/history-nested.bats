@@ -167,9 +167,12 @@ inside() (
 @test "a token in a nested repository's config is hidden" {
 	nested api
 	git -C api remote add origin https://me:SECRET@example.com/api
+	echo https://me:SECRET@example.com >api/.git/credentials
+	touch api/.git/index.lock
 	grep -q SECRET api/.git/config
-	run -0 agent s 'git -C api remote get-url origin; ! grep -rs SECRET . /run/session'
+	run -0 agent s 'git -C api remote get-url origin; git -C api add a; ! grep -rs "SECRE[T]" . /run/session'
 	same "$output" https://example.com/api
+	same "$(grep -rls SECRET "$STORE")" ''
 	git -C api remote set-url origin https://me:SECRET@example.com/moved
 	same "$(agent t 'git -C api remote get-url origin')" https://example.com/moved
 }
