@@ -75,12 +75,13 @@ static bool is_unused(const struct repository *repository, const struct update *
 {
 	AUTO_FD int git_dir = open(repository->git_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	const struct oid *detached = detached_at(update);
-	AUTO(error) ignored = { 0 };
+	AUTO(error) unknown = { 0 };
 	AUTO(index) index = { 0 };
 	AUTO(refs) refs = { 0 };
 
 	index_load(&index, &(struct view){ &git_dir, 1, 1 }, "");
-	refs_read(&refs, &(struct git){ .dir = repository->work_tree }, &ignored);
+	if (refs_read(&refs, &(struct git){ .dir = repository->work_tree }, &unknown) < 0)
+		return false;
 	return !index.len && !refs.len &&
 	       (oid_is_null(&refs.head) || (detached && oid_equal(&refs.head, detached)));
 }
@@ -93,7 +94,7 @@ static int remove_git_dir(const struct repository *repository)
 	return parent < 0 ? parent : tree_remove(parent, path_name(repository->git_dir));
 }
 
-/* One that git cannot read is one that it did not finish making, or that we began to remove. */
+/* A ".git" that is no repository is one that git did not finish making, or we began to remove. */
 int repository_remove(const char *project, const struct update *update, struct error *err)
 {
 	AUTO_FD int dir = open_work_tree(project, update);
