@@ -162,7 +162,7 @@ session counts as running until the editor ends.
 
 ## session list [--all] [--trash] [--json]
 
-Shows each session's state, age, changes, disk use, servers and command. *OVERLAPS*
+Shows each session's state, age, branch, changes, disk use, servers and command. *OVERLAPS*
 names the other sessions that changed one of its paths, and *(project)* if you did.
 *-a*, *--all* lists every project.
 
@@ -245,10 +245,7 @@ The first class that fits a path decides:
 |  held: it throws away work that you had not committed to git
 :  needs a yes, or *--allow*
 |  held: a power cut may have damaged it
-:  needs a yes, or *--onto* _BRANCH_
-	Applies work that began on another branch to _BRANCH_, which you have checked out. See *GIT*.
-
-*--accept-torn*
+:  needs a yes, or *--accept-torn*
 |  an agent's records
 :  applies it, by the profile
 |  ignored by git
@@ -278,6 +275,9 @@ installs them, such as *npm install*. On a terminal it offers to run that comman
 
 *--allow* _PATH_
 	Applies the held changes at or below _PATH_, and names each.
+
+*--onto* _BRANCH_
+	Applies work that began on another branch to _BRANCH_, which you have checked out. See *GIT*.
 
 *--accept-torn*
 	Applies the ordinary changes of a session that a power cut may have damaged. What is

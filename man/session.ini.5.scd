@@ -235,6 +235,37 @@ A new program in a project directory on your *PATH* is held. So is a changed one
 another program of the same name. So is a new library on *LD_LIBRARY_PATH*, and a new Python
 module on *PYTHONPATH* or beside a held script that imports modules.
 
+## How often
+
+The last 300 commits of five projects were each replayed in a session, by _tests/survey/holds_
+in the source, with no git hook installed. One in eight met a hold, and nearly all of those
+changed CI.
+
+[[ *Project*
+:] *Commits held*
+:] *For CI workflows*
+:[ *Other reasons*
+|  ripgrep
+:  16
+:  15
+:  _.nvim.lua_
+|  Vite
+:  27
+:  22
+:  _eslint.config.js_, _.github/renovate.json5_
+|  FastAPI
+:  33
+:  31
+:  bots' settings in _.github_, a pre-commit hook's files
+|  Gin
+:  51
+:  41
+:  _.golangci.yml_, _.goreleaser.yaml_
+|  curl
+:  53
+:  46
+:  _.github/scripts_
+
 ## What is not held
 
 Code that runs when you ask is not held, such as your sources, and a Makefile that no hook
