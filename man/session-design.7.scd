@@ -309,7 +309,8 @@ Trees are named by their number of files, which average 10 KB. Those of _small_ 
 _modules_ is 5,000 files and an ignored node_modules of 100,000. _linux_ is the source of Linux
 6.1, 78,000 files. A session runs *true*(1), and its time includes start and exit. _After_ is
 the whole processor time of the processes that outlive the command, the sandbox's init among
-them. Times are in milliseconds, and MB is the command's peak memory.
+them. Times are in milliseconds, and MB is the command's peak memory. The rows _under load_
+were timed at a load average of 6 to 9, where the first session's ratio ranged from 0.9 to 1.7.
 
 ```
                             time  after  MB  peer                time ratio
@@ -319,7 +320,7 @@ start, 5,000                12.7    8.7   5  sandbox-runtime      230    18
 further session, 5,000      15.2     11   4  git worktree add     248    16
   100,000                     95     12  12                     5,078    54
   100,000 small               93     10  12                     3,066    33
-  modules                     22     11  12  (sources only)       255    12
+  modules, under load        156     11  12  (sources only)       506   3.2
   linux                       68     10  11                     5,412    79
   linux                       69     11  11  git status           156   2.3
   100,000, after 10 edits     87     10  19  unchanged             80   0.9
@@ -327,7 +328,7 @@ further session, 5,000      15.2     11   4  git worktree add     248    16
 first session, 100          16.2     11   5  git worktree add    12.6   0.8
   5,000                      109     12   6                       238   2.2
   100,000                  3,041     50  37                     4,662   1.5
-  modules                    792     35  23  (and cp -a)        3,602   4.5
+  modules, under load      7,431     13  22  (and cp -a)        9,995   1.3
   linux                    3,118     33  36                     5,441   1.7
 
 status, 10 of 100,000        3.3      0  12  git status           130    39

@@ -16,7 +16,7 @@
 #define OVERLAPS_SHOWN 3
 
 static const char *const session_headings[] = {
-	"NAME", "STATE", "AGE", "CHANGES", "SIZE", "OVERLAPS", "SERVERS", "COMMAND",
+	"NAME", "STATE", "AGE", "BRANCH", "CHANGES", "SIZE", "OVERLAPS", "SERVERS", "COMMAND",
 };
 
 static const char *const trash_headings[] = { "NAME", "ACTION", "AGE", "SIZE", "COMMAND" };
@@ -79,6 +79,7 @@ static void add_cells(struct strings *cells, const struct overview_item *item)
 	strings_adopt(cells,
 		      item->problem ? xstrdup("unreadable") : describe_state(&item->session));
 	strings_add(cells, item->problem ? "" : show_age(time(NULL) - item->session.created).text);
+	strings_add(cells, item->branch ? quote(item->branch) : "");
 	strings_adopt(cells, changes_cell(item));
 	strings_add(cells, show_size(item->size).text);
 	strings_adopt(cells, overlaps_cell(item));

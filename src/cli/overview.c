@@ -1,6 +1,7 @@
 #include "session/cli/overview.h"
 
 #include "session/cli/outside.h"
+#include "session/git/branch.h"
 #include "session/util/text.h"
 
 /* A path that a session changed. */
@@ -108,6 +109,7 @@ static void load_item(struct overview_item *item, size_t index, struct project *
 	list_each (row, &outside)
 		item->outside += row->files;
 	measure(item);
+	item->branch = session_branch(&item->session);
 	if (session_is_running(&item->session))
 		servers_list(item->session.dir, &item->servers);
 }
@@ -135,6 +137,7 @@ void overview_release(struct overview *overview)
 	list_each (item, overview) {
 		free(item->name);
 		free(item->problem);
+		free(item->branch);
 		session_release(&item->session);
 		servers_release(&item->servers);
 		strings_release(&item->overlaps);

@@ -8,7 +8,7 @@
 #include <fnmatch.h>
 
 /* Changes with the rules below. */
-#define RULES_VERSION 2
+#define RULES_VERSION 3
 
 /*
  * Git's own files at the top of a git directory, and the directories that may be symlinks there.
@@ -47,6 +47,21 @@ static bool is_object_store(int dir, const char *path, bool is_dir)
 	return is_git_directory(dir, parent) || parent_is_git_directory(dir, parent);
 }
 
+/* For a path in any git directory below `dir`: the project's own, or a nested repository's. */
+static enum freeze_action git_file_action(int dir, const char *path, bool is_dir,
+					  enum freeze_action inherited)
+{
+	if (!is_dir && has_suffix(path, ".lock"))
+		return FREEZE_SKIP;
+	if (inherited == FREEZE_LINK)
+		return skip_prefix(path_name(path), "tmp_") || has_suffix(path, "/info/alternates")
+			       ? FREEZE_SKIP
+			       : FREEZE_LINK;
+	if (!is_dir && is_private_file(dir, path))
+		return FREEZE_SKIP;
+	return is_object_store(dir, path, is_dir) ? FREEZE_LINK : FREEZE_COPY;
+}
+
 static enum freeze_action project_action(const char *path, bool is_dir,
 					 enum freeze_action inherited, void *context)
 {
@@ -56,14 +71,8 @@ static enum freeze_action project_action(const char *path, bool is_dir,
 		return FREEZE_HOLLOW;
 	if (policy_hides(book->policy, path, is_dir))
 		return FREEZE_SKIP;
-	if (inherited == FREEZE_LINK)
-		return streq(path_name(path), "info") ? FREEZE_COPY : FREEZE_LINK;
-	/* A nested repository's config lies under its seed's. */
-	if (!is_dir && path_in_git_dir(path) && !skip_prefix(path_name(path), "config") &&
-	    is_private_file(book->files_dir, path))
-		return FREEZE_SKIP;
-	if (is_dir && has_suffix(path, "/.git/objects"))
-		return FREEZE_LINK;
+	if (path_in_git_dir(path))
+		return git_file_action(book->files_dir, path, is_dir, inherited);
 	if (inherited == FREEZE_PACKAGES ||
 	    (is_dir && policy_rebuildable(book->policy, path, true) == REBUILDABLE_PACKAGES &&
 	     checkout_ignores(&book->live, path, true)))
@@ -90,18 +99,12 @@ static enum freeze_action git_action(const char *path, bool is_dir, enum freeze_
 {
 	const struct rulebook *book = context;
 
-	if (!is_dir && has_suffix(path, ".lock"))
-		return FREEZE_SKIP;
-	if (inherited == FREEZE_LINK)
-		return skip_prefix(path_name(path), "tmp_") || has_suffix(path, "/info/alternates")
-			       ? FREEZE_SKIP
-			       : FREEZE_LINK;
 	if (book->files_in_git && streq(path, book->files_in_git))
 		return FREEZE_HOLLOW;
 	/* People keep work trees inside a bare repository, and those are other projects. */
-	if (is_dir ? is_work_tree(book->git_dir, path) : is_private_file(book->git_dir, path))
+	if (is_dir && inherited != FREEZE_LINK && is_work_tree(book->git_dir, path))
 		return FREEZE_SKIP;
-	return is_object_store(book->git_dir, path, is_dir) ? FREEZE_LINK : FREEZE_COPY;
+	return git_file_action(book->git_dir, path, is_dir, inherited);
 }
 
 static int open_live(const char *path, int *dir, struct view *view, struct error *err)

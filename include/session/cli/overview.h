@@ -7,6 +7,7 @@
 struct overview_item {
 	char *name;
 	char *problem; /* why it cannot be read; the rest is then empty */
+	char *branch;  /* or NULL */
 	struct session session;
 	size_t changes; /* ordinary and held */
 	size_t outside; /* its files outside the project */
