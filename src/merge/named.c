@@ -126,7 +126,9 @@ static bool has_commands(const struct policy *policy, const struct change *chang
 {
 	struct verdict verdict;
 
-	if (!S_ISREG(change->new.mode))
+	/* No file of a git directory ever reaches the host. */
+	if (!S_ISREG(change->new.mode) || path_within(change->path, ".git") ||
+	    strstr(change->path, "/.git/"))
 		return false;
 	if (!(change->new.mode &S_IXUSR) && !may_hold_commands(change->path))
 		return false;
