@@ -1,10 +1,10 @@
 # The manual is man/NAME.SECTION.scd. Only installing it needs scdoc.
 MAN_PAGES = $(patsubst %.scd,$(BUILD)/%,$(wildcard man/*.scd))
 
-man: $(MAN_PAGES)
+man: $(MAN_PAGES) ## build the manual
 
 $(BUILD)/man/%: man/%.scd
 	@mkdir -p $(@D)
-	scdoc <$< >$@
+	$(call quiet,MAN) scdoc <$< >$@
 
 .PHONY: man

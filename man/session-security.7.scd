@@ -22,27 +22,27 @@ Each has a test with a control, in the file of _tests/_ that is named.
 
 ## The sandbox
 
-Your files are out of sight (confinement.bats)
+Your files are out of sight (sandbox/confinement.bats)
 	It has the project, the agents' state, read-only system directories and toolchains, and
 	a list of files in _/etc_. The home, _/tmp_, _/run_, _/dev_ and _/proc_ are its own. The
 	store stays hidden even inside a path that you show.
 
-No socket or FIFO leads to the host (confinement.bats, toolchains.bats)
+No socket or FIFO leads to the host (sandbox/confinement.bats, run/toolchains.bats)
 	Not in a read-only directory such as _/opt_, whenever it is made. To pass one, name the
 	socket itself. Under *--rw* and *--direct*, only the sockets that exist at the start are hidden.
 
-No write reaches the host (confinement.bats, run.bats)
+No write reaches the host (sandbox/confinement.bats, run/run.bats)
 	Not through a nested namespace, nor through a symlink left where a resumed session mounts.
 
-It has no privileges (confinement.bats)
+It has no privileges (sandbox/confinement.bats)
 	No capabilities, and no way to gain them. A seccomp filter refuses the keyring, *bpf*,
 	*perf_event_open*, *userfaultfd*, io_uring, vsock, and typing into a terminal. Nested user
 	namespaces stay allowed, as agents and browsers sandbox themselves.
 
-It inherits nothing (confinement.bats, terminal.bats)
+It inherits nothing (sandbox/confinement.bats, sandbox/terminal.bats)
 	No descriptor, no terminal, and only listed variables. It cannot see or signal your
 	processes. The helper that renames directories can do no more than the agent
-	(directory-renames.bats).
+	(sandbox/directory-renames.bats).
 
 Root is confined too (root/confinement.bats)
 	Files that only root may read, and _/proc/sys_, are out of reach. A nested sandbox then
@@ -50,64 +50,64 @@ Root is confined too (root/confinement.bats)
 
 ## Secrets
 
-Keys and logins go only to their agent (settings.bats, state.bats, secrets.bats)
+Keys and logins go only to their agent (config/settings.bats, run/state.bats, run/secrets.bats)
 	That includes keys that you wrote into its settings.
 	The host's own login is never visible, copied or spent (agents/login.bats). A project's
 	key is never stored.
 
-Other projects' conversations are hidden (state.bats)
+Other projects' conversations are hidden (run/state.bats)
 	So are the secrets in _~/.claude.json_.
 
-Tokens beside tools are hidden (toolchains.bats, git-inside.bats)
+Tokens beside tools are hidden (run/toolchains.bats, git/inside.bats)
 	So are the credentials in the repository's config. Being on *PATH* never shows the home
 	or another checkout.
 
-Copies of your settings have only harmless values (secrets.bats)
+Copies of your settings have only harmless values (run/secrets.bats)
 	*DB=hunter2* stays outside, though nothing marks it as a password. A git filter that may
 	need a value that was withheld fails before it runs.
 
-A project cannot loosen its own sandbox (settings.bats, toolchains.bats)
+A project cannot loosen its own sandbox (config/settings.bats, run/toolchains.bats)
 	Not by its settings, until that exact file is trusted, and not by a symlink.
 
 ## The review and the commit
 
-Nothing of the agent's runs on the host unasked (held.bats, named.bats, state.bats, history-guards.bats)
+Nothing of the agent's runs on the host unasked (merge/held.bats, merge/named.bats, run/state.bats, history/guards.bats)
 	A dot-path is held unless it is known to be inert, and so is whatever the host's settings
 	name. That goes for git commits too. The agent's git config and hooks never leave the
 	sandbox. Its objects are checked before they enter.
 
-*session* runs nothing from the project (host-programs.bats)
+*session* runs nothing from the project (util/host-programs.bats)
 	Not git, the pager, the editor or a hook's interpreter, whatever *PATH* says, and not a
 	filter or signing program that git would run. Only a hook that you set, and an install
 	command that you say yes to, can run the project's files.
 
-A yes is for what you saw (questions.bats)
+A yes is for what you saw (cli/questions.bats)
 	If the agent changes a held file after it was shown, it stays held.
 
-Confinement never loosens by itself (checkpoint.bats, held.bats)
+Confinement never loosens by itself (ops/checkpoint.bats, merge/held.bats)
 	Not by *rollback*, by *fork*, or by an abbreviated option.
 
-The review cannot mislead (diff.bats, review.bats, terminal.bats, history-guards.bats)
+The review cannot mislead (diff/diff.bats, cli/review.bats, sandbox/terminal.bats, history/guards.bats)
 	On a terminal, no name, content or commit message can hide or forge a line. No summary
 	hides a deletion. *review* applies the bytes that it showed, whatever the agent writes next.
 
-A commit stays in the project (merge.bats, apply.bats)
+A commit stays in the project (merge/merge.bats, journal/apply.bats)
 	Nothing is written through a symlink. Setuid bits, FIFOs and sockets do not arrive.
 
-An editor cannot reach the real project (open.bats)
+An editor cannot reach the real project (run/open.bats)
 	Under *open*, no path leads there, and the agent's symlinks are not followed. Neither
 	*PATH* nor a dotfile's symlink leads the editor to the agent's files.
 
 ## The network
 
-This machine and private networks are out of reach (network.bats)
+This machine and private networks are out of reach (net/network.bats)
 	The address that is dialled is checked, after resolution and in every IPv6 form. That
-	covers cloud metadata (unit/net-policy.c) and other sessions (servers.bats).
+	covers cloud metadata (net/policy.c) and other sessions (net/servers.bats).
 
-*allow* lets nothing else out (network.bats)
+*allow* lets nothing else out (net/network.bats)
 	Not by DNS, by UDP, through the host's proxy, or by naming another host on an allowed address.
 
-The gateway is confined and bounded (gateway.bats, unit/net-confine.c)
+The gateway is confined and bounded (net/gateway.bats, net/confine.c)
 	It runs under seccomp, and Landlock where the kernel has it. If it dies, the network is closed.
 
 # LIMITS

@@ -1,44 +1,53 @@
-# Unit tests are tests/unit/NAME.c. Programs that behaviour tests call are tests/tools/NAME.c.
-UNITS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+# Each module's tests are in tests/MODULE: unit tests in C, and behaviour tests for bats.
+# Programs that behaviour tests call are tests/tools/NAME.c.
+MODULES = $(filter-out share,$(notdir $(wildcard src/*)))
+UNIT_TESTS = $(wildcard $(MODULES:%=tests/%/*.c))
+ALL_TESTS = $(UNIT_TESTS) $(wildcard $(MODULES:%=tests/%/*.bats) tests/root/*.bats)
+QUICK_TESTS = $(UNIT_TESTS) tests/cli/manual.bats tests/merge/held.bats tests/merge/merge.bats \
+	tests/sandbox/confinement.bats tests/history/guards.bats
+UNITS = $(UNIT_TESTS:%.c=$(BUILD)/%)
 TEST_TOOLS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 $(UNITS): %: %.o $(BUILD)/libsession.a
-	$(LINK) -o $@ $^ $(LIBRARY_LIBS) $(shell $(PKG_CONFIG) --libs cmocka)
+	$(call quiet,LINK) $(LINK) -o $@ $^ $(LIBRARY_LIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 
 $(TEST_TOOLS): %: %.o $(BUILD)/libsession.a
-	$(LINK) -o $@ $^ $(LIBRARY_LIBS)
+	$(call quiet,LINK) $(LINK) -o $@ $^ $(LIBRARY_LIBS)
 
 test-programs: $(BUILD)/session $(UNITS) $(TEST_TOOLS)
 
-# TESTS narrows a run: make test TESTS='tests/behaviour/commit.bats tests/unit/record.c'
-test: test-programs
-	tests/run $(BUILD) $(TESTS)
+# TESTS narrows a run: make test TESTS='tests/ops/undo.bats tests/config/pattern.c'
+test: test-programs ## run the unit and behaviour tests, as an ordinary user
+	@tests/runner $(BUILD) $(or $(TESTS),$(ALL_TESTS))
 
-test-sanitize:
+test-quick: test-programs ## run the unit tests and the main behaviour tests, in under 30 seconds
+	@tests/runner $(BUILD) $(QUICK_TESTS)
+
+test-sanitize: ## run them under ASan and UBSan
 	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' test
 
-demo: $(BUILD)/session
-	tests/demo $(BUILD)/session
+demo: $(BUILD)/session ## show the main job on a small project
+	@tests/demo $(BUILD)/session
 
-C_FILES = $(wildcard src/*/*.c src/*/*/*.c include/session/*/*.h tests/*/*.[ch] tests/*/*/*.[ch])
-SHELL_FILES = $(shell grep -rlP '^\x23!.*(\bsh|bash|bats)$$|^\x23 shellcheck shell=' .ci hooks src tests)
+C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] include/session/*/*.h tests/*/*.[ch] tests/*/*/*.[ch])
+SHELL_FILES = $(shell grep -rlP '^\x23!.*(\bsh|bash|bats)$$|^\x23 shellcheck shell=' .ci hooks packaging src tests)
 
-format:
-	clang-format -i $(C_FILES)
+format: ## format the C code
+	@clang-format -i $(C_FILES)
 
-lint: lint-format lint-shell lint-includes $(patsubst %,tidy/%,$(filter %.c,$(C_FILES)))
+lint: lint-format lint-shell lint-includes $(patsubst %,tidy/%,$(filter %.c,$(C_FILES))) ## check the format, the C code, the shell scripts and the order of includes
 
 lint-format:
-	clang-format --dry-run -Werror $(C_FILES)
+	$(call quiet,CHECK,format) clang-format --dry-run -Werror $(C_FILES)
 
 lint-shell:
-	shellcheck -x $(SHELL_FILES)
+	$(call quiet,CHECK,shell) shellcheck -x $(SHELL_FILES)
 
 lint-includes:
 	tests/check-includes
 
 tidy/%: | $(GENERATED)
-	clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=gnu11 $(WARNINGS)
+	$(call quiet,TIDY,$*) clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=gnu11 $(WARNINGS)
 
-.PHONY: test-programs test test-sanitize demo format lint lint-format lint-shell lint-includes
+.PHONY: test-programs test test-quick test-sanitize demo format lint lint-format lint-shell lint-includes

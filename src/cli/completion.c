@@ -1,6 +1,6 @@
-#include "session/cli/completion.h"
+#include "cli/completion.h"
 
-#include "session/cli/help.h"
+#include "cli/help.h"
 #include "session/cli/outside.h"
 #include "session/config/keys.h"
 #include "session/util/io.h"

@@ -2,12 +2,12 @@
  * From the host into a session. A mounted overlay must not have its layers written to behind its
  * back, so the files go through the sandbox's own mounts. A stopped session gets one for that.
  */
-#include "session/cli/cp.h"
+#include "cli/cp.h"
 
-#include "session/cli/launch.h"
 #include "session/cli/message.h"
-#include "session/cli/provision-parts.h"
-#include "session/merge/outside.h"
+#include "session/ops/outside.h"
+#include "session/run/parts.h"
+#include "session/run/run.h"
 #include "session/sandbox/control.h"
 #include "session/sandbox/rootfs.h"
 #include "session/util/quote.h"

@@ -1,9 +1,9 @@
-#include "session/cli/cp.h"
+#include "cli/cp.h"
 
 #include "session/cli/message.h"
 #include "session/cli/outside.h"
-#include "session/cli/provision-parts.h"
-#include "session/merge/outside.h"
+#include "session/ops/outside.h"
+#include "session/run/parts.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"

@@ -1,4 +1,4 @@
-#include "session/cli/fleet.h"
+#include "cli/fleet.h"
 
 #include "session/store/trash.h"
 #include "session/util/text.h"

@@ -1,4 +1,4 @@
-#include "session/cli/help.h"
+#include "cli/help.h"
 
 #include "session/util/quote.h"
 #include "session/util/text.h"

@@ -1,8 +1,8 @@
-#include "session/cli/install.h"
+#include "cli/install.h"
 
+#include "cli/term/pager.h"
+#include "cli/term/prompt.h"
 #include "session/cli/message.h"
-#include "session/cli/pager.h"
-#include "session/cli/prompt.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

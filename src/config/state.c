@@ -1,7 +1,7 @@
 #include "session/config/state.h"
 
 #include "session/config/pattern.h"
-#include "session/tree/access.h"
+#include "session/fs/access.h"
 #include "session/util/text.h"
 
 #include <ctype.h>

@@ -2,7 +2,7 @@
 
 #include "session/config/ini.h"
 #include "session/config/settings.h"
-#include "session/tree/access.h"
+#include "session/fs/access.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"

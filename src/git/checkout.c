@@ -1,4 +1,4 @@
-#include "session/git/checkout.h"
+#include "git/checkout.h"
 
 #include "session/git/repository.h"
 #include "session/util/text.h"

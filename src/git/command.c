@@ -1,6 +1,6 @@
 #include "session/git/command.h"
 
-#include "session/git/overrides.h"
+#include "git/overrides.h"
 #include "session/util/text.h"
 
 /* Of git's variables, only these are passed on. They say nothing of which repository is meant. */

@@ -1,7 +1,7 @@
 #include "session/git/freeze.h"
 
-#include "session/git/rules.h"
-#include "session/git/seed.h"
+#include "git/rules.h"
+#include "session/git/gitdir-overlay.h"
 #include "session/util/text.h"
 
 /* A repository that changes under this many freezes in a row is taken as it is. */

@@ -1,4 +1,4 @@
-#include "session/git/overrides.h"
+#include "git/overrides.h"
 
 #include "session/config/references.h"
 #include "session/git/command.h"

@@ -1,7 +1,7 @@
 #include "session/git/references.h"
 
+#include "session/fs/access.h"
 #include "session/git/config.h"
-#include "session/tree/access.h"
 #include "session/util/text.h"
 
 static const char obeyed[] = "git runs or obeys it";

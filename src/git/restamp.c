@@ -1,7 +1,7 @@
 /* A seed's indexes: the user's, with the inode data of the frozen files, so git hashes nothing. */
 #include "session/config/policy.h"
+#include "session/git/gitdir-overlay.h"
 #include "session/git/index.h"
-#include "session/git/seed.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 #include "session/util/units.h"

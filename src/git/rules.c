@@ -1,4 +1,4 @@
-#include "session/git/rules.h"
+#include "git/rules.h"
 
 #include "session/config/policy.h"
 #include "session/util/quote.h"

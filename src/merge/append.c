@@ -1,4 +1,4 @@
-#include "session/merge/append.h"
+#include "merge/append.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 #include "session/merge/classify.h"
 
+#include "merge/overwrite.h"
 #include "session/config/policy.h"
-#include "session/git/facts.h"
+#include "session/diff/rename.h"
+#include "session/git/queries.h"
 #include "session/merge/content-check.h"
-#include "session/merge/overwrite.h"
-#include "session/merge/rename.h"
 #include "session/merge/text.h"
 #include "session/util/parallel.h"
 #include "session/util/quote.h"

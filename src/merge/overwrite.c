@@ -1,7 +1,7 @@
-#include "session/merge/overwrite.h"
+#include "merge/overwrite.h"
 
-#include "session/merge/likeness.h"
-#include "session/merge/rename.h"
+#include "session/diff/rename.h"
+#include "session/diff/similarity.h"
 
 #include <sys/param.h>
 

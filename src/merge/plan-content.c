@@ -1,8 +1,8 @@
 /* Merging one path: its type, its permissions and its content. */
-#include "session/merge/planner.h"
+#include "merge/planner.h"
 
+#include "merge/append.h"
 #include "session/git/driver.h"
-#include "session/merge/append.h"
 #include "session/merge/classify.h"
 #include "session/merge/text.h"
 #include "session/util/quote.h"

@@ -3,7 +3,7 @@
  * "NAME-journal". To replace one of them without the others, or while a program has the database
  * open, loses rows or corrupts it, even though the main file looks unchanged.
  */
-#include "session/merge/planner.h"
+#include "merge/planner.h"
 
 #include "session/util/text.h"
 

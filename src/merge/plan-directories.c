@@ -1,5 +1,5 @@
 /* Paths are merged one by one. This makes the results fit together as a tree. */
-#include "session/merge/planner.h"
+#include "merge/planner.h"
 
 #include "session/merge/classify.h"
 #include "session/util/quote.h"

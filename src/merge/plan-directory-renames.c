@@ -6,7 +6,7 @@
  * - That matters only if the other side added a file directly to it, or to a renamed one above it.
  * - merge.directoryRenames says whether the file follows, stays, or follows as a conflict.
  */
-#include "session/merge/planner.h"
+#include "merge/planner.h"
 
 #include "session/merge/classify.h"
 #include "session/util/quote.h"

@@ -1,8 +1,8 @@
 /* An edit follows a rename, and a deletion conflicts with one, whichever side made which. */
-#include "session/merge/planner.h"
+#include "merge/planner.h"
 
+#include "session/diff/rename.h"
 #include "session/merge/classify.h"
-#include "session/merge/rename.h"
 #include "session/util/text.h"
 
 static struct item *item_of(const struct planner *planner, const struct change *change)

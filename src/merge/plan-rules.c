@@ -1,5 +1,5 @@
 /* Asking the project's repositories how they want their files merged. */
-#include "session/merge/planner.h"
+#include "merge/planner.h"
 
 #include "session/git/work-tree.h"
 #include "session/util/quote.h"

@@ -1,6 +1,6 @@
-#include "session/merge/planner.h"
+#include "merge/planner.h"
 
-#include "session/tree/racy.h"
+#include "session/fs/racy.h"
 #include "session/util/parallel.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"

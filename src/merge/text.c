@@ -1,7 +1,7 @@
 #include "session/merge/text.h"
 
-#include "session/merge/libraries.h"
-#include "session/merge/lines.h"
+#include "session/diff/libraries.h"
+#include "session/diff/lines.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

@@ -1,9 +1,9 @@
 #include "session/net/inside.h"
 
-#include "session/net/handover.h"
-#include "session/net/netlink.h"
-#include "session/net/redirect.h"
-#include "session/net/route.h"
+#include "net/redirect.h"
+#include "net/route.h"
+#include "net/wire/netlink.h"
+#include "session/net/netns-sockets.h"
 
 #include <arpa/nameser.h>
 

@@ -10,9 +10,9 @@
  *           }
  *   }
  */
-#include "session/net/redirect.h"
+#include "net/redirect.h"
 
-#include "session/net/netlink.h"
+#include "net/wire/netlink.h"
 #include "session/net/socket.h"
 #include "session/util/error.h"
 

@@ -1,6 +1,6 @@
-#include "session/net/route.h"
+#include "net/route.h"
 
-#include "session/net/netlink.h"
+#include "net/wire/netlink.h"
 #include "session/util/error.h"
 
 #include <linux/rtnetlink.h>

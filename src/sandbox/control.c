@@ -1,7 +1,7 @@
 #include "session/sandbox/control.h"
 
+#include "session/fs/owner.h"
 #include "session/sandbox/channel.h"
-#include "session/tree/owner.h"
 #include "session/util/local.h"
 
 #include <signal.h>

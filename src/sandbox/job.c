@@ -1,6 +1,6 @@
 #include "session/sandbox/job.h"
 
-#include "session/sandbox/streams.h"
+#include "sandbox/tty/streams.h"
 #include "session/util/units.h"
 
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "session/sandbox/namespaces.h"
+#include "sandbox/namespaces.h"
 
 #include "session/util/io.h"
 #include "session/util/text.h"

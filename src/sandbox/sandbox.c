@@ -1,10 +1,10 @@
 #include "session/sandbox/sandbox.h"
 
+#include "sandbox/init/init.h"
+#include "sandbox/mount/superuser.h"
+#include "sandbox/mount/system.h"
+#include "sandbox/namespaces.h"
 #include "session/sandbox/channel.h"
-#include "session/sandbox/init.h"
-#include "session/sandbox/namespaces.h"
-#include "session/sandbox/superuser.h"
-#include "session/sandbox/system.h"
 #include "session/util/parallel.h"
 
 #include <sys/socket.h>

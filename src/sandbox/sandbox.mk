@@ -1,8 +1,8 @@
 GENERATED += $(BUILD)/generated/filters.inc
 
 $(BUILD)/generated/filters.inc: $(BUILD)/generated/generate-filters
-	$< >$@
+	$(call quiet,GEN) $< >$@
 
 $(BUILD)/generated/generate-filters: src/sandbox/seccomp/generate.c include/session/sandbox/calls.h
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $< $(LIBRARY_LIBS)
+	$(call quiet,LINK) $(LINK) $(ALL_CPPFLAGS) -o $@ $< $(LIBRARY_LIBS)

@@ -10,8 +10,8 @@ $(SESSION_TEST_AGENTS)/installed: tests/agents/agents.mk
 	chmod -R a+rX $(@D)
 	touch $@
 
-test-agents: test-programs $(SESSION_TEST_AGENTS)/installed
+test-agents: test-programs $(SESSION_TEST_AGENTS)/installed ## test real agents against a mock API
 	test -O $(SESSION_TEST_AGENTS)
-	SESSION_TEST_AGENTS=$(SESSION_TEST_AGENTS) tests/run $(BUILD) $(or $(TESTS),tests/agents/*.bats)
+	SESSION_TEST_AGENTS=$(SESSION_TEST_AGENTS) tests/runner $(BUILD) $(or $(TESTS),tests/agents/*.bats)
 
 .PHONY: test-agents

@@ -2,7 +2,7 @@
 # Trees and peers are kept in BENCH_DIR, which needs about 25 GB.
 BENCH_DIR ?= /var/tmp/session-bench
 
-bench: test-programs
+bench: test-programs ## time session beside its peers
 	tests/bench/run $(BUILD) $(BENCH_DIR) '$(ROWS)'
 	if echo gateway | grep -qE '$(ROWS)'; then tests/bench/gateway $(BUILD); fi
 

@@ -1,7 +1,7 @@
 /* A query is refused, or names a plain host and gets a reply that the C library can read. */
 #include "fuzz.h"
 
-#include "session/net/dns.h"
+#include "net/wire/dns.h"
 
 #include <resolv.h>
 #include <string.h>

@@ -6,12 +6,12 @@ FUZZ_SEED ?= 1
 FUZZERS = $(FUZZ:%=$(BUILD)/tests/fuzz/%)
 
 $(FUZZERS): %: %.o $(BUILD)/libsession.a
-	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARY_LIBS)
+	$(call quiet,LINK) $(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARY_LIBS)
 
 run-fuzzers: $(FUZZERS)
 	tests/fuzz/run $(FUZZ_RUNS) $(FUZZ_SEED) $^
 
-test-fuzz:
+test-fuzz: ## run libFuzzer on every parser
 	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' run-fuzzers
 
 .PHONY: run-fuzzers test-fuzz

@@ -1,7 +1,7 @@
 /* A name found in a greeting is plain, and how the bytes arrive cannot change it. */
 #include "fuzz.h"
 
-#include "session/net/greeting.h"
+#include "net/wire/sniff-host.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The records of a transaction. What is accepted names no path outside its tree. */
 #include "fuzz.h"
 
-#include "session/merge/journal.h"
+#include "session/journal/journal.h"
 #include "session/util/text.h"
 
 static int parse(struct record *record, const uint8_t *data, size_t size)

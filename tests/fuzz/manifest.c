@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "session/tree/freeze.h"
+#include "session/fs/freeze.h"
 
 static void look_up_all(const struct listing *listing)
 {

@@ -4,7 +4,7 @@
  * Makes random edits below the current directory: the same ones for the same seed and tree.
  * Every line that it writes is unique and starts with the seed. "mild" keeps to what git tracks.
  */
-#include "session/tree/access.h"
+#include "session/fs/access.h"
 #include "session/util/text.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Naming a session's files outside the project (see merge/outside.h), and how to fetch them. */
 #pragma once
 
-#include "session/cli/context.h"
+#include "session/ops/workspace.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Telling the user about a freeze. */
 #pragma once
 
-#include "session/tree/freeze.h"
+#include "session/fs/freeze.h"
 
 /* A bar on stderr, if that is a terminal and the freeze takes long enough to notice. */
 void show_progress(uint64_t done, uint64_t total);

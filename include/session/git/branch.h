@@ -1,7 +1,7 @@
 /* Which branch a work tree is on. HEAD is read as a file; only reftables need git to be run. */
 #pragma once
 
-#include "session/git/seed.h"
+#include "session/git/gitdir-overlay.h"
 
 /* Each returns a name such as "main", which the caller frees; or NULL if HEAD is detached. */
 

@@ -5,9 +5,9 @@
  */
 #pragma once
 
+#include "session/fs/view.h"
 #include "session/git/attributes.h"
 #include "session/store/project.h"
-#include "session/tree/view.h"
 
 /* Of each of the three files. They are held in memory. */
 #define DRIVER_MAX_SIZE (64 << 20)

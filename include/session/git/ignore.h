@@ -1,7 +1,7 @@
 /* What git's ignore rules say of the paths in a view. Whether a path is tracked is not asked. */
 #pragma once
 
-#include "session/tree/view.h"
+#include "session/fs/view.h"
 
 /* Files count as empty past these sizes: of those that bear on one path, and of all together. */
 #define IGNORE_MAX_SIZE (256 << 10)

@@ -1,8 +1,8 @@
 /* Git's index file, in versions 2 to 4, split and sparse too. Its bytes may be hostile. */
 #pragma once
 
+#include "session/fs/view.h"
 #include "session/git/object.h"
-#include "session/tree/view.h"
 
 #define INDEX_MAX_SIZE (512 << 20)
 #define INDEX_OFFSETS "session-offsets"

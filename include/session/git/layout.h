@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "session/git/seed.h"
+#include "session/git/gitdir-overlay.h"
 
 /* A linked worktree that the agent added. */
 struct worktree {

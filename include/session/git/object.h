@@ -1,7 +1,7 @@
 /* The names of git's objects. */
 #pragma once
 
-#include "session/tree/version.h"
+#include "session/fs/version.h"
 
 #include <nettle/sha1.h>
 #include <nettle/sha2.h>

@@ -1,9 +1,9 @@
 /* Making and merging trees among scratch objects. No work tree and no real index is touched. */
 #pragma once
 
+#include "session/fs/view.h"
 #include "session/git/diff.h"
 #include "session/store/project.h"
-#include "session/tree/view.h"
 
 struct policy;
 

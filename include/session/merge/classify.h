@@ -1,8 +1,8 @@
 /* Which row of the policy fits each change. */
 #pragma once
 
+#include "session/merge/changeset.h"
 #include "session/merge/named.h"
-#include "session/merge/work.h"
 
 /* Sets tree->classifier, and each change's class. Drops the changes that policy drops. */
 int classify_changes(struct tree_work *tree, struct session *session,

@@ -10,8 +10,8 @@
  */
 
 #include "session/config/policy.h"
-#include "session/git/facts.h"
-#include "session/merge/changes.h"
+#include "session/diff/changes.h"
+#include "session/git/queries.h"
 
 #define IN_REPOSITORY "it is part of a repository, whose hooks and settings run code"
 

@@ -1,7 +1,7 @@
 /* The three-way merge of a change list into a target, computed before anything is touched. */
 #pragma once
 
-#include "session/merge/work.h"
+#include "session/merge/changeset.h"
 
 enum resolution {
 	RESOLVE_STOP,

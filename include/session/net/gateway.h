@@ -5,7 +5,7 @@
 #pragma once
 
 #include "session/config/settings.h"
-#include "session/net/handover.h"
+#include "session/net/netns-sockets.h"
 #include "session/net/policy.h"
 #include "session/net/proxy.h"
 

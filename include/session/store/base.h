@@ -1,8 +1,8 @@
 /* Bases: frozen copies of a tree, shared by all sessions of a project. */
 #pragma once
 
+#include "session/fs/freeze.h"
 #include "session/store/layer.h"
-#include "session/tree/freeze.h"
 
 struct base {
 	struct stack stack; /* the same top layer means the same content */

@@ -15,7 +15,7 @@
  */
 #pragma once
 
-#include "session/tree/view.h"
+#include "session/fs/view.h"
 
 #define ID_SIZE 37
 

@@ -1,7 +1,0 @@
-/* The report of `trace`: what a command looked for that the host has and the sandbox hides. */
-#pragma once
-
-#include "session/cli/context.h"
-
-/* On stderr, after the command's own output. Sorts `missing`. */
-void show_trace(const struct context *context, struct strings *missing);

@@ -1,0 +1,117 @@
+/*
+ * A session's git history, and its way home. Files are merged apart from this: here are only the
+ * objects, the refs and the index, of the project's repository, its submodules and the nested
+ * ones. A worktree that the agent added comes home as a branch.
+ *
+ * A commit of all ordinary changes goes: history_read(), history_check(), history_stage(), the
+ * files, history_apply(). A commit of only some leaves the history in the session, and calls none
+ * of these. The caller holds the project lock from the reading on.
+ */
+#pragma once
+
+#include "session/git/diff.h"
+#include "session/git/freeze.h"
+#include "session/git/object.h"
+#include "session/merge/changeset.h"
+
+struct history_commit {
+	struct oid id;
+	char *author, *subject; /* the agent's words */
+	char *repository;	/* the path of its work tree below the project */
+	bool aside;		/* not on the branch where the agent ended */
+};
+
+/* A worktree of the agent's that has work which the project lacks. */
+struct history_worktree {
+	char *path;	       /* absolute */
+	char *branch;	       /* on which the work is to arrive */
+	struct deltas changes; /* by its commits and its uncommitted edits together */
+};
+
+struct landing;
+
+/* All zeroes is a history with nothing in it, which every call accepts. */
+struct history {
+	LIST(struct history_commit) commits; /* the oldest first */
+	LIST(struct history_worktree) worktrees;
+	struct strings notices; /* what a commit would do, and what to know of it, as phrases */
+	struct strings held;	/* paths inside the commits that need approval, sorted */
+	struct strings report;	/* after history_stage() or history_sync(): what was done */
+	struct strings hints;	/* and commands that lead on from there */
+	bool leaves_work;	/* the notices name files or commits that no commit brings home */
+	struct landing *landing;
+};
+
+/*
+ * Whether the session's repositories, refs, worktrees or staged files differ from its base's.
+ * Starts no process, and errs towards true.
+ */
+bool history_is_pending(struct session *session);
+
+/*
+ * Starts no process unless history_is_pending(). A git directory that the agent has ruined is no
+ * error here: it gets a notice, and history_check() stops. Borrows `work`.
+ */
+int history_read(struct history *history, struct work *work, const struct settings *settings,
+		 struct error *err);
+/* Whether a commit would change no ref and no index. There may be notices all the same. */
+bool history_is_empty(const struct history *history);
+/* Appends patches of what no changed file shows: the agent's worktrees, and its notes. */
+int history_patches(const struct history *history, struct buffer *out, struct error *err);
+/* Appends the patch of each new commit that changes a path of the project. */
+int history_show_path(const struct history *history, const char *path, struct buffer *patches,
+		      struct error *err);
+void history_release(struct history *history);
+
+/*
+ * Whether a change at this path of the project belongs to another branch than the user's. Leave
+ * it selected until history_stage() has saved it in git, but neither plan nor apply it, nor add it
+ * to the merge base. It then counts as brought home.
+ */
+bool history_keeps_out(const struct history *history, const char *path);
+
+/*
+ * Stops on a conflict, on a held path in a commit that `allowed` (absolute paths) does not cover,
+ * on a rebase or the like on either side, and on a git lock. Changes nothing. Call it after
+ * work_select().
+ */
+int history_check(struct history *history, const struct strings *allowed, struct error *err);
+
+/*
+ * Stops if a selected change was begun on one branch and would land on another, unless `onto` names
+ * that one; it may be NULL. For every commit, once what is kept out has been deselected.
+ */
+int history_check_branches(const struct work *work, const struct strings *onto, struct error *err);
+
+/*
+ * Imports the objects, and durably writes the file "git" in `journal`, unless there is nothing to
+ * do. From here until history_apply() or history_revert() the user's index is locked, so that no
+ * git commit can come between the files and the refs. Revert after a failure too.
+ */
+int history_stage(struct history *history, int journal, struct error *err);
+/* The same for the reverse of the finished commit whose journal was `done`. May stop. */
+int history_stage_undo(const struct project *project, int done, int journal, struct error *err);
+/*
+ * Both need only the journal, do nothing if it has no "git", and may be repeated after a crash at
+ * any point, history_stage() included. After either, all is durable and no lock is left.
+ */
+int history_apply(const struct project *project, int journal, struct error *err);
+int history_revert(const struct project *project, int journal, struct error *err);
+/* Call it before the files are rolled back: a new repository keeps its work tree from going. */
+int history_revert_new(const struct project *project, int journal, struct error *err);
+/* Call it past the point of no return. It may be repeated too. */
+int history_finish(const struct project *project, int journal, struct error *err);
+
+/*
+ * After history_stage(): a layer that says what has landed, and the name of the tree on whose
+ * merge base it goes, just as accepted bytes do. `undo` takes it off. False if there is no more.
+ */
+bool history_take_layer(struct history *history, const char **tree, struct id *layer);
+
+/*
+ * For `sync`, after history_read() and freeze_project(): gives the stopped session a new tree
+ * "git", in which its commits sit on the project's. May move the session's other trees, so call it
+ * when done with `work`'s. The caller saves the session.
+ */
+int history_sync(struct history *history, struct session *session, const struct frozen *frozen,
+		 struct error *err);

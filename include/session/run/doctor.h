@@ -1,0 +1,23 @@
+/* What `doctor` tries out. Each failure names its cause, and has the fix as its hint. */
+#pragma once
+
+#include "session/ops/workspace.h"
+
+struct checkup {
+	struct context *context;
+	char *scratch; /* a directory in the store, once that is open */
+	int dir;
+};
+
+struct check {
+	const char *name;
+	int (*run)(struct checkup *checkup, struct error *err);
+	bool needs_sandbox; /* it cannot be tried after the store or a sandbox has failed */
+	bool is_foundation; /* it is one of those two */
+	bool optional;	    /* sessions work without it */
+};
+
+/* In order, and then one with a NULL name. */
+extern const struct check checks[];
+
+void checkup_release(struct checkup *checkup);

@@ -1,0 +1,89 @@
+#include "cli/commit.h"
+#include "session/cli/command.h"
+#include "session/cli/message.h"
+#include "session/ops/undo.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+static int parse_resolution(const struct arguments *args, enum resolution *resolution,
+			    struct error *err)
+{
+	static const char *const ways[] = { "markers", "prefer", NULL };
+	const char *side = arg_value(args, "prefer");
+
+	if (side && !streq(side, "project") && !streq(side, "session"))
+		return misuse(err, "--prefer takes 'project' or 'session', not '%s'", quote(side));
+	if (side)
+		*resolution = streq(side, "project") ? RESOLVE_PROJECT : RESOLVE_SESSION;
+	else if (arg_given(args, "markers"))
+		*resolution = RESOLVE_MARKERS;
+	return arg_exclusive(args, ways, err);
+}
+
+/* A commit that left only ignored files has sent the session to the trash. */
+static int reopen(struct context *context, const char *name, struct undo *undo, struct error *err)
+{
+	AUTO(strings) names = { 0 };
+	int r = session_names(&context->project, &names, err);
+
+	if (r < 0 || (name ? strings_contain(&names, name) : names.len > 0))
+		return r;
+	r = context_lock(context, err);
+	if (r < 0)
+		return r;
+	r = undo_reopen(undo, &context->project, name, err);
+	project_unlock(&context->project);
+	if (undo->shed)
+		say("the trash has dropped the packages and build output of '%s'", undo->session);
+	return r;
+}
+
+static int run(struct context *context, const struct arguments *args, struct error *err)
+{
+	struct plan_options options = { .dry_run = arg_given(args, "dry-run") };
+	AUTO(selection)
+	selection = { .ignored = arg_given(args, "ignored"),
+		      .torn = arg_given(args, "accept-torn") };
+	AUTO(strings) allowed = { 0 };
+	AUTO(undo) reopened = { 0 };
+	int r = parse_resolution(args, &options.resolution, err) ?: context_open(context, err);
+
+	if (r < 0)
+		return r;
+	if (selection.ignored && !options.dry_run) {
+		r = reopen(context, arg_name(args, 0), &reopened, err);
+		if (r < 0)
+			return r;
+	}
+	arg_values(args, "allow", &allowed);
+	arg_values(args, "onto", &selection.onto);
+	context_paths(context, &allowed, &selection.allowed);
+	context_paths(context, &args->trailing, &selection.paths);
+	return commit_selection(context, reopened.session ?: arg_name(args, 0), &selection,
+				&options, err);
+}
+
+const struct command commit_command = {
+	.name = "commit",
+	.group = GROUP_MAIN,
+	.summary = "merge a session's changes into the project",
+	.operands = "[NAME] [-- PATH...]",
+	.example = "session commit fix-login -- src/",
+	.options =
+		(const struct command_option[]){
+			{ "dry-run", 0, NULL, "show the plan, and change nothing" },
+			{ "ignored", 0, NULL, "apply what git ignores too" },
+			{ "allow", 0, "PATH",
+			  "apply held changes at or below PATH; may be repeated" },
+			{ "accept-torn", 0, NULL,
+			  "take what a power cut may have damaged for whole" },
+			{ "onto", 0, "BRANCH",
+			  "apply work begun on another branch to BRANCH, which you are on" },
+			{ "markers", 0, NULL, "leave conflicts in the project, between markers" },
+			{ "prefer", 0, "project|session", "settle conflicts for that side" },
+			{ 0 },
+		},
+	.max_names = 1,
+	.trailing = TRAILING_PATHS,
+	.run = run,
+};

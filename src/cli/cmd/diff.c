@@ -1,0 +1,69 @@
+#include "cli/view/diff.h"
+#include "cli/term/output.h"
+#include "session/cli/command.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+/* Whoever asks for colour means it for a terminal, however many pipes lie between. */
+static int read_color(struct diff_options *options, const char *when, struct error *err)
+{
+	if (!when || streq(when, "auto"))
+		return 0;
+	options->for_people = streq(when, "always");
+	if (!options->for_people && !streq(when, "never"))
+		return misuse(err, "--color is always, never or auto, not '%s'", quote(when));
+	output_set_color(options->for_people);
+	return 0;
+}
+
+static enum diff_form read_form(const struct arguments *args)
+{
+	if (arg_given(args, "stat"))
+		return DIFF_STAT;
+	if (arg_given(args, "name-status"))
+		return DIFF_NAMES;
+	return arg_given(args, "tool") ? DIFF_TOOL : DIFF_PATCH;
+}
+
+static int run(struct context *context, const struct arguments *args, struct error *err)
+{
+	static const char *const forms[] = { "stat", "name-status", "tool", NULL };
+	AUTO(diff_options) options = { .form = read_form(args) };
+	int r = arg_exclusive(args, forms, err)
+			?: read_color(&options, arg_value(args, "color"), err);
+
+	options.tool = arg_value(args, "tool");
+	options.ignored = arg_given(args, "ignored");
+	options.as_text = arg_given(args, "text");
+	/* The shell would take the first file for the command. */
+	if (r >= 0 && options.tool && !options.tool[strspn(options.tool, " \t\n")])
+		r = misuse(err, "--tool needs a command");
+	if (r < 0 || context_find(context, err) < 0)
+		return error_result(err);
+	context_paths(context, &args->trailing, &options.paths);
+	r = diff_show(context, arg_name(args, 0), &options, err);
+	return r > 0 ? arg_given(args, "exit-code") : r;
+}
+
+static const struct command_option options[] = {
+	{ "stat", 0, NULL, "count the changed lines of each file" },
+	{ "name-status", 0, NULL, "list each path, after a letter for how it changed" },
+	{ "tool", 0, "CMD", "run CMD on copies of the old and the new side of each file" },
+	{ "ignored", 0, NULL, "show git-ignored files as the others are shown" },
+	{ "text", 'a', NULL, "show files that look binary as text" },
+	{ "color", 0, "always|never|auto", "when to use colour; auto means on a terminal" },
+	{ "exit-code", 0, NULL, "exit with 1 if anything differs" },
+	{ 0 },
+};
+
+const struct command diff_command = {
+	.name = "diff",
+	.group = GROUP_MAIN,
+	.summary = "show a session's changes as a patch",
+	.operands = "[NAME] [-- PATH...]",
+	.example = "session diff fix-login -- src",
+	.options = options,
+	.max_names = 1,
+	.trailing = TRAILING_PATHS,
+	.run = run,
+};

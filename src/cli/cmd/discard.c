@@ -1,0 +1,158 @@
+#include "session/ops/discard.h"
+#include "cli/actions.h"
+#include "session/cli/command.h"
+#include "session/cli/message.h"
+#include "session/cli/outside.h"
+#include "session/ops/outside.h"
+#include "session/store/trash.h"
+#include "session/util/text.h"
+
+/* Reads no record, so that a damaged session can be discarded too. */
+static int check(struct project *project, const char *given, struct strings *names,
+		 struct error *err)
+{
+	char *name = NULL;
+	int r = session_resolve(project, given, &name, err);
+
+	if (r < 0)
+		return r;
+	strings_adopt(names, name);
+	if (session_name_is_running(project, name))
+		return session_refuse_running(name, "discarding it", err);
+	return 0;
+}
+
+/* Sorts the user's names into those of sessions and, if `in_trash` is not NULL, of the trash. */
+static int check_all(struct project *project, const struct trash *trash,
+		     const struct strings *given, struct strings *names, struct strings *in_trash,
+		     struct error *err)
+{
+	if (!given->len)
+		return check(project, NULL, names, err);
+	list_each (name, given) {
+		bool is_trashed = !session_exists(project, *name) && trash_find(trash, *name);
+
+		if (is_trashed && !in_trash) {
+			refuse(err, ENOENT, "'%s' is in the trash already", *name);
+			return hint(err, "'session discard --purge %s' removes it for good", *name);
+		}
+		if (is_trashed)
+			strings_add(in_trash, *name);
+		else if (check(project, *name, names, err) < 0)
+			return error_result(err);
+	}
+	strings_sort(names);
+	return 0;
+}
+
+static int discard_one(struct context *context, const struct trash *trash, const char *name,
+		       bool purge, struct error *err)
+{
+	struct project *project = &context->project;
+	int r = purge ? discard_purge(project, name, err)
+		      : trash_session(project, trash, name, err);
+
+	if (r < 0)
+		return r;
+	say("discarded '%s'%s", name, purge ? " for good" : "; 'session undo' brings it back");
+	if (!purge && store_is_nearly_full(&context->store))
+		say_hint("the disk is nearly full; 'session discard --purge %s' frees its space",
+			 name);
+	return 0;
+}
+
+static int discard_whole(struct context *context, const struct strings *given, bool purge,
+			 struct error *err)
+{
+	struct project *project = &context->project;
+	AUTO(strings) names = { 0 };
+	AUTO(strings) in_trash = { 0 };
+	AUTO(trash) trash = { 0 };
+	uint64_t freed = 0;
+	int r = context_lock(context, err);
+
+	if (r < 0)
+		return r;
+	r = trash_list(&trash, project, err);
+	if (r < 0)
+		return r;
+	r = check_all(project, &trash, given, &names, purge ? &in_trash : NULL, err);
+	strings_sort(&in_trash);
+	for (size_t i = 0; r >= 0 && i < in_trash.len; i++)
+		r = discard_one(context, &trash, in_trash.at[i], purge, err);
+	for (size_t i = 0; r >= 0 && i < names.len; i++) {
+		say_outside_goes(context, names.at[i]);
+		r = discard_one(context, &trash, names.at[i], purge, err);
+	}
+	for (size_t i = 0; r >= 0 && i < names.len; i++)
+		r = context_hook(context, HOOK_POST_DISCARD, names.at[i], err);
+	if (r < 0 || !purge || !store_is_nearly_full(&context->store))
+		return r;
+	/* The user's next command needs the room, so this is not left to the background. */
+	project_unlock(project);
+	return upkeep_now(project, context_trash_limits(context), &freed, err);
+}
+
+int discard_session(struct context *context, const char *name, struct error *err)
+{
+	AUTO(strings) names = { 0 };
+
+	strings_add(&names, name);
+	return discard_whole(context, &names, false, err);
+}
+
+static int discard_paths(struct context *context, const struct arguments *args, struct error *err)
+{
+	AUTO(session) session = { 0 };
+	AUTO(strings) paths = { 0 };
+	AUTO(work) work = { 0 };
+	size_t count = 0;
+	int r = context_locked_session(context, arg_name(args, 0), &session, err) ?:
+		session_require_stopped(&session, "discarding paths", err) ?:
+		work_load(&work, &session, context->settings, err);
+
+	if (r < 0)
+		return r;
+	r = outside_add(&work, err);
+	if (r < 0)
+		return r;
+	context_paths(context, &args->trailing, &paths);
+	list_each (tree, &work.trees) {
+		list_each (change, &tree->changes) {
+			change->selected = work_matches(tree, change, &paths);
+			count += change->selected && !change_is_implied(&tree->changes, change);
+		}
+	}
+	r = work_check_paths(&work, &paths, err) ?: discard_selected(&work, err);
+	if (r >= 0)
+		say("discarded %zu change%s of '%s'; 'session undo' brings %s back", count,
+		    plural(count), session.name, count == 1 ? "it" : "them");
+	return r;
+}
+
+static int run(struct context *context, const struct arguments *args, struct error *err)
+{
+	if (!args->trailing.len)
+		return discard_whole(context, &args->names, arg_given(args, "purge"), err);
+	if (args->names.len > 1)
+		return misuse(err, "paths can be discarded from one session at a time");
+	if (arg_given(args, "purge"))
+		return misuse(err, "--purge removes whole sessions, and takes no paths");
+	return discard_paths(context, args, err);
+}
+
+const struct command discard_command = {
+	.name = "discard",
+	.group = GROUP_MAIN,
+	.summary = "drop sessions, or some of one's changes",
+	.operands = "[NAME...] [-- PATH...]",
+	.example = "session discard fix-login",
+	.options =
+		(const struct command_option[]){
+			{ "purge", 0, NULL, "remove them for good, from the trash too" },
+			{ 0 },
+		},
+	.max_names = SIZE_MAX,
+	.trailing = TRAILING_PATHS,
+	.run = run,
+};

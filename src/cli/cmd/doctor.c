@@ -1,0 +1,78 @@
+#include "session/run/doctor.h"
+#include "cli/term/output.h"
+#include "session/cli/command.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+/* The installed profile names only the usual places. */
+static int print_profile(struct error *err)
+{
+	AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
+
+	if (!program)
+		return fail(err, errno, "cannot find this program's path");
+	if (strpbrk(program, "\"\\\n*?[]{}^@"))
+		return refuse(err, EINVAL, "a profile cannot name '%s'", quote(program));
+	printf("abi <abi/4.0>,\n\nprofile session \"%s\" flags=(unconfined) {\n  userns,\n}\n",
+	       program);
+	return 0;
+}
+
+static void print_detail(const char *label, const char *text)
+{
+	printf("         %s", label);
+	print_visible(text, stdout);
+	putchar('\n');
+}
+
+static void print_result(const char *word, enum color shade, const struct check *check,
+			 const struct error *problem)
+{
+	printf("%s%-8s%s %s\n", color(stdout, shade), word, color(stdout, COLOR_RESET),
+	       check->name);
+	if (problem->message)
+		print_detail("", problem->message);
+	if (problem->hint)
+		print_detail("hint: ", problem->hint);
+	fflush(stdout);
+}
+
+static int run(struct context *context, const struct arguments *args, struct error *err)
+{
+	AUTO(checkup) checkup = { .context = context };
+	bool founded = true, healthy = true;
+
+	if (arg_given(args, "apparmor"))
+		return print_profile(err);
+	for (const struct check *check = checks; check->name; check++) {
+		AUTO(error) problem = { 0 };
+
+		if (check->needs_sandbox && !founded) {
+			print_result("untried", COLOR_DIM, check, &problem);
+		} else if (check->run(&checkup, &problem) == 0) {
+			print_result("ok", COLOR_GREEN, check, &problem);
+		} else if (check->optional) {
+			print_result("warning", COLOR_YELLOW, check, &problem);
+		} else {
+			print_result("FAILED", COLOR_RED, check, &problem);
+			healthy = false;
+			founded &= !check->is_foundation;
+		}
+	}
+	return healthy ? 0 : EXIT_STOPPED;
+}
+
+const struct command doctor_command = {
+	.name = "doctor",
+	.group = GROUP_SETUP,
+	.summary = "check what sessions need of this machine, and say how to fix it",
+	.operands = "",
+	.example = "session doctor",
+	.options =
+		(const struct command_option[]){
+			{ "apparmor", 0, NULL,
+			  "print the AppArmor profile that this program needs on Ubuntu" },
+			{ 0 },
+		},
+	.run = run,
+};

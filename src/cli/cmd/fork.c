@@ -1,0 +1,29 @@
+#include "session/cli/command.h"
+#include "session/cli/message.h"
+#include "session/ops/checkpoint.h"
+#include "session/ops/workspace.h"
+#include "session/sandbox/control.h"
+
+static int run(struct context *context, const struct arguments *args, struct error *err)
+{
+	const char *name = arg_name(args, 1);
+	AUTO(session) session = { 0 };
+	AUTO(pause) pause = { 0 };
+	int r = context_locked_session(context, arg_name(args, 0), &session, err) ?:
+		sandbox_pause(&pause, &session, err) ?: fork_session(&session, name, err);
+
+	if (r >= 0)
+		say("forked '%s'; 'session run -n %s' starts the copy", session.name, name);
+	return r;
+}
+
+const struct command fork_command = {
+	.name = "fork",
+	.group = GROUP_HISTORY,
+	.summary = "copy a session under a new name, even while it runs",
+	.operands = "NAME NEW",
+	.example = "session fork fix-login second-try",
+	.min_names = 2,
+	.max_names = 2,
+	.run = run,
+};

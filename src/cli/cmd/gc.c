@@ -1,0 +1,90 @@
+#include "session/cli/command.h"
+#include "session/cli/message.h"
+#include "session/ops/shed.h"
+#include "session/ops/workspace.h"
+#include "session/util/quote.h"
+#include "session/util/units.h"
+
+/* A trash that is smaller is not worth a word. */
+#define NOTABLE_SIZE (1 << 20)
+
+struct totals {
+	uint64_t freed, trash;
+};
+
+static int empty_trash(struct project *project, struct error *err)
+{
+	AUTO(trash) trash = { 0 };
+	int r = trash_list(&trash, project, err);
+
+	/* The oldest first, so that a kill leaves entries that can be undone in order. */
+	for (size_t i = trash.len; r >= 0 && i--;)
+		r = trash_remove(project, &trash, &trash.at[i], err);
+	if (r >= 0 && trash.len)
+		say("emptied the trash of '%s'", quote(project->path));
+	return r;
+}
+
+static int collect(struct context *context, const char *path, bool with_trash,
+		   struct totals *totals, struct error *err)
+{
+	AUTO(project) project = { 0 };
+	AUTO(trash_usage) measured = { 0 };
+	int r = project_open(&project, &context->store, path, err);
+
+	if (r < 0)
+		return r;
+	r = project_lock_and_recover(&project, err);
+	if (r >= 0 && with_trash)
+		r = empty_trash(&project, err);
+	project_unlock(&project);
+	if (r < 0)
+		return r;
+	r = upkeep_now(&project, context_trash_limits(context), &totals->freed, err);
+	if (r < 0)
+		return r;
+	r = project_pin(&project, err);
+	if (r < 0)
+		return r;
+	r = trash_measure(&measured, &project, err);
+	totals->trash += measured.total.size;
+	return r;
+}
+
+static int run(struct context *context, const struct arguments *args, struct error *err)
+{
+	AUTO(strings) paths = { 0 };
+	struct totals totals = { 0 };
+	int status = 0;
+	int r = context_find(context, err) ?: context_store(context, err) ?:
+		store_projects(&context->store, &paths, err);
+
+	if (r < 0)
+		return r;
+	list_each (path, &paths) {
+		if (collect(context, *path, arg_given(args, "trash"), &totals, err) >= 0)
+			continue;
+		say_error(err);
+		status = EXIT_FAILED;
+	}
+	say("freed %s", show_size(totals.freed).text);
+	if (totals.trash >= NOTABLE_SIZE)
+		say_hint(
+			"the trash holds %s; 'session list --trash --all' shows it, and 'session gc --trash' empties it",
+			show_size(totals.trash).text);
+	return status;
+}
+
+const struct command gc_command = {
+	.name = "gc",
+	.group = GROUP_SETUP,
+	.summary = "free the space that no session and no undo needs, in all projects",
+	.operands = "",
+	.example = "session gc",
+	.options =
+		(const struct command_option[]){
+			{ "trash", 0, NULL, "empty the trash too, so that nothing can be undone" },
+			{ 0 },
+		},
+	.run = run,
+};

@@ -1,0 +1,284 @@
+#include "session/ops/list.h"
+#include "cli/term/json.h"
+#include "cli/term/output.h"
+#include "cli/view/status.h"
+#include "session/cli/command.h"
+#include "session/cli/message.h"
+#include "session/journal/journal.h"
+#include "session/ops/shed.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+#include "session/util/units.h"
+
+#include <sys/param.h>
+
+#define COMMAND_WIDTH 40
+#define OVERLAPS_SHOWN 3
+
+static const char *const session_headings[] = {
+	"NAME", "STATE", "AGE", "BRANCH", "CHANGES", "SIZE", "OVERLAPS", "SERVERS", "COMMAND",
+};
+
+static const char *const trash_headings[] = { "NAME", "ACTION", "AGE", "SIZE", "COMMAND" };
+
+static char *changes_cell(const struct overview_item *item)
+{
+	struct buffer out = { 0 };
+
+	if (item->session.direct)
+		buffer_add_text(&out, "direct");
+	else
+		buffer_format(&out, "%zu", item->changes);
+	if (item->outside)
+		buffer_format(&out, " (+%zu outside)", item->outside);
+	return out.data;
+}
+
+static char *overlaps_cell(const struct overview_item *item)
+{
+	struct buffer out = { 0 };
+
+	buffer_add_text(&out, item->overlaps_project ? "(project)" : "");
+	for (size_t i = 0; i < MIN(item->overlaps.len, OVERLAPS_SHOWN); i++)
+		buffer_format(&out, "%s%s", out.len ? "," : "", item->overlaps.at[i]);
+	if (item->overlaps.len > OVERLAPS_SHOWN)
+		buffer_format(&out, ",+%zu", item->overlaps.len - OVERLAPS_SHOWN);
+	return out.data;
+}
+
+static char *servers_cell(const struct overview_item *item)
+{
+	struct buffer out = { 0 };
+
+	list_each (server, &item->servers)
+		buffer_format(&out, "%s%u=%s", out.len ? "," : "", server->port, server->address);
+	return out.data ?: xstrdup("");
+}
+
+static char *command_cell(const struct session *session)
+{
+	struct buffer out = { 0 };
+	size_t cut = COMMAND_WIDTH;
+
+	list_each (word, &session->command) {
+		buffer_add_text(&out, out.len ? " " : "");
+		buffer_add_shell_word(&out, *word);
+	}
+	if (out.len <= COMMAND_WIDTH + strlen("..."))
+		return out.data ?: xstrdup("");
+	while (!printable_length(out.data + cut, out.len - cut))
+		cut--;
+	buffer_resize(&out, cut);
+	buffer_add_text(&out, "...");
+	return out.data;
+}
+
+static void add_cells(struct strings *cells, const struct overview_item *item)
+{
+	strings_add(cells, item->name);
+	strings_adopt(cells,
+		      item->problem ? xstrdup("unreadable") : describe_state(&item->session));
+	strings_add(cells, item->problem ? "" : show_age(time(NULL) - item->session.created).text);
+	strings_add(cells, item->branch ? quote(item->branch) : "");
+	strings_adopt(cells, changes_cell(item));
+	strings_add(cells, show_size(item->size).text);
+	strings_adopt(cells, overlaps_cell(item));
+	strings_adopt(cells, servers_cell(item));
+	strings_adopt(cells, command_cell(&item->session));
+}
+
+/* `cells` has the rows, one after the other. A column with nothing in it is left out. */
+static void print_table(const char *const *headings, size_t columns, const struct strings *cells)
+{
+	AUTO_FREE size_t *widths = xcalloc(columns, sizeof(*widths));
+
+	for (size_t i = 0; i < cells->len; i++)
+		if (*cells->at[i])
+			widths[i % columns] =
+				MAX(widths[i % columns],
+				    MAX(strlen(cells->at[i]), strlen(headings[i % columns])));
+	fputs(color(stdout, COLOR_BOLD), stdout);
+	for (size_t i = 0; i < columns + cells->len; i++) {
+		const char *cell = i < columns ? headings[i] : cells->at[i - columns];
+
+		if (i % columns == columns - 1)
+			printf("%s%s\n", cell, i < columns ? color(stdout, COLOR_RESET) : "");
+		else if (widths[i % columns])
+			printf("%-*s  ", (int)widths[i % columns], *cell ? cell : "-");
+	}
+}
+
+static json_t *item_json(const struct overview_item *item, const struct project *project)
+{
+	json_t *object, *servers;
+
+	if (item->problem)
+		return json_pack("{s:s, s:o, s:o}", "name", item->name, "project",
+				 json_from_text(project->path), "error",
+				 json_from_text(item->problem));
+	object = json_from_session(&item->session);
+	servers = json_array();
+	list_each (server, &item->servers)
+		json_array_append_new(servers, json_pack("{s:i, s:s}", "port", server->port,
+							 "address", server->address));
+	json_object_update_new(
+		object,
+		json_pack("{s:I, s:I, s:I, s:o, s:b, s:o}", "changes", (json_int_t)item->changes,
+			  "outside", (json_int_t)item->outside, "size", (json_int_t)item->size,
+			  "overlaps", json_from_strings(&item->overlaps), "overlaps_project",
+			  item->overlaps_project, "servers", servers));
+	return object;
+}
+
+struct listing_state {
+	json_t *items; /* or NULL for a table */
+	bool all, trash;
+	size_t shown;
+};
+
+static void print_project(const struct project *project, struct listing_state *state)
+{
+	if (state->all)
+		printf("%s%s%s\n", state->shown ? "\n" : "", quote(project->path),
+		       access(project->path, F_OK) < 0 ? " (gone)" : "");
+	state->shown++;
+}
+
+static int list_sessions(struct project *project, const struct settings *settings,
+			 struct listing_state *state, struct error *err)
+{
+	AUTO(overview) overview = { 0 };
+	AUTO(strings) cells = { 0 };
+	int r = overview_load(&overview, project, settings, err);
+
+	if (r < 0 || !overview.len)
+		return r;
+	if (state->items) {
+		list_each (item, &overview)
+			json_array_append_new(state->items, item_json(item, project));
+		return 0;
+	}
+	list_each (item, &overview)
+		add_cells(&cells, item);
+	print_project(project, state);
+	print_table(session_headings, ARRAY_SIZE(session_headings), &cells);
+	list_each (item, &overview)
+		if (item->problem)
+			say("%s", item->problem);
+	return 0;
+}
+
+static void add_trash_entry(struct project *project, const struct trash_usage *measured,
+			    size_t index, json_t *items, struct strings *cells)
+{
+	const struct trash *trash = &measured->trash;
+	const struct trash_entry *listed = &trash->at[index];
+	const struct measured_entry *figures = &measured->entries[index];
+	AUTO_FD int dir = tree_open(trash->dir, listed->name, O_PATH | O_DIRECTORY);
+	bool whole = trash_has(trash, listed, "session"), shed = trash_has(trash, listed, "shed");
+	AUTO(session) session = { 0 };
+	AUTO(entry) entry = { 0 };
+	const char *action =
+		action_name(entry_load(&entry, dir) < 0 ? ACTION_DISCARD : entry.action);
+
+	trash_open_session(&session, project, trash, listed);
+	if (items) {
+		json_array_append_new(items,
+				      json_pack("{s:o, s:o, s:s, s:I, s:I, s:b, s:b, s:o}", "name",
+						json_from_text(listed->session), "project",
+						json_from_text(project->path), "action", action,
+						"created", (json_int_t)figures->created, "size",
+						(json_int_t)figures->usage.size, "has_session",
+						whole, "shed", shed, "command",
+						json_from_strings(&session.command)));
+		return;
+	}
+	strings_add(cells, quote(listed->session));
+	strings_adopt(cells, format("%s%s", action, whole ? "" : " (part)"));
+	strings_add(cells, show_age(time(NULL) - figures->created).text);
+	strings_adopt(cells,
+		      format("%s%s", show_size(figures->usage.size).text, shed ? " (shed)" : ""));
+	strings_adopt(cells, command_cell(&session));
+}
+
+static int list_trash(struct project *project, struct listing_state *state, struct error *err)
+{
+	AUTO(trash_usage) measured = { 0 };
+	AUTO(strings) cells = { 0 };
+	int r = trash_measure(&measured, project, err);
+
+	if (r < 0)
+		return r;
+	for (size_t i = 0; i < measured.trash.len; i++)
+		add_trash_entry(project, &measured, i, state->items, &cells);
+	if (cells.len) {
+		print_project(project, state);
+		print_table(trash_headings, ARRAY_SIZE(trash_headings), &cells);
+	}
+	return 0;
+}
+
+static int list_project(struct project *project, const struct settings *settings,
+			struct listing_state *state, struct error *err)
+{
+	return state->trash ? list_trash(project, state, err)
+			    : list_sessions(project, settings, state, err);
+}
+
+static int list_other(const struct store *store, const char *path, struct listing_state *state,
+		      struct error *err)
+{
+	AUTO(project) project = { 0 };
+	struct settings *settings = NULL;
+	int r = project_open(&project, store, path, err);
+
+	/* One project's bad settings must not hide the sessions of all. */
+	if (r >= 0 && settings_load(&settings, path, err) < 0) {
+		say_error(err);
+		settings = settings_new(path);
+	}
+	if (r >= 0)
+		r = list_project(&project, settings, state, err);
+	settings_free(settings);
+	return r;
+}
+
+static int run(struct context *context, const struct arguments *args, struct error *err)
+{
+	json_auto_t *items = arg_given(args, "json") ? json_array() : NULL;
+	struct listing_state state = { .items = items,
+				       .all = arg_given(args, "all"),
+				       .trash = arg_given(args, "trash") };
+	AUTO(strings) paths = { 0 };
+	int r;
+
+	if (state.all)
+		r = context_store(context, err) ?: store_projects(&context->store, &paths, err);
+	else
+		r = context_open(context, err)
+			    ?: list_project(&context->project, context->settings, &state, err);
+	for (size_t i = 0; r >= 0 && i < paths.len; i++)
+		r = list_other(&context->store, paths.at[i], &state, err);
+	if (r >= 0 && items)
+		json_print(json_pack("{s:O}", state.trash ? "trash" : "sessions", items));
+	else if (r >= 0 && !state.shown && output_is_terminal(stdout))
+		say("%s",
+		    state.trash ? "the trash is empty" : "no sessions; 'session run' starts one");
+	return r;
+}
+
+const struct command list_command = {
+	.name = "list",
+	.group = GROUP_MAIN,
+	.summary = "list the project's sessions, and where they overlap",
+	.operands = "",
+	.example = "session list --all",
+	.options =
+		(const struct command_option[]){
+			{ "all", 'a', NULL, "those of every project" },
+			{ "trash", 0, NULL, "list what undo can bring back, the newest first" },
+			{ "json", 0, NULL, "print JSON" },
+			{ 0 },
+		},
+	.run = run,
+};

@@ -1,0 +1,36 @@
+#include "session/cli/command.h"
+#include "session/cli/message.h"
+#include "session/run/parts.h"
+
+static int run(UNUSED struct context *context, const struct arguments *args, struct error *err)
+{
+	AUTO(profiles) profiles = { 0 };
+	AUTO(store) store = { 0 };
+	const struct profile *only = NULL;
+	size_t cleared = 0;
+	int r = profiles_load(&profiles, err) ?: store_open(&store, err);
+
+	if (r >= 0 && arg_name(args, 0))
+		r = profiles_get(&profiles, arg_name(args, 0), &only, err);
+	list_each (profile, &profiles) {
+		if (r < 0 || !profile->login.file || (only && profile != only))
+			continue;
+		r = login_clear(&store, profile, err);
+		if (r > 0)
+			say("cleared the %s login that sessions shared", profile->name);
+		cleared += r > 0;
+	}
+	if (r >= 0 && !cleared)
+		say("there was no login to clear");
+	return r < 0 ? r : 0;
+}
+
+const struct command logout_command = {
+	.name = "logout",
+	.group = GROUP_SETUP,
+	.summary = "clear the logins that sessions share; the host's own stay",
+	.operands = "[PROFILE]",
+	.example = "session logout claude",
+	.max_names = 1,
+	.run = run,
+};

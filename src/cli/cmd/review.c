@@ -1,0 +1,17 @@
+#include "cli/review/review.h"
+#include "session/cli/command.h"
+
+static int run(struct context *context, const struct arguments *args, struct error *err)
+{
+	return review_session(context, arg_name(args, 0), err);
+}
+
+const struct command review_command = {
+	.name = "review",
+	.group = GROUP_MAIN,
+	.summary = "accept, reject or edit each hunk, then commit what you accepted",
+	.operands = "[NAME]",
+	.example = "session review fix-login",
+	.max_names = 1,
+	.run = run,
+};

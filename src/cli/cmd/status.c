@@ -1,0 +1,49 @@
+#include "cli/view/status.h"
+#include "session/cli/command.h"
+#include "session/ops/workspace.h"
+
+static int run(struct context *context, const struct arguments *args, struct error *err)
+{
+	static const char *const formats[] = { "porcelain", "json", NULL };
+	static const char *const terminators[] = { "null", "json", NULL };
+	AUTO(session) session = { 0 };
+	AUTO(outside) outside = { 0 };
+	AUTO(report) report = { 0 };
+	AUTO(work) work = { 0 };
+	int r = arg_exclusive(args, formats, err) ?: arg_exclusive(args, terminators, err) ?:
+		context_session(context, arg_name(args, 0), &session, err) ?:
+		work_load(&work, &session, context->settings, err);
+
+	if (r < 0)
+		return r;
+	if (!args->options.len)
+		return show_status(&work, stdout, err);
+	report_build(&report, &work, NULL, REPORT_ALL);
+	r = report_check(&report, &work, err);
+	if (r < 0)
+		return r;
+	r = outside_list(&outside, &work, err);
+	if (r < 0)
+		return r;
+	if (arg_given(args, "json"))
+		return show_status_json(&report, &outside, &work, err);
+	show_status_porcelain(&report, &outside, arg_given(args, "null"));
+	return 0;
+}
+
+const struct command status_command = {
+	.name = "status",
+	.group = GROUP_MAIN,
+	.summary = "list a session's changes, and what a commit would do with each",
+	.operands = "[NAME]",
+	.example = "session status fix-login",
+	.options =
+		(const struct command_option[]){
+			{ "porcelain", 0, NULL, "print a stable format for scripts" },
+			{ "null", 'z', NULL, "the same, with NUL after each path and no quoting" },
+			{ "json", 0, NULL, "print JSON" },
+			{ 0 },
+		},
+	.max_names = 1,
+	.run = run,
+};

@@ -1,0 +1,69 @@
+#include "session/config/trust.h"
+#include "cli/term/output.h"
+#include "session/cli/command.h"
+#include "session/cli/message.h"
+#include "session/config/settings.h"
+#include "session/ops/workspace.h"
+#include "session/util/quote.h"
+
+static int revoke_trust(const struct context *context, struct error *err)
+{
+	int r = trust_revoke(context->store.dir, context->root, err);
+
+	if (r < 0)
+		return r;
+	say(r ? PROJECT_SETTINGS " may only tighten again" : PROJECT_SETTINGS " was not trusted");
+	return 0;
+}
+
+/* What is listed comes from the very bytes that are trusted, not from an earlier read. */
+static int grant_trust(const struct context *context, const struct buffer *text,
+		       struct settings *accepted, struct error *err)
+{
+	size_t presets = accepted->assignments.len;
+	int r = settings_parse(accepted, text, PROJECT_SETTINGS, SOURCE_TRUSTED_PROJECT, err)
+			?: trust_grant(context->store.dir, context->root, text, err);
+
+	if (r < 0)
+		return r;
+	for (size_t i = presets; i < accepted->assignments.len; i++) {
+		const struct assignment *assignment = &accepted->assignments.at[i];
+		AUTO_FREE char *line = format("%s = %s\n", assignment->key, assignment->value);
+
+		print_visible(line, stdout);
+	}
+	say(PROJECT_SETTINGS " is trusted until it changes");
+	return 0;
+}
+
+static int run(struct context *context, const struct arguments *args, struct error *err)
+{
+	AUTO(buffer) text = { 0 };
+	struct settings *accepted;
+	int r = context_open(context, err) ?: project_settings_read(context->root, &text, err);
+
+	if (r < 0)
+		return r;
+	if (arg_given(args, "revoke"))
+		return revoke_trust(context, err);
+	if (!text.len)
+		return stop(err, "'%s' has no " PROJECT_SETTINGS " to trust", quote(context->root));
+	accepted = settings_new(context->root);
+	r = grant_trust(context, &text, accepted, err);
+	settings_free(accepted);
+	return r;
+}
+
+const struct command trust_command = {
+	.name = "trust",
+	.group = GROUP_SETUP,
+	.summary = "let the project's " PROJECT_SETTINGS ", as it is now, loosen the sandbox",
+	.operands = "",
+	.example = "session trust",
+	.options =
+		(const struct command_option[]){
+			{ "revoke", 0, NULL, "end the trust" },
+			{ 0 },
+		},
+	.run = run,
+};

@@ -1,0 +1,47 @@
+#include "cli/fleet.h"
+#include "session/cli/message.h"
+#include "session/run/detach.h"
+
+/* The status that `run` would have had in the foreground. */
+static int report_status(const struct session *session)
+{
+	int status = session_last_status(session);
+
+	if (status < 0)
+		say("'%s' ended without a status", session->name);
+	else if (status > 0)
+		say("'%s' ended with status %d", session->name, status);
+	if (!detach_has_failed(session))
+		return status < 0 ? EXIT_FAILED : status;
+	say("'%s' could not be committed or discarded", session->name);
+	say_hint("'session log %s' tells why", session->name);
+	return EXIT_FAILED;
+}
+
+static int run(struct context *context, const struct arguments *args, struct error *err)
+{
+	AUTO(fleet) fleet = { 0 };
+	int first_failure = 0, r = fleet_open(&fleet, context, args, err);
+
+	list_each (session, &fleet) {
+		int status;
+
+		r = r ?: session_wait(session, err);
+		if (r < 0)
+			break;
+		detach_wait(session);
+		status = report_status(session);
+		first_failure = first_failure ?: status;
+	}
+	return r ?: first_failure;
+}
+
+const struct command wait_command = {
+	.name = "wait",
+	.group = GROUP_RUNNING,
+	.summary = "wait for sessions to end, and exit as the first that failed",
+	.operands = "[NAME...]",
+	.example = "session wait fix-login add-tests",
+	.max_names = SIZE_MAX,
+	.run = run,
+};

@@ -1,0 +1,189 @@
+#include "cli/exit-action.h"
+
+#include "cli/actions.h"
+#include "cli/review/review.h"
+#include "cli/term/prompt.h"
+#include "cli/view/diff.h"
+#include "session/cli/message.h"
+#include "session/cli/outside.h"
+#include "session/history/history.h"
+#include "session/ops/outside.h"
+
+#include <termios.h>
+
+static const struct verb {
+	struct prompt_key key;
+	int (*act)(struct context *context, const char *name, struct error *err);
+} verbs[] = {
+	{ { 'd', "show the changes as a patch" }, diff_session },
+	{ { 'r', "go through the changes, and commit those you accept" }, review_session },
+	{ { 'c', "apply the changes to the project" }, commit_session },
+	{ { 'k', "keep the session for later" }, NULL },
+	{ { 'x', "discard the session; 'session undo' brings it back" }, discard_session },
+};
+
+/* Undoes the states in which the agent could leave the terminal hiding a part of the changes. */
+static const char plain_terminal[] = "\030"		/* ends an unfinished sequence */
+				     "\033[0m"		/* no concealing colours */
+				     "\033(B\017"	/* letters, not lines */
+				     "\0337\033[r\0338" /* the whole screen scrolls */
+				     "\033[?7h";	/* long lines wrap */
+
+static bool has_work(const struct work *work)
+{
+	return !work_is_empty(work) || history_is_pending(work->session);
+}
+
+static void say_kept(const struct work *work, const char *summary)
+{
+	const char *name = work->session->name;
+
+	say("kept '%s': %s", name, summary);
+	if (has_work(work))
+		say_hint("'session diff %s' shows its changes; 'session commit %s' applies them",
+			 name, name);
+}
+
+/* NULL to keep the session, which is also what the end of the input means. */
+static const struct verb *choose(struct project *project)
+{
+	AUTO(prompt) prompt = { .preset = 'k' };
+	AUTO(error) ignored = { 0 };
+	int letter;
+
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
+		prompt_offer(&prompt, verbs[i].key.letter, verbs[i].key.help);
+	project_unpin(project);
+	/* What was typed for the agent, or what it had the terminal type, is no answer. */
+	tcflush(STDIN_FILENO, TCIFLUSH);
+	letter = prompt_ask(&prompt, "Diff, review, commit, keep or discard", &ignored);
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
+		if (verbs[i].key.letter == letter && verbs[i].act)
+			return &verbs[i];
+	return NULL;
+}
+
+static int ask(struct launch *launch, struct work *work, const char *summary, struct error *err)
+{
+	struct context *context = launch->context;
+	const char *name = launch->session.name;
+	const struct verb *verb;
+	int r;
+
+	fputs(plain_terminal, stderr);
+	say("'%s' has ended: %s", name, summary);
+	r = show_status(work, stderr, err);
+	while (r >= 0 && (verb = choose(&context->project))) {
+		int result = project_pin(&context->project, err) ?: verb->act(context, name, err);
+
+		project_unlock(&context->project);
+		if (result < 0)
+			say_error(err);
+		error_release(err);
+		if (!session_exists(&context->project, name) ||
+		    (result >= 0 && verb->act != diff_session))
+			return 0;
+	}
+	if (r >= 0)
+		say_kept(work, summary);
+	return r;
+}
+
+static bool can_ask(const struct launch *launch)
+{
+	return !launch->job.dismissed && prompt_is_possible();
+}
+
+static int decide(struct launch *launch, struct work *work, enum ending ending, int status,
+		  struct error *err)
+{
+	AUTO_FREE char *summary = NULL;
+	AUTO(outside) outside = { 0 };
+
+	if (ending == ENDING_COMMIT && status == 0)
+		return commit_unattended(launch->context, launch->session.name, err);
+	if (ending == ENDING_COMMIT)
+		say("not committing: the command's status was %d", status);
+	outside_list_or_warn(&outside, work);
+	summary = work_is_empty(work) && !outside.len
+			  ? xstrdup(history_is_pending(work->session) ? "work in git only"
+								      : "no changed files")
+			  : summarize_with_outside(work, &outside);
+	if (ending == ENDING_ASK && can_ask(launch))
+		return ask(launch, work, summary, err);
+	say_kept(work, summary);
+	outside_print(&outside, work, stderr);
+	return 0;
+}
+
+static bool is_idle(struct session *session, const struct work *work)
+{
+	return !has_work(work) && !session->checkpoints.len &&
+	       !outside_has_files(session, work->settings);
+}
+
+static bool wrote_to_project(const struct session *session)
+{
+	const struct tree *tree = session_tree(session, "project");
+	AUTO(strings) names = { 0 };
+
+	return tree &&
+	       (tree_list_path(session->project->layers, tree->own.at[0].text, &names) < 0 ||
+		names.len);
+}
+
+/* A new session in which nothing happened is not worth a place in the trash, but for a log. */
+static int discard(struct launch *launch, struct error *err)
+{
+	struct session *session = &launch->session;
+	AUTO(error) unreadable = { 0 };
+	AUTO(work) work = { 0 };
+
+	network_summarize(&launch->network, session, false);
+	if (launch->fresh && !launch->detached && !wrote_to_project(session) &&
+	    work_load(&work, session, launch->context->settings, &unreadable) == 0 &&
+	    is_idle(session, &work))
+		return launch_purge(launch, err);
+	return discard_session(launch->context, session->name, err);
+}
+
+static int look_at_work(struct launch *launch, enum ending ending, int status, struct error *err)
+{
+	struct session *session = &launch->session;
+	AUTO(work) work = { 0 };
+	int r = work_load(&work, session, launch->context->settings, err);
+	bool idle = r == 0 && is_idle(session, &work);
+	/* A detached session stays even if it changed nothing, for its log and its status. */
+	bool vanishes = idle && !launch->name && !launch->detached && ending != ENDING_KEEP;
+
+	network_summarize(&launch->network, session, !vanishes);
+	if (vanishes)
+		return launch_purge(launch, err);
+	if (idle && !launch->name)
+		say("kept '%s', which changed nothing", session->name);
+	if (r == 0)
+		return idle ? 0 : decide(launch, &work, ending, status, err);
+	/* Unless a commit was asked for, the run has done what it should. */
+	wrap(err, "kept '%s'", session->name);
+	if (ending == ENDING_COMMIT && status == 0)
+		return r;
+	say_error(err);
+	error_release(err);
+	return 0;
+}
+
+int launch_conclude(struct launch *launch, enum ending ending, int status, struct error *err)
+{
+	int r = project_pin(&launch->context->project, err)
+			?: session_reload(&launch->session, err);
+
+	/* A hook, or someone who waited for it, may have dealt with it already. */
+	if (r == -ENOENT) {
+		error_release(err);
+		return 0;
+	}
+	if (r < 0)
+		return r;
+	return ending == ENDING_DISCARD ? discard(launch, err)
+					: look_at_work(launch, ending, status, err);
+}

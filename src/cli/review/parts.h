@@ -1,0 +1,32 @@
+/* What the files that make up a review share. */
+#pragma once
+
+#include "cli/review/choice.h"
+#include "session/history/history.h"
+
+struct review {
+	struct work work;
+	struct history history;
+	struct report report;
+	struct patch_style style;
+	LIST(struct choice) choices;
+	/* From before the session was read again. The work may still point into them. */
+	LIST(struct snapshot) outdated;
+};
+
+/* The agent's own records go with any commit, unasked. */
+static inline bool comes_along(const struct change *change)
+{
+	return change->class == CHANGE_STATE || change->class == CHANGE_APPEND;
+}
+
+/* Asks about each piece that has no answer yet, until the user turns back. */
+int review_undecided(struct review *review, struct error *err);
+/* Asks about each piece of one choice. */
+int review_one(struct review *review, size_t index, struct error *err);
+
+/*
+ * Selects what is accepted, and has the user settle its conflicts with the project. Returns 1 if
+ * it can then be committed, and 0 if the user turned back.
+ */
+int review_settle(struct review *review, struct error *err);

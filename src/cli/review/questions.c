@@ -1,0 +1,262 @@
+#include "cli/review/questions.h"
+
+#include "cli/term/prompt.h"
+#include "cli/view/patch.h"
+#include "session/git/repository.h"
+#include "session/merge/named.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+void questions_release(struct questions *questions)
+{
+	strings_release(&questions->in_history);
+	history_release(&questions->history);
+	work_release(&questions->work);
+	session_release(&questions->session);
+}
+
+static int stop_on_quit(struct error *err)
+{
+	return stop(err, "nothing was committed");
+}
+
+/* Returns 1 for a yes, and 0 for a no. */
+static int ask_yes_or_no(const char *question, const char *yes, const char *no, struct error *err)
+{
+	AUTO(prompt) prompt = { 0 };
+	int key;
+
+	prompt_offer(&prompt, 'y', yes);
+	prompt_offer(&prompt, 'n', no);
+	prompt_offer(&prompt, 'q', "quit, and commit nothing");
+	drop_typed_ahead();
+	key = prompt_ask(&prompt, question, err);
+	if (key == 'q')
+		return stop_on_quit(err);
+	return key < 0 ? key : key == 'y';
+}
+
+static int ask_about_torn(struct work *work, struct selection *selection, struct error *err)
+{
+	AUTO(report) report = { 0 };
+	bool any = false;
+	int r;
+
+	report_build(&report, work, &selection->paths, REPORT_UNSELECTED);
+	list_each (row, &report) {
+		if (row->class == CHANGE_HELD && row->change->torn) {
+			row_print(row, stdout);
+			any = true;
+		}
+	}
+	if (!any)
+		return 0;
+	r = ask_yes_or_no("Apply these changes all the same", "take them for whole",
+			  "leave them in the session", err);
+	if (r <= 0)
+		return r;
+	selection->torn = true;
+	return work_select(work, selection, err);
+}
+
+static bool awaits_answer(const struct tree_work *tree, const struct change *change,
+			  const struct selection *selection)
+{
+	return change->class == CHANGE_HELD && !change->selected && !change->torn &&
+	       work_matches(tree, change, &selection->paths);
+}
+
+static int copy_held(struct work *work, const struct selection *selection, struct error *err)
+{
+	list_each (tree, &work->trees) {
+		list_each (change, &tree->changes) {
+			if (!awaits_answer(tree, change, selection) || !has_content(&change->new))
+				continue;
+			if (work_store_copy(work, &change->new, err) < 0)
+				return error_result(err);
+			change->same_content = version_same_content(&change->old, &change->new) > 0;
+		}
+	}
+	return 0;
+}
+
+/* Whether each commit gives the path the very content that the row shows. */
+static bool only_repeat(const struct buffer *patches, const struct row *row, enum hash_kind hash)
+{
+	struct oid shown = { 0 };
+	size_t count = 0;
+
+	if (row->change->new.size > HASH_MAX_SIZE ||
+	    hash_blob(hash, &row->change->new, &shown) < 0 || oid_is_null(&shown) ||
+	    strlen(buffer_text(patches)) != patches->len)
+		return false;
+	for (const char *line = buffer_text(patches);
+	     *line && (line = strstr(line + 1, "\nindex ")); count++)
+		if (!skip_prefix((strstr(line, "..") ?: "..") + 2, shown.hex))
+			return false;
+	return count > 0;
+}
+
+/* A yes lets the commits through too, and an earlier one may have other content than the file. */
+static int write_commits(struct patch_writer *writer, const struct history *history,
+			 const struct row *row, const char *path, struct error *err)
+{
+	AUTO(buffer) patches = { 0 };
+	int r;
+
+	if (!strings_search(&history->held, path))
+		return 0;
+	r = history_show_path(history, path, &patches, err);
+	if (r < 0 || (row && only_repeat(&patches, row, writer->style.hash)))
+		return r;
+	patch_write_line(writer, writer->style.header, NOTE_MARGIN "in the session's git commits:");
+	buffer_add_visible(&writer->text, buffer_text(&patches), patches.len);
+	return 0;
+}
+
+/* `row` is NULL for a path that only commits have. */
+static int show_path(const struct questions *questions, const struct row *row, const char *path,
+		     bool as_text, struct error *err)
+{
+	AUTO(patch_writer) writer = { .style = patch_style(true, questions->hash) };
+
+	if (row && write_row(&writer, row, as_text, err) < 0)
+		return error_result(err);
+	if (write_commits(&writer, &questions->history, row, path, err) < 0)
+		return error_result(err);
+	putchar('\n');
+	show_for_prompt(buffer_text(&writer.text), writer.text.len);
+	return 0;
+}
+
+/* Returns the key: 'y', 'n', 'a', 'd' or 'q'. */
+static int ask_about_row(const struct questions *questions, const struct row *row,
+			 const char *question, struct error *err)
+{
+	for (bool as_text = false;; as_text = true) {
+		AUTO(prompt) prompt = { 0 };
+		int key = show_path(questions, row, row->path, as_text, err);
+
+		if (key < 0)
+			return key;
+		prompt_offer(&prompt, 'y', "apply it");
+		prompt_offer(&prompt, 'n', "leave it in the session");
+		prompt_offer(&prompt, 'a',
+			     "apply it, and the later held changes in its directory, unseen");
+		prompt_offer(&prompt, 'd', "leave it, and all later held changes");
+		prompt_offer(&prompt, 't', "show it again, even a binary file as text");
+		prompt_offer(&prompt, 'q', "quit, and commit nothing");
+		drop_typed_ahead();
+		key = prompt_ask(&prompt, question, err);
+		if (key != 't')
+			return key;
+	}
+}
+
+static int ask_about_files(const struct questions *questions, struct selection *selection,
+			   struct error *err)
+{
+	AUTO(report) report = { 0 };
+	const struct row *all_beside = NULL;
+	size_t count = 0, number = 0;
+
+	report_build(&report, &questions->work, &selection->paths, REPORT_UNSELECTED);
+	list_each (row, &report)
+		count += !row->is_group && awaits_answer(row->tree, row->change, selection);
+	list_each (row, &report) {
+		AUTO_FREE char *question = NULL;
+		int key;
+
+		if (row->is_group || !awaits_answer(row->tree, row->change, selection))
+			continue;
+		question = format("(%zu/%zu) Apply the HELD change to %s", ++number, count,
+				  quote(row->path));
+		if (all_beside && same_parent(all_beside->path, row->path))
+			key = 'a';
+		else
+			key = ask_about_row(questions, row, question, err);
+		if (key < 0 || key == 'q')
+			return key < 0 ? key : stop_on_quit(err);
+		if (key == 'd')
+			break;
+		if (key == 'n')
+			continue;
+		if (key == 'a')
+			all_beside = row;
+		selection_approve(selection, row->tree, row->change);
+		if (row->change->renamed)
+			selection_approve(selection, row->tree, row->change->renamed);
+	}
+	return 0;
+}
+
+static bool is_allowed(const struct selection *selection, const char *path)
+{
+	list_each (allowed, &selection->allowed)
+		if (path_within(path, *allowed))
+			return true;
+	return false;
+}
+
+/* A held path that only a commit has, and not the files, has not been asked about yet. */
+static int ask_about_history(struct questions *questions, const struct selection *selection,
+			     struct error *err)
+{
+	struct work *work = &questions->work;
+
+	list_each (path, &questions->history.held) {
+		const struct change *change = changes_find(&work->trees.at[0].changes, *path);
+		AUTO_FREE char *whole = path_join(work->project->path, *path);
+		AUTO_FREE char *question = NULL;
+		int r;
+
+		if ((change && change->class == CHANGE_HELD) || is_allowed(selection, whole))
+			continue;
+		r = show_path(questions, NULL, *path, false, err);
+		if (r < 0)
+			return r;
+		question =
+			format("Accept the commits, though one has the HELD path %s", quote(*path));
+		r = ask_yes_or_no(question, "accept them", "do not; the commit then stops", err);
+		if (r <= 0)
+			return r;
+		strings_add(&questions->in_history, whole);
+	}
+	return 0;
+}
+
+int ask_about_held(struct questions *questions, struct context *context, const char *name,
+		   struct selection *selection, struct error *err)
+{
+	struct work *work = &questions->work;
+	int r;
+
+	named_refresh();
+	if (session_open(&questions->session, &context->project, name, err) < 0 ||
+	    work_load(work, &questions->session, context->settings, err) < 0 ||
+	    work_select(work, selection, err) < 0 || ask_about_torn(work, selection, err) < 0)
+		return error_result(err);
+	r = copy_held(work, selection, err);
+	/* The copies are for upkeep to reclaim. */
+	context->wrote |= work->scratch > 0;
+	if (r < 0)
+		return r;
+	/* With paths, the commits stay in the session. */
+	if (!selection->paths.len &&
+	    history_read(&questions->history, work, work->settings, err) < 0)
+		return error_result(err);
+	questions->hash = repository_hash(context->repository);
+	r = ask_about_files(questions, selection, err);
+	if (r < 0 || session_is_running(&questions->session))
+		return r;
+	return ask_about_history(questions, selection, err);
+}
+
+void questions_allow_history(const struct questions *questions, const struct session *session,
+			     struct selection *selection)
+{
+	if (!streq(questions->work.spell.text, session->written.id.text))
+		return;
+	strings_extend(&selection->allowed, &questions->in_history);
+	strings_sort(&selection->allowed);
+}

@@ -1,0 +1,333 @@
+/* A review's overview, and the commit at its end. */
+#include "cli/review/review.h"
+
+#include "cli/actions.h"
+#include "cli/review/parts.h"
+#include "cli/term/output.h"
+#include "cli/term/prompt.h"
+#include "cli/view/history.h"
+#include "cli/view/patch.h"
+#include "session/cli/message.h"
+#include "session/git/repository.h"
+#include "session/merge/named.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+/* The lines around the list in an overview. */
+#define OVERVIEW_FRAME 6
+
+enum step {
+	STEP_END,
+	STEP_SHOW,
+	STEP_ASK,
+};
+
+static void review_release(struct review *review)
+{
+	list_each (choice, &review->choices)
+		choice_release(choice);
+	free(review->choices.at);
+	history_release(&review->history);
+	report_release(&review->report);
+	work_release(&review->work);
+	list_each (snapshot, &review->outdated)
+		snapshot_release(snapshot);
+	free(review->outdated.at);
+}
+
+static bool is_offered(const struct change *change)
+{
+	return change->class == CHANGE_ORDINARY || change->class == CHANGE_HELD ||
+	       (change->class == CHANGE_IGNORED && !change->ignored_dir);
+}
+
+/* From here on, a running agent can change nothing of what is shown and committed. */
+static int pin(struct work *work, struct error *err)
+{
+	list_each (tree, &work->trees)
+		list_each (change, &tree->changes)
+			change->selected = is_offered(change) || comes_along(change);
+	if (work_pin(work, true, err) < 0)
+		return error_result(err);
+	list_each (tree, &work->trees) {
+		list_each (change, &tree->changes) {
+			if (change->selected && change->same_content)
+				change->same_content =
+					version_same_content(&change->old, &change->new) > 0;
+			if (change->selected && change->class == CHANGE_IGNORED && change->reason)
+				change->class = CHANGE_HELD;
+		}
+	}
+	return 0;
+}
+
+static int review_load(struct review *review, struct context *context, struct session *session,
+		       struct error *err)
+{
+	struct work *work = &review->work;
+	int r = work_load(work, session, context->settings, err) ?:
+		history_read(&review->history, work, context->settings, err) ?: pin(work, err);
+
+	if (r < 0)
+		return r;
+	review->style = patch_style(true, repository_hash(context->repository));
+	report_build(&review->report, work, NULL, REPORT_ALL);
+	list_each (row, &review->report)
+		if (is_offered(row->change))
+			choice_init(list_push(&review->choices), row);
+	return report_check(&review->report, work, err);
+}
+
+static void print_choice(const struct choice *choice, size_t number, int width, FILE *out)
+{
+	size_t accepted = choice_count(choice, ACCEPTED), count = choice->pieces.len;
+	AUTO_FREE char *part = format("%zu of %zu", accepted, count);
+	const char *state = accepted ? part : choice_count(choice, REJECTED) ? "rejected" : "";
+
+	if (accepted == count)
+		state = choice->edited ? "edited" : "accepted";
+	fprintf(out, "%*zu  %s%-8s%s %s%-7s%s", width, number,
+		color(out, accepted ? COLOR_GREEN : COLOR_RED), state, color(out, COLOR_RESET),
+		color(out, COLOR_YELLOW), class_label(choice->row->class), color(out, COLOR_RESET));
+	row_print(choice->row, out);
+}
+
+static bool accepts_all_ordinary(const struct review *review)
+{
+	list_each (choice, &review->choices)
+		if (choice->row->class == CHANGE_ORDINARY && !choice_is_whole(choice))
+			return false;
+	return true;
+}
+
+static void print_overview(const struct review *review, FILE *out)
+{
+	AUTO_FREE char *summary = summarize_work(&review->work);
+	int width = snprintf(NULL, 0, "%zu", review->choices.len) + 2;
+
+	fprintf(out, "%sSession %s%s: %s\n", color(out, COLOR_BOLD), review->work.session->name,
+		color(out, COLOR_RESET), summary);
+	show_history(&review->history, out);
+	list_each (choice, &review->choices)
+		print_choice(choice, choice - review->choices.at + 1, width, out);
+	list_each (row, &review->report) {
+		if (is_offered(row->change))
+			continue;
+		fprintf(out, "%*s  %-8s %-7s", width, "",
+			comes_along(row->change) ? "accepted" : "left out",
+			class_label(row->class));
+		row_print(row, out);
+	}
+	if (review->history.commits.len && !accepts_all_ordinary(review))
+		fputs("Unless all ordinary changes are accepted unedited, only files are committed.\n",
+		      out);
+}
+
+static void show_overview(const struct review *review)
+{
+	putchar('\n');
+	if (review->report.len + review->history.commits.len + OVERVIEW_FRAME > output_rows() &&
+	    isatty(STDIN_FILENO))
+		output_start_pager();
+	print_overview(review, stdout);
+	output_end_pager();
+}
+
+static bool same_stack(const struct stack *a, const struct stack *b)
+{
+	return a->len == b->len && (!a->len || streq(a->at[0].text, b->at[0].text));
+}
+
+/* What was shown are differences from the merge base, so that must be as it was. */
+static int lock_unmoved(struct context *context, struct review *review, struct error *err)
+{
+	struct session *session = review->work.session;
+	int r;
+
+	*list_push(&review->outdated) = take(&session->now);
+	r = context_lock(context, err) ?: session_reload(session, err);
+	list_each (tree, &review->work.trees) {
+		struct tree *now = r < 0 ? NULL : session_tree(session, tree->tree->name);
+
+		if (r >= 0 && (!now || !same_stack(&now->base, &tree->tree->base))) {
+			refuse(err, ESTALE,
+			       "'%s' was committed, synced or rolled back during the review",
+			       session->name);
+			r = hint(err, "nothing was changed; 'session review %s' starts again",
+				 session->name);
+		}
+		tree->tree = now;
+	}
+	return r;
+}
+
+/* A held path that only a commit has, and not the files, has not been asked about yet. */
+static int approve_in_history(const struct review *review, const char *path, struct error *err)
+{
+	const struct change *change = changes_find(&review->work.trees.at[0].changes, path);
+	AUTO_FREE char *question =
+		format("Accept the commits, though one has the HELD path %s", quote(path));
+	AUTO(prompt) prompt = { 0 };
+	int key;
+
+	if (change)
+		return change->selected;
+	drop_typed_ahead();
+	prompt_offer(&prompt, 'y', "bring the commits home");
+	prompt_offer(&prompt, 'n', "apply only the files");
+	key = prompt_ask(&prompt, question, err);
+	return key < 0 ? key : key == 'y';
+}
+
+/* Commits hold all that the agent did, so they come only if all of that is accepted. */
+static int accepts_history(const struct review *review, struct strings *allowed, struct error *err)
+{
+	int r = accepts_all_ordinary(review);
+
+	list_each (path, &review->history.held) {
+		r = r > 0 ? approve_in_history(review, *path, err) : r;
+		strings_adopt(allowed, path_join(review->work.project->path, *path));
+	}
+	return r;
+}
+
+/* An agent that has run since may have made commits that nobody has seen. */
+static int history_is_as_shown(struct context *context, struct review *review, struct error *err)
+{
+	const struct history *shown = &review->history;
+	AUTO(history) now = { 0 };
+	bool same;
+
+	if (session_is_running(review->work.session))
+		return 0;
+	if (streq(review->work.spell.text, review->work.session->written.id.text))
+		return 1;
+	if (history_read(&now, &review->work, context->settings, err) < 0)
+		return error_result(err);
+	same = now.commits.len == shown->commits.len;
+	for (size_t i = 0; same && i < now.commits.len; i++)
+		same = oid_equal(&now.commits.at[i].id, &shown->commits.at[i].id);
+	return same;
+}
+
+/* A commit that stops changes nothing, and need not cost the user their answers. */
+static int survive(struct context *context, struct error *err)
+{
+	project_unlock(&context->project);
+	if (err->status != EXIT_STOPPED)
+		return error_result(err);
+	say_error(err);
+	error_release(err);
+	return STEP_ASK;
+}
+
+static int commit(struct context *context, struct review *review, struct error *err)
+{
+	struct work *work = &review->work;
+	AUTO(strings) allowed = { 0 };
+	int r = review_settle(review, err);
+	bool with_history;
+
+	if (r <= 0)
+		return r ?: STEP_SHOW;
+	r = accepts_history(review, &allowed, err);
+	if (r < 0)
+		return r;
+	with_history = r;
+	if (context_hook(context, HOOK_PRE_COMMIT, work->session->name, err) < 0)
+		return survive(context, err);
+	if (lock_unmoved(context, review, err) < 0)
+		return error_result(err);
+	r = with_history ? history_is_as_shown(context, review, err) : 0;
+	if (r >= 0)
+		r = commit_selected(context, work, r ? &allowed : NULL, &(struct plan_options){ 0 },
+				    err);
+	return r < 0 ? survive(context, err) : STEP_END;
+}
+
+static size_t count_with(const struct review *review, enum answer answer)
+{
+	size_t count = 0;
+
+	list_each (choice, &review->choices)
+		count += choice_count(choice, answer) > 0;
+	return count;
+}
+
+static void accept_ordinary(struct review *review)
+{
+	list_each (choice, &review->choices)
+		if (choice->row->class == CHANGE_ORDINARY)
+			choice_answer_rest(choice, 0, ACCEPTED);
+}
+
+static int revisit(struct review *review, const char *answer, struct error *err)
+{
+	unsigned long number = strtoul(answer, NULL, 10);
+
+	if (number && number <= review->choices.len)
+		return review_one(review, number - 1, err) ?: STEP_SHOW;
+	printf("The numbers go from 1 to %zu.\n", review->choices.len);
+	return STEP_ASK;
+}
+
+static int ask(struct context *context, struct review *review, struct error *err)
+{
+	size_t undecided = count_with(review, UNDECIDED);
+	bool can_commit = count_with(review, ACCEPTED) || !review->choices.len;
+	AUTO_FREE char *question =
+		format("%s%s%s", undecided ? "Review, accept all, " : "Look again, ",
+		       can_commit ? "commit, " : "", "or quit");
+	AUTO(prompt) prompt = { .preset = undecided ? 'r' : 0 };
+
+	if (undecided) {
+		prompt_offer(&prompt, 'r', "review what has no answer yet");
+		prompt_offer(&prompt, 'a', "accept all of that, but for held and ignored paths");
+	}
+	if (review->choices.len)
+		prompt_offer(&prompt, KEY_NUMBER, "review the change with that number");
+	if (can_commit)
+		prompt_offer(&prompt, 'c',
+			     "commit what is accepted; the rest stays in the session");
+	prompt_offer(&prompt, 'q', "quit, and commit nothing");
+	switch (prompt_ask(&prompt, question, err)) {
+	case 'r':
+		return review_undecided(review, err) ?: STEP_SHOW;
+	case 'a':
+		accept_ordinary(review);
+		return STEP_SHOW;
+	case KEY_NUMBER:
+		return revisit(review, prompt.answer.data, err);
+	case 'c':
+		return commit(context, review, err);
+	case 'q':
+		say("nothing was committed; '%s' is as it was", review->work.session->name);
+		return STEP_END;
+	default:
+		return error_result(err);
+	}
+}
+
+int review_session(struct context *context, const char *name, struct error *err)
+{
+	AUTO(session) session = { 0 };
+	AUTO(review) review = { 0 };
+	int step = STEP_SHOW;
+
+	named_refresh();
+	if (context_session(context, name, &session, err) < 0 ||
+	    review_load(&review, context, &session, err) < 0)
+		return error_result(err);
+	/* The pinned copies are for upkeep to reclaim. */
+	context->wrote |= review.work.scratch > 0;
+	if (!review.report.len && history_is_empty(&review.history)) {
+		say("'%s' has no changes", session.name);
+		return 0;
+	}
+	while (step > 0) {
+		if (step == STEP_SHOW)
+			show_overview(&review);
+		step = ask(context, &review, err);
+	}
+	return step;
+}

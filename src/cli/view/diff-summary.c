@@ -1,0 +1,216 @@
+/* diff --stat and --name-status. */
+#include "cli/view/diff.h"
+
+#include "cli/term/output.h"
+#include "session/diff/patch.h"
+#include "session/util/parallel.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+#include "session/util/units.h"
+
+#include <sys/param.h>
+
+#define MIN_BAR 6
+/* Files above this are counted one at a time, to bound the memory. */
+#define PARALLEL_SIZE (1 << 20)
+
+struct count {
+	const struct row *row;
+	size_t added, removed;
+	bool is_binary;
+};
+
+struct counts {
+	LIST_OF(struct count);
+	bool as_text;
+};
+
+static void counts_release(struct counts *counts)
+{
+	free(counts->at);
+}
+
+static int64_t old_size(const struct row *row)
+{
+	return (row->change->renamed ?: row->change)->old.size;
+}
+
+static bool is_large(const struct row *row)
+{
+	return old_size(row) + row->change->new.size > PARALLEL_SIZE;
+}
+
+static int count_row(struct count *count, bool as_text, struct error *err)
+{
+	AUTO(patches) patches = { 0 };
+	int r = count->row->is_group ? 0
+				     : patches_load(&patches, count->row->change, "", as_text, err);
+
+	for (size_t i = 0; r >= 0 && i < patches.len; i++) {
+		count->is_binary |= patches.at[i].kind >= PATCH_BINARY;
+		list_each (replacement, &patches.at[i].diff.replacements) {
+			count->added += range_length(replacement->new);
+			count->removed += range_length(replacement->old);
+		}
+	}
+	if (!tree_absent(r))
+		return r;
+	/* A running agent has removed it since. */
+	error_release(err);
+	return 0;
+}
+
+static int count_if_small(size_t index, void *context, struct error *err)
+{
+	struct counts *counts = context;
+
+	return is_large(counts->at[index].row)
+		       ? 0
+		       : count_row(&counts->at[index], counts->as_text, err);
+}
+
+static void add_source(struct buffer *out, const struct row *row, const char *separator)
+{
+	AUTO_FREE char *path = format("%s%s", row->tree->prefix, row->change->renamed->path);
+
+	buffer_add_quoted(out, path);
+	buffer_add_text(out, separator);
+}
+
+static bool is_rename(const struct row *row)
+{
+	return row->change->renamed && !row->is_group;
+}
+
+/* Never shortened: a name is what a summary is read for. */
+static char *stat_label(const struct row *row)
+{
+	struct buffer label = { 0 };
+
+	if (is_rename(row))
+		add_source(&label, row, " => ");
+	buffer_add_quoted(&label, row->path);
+	if (row->letter == 'A')
+		buffer_add_text(&label, " (new)");
+	else if (row->letter == 'D')
+		buffer_add_text(&label, " (deleted)");
+	else if (row->letter == 'T')
+		buffer_add_text(&label, " (type)");
+	else if ((row->change->renamed ?: row->change)->old.mode != row->change->new.mode)
+		buffer_format(&label, " (mode %03o)", ALLPERMS & row->change->new.mode);
+	return label.data;
+}
+
+static int count_characters(const char *text)
+{
+	int count = 0;
+
+	for (; *text; text++)
+		count += (*text & 0xc0) != 0x80;
+	return count;
+}
+
+struct layout {
+	int label, number, bar;
+	size_t most; /* lines changed in one file */
+};
+
+static struct layout lay_out(const struct counts *counts, const struct strings *labels)
+{
+	int columns = output_columns();
+	struct layout layout = { 0 };
+
+	list_each (label, labels)
+		if (count_characters(*label) <= columns * 2 / 3)
+			layout.label = MAX(layout.label, count_characters(*label));
+	list_each (count, counts)
+		layout.most = MAX(layout.most, count->added + count->removed);
+	layout.number = snprintf(NULL, 0, "%zu", layout.most);
+	layout.bar = MAX(columns - layout.label - layout.number - (int)strlen("  |   "), MIN_BAR);
+	return layout;
+}
+
+static void print_bar(const struct layout *layout, size_t lines, char sign, enum color tint)
+{
+	if (!lines)
+		return;
+	if (layout->most > (size_t)layout->bar)
+		lines = MAX(lines * (layout->bar - 1) / layout->most, 1);
+	fputs(color(stdout, tint), stdout);
+	while (lines--)
+		putchar(sign);
+	fputs(color(stdout, COLOR_RESET), stdout);
+}
+
+static void print_count(const struct layout *layout, const struct count *count, const char *label)
+{
+	size_t lines = count->added + count->removed;
+
+	printf(" %s%*s | ", label, MAX(layout->label - count_characters(label), 0), "");
+	if (count->is_binary) {
+		printf("Bin %s -> %s\n", show_size(old_size(count->row)).text,
+		       show_size(count->row->change->new.size).text);
+		return;
+	}
+	printf("%*zu%s", layout->number, lines, lines ? " " : "");
+	print_bar(layout, count->added, '+', COLOR_GREEN);
+	print_bar(layout, count->removed, '-', COLOR_RED);
+	putchar('\n');
+}
+
+static void print_totals(const struct counts *counts)
+{
+	size_t added = 0, removed = 0, deleted = 0;
+
+	list_each (count, counts) {
+		added += count->added;
+		removed += count->removed;
+		deleted += count->row->tally.deleted;
+	}
+	printf(" %zu file%s changed, %zu insertion%s(+), %zu deletion%s(-)", counts->len,
+	       plural(counts->len), added, plural(added), removed, plural(removed));
+	if (deleted)
+		printf("; %zu file%s deleted", deleted, plural(deleted));
+	putchar('\n');
+}
+
+int diff_print_stat(const struct diff *diff, struct error *err)
+{
+	AUTO(counts) counts = { .as_text = diff->options->as_text };
+	AUTO(strings) labels = { 0 };
+	struct layout layout;
+	int r;
+
+	list_each (row, &diff->rows) {
+		list_push(&counts)->row = *row;
+		strings_adopt(&labels, stat_label(*row));
+	}
+	r = parallel_for(counts.len, count_if_small, &counts, err);
+	list_each (count, &counts)
+		if (r >= 0 && is_large(count->row))
+			r = count_row(count, counts.as_text, err);
+	if (r < 0 || !counts.len)
+		return r;
+	layout = lay_out(&counts, &labels);
+	for (size_t i = 0; i < labels.len; i++)
+		print_count(&layout, &counts.at[i], labels.at[i]);
+	print_totals(&counts);
+	return 0;
+}
+
+void diff_print_names(const struct diff *diff)
+{
+	list_each (item, &diff->rows) {
+		const struct row *row = *item;
+		AUTO(buffer) line = { 0 };
+
+		if (is_rename(row)) {
+			buffer_format(&line, "R%03u\t", row->change->similarity);
+			add_source(&line, row, "\t");
+		} else {
+			buffer_format(&line, "%c\t", row->letter);
+		}
+		buffer_add_quoted(&line, row->path);
+		puts(line.data);
+	}
+}

@@ -1,0 +1,198 @@
+#include "cli/view/diff.h"
+
+#include "cli/term/output.h"
+#include "cli/view/history.h"
+#include "cli/view/patch.h"
+#include "session/git/repository.h"
+#include "session/util/parallel.h"
+#include "session/util/quote.h"
+
+/* Patches are made in parallel, a batch at a time, and printed in order. These bound a batch. */
+#define BATCH_ROWS 1024
+#define BATCH_SIZE (4 << 20)
+
+struct batch {
+	const struct diff *diff;
+	struct patch_style style;
+	size_t first, count;
+	struct buffer texts[BATCH_ROWS];
+};
+
+static void batch_release(struct batch *batch)
+{
+	for (size_t i = 0; i < BATCH_ROWS; i++)
+		buffer_release(&batch->texts[i]);
+}
+
+static int make_patch(size_t index, void *context, struct error *err)
+{
+	struct batch *batch = context;
+	/* A file that fills a batch by itself may be of any size. */
+	struct patch_writer writer = { batch->style, batch->texts[index],
+				       batch->count == 1 ? stdout : NULL };
+	int r = write_row(&writer, batch->diff->rows.at[batch->first + index],
+			  batch->diff->options->as_text, err);
+
+	batch->texts[index] = writer.text;
+	return r;
+}
+
+static size_t batch_length(const struct diff *diff, size_t first)
+{
+	size_t count = 0;
+
+	for (int64_t size = 0; count < BATCH_ROWS && first + count < diff->rows.len; count++) {
+		const struct change *change = diff->rows.at[first + count]->change;
+
+		size += (change->renamed ?: change)->old.size + change->new.size;
+		if (size > BATCH_SIZE)
+			return count ?: 1;
+	}
+	return count;
+}
+
+static int print_patches(const struct diff *diff, struct error *err)
+{
+	AUTO(batch) batch = { .diff = diff };
+
+	batch.style =
+		patch_style(diff->options->for_people || output_is_terminal(stdout), diff->hash);
+	for (; batch.first < diff->rows.len && !output_is_closed(); batch.first += batch.count) {
+		batch.count = batch_length(diff, batch.first);
+		if (parallel_for(batch.count, make_patch, &batch, err) < 0)
+			return error_result(err);
+		for (size_t i = 0; i < batch.count; i++) {
+			fwrite(buffer_text(&batch.texts[i]), 1, batch.texts[i].len, stdout);
+			buffer_release(&batch.texts[i]);
+		}
+	}
+	return 0;
+}
+
+static void diff_release(struct diff *diff)
+{
+	free(diff->rows.at);
+}
+
+void diff_options_release(struct diff_options *options)
+{
+	strings_release(&options->paths);
+}
+
+/* An ignored directory is one row, until the user asks for what it holds. */
+static void open_ignored_directories(struct work *work)
+{
+	list_each (tree, &work->trees)
+		list_each (change, &tree->changes)
+			change->ignored_dir = 0;
+}
+
+static void choose_rows(struct diff *diff, const struct report *report)
+{
+	list_each (row, report)
+		if (row->class == CHANGE_ORDINARY || row->class == CHANGE_HELD ||
+		    (row->class == CHANGE_IGNORED && diff->options->ignored))
+			*list_push(&diff->rows) = row;
+}
+
+static void print_conflicts(const struct report *report, FILE *out)
+{
+	bool first = true;
+
+	list_each (row, report) {
+		if (!row->conflict || row->class != CHANGE_ORDINARY)
+			continue;
+		if (take(&first))
+			fputs("In conflict with the project:\n", out);
+		row_print(row, out);
+	}
+}
+
+/* What a long patch would bury, or leaves out, goes before it. */
+static void print_preface(const struct diff *diff, const struct work *work,
+			  const struct history *history, const struct report *report)
+{
+	enum diff_form form = diff->options->form;
+	const char *name = work->session->name;
+	AUTO(notes) notes = { 0 };
+	FILE *out = notes_open(&notes);
+
+	show_history(history, out);
+	print_conflicts(report, out);
+	report_print(report, CHANGE_HELD, name, out);
+	if (!diff->options->ignored)
+		report_print(report, CHANGE_IGNORED, name, out);
+	report_print(report, CHANGE_STATE, name, out);
+	report_print(report, CHANGE_SKIPPED, name, out);
+	notes_print(&notes, form == DIFF_PATCH || form == DIFF_STAT ? stdout : stderr);
+}
+
+/* These are no changes to the project's files, so `git apply` must pass over them. */
+static int print_history_patches(const struct history *history, struct error *err)
+{
+	AUTO(buffer) patches = { 0 }, visible = { 0 };
+	AUTO(notes) notes = { 0 };
+	int r = history_patches(history, &patches, err);
+
+	if (r < 0 || !patches.len)
+		return r;
+	buffer_add_visible(&visible, patches.data, patches.len);
+	fputs(visible.data, notes_open(&notes));
+	notes_print(&notes, stdout);
+	return 0;
+}
+
+static int print_diff(const struct diff *diff, struct error *err)
+{
+	switch (diff->options->form) {
+	case DIFF_STAT:
+		return diff_print_stat(diff, err);
+	case DIFF_NAMES:
+		diff_print_names(diff);
+		return 0;
+	case DIFF_TOOL:
+		return diff_run_tool(diff, err);
+	default:
+		return print_patches(diff, err);
+	}
+}
+
+int diff_show(struct context *context, const char *name, const struct diff_options *options,
+	      struct error *err)
+{
+	AUTO(session) session = { 0 };
+	AUTO(work) work = { 0 };
+	AUTO(history) history = { 0 };
+	AUTO(report) report = { 0 };
+	AUTO(diff) diff = { .options = options };
+	int r = context_session(context, name, &session, err)
+			?: work_load(&work, &session, context->settings, err);
+
+	if (r >= 0 && !options->paths.len && options->form != DIFF_NAMES)
+		r = history_read(&history, &work, context->settings, err);
+	if (r < 0)
+		return r;
+	if (options->ignored)
+		open_ignored_directories(&work);
+	report_build(&report, &work, &options->paths, REPORT_ALL);
+	r = report_check(&report, &work, err);
+	if (r < 0)
+		return r;
+	diff.hash = repository_hash(context->repository);
+	choose_rows(&diff, &report);
+	if (options->form != DIFF_TOOL)
+		output_start_pager();
+	print_preface(&diff, &work, &history, &report);
+	r = print_diff(&diff, err);
+	if (r >= 0 && options->form == DIFF_PATCH)
+		r = print_history_patches(&history, err);
+	output_end_pager();
+	return r < 0 ? r : diff.rows.len || history.worktrees.len;
+}
+
+int diff_session(struct context *context, const char *name, struct error *err)
+{
+	int r = diff_show(context, name, &(struct diff_options){ .form = DIFF_PATCH }, err);
+
+	return r < 0 ? r : 0;
+}

@@ -1,0 +1,41 @@
+/* A session's changes as a patch, or in one of its shorter forms. */
+#pragma once
+
+#include "cli/view/report.h"
+#include "session/git/object.h"
+#include "session/ops/workspace.h"
+
+enum diff_form {
+	DIFF_PATCH,
+	DIFF_STAT,
+	DIFF_NAMES,
+	DIFF_TOOL,
+};
+
+struct diff_options {
+	enum diff_form form;
+	const char *tool;
+	struct strings paths; /* as for work_matches() */
+	bool ignored;	      /* ignored files are shown as the others are */
+	bool as_text;	      /* so are binary ones */
+	bool for_people;      /* the output is for a terminal, though it goes elsewhere first */
+};
+
+void diff_options_release(struct diff_options *options);
+
+/* Returns 1 if anything differs, else 0. The pager has ended by then. */
+int diff_show(struct context *context, const char *name, const struct diff_options *options,
+	      struct error *err);
+/* `session diff NAME`. Returns 0, or an error. */
+int diff_session(struct context *context, const char *name, struct error *err);
+
+/* The rest is for the files that make the forms. */
+struct diff {
+	const struct diff_options *options;
+	LIST(const struct row *) rows; /* those to show one by one */
+	enum hash_kind hash;
+};
+
+int diff_print_stat(const struct diff *diff, struct error *err);
+void diff_print_names(const struct diff *diff);
+int diff_run_tool(const struct diff *diff, struct error *err);

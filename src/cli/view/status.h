@@ -1,0 +1,18 @@
+/* The formats of `status`. The one for people is show_status(). */
+#pragma once
+
+#include "cli/actions.h"
+#include "cli/view/report.h"
+#include "session/cli/outside.h"
+
+#include <jansson.h>
+
+void show_status_porcelain(const struct report *report, const struct outside *outside,
+			   bool nul_terminated);
+int show_status_json(const struct report *report, const struct outside *outside, struct work *work,
+		     struct error *err);
+
+/* "running", "stopped", "exited 1" and the like. */
+ALLOCATOR char *describe_state(const struct session *session);
+/* The members that `status` and `list` have in common. */
+json_t *json_from_session(const struct session *session);

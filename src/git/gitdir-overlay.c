@@ -1,0 +1,308 @@
+#include "session/git/gitdir-overlay.h"
+
+#include "session/config/policy.h"
+#include "session/git/config.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <sys/xattr.h>
+
+/* As deep as git follows alternates of alternates. */
+#define ALTERNATES_DEPTH 5
+#define ALTERNATES_MAX_SIZE (1 << 20)
+
+void seed_release(struct seed *seed)
+{
+	list_each (file, &seed->files) {
+		free(file->path);
+		free(file->text);
+	}
+	free(take(&seed->files).at);
+	strings_release(&seed->git_dirs);
+	strings_release(&seed->stores);
+	strings_release(&seed->alternates);
+}
+
+const char *seed_source(const struct seed *seed)
+{
+	return seed->nested ? seed->project->path : seed->repository->common_dir;
+}
+
+static const char *seed_name(const struct seed *seed)
+{
+	return seed->nested ? "nested-seed" : "git-seed";
+}
+
+static struct stack *stack_under(const struct seed *seed, struct frozen *frozen)
+{
+	return seed->nested ? &frozen->files : &frozen->git;
+}
+
+static struct seed_file *add_file(struct seed *seed, const char *git_dir, const char *name,
+				  const struct buffer *text)
+{
+	struct seed_file *file = list_push(&seed->files);
+
+	file->path = path_join(git_dir, name);
+	file->text = xstrdup(buffer_text(text));
+	return file;
+}
+
+/* Lists an object store by its path in a sandbox, and notes what must be mounted there. */
+static void list_store(struct seed *seed, const char *store, struct buffer *out)
+{
+	const char *in_git =
+		seed->repository ? path_within(store, seed->repository->common_dir) : NULL;
+	const char *in_files = seed->nested ? path_within(store, seed->project->path) : NULL;
+
+	/* Either tree may lie inside the other, and then the inner one has the store. */
+	if (in_files && (!in_git || in_files > in_git)) {
+		buffer_format(out, "%s/%s\n", FROZEN_STORES_PATH, hash_text(in_files).hex);
+		strings_add(&seed->stores, in_files);
+	} else if (in_git) {
+		buffer_format(out, "%s/%s\n", FROZEN_GIT_PATH, in_git);
+	} else {
+		buffer_format(out, "%s\n", store);
+		strings_add(&seed->alternates, store);
+	}
+}
+
+/* Lists an object store, and those that it borrows from. */
+static void add_store(struct seed *seed, const char *path, int depth, struct buffer *out)
+{
+	AUTO_FREE char *store = realpath(path, NULL);
+	AUTO_FREE char *list = path_join(path, "info/alternates");
+	AUTO(buffer) text = { 0 };
+
+	if (!store)
+		return;
+	list_store(seed, store, out);
+	if (depth == ALTERNATES_DEPTH || read_file(AT_FDCWD, list, ALTERNATES_MAX_SIZE, &text) < 0)
+		return;
+	for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));) {
+		AUTO_FREE char *next = *line == '/' ? xstrdup(line) : path_join(store, line);
+
+		if (*line && *line != '#')
+			add_store(seed, next, depth + 1, out);
+	}
+}
+
+static int gather_git_dir(struct seed *seed, const char *git_dir, struct error *err)
+{
+	AUTO_FREE char *real = path_join(seed_source(seed), git_dir);
+	AUTO_FREE char *objects = path_join(real, "objects");
+	AUTO_FREE char *worktree_config = path_join(real, "config.worktree");
+	bool has_worktree_config = access(worktree_config, F_OK) == 0;
+	AUTO(git_config) config = { 0 };
+	AUTO(buffer) stores = { 0 };
+	int r = 0;
+
+	add_store(seed, objects, 0, &stores);
+	if (stores.len || has_worktree_config)
+		r = git_config_load(&config, seed->project, real, err);
+	/* A damaged repository somewhere in the project is no reason not to start. */
+	if (r < 0 && seed->nested) {
+		error_release(err);
+		r = 0;
+	}
+	if (stores.len) {
+		add_file(seed, git_dir, "objects/info/alternates", &stores)->lists_alternates =
+			true;
+		add_file(seed, git_dir, "config", &config.local);
+	}
+	if (has_worktree_config)
+		add_file(seed, git_dir, "config.worktree", &config.worktree);
+	return r;
+}
+
+/* A submodule's name may have slashes, so its git directory can lie at any depth. */
+static int gather_below(struct seed *seed, int common_dir, const char *path, struct error *err)
+{
+	AUTO(strings) names = { 0 };
+	int r = 0;
+
+	if (!*path || is_git_directory(common_dir, path)) {
+		r = gather_git_dir(seed, path, err);
+		strings_add(&names, "modules");
+		strings_add(&names, "worktrees");
+	} else {
+		tree_list_path(common_dir, path, &names);
+		strings_sort(&names);
+	}
+	for (size_t i = 0; r >= 0 && i < names.len; i++) {
+		AUTO_FREE char *below = path_join(path, names.at[i]);
+
+		r = gather_below(seed, common_dir, below, err);
+	}
+	return r;
+}
+
+int seed_gather(struct seed *seed, struct error *err)
+{
+	const char *path = seed_source(seed);
+	AUTO_FD int dir = or_errno(open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
+	int r;
+
+	if (dir < 0)
+		return fail(err, -dir, "cannot open '%s'", quote(path));
+	r = seed->nested ? 0 : gather_below(seed, dir, "", err);
+	for (size_t i = 0; r >= 0 && i < seed->git_dirs.len; i++)
+		r = gather_below(seed, dir, seed->git_dirs.at[i], err);
+	strings_sort(&seed->stores);
+	strings_sort(&seed->alternates);
+	return r;
+}
+
+/*
+ * A layer has a directory only if something in it has changed, so the topmost layer that has a git
+ * directory names its state. The seed has the modes of the directories above it too.
+ */
+static void describe_git_dir(const struct seed *seed, const struct view *files, const char *git_dir,
+			     struct buffer *out)
+{
+	AUTO_FREE char *path = xstrdup(git_dir);
+	struct version dir;
+
+	if (view_find(files, path, &dir) == 0 && dir.mode)
+		record_text(out, layer_id(seed->project, dir.root)->text);
+	for (char *slash; (slash = strrchr(path, '/'));) {
+		*slash = '\0';
+		view_find(files, path, &dir);
+		record_number(out, dir.mode);
+	}
+}
+
+/* All that a seed is made from, but for the frozen files that its indexes describe. */
+static struct oid fingerprint(const struct seed *seed, const struct frozen *frozen)
+{
+	AUTO(error) unreadable = { 0 };
+	AUTO(buffer) text = { 0 };
+	AUTO(view) files = { 0 };
+
+	record_number(&text, (int64_t)policy_fingerprint(seed->policy));
+	if (seed->nested)
+		stack_view(seed->project, &frozen->project.stack, &files, &unreadable);
+	else
+		record_text(&text, frozen->git.at[0].text);
+	list_each (git_dir, &seed->git_dirs)
+		describe_git_dir(seed, &files, *git_dir, &text);
+	list_each (file, &seed->files) {
+		record_text(&text, file->path);
+		record_text(&text, file->text);
+	}
+	return hash_text(text.data);
+}
+
+/*
+ * A seed that was made for a lower layer of the project still serves: git finds the files that
+ * were frozen since by their inodes, and reads only those.
+ */
+bool seed_recall(const struct seed *seed, struct frozen *frozen)
+{
+	const struct oid made_from = fingerprint(seed, frozen);
+	AUTO(stack) found = { 0 };
+
+	list_each (layer, &frozen->project.stack) {
+		AUTO_FREE char *key = format("%s.%s", made_from.hex, layer->text);
+
+		if (base_recall(seed->project, seed_name(seed), key, &found)) {
+			stack_push(stack_under(seed, frozen), found.at[0]);
+			return true;
+		}
+	}
+	return false;
+}
+
+int layer_open_dir(int layer, const struct view *like, const char *path)
+{
+	int dir = tree_open(layer, path, O_PATH | O_DIRECTORY);
+	AUTO_FREE char *parent_path = NULL;
+	AUTO_FD int parent = -1;
+	struct version model;
+	int r;
+
+	if (dir != -ENOENT)
+		return dir;
+	parent_path = path_parent(path);
+	parent = layer_open_dir(layer, like, parent_path);
+	r = parent < 0 ? parent : view_find(like, path, &model);
+	if (r < 0)
+		return r;
+	if (!S_ISDIR(model.mode))
+		model.mode = S_IFDIR | 0755;
+	r = version_copy(&model, parent, path_name(path));
+	if (r < 0)
+		return r;
+	return tree_open(parent, path_name(path), O_PATH | O_DIRECTORY);
+}
+
+int layer_put(int layer, const char *path, const void *bytes, size_t len)
+{
+	AUTO_FREE char *parent = path_parent(path);
+	AUTO_FD int dir = open_or_make_dir(layer, *parent ? parent : ".");
+	AUTO_FD int fd =
+		dir < 0 ? dir : tree_open(dir, path_name(path), O_WRONLY | O_CREAT | O_EXCL);
+
+	return fd < 0 ? fd : write_all(fd, bytes, len);
+}
+
+/* Git touches a pack whenever it finds an object there, and that would copy the pack up. */
+static int hide_frozen_objects(int layer, const char *alternates)
+{
+	AUTO_FREE char *info = path_parent(alternates);
+	AUTO_FREE char *path = path_parent(info);
+	AUTO_FD int objects = tree_open(layer, path, O_RDONLY | O_DIRECTORY);
+
+	if (objects < 0)
+		return objects;
+	return tree_mkdir(objects, "pack", S_IRWXU)
+		       ?: or_errno(fsetxattr(objects, "user.overlay.opaque", "y", 1, 0));
+}
+
+static int write_files(const struct seed *seed, int layer, struct error *err)
+{
+	list_each (file, &seed->files) {
+		int r = layer_put(layer, file->path, file->text, strlen(file->text));
+
+		if (r >= 0 && file->lists_alternates)
+			r = hide_frozen_objects(layer, file->path);
+		if (r < 0)
+			return fail(err, -r, "cannot write '%s'", quote(file->path));
+	}
+	return 0;
+}
+
+/* These are directories of the project, whose modes the agent sees. */
+static int make_git_dirs(const struct seed *seed, const struct stack *below, int layer,
+			 struct error *err)
+{
+	AUTO(view) view = { 0 };
+	int r = stack_view(seed->project, below, &view, err);
+
+	for (size_t i = 0; r >= 0 && i < seed->git_dirs.len; i++) {
+		AUTO_FD int dir = layer_open_dir(layer, &view, seed->git_dirs.at[i]);
+
+		if (dir < 0)
+			r = fail(err, -dir, "cannot make '%s'", quote(seed->git_dirs.at[i]));
+	}
+	return r;
+}
+
+int seed_write(const struct seed *seed, struct frozen *frozen, struct error *err)
+{
+	AUTO_FREE char *key =
+		format("%s.%s", fingerprint(seed, frozen).hex, frozen->project.stack.at[0].text);
+	struct stack *stack = stack_under(seed, frozen);
+	struct id id;
+	int layer = layer_create_over(seed->project, stack, &id, err);
+	int r = layer < 0 ? layer : make_git_dirs(seed, stack, layer, err);
+
+	if (r >= 0)
+		r = write_files(seed, layer, err);
+	if (r >= 0)
+		r = seed_indexes(seed, frozen, layer, err);
+	if (r < 0)
+		return wrap(err, "cannot make a git directory for the session");
+	stack_push(stack, id);
+	return base_remember(seed->project, seed_name(seed), key, stack, err);
+}

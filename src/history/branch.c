@@ -1,0 +1,92 @@
+/* Keeping work that was begun on one branch off another. */
+#include "session/git/branch.h"
+#include "session/git/layout.h"
+#include "session/git/refs.h"
+#include "session/history/history.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+static bool gets_files(const struct work *work, const struct layout *layout,
+		       const struct module *module)
+{
+	list_each (change, &work->trees.at[0].changes)
+		if (change->selected && path_within(change->path, module->work_tree) &&
+		    layout_module_of(layout, change->path) == module)
+			return true;
+	return false;
+}
+
+static bool can_switch_to(const struct repository *repository, const char *branch)
+{
+	const struct git git = { .dir = repository->work_tree };
+	AUTO_FREE char *ref = format(BRANCHES "%s", branch);
+	AUTO(error) unknown = { 0 };
+
+	return git_run(&git, GIT_IO(0), &unknown, "show-ref", "--verify", ref) == 0 &&
+	       branch_is_checked_out(&git, ref, &unknown) == 0;
+}
+
+static void add_commit_command(struct buffer *out, const char *name, const struct strings *onto)
+{
+	buffer_format(out, "session commit %s", name);
+	list_each (branch, onto) {
+		buffer_add_text(out, " --onto ");
+		buffer_add_shell_word(out, *branch);
+	}
+}
+
+static int stop_switched(const struct work *work, const struct repository *repository,
+			 const char *begun, const char *now, const struct strings *onto,
+			 struct error *err)
+{
+	const char *where = path_within(repository->work_tree, work->project->path);
+	AUTO(buffer) choices = { 0 };
+
+	stop(err, "the work was begun on '%s', and %s%s%s is on '%s' now", quote(begun),
+	     *where ? "'" : "", *where ? quote(where) : "the project", *where ? "'" : "",
+	     quote(now));
+	if (can_switch_to(repository, begun)) {
+		buffer_add_text(&choices, "'");
+		add_git_command(&choices, *where ? repository->work_tree : NULL, "switch", begun);
+		buffer_add_text(&choices, " && ");
+		add_commit_command(&choices, work->session->name, onto);
+		buffer_format(&choices, "' applies it to '%s'; ", quote(begun));
+	}
+	buffer_add_text(&choices, "'");
+	add_commit_command(&choices, work->session->name, onto);
+	buffer_add_text(&choices, " --onto ");
+	buffer_add_shell_word(&choices, now);
+	return hint(err, "%s' applies it to '%s'", choices.data, quote(now));
+}
+
+static int check_module(const struct work *work, const struct module *module,
+			const struct strings *onto, struct error *err)
+{
+	const struct tree *tree = session_tree(work->session, module_tree_name(module));
+	AUTO_FREE char *path = path_join(work->project->path, module->work_tree);
+	AUTO_REPOSITORY *repository = repository_at(path);
+	AUTO_FREE char *begun = stack_branch(work->session, module, &tree->base);
+	AUTO_FREE char *now = NULL, *ended = NULL;
+
+	if (!repository || !begun)
+		return 0;
+	now = host_branch(repository) ?: xstrdup("HEAD");
+	if (streq(now, begun) || strings_contain(onto, now))
+		return 0;
+	ended = stack_branch(work->session, module, &tree->own);
+	if (ended && streq(ended, now))
+		return 0;
+	return stop_switched(work, repository, begun, now, onto, err);
+}
+
+int history_check_branches(const struct work *work, const struct strings *onto, struct error *err)
+{
+	const struct strings none = { 0 };
+	AUTO(layout) layout = { 0 };
+	int r = layout_read(&layout, work->session, err);
+
+	list_each (module, &layout.modules)
+		if (r >= 0 && gets_files(work, &layout, module))
+			r = check_module(work, module, onto ?: &none, err);
+	return r;
+}

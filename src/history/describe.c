@@ -1,0 +1,205 @@
+/* What a review must show of a history: its commits, its held paths, and notices. */
+#include "history/import.h"
+#include "session/config/policy.h"
+#include "session/merge/classify.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+/* A stash is shown as one commit, though git keeps it as two or three. */
+static bool is_part_of_stash(const struct homecoming *home, const struct revision *revision)
+{
+	list_each (id, &home->own.stashes) {
+		const struct revision *stash = revisions_find(&home->aside, id);
+
+		for (size_t i = 1; stash && i < stash->parents.len; i++)
+			if (oid_equal(&stash->parents.at[i], &revision->id))
+				return skip_prefix(revision->message, "index on ") ||
+				       skip_prefix(revision->message, "untracked files on ");
+	}
+	return false;
+}
+
+static void list_revisions(struct history *history, const struct homecoming *home,
+			   const struct revisions *revisions)
+{
+	list_each (revision, revisions)
+		if (!revision->landed && !is_part_of_stash(home, revision))
+			*list_push(&history->commits) = (struct history_commit){
+				.id = revision->id,
+				.author = person_name(revision->author),
+				.subject = revision_subject(revision),
+				.repository = xstrdup(home->module->work_tree),
+				.aside = revisions == &home->aside,
+			};
+}
+
+static mode_t file_mode(const struct blob *blob)
+{
+	return blob->mode == MODE_GITLINK ? S_IFDIR : blob->mode;
+}
+
+bool delta_is_held(const struct policy *policy, const struct changes *changes, const char *path,
+		   const struct delta *delta)
+{
+	const struct change *change = changes_find(changes, path);
+	enum path_class class =
+		policy_judge_change(policy, path, file_mode(&delta->old), file_mode(&delta->new))
+			.class;
+
+	return class == PATH_HELD || class == PATH_HIDDEN ||
+	       (change && change->class == CHANGE_HELD);
+}
+
+static void find_held_in(struct history *history, const struct homecoming *home,
+			 const struct policy *policy, const struct changes *changes,
+			 const struct deltas *deltas)
+{
+	list_each (delta, deltas) {
+		AUTO_FREE char *path = path_join(home->module->work_tree, delta->path);
+
+		if (delta_is_held(policy, changes, path, delta))
+			strings_adopt(&history->held, take(&path));
+	}
+}
+
+static void find_held(struct history *history, const struct homecoming *home,
+		      const struct policy *policy)
+{
+	const struct changes *changes = &history->landing->work->trees.at[0].changes;
+	bool any_new = false, any_merge = false;
+
+	list_each (revision, &home->line) {
+		any_new |= !revision->landed;
+		any_merge |= revision->parents.len != 1;
+		if (!revision->landed)
+			find_held_in(history, home, policy, changes, &revision->deltas);
+	}
+	/* A stash or a side branch replaces no file, so it cannot throw away the user's work. */
+	list_each (revision, &home->aside)
+		find_held_in(history, home, policy, &(struct changes){ 0 }, &revision->deltas);
+	/* A merge can bring back an old version, and then shows no change of its own. */
+	if ((any_new && any_merge) || home->upstream.len)
+		find_held_in(history, home, policy, changes, &home->net);
+}
+
+static void describe_files(struct history *history, const struct homecoming *home)
+{
+	AUTO(strings) swept = { 0 };
+
+	list_each (delta, &home->merger.swept)
+		strings_add(&swept, delta->path);
+	homecoming_say_paths(home, &history->notices, &swept,
+			     "the commits take in your uncommitted changes to");
+	homecoming_say_paths(home, &history->notices, &home->unseen,
+			     "the commits have other content than the diff shows for");
+}
+
+static void describe_survey(struct history *history)
+{
+	const struct landing *landing = history->landing;
+	struct strings *notices = &history->notices;
+
+	if (landing->problem)
+		strings_adopt(notices,
+			      format("the session's history cannot be read: %s", landing->problem));
+	if (landing->unfinished)
+		strings_adopt(notices,
+			      format("the session is in the middle of %s", landing->unfinished));
+	if (landing->survey.reconfigured)
+		strings_add(notices, "changes to git's config and hooks stay in the session");
+	list_each (dir, &landing->ignored)
+		strings_adopt(notices,
+			      format("the repository '%s' is ignored, and arrives only with "
+				     "its files, by '--ignored'",
+				     quote(*dir)));
+	list_each (dir, &landing->ignored)
+		history->leaves_work |=
+			!modules_find(&landing->survey.layout.modules, *dir)->is_new;
+	list_each (entry, &landing->survey.layout.strays)
+		strings_adopt(notices,
+			      format("'%s' leads to no repository, and stays in the session",
+				     quote(*entry)));
+	list_each (dir, &landing->survey.layout.removed) {
+		AUTO_FREE char *entry = path_join(*dir, ".git");
+
+		strings_adopt(notices, format("the session has removed '%s', but yours stays",
+					      quote(entry)));
+	}
+}
+
+int history_describe(struct history *history, const struct settings *settings, struct error *err)
+{
+	struct landing *landing = history->landing;
+	int r = 0;
+
+	if (landing->homecomings.len)
+		r = project_policy(&landing->policy, landing->facts, settings, err);
+	for (size_t i = 0; r >= 0 && i < landing->homecomings.len; i++) {
+		struct homecoming *home = &landing->homecomings.at[i];
+
+		home->merger.policy = landing->policy;
+		list_revisions(history, home, &home->line);
+		list_revisions(history, home, &home->aside);
+		find_held(history, home, landing->policy);
+		if (!landing->unfinished)
+			homecoming_describe(home, &history->notices);
+		describe_files(history, home);
+		describe_staged(history, home, landing->policy);
+		describe_purged(home, &history->notices);
+		describe_notes(home, &history->notices);
+		r = describe_worktrees(history, home, err);
+	}
+	strings_sort(&history->held);
+	describe_survey(history);
+	return r;
+}
+
+int history_patches(const struct history *history, struct buffer *out, struct error *err)
+{
+	const struct landing *landing = history->landing;
+	int r = 0;
+
+	for (size_t i = 0; landing && r >= 0 && i < landing->homecomings.len; i++) {
+		r = write_worktree_patches(&landing->homecomings.at[i], out, err);
+		if (r >= 0)
+			r = write_notes_patches(&landing->homecomings.at[i], out, err);
+	}
+	return r;
+}
+
+static int show_path_in(const struct homecoming *home, const struct revisions *revisions,
+			const char *path, struct buffer *patches, struct error *err)
+{
+	list_each (revision, revisions) {
+		const struct oid parent =
+			revision->parents.len ? revision->parents.at[0] : (struct oid){ 0 };
+		int r;
+
+		if (revision->landed || !deltas_find(&revision->deltas, path))
+			continue;
+		buffer_format(patches, "commit %s\n", revision->id.hex);
+		r = write_patch_between(&home->merger.git, home->merger.hash, &parent,
+					&revision->id, path, patches, err);
+		if (r < 0)
+			return r;
+	}
+	return 0;
+}
+
+int history_show_path(const struct history *history, const char *path, struct buffer *patches,
+		      struct error *err)
+{
+	const struct landing *landing = history->landing;
+	int r = 0;
+
+	for (size_t i = 0; landing && r >= 0 && i < landing->homecomings.len; i++) {
+		const struct homecoming *home = &landing->homecomings.at[i];
+		const char *inner = path_within(path, home->module->work_tree);
+
+		if (inner)
+			r = show_path_in(home, &home->line, inner, patches, err);
+		if (inner && r >= 0)
+			r = show_path_in(home, &home->aside, inner, patches, err);
+	}
+	return r;
+}

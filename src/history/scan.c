@@ -1,0 +1,316 @@
+#include "history/scan.h"
+
+#include "session/git/staging.h"
+#include "session/history/history.h"
+#include "session/util/text.h"
+
+#include <fnmatch.h>
+
+enum role {
+	ROLE_NONE,
+	ROLE_REFS,
+	ROLE_STATE, /* needed beside the refs, but no news in itself */
+	ROLE_SETTINGS,
+};
+
+/* The first that fits decides. A star takes slashes too. */
+static const struct {
+	const char *glob;
+	bool common; /* in the common directory, and not in the work tree's own */
+	enum role role;
+} roles[] = {
+	{ "HEAD", false, ROLE_REFS },	     { "reftable/*", false, ROLE_REFS },
+	{ "index", false, ROLE_STATE },	     { "sharedindex.*", false, ROLE_STATE },
+	{ "refs/heads/*", true, ROLE_REFS }, { "refs/tags/*", true, ROLE_REFS },
+	{ "refs/stash", true, ROLE_REFS },   { "logs/refs/stash", true, ROLE_REFS },
+	{ "packed-refs", true, ROLE_REFS },  { "reftable/*", true, ROLE_REFS },
+	{ "refs", true, ROLE_STATE },	     { "refs/remotes/*", true, ROLE_STATE },
+	{ "refs/notes/*", true, ROLE_REFS }, { "config", true, ROLE_SETTINGS },
+	{ "hooks/*", true, ROLE_SETTINGS },
+};
+
+static const struct {
+	const char *mark, *operation;
+} operations[] = {
+	{ "rebase-merge", "a rebase" },
+	{ "rebase-apply", "a rebase" },
+	{ "MERGE_HEAD", "a merge" },
+	{ "CHERRY_PICK_HEAD", "a cherry-pick" },
+};
+
+/* `common_dir` is NULL for a worktree, whose repository accounts for what they share. */
+static enum role role_in(const char *git_dir, const char *common_dir, const char *path)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(roles) && !has_suffix(path, ".lock"); i++) {
+		const char *dir = roles[i].common ? common_dir : git_dir;
+		const char *inner = dir ? path_within(path, dir) : NULL;
+
+		if (inner && fnmatch(roles[i].glob, inner, 0) == 0)
+			return roles[i].role;
+	}
+	return ROLE_NONE;
+}
+
+static enum role role_for(const struct layout *layout, const struct module *module,
+			  const char *path)
+{
+	enum role role;
+
+	if (!path_within(path, module->common_dir))
+		return ROLE_NONE;
+	role = role_in(module->git_dir, module->common_dir, path);
+	list_each (worktree, &layout->worktrees)
+		if (!role && worktree->module == module)
+			role = role_in(worktree->git_dir, NULL, path);
+	return role;
+}
+
+/* One tree's comparison. */
+struct scan {
+	struct survey *survey;
+	enum tree_kind tree;
+};
+
+/* The repository for which the path has a role, or NULL. */
+static const struct module *owner_of(const struct scan *scan, const char *path)
+{
+	const struct layout *layout = &scan->survey->layout;
+
+	list_each (module, &layout->modules)
+		if (module->tree == scan->tree && role_for(layout, module, path))
+			return module;
+	return NULL;
+}
+
+static const char *operation_of(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(operations); i++)
+		if (streq(name, operations[i].mark))
+			return operations[i].operation;
+	return NULL;
+}
+
+/* Whether the path is one of these, lies below one, or is on the way to one. */
+static bool leads_to(const char *path, const struct strings *paths)
+{
+	list_each (wanted, paths)
+		if (path_within(path, *wanted) || path_within(*wanted, path))
+			return true;
+	return false;
+}
+
+static bool is_beside_the_point(const char *path, bool is_dir, void *context)
+{
+	const struct scan *scan = context;
+
+	if (scan->tree == TREE_PROJECT && !leads_to(path, &scan->survey->layout.touched))
+		return true;
+	return is_dir && streq(path_name(path), "objects") &&
+	       (scan->tree == TREE_GIT || path_in_git_dir(path)) && !owner_of(scan, path);
+}
+
+static void add_change(struct changes *changes, const char *path, const struct version *old,
+		       const struct version *new)
+{
+	struct change *change = list_push(changes);
+
+	*change = (struct change){
+		.path = xstrdup(path), .old = *old, .new = *new, .selected = true
+	};
+	change->old.path = change->new.path = change->path;
+}
+
+static bool is_fit(const struct version *version)
+{
+	if (S_ISREG(version->mode))
+		return version->size <= INDEX_MAX_SIZE;
+	return !version->mode || S_ISDIR(version->mode);
+}
+
+static int visit(const char *path, const struct version *old, const struct version *new,
+		 void *context)
+{
+	const struct scan *scan = context;
+	struct tree_survey *tree = &scan->survey->trees[scan->tree];
+	const struct module *module = owner_of(scan, path);
+	enum role role = module ? role_for(&scan->survey->layout, module, path) : ROLE_NONE;
+
+	if (!old->mode && new->mode && operation_of(path_name(path)))
+		strings_add(&tree->marks, path);
+	if (!role || (role != ROLE_STATE && is_fit(new) && version_same_content(old, new) > 0))
+		return 0;
+	if (role == ROLE_SETTINGS)
+		scan->survey->reconfigured |= !module->is_new;
+	else if (is_fit(new))
+		add_change(&tree->state, path, old, new);
+	else
+		strings_add(&tree->unfit, path);
+	return 0;
+}
+
+static int scan_tree(struct survey *survey, const struct tree *tree, const struct sides *sides,
+		     struct error *err)
+{
+	struct scan scan = { survey, tree->kind };
+	const struct view_visitor visitor = { is_beside_the_point, visit, &scan };
+
+	survey->trees[tree->kind].base = stack_copy(&tree->base);
+	survey->trees[tree->kind].own = stack_copy(&tree->own);
+	if (tree->kind == TREE_PROJECT && !survey->layout.touched.len)
+		return 0;
+	return view_compare(&sides->base, &sides->own, &visitor, err);
+}
+
+int survey_read(struct survey *survey, const struct session *session, struct error *err)
+{
+	const struct tree *files = session_tree(session, "project");
+	const struct tree *git = session_tree(session, "git");
+	int r = layout_read(&survey->layout, session, err);
+
+	if (r >= 0 && files)
+		r = scan_tree(survey, files, &survey->layout.files, err);
+	if (r >= 0 && git)
+		r = scan_tree(survey, git, &survey->layout.git, err);
+	return r;
+}
+
+void survey_release(struct survey *survey)
+{
+	layout_release(&survey->layout);
+	for (struct tree_survey *tree = survey->trees; tree < survey->trees + SURVEYED_TREES;
+	     tree++) {
+		stack_release(&tree->base);
+		stack_release(&tree->own);
+		changes_release(&tree->state);
+		strings_release(&tree->marks);
+		strings_release(&tree->unfit);
+	}
+}
+
+const char *survey_unfinished(const struct survey *survey, const struct module *module)
+{
+	list_each (mark, &survey->trees[module->tree].marks)
+		if (operation_of(path_within(*mark, module->git_dir) ?: ""))
+			return operation_of(path_name(*mark));
+	return NULL;
+}
+
+const char *survey_unfit(const struct survey *survey, const struct module *module)
+{
+	list_each (path, &survey->trees[module->tree].unfit)
+		if (role_for(&survey->layout, module, *path))
+			return *path;
+	return NULL;
+}
+
+const char *unfinished_on_host(const char *git_dir)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(operations); i++) {
+		AUTO_FREE char *path = path_join(git_dir, operations[i].mark);
+
+		if (access(path, F_OK) == 0)
+			return operations[i].operation;
+	}
+	return NULL;
+}
+
+/* Every commit writes the index of the work tree in which it is made. */
+static bool was_used(const struct survey *survey, const struct module *module)
+{
+	list_each (change, &survey->trees[module->tree].state)
+		if (path_within(change->path, module->git_dir))
+			return true;
+	return false;
+}
+
+bool survey_is_pending(const struct survey *survey, const struct module *module)
+{
+	if (module_is_linked(module) && !was_used(survey, module))
+		return false;
+	list_each (change, &survey->trees[module->tree].state)
+		if ((S_ISREG(change->old.mode) || S_ISREG(change->new.mode)) &&
+		    role_for(&survey->layout, module, change->path) == ROLE_REFS)
+			return true;
+	list_each (worktree, &survey->layout.worktrees)
+		if (worktree->module == module)
+			return true;
+	return survey_unfinished(survey, module) || survey_unfit(survey, module);
+}
+
+/* Even `git status` writes the index anew, so its entries must be compared. */
+void survey_staged(const struct survey *survey, const struct module *module, struct deltas *staged)
+{
+	const struct sides *sides = layout_sides(&survey->layout, module);
+	AUTO_FREE char *path = path_join(module->git_dir, "index");
+	const struct change *change = changes_find(&survey->trees[module->tree].state, path);
+	AUTO(index) base = { 0 }, own = { 0 };
+
+	if (!change || index_load(&own, &sides->own, module->git_dir) < 0)
+		return;
+	if (!change->old.mode || index_load(&base, &sides->base, module->git_dir) == 0)
+		index_compare(&base, &own, staged);
+}
+
+bool history_is_pending(struct session *session)
+{
+	AUTO(survey) survey = { 0 };
+	AUTO(error) ignored = { 0 };
+
+	if (survey_read(&survey, session, &ignored) < 0 || survey.layout.strays.len ||
+	    survey.layout.removed.len)
+		return true;
+	list_each (module, &survey.layout.modules) {
+		AUTO(deltas) staged = { 0 };
+
+		if (survey_is_pending(&survey, module))
+			return true;
+		survey_staged(&survey, module, &staged);
+		if (staged.len)
+			return true;
+	}
+	return false;
+}
+
+struct gathering {
+	const struct strings *paths;
+	struct changes *changes;
+};
+
+static bool is_elsewhere(const char *path, UNUSED bool is_dir, void *context)
+{
+	const struct gathering *gathering = context;
+
+	return !leads_to(path, gathering->paths);
+}
+
+static int gather(const char *path, const struct version *old, const struct version *new,
+		  void *context)
+{
+	const struct gathering *gathering = context;
+
+	list_each (wanted, gathering->paths) {
+		if (path_within(path, *wanted)) {
+			add_change(gathering->changes, path, old, new);
+			break;
+		}
+	}
+	return 0;
+}
+
+int changes_within(const struct sides *sides, const struct strings *paths, struct changes *changes,
+		   struct error *err)
+{
+	struct gathering gathering = { paths, changes };
+	const struct view_visitor visitor = { is_elsewhere, gather, &gathering };
+
+	return view_compare(&sides->base, &sides->own, &visitor, err);
+}
+
+int survey_below(const struct survey *survey, const struct module *module, const char *name,
+		 struct changes *changes, struct error *err)
+{
+	AUTO(strings) paths = { 0 };
+
+	strings_adopt(&paths, path_join(module->common_dir, name));
+	return changes_within(layout_sides(&survey->layout, module), &paths, changes, err);
+}

@@ -1,0 +1,326 @@
+/* Git's part of a commit's journal, and of an undo's. */
+#include "history/import.h"
+#include "session/git/create.h"
+#include "session/git/import.h"
+#include "session/git/locks.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+static int save(const struct landing *landing, int journal, struct error *err)
+{
+	struct updates borrowed = { 0 };
+	int r;
+
+	list_each (home, &landing->homecomings)
+		*list_push(&borrowed) = home->update;
+	r = updates_save(&borrowed, journal, err);
+	free(borrowed.at);
+	return r;
+}
+
+/* Recovery must know where to look for a lock before there is one. */
+static int declare(struct landing *landing, int journal, struct error *err)
+{
+	list_each (home, &landing->homecomings) {
+		update_release(&home->update);
+		home->update.work_tree = xstrdup(home->module->work_tree);
+	}
+	return save(landing, journal, err);
+}
+
+/* The user may have committed since the history was read, and cannot once the index is locked. */
+static int lock_and_look_again(struct homecoming *home, const struct landing *landing,
+			       struct error *err)
+{
+	const struct git git = { .dir = home->path };
+	bool kept_out = home->keeps_out;
+	AUTO(refs) before = take(&home->project);
+	struct oid onto;
+	int r = index_lock(home->repository, landing->project->path, err);
+
+	if (r >= 0)
+		r = refs_read(&home->project, &git, err);
+	onto = refs_find(&home->project, homecoming_target(home));
+	if (r < 0 || (refs_same_branch(&before, &home->project) && oid_equal(&onto, &home->onto)))
+		return r;
+	r = homecoming_choose(home, landing, err);
+	if (r >= 0 && home->keeps_out != kept_out)
+		return refuse(err, ESTALE, "the project has just changed to another branch");
+	return r;
+}
+
+static void suggest(struct history *history, const struct homecoming *home, const char *command,
+		    const char *ref, const char *purpose)
+{
+	struct buffer line = { 0 };
+
+	buffer_add_text(&line, "'");
+	add_git_command(&line, *home->module->work_tree ? home->path : NULL, command, ref);
+	buffer_format(&line, "' %s", purpose);
+	strings_adopt(&history->hints, line.data);
+}
+
+static int keep_branch(struct history *history, struct homecoming *home, struct error *err)
+{
+	const char *name = skip_prefix(homecoming_target(home), "refs/") ?: "HEAD";
+	bool moves = home->course <= COURSE_REPLAY;
+	AUTO_FREE char *kept = NULL;
+	int r = 0;
+
+	if (home->course == COURSE_STAY || oid_is_null(&home->own.head) || !home->repository)
+		return 0;
+	/* Replayed commits are kept as the agent made them, unless that keeps what was purged. */
+	if (!moves || !oid_equal(&home->own.head, &home->from))
+		r = homecoming_keep(home, history->landing, name,
+				    moves && home->purged.len ? &home->tip : &home->own.head, &kept,
+				    err);
+	if (r >= 0 && !moves && kept)
+		suggest(history, home, "switch --detach", kept,
+			"takes you to the session's commits");
+	else if (r >= 0 && moves && home->keeps_out && !oid_is_null(&home->tip))
+		suggest(history, home, "switch", skip_prefix(home->own.branch, BRANCHES),
+			"takes you there");
+	return r;
+}
+
+static int keep_one(struct history *history, struct homecoming *home, const char *name,
+		    const struct oid *id, struct error *err)
+{
+	size_t before = home->update.moves.len;
+	AUTO_FREE char *kept = NULL;
+	int r = homecoming_keep(home, history->landing, name, id, &kept, err);
+
+	if (home->update.moves.len > before)
+		homecoming_say(home, &history->report, "kept %s", quote(kept));
+	if (r >= 0 && !kept)
+		homecoming_say(home, &history->report,
+			       "left out '%s', whose commit the project no longer has",
+			       quote(name));
+	return r;
+}
+
+static int keep_others(struct history *history, struct homecoming *home, struct error *err)
+{
+	int r = 0;
+
+	list_each (ref, &home->own) {
+		if (r < 0 || !homecoming_keeps(home, ref) ||
+		    streq(ref->name, homecoming_target(home)) ||
+		    homecoming_has_worktree_on(home, ref->name))
+			continue;
+		/* In a new repository there is no ref of the user's to stay clear of. */
+		if (home->repository)
+			r = keep_one(history, home, ref->name + strlen("refs/"), &ref->id, err);
+		else
+			update_move(&home->update, ref->name, &(struct oid){ 0 }, &ref->id);
+	}
+	oids_sort(&home->own.stashes);
+	list_each (stash, &home->own.stashes) {
+		AUTO_FREE char *name = format("stash/%.10s", stash->hex);
+
+		if (r >= 0 && homecoming_keeps_stash(home, stash))
+			r = keep_one(history, home, name, stash, err);
+	}
+	return r;
+}
+
+static int keep_edits(struct history *history, struct homecoming *home, struct error *err)
+{
+	AUTO_FREE char *kept = NULL;
+	struct oid stash = { 0 };
+	int r = home->keeps_out ? homecoming_stash(home, history->landing, &stash, err) : 0;
+
+	if (r < 0 || oid_is_null(&stash))
+		return r;
+	r = homecoming_keep(home, history->landing, "uncommitted", &stash, &kept, err);
+	if (r >= 0 && kept)
+		suggest(history, home, home->staged.len ? "stash apply --index" : "stash apply",
+			kept, "then brings back the uncommitted edits");
+	return r;
+}
+
+int homecoming_import_lfs(const struct homecoming *home, const struct landing *landing,
+			  int common_dir, struct error *err)
+{
+	AUTO(changes) objects = { 0 };
+	int r = survey_below(&landing->survey, home->module, "lfs/objects", &objects, err);
+
+	for (size_t i = 0; r >= 0 && i < objects.len; i++)
+		r = import_lfs_object(&objects.at[i].new, common_dir, err);
+	return r;
+}
+
+/* Opens the directory that gets the objects: the repository's, or the template of a new one. */
+static int open_destination(const struct homecoming *home, int journal)
+{
+	AUTO_FD int dir = -1;
+	int r;
+
+	if (home->repository)
+		return or_errno(
+			open(home->repository->common_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+	dir = template_open(journal, &home->update);
+	if (dir < 0 || !home->shallow.len)
+		return take_fd(&dir);
+	r = layer_put(dir, "shallow", home->shallow.data, home->shallow.len);
+	return r < 0 ? r : take_fd(&dir);
+}
+
+static int import(const struct homecoming *home, const struct landing *landing, int journal,
+		  struct error *err)
+{
+	AUTO_FD int dir = open_destination(home, journal);
+	AUTO(buffer) range = { 0 };
+	AUTO(oids) tips = { 0 };
+
+	if (dir < 0)
+		return fail(err, -dir, "cannot add objects to '%s'", quote(home->path));
+	list_each (move, &home->update.moves)
+		range_include(&range, &move->new);
+	/* A file that was merged with what the user has staged is in no commit. */
+	range_include(&range, &home->index_tree);
+	range_include_blobs(&range, &home->staging);
+	refs_tips(&home->project, &tips);
+	range_exclude_all(&range, &tips);
+	return homecoming_import_lfs(home, landing, dir, err)
+		       ?: import_range(&home->merger.git, &range, home->scratch, dir, err);
+}
+
+static int stage_one(struct history *history, struct homecoming *home, int journal,
+		     struct error *err)
+{
+	struct landing *landing = history->landing;
+	int r = home->repository ? lock_and_look_again(home, landing, err) : 0;
+
+	if (r < 0)
+		return r;
+	/* Its submodules' commits may have got other ids than history_check() gave them. */
+	if (home != landing->homecomings.at)
+		home->tip = (struct oid){ 0 };
+	r = homecoming_plan(home, landing, home->config.signs, err);
+	if (r < 0)
+		return r;
+	homecoming_describe(home, &history->report);
+	describe_purged(home, &history->report);
+	plan_staged(history, home);
+	r = keep_branch(history, home, err);
+	if (r >= 0)
+		r = keep_others(history, home, err);
+	if (r >= 0)
+		r = keep_edits(history, home, err);
+	if (r >= 0)
+		r = plan_worktrees(history, home, err);
+	if (r >= 0)
+		r = plan_notes(history, home, err);
+	return r < 0 ? r : import(home, landing, journal, err);
+}
+
+int history_stage(struct history *history, int journal, struct error *err)
+{
+	struct landing *landing = history->landing;
+	int r;
+
+	if (history_is_empty(history))
+		return 0;
+	strings_release(&history->report);
+	strings_release(&history->hints);
+	aliases_release(&landing->aliases);
+	r = landing_require_readable(landing, err) ?: declare(landing, journal, err);
+	for (size_t i = 0; r >= 0 && i < landing->homecomings.len; i++)
+		r = stage_one(history, &landing->homecomings.at[i], journal, err);
+	return r < 0 ? r : aliases_remember(landing->project, &landing->aliases, err) ?:
+			   save(landing, journal, err);
+}
+
+/* `move` is reversed already. */
+static int offer_revert(const struct update *update, const struct git *git,
+			const struct ref_move *move, struct error *err)
+{
+	AUTO_FREE char *range = format("%.12s..%.12s", move->new.hex, move->old.hex);
+	AUTO(buffer) command = { 0 };
+
+	if (oid_is_null(&move->new) || !update->checkout || !streq(update->checkout, move->name))
+		return hint(err, "undo takes it back only from commit %.12s", move->old.hex);
+	add_git_command(&command, *update->work_tree ? git->dir : NULL, "revert", range);
+	return hint(err, "'%s' takes the commits back, and keeps those that came after",
+		    command.data);
+}
+
+/* A kept ref that the user has changed since is left alone. A branch cannot be. */
+static int check_undone(const struct update *update, const struct git *git, const struct refs *refs,
+			struct ref_move *move, struct error *err)
+{
+	const struct oid now = refs_find(refs, move->name);
+	int r;
+
+	if (skip_prefix(move->name, "refs/sessions/") || oid_equal(&now, &move->new)) {
+		if (!oid_equal(&now, &move->old))
+			move->old = move->new;
+		return 0;
+	}
+	if (!oid_equal(&now, &move->old)) {
+		stop(err, "'%s' has moved since", branch_name(move->name));
+		return offer_revert(update, git, move, err);
+	}
+	r = update->checkout ? 0 : branch_is_checked_out(git, move->name, err);
+	if (r <= 0)
+		return r;
+	stop(err, "'%s' has been checked out since", branch_name(move->name));
+	return hint(err, "switch to another branch first");
+}
+
+static int reverse(struct update *update, const struct project *project, struct error *err)
+{
+	AUTO_REPOSITORY *repository = update_repository(update, project->path);
+	const struct git git = { .dir = repository ? repository->work_tree : NULL };
+	AUTO(refs) refs = { 0 };
+	int r;
+
+	if (!repository)
+		return stop(err, "'%s/%s' is no longer a git repository", quote(project->path),
+			    quote(update->work_tree));
+	r = index_lock(repository, project->path, err) ?: refs_read(&refs, &git, err);
+	if (r >= 0 && update->checkout && !streq(update->checkout, refs.branch ?: "HEAD")) {
+		stop(err, "you have left '%s' since", branch_name(update->checkout));
+		return hint(err, "switch back to it first");
+	}
+	update_reverse(update);
+	for (size_t i = 0; r >= 0 && i < update->moves.len; i++)
+		r = check_undone(update, &git, &refs, &update->moves.at[i], err);
+	return r;
+}
+
+int history_stage_undo(const struct project *project, int done, int journal, struct error *err)
+{
+	AUTO(updates) updates = { 0 }, declared = { 0 };
+	int r = updates_load(&updates, done, err);
+
+	if (r < 0 || !updates.len)
+		return r;
+	list_each (update, &updates)
+		list_push(&declared)->work_tree = xstrdup(update->work_tree);
+	r = updates_save(&declared, journal, err);
+	for (size_t i = 0; r >= 0 && i < updates.len; i++)
+		r = reverse(&updates.at[i], project, err);
+	return r < 0 ? r : updates_save(&updates, journal, err);
+}
+
+int history_apply(const struct project *project, int journal, struct error *err)
+{
+	return updates_apply(project->path, journal, err);
+}
+
+int history_revert(const struct project *project, int journal, struct error *err)
+{
+	return updates_revert(project->path, journal, err);
+}
+
+int history_revert_new(const struct project *project, int journal, struct error *err)
+{
+	return updates_revert_new(project->path, journal, err);
+}
+
+int history_finish(const struct project *project, int journal, struct error *err)
+{
+	return repositories_finish(project->path, journal, err);
+}

@@ -1,0 +1,138 @@
+/* Saving the edits that the agent had not committed on a branch that the user is not on. */
+#include "history/import.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+/* The path within the module, unless it is outside or belongs to a submodule; else NULL. */
+static const char *inner_path(const struct homecoming *home, const struct landing *landing,
+			      const char *path)
+{
+	if (layout_module_of(&landing->survey.layout, path) != home->module)
+		return NULL;
+	return path_within(path, home->module->work_tree);
+}
+
+struct edits {
+	struct changes files; /* those to take from the session, by their paths in the module */
+	struct deltas removed;
+	struct strings paths; /* for versions to borrow */
+};
+
+static void edits_release(struct edits *edits)
+{
+	changes_release(&edits->files);
+	deltas_release(&edits->removed);
+	strings_release(&edits->paths);
+}
+
+static void add_edit(struct edits *edits, const char *path, const struct version *version)
+{
+	const struct blob none = { 0 };
+
+	if (has_content(version))
+		*list_push(&edits->files) =
+			(struct change){ .path = xstrdup(path), .new = *version, .selected = true };
+	else if (*path)
+		deltas_add(&edits->removed, path, none, none);
+}
+
+static void add_changes(const struct homecoming *home, const struct landing *landing,
+			struct edits *edits)
+{
+	list_each (change, &landing->work->trees.at[0].changes) {
+		const char *path = inner_path(home, landing, change->path);
+
+		if (path && change->selected && !S_ISDIR(change->new.mode ?: change->old.mode))
+			add_edit(edits, path, change->amended ?: &change->new);
+	}
+}
+
+/* A file that a commit changed, and that was then changed back, is no change of the session's. */
+static int add_changed_back(const struct homecoming *home, const struct landing *landing,
+			    struct edits *edits)
+{
+	const struct tree_work *tree = &landing->work->trees.at[0];
+
+	list_each (delta, &home->net) {
+		char *path = path_join(home->module->work_tree, delta->path);
+		struct version version;
+		int r;
+
+		strings_adopt(&edits->paths, path);
+		if (changes_find(&tree->changes, path))
+			continue;
+		r = view_find(&tree->own, path, &version);
+		if (r < 0)
+			return r;
+		if (has_content(&version))
+			add_edit(edits, delta->path, &version);
+	}
+	return 0;
+}
+
+/* Git reads them from a work tree of their own, so that the user's filters apply as usual. */
+static int add_files(const struct homecoming *home, struct changes *files, struct oid *tree,
+		     struct error *err)
+{
+	AUTO_FREE char *path = path_join(home->scratch, "files");
+	AUTO_FD int dir = open_or_make_dir(AT_FDCWD, path);
+	AUTO(git) git = git_copy(&home->merger.git);
+	const struct view none = { 0 };
+	AUTO(buffer) names = { 0 };
+
+	if (dir < 0)
+		return fail(err, -dir, "cannot make '%s'", quote(path));
+	list_sort(files, change_compare);
+	list_each (file, files)
+		buffer_add(&names, file->path, strlen(file->path) + 1);
+	git.dir = path;
+	git_set(&git, "GIT_DIR", home->repository->git_dir);
+	git_set(&git, "GIT_WORK_TREE", path);
+	return changes_write_layer(files, FRESH_TIMES, &none, dir, err) ?:
+	       git_run(&git, GIT_IO(.input = &names), err, "update-index", "--add", "--replace", "-z", "--stdin") ?:
+	       git_id(&git, GIT_IO(0), tree, err, "write-tree", "--missing-ok");
+}
+
+/* A stash is a merge of HEAD and of a commit that stands for the index. */
+static int write_stash(const struct homecoming *home, const struct oid *committed,
+		       const struct oid *staged, const struct oid *edited, struct oid *stash,
+		       struct error *err)
+{
+	const struct merger *merger = &home->merger;
+	struct oid head = home->own.head, index;
+	int r = oid_is_null(&head) ? tree_commit(merger, committed, NULL, NULL, "empty", &head, err)
+				   : 0;
+
+	return r < 0 ? r : tree_commit(merger, staged, &head, NULL, "index", &index, err) ?:
+			   tree_commit(merger, edited, &head, &index, "uncommitted edits", stash, err);
+}
+
+int homecoming_stash(const struct homecoming *home, const struct landing *landing,
+		     struct oid *stash, struct error *err)
+{
+	AUTO(edits) edits = { 0 };
+	AUTO(deltas) approved = { 0 };
+	struct oid committed, staged, edited;
+	int r;
+
+	*stash = (struct oid){ 0 };
+	add_changes(home, landing, &edits);
+	r = add_changed_back(home, landing, &edits);
+	if (r < 0)
+		return fail(err, -r, "cannot read the session's files");
+	homecoming_approved_staged(home, landing, &approved);
+	if (!edits.files.len && !edits.removed.len && !approved.len)
+		return 0;
+	r = tree_of(&home->merger, &home->own.head, &committed, err);
+	if (r >= 0)
+		r = tree_edit(&home->merger, &committed, &approved, &staged, err);
+	if (r >= 0)
+		r = tree_edit(&home->merger, &committed, &edits.removed, &edited, err);
+	if (r >= 0)
+		r = add_files(home, &edits.files, &edited, err);
+	if (r < 0)
+		return wrap(err, "cannot save the session's uncommitted edits");
+	if (oid_equal(&committed, &edited) && oid_equal(&committed, &staged))
+		return 0;
+	return write_stash(home, &committed, &staged, &edited, stash, err);
+}

@@ -1,0 +1,149 @@
+#include "net/gateway/confine.h"
+
+#include "session/util/io.h"
+#include "session/util/list.h"
+#include "session/util/text.h"
+
+#include <grp.h>
+#include <linux/capability.h>
+#include <linux/filter.h>
+#include <linux/landlock.h>
+#include <linux/seccomp.h>
+#include <netdb.h>
+#include <resolv.h>
+#include <signal.h>
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#define TITLE "session-gateway"
+#define NOBODY 65534
+
+/* Every right over files that Linux 5.13 knows. */
+#define ALL_FILE_ACCESS ((LANDLOCK_ACCESS_FS_MAKE_SYM << 1) - 1)
+
+/* The resolver's settings and modules, and where network managers keep resolv.conf. */
+static const char *const readable[] = {
+	"/etc",
+	"/usr",
+	"/lib",
+	"/lib64",
+	"/nix/store",
+	"/gnu/store",
+	"/run/resolvconf",
+	"/run/NetworkManager",
+	"/run/systemd/resolve",
+	"/run/systemd/machines",
+};
+
+static const char *const resolver_variables[] = { "LOCALDOMAIN", "RES_OPTIONS" };
+
+static const uint32_t allowed_calls[] = {
+#include "gateway-filter.inc"
+};
+
+static int leave_terminal(void)
+{
+	AUTO_FD int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+	sigset_t all;
+
+	/* The parent's handlers mean nothing here, and splice() may raise SIGPIPE. */
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
+	if (null < 0 || setsid() < 0 || chdir("/") < 0)
+		return or_errno(-1);
+	for (int fd = 0; fd < 3; fd++)
+		if (dup2(null, fd) < 0)
+			return or_errno(-1);
+	return 0;
+}
+
+/* The kernel lays out the arguments, the environment and the program's path in a row. */
+static void forget_arguments_and_environment(void)
+{
+	char *start = program_invocation_name;
+	uintptr_t end = getauxval(AT_EXECFN);
+	AUTO(strings) kept = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(resolver_variables); i++)
+		strings_add(&kept, getenv(resolver_variables[i]) ?: "");
+	clearenv();
+	if (end > (uintptr_t)start + sizeof(TITLE)) {
+		explicit_bzero(start, end - (uintptr_t)start);
+		memcpy(start, TITLE, sizeof(TITLE));
+	}
+	prctl(PR_SET_NAME, TITLE);
+	for (size_t i = 0; i < ARRAY_SIZE(resolver_variables); i++)
+		if (*kept.at[i])
+			setenv(resolver_variables[i], kept.at[i], true);
+}
+
+static int drop_privileges(void)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
+
+	/* Root owns /etc/shadow. The root of a user namespace may have no other id to take. */
+	if (geteuid() == 0 && setgroups(0, NULL) == 0 && setgid(NOBODY) == 0 && setuid(NOBODY) < 0)
+		return or_errno(-1);
+	if (syscall(SYS_capset, &header, none) < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
+		return or_errno(-1);
+	return or_errno(prctl(PR_SET_DUMPABLE, 0));
+}
+
+static void allow_reading(int ruleset, const char *path)
+{
+	AUTO_FD int fd = open(path, O_PATH | O_CLOEXEC);
+	struct landlock_path_beneath_attr rule = { .allowed_access = LANDLOCK_ACCESS_FS_READ_FILE,
+						   .parent_fd = fd };
+
+	if (fd >= 0)
+		syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
+}
+
+/* It may be a link to anywhere, and be replaced there. All of /run would be too much. */
+static void allow_resolver_file(int ruleset, const char *path)
+{
+	AUTO_FREE char *real = realpath(path, NULL);
+	AUTO_FREE char *dir = path_parent(real ?: path);
+
+	allow_reading(ruleset, strchr(dir + 1, '/') ? dir : path);
+}
+
+static int hide_files(void)
+{
+	struct landlock_ruleset_attr rights = { .handled_access_fs = ALL_FILE_ACCESS };
+	AUTO_FD int ruleset =
+		or_errno(syscall(SYS_landlock_create_ruleset, &rights, sizeof(rights), 0));
+
+	if (ruleset < 0)
+		return ruleset == -ENOSYS || ruleset == -EOPNOTSUPP || ruleset == -EPERM ? 0
+											 : ruleset;
+	for (size_t i = 0; i < ARRAY_SIZE(readable); i++)
+		allow_reading(ruleset, readable[i]);
+	allow_resolver_file(ruleset, _PATH_RESCONF);
+	allow_resolver_file(ruleset, _PATH_HOSTS);
+	return or_errno(syscall(SYS_landlock_restrict_self, ruleset, 0));
+}
+
+/* After the change of ids, which would undo it. */
+static int die_with(pid_t parent)
+{
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
+		return or_errno(-1);
+	return getppid() == parent ? 0 : -ESRCH;
+}
+
+int confine_gateway(pid_t parent)
+{
+	forget_arguments_and_environment();
+	return leave_terminal() ?: drop_privileges() ?: die_with(parent) ?: hide_files();
+}
+
+int confine_gateway_calls(void)
+{
+	struct sock_fprog program = { sizeof(allowed_calls) / (sizeof(struct sock_filter)),
+				      (void *)allowed_calls };
+
+	return or_errno(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
+}

@@ -1,0 +1,191 @@
+#include "session/ops/checkpoint.h"
+
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <time.h>
+
+/* Sealing is free but deepens the stack, which slows lookups. Past this, the upper is copied. */
+#define SEAL_DEPTH 32
+/* Each may keep a base of its own. */
+#define AUTOMATIC_MAX 10
+
+bool checkpoint_is_automatic(const struct checkpoint *checkpoint)
+{
+	return skip_prefix(checkpoint->label, BEFORE_SYNC) ||
+	       skip_prefix(checkpoint->label, BEFORE_ROLLBACK);
+}
+
+struct checkpoint *checkpoint_find(const struct session *session, const char *label)
+{
+	list_each_reverse (checkpoint, &session->checkpoints)
+		if (label ? streq(checkpoint->label, label) : !checkpoint_is_automatic(checkpoint))
+			return checkpoint;
+	return NULL;
+}
+
+static int copy_upper(struct project *project, const struct tree *tree, struct stack *sealed,
+		      struct error *err)
+{
+	AUTO(changes) changes = { 0 };
+	AUTO(view) below = { 0 };
+	AUTO(view) own = { 0 };
+	int r = stack_view(project, sealed, &below, err)
+			?: stack_view(project, &tree->own, &own, err);
+
+	if (r == 0)
+		r = changes_between(&changes, &below, &own, err);
+	list_each (change, &changes)
+		change->selected = version_is_copyable(&change->new);
+	return r < 0 ? r : changes_push_layer(&changes, KEEP_TIMES, project, sealed, err);
+}
+
+/* Gives a stack that shows what the tree shows now, and that nothing will write to. */
+static int seal(struct project *project, struct tree *tree, bool running, struct stack *sealed,
+		struct error *err)
+{
+	struct id upper = tree->own.at[0];
+
+	if (tree_is_empty(project->layers, upper.text)) {
+		stack_remove(sealed, upper);
+		return 0;
+	}
+	if (!running && tree->own.len < SEAL_DEPTH)
+		return stack_grow(project, &tree->own, err);
+	/* Files that the agent has open would go on writing to a mounted upper. */
+	stack_remove(sealed, upper);
+	return copy_upper(project, tree, sealed, err);
+}
+
+int snapshot_take(struct session *session, struct snapshot *snapshot, struct error *err)
+{
+	bool running = session_is_running(session);
+	size_t kept = 0;
+
+	*snapshot = snapshot_copy(&session->now);
+	list_each (tree, &snapshot->trees) {
+		if (tree->kind == TREE_CACHE)
+			tree_release(tree);
+		else
+			snapshot->trees.at[kept++] = *tree;
+	}
+	snapshot->trees.len = kept;
+	list_each (tree, &snapshot->trees)
+		if (seal(session->project, session_tree(session, tree->name), running, &tree->own,
+			 err) < 0)
+			return error_result(err);
+	session->written = spell_begin();
+	return 0;
+}
+
+static char *free_label(const struct session *session, const char *stem)
+{
+	for (size_t number = 1;; number++) {
+		AUTO_FREE char *label = format("%s%s%zu", stem, *stem ? "." : "", number);
+
+		if (!checkpoint_find(session, label))
+			return take(&label);
+	}
+}
+
+static void forget(struct session *session, struct checkpoint *checkpoint)
+{
+	free(checkpoint->label);
+	snapshot_release(&checkpoint->snapshot);
+	memmove(checkpoint, checkpoint + 1,
+		(session->checkpoints.at + --session->checkpoints.len - checkpoint) *
+			sizeof(*checkpoint));
+}
+
+/* The last automatic checkpoint of a kind moves to a number, and the oldest of all goes. */
+static void make_way(struct session *session, struct checkpoint *last)
+{
+	AUTO_FREE char *label = free_label(session, last->label);
+	struct checkpoint *oldest = last;
+	size_t count = 0;
+
+	swap(&last->label, &label);
+	list_each_reverse (checkpoint, &session->checkpoints) {
+		if (checkpoint_is_automatic(checkpoint)) {
+			oldest = checkpoint;
+			count++;
+		}
+	}
+	if (count >= AUTOMATIC_MAX)
+		forget(session, oldest);
+}
+
+int checkpoint_take(struct session *session, const char *label, struct error *err)
+{
+	struct checkpoint *old = label ? checkpoint_find(session, label) : NULL;
+	AUTO(snapshot) snapshot = { 0 };
+	char *chosen;
+	int r;
+
+	if (old && !checkpoint_is_automatic(old))
+		return refuse(err, EEXIST, "'%s' has a checkpoint '%s' already", session->name,
+			      label);
+	r = snapshot_take(session, &snapshot, err);
+	if (r < 0)
+		return r;
+	chosen = label ? xstrdup(label) : free_label(session, "");
+	if (old)
+		make_way(session, old);
+	*list_push(&session->checkpoints) =
+		(struct checkpoint){ chosen, time(NULL), take(&snapshot) };
+	return 0;
+}
+
+static int no_such_checkpoint(const struct session *session, const char *label, struct error *err)
+{
+	if (label)
+		refuse(err, ENOENT, "'%s' has no checkpoint '%s'", session->name, quote(label));
+	else
+		refuse(err, ENOENT, "'%s' has no checkpoint of yours", session->name);
+	return hint(err, "'session status %s' lists its checkpoints", session->name);
+}
+
+/* The notes describe the base, and go back with it. What confines the session never goes back. */
+static void restore_notes(struct session *session, struct snapshot *then)
+{
+	static const char *const confinement[] = { FLAGS_NOTE, ALLOWED_HOSTS_NOTE };
+	struct strings kept[ARRAY_SIZE(confinement)] = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(confinement); i++)
+		strings_extend(&kept[i], session_note(session, confinement[i]));
+	swap(&session->now.notes, &then->notes);
+	for (size_t i = 0; i < ARRAY_SIZE(confinement); i++) {
+		session_set_note(session, confinement[i], &kept[i]);
+		strings_release(&kept[i]);
+	}
+}
+
+int checkpoint_restore(struct session *session, const char *label, struct error *err)
+{
+	const struct checkpoint *checkpoint = checkpoint_find(session, label);
+	AUTO(snapshot) then = { 0 };
+	bool same_base;
+	int r;
+
+	if (!checkpoint)
+		return no_such_checkpoint(session, label, err);
+	then = snapshot_copy(&checkpoint->snapshot);
+	same_base = then.synced == session->now.synced;
+	r = checkpoint_take(session, BEFORE_ROLLBACK, err);
+	for (size_t i = 0; r >= 0 && i < then.trees.len; i++) {
+		struct tree *old = &then.trees.at[i], *tree = session_tree(session, old->name);
+
+		if (!tree)
+			continue;
+		swap(&tree->own, &old->own);
+		if (!same_base)
+			swap(&tree->base, &old->base);
+		r = stack_grow(session->project, &tree->own, err);
+	}
+	if (!same_base) {
+		restore_notes(session, &then);
+		session->now.synced = then.synced;
+	}
+	forks_forget(session);
+	return r;
+}

@@ -1,0 +1,238 @@
+#include "session/ops/commit.h"
+
+#include "ops/unmerged.h"
+#include "session/journal/journal.h"
+#include "session/ops/checkpoint.h"
+#include "session/ops/merge-base.h"
+#include "session/ops/outside.h"
+#include "session/ops/sync.h"
+#include "session/util/text.h"
+#include "session/util/units.h"
+
+#include <sys/param.h>
+
+static void forget_plans(struct commit *commit)
+{
+	list_each (plan, &commit->plans)
+		plan_release(plan);
+	free(take(&commit->plans).at);
+}
+
+void commit_release(struct commit *commit)
+{
+	forget_plans(commit);
+	history_release(&commit->history);
+	free(commit->kept_out.at);
+	strings_release(&commit->kept);
+}
+
+static void select_kept_out(const struct commit *commit, bool selected)
+{
+	list_each (change, &commit->kept_out)
+		(*change)->selected = selected;
+}
+
+int commit_read_history(struct commit *commit, struct error *err)
+{
+	struct work *work = commit->work;
+	int r;
+
+	select_kept_out(commit, true);
+	commit->kept_out.len = 0;
+	history_release(&commit->history);
+	if (!commit->allowed || !session_tree(work->session, "project"))
+		return 0;
+	r = history_read(&commit->history, work, work->settings, err);
+	list_each (change, &work->trees.at[0].changes)
+		if (r >= 0 && change->selected && history_keeps_out(&commit->history, change->path))
+			*list_push(&commit->kept_out) = change;
+	return r;
+}
+
+static void swap_amendments(struct changes *changes)
+{
+	list_each (change, changes)
+		if (change->amended)
+			swap(&change->new, change->amended);
+}
+
+/*
+ * The session's build knew nothing of what the user has edited since the freeze. Dated no later
+ * than that, its output is older than each such edit, and so the next build makes it again.
+ */
+static void date_ignored(struct changes *changes, int64_t frozen)
+{
+	list_each (change, changes) {
+		if (change->class != CHANGE_IGNORED && !change->ignored_dir)
+			continue;
+		/* A file's time can lag the clock, and a coarse filesystem rounds it down. */
+		change->new.mtime = MIN(change->new.mtime, frozen - 2 * NANOSECONDS);
+		change->new.keeps_mtime = true;
+	}
+}
+
+int commit_plan(struct commit *commit, const struct plan_options *options, struct error *err)
+{
+	struct work *work = commit->work;
+	int r = commit->allowed ? history_check(&commit->history, commit->allowed, err) : 0;
+
+	forget_plans(commit);
+	select_kept_out(commit, false);
+	if (r >= 0)
+		r = history_check_branches(work, commit->onto, err);
+	for (size_t i = 0; r >= 0 && i < work->trees.len; i++) {
+		struct tree_work *tree = &work->trees.at[i];
+
+		changes_complete_selection(&tree->changes);
+		date_ignored(&tree->changes, work->session->now.synced);
+		swap_amendments(&tree->changes);
+		r = plan_commit(list_push(&commit->plans), work, tree, options, err);
+		swap_amendments(&tree->changes);
+	}
+	return r < 0 ? r : sync_check_resolved(work, err);
+}
+
+size_t commit_conflicts(const struct commit *commit)
+{
+	size_t count = 0;
+
+	list_each (plan, &commit->plans)
+		count += plan->conflicts.len;
+	return count;
+}
+
+/* A review can accept some hunks of a file, and an agent can write to one that was pinned. */
+static bool is_partly_accepted(const struct work *work, const struct tree_work *tree,
+			       const struct change *change)
+{
+	struct version own;
+
+	if (!change->new.mode || change->new.root != work->scratch)
+		return false;
+	return view_find(&tree->own, change->path, &own) < 0 ||
+	       (own.mode ^ change->new.mode) & ACCESSPERMS ||
+	       version_same_content(&own, &change->new) <= 0;
+}
+
+static const char *why_change_stays(const struct work *work, const struct tree_work *tree,
+				    const struct change *change)
+{
+	if (change->selected)
+		return is_partly_accepted(work, tree, change) ? "it has other changes" : NULL;
+	if (change_is_implied(&tree->changes, change))
+		return NULL;
+	switch (change->class) {
+	case CHANGE_HELD:
+		return "it has held changes";
+	case CHANGE_IGNORED:
+		return change->rebuildable ? NULL : "it has ignored files";
+	case CHANGE_SKIPPED:
+		return NULL;
+	default:
+		return "it has other changes";
+	}
+}
+
+static const char *why_session_stays(const struct commit *commit)
+{
+	const struct work *work = commit->work;
+	const struct session *session = work->session;
+	const char *reason;
+
+	if (session_is_running(session))
+		return "it is running";
+	if (!work_is_current(work))
+		return "it has run since its changes were read";
+	list_each (tree, &work->trees)
+		list_each (change, &tree->changes)
+			if ((reason = why_change_stays(work, tree, change)))
+				return reason;
+	if (commit->history.leaves_work)
+		return "it has work that git ignores";
+	if (outside_has_files(work->session, work->settings))
+		return "it has files outside the project";
+	if (checkpoint_find(session, NULL))
+		return "it has checkpoints";
+	return commit->allowed ? NULL : "only part of it was asked for";
+}
+
+static bool any_selected(const struct changes *changes)
+{
+	list_each (change, changes)
+		if (change->selected)
+			return true;
+	return false;
+}
+
+/* The session's own bytes, never the merged ones: the rest is still the project's change. */
+static int grow_merge_base(struct commit *commit, struct journal *journal, struct error *err)
+{
+	struct work *work = commit->work;
+	const char *landed_tree;
+	struct id landed;
+
+	list_each (tree, &work->trees)
+		if (any_selected(&tree->changes) && merge_base_accept(tree, journal, err) < 0)
+			return error_result(err);
+	while (history_take_layer(&commit->history, &landed_tree, &landed)) {
+		stack_push(&session_tree(work->session, landed_tree)->base, landed);
+		stack_push(&journal->entry.stacked, landed);
+	}
+	return journal_save_session(journal, work->session, err);
+}
+
+static bool leaves_ignored(const struct work *work)
+{
+	list_each (tree, &work->trees)
+		list_each (change, &tree->changes)
+			if (change->class == CHANGE_IGNORED && !change->selected)
+				return true;
+	return false;
+}
+
+static int prepare(struct commit *commit, struct journal *journal, struct error *err)
+{
+	struct work *work = commit->work;
+	int r = history_stage(&commit->history, journal->dir, err);
+
+	select_kept_out(commit, false);
+	journal->entry.owner = work->session->id;
+	journal->entry.ends_session = !commit->stays;
+	for (size_t i = 0; r >= 0 && i < work->trees.len; i++)
+		r = steps_add(&journal->steps, work->project, work->trees.at[i].tree->source,
+			      &commit->plans.at[i].edits, err);
+	if (r >= 0 && commit->plans.len)
+		r = unmerged_stage(&commit->plans.at[0], work->project, journal->dir, err);
+	/* A session that ends may be reopened, to commit what git ignores. */
+	if (r >= 0 && (commit->stays || leaves_ignored(work)))
+		r = grow_merge_base(commit, journal, err);
+	return r < 0 ? r : forks_accept(work, journal, err);
+}
+
+/* Such a commit would only use up an undo. */
+static bool changes_nothing(const struct commit *commit)
+{
+	list_each (tree, &commit->work->trees)
+		if (any_selected(&tree->changes))
+			return false;
+	return commit->stays && history_is_empty(&commit->history);
+}
+
+int commit_apply(struct commit *commit, struct error *err)
+{
+	struct work *work = commit->work;
+	AUTO(journal) journal = { 0 };
+	int r;
+
+	select_kept_out(commit, true);
+	commit->stays = why_session_stays(commit);
+	if (changes_nothing(commit))
+		return 0;
+	r = journal_begin(&journal, work->project, ACTION_COMMIT, work->session->name, err) ?:
+		prepare(commit, &journal, err) ?: journal_run(&journal, err);
+
+	strings_extend(&commit->kept, &journal.kept);
+	if (r < 0)
+		snapshot_unstack(&work->session->now, &journal.entry.stacked);
+	return r;
+}

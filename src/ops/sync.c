@@ -1,0 +1,109 @@
+#include "session/ops/sync.h"
+
+#include "session/merge/classify.h"
+#include "session/merge/text.h"
+#include "session/ops/checkpoint.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+#include "session/util/units.h"
+
+#define UNRESOLVED_NOTE "unresolved"
+
+/*
+ * Build output may come from either side, and neither was built from the other's sources. So every
+ * source that is new to one of them gets the present time.
+ */
+static void freshen_edits(struct plan *plan, const struct work *work, int64_t now)
+{
+	bool knows_sources = session_tree(work->session, "git");
+
+	list_each (edit, &plan->edits)
+		if (edit->class != CHANGE_IGNORED && (knows_sources || edit->old.mode))
+			edit->new.mtime = now;
+}
+
+static int freshen_arrivals(const struct plan *plan, struct work *work, const struct stack *own,
+			    int64_t now, struct error *err)
+{
+	const struct tree_work *tree = &work->trees.at[0];
+	AUTO(changes) arrivals = { 0 };
+	AUTO(view) view = { 0 };
+	int r = stack_view(work->project, own, &view, err)
+			?: changes_between(&arrivals, &tree->own, &view, err);
+
+	list_each (change, &arrivals) {
+		change->selected = S_ISREG(change->new.mode) && !change->same_content &&
+				   !changes_find(&plan->edits, change->path) &&
+				   !classifier_ignores(tree->classifier, change->path);
+		change->new.mtime = now;
+	}
+	return r < 0 ? r : changes_write_layer(&arrivals, KEEP_TIMES, &view, view.at[0], err);
+}
+
+/* The old upper cannot be reused: an opaque directory in it would hide the user's new files. */
+int sync_project_tree(struct plan *plan, struct work *work, const struct stack *base,
+		      struct error *err)
+{
+	const struct plan_options options = { .resolution = RESOLVE_MARKERS, .for_sync = true };
+	struct tree_work *tree = &work->trees.at[0];
+	AUTO(stack) own = stack_copy(base);
+	AUTO(strings) unresolved = { 0 };
+	AUTO(view) target = { 0 };
+	int64_t now = clock_now(CLOCK_REALTIME_COARSE);
+	int r;
+
+	list_each (change, &tree->changes)
+		change->selected = change->class != CHANGE_SKIPPED;
+	changes_complete_selection(&tree->changes);
+	r = stack_view(work->project, base, &target, err)
+		    ?: plan_onto(plan, work, tree, &target, &options, err);
+	freshen_edits(plan, work, now);
+	if (r >= 0)
+		r = changes_push_layer(&plan->edits, KEEP_TIMES, work->project, &own, err);
+	/* A session with no changes has built nothing. */
+	if (r >= 0 && tree->classifier)
+		r = freshen_arrivals(plan, work, &own, now, err);
+	if (r < 0)
+		return r;
+	swap(&tree->tree->own, &own);
+	stack_release(&tree->tree->base);
+	tree->tree->base = stack_copy(base);
+	strings_extend(&unresolved, session_note(work->session, UNRESOLVED_NOTE));
+	list_each (conflict, &plan->conflicts)
+		strings_add(&unresolved, conflict->path);
+	strings_sort(&unresolved);
+	session_set_note(work->session, UNRESOLVED_NOTE, &unresolved);
+	forks_forget(work->session);
+	return 0;
+}
+
+static const char *why_unresolved(const struct change *change)
+{
+	if (!change->old.mode && has_suffix(change->path, ASIDE_SUFFIX))
+		return "the session's version; move it into place, or remove it";
+	if (S_ISREG(change->new.mode) && text_has_markers(&change->new) > 0 &&
+	    !(S_ISREG(change->old.mode) && text_has_markers(&change->old) > 0))
+		return "has conflict markers";
+	return NULL;
+}
+
+/* Every file is looked at, since the agent may have moved the markers elsewhere. */
+int sync_check_resolved(const struct work *work, struct error *err)
+{
+	const char *name = work->session->name;
+	AUTO(buffer) list = { 0 };
+
+	if (!session_note(work->session, UNRESOLVED_NOTE)->len)
+		return 0;
+	list_each (change, &work->trees.at[0].changes) {
+		const char *reason = change->selected ? why_unresolved(change) : NULL;
+
+		if (reason)
+			buffer_format(&list, "\n  %s  %s", quote(change->path), reason);
+	}
+	if (!list.len)
+		return 0;
+	stop(err, "conflicts from a sync are not resolved%s", list.data);
+	return hint(err, "resolve them inside, with 'session run -n %s' or 'session open %s'", name,
+		    name);
+}

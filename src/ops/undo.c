@@ -1,0 +1,354 @@
+#include "session/ops/undo.h"
+
+#include "ops/unmerged.h"
+#include "session/diff/rename.h"
+#include "session/history/history.h"
+#include "session/ops/discard.h"
+#include "session/ops/merge-base.h"
+#include "session/store/gc.h"
+#include "session/store/trash.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+/* How often to plan again when the user saves a file in the middle of an undo. */
+#define ATTEMPTS 3
+
+void undo_release(struct undo *undo)
+{
+	free(undo->session);
+	plan_release(&undo->plan);
+	strings_release(&undo->left);
+	strings_release(&undo->kept);
+}
+
+static int unstack_session(struct session *session, const struct entry *entry,
+			   struct journal *journal, struct error *err)
+{
+	bool changed = merge_bases_revert(&session->now, entry);
+
+	list_each (checkpoint, &session->checkpoints)
+		changed |= merge_bases_revert(&checkpoint->snapshot, entry);
+	return changed ? journal_save_session(journal, session, err) : 0;
+}
+
+/* Takes the entry's layers off the merge bases of its session, and of that session's forks. */
+static int unstack(struct session *owner, const struct entry *entry, struct journal *journal,
+		   struct error *err)
+{
+	AUTO(strings) names = { 0 };
+	int r = entry->stacked.len ? session_names(journal->project, &names, err) : 0;
+
+	for (size_t i = 0; r >= 0 && i < names.len; i++) {
+		AUTO(session) other = { 0 };
+		AUTO(error) damaged = { 0 };
+
+		if (owner->project && streq(names.at[i], owner->name))
+			r = unstack_session(owner, entry, journal, err);
+		else if (session_open(&other, journal->project, names.at[i], &damaged) == 0)
+			r = unstack_session(&other, entry, journal, err);
+	}
+	return r;
+}
+
+/* Whether the layers that the entry put on a merge base, or their squash, are still there. */
+static bool is_stacked(const struct stack *base, const struct entry *entry)
+{
+	list_each (layer, &entry->stacked)
+		if (stack_contains(base, *layer))
+			return true;
+	list_each (squash, &entry->squashes)
+		if (stack_contains(base, squash->layer))
+			return true;
+	return false;
+}
+
+/*
+ * A sync has made the committed work part of the session's base. It is about to leave the project,
+ * so it must be a change of the session's again.
+ */
+static int unsync(struct session *owner, const struct entry *entry, const struct changes *reversed,
+		  struct journal *journal, struct error *err)
+{
+	struct tree *tree = owner->project ? session_tree(owner, "project") : NULL;
+
+	if (!tree || is_stacked(&tree->base, entry))
+		return 0;
+	return changes_push_layer(reversed, KEEP_TIMES, owner->project, &tree->base, err)
+		       ?: journal_save_session(journal, owner, err);
+}
+
+/* -ENODATA if the layer lacks it. */
+static int find_image(struct project *project, struct id layer, const char *path, mode_t mode,
+		      struct version *image, struct error *err)
+{
+	int root = layer_open(project, layer, err);
+	int r = root < 0 ? root : version_find(root, path, image);
+
+	if (r >= 0 && (image->mode ^ mode) & S_IFMT)
+		r = -ENODATA;
+	if (root >= 0 && r < 0)
+		return fail(err, -r, "the trash is damaged: cannot read '%s' in layer %s",
+			    quote(path), layer.text);
+	image->mode = mode;
+	return r;
+}
+
+/* The change from what a step wrote to what it displaced, but for its path. */
+static int reverse_step(struct work *work, const struct entry *entry, const struct steps *steps,
+			const struct step *step, struct change *change, struct error *err)
+{
+	struct strings *names = &work->scratch_names;
+	mode_t before = step->old.mode;
+	int r = 0;
+
+	/* A FIFO or socket that a commit was told to replace has no content to bring back. */
+	if (!version_is_copyable(&step->old))
+		before = 0;
+	*change = (struct change){
+		.old.mode = step->new.mode,
+		.new.mode = before,
+		.same_content = step->mode_only,
+		.selected = true,
+	};
+	if (step_has_content(step))
+		r = find_image(work->project, step->layer, step->new.path, step->new.mode,
+			       &change->old, err);
+	if (r < 0 || step->mode_only || !before || S_ISDIR(before))
+		return r;
+	strings_add(names, step_displaced(steps, step).text);
+	return find_image(work->project, entry->displaced, names->at[names->len - 1], before,
+			  &change->new, err);
+}
+
+/* A file that the trash has shed stays in the project as it is. */
+static int reverse_steps(const struct undo *undo, struct work *work, const struct entry *entry,
+			 const struct steps *steps, size_t root, struct error *err)
+{
+	struct changes *changes = &work->trees.at[root].changes;
+
+	list_each (step, steps) {
+		struct change change;
+		int r;
+
+		if (step->root != root)
+			continue;
+		r = reverse_step(work, entry, steps, step, &change, err);
+		if (r == -ENODATA && undo->shed) {
+			error_release(err);
+			continue;
+		}
+		if (r < 0)
+			return r;
+		change.path = xstrdup(step->path);
+		*list_push(changes) = change;
+	}
+	return 0;
+}
+
+static int plan_root(struct undo *undo, struct work *work, struct tree_work *tree,
+		     enum resolution resolution, struct journal *journal, struct error *err)
+{
+	const char *root = tree->tree->source;
+	bool is_project = streq(root, work->project->path);
+	const struct plan_options options = { .resolution =
+						      is_project ? resolution : RESOLVE_PROJECT };
+	AUTO(plan) other = { 0 };
+	struct plan *plan = is_project ? &undo->plan : &other;
+	int r = renames_find(&tree->changes, err) ?: plan_commit(plan, work, tree, &options, err);
+
+	if (r < 0)
+		return r;
+	list_each (conflict, &other.conflicts)
+		strings_adopt(&undo->left, path_join(root, conflict->path));
+	if (plan->conflicts.len && options.resolution == RESOLVE_STOP)
+		return stop(err, "cannot undo the commit of '%s'", undo->session);
+	r = steps_add(&journal->steps, work->project, root, &plan->edits, err);
+	return r < 0 ? r : unmerged_stage(plan, work->project, journal->dir, err);
+}
+
+/* An undo is a merge like any other, of the commit's opposite. */
+static int plan_reverse(struct undo *undo, struct session *owner, const struct entry *entry,
+			const struct steps *steps, enum resolution resolution,
+			struct journal *journal, struct error *err)
+{
+	AUTO(work) work = { .project = journal->project };
+	int r = 0;
+
+	for (size_t root = 0; r >= 0 && root < steps->roots.len; root++) {
+		char *path = steps->roots.at[root].path;
+		struct tree source = { .kind = streq(path, work.project->path) ? TREE_PROJECT
+									       : TREE_STATE,
+				       .source = path };
+		struct tree_work *tree = list_push(&work.trees);
+
+		tree->tree = &source;
+		r = reverse_steps(undo, &work, entry, steps, root, err);
+		if (r >= 0)
+			r = plan_root(undo, &work, tree, resolution, journal, err);
+		list_each (change, &tree->changes)
+			change->selected = !change->same_content;
+		if (r >= 0 && source.kind == TREE_PROJECT)
+			r = unsync(owner, entry, &tree->changes, journal, err);
+	}
+	return r;
+}
+
+static int attempt(struct undo *undo, struct project *project, const struct entry *entry, int dir,
+		   const char *name, enum resolution resolution, struct error *err)
+{
+	AUTO(journal) journal = { 0 };
+	AUTO(steps) steps = { 0 };
+	AUTO(session) owner = { 0 };
+	int r;
+
+	if (faccessat(dir, "session", F_OK, 0) < 0)
+		session_find(&owner, project, entry->owner);
+	r = steps_load(&steps, project, dir, err);
+	if (r < 0)
+		return r;
+	r = journal_begin(&journal, project, ACTION_UNDO, entry->session, err);
+	if (r < 0)
+		return r;
+	r = history_stage_undo(project, dir, journal.dir, err);
+	if (r < 0)
+		return r;
+	r = plan_reverse(undo, &owner, entry, &steps, resolution, &journal, err);
+	if (r < 0)
+		return r;
+	r = unstack(&owner, entry, &journal, err);
+	if (r < 0)
+		return r;
+	journal.entry.undoes = xstrdup(name);
+	r = journal_run(&journal, err);
+	strings_extend(&undo->kept, &journal.kept);
+	undo->returned = journal.restored;
+	if (journal.restored)
+		swap(&undo->session, &journal.restored);
+	return r;
+}
+
+static int undo_commit(struct undo *undo, struct project *project, const struct entry *entry,
+		       int dir, const char *name, enum resolution resolution, struct error *err)
+{
+	for (int attempts = 0; attempts < ATTEMPTS; attempts++) {
+		int r;
+
+		plan_release(&undo->plan);
+		strings_release(&undo->left);
+		r = attempt(undo, project, entry, dir, name, resolution, err);
+		if (r != -ESTALE)
+			return r;
+	}
+	stop(err, "cannot undo the commit of '%s': %s, each of %d times", undo->session,
+	     err->message, ATTEMPTS);
+	return hint(err, "nothing was changed; undo again when nothing else writes to it");
+}
+
+/* An undo cannot take layers off the merge base of a fork that is in the trash, or was squashed. */
+static int check_turn(const struct trash *trash, const struct trash_entry *listed,
+		      const struct entry *entry, struct error *err)
+{
+	for (const struct trash_entry *later = trash->at; later < listed; later++) {
+		AUTO(marks) marks = { 0 };
+
+		mark_entry(&marks, trash->dir, later->name);
+		list_each (layer, &entry->stacked) {
+			if (!marks_have(&marks, *layer))
+				continue;
+			stop(err, "cannot undo the commit of '%s' yet: '%s' built on it",
+			     listed->session, later->session);
+			return hint(err, "'session undo %s' comes first", later->session);
+		}
+	}
+	return 0;
+}
+
+/* Returns 0 if the entry turns out to be void, as a discard that was killed leaves it. */
+static int undo_entry(struct undo *undo, struct project *project, const struct trash *trash,
+		      const struct trash_entry *listed, enum resolution resolution,
+		      struct error *err)
+{
+	AUTO_FD int dir = tree_open(trash->dir, listed->name, O_RDONLY | O_DIRECTORY);
+	AUTO(entry) entry = { 0 };
+	int r = dir < 0 ? dir : entry_load(&entry, dir);
+
+	if (dir < 0 || (r < 0 && r != -ENOENT))
+		return fail(err, -r, "cannot read '%s/trash/%s'", quote(project->state_path),
+			    listed->name);
+	free(undo->session);
+	undo->session = xstrdup(listed->session);
+	undo->action = r < 0 ? ACTION_DISCARD : entry.action;
+	undo->shed = trash_has(trash, listed, "shed");
+	if (undo->action == ACTION_COMMIT) {
+		r = check_turn(trash, listed, &entry, err);
+		if (r >= 0)
+			r = undo_commit(undo, project, &entry, dir, listed->name, resolution, err);
+		return r < 0 ? r : 1;
+	}
+	undo->returned = trash_has(trash, listed, "session");
+	if (undo->returned) {
+		free(take(&undo->session));
+		r = trash_restore(project, dir, listed->session, &undo->session, err) ?: 1;
+	} else {
+		r = entry.session ? discard_reverse(undo, project, &entry, resolution, err) : 0;
+	}
+	if (r >= 0)
+		project_dispose(project, trash->dir, listed->name);
+	return r;
+}
+
+int undo_last(struct undo *undo, struct project *project, const char *name,
+	      enum resolution resolution, struct error *err)
+{
+	AUTO(trash) trash = { 0 };
+	int r = trash_list(&trash, project, err);
+
+	for (size_t i = 0; r == 0 && i < trash.len; i++) {
+		const struct trash_entry *listed = &trash.at[i];
+
+		undo->has_more = !name && i + 1 < trash.len && listed[1].number == listed->number;
+		if (!name || streq(listed->session, name))
+			r = undo_entry(undo, project, &trash, listed, resolution, err);
+	}
+	if (r == 0 && name)
+		return stop(err, "the trash has no commit or discard of '%s'", quote(name));
+	if (r == 0)
+		return stop(err, "nothing to undo in '%s'", quote(project->path));
+	return r < 0 ? r : 0;
+}
+
+/* After a kill between the two renames, undo finds the session back and its record as it was. */
+static int reopen(struct undo *undo, struct project *project, const struct trash *trash,
+		  const struct trash_entry *listed, struct error *err)
+{
+	AUTO_FD int dir = tree_open(trash->dir, listed->name, O_RDONLY | O_DIRECTORY);
+	AUTO_FD int session = dir < 0 ? dir : tree_open(dir, "session", O_PATH | O_DIRECTORY);
+	int r = session;
+
+	if (r >= 0 && trash_restore(project, dir, listed->session, &undo->session, err) < 0)
+		return error_result(err);
+	if (r >= 0)
+		r = tree_rename(dir, "accepted", session, "state", 0);
+	if (r < 0)
+		return fail(err, -r, "cannot bring '%s' back from the trash", listed->session);
+	undo->returned = true;
+	undo->shed = trash_has(trash, listed, "shed");
+	return 1;
+}
+
+int undo_reopen(struct undo *undo, struct project *project, const char *name, struct error *err)
+{
+	AUTO(trash) trash = { 0 };
+	int r = trash_list(&trash, project, err);
+
+	if (r < 0)
+		return r;
+	list_each (listed, &trash) {
+		if (name && !streq(listed->session, name))
+			continue;
+		if (!trash_has(&trash, listed, "session") || !trash_has(&trash, listed, "accepted"))
+			return 0;
+		return reopen(undo, project, &trash, listed, err);
+	}
+	return 0;
+}

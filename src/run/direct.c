@@ -1,0 +1,151 @@
+#include "session/run/direct.h"
+
+#include "run/held-scan.h"
+#include "session/cli/message.h"
+#include "session/config/policy.h"
+#include "session/git/ignore.h"
+#include "session/git/queries.h"
+#include "session/git/repository.h"
+#include "session/merge/classify.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+#include "session/util/units.h"
+
+/* Tools keep their packages and their state in ignored dot-directories, and must write there. */
+static bool stays_writable(const struct policy *policy, struct ignore *ignore, int root,
+			   const char *path)
+{
+	struct stat st;
+	bool is_dir = tree_stat(root, path, &st) == 0 && S_ISDIR(st.st_mode);
+	AUTO_FREE char *inside = path_join(path, ".gitignore");
+	enum rebuildable kind = policy_rebuildable(policy, path, is_dir);
+	bool by_default = policy_judge(policy, path, is_dir).by_default;
+
+	/* A directory can also ignore all that it holds. */
+	if (!ignore_check(ignore, is_dir ? inside : path, false).len)
+		return false;
+	return kind == REBUILDABLE_PACKAGES || (by_default && (kind || is_dir));
+}
+
+/* `policy` is NULL for a git directory. */
+static int find_in(struct direct *found, const char *root, const struct policy *policy,
+		   const char *except, struct error *err)
+{
+	AUTO_FD int dir = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	const struct view view = { .at = &dir, .len = 1 };
+	AUTO(held) held = { 0 };
+	struct ignore *ignore;
+	int r;
+
+	if (dir < 0)
+		return fail(err, errno, "cannot open '%s'", quote(root));
+	r = policy ? held_in_project(&held, &view, policy, err) : held_in_git(&held, dir, err);
+	ignore = ignore_new(&view, root, NULL, false);
+	list_each (path, &held.paths) {
+		AUTO_FREE char *whole = path_join(root, *path);
+
+		if (!streq(whole, except) &&
+		    !(policy && stays_writable(policy, ignore, dir, *path)))
+			strings_add(&found->held, whole);
+	}
+	ignore_free(ignore);
+	list_each (path, &held.by_content)
+		strings_adopt(&found->by_content, path_join(root, *path));
+	list_each (path, &held.hidden)
+		strings_adopt(&found->hidden, path_join(root, *path));
+	return r;
+}
+
+static int find_held(struct direct *found, const struct context *context,
+		     const struct policy *policy, struct error *err)
+{
+	const char *git = context->repository ? context->repository->common_dir : "";
+	int r = find_in(found, context->root, policy, git, err);
+
+	return r < 0 || !*git ? r : find_in(found, git, NULL, "", err);
+}
+
+/* The policy depends only on the real project, so an empty tree can stand for the session's. */
+static int load_policy(struct direct *direct, struct context *context, struct error *err)
+{
+	char name[] = "project";
+	struct tree tree = { .name = name };
+	struct session empty = { &context->project, .now.trees = { &tree, .len = 1 } };
+	struct git_facts *git = NULL;
+	int r = git_facts_open(&git, &empty, err);
+
+	if (r < 0)
+		return r;
+	named_refresh();
+	r = project_policy(&direct->policy, git, context->settings, err);
+	git_facts_free(git);
+	return r;
+}
+
+/* A directory that is no mount point could be renamed, and a new one put in its place. */
+static void add_parents(struct strings *parents, const char *path, const struct strings *roots)
+{
+	AUTO_FREE char *parent = path_parent(path);
+
+	if (strings_contain(roots, parent) || streq(parent, "/"))
+		return;
+	strings_add(parents, parent);
+	add_parents(parents, parent, roots);
+}
+
+int direct_mounts(struct direct *direct, struct context *context, struct mounts *mounts,
+		  struct error *err)
+{
+	AUTO(strings) roots = { 0 };
+	AUTO(strings) writable = { 0 };
+	int r = load_policy(direct, context, err)
+			?: find_held(direct, context, direct->policy, err);
+
+	if (r < 0)
+		return r;
+	direct->began = clock_now(CLOCK_REALTIME_COARSE);
+	strings_add(&roots, context->root);
+	if (context->repository)
+		strings_add(&roots, context->repository->common_dir);
+	strings_extend(&writable, &roots);
+	list_each (path, &direct->held)
+		add_parents(&writable, *path, &roots);
+	list_each (path, &direct->hidden)
+		add_parents(&writable, *path, &roots);
+	strings_sort(&writable);
+	list_each (path, &writable)
+		mounts_add(mounts, MOUNT_WRITABLE, *path, NULL, "the real project");
+	list_each (path, &direct->held)
+		mounts_add(mounts, MOUNT_PINNED, *path, NULL, "held");
+	list_each (path, &direct->hidden)
+		mounts_add(mounts, MOUNT_HIDE, *path, NULL, "hidden by the settings");
+	return 0;
+}
+
+void direct_report(const struct direct *direct, const struct context *context)
+{
+	AUTO(direct) now = { 0 };
+	AUTO(error) err = { 0 };
+
+	if (find_held(&now, context, direct->policy, &err) < 0)
+		say_error(&err);
+	list_each (path, &now.held)
+		if (!strings_contain(&direct->held, *path))
+			say("'%s' is new, and can make the host run code: read it before you go on",
+			    quote(path_within(*path, context->root) ?: *path));
+	list_each (path, &now.by_content) {
+		struct stat st;
+
+		if (lstat(*path, &st) == 0 && to_nanoseconds(st.st_ctim) > direct->began)
+			say("'%s' has changed, and can make the host run code: read it before you go on",
+			    quote(path_within(*path, context->root)));
+	}
+}
+
+void direct_release(struct direct *direct)
+{
+	policy_free(direct->policy);
+	strings_release(&direct->held);
+	strings_release(&direct->by_content);
+	strings_release(&direct->hidden);
+}

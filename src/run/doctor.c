@@ -1,0 +1,172 @@
+#include "session/run/doctor.h"
+
+#include "session/config/settings.h"
+#include "session/diff/libraries.h"
+#include "session/run/network.h"
+#include "session/sandbox/oneshot.h"
+#include "session/sandbox/privileges.h"
+#include "session/sandbox/spawn.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <sys/prctl.h>
+#include <sys/utsname.h>
+
+#define OLDEST_KERNEL "5.15"
+
+static int check_kernel(UNUSED struct checkup *checkup, struct error *err)
+{
+	struct utsname system;
+
+	if (uname(&system) == 0 && strverscmp(system.release, OLDEST_KERNEL) >= 0)
+		return 0;
+	refuse(err, ENOSYS, "Linux %s is too old", system.release);
+	return hint(err, "boot Linux " OLDEST_KERNEL " or later");
+}
+
+static int check_settings(struct checkup *checkup, struct error *err)
+{
+	return context_find(checkup->context, err);
+}
+
+static int check_store(struct checkup *checkup, struct error *err)
+{
+	const struct store *store = &checkup->context->store;
+	int r = context_store(checkup->context, err);
+
+	if (r < 0)
+		return r;
+	checkup->scratch = format("%s/doctor-%s", store->path, id_generate().text);
+	r = checkup->dir = open_or_make_dir(AT_FDCWD, checkup->scratch);
+	if (r >= 0)
+		r = tree_mkdir(checkup->dir, "upper", S_IRWXU) ?: tree_mkdir(checkup->dir, "lower", S_IRWXU)
+			?: tree_mkdir(checkup->dir, "lower/old", S_IRWXU);
+	return r < 0 ? fail(err, -r, "cannot write to '%s'", quote(store->path)) : 0;
+}
+
+static int run_script(struct checkup *checkup, const struct mounts *mounts, const char *script,
+		      struct error *err)
+{
+	AUTO_FREE char *path = format("PATH=%s", getenv("PATH") ?: DEFAULT_PATH);
+	const struct process shell = {
+		.argv = (const char *[]){ "/bin/sh", "-ec", script, NULL },
+		.env = (const char *[]){ path, NULL },
+	};
+	AUTO(buffer) complaints = { 0 };
+	int r = sandbox_run(&checkup->context->store, mounts, &shell, NULL, NULL, &complaints, err);
+
+	if (r <= 0)
+		return r;
+	return refuse(err, EIO, "'%s' failed in a sandbox: %.*s", script,
+		      (int)strcspn(buffer_text(&complaints), "\n"), buffer_text(&complaints));
+}
+
+static int check_sandbox(struct checkup *checkup, struct error *err)
+{
+	return run_script(checkup, &(struct mounts){ 0 }, ":", err);
+}
+
+static int check_overlay(struct checkup *checkup, struct error *err)
+{
+	AUTO(mounts) mounts = { 0 };
+	struct mount *tree = mounts_add(&mounts, MOUNT_TREE, "/trial", NULL, "an overlay");
+
+	strings_adopt(&tree->layers, path_join(checkup->scratch, "upper"));
+	strings_adopt(&tree->layers, path_join(checkup->scratch, "lower"));
+	tree->work = path_join(checkup->scratch, "work");
+	if (run_script(checkup, &mounts, "rmdir /trial/old; mkdir /trial/old", err) == 0)
+		return 0;
+	if (err->code == ENODEV)
+		return hint(err, "'sudo modprobe overlay' loads the filesystem");
+	return hint(err, "point XDG_STATE_HOME to a directory on ext4, btrfs or xfs");
+}
+
+static int check_renames(UNUSED struct checkup *checkup, struct error *err)
+{
+	pid_t child = fork();
+	int code;
+
+	if (child == 0) {
+		int listener = or_errno(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+				       ?: privileges_report(WATCH_RENAMES);
+
+		_exit(listener < 0 ? -listener : 0);
+	}
+	code = child < 0 ? errno : process_wait(child);
+	if (code == 0)
+		return 0;
+	if (code == EBUSY)
+		refuse(err, code,
+		       "an outer sandbox watches system calls, and the kernel allows only one");
+	else
+		fail(err, code, "cannot watch system calls");
+	return hint(
+		err,
+		"renaming one of the project's directories fails with EXDEV; 'mv' copes, 'git mv' does not");
+}
+
+static int try_gateway(struct checkup *checkup, int link, struct error *err)
+{
+	const struct sandbox_plan plan = { "doctor", &(struct mounts){ 0 }, .gateway = link };
+	const struct sandbox_options options = { .store = checkup->context->store.path };
+	AUTO(sandbox) sandbox = { 0 };
+	AUTO_FD int terminal = -1;
+	int r = sandbox_begin(&sandbox, &options, err) ?: sandbox_build(&sandbox, &plan, err);
+
+	/* Any answer means that every stage has succeeded. */
+	if (r == 0)
+		r = terminal = spawn_terminal(sandbox.channel, err);
+	return r < 0 ? r : 0;
+}
+
+static int check_network(struct checkup *checkup, struct error *err)
+{
+	char name[] = "doctor";
+	const struct session session = { .name = name, .dir = checkup->dir, .id = id_generate() };
+	struct settings *defaults = settings_new(checkup->scratch);
+	struct network network = { 0 };
+	int r = network_start(&network, defaults, NULL, &session, err)
+			?: try_gateway(checkup, network.gateway.link, err);
+
+	network_release(&network);
+	settings_free(defaults);
+	return r;
+}
+
+static int check_git(UNUSED struct checkup *checkup, struct error *err)
+{
+	const struct process git = { .argv = (const char *[]){ "git", "--version", NULL } };
+	AUTO(buffer) version = { 0 };
+	int r = process_run(&git, NULL, &version, NULL, err);
+
+	if (r > 0)
+		refuse(err, EIO, "'git --version' failed");
+	return r ? hint(err, "install git, unless none of your projects uses it") : 0;
+}
+
+static int check_libraries(UNUSED struct checkup *checkup, struct error *err)
+{
+	return libgit2_load(err) ?: zlib_load(err);
+}
+
+const struct check checks[] = {
+	{ "kernel", .run = check_kernel },
+	{ "settings", .run = check_settings },
+	{ "store", check_store, .is_foundation = true },
+	{ "sandbox", check_sandbox, .needs_sandbox = true, .is_foundation = true },
+	{ "copy-on-write", check_overlay, .needs_sandbox = true },
+	{ "network gateway", check_network, .needs_sandbox = true },
+	{ "directory renames", check_renames, .optional = true },
+	{ "git", check_git, .optional = true },
+	{ "diff and merge", .run = check_libraries },
+	{ 0 },
+};
+
+void checkup_release(struct checkup *checkup)
+{
+	if (!checkup->scratch)
+		return;
+	tree_remove(checkup->context->store.dir, path_name(checkup->scratch));
+	close_fd(&checkup->dir);
+	free(checkup->scratch);
+}

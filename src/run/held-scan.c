@@ -1,0 +1,77 @@
+#include "run/held-scan.h"
+
+#include "session/config/policy.h"
+#include "session/git/repository.h"
+#include "session/util/text.h"
+
+/* In a git directory, or in that of a submodule or work tree below it. */
+static const char *const git_held[] = {
+	"config", "config.worktree", "hooks", "commondir", "gitdir", "alternates",
+};
+/* Users choose the names in these, and none of them is an instruction to git. */
+static const char *const git_data[] = { "refs", "logs", "lfs", "rr-cache" };
+
+struct survey {
+	struct held *found;
+	const struct policy *policy;
+	int dir;
+};
+
+static bool judge_git(const char *path, bool is_dir, void *context)
+{
+	struct survey *survey = context;
+	AUTO_FREE char *parent = path_parent(path);
+	const char *name = path_name(path);
+
+	if (is_one_of(name, git_data, ARRAY_SIZE(git_data)))
+		return is_git_directory(survey->dir, parent);
+	if (!is_one_of(name, git_held, ARRAY_SIZE(git_held)) ||
+	    (is_dir && is_git_directory(survey->dir, path)))
+		return false;
+	strings_add(&survey->found->paths, path);
+	return true;
+}
+
+static bool judge_project(const char *path, bool is_dir, void *context)
+{
+	struct survey *survey = context;
+	const struct verdict verdict = policy_judge(survey->policy, path, is_dir);
+	enum path_class class = verdict.class;
+
+	if (verdict.check)
+		strings_add(&survey->found->by_content, path);
+	if (class != PATH_HELD && class != PATH_HIDDEN)
+		return false;
+	strings_add(class == PATH_HELD ? &survey->found->paths : &survey->found->hidden, path);
+	return true;
+}
+
+static int pass_by(UNUSED const char *path, UNUSED const struct version *old,
+		   UNUSED const struct version *new, UNUSED void *context)
+{
+	return 0;
+}
+
+int held_in_project(struct held *held, const struct view *view, const struct policy *policy,
+		    struct error *err)
+{
+	struct survey survey = { held, .policy = policy };
+
+	return view_compare(&(struct view){ 0 }, view,
+			    &(struct view_visitor){ judge_project, pass_by, &survey }, err);
+}
+
+int held_in_git(struct held *held, int dir, struct error *err)
+{
+	struct survey survey = { held, .dir = dir };
+
+	return view_compare(&(struct view){ 0 }, &(struct view){ .at = &dir, .len = 1 },
+			    &(struct view_visitor){ judge_git, pass_by, &survey }, err);
+}
+
+void held_release(struct held *held)
+{
+	strings_release(&held->paths);
+	strings_release(&held->by_content);
+	strings_release(&held->hidden);
+}

@@ -1,0 +1,194 @@
+/* The dotfiles that a session's home starts with. */
+#include "session/run/parts.h"
+
+#include "session/config/gitconfig.h"
+#include "session/config/scrub.h"
+#include "session/util/process.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#define DOTFILE_LIMIT ((size_t)256 << 10)
+#define MAX_INCLUDE_DEPTH 3
+
+/* The keys stay on the host, where commits are signed as they come in. */
+static const char no_signing[] = "[commit]\n\tgpgSign = false\n[tag]\n\tgpgSign = false\n";
+
+struct seeding {
+	const struct provision *provision;
+	const struct session *session;
+	size_t old_trees;
+	struct error *err;
+};
+
+int seed_file(const struct provision *provision, const struct session *session, size_t old_trees,
+	      const char *path, const struct buffer *text, struct error *err)
+{
+	const struct trees *trees = &session->now.trees;
+	AUTO_FREE char *place = under_real_home(provision, path), *parent = path_parent(place);
+	const struct tree *tree = tree_holding(trees, parent);
+	const char *below = tree ? path_within(parent, tree->path) : NULL;
+	AUTO_FD int dir = -1, fd = -1;
+	int r;
+
+	if (!below || tree < trees->at + old_trees ||
+	    !(tree->kind == TREE_HOME || (tree->kind == TREE_STATE && !*below)))
+		return 0;
+	r = layer_open(session->project, tree->own.at[0], err);
+	if (r < 0)
+		return r;
+	dir = open_or_make_dir(r, *below ? below : ".");
+	fd = dir < 0 ? dir : tree_open(dir, path_name(place), O_WRONLY | O_CREAT | O_TRUNC);
+	r = fd < 0 ? fd : write_all(fd, text->data, text->len);
+	return r < 0 ? fail(err, -r, "cannot give the session a copy of '%s'", quote(path)) : 0;
+}
+
+static bool scrub_settings(const char *text, struct buffer *out)
+{
+	return scrub_conf(SETTING_TOOL, text, out);
+}
+
+static int plant(const struct seeding *seeding, const char *path, const struct buffer *text)
+{
+	return seed_file(seeding->provision, seeding->session, seeding->old_trees, path, text,
+			 seeding->err);
+}
+
+/* A file that cannot be read is as good as none. */
+static int seed_scrubbed(const struct seeding *seeding, const struct strings *paths,
+			 bool (*scrub)(const char *, struct buffer *))
+{
+	list_each (path, paths) {
+		AUTO(buffer) text = { 0 };
+		AUTO(buffer) copy = { 0 };
+		int r;
+
+		if (read_file(AT_FDCWD, *path, DOTFILE_LIMIT, &text) < 0)
+			continue;
+		scrub(buffer_text(&text), &copy);
+		r = plant(seeding, *path, &copy);
+		if (r < 0)
+			return r;
+	}
+	return 0;
+}
+
+/* One of the user's config files, whose settings are those from `first` to `end` of all. */
+struct git_file {
+	char *path;
+	size_t first, end;
+	bool is_included;
+};
+
+struct git_files {
+	LIST_OF(struct git_file);
+	struct gitconfig all;
+	struct strings texts; /* the other files that they name */
+};
+
+static void git_files_release(struct git_files *files)
+{
+	list_each (file, files)
+		free(file->path);
+	free(files->at);
+	gitconfig_release(&files->all);
+	strings_release(&files->texts);
+}
+
+static void read_git_file(struct git_files *files, const char *path, int depth)
+{
+	AUTO_FREE char *dir = path_parent(path);
+	size_t first = files->all.len, end;
+
+	if (depth > MAX_INCLUDE_DEPTH || access(path, R_OK) < 0)
+		return;
+	gitconfig_read(&files->all, path);
+	end = files->all.len;
+	*list_push(files) = (struct git_file){ xstrdup(path), first, end, depth > 0 };
+	for (size_t i = first; i < end; i++) {
+		const char *key = files->all.at[i].key, *value = files->all.at[i].value;
+		const char *in_home = skip_prefix(value, "~/");
+		AUTO_FREE char *named =
+			path_normalize(in_home ? home_directory() : dir, in_home ?: value);
+
+		if (matches_any(key, "include.path includeif.*.path"))
+			read_git_file(files, named, depth + 1);
+		else if (matches_any(key, "core.excludesfile core.attributesfile commit.template"))
+			strings_add(&files->texts, named);
+	}
+}
+
+/* The first `system` settings are the system's. Its file is shown as it is, so we override it. */
+static int seed_git_file(const struct seeding *seeding, const struct git_sharing *sharing,
+			 const struct git_file *file, size_t system)
+{
+	const struct git_setting *all = sharing->all->at;
+	AUTO(gitconfig) shared = { 0 };
+	AUTO(buffer) text = { 0 };
+
+	for (size_t i = 0; i < system; i++)
+		if (git_needs_override(sharing, &all[i]))
+			git_share(sharing, &all[i], &shared);
+	for (size_t i = file->first; i < file->end; i++)
+		git_share(sharing, &all[i], &shared);
+	list_each (setting, &shared)
+		gitconfig_write(setting->key, setting->value, &text);
+	buffer_add_text(&text, file->is_included ? "" : no_signing);
+	return plant(seeding, file->path, &text);
+}
+
+static int seed_git(const struct seeding *seeding, const struct strings *paths)
+{
+	AUTO(git_files) files = { 0 };
+	AUTO(git_sharing) sharing = { 0 };
+	size_t system;
+
+	if (!paths->len)
+		return 0;
+	gitconfig_read(&files.all, "/etc/gitconfig");
+	system = files.all.len;
+	list_each (path, paths)
+		read_git_file(&files, *path, 0);
+	sharing = git_sharing_of(&files.all);
+	list_each (file, &files) {
+		int r = seed_git_file(seeding, &sharing, file, file == files.at ? system : 0);
+
+		if (r < 0)
+			return r;
+	}
+	return seed_scrubbed(seeding, &files.texts, add_without_keys);
+}
+
+static int seed_tool(const struct seeding *seeding, const struct tool *tool)
+{
+	const struct {
+		const struct strings *paths;
+		bool (*scrub)(const char *, struct buffer *);
+	} kinds[] = {
+		{ &tool->texts, add_without_keys },
+		{ &tool->confs, scrub_settings },
+		{ &tool->scripts, scrub_script },
+		{ &tool->fish_scripts, scrub_fish },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		int r = seed_scrubbed(seeding, kinds[i].paths, kinds[i].scrub);
+
+		if (r < 0)
+			return r;
+	}
+	return seed_git(seeding, &tool->git_confs);
+}
+
+int seed_dotfiles(const struct provision *provision, const struct session *session,
+		  size_t old_trees, struct error *err)
+{
+	const struct seeding seeding = { provision, session, old_trees, err };
+
+	list_each (tool, &provision->tools) {
+		int r = seed_tool(&seeding, tool);
+
+		if (r < 0)
+			return r;
+	}
+	return 0;
+}

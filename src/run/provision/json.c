@@ -1,0 +1,176 @@
+/* An agent's JSON file: a filtered copy for each session, and the answers that outlast it. */
+#include "session/run/parts.h"
+
+#include "session/util/text.h"
+#include "session/util/units.h"
+
+#include <inttypes.h>
+#include <sys/file.h>
+
+#define JSON_LIMIT ((size_t)2 << 20)
+#define ANSWER_LIMIT 2048
+#define JSON_FLAGS (JSON_COMPACT | JSON_ENCODE_ANY)
+
+json_t *json_member(json_t *object, const char *path)
+{
+	AUTO_FREE char *names = xstrdup(path);
+
+	for (char *rest = names, *name; (name = strsep(&rest, "/"));)
+		object = json_object_get(object, name);
+	return object;
+}
+
+static json_t *parse_file(int dir, const char *path)
+{
+	AUTO(buffer) text = { 0 };
+
+	if (read_file(dir, path, SIZE_MAX, &text) < 0)
+		return NULL;
+	return json_loadb(text.data, text.len, JSON_ALLOW_NUL, NULL);
+}
+
+json_t *session_json(const struct provision *provision, const struct session *session,
+		     const char *path)
+{
+	AUTO_FREE char *place = under_real_home(provision, path);
+	const struct tree *tree = tree_holding(&session->now.trees, place);
+	AUTO(error) gone = { 0 };
+	AUTO(buffer) text = { 0 };
+	int upper = tree ? layer_open(session->project, tree->own.at[0], &gone) : -1;
+
+	if (upper < 0 || tree_read(upper, path_within(place, tree->path), JSON_LIMIT, &text) < 0)
+		return NULL;
+	return json_loadb(text.data, text.len, JSON_ALLOW_NUL, NULL);
+}
+
+/* Agents look for a project's entry under its own path, and under those above and below it. */
+static bool name_matches(const char *name, const char *pattern, size_t len, const char *root)
+{
+	if (len == strlen(THE_PROJECT) && skip_prefix(pattern, THE_PROJECT))
+		return *name == '/' && (path_within(root, name) || path_within(name, root));
+	return strlen(name) == len && strncmp(name, pattern, len) == 0;
+}
+
+struct transfer {
+	const char *root;
+	size_t limit; /* on a value's text */
+	bool scalars_only;
+	bool gaps_only;
+	bool own_project_only; /* and not the directories above it */
+};
+
+/* An answer of "yes" on either side stands. */
+static bool may_take(const struct transfer *transfer, const json_t *value, const json_t *old)
+{
+	if (json_is_true(old) || (old && transfer->gaps_only && !json_is_true(value)))
+		return false;
+	if (transfer->scalars_only && (json_is_object(value) || json_is_array(value)))
+		return false;
+	return json_dumpb(value, NULL, 0, JSON_FLAGS) <= transfer->limit;
+}
+
+static void copy_member(const struct transfer *transfer, json_t *from, json_t *to, const char *path)
+{
+	size_t len = strcspn(path, "/");
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(from, name, value)
+	{
+		if (!name_matches(name, path, len, transfer->root) ||
+		    (transfer->own_project_only && *name == '/' && !streq(name, transfer->root)))
+			continue;
+		if (!path[len] && may_take(transfer, value, json_object_get(to, name)))
+			json_object_set(to, name, value);
+		if (!path[len] || !json_is_object(value))
+			continue;
+		if (!json_is_object(json_object_get(to, name)))
+			json_object_set_new(to, name, json_object());
+		copy_member(transfer, value, json_object_get(to, name), path + len + 1);
+	}
+}
+
+static void copy_members(const struct transfer *transfer, json_t *from, json_t *to,
+			 const struct strings *paths)
+{
+	list_each (path, paths)
+		copy_member(transfer, from, to, *path);
+}
+
+/* Flags and counters at the top need no list: they hold no secret, and new versions add many. */
+static json_t *filter_file(const struct agent_file *file, const char *root)
+{
+	const struct transfer transfer = { .root = root, .limit = SIZE_MAX };
+	json_auto_t *whole = parse_file(AT_FDCWD, file->path);
+	json_t *copy = json_object(), *value;
+	const char *name;
+
+	json_object_foreach(whole, name, value) if (json_is_boolean(value) || json_is_number(value))
+		json_object_set(copy, name, value);
+	copy_members(&transfer, whole, copy, &file->copy);
+	return copy;
+}
+
+/* The host's file grows to megabytes, so the filtered copy is kept until it changes. */
+static json_t *host_copy(const struct project *project, const struct profile *profile)
+{
+	AUTO_FREE char *name = format("bases/%s.json", profile->name), *key = NULL, *text = NULL;
+	json_auto_t *kept = NULL;
+	struct stat st;
+
+	if (stat(profile->file.path, &st) < 0)
+		return json_object();
+	key = format("%" PRIx64 " %" PRId64 " %" PRId64 " %" PRIu64,
+		     fingerprint_add(0, &profile->file.copy), to_nanoseconds(st.st_ctim),
+		     (int64_t)st.st_size, (uint64_t)st.st_ino);
+	kept = parse_file(project->dir, name);
+	if (!json_is_object(json_object_get(kept, key))) {
+		json_decref(kept);
+		kept = json_pack("{so}", key, filter_file(&profile->file, project->path));
+		text = json_dumps(kept, JSON_FLAGS);
+		unlinkat(project->dir, name, 0);
+		replace_file(project->dir, name, text, strlen(text), VOLATILE);
+	}
+	return json_incref(json_object_get(kept, key));
+}
+
+int seed_agent_file(const struct provision *provision, const struct session *session,
+		    size_t old_trees, const struct profile *profile, struct error *err)
+{
+	/* Some answers name the keys that they are about. */
+	const struct transfer transfer = { provision->context->root, ANSWER_LIMIT,
+					   .scalars_only = profile != provision->profile,
+					   .gaps_only = true };
+	AUTO_FREE char *name = login_path(profile, ".answers");
+	json_auto_t *answers = parse_file(provision->context->store.dir, name);
+	json_auto_t *copy = host_copy(session->project, profile);
+	AUTO(buffer) text = { 0 };
+
+	copy_members(&transfer, answers, copy, &profile->file.remember);
+	if (!json_object_size(copy))
+		return 0;
+	text.data = json_dumps(copy, JSON_INDENT(2));
+	text.len = strlen(text.data);
+	return seed_file(provision, session, old_trees, profile->file.path, &text, err);
+}
+
+/* An answer that is lost is only asked for again. */
+void remember_answers(const struct provision *provision, const struct session *session)
+{
+	const struct transfer transfer = { provision->context->root, ANSWER_LIMIT,
+					   .own_project_only = true };
+	const struct agent_file *file = &provision->profile->file;
+	json_auto_t *given = file->path ? session_json(provision, session, file->path) : NULL;
+	AUTO_FD int dir = given ? open_or_make_dir(provision->context->store.dir, LOGINS) : -1;
+	AUTO_FREE char *name = login_path(provision->profile, ".answers"), *text = NULL;
+	json_auto_t *known = NULL, *answers = NULL;
+
+	if (dir < 0 || lock_fd(dir, LOCK_EX) < 0)
+		return;
+	known = parse_file(dir, path_name(name)) ?: json_object();
+	answers = json_deep_copy(known);
+	copy_members(&transfer, given, answers, &file->remember);
+	text = json_equal(known, answers) ? NULL : json_dumps(answers, JSON_FLAGS);
+	if (text)
+		replace_file(dir, path_name(name), text, strlen(text), VOLATILE);
+}

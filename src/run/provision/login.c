@@ -1,0 +1,204 @@
+/*
+ * The login that sessions share. A refresh token works once, so no copy of the host's would do.
+ *
+ *   logins/PROFILE/         mounted in sessions; between runs it holds only the credential
+ *   logins/PROFILE.lock     shared by the sessions that use it
+ *   logins/PROFILE.account  whose it was when last seen
+ *   logins/PROFILE.answers  see remember_answers()
+ */
+#include "session/cli/message.h"
+#include "session/run/parts.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <sys/file.h>
+
+#define CREDENTIAL_LIMIT ((size_t)256 << 10)
+#define ACCOUNT_LIMIT 256
+
+char *login_path(const struct profile *profile, const char *suffix)
+{
+	return format(LOGINS "/%s%s", profile->name, suffix);
+}
+
+static int read_credential(const struct store *store, const struct profile *profile,
+			   struct buffer *text)
+{
+	AUTO_FREE char *path = format(LOGINS "/%s/%s", profile->name, profile->login.file);
+
+	return tree_read(store->dir, path, CREDENTIAL_LIMIT, text);
+}
+
+/* Sessions of every project can write here, so all else goes once the last of them has ended. */
+static void prune_if_alone(const struct store *store, const struct profile *profile, int lock)
+{
+	AUTO_FREE char *path = login_path(profile, "");
+	AUTO(strings) names = { 0 };
+	AUTO(buffer) text = { 0 };
+	AUTO_FD int dir = -1;
+	int r;
+
+	if (lock_fd(lock, LOCK_EX | LOCK_NB) < 0)
+		return;
+	tree_chmod(store->dir, path, S_IRWXU);
+	r = read_credential(store, profile, &text);
+	dir = tree_open(store->dir, path, O_RDONLY | O_DIRECTORY);
+	tree_list(dir, &names);
+	list_each (name, &names)
+		if (!streq(*name, profile->login.file) || r == -EFBIG || r == -EINVAL ||
+		    r == -ELOOP)
+			tree_remove(dir, *name);
+}
+
+static int open_lock(const struct store *store, const struct profile *profile)
+{
+	AUTO_FREE char *path = login_path(profile, ""), *lock = login_path(profile, ".lock");
+	AUTO_FD int made = open_or_make_dir(store->dir, path);
+
+	return made < 0 && made != -EACCES ? made : tree_open(store->dir, lock, O_RDWR | O_CREAT);
+}
+
+/* The tree that the credential is linked into, or NULL. */
+static const struct tree *linked_tree(const struct profile *profile, const struct session *session)
+{
+	const struct tree *tree = session_tree(session, profile->name);
+
+	return tree && tree->kind == TREE_STATE && !profile->login.variable ? tree : NULL;
+}
+
+int login_link(const struct provision *provision, const struct session *session, struct error *err)
+{
+	const struct agent_login *login = &provision->profile->login;
+	const struct tree *tree = linked_tree(provision->profile, session);
+	AUTO_FREE char *target = path_join(LOGIN_MOUNT, login->file);
+	int r, upper;
+
+	if (!tree)
+		return 0;
+	upper = layer_open(session->project, tree->own.at[0], err);
+	if (upper < 0)
+		return upper;
+	r = tree_remove(upper, login->file) ?: tree_symlink(target, upper, login->file);
+	return r < 0 ? fail(err, -r, "cannot link the shared login into '%s'", quote(tree->path))
+		     : 0;
+}
+
+int login_mount(struct provision *provision, struct mounts *mounts, struct error *err)
+{
+	const struct store *store = &provision->context->store;
+	AUTO_FREE char *path = format("%s/" LOGINS "/%s", store->path, provision->profile->name);
+	AUTO_FD int lock = open_lock(store, provision->profile);
+	int r = lock;
+
+	if (r >= 0) {
+		prune_if_alone(store, provision->profile, lock);
+		r = lock_fd(lock, LOCK_SH);
+	}
+	if (r < 0)
+		return fail(err, -r, "cannot use the shared login in '%s'", quote(path));
+	provision->login_lock = take_fd(&lock);
+	mounts_add(mounts, MOUNT_WRITABLE, LOGIN_MOUNT, path, "the login that sessions share");
+	return 0;
+}
+
+void login_announce(const struct provision *provision)
+{
+	const struct profile *profile = provision->profile;
+	AUTO(buffer) text = { 0 };
+
+	if (profile_has_key(profile, provision->context->settings) ||
+	    read_credential(&provision->context->store, profile, &text) == 0)
+		return;
+	say("sessions have a %s login of their own, so that the host's is never spent",
+	    profile->name);
+	say_hint("log in once (%s), and every later session has it",
+		 profile->login.how ?: "as you would outside");
+}
+
+static char *find_account(const struct provision *provision, const struct session *session,
+			  const struct buffer *credential)
+{
+	const struct agent_login *login = &provision->profile->login;
+	json_auto_t *file = login->account_file
+				    ? session_json(provision, session, login->account_file)
+				    : json_loadb(credential->data, credential->len, 0, NULL);
+	const char *name =
+		login->account ? json_string_value(json_member(file, login->account)) : NULL;
+
+	return name && *name ? xstrndup(name, ACCOUNT_LIMIT) : NULL;
+}
+
+static void report_account(const struct provision *provision, const struct session *session)
+{
+	const struct store *store = &provision->context->store;
+	const struct profile *profile = provision->profile;
+	AUTO_FREE char *record = login_path(profile, ".account"), *account = NULL;
+	AUTO(buffer) credential = { 0 };
+	AUTO(buffer) known = { 0 };
+	bool first;
+
+	if (read_credential(store, profile, &credential) < 0)
+		return;
+	account = find_account(provision, session, &credential);
+	first = read_file(store->dir, record, ACCOUNT_LIMIT, &known) < 0;
+	if (!first && (!account || streq(account, buffer_text(&known))))
+		return;
+	replace_file(store->dir, record, account ?: "", strlen(account ?: ""), VOLATILE);
+	if (known.len) {
+		say("the %s login that sessions share has changed from '%s' to '%s'", profile->name,
+		    quote(known.data), quote(account));
+		say_hint("if that was not you, 'session logout %s' clears it", profile->name);
+	} else {
+		say("later sessions share this %s login%s%s%s; 'session logout' clears it",
+		    profile->name, account ? " (" : "", account ? quote(account) : "",
+		    account ? ")" : "");
+	}
+}
+
+/* Gemini CLI saves by renaming a file over the link. That will do: its tokens work twice. */
+static int collect_credential(const struct provision *provision, const struct session *session,
+			      struct error *err)
+{
+	const struct profile *profile = provision->profile;
+	const struct tree *tree = linked_tree(profile, session);
+	AUTO_FREE char *path = login_path(profile, "");
+	int r, upper = tree ? layer_open(session->project, tree->own.at[0], err) : 0;
+	AUTO_FD int shared = -1;
+	struct stat st;
+
+	if (upper <= 0 || tree_stat(upper, profile->login.file, &st) < 0 || !S_ISREG(st.st_mode))
+		return upper < 0 ? upper : 0;
+	shared = tree_open(provision->context->store.dir, path, O_PATH | O_DIRECTORY);
+	r = shared < 0 ? shared
+		       : tree_rename(upper, profile->login.file, shared, profile->login.file, 0);
+	return r < 0 ? fail(err, -r, "cannot keep the %s login", profile->name) : 0;
+}
+
+void login_finish(struct provision *provision, const struct session *session)
+{
+	AUTO_FD int lock = take(&provision->login_lock);
+	AUTO(error) err = { 0 };
+
+	if (collect_credential(provision, session, &err) < 0)
+		say_error(&err);
+	prune_if_alone(&provision->context->store, provision->profile, lock);
+	report_account(provision, session);
+}
+
+/* The directory itself stays, since running sessions have it mounted. */
+int login_clear(const struct store *store, const struct profile *profile, struct error *err)
+{
+	AUTO_FREE char *path = login_path(profile, ""), *record = login_path(profile, ".account");
+	AUTO_FREE char *answers = login_path(profile, ".answers");
+	AUTO_FD int dir = tree_open(store->dir, path, O_RDONLY | O_DIRECTORY);
+	AUTO(strings) names = { 0 };
+	int r = dir < 0 ? dir : tree_list(dir, &names);
+
+	for (size_t i = 0; r >= 0 && i < names.len; i++)
+		r = tree_remove(dir, names.at[i]);
+	if (r < 0 && r != -ENOENT)
+		return fail(err, -r, "cannot clear '%s/%s'", quote(store->path), path);
+	unlinkat(store->dir, record, 0);
+	unlinkat(store->dir, answers, 0);
+	return strings_contain(&names, profile->login.file);
+}

@@ -1,0 +1,359 @@
+/* The user's toolchains and caches, and whatever else is on PATH. */
+#include "session/run/parts.h"
+
+#include "session/config/secret.h"
+#include "session/util/process.h"
+#include "session/util/text.h"
+
+#include <dirent.h>
+#include <glob.h>
+#include <limits.h>
+
+/* An overlay costs 0.4 ms and 24 KB, so caches that the project shows no sign of stop here. */
+#define TREE_BUDGET 7
+/* As many scripts as the kernel lets name each other for an interpreter. */
+#define MAX_INTERPRETERS 4
+
+static const char *const program_dirs[] = { "bin", "sbin", ".bin", "shims", "libexec" };
+/* Beside a program that is not in such a directory, these are its libraries. */
+static const char libraries[] = "*.so *.so.* *.jar *.dll";
+/* Below a prefix, the places among its parts where users put settings. */
+static const char settings_in_prefix[] =
+	"{conf/*,envs/*/{.condarc,pip.conf,etc/*},{,envs/*/}etc/conda/activate.d/*}";
+
+static bool has_entry(const char *dir, const char *name)
+{
+	AUTO_FREE char *path = path_join(dir, name);
+
+	return access(path, F_OK) == 0;
+}
+
+static bool is_in_use(const struct tool *tool, const struct context *context)
+{
+	list_each (sign, &tool->signs)
+		if (has_entry(context->root, *sign) || has_entry(context->cwd, *sign))
+			return true;
+	return false;
+}
+
+/* A mount point in an agent's state must not lie behind a symlink there. */
+static bool has_room(const struct trees *trees, const char *path, const char *real)
+{
+	const struct tree *holder = tree_holding(trees, path);
+	const char *below = holder ? path_within(real, holder->source) : NULL;
+
+	return !holder || holder->kind == TREE_HOME ||
+	       (holder->kind == TREE_STATE && below &&
+		streq(below, path_within(path, holder->path)));
+}
+
+/* An overlay cannot copy up what belongs to someone else. */
+static void plan_cache(const struct provision *provision, const struct tool *tool, size_t index,
+		       struct trees *trees)
+{
+	const char *given = tool->caches.at[index];
+	AUTO_FREE char *path = NULL, *real = NULL;
+	struct stat st;
+
+	if (stat(given, &st) < 0 || !S_ISDIR(st.st_mode) || st.st_uid != geteuid())
+		return;
+	path = under_real_home(provision, given);
+	real = realpath(given, NULL);
+	if (!real || !has_room(trees, path, real) || passes_project(provision, given) ||
+	    too_broad(provision, real))
+		return;
+	*list_push(trees) = (struct tree){
+		.name = format("cache.%s%zu", tool->name, index),
+		.kind = TREE_CACHE,
+		.path = take(&path),
+		.source = take(&real),
+	};
+}
+
+void caches_plan(const struct provision *provision, struct trees *trees)
+{
+	list_each (tool, &provision->tools)
+		if (tool->caches.len && (!tool->signs.len || is_in_use(tool, provision->context)))
+			for (size_t i = 0; i < tool->caches.len; i++)
+				plan_cache(provision, tool, i, trees);
+	list_each (tool, &provision->tools)
+		for (size_t i = 0; i < tool->caches.len && trees->len < TREE_BUDGET; i++)
+			plan_cache(provision, tool, i, trees);
+}
+
+static bool is_program_dir(const char *dir)
+{
+	return is_one_of(path_name(dir), program_dirs, ARRAY_SIZE(program_dirs));
+}
+
+static bool is_program(const char *path)
+{
+	struct stat st;
+
+	return stat(path, &st) == 0 && S_ISREG(st.st_mode) && st.st_mode & S_IXUSR;
+}
+
+/* Appends the paths that match a glob below `dir`, whose own name is taken as it is. */
+static void find_matches(const char *dir, const char *pattern, struct strings *paths)
+{
+	AUTO(buffer) whole = { 0 };
+	glob_t found;
+
+	for (; *dir; dir++)
+		buffer_format(&whole, "%s%c", strchr("\\*?[{", *dir) ? "\\" : "", *dir);
+	buffer_format(&whole, "%s%s", whole.len ? "/" : "", pattern);
+	if (glob(whole.data, GLOB_BRACE, NULL, &found) != 0)
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		strings_add(paths, found.gl_pathv[i]);
+	globfree(&found);
+}
+
+static void mask(const struct sight *sight, const char *path)
+{
+	AUTO_FREE char *landing = sight_landing(sight, path);
+
+	if (sight_has(sight, landing) && !path_within(landing, sight->provision->context->root))
+		mounts_add(sight->mounts, MOUNT_HIDE, landing, NULL, "may hold a secret");
+}
+
+static bool is_in_private_dir(const char *path)
+{
+	AUTO_FREE char *dir = path_parent(path);
+	struct stat st;
+
+	return stat(dir, &st) == 0 && !(st.st_mode & (S_IRWXG | S_IRWXO));
+}
+
+/* For a file in a directory that is shown whole. A program may have any name. */
+static void mask_if_secret(const struct sight *sight, const char *path)
+{
+	struct stat st;
+
+	if (lstat(path, &st) < 0 || !S_ISREG(st.st_mode) || st.st_mode & S_IXUSR)
+		return;
+	/* Under a umask of 077 every file is private, and that says nothing. */
+	if (is_in_private_dir(path))
+		st.st_mode |= S_IROTH;
+	if (is_secret_file(path_name(path), &st))
+		mask(sight, path);
+}
+
+static bool is_installed_at(const struct tool *tool, const char *prefix)
+{
+	list_each (marker, &tool->markers)
+		if (has_entry(prefix, *marker))
+			return true;
+	return false;
+}
+
+/* Shows an installation's programs and libraries. Tools keep their logins and sockets there too. */
+static void show_prefix(const struct sight *sight, const char *prefix, const char *reason)
+{
+	AUTO(strings) parts = { 0 };
+	AUTO(strings) settings = { 0 };
+	AUTO(strings) states = { 0 };
+	size_t shown = sight->mounts->len;
+
+	if (too_broad(sight->provision, prefix))
+		return;
+	list_each (tool, &sight->provision->tools)
+		if (is_installed_at(tool, prefix))
+			list_each (pattern, &tool->parts)
+				find_matches(prefix, *pattern, &parts);
+	list_each (part, &parts)
+		sight_show(sight, *part, reason);
+	if (sight->mounts->len == shown)
+		return;
+	find_matches(prefix, settings_in_prefix, &settings);
+	list_each (path, &settings)
+		mask_if_secret(sight, *path);
+	/* There, "conda env config vars" keeps its values. */
+	find_matches(prefix, "{,envs/*/}conda-meta/state", &states);
+	list_each (path, &states)
+		mask(sight, *path);
+}
+
+/* Node looks for a package's dependencies in every "node_modules" above it. */
+static bool show_node_modules(const struct sight *sight, const char *real, const char *reason)
+{
+	const char *found = strstr(real, "/node_modules/");
+	AUTO_FREE char *top = found ? xstrndup(real, found - real + strlen("/node_modules")) : NULL;
+
+	if (top)
+		sight_show(sight, top, reason);
+	return top;
+}
+
+/* Whether the sandbox has that path, or some of what is in it. */
+static bool sight_has_any(const struct sight *sight, const char *path)
+{
+	list_each (mount, sight->mounts)
+		if (mount_is_bind(mount) && path_within(mount->target, path))
+			return true;
+	return sight_has(sight, path);
+}
+
+/* Lets `path` lead to `real` in the sandbox too, if a symlink on its way is out of sight. */
+static void show_route(const struct sight *sight, const char *path, const char *real,
+		       const char *reason)
+{
+	AUTO_FREE char *landing = sight_landing(sight, path);
+
+	if (!streq(landing, real) && !sight_has(sight, landing) && sight_has_any(sight, real))
+		mounts_add(sight->mounts, MOUNT_SYMLINK, landing, real, reason);
+}
+
+static void show_program(const struct sight *sight, const char *path, bool project_chose,
+			 const char *reason)
+{
+	AUTO_FREE char *real = is_program(path) ? realpath(path, NULL) : NULL;
+	AUTO_FREE char *dir = real ? path_parent(real) : NULL;
+	AUTO_FREE char *prefix = dir ? path_parent(dir) : NULL;
+
+	/* The project may name an installed program, as a virtualenv does, but no other file. */
+	if (!real ||
+	    (!is_program_dir(dir) && (project_chose || passes_project(sight->provision, path))))
+		return;
+	if (!sight_has(sight, real) && !show_node_modules(sight, real, reason) &&
+	    is_program_dir(dir))
+		show_prefix(sight, prefix, reason);
+	sight_show(sight, real, reason);
+	show_route(sight, path, real, reason);
+}
+
+static bool is_link_to_sibling(const char *path, const struct dirent *entry)
+{
+	char target[PATH_MAX];
+	ssize_t len = entry->d_type == DT_LNK ? readlink(path, target, sizeof(target)) : -1;
+
+	return len > 0 && !memchr(target, '/', len);
+}
+
+/*
+ * Goes through a directory on PATH. One such as "bin" is shown already. Any other may hold anything
+ * besides its programs, which are shown one by one.
+ */
+static void show_programs_in(const struct sight *sight, const char *dir, const char *reason)
+{
+	bool is_whole = sight_has(sight, dir);
+	DIR *listing = opendir(dir);
+
+	if (!listing)
+		return;
+	for (const struct dirent *entry; (entry = readdir(listing));) {
+		AUTO_FREE char *path = path_join(dir, entry->d_name);
+
+		if (entry->d_type == DT_DIR || (is_whole && is_link_to_sibling(path, entry)))
+			continue;
+		if (is_whole)
+			mask_if_secret(sight, path);
+		else if (is_program(path) || matches_any(entry->d_name, libraries))
+			sight_show(sight, path, reason);
+		/* Installers such as pipx, uv and Claude Code's put only a symlink on PATH. */
+		if (entry->d_type != DT_REG)
+			show_program(sight, path, false, "a program on PATH");
+	}
+	closedir(listing);
+}
+
+static void show_path_entry(const struct sight *sight, const char *dir)
+{
+	static const char reason[] = "on PATH";
+	const struct provision *provision = sight->provision;
+	AUTO_FREE char *landing = sight_landing(sight, dir), *real = NULL, *prefix = NULL;
+
+	if (sight_has(sight, landing) ||
+	    !(path_within(landing, provision->home) || is_program_dir(landing)) ||
+	    !(real = realpath(dir, NULL)) || too_broad(provision, real) ||
+	    passes_project(provision, dir))
+		return;
+	if (!sight_has(sight, real) && !show_node_modules(sight, real, reason)) {
+		prefix = is_program_dir(real) ? path_parent(real) : xstrdup(real);
+		if (is_program_dir(real))
+			sight_show(sight, real, reason);
+		show_prefix(sight, prefix, reason);
+		show_programs_in(sight, real, reason);
+	}
+	show_route(sight, dir, real, reason);
+}
+
+static void split_path(const struct provision *provision, struct strings *dirs)
+{
+	const char *given = variable_given(&provision->context->settings->env, "PATH");
+	AUTO_FREE char *list = xstrdup(given ?: getenv("PATH") ?: DEFAULT_PATH);
+
+	for (char *rest = list, *dir; (dir = strsep(&rest, ":"));)
+		strings_adopt(dirs, path_normalize(provision->context->cwd, dir));
+}
+
+void tools_show(const struct sight *sight)
+{
+	AUTO(strings) dirs = { 0 };
+	AUTO(strings) suspects = { 0 };
+
+	list_each (tool, &sight->provision->tools)
+		list_each (path, &tool->ro)
+			sight_show(sight, *path, *tool->name ? "a toolchain" : "the user's set-up");
+	if (sight->provision->context->settings->toolchains)
+		split_path(sight->provision, &dirs);
+	list_each (dir, &dirs)
+		show_path_entry(sight, *dir);
+	list_each (tool, &sight->provision->tools)
+		list_each (pattern, &tool->checks)
+			find_matches("", *pattern, &suspects);
+	list_each (path, &suspects)
+		mask_if_secret(sight, *path);
+}
+
+static char *find_program(const struct provision *provision, const char *name)
+{
+	AUTO(strings) dirs = { 0 };
+
+	if (strchr(name, '/'))
+		return path_normalize(provision->context->cwd, name);
+	split_path(provision, &dirs);
+	list_each (dir, &dirs) {
+		AUTO_FREE char *path = path_join(*dir, name);
+
+		if (is_program(path))
+			return take(&path);
+	}
+	return NULL;
+}
+
+/* The program that a script's first line names, looking through env(1); or NULL. */
+static char *interpreter_of(const char *path)
+{
+	AUTO_FD int fd = is_program(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	char line[256] = "", *rest = line + 2, *word;
+
+	if (fd < 0 || read(fd, line, sizeof(line) - 1) < 2 || !skip_prefix(line, "#!"))
+		return NULL;
+	line[strcspn(line, "\r\n")] = '\0';
+	word = strtok_r(rest, " \t", &rest);
+	if (word && streq(path_name(word), "env"))
+		do
+			word = strtok_r(NULL, " \t", &rest);
+		while (word && (*word == '-' || strchr(word, '=')));
+	return word ? xstrdup(word) : NULL;
+}
+
+void command_show(const struct sight *sight)
+{
+	const struct strings *command = sight->provision->command;
+	AUTO_FREE char *name = command->len ? xstrdup(command->at[0]) : NULL;
+	bool project_chose = false;
+
+	for (int depth = 0; name && depth <= MAX_INTERPRETERS; depth++) {
+		AUTO_FREE char *path = find_program(sight->provision, name);
+
+		if (!path)
+			return;
+		show_program(sight, path, project_chose && strchr(name, '/'),
+			     depth ? "the command's interpreter" : "the command");
+		project_chose |= passes_project(sight->provision, path);
+		free(name);
+		name = interpreter_of(path);
+	}
+}

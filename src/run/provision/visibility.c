@@ -1,0 +1,176 @@
+/* What the sandbox will have at a path, and adding to that. */
+#include "session/run/parts.h"
+
+#include "session/util/process.h"
+#include "session/util/text.h"
+
+#include <limits.h>
+
+#define MAX_LINKS 40
+
+/* Each of these holds much besides any one tool. */
+static const char *const crowded_in_home[] = {
+	".local/share", ".local/state", ".config", ".cache", ".ssh", ".gnupg", ".aws", ".cargo",
+};
+static const char *const crowded[] = { "/tmp", "/var/tmp", "/run/user", "/etc", "/mnt", "/srv" };
+
+char *under_real_home(const struct provision *provision, const char *path)
+{
+	AUTO_FREE char *given = path_normalize("/", home_directory());
+	const char *rest = path_within(path, given);
+
+	return rest && !path_within(path, provision->home) ? path_join(provision->home, rest)
+							   : xstrdup(path);
+}
+
+const struct tree *tree_holding(const struct trees *trees, const char *path)
+{
+	const struct tree *holder = NULL;
+
+	list_each (tree, trees)
+		if (path_within(path, tree->path) &&
+		    (!holder || strlen(tree->path) > strlen(holder->path)))
+			holder = tree;
+	return holder;
+}
+
+static const struct mount *mount_holding(const struct mounts *mounts, const char *path)
+{
+	const struct mount *holder = NULL;
+
+	list_each (mount, mounts)
+		if (mount->kind != MOUNT_TREE && path_within(path, mount->target) &&
+		    (!holder || strlen(mount->target) >= strlen(holder->target)))
+			holder = mount;
+	return holder;
+}
+
+/* The host's path for what is at a landing, or NULL. A direct session has no project tree. */
+static char *on_host(const struct sight *sight, const char *path)
+{
+	const struct tree *tree = tree_holding(sight->trees, path);
+	const struct mount *mount = mount_holding(sight->mounts, path);
+
+	if (mount && (!tree || strlen(mount->target) >= strlen(tree->path)))
+		return mount_is_bind(mount)
+			       ? path_join(mount->source, path_within(path, mount->target))
+			       : NULL;
+	if (tree && tree->kind != TREE_HOME)
+		return path_join(tree->source, path_within(path, tree->path));
+	return !tree && path_is_system(path) ? xstrdup(path) : NULL;
+}
+
+bool sight_has(const struct sight *sight, const char *landing)
+{
+	AUTO_FREE char *source = on_host(sight, landing);
+
+	return source || path_within(landing, sight->provision->context->root);
+}
+
+static bool read_link(const char *path, char target[PATH_MAX])
+{
+	ssize_t len = readlink(path, target, PATH_MAX - 1);
+
+	target[len > 0 ? len : 0] = '\0';
+	return len > 0;
+}
+
+static bool read_seen_link(const struct sight *sight, const char *path, char target[PATH_MAX])
+{
+	const struct mount *mount = mount_holding(sight->mounts, path);
+	AUTO_FREE char *parent = path_parent(path), *dir = on_host(sight, parent);
+	AUTO_FREE char *source = dir ? path_join(dir, path_name(path)) : NULL;
+
+	if (mount && streq(mount->target, path))
+		return mount->kind == MOUNT_SYMLINK &&
+		       snprintf(target, PATH_MAX, "%s", mount->source) < PATH_MAX;
+	return source && read_link(source, target);
+}
+
+/*
+ * Resolves a path by the symlinks that `sight` has, or without one by all the host's. Stops early
+ * inside `barrier`, if that is given.
+ */
+static char *resolve(const struct provision *provision, const struct sight *sight, const char *path,
+		     const char *barrier, int links)
+{
+	AUTO_FREE char *normal = path_normalize("/", path);
+	AUTO_FREE char *whole = under_real_home(provision, normal);
+	char target[PATH_MAX];
+
+	for (const char *end = whole; *end && links < MAX_LINKS;) {
+		AUTO_FREE char *part = xstrndup(whole, (end = strchrnul(end + 1, '/')) - whole);
+		AUTO_FREE char *onward = NULL;
+
+		if (barrier && path_within(part, barrier))
+			break;
+		if (!(sight ? read_seen_link(sight, part, target) : read_link(part, target)))
+			continue;
+		onward = *target == '/' ? format("%s%s", target, end)
+					: format("%s/../%s%s", part, target, end);
+		return resolve(provision, sight, onward, barrier, links + 1);
+	}
+	return take(&whole);
+}
+
+char *sight_landing(const struct sight *sight, const char *path)
+{
+	return resolve(sight->provision, sight, path, NULL, 0);
+}
+
+bool passes_project(const struct provision *provision, const char *path)
+{
+	AUTO_FREE char *reached = resolve(provision, NULL, path, provision->context->root, 0);
+
+	return path_within(reached, provision->context->root);
+}
+
+static bool holds(const char *real, const char *dir, const char *name)
+{
+	AUTO_FREE char *path = path_join(dir, name);
+
+	return path_within(path, real);
+}
+
+bool too_broad(const struct provision *provision, const char *real)
+{
+	const struct context *context = provision->context;
+
+	for (size_t i = 0; i < ARRAY_SIZE(crowded_in_home); i++)
+		if (holds(real, provision->home, crowded_in_home[i]))
+			return true;
+	for (size_t i = 0; i < ARRAY_SIZE(crowded); i++)
+		if (path_within(crowded[i], real))
+			return true;
+	list_each (profile, &provision->profiles)
+		if (profile->state.path && path_within(profile->state.path, real))
+			return true;
+	return path_within(context->root, real) ||
+	       (context->store.path &&
+		(path_within(context->store.path, real) || path_within(real, context->store.path)));
+}
+
+/* An agent's state has only what its profile names. */
+static bool is_filtered(const struct sight *sight, const char *landing)
+{
+	const struct tree *tree = tree_holding(sight->trees, landing);
+	const struct mount *mount = mount_holding(sight->mounts, landing);
+
+	return tree && tree->kind == TREE_STATE &&
+	       !(mount && strlen(mount->target) >= strlen(tree->path));
+}
+
+void sight_show(const struct sight *sight, const char *path, const char *reason)
+{
+	AUTO_FREE char *landing = NULL, *real = NULL;
+	struct stat st;
+
+	if (stat(path, &st) < 0 || !(S_ISDIR(st.st_mode) || S_ISREG(st.st_mode)))
+		return;
+	landing = sight_landing(sight, path);
+	if (sight_has(sight, landing) && !is_filtered(sight, landing))
+		return;
+	real = realpath(path, NULL);
+	if (real && !too_broad(sight->provision, real) && !passes_project(sight->provision, path))
+		mounts_add(sight->mounts, MOUNT_READ_ONLY, landing, real, reason)->optional = true;
+}

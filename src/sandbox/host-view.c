@@ -1,0 +1,101 @@
+#include "session/sandbox/host-view.h"
+
+#include "sandbox/namespaces.h"
+#include "session/sandbox/channel.h"
+#include "session/util/quote.h"
+
+#include <sched.h>
+
+/*
+ * The mount must be the sandbox's very own: a second overlay on the same layers would break the
+ * first. It can only be copied from inside, so we step in and out again.
+ */
+static int fetch_tree(int sandbox, int project)
+{
+	AUTO_FD int ours = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC), tree = -1;
+
+	if (ours < 0 || setns(sandbox, CLONE_NEWNS) < 0)
+		return or_errno(-1);
+	/* Without what is mounted below it, such as the agent's git directory. */
+	tree = or_errno(
+		open_tree(project, "", OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_EMPTY_PATH));
+	if (tree >= 0 && setns(ours, CLONE_NEWNS) < 0)
+		return or_errno(-1);
+	return take_fd(&tree);
+}
+
+static int attach_at(int detached, const char *path)
+{
+	AUTO_FD int point = or_errno(open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
+
+	return detached < 0 ? detached : point < 0 ? point : mount_attach(detached, point);
+}
+
+/* As peers, the two get every cover that either gets. */
+static int show_twice(struct visit *visit, const struct visit_plan *plan)
+{
+	struct mount_attr shared = { .attr_set = MOUNT_ATTR_NOSYMFOLLOW, .propagation = MS_SHARED };
+	int r = attach_at(visit->tree, plan->place)
+			?: or_errno(mount_setattr(visit->tree, "", AT_EMPTY_PATH, &shared, sizeof(shared)))
+			?: mount_id(visit->tree, &visit->tree_id);
+
+	if (r < 0)
+		return r;
+	visit->twin = mount_clone(visit->tree, "", 0);
+	return attach_at(visit->twin, plan->project)
+		       ?: mount_distrust(&visit->rootfs, visit->twin, false);
+}
+
+int visit_begin(struct visit *visit, int channel, const struct visit_plan *plan, struct error *err)
+{
+	AUTO(packet) reply = { 0 };
+	int r = channel_ask(channel, &(struct packet){ .type = PACKET_VISIT }, &reply, err);
+
+	if (r == 0 && setns(reply.fds[0], CLONE_NEWUSER) < 0)
+		return fail(err, errno, "cannot join the session's namespace");
+	r = r ?: namespaces_enter(CLONE_NEWNS, err);
+	if (r < 0)
+		return r;
+	visit->tree = fetch_tree(reply.fds[1], reply.fds[2] ?: -1);
+	r = show_twice(visit, plan);
+	if (r < 0)
+		return fail(err, -r, "cannot show the session's files at '%s'", quote(plan->place));
+	r = rootfs_adopt(&visit->rootfs, err) ?: rootfs_apply(&visit->rootfs, plan->mounts, err);
+	if (r == 0 && (visit->base = open(plan->base, O_PATH | O_CLOEXEC)) < 0)
+		return fail(err, errno, "cannot open '%s'", quote(plan->base));
+	return r;
+}
+
+static bool is_type(int fd, mode_t type)
+{
+	struct stat st;
+
+	return fstat(fd, &st) == 0 && (st.st_mode & S_IFMT) == type;
+}
+
+int visit_cover(struct visit *visit, const char *path, struct error *err)
+{
+	AUTO_FD int point = tree_open(visit->tree, path, O_PATH), original = -1, cover = -1;
+	bool is_dir = is_type(point, S_IFDIR);
+	uint64_t id;
+	int r;
+
+	if (tree_absent(point) || (mount_id(point, &id) == 0 && id != visit->tree_id))
+		return 0;
+	original = tree_open(visit->base, path, O_PATH);
+	if (is_type(original, is_dir ? S_IFDIR : S_IFREG))
+		cover = mount_clone(original, "", MOUNT_ATTR_NOSYMFOLLOW);
+	else
+		cover = rootfs_blank(&visit->rootfs, is_dir);
+	r = point < 0 ? point : cover < 0 ? cover : mount_attach(cover, point);
+	return r < 0 && r != -ENOENT ? fail(err, -r, "cannot cover '%s'", quote(path)) : 0;
+}
+
+int visit_seal(const struct visit *visit)
+{
+	struct mount_attr sealed = { .attr_set = MOUNT_ATTR_RDONLY };
+
+	return or_errno(mount_setattr(visit->tree, "", AT_EMPTY_PATH, &sealed, sizeof(sealed)))
+		       ?: or_errno(mount_setattr(visit->twin, "", AT_EMPTY_PATH, &sealed,
+						 sizeof(sealed)));
+}

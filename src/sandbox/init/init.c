@@ -1,0 +1,218 @@
+#include "sandbox/init/init.h"
+
+#include "sandbox/init/seccomp-notify.h"
+#include "sandbox/mount/mask.h"
+#include "sandbox/mount/system.h"
+#include "session/net/inside.h"
+#include "session/sandbox/channel.h"
+#include "session/sandbox/privileges.h"
+#include "session/sandbox/rootfs.h"
+#include "session/util/process.h"
+#include "session/util/text.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+
+struct init {
+	struct service service;
+	const struct sandbox_options *options;
+	struct identity user;
+	struct mounts *system;
+	struct strings sockets; /* the host's */
+	struct stat store;
+	struct rootfs rootfs;
+	/* From the plan. */
+	struct mounts mounts;
+	char *hostname, *project;
+	int gateway, claim;
+};
+
+/* Nothing of the caller's stays: no descriptor, no terminal, no signal from its keyboard. */
+static int detach(struct init *init, struct error *err)
+{
+	int null = open("/dev/null", O_RDWR);
+	LIST(int) kept = { 0 };
+	sigset_t all;
+
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
+	for (int number = 1; number < NSIG; number++)
+		signal(number, SIG_DFL);
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || setsid() < 0 || dup2(null, 0) < 0 ||
+	    dup2(null, 1) < 0 || dup2(null, 2) < 0)
+		return fail(err, errno, "cannot start a sandbox");
+	*list_push(&kept) = init->service.supervisor;
+	list_each (mount, init->system)
+		*list_push(&kept) = mount->prepared;
+	close_other_fds(kept.at, kept.len);
+	free(kept.at);
+	return 0;
+}
+
+static int map_user(struct init *init, struct error *err)
+{
+	return namespaces_map(init->user, err);
+}
+
+/* Before the network namespace is left, since the list of sockets belongs to it. */
+static int find_secrets(struct init *init, struct error *err)
+{
+	if (stat(init->options->store, &init->store) < 0)
+		return fail(err, errno, "cannot find the store");
+	return conceal_find_sockets(&init->sockets, err);
+}
+
+static int enter_namespaces(struct init *init, struct error *err)
+{
+	return namespaces_enter(CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWUTS |
+					(init->options->host_network ? 0 : CLONE_NEWNET),
+				err);
+}
+
+/* In a namespace of its own, root could mount the host's control groups, and it owns them. */
+static int forbid_cgroups(UNUSED struct init *init, struct error *err)
+{
+	int r = system_is_ours() ? write_file(AT_FDCWD, "/proc/sys/user/max_cgroup_namespaces", "0")
+				 : 0;
+
+	return r < 0 ? fail(err, -r, "cannot keep root from the host's control groups") : 0;
+}
+
+static int apply(struct init *init, struct mounts *mounts, struct error *err)
+{
+	int r = conceal(mounts, &init->sockets, init->options->store, err);
+
+	return r < 0 ? r : rootfs_apply(&init->rootfs, mounts, err);
+}
+
+static int mount_system(struct init *init, struct error *err)
+{
+	if (!init->system->len)
+		mounts_add_system(init->system);
+	return rootfs_begin(&init->rootfs, err) ?: apply(init, init->system, err);
+}
+
+static int filter_calls(UNUSED struct init *init, struct error *err)
+{
+	return privileges_filter(err);
+}
+
+static int receive_plan(struct init *init, struct error *err)
+{
+	AUTO(packet) plan = { 0 };
+	AUTO(record) record = { 0 };
+	int r = channel_receive(init->service.supervisor, &plan)
+			?: record_parse(&record, &plan.body);
+
+	if (r < 0 || !record_next(&record))
+		return fail(err, -r, "the sandbox got no plan");
+	init->gateway = take(&plan.fds[0]);
+	init->service.listener = take(&plan.fds[1]);
+	init->claim = take(&plan.fds[2]);
+	init->hostname = xstrdup(record_get_text(&record));
+	init->project = xstrdup(record_get_text(&record));
+	system_add_resolver(&init->mounts, init->hostname, init->options->host_network);
+	while (record_next(&record))
+		mounts_read(&init->mounts, &record);
+	return record.damaged ? fail(err, EBADMSG, "the sandbox got no plan") : 0;
+}
+
+static int join_network(struct init *init, struct error *err)
+{
+	if (sethostname(init->hostname, strlen(init->hostname)) < 0)
+		return fail(err, errno, "cannot set the host name");
+	return init->options->host_network ? 0 : net_enter(init->gateway ?: -1, err);
+}
+
+static int mount_plan(struct init *init, struct error *err)
+{
+	return apply(init, &init->mounts, err);
+}
+
+static int leave_host(struct init *init, struct error *err)
+{
+	int r = rootfs_enter(&init->rootfs, err);
+	int null;
+
+	if (r < 0)
+		return r;
+	/* Commands inherit these, and the host's own /dev/null is on a writable mount. */
+	null = open("/dev/null", O_RDWR);
+	if (dup2(null, 0) < 0 || dup2(null, 1) < 0 || dup2(null, 2) < 0)
+		return fail(err, errno, "cannot open /dev/null in the sandbox");
+	close_other_fds((int[]){ init->service.supervisor, init->service.listener, init->claim },
+			3);
+	return 0;
+}
+
+/* Once the agent runs, it can rename the directories above the project, and put others there. */
+static int hold_project(struct init *init, struct error *err)
+{
+	if (*init->project && (init->service.project = open(init->project, O_PATH | O_CLOEXEC)) < 0)
+		return fail(err, errno, "cannot find the project in the sandbox");
+	return 0;
+}
+
+static int drop_privileges(UNUSED struct init *init, struct error *err)
+{
+	return privileges_drop(err);
+}
+
+static int check_self(struct init *init, struct error *err)
+{
+	return privileges_verify(err) ?: conceal_verify(init->options->store, &init->store, err);
+}
+
+static int watch_calls(struct init *init, struct error *err)
+{
+	return watch_start(init->options->watch, err);
+}
+
+static int (*const stages[])(struct init *init, struct error *err) = {
+	/* While the supervisor freezes the project: */
+	detach,
+	map_user,
+	find_secrets,
+	enter_namespaces,
+	forbid_cgroups,
+	mount_system,
+	filter_calls,
+	/* Once it has: */
+	receive_plan,
+	join_network,
+	mount_plan,
+	leave_host,
+	hold_project,
+	drop_privileges,
+	check_self,
+	watch_calls,
+};
+
+/* Staying until the supervisor has asked spares it a broken pipe in place of the reason. */
+static _Noreturn void give_up(int supervisor, const struct error *err)
+{
+	channel_send_error(supervisor, err);
+	for (;;) {
+		AUTO(packet) ignored = { 0 };
+
+		if (channel_receive(supervisor, &ignored) < 0)
+			_exit(EXIT_FAILED);
+	}
+}
+
+void init_main(int supervisor, const struct sandbox_options *options, struct identity user,
+	       struct mounts *system)
+{
+	struct init init = { .service = { supervisor, .shared = options->shared },
+			     .options = options,
+			     .user = user,
+			     .system = system };
+	struct error err = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
+		if (stages[i](&init, &err) < 0)
+			give_up(supervisor, &err);
+	init_serve(&init.service);
+	_exit(0);
+}

@@ -1,0 +1,22 @@
+/* The first process of a sandbox. */
+#pragma once
+
+#include "sandbox/namespaces.h"
+#include "session/sandbox/sandbox.h"
+
+/* Builds the sandbox in stages, and then serves. An empty `system` stands for the usual one. */
+_Noreturn void init_main(int supervisor, const struct sandbox_options *options,
+			 struct identity user, struct mounts *system);
+
+/* Descriptors that are not above 0 are none. */
+struct service {
+	int supervisor, listener;
+	int project; /* its mount, for visitors */
+	bool shared;
+};
+
+/*
+ * Answers the supervisor, and whoever connects to the listener. Returns when the sandbox has
+ * ended, and no other process is left in it.
+ */
+void init_serve(const struct service *service);

@@ -1,0 +1,164 @@
+/*
+ * The parent of one command. Without a parent in its own session, the command's process group
+ * would be orphaned, and the kernel would ignore Ctrl-Z.
+ */
+#include "session/sandbox/spawn.h"
+
+#include "sandbox/init/program.h"
+#include "session/util/process.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+
+struct keeper {
+	int channel;
+	int terminal; /* or -1 */
+	bool foreground;
+	const char *cwd;
+	struct strings argv, env;
+	pid_t command;
+};
+
+static int read_request(struct keeper *keeper, struct record *record, struct packet *request)
+{
+	if (record_parse(record, &request->body) < 0 || !record_next(record))
+		return -EBADMSG;
+	keeper->cwd = record_get_text(record);
+	keeper->foreground = record_get_number(record);
+	if (record_next(record))
+		record_get_rest(record, &keeper->argv);
+	if (record_next(record))
+		record_get_rest(record, &keeper->env);
+	return record->damaged || !keeper->argv.len ? -EBADMSG : 0;
+}
+
+static int take_streams(struct keeper *keeper, const struct packet *request)
+{
+	if (setsid() < 0)
+		return or_errno(-1);
+	for (int stream = 0; stream < 3; stream++) {
+		if (request->fds[stream] > 0 && dup2(request->fds[stream], stream) < 0)
+			return or_errno(-1);
+		if (keeper->terminal < 0 && isatty(stream))
+			keeper->terminal = fcntl(stream, F_DUPFD_CLOEXEC, 3);
+	}
+	close_other_fds((int[]){ keeper->channel, keeper->terminal }, 2);
+	return keeper->terminal < 0 ? 0 : or_errno(ioctl(keeper->terminal, TIOCSCTTY, 0));
+}
+
+/* NOLINTBEGIN(clang-analyzer-*fork): the child only makes system calls, and reports in `code`. */
+static int start_command(struct keeper *keeper, const struct program *program, struct error *err)
+{
+	static volatile int code;
+	sigset_t none;
+
+	sigemptyset(&none);
+	restore_file_limit();
+	keeper->command = vfork();
+	if (keeper->command == 0) {
+		setpgid(0, 0);
+		if (keeper->foreground)
+			tcsetpgrp(keeper->terminal, getpgrp());
+		sigprocmask(SIG_SETMASK, &none, NULL);
+		execvp(program->path, program->argv.at);
+		code = errno;
+		_exit(EXIT_CANNOT_RUN);
+	}
+	if (keeper->command < 0)
+		return fail(err, errno, "cannot start a process in the sandbox");
+	return code ? program_failure(keeper->argv.at[0], code, err) : 0;
+}
+/* NOLINTEND(clang-analyzer-*fork) */
+
+static int start(struct keeper *keeper, struct packet *request, struct error *err)
+{
+	static char *no_variables[] = { NULL };
+	AUTO(program) program = { 0 };
+	AUTO(record) record = { 0 };
+	int r = read_request(keeper, &record, request) ?: take_streams(keeper, request);
+
+	if (r < 0)
+		return fail(err, -r, "cannot start a process in the sandbox");
+	if (chdir(keeper->cwd) < 0) {
+		fail(err, errno, "cannot enter '%s' in the session", quote(keeper->cwd));
+		return hint(
+			err,
+			"start from a directory that the session has, such as the project's top");
+	}
+	environ = keeper->env.at ?: no_variables;
+	r = program_find(&program, &keeper->argv, err) ?: start_command(keeper, &program, err);
+	/* A pipe must close when the command closes it. */
+	for (int stream = 0; r == 0 && stream < 3; stream++)
+		close(stream);
+	return r;
+}
+
+static void check_command(const struct keeper *keeper)
+{
+	int status, number;
+
+	if (waitpid(keeper->command, &status, WNOHANG | WUNTRACED) <= 0)
+		return;
+	if (!WIFSTOPPED(status))
+		_exit(shell_status(status));
+	number = WSTOPSIG(status);
+	if (!keeper->foreground && (number == SIGTTIN || number == SIGTTOU))
+		channel_tell(keeper->channel, PACKET_WANTS_TERMINAL, 0);
+	else
+		channel_tell(keeper->channel, PACKET_SUSPENDED, number);
+}
+
+static void send_signal(const struct keeper *keeper, int number)
+{
+	if (kill(-keeper->command, number) < 0)
+		kill(keeper->command, number);
+}
+
+static void obey(struct keeper *keeper)
+{
+	AUTO(packet) packet = { 0 };
+
+	if (channel_receive(keeper->channel, &packet) < 0) {
+		send_signal(keeper, SIGKILL);
+		_exit(128 + SIGKILL);
+	}
+	if (packet.type == PACKET_SIGNAL)
+		send_signal(keeper, packet.value);
+	if (packet.type == PACKET_FOREGROUND && !keeper->foreground) {
+		keeper->foreground = true;
+		tcsetpgrp(keeper->terminal, keeper->command);
+		send_signal(keeper, SIGCONT);
+	}
+}
+
+/* All signals are blocked, as in init, so only SIGKILL and SIGSTOP have an effect on a keeper. */
+void keeper_main(int channel, struct packet *request)
+{
+	struct keeper keeper = { .channel = channel, .terminal = -1 };
+	struct pollfd events[] = { { channel, POLLIN, 0 }, { -1, POLLIN, 0 } };
+	struct signalfd_siginfo info;
+	struct error err = { 0 };
+	sigset_t children;
+
+	if (start(&keeper, request, &err) < 0) {
+		channel_send_error(channel, &err);
+		_exit(err.status);
+	}
+	channel_tell(channel, PACKET_DONE, 0);
+	sigemptyset(&children);
+	sigaddset(&children, SIGCHLD);
+	events[1].fd = signalfd(-1, &children, SFD_NONBLOCK);
+	while (events[1].fd >= 0) {
+		poll(events, ARRAY_SIZE(events), -1);
+		if (read(events[1].fd, &info, sizeof(info)) > 0)
+			check_command(&keeper);
+		if (events[0].revents)
+			obey(&keeper);
+	}
+	_exit(EXIT_FAILED);
+}

@@ -1,0 +1,352 @@
+/* Init's life once the sandbox stands: answering requests, and reaping. */
+#include "sandbox/init/init.h"
+
+#include "sandbox/init/pause.h"
+#include "sandbox/init/seccomp-notify.h"
+#include "session/sandbox/spawn.h"
+#include "session/util/process.h"
+#include "session/util/units.h"
+
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+/* From SIGTERM to SIGKILL, in milliseconds. */
+#define GRACE 5000
+
+enum role {
+	ROLE_NEW,
+	ROLE_GUEST,   /* is about to be one of the next two */
+	ROLE_COMMAND, /* its keeper does the listening */
+	ROLE_VISITOR,
+	ROLE_PAUSER,
+};
+
+struct client {
+	int channel; /* -1 once it has left */
+	enum role role;
+	pid_t keeper;
+};
+
+struct server {
+	const struct service *service;
+	int signals;
+	LIST(struct client) clients; /* the supervisor first */
+	struct standstill standstill;
+	int64_t deadline; /* of the timeout or of the grace, in milliseconds; 0 for none */
+	bool stopping, timed_out, out_of_patience;
+	bool finished;	/* the supervisor's command has ended, with `status` */
+	bool abandoned; /* the supervisor has no more to say */
+	int status;
+};
+
+static int64_t now(void)
+{
+	return clock_now(CLOCK_MONOTONIC) / 1000000;
+}
+
+static bool has_client(const struct server *server, enum role role)
+{
+	list_each (client, &server->clients)
+		if (client->channel >= 0 && client->role == role)
+			return true;
+	return false;
+}
+
+static void dismiss(struct server *server, struct client *client)
+{
+	close_fd(&client->channel);
+	if (client->role == ROLE_PAUSER && !has_client(server, ROLE_PAUSER)) {
+		standstill_release(&server->standstill);
+		watch_resume();
+	}
+}
+
+/* While they use the session's files, it must not count as stopped. */
+static bool has_company(const struct server *server)
+{
+	list_each (client, &server->clients)
+		if (client != server->clients.at && client->channel >= 0 &&
+		    client->role != ROLE_NEW && client->role != ROLE_PAUSER)
+			return true;
+	return false;
+}
+
+static struct client *client_of(const struct server *server, pid_t keeper)
+{
+	list_each (client, &server->clients)
+		if (client->keeper == keeper && client->role == ROLE_COMMAND)
+			return client;
+	return NULL;
+}
+
+static void report_exit(struct server *server, struct client *client, int status)
+{
+	if (!client || client == server->clients.at)
+		return;
+	channel_tell(client->channel, PACKET_EXITED, status);
+	dismiss(server, client);
+}
+
+static void kill_all(struct server *server)
+{
+	int status;
+
+	/* One signal is enough: no fork() succeeds in a process that has it pending. */
+	kill(-1, SIGKILL);
+	for (pid_t pid; (pid = waitpid(-1, &status, __WALL)) > 0;)
+		report_exit(server, client_of(server, pid), shell_status(status));
+}
+
+static void finish(struct server *server, int status)
+{
+	if (server->finished)
+		return;
+	server->finished = true;
+	server->status = server->timed_out ? EXIT_TIMEOUT : status;
+	server->clients.at[0].role = ROLE_NEW;
+	if (!server->service->shared)
+		kill_all(server);
+	if (server->stopping)
+		return;
+	server->deadline = 0;
+	if (has_company(server))
+		channel_tell(server->clients.at[0].channel, PACKET_LINGERING, 0);
+}
+
+static void begin_stop(struct server *server)
+{
+	if (server->stopping)
+		return;
+	server->stopping = true;
+	server->deadline = now() + GRACE;
+	list_each (client, &server->clients)
+		if (client->role == ROLE_VISITOR)
+			channel_tell(client->channel, PACKET_STOP, 0);
+	kill(-1, SIGTERM);
+	if (!has_client(server, ROLE_PAUSER))
+		kill(-1, SIGCONT);
+	if (server->clients.at[0].role != ROLE_COMMAND)
+		finish(server, 128 + SIGTERM);
+}
+
+static void reap(struct server *server)
+{
+	struct signalfd_siginfo info;
+	int status;
+
+	while (read(server->signals, &info, sizeof(info)) > 0)
+		continue;
+	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL)) > 0;) {
+		struct client *client = client_of(server, pid);
+
+		/* An agent that stopped its keeper would be deaf to the user's signals. */
+		if (client && WIFSTOPPED(status) && !has_client(server, ROLE_PAUSER))
+			kill(pid, SIGCONT);
+		if (WIFSTOPPED(status))
+			continue;
+		if (client && client == server->clients.at)
+			finish(server, shell_status(status));
+		report_exit(server, client, shell_status(status));
+	}
+}
+
+static int open_terminal(const struct client *client, struct error *err)
+{
+	AUTO_FD int master = open("/dev/pts/ptmx", O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+
+	if (master < 0 || unlockpt(master) < 0)
+		return fail(err, errno, "cannot make a terminal in the sandbox");
+	channel_send(client->channel, &(struct packet){ .type = PACKET_DONE, .fds = { master } });
+	return 0;
+}
+
+static int spawn(struct server *server, struct client *client, struct packet *request,
+		 struct error *err)
+{
+	client->keeper = fork();
+	if (client->keeper == 0)
+		keeper_main(client->channel, request);
+	if (client->keeper < 0)
+		return fail(err, errno, "cannot start a process in the sandbox");
+	client->role = ROLE_COMMAND;
+	if (request->value)
+		server->deadline = now() + request->value;
+	return 0;
+}
+
+static int pause_all(struct server *server, struct client *client, struct error *err)
+{
+	int r;
+
+	if (!has_client(server, ROLE_PAUSER))
+		watch_hold();
+	client->role = ROLE_PAUSER;
+	r = standstill_begin(&server->standstill, err);
+	if (r == 0)
+		channel_tell(client->channel, PACKET_DONE, 0);
+	return r;
+}
+
+static int admit_visitor(const struct server *server, struct client *client, struct error *err)
+{
+	AUTO(packet) reply = { .type = PACKET_DONE };
+
+	reply.fds[0] = open("/proc/self/ns/user", O_RDONLY | O_CLOEXEC);
+	reply.fds[1] = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+	reply.fds[2] = server->service->project ? dup(server->service->project) : 0;
+	if (reply.fds[0] < 0 || reply.fds[1] < 0)
+		return fail(err, errno, "cannot open the sandbox's namespaces");
+	client->role = ROLE_VISITOR;
+	channel_send(client->channel, &reply);
+	return 0;
+}
+
+/* Such a packet can arrive just after the keeper has gone. */
+static bool is_for_keeper(const struct packet *packet)
+{
+	return packet->type == PACKET_SIGNAL || packet->type == PACKET_FOREGROUND;
+}
+
+static bool may_ask(const struct client *client)
+{
+	return client->role == ROLE_NEW || client->role == ROLE_GUEST;
+}
+
+static int answer(struct server *server, struct client *client, struct packet *request,
+		  struct error *err)
+{
+	if (server->stopping && request->type != PACKET_STOP && request->type != PACKET_PAUSE &&
+	    !is_for_keeper(request))
+		return refuse(err, EPIPE, "the session is stopping");
+	switch (request->type) {
+	case PACKET_JOIN:
+		client->role = ROLE_GUEST;
+		channel_tell(client->channel, PACKET_DONE, 0);
+		return 0;
+	case PACKET_TERMINAL:
+		return open_terminal(client, err);
+	case PACKET_SPAWN:
+		return spawn(server, client, request, err);
+	case PACKET_PAUSE:
+		return pause_all(server, client, err);
+	case PACKET_VISIT:
+		return admit_visitor(server, client, err);
+	case PACKET_STOP:
+		begin_stop(server);
+		channel_tell(client->channel, PACKET_DONE, 0);
+		return 0;
+	default:
+		return is_for_keeper(request)
+			       ? 0
+			       : refuse(err, EPROTO, "the session was started by another version");
+	}
+}
+
+static void hear(struct server *server, struct client *client)
+{
+	AUTO(packet) request = { 0 };
+	AUTO(error) err = { 0 };
+
+	if (may_ask(client) && channel_receive(client->channel, &request) == 0) {
+		if (answer(server, client, &request, &err) < 0)
+			channel_send_error(client->channel, &err);
+	} else if (client == server->clients.at) {
+		server->abandoned = true;
+		finish(server, 128 + SIGKILL);
+	} else {
+		dismiss(server, client);
+	}
+}
+
+static void accept_client(struct server *server)
+{
+	int channel = accept4(server->service->listener, NULL, NULL, SOCK_CLOEXEC);
+	struct client *vacant = NULL;
+
+	list_each (client, &server->clients)
+		if (client->channel < 0)
+			vacant = client;
+	if (channel >= 0)
+		*(vacant ?: list_push(&server->clients)) = (struct client){ .channel = channel };
+}
+
+static void check_deadline(struct server *server)
+{
+	if (!server->deadline || now() < server->deadline)
+		return;
+	if (server->stopping) {
+		server->out_of_patience = true;
+		finish(server, 128 + SIGKILL);
+		return;
+	}
+	server->timed_out = true;
+	begin_stop(server);
+}
+
+static int time_left(const struct server *server)
+{
+	int64_t left = server->deadline - now();
+
+	return !server->deadline ? -1 : left < 0 ? 0 : left > INT_MAX ? INT_MAX : (int)left;
+}
+
+static void serve_once(struct server *server)
+{
+	size_t count = server->clients.len;
+	AUTO_FREE struct pollfd *events = xcalloc(count + 2, sizeof(*events));
+	bool paused = has_client(server, ROLE_PAUSER);
+
+	/* During a pause, a client that asks for a new process must wait. */
+	for (size_t i = 0; i < count; i++) {
+		const struct client *client = &server->clients.at[i];
+		bool heard = may_ask(client) && !paused;
+
+		events[i] = (struct pollfd){ client->channel, POLLRDHUP | (heard ? POLLIN : 0), 0 };
+	}
+	if (server->abandoned)
+		events[0].fd = -1;
+	events[count] = (struct pollfd){ server->signals, POLLIN, 0 };
+	events[count + 1] = (struct pollfd){ server->service->listener ?: -1, POLLIN, 0 };
+	poll(events, count + 2, time_left(server));
+	if (events[count].revents)
+		reap(server);
+	for (size_t i = 0; i < count; i++)
+		if (events[i].revents && server->clients.at[i].channel >= 0)
+			hear(server, &server->clients.at[i]);
+	if (events[count + 1].revents)
+		accept_client(server);
+	check_deadline(server);
+}
+
+static void say_goodbye(struct server *server)
+{
+	AUTO(packet) last = { .type = PACKET_EXITED, .value = server->status };
+
+	kill_all(server);
+	if (!has_client(server, ROLE_PAUSER))
+		watch_hold();
+	watch_write_missing(&last.body);
+	if (server->service->listener)
+		close(server->service->listener);
+	channel_send(server->clients.at[0].channel, &last);
+	shutdown(server->clients.at[0].channel, SHUT_RDWR);
+}
+
+void init_serve(const struct service *service)
+{
+	struct server server = { service, .status = EXIT_FAILED };
+	sigset_t children;
+
+	sigemptyset(&children);
+	sigaddset(&children, SIGCHLD);
+	server.signals = signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC);
+	list_push(&server.clients)->channel = service->supervisor;
+	while (server.signals >= 0 &&
+	       (!server.finished || (has_company(&server) && !server.out_of_patience)))
+		serve_once(&server);
+	say_goodbye(&server);
+}

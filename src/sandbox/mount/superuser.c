@@ -1,0 +1,92 @@
+#include "sandbox/mount/superuser.h"
+
+#include "session/sandbox/rootfs.h"
+#include "session/util/process.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <fts.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/syscall.h>
+
+/* A user namespace in which root has no id. It must map someone, so that is nobody. */
+static int open_rootless_namespace(void)
+{
+	pid_t child = syscall(SYS_clone, CLONE_NEWUSER | CLONE_FILES | SIGCHLD, 0, 0, 0, 0);
+	AUTO_FREE char *path = NULL;
+	AUTO_FD int process = -1;
+	int r;
+
+	if (child == 0) {
+		sleep(60);
+		_exit(0);
+	}
+	if (child < 0)
+		return or_errno(-1);
+	path = format("/proc/%d", child);
+	process = open(path, O_PATH | O_CLOEXEC);
+	r = write_file(process, "uid_map", "65534 65534 1")
+		    ?: write_file(process, "gid_map", "65534 65534 1")
+		    ?: or_errno(openat(process, "ns/user", O_RDONLY | O_CLOEXEC));
+	kill(child, SIGKILL);
+	process_wait(child);
+	return r;
+}
+
+static int disown(struct mount *mount, int namespace)
+{
+	struct mount_attr change = { .attr_set = MOUNT_ATTR_IDMAP, .userns_fd = namespace };
+	AUTO_FD int tree =
+		namespace < 0 ? namespace : mount_clone(AT_FDCWD, mount->source, MOUNT_SEALED);
+
+	if (tree < 0)
+		return tree;
+	if (mount_setattr(tree, "", AT_EMPTY_PATH | AT_RECURSIVE, &change, sizeof(change)) < 0)
+		return or_errno(-1);
+	mount->prepared = take_fd(&tree);
+	return 0;
+}
+
+static bool is_private(mode_t mode)
+{
+	mode_t needed = S_ISDIR(mode) ? S_IROTH | S_IXOTH : S_IROTH;
+
+	return !S_ISLNK(mode) && mode & (S_IRUSR | S_IRGRP | S_IXUSR | S_IXGRP) &&
+	       (mode & needed) != needed;
+}
+
+static int find_private(const struct mount *mount, struct strings *found, struct error *err)
+{
+	FTS *walk = fts_open((char *[]){ mount->source, NULL },
+			     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+	FTSENT *entry;
+	int code;
+
+	while (walk && (entry = fts_read(walk))) {
+		if (entry->fts_info == FTS_DP || entry->fts_info == FTS_NS ||
+		    !is_private(entry->fts_statp->st_mode))
+			continue;
+		strings_adopt(found, path_join(mount->target,
+					       path_within(entry->fts_path, mount->source)));
+		fts_set(walk, entry, FTS_SKIP);
+	}
+	code = errno;
+	if (walk)
+		fts_close(walk);
+	return code ? fail(err, code, "cannot search '%s'", quote(mount->source)) : 0;
+}
+
+int superuser_restrict(struct mounts *mounts, struct error *err)
+{
+	AUTO_FD int namespace = open_rootless_namespace();
+	AUTO(strings) private = { 0 };
+	int r = 0;
+
+	list_each (mount, mounts)
+		if (r == 0 && mount->kind == MOUNT_READ_ONLY && disown(mount, namespace) < 0)
+			r = find_private(mount, &private, err);
+	list_each (path, &private)
+		mounts_add(mounts, MOUNT_HIDE, *path, NULL, "only root may read it");
+	return r;
+}
