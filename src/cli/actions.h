@@ -16,10 +16,10 @@ ALLOCATOR char *summarize_work(const struct work *work);
  * and holds the project lock, which this gives up. `allowed` has the held paths that the user
  * approves inside git commits; NULL leaves the git history in the session.
  */
-int commit_selected(struct context *context, struct work *work, const struct strings *allowed,
+int commit_selected(struct workspace *workspace, struct work *work, const struct strings *allowed,
 		    const struct plan_options *options, struct error *err);
 /* `session commit NAME` and `session discard NAME`. They take the project lock if need be. */
-int commit_session(struct context *context, const char *name, struct error *err);
+int commit_session(struct workspace *workspace, const char *name, struct error *err);
 /* A commit that asks nothing, even on a terminal. */
-int commit_unattended(struct context *context, const char *name, struct error *err);
-int discard_session(struct context *context, const char *name, struct error *err);
+int commit_unattended(struct workspace *workspace, const char *name, struct error *err);
+int discard_session(struct workspace *workspace, const char *name, struct error *err);

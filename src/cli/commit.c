@@ -236,7 +236,7 @@ static int dry_run(struct commit *commit, const struct plan_options *options, st
 	return stop_on_conflicts(commit, options, err);
 }
 
-static int carry_out(struct context *context, struct commit *commit,
+static int carry_out(struct workspace *workspace, struct commit *commit,
 		     const struct selection *selection, const struct plan_options *options,
 		     bool asks, struct error *err)
 {
@@ -251,23 +251,23 @@ static int carry_out(struct context *context, struct commit *commit,
 	if (options->dry_run)
 		return 0;
 	say_outcome(commit, options);
-	project_unlock(&context->project);
-	offer_installs(context, commit->work, asks);
-	return context_hook(context, HOOK_POST_COMMIT, name, err);
+	project_unlock(&workspace->project);
+	offer_installs(workspace, commit->work, asks);
+	return workspace_hook(workspace, HOOK_POST_COMMIT, name, err);
 }
 
-int commit_selected(struct context *context, struct work *work, const struct strings *allowed,
+int commit_selected(struct workspace *workspace, struct work *work, const struct strings *allowed,
 		    const struct plan_options *options, struct error *err)
 {
 	/* Git commits that were made after the work was read have been shown to nobody. */
 	AUTO(commit) commit = { .work = work, .allowed = work_is_current(work) ? allowed : NULL };
 
 	return commit_read_history(&commit, err)
-		       ?: carry_out(context, &commit, NULL, options, prompt_is_possible(), err);
+		       ?: carry_out(workspace, &commit, NULL, options, prompt_is_possible(), err);
 }
 
 /* A running agent stands still while its changes are read and copied, and then goes on. */
-static int read_work(struct context *context, struct session *session, struct commit *commit,
+static int read_work(struct workspace *workspace, struct session *session, struct commit *commit,
 		     const struct selection *selection, bool dry_run, struct error *err)
 {
 	struct work *work = commit->work;
@@ -276,60 +276,60 @@ static int read_work(struct context *context, struct session *session, struct co
 	int r = pins ? sandbox_pause(&pause, session, err) : 0;
 
 	if (r >= 0)
-		r = work_load(work, session, context->settings, err);
+		r = work_load(work, session, workspace->settings, err);
 	if (r >= 0)
 		r = work_select(work, selection, err) ?: commit_read_history(commit, err);
 	return r >= 0 && pins ? work_pin(work, true, err) : r;
 }
 
-static int commit_asking(struct context *context, const char *name, struct selection *selection,
+static int commit_asking(struct workspace *workspace, const char *name, struct selection *selection,
 			 const struct plan_options *options, bool asks, struct error *err)
 {
 	AUTO(session) session = { 0 };
 	AUTO(questions) questions = { 0 };
 	AUTO(work) work = { 0 };
 	AUTO(commit) commit = { .work = &work, .onto = &selection->onto };
-	int r = context_session(context, name, &session, err);
+	int r = workspace_session(workspace, name, &session, err);
 
 	if (r < 0)
 		return r;
 	if (asks) {
-		r = ask_about_held(&questions, context, session.name, selection, err);
+		r = ask_about_held(&questions, workspace, session.name, selection, err);
 		if (r < 0)
 			return r;
 	}
 	if (!options->dry_run) {
-		r = context_hook(context, HOOK_PRE_COMMIT, session.name, err);
+		r = workspace_hook(workspace, HOOK_PRE_COMMIT, session.name, err);
 		if (r < 0)
 			return r;
 	}
-	if (context_lock(context, err) < 0 || session_reload(&session, err) < 0)
+	if (workspace_lock(workspace, err) < 0 || session_reload(&session, err) < 0)
 		return error_result(err);
 	questions_allow_history(&questions, &session, selection);
 	commit.allowed = selection->paths.len ? NULL : &selection->allowed;
 	named_refresh();
-	r = read_work(context, &session, &commit, selection, options->dry_run, err);
+	r = read_work(workspace, &session, &commit, selection, options->dry_run, err);
 	if (r < 0)
 		return r;
-	return carry_out(context, &commit, selection, options, asks, err);
+	return carry_out(workspace, &commit, selection, options, asks, err);
 }
 
-int commit_selection(struct context *context, const char *name, struct selection *selection,
+int commit_selection(struct workspace *workspace, const char *name, struct selection *selection,
 		     const struct plan_options *options, struct error *err)
 {
-	return commit_asking(context, name, selection, options,
+	return commit_asking(workspace, name, selection, options,
 			     !options->dry_run && prompt_is_possible(), err);
 }
 
-int commit_session(struct context *context, const char *name, struct error *err)
+int commit_session(struct workspace *workspace, const char *name, struct error *err)
 {
 	AUTO(selection) all = { 0 };
 
-	return commit_selection(context, name, &all, &(struct plan_options){ 0 }, err);
+	return commit_selection(workspace, name, &all, &(struct plan_options){ 0 }, err);
 }
 
-int commit_unattended(struct context *context, const char *name, struct error *err)
+int commit_unattended(struct workspace *workspace, const char *name, struct error *err)
 {
-	return commit_asking(context, name, &(struct selection){ 0 }, &(struct plan_options){ 0 },
+	return commit_asking(workspace, name, &(struct selection){ 0 }, &(struct plan_options){ 0 },
 			     false, err);
 }

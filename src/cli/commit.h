@@ -4,7 +4,7 @@
 #include "cli/actions.h"
 
 /* All of `session commit`, hooks included. On a terminal, the answers add to `selection`. */
-int commit_selection(struct context *context, const char *name, struct selection *selection,
+int commit_selection(struct workspace *workspace, const char *name, struct selection *selection,
 		     const struct plan_options *options, struct error *err);
 
 /* Appends a line for each conflict, each after a newline. */

@@ -9,7 +9,7 @@
 #include <glob.h>
 
 struct line {
-	struct context *context;
+	struct workspace *workspace;
 	const struct strings *words;
 	size_t next;
 	const char *typed;
@@ -41,21 +41,22 @@ static void offer_option(const struct line *line, const struct command_option *o
 	offer(line, word, option->help);
 }
 
-/* Not context_open(): a commit that is recovered must be reported, and here nobody would see it. */
-static void find_sessions(struct context *context, struct strings *names)
+/* Not workspace_open(): a commit that is recovered must be reported, and here nobody would see it.
+ */
+static void find_sessions(struct workspace *workspace, struct strings *names)
 {
 	AUTO(error) err = { 0 };
 
-	if (context_find(context, &err) >= 0 && store_open(&context->store, &err) >= 0 &&
-	    project_open(&context->project, &context->store, context->root, &err) >= 0)
-		session_names(&context->project, names, &err);
+	if (workspace_find(workspace, &err) >= 0 && store_open(&workspace->store, &err) >= 0 &&
+	    project_open(&workspace->project, &workspace->store, workspace->root, &err) >= 0)
+		session_names(&workspace->project, names, &err);
 }
 
 static void offer_sessions(const struct line *line)
 {
 	AUTO(strings) names = { 0 };
 
-	find_sessions(line->context, &names);
+	find_sessions(line->workspace, &names);
 	list_each (name, &names)
 		offer(line, *name, NULL);
 }
@@ -73,14 +74,14 @@ static void offer_session_path(const struct line *line, const char *name, const 
 /* What the session has written: outside the project, and below the current directory. */
 static void offer_written(const struct line *line, const char *name)
 {
-	struct context *context = line->context;
+	struct workspace *workspace = line->workspace;
 	AUTO(session) session = { 0 };
 	AUTO(outside) outside = { 0 };
 	AUTO(error) err = { 0 };
 	AUTO(work) work = { 0 };
 
-	if (session_open(&session, &context->project, name, &err) < 0 ||
-	    work_load(&work, &session, context->settings, &err) < 0 ||
+	if (session_open(&session, &workspace->project, name, &err) < 0 ||
+	    work_load(&work, &session, workspace->settings, &err) < 0 ||
 	    outside_list(&outside, &work, &err) < 0)
 		return;
 	list_each (row, &outside)
@@ -88,7 +89,7 @@ static void offer_written(const struct line *line, const char *name)
 	list_each (tree, &work.trees) {
 		list_each (change, &tree->changes) {
 			AUTO_FREE char *path = path_join(tree->tree->path, change->path);
-			const char *near = path_within(path, context->cwd);
+			const char *near = path_within(path, workspace->cwd);
 
 			if (near && has_content(&change->new) && !change->ignored_dir)
 				offer_session_path(line, name, near);
@@ -107,7 +108,7 @@ static void offer_sources(const struct line *line)
 	if (*line->typed && glob(pattern, GLOB_NOSORT, NULL, &files) == 0)
 		globfree(&files);
 	else if (*line->typed)
-		find_sessions(line->context, &names);
+		find_sessions(line->workspace, &names);
 	list_each (name, &names) {
 		AUTO_FREE char *start = format("%s:", *name);
 
@@ -227,9 +228,9 @@ static int change_directory(const char *word, struct error *err)
 	return expand_path(word, cwd ?: "/", &path, err) ?: chdir(path);
 }
 
-void complete(struct context *context, const struct strings *words)
+void complete(struct workspace *workspace, const struct strings *words)
 {
-	struct line line = { context, words, .typed = words->at[words->len - 1] };
+	struct line line = { workspace, words, .typed = words->at[words->len - 1] };
 	const struct command *command;
 	AUTO(error) err = { 0 };
 

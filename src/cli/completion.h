@@ -8,4 +8,4 @@
  * for it on a line, perhaps with a tab and a description. Or else it prints what the shell should
  * complete: ":files", ":directories", or ":command N" for a command line that starts at word N.
  */
-void complete(struct context *context, const struct strings *words);
+void complete(struct workspace *workspace, const struct strings *words);

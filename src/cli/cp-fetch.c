@@ -32,14 +32,14 @@ static void fetch_release(struct fetch *fetch)
 }
 
 /* A real path. A symlink at its end is followed only if it leads to a directory. */
-static char *host_path(const struct context *context, const char *given)
+static char *host_path(const struct workspace *workspace, const char *given)
 {
 	AUTO_FREE char *real = realpath(given, NULL), *whole = NULL, *parent = NULL;
 	struct stat st;
 
 	if (real && stat(real, &st) == 0 && S_ISDIR(st.st_mode))
 		return take(&real);
-	whole = path_normalize(context->cwd, given);
+	whole = path_normalize(workspace->cwd, given);
 	parent = path_parent(whole);
 	free(real);
 	real = realpath(parent, NULL);
@@ -131,7 +131,7 @@ static int plan_source(struct fetch *fetch, const char *given, const char *targe
 		       struct error *err)
 {
 	const struct session *session = &fetch->session;
-	AUTO_FREE char *source = cp_session_path(fetch->request->context, session, given);
+	AUTO_FREE char *source = cp_session_path(fetch->request->workspace, session, given);
 	const struct tree *tree = tree_holding(&session->now.trees, source);
 	struct transfer *transfer = transfers_add(&fetch->transfers, source);
 	int r;
@@ -185,7 +185,7 @@ static void say_released(const struct fetch *fetch, const struct transfer *trans
 static char *command_for_held(const struct fetch *fetch, const struct transfer *transfer)
 {
 	AUTO_FREE char *source = path_with_tilde(transfer->source);
-	const char *near = path_within(transfer->target, fetch->request->context->cwd);
+	const char *near = path_within(transfer->target, fetch->request->workspace->cwd);
 	AUTO_FREE char *target = near ? path_join(".", near) : xstrdup(transfer->target);
 	struct buffer command = { 0 };
 
@@ -236,18 +236,18 @@ static void stamp_fetched(const struct fetch *fetch, const struct transfer *tran
 static int plan(struct fetch *fetch, struct error *err)
 {
 	const struct cp_request *request = fetch->request;
-	struct context *context = request->context;
-	AUTO_FREE char *target = host_path(context, request->target);
+	struct workspace *workspace = request->workspace;
+	AUTO_FREE char *target = host_path(workspace, request->target);
 	AUTO(strings) allowed = { 0 };
 	int r;
 
 	named_refresh();
-	r = copy_guard_open(&fetch->guard, &fetch->session, context->settings, err);
+	r = copy_guard_open(&fetch->guard, &fetch->session, workspace->settings, err);
 	if (r < 0)
 		return r;
 	arg_values(request->args, "allow", &allowed);
 	list_each (path, &allowed)
-		strings_adopt(&fetch->allowed, host_path(context, *path));
+		strings_adopt(&fetch->allowed, host_path(workspace, *path));
 	fetch->host = open("/", O_PATH | O_CLOEXEC);
 	list_each (source, &request->sources) {
 		r = plan_source(fetch, *source, target, err);
@@ -273,7 +273,7 @@ int cp_fetch(const struct cp_request *request, struct error *err)
 {
 	AUTO(fetch) fetch = { request, .host = -1, .channel = -1, .sandbox = -1 };
 	AUTO(strings) stamps = { 0 };
-	int r = context_session(request->context, request->name, &fetch.session, err);
+	int r = workspace_session(request->workspace, request->name, &fetch.session, err);
 
 	if (r < 0)
 		return r;
@@ -291,5 +291,5 @@ int cp_fetch(const struct cp_request *request, struct error *err)
 		say_left_out(&fetch, transfer);
 		stamp_fetched(&fetch, transfer, &stamps);
 	}
-	return cp_note_copies(request->context, &fetch.session, &stamps, err);
+	return cp_note_copies(request->workspace, &fetch.session, &stamps, err);
 }

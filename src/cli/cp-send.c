@@ -100,7 +100,7 @@ static int deliver(const struct cp_request *request, const struct launch *launch
 {
 	AUTO(delivery) delivery = { request, &launch->session, !launch->sandbox.init, -1 };
 	AUTO_FREE char *target =
-		cp_session_path(request->context, &launch->session, request->target);
+		cp_session_path(request->workspace, &launch->session, request->target);
 	int r = delivery.root = control_open_root(launch->channel, err);
 
 	if (r < 0)
@@ -123,9 +123,10 @@ static int deliver(const struct cp_request *request, const struct launch *launch
 
 int cp_send(const struct cp_request *request, struct error *err)
 {
-	struct context *context = request->context;
+	struct workspace *workspace = request->workspace;
 	const struct strings no_command = { 0 };
-	AUTO(launch) launch = { context, LAUNCH_GUEST, request->name, request->args, &no_command };
+	AUTO(launch)
+	launch = { workspace, LAUNCH_GUEST, request->name, request->args, &no_command };
 	AUTO(strings) stamps = { 0 };
 	int r = launch_begin(&launch, err);
 
@@ -134,8 +135,8 @@ int cp_send(const struct cp_request *request, struct error *err)
 	launch_end(&launch, r);
 	if (r < 0)
 		return r;
-	r = project_pin(&context->project, err);
+	r = project_pin(&workspace->project, err);
 	if (r < 0)
 		return r;
-	return cp_note_copies(context, &launch.session, &stamps, err);
+	return cp_note_copies(workspace, &launch.session, &stamps, err);
 }

@@ -29,12 +29,12 @@ void transfers_release(struct transfers *transfers)
 	free(take(transfers).at);
 }
 
-char *cp_session_path(const struct context *context, const struct session *session,
+char *cp_session_path(const struct workspace *workspace, const struct session *session,
 		      const char *given)
 {
 	const struct tree *home = session_tree(session, "home");
 	const char *in_home = path_within(given, "~");
-	AUTO_FREE char *path = path_normalize(context->cwd, given);
+	AUTO_FREE char *path = path_normalize(workspace->cwd, given);
 
 	if (!in_home && home_directory() && home && !path_within(path, home->path))
 		in_home = path_within(path, home_directory());
@@ -180,14 +180,14 @@ bool cp_is_outside(const struct session *session, const char *path)
 	return tree && tree->kind != TREE_PROJECT;
 }
 
-int cp_note_copies(struct context *context, struct session *session, const struct strings *stamps,
-		   struct error *err)
+int cp_note_copies(struct workspace *workspace, struct session *session,
+		   const struct strings *stamps, struct error *err)
 {
 	int r;
 
 	if (!stamps->len)
 		return 0;
-	r = context_lock(context, err);
+	r = workspace_lock(workspace, err);
 	if (r < 0)
 		return r;
 	r = session_reload(session, err);

@@ -7,7 +7,7 @@
 
 /* The command line, without the session's name before any path. */
 struct cp_request {
-	struct context *context;
+	struct workspace *workspace;
 	const struct arguments *args;
 	const char *name; /* NULL for the only session */
 	struct strings sources;
@@ -48,12 +48,12 @@ int transfers_check(const struct transfers *transfers, bool may_replace, struct 
 int transfers_apply(const struct transfers *transfers, struct error *err);
 
 /* A path that the user gave, as the session has it. No symlink is resolved but the home's own. */
-ALLOCATOR char *cp_session_path(const struct context *context, const struct session *session,
+ALLOCATOR char *cp_session_path(const struct workspace *workspace, const struct session *session,
 				const char *given);
 /* A target as people are shown it: from the current directory, or else from the home. */
 ALLOCATOR char *cp_shown_path(const char *path);
 /* Whether a file at this absolute path of the session could keep the session. */
 bool cp_is_outside(const struct session *session, const char *path);
 /* Saves the stamps of such files in the session, if there are any. Takes the project lock. */
-int cp_note_copies(struct context *context, struct session *session, const struct strings *stamps,
-		   struct error *err);
+int cp_note_copies(struct workspace *workspace, struct session *session,
+		   const struct strings *stamps, struct error *err);

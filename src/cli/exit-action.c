@@ -13,7 +13,7 @@
 
 static const struct verb {
 	struct prompt_key key;
-	int (*act)(struct context *context, const char *name, struct error *err);
+	int (*act)(struct workspace *workspace, const char *name, struct error *err);
 } verbs[] = {
 	{ { 'd', "show the changes as a patch" }, diff_session },
 	{ { 'r', "go through the changes, and commit those you accept" }, review_session },
@@ -65,7 +65,7 @@ static const struct verb *choose(struct project *project)
 
 static int ask(struct launch *launch, struct work *work, const char *summary, struct error *err)
 {
-	struct context *context = launch->context;
+	struct workspace *workspace = launch->workspace;
 	const char *name = launch->session.name;
 	const struct verb *verb;
 	int r;
@@ -73,14 +73,15 @@ static int ask(struct launch *launch, struct work *work, const char *summary, st
 	fputs(plain_terminal, stderr);
 	say("'%s' has ended: %s", name, summary);
 	r = show_status(work, stderr, err);
-	while (r >= 0 && (verb = choose(&context->project))) {
-		int result = project_pin(&context->project, err) ?: verb->act(context, name, err);
+	while (r >= 0 && (verb = choose(&workspace->project))) {
+		int result =
+			project_pin(&workspace->project, err) ?: verb->act(workspace, name, err);
 
-		project_unlock(&context->project);
+		project_unlock(&workspace->project);
 		if (result < 0)
 			say_error(err);
 		error_release(err);
-		if (!session_exists(&context->project, name) ||
+		if (!session_exists(&workspace->project, name) ||
 		    (result >= 0 && verb->act != diff_session))
 			return 0;
 	}
@@ -101,7 +102,7 @@ static int decide(struct launch *launch, struct work *work, enum ending ending, 
 	AUTO(outside) outside = { 0 };
 
 	if (ending == ENDING_COMMIT && status == 0)
-		return commit_unattended(launch->context, launch->session.name, err);
+		return commit_unattended(launch->workspace, launch->session.name, err);
 	if (ending == ENDING_COMMIT)
 		say("not committing: the command's status was %d", status);
 	outside_list_or_warn(&outside, work);
@@ -141,17 +142,17 @@ static int discard(struct launch *launch, struct error *err)
 
 	network_summarize(&launch->network, session, false);
 	if (launch->fresh && !launch->detached && !wrote_to_project(session) &&
-	    work_load(&work, session, launch->context->settings, &unreadable) == 0 &&
+	    work_load(&work, session, launch->workspace->settings, &unreadable) == 0 &&
 	    is_idle(session, &work))
 		return launch_purge(launch, err);
-	return discard_session(launch->context, session->name, err);
+	return discard_session(launch->workspace, session->name, err);
 }
 
 static int look_at_work(struct launch *launch, enum ending ending, int status, struct error *err)
 {
 	struct session *session = &launch->session;
 	AUTO(work) work = { 0 };
-	int r = work_load(&work, session, launch->context->settings, err);
+	int r = work_load(&work, session, launch->workspace->settings, err);
 	bool idle = r == 0 && is_idle(session, &work);
 	/* A detached session stays even if it changed nothing, for its log and its status. */
 	bool vanishes = idle && !launch->name && !launch->detached && ending != ENDING_KEEP;
@@ -174,7 +175,7 @@ static int look_at_work(struct launch *launch, enum ending ending, int status, s
 
 int launch_conclude(struct launch *launch, enum ending ending, int status, struct error *err)
 {
-	int r = project_pin(&launch->context->project, err)
+	int r = project_pin(&launch->workspace->project, err)
 			?: session_reload(&launch->session, err);
 
 	/* A hook, or someone who waited for it, may have dealt with it already. */

@@ -36,16 +36,16 @@ static int open_member(struct session *session, struct project *project, const c
 	return 0;
 }
 
-int fleet_open(struct fleet *fleet, struct context *context, const struct arguments *args,
+int fleet_open(struct fleet *fleet, struct workspace *workspace, const struct arguments *args,
 	       struct error *err)
 {
-	int r = context_open(context, err);
+	int r = workspace_open(workspace, err);
 
 	if (r < 0)
 		return r;
 	for (size_t i = 0; r == 0 && i < (args->names.len ?: 1); i++)
-		r = open_member(list_push(fleet), &context->project, arg_name(args, i), err);
-	project_unpin(&context->project);
+		r = open_member(list_push(fleet), &workspace->project, arg_name(args, i), err);
+	project_unpin(&workspace->project);
 	return r;
 }
 

@@ -12,6 +12,6 @@ struct fleet {
  * Opens them all, or the only one if none is named, and unpins the project for a long wait. One
  * that has gone to the trash comes with only its name and its directory.
  */
-int fleet_open(struct fleet *fleet, struct context *context, const struct arguments *args,
+int fleet_open(struct fleet *fleet, struct workspace *workspace, const struct arguments *args,
 	       struct error *err);
 void fleet_release(struct fleet *fleet);

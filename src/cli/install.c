@@ -99,7 +99,7 @@ static void install(const char *command)
 		say("'%s' ended with status %d", command, status);
 }
 
-void offer_installs(const struct context *context, const struct work *work, bool asks)
+void offer_installs(const struct workspace *workspace, const struct work *work, bool asks)
 {
 	const struct tree_work *tree = work->trees.at;
 	size_t offers = 0;
@@ -113,12 +113,12 @@ void offer_installs(const struct context *context, const struct work *work, bool
 		if (!change->selected || change->rebuildable || change->same_content ||
 		    !S_ISREG(change->new.mode))
 			continue;
-		whole = path_join(context->root, change->path);
+		whole = path_join(workspace->root, change->path);
 		dir = path_parent(whole);
 		ecosystem = ecosystem_of(change, dir);
 		if (!ecosystem || brought_packages(&tree->changes, change))
 			continue;
-		command = command_in(dir, context->cwd, ecosystem->command);
+		command = command_in(dir, workspace->cwd, ecosystem->command);
 		if (!asks)
 			say_hint("%s has changed; '%s' updates the packages", quote(change->path),
 				 command);

@@ -16,9 +16,9 @@ static void fill_standard_streams(void)
 }
 
 /* A directory that is gone may still have sessions, so only its name is required. */
-static int change_directory(struct context *context, const char *dir, struct error *err)
+static int change_directory(struct workspace *workspace, const char *dir, struct error *err)
 {
-	AUTO_FREE char *cwd = take(&context->cwd) ?: getcwd(NULL, 0);
+	AUTO_FREE char *cwd = take(&workspace->cwd) ?: getcwd(NULL, 0);
 
 	if (!dir)
 		return misuse(err, "-C needs DIR");
@@ -26,13 +26,13 @@ static int change_directory(struct context *context, const char *dir, struct err
 		return 0;
 	if (errno != ENOENT || (!cwd && *dir != '/'))
 		return fail(err, errno, "cannot change to '%s'", quote(dir));
-	context->cwd = path_normalize(cwd, dir);
-	context->gone = true;
+	workspace->cwd = path_normalize(cwd, dir);
+	workspace->gone = true;
 	return 0;
 }
 
-static int dispatch(struct context *context, const struct command *command, int argc, char **argv,
-		    struct error *err)
+static int dispatch(struct workspace *workspace, const struct command *command, int argc,
+		    char **argv, struct error *err)
 {
 	AUTO(arguments) args = { 0 };
 	int r = arguments_parse(&args, command, argc, argv, err);
@@ -44,19 +44,19 @@ static int dispatch(struct context *context, const struct command *command, int 
 	if (r < 0 && !err->hint)
 		hint(err, "'session %s --help' shows its use", command->name);
 	if (r == 0)
-		r = command->run(context, &args, err);
+		r = command->run(workspace, &args, err);
 	if (r < 0 && command->passes_status)
 		err->status = EXIT_FAILED;
 	return r;
 }
 
-static int run(struct context *context, int argc, char **argv, struct error *err)
+static int run(struct workspace *workspace, int argc, char **argv, struct error *err)
 {
 	const struct command *command = NULL;
 	int first = 1, r = 0;
 
 	for (; r >= 0 && first < argc && streq(argv[first], "-C"); first += 2)
-		r = change_directory(context, argv[first + 1], err);
+		r = change_directory(workspace, argv[first + 1], err);
 	if (r < 0)
 		return r;
 	if (first == argc) {
@@ -72,26 +72,26 @@ static int run(struct context *context, int argc, char **argv, struct error *err
 		return 0;
 	}
 	command = command_find(argv[first], err);
-	return command ? dispatch(context, command, argc - first, argv + first, err)
+	return command ? dispatch(workspace, command, argc - first, argv + first, err)
 		       : error_result(err);
 }
 
 int main(int argc, char **argv)
 {
-	AUTO(context) context = { 0 };
+	AUTO(workspace) workspace = { 0 };
 	AUTO(error) err = { 0 };
 	int status;
 
 	fill_standard_streams();
 	raise_file_limit();
 	output_begin();
-	status = run(&context, argc, argv, &err);
+	status = run(&workspace, argc, argv, &err);
 	if (status < 0) {
 		say_error(&err);
 		status = (int)err.status;
 	}
 	status = output_finish(status);
-	if (context.wrote)
-		upkeep_in_background(&context.project, context_trash_limits(&context));
+	if (workspace.wrote)
+		upkeep_in_background(&workspace.project, workspace_trash_limits(&workspace));
 	return status;
 }

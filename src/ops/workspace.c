@@ -28,38 +28,38 @@ static int hint_at_gone_project(struct error *err)
 		    dir.data);
 }
 
-int context_find(struct context *context, struct error *err)
+int workspace_find(struct workspace *workspace, struct error *err)
 {
 	int r = 0;
 
-	if (context->settings)
+	if (workspace->settings)
 		return 0;
-	if (!context->cwd && !(context->cwd = getcwd(NULL, 0))) {
+	if (!workspace->cwd && !(workspace->cwd = getcwd(NULL, 0))) {
 		fail(err, errno, "cannot find the current directory");
 		return hint_at_gone_project(err);
 	}
-	if (!context->gone)
-		r = repository_find(&context->repository, context->cwd, err);
+	if (!workspace->gone)
+		r = repository_find(&workspace->repository, workspace->cwd, err);
 	if (r < 0)
 		return r;
 	/* A repository of dotfiles does not make one project of everything below it. */
-	if (context->repository && holds_home(context->repository->work_tree))
-		repository_free(take(&context->repository));
-	context->root =
-		xstrdup(context->repository ? context->repository->work_tree : context->cwd);
-	if (!holds_home(context->root))
-		environment_exclude(context->root);
-	return settings_load(&context->settings, context->root, err);
+	if (workspace->repository && holds_home(workspace->repository->work_tree))
+		repository_free(take(&workspace->repository));
+	workspace->root =
+		xstrdup(workspace->repository ? workspace->repository->work_tree : workspace->cwd);
+	if (!holds_home(workspace->root))
+		environment_exclude(workspace->root);
+	return settings_load(&workspace->settings, workspace->root, err);
 }
 
-int context_store(struct context *context, struct error *err)
+int workspace_store(struct workspace *workspace, struct error *err)
 {
-	return context->store.path ? 0 : store_open(&context->store, err);
+	return workspace->store.path ? 0 : store_open(&workspace->store, err);
 }
 
-static int check_root(const struct context *context, struct error *err)
+static int check_root(const struct workspace *workspace, struct error *err)
 {
-	const char *root = context->root, *store = context->store.path;
+	const char *root = workspace->root, *store = workspace->store.path;
 	AUTO(strings) known = { 0 };
 
 	if (holds_home(root)) {
@@ -71,8 +71,8 @@ static int check_root(const struct context *context, struct error *err)
 		       quote(root), quote(store));
 		return hint(err, "set XDG_STATE_HOME to a directory outside the project");
 	}
-	if (context->gone &&
-	    (store_projects(&context->store, &known, err) < 0 || !strings_contain(&known, root)))
+	if (workspace->gone &&
+	    (store_projects(&workspace->store, &known, err) < 0 || !strings_contain(&known, root)))
 		return fail(err, ENOENT, "cannot change to '%s'", quote(root));
 	return 0;
 }
@@ -100,43 +100,46 @@ int project_lock_and_recover(struct project *project, struct error *err)
 	return r;
 }
 
-int context_open(struct context *context, struct error *err)
+int workspace_open(struct workspace *workspace, struct error *err)
 {
 	int r;
 
-	if (context->project.path)
+	if (workspace->project.path)
 		return 0;
-	r = context_find(context, err) ?: context_store(context, err) ?: check_root(context, err) ?:
-	    project_open(&context->project, &context->store, context->root, err);
-	if (r < 0 || !journal_exists(&context->project))
+	r = workspace_find(workspace, err) ?: workspace_store(workspace, err) ?: check_root(workspace, err) ?:
+	    project_open(&workspace->project, &workspace->store, workspace->root, err);
+	if (r < 0 || !journal_exists(&workspace->project))
 		return r;
-	r = project_lock_and_recover(&context->project, err);
-	project_unlock(&context->project);
+	r = project_lock_and_recover(&workspace->project, err);
+	project_unlock(&workspace->project);
 	return r;
 }
 
-int context_lock(struct context *context, struct error *err)
+int workspace_lock(struct workspace *workspace, struct error *err)
 {
-	int r = context_open(context, err) ?: project_lock_and_recover(&context->project, err);
+	int r = workspace_open(workspace, err)
+			?: project_lock_and_recover(&workspace->project, err);
 
-	context->wrote |= r >= 0;
+	workspace->wrote |= r >= 0;
 	return r;
 }
 
-int context_session(struct context *context, const char *name, struct session *session,
-		    struct error *err)
+int workspace_session(struct workspace *workspace, const char *name, struct session *session,
+		      struct error *err)
 {
-	return context_open(context, err) ?: session_open(session, &context->project, name, err);
+	return workspace_open(workspace, err)
+		       ?: session_open(session, &workspace->project, name, err);
 }
 
-int context_locked_session(struct context *context, const char *name, struct session *session,
-			   struct error *err)
+int workspace_locked_session(struct workspace *workspace, const char *name, struct session *session,
+			     struct error *err)
 {
-	return context_lock(context, err) ?: session_open(session, &context->project, name, err);
+	return workspace_lock(workspace, err)
+		       ?: session_open(session, &workspace->project, name, err);
 }
 
 /* A path may be given as the shell knows it, through a symlink to the project or the home. */
-static char *through_symlinks(const struct context *context, const char *path)
+static char *through_symlinks(const struct workspace *workspace, const char *path)
 {
 	AUTO_FREE char *home = home_directory() ? realpath(home_directory(), NULL) : NULL;
 	const char *in_home = home ? path_within(path, home_directory()) : NULL;
@@ -148,34 +151,35 @@ static char *through_symlinks(const struct context *context, const char *path)
 		end = strchrnul(end + 1, '/');
 		start = xstrndup(path, end - path);
 		real = realpath(start, NULL);
-		if (real && path_within(real, context->root))
+		if (real && path_within(real, workspace->root))
 			return format("%s%s", real, end);
 	}
 	return in_home ? path_join(home, in_home) : xstrdup(path);
 }
 
-void context_paths(const struct context *context, const struct strings *given,
-		   struct strings *paths)
+void workspace_paths(const struct workspace *workspace, const struct strings *given,
+		     struct strings *paths)
 {
 	list_each (text, given) {
 		const char *in_home = home_directory() ? skip_prefix(*text, "~/") : NULL;
-		AUTO_FREE char *path =
-			path_normalize(in_home ? home_directory() : context->cwd, in_home ?: *text);
+		AUTO_FREE char *path = path_normalize(in_home ? home_directory() : workspace->cwd,
+						      in_home ?: *text);
 
-		strings_adopt(paths, path_within(path, context->root)
+		strings_adopt(paths, path_within(path, workspace->root)
 					     ? take(&path)
-					     : through_symlinks(context, path));
+					     : through_symlinks(workspace, path));
 	}
 	strings_sort(paths);
 }
 
-int context_hook(struct context *context, enum hook hook, const char *session, struct error *err)
+int workspace_hook(struct workspace *workspace, enum hook hook, const char *session,
+		   struct error *err)
 {
 	const struct hook_event event = { .hook = hook, .session = session };
 	int r;
 
-	project_unlock(&context->project);
-	r = hooks_run(context->settings, &event, err);
+	project_unlock(&workspace->project);
+	r = hooks_run(workspace->settings, &event, err);
 	if (r >= 0 || hook == HOOK_PRE_COMMIT)
 		return r;
 	say_error(err);
@@ -183,17 +187,18 @@ int context_hook(struct context *context, enum hook hook, const char *session, s
 	return 0;
 }
 
-struct trash_limits context_trash_limits(const struct context *context)
+struct trash_limits workspace_trash_limits(const struct workspace *workspace)
 {
-	return (struct trash_limits){ context->settings->trash_size, context->settings->trash_age };
+	return (struct trash_limits){ workspace->settings->trash_size,
+				      workspace->settings->trash_age };
 }
 
-void context_release(struct context *context)
+void workspace_release(struct workspace *workspace)
 {
-	project_release(&context->project);
-	store_release(&context->store);
-	settings_free(context->settings);
-	repository_free(context->repository);
-	free(context->root);
-	free(context->cwd);
+	project_release(&workspace->project);
+	store_release(&workspace->store);
+	settings_free(workspace->settings);
+	repository_free(workspace->repository);
+	free(workspace->root);
+	free(workspace->cwd);
 }

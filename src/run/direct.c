@@ -56,28 +56,28 @@ static int find_in(struct direct *found, const char *root, const struct policy *
 	return r;
 }
 
-static int find_held(struct direct *found, const struct context *context,
+static int find_held(struct direct *found, const struct workspace *workspace,
 		     const struct policy *policy, struct error *err)
 {
-	const char *git = context->repository ? context->repository->common_dir : "";
-	int r = find_in(found, context->root, policy, git, err);
+	const char *git = workspace->repository ? workspace->repository->common_dir : "";
+	int r = find_in(found, workspace->root, policy, git, err);
 
 	return r < 0 || !*git ? r : find_in(found, git, NULL, "", err);
 }
 
 /* The policy depends only on the real project, so an empty tree can stand for the session's. */
-static int load_policy(struct direct *direct, struct context *context, struct error *err)
+static int load_policy(struct direct *direct, struct workspace *workspace, struct error *err)
 {
 	char name[] = "project";
 	struct tree tree = { .name = name };
-	struct session empty = { &context->project, .now.trees = { &tree, .len = 1 } };
+	struct session empty = { &workspace->project, .now.trees = { &tree, .len = 1 } };
 	struct git_facts *git = NULL;
 	int r = git_facts_open(&git, &empty, err);
 
 	if (r < 0)
 		return r;
 	named_refresh();
-	r = project_policy(&direct->policy, git, context->settings, err);
+	r = project_policy(&direct->policy, git, workspace->settings, err);
 	git_facts_free(git);
 	return r;
 }
@@ -93,20 +93,20 @@ static void add_parents(struct strings *parents, const char *path, const struct 
 	add_parents(parents, parent, roots);
 }
 
-int direct_mounts(struct direct *direct, struct context *context, struct mounts *mounts,
+int direct_mounts(struct direct *direct, struct workspace *workspace, struct mounts *mounts,
 		  struct error *err)
 {
 	AUTO(strings) roots = { 0 };
 	AUTO(strings) writable = { 0 };
-	int r = load_policy(direct, context, err)
-			?: find_held(direct, context, direct->policy, err);
+	int r = load_policy(direct, workspace, err)
+			?: find_held(direct, workspace, direct->policy, err);
 
 	if (r < 0)
 		return r;
 	direct->began = clock_now(CLOCK_REALTIME_COARSE);
-	strings_add(&roots, context->root);
-	if (context->repository)
-		strings_add(&roots, context->repository->common_dir);
+	strings_add(&roots, workspace->root);
+	if (workspace->repository)
+		strings_add(&roots, workspace->repository->common_dir);
 	strings_extend(&writable, &roots);
 	list_each (path, &direct->held)
 		add_parents(&writable, *path, &roots);
@@ -122,23 +122,23 @@ int direct_mounts(struct direct *direct, struct context *context, struct mounts 
 	return 0;
 }
 
-void direct_report(const struct direct *direct, const struct context *context)
+void direct_report(const struct direct *direct, const struct workspace *workspace)
 {
 	AUTO(direct) now = { 0 };
 	AUTO(error) err = { 0 };
 
-	if (find_held(&now, context, direct->policy, &err) < 0)
+	if (find_held(&now, workspace, direct->policy, &err) < 0)
 		say_error(&err);
 	list_each (path, &now.held)
 		if (!strings_contain(&direct->held, *path))
 			say("'%s' is new, and can make the host run code: read it before you go on",
-			    quote(path_within(*path, context->root) ?: *path));
+			    quote(path_within(*path, workspace->root) ?: *path));
 	list_each (path, &now.by_content) {
 		struct stat st;
 
 		if (lstat(*path, &st) == 0 && to_nanoseconds(st.st_ctim) > direct->began)
 			say("'%s' has changed, and can make the host run code: read it before you go on",
-			    quote(path_within(*path, context->root)));
+			    quote(path_within(*path, workspace->root)));
 	}
 }
 

@@ -26,13 +26,13 @@ static int check_kernel(UNUSED struct checkup *checkup, struct error *err)
 
 static int check_settings(struct checkup *checkup, struct error *err)
 {
-	return context_find(checkup->context, err);
+	return workspace_find(checkup->workspace, err);
 }
 
 static int check_store(struct checkup *checkup, struct error *err)
 {
-	const struct store *store = &checkup->context->store;
-	int r = context_store(checkup->context, err);
+	const struct store *store = &checkup->workspace->store;
+	int r = workspace_store(checkup->workspace, err);
 
 	if (r < 0)
 		return r;
@@ -53,7 +53,8 @@ static int run_script(struct checkup *checkup, const struct mounts *mounts, cons
 		.env = (const char *[]){ path, NULL },
 	};
 	AUTO(buffer) complaints = { 0 };
-	int r = sandbox_run(&checkup->context->store, mounts, &shell, NULL, NULL, &complaints, err);
+	int r = sandbox_run(&checkup->workspace->store, mounts, &shell, NULL, NULL, &complaints,
+			    err);
 
 	if (r <= 0)
 		return r;
@@ -108,7 +109,7 @@ static int check_renames(UNUSED struct checkup *checkup, struct error *err)
 static int try_gateway(struct checkup *checkup, int link, struct error *err)
 {
 	const struct sandbox_plan plan = { "doctor", &(struct mounts){ 0 }, .gateway = link };
-	const struct sandbox_options options = { .store = checkup->context->store.path };
+	const struct sandbox_options options = { .store = checkup->workspace->store.path };
 	AUTO(sandbox) sandbox = { 0 };
 	AUTO_FD int terminal = -1;
 	int r = sandbox_begin(&sandbox, &options, err) ?: sandbox_build(&sandbox, &plan, err);
@@ -166,7 +167,7 @@ void checkup_release(struct checkup *checkup)
 {
 	if (!checkup->scratch)
 		return;
-	tree_remove(checkup->context->store.dir, path_name(checkup->scratch));
+	tree_remove(checkup->workspace->store.dir, path_name(checkup->scratch));
 	close_fd(&checkup->dir);
 	free(checkup->scratch);
 }

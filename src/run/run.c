@@ -12,7 +12,7 @@
 /* A run learns this much without the lock, so that its sandbox can be built meanwhile. */
 static int find_session(struct launch *launch, struct error *err)
 {
-	struct project *project = &launch->context->project;
+	struct project *project = &launch->workspace->project;
 	int r = launch->name ? session_check_name(launch->name, err) : 0;
 
 	if (r < 0 || (launch->mode == LAUNCH_RUN &&
@@ -23,9 +23,9 @@ static int find_session(struct launch *launch, struct error *err)
 
 static int begin_sandbox(struct launch *launch, struct error *err)
 {
-	const struct settings *settings = launch->context->settings;
+	const struct settings *settings = launch->workspace->settings;
 	struct sandbox_options options = {
-		.store = launch->context->store.path,
+		.store = launch->workspace->store.path,
 		.host_network = settings->net == NET_HOST,
 		.watch = settings->directory_renames ? WATCH_RENAMES : WATCH_NOTHING,
 		.shared = launch->mode == LAUNCH_GUEST,
@@ -38,15 +38,15 @@ static int begin_sandbox(struct launch *launch, struct error *err)
 
 static int create_session(struct launch *launch, struct error *err)
 {
-	struct context *context = launch->context;
+	struct workspace *workspace = launch->workspace;
 	AUTO(frozen) frozen = { 0 };
-	int r = session_create(&launch->session, &context->project, launch->name, err);
+	int r = session_create(&launch->session, &workspace->project, launch->name, err);
 
 	launch->fresh = r == 0;
 	launch->session.direct = launch->direct;
 	if (r < 0 || launch->direct)
 		return r;
-	r = freeze_project(&frozen, &context->project, context->repository, context->settings,
+	r = freeze_project(&frozen, &workspace->project, workspace->repository, workspace->settings,
 			   show_progress, err);
 	if (r < 0)
 		return r;
@@ -115,11 +115,11 @@ static int build_sandbox(struct launch *launch, int listener, struct error *err)
 		.claim = session->claim,
 		.project = session->project->path,
 	};
-	int r = network_start(&launch->network, launch->context->settings,
+	int r = network_start(&launch->network, launch->workspace->settings,
 			      launch->provision.profile, session, err);
 
 	if (r == 0 && session->direct)
-		r = direct_mounts(&launch->held, launch->context, &mounts, err);
+		r = direct_mounts(&launch->held, launch->workspace, &mounts, err);
 	if (r < 0)
 		return r;
 	mounts_add_trees(&mounts, session);
@@ -149,9 +149,9 @@ static int join(struct launch *launch, struct error *err)
 
 static int enter(struct launch *launch, struct error *err)
 {
-	struct context *context = launch->context;
+	struct workspace *workspace = launch->workspace;
 	AUTO_FD int listener = -1;
-	int r = context_lock(context, err);
+	int r = workspace_lock(workspace, err);
 
 	if (r == 0 && launch->mode == LAUNCH_GUEST)
 		r = join(launch, err) ?: begin_sandbox(launch, err);
@@ -160,28 +160,28 @@ static int enter(struct launch *launch, struct error *err)
 					    : create_session(launch, err);
 	if (r == 0 && (listener = claim_session(launch, err)) < 0)
 		r = listener;
-	project_unlock(&context->project);
+	project_unlock(&workspace->project);
 	return listener < 0 ? r : build_sandbox(launch, listener, err);
 }
 
 int launch_begin(struct launch *launch, struct error *err)
 {
-	struct context *context = launch->context;
+	struct workspace *workspace = launch->workspace;
 	bool guest = launch->mode == LAUNCH_GUEST;
 	int r;
 
 	signal(SIGCHLD, SIG_DFL);
-	r = guest ? context_lock(context, err) : context_open(context, err);
+	r = guest ? workspace_lock(workspace, err) : workspace_open(workspace, err);
 	r = r ?: find_session(launch, err) ?: launch_apply_flags(launch, err);
 	/* As early as can be: init has more to do than we have. */
 	if (r == 0 && !guest)
 		r = begin_sandbox(launch, err);
 	if (r == 0)
-		r = provision_open(&launch->provision, context, launch->command, err)
+		r = provision_open(&launch->provision, workspace, launch->command, err)
 			    ?: enter(launch, err);
 	if (r < 0)
 		return r;
-	project_unpin(&context->project);
+	project_unpin(&workspace->project);
 	return 0;
 }
 
@@ -194,7 +194,7 @@ int launch_command(struct launch *launch, struct error *err)
 		return r;
 	spawn->argv = (const char *const *)launch->command->at;
 	spawn->env = (const char *const *)launch->provision.env.at;
-	spawn->cwd = launch->context->cwd;
+	spawn->cwd = launch->workspace->cwd;
 	for (int i = 0; i < 3; i++)
 		spawn->streams[i] = spawn->streams[i] ?: i;
 	return job_run(&launch->job, launch->channel, err);
@@ -202,8 +202,8 @@ int launch_command(struct launch *launch, struct error *err)
 
 int launch_purge(struct launch *launch, struct error *err)
 {
-	struct project *project = &launch->context->project;
-	int r = project_pin(project, err) ?: context_lock(launch->context, err);
+	struct project *project = &launch->workspace->project;
+	int r = project_pin(project, err) ?: workspace_lock(launch->workspace, err);
 
 	if (r == 0 && !session_name_is_running(project, launch->session.name))
 		r = session_purge(project, launch->session.name, err);
@@ -226,7 +226,7 @@ void launch_end(struct launch *launch, int status)
 		if (launch->job.started)
 			provision_finish(&launch->provision, session);
 		if (launch->job.started && session->direct)
-			direct_report(&launch->held, launch->context);
+			direct_report(&launch->held, launch->workspace);
 		status = launch->mode == LAUNCH_RUN ? status : launch->earlier_status;
 		if (status >= 0)
 			session_finish(session, status);

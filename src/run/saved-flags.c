@@ -68,15 +68,15 @@ static void mention_void_flags(const struct arguments *args)
 
 int launch_apply_flags(struct launch *launch, struct error *err)
 {
-	const struct context *context = launch->context;
+	const struct workspace *workspace = launch->workspace;
 	AUTO(strings) flags = { 0 };
 	int r = 0;
 
 	collect(launch, &flags);
 	for (size_t i = 0; r >= 0 && i < flags.len; i += 2)
-		r = settings_set(context->settings, flags.at[i], flags.at[i + 1], context->cwd,
+		r = settings_set(workspace->settings, flags.at[i], flags.at[i + 1], workspace->cwd,
 				 err);
-	if (r >= 0 && context->settings->net == NET_NONE)
+	if (r >= 0 && workspace->settings->net == NET_NONE)
 		mention_void_flags(launch->args);
 	return r;
 }
@@ -94,7 +94,7 @@ void launch_remember_flags(struct launch *launch)
 			continue;
 		strings_add(&kept, option);
 		strings_adopt(&kept, is_path(option) && *value != '~'
-					     ? path_normalize(launch->context->cwd, value)
+					     ? path_normalize(launch->workspace->cwd, value)
 					     : xstrdup(value));
 	}
 	session_set_note(&launch->session, FLAGS_NOTE, &kept);

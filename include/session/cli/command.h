@@ -4,7 +4,7 @@
 #include "session/util/error.h"
 #include "session/util/list.h"
 
-struct context;
+struct workspace;
 
 struct command_option {
 	const char *name;  /* without dashes */
@@ -49,7 +49,7 @@ struct command {
 	/* Its exit status is another program's, so all its own errors exit with 125. */
 	bool passes_status;
 	/* Returns the exit status, or an error. */
-	int (*run)(struct context *context, const struct arguments *args, struct error *err);
+	int (*run)(struct workspace *workspace, const struct arguments *args, struct error *err);
 };
 
 #define COMMAND(name) extern const struct command name##_command;

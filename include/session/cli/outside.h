@@ -29,7 +29,7 @@ void outside_print(const struct outside *outside, const struct work *work, FILE 
 /* Lists and prints. */
 void show_outside(const struct work *work, FILE *out);
 /* Names them, for a session that is about to be discarded. Says nothing if it cannot be read. */
-void say_outside_goes(struct context *context, const char *name);
+void say_outside_goes(struct workspace *workspace, const char *name);
 
 /* A real path, with "~" for the home. */
 ALLOCATOR char *path_with_tilde(const char *path);

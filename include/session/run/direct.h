@@ -14,8 +14,8 @@ struct direct {
 	int64_t began;
 };
 
-int direct_mounts(struct direct *direct, struct context *context, struct mounts *mounts,
+int direct_mounts(struct direct *direct, struct workspace *workspace, struct mounts *mounts,
 		  struct error *err);
 /* Names the held paths that have appeared since. */
-void direct_report(const struct direct *direct, const struct context *context);
+void direct_report(const struct direct *direct, const struct workspace *workspace);
 void direct_release(struct direct *direct);

@@ -4,7 +4,7 @@
 #include "session/ops/workspace.h"
 
 struct checkup {
-	struct context *context;
+	struct workspace *workspace;
 	char *scratch; /* a directory in the store, once that is open */
 	int dir;
 };

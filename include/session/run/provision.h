@@ -17,7 +17,7 @@ struct agent {
 
 /* All zeroes is an empty one. */
 struct provision {
-	struct context *context;
+	struct workspace *workspace;
 	const struct strings *command;
 	char *home; /* a real path */
 	struct tools tools;
@@ -29,7 +29,7 @@ struct provision {
 };
 
 /* Picks the profile. Call it once the flags are in the settings. Borrows both arguments. */
-int provision_open(struct provision *provision, struct context *context,
+int provision_open(struct provision *provision, struct workspace *workspace,
 		   const struct strings *command, struct error *err);
 void provision_release(struct provision *provision);
 

@@ -15,7 +15,7 @@ enum launch_mode {
 
 struct launch {
 	/* The caller sets these, and leaves zeroes in the rest. */
-	struct context *context;
+	struct workspace *workspace;
 	enum launch_mode mode;
 	const char *name; /* may be NULL */
 	const struct arguments *args;

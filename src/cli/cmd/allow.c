@@ -32,11 +32,11 @@ static int remember(struct session *session, const char *host, struct error *err
 	return session_save(session, DURABLE, err);
 }
 
-static int allow_in_session(struct context *context, const char *name, const char *host,
+static int allow_in_session(struct workspace *workspace, const char *name, const char *host,
 			    const struct rules *rules, struct error *err)
 {
 	AUTO(session) session = { 0 };
-	int r = context_locked_session(context, name, &session, err);
+	int r = workspace_locked_session(workspace, name, &session, err);
 
 	if (r >= 0 && !name && streq(host, session.name))
 		return misuse(err, "'%s' is the session's name; a host must follow it", host);
@@ -54,36 +54,36 @@ static int allow_in_session(struct context *context, const char *name, const cha
 }
 
 /* With --save and no name, the sessions that run get the host too, however many there are. */
-static int allow_in_running(struct context *context, const char *host, const struct rules *rules,
-			    struct error *err)
+static int allow_in_running(struct workspace *workspace, const char *host,
+			    const struct rules *rules, struct error *err)
 {
 	AUTO(strings) names = { 0 };
-	int r = context_open(context, err) ?: session_names(&context->project, &names, err);
+	int r = workspace_open(workspace, err) ?: session_names(&workspace->project, &names, err);
 
 	list_each (name, &names)
-		if (r == 0 && session_name_is_running(&context->project, *name))
-			r = allow_in_session(context, *name, host, rules, err);
+		if (r == 0 && session_name_is_running(&workspace->project, *name))
+			r = allow_in_session(workspace, *name, host, rules, err);
 	return r;
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	const char *name = args->names.len > 1 ? arg_name(args, 0) : NULL;
 	const char *given = arg_name(args, args->names.len - 1);
 	bool save = arg_given(args, "save");
 	AUTO(rules) rules = { 0 };
 	AUTO_FREE char *host = NULL;
-	int r = context_find(context, err) ?: network_parse_host(given, &rules, err);
+	int r = workspace_find(workspace, err) ?: network_parse_host(given, &rules, err);
 
-	if (r < 0 || check_rules(&rules, given, context->settings, err) < 0)
+	if (r < 0 || check_rules(&rules, given, workspace->settings, err) < 0)
 		return error_result(err);
 	/* A URL may hold a password. */
 	host = *given == '@' ? xstrdup(given) : rule_show(rules.at);
-	r = save && !name ? allow_in_running(context, host, &rules, err)
-			  : allow_in_session(context, name, host, &rules, err);
+	r = save && !name ? allow_in_running(workspace, host, &rules, err)
+			  : allow_in_session(workspace, name, host, &rules, err);
 	if (r < 0 || !save)
 		return r;
-	r = settings_save(context->settings, "allow-host", host, err);
+	r = settings_save(workspace->settings, "allow-host", host, err);
 	if (r >= 0)
 		say("this project's sessions may connect to %s from now on", host);
 	return r < 0 ? r : 0;

@@ -11,13 +11,13 @@ static int check_label(const char *label, struct error *err)
 	return label ? session_check_name(label, err) : 0;
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	const char *label = arg_name(args, 1);
 	AUTO(session) session = { 0 };
 	AUTO(pause) pause = { 0 };
 	int r = check_label(label, err) ?:
-		context_locked_session(context, arg_name(args, 0), &session, err) ?:
+		workspace_locked_session(workspace, arg_name(args, 0), &session, err) ?:
 		sandbox_pause(&pause, &session, err) ?: checkpoint_take(&session, label, err);
 
 	pause_release(&pause);

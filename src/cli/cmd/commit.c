@@ -21,24 +21,25 @@ static int parse_resolution(const struct arguments *args, enum resolution *resol
 }
 
 /* A commit that left only ignored files has sent the session to the trash. */
-static int reopen(struct context *context, const char *name, struct undo *undo, struct error *err)
+static int reopen(struct workspace *workspace, const char *name, struct undo *undo,
+		  struct error *err)
 {
 	AUTO(strings) names = { 0 };
-	int r = session_names(&context->project, &names, err);
+	int r = session_names(&workspace->project, &names, err);
 
 	if (r < 0 || (name ? strings_contain(&names, name) : names.len > 0))
 		return r;
-	r = context_lock(context, err);
+	r = workspace_lock(workspace, err);
 	if (r < 0)
 		return r;
-	r = undo_reopen(undo, &context->project, name, err);
-	project_unlock(&context->project);
+	r = undo_reopen(undo, &workspace->project, name, err);
+	project_unlock(&workspace->project);
 	if (undo->shed)
 		say("the trash has dropped the packages and build output of '%s'", undo->session);
 	return r;
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	struct plan_options options = { .dry_run = arg_given(args, "dry-run") };
 	AUTO(selection)
@@ -46,20 +47,20 @@ static int run(struct context *context, const struct arguments *args, struct err
 		      .torn = arg_given(args, "accept-torn") };
 	AUTO(strings) allowed = { 0 };
 	AUTO(undo) reopened = { 0 };
-	int r = parse_resolution(args, &options.resolution, err) ?: context_open(context, err);
+	int r = parse_resolution(args, &options.resolution, err) ?: workspace_open(workspace, err);
 
 	if (r < 0)
 		return r;
 	if (selection.ignored && !options.dry_run) {
-		r = reopen(context, arg_name(args, 0), &reopened, err);
+		r = reopen(workspace, arg_name(args, 0), &reopened, err);
 		if (r < 0)
 			return r;
 	}
 	arg_values(args, "allow", &allowed);
 	arg_values(args, "onto", &selection.onto);
-	context_paths(context, &allowed, &selection.allowed);
-	context_paths(context, &args->trailing, &selection.paths);
-	return commit_selection(context, reopened.session ?: arg_name(args, 0), &selection,
+	workspace_paths(workspace, &allowed, &selection.allowed);
+	workspace_paths(workspace, &args->trailing, &selection.paths);
+	return commit_selection(workspace, reopened.session ?: arg_name(args, 0), &selection,
 				&options, err);
 }
 

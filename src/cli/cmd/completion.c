@@ -11,7 +11,7 @@ static const struct script {
 #include "completions.inc"
 };
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	const char *shell = arg_name(args, 0);
 
@@ -19,7 +19,7 @@ static int run(struct context *context, const struct arguments *args, struct err
 		if (!streq(scripts[i].shell, shell))
 			continue;
 		if (args->trailing.len)
-			complete(context, &args->trailing);
+			complete(workspace, &args->trailing);
 		else
 			fputs(scripts[i].text, stdout);
 		return 0;

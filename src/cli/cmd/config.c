@@ -80,16 +80,16 @@ static void print_json(const struct settings *settings, const struct profile *pr
 /* The mounts of a session that is never made. */
 static int plan_mounts(struct provision *provision, struct mounts *mounts, struct error *err)
 {
-	struct context *context = provision->context;
+	struct workspace *workspace = provision->workspace;
 	AUTO(snapshot) plan = { 0 };
-	struct session imagined = { .project = &context->project, .name = context->root };
+	struct session imagined = { .project = &workspace->project, .name = workspace->root };
 	int r;
 
 	*list_push(&plan.trees) = (struct tree){
 		.name = xstrdup("project"),
 		.kind = TREE_PROJECT,
-		.path = xstrdup(context->root),
-		.source = xstrdup(context->root),
+		.path = xstrdup(workspace->root),
+		.source = xstrdup(workspace->root),
 	};
 	provision_plan(provision, &plan.trees);
 	imagined.now = plan;
@@ -99,25 +99,25 @@ static int plan_mounts(struct provision *provision, struct mounts *mounts, struc
 	return r;
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(provision) provision = { 0 };
 	AUTO(mounts) mounts = { 0 };
 	const char *profile = arg_value(args, "profile");
-	int r = context_open(context, err);
+	int r = workspace_open(workspace, err);
 
 	if (r >= 0 && profile)
-		r = settings_set(context->settings, "profile", profile, context->cwd, err);
-	r = r ?: provision_open(&provision, context, &args->trailing, err)
+		r = settings_set(workspace->settings, "profile", profile, workspace->cwd, err);
+	r = r ?: provision_open(&provision, workspace, &args->trailing, err)
 		?: plan_mounts(&provision, &mounts, err);
 	if (r < 0)
 		return r;
 	if (arg_given(args, "json")) {
-		print_json(context->settings, provision.profile, &mounts);
+		print_json(workspace->settings, provision.profile, &mounts);
 		return 0;
 	}
 	output_start_pager();
-	print_settings(context->settings);
+	print_settings(workspace->settings);
 	print_mounts(provision.profile, &mounts);
 	return 0;
 }

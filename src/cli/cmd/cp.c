@@ -36,13 +36,13 @@ static int check_operands(const struct strings *operands, struct error *err)
 	return 0;
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	const struct strings *operands = &args->names;
 	const char *target = operands->at[operands->len - 1];
 	const char *remote = path_in_session(target) ? target : operands->at[0];
 	AUTO_FREE char *name = xstrndup(remote, strcspn(remote, ":"));
-	struct cp_request request = { context, args, *name ? name : NULL,
+	struct cp_request request = { workspace, args, *name ? name : NULL,
 				      .target = path_in_session(target) ?: target };
 	int r = check_operands(operands, err);
 

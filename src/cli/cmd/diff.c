@@ -25,7 +25,7 @@ static enum diff_form read_form(const struct arguments *args)
 	return arg_given(args, "tool") ? DIFF_TOOL : DIFF_PATCH;
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	static const char *const forms[] = { "stat", "name-status", "tool", NULL };
 	AUTO(diff_options) options = { .form = read_form(args) };
@@ -38,10 +38,10 @@ static int run(struct context *context, const struct arguments *args, struct err
 	/* The shell would take the first file for the command. */
 	if (r >= 0 && options.tool && !options.tool[strspn(options.tool, " \t\n")])
 		r = misuse(err, "--tool needs a command");
-	if (r < 0 || context_find(context, err) < 0)
+	if (r < 0 || workspace_find(workspace, err) < 0)
 		return error_result(err);
-	context_paths(context, &args->trailing, &options.paths);
-	r = diff_show(context, arg_name(args, 0), &options, err);
+	workspace_paths(workspace, &args->trailing, &options.paths);
+	r = diff_show(workspace, arg_name(args, 0), &options, err);
 	return r > 0 ? arg_given(args, "exit-code") : r;
 }
 

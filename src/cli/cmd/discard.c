@@ -45,31 +45,31 @@ static int check_all(struct project *project, const struct trash *trash,
 	return 0;
 }
 
-static int discard_one(struct context *context, const struct trash *trash, const char *name,
+static int discard_one(struct workspace *workspace, const struct trash *trash, const char *name,
 		       bool purge, struct error *err)
 {
-	struct project *project = &context->project;
+	struct project *project = &workspace->project;
 	int r = purge ? discard_purge(project, name, err)
 		      : trash_session(project, trash, name, err);
 
 	if (r < 0)
 		return r;
 	say("discarded '%s'%s", name, purge ? " for good" : "; 'session undo' brings it back");
-	if (!purge && store_is_nearly_full(&context->store))
+	if (!purge && store_is_nearly_full(&workspace->store))
 		say_hint("the disk is nearly full; 'session discard --purge %s' frees its space",
 			 name);
 	return 0;
 }
 
-static int discard_whole(struct context *context, const struct strings *given, bool purge,
+static int discard_whole(struct workspace *workspace, const struct strings *given, bool purge,
 			 struct error *err)
 {
-	struct project *project = &context->project;
+	struct project *project = &workspace->project;
 	AUTO(strings) names = { 0 };
 	AUTO(strings) in_trash = { 0 };
 	AUTO(trash) trash = { 0 };
 	uint64_t freed = 0;
-	int r = context_lock(context, err);
+	int r = workspace_lock(workspace, err);
 
 	if (r < 0)
 		return r;
@@ -79,44 +79,45 @@ static int discard_whole(struct context *context, const struct strings *given, b
 	r = check_all(project, &trash, given, &names, purge ? &in_trash : NULL, err);
 	strings_sort(&in_trash);
 	for (size_t i = 0; r >= 0 && i < in_trash.len; i++)
-		r = discard_one(context, &trash, in_trash.at[i], purge, err);
+		r = discard_one(workspace, &trash, in_trash.at[i], purge, err);
 	for (size_t i = 0; r >= 0 && i < names.len; i++) {
-		say_outside_goes(context, names.at[i]);
-		r = discard_one(context, &trash, names.at[i], purge, err);
+		say_outside_goes(workspace, names.at[i]);
+		r = discard_one(workspace, &trash, names.at[i], purge, err);
 	}
 	for (size_t i = 0; r >= 0 && i < names.len; i++)
-		r = context_hook(context, HOOK_POST_DISCARD, names.at[i], err);
-	if (r < 0 || !purge || !store_is_nearly_full(&context->store))
+		r = workspace_hook(workspace, HOOK_POST_DISCARD, names.at[i], err);
+	if (r < 0 || !purge || !store_is_nearly_full(&workspace->store))
 		return r;
 	/* The user's next command needs the room, so this is not left to the background. */
 	project_unlock(project);
-	return upkeep_now(project, context_trash_limits(context), &freed, err);
+	return upkeep_now(project, workspace_trash_limits(workspace), &freed, err);
 }
 
-int discard_session(struct context *context, const char *name, struct error *err)
+int discard_session(struct workspace *workspace, const char *name, struct error *err)
 {
 	AUTO(strings) names = { 0 };
 
 	strings_add(&names, name);
-	return discard_whole(context, &names, false, err);
+	return discard_whole(workspace, &names, false, err);
 }
 
-static int discard_paths(struct context *context, const struct arguments *args, struct error *err)
+static int discard_paths(struct workspace *workspace, const struct arguments *args,
+			 struct error *err)
 {
 	AUTO(session) session = { 0 };
 	AUTO(strings) paths = { 0 };
 	AUTO(work) work = { 0 };
 	size_t count = 0;
-	int r = context_locked_session(context, arg_name(args, 0), &session, err) ?:
+	int r = workspace_locked_session(workspace, arg_name(args, 0), &session, err) ?:
 		session_require_stopped(&session, "discarding paths", err) ?:
-		work_load(&work, &session, context->settings, err);
+		work_load(&work, &session, workspace->settings, err);
 
 	if (r < 0)
 		return r;
 	r = outside_add(&work, err);
 	if (r < 0)
 		return r;
-	context_paths(context, &args->trailing, &paths);
+	workspace_paths(workspace, &args->trailing, &paths);
 	list_each (tree, &work.trees) {
 		list_each (change, &tree->changes) {
 			change->selected = work_matches(tree, change, &paths);
@@ -130,15 +131,15 @@ static int discard_paths(struct context *context, const struct arguments *args, 
 	return r;
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	if (!args->trailing.len)
-		return discard_whole(context, &args->names, arg_given(args, "purge"), err);
+		return discard_whole(workspace, &args->names, arg_given(args, "purge"), err);
 	if (args->names.len > 1)
 		return misuse(err, "paths can be discarded from one session at a time");
 	if (arg_given(args, "purge"))
 		return misuse(err, "--purge removes whole sessions, and takes no paths");
-	return discard_paths(context, args, err);
+	return discard_paths(workspace, args, err);
 }
 
 const struct command discard_command = {

@@ -37,9 +37,9 @@ static void print_result(const char *word, enum color shade, const struct check 
 	fflush(stdout);
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
-	AUTO(checkup) checkup = { .context = context };
+	AUTO(checkup) checkup = { .workspace = workspace };
 	bool founded = true, healthy = true;
 
 	if (arg_given(args, "apparmor"))

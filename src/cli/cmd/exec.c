@@ -10,10 +10,10 @@ static void notify(enum job_event event, void *context)
 		    launch->session.name);
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(launch)
-	launch = { context, LAUNCH_GUEST, arg_name(args, 0), args, .command = &args->trailing };
+	launch = { workspace, LAUNCH_GUEST, arg_name(args, 0), args, .command = &args->trailing };
 	int status;
 
 	if (!args->trailing.len) {

@@ -4,12 +4,12 @@
 #include "session/ops/workspace.h"
 #include "session/sandbox/control.h"
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	const char *name = arg_name(args, 1);
 	AUTO(session) session = { 0 };
 	AUTO(pause) pause = { 0 };
-	int r = context_locked_session(context, arg_name(args, 0), &session, err) ?:
+	int r = workspace_locked_session(workspace, arg_name(args, 0), &session, err) ?:
 		sandbox_pause(&pause, &session, err) ?: fork_session(&session, name, err);
 
 	if (r >= 0)

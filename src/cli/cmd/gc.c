@@ -25,12 +25,12 @@ static int empty_trash(struct project *project, struct error *err)
 	return r;
 }
 
-static int collect(struct context *context, const char *path, bool with_trash,
+static int collect(struct workspace *workspace, const char *path, bool with_trash,
 		   struct totals *totals, struct error *err)
 {
 	AUTO(project) project = { 0 };
 	AUTO(trash_usage) measured = { 0 };
-	int r = project_open(&project, &context->store, path, err);
+	int r = project_open(&project, &workspace->store, path, err);
 
 	if (r < 0)
 		return r;
@@ -40,7 +40,7 @@ static int collect(struct context *context, const char *path, bool with_trash,
 	project_unlock(&project);
 	if (r < 0)
 		return r;
-	r = upkeep_now(&project, context_trash_limits(context), &totals->freed, err);
+	r = upkeep_now(&project, workspace_trash_limits(workspace), &totals->freed, err);
 	if (r < 0)
 		return r;
 	r = project_pin(&project, err);
@@ -51,18 +51,18 @@ static int collect(struct context *context, const char *path, bool with_trash,
 	return r;
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(strings) paths = { 0 };
 	struct totals totals = { 0 };
 	int status = 0;
-	int r = context_find(context, err) ?: context_store(context, err) ?:
-		store_projects(&context->store, &paths, err);
+	int r = workspace_find(workspace, err) ?: workspace_store(workspace, err) ?:
+		store_projects(&workspace->store, &paths, err);
 
 	if (r < 0)
 		return r;
 	list_each (path, &paths) {
-		if (collect(context, *path, arg_given(args, "trash"), &totals, err) >= 0)
+		if (collect(workspace, *path, arg_given(args, "trash"), &totals, err) >= 0)
 			continue;
 		say_error(err);
 		status = EXIT_FAILED;

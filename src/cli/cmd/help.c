@@ -1,6 +1,6 @@
 #include "cli/help.h"
 
-static int run(UNUSED struct context *context, const struct arguments *args, struct error *err)
+static int run(UNUSED struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	const char *name = arg_name(args, 0);
 	const struct command *command = name ? command_find(name, err) : NULL;

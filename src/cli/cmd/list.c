@@ -243,7 +243,7 @@ static int list_other(const struct store *store, const char *path, struct listin
 	return r;
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	json_auto_t *items = arg_given(args, "json") ? json_array() : NULL;
 	struct listing_state state = { .items = items,
@@ -253,12 +253,13 @@ static int run(struct context *context, const struct arguments *args, struct err
 	int r;
 
 	if (state.all)
-		r = context_store(context, err) ?: store_projects(&context->store, &paths, err);
+		r = workspace_store(workspace, err)
+			    ?: store_projects(&workspace->store, &paths, err);
 	else
-		r = context_open(context, err)
-			    ?: list_project(&context->project, context->settings, &state, err);
+		r = workspace_open(workspace, err)
+			    ?: list_project(&workspace->project, workspace->settings, &state, err);
 	for (size_t i = 0; r >= 0 && i < paths.len; i++)
-		r = list_other(&context->store, paths.at[i], &state, err);
+		r = list_other(&workspace->store, paths.at[i], &state, err);
 	if (r >= 0 && items)
 		json_print(json_pack("{s:O}", state.trash ? "trash" : "sessions", items));
 	else if (r >= 0 && !state.shown && output_is_terminal(stdout))

@@ -98,7 +98,7 @@ static int follow(struct log *log, struct error *err)
 	}
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(fleet) fleet = { 0 };
 	struct log log = {
@@ -108,7 +108,7 @@ static int run(struct context *context, const struct arguments *args, struct err
 	};
 	int r = arg_exclusive(args, (const char *[]){ "output", "network", NULL }, err)
 			?: arg_exclusive(args, (const char *[]){ "output", "json", NULL }, err)
-			?: fleet_open(&fleet, context, args, err);
+			?: fleet_open(&fleet, workspace, args, err);
 
 	if (r != 0)
 		return r;

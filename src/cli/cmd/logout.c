@@ -2,7 +2,7 @@
 #include "session/cli/message.h"
 #include "session/run/parts.h"
 
-static int run(UNUSED struct context *context, const struct arguments *args, struct error *err)
+static int run(UNUSED struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(profiles) profiles = { 0 };
 	AUTO(store) store = { 0 };

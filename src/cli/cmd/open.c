@@ -18,12 +18,12 @@ static int find_editor(struct strings *command, struct error *err)
 	return 0;
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(strings) editor = { 0 };
 	AUTO(strings) stand_in = { 0 };
 	AUTO(launch)
-	launch = { context, LAUNCH_GUEST, arg_name(args, 0), args, .command = &stand_in };
+	launch = { workspace, LAUNCH_GUEST, arg_name(args, 0), args, .command = &stand_in };
 	int r = args->trailing.len ? 0 : find_editor(&editor, err);
 
 	/* The editor runs on the host, so a stopped session is prepared as for a shell. */

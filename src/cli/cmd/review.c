@@ -1,9 +1,9 @@
 #include "cli/review/review.h"
 #include "session/cli/command.h"
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
-	return review_session(context, arg_name(args, 0), err);
+	return review_session(workspace, arg_name(args, 0), err);
 }
 
 const struct command review_command = {

@@ -3,11 +3,11 @@
 #include "session/ops/checkpoint.h"
 #include "session/ops/workspace.h"
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	const char *label = arg_name(args, 1);
 	AUTO(session) session = { 0 };
-	int r = context_locked_session(context, arg_name(args, 0), &session, err) ?:
+	int r = workspace_locked_session(workspace, arg_name(args, 0), &session, err) ?:
 		session_require_stopped(&session, "a rollback", err) ?:
 		checkpoint_restore(&session, label, err) ?: session_save(&session, DURABLE, err);
 

@@ -57,7 +57,7 @@ static int call_hooks(const struct run *run, enum hook hook, int status, struct 
 	const struct hook_event event = { hook, run->launch.session.name, status,
 					  run->launch.detached };
 
-	return hooks_run(run->launch.context->settings, &event, err);
+	return hooks_run(run->launch.workspace->settings, &event, err);
 }
 
 static int start(struct run *run, struct error *err)
@@ -94,12 +94,12 @@ static int supervise(struct run *run, struct error *err)
 	return r ?: status;
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	const char *shell = getenv("SHELL");
 	AUTO(strings) command = { 0 };
 	struct run run = {
-		.launch = { context, LAUNCH_RUN, arg_value(args, "name"), args, &command,
+		.launch = { workspace, LAUNCH_RUN, arg_value(args, "name"), args, &command,
 			    .direct = arg_given(args, "direct"),
 			    .detached = arg_given(args, "detach") },
 	};

@@ -2,7 +2,7 @@
 #include "session/cli/command.h"
 #include "session/ops/workspace.h"
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	static const char *const formats[] = { "porcelain", "json", NULL };
 	static const char *const terminators[] = { "null", "json", NULL };
@@ -11,8 +11,8 @@ static int run(struct context *context, const struct arguments *args, struct err
 	AUTO(report) report = { 0 };
 	AUTO(work) work = { 0 };
 	int r = arg_exclusive(args, formats, err) ?: arg_exclusive(args, terminators, err) ?:
-		context_session(context, arg_name(args, 0), &session, err) ?:
-		work_load(&work, &session, context->settings, err);
+		workspace_session(workspace, arg_name(args, 0), &session, err) ?:
+		work_load(&work, &session, workspace->settings, err);
 
 	if (r < 0)
 		return r;

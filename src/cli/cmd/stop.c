@@ -1,10 +1,10 @@
 #include "cli/fleet.h"
 #include "session/sandbox/control.h"
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(fleet) fleet = { 0 };
-	int r = fleet_open(&fleet, context, args, err);
+	int r = fleet_open(&fleet, workspace, args, err);
 
 	list_each (session, &fleet)
 		r = r ?: sandbox_stop(session, err);

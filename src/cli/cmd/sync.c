@@ -35,7 +35,7 @@ static void say_synced(const struct session *session, const char *was_on, const 
 		 session->name, session->name);
 }
 
-static int sync_session(struct context *context, struct session *session, struct error *err)
+static int sync_session(struct workspace *workspace, struct session *session, struct error *err)
 {
 	int64_t began = clock_now(CLOCK_REALTIME);
 	AUTO_FREE char *was_on = session_branch(session);
@@ -45,14 +45,14 @@ static int sync_session(struct context *context, struct session *session, struct
 	AUTO(changes) in_git = { 0 };
 	AUTO(plan) plan = { 0 };
 	int r = checkpoint_take(session, BEFORE_SYNC, err) ?:
-		work_load(&work, session, context->settings, err) ?:
-		history_read(&history, &work, context->settings, err);
+		work_load(&work, session, workspace->settings, err) ?:
+		history_read(&history, &work, workspace->settings, err);
 
 	if (r == 0)
-		r = outside_find_in_git(&in_git, session, context->settings, err);
+		r = outside_find_in_git(&in_git, session, workspace->settings, err);
 	if (r == 0)
-		r = freeze_project(&frozen, &context->project, context->repository,
-				   context->settings, show_progress, err);
+		r = freeze_project(&frozen, &workspace->project, workspace->repository,
+				   workspace->settings, show_progress, err);
 	if (r == 0)
 		r = sync_project_tree(&plan, &work, &frozen.files, err)
 			    ?: history_sync(&history, session, &frozen, err);
@@ -71,10 +71,10 @@ static int sync_session(struct context *context, struct session *session, struct
 	return 0;
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(session) session = { 0 };
-	int r = context_locked_session(context, arg_name(args, 0), &session, err)
+	int r = workspace_locked_session(workspace, arg_name(args, 0), &session, err)
 			?: session_require_stopped(&session, "a sync", err);
 
 	if (r < 0)
@@ -83,7 +83,7 @@ static int run(struct context *context, const struct arguments *args, struct err
 		return refuse(err, EINVAL,
 			      "'%s' works on the project itself, so there is nothing to sync",
 			      session.name);
-	return sync_session(context, &session, err);
+	return sync_session(workspace, &session, err);
 }
 
 const struct command sync_command = {

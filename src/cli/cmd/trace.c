@@ -1,9 +1,10 @@
 #include "cli/view/trace.h"
 #include "session/run/run.h"
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
-	AUTO(launch) launch = { context, LAUNCH_RUN, NULL, args, &args->trailing, .traced = true };
+	AUTO(launch)
+	launch = { workspace, LAUNCH_RUN, NULL, args, &args->trailing, .traced = true };
 	int status;
 
 	if (!args->trailing.len)
@@ -11,7 +12,7 @@ static int run(struct context *context, const struct arguments *args, struct err
 	status = launch_begin(&launch, err) ?: launch_status(launch_command(&launch, err), err);
 	launch_end(&launch, status < 0 ? EXIT_FAILED : status);
 	if (status >= 0)
-		show_trace(context, &launch.job.missing);
+		show_trace(workspace, &launch.job.missing);
 	if (!launch.job.started)
 		return status;
 	network_summarize(&launch.network, &launch.session, false);

@@ -6,9 +6,9 @@
 #include "session/ops/workspace.h"
 #include "session/util/quote.h"
 
-static int revoke_trust(const struct context *context, struct error *err)
+static int revoke_trust(const struct workspace *workspace, struct error *err)
 {
-	int r = trust_revoke(context->store.dir, context->root, err);
+	int r = trust_revoke(workspace->store.dir, workspace->root, err);
 
 	if (r < 0)
 		return r;
@@ -17,12 +17,12 @@ static int revoke_trust(const struct context *context, struct error *err)
 }
 
 /* What is listed comes from the very bytes that are trusted, not from an earlier read. */
-static int grant_trust(const struct context *context, const struct buffer *text,
+static int grant_trust(const struct workspace *workspace, const struct buffer *text,
 		       struct settings *accepted, struct error *err)
 {
 	size_t presets = accepted->assignments.len;
 	int r = settings_parse(accepted, text, PROJECT_SETTINGS, SOURCE_TRUSTED_PROJECT, err)
-			?: trust_grant(context->store.dir, context->root, text, err);
+			?: trust_grant(workspace->store.dir, workspace->root, text, err);
 
 	if (r < 0)
 		return r;
@@ -36,20 +36,22 @@ static int grant_trust(const struct context *context, const struct buffer *text,
 	return 0;
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(buffer) text = { 0 };
 	struct settings *accepted;
-	int r = context_open(context, err) ?: project_settings_read(context->root, &text, err);
+	int r = workspace_open(workspace, err)
+			?: project_settings_read(workspace->root, &text, err);
 
 	if (r < 0)
 		return r;
 	if (arg_given(args, "revoke"))
-		return revoke_trust(context, err);
+		return revoke_trust(workspace, err);
 	if (!text.len)
-		return stop(err, "'%s' has no " PROJECT_SETTINGS " to trust", quote(context->root));
-	accepted = settings_new(context->root);
-	r = grant_trust(context, &text, accepted, err);
+		return stop(err, "'%s' has no " PROJECT_SETTINGS " to trust",
+			    quote(workspace->root));
+	accepted = settings_new(workspace->root);
+	r = grant_trust(workspace, &text, accepted, err);
 	settings_free(accepted);
 	return r;
 }

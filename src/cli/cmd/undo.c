@@ -36,15 +36,15 @@ static int undo_one(struct project *project, const char *name, enum resolution r
 	return undo.has_more;
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	enum resolution resolution = arg_given(args, "markers") ? RESOLVE_MARKERS : RESOLVE_STOP;
-	int r = context_lock(context, err);
+	int r = workspace_lock(workspace, err);
 
 	if (r < 0)
 		return r;
 	do
-		r = undo_one(&context->project, arg_name(args, 0), resolution, err);
+		r = undo_one(&workspace->project, arg_name(args, 0), resolution, err);
 	while (r > 0);
 	return r;
 }

@@ -18,10 +18,10 @@ static int report_status(const struct session *session)
 	return EXIT_FAILED;
 }
 
-static int run(struct context *context, const struct arguments *args, struct error *err)
+static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(fleet) fleet = { 0 };
-	int first_failure = 0, r = fleet_open(&fleet, context, args, err);
+	int first_failure = 0, r = fleet_open(&fleet, workspace, args, err);
 
 	list_each (session, &fleet) {
 		int status;

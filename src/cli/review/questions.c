@@ -225,27 +225,27 @@ static int ask_about_history(struct questions *questions, const struct selection
 	return 0;
 }
 
-int ask_about_held(struct questions *questions, struct context *context, const char *name,
+int ask_about_held(struct questions *questions, struct workspace *workspace, const char *name,
 		   struct selection *selection, struct error *err)
 {
 	struct work *work = &questions->work;
 	int r;
 
 	named_refresh();
-	if (session_open(&questions->session, &context->project, name, err) < 0 ||
-	    work_load(work, &questions->session, context->settings, err) < 0 ||
+	if (session_open(&questions->session, &workspace->project, name, err) < 0 ||
+	    work_load(work, &questions->session, workspace->settings, err) < 0 ||
 	    work_select(work, selection, err) < 0 || ask_about_torn(work, selection, err) < 0)
 		return error_result(err);
 	r = copy_held(work, selection, err);
 	/* The copies are for upkeep to reclaim. */
-	context->wrote |= work->scratch > 0;
+	workspace->wrote |= work->scratch > 0;
 	if (r < 0)
 		return r;
 	/* With paths, the commits stay in the session. */
 	if (!selection->paths.len &&
 	    history_read(&questions->history, work, work->settings, err) < 0)
 		return error_result(err);
-	questions->hash = repository_hash(context->repository);
+	questions->hash = repository_hash(workspace->repository);
 	r = ask_about_files(questions, selection, err);
 	if (r < 0 || session_is_running(&questions->session))
 		return r;

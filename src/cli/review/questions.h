@@ -21,7 +21,7 @@ struct questions {
 };
 
 /* Adds the answers to `selection`. Stops if the user quits. */
-int ask_about_held(struct questions *questions, struct context *context, const char *name,
+int ask_about_held(struct questions *questions, struct workspace *workspace, const char *name,
 		   struct selection *selection, struct error *err);
 
 /* Under the lock: adds `in_history` too, unless the session has run since it was asked about. */

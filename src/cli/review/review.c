@@ -61,16 +61,16 @@ static int pin(struct work *work, struct error *err)
 	return 0;
 }
 
-static int review_load(struct review *review, struct context *context, struct session *session,
+static int review_load(struct review *review, struct workspace *workspace, struct session *session,
 		       struct error *err)
 {
 	struct work *work = &review->work;
-	int r = work_load(work, session, context->settings, err) ?:
-		history_read(&review->history, work, context->settings, err) ?: pin(work, err);
+	int r = work_load(work, session, workspace->settings, err) ?:
+		history_read(&review->history, work, workspace->settings, err) ?: pin(work, err);
 
 	if (r < 0)
 		return r;
-	review->style = patch_style(true, repository_hash(context->repository));
+	review->style = patch_style(true, repository_hash(workspace->repository));
 	report_build(&review->report, work, NULL, REPORT_ALL);
 	list_each (row, &review->report)
 		if (is_offered(row->change))
@@ -139,13 +139,13 @@ static bool same_stack(const struct stack *a, const struct stack *b)
 }
 
 /* What was shown are differences from the merge base, so that must be as it was. */
-static int lock_unmoved(struct context *context, struct review *review, struct error *err)
+static int lock_unmoved(struct workspace *workspace, struct review *review, struct error *err)
 {
 	struct session *session = review->work.session;
 	int r;
 
 	*list_push(&review->outdated) = take(&session->now);
-	r = context_lock(context, err) ?: session_reload(session, err);
+	r = workspace_lock(workspace, err) ?: session_reload(session, err);
 	list_each (tree, &review->work.trees) {
 		struct tree *now = r < 0 ? NULL : session_tree(session, tree->tree->name);
 
@@ -192,7 +192,8 @@ static int accepts_history(const struct review *review, struct strings *allowed,
 }
 
 /* An agent that has run since may have made commits that nobody has seen. */
-static int history_is_as_shown(struct context *context, struct review *review, struct error *err)
+static int history_is_as_shown(struct workspace *workspace, struct review *review,
+			       struct error *err)
 {
 	const struct history *shown = &review->history;
 	AUTO(history) now = { 0 };
@@ -202,7 +203,7 @@ static int history_is_as_shown(struct context *context, struct review *review, s
 		return 0;
 	if (streq(review->work.spell.text, review->work.session->written.id.text))
 		return 1;
-	if (history_read(&now, &review->work, context->settings, err) < 0)
+	if (history_read(&now, &review->work, workspace->settings, err) < 0)
 		return error_result(err);
 	same = now.commits.len == shown->commits.len;
 	for (size_t i = 0; same && i < now.commits.len; i++)
@@ -211,9 +212,9 @@ static int history_is_as_shown(struct context *context, struct review *review, s
 }
 
 /* A commit that stops changes nothing, and need not cost the user their answers. */
-static int survive(struct context *context, struct error *err)
+static int survive(struct workspace *workspace, struct error *err)
 {
-	project_unlock(&context->project);
+	project_unlock(&workspace->project);
 	if (err->status != EXIT_STOPPED)
 		return error_result(err);
 	say_error(err);
@@ -221,7 +222,7 @@ static int survive(struct context *context, struct error *err)
 	return STEP_ASK;
 }
 
-static int commit(struct context *context, struct review *review, struct error *err)
+static int commit(struct workspace *workspace, struct review *review, struct error *err)
 {
 	struct work *work = &review->work;
 	AUTO(strings) allowed = { 0 };
@@ -234,15 +235,15 @@ static int commit(struct context *context, struct review *review, struct error *
 	if (r < 0)
 		return r;
 	with_history = r;
-	if (context_hook(context, HOOK_PRE_COMMIT, work->session->name, err) < 0)
-		return survive(context, err);
-	if (lock_unmoved(context, review, err) < 0)
+	if (workspace_hook(workspace, HOOK_PRE_COMMIT, work->session->name, err) < 0)
+		return survive(workspace, err);
+	if (lock_unmoved(workspace, review, err) < 0)
 		return error_result(err);
-	r = with_history ? history_is_as_shown(context, review, err) : 0;
+	r = with_history ? history_is_as_shown(workspace, review, err) : 0;
 	if (r >= 0)
-		r = commit_selected(context, work, r ? &allowed : NULL, &(struct plan_options){ 0 },
-				    err);
-	return r < 0 ? survive(context, err) : STEP_END;
+		r = commit_selected(workspace, work, r ? &allowed : NULL,
+				    &(struct plan_options){ 0 }, err);
+	return r < 0 ? survive(workspace, err) : STEP_END;
 }
 
 static size_t count_with(const struct review *review, enum answer answer)
@@ -271,7 +272,7 @@ static int revisit(struct review *review, const char *answer, struct error *err)
 	return STEP_ASK;
 }
 
-static int ask(struct context *context, struct review *review, struct error *err)
+static int ask(struct workspace *workspace, struct review *review, struct error *err)
 {
 	size_t undecided = count_with(review, UNDECIDED);
 	bool can_commit = count_with(review, ACCEPTED) || !review->choices.len;
@@ -299,7 +300,7 @@ static int ask(struct context *context, struct review *review, struct error *err
 	case KEY_NUMBER:
 		return revisit(review, prompt.answer.data, err);
 	case 'c':
-		return commit(context, review, err);
+		return commit(workspace, review, err);
 	case 'q':
 		say("nothing was committed; '%s' is as it was", review->work.session->name);
 		return STEP_END;
@@ -308,18 +309,18 @@ static int ask(struct context *context, struct review *review, struct error *err
 	}
 }
 
-int review_session(struct context *context, const char *name, struct error *err)
+int review_session(struct workspace *workspace, const char *name, struct error *err)
 {
 	AUTO(session) session = { 0 };
 	AUTO(review) review = { 0 };
 	int step = STEP_SHOW;
 
 	named_refresh();
-	if (context_session(context, name, &session, err) < 0 ||
-	    review_load(&review, context, &session, err) < 0)
+	if (workspace_session(workspace, name, &session, err) < 0 ||
+	    review_load(&review, workspace, &session, err) < 0)
 		return error_result(err);
 	/* The pinned copies are for upkeep to reclaim. */
-	context->wrote |= review.work.scratch > 0;
+	workspace->wrote |= review.work.scratch > 0;
 	if (!review.report.len && history_is_empty(&review.history)) {
 		say("'%s' has no changes", session.name);
 		return 0;
@@ -327,7 +328,7 @@ int review_session(struct context *context, const char *name, struct error *err)
 	while (step > 0) {
 		if (step == STEP_SHOW)
 			show_overview(&review);
-		step = ask(context, &review, err);
+		step = ask(workspace, &review, err);
 	}
 	return step;
 }

@@ -7,4 +7,4 @@
  * `session review NAME`. Takes the project lock only for the commit. Returns 0 also when the user
  * accepts nothing or only a part: session_exists() tells whether anything is left.
  */
-int review_session(struct context *context, const char *name, struct error *err);
+int review_session(struct workspace *workspace, const char *name, struct error *err);

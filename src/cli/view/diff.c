@@ -157,7 +157,7 @@ static int print_diff(const struct diff *diff, struct error *err)
 	}
 }
 
-int diff_show(struct context *context, const char *name, const struct diff_options *options,
+int diff_show(struct workspace *workspace, const char *name, const struct diff_options *options,
 	      struct error *err)
 {
 	AUTO(session) session = { 0 };
@@ -165,11 +165,11 @@ int diff_show(struct context *context, const char *name, const struct diff_optio
 	AUTO(history) history = { 0 };
 	AUTO(report) report = { 0 };
 	AUTO(diff) diff = { .options = options };
-	int r = context_session(context, name, &session, err)
-			?: work_load(&work, &session, context->settings, err);
+	int r = workspace_session(workspace, name, &session, err)
+			?: work_load(&work, &session, workspace->settings, err);
 
 	if (r >= 0 && !options->paths.len && options->form != DIFF_NAMES)
-		r = history_read(&history, &work, context->settings, err);
+		r = history_read(&history, &work, workspace->settings, err);
 	if (r < 0)
 		return r;
 	if (options->ignored)
@@ -178,7 +178,7 @@ int diff_show(struct context *context, const char *name, const struct diff_optio
 	r = report_check(&report, &work, err);
 	if (r < 0)
 		return r;
-	diff.hash = repository_hash(context->repository);
+	diff.hash = repository_hash(workspace->repository);
 	choose_rows(&diff, &report);
 	if (options->form != DIFF_TOOL)
 		output_start_pager();
@@ -190,9 +190,9 @@ int diff_show(struct context *context, const char *name, const struct diff_optio
 	return r < 0 ? r : diff.rows.len || history.worktrees.len;
 }
 
-int diff_session(struct context *context, const char *name, struct error *err)
+int diff_session(struct workspace *workspace, const char *name, struct error *err)
 {
-	int r = diff_show(context, name, &(struct diff_options){ .form = DIFF_PATCH }, err);
+	int r = diff_show(workspace, name, &(struct diff_options){ .form = DIFF_PATCH }, err);
 
 	return r < 0 ? r : 0;
 }

@@ -24,10 +24,10 @@ struct diff_options {
 void diff_options_release(struct diff_options *options);
 
 /* Returns 1 if anything differs, else 0. The pager has ended by then. */
-int diff_show(struct context *context, const char *name, const struct diff_options *options,
+int diff_show(struct workspace *workspace, const char *name, const struct diff_options *options,
 	      struct error *err);
 /* `session diff NAME`. Returns 0, or an error. */
-int diff_session(struct context *context, const char *name, struct error *err);
+int diff_session(struct workspace *workspace, const char *name, struct error *err);
 
 /* The rest is for the files that make the forms. */
 struct diff {

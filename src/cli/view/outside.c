@@ -218,15 +218,15 @@ void show_outside(const struct work *work, FILE *out)
 	outside_print(&outside, work, out);
 }
 
-void say_outside_goes(struct context *context, const char *name)
+void say_outside_goes(struct workspace *workspace, const char *name)
 {
 	AUTO(session) session = { 0 };
 	AUTO(outside) outside = { 0 };
 	AUTO(error) unreadable = { 0 };
 	size_t files;
 
-	if (session_open(&session, &context->project, name, &unreadable) < 0 ||
-	    list_rows(&outside, &session, context->settings, &unreadable) < 0 || !outside.len)
+	if (session_open(&session, &workspace->project, name, &unreadable) < 0 ||
+	    list_rows(&outside, &session, workspace->settings, &unreadable) < 0 || !outside.len)
 		return;
 	files = count_files(&outside);
 	say("%zu file%s outside the project %s with '%s'", files, plural(files),

@@ -24,16 +24,17 @@ static const char *caution(const char *path, const struct stat *st)
 	return S_ISDIR(st->st_mode) ? "a whole directory: look at what it holds" : NULL;
 }
 
-static bool is_reportable(const struct context *context, const struct policy *policy,
+static bool is_reportable(const struct workspace *workspace, const struct policy *policy,
 			  const char *path)
 {
-	const char *in_project = path_within(path, context->root);
+	const char *in_project = path_within(path, workspace->root);
 	struct stat st;
 
 	for (size_t i = 0; i < ARRAY_SIZE(own_dirs); i++)
 		if (path_within(path, own_dirs[i]))
 			return false;
-	if (path_within(path, context->store.path) || stat(path, &st) < 0 || access(path, R_OK) < 0)
+	if (path_within(path, workspace->store.path) || stat(path, &st) < 0 ||
+	    access(path, R_OK) < 0)
 		return false;
 	/* What else the project lacks, the command has removed. */
 	return !in_project || policy_hides(policy, in_project, S_ISDIR(st.st_mode));
@@ -48,7 +49,7 @@ static void add_setting(struct buffer *out, const char *path)
 	buffer_format(out, "ro = %s%s%s%s", mark, in_home ? "~/" : "", in_home ?: path, mark);
 }
 
-static void add_line(struct buffer *out, const struct context *context, const char *path)
+static void add_line(struct buffer *out, const struct workspace *workspace, const char *path)
 {
 	AUTO(buffer) line = { 0 };
 	const char *warning;
@@ -58,10 +59,10 @@ static void add_line(struct buffer *out, const struct context *context, const ch
 		return;
 	warning = caution(path, &st);
 	/* The agent chose the path, so it gets no line of its own into the user's settings. */
-	if (path_within(path, context->root) || strpbrk(path, "\n$")) {
+	if (path_within(path, workspace->root) || strpbrk(path, "\n$")) {
 		buffer_format(&line, "# %s", quote(path));
-		warning = path_within(path, context->root) ? "kept out by a 'hide' setting"
-							   : "only '--ro' can name it";
+		warning = path_within(path, workspace->root) ? "kept out by a 'hide' setting"
+							     : "only '--ro' can name it";
 	} else {
 		buffer_add_text(&line, warning ? "# " : "");
 		add_setting(&line, path);
@@ -77,23 +78,23 @@ static int compare_paths(const void *a, const void *b)
 	return path_compare(*(char *const *)a, *(char *const *)b);
 }
 
-void show_trace(const struct context *context, struct strings *missing)
+void show_trace(const struct workspace *workspace, struct strings *missing)
 {
-	struct policy *policy = policy_for_project(context->settings);
+	struct policy *policy = policy_for_project(workspace->settings);
 	AUTO_FREE char *file = settings_user_file();
 	AUTO(strings) found = { 0 };
 	AUTO(buffer) lines = { 0 };
 
 	strings_sort(missing);
 	list_each (path, missing)
-		if (is_reportable(context, policy, *path))
+		if (is_reportable(workspace, policy, *path))
 			strings_add(&found, *path);
 	policy_free(policy);
 	list_sort(&found, compare_paths);
 	/* A directory on the way to something else need not be shown whole. */
 	for (size_t i = 0; i < found.len; i++)
 		if (i + 1 == found.len || !path_within(found.at[i + 1], found.at[i]))
-			add_line(&lines, context, found.at[i]);
+			add_line(&lines, workspace, found.at[i]);
 	if (!lines.len) {
 		say("the command looked for nothing that the host has and the sandbox hides");
 		return;
@@ -101,5 +102,5 @@ void show_trace(const struct context *context, struct strings *missing)
 	say("the command looked for paths that the host has and the sandbox hides");
 	say_hint("these lines in '%s' would show them; most commands need only a few",
 		 quote(file ?: "config.ini"));
-	fprintf(stderr, "[project %s]\n%s", quote(context->root), lines.data);
+	fprintf(stderr, "[project %s]\n%s", quote(workspace->root), lines.data);
 }

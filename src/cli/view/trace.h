@@ -4,4 +4,4 @@
 #include "session/ops/workspace.h"
 
 /* On stderr, after the command's own output. Sorts `missing`. */
-void show_trace(const struct context *context, struct strings *missing);
+void show_trace(const struct workspace *workspace, struct strings *missing);

@@ -200,7 +200,7 @@ static int visit(struct editor *editor, const struct strings *command, const sig
 		return fail(err, errno, "cannot start the editor");
 	named_refresh();
 	r = git_facts_open(&git, session, err);
-	r = r ?: project_policy(&editor->policy, git, editor->launch->context->settings, err);
+	r = r ?: project_policy(&editor->policy, git, editor->launch->workspace->settings, err);
 	r = r ?: refuse_held_project(editor, err);
 	r = r ?: stack_view(session->project, &editor->tree->own, &editor->own, err);
 	r = r ?: make_place(editor, err) ?: begin_visit(editor, err);

@@ -100,7 +100,7 @@ static int fetch_keys(struct provision *provision, const char *key, const struct
 		      int (*fetch)(const char *, const char *, struct buffer *, struct error *),
 		      struct error *err)
 {
-	const struct settings *settings = provision->context->settings;
+	const struct settings *settings = provision->workspace->settings;
 
 	for (size_t i = 0; i < entries->len; i++) {
 		AUTO_FREE char *name = xstrndup(entries->at[i], strcspn(entries->at[i], "="));
@@ -132,7 +132,7 @@ static void admit_profile(struct provision *provision)
 int provision_environment(struct provision *provision, const struct session *session,
 			  struct error *err)
 {
-	const struct settings *settings = provision->context->settings;
+	const struct settings *settings = provision->workspace->settings;
 	struct strings *env = &provision->env;
 
 	set(env, "PATH", DEFAULT_PATH);

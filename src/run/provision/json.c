@@ -138,11 +138,11 @@ int seed_agent_file(const struct provision *provision, const struct session *ses
 		    size_t old_trees, const struct profile *profile, struct error *err)
 {
 	/* Some answers name the keys that they are about. */
-	const struct transfer transfer = { provision->context->root, ANSWER_LIMIT,
+	const struct transfer transfer = { provision->workspace->root, ANSWER_LIMIT,
 					   .scalars_only = profile != provision->profile,
 					   .gaps_only = true };
 	AUTO_FREE char *name = login_path(profile, ".answers");
-	json_auto_t *answers = parse_file(provision->context->store.dir, name);
+	json_auto_t *answers = parse_file(provision->workspace->store.dir, name);
 	json_auto_t *copy = host_copy(session->project, profile);
 	AUTO(buffer) text = { 0 };
 
@@ -157,11 +157,11 @@ int seed_agent_file(const struct provision *provision, const struct session *ses
 /* An answer that is lost is only asked for again. */
 void remember_answers(const struct provision *provision, const struct session *session)
 {
-	const struct transfer transfer = { provision->context->root, ANSWER_LIMIT,
+	const struct transfer transfer = { provision->workspace->root, ANSWER_LIMIT,
 					   .own_project_only = true };
 	const struct agent_file *file = &provision->profile->file;
 	json_auto_t *given = file->path ? session_json(provision, session, file->path) : NULL;
-	AUTO_FD int dir = given ? open_or_make_dir(provision->context->store.dir, LOGINS) : -1;
+	AUTO_FD int dir = given ? open_or_make_dir(provision->workspace->store.dir, LOGINS) : -1;
 	AUTO_FREE char *name = login_path(provision->profile, ".answers"), *text = NULL;
 	json_auto_t *known = NULL, *answers = NULL;
 

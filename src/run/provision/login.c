@@ -85,7 +85,7 @@ int login_link(const struct provision *provision, const struct session *session,
 
 int login_mount(struct provision *provision, struct mounts *mounts, struct error *err)
 {
-	const struct store *store = &provision->context->store;
+	const struct store *store = &provision->workspace->store;
 	AUTO_FREE char *path = format("%s/" LOGINS "/%s", store->path, provision->profile->name);
 	AUTO_FD int lock = open_lock(store, provision->profile);
 	int r = lock;
@@ -106,8 +106,8 @@ void login_announce(const struct provision *provision)
 	const struct profile *profile = provision->profile;
 	AUTO(buffer) text = { 0 };
 
-	if (profile_has_key(profile, provision->context->settings) ||
-	    read_credential(&provision->context->store, profile, &text) == 0)
+	if (profile_has_key(profile, provision->workspace->settings) ||
+	    read_credential(&provision->workspace->store, profile, &text) == 0)
 		return;
 	say("sessions have a %s login of their own, so that the host's is never spent",
 	    profile->name);
@@ -130,7 +130,7 @@ static char *find_account(const struct provision *provision, const struct sessio
 
 static void report_account(const struct provision *provision, const struct session *session)
 {
-	const struct store *store = &provision->context->store;
+	const struct store *store = &provision->workspace->store;
 	const struct profile *profile = provision->profile;
 	AUTO_FREE char *record = login_path(profile, ".account"), *account = NULL;
 	AUTO(buffer) credential = { 0 };
@@ -168,7 +168,7 @@ static int collect_credential(const struct provision *provision, const struct se
 
 	if (upper <= 0 || tree_stat(upper, profile->login.file, &st) < 0 || !S_ISREG(st.st_mode))
 		return upper < 0 ? upper : 0;
-	shared = tree_open(provision->context->store.dir, path, O_PATH | O_DIRECTORY);
+	shared = tree_open(provision->workspace->store.dir, path, O_PATH | O_DIRECTORY);
 	r = shared < 0 ? shared
 		       : tree_rename(upper, profile->login.file, shared, profile->login.file, 0);
 	return r < 0 ? fail(err, -r, "cannot keep the %s login", profile->name) : 0;
@@ -181,7 +181,7 @@ void login_finish(struct provision *provision, const struct session *session)
 
 	if (collect_credential(provision, session, &err) < 0)
 		say_error(&err);
-	prune_if_alone(&provision->context->store, provision->profile, lock);
+	prune_if_alone(&provision->workspace->store, provision->profile, lock);
 	report_account(provision, session);
 }
 

@@ -27,13 +27,13 @@ static void mention_untrusted(const struct settings *settings)
 	say_hint("read the file; 'session trust' then accepts it");
 }
 
-int provision_open(struct provision *provision, struct context *context,
+int provision_open(struct provision *provision, struct workspace *workspace,
 		   const struct strings *command, struct error *err)
 {
-	const struct settings *settings = context->settings;
+	const struct settings *settings = workspace->settings;
 	int r;
 
-	*provision = (struct provision){ .context = context, .command = command };
+	*provision = (struct provision){ .workspace = workspace, .command = command };
 	if (!home_directory() || streq(home_directory(), "/"))
 		return refuse(err, EINVAL,
 			      "HOME must be the absolute path of a directory below '/'");
@@ -92,7 +92,7 @@ void provision_plan(const struct provision *provision, struct trees *trees)
 		.path = xstrdup(provision->home),
 		.source = xstrdup(""),
 	};
-	plan_surroundings(provision->context->root, trees);
+	plan_surroundings(provision->workspace->root, trees);
 	agents_plan(provision, trees);
 	caches_plan(provision, trees);
 }
@@ -165,10 +165,10 @@ static int refuse_way_out(const char *origin, const char *path, const char *real
 static int show_given(const struct sight *sight, enum mount_kind kind, const char *key,
 		      const struct strings *paths, struct error *err)
 {
-	const struct context *context = sight->provision->context;
+	const struct workspace *workspace = sight->provision->workspace;
 
 	for (size_t i = 0; i < paths->len; i++) {
-		const char *origin = settings_list_origin(context->settings, key, i);
+		const char *origin = settings_list_origin(workspace->settings, key, i);
 		AUTO_FREE char *real = realpath(paths->at[i], NULL), *landing = NULL;
 
 		if (!real && streq(origin, FROM_FLAG))
@@ -178,10 +178,10 @@ static int show_given(const struct sight *sight, enum mount_kind kind, const cha
 			    strerror(errno));
 			continue;
 		}
-		if (!streq(origin, FROM_FLAG) && !path_within(real, context->root) &&
+		if (!streq(origin, FROM_FLAG) && !path_within(real, workspace->root) &&
 		    passes_project(sight->provision, paths->at[i]))
 			return refuse_way_out(origin, paths->at[i], real, err);
-		if (kind == MOUNT_WRITABLE && streq(real, context->root))
+		if (kind == MOUNT_WRITABLE && streq(real, workspace->root))
 			return refuse_project(key, real, err);
 		landing = sight_landing(sight, paths->at[i]);
 		mounts_add(sight->mounts, kind, landing, real, origin);
@@ -228,7 +228,7 @@ int provision_mounts(struct provision *provision, const struct session *session,
 		     struct mounts *mounts, struct error *err)
 {
 	const struct sight sight = { provision, &session->now.trees, mounts };
-	const struct settings *settings = provision->context->settings;
+	const struct settings *settings = provision->workspace->settings;
 	const struct profile *profile = provision->profile;
 	int r = show_given(&sight, MOUNT_READ_ONLY, "ro", &settings->ro, err)
 			?: show_given(&sight, MOUNT_WRITABLE, "rw", &settings->rw, err);

@@ -50,7 +50,7 @@ void agents_find(struct provision *provision)
 			continue;
 		agent = list_push(&provision->agents);
 		agent->profile = profile;
-		agent->policy = state_policy_new(profile, provision->context->root, "");
+		agent->policy = state_policy_new(profile, provision->workspace->root, "");
 		find_links(agent, "", 1);
 	}
 }
@@ -82,7 +82,7 @@ void agents_plan(const struct provision *provision, struct trees *trees)
 		const char *path = agent->profile->state.path;
 
 		/* A directory of the project is a part of the project, whoever else uses it. */
-		if (path_within(path, provision->context->root))
+		if (path_within(path, provision->workspace->root))
 			continue;
 		*list_push(trees) = (struct tree){
 			.name = state_tree_name(agent->profile, ""),
@@ -190,7 +190,7 @@ int agents_freeze(const struct provision *provision, const struct tree *tree, st
 	const char *prefix;
 	const struct profile *profile =
 		state_tree_profile(&provision->profiles, tree->name, &prefix);
-	struct project *project = &provision->context->project;
+	struct project *project = &provision->workspace->project;
 	struct freeze_rules rules = { .action = state_action };
 	AUTO(base) base = { 0 };
 	int r;

@@ -28,10 +28,10 @@ static bool has_entry(const char *dir, const char *name)
 	return access(path, F_OK) == 0;
 }
 
-static bool is_in_use(const struct tool *tool, const struct context *context)
+static bool is_in_use(const struct tool *tool, const struct workspace *workspace)
 {
 	list_each (sign, &tool->signs)
-		if (has_entry(context->root, *sign) || has_entry(context->cwd, *sign))
+		if (has_entry(workspace->root, *sign) || has_entry(workspace->cwd, *sign))
 			return true;
 	return false;
 }
@@ -73,7 +73,7 @@ static void plan_cache(const struct provision *provision, const struct tool *too
 void caches_plan(const struct provision *provision, struct trees *trees)
 {
 	list_each (tool, &provision->tools)
-		if (tool->caches.len && (!tool->signs.len || is_in_use(tool, provision->context)))
+		if (tool->caches.len && (!tool->signs.len || is_in_use(tool, provision->workspace)))
 			for (size_t i = 0; i < tool->caches.len; i++)
 				plan_cache(provision, tool, i, trees);
 	list_each (tool, &provision->tools)
@@ -113,7 +113,7 @@ static void mask(const struct sight *sight, const char *path)
 {
 	AUTO_FREE char *landing = sight_landing(sight, path);
 
-	if (sight_has(sight, landing) && !path_within(landing, sight->provision->context->root))
+	if (sight_has(sight, landing) && !path_within(landing, sight->provision->workspace->root))
 		mounts_add(sight->mounts, MOUNT_HIDE, landing, NULL, "may hold a secret");
 }
 
@@ -280,11 +280,11 @@ static void show_path_entry(const struct sight *sight, const char *dir)
 
 static void split_path(const struct provision *provision, struct strings *dirs)
 {
-	const char *given = variable_given(&provision->context->settings->env, "PATH");
+	const char *given = variable_given(&provision->workspace->settings->env, "PATH");
 	AUTO_FREE char *list = xstrdup(given ?: getenv("PATH") ?: DEFAULT_PATH);
 
 	for (char *rest = list, *dir; (dir = strsep(&rest, ":"));)
-		strings_adopt(dirs, path_normalize(provision->context->cwd, dir));
+		strings_adopt(dirs, path_normalize(provision->workspace->cwd, dir));
 }
 
 void tools_show(const struct sight *sight)
@@ -295,7 +295,7 @@ void tools_show(const struct sight *sight)
 	list_each (tool, &sight->provision->tools)
 		list_each (path, &tool->ro)
 			sight_show(sight, *path, *tool->name ? "a toolchain" : "the user's set-up");
-	if (sight->provision->context->settings->toolchains)
+	if (sight->provision->workspace->settings->toolchains)
 		split_path(sight->provision, &dirs);
 	list_each (dir, &dirs)
 		show_path_entry(sight, *dir);
@@ -311,7 +311,7 @@ static char *find_program(const struct provision *provision, const char *name)
 	AUTO(strings) dirs = { 0 };
 
 	if (strchr(name, '/'))
-		return path_normalize(provision->context->cwd, name);
+		return path_normalize(provision->workspace->cwd, name);
 	split_path(provision, &dirs);
 	list_each (dir, &dirs) {
 		AUTO_FREE char *path = path_join(*dir, name);

@@ -64,7 +64,7 @@ bool sight_has(const struct sight *sight, const char *landing)
 {
 	AUTO_FREE char *source = on_host(sight, landing);
 
-	return source || path_within(landing, sight->provision->context->root);
+	return source || path_within(landing, sight->provision->workspace->root);
 }
 
 static bool read_link(const char *path, char target[PATH_MAX])
@@ -120,9 +120,9 @@ char *sight_landing(const struct sight *sight, const char *path)
 
 bool passes_project(const struct provision *provision, const char *path)
 {
-	AUTO_FREE char *reached = resolve(provision, NULL, path, provision->context->root, 0);
+	AUTO_FREE char *reached = resolve(provision, NULL, path, provision->workspace->root, 0);
 
-	return path_within(reached, provision->context->root);
+	return path_within(reached, provision->workspace->root);
 }
 
 static bool holds(const char *real, const char *dir, const char *name)
@@ -134,7 +134,7 @@ static bool holds(const char *real, const char *dir, const char *name)
 
 bool too_broad(const struct provision *provision, const char *real)
 {
-	const struct context *context = provision->context;
+	const struct workspace *workspace = provision->workspace;
 
 	for (size_t i = 0; i < ARRAY_SIZE(crowded_in_home); i++)
 		if (holds(real, provision->home, crowded_in_home[i]))
@@ -145,9 +145,9 @@ bool too_broad(const struct provision *provision, const char *real)
 	list_each (profile, &provision->profiles)
 		if (profile->state.path && path_within(profile->state.path, real))
 			return true;
-	return path_within(context->root, real) ||
-	       (context->store.path &&
-		(path_within(context->store.path, real) || path_within(real, context->store.path)));
+	return path_within(workspace->root, real) ||
+	       (workspace->store.path && (path_within(workspace->store.path, real) ||
+					  path_within(real, workspace->store.path)));
 }
 
 /* An agent's state has only what its profile names. */
