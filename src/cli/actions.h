@@ -7,17 +7,18 @@
 #include <stdio.h>
 
 /* The list that `status` shows. */
-int show_status(struct work *work, FILE *out, struct error *err);
+int show_status(struct changeset *changeset, FILE *out, struct error *err);
 /* One line, such as "3 added, 1 deleted, 1 held". */
-ALLOCATOR char *summarize_work(const struct work *work);
+ALLOCATOR char *summarize_changeset(const struct changeset *changeset);
 
 /*
  * Commits the selected changes, and says what is left. The caller has run the pre-commit hook,
  * and holds the project lock, which this gives up. `allowed` has the held paths that the user
  * approves inside git commits; NULL leaves the git history in the session.
  */
-int commit_selected(struct workspace *workspace, struct work *work, const struct strings *allowed,
-		    const struct plan_options *options, struct error *err);
+int commit_selected(struct workspace *workspace, struct changeset *changeset,
+		    const struct strings *allowed, const struct plan_options *options,
+		    struct error *err);
 /* `session commit NAME` and `session discard NAME`. They take the project lock if need be. */
 int commit_session(struct workspace *workspace, const char *name, struct error *err);
 /* A commit that asks nothing, even on a terminal. */

@@ -35,7 +35,8 @@ static char *conflict_lines(const struct commit *commit)
 	struct buffer lines = { 0 };
 
 	for (size_t i = 0; i < commit->plans.len; i++)
-		add_conflict_lines(&lines, commit->work->trees.at[i].prefix, &commit->plans.at[i]);
+		add_conflict_lines(&lines, commit->changeset->trees.at[i].prefix,
+				   &commit->plans.at[i]);
 	return lines.data;
 }
 
@@ -82,7 +83,7 @@ static char *command_with(const char *name, const struct selection *selection, c
 static void hint_at_conflicts(const struct commit *commit, const struct selection *selection,
 			      struct error *err)
 {
-	const char *name = commit->work->session->name;
+	const char *name = commit->changeset->session->name;
 	AUTO_FREE char *markers = command_with(name, selection, "--markers");
 	AUTO_FREE char *project = command_with(name, selection, "--prefer project");
 	AUTO_FREE char *session = command_with(name, selection, "--prefer session");
@@ -110,22 +111,22 @@ static void say_settled(const struct commit *commit, const struct plan_options *
 		say("%zu conflict%s %s%s", count, plural(count), how[options->resolution], lines);
 }
 
-static void show_left_out(const struct work *work, FILE *out)
+static void show_left_out(const struct changeset *changeset, FILE *out)
 {
 	AUTO(report) report = { 0 };
 
-	report_build(&report, work, NULL, REPORT_UNSELECTED);
-	report_print(&report, CHANGE_HELD, work->session->name, out);
-	report_print(&report, CHANGE_IGNORED, work->session->name, out);
-	report_print(&report, CHANGE_SKIPPED, work->session->name, out);
-	show_outside(work, out);
+	report_build(&report, changeset, NULL, REPORT_UNSELECTED);
+	report_print(&report, CHANGE_HELD, changeset->session->name, out);
+	report_print(&report, CHANGE_IGNORED, changeset->session->name, out);
+	report_print(&report, CHANGE_SKIPPED, changeset->session->name, out);
+	show_outside(changeset, out);
 }
 
 static void show_released(const struct commit *commit, FILE *out)
 {
 	AUTO(report) report = { 0 };
 
-	report_build(&report, commit->work, NULL, REPORT_RELEASED);
+	report_build(&report, commit->changeset, NULL, REPORT_RELEASED);
 	if (report.len || commit->history.held.len)
 		fprintf(out, "%sHeld, and released by you%s:\n", color(out, COLOR_BOLD),
 			color(out, COLOR_RESET));
@@ -133,16 +134,16 @@ static void show_released(const struct commit *commit, FILE *out)
 		row_print(row, out);
 	list_each (path, &commit->history.held) {
 		const struct change *change =
-			changes_find(&commit->work->trees.at[0].changes, *path);
+			changes_find(&commit->changeset->trees.at[0].changes, *path);
 
 		if (!change || change->class != CHANGE_HELD || !change->selected)
 			fprintf(out, "    %s  (in the session's git commits)\n", quote(*path));
 	}
 }
 
-static void say_stripped(const struct work *work)
+static void say_stripped(const struct changeset *changeset)
 {
-	list_each (tree, &work->trees)
+	list_each (tree, &changeset->trees)
 		list_each (change, &tree->changes)
 			if (change->selected && change->stripped)
 				say("left off the setuid or setgid bit of '%s'",
@@ -157,7 +158,7 @@ static void show_plan(const struct commit *commit)
 
 		list_each (edit, &plan->edits) {
 			AUTO_FREE char *path =
-				format("%s%s%s", commit->work->trees.at[i].prefix, edit->path,
+				format("%s%s%s", commit->changeset->trees.at[i].prefix, edit->path,
 				       S_ISDIR(edit->new.mode ?: edit->old.mode) ? "/" : "");
 
 			if (!change_is_implied(&plan->edits, edit))
@@ -167,7 +168,7 @@ static void show_plan(const struct commit *commit)
 		}
 	}
 	show_released(commit, stdout);
-	show_left_out(commit->work, stdout);
+	show_left_out(commit->changeset, stdout);
 }
 
 static char *summarize_commit(const struct commit *commit)
@@ -176,7 +177,7 @@ static char *summarize_commit(const struct commit *commit)
 	struct tally tally = { 0 };
 	size_t merged = 0;
 
-	list_each (tree, &commit->work->trees)
+	list_each (tree, &commit->changeset->trees)
 		list_each (change, &tree->changes)
 			if (change->selected && change->class != CHANGE_STATE &&
 			    change->class != CHANGE_APPEND &&
@@ -193,14 +194,14 @@ static char *summarize_commit(const struct commit *commit)
 static void say_outcome(const struct commit *commit, const struct plan_options *options)
 {
 	AUTO_FREE char *summary = summarize_commit(commit);
-	const char *name = commit->work->session->name;
+	const char *name = commit->changeset->session->name;
 
 	say("committed '%s': %s", name, summary);
 	report_history(&commit->history);
 	say_settled(commit, options);
-	say_stripped(commit->work);
+	say_stripped(commit->changeset);
 	show_released(commit, stderr);
-	show_left_out(commit->work, stderr);
+	show_left_out(commit->changeset, stderr);
 	if (commit->stays)
 		say("'%s' stays, since %s", name, commit->stays);
 }
@@ -240,7 +241,7 @@ static int carry_out(struct workspace *workspace, struct commit *commit,
 		     const struct selection *selection, const struct plan_options *options,
 		     bool asks, struct error *err)
 {
-	const char *name = commit->work->session->name;
+	const char *name = commit->changeset->session->name;
 	int r = options->dry_run ? dry_run(commit, options, err) : apply(commit, options, err);
 
 	if (r < 0 && selection && commit_conflicts(commit) && !err->hint &&
@@ -252,34 +253,38 @@ static int carry_out(struct workspace *workspace, struct commit *commit,
 		return 0;
 	say_outcome(commit, options);
 	project_unlock(&workspace->project);
-	offer_installs(workspace, commit->work, asks);
+	offer_installs(workspace, commit->changeset, asks);
 	return workspace_hook(workspace, HOOK_POST_COMMIT, name, err);
 }
 
-int commit_selected(struct workspace *workspace, struct work *work, const struct strings *allowed,
-		    const struct plan_options *options, struct error *err)
+int commit_selected(struct workspace *workspace, struct changeset *changeset,
+		    const struct strings *allowed, const struct plan_options *options,
+		    struct error *err)
 {
 	/* Git commits that were made after the work was read have been shown to nobody. */
-	AUTO(commit) commit = { .work = work, .allowed = work_is_current(work) ? allowed : NULL };
+	AUTO(commit)
+	commit = { .changeset = changeset,
+		   .allowed = changeset_is_current(changeset) ? allowed : NULL };
 
 	return commit_read_history(&commit, err)
 		       ?: carry_out(workspace, &commit, NULL, options, prompt_is_possible(), err);
 }
 
 /* A running agent stands still while its changes are read and copied, and then goes on. */
-static int read_work(struct workspace *workspace, struct session *session, struct commit *commit,
-		     const struct selection *selection, bool dry_run, struct error *err)
+static int read_changeset(struct workspace *workspace, struct session *session,
+			  struct commit *commit, const struct selection *selection, bool dry_run,
+			  struct error *err)
 {
-	struct work *work = commit->work;
+	struct changeset *changeset = commit->changeset;
 	AUTO(pause) pause = { 0 };
 	bool pins = !dry_run && session_is_running(session);
 	int r = pins ? sandbox_pause(&pause, session, err) : 0;
 
 	if (r >= 0)
-		r = work_load(work, session, workspace->settings, err);
+		r = changeset_load(changeset, session, workspace->settings, err);
 	if (r >= 0)
-		r = work_select(work, selection, err) ?: commit_read_history(commit, err);
-	return r >= 0 && pins ? work_pin(work, true, err) : r;
+		r = changeset_select(changeset, selection, err) ?: commit_read_history(commit, err);
+	return r >= 0 && pins ? changeset_pin(changeset, true, err) : r;
 }
 
 static int commit_asking(struct workspace *workspace, const char *name, struct selection *selection,
@@ -287,8 +292,8 @@ static int commit_asking(struct workspace *workspace, const char *name, struct s
 {
 	AUTO(session) session = { 0 };
 	AUTO(questions) questions = { 0 };
-	AUTO(work) work = { 0 };
-	AUTO(commit) commit = { .work = &work, .onto = &selection->onto };
+	AUTO(changeset) changeset = { 0 };
+	AUTO(commit) commit = { .changeset = &changeset, .onto = &selection->onto };
 	int r = workspace_session(workspace, name, &session, err);
 
 	if (r < 0)
@@ -308,7 +313,7 @@ static int commit_asking(struct workspace *workspace, const char *name, struct s
 	questions_allow_history(&questions, &session, selection);
 	commit.allowed = selection->paths.len ? NULL : &selection->allowed;
 	named_refresh();
-	r = read_work(workspace, &session, &commit, selection, options->dry_run, err);
+	r = read_changeset(workspace, &session, &commit, selection, options->dry_run, err);
 	if (r < 0)
 		return r;
 	return carry_out(workspace, &commit, selection, options, asks, err);

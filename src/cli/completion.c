@@ -78,15 +78,15 @@ static void offer_written(const struct line *line, const char *name)
 	AUTO(session) session = { 0 };
 	AUTO(outside) outside = { 0 };
 	AUTO(error) err = { 0 };
-	AUTO(work) work = { 0 };
+	AUTO(changeset) changeset = { 0 };
 
 	if (session_open(&session, &workspace->project, name, &err) < 0 ||
-	    work_load(&work, &session, workspace->settings, &err) < 0 ||
-	    outside_list(&outside, &work, &err) < 0)
+	    changeset_load(&changeset, &session, workspace->settings, &err) < 0 ||
+	    outside_list(&outside, &changeset, &err) < 0)
 		return;
 	list_each (row, &outside)
 		offer_session_path(line, name, row->path);
-	list_each (tree, &work.trees) {
+	list_each (tree, &changeset.trees) {
 		list_each (change, &tree->changes) {
 			AUTO_FREE char *path = path_join(tree->tree->path, change->path);
 			const char *near = path_within(path, workspace->cwd);

@@ -29,17 +29,17 @@ static const char plain_terminal[] = "\030"		/* ends an unfinished sequence */
 				     "\0337\033[r\0338" /* the whole screen scrolls */
 				     "\033[?7h";	/* long lines wrap */
 
-static bool has_work(const struct work *work)
+static bool has_work(const struct changeset *changeset)
 {
-	return !work_is_empty(work) || history_is_pending(work->session);
+	return !changeset_is_empty(changeset) || history_is_pending(changeset->session);
 }
 
-static void say_kept(const struct work *work, const char *summary)
+static void say_kept(const struct changeset *changeset, const char *summary)
 {
-	const char *name = work->session->name;
+	const char *name = changeset->session->name;
 
 	say("kept '%s': %s", name, summary);
-	if (has_work(work))
+	if (has_work(changeset))
 		say_hint("'session diff %s' shows its changes; 'session commit %s' applies them",
 			 name, name);
 }
@@ -63,7 +63,8 @@ static const struct verb *choose(struct project *project)
 	return NULL;
 }
 
-static int ask(struct launch *launch, struct work *work, const char *summary, struct error *err)
+static int ask(struct launch *launch, struct changeset *changeset, const char *summary,
+	       struct error *err)
 {
 	struct workspace *workspace = launch->workspace;
 	const char *name = launch->session.name;
@@ -72,7 +73,7 @@ static int ask(struct launch *launch, struct work *work, const char *summary, st
 
 	fputs(plain_terminal, stderr);
 	say("'%s' has ended: %s", name, summary);
-	r = show_status(work, stderr, err);
+	r = show_status(changeset, stderr, err);
 	while (r >= 0 && (verb = choose(&workspace->project))) {
 		int result =
 			project_pin(&workspace->project, err) ?: verb->act(workspace, name, err);
@@ -86,7 +87,7 @@ static int ask(struct launch *launch, struct work *work, const char *summary, st
 			return 0;
 	}
 	if (r >= 0)
-		say_kept(work, summary);
+		say_kept(changeset, summary);
 	return r;
 }
 
@@ -95,8 +96,8 @@ static bool can_ask(const struct launch *launch)
 	return !launch->job.dismissed && prompt_is_possible();
 }
 
-static int decide(struct launch *launch, struct work *work, enum ending ending, int status,
-		  struct error *err)
+static int decide(struct launch *launch, struct changeset *changeset, enum ending ending,
+		  int status, struct error *err)
 {
 	AUTO_FREE char *summary = NULL;
 	AUTO(outside) outside = { 0 };
@@ -105,22 +106,22 @@ static int decide(struct launch *launch, struct work *work, enum ending ending, 
 		return commit_unattended(launch->workspace, launch->session.name, err);
 	if (ending == ENDING_COMMIT)
 		say("not committing: the command's status was %d", status);
-	outside_list_or_warn(&outside, work);
-	summary = work_is_empty(work) && !outside.len
-			  ? xstrdup(history_is_pending(work->session) ? "work in git only"
-								      : "no changed files")
-			  : summarize_with_outside(work, &outside);
+	outside_list_or_warn(&outside, changeset);
+	summary = changeset_is_empty(changeset) && !outside.len
+			  ? xstrdup(history_is_pending(changeset->session) ? "work in git only"
+									   : "no changed files")
+			  : summarize_with_outside(changeset, &outside);
 	if (ending == ENDING_ASK && can_ask(launch))
-		return ask(launch, work, summary, err);
-	say_kept(work, summary);
-	outside_print(&outside, work, stderr);
+		return ask(launch, changeset, summary, err);
+	say_kept(changeset, summary);
+	outside_print(&outside, changeset, stderr);
 	return 0;
 }
 
-static bool is_idle(struct session *session, const struct work *work)
+static bool is_idle(struct session *session, const struct changeset *changeset)
 {
-	return !has_work(work) && !session->checkpoints.len &&
-	       !outside_has_files(session, work->settings);
+	return !has_work(changeset) && !session->checkpoints.len &&
+	       !outside_has_files(session, changeset->settings);
 }
 
 static bool wrote_to_project(const struct session *session)
@@ -138,22 +139,23 @@ static int discard(struct launch *launch, struct error *err)
 {
 	struct session *session = &launch->session;
 	AUTO(error) unreadable = { 0 };
-	AUTO(work) work = { 0 };
+	AUTO(changeset) changeset = { 0 };
 
 	network_summarize(&launch->network, session, false);
 	if (launch->fresh && !launch->detached && !wrote_to_project(session) &&
-	    work_load(&work, session, launch->workspace->settings, &unreadable) == 0 &&
-	    is_idle(session, &work))
+	    changeset_load(&changeset, session, launch->workspace->settings, &unreadable) == 0 &&
+	    is_idle(session, &changeset))
 		return launch_purge(launch, err);
 	return discard_session(launch->workspace, session->name, err);
 }
 
-static int look_at_work(struct launch *launch, enum ending ending, int status, struct error *err)
+static int look_at_changeset(struct launch *launch, enum ending ending, int status,
+			     struct error *err)
 {
 	struct session *session = &launch->session;
-	AUTO(work) work = { 0 };
-	int r = work_load(&work, session, launch->workspace->settings, err);
-	bool idle = r == 0 && is_idle(session, &work);
+	AUTO(changeset) changeset = { 0 };
+	int r = changeset_load(&changeset, session, launch->workspace->settings, err);
+	bool idle = r == 0 && is_idle(session, &changeset);
 	/* A detached session stays even if it changed nothing, for its log and its status. */
 	bool vanishes = idle && !launch->name && !launch->detached && ending != ENDING_KEEP;
 
@@ -163,7 +165,7 @@ static int look_at_work(struct launch *launch, enum ending ending, int status, s
 	if (idle && !launch->name)
 		say("kept '%s', which changed nothing", session->name);
 	if (r == 0)
-		return idle ? 0 : decide(launch, &work, ending, status, err);
+		return idle ? 0 : decide(launch, &changeset, ending, status, err);
 	/* Unless a commit was asked for, the run has done what it should. */
 	wrap(err, "kept '%s'", session->name);
 	if (ending == ENDING_COMMIT && status == 0)
@@ -186,5 +188,5 @@ int launch_conclude(struct launch *launch, enum ending ending, int status, struc
 	if (r < 0)
 		return r;
 	return ending == ENDING_DISCARD ? discard(launch, err)
-					: look_at_work(launch, ending, status, err);
+					: look_at_changeset(launch, ending, status, err);
 }

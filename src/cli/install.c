@@ -99,12 +99,12 @@ static void install(const char *command)
 		say("'%s' ended with status %d", command, status);
 }
 
-void offer_installs(const struct workspace *workspace, const struct work *work, bool asks)
+void offer_installs(const struct workspace *workspace, const struct changeset *changeset, bool asks)
 {
-	const struct tree_work *tree = work->trees.at;
+	const struct tree_changes *tree = changeset->trees.at;
 	size_t offers = 0;
 
-	if (!work->trees.len || tree->tree->kind != TREE_PROJECT)
+	if (!changeset->trees.len || tree->tree->kind != TREE_PROJECT)
 		return;
 	list_each (change, &tree->changes) {
 		AUTO_FREE char *whole = NULL, *dir = NULL, *command = NULL;

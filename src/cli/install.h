@@ -6,4 +6,5 @@
 #include "session/ops/workspace.h"
 
 /* Names each install command. With `asks`, offers to run it instead. Call it without the lock. */
-void offer_installs(const struct workspace *workspace, const struct work *work, bool asks);
+void offer_installs(const struct workspace *workspace, const struct changeset *changeset,
+		    bool asks);

@@ -6,10 +6,10 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-static bool gets_files(const struct work *work, const struct layout *layout,
+static bool gets_files(const struct changeset *changeset, const struct layout *layout,
 		       const struct module *module)
 {
-	list_each (change, &work->trees.at[0].changes)
+	list_each (change, &changeset->trees.at[0].changes)
 		if (change->selected && path_within(change->path, module->work_tree) &&
 		    layout_module_of(layout, change->path) == module)
 			return true;
@@ -35,11 +35,11 @@ static void add_commit_command(struct buffer *out, const char *name, const struc
 	}
 }
 
-static int stop_switched(const struct work *work, const struct repository *repository,
+static int stop_switched(const struct changeset *changeset, const struct repository *repository,
 			 const char *begun, const char *now, const struct strings *onto,
 			 struct error *err)
 {
-	const char *where = path_within(repository->work_tree, work->project->path);
+	const char *where = path_within(repository->work_tree, changeset->project->path);
 	AUTO(buffer) choices = { 0 };
 
 	stop(err, "the work was begun on '%s', and %s%s%s is on '%s' now", quote(begun),
@@ -49,23 +49,23 @@ static int stop_switched(const struct work *work, const struct repository *repos
 		buffer_add_text(&choices, "'");
 		add_git_command(&choices, *where ? repository->work_tree : NULL, "switch", begun);
 		buffer_add_text(&choices, " && ");
-		add_commit_command(&choices, work->session->name, onto);
+		add_commit_command(&choices, changeset->session->name, onto);
 		buffer_format(&choices, "' applies it to '%s'; ", quote(begun));
 	}
 	buffer_add_text(&choices, "'");
-	add_commit_command(&choices, work->session->name, onto);
+	add_commit_command(&choices, changeset->session->name, onto);
 	buffer_add_text(&choices, " --onto ");
 	buffer_add_shell_word(&choices, now);
 	return hint(err, "%s' applies it to '%s'", choices.data, quote(now));
 }
 
-static int check_module(const struct work *work, const struct module *module,
+static int check_module(const struct changeset *changeset, const struct module *module,
 			const struct strings *onto, struct error *err)
 {
-	const struct tree *tree = session_tree(work->session, module_tree_name(module));
-	AUTO_FREE char *path = path_join(work->project->path, module->work_tree);
+	const struct tree *tree = session_tree(changeset->session, module_tree_name(module));
+	AUTO_FREE char *path = path_join(changeset->project->path, module->work_tree);
 	AUTO_REPOSITORY *repository = repository_at(path);
-	AUTO_FREE char *begun = stack_branch(work->session, module, &tree->base);
+	AUTO_FREE char *begun = stack_branch(changeset->session, module, &tree->base);
 	AUTO_FREE char *now = NULL, *ended = NULL;
 
 	if (!repository || !begun)
@@ -73,20 +73,21 @@ static int check_module(const struct work *work, const struct module *module,
 	now = host_branch(repository) ?: xstrdup("HEAD");
 	if (streq(now, begun) || strings_contain(onto, now))
 		return 0;
-	ended = stack_branch(work->session, module, &tree->own);
+	ended = stack_branch(changeset->session, module, &tree->own);
 	if (ended && streq(ended, now))
 		return 0;
-	return stop_switched(work, repository, begun, now, onto, err);
+	return stop_switched(changeset, repository, begun, now, onto, err);
 }
 
-int history_check_branches(const struct work *work, const struct strings *onto, struct error *err)
+int history_check_branches(const struct changeset *changeset, const struct strings *onto,
+			   struct error *err)
 {
 	const struct strings none = { 0 };
 	AUTO(layout) layout = { 0 };
-	int r = layout_read(&layout, work->session, err);
+	int r = layout_read(&layout, changeset->session, err);
 
 	list_each (module, &layout.modules)
-		if (r >= 0 && gets_files(work, &layout, module))
-			r = check_module(work, module, onto ?: &none, err);
+		if (r >= 0 && gets_files(changeset, &layout, module))
+			r = check_module(changeset, module, onto ?: &none, err);
 	return r;
 }

@@ -37,7 +37,7 @@ int landing_offer_files(const struct landing *landing, struct error *err)
 
 	add_path_word(&project, landing, "");
 	return hint(err, "%s%s'session commit %s -- %s' applies only the files", first ?: "",
-		    first ? "; " : "", landing->work->session->name, project.data);
+		    first ? "; " : "", landing->changeset->session->name, project.data);
 }
 
 static int offer_to_allow(const struct landing *landing, const struct strings *paths,
@@ -49,7 +49,7 @@ static int offer_to_allow(const struct landing *landing, const struct strings *p
 		buffer_add_text(&options, " --allow ");
 		add_path_word(&options, landing, *path);
 	}
-	return hint(err, "'session commit %s%s' approves %s", landing->work->session->name,
+	return hint(err, "'session commit %s%s' approves %s", landing->changeset->session->name,
 		    options.data, paths->len == 1 ? "it" : "them");
 }
 
@@ -63,7 +63,7 @@ static int stop_stuck(const struct homecoming *home, const struct landing *landi
 	stop(err, "commit %.10s (%.72s) conflicts with new commits on '%s'%s",
 	     replay->stuck->id.hex, quote(subject), branch_name(home->own.branch), paths.data);
 	error_add_hint(err, "'session sync %s' lets the agent resolve it",
-		       landing->work->session->name);
+		       landing->changeset->session->name);
 	return landing_offer_files(landing, err);
 }
 
@@ -166,7 +166,7 @@ static int plan_index(struct homecoming *home, struct error *err)
 int homecoming_keep(struct homecoming *home, const struct landing *landing, const char *name,
 		    const struct oid *commit, char **kept, struct error *err)
 {
-	const char *session = landing->work->session->name;
+	const char *session = landing->changeset->session->name;
 	struct oid id = *commit;
 	int r = homecoming_avoid_purged(home, landing, false, &id, err);
 
@@ -219,7 +219,7 @@ int homecoming_plan(struct homecoming *home, struct landing *landing, bool sign,
 
 int landing_require_readable(const struct landing *landing, struct error *err)
 {
-	const char *name = landing->work->session->name;
+	const char *name = landing->changeset->session->name;
 
 	if (landing->unfinished) {
 		stop(err, "the session is in the middle of %s", landing->unfinished);
@@ -234,7 +234,7 @@ int landing_require_readable(const struct landing *landing, struct error *err)
 static bool is_approved(const struct landing *landing, const struct strings *allowed,
 			const char *path)
 {
-	const struct change *change = changes_find(&landing->work->trees.at[0].changes, path);
+	const struct change *change = changes_find(&landing->changeset->trees.at[0].changes, path);
 	AUTO_FREE char *whole = path_join(landing->project->path, path);
 
 	for (size_t i = 0; allowed && i < allowed->len; i++)
@@ -267,7 +267,7 @@ static int check_new(const struct homecoming *home, const struct landing *landin
 		     struct error *err)
 {
 	const struct change *change =
-		changes_find(&landing->work->trees.at[0].changes, home->module->work_tree);
+		changes_find(&landing->changeset->trees.at[0].changes, home->module->work_tree);
 	AUTO(strings) held = { 0 };
 	AUTO(buffer) path = { 0 };
 	struct stat st;

@@ -52,7 +52,7 @@ bool homecoming_shows(const struct homecoming *home, const struct landing *landi
 	struct version file;
 	struct oid id;
 
-	if (view_find(&landing->work->trees.at[0].own, path, &file) < 0 ||
+	if (view_find(&landing->changeset->trees.at[0].own, path, &file) < 0 ||
 	    file.size > HASH_MAX_SIZE || hash_blob(hash, &file, &id) < 0)
 		return false;
 	return oid_equal(&id, &delta->new.id) ||

@@ -65,7 +65,7 @@ static void find_held_in(struct history *history, const struct homecoming *home,
 static void find_held(struct history *history, const struct homecoming *home,
 		      const struct policy *policy)
 {
-	const struct changes *changes = &history->landing->work->trees.at[0].changes;
+	const struct changes *changes = &history->landing->changeset->trees.at[0].changes;
 	bool any_new = false, any_merge = false;
 
 	list_each (revision, &home->line) {

@@ -116,7 +116,7 @@ static bool keeps_out(const struct landing *landing, const char *path)
 
 static bool has_changes_below(const struct landing *landing, const char *dir)
 {
-	list_each (change, &landing->work->trees.at[0].changes)
+	list_each (change, &landing->changeset->trees.at[0].changes)
 		if (path_within(change->path, dir))
 			return true;
 	return false;
@@ -124,7 +124,8 @@ static bool has_changes_below(const struct landing *landing, const char *dir)
 
 static int open_facts(struct landing *landing, struct error *err)
 {
-	return landing->facts ? 0 : git_facts_open(&landing->facts, landing->work->session, err);
+	return landing->facts ? 0
+			      : git_facts_open(&landing->facts, landing->changeset->session, err);
 }
 
 /* A repository goes where its files go, and those may be ignored. */
@@ -136,7 +137,7 @@ static int is_ignored(struct landing *landing, const struct module *module, stru
 
 	if (r < 0 || !git_ignores(landing->facts, entry, true, &len))
 		return r;
-	list_each (change, &landing->work->trees.at[0].changes)
+	list_each (change, &landing->changeset->trees.at[0].changes)
 		if (change->selected && path_within(change->path, module->work_tree))
 			return 0;
 	return 1;
@@ -181,7 +182,7 @@ static void list_linked_branches(struct homecoming *home, const struct landing *
 		if (module_is_linked(other) && other->tree == module->tree &&
 		    streq(other->common_dir, module->common_dir) &&
 		    survey_is_pending(&landing->survey, other))
-			branch = stack_branch(landing->work->session, other, pinned);
+			branch = stack_branch(landing->changeset->session, other, pinned);
 		if (branch)
 			strings_adopt(&home->linked_branches, format(BRANCHES "%s", branch));
 	}
@@ -238,17 +239,17 @@ static void read_modules(struct landing *landing)
 		swap(&landing->homecomings.at[i], &landing->homecomings.at[count - 1 - i]);
 }
 
-int history_read(struct history *history, struct work *work, const struct settings *settings,
-		 struct error *err)
+int history_read(struct history *history, struct changeset *changeset,
+		 const struct settings *settings, struct error *err)
 {
 	struct landing *landing = history->landing = xcalloc(1, sizeof(*landing));
 	int r;
 
-	landing->work = work;
-	landing->project = work->project;
-	if (!work->session)
+	landing->changeset = changeset;
+	landing->project = changeset->project;
+	if (!changeset->session)
 		return 0;
-	r = survey_read(&landing->survey, work->session, err);
+	r = survey_read(&landing->survey, changeset->session, err);
 	if (r >= 0)
 		r = leave_out_ignored(landing, err);
 	if (r < 0)

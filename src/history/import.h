@@ -65,7 +65,7 @@ struct homecoming {
 };
 
 struct landing {
-	struct work *work;
+	struct changeset *changeset;
 	struct project *project;
 	struct survey survey;
 	/* For each tree of the survey: its base, under a copy of the session's refs and indexes. */

@@ -60,7 +60,7 @@ static int stop_stuck(const struct landing *landing, const struct replay *replay
 	     replay->stuck->id.hex, quote(subject), replay->from.hex,
 	     quote(replay->conflicts.at[0]));
 	error_add_hint(err, "after 'session sync %s' the agent can rebase it",
-		       landing->work->session->name);
+		       landing->changeset->session->name);
 	return landing_offer_files(landing, err);
 }
 

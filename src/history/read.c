@@ -157,7 +157,7 @@ static int find_source(struct homecoming *home, const struct landing *landing, s
 	struct version head;
 
 	home->source = (struct source){
-		.session = landing->work->session,
+		.session = landing->changeset->session,
 		.module = module,
 		.pinned = &landing->pinned[module->tree],
 		.own = &tree->own,
@@ -218,7 +218,7 @@ static int open_host(struct homecoming *home, const struct landing *landing, str
 
 	home->scratch = format("%s/%s", scratch, hash_text(home->module->work_tree).hex);
 	home->merger.git = (struct git){ .dir = home->path, .scratch = true };
-	home->merger.files = &landing->work->trees.at[0].base;
+	home->merger.files = &landing->changeset->trees.at[0].base;
 	home->merger.work_tree = home->module->work_tree;
 	home->merger.project = landing->project;
 	home->merger.submodules = &landing->aliases;

@@ -53,7 +53,7 @@ void describe_staged(struct history *history, struct homecoming *home, const str
 		if (is_content(delta) && !homecoming_shows(home, landing, delta))
 			strings_add(&unseen, delta->path);
 		if (is_content(delta) &&
-		    delta_is_held(policy, &landing->work->trees.at[0].changes, path, delta))
+		    delta_is_held(policy, &landing->changeset->trees.at[0].changes, path, delta))
 			strings_add(&home->staged_held, delta->path);
 	}
 	homecoming_say_paths(home, &history->notices, &added, "staged:");
@@ -67,7 +67,7 @@ static const struct change *change_at(const struct homecoming *home, const struc
 {
 	AUTO_FREE char *path = path_join(home->module->work_tree, delta->path);
 
-	return changes_find(&landing->work->trees.at[0].changes, path);
+	return changes_find(&landing->changeset->trees.at[0].changes, path);
 }
 
 /* The index gets nothing that a file may not: `git checkout .` would make it one. */

@@ -39,7 +39,7 @@ static void add_edit(struct edits *edits, const char *path, const struct version
 static void add_changes(const struct homecoming *home, const struct landing *landing,
 			struct edits *edits)
 {
-	list_each (change, &landing->work->trees.at[0].changes) {
+	list_each (change, &landing->changeset->trees.at[0].changes) {
 		const char *path = inner_path(home, landing, change->path);
 
 		if (path && change->selected && !S_ISDIR(change->new.mode ?: change->old.mode))
@@ -51,7 +51,7 @@ static void add_changes(const struct homecoming *home, const struct landing *lan
 static int add_changed_back(const struct homecoming *home, const struct landing *landing,
 			    struct edits *edits)
 {
-	const struct tree_work *tree = &landing->work->trees.at[0];
+	const struct tree_changes *tree = &landing->changeset->trees.at[0];
 
 	list_each (delta, &home->net) {
 		char *path = path_join(home->module->work_tree, delta->path);

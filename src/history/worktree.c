@@ -135,7 +135,7 @@ static char *numbered(const char *wanted, unsigned int number, const struct refs
 static int name_branch(const struct homecoming *home, const struct landing *landing,
 		       struct worktree_import *import, struct error *err)
 {
-	AUTO_FREE char *wanted = wanted_branch(import, landing->work->session->name);
+	AUTO_FREE char *wanted = wanted_branch(import, landing->changeset->session->name);
 	const struct oid *tip = &import->snapshot.tip;
 	int r = is_unused(home, &import->snapshot, err);
 

@@ -16,17 +16,17 @@ static char *prefix_of(const struct tree *tree)
 	return inside ? format("~/%s/", inside) : format("%s/", tree->path);
 }
 
-static int load_tree(struct work *work, struct tree *tree, struct error *err)
+static int load_tree(struct changeset *changeset, struct tree *tree, struct error *err)
 {
-	struct tree_work *loaded = list_push(&work->trees);
+	struct tree_changes *loaded = list_push(&changeset->trees);
 	int r;
 
-	*loaded = (struct tree_work){ .tree = tree, .prefix = prefix_of(tree) };
-	r = stack_view(work->project, &tree->base, &loaded->base, err) ?:
-	    stack_view(work->project, &tree->own, &loaded->own, err) ?:
+	*loaded = (struct tree_changes){ .tree = tree, .prefix = prefix_of(tree) };
+	r = stack_view(changeset->project, &tree->base, &loaded->base, err) ?:
+	    stack_view(changeset->project, &tree->own, &loaded->own, err) ?:
 	    changes_between(&loaded->changes, &loaded->base, &loaded->own, err);
 	if (r >= 0 && loaded->changes.len)
-		r = classify_changes(loaded, work->session, work->settings, err);
+		r = classify_changes(loaded, changeset->session, changeset->settings, err);
 	return r;
 }
 
@@ -39,52 +39,52 @@ static int cannot_read(const char *name, struct error *err)
 	return wrap(err, "cannot read the changes of '%s'", name);
 }
 
-int work_load(struct work *work, struct session *session, const struct settings *settings,
-	      struct error *err)
+int changeset_load(struct changeset *changeset, struct session *session,
+		   const struct settings *settings, struct error *err)
 {
 	static const enum tree_kind kinds[] = { TREE_PROJECT, TREE_STATE };
 
-	*work = (struct work){ .project = session->project,
-			       .settings = settings,
-			       .session = session };
+	*changeset = (struct changeset){ .project = session->project,
+					 .settings = settings,
+					 .session = session };
 	if (!session_is_running(session))
-		work->spell = session->written.id;
+		changeset->spell = session->written.id;
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		list_each (tree, &session->now.trees)
-			if (tree->kind == kinds[i] && load_tree(work, tree, err) < 0)
+			if (tree->kind == kinds[i] && load_tree(changeset, tree, err) < 0)
 				return cannot_read(session->name, err);
 	return 0;
 }
 
-bool work_is_current(const struct work *work)
+bool changeset_is_current(const struct changeset *changeset)
 {
-	return streq(work->spell.text, work->session->written.id.text);
+	return streq(changeset->spell.text, changeset->session->written.id.text);
 }
 
-bool work_is_empty(const struct work *work)
+bool changeset_is_empty(const struct changeset *changeset)
 {
-	list_each (tree, &work->trees)
+	list_each (tree, &changeset->trees)
 		if (tree->changes.len)
 			return false;
 	return true;
 }
 
-void work_release(struct work *work)
+void changeset_release(struct changeset *changeset)
 {
-	list_each (tree, &work->trees) {
+	list_each (tree, &changeset->trees) {
 		classifier_free(tree->classifier);
 		changes_release(&tree->changes);
 		view_release(&tree->base);
 		view_release(&tree->own);
 		free(tree->prefix);
 	}
-	free(work->trees.at);
-	strings_release(&work->scratch_names);
-	*work = (struct work){ 0 };
+	free(changeset->trees.at);
+	strings_release(&changeset->scratch_names);
+	*changeset = (struct changeset){ 0 };
 }
 
 /* `paths` is sorted, so this costs a search for each directory above the path. */
-static bool is_named(const struct tree_work *tree, const char *path, const struct strings *paths)
+static bool is_named(const struct tree_changes *tree, const char *path, const struct strings *paths)
 {
 	AUTO_FREE char *whole = paths->len ? path_join(tree->tree->path, path) : NULL;
 
@@ -94,15 +94,15 @@ static bool is_named(const struct tree_work *tree, const char *path, const struc
 	return strings_search(paths, "/");
 }
 
-static bool any_names(const struct tree_work *tree, const struct change *change,
+static bool any_names(const struct tree_changes *tree, const struct change *change,
 		      const struct strings *paths)
 {
 	return is_named(tree, change->path, paths) ||
 	       (change->renamed && is_named(tree, change->renamed->path, paths));
 }
 
-bool work_matches(const struct tree_work *tree, const struct change *change,
-		  const struct strings *paths)
+bool changeset_matches(const struct tree_changes *tree, const struct change *change,
+		       const struct strings *paths)
 {
 	return !paths || !paths->len || any_names(tree, change, paths);
 }
@@ -114,9 +114,9 @@ static int compare_with_directory(const void *dir, const void *change)
 	return path_within(path, dir) ? 0 : path_compare(dir, path);
 }
 
-static bool names_a_change(const struct work *work, const char *path)
+static bool names_a_change(const struct changeset *changeset, const char *path)
 {
-	list_each (tree, &work->trees) {
+	list_each (tree, &changeset->trees) {
 		const char *inside = path_within(tree->tree->path, path)
 					     ? ""
 					     : path_within(path, tree->tree->path);
@@ -127,14 +127,15 @@ static bool names_a_change(const struct work *work, const char *path)
 	return false;
 }
 
-int work_check_paths(const struct work *work, const struct strings *paths, struct error *err)
+int changeset_check_paths(const struct changeset *changeset, const struct strings *paths,
+			  struct error *err)
 {
 	list_each (path, paths) {
-		if (names_a_change(work, *path))
+		if (names_a_change(changeset, *path))
 			continue;
-		misuse(err, "'%s' has no change to '%s'", work->session->name,
-		       quote(path_within(*path, work->project->path) ?: *path));
-		return hint(err, "'session status %s' lists its changes", work->session->name);
+		misuse(err, "'%s' has no change to '%s'", changeset->session->name,
+		       quote(path_within(*path, changeset->project->path) ?: *path));
+		return hint(err, "'session status %s' lists its changes", changeset->session->name);
 	}
 	return 0;
 }
@@ -144,7 +145,7 @@ static int compare_approvals(const void *a, const void *b)
 	return strcmp(((const struct approval *)a)->path, ((const struct approval *)b)->path);
 }
 
-void selection_approve(struct selection *selection, const struct tree_work *tree,
+void selection_approve(struct selection *selection, const struct tree_changes *tree,
 		       const struct change *change)
 {
 	struct approval *approval = list_push(&selection->approvals);
@@ -154,7 +155,7 @@ void selection_approve(struct selection *selection, const struct tree_work *tree
 	list_sort(&selection->approvals, compare_approvals);
 }
 
-static bool is_approved(const struct tree_work *tree, const struct change *change,
+static bool is_approved(const struct tree_changes *tree, const struct change *change,
 			const struct selection *selection)
 {
 	AUTO_FREE char *path = path_join(tree->tree->path, change->path);
@@ -168,10 +169,10 @@ static bool is_approved(const struct tree_work *tree, const struct change *chang
 	       version_same_content(&approval->version, &change->new) > 0;
 }
 
-static bool is_chosen(const struct tree_work *tree, struct change *change,
+static bool is_chosen(const struct tree_changes *tree, struct change *change,
 		      const struct selection *selection)
 {
-	bool matches = work_matches(tree, change, &selection->paths);
+	bool matches = changeset_matches(tree, change, &selection->paths);
 
 	if (change->torn && selection->torn) {
 		change->class = change->class_if_whole;
@@ -193,13 +194,14 @@ static bool is_chosen(const struct tree_work *tree, struct change *change,
 	}
 }
 
-int work_select(struct work *work, const struct selection *selection, struct error *err)
+int changeset_select(struct changeset *changeset, const struct selection *selection,
+		     struct error *err)
 {
-	int r = work_check_paths(work, &selection->paths, err);
+	int r = changeset_check_paths(changeset, &selection->paths, err);
 
 	if (r < 0)
 		return r;
-	list_each (tree, &work->trees) {
+	list_each (tree, &changeset->trees) {
 		list_each (change, &tree->changes)
 			change->selected = is_chosen(tree, change, selection);
 		changes_complete_selection(&tree->changes);
@@ -218,58 +220,61 @@ void selection_release(struct selection *selection)
 }
 
 /* Reserves a name in the scratch layer. */
-static int scratch_name(struct work *work, const char **name, struct error *err)
+static int scratch_name(struct changeset *changeset, const char **name, struct error *err)
 {
 	struct id id;
-	int layer = work->scratch ?: layer_create(work->project, S_IRWXU, &id, err);
+	int layer = changeset->scratch ?: layer_create(changeset->project, S_IRWXU, &id, err);
 
 	if (layer < 0)
 		return layer;
-	work->scratch = layer;
-	strings_adopt(&work->scratch_names, format("%zu", work->scratch_names.len));
-	*name = work->scratch_names.at[work->scratch_names.len - 1];
+	changeset->scratch = layer;
+	strings_adopt(&changeset->scratch_names, format("%zu", changeset->scratch_names.len));
+	*name = changeset->scratch_names.at[changeset->scratch_names.len - 1];
 	return 0;
 }
 
-static int point_at_scratch(const struct work *work, struct version *version, const char *name)
+static int point_at_scratch(const struct changeset *changeset, struct version *version,
+			    const char *name)
 {
 	mode_t mode = version->mode;
 	int64_t mtime = version->mtime;
-	int r = version_find(work->scratch, name, version);
+	int r = version_find(changeset->scratch, name, version);
 
 	version->mode = mode;
 	version->mtime = mtime;
 	return r;
 }
 
-static int copy_to_scratch(const struct work *work, struct version *version, const char *name,
-			   struct error *err)
+static int copy_to_scratch(const struct changeset *changeset, struct version *version,
+			   const char *name, struct error *err)
 {
-	int r = version_copy(version, work->scratch, name) ?: point_at_scratch(work, version, name);
+	int r = version_copy(version, changeset->scratch, name)
+			?: point_at_scratch(changeset, version, name);
 
 	return r < 0 ? fail(err, -r, "cannot store '%s'", quote(version->path)) : 0;
 }
 
-int work_store_copy(struct work *work, struct version *version, struct error *err)
+int changeset_store_copy(struct changeset *changeset, struct version *version, struct error *err)
 {
 	const char *name = NULL;
 
-	return scratch_name(work, &name, err) ?: copy_to_scratch(work, version, name, err);
+	return scratch_name(changeset, &name, err)
+		       ?: copy_to_scratch(changeset, version, name, err);
 }
 
-int work_store(struct work *work, struct version *version, const void *bytes, size_t len,
-	       struct error *err)
+int changeset_store(struct changeset *changeset, struct version *version, const void *bytes,
+		    size_t len, struct error *err)
 {
 	const char *name = NULL;
 	AUTO_FD int fd = -1;
-	int r = scratch_name(work, &name, err);
+	int r = scratch_name(changeset, &name, err);
 
 	if (r < 0)
 		return r;
-	fd = tree_open(work->scratch, name, O_WRONLY | O_CREAT | O_EXCL);
-	r = fd < 0 ? fd : write_all(fd, bytes, len) ?: point_at_scratch(work, version, name);
+	fd = tree_open(changeset->scratch, name, O_WRONLY | O_CREAT | O_EXCL);
+	r = fd < 0 ? fd : write_all(fd, bytes, len) ?: point_at_scratch(changeset, version, name);
 	return r < 0 ? fail(err, -r, "cannot store a file in '%s'",
-			    quote(work->project->state_path))
+			    quote(changeset->project->state_path))
 		     : 0;
 }
 
@@ -280,7 +285,7 @@ struct pin {
 
 struct pins {
 	LIST_OF(struct pin);
-	struct work *work;
+	struct changeset *changeset;
 };
 
 static void pins_release(struct pins *pins)
@@ -292,14 +297,14 @@ static int pin_one(size_t index, void *context, struct error *err)
 {
 	const struct pins *pins = context;
 
-	return copy_to_scratch(pins->work, pins->at[index].version, pins->at[index].name, err);
+	return copy_to_scratch(pins->changeset, pins->at[index].version, pins->at[index].name, err);
 }
 
-int work_pin(struct work *work, bool only_selected, struct error *err)
+int changeset_pin(struct changeset *changeset, bool only_selected, struct error *err)
 {
-	AUTO(pins) pins = { .work = work };
+	AUTO(pins) pins = { .changeset = changeset };
 
-	list_each (tree, &work->trees) {
+	list_each (tree, &changeset->trees) {
 		list_each (change, &tree->changes) {
 			struct pin *pin;
 
@@ -309,7 +314,7 @@ int work_pin(struct work *work, bool only_selected, struct error *err)
 				continue;
 			pin = list_push(&pins);
 			pin->version = &change->new;
-			if (scratch_name(work, &pin->name, err) < 0)
+			if (scratch_name(changeset, &pin->name, err) < 0)
 				return error_result(err);
 		}
 	}

@@ -26,7 +26,7 @@ void classifier_free(struct classifier *classifier)
 	free(classifier);
 }
 
-static int classifier_open(struct tree_work *tree, struct session *session,
+static int classifier_open(struct tree_changes *tree, struct session *session,
 			   const struct settings *settings, struct error *err)
 {
 	struct classifier *classifier = tree->classifier = xcalloc(1, sizeof(*classifier));
@@ -62,7 +62,7 @@ static int apply_policy(size_t index, void *context, UNUSED struct error *err)
 		[PATH_KEEP] = CHANGE_STATE,	   [PATH_APPEND] = CHANGE_APPEND,
 		[PATH_HIDDEN] = CHANGE_SKIPPED,
 	};
-	const struct tree_work *tree = context;
+	const struct tree_changes *tree = context;
 	struct change *change = &tree->changes.at[index];
 	struct verdict verdict = policy_judge_change(tree->classifier->policy, change->path,
 						     change->old.mode, change->new.mode);
@@ -160,7 +160,7 @@ static void apply_ignore_rules(const struct classifier *classifier, struct chang
 }
 
 /* A session can make a bare repository, whose config git would obey once its HEAD is there. */
-static void hold_new_repositories(const struct tree_work *tree)
+static void hold_new_repositories(const struct tree_changes *tree)
 {
 	list_each (change, &tree->changes) {
 		AUTO_FREE char *dir = NULL, *objects = NULL;
@@ -254,7 +254,7 @@ static void distrust(struct change *change)
 		change->class = CHANGE_HELD;
 }
 
-int classify_changes(struct tree_work *tree, struct session *session,
+int classify_changes(struct tree_changes *tree, struct session *session,
 		     const struct settings *settings, struct error *err)
 {
 	struct changes *changes = &tree->changes;

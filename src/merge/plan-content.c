@@ -64,7 +64,7 @@ static int place_bytes(struct planner *planner, const struct item *item, const s
 	    memcmp(buffer_text(&present), buffer_text(bytes), bytes->len) == 0)
 		return place(planner, item, with_merged_mode(item, &item->target), err);
 	if (!planner->options->dry_run)
-		r = work_store(planner->work, &result, bytes->data, bytes->len, err);
+		r = changeset_store(planner->changeset, &result, bytes->data, bytes->len, err);
 	return r < 0 ? r : place(planner, item, result, err);
 }
 
@@ -226,7 +226,7 @@ static int merge_by_driver(struct planner *planner, const struct item *item, str
 {
 	AUTO(driver_merge)
 	merge = {
-		.project = planner->work->project,
+		.project = planner->changeset->project,
 		.files = planner->options->for_sync ? planner->target : &planner->tree->base,
 		.work_tree = item->repository->work_tree,
 		.path = path_within(item->path, item->repository->work_tree),

@@ -163,7 +163,7 @@ static void list_sessions_additions(const struct planner *planner, struct string
 /* Whether one of the files is directly in a directory that the target has emptied. */
 static bool any_lost_directory(const struct planner *planner, const struct strings *added)
 {
-	const struct tree_work *tree = planner->tree;
+	const struct tree_changes *tree = planner->tree;
 	AUTO(strings) dirs = { 0 };
 
 	list_each (path, added)

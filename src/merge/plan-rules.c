@@ -19,7 +19,7 @@ void planner_forget_repositories(struct planner *planner)
 int planner_repository(struct planner *planner, const char *path,
 		       const struct merge_repository **found, struct error *err)
 {
-	const char *project = planner->work->project->path;
+	const char *project = planner->changeset->project->path;
 	AUTO_FD int root = open(project, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	AUTO_FREE char *work_tree = root < 0 ? NULL : work_tree_of(root, project, path);
 	struct merge_repository *added;

@@ -154,9 +154,9 @@ int planner_set_aside(struct planner *planner, const char *path, const struct ve
 
 int planner_preserve(struct planner *planner, struct version *version, struct error *err)
 {
-	if (planner->options->dry_run || layer_id(planner->work->project, version->root))
+	if (planner->options->dry_run || layer_id(planner->changeset->project, version->root))
 		return 0;
-	return work_store_copy(planner->work, version, err);
+	return changeset_store_copy(planner->changeset, version, err);
 }
 
 bool planner_parents_fit(const struct planner *planner, const char *path)
@@ -177,7 +177,7 @@ bool planner_parents_fit(const struct planner *planner, const char *path)
 
 bool planner_predates(const struct planner *planner, const struct version *version)
 {
-	const struct session *session = planner->work->session;
+	const struct session *session = planner->changeset->session;
 
 	return session && planner->plan->root && version->ctime < session->now.synced;
 }
@@ -185,7 +185,7 @@ bool planner_predates(const struct planner *planner, const struct version *versi
 /* The frozen layers are those that the merge base shares with the session. */
 static bool is_base_lost(const struct planner *planner, const struct version *base)
 {
-	const struct session *session = planner->work->session;
+	const struct session *session = planner->changeset->session;
 
 	list_each (layer, &planner->tree->own)
 		if (*layer == base->root)
@@ -209,7 +209,8 @@ static int look_at_target(size_t index, void *context, struct error *err)
 		return 0;
 	r = view_find(planner->target, change->path, &item->target);
 	if (r >= 0 && planner->options->forecast &&
-	    version_looks_frozen(&item->target, &item->base, planner->work->session->now.synced)) {
+	    version_looks_frozen(&item->target, &item->base,
+				 planner->changeset->session->now.synced)) {
 		r = 1;
 	} else if (r >= 0 && !change->same_content) {
 		if (!S_ISDIR(item->target.mode))
@@ -297,10 +298,10 @@ static int stop_on_unseen(const struct planner *planner, struct error *err)
 		return 0;
 	stop(err, "'--prefer session' would destroy what the session never saw%s", lines.data);
 	return hint(err, "'session commit %s --markers' keeps both sides",
-		    planner->work->session->name);
+		    planner->changeset->session->name);
 }
 
-int plan_onto(struct plan *plan, struct work *work, struct tree_work *tree,
+int plan_onto(struct plan *plan, struct changeset *changeset, struct tree_changes *tree,
 	      const struct view *target, const struct plan_options *options, struct error *err)
 {
 	static int (*const passes[])(struct planner *, struct error *) = {
@@ -310,9 +311,8 @@ int plan_onto(struct plan *plan, struct work *work, struct tree_work *tree,
 	};
 	size_t count = tree->changes.len;
 	AUTO(planner)
-	planner = {
-		plan, work, tree, target, options, .items = xcalloc(count, sizeof(struct item))
-	};
+	planner = { plan,   changeset, tree,
+		    target, options,   .items = xcalloc(count, sizeof(struct item)) };
 	int r = parallel_for(count, look_at_target, &planner, err);
 
 	for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(passes); i++)
@@ -327,7 +327,7 @@ int plan_onto(struct plan *plan, struct work *work, struct tree_work *tree,
 	return options->resolution == RESOLVE_SESSION ? stop_on_unseen(&planner, err) : 0;
 }
 
-int plan_commit(struct plan *plan, struct work *work, struct tree_work *tree,
+int plan_commit(struct plan *plan, struct changeset *changeset, struct tree_changes *tree,
 		const struct plan_options *options, struct error *err)
 {
 	const char *source = tree->tree->source;
@@ -339,7 +339,7 @@ int plan_commit(struct plan *plan, struct work *work, struct tree_work *tree,
 		return fail(err, -root, "cannot open '%s'", quote(source));
 	plan->root = root < 0 ? 0 : root;
 	plan->unmerged = options->resolution == RESOLVE_MARKERS && tree->tree->kind == TREE_PROJECT;
-	return plan_onto(plan, work, tree, &live, options, err);
+	return plan_onto(plan, changeset, tree, &live, options, err);
 }
 
 void plan_release(struct plan *plan)

@@ -33,8 +33,8 @@ struct edit {
 
 struct planner {
 	struct plan *plan;
-	struct work *work;
-	struct tree_work *tree;
+	struct changeset *changeset;
+	struct tree_changes *tree;
 	const struct view *target;
 	const struct plan_options *options;
 	struct item *items; /* one for each change; `done` from the start unless it is selected */

@@ -34,16 +34,16 @@ static void select_kept_out(const struct commit *commit, bool selected)
 
 int commit_read_history(struct commit *commit, struct error *err)
 {
-	struct work *work = commit->work;
+	struct changeset *changeset = commit->changeset;
 	int r;
 
 	select_kept_out(commit, true);
 	commit->kept_out.len = 0;
 	history_release(&commit->history);
-	if (!commit->allowed || !session_tree(work->session, "project"))
+	if (!commit->allowed || !session_tree(changeset->session, "project"))
 		return 0;
-	r = history_read(&commit->history, work, work->settings, err);
-	list_each (change, &work->trees.at[0].changes)
+	r = history_read(&commit->history, changeset, changeset->settings, err);
+	list_each (change, &changeset->trees.at[0].changes)
 		if (r >= 0 && change->selected && history_keeps_out(&commit->history, change->path))
 			*list_push(&commit->kept_out) = change;
 	return r;
@@ -73,23 +73,23 @@ static void date_ignored(struct changes *changes, int64_t frozen)
 
 int commit_plan(struct commit *commit, const struct plan_options *options, struct error *err)
 {
-	struct work *work = commit->work;
+	struct changeset *changeset = commit->changeset;
 	int r = commit->allowed ? history_check(&commit->history, commit->allowed, err) : 0;
 
 	forget_plans(commit);
 	select_kept_out(commit, false);
 	if (r >= 0)
-		r = history_check_branches(work, commit->onto, err);
-	for (size_t i = 0; r >= 0 && i < work->trees.len; i++) {
-		struct tree_work *tree = &work->trees.at[i];
+		r = history_check_branches(changeset, commit->onto, err);
+	for (size_t i = 0; r >= 0 && i < changeset->trees.len; i++) {
+		struct tree_changes *tree = &changeset->trees.at[i];
 
 		changes_complete_selection(&tree->changes);
-		date_ignored(&tree->changes, work->session->now.synced);
+		date_ignored(&tree->changes, changeset->session->now.synced);
 		swap_amendments(&tree->changes);
-		r = plan_commit(list_push(&commit->plans), work, tree, options, err);
+		r = plan_commit(list_push(&commit->plans), changeset, tree, options, err);
 		swap_amendments(&tree->changes);
 	}
-	return r < 0 ? r : sync_check_resolved(work, err);
+	return r < 0 ? r : sync_check_resolved(changeset, err);
 }
 
 size_t commit_conflicts(const struct commit *commit)
@@ -102,23 +102,23 @@ size_t commit_conflicts(const struct commit *commit)
 }
 
 /* A review can accept some hunks of a file, and an agent can write to one that was pinned. */
-static bool is_partly_accepted(const struct work *work, const struct tree_work *tree,
+static bool is_partly_accepted(const struct changeset *changeset, const struct tree_changes *tree,
 			       const struct change *change)
 {
 	struct version own;
 
-	if (!change->new.mode || change->new.root != work->scratch)
+	if (!change->new.mode || change->new.root != changeset->scratch)
 		return false;
 	return view_find(&tree->own, change->path, &own) < 0 ||
 	       (own.mode ^ change->new.mode) & ACCESSPERMS ||
 	       version_same_content(&own, &change->new) <= 0;
 }
 
-static const char *why_change_stays(const struct work *work, const struct tree_work *tree,
-				    const struct change *change)
+static const char *why_change_stays(const struct changeset *changeset,
+				    const struct tree_changes *tree, const struct change *change)
 {
 	if (change->selected)
-		return is_partly_accepted(work, tree, change) ? "it has other changes" : NULL;
+		return is_partly_accepted(changeset, tree, change) ? "it has other changes" : NULL;
 	if (change_is_implied(&tree->changes, change))
 		return NULL;
 	switch (change->class) {
@@ -135,21 +135,21 @@ static const char *why_change_stays(const struct work *work, const struct tree_w
 
 static const char *why_session_stays(const struct commit *commit)
 {
-	const struct work *work = commit->work;
-	const struct session *session = work->session;
+	const struct changeset *changeset = commit->changeset;
+	const struct session *session = changeset->session;
 	const char *reason;
 
 	if (session_is_running(session))
 		return "it is running";
-	if (!work_is_current(work))
+	if (!changeset_is_current(changeset))
 		return "it has run since its changes were read";
-	list_each (tree, &work->trees)
+	list_each (tree, &changeset->trees)
 		list_each (change, &tree->changes)
-			if ((reason = why_change_stays(work, tree, change)))
+			if ((reason = why_change_stays(changeset, tree, change)))
 				return reason;
 	if (commit->history.leaves_work)
 		return "it has work that git ignores";
-	if (outside_has_files(work->session, work->settings))
+	if (outside_has_files(changeset->session, changeset->settings))
 		return "it has files outside the project";
 	if (checkpoint_find(session, NULL))
 		return "it has checkpoints";
@@ -167,23 +167,23 @@ static bool any_selected(const struct changes *changes)
 /* The session's own bytes, never the merged ones: the rest is still the project's change. */
 static int grow_merge_base(struct commit *commit, struct journal *journal, struct error *err)
 {
-	struct work *work = commit->work;
+	struct changeset *changeset = commit->changeset;
 	const char *landed_tree;
 	struct id landed;
 
-	list_each (tree, &work->trees)
+	list_each (tree, &changeset->trees)
 		if (any_selected(&tree->changes) && merge_base_accept(tree, journal, err) < 0)
 			return error_result(err);
 	while (history_take_layer(&commit->history, &landed_tree, &landed)) {
-		stack_push(&session_tree(work->session, landed_tree)->base, landed);
+		stack_push(&session_tree(changeset->session, landed_tree)->base, landed);
 		stack_push(&journal->entry.stacked, landed);
 	}
-	return journal_save_session(journal, work->session, err);
+	return journal_save_session(journal, changeset->session, err);
 }
 
-static bool leaves_ignored(const struct work *work)
+static bool leaves_ignored(const struct changeset *changeset)
 {
-	list_each (tree, &work->trees)
+	list_each (tree, &changeset->trees)
 		list_each (change, &tree->changes)
 			if (change->class == CHANGE_IGNORED && !change->selected)
 				return true;
@@ -192,27 +192,27 @@ static bool leaves_ignored(const struct work *work)
 
 static int prepare(struct commit *commit, struct journal *journal, struct error *err)
 {
-	struct work *work = commit->work;
+	struct changeset *changeset = commit->changeset;
 	int r = history_stage(&commit->history, journal->dir, err);
 
 	select_kept_out(commit, false);
-	journal->entry.owner = work->session->id;
+	journal->entry.owner = changeset->session->id;
 	journal->entry.ends_session = !commit->stays;
-	for (size_t i = 0; r >= 0 && i < work->trees.len; i++)
-		r = steps_add(&journal->steps, work->project, work->trees.at[i].tree->source,
-			      &commit->plans.at[i].edits, err);
+	for (size_t i = 0; r >= 0 && i < changeset->trees.len; i++)
+		r = steps_add(&journal->steps, changeset->project,
+			      changeset->trees.at[i].tree->source, &commit->plans.at[i].edits, err);
 	if (r >= 0 && commit->plans.len)
-		r = unmerged_stage(&commit->plans.at[0], work->project, journal->dir, err);
+		r = unmerged_stage(&commit->plans.at[0], changeset->project, journal->dir, err);
 	/* A session that ends may be reopened, to commit what git ignores. */
-	if (r >= 0 && (commit->stays || leaves_ignored(work)))
+	if (r >= 0 && (commit->stays || leaves_ignored(changeset)))
 		r = grow_merge_base(commit, journal, err);
-	return r < 0 ? r : forks_accept(work, journal, err);
+	return r < 0 ? r : forks_accept(changeset, journal, err);
 }
 
 /* Such a commit would only use up an undo. */
 static bool changes_nothing(const struct commit *commit)
 {
-	list_each (tree, &commit->work->trees)
+	list_each (tree, &commit->changeset->trees)
 		if (any_selected(&tree->changes))
 			return false;
 	return commit->stays && history_is_empty(&commit->history);
@@ -220,7 +220,7 @@ static bool changes_nothing(const struct commit *commit)
 
 int commit_apply(struct commit *commit, struct error *err)
 {
-	struct work *work = commit->work;
+	struct changeset *changeset = commit->changeset;
 	AUTO(journal) journal = { 0 };
 	int r;
 
@@ -228,11 +228,11 @@ int commit_apply(struct commit *commit, struct error *err)
 	commit->stays = why_session_stays(commit);
 	if (changes_nothing(commit))
 		return 0;
-	r = journal_begin(&journal, work->project, ACTION_COMMIT, work->session->name, err) ?:
+	r = journal_begin(&journal, changeset->project, ACTION_COMMIT, changeset->session->name, err) ?:
 		prepare(commit, &journal, err) ?: journal_run(&journal, err);
 
 	strings_extend(&commit->kept, &journal.kept);
 	if (r < 0)
-		snapshot_unstack(&work->session->now, &journal.entry.stacked);
+		snapshot_unstack(&changeset->session->now, &journal.entry.stacked);
 	return r;
 }

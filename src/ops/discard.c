@@ -5,7 +5,7 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-static int revert_tree(struct project *project, struct tree_work *tree, struct entry *entry,
+static int revert_tree(struct project *project, struct tree_changes *tree, struct entry *entry,
 		       struct error *err)
 {
 	struct stack *own = &tree->tree->own;
@@ -28,23 +28,23 @@ static int revert_tree(struct project *project, struct tree_work *tree, struct e
 }
 
 /* The old bytes go in a layer of their own, between the old upper and a new one. */
-int discard_selected(struct work *work, struct error *err)
+int discard_selected(struct changeset *changeset, struct error *err)
 {
-	struct session *session = work->session;
+	struct session *session = changeset->session;
 	AUTO(entry) entry = { ACTION_DISCARD, xstrdup(session->name), session->id };
 	AUTO(trash) trash = { 0 };
 	AUTO_FD int dir = -1;
-	int r = trash_list(&trash, work->project, err);
+	int r = trash_list(&trash, changeset->project, err);
 
-	for (size_t i = 0; r >= 0 && i < work->trees.len; i++)
-		r = revert_tree(work->project, &work->trees.at[i], &entry, err);
+	for (size_t i = 0; r >= 0 && i < changeset->trees.len; i++)
+		r = revert_tree(changeset->project, &changeset->trees.at[i], &entry, err);
 	if (r < 0)
 		return r;
-	dir = trash_add(work->project, &trash, session->name);
+	dir = trash_add(changeset->project, &trash, session->name);
 	r = dir < 0 ? dir : entry_save(&entry, dir, DURABLE);
 	if (r < 0)
 		return fail(err, -r, "cannot write to '%s/trash'",
-			    quote(work->project->state_path));
+			    quote(changeset->project->state_path));
 	forks_forget(session);
 	session->written = spell_begin();
 	return session_save(session, DURABLE, err);
@@ -88,30 +88,31 @@ int discard_purge(struct project *project, const char *name, struct error *err)
 }
 
 /* The agent may have worked on since, so this is a merge of the revert's opposite. */
-static int restore_tree(struct plan *plan, struct work *work, const struct revert *revert,
+static int restore_tree(struct plan *plan, struct changeset *changeset, const struct revert *revert,
 			enum resolution resolution, struct error *err)
 {
 	const struct plan_options options = { .resolution = resolution };
-	struct tree_work *tree = list_push(&work->trees);
+	struct tree_changes *tree = list_push(&changeset->trees);
 	const struct stack before = { .at = revert->stack.at + 1, .len = revert->stack.len - 1 };
 	AUTO(view) present = { 0 };
 	int r;
 
-	tree->tree = session_tree(work->session, revert->tree);
+	tree->tree = session_tree(changeset->session, revert->tree);
 	if (!tree->tree)
 		return 0;
-	r = stack_view(work->project, &revert->stack, &tree->base, err) ?:
-	    stack_view(work->project, &before, &tree->own, err) ?:
-	    stack_view(work->project, &tree->tree->own, &present, err) ?:
+	r = stack_view(changeset->project, &revert->stack, &tree->base, err) ?:
+	    stack_view(changeset->project, &before, &tree->own, err) ?:
+	    stack_view(changeset->project, &tree->tree->own, &present, err) ?:
 	    changes_between(&tree->changes, &tree->base, &tree->own, err);
 	list_each (change, &tree->changes)
 		change->selected = version_is_copyable(&change->new);
 	if (r >= 0)
-		r = plan_onto(plan, work, tree, &present, &options, err);
+		r = plan_onto(plan, changeset, tree, &present, &options, err);
 	if (r >= 0 && plan->conflicts.len && resolution == RESOLVE_STOP)
-		r = stop(err, "cannot bring the discarded paths back to '%s'", work->session->name);
+		r = stop(err, "cannot bring the discarded paths back to '%s'",
+			 changeset->session->name);
 	return r < 0 ? r
-		     : changes_push_layer(&plan->edits, FRESH_TIMES, work->project,
+		     : changes_push_layer(&plan->edits, FRESH_TIMES, changeset->project,
 					  &tree->tree->own, err);
 }
 
@@ -119,7 +120,7 @@ int discard_reverse(struct undo *undo, struct project *project, const struct ent
 		    enum resolution resolution, struct error *err)
 {
 	AUTO(session) session = { 0 };
-	AUTO(work) work = { .project = project, .session = &session };
+	AUTO(changeset) changeset = { .project = project, .session = &session };
 	int r;
 
 	if (!session_find(&session, project, entry->owner))
@@ -128,7 +129,7 @@ int discard_reverse(struct undo *undo, struct project *project, const struct ent
 	for (size_t i = 0; r >= 0 && i < entry->reverts.len; i++) {
 		AUTO(plan) plan = { 0 };
 
-		r = restore_tree(&plan, &work, &entry->reverts.at[i], resolution, err);
+		r = restore_tree(&plan, &changeset, &entry->reverts.at[i], resolution, err);
 		if (plan.conflicts.len)
 			swap(&undo->plan, &plan);
 	}

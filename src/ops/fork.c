@@ -79,7 +79,7 @@ static bool builds_on(const struct version *version, const struct change *shared
 }
 
 /* Where the fork's merge base has moved on by a commit of its own, it must not go back. */
-static bool lands_now(const struct tree_work *landing, const struct view *fork,
+static bool lands_now(const struct tree_changes *landing, const struct view *fork,
 		      const struct change *shared)
 {
 	const struct change *change = changes_find(&landing->changes, shared->path);
@@ -91,7 +91,7 @@ static bool lands_now(const struct tree_work *landing, const struct view *fork,
 	       builds_on(&forks, shared);
 }
 
-static int accept_for(struct session *fork, const struct tree_work *landing,
+static int accept_for(struct session *fork, const struct tree_changes *landing,
 		      const struct stack *common, struct journal *journal, struct error *err)
 {
 	struct stack *base = &session_tree(fork, "project")->base;
@@ -115,12 +115,13 @@ static int accept_for(struct session *fork, const struct tree_work *landing,
 	return journal_save_session(journal, fork, err);
 }
 
-int forks_accept(const struct work *work, struct journal *journal, struct error *err)
+int forks_accept(const struct changeset *changeset, struct journal *journal, struct error *err)
 {
-	const struct session *session = work->session;
+	const struct session *session = changeset->session;
 	AUTO(strings) names = { 0 };
-	int r = session_note(session, FORKS_NOTE)->len ? session_names(work->project, &names, err)
-						       : 0;
+	int r = session_note(session, FORKS_NOTE)->len
+			? session_names(changeset->project, &names, err)
+			: 0;
 
 	for (size_t i = 0; r >= 0 && i < names.len; i++) {
 		AUTO(session) other = { 0 };
@@ -128,9 +129,9 @@ int forks_accept(const struct work *work, struct journal *journal, struct error 
 		AUTO(stack) common = { 0 };
 
 		if (!streq(names.at[i], session->name) &&
-		    session_open(&other, work->project, names.at[i], &damaged) == 0 &&
+		    session_open(&other, changeset->project, names.at[i], &damaged) == 0 &&
 		    session_tree(&other, "project") && common_stack(session, &other, &common))
-			r = accept_for(&other, &work->trees.at[0], &common, journal, err);
+			r = accept_for(&other, &changeset->trees.at[0], &common, journal, err);
 	}
 	return r;
 }

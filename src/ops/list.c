@@ -57,7 +57,7 @@ static bool project_changed_too(int root, const struct change *change, int64_t s
 	       version_same_content(&change->new, &now) == 0;
 }
 
-static void note_changes(struct overview_item *item, size_t index, const struct tree_work *tree,
+static void note_changes(struct overview_item *item, size_t index, const struct tree_changes *tree,
 			 struct touches *touches)
 {
 	AUTO_FD int root = open(tree->tree->source, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -95,17 +95,17 @@ static void load_item(struct overview_item *item, size_t index, struct project *
 		      const struct settings *settings, struct touches *touches)
 {
 	AUTO(error) err = { 0 };
-	AUTO(work) work = { 0 };
+	AUTO(changeset) changeset = { 0 };
 	AUTO(outside) outside = { 0 };
 
 	if (session_open(&item->session, project, item->name, &err) < 0 ||
-	    work_load(&work, &item->session, settings, &err) < 0) {
+	    changeset_load(&changeset, &item->session, settings, &err) < 0) {
 		item->problem = take(&err.message);
 		return;
 	}
-	list_each (tree, &work.trees)
+	list_each (tree, &changeset.trees)
 		note_changes(item, index, tree, touches);
-	outside_list(&outside, &work, &err);
+	outside_list(&outside, &changeset, &err);
 	list_each (row, &outside)
 		item->outside += row->files;
 	measure(item);

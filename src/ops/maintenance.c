@@ -52,14 +52,14 @@ static int evict_expired(struct project *project, struct trash_limits limits, st
 static size_t entries_to_spare(const struct trash_usage *measured, uint64_t room)
 {
 	const struct trash *trash = &measured->trash;
-	uint64_t work = measured->total.size - measured->total.rebuildable, spared = 0;
+	uint64_t changeset = measured->total.size - measured->total.rebuildable, spared = 0;
 
 	for (size_t i = 0; i < trash->len; i++) {
 		spared += measured->entries[i].usage.rebuildable;
 		/* The user has just been told that `commit --ignored` brings them. */
 		if (i == 0 && trash_has(trash, &trash->at[i], "accepted"))
 			continue;
-		if (work + spared > room || (i >= RECENT_ENTRIES && spared > room / OLD_SHARE))
+		if (changeset + spared > room || (i >= RECENT_ENTRIES && spared > room / OLD_SHARE))
 			return i;
 	}
 	return trash->len;

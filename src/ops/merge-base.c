@@ -5,7 +5,7 @@
 /* A squash copies all that was accepted so far, and each layer before it slows a lookup. */
 #define SQUASH_DEPTH 32
 
-int merge_base_accept(struct tree_work *tree, struct journal *journal, struct error *err)
+int merge_base_accept(struct tree_changes *tree, struct journal *journal, struct error *err)
 {
 	struct stack *base = &tree->tree->base;
 	int r = changes_push_layer(&tree->changes, KEEP_TIMES, journal->project, base, err);

@@ -13,7 +13,7 @@
 #define HAS_DOTFILES "dotfiles"
 
 struct search {
-	const struct work *work;
+	const struct changeset *changeset;
 	const struct strings *copies;
 	const struct tree *home; /* or NULL */
 	struct patterns harmless, harmless_in_git;
@@ -22,7 +22,7 @@ struct search {
 	bool knows_worktrees;
 
 	/* Of the tree that is being read. */
-	struct tree_work *tree;
+	struct tree_changes *tree;
 	struct state_policy *policy;
 	struct error *err;
 };
@@ -136,7 +136,7 @@ static bool is_worktree(struct search *search, const char *dir)
 	if (view_find(&search->tree->own, entry, &git) < 0 || !S_ISREG(git.mode))
 		return false;
 	if (!search->knows_worktrees)
-		worktree_paths(search->work->session, &search->worktrees, &unreadable);
+		worktree_paths(search->changeset->session, &search->worktrees, &unreadable);
 	search->knows_worktrees = true;
 	whole = path_join(search->tree->tree->path, dir);
 	return strings_contain(&search->worktrees, whole);
@@ -222,14 +222,14 @@ static int open_policy(struct search *search, const struct tree *tree, struct er
 	profile = state_tree_profile(&search->profiles, tree->name, &prefix);
 	if (!profile || !profile->state.path)
 		return 0;
-	search->policy = state_policy_new(profile, search->work->project->path, prefix);
+	search->policy = state_policy_new(profile, search->changeset->project->path, prefix);
 	return 1;
 }
 
-static int search_tree(struct search *search, struct tree_work *found, struct error *err)
+static int search_tree(struct search *search, struct tree_changes *found, struct error *err)
 {
 	const struct view_visitor visitor = { skip, collect, search };
-	struct project *project = search->work->project;
+	struct project *project = search->changeset->project;
 	const struct tree *tree = found->tree;
 	int r = stack_view(project, &tree->base, &found->base, err);
 
@@ -255,22 +255,22 @@ static bool may_have_files(const struct project *project, const struct tree *tre
 	       !tree_is_empty(project->layers, tree->own.at[0].text);
 }
 
-int outside_add(struct work *work, struct error *err)
+int outside_add(struct changeset *changeset, struct error *err)
 {
-	struct session *session = work->session;
+	struct session *session = changeset->session;
 	AUTO(search)
-	search = { work, session_note(session, COPIES_NOTE), session_tree(session, "home"),
+	search = { changeset, session_note(session, COPIES_NOTE), session_tree(session, "home"),
 		   .err = err };
 
 	harmless_load(&search.harmless);
 	harmless_load_git(&search.harmless_in_git);
 	list_each (tree, &session->now.trees) {
-		struct tree_work *found;
+		struct tree_changes *found;
 
-		if (!may_have_files(work->project, tree))
+		if (!may_have_files(changeset->project, tree))
 			continue;
-		found = list_push(&work->trees);
-		*found = (struct tree_work){ .tree = tree };
+		found = list_push(&changeset->trees);
+		*found = (struct tree_changes){ .tree = tree };
 		if (search_tree(&search, found, err) < 0)
 			return wrap(err, "cannot list the files of '%s' in '%s'", session->name,
 				    quote(tree->path));
@@ -278,26 +278,26 @@ int outside_add(struct work *work, struct error *err)
 	return 0;
 }
 
-int outside_load(struct work *outside, struct session *session, const struct settings *settings,
-		 struct error *err)
+int outside_load(struct changeset *outside, struct session *session,
+		 const struct settings *settings, struct error *err)
 {
-	*outside = (struct work){ session->project, settings, session };
+	*outside = (struct changeset){ session->project, settings, session };
 	return outside_add(outside, err);
 }
 
 bool outside_has_files(struct session *session, const struct settings *settings)
 {
 	AUTO(error) unreadable = { 0 };
-	AUTO(work) outside = { 0 };
+	AUTO(changeset) outside = { 0 };
 
 	return outside_load(&outside, session, settings, &unreadable) < 0 ||
-	       !work_is_empty(&outside);
+	       !changeset_is_empty(&outside);
 }
 
 int outside_find_in_git(struct changes *files, struct session *session,
 			const struct settings *settings, struct error *err)
 {
-	AUTO(work) outside = { 0 };
+	AUTO(changeset) outside = { 0 };
 	int r = outside_load(&outside, session, settings, err);
 
 	if (r < 0)

@@ -13,22 +13,22 @@
  * Build output may come from either side, and neither was built from the other's sources. So every
  * source that is new to one of them gets the present time.
  */
-static void freshen_edits(struct plan *plan, const struct work *work, int64_t now)
+static void freshen_edits(struct plan *plan, const struct changeset *changeset, int64_t now)
 {
-	bool knows_sources = session_tree(work->session, "git");
+	bool knows_sources = session_tree(changeset->session, "git");
 
 	list_each (edit, &plan->edits)
 		if (edit->class != CHANGE_IGNORED && (knows_sources || edit->old.mode))
 			edit->new.mtime = now;
 }
 
-static int freshen_arrivals(const struct plan *plan, struct work *work, const struct stack *own,
-			    int64_t now, struct error *err)
+static int freshen_arrivals(const struct plan *plan, struct changeset *changeset,
+			    const struct stack *own, int64_t now, struct error *err)
 {
-	const struct tree_work *tree = &work->trees.at[0];
+	const struct tree_changes *tree = &changeset->trees.at[0];
 	AUTO(changes) arrivals = { 0 };
 	AUTO(view) view = { 0 };
-	int r = stack_view(work->project, own, &view, err)
+	int r = stack_view(changeset->project, own, &view, err)
 			?: changes_between(&arrivals, &tree->own, &view, err);
 
 	list_each (change, &arrivals) {
@@ -41,11 +41,11 @@ static int freshen_arrivals(const struct plan *plan, struct work *work, const st
 }
 
 /* The old upper cannot be reused: an opaque directory in it would hide the user's new files. */
-int sync_project_tree(struct plan *plan, struct work *work, const struct stack *base,
+int sync_project_tree(struct plan *plan, struct changeset *changeset, const struct stack *base,
 		      struct error *err)
 {
 	const struct plan_options options = { .resolution = RESOLVE_MARKERS, .for_sync = true };
-	struct tree_work *tree = &work->trees.at[0];
+	struct tree_changes *tree = &changeset->trees.at[0];
 	AUTO(stack) own = stack_copy(base);
 	AUTO(strings) unresolved = { 0 };
 	AUTO(view) target = { 0 };
@@ -55,25 +55,25 @@ int sync_project_tree(struct plan *plan, struct work *work, const struct stack *
 	list_each (change, &tree->changes)
 		change->selected = change->class != CHANGE_SKIPPED;
 	changes_complete_selection(&tree->changes);
-	r = stack_view(work->project, base, &target, err)
-		    ?: plan_onto(plan, work, tree, &target, &options, err);
-	freshen_edits(plan, work, now);
+	r = stack_view(changeset->project, base, &target, err)
+		    ?: plan_onto(plan, changeset, tree, &target, &options, err);
+	freshen_edits(plan, changeset, now);
 	if (r >= 0)
-		r = changes_push_layer(&plan->edits, KEEP_TIMES, work->project, &own, err);
+		r = changes_push_layer(&plan->edits, KEEP_TIMES, changeset->project, &own, err);
 	/* A session with no changes has built nothing. */
 	if (r >= 0 && tree->classifier)
-		r = freshen_arrivals(plan, work, &own, now, err);
+		r = freshen_arrivals(plan, changeset, &own, now, err);
 	if (r < 0)
 		return r;
 	swap(&tree->tree->own, &own);
 	stack_release(&tree->tree->base);
 	tree->tree->base = stack_copy(base);
-	strings_extend(&unresolved, session_note(work->session, UNRESOLVED_NOTE));
+	strings_extend(&unresolved, session_note(changeset->session, UNRESOLVED_NOTE));
 	list_each (conflict, &plan->conflicts)
 		strings_add(&unresolved, conflict->path);
 	strings_sort(&unresolved);
-	session_set_note(work->session, UNRESOLVED_NOTE, &unresolved);
-	forks_forget(work->session);
+	session_set_note(changeset->session, UNRESOLVED_NOTE, &unresolved);
+	forks_forget(changeset->session);
 	return 0;
 }
 
@@ -88,14 +88,14 @@ static const char *why_unresolved(const struct change *change)
 }
 
 /* Every file is looked at, since the agent may have moved the markers elsewhere. */
-int sync_check_resolved(const struct work *work, struct error *err)
+int sync_check_resolved(const struct changeset *changeset, struct error *err)
 {
-	const char *name = work->session->name;
+	const char *name = changeset->session->name;
 	AUTO(buffer) list = { 0 };
 
-	if (!session_note(work->session, UNRESOLVED_NOTE)->len)
+	if (!session_note(changeset->session, UNRESOLVED_NOTE)->len)
 		return 0;
-	list_each (change, &work->trees.at[0].changes) {
+	list_each (change, &changeset->trees.at[0].changes) {
 		const char *reason = change->selected ? why_unresolved(change) : NULL;
 
 		if (reason)

@@ -94,10 +94,11 @@ static int find_image(struct project *project, struct id layer, const char *path
 }
 
 /* The change from what a step wrote to what it displaced, but for its path. */
-static int reverse_step(struct work *work, const struct entry *entry, const struct steps *steps,
-			const struct step *step, struct change *change, struct error *err)
+static int reverse_step(struct changeset *changeset, const struct entry *entry,
+			const struct steps *steps, const struct step *step, struct change *change,
+			struct error *err)
 {
-	struct strings *names = &work->scratch_names;
+	struct strings *names = &changeset->scratch_names;
 	mode_t before = step->old.mode;
 	int r = 0;
 
@@ -111,20 +112,21 @@ static int reverse_step(struct work *work, const struct entry *entry, const stru
 		.selected = true,
 	};
 	if (step_has_content(step))
-		r = find_image(work->project, step->layer, step->new.path, step->new.mode,
+		r = find_image(changeset->project, step->layer, step->new.path, step->new.mode,
 			       &change->old, err);
 	if (r < 0 || step->mode_only || !before || S_ISDIR(before))
 		return r;
 	strings_add(names, step_displaced(steps, step).text);
-	return find_image(work->project, entry->displaced, names->at[names->len - 1], before,
+	return find_image(changeset->project, entry->displaced, names->at[names->len - 1], before,
 			  &change->new, err);
 }
 
 /* A file that the trash has shed stays in the project as it is. */
-static int reverse_steps(const struct undo *undo, struct work *work, const struct entry *entry,
-			 const struct steps *steps, size_t root, struct error *err)
+static int reverse_steps(const struct undo *undo, struct changeset *changeset,
+			 const struct entry *entry, const struct steps *steps, size_t root,
+			 struct error *err)
 {
-	struct changes *changes = &work->trees.at[root].changes;
+	struct changes *changes = &changeset->trees.at[root].changes;
 
 	list_each (step, steps) {
 		struct change change;
@@ -132,7 +134,7 @@ static int reverse_steps(const struct undo *undo, struct work *work, const struc
 
 		if (step->root != root)
 			continue;
-		r = reverse_step(work, entry, steps, step, &change, err);
+		r = reverse_step(changeset, entry, steps, step, &change, err);
 		if (r == -ENODATA && undo->shed) {
 			error_release(err);
 			continue;
@@ -145,16 +147,17 @@ static int reverse_steps(const struct undo *undo, struct work *work, const struc
 	return 0;
 }
 
-static int plan_root(struct undo *undo, struct work *work, struct tree_work *tree,
+static int plan_root(struct undo *undo, struct changeset *changeset, struct tree_changes *tree,
 		     enum resolution resolution, struct journal *journal, struct error *err)
 {
 	const char *root = tree->tree->source;
-	bool is_project = streq(root, work->project->path);
+	bool is_project = streq(root, changeset->project->path);
 	const struct plan_options options = { .resolution =
 						      is_project ? resolution : RESOLVE_PROJECT };
 	AUTO(plan) other = { 0 };
 	struct plan *plan = is_project ? &undo->plan : &other;
-	int r = renames_find(&tree->changes, err) ?: plan_commit(plan, work, tree, &options, err);
+	int r = renames_find(&tree->changes, err)
+			?: plan_commit(plan, changeset, tree, &options, err);
 
 	if (r < 0)
 		return r;
@@ -162,8 +165,8 @@ static int plan_root(struct undo *undo, struct work *work, struct tree_work *tre
 		strings_adopt(&undo->left, path_join(root, conflict->path));
 	if (plan->conflicts.len && options.resolution == RESOLVE_STOP)
 		return stop(err, "cannot undo the commit of '%s'", undo->session);
-	r = steps_add(&journal->steps, work->project, root, &plan->edits, err);
-	return r < 0 ? r : unmerged_stage(plan, work->project, journal->dir, err);
+	r = steps_add(&journal->steps, changeset->project, root, &plan->edits, err);
+	return r < 0 ? r : unmerged_stage(plan, changeset->project, journal->dir, err);
 }
 
 /* An undo is a merge like any other, of the commit's opposite. */
@@ -171,20 +174,20 @@ static int plan_reverse(struct undo *undo, struct session *owner, const struct e
 			const struct steps *steps, enum resolution resolution,
 			struct journal *journal, struct error *err)
 {
-	AUTO(work) work = { .project = journal->project };
+	AUTO(changeset) changeset = { .project = journal->project };
 	int r = 0;
 
 	for (size_t root = 0; r >= 0 && root < steps->roots.len; root++) {
 		char *path = steps->roots.at[root].path;
-		struct tree source = { .kind = streq(path, work.project->path) ? TREE_PROJECT
-									       : TREE_STATE,
+		struct tree source = { .kind = streq(path, changeset.project->path) ? TREE_PROJECT
+										    : TREE_STATE,
 				       .source = path };
-		struct tree_work *tree = list_push(&work.trees);
+		struct tree_changes *tree = list_push(&changeset.trees);
 
 		tree->tree = &source;
-		r = reverse_steps(undo, &work, entry, steps, root, err);
+		r = reverse_steps(undo, &changeset, entry, steps, root, err);
 		if (r >= 0)
-			r = plan_root(undo, &work, tree, resolution, journal, err);
+			r = plan_root(undo, &changeset, tree, resolution, journal, err);
 		list_each (change, &tree->changes)
 			change->selected = !change->same_content;
 		if (r >= 0 && source.kind == TREE_PROJECT)

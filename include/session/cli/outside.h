@@ -16,18 +16,19 @@ struct outside {
 	LIST_OF(struct outside_row);
 };
 
-/* Those of the session that `work` is of. */
-int outside_list(struct outside *outside, const struct work *work, struct error *err);
+/* Those of the session that `changeset` is of. */
+int outside_list(struct outside *outside, const struct changeset *changeset, struct error *err);
 /* For people, who should still be shown the project's changes if these cannot be listed. */
-void outside_list_or_warn(struct outside *outside, const struct work *work);
+void outside_list_or_warn(struct outside *outside, const struct changeset *changeset);
 void outside_release(struct outside *outside);
 
-/* summarize_work(), with a count of these. */
-ALLOCATOR char *summarize_with_outside(const struct work *work, const struct outside *outside);
+/* summarize_changeset(), with a count of these. */
+ALLOCATOR char *summarize_with_outside(const struct changeset *changeset,
+				       const struct outside *outside);
 /* The first rows, if any, under a heading with a command that fetches one. */
-void outside_print(const struct outside *outside, const struct work *work, FILE *out);
+void outside_print(const struct outside *outside, const struct changeset *changeset, FILE *out);
 /* Lists and prints. */
-void show_outside(const struct work *work, FILE *out);
+void show_outside(const struct changeset *changeset, FILE *out);
 /* Names them, for a session that is about to be discarded. Says nothing if it cannot be read. */
 void say_outside_goes(struct workspace *workspace, const char *name);
 

@@ -50,10 +50,10 @@ bool history_is_pending(struct session *session);
 
 /*
  * Starts no process unless history_is_pending(). A git directory that the agent has ruined is no
- * error here: it gets a notice, and history_check() stops. Borrows `work`.
+ * error here: it gets a notice, and history_check() stops. Borrows `changeset`.
  */
-int history_read(struct history *history, struct work *work, const struct settings *settings,
-		 struct error *err);
+int history_read(struct history *history, struct changeset *changeset,
+		 const struct settings *settings, struct error *err);
 /* Whether a commit would change no ref and no index. There may be notices all the same. */
 bool history_is_empty(const struct history *history);
 /* Appends patches of what no changed file shows: the agent's worktrees, and its notes. */
@@ -73,7 +73,7 @@ bool history_keeps_out(const struct history *history, const char *path);
 /*
  * Stops on a conflict, on a held path in a commit that `allowed` (absolute paths) does not cover,
  * on a rebase or the like on either side, and on a git lock. Changes nothing. Call it after
- * work_select().
+ * changeset_select().
  */
 int history_check(struct history *history, const struct strings *allowed, struct error *err);
 
@@ -81,7 +81,8 @@ int history_check(struct history *history, const struct strings *allowed, struct
  * Stops if a selected change was begun on one branch and would land on another, unless `onto` names
  * that one; it may be NULL. For every commit, once what is kept out has been deselected.
  */
-int history_check_branches(const struct work *work, const struct strings *onto, struct error *err);
+int history_check_branches(const struct changeset *changeset, const struct strings *onto,
+			   struct error *err);
 
 /*
  * Imports the objects, and durably writes the file "git" in `journal`, unless there is nothing to
@@ -111,7 +112,7 @@ bool history_take_layer(struct history *history, const char **tree, struct id *l
 /*
  * For `sync`, after history_read() and freeze_project(): gives the stopped session a new tree
  * "git", in which its commits sit on the project's. May move the session's other trees, so call it
- * when done with `work`'s. The caller saves the session.
+ * when done with `changeset`'s. The caller saves the session.
  */
 int history_sync(struct history *history, struct session *session, const struct frozen *frozen,
 		 struct error *err);

@@ -6,7 +6,7 @@
 struct classifier;
 struct settings;
 
-struct tree_work {
+struct tree_changes {
 	struct tree *tree;
 	struct view base, own;
 	struct changes changes;
@@ -15,13 +15,13 @@ struct tree_work {
 	char *prefix;
 };
 
-struct work {
+struct changeset {
 	struct project *project;
 	const struct settings *settings;
-	struct session *session;      /* NULL for the work of an undo */
-	struct id spell;	      /* the session's when it was read; empty if it was running */
-	LIST(struct tree_work) trees; /* the project's first, unless the session is direct */
-	int scratch;		      /* a layer for bytes that are in no other, or 0 */
+	struct session *session; /* NULL for the work of an undo */
+	struct id spell;	 /* the session's when it was read; empty if it was running */
+	LIST(struct tree_changes) trees; /* the project's first, unless the session is direct */
+	int scratch;			 /* a layer for bytes that are in no other, or 0 */
 	struct strings scratch_names;
 };
 
@@ -41,33 +41,35 @@ struct selection {
 	bool ignored;			 /* ignored paths too */
 };
 
-void selection_approve(struct selection *selection, const struct tree_work *tree,
+void selection_approve(struct selection *selection, const struct tree_changes *tree,
 		       const struct change *change);
 void selection_release(struct selection *selection);
 
 /* Finds, classifies and pairs the changes. What policy drops is not in the list at all. */
-int work_load(struct work *work, struct session *session, const struct settings *settings,
-	      struct error *err);
+int changeset_load(struct changeset *changeset, struct session *session,
+		   const struct settings *settings, struct error *err);
 /* Whether the session, as last loaded, has not run since its work was read. */
-bool work_is_current(const struct work *work);
-bool work_is_empty(const struct work *work);
-void work_release(struct work *work);
+bool changeset_is_current(const struct changeset *changeset);
+bool changeset_is_empty(const struct changeset *changeset);
+void changeset_release(struct changeset *changeset);
 
 /* Whether `paths` is empty or names the change, or the other half of its rename. */
-bool work_matches(const struct tree_work *tree, const struct change *change,
-		  const struct strings *paths);
+bool changeset_matches(const struct tree_changes *tree, const struct change *change,
+		       const struct strings *paths);
 /* Refuses a path that names no change. */
-int work_check_paths(const struct work *work, const struct strings *paths, struct error *err);
+int changeset_check_paths(const struct changeset *changeset, const struct strings *paths,
+			  struct error *err);
 /* Checks the paths, and sets each change's `selected`. */
-int work_select(struct work *work, const struct selection *selection, struct error *err);
+int changeset_select(struct changeset *changeset, const struct selection *selection,
+		     struct error *err);
 
 /*
  * Copies the new side of the selected changes, or of all that are not ignored, to where a running
  * or resumed agent cannot alter it. What is read afterwards is what a commit applies.
  */
-int work_pin(struct work *work, bool only_selected, struct error *err);
+int changeset_pin(struct changeset *changeset, bool only_selected, struct error *err);
 /* The same for one version. */
-int work_store_copy(struct work *work, struct version *version, struct error *err);
+int changeset_store_copy(struct changeset *changeset, struct version *version, struct error *err);
 /* Stores bytes, and makes them the content of `version`, which keeps its mode. */
-int work_store(struct work *work, struct version *version, const void *bytes, size_t len,
-	       struct error *err);
+int changeset_store(struct changeset *changeset, struct version *version, const void *bytes,
+		    size_t len, struct error *err);

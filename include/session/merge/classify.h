@@ -5,7 +5,7 @@
 #include "session/merge/named.h"
 
 /* Sets tree->classifier, and each change's class. Drops the changes that policy drops. */
-int classify_changes(struct tree_work *tree, struct session *session,
+int classify_changes(struct tree_changes *tree, struct session *session,
 		     const struct settings *settings, struct error *err);
 /* Accepts NULL. */
 void classifier_free(struct classifier *classifier);

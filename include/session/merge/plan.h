@@ -49,9 +49,9 @@ struct plan_options {
  * Plans the selected changes of `tree` onto its real directory. Conflicts are no error, but it
  * stops if RESOLVE_SESSION meets one that it cannot settle.
  */
-int plan_commit(struct plan *plan, struct work *work, struct tree_work *tree,
+int plan_commit(struct plan *plan, struct changeset *changeset, struct tree_changes *tree,
 		const struct plan_options *options, struct error *err);
 /* The same onto any view. A live directory is a view of one layer. */
-int plan_onto(struct plan *plan, struct work *work, struct tree_work *tree,
+int plan_onto(struct plan *plan, struct changeset *changeset, struct tree_changes *tree,
 	      const struct view *target, const struct plan_options *options, struct error *err);
 void plan_release(struct plan *plan);

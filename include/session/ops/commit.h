@@ -5,7 +5,7 @@
 #include "session/merge/plan.h"
 
 struct commit {
-	struct work *work;
+	struct changeset *changeset;
 	LIST(struct plan) plans; /* one for each of the work's trees */
 	/* The held paths approved inside git commits. NULL if this is only part of the session. */
 	const struct strings *allowed;

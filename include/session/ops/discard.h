@@ -3,8 +3,8 @@
 
 #include "session/ops/undo.h"
 
-/* Puts the selected paths back as the merge base has them. Uses up `work`. */
-int discard_selected(struct work *work, struct error *err);
+/* Puts the selected paths back as the merge base has them. Uses up `changeset`. */
+int discard_selected(struct changeset *changeset, struct error *err);
 
 /*
  * Removes the stopped session of this name, or else the newest in the trash, with the discards of

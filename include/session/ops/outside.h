@@ -14,10 +14,10 @@
  * Loads them as a work of their own, whose trees have no prefix and no classifier. Its changes are
  * files and symlinks, and the directories that hold nothing else. It is not for a commit.
  */
-int outside_load(struct work *outside, struct session *session, const struct settings *settings,
-		 struct error *err);
+int outside_load(struct changeset *outside, struct session *session,
+		 const struct settings *settings, struct error *err);
 /* Appends those trees to a loaded work, so that paths in them can be discarded too. */
-int outside_add(struct work *work, struct error *err);
+int outside_add(struct changeset *changeset, struct error *err);
 /* Whether there are any. What cannot be read counts as some. */
 bool outside_has_files(struct session *session, const struct settings *settings);
 

@@ -106,25 +106,25 @@ static int discard_paths(struct workspace *workspace, const struct arguments *ar
 {
 	AUTO(session) session = { 0 };
 	AUTO(strings) paths = { 0 };
-	AUTO(work) work = { 0 };
+	AUTO(changeset) changeset = { 0 };
 	size_t count = 0;
 	int r = workspace_locked_session(workspace, arg_name(args, 0), &session, err) ?:
 		session_require_stopped(&session, "discarding paths", err) ?:
-		work_load(&work, &session, workspace->settings, err);
+		changeset_load(&changeset, &session, workspace->settings, err);
 
 	if (r < 0)
 		return r;
-	r = outside_add(&work, err);
+	r = outside_add(&changeset, err);
 	if (r < 0)
 		return r;
 	workspace_paths(workspace, &args->trailing, &paths);
-	list_each (tree, &work.trees) {
+	list_each (tree, &changeset.trees) {
 		list_each (change, &tree->changes) {
-			change->selected = work_matches(tree, change, &paths);
+			change->selected = changeset_matches(tree, change, &paths);
 			count += change->selected && !change_is_implied(&tree->changes, change);
 		}
 	}
-	r = work_check_paths(&work, &paths, err) ?: discard_selected(&work, err);
+	r = changeset_check_paths(&changeset, &paths, err) ?: discard_selected(&changeset, err);
 	if (r >= 0)
 		say("discarded %zu change%s of '%s'; 'session undo' brings %s back", count,
 		    plural(count), session.name, count == 1 ? "it" : "them");

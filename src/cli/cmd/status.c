@@ -9,24 +9,24 @@ static int run(struct workspace *workspace, const struct arguments *args, struct
 	AUTO(session) session = { 0 };
 	AUTO(outside) outside = { 0 };
 	AUTO(report) report = { 0 };
-	AUTO(work) work = { 0 };
+	AUTO(changeset) changeset = { 0 };
 	int r = arg_exclusive(args, formats, err) ?: arg_exclusive(args, terminators, err) ?:
 		workspace_session(workspace, arg_name(args, 0), &session, err) ?:
-		work_load(&work, &session, workspace->settings, err);
+		changeset_load(&changeset, &session, workspace->settings, err);
 
 	if (r < 0)
 		return r;
 	if (!args->options.len)
-		return show_status(&work, stdout, err);
-	report_build(&report, &work, NULL, REPORT_ALL);
-	r = report_check(&report, &work, err);
+		return show_status(&changeset, stdout, err);
+	report_build(&report, &changeset, NULL, REPORT_ALL);
+	r = report_check(&report, &changeset, err);
 	if (r < 0)
 		return r;
-	r = outside_list(&outside, &work, err);
+	r = outside_list(&outside, &changeset, err);
 	if (r < 0)
 		return r;
 	if (arg_given(args, "json"))
-		return show_status_json(&report, &outside, &work, err);
+		return show_status_json(&report, &outside, &changeset, err);
 	show_status_porcelain(&report, &outside, arg_given(args, "null"));
 	return 0;
 }

@@ -40,13 +40,13 @@ static int sync_session(struct workspace *workspace, struct session *session, st
 	int64_t began = clock_now(CLOCK_REALTIME);
 	AUTO_FREE char *was_on = session_branch(session);
 	AUTO(frozen) frozen = { 0 };
-	AUTO(work) work = { 0 };
+	AUTO(changeset) changeset = { 0 };
 	AUTO(history) history = { 0 };
 	AUTO(changes) in_git = { 0 };
 	AUTO(plan) plan = { 0 };
 	int r = checkpoint_take(session, BEFORE_SYNC, err) ?:
-		work_load(&work, session, workspace->settings, err) ?:
-		history_read(&history, &work, workspace->settings, err);
+		changeset_load(&changeset, session, workspace->settings, err) ?:
+		history_read(&history, &changeset, workspace->settings, err);
 
 	if (r == 0)
 		r = outside_find_in_git(&in_git, session, workspace->settings, err);
@@ -54,7 +54,7 @@ static int sync_session(struct workspace *workspace, struct session *session, st
 		r = freeze_project(&frozen, &workspace->project, workspace->repository,
 				   workspace->settings, show_progress, err);
 	if (r == 0)
-		r = sync_project_tree(&plan, &work, &frozen.files, err)
+		r = sync_project_tree(&plan, &changeset, &frozen.files, err)
 			    ?: history_sync(&history, session, &frozen, err);
 	if (r >= 0)
 		r = outside_restore_in_git(&in_git, session, err);

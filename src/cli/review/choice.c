@@ -187,12 +187,12 @@ static void carry_answers(struct choice *choice, const struct line_diff *diff,
 	}
 }
 
-int choice_rewrite(struct choice *choice, struct work *work, struct patches *patches,
+int choice_rewrite(struct choice *choice, struct changeset *changeset, struct patches *patches,
 		   const struct buffer *text, struct error *err)
 {
 	AUTO(patches) patches_before = take(patches);
 	AUTO(pieces) before = take(&choice->pieces);
-	int r = work_store(work, &choice->proposed, text->data, text->len, err)
+	int r = changeset_store(changeset, &choice->proposed, text->data, text->len, err)
 			?: choice_load(choice, patches, err);
 
 	list_push(&choice->pieces)->kind = PIECE_WHOLE;
@@ -244,8 +244,8 @@ static void join_lines(const struct line_diff *diff, const struct refusals *refu
 }
 
 /* Makes `source` the change's new side, without what the user has not accepted. */
-static int take_from(const struct choice *choice, const struct version *source, struct work *work,
-		     struct error *err)
+static int take_from(const struct choice *choice, const struct version *source,
+		     struct changeset *changeset, struct error *err)
 {
 	struct version *new = &choice->change->new;
 	AUTO(refusals) refusals = { 0 };
@@ -264,13 +264,13 @@ static int take_from(const struct choice *choice, const struct version *source, 
 		if (piece->kind == PIECE_MODE && piece->answer != ACCEPTED)
 			new->mode = patches.at[0].old.mode;
 	join_lines(&patches.at[0].diff, &refusals, &text);
-	return work_store(work, new, text.data, text.len, err);
+	return changeset_store(changeset, new, text.data, text.len, err);
 }
 
 /* The row's path ends with a slash. */
 static void select_group(const struct choice *choice)
 {
-	const struct tree_work *tree = choice->row->tree;
+	const struct tree_changes *tree = choice->row->tree;
 	const char *dir = choice->row->path + strlen(tree->prefix);
 
 	for (struct change *change = choice->change;
@@ -280,7 +280,7 @@ static void select_group(const struct choice *choice)
 			change->selected = true;
 }
 
-int choice_apply(const struct choice *choice, struct work *work, struct error *err)
+int choice_apply(const struct choice *choice, struct changeset *changeset, struct error *err)
 {
 	struct change *change = choice->change;
 
@@ -293,14 +293,15 @@ int choice_apply(const struct choice *choice, struct work *work, struct error *e
 		change->renamed->selected = true;
 	if (choice->row->is_group)
 		select_group(choice);
-	return take_from(choice, &choice->proposed, work, err);
+	return take_from(choice, &choice->proposed, changeset, err);
 }
 
-int choice_set_edit_apart(const struct choice *choice, struct work *work, struct error *err)
+int choice_set_edit_apart(const struct choice *choice, struct changeset *changeset,
+			  struct error *err)
 {
 	if (!choice->edited || !choice->change->selected)
 		return 0;
 	choice->change->amended = xcalloc(1, sizeof(struct version));
 	*choice->change->amended = choice->change->new;
-	return take_from(choice, &choice->original, work, err);
+	return take_from(choice, &choice->original, changeset, err);
 }

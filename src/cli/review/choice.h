@@ -54,13 +54,14 @@ void choice_answer_rest(struct choice *choice, size_t index, enum answer answer)
 
 /* Makes `text` the proposal, and loads `patches` again. Hunks that stay the same keep their
  * answers. */
-int choice_rewrite(struct choice *choice, struct work *work, struct patches *patches,
+int choice_rewrite(struct choice *choice, struct changeset *changeset, struct patches *patches,
 		   const struct buffer *text, struct error *err);
 
 /* Selects the change if any of it is accepted, and makes just that its new side. */
-int choice_apply(const struct choice *choice, struct work *work, struct error *err);
+int choice_apply(const struct choice *choice, struct changeset *changeset, struct error *err);
 /*
  * After that, and last before the commit. An edit is the user's own change to the project. Were it
  * to reach the merge base, the session's next commit would undo it.
  */
-int choice_set_edit_apart(const struct choice *choice, struct work *work, struct error *err);
+int choice_set_edit_apart(const struct choice *choice, struct changeset *changeset,
+			  struct error *err);

@@ -18,7 +18,7 @@ enum progress {
 /* A conflict, and the two ways to end it. Of text, they differ only in the lines that conflict. */
 struct dispute {
 	struct review *review;
-	const struct tree_work *tree;
+	const struct tree_changes *tree;
 	const struct conflict *conflict;
 	struct version project, session;
 	struct text_merge marked;
@@ -46,7 +46,7 @@ static int store_text(const struct dispute *dispute, const struct buffer *text,
 	*result = conflict->change->new;
 	result->mode = (conflict->target.mode & ~changed & ~(S_ISUID | S_ISGID)) |
 		       (result->mode & changed);
-	return work_store(&dispute->review->work, result, text->data, text->len, err);
+	return changeset_store(&dispute->review->changeset, result, text->data, text->len, err);
 }
 
 static int store_merge(const struct dispute *dispute, enum resolution resolution,
@@ -168,7 +168,7 @@ static int ask(struct dispute *dispute, struct error *err)
 	return key < 0 ? key : TURNED_BACK;
 }
 
-static int discuss(struct review *review, const struct tree_work *tree,
+static int discuss(struct review *review, const struct tree_changes *tree,
 		   const struct conflict *conflict, struct error *err)
 {
 	AUTO(dispute) dispute = { .review = review, .tree = tree, .conflict = conflict };
@@ -180,11 +180,11 @@ static int discuss(struct review *review, const struct tree_work *tree,
 }
 
 /* An answer can change the selection, and so what else conflicts. */
-static int settle_tree(struct review *review, struct tree_work *tree, struct error *err)
+static int settle_tree(struct review *review, struct tree_changes *tree, struct error *err)
 {
 	AUTO(plan) plan = { 0 };
-	int r = plan_commit(&plan, &review->work, tree, &(struct plan_options){ .dry_run = true },
-			    err)
+	int r = plan_commit(&plan, &review->changeset, tree,
+			    &(struct plan_options){ .dry_run = true }, err)
 			?: DONE;
 
 	for (size_t i = 0; r == DONE && i < plan.conflicts.len; i++)
@@ -194,13 +194,13 @@ static int settle_tree(struct review *review, struct tree_work *tree, struct err
 
 static int select_accepted(struct review *review, struct error *err)
 {
-	list_each (tree, &review->work.trees)
+	list_each (tree, &review->changeset.trees)
 		list_each (change, &tree->changes)
 			change->selected = comes_along(change);
 	list_each (choice, &review->choices)
-		if (choice_apply(choice, &review->work, err) < 0)
+		if (choice_apply(choice, &review->changeset, err) < 0)
 			return error_result(err);
-	list_each (tree, &review->work.trees)
+	list_each (tree, &review->changeset.trees)
 		changes_complete_selection(&tree->changes);
 	return 0;
 }
@@ -209,17 +209,17 @@ int review_settle(struct review *review, struct error *err)
 {
 	int r = AGAIN;
 
-	list_each (tree, &review->work.trees)
+	list_each (tree, &review->changeset.trees)
 		list_each (change, &tree->changes)
 			free(take(&change->settlement));
 	while (r == AGAIN) {
 		r = select_accepted(review, err) ?: DONE;
-		list_each (tree, &review->work.trees)
+		list_each (tree, &review->changeset.trees)
 			if (r == DONE && tree->changes.len)
 				r = settle_tree(review, tree, err);
 	}
 	list_each (choice, &review->choices)
 		if (r == DONE)
-			r = choice_set_edit_apart(choice, &review->work, err) ?: DONE;
+			r = choice_set_edit_apart(choice, &review->changeset, err) ?: DONE;
 	return r;
 }

@@ -5,7 +5,7 @@
 #include "session/history/history.h"
 
 struct review {
-	struct work work;
+	struct changeset changeset;
 	struct history history;
 	struct report report;
 	struct patch_style style;

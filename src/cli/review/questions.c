@@ -11,7 +11,7 @@ void questions_release(struct questions *questions)
 {
 	strings_release(&questions->in_history);
 	history_release(&questions->history);
-	work_release(&questions->work);
+	changeset_release(&questions->changeset);
 	session_release(&questions->session);
 }
 
@@ -36,13 +36,14 @@ static int ask_yes_or_no(const char *question, const char *yes, const char *no, 
 	return key < 0 ? key : key == 'y';
 }
 
-static int ask_about_torn(struct work *work, struct selection *selection, struct error *err)
+static int ask_about_torn(struct changeset *changeset, struct selection *selection,
+			  struct error *err)
 {
 	AUTO(report) report = { 0 };
 	bool any = false;
 	int r;
 
-	report_build(&report, work, &selection->paths, REPORT_UNSELECTED);
+	report_build(&report, changeset, &selection->paths, REPORT_UNSELECTED);
 	list_each (row, &report) {
 		if (row->class == CHANGE_HELD && row->change->torn) {
 			row_print(row, stdout);
@@ -56,23 +57,24 @@ static int ask_about_torn(struct work *work, struct selection *selection, struct
 	if (r <= 0)
 		return r;
 	selection->torn = true;
-	return work_select(work, selection, err);
+	return changeset_select(changeset, selection, err);
 }
 
-static bool awaits_answer(const struct tree_work *tree, const struct change *change,
+static bool awaits_answer(const struct tree_changes *tree, const struct change *change,
 			  const struct selection *selection)
 {
 	return change->class == CHANGE_HELD && !change->selected && !change->torn &&
-	       work_matches(tree, change, &selection->paths);
+	       changeset_matches(tree, change, &selection->paths);
 }
 
-static int copy_held(struct work *work, const struct selection *selection, struct error *err)
+static int copy_held(struct changeset *changeset, const struct selection *selection,
+		     struct error *err)
 {
-	list_each (tree, &work->trees) {
+	list_each (tree, &changeset->trees) {
 		list_each (change, &tree->changes) {
 			if (!awaits_answer(tree, change, selection) || !has_content(&change->new))
 				continue;
-			if (work_store_copy(work, &change->new, err) < 0)
+			if (changeset_store_copy(changeset, &change->new, err) < 0)
 				return error_result(err);
 			change->same_content = version_same_content(&change->old, &change->new) > 0;
 		}
@@ -160,7 +162,7 @@ static int ask_about_files(const struct questions *questions, struct selection *
 	const struct row *all_beside = NULL;
 	size_t count = 0, number = 0;
 
-	report_build(&report, &questions->work, &selection->paths, REPORT_UNSELECTED);
+	report_build(&report, &questions->changeset, &selection->paths, REPORT_UNSELECTED);
 	list_each (row, &report)
 		count += !row->is_group && awaits_answer(row->tree, row->change, selection);
 	list_each (row, &report) {
@@ -202,11 +204,11 @@ static bool is_allowed(const struct selection *selection, const char *path)
 static int ask_about_history(struct questions *questions, const struct selection *selection,
 			     struct error *err)
 {
-	struct work *work = &questions->work;
+	struct changeset *changeset = &questions->changeset;
 
 	list_each (path, &questions->history.held) {
-		const struct change *change = changes_find(&work->trees.at[0].changes, *path);
-		AUTO_FREE char *whole = path_join(work->project->path, *path);
+		const struct change *change = changes_find(&changeset->trees.at[0].changes, *path);
+		AUTO_FREE char *whole = path_join(changeset->project->path, *path);
 		AUTO_FREE char *question = NULL;
 		int r;
 
@@ -228,22 +230,23 @@ static int ask_about_history(struct questions *questions, const struct selection
 int ask_about_held(struct questions *questions, struct workspace *workspace, const char *name,
 		   struct selection *selection, struct error *err)
 {
-	struct work *work = &questions->work;
+	struct changeset *changeset = &questions->changeset;
 	int r;
 
 	named_refresh();
 	if (session_open(&questions->session, &workspace->project, name, err) < 0 ||
-	    work_load(work, &questions->session, workspace->settings, err) < 0 ||
-	    work_select(work, selection, err) < 0 || ask_about_torn(work, selection, err) < 0)
+	    changeset_load(changeset, &questions->session, workspace->settings, err) < 0 ||
+	    changeset_select(changeset, selection, err) < 0 ||
+	    ask_about_torn(changeset, selection, err) < 0)
 		return error_result(err);
-	r = copy_held(work, selection, err);
+	r = copy_held(changeset, selection, err);
 	/* The copies are for upkeep to reclaim. */
-	workspace->wrote |= work->scratch > 0;
+	workspace->wrote |= changeset->scratch > 0;
 	if (r < 0)
 		return r;
 	/* With paths, the commits stay in the session. */
 	if (!selection->paths.len &&
-	    history_read(&questions->history, work, work->settings, err) < 0)
+	    history_read(&questions->history, changeset, changeset->settings, err) < 0)
 		return error_result(err);
 	questions->hash = repository_hash(workspace->repository);
 	r = ask_about_files(questions, selection, err);
@@ -255,7 +258,7 @@ int ask_about_held(struct questions *questions, struct workspace *workspace, con
 void questions_allow_history(const struct questions *questions, const struct session *session,
 			     struct selection *selection)
 {
-	if (!streq(questions->work.spell.text, session->written.id.text))
+	if (!streq(questions->changeset.spell.text, session->written.id.text))
 		return;
 	strings_extend(&selection->allowed, &questions->in_history);
 	strings_sort(&selection->allowed);

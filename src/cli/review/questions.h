@@ -14,7 +14,7 @@
 /* All zeroes is no questions. It has the copies that a selection's approvals point to. */
 struct questions {
 	struct session session;
-	struct work work;
+	struct changeset changeset;
 	struct history history;
 	enum hash_kind hash;
 	struct strings in_history; /* approved paths that only git commits have */

@@ -29,7 +29,7 @@ static void review_release(struct review *review)
 	free(review->choices.at);
 	history_release(&review->history);
 	report_release(&review->report);
-	work_release(&review->work);
+	changeset_release(&review->changeset);
 	list_each (snapshot, &review->outdated)
 		snapshot_release(snapshot);
 	free(review->outdated.at);
@@ -42,14 +42,14 @@ static bool is_offered(const struct change *change)
 }
 
 /* From here on, a running agent can change nothing of what is shown and committed. */
-static int pin(struct work *work, struct error *err)
+static int pin(struct changeset *changeset, struct error *err)
 {
-	list_each (tree, &work->trees)
+	list_each (tree, &changeset->trees)
 		list_each (change, &tree->changes)
 			change->selected = is_offered(change) || comes_along(change);
-	if (work_pin(work, true, err) < 0)
+	if (changeset_pin(changeset, true, err) < 0)
 		return error_result(err);
-	list_each (tree, &work->trees) {
+	list_each (tree, &changeset->trees) {
 		list_each (change, &tree->changes) {
 			if (change->selected && change->same_content)
 				change->same_content =
@@ -64,18 +64,18 @@ static int pin(struct work *work, struct error *err)
 static int review_load(struct review *review, struct workspace *workspace, struct session *session,
 		       struct error *err)
 {
-	struct work *work = &review->work;
-	int r = work_load(work, session, workspace->settings, err) ?:
-		history_read(&review->history, work, workspace->settings, err) ?: pin(work, err);
+	struct changeset *changeset = &review->changeset;
+	int r = changeset_load(changeset, session, workspace->settings, err) ?:
+		history_read(&review->history, changeset, workspace->settings, err) ?: pin(changeset, err);
 
 	if (r < 0)
 		return r;
 	review->style = patch_style(true, repository_hash(workspace->repository));
-	report_build(&review->report, work, NULL, REPORT_ALL);
+	report_build(&review->report, changeset, NULL, REPORT_ALL);
 	list_each (row, &review->report)
 		if (is_offered(row->change))
 			choice_init(list_push(&review->choices), row);
-	return report_check(&review->report, work, err);
+	return report_check(&review->report, changeset, err);
 }
 
 static void print_choice(const struct choice *choice, size_t number, int width, FILE *out)
@@ -102,11 +102,11 @@ static bool accepts_all_ordinary(const struct review *review)
 
 static void print_overview(const struct review *review, FILE *out)
 {
-	AUTO_FREE char *summary = summarize_work(&review->work);
+	AUTO_FREE char *summary = summarize_changeset(&review->changeset);
 	int width = snprintf(NULL, 0, "%zu", review->choices.len) + 2;
 
-	fprintf(out, "%sSession %s%s: %s\n", color(out, COLOR_BOLD), review->work.session->name,
-		color(out, COLOR_RESET), summary);
+	fprintf(out, "%sSession %s%s: %s\n", color(out, COLOR_BOLD),
+		review->changeset.session->name, color(out, COLOR_RESET), summary);
 	show_history(&review->history, out);
 	list_each (choice, &review->choices)
 		print_choice(choice, choice - review->choices.at + 1, width, out);
@@ -141,12 +141,12 @@ static bool same_stack(const struct stack *a, const struct stack *b)
 /* What was shown are differences from the merge base, so that must be as it was. */
 static int lock_unmoved(struct workspace *workspace, struct review *review, struct error *err)
 {
-	struct session *session = review->work.session;
+	struct session *session = review->changeset.session;
 	int r;
 
 	*list_push(&review->outdated) = take(&session->now);
 	r = workspace_lock(workspace, err) ?: session_reload(session, err);
-	list_each (tree, &review->work.trees) {
+	list_each (tree, &review->changeset.trees) {
 		struct tree *now = r < 0 ? NULL : session_tree(session, tree->tree->name);
 
 		if (r >= 0 && (!now || !same_stack(&now->base, &tree->tree->base))) {
@@ -164,7 +164,7 @@ static int lock_unmoved(struct workspace *workspace, struct review *review, stru
 /* A held path that only a commit has, and not the files, has not been asked about yet. */
 static int approve_in_history(const struct review *review, const char *path, struct error *err)
 {
-	const struct change *change = changes_find(&review->work.trees.at[0].changes, path);
+	const struct change *change = changes_find(&review->changeset.trees.at[0].changes, path);
 	AUTO_FREE char *question =
 		format("Accept the commits, though one has the HELD path %s", quote(path));
 	AUTO(prompt) prompt = { 0 };
@@ -186,7 +186,7 @@ static int accepts_history(const struct review *review, struct strings *allowed,
 
 	list_each (path, &review->history.held) {
 		r = r > 0 ? approve_in_history(review, *path, err) : r;
-		strings_adopt(allowed, path_join(review->work.project->path, *path));
+		strings_adopt(allowed, path_join(review->changeset.project->path, *path));
 	}
 	return r;
 }
@@ -199,11 +199,11 @@ static int history_is_as_shown(struct workspace *workspace, struct review *revie
 	AUTO(history) now = { 0 };
 	bool same;
 
-	if (session_is_running(review->work.session))
+	if (session_is_running(review->changeset.session))
 		return 0;
-	if (streq(review->work.spell.text, review->work.session->written.id.text))
+	if (streq(review->changeset.spell.text, review->changeset.session->written.id.text))
 		return 1;
-	if (history_read(&now, &review->work, workspace->settings, err) < 0)
+	if (history_read(&now, &review->changeset, workspace->settings, err) < 0)
 		return error_result(err);
 	same = now.commits.len == shown->commits.len;
 	for (size_t i = 0; same && i < now.commits.len; i++)
@@ -224,7 +224,7 @@ static int survive(struct workspace *workspace, struct error *err)
 
 static int commit(struct workspace *workspace, struct review *review, struct error *err)
 {
-	struct work *work = &review->work;
+	struct changeset *changeset = &review->changeset;
 	AUTO(strings) allowed = { 0 };
 	int r = review_settle(review, err);
 	bool with_history;
@@ -235,13 +235,13 @@ static int commit(struct workspace *workspace, struct review *review, struct err
 	if (r < 0)
 		return r;
 	with_history = r;
-	if (workspace_hook(workspace, HOOK_PRE_COMMIT, work->session->name, err) < 0)
+	if (workspace_hook(workspace, HOOK_PRE_COMMIT, changeset->session->name, err) < 0)
 		return survive(workspace, err);
 	if (lock_unmoved(workspace, review, err) < 0)
 		return error_result(err);
 	r = with_history ? history_is_as_shown(workspace, review, err) : 0;
 	if (r >= 0)
-		r = commit_selected(workspace, work, r ? &allowed : NULL,
+		r = commit_selected(workspace, changeset, r ? &allowed : NULL,
 				    &(struct plan_options){ 0 }, err);
 	return r < 0 ? survive(workspace, err) : STEP_END;
 }
@@ -302,7 +302,7 @@ static int ask(struct workspace *workspace, struct review *review, struct error 
 	case 'c':
 		return commit(workspace, review, err);
 	case 'q':
-		say("nothing was committed; '%s' is as it was", review->work.session->name);
+		say("nothing was committed; '%s' is as it was", review->changeset.session->name);
 		return STEP_END;
 	default:
 		return error_result(err);
@@ -320,7 +320,7 @@ int review_session(struct workspace *workspace, const char *name, struct error *
 	    review_load(&review, workspace, &session, err) < 0)
 		return error_result(err);
 	/* The pinned copies are for upkeep to reclaim. */
-	workspace->wrote |= review.work.scratch > 0;
+	workspace->wrote |= review.changeset.scratch > 0;
 	if (!review.report.len && history_is_empty(&review.history)) {
 		say("'%s' has no changes", session.name);
 		return 0;

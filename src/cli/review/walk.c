@@ -189,7 +189,7 @@ static int edit(struct walk *walk, struct error *err)
 	if (!r || (text.len == patch->new_text.len &&
 		   memcmp(text.data, buffer_text(&patch->new_text), text.len) == 0))
 		return STEP_ASK;
-	r = choice_rewrite(this_choice(walk), &walk->review->work, &walk->patches, &text, err);
+	r = choice_rewrite(this_choice(walk), &walk->review->changeset, &walk->patches, &text, err);
 	walk->piece = 0;
 	if (r < 0 || find_undecided(walk))
 		return r;

@@ -80,9 +80,9 @@ void diff_options_release(struct diff_options *options)
 }
 
 /* An ignored directory is one row, until the user asks for what it holds. */
-static void open_ignored_directories(struct work *work)
+static void open_ignored_directories(struct changeset *changeset)
 {
-	list_each (tree, &work->trees)
+	list_each (tree, &changeset->trees)
 		list_each (change, &tree->changes)
 			change->ignored_dir = 0;
 }
@@ -109,11 +109,11 @@ static void print_conflicts(const struct report *report, FILE *out)
 }
 
 /* What a long patch would bury, or leaves out, goes before it. */
-static void print_preface(const struct diff *diff, const struct work *work,
+static void print_preface(const struct diff *diff, const struct changeset *changeset,
 			  const struct history *history, const struct report *report)
 {
 	enum diff_form form = diff->options->form;
-	const char *name = work->session->name;
+	const char *name = changeset->session->name;
 	AUTO(notes) notes = { 0 };
 	FILE *out = notes_open(&notes);
 
@@ -161,28 +161,28 @@ int diff_show(struct workspace *workspace, const char *name, const struct diff_o
 	      struct error *err)
 {
 	AUTO(session) session = { 0 };
-	AUTO(work) work = { 0 };
+	AUTO(changeset) changeset = { 0 };
 	AUTO(history) history = { 0 };
 	AUTO(report) report = { 0 };
 	AUTO(diff) diff = { .options = options };
 	int r = workspace_session(workspace, name, &session, err)
-			?: work_load(&work, &session, workspace->settings, err);
+			?: changeset_load(&changeset, &session, workspace->settings, err);
 
 	if (r >= 0 && !options->paths.len && options->form != DIFF_NAMES)
-		r = history_read(&history, &work, workspace->settings, err);
+		r = history_read(&history, &changeset, workspace->settings, err);
 	if (r < 0)
 		return r;
 	if (options->ignored)
-		open_ignored_directories(&work);
-	report_build(&report, &work, &options->paths, REPORT_ALL);
-	r = report_check(&report, &work, err);
+		open_ignored_directories(&changeset);
+	report_build(&report, &changeset, &options->paths, REPORT_ALL);
+	r = report_check(&report, &changeset, err);
 	if (r < 0)
 		return r;
 	diff.hash = repository_hash(workspace->repository);
 	choose_rows(&diff, &report);
 	if (options->form != DIFF_TOOL)
 		output_start_pager();
-	print_preface(&diff, &work, &history, &report);
+	print_preface(&diff, &changeset, &history, &report);
 	r = print_diff(&diff, err);
 	if (r >= 0 && options->form == DIFF_PATCH)
 		r = print_history_patches(&history, err);

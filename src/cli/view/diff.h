@@ -15,7 +15,7 @@ enum diff_form {
 struct diff_options {
 	enum diff_form form;
 	const char *tool;
-	struct strings paths; /* as for work_matches() */
+	struct strings paths; /* as for changeset_matches() */
 	bool ignored;	      /* ignored files are shown as the others are */
 	bool as_text;	      /* so are binary ones */
 	bool for_people;      /* the output is for a terminal, though it goes elsewhere first */

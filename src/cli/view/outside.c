@@ -67,7 +67,8 @@ static bool is_file(struct change *change, UNUSED void *context)
 	return has_content(&change->new);
 }
 
-static void add_rows(struct outside *outside, const struct session *session, struct tree_work *tree)
+static void add_rows(struct outside *outside, const struct session *session,
+		     struct tree_changes *tree)
 {
 	AUTO_FREE char *shown = path_with_tilde(tree->tree->path);
 
@@ -93,7 +94,7 @@ static void add_rows(struct outside *outside, const struct session *session, str
 static int list_rows(struct outside *outside, struct session *session,
 		     const struct settings *settings, struct error *err)
 {
-	AUTO(work) files = { 0 };
+	AUTO(changeset) files = { 0 };
 	int r = outside_load(&files, session, settings, err);
 
 	if (r < 0)
@@ -103,16 +104,16 @@ static int list_rows(struct outside *outside, struct session *session,
 	return 0;
 }
 
-int outside_list(struct outside *outside, const struct work *work, struct error *err)
+int outside_list(struct outside *outside, const struct changeset *changeset, struct error *err)
 {
-	return list_rows(outside, work->session, work->settings, err);
+	return list_rows(outside, changeset->session, changeset->settings, err);
 }
 
-void outside_list_or_warn(struct outside *outside, const struct work *work)
+void outside_list_or_warn(struct outside *outside, const struct changeset *changeset)
 {
 	AUTO(error) err = { 0 };
 
-	if (outside_list(outside, work, &err) < 0)
+	if (outside_list(outside, changeset, &err) < 0)
 		say_error(&err);
 }
 
@@ -132,14 +133,14 @@ static size_t count_files(const struct outside *outside)
 	return files;
 }
 
-char *summarize_with_outside(const struct work *work, const struct outside *outside)
+char *summarize_with_outside(const struct changeset *changeset, const struct outside *outside)
 {
-	AUTO_FREE char *inside = summarize_work(work);
+	AUTO_FREE char *inside = summarize_changeset(changeset);
 	size_t files = count_files(outside);
 
 	if (!files)
 		return take(&inside);
-	if (work_is_empty(work))
+	if (changeset_is_empty(changeset))
 		return format("%zu file%s outside the project", files, plural(files));
 	return format("%s, %zu outside the project", inside, files);
 }
@@ -174,17 +175,17 @@ void buffer_add_session_path(struct buffer *out, const char *name, const char *p
 }
 
 /* The current directory, if the file neither replaces one there nor makes the host run code. */
-static char *safe_target(const struct work *work, const struct outside_row *row)
+static char *safe_target(const struct changeset *changeset, const struct outside_row *row)
 {
 	AUTO_FREE char *cwd = getcwd(NULL, 0), *whole = path_normalize("/", row->path);
 	AUTO_FREE char *here = path_join(cwd ?: "/", path_name(whole));
-	const char *name = work->session->name;
+	const char *name = changeset->session->name;
 	AUTO(copy_guard) guard = { 0 };
 	AUTO(error) unknown = { 0 };
 	struct stat st;
 
 	if (lstat(here, &st) < 0 &&
-	    copy_guard_open(&guard, work->session, work->settings, &unknown) == 0 &&
+	    copy_guard_open(&guard, changeset->session, changeset->settings, &unknown) == 0 &&
 	    !copy_guard_holds_name(&guard, here, row->mode ?: S_IFDIR))
 		return xstrdup(".");
 	for (size_t number = 1;; number++) {
@@ -195,27 +196,27 @@ static char *safe_target(const struct work *work, const struct outside_row *row)
 	}
 }
 
-void outside_print(const struct outside *outside, const struct work *work, FILE *out)
+void outside_print(const struct outside *outside, const struct changeset *changeset, FILE *out)
 {
-	const char *name = work->session->name;
+	const char *name = changeset->session->name;
 	AUTO_FREE char *target = NULL;
 	AUTO(buffer) source = { 0 };
 
 	if (!outside->len)
 		return;
 	buffer_add_session_path(&source, name, outside->at->path);
-	target = safe_target(work, outside->at);
+	target = safe_target(changeset, outside->at);
 	fprintf(out, "%sOutside the project%s (fetch with 'session cp %s %s'):\n",
 		color(out, COLOR_BOLD), color(out, COLOR_RESET), source.data, target);
 	print_rows(outside, name, out);
 }
 
-void show_outside(const struct work *work, FILE *out)
+void show_outside(const struct changeset *changeset, FILE *out)
 {
 	AUTO(outside) outside = { 0 };
 
-	outside_list_or_warn(&outside, work);
-	outside_print(&outside, work, out);
+	outside_list_or_warn(&outside, changeset);
+	outside_print(&outside, changeset, out);
 }
 
 void say_outside_goes(struct workspace *workspace, const char *name)

@@ -36,7 +36,7 @@ void tally_add(struct tally *tally, const struct change *change)
 	tally->changed += letter != 'A' && letter != 'D';
 }
 
-static char *shown_path(const struct tree_work *tree, const struct change *change, ssize_t group)
+static char *shown_path(const struct tree_changes *tree, const struct change *change, ssize_t group)
 {
 	bool is_dir = S_ISDIR(change->new.mode ?: change->old.mode);
 
@@ -46,7 +46,7 @@ static char *shown_path(const struct tree_work *tree, const struct change *chang
 }
 
 /* Returns the index of the row that it went to. `group` is that of the last group's row. */
-static size_t add_change(struct report *report, const struct tree_work *tree,
+static size_t add_change(struct report *report, const struct tree_changes *tree,
 			 const struct change *change, size_t group)
 {
 	ssize_t length = group_length(change);
@@ -77,15 +77,15 @@ static bool is_in_scope(const struct change *change, enum report_scope scope)
 	return scope == REPORT_ALL || !change->selected;
 }
 
-void report_build(struct report *report, const struct work *work, const struct strings *paths,
-		  enum report_scope scope)
+void report_build(struct report *report, const struct changeset *changeset,
+		  const struct strings *paths, enum report_scope scope)
 {
-	list_each (tree, &work->trees) {
+	list_each (tree, &changeset->trees) {
 		size_t group = SIZE_MAX;
 
 		list_each (change, &tree->changes)
 			if (!change_is_implied(&tree->changes, change) &&
-			    work_matches(tree, change, paths) && is_in_scope(change, scope))
+			    changeset_matches(tree, change, paths) && is_in_scope(change, scope))
 				group = add_change(report, tree, change, group);
 	}
 }
@@ -99,7 +99,7 @@ static int compare_rows(const void *a, const void *b)
 	return (left->change > right->change) - (left->change < right->change);
 }
 
-struct row *report_find(const struct report *report, const struct tree_work *tree,
+struct row *report_find(const struct report *report, const struct tree_changes *tree,
 			const struct change *change)
 {
 	const struct row key = { .tree = tree, .change = change };
@@ -109,7 +109,7 @@ struct row *report_find(const struct report *report, const struct tree_work *tre
 }
 
 /* A conflict of a change that has no row shows at the next row, which is what implies it. */
-static void flag_conflict(struct report *report, const struct tree_work *tree,
+static void flag_conflict(struct report *report, const struct tree_changes *tree,
 			  const struct conflict *conflict)
 {
 	const struct change *change = conflict->change;
@@ -128,7 +128,7 @@ static void flag_conflict(struct report *report, const struct tree_work *tree,
 		row->conflict = format("%s: %s", quote(conflict->path), conflict->reason);
 }
 
-static int check_tree(struct report *report, struct work *work, struct tree_work *tree,
+static int check_tree(struct report *report, struct changeset *changeset, struct tree_changes *tree,
 		      struct error *err)
 {
 	AUTO_FREE bool *selected = xcalloc(tree->changes.len, sizeof(*selected));
@@ -142,7 +142,7 @@ static int check_tree(struct report *report, struct work *work, struct tree_work
 				   (change->class == CHANGE_IGNORED && !change->ignored_dir);
 	}
 	changes_complete_selection(&tree->changes);
-	r = plan_commit(&plan, work, tree,
+	r = plan_commit(&plan, changeset, tree,
 			&(struct plan_options){ .forecast = true, .dry_run = true }, err);
 	list_each (change, &tree->changes)
 		change->selected = selected[change - tree->changes.at];
@@ -157,12 +157,12 @@ static int check_tree(struct report *report, struct work *work, struct tree_work
 	return r;
 }
 
-int report_check(struct report *report, struct work *work, struct error *err)
+int report_check(struct report *report, struct changeset *changeset, struct error *err)
 {
-	list_each (tree, &work->trees)
+	list_each (tree, &changeset->trees)
 		/* The changes of a project that is gone can still be shown. */
 		if (tree->changes.len && access(tree->tree->source, F_OK) == 0 &&
-		    check_tree(report, work, tree, err) < 0)
+		    check_tree(report, changeset, tree, err) < 0)
 			return error_result(err);
 	return 0;
 }
@@ -190,13 +190,13 @@ void tally_describe(const struct tally *tally, struct buffer *out)
 	add_count(out, tally->deleted, "deleted");
 }
 
-char *summarize_work(const struct work *work)
+char *summarize_changeset(const struct changeset *changeset)
 {
 	size_t counts[CHANGE_SKIPPED + 1] = { 0 };
 	struct buffer out = { 0 };
 	struct tally tally = { 0 };
 
-	list_each (tree, &work->trees) {
+	list_each (tree, &changeset->trees) {
 		list_each (change, &tree->changes) {
 			if (change_is_implied(&tree->changes, change))
 				continue;

@@ -15,7 +15,7 @@ void tally_describe(const struct tally *tally, struct buffer *out);
 
 /* One change, or all of them in an ignored directory, a nested .git, or an agent's records. */
 struct row {
-	const struct tree_work *tree;
+	const struct tree_changes *tree;
 	const struct change *change; /* the first */
 	char *path;		     /* with its tree's prefix, and "/" after a directory */
 	enum change_class class;     /* CHANGE_APPEND counts as CHANGE_STATE */
@@ -36,13 +36,13 @@ enum report_scope {
 	REPORT_RELEASED, /* held, and selected all the same */
 };
 
-/* `paths` is as for work_matches(). */
-void report_build(struct report *report, const struct work *work, const struct strings *paths,
-		  enum report_scope scope);
+/* `paths` is as for changeset_matches(). */
+void report_build(struct report *report, const struct changeset *changeset,
+		  const struct strings *paths, enum report_scope scope);
 /* Sets `conflict` and `merges` by a dry run. Leaves the selection as it was. */
-int report_check(struct report *report, struct work *work, struct error *err);
+int report_check(struct report *report, struct changeset *changeset, struct error *err);
 /* The row of a change that has one to itself, or NULL. */
-struct row *report_find(const struct report *report, const struct tree_work *tree,
+struct row *report_find(const struct report *report, const struct tree_changes *tree,
 			const struct change *change);
 void report_release(struct report *report);
 

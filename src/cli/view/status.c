@@ -37,9 +37,9 @@ static void show_checkpoints(const struct session *session, FILE *out)
 			color(out, COLOR_RESET));
 }
 
-int show_status(struct work *work, FILE *out, struct error *err)
+int show_status(struct changeset *changeset, FILE *out, struct error *err)
 {
-	const struct session *session = work->session;
+	const struct session *session = changeset->session;
 	AUTO_FREE char *state = describe_state(session);
 	AUTO_FREE char *branch = session_branch(session), *summary = NULL;
 	AUTO(outside) outside = { 0 };
@@ -47,21 +47,22 @@ int show_status(struct work *work, FILE *out, struct error *err)
 	AUTO(report) report = { 0 };
 	int r;
 
-	report_build(&report, work, NULL, REPORT_ALL);
-	r = report_check(&report, work, err) ?: history_read(&history, work, work->settings, err);
+	report_build(&report, changeset, NULL, REPORT_ALL);
+	r = report_check(&report, changeset, err)
+		    ?: history_read(&history, changeset, changeset->settings, err);
 	if (r < 0)
 		return r;
-	outside_list_or_warn(&outside, work);
-	if (work_is_empty(work) && !outside.len && !history_is_empty(&history))
+	outside_list_or_warn(&outside, changeset);
+	if (changeset_is_empty(changeset) && !outside.len && !history_is_empty(&history))
 		summary = xstrdup("work in git only");
 	else
-		summary = summarize_with_outside(work, &outside);
+		summary = summarize_with_outside(changeset, &outside);
 	fprintf(out, "Session %s (%s)%s%s: %s\n", session->name, state, branch ? " on " : "",
 		branch ? quote(branch) : "", summary);
 	show_history(&history, out);
 	for (enum change_class class = CHANGE_ORDINARY; class <= CHANGE_SKIPPED; class ++)
 		report_print(&report, class, session->name, out);
-	outside_print(&outside, work, out);
+	outside_print(&outside, changeset, out);
 	show_checkpoints(session, out);
 	return 0;
 }
@@ -178,12 +179,12 @@ static json_t *worktrees_json(const struct history *history)
 	return worktrees;
 }
 
-int show_status_json(const struct report *report, const struct outside *outside, struct work *work,
-		     struct error *err)
+int show_status_json(const struct report *report, const struct outside *outside,
+		     struct changeset *changeset, struct error *err)
 {
 	AUTO(history) history = { 0 };
 	json_t *changes;
-	int r = history_read(&history, work, work->settings, err);
+	int r = history_read(&history, changeset, changeset->settings, err);
 
 	if (r < 0)
 		return r;
@@ -192,8 +193,8 @@ int show_status_json(const struct report *report, const struct outside *outside,
 		json_array_append_new(changes, row_json(row));
 	list_each (row, outside)
 		json_array_append_new(changes, outside_json(row));
-	json_print(json_pack("{s:o, s:o, s:o, s:o}", "session", json_from_session(work->session),
-			     "changes", changes, "commits", commits_json(&history), "worktrees",
-			     worktrees_json(&history)));
+	json_print(json_pack("{s:o, s:o, s:o, s:o}", "session",
+			     json_from_session(changeset->session), "changes", changes, "commits",
+			     commits_json(&history), "worktrees", worktrees_json(&history)));
 	return 0;
 }

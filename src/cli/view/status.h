@@ -9,8 +9,8 @@
 
 void show_status_porcelain(const struct report *report, const struct outside *outside,
 			   bool nul_terminated);
-int show_status_json(const struct report *report, const struct outside *outside, struct work *work,
-		     struct error *err);
+int show_status_json(const struct report *report, const struct outside *outside,
+		     struct changeset *changeset, struct error *err);
 
 /* "running", "stopped", "exited 1" and the like. */
 ALLOCATOR char *describe_state(const struct session *session);
