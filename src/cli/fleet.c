@@ -19,7 +19,7 @@ static bool open_in_trash(struct session *session, struct project *project, cons
 		if (dir < 0)
 			continue;
 		session_release(session);
-		*session = (struct session){ project, xstrdup(name), dir, .claim = -1 };
+		*session = (struct session){ project, xstrdup(name), dir, .run_lock = -1 };
 		return true;
 	}
 	return false;

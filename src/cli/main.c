@@ -92,6 +92,6 @@ int main(int argc, char **argv)
 	}
 	status = output_finish(status);
 	if (workspace.wrote)
-		upkeep_in_background(&workspace.project, workspace_trash_limits(&workspace));
+		maintenance_in_background(&workspace.project, workspace_trash_limits(&workspace));
 	return status;
 }

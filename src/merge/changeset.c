@@ -48,7 +48,7 @@ int changeset_load(struct changeset *changeset, struct session *session,
 					 .settings = settings,
 					 .session = session };
 	if (!session_is_running(session))
-		changeset->spell = session->written.id;
+		changeset->write_epoch = session->written.id;
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		list_each (tree, &session->now.trees)
 			if (tree->kind == kinds[i] && load_tree(changeset, tree, err) < 0)
@@ -58,7 +58,7 @@ int changeset_load(struct changeset *changeset, struct session *session,
 
 bool changeset_is_current(const struct changeset *changeset)
 {
-	return streq(changeset->spell.text, changeset->session->written.id.text);
+	return streq(changeset->write_epoch.text, changeset->session->written.id.text);
 }
 
 bool changeset_is_empty(const struct changeset *changeset)

@@ -74,7 +74,7 @@ int snapshot_take(struct session *session, struct snapshot *snapshot, struct err
 		if (seal(session->project, session_tree(session, tree->name), running, &tree->own,
 			 err) < 0)
 			return error_result(err);
-	session->written = spell_begin();
+	session->written = write_epoch_begin();
 	return 0;
 }
 

@@ -46,7 +46,7 @@ int discard_selected(struct changeset *changeset, struct error *err)
 		return fail(err, -r, "cannot write to '%s/trash'",
 			    quote(changeset->project->state_path));
 	forks_forget(session);
-	session->written = spell_begin();
+	session->written = write_epoch_begin();
 	return session_save(session, DURABLE, err);
 }
 
@@ -133,6 +133,6 @@ int discard_reverse(struct undo *undo, struct project *project, const struct ent
 		if (plan.conflicts.len)
 			swap(&undo->plan, &plan);
 	}
-	session.written = spell_begin();
+	session.written = write_epoch_begin();
 	return r < 0 ? r : session_save(&session, DURABLE, err) ?: 1;
 }

@@ -90,7 +90,7 @@ static int flush(struct project *project, struct error *err)
 	mark_bases(&marks, project);
 	mark_undo(&marks, project);
 	project_unlock(project);
-	return spells_flush(project, &marks.spells, err);
+	return write_epochs_flush(project, &marks.write_epochs, err);
 }
 
 static bool pin_alone(struct project *project)
@@ -177,8 +177,8 @@ static bool was_removed(const struct project *project)
 	return fstat(project->dir, &st) < 0 || st.st_nlink == 0;
 }
 
-int upkeep_now(struct project *project, struct trash_limits limits, uint64_t *freed,
-	       struct error *err)
+int maintenance_now(struct project *project, struct trash_limits limits, uint64_t *freed,
+		    struct error *err)
 {
 	int r = take_turn(project, err);
 
@@ -235,7 +235,7 @@ static void leave_terminal(void)
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-void upkeep_in_background(struct project *project, struct trash_limits limits)
+void maintenance_in_background(struct project *project, struct trash_limits limits)
 {
 	const struct store *store = project->store;
 	AUTO_FD int busy = tree_open(store->dir, "projects", O_RDONLY | O_DIRECTORY);

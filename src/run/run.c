@@ -77,7 +77,7 @@ static int resume_session(struct launch *launch, struct error *err)
 }
 
 /* Returns the control socket. */
-static int claim_session(struct launch *launch, struct error *err)
+static int lock_run(struct launch *launch, struct error *err)
 {
 	struct session *session = &launch->session;
 	AUTO_FD int listener = -1;
@@ -101,7 +101,7 @@ static int claim_session(struct launch *launch, struct error *err)
 	}
 	launch->earlier_status = session->status;
 	listener = control_listen(session, err);
-	return listener < 0 ? listener : session_claim(session, err) ?: take_fd(&listener);
+	return listener < 0 ? listener : session_lock_run(session, err) ?: take_fd(&listener);
 }
 
 static int build_sandbox(struct launch *launch, int listener, struct error *err)
@@ -112,7 +112,7 @@ static int build_sandbox(struct launch *launch, int listener, struct error *err)
 		.hostname = session->name,
 		.mounts = &mounts,
 		.listener = listener,
-		.claim = session->claim,
+		.run_lock = session->run_lock,
 		.project = session->project->path,
 	};
 	int r = network_start(&launch->network, launch->workspace->settings,
@@ -158,7 +158,7 @@ static int enter(struct launch *launch, struct error *err)
 	if (r == 0)
 		r = launch->session.project ? resume_session(launch, err)
 					    : create_session(launch, err);
-	if (r == 0 && (listener = claim_session(launch, err)) < 0)
+	if (r == 0 && (listener = lock_run(launch, err)) < 0)
 		r = listener;
 	project_unlock(&workspace->project);
 	return listener < 0 ? r : build_sandbox(launch, listener, err);
@@ -221,7 +221,7 @@ void launch_end(struct launch *launch, int status)
 	launch->channel = 0;
 	sandbox_release(&launch->sandbox);
 	network_release(&launch->network);
-	if (session->project && session->claim >= 0) {
+	if (session->project && session->run_lock >= 0) {
 		launch_clear_points(launch);
 		if (launch->job.started)
 			provision_finish(&launch->provision, session);
@@ -231,7 +231,7 @@ void launch_end(struct launch *launch, int status)
 		if (status >= 0)
 			session_finish(session, status);
 		else
-			session_unclaim(session);
+			session_unlock_run(session);
 	}
 	if (launch->fresh && !launch->job.started)
 		launch_purge(launch, &ignored);

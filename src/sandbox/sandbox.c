@@ -50,7 +50,7 @@ int sandbox_build(struct sandbox *sandbox, const struct sandbox_plan *plan, stru
 	record_end(&body);
 	r = channel_send(sandbox->channel,
 			 &(struct packet){ .type = PACKET_PLAN,
-					   .fds = { plan->gateway, plan->listener, plan->claim },
+					   .fds = { plan->gateway, plan->listener, plan->run_lock },
 					   .body = body });
 	return r < 0 ? fail(err, -r, "cannot reach the sandbox") : 0;
 }

@@ -58,7 +58,7 @@ bool base_recall(struct project *project, const char *name, const char *key, str
 	AUTO_FREE char *path = path_join("bases", name);
 	AUTO(record) record = { 0 };
 	AUTO(stack) found = { 0 };
-	struct spell written = { 0 };
+	struct write_epoch written = { 0 };
 	bool same_key = false;
 
 	if (record_load(&record, project->dir, path) < 0)
@@ -67,11 +67,11 @@ bool base_recall(struct project *project, const char *name, const char *key, str
 		if (streq(row, "key"))
 			same_key = streq(record_get_text(&record), key);
 		else if (streq(row, "written"))
-			spell_read(&written, &record);
+			write_epoch_read(&written, &record);
 		else if (streq(row, "layers"))
 			stack_read(&found, &record);
 	}
-	if (!same_key || record.damaged || !spell_is_intact(project, &written) ||
+	if (!same_key || record.damaged || !write_epoch_is_intact(project, &written) ||
 	    !all_present(project, &found))
 		return false;
 	stack_release(stack);
@@ -83,13 +83,13 @@ int base_remember(struct project *project, const char *name, const char *key,
 		  const struct stack *stack, struct error *err)
 {
 	AUTO_FD int bases = open_or_make_dir(project->dir, "bases");
-	const struct spell written = spell_begin();
+	const struct write_epoch written = write_epoch_begin();
 	AUTO(buffer) out = { 0 };
 	int r;
 
 	record_row(&out, "key");
 	record_text(&out, key);
-	spell_write(&written, &out);
+	write_epoch_write(&written, &out);
 	stack_write(stack, &out);
 	/* ext4 waits for the disk when a rename replaces a file, and a lost base is only a cost. */
 	if (bases >= 0)

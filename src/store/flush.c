@@ -18,27 +18,27 @@ static struct id this_boot(void)
 	return boot;
 }
 
-struct spell spell_begin(void)
+struct write_epoch write_epoch_begin(void)
 {
-	return (struct spell){ this_boot(), id_generate() };
+	return (struct write_epoch){ this_boot(), id_generate() };
 }
 
-bool spell_in_this_boot(const struct spell *spell)
+bool write_epoch_in_this_boot(const struct write_epoch *write_epoch)
 {
-	return streq(spell->boot.text, this_boot().text);
+	return streq(write_epoch->boot.text, this_boot().text);
 }
 
-void spell_write(const struct spell *spell, struct buffer *out)
+void write_epoch_write(const struct write_epoch *write_epoch, struct buffer *out)
 {
 	record_row(out, "written");
-	record_text(out, spell->boot.text);
-	record_text(out, spell->id.text);
+	record_text(out, write_epoch->boot.text);
+	record_text(out, write_epoch->id.text);
 }
 
-void spell_read(struct spell *spell, struct record *record)
+void write_epoch_read(struct write_epoch *write_epoch, struct record *record)
 {
-	if (!id_parse(record_get_text(record), &spell->boot) ||
-	    !id_parse(record_get_text(record), &spell->id))
+	if (!id_parse(record_get_text(record), &write_epoch->boot) ||
+	    !id_parse(record_get_text(record), &write_epoch->id))
 		record->damaged = true;
 }
 
@@ -50,17 +50,18 @@ static void load_flushed(const struct project *project, struct strings *ids)
 		record_get_rest(&record, ids);
 }
 
-bool spell_is_intact(const struct project *project, const struct spell *spell)
+bool write_epoch_is_intact(const struct project *project, const struct write_epoch *write_epoch)
 {
 	AUTO(strings) flushed = { 0 };
 
-	if (spell_in_this_boot(spell))
+	if (write_epoch_in_this_boot(write_epoch))
 		return true;
 	load_flushed(project, &flushed);
-	return strings_contain(&flushed, spell->id.text);
+	return strings_contain(&flushed, write_epoch->id.text);
 }
 
-int spells_flush(const struct project *project, const struct spells *ended, struct error *err)
+int write_epochs_flush(const struct project *project, const struct write_epochs *ended,
+		       struct error *err)
 {
 	AUTO(strings) flushed = { 0 };
 	AUTO(buffer) out = { 0 };
@@ -69,12 +70,12 @@ int spells_flush(const struct project *project, const struct spells *ended, stru
 
 	load_flushed(project, &flushed);
 	record_row(&out, "flushed");
-	list_each (spell, ended) {
-		bool known = strings_contain(&flushed, spell->id.text);
+	list_each (write_epoch, ended) {
+		bool known = strings_contain(&flushed, write_epoch->id.text);
 
-		if (!known && !spell_in_this_boot(spell))
+		if (!known && !write_epoch_in_this_boot(write_epoch))
 			continue;
-		record_text(&out, spell->id.text);
+		record_text(&out, write_epoch->id.text);
 		news |= !known;
 	}
 	if (!news)

@@ -12,7 +12,7 @@ static int compare_ids(const void *a, const void *b)
 void marks_release(struct marks *marks)
 {
 	stack_release(&marks->layers);
-	free(marks->spells.at);
+	free(marks->write_epochs.at);
 }
 
 bool marks_have(struct marks *marks, struct id layer)
@@ -47,7 +47,7 @@ void mark_record(struct marks *marks, int dir, const char *path)
 		if (streq(key, "layers"))
 			stack_read(&marks->layers, &record);
 		else if (streq(key, "written"))
-			spell_read(list_push(&marks->spells), &record);
+			write_epoch_read(list_push(&marks->write_epochs), &record);
 	}
 	if ((r < 0 && r != -ENOENT) || record.damaged)
 		marks->damaged = true;
@@ -68,12 +68,12 @@ void mark_sessions(struct marks *marks, const struct project *project)
 	list_for_marks(marks, project->sessions, "", &names);
 	list_each (name, &names) {
 		AUTO_FREE char *path = path_join(*name, "state");
-		size_t ended = marks->spells.len;
+		size_t ended = marks->write_epochs.len;
 
 		/* In this order: a session is claimed before its record names the new spell. */
 		mark_record(marks, project->sessions, path);
 		if (session_name_is_running(project, *name))
-			marks->spells.len = ended;
+			marks->write_epochs.len = ended;
 	}
 }
 

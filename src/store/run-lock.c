@@ -43,7 +43,7 @@ int session_require_stopped(const struct session *session, const char *action, s
 	return session_is_running(session) ? session_refuse_running(session->name, action, err) : 0;
 }
 
-int session_claim(struct session *session, struct error *err)
+int session_lock_run(struct session *session, struct error *err)
 {
 	bool resumed = session_exists(session->project, session->name);
 	int r;
@@ -51,15 +51,15 @@ int session_claim(struct session *session, struct error *err)
 	if (resumed && session_is_running(session))
 		return session_refuse_running(session->name, "resuming it", err);
 	/* Truncating would make ext4 write the file out on close; a blank line unsets it too. */
-	r = session->claim = tree_open(session->dir, "claim", O_RDWR | O_CREAT);
+	r = session->run_lock = tree_open(session->dir, "claim", O_RDWR | O_CREAT);
 	if (r >= 0)
-		r = lock_claim(session->claim, F_WRLCK);
+		r = lock_claim(session->run_lock, F_WRLCK);
 	if (r >= 0 && resumed)
-		r = or_errno(pwrite(session->claim, "\n", 1, 0));
+		r = or_errno(pwrite(session->run_lock, "\n", 1, 0));
 	if (r < 0)
 		return fail(err, -r, "cannot lock the session '%s'", session->name);
 	session->status = -1;
-	session->written = spell_begin();
+	session->written = write_epoch_begin();
 	/* Files that were safe are about to be written to, and the disk must know that first. */
 	return session_save(session, resumed ? DURABLE : VOLATILE, err);
 }
@@ -75,22 +75,22 @@ static void drop_work_directories(const struct session *session)
 			project_dispose(session->project, session->dir, *name);
 }
 
-void session_unclaim(struct session *session)
+void session_unlock_run(struct session *session)
 {
-	if (session->claim < 0)
+	if (session->run_lock < 0)
 		return;
 	drop_work_directories(session);
-	lock_claim(session->claim, F_UNLCK);
-	close_fd(&session->claim);
+	lock_claim(session->run_lock, F_UNLCK);
+	close_fd(&session->run_lock);
 }
 
 void session_finish(struct session *session, int status)
 {
 	AUTO_FREE char *line = format("%d\n", status);
 
-	if (pwrite(session->claim, line, strlen(line), 0) > 0)
+	if (pwrite(session->run_lock, line, strlen(line), 0) > 0)
 		session->status = status;
-	session_unclaim(session);
+	session_unlock_run(session);
 }
 
 int session_last_status(const struct session *session)

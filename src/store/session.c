@@ -21,7 +21,7 @@ void session_release(struct session *session)
 	if (!session->project)
 		return;
 	forget_record(session);
-	close_fd(&session->claim);
+	close_fd(&session->run_lock);
 	close_fd(&session->dir);
 	free(session->name);
 	*session = (struct session){ 0 };
@@ -33,7 +33,7 @@ static void begin(struct session *session, struct project *project, char *name)
 		.project = project,
 		.name = name,
 		.dir = -1,
-		.claim = -1,
+		.run_lock = -1,
 		.status = -1,
 	};
 }
@@ -51,7 +51,7 @@ int session_create(struct session *session, struct project *project, const char 
 	session->id = id_generate();
 	session->now.synced = clock_now(CLOCK_REALTIME);
 	session->created = session->now.synced / NANOSECONDS;
-	session->written = spell_begin();
+	session->written = write_epoch_begin();
 
 	/* A directory without a record is what a start that was killed left behind. */
 	r = tree_mkdir(project->sessions, session->name, S_IRWXU);
@@ -160,7 +160,7 @@ int session_reload(struct session *session, struct error *err)
 	}
 	if (r < 0)
 		return fail(err, -r, "cannot read the session '%s'", session->name);
-	session->torn |= !spell_is_intact(session->project, &session->written);
+	session->torn |= !write_epoch_is_intact(session->project, &session->written);
 	session->status = session_last_status(session);
 	return 0;
 }

@@ -50,7 +50,7 @@ void session_encode(const struct session *session, struct buffer *out)
 		record_row(out, "direct");
 	if (session->torn)
 		record_row(out, "torn");
-	spell_write(&session->written, out);
+	write_epoch_write(&session->written, out);
 	encode_snapshot(&session->now, out);
 	list_each (checkpoint, &session->checkpoints) {
 		record_row(out, "checkpoint");
@@ -115,7 +115,7 @@ static void decode_row(struct decoder *decoder, const char *key)
 	} else if (streq(key, "torn")) {
 		session->torn = true;
 	} else if (streq(key, "written")) {
-		spell_read(&session->written, record);
+		write_epoch_read(&session->written, record);
 	} else if (streq(key, "synced")) {
 		decoder->snapshot->synced = record_get_number(record);
 	} else if (streq(key, "tree")) {

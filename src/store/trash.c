@@ -73,7 +73,7 @@ int trash_open_session(struct session *session, struct project *project, const s
 
 	if (dir < 0)
 		return dir;
-	*session = (struct session){ project, xstrdup(entry->session), dir, .claim = -1 };
+	*session = (struct session){ project, xstrdup(entry->session), dir, .run_lock = -1 };
 	r = record_load(&record, dir, "state");
 	return r < 0 ? r : session_decode(session, &record);
 }

@@ -8,7 +8,7 @@ static bool decode(struct session *session, struct buffer *bytes)
 	static struct project project = { .path = (char *)"/project" };
 	AUTO(record) record = { 0 };
 
-	*session = (struct session){ .project = &project, .dir = -1, .claim = -1 };
+	*session = (struct session){ .project = &project, .dir = -1, .run_lock = -1 };
 	return record_parse(&record, bytes) == 0 && session_decode(session, &record) == 0;
 }
 

@@ -19,7 +19,7 @@ struct changeset {
 	struct project *project;
 	const struct settings *settings;
 	struct session *session; /* NULL for the work of an undo */
-	struct id spell;	 /* the session's when it was read; empty if it was running */
+	struct id write_epoch;	 /* the session's when it was read; empty if it was running */
 	LIST(struct tree_changes) trees; /* the project's first, unless the session is direct */
 	int scratch;			 /* a layer for bytes that are in no other, or 0 */
 	struct strings scratch_names;

@@ -12,8 +12,8 @@ struct trash_limits {
  * Does it all in a short-lived process of its own, which holds a shared lock on the store's
  * "projects" directory until it is done. Call it last, after any command that wrote.
  */
-void upkeep_in_background(struct project *project, struct trash_limits limits);
+void maintenance_in_background(struct project *project, struct trash_limits limits);
 
 /* Does it now, and drops the bases that no session uses. Adds the space freed to `freed`. */
-int upkeep_now(struct project *project, struct trash_limits limits, uint64_t *freed,
-	       struct error *err);
+int maintenance_now(struct project *project, struct trash_limits limits, uint64_t *freed,
+		    struct error *err);

@@ -28,7 +28,7 @@ struct sandbox_plan {
 	/* Init takes a copy of those that are above 0. */
 	int gateway;  /* for net_enter() */
 	int listener; /* from control_listen() */
-	int claim;
+	int run_lock;
 	const char *project; /* the path that a visitor gets; may be NULL */
 };
 

@@ -8,22 +8,23 @@
 #include "session/store/project.h"
 #include "session/util/record.h"
 
-struct spell {
+struct write_epoch {
 	struct id boot, id;
 };
 
-struct spell spell_begin(void);
-bool spell_in_this_boot(const struct spell *spell);
+struct write_epoch write_epoch_begin(void);
+bool write_epoch_in_this_boot(const struct write_epoch *write_epoch);
 /* False if a power cut may have come between the writing and the flush. */
-bool spell_is_intact(const struct project *project, const struct spell *spell);
+bool write_epoch_is_intact(const struct project *project, const struct write_epoch *write_epoch);
 
 /* A row with the key "written". */
-void spell_write(const struct spell *spell, struct buffer *out);
-void spell_read(struct spell *spell, struct record *record);
+void write_epoch_write(const struct write_epoch *write_epoch, struct buffer *out);
+void write_epoch_read(struct write_epoch *write_epoch, struct record *record);
 
-struct spells {
-	LIST_OF(struct spell);
+struct write_epochs {
+	LIST_OF(struct write_epoch);
 };
 
 /* Makes these ended spells, which are all that the project has, safe from a power cut. */
-int spells_flush(const struct project *project, const struct spells *ended, struct error *err);
+int write_epochs_flush(const struct project *project, const struct write_epochs *ended,
+		       struct error *err);

@@ -11,7 +11,7 @@
 struct marks {
 	struct stack layers;
 	size_t sorted; /* how many layers there were when they were last sorted */
-	struct spells spells;
+	struct write_epochs write_epochs;
 	bool damaged; /* some record could not be read, so anything may be in use */
 };
 

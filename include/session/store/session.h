@@ -63,14 +63,14 @@ struct session {
 	struct project *project; /* NULL in a closed session */
 	char *name;
 	int dir;
-	int claim; /* see session_claim() */
+	int run_lock; /* see session_lock_run() */
 	struct id id;
 	int64_t created; /* seconds */
 	struct strings command;
 	int status;  /* of the last command, or -1 if that is not known */
 	bool direct; /* works on the real project, and has no tree for it */
 	bool torn;   /* a power cut came before its files were known to be on disk */
-	struct spell written;
+	struct write_epoch written;
 	struct snapshot now;
 	LIST(struct checkpoint) checkpoints;
 };
@@ -126,11 +126,12 @@ void session_set_note(struct session *session, const char *key, const struct str
 
 /*
  * Marks the session as running and as being written to, and saves it; refuses if it runs
- * already. It runs until session_unclaim(), or until every copy of `claim` is closed. The caller
- * holds the project lock, so whoever else holds that knows that a stopped session stays stopped.
+ * already. It runs until session_unlock_run(), or until every copy of `run_lock` is closed. The
+ * caller holds the project lock, so whoever else holds that knows that a stopped session stays
+ * stopped.
  */
-int session_claim(struct session *session, struct error *err);
-void session_unclaim(struct session *session);
+int session_lock_run(struct session *session, struct error *err);
+void session_unlock_run(struct session *session);
 /* Records the command's exit status, then unclaims. Needs no lock, and waits for no disk. */
 void session_finish(struct session *session, int status);
 bool session_is_running(const struct session *session);

@@ -90,7 +90,7 @@ static int discard_whole(struct workspace *workspace, const struct strings *give
 		return r;
 	/* The user's next command needs the room, so this is not left to the background. */
 	project_unlock(project);
-	return upkeep_now(project, workspace_trash_limits(workspace), &freed, err);
+	return maintenance_now(project, workspace_trash_limits(workspace), &freed, err);
 }
 
 int discard_session(struct workspace *workspace, const char *name, struct error *err)

@@ -40,7 +40,7 @@ static int collect(struct workspace *workspace, const char *path, bool with_tras
 	project_unlock(&project);
 	if (r < 0)
 		return r;
-	r = upkeep_now(&project, workspace_trash_limits(workspace), &totals->freed, err);
+	r = maintenance_now(&project, workspace_trash_limits(workspace), &totals->freed, err);
 	if (r < 0)
 		return r;
 	r = project_pin(&project, err);

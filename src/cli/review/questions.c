@@ -258,7 +258,7 @@ int ask_about_held(struct questions *questions, struct workspace *workspace, con
 void questions_allow_history(const struct questions *questions, const struct session *session,
 			     struct selection *selection)
 {
-	if (!streq(questions->changeset.spell.text, session->written.id.text))
+	if (!streq(questions->changeset.write_epoch.text, session->written.id.text))
 		return;
 	strings_extend(&selection->allowed, &questions->in_history);
 	strings_sort(&selection->allowed);

@@ -201,7 +201,7 @@ static int history_is_as_shown(struct workspace *workspace, struct review *revie
 
 	if (session_is_running(review->changeset.session))
 		return 0;
-	if (streq(review->changeset.spell.text, review->changeset.session->written.id.text))
+	if (streq(review->changeset.write_epoch.text, review->changeset.session->written.id.text))
 		return 1;
 	if (history_read(&now, &review->changeset, workspace->settings, err) < 0)
 		return error_result(err);

@@ -25,7 +25,7 @@ struct init {
 	/* From the plan. */
 	struct mounts mounts;
 	char *hostname, *project;
-	int gateway, claim;
+	int gateway, run_lock;
 };
 
 /* Nothing of the caller's stays: no descriptor, no terminal, no signal from its keyboard. */
@@ -109,7 +109,7 @@ static int receive_plan(struct init *init, struct error *err)
 		return fail(err, -r, "the sandbox got no plan");
 	init->gateway = take(&plan.fds[0]);
 	init->service.listener = take(&plan.fds[1]);
-	init->claim = take(&plan.fds[2]);
+	init->run_lock = take(&plan.fds[2]);
 	init->hostname = xstrdup(record_get_text(&record));
 	init->project = xstrdup(record_get_text(&record));
 	system_add_resolver(&init->mounts, init->hostname, init->options->host_network);
@@ -141,7 +141,7 @@ static int leave_host(struct init *init, struct error *err)
 	null = open("/dev/null", O_RDWR);
 	if (dup2(null, 0) < 0 || dup2(null, 1) < 0 || dup2(null, 2) < 0)
 		return fail(err, errno, "cannot open /dev/null in the sandbox");
-	close_other_fds((int[]){ init->service.supervisor, init->service.listener, init->claim },
+	close_other_fds((int[]){ init->service.supervisor, init->service.listener, init->run_lock },
 			3);
 	return 0;
 }
