@@ -46,7 +46,7 @@ static int stop_on_conflicts(const struct commit *commit, const struct plan_opti
 	AUTO_FREE char *lines = conflict_lines(commit);
 	size_t count = commit_conflicts(commit);
 
-	if (!count || options->resolution != RESOLVE_STOP)
+	if (!count || options->strategy != STRATEGY_STOP)
 		return 0;
 	return stop(err, "%zu file%s conflict%s with changes in the project%s", count,
 		    plural(count), count == 1 ? "s" : "", lines);
@@ -99,16 +99,16 @@ static void hint_at_conflicts(const struct commit *commit, const struct selectio
 static void say_settled(const struct commit *commit, const struct plan_options *options)
 {
 	static const char *const how[] = {
-		[RESOLVE_MARKERS] =
+		[STRATEGY_MARKERS] =
 			"left for you, between markers or beside a copy named *" ASIDE_SUFFIX,
-		[RESOLVE_PROJECT] = "settled for the project",
-		[RESOLVE_SESSION] = "settled for the session",
+		[STRATEGY_PROJECT] = "settled for the project",
+		[STRATEGY_SESSION] = "settled for the session",
 	};
 	AUTO_FREE char *lines = conflict_lines(commit);
 	size_t count = commit_conflicts(commit);
 
-	if (count && options->resolution != RESOLVE_STOP)
-		say("%zu conflict%s %s%s", count, plural(count), how[options->resolution], lines);
+	if (count && options->strategy != STRATEGY_STOP)
+		say("%zu conflict%s %s%s", count, plural(count), how[options->strategy], lines);
 }
 
 static void show_left_out(const struct changeset *changeset, FILE *out)

@@ -71,7 +71,7 @@ int changes_between(struct changes *changes, const struct view *old, const struc
 static void change_release(struct change *change)
 {
 	free(change->path);
-	free(change->settlement);
+	free(change->resolution);
 	free(change->amended);
 }
 

@@ -12,7 +12,7 @@
 
 #include <sys/param.h>
 
-#define MIN_LIKENESS 50
+#define MIN_SIMILARITY 50
 /* Files that are half alike share one of this many chunks, in all but a few cases in a million. */
 #define SAMPLE_SIZE 32
 /* A chunk in more files than this, such as a line of a licence, tells none of them apart. */
@@ -167,7 +167,7 @@ static bool could_be_alike(const struct file *a, const struct file *b)
 {
 	return a->change->class == b->change->class &&
 	       MIN(a->version->size, b->version->size) * 100 >=
-		       MAX(a->version->size, b->version->size) * MIN_LIKENESS;
+		       MAX(a->version->size, b->version->size) * MIN_SIMILARITY;
 }
 
 static int compare_sizes(const void *a, const void *b)
@@ -325,7 +325,7 @@ static int guess_sources(size_t index, void *context, struct error *err)
 
 		r = read_chunks(votes.at[i].source, &source, err);
 		/* 100 is kept for exact copies. */
-		votes.at[i].score = MIN(chunks_likeness(&source, &chunks), 99);
+		votes.at[i].score = MIN(chunks_similarity(&source, &chunks), 99);
 		search->guesses[index * MAX_GUESSES + i] = votes.at[i];
 	}
 	return r;
@@ -347,7 +347,7 @@ static int pair_similar(struct search *search, struct error *err)
 	if (r < 0)
 		return r;
 	qsort(search->guesses, count, sizeof(struct guess), compare_guesses);
-	for (size_t i = 0; i < count && search->guesses[i].score >= MIN_LIKENESS; i++) {
+	for (size_t i = 0; i < count && search->guesses[i].score >= MIN_SIMILARITY; i++) {
 		const struct guess *guess = &search->guesses[i];
 
 		if (!guess->source->change->renamed && !guess->target->change->renamed)

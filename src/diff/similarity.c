@@ -87,7 +87,7 @@ size_t chunks_shared(const struct chunks *a, const struct chunks *b)
 	return shared;
 }
 
-unsigned int chunks_likeness(const struct chunks *a, const struct chunks *b)
+unsigned int chunks_similarity(const struct chunks *a, const struct chunks *b)
 {
 	size_t shared = chunks_shared(a, b);
 

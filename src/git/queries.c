@@ -6,7 +6,7 @@
 #include "session/git/layout.h"
 #include "session/util/text.h"
 
-struct git_facts {
+struct git_queries {
 	struct project *project;
 	struct repository *repository; /* as the host has it now; or NULL */
 	char *git_path;
@@ -17,117 +17,117 @@ struct git_facts {
 	bool has_inventory;
 };
 
-bool git_owns_path(const struct git_facts *facts, const char *path)
+bool git_owns_path(const struct git_queries *queries, const char *path)
 {
-	return path_in_git_dir(path) || layout_in_checkout(&facts->layout, path);
+	return path_in_git_dir(path) || layout_in_checkout(&queries->layout, path);
 }
 
-static int open_side(struct git_facts *facts, struct checkout *side, const struct stack *files,
+static int open_side(struct git_queries *queries, struct checkout *side, const struct stack *files,
 		     const struct stack *git, struct error *err)
 {
-	checkout_begin(side, facts->project->path, facts->git_path, &facts->config);
-	return stack_view(facts->project, files, &side->files, err)
-		       ?: stack_view(facts->project, git, &side->git, err);
+	checkout_begin(side, queries->project->path, queries->git_path, &queries->config);
+	return stack_view(queries->project, files, &side->files, err)
+		       ?: stack_view(queries->project, git, &side->git, err);
 }
 
-static int open_sides(struct git_facts *facts, struct session *session, struct error *err)
+static int open_sides(struct git_queries *queries, struct session *session, struct error *err)
 {
 	static const struct tree none;
 	const struct tree *files = session_tree(session, "project") ?: &none;
 	const struct tree *git = session_tree(session, "git") ?: &none;
 	int r;
 
-	facts->base.is_base = true;
-	facts->project = session->project;
-	facts->repository = repository_at(facts->project->path);
-	facts->git_path = git->source ? xstrdup(git->source) : NULL;
-	r = git_config_load(&facts->config, facts->project,
-			    facts->repository ? facts->repository->git_dir : NULL, err);
-	return r < 0 ? r : open_side(facts, &facts->base, &files->base, &git->base, err)
-			    ?: open_side(facts, &facts->own, &files->own, &git->own, err);
+	queries->base.is_base = true;
+	queries->project = session->project;
+	queries->repository = repository_at(queries->project->path);
+	queries->git_path = git->source ? xstrdup(git->source) : NULL;
+	r = git_config_load(&queries->config, queries->project,
+			    queries->repository ? queries->repository->git_dir : NULL, err);
+	return r < 0 ? r : open_side(queries, &queries->base, &files->base, &git->base, err)
+			    ?: open_side(queries, &queries->own, &files->own, &git->own, err);
 }
 
 /*
  * People keep their repositories inside one that ignores them. Package managers and builds keep
  * clones in ignored directories too, and those are nobody's work.
  */
-static void unignore_repositories(struct git_facts *facts)
+static void unignore_repositories(struct git_queries *queries)
 {
 	AUTO(patterns) rebuildable = { 0 };
 
-	if (facts->layout.modules.len > 1)
+	if (queries->layout.modules.len > 1)
 		rebuildable_load(&rebuildable, &(struct strings){ 0 });
-	list_each (module, &facts->layout.modules) {
+	list_each (module, &queries->layout.modules) {
 		if (module->is_new || (module->tree == TREE_PROJECT &&
 				       rebuildable_kind(&rebuildable, module->work_tree, true)))
 			continue;
-		ignore_add_work_tree(facts->base.ignore, module->work_tree);
-		ignore_add_work_tree(facts->own.ignore, module->work_tree);
+		ignore_add_work_tree(queries->base.ignore, module->work_tree);
+		ignore_add_work_tree(queries->own.ignore, module->work_tree);
 	}
 }
 
-int git_facts_open(struct git_facts **facts, struct session *session, struct error *err)
+int git_queries_open(struct git_queries **queries, struct session *session, struct error *err)
 {
 	int r;
 
-	*facts = xcalloc(1, sizeof(**facts));
-	r = open_sides(*facts, session, err);
+	*queries = xcalloc(1, sizeof(**queries));
+	r = open_sides(*queries, session, err);
 	if (r >= 0)
-		r = layout_read(&(*facts)->layout, session, err);
+		r = layout_read(&(*queries)->layout, session, err);
 	if (r < 0)
-		git_facts_free(take(facts));
+		git_queries_free(take(queries));
 	else
-		unignore_repositories(*facts);
+		unignore_repositories(*queries);
 	return r;
 }
 
-void git_facts_free(struct git_facts *facts)
+void git_queries_free(struct git_queries *queries)
 {
-	if (!facts)
+	if (!queries)
 		return;
-	checkout_release(&facts->base);
-	checkout_release(&facts->own);
-	layout_release(&facts->layout);
-	inventory_release(&facts->inventory);
-	git_config_release(&facts->config);
-	repository_free(facts->repository);
-	free(facts->git_path);
-	free(facts);
+	checkout_release(&queries->base);
+	checkout_release(&queries->own);
+	layout_release(&queries->layout);
+	inventory_release(&queries->inventory);
+	git_config_release(&queries->config);
+	repository_free(queries->repository);
+	free(queries->git_path);
+	free(queries);
 }
 
-static const struct inventory *get_inventory(struct git_facts *facts)
+static const struct inventory *get_inventory(struct git_queries *queries)
 {
-	if (facts->has_inventory)
-		return &facts->inventory;
-	if (facts->git_path)
-		inventory_load(&facts->inventory, &facts->base.git, "");
-	list_each (module, &facts->layout.modules)
+	if (queries->has_inventory)
+		return &queries->inventory;
+	if (queries->git_path)
+		inventory_load(&queries->inventory, &queries->base.git, "");
+	list_each (module, &queries->layout.modules)
 		if (module->tree == TREE_PROJECT && !module->is_new)
-			inventory_load(&facts->inventory, &facts->base.files, module->git_dir);
-	facts->has_inventory = true;
-	return &facts->inventory;
+			inventory_load(&queries->inventory, &queries->base.files, module->git_dir);
+	queries->has_inventory = true;
+	return &queries->inventory;
 }
 
-const struct project *git_facts_project(const struct git_facts *facts)
+const struct project *git_queries_project(const struct git_queries *queries)
 {
-	return facts->project;
+	return queries->project;
 }
 
-void git_facts_work_trees(struct git_facts *facts, struct strings *paths)
+void git_queries_work_trees(struct git_queries *queries, struct strings *paths)
 {
 	strings_add(paths, "");
-	list_each (module, &facts->layout.modules)
+	list_each (module, &queries->layout.modules)
 		strings_add(paths, module->work_tree);
-	strings_extend(paths, &facts->layout.removed);
+	strings_extend(paths, &queries->layout.removed);
 	strings_sort(paths);
 }
 
-bool git_ignores(struct git_facts *facts, const char *path, bool is_dir, size_t *dir_len)
+bool git_ignores(struct git_queries *queries, const char *path, bool is_dir, size_t *dir_len)
 {
-	size_t len = checkout_ignores(&facts->own, path, is_dir);
+	size_t len = checkout_ignores(&queries->own, path, is_dir);
 
 	*dir_len = is_dir || len < strlen(path) ? len : 0;
-	return len && !checkout_tracking(&facts->base, path, is_dir).tracked;
+	return len && !checkout_tracking(&queries->base, path, is_dir).tracked;
 }
 
 /* An index that has the file's status knows its id, even where filters stand between the two. */
@@ -141,20 +141,21 @@ static int find_blob(const struct tracking *tracking, enum hash_kind hash,
 	return 0;
 }
 
-int git_base_blob(struct git_facts *facts, const char *path, enum hash_kind hash, struct oid *oid)
+int git_base_blob(struct git_queries *queries, const char *path, enum hash_kind hash,
+		  struct oid *oid)
 {
-	const struct tracking tracking = checkout_tracking(&facts->base, path, false);
+	const struct tracking tracking = checkout_tracking(&queries->base, path, false);
 	struct version version;
 
-	return view_find(&facts->base.files, path, &version)
+	return view_find(&queries->base.files, path, &version)
 		       ?: find_blob(&tracking, hash, &version, oid);
 }
 
 /* Whether the session has put back one of the two blobs. */
-static int is_put_back(struct git_facts *facts, const char *path, const struct version *new,
+static int is_put_back(struct git_queries *queries, const char *path, const struct version *new,
 		       enum hash_kind hash, const struct oid *staged, const struct oid *committed)
 {
-	const struct tracking now = checkout_tracking(&facts->own, path, false);
+	const struct tracking now = checkout_tracking(&queries->own, path, false);
 	struct oid id;
 	int r;
 
@@ -171,43 +172,44 @@ static int is_put_back(struct git_facts *facts, const char *path, const struct v
 }
 
 /* What HEAD has at a path, whatever is staged. */
-static struct oid committed_blob(struct git_facts *facts, const struct tracking *tracking,
+static struct oid committed_blob(struct git_queries *queries, const struct tracking *tracking,
 				 const char *path)
 {
 	const struct oid staged =
 		tracking->entry ? index_oid(tracking->index, tracking->entry) : (struct oid){ 0 };
-	const struct delta *delta = deltas_find(&get_inventory(facts)->staged, path);
+	const struct delta *delta = deltas_find(&get_inventory(queries)->staged, path);
 
 	return delta && oid_equal(&delta->new.id, &staged) ? delta->old.id : staged;
 }
 
-static struct oid committed_at(struct git_facts *facts, const char *path)
+static struct oid committed_at(struct git_queries *queries, const char *path)
 {
-	const struct tracking tracking = checkout_tracking(&facts->base, path, false);
+	const struct tracking tracking = checkout_tracking(&queries->base, path, false);
 
-	return tracking.index ? committed_blob(facts, &tracking, path) : (struct oid){ 0 };
+	return tracking.index ? committed_blob(queries, &tracking, path) : (struct oid){ 0 };
 }
 
-bool git_committed_text(struct git_facts *facts, const char *path, const char *renamed,
+bool git_committed_text(struct git_queries *queries, const char *path, const char *renamed,
 			const struct version *old, struct buffer *text)
 {
-	const struct tracking before = checkout_tracking(&facts->base, path, false);
-	AUTO_FREE char *whole = path_join(facts->project->path, path);
+	const struct tracking before = checkout_tracking(&queries->base, path, false);
+	AUTO_FREE char *whole = path_join(queries->project->path, path);
 	AUTO_FREE char *dir = path_parent(whole);
-	struct oid had, committed = committed_at(facts, path);
+	struct oid had, committed = committed_at(queries, path);
 	AUTO(error) gone = { 0 };
 
 	if (oid_is_null(&committed) && renamed)
-		committed = committed_at(facts, renamed);
+		committed = committed_at(queries, renamed);
 	if (oid_is_null(&committed) || !before.index ||
 	    find_blob(&before, before.index->hash, old, &had) < 0 || oid_equal(&had, &committed))
 		return false;
 	/* From the file's own directory, git finds a submodule's objects too. */
-	return git_run(&(struct git){ .dir = access(dir, X_OK) == 0 ? dir : facts->project->path },
+	return git_run(&(struct git){ .dir = access(dir, X_OK) == 0 ? dir
+								    : queries->project->path },
 		       GIT_IO(.output = text), &gone, "cat-file", "blob", committed.hex) == 0;
 }
 
-int git_discards_work(struct git_facts *facts, const char *path, const struct version *old,
+int git_discards_work(struct git_queries *queries, const char *path, const struct version *old,
 		      const struct version *new)
 {
 	struct oid had, staged = { 0 }, committed;
@@ -216,12 +218,12 @@ int git_discards_work(struct git_facts *facts, const char *path, const struct ve
 
 	if (!has_content(old))
 		return 0;
-	before = checkout_tracking(&facts->base, path, false);
+	before = checkout_tracking(&queries->base, path, false);
 	if (!before.index || (!before.entry && !has_content(new)))
 		return before.index != NULL;
 	if (before.entry)
 		staged = index_oid(before.index, before.entry);
-	committed = committed_blob(facts, &before, path);
+	committed = committed_blob(queries, &before, path);
 	if (!before.entry && oid_is_null(&committed))
 		return 0;
 	r = find_blob(&before, before.index->hash, old, &had);
@@ -232,5 +234,5 @@ int git_discards_work(struct git_facts *facts, const char *path, const struct ve
 	/* To end with what one began with is to throw nothing away. */
 	if (oid_equal(&had, &staged))
 		staged = committed;
-	return is_put_back(facts, path, new, before.index->hash, &staged, &committed);
+	return is_put_back(queries, path, new, before.index->hash, &staged, &committed);
 }

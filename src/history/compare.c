@@ -18,7 +18,7 @@ static int note_if_swept(struct homecoming *home, const struct landing *landing,
 	if (!oid_is_null(&home->from) && !oid_equal(&home->from, &home->base.head))
 		return 0;
 	r = view_find(home->merger.files, path, &file)
-		    ?: git_base_blob(landing->facts, path, home->merger.hash, &users.id);
+		    ?: git_base_blob(landing->queries, path, home->merger.hash, &users.id);
 	if (!oid_is_null(&users.id))
 		users.mode = git_mode(file.mode);
 	/* A file can be absent because it is hidden, or outside a sparse checkout. */

@@ -133,7 +133,7 @@ int history_describe(struct history *history, const struct settings *settings, s
 	int r = 0;
 
 	if (landing->homecomings.len)
-		r = project_policy(&landing->policy, landing->facts, settings, err);
+		r = project_policy(&landing->policy, landing->queries, settings, err);
 	for (size_t i = 0; r >= 0 && i < landing->homecomings.len; i++) {
 		struct homecoming *home = &landing->homecomings.at[i];
 

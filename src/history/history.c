@@ -32,7 +32,7 @@ static void landing_free(struct landing *landing)
 	survey_release(&landing->survey);
 	strings_release(&landing->ignored);
 	policy_free(landing->policy);
-	git_facts_free(landing->facts);
+	git_queries_free(landing->queries);
 	aliases_release(&landing->aliases);
 	free(landing->problem);
 	free(landing);
@@ -122,10 +122,11 @@ static bool has_changes_below(const struct landing *landing, const char *dir)
 	return false;
 }
 
-static int open_facts(struct landing *landing, struct error *err)
+static int open_queries(struct landing *landing, struct error *err)
 {
-	return landing->facts ? 0
-			      : git_facts_open(&landing->facts, landing->changeset->session, err);
+	return landing->queries
+		       ? 0
+		       : git_queries_open(&landing->queries, landing->changeset->session, err);
 }
 
 /* A repository goes where its files go, and those may be ignored. */
@@ -133,9 +134,9 @@ static int is_ignored(struct landing *landing, const struct module *module, stru
 {
 	AUTO_FREE char *entry = path_join(module->work_tree, ".git");
 	size_t len;
-	int r = open_facts(landing, err);
+	int r = open_queries(landing, err);
 
-	if (r < 0 || !git_ignores(landing->facts, entry, true, &len))
+	if (r < 0 || !git_ignores(landing->queries, entry, true, &len))
 		return r;
 	list_each (change, &landing->changeset->trees.at[0].changes)
 		if (change->selected && path_within(change->path, module->work_tree))
@@ -211,7 +212,7 @@ static int read_module(struct landing *landing, const struct module *module, str
 	if (r >= 0 && !*landing->scratch.text)
 		r = layer_create(landing->project, S_IRWXU, &landing->scratch, err);
 	if (r >= 0)
-		r = open_facts(landing, err);
+		r = open_queries(landing, err);
 	if (r < 0)
 		return r;
 	list_linked_branches(home, landing);

@@ -72,7 +72,7 @@ struct landing {
 	struct stack pinned[SURVEYED_TREES];
 	struct id scratch, pins[SURVEYED_TREES]; /* layers, removed at the end unless taken */
 	struct strings ignored; /* work trees of the repositories that stay in the session */
-	struct git_facts *facts;
+	struct git_queries *queries;
 	struct policy *policy; /* after history_describe() */
 	struct aliases aliases;
 	/* Each after those inside it. */

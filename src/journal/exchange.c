@@ -71,7 +71,7 @@ static int holds(int dir, const char *name, const struct version *version)
 }
 
 /* Exchanges what the two names hold, where either may be nothing. Never overwrites. */
-static int trade(const struct site *site, bool at_name, bool at_temporary)
+static int exchange(const struct site *site, bool at_name, bool at_temporary)
 {
 	if (!at_temporary)
 		return tree_rename(site->parent, site->name, site->anchor, site->temporary.text,
@@ -93,7 +93,7 @@ static int change_mode(const struct site *site, mode_t from, mode_t to)
 			  (to & ALLPERMS) | (st.st_mode & (S_ISUID | S_ISGID)));
 }
 
-static int trade_forward(const struct site *site)
+static int exchange_forward(const struct site *site)
 {
 	const struct step *step = site->step;
 	int r;
@@ -101,7 +101,7 @@ static int trade_forward(const struct site *site)
 	if (step->mode_only)
 		return change_mode(site, step->old.mode, step->new.mode);
 	r = S_ISDIR(step->old.mode) ? holds(site->parent, site->name, &step->old) : 1;
-	return r <= 0 ? r ?: -ESTALE : trade(site, step->old.mode, step->new.mode);
+	return r <= 0 ? r ?: -ESTALE : exchange(site, step->old.mode, step->new.mode);
 }
 
 /* Removals go first, from the leaves up; then the rest, from the root down. */
@@ -113,8 +113,8 @@ static const struct step *step_in_turn(const struct steps *steps, size_t turn)
 	return removing == !step->new.mode ? step : NULL;
 }
 
-static int trade_fail(const struct steps *steps, const struct step *step, int result,
-		      const char *session, struct error *err)
+static int exchange_fail(const struct steps *steps, const struct step *step, int result,
+			 const char *session, struct error *err)
 {
 	AUTO_FREE char *path = step_full_path(steps, step);
 	AUTO(buffer) word = { 0 };
@@ -135,16 +135,16 @@ static int trade_fail(const struct steps *steps, const struct step *step, int re
 	return error_result(err);
 }
 
-int steps_trade(const struct steps *steps, const char *session, struct error *err)
+int steps_exchange(const struct steps *steps, const char *session, struct error *err)
 {
 	AUTO(site) site = { 0 };
 
 	for (size_t turn = 0; turn < 2 * steps->len; turn++) {
 		const struct step *step = step_in_turn(steps, turn);
-		int r = step ? site_move(&site, steps, step) ?: trade_forward(&site) : 0;
+		int r = step ? site_move(&site, steps, step) ?: exchange_forward(&site) : 0;
 
 		if (r < 0)
-			return trade_fail(steps, step, r, session, err);
+			return exchange_fail(steps, step, r, session, err);
 	}
 	return 0;
 }
@@ -218,7 +218,7 @@ int steps_clean(const struct steps *steps, struct error *err)
 	return parallel_for(steps->len, clean_step, (void *)steps, err);
 }
 
-static int trade_back(const struct site *site)
+static int exchange_back(const struct site *site)
 {
 	const struct step *step = site->step;
 	struct version spare;
@@ -234,7 +234,7 @@ static int trade_back(const struct site *site)
 	if (step->old.mode ? !spare.mode || spare.inode == step->staged.inode : spare.mode)
 		return 0;
 	r = holds(site->parent, site->name, &step->staged);
-	return r <= 0 ? r : trade(site, step->new.mode, step->old.mode);
+	return r <= 0 ? r : exchange(site, step->new.mode, step->old.mode);
 }
 
 /* Only what we staged is ours to delete. */
@@ -258,7 +258,7 @@ int steps_revert(const struct steps *steps, struct strings *kept, struct error *
 		int r = step ? site_move(&site, steps, step) : 0;
 
 		if (step && r >= 0 && steps->staged)
-			r = trade_back(&site);
+			r = exchange_back(&site);
 		if (step && (r >= 0 || tree_absent(r)) && site.anchor >= 0 && !step->mode_only)
 			r = drop_staged(steps, &site, kept);
 		if (r < 0 && !tree_absent(r))

@@ -113,7 +113,7 @@ static int carry_out(struct journal *journal, struct error *err)
 	struct steps *steps = &journal->steps;
 	const char *session =
 		journal->entry.action == ACTION_COMMIT ? journal->entry.session : NULL;
-	int r = steps_trade(steps, session, err) ?: steps_sync(steps, journal->dir, err);
+	int r = steps_exchange(steps, session, err) ?: steps_sync(steps, journal->dir, err);
 
 	if (r == 0)
 		r = steps_verify(steps, err) ?: history_apply(journal->project, journal->dir, err);

@@ -14,7 +14,7 @@
 
 struct classifier {
 	struct policy *policy;
-	struct git_facts *git; /* NULL for an agent's state */
+	struct git_queries *git; /* NULL for an agent's state */
 };
 
 void classifier_free(struct classifier *classifier)
@@ -22,7 +22,7 @@ void classifier_free(struct classifier *classifier)
 	if (!classifier)
 		return;
 	policy_free(classifier->policy);
-	git_facts_free(classifier->git);
+	git_queries_free(classifier->git);
 	free(classifier);
 }
 
@@ -33,7 +33,7 @@ static int classifier_open(struct tree_changes *tree, struct session *session,
 
 	if (tree->tree->kind == TREE_STATE)
 		return policy_for_state(&classifier->policy, settings, tree->tree->name, err);
-	return git_facts_open(&classifier->git, session, err)
+	return git_queries_open(&classifier->git, session, err)
 		       ?: project_policy(&classifier->policy, classifier->git, settings, err);
 }
 

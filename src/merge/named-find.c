@@ -55,7 +55,7 @@ static const char *const inherited_files[] = { ".envrc", ".mcp.json", "mise.toml
 struct search {
 	struct references *references;
 	const struct policy *policy;
-	struct git_facts *git;
+	struct git_queries *git;
 	const char *root;
 	struct strings repositories; /* the directories that have a ".git", as absolute paths */
 	struct strings links;	     /* held symlinks whose directories have been walked */
@@ -284,8 +284,8 @@ static void add_git_dir(const struct search *search, const char *git_dir, const 
 {
 	AUTO(error) unreadable = { 0 };
 
-	git_add_references(search->references, git_facts_project(search->git), git_dir, common_dir,
-			   cwd, &unreadable);
+	git_add_references(search->references, git_queries_project(search->git), git_dir,
+			   common_dir, cwd, &unreadable);
 }
 
 static void add_bare_repository(const struct search *search, const char *path)
@@ -394,11 +394,11 @@ static void walk(struct search *search, int dir, struct buffer *path, int depth)
 
 static int add_repositories(struct search *search, struct error *err)
 {
-	const struct project *project = git_facts_project(search->git);
+	const struct project *project = git_queries_project(search->git);
 	AUTO_REPOSITORY *top = repository_at(search->root);
 	AUTO(strings) known = { 0 };
 
-	git_facts_work_trees(search->git, &known);
+	git_queries_work_trees(search->git, &known);
 	list_each (path, &known)
 		strings_adopt(&search->repositories, path_join(search->root, *path));
 	strings_sort(&search->repositories);
@@ -416,7 +416,7 @@ static int add_repositories(struct search *search, struct error *err)
 	return 0;
 }
 
-int named_find(struct references *references, const struct policy *policy, struct git_facts *git,
+int named_find(struct references *references, const struct policy *policy, struct git_queries *git,
 	       const struct settings *settings, struct error *err)
 {
 	AUTO(search) search = { references, policy, git, references->root };

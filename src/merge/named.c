@@ -93,10 +93,10 @@ static void hold_all(struct policy *policy, const struct references *references,
 	}
 }
 
-int project_policy(struct policy **policy, struct git_facts *git, const struct settings *settings,
+int project_policy(struct policy **policy, struct git_queries *git, const struct settings *settings,
 		   struct error *err)
 {
-	const struct project *project = git_facts_project(git);
+	const struct project *project = git_queries_project(git);
 	AUTO(references) recalled = { 0 };
 	AUTO(references) found = { .root = project->path };
 	AUTO(buffer) start = { 0 };

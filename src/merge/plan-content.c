@@ -105,8 +105,8 @@ static bool keeps_project(const struct planner *planner, const struct item *item
 		classifier_ignores(planner->tree->classifier, item->path));
 }
 
-static enum resolution add_conflict(struct planner *planner, const struct item *item,
-				    const char *reason, bool textual)
+static enum strategy add_conflict(struct planner *planner, const struct item *item,
+				  const char *reason, bool textual)
 {
 	const struct conflict sides = {
 		.change = item->change,
@@ -124,9 +124,9 @@ static int conflict(struct planner *planner, const struct item *item, const char
 		    struct error *err)
 {
 	switch (add_conflict(planner, item, reason, false)) {
-	case RESOLVE_SESSION:
+	case STRATEGY_SESSION:
 		return place(planner, item, item->change->new, err);
-	case RESOLVE_MARKERS:
+	case STRATEGY_MARKERS:
 		return keep_both(planner, item, err);
 	default:
 		return 0;
@@ -171,7 +171,7 @@ static int conflict_of_lines(struct planner *planner, const struct item *item,
 {
 	size_t known = planner->plan->conflicts.len;
 	AUTO_FREE char *reason = NULL;
-	enum resolution resolution;
+	enum strategy strategy;
 
 	if (!item->base.mode)
 		reason = xstrdup("both added it, with different content");
@@ -179,10 +179,10 @@ static int conflict_of_lines(struct planner *planner, const struct item *item,
 		reason = format("both changed line %zu", merge->first_line);
 	else
 		reason = format("both changed lines %zu-%zu", merge->first_line, merge->last_line);
-	resolution = add_conflict(planner, item, reason, true);
+	strategy = add_conflict(planner, item, reason, true);
 	if (planner->plan->conflicts.len == known)
-		return resolution == RESOLVE_MARKERS ? keep_both(planner, item, err) : 0;
-	return resolution == RESOLVE_STOP ? 0 : place_bytes(planner, item, &merge->content, err);
+		return strategy == STRATEGY_MARKERS ? keep_both(planner, item, err) : 0;
+	return strategy == STRATEGY_STOP ? 0 : place_bytes(planner, item, &merge->content, err);
 }
 
 static int merge_lines(struct planner *planner, const struct item *item, struct error *err)
@@ -194,7 +194,7 @@ static int merge_lines(struct planner *planner, const struct item *item, struct 
 	if (planner->options->for_sync && merge.rule.marker_size < DEFAULT_MARKER_SIZE)
 		merge.rule.marker_size = 0;
 	r = text_merge(&merge, &item->base, &item->target, &item->change->new,
-		       planner->options->resolution, err);
+		       planner->options->strategy, err);
 	if (r < 0)
 		return wrap(err, "cannot merge '%s'", quote(item->path));
 	switch (merge.outcome) {
@@ -245,10 +245,10 @@ static int merge_by_driver(struct planner *planner, const struct item *item, str
 		strings_add(&planner->plan->merged, item->change->path);
 		return place_bytes(planner, item, &merge.result, err);
 	}
-	if (planner->options->resolution != RESOLVE_MARKERS || !merge.result.len)
+	if (planner->options->strategy != STRATEGY_MARKERS || !merge.result.len)
 		return conflict(planner, item, merge.complaint, err);
 	/* Its attempt is left in the file, as in git. That may lack the session's side. */
-	if (add_conflict(planner, item, merge.complaint, false) != RESOLVE_MARKERS)
+	if (add_conflict(planner, item, merge.complaint, false) != STRATEGY_MARKERS)
 		return 0;
 	r = place_bytes(planner, item, &merge.result, err);
 	if (r < 0)
@@ -295,21 +295,21 @@ static bool is_log(const struct item *item)
 
 static bool is_settled(const struct item *item)
 {
-	const struct settlement *settlement = item->change->settlement;
+	const struct resolution *resolution = item->change->resolution;
 	const struct version *target = &item->target;
 
-	return settlement && settlement->target.mode == target->mode &&
-	       settlement->target.inode == target->inode &&
-	       settlement->target.ctime == target->ctime;
+	return resolution && resolution->target.mode == target->mode &&
+	       resolution->target.inode == target->inode &&
+	       resolution->target.ctime == target->ctime;
 }
 
-static int follow_settlement(struct planner *planner, const struct item *item, struct error *err)
+static int follow_resolution(struct planner *planner, const struct item *item, struct error *err)
 {
-	const struct settlement *settlement = item->change->settlement;
+	const struct resolution *resolution = item->change->resolution;
 
-	if (settlement->result.root == settlement->target.root)
+	if (resolution->result.root == resolution->target.root)
 		return 0;
-	return place(planner, item, settlement->result, err);
+	return place(planner, item, resolution->result, err);
 }
 
 /* As for git, a directory is no file: one that comes or goes beside a deletion clashes with
@@ -353,7 +353,7 @@ static int merge_item(struct planner *planner, const struct item *item, struct e
 			     (item->moves && version_same_content(base, session) > 0);
 
 	if (is_settled(item))
-		return follow_settlement(planner, item, err);
+		return follow_resolution(planner, item, err);
 	if (is_log(item))
 		return merge_log(planner, item, err);
 	if (keeps_content && same_type(base, target))

@@ -129,7 +129,7 @@ int planner_guard_databases(struct planner *planner, struct error *err)
 		if (!danger)
 			continue;
 		change->selected = false;
-		if (planner_conflict(planner, change->path, danger, &sides) == RESOLVE_MARKERS &&
+		if (planner_conflict(planner, change->path, danger, &sides) == STRATEGY_MARKERS &&
 		    has_content(&change->new))
 			r = planner_set_aside(planner, change->path, &change->new, edit->cause,
 					      err);

@@ -93,7 +93,7 @@ static int keep_directory(struct planner *planner, struct edit *edit, const char
 	reason = format(
 		"is no directory in the session, but holds other files in the project, such as '%s'",
 		quote(kept));
-	if (planner_conflict(planner, change->path, reason, &sides) != RESOLVE_MARKERS)
+	if (planner_conflict(planner, change->path, reason, &sides) != STRATEGY_MARKERS)
 		return 0;
 	return planner_set_aside(planner, change->path, &change->new, edit->cause, err);
 }
@@ -147,13 +147,13 @@ static int meet_obstacle(struct planner *planner, const struct version *there, s
 	const struct conflict sides = { .change = cause,
 					.target = *there,
 					.keeps_project = S_ISREG(there->mode) };
-	enum resolution resolution = planner_conflict(planner, there->path, reason, &sides);
+	enum strategy strategy = planner_conflict(planner, there->path, reason, &sides);
 	int r;
 
-	if (resolution == RESOLVE_SESSION)
+	if (strategy == STRATEGY_SESSION)
 		return make_directory(planner, there->path, there, cause, err);
 	*obstacle = (struct obstacle){ .path = there->path };
-	if (resolution != RESOLVE_MARKERS)
+	if (strategy != STRATEGY_MARKERS)
 		return 0;
 	r = planner_aside(planner, there->path, &obstacle->aside, err);
 	return r < 0 ? r : make_directory(planner, obstacle->aside, &nothing, cause, err);

@@ -245,7 +245,7 @@ static bool report_conflict(struct planner *planner, const struct move *move)
 		.session = by_session ? nothing : move->file,
 	};
 	AUTO_FREE char *reason = NULL;
-	enum resolution resolution;
+	enum strategy strategy;
 
 	if (move->obstacle) {
 		reason = format("added in the %s, but the %s renamed '%s' %s", adder, renamer,
@@ -255,11 +255,11 @@ static bool report_conflict(struct planner *planner, const struct move *move)
 	}
 	reason = format("added in the %s as '%s', in a directory that the %s renamed", adder,
 			quote(move->from.path), renamer);
-	resolution = planner_conflict(planner, move->to.path, reason, &sides);
+	strategy = planner_conflict(planner, move->to.path, reason, &sides);
 	/* What replaces the directory must not push out a file that the session never saw. */
-	if (resolution == RESOLVE_SESSION)
+	if (strategy == STRATEGY_SESSION)
 		return by_session && !(S_ISDIR(move->cause->old.mode) && move->cause->new.mode);
-	return resolution == RESOLVE_MARKERS || (resolution == RESOLVE_PROJECT && !by_session);
+	return strategy == STRATEGY_MARKERS || (strategy == STRATEGY_PROJECT && !by_session);
 }
 
 /* The directories that were made for the file go too, unless fitting finds them still needed. */
@@ -301,12 +301,12 @@ static int carry_out(struct planner *planner, struct move *move, struct error *e
 static bool is_to_follow(struct planner *planner, const struct move *move,
 			 enum directory_renames policy)
 {
-	const struct settlement *settlement = move->cause->settlement;
+	const struct resolution *resolution = move->cause->resolution;
 
 	/* In a review, to take the session's side is to put the file where the session would. */
-	if (settlement)
+	if (resolution)
 		return !move->obstacle && move->renamer->is_session &&
-		       settlement->result.inode != settlement->target.inode;
+		       resolution->result.inode != resolution->target.inode;
 	if (move->obstacle || policy == DIRECTORY_RENAMES_CONFLICT)
 		return report_conflict(planner, move);
 	return true;

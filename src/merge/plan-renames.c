@@ -17,7 +17,7 @@ static void compare_with_base(struct item *item)
 
 static void follow_session(struct planner *planner, struct item *from, struct item *to)
 {
-	enum resolution resolution;
+	enum strategy strategy;
 
 	if (from->untouched && !((from->target.mode ^ from->base.mode) & ACCESSPERMS))
 		return;
@@ -25,17 +25,17 @@ static void follow_session(struct planner *planner, struct item *from, struct it
 		to->base = from->base;
 		to->base_lost = from->base_lost;
 		compare_with_base(to);
-	} else if (!from->target.mode && !to->change->settlement) {
+	} else if (!from->target.mode && !to->change->resolution) {
 		const struct conflict sides = { .change = to->change,
 						.target = to->target,
 						.base = from->base,
 						.session = to->change->new };
 
-		resolution = planner_conflict(
+		strategy = planner_conflict(
 			planner, to->path,
 			"renamed in the session, and gone from its old place in the project",
 			&sides);
-		to->done = resolution == RESOLVE_STOP || resolution == RESOLVE_PROJECT;
+		to->done = strategy == STRATEGY_STOP || strategy == STRATEGY_PROJECT;
 	} else if (!to->target.mode && S_ISREG(from->target.mode) && S_ISREG(from->base.mode)) {
 		to->base = from->base;
 		to->base_lost = from->base_lost;

@@ -76,20 +76,20 @@ struct conflict *planner_find_conflict(const struct planner *planner, const char
 	return NULL;
 }
 
-enum resolution planner_conflict(struct planner *planner, const char *path, const char *reason,
-				 const struct conflict *sides)
+enum strategy planner_conflict(struct planner *planner, const char *path, const char *reason,
+			       const struct conflict *sides)
 {
-	enum resolution resolution = planner->options->resolution;
+	enum strategy strategy = planner->options->strategy;
 	const struct change *change = sides->change;
 	struct conflict *conflict;
 
 	/* An agent's records are no reason to stop. Both are kept. */
 	if (change->class == CHANGE_STATE || change->class == CHANGE_APPEND)
-		return RESOLVE_MARKERS;
+		return STRATEGY_MARKERS;
 	/* No agent should be handed markers in thousands of object files. */
 	if (planner->options->for_sync && change->class == CHANGE_IGNORED && change->ignored_dir) {
 		strings_adopt(&planner->plan->yielded, xstrndup(change->path, change->ignored_dir));
-		return RESOLVE_PROJECT;
+		return STRATEGY_PROJECT;
 	}
 	/* A later pass may meet the same path again. */
 	conflict = planner_find_conflict(planner, path);
@@ -105,7 +105,7 @@ enum resolution planner_conflict(struct planner *planner, const char *path, cons
 		free(conflict->reason);
 		conflict->reason = xstrdup(reason);
 	}
-	return resolution == RESOLVE_SESSION && conflict->keeps_project ? RESOLVE_STOP : resolution;
+	return strategy == STRATEGY_SESSION && conflict->keeps_project ? STRATEGY_STOP : strategy;
 }
 
 int planner_look(struct planner *planner, const char *path, struct version *version,
@@ -253,7 +253,7 @@ static int compare_conflicts(const void *a, const void *b)
 /* A file whose new name goes to the project's keeps its old one. */
 static int cancel_lost_renames(struct planner *planner, UNUSED struct error *err)
 {
-	if (planner->options->resolution != RESOLVE_PROJECT)
+	if (planner->options->strategy != STRATEGY_PROJECT)
 		return 0;
 	list_each (change, &planner->tree->changes) {
 		struct edit *arrival, *removal;
@@ -324,7 +324,7 @@ int plan_onto(struct plan *plan, struct changeset *changeset, struct tree_change
 	list_sort(&plan->conflicts, compare_conflicts);
 	strings_sort(&plan->merged);
 	strings_sort(&plan->yielded);
-	return options->resolution == RESOLVE_SESSION ? stop_on_unseen(&planner, err) : 0;
+	return options->strategy == STRATEGY_SESSION ? stop_on_unseen(&planner, err) : 0;
 }
 
 int plan_commit(struct plan *plan, struct changeset *changeset, struct tree_changes *tree,
@@ -338,7 +338,7 @@ int plan_commit(struct plan *plan, struct changeset *changeset, struct tree_chan
 	if (root < 0 && (root != -ENOENT || tree->tree->kind == TREE_PROJECT))
 		return fail(err, -root, "cannot open '%s'", quote(source));
 	plan->root = root < 0 ? 0 : root;
-	plan->unmerged = options->resolution == RESOLVE_MARKERS && tree->tree->kind == TREE_PROJECT;
+	plan->unmerged = options->strategy == STRATEGY_MARKERS && tree->tree->kind == TREE_PROJECT;
 	return plan_onto(plan, changeset, tree, &live, options, err);
 }
 

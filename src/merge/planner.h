@@ -52,8 +52,8 @@ struct edit *planner_edit(struct planner *planner, const char *path, const struc
 			  const struct version *new, struct change *cause);
 struct edit *planner_find_edit(const struct planner *planner, const char *path);
 /* Records a conflict between `sides`, which has all else filled in. Returns how to settle it. */
-enum resolution planner_conflict(struct planner *planner, const char *path, const char *reason,
-				 const struct conflict *sides);
+enum strategy planner_conflict(struct planner *planner, const char *path, const char *reason,
+			       const struct conflict *sides);
 struct conflict *planner_find_conflict(const struct planner *planner, const char *path);
 /* Looks a path up in the target. The version lasts as long as the plan. */
 int planner_look(struct planner *planner, const char *path, struct version *version,

@@ -144,8 +144,8 @@ static int locate_conflict(struct text_merge *merge, const struct buffer *projec
 	return r;
 }
 
-static int merge_text(struct text_merge *merge, const struct sides *sides,
-		      enum resolution resolution, struct error *err)
+static int merge_text(struct text_merge *merge, const struct sides *sides, enum strategy strategy,
+		      struct error *err)
 {
 	/*
 	 * `git merge` aligns lines by histogram, which libgit2 does not offer. Patience is its near
@@ -163,22 +163,22 @@ static int merge_text(struct text_merge *merge, const struct sides *sides,
 				   &merge->content, err);
 	merge->outcome = TEXT_CONFLICT;
 	r = locate_conflict(merge, &sides->project, err);
-	if (r >= 0 && resolution == RESOLVE_MARKERS && merge->rule.shows_base)
+	if (r >= 0 && strategy == STRATEGY_MARKERS && merge->rule.shows_base)
 		r = merge_sides(sides, GIT_MERGE_FILE_FAVOR_NORMAL, GIT_MERGE_FILE_STYLE_DIFF3,
 				&merge->content, err);
-	if (r < 0 || resolution == RESOLVE_MARKERS)
+	if (r < 0 || strategy == STRATEGY_MARKERS)
 		return r;
 	buffer_release(&merge->content);
-	if (resolution == RESOLVE_STOP)
+	if (strategy == STRATEGY_STOP)
 		return 0;
 	return merge_sides(sides,
-			   resolution == RESOLVE_PROJECT ? GIT_MERGE_FILE_FAVOR_OURS
-							 : GIT_MERGE_FILE_FAVOR_THEIRS,
+			   strategy == STRATEGY_PROJECT ? GIT_MERGE_FILE_FAVOR_OURS
+							: GIT_MERGE_FILE_FAVOR_THEIRS,
 			   0, &merge->content, err);
 }
 
 int text_merge(struct text_merge *merge, const struct version *base, const struct version *project,
-	       const struct version *session, enum resolution resolution, struct error *err)
+	       const struct version *session, enum strategy strategy, struct error *err)
 {
 	static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 	AUTO(sides) sides = { .marker_size = merge->rule.marker_size };
@@ -189,7 +189,7 @@ int text_merge(struct text_merge *merge, const struct version *base, const struc
 		read_side(project, &sides.project, err) ?: read_side(session, &sides.session, err);
 	merge->outcome = MAX(r, TEXT_CLEAN);
 	if (r == TEXT_CLEAN)
-		r = libgit2_load(err) ?: merge_text(merge, &sides, resolution, err);
+		r = libgit2_load(err) ?: merge_text(merge, &sides, strategy, err);
 	pthread_mutex_unlock(&turn);
 	return MIN(r, 0);
 }

@@ -134,13 +134,13 @@ void copy_release(struct copy *copy)
 int copy_guard_open(struct copy_guard *guard, struct session *session,
 		    const struct settings *settings, struct error *err)
 {
-	struct git_facts *git = NULL;
-	int r = git_facts_open(&git, session, err);
+	struct git_queries *git = NULL;
+	int r = git_queries_open(&git, session, err);
 
 	guard->root = session->project->path;
 	if (r >= 0)
 		r = project_policy(&guard->policy, git, settings, err);
-	git_facts_free(git);
+	git_queries_free(git);
 	return r;
 }
 

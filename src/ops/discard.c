@@ -89,9 +89,9 @@ int discard_purge(struct project *project, const char *name, struct error *err)
 
 /* The agent may have worked on since, so this is a merge of the revert's opposite. */
 static int restore_tree(struct plan *plan, struct changeset *changeset, const struct revert *revert,
-			enum resolution resolution, struct error *err)
+			enum strategy strategy, struct error *err)
 {
-	const struct plan_options options = { .resolution = resolution };
+	const struct plan_options options = { .strategy = strategy };
 	struct tree_changes *tree = list_push(&changeset->trees);
 	const struct stack before = { .at = revert->stack.at + 1, .len = revert->stack.len - 1 };
 	AUTO(view) present = { 0 };
@@ -108,7 +108,7 @@ static int restore_tree(struct plan *plan, struct changeset *changeset, const st
 		change->selected = version_is_copyable(&change->new);
 	if (r >= 0)
 		r = plan_onto(plan, changeset, tree, &present, &options, err);
-	if (r >= 0 && plan->conflicts.len && resolution == RESOLVE_STOP)
+	if (r >= 0 && plan->conflicts.len && strategy == STRATEGY_STOP)
 		r = stop(err, "cannot bring the discarded paths back to '%s'",
 			 changeset->session->name);
 	return r < 0 ? r
@@ -117,7 +117,7 @@ static int restore_tree(struct plan *plan, struct changeset *changeset, const st
 }
 
 int discard_reverse(struct undo *undo, struct project *project, const struct entry *entry,
-		    enum resolution resolution, struct error *err)
+		    enum strategy strategy, struct error *err)
 {
 	AUTO(session) session = { 0 };
 	AUTO(changeset) changeset = { .project = project, .session = &session };
@@ -129,7 +129,7 @@ int discard_reverse(struct undo *undo, struct project *project, const struct ent
 	for (size_t i = 0; r >= 0 && i < entry->reverts.len; i++) {
 		AUTO(plan) plan = { 0 };
 
-		r = restore_tree(&plan, &changeset, &entry->reverts.at[i], resolution, err);
+		r = restore_tree(&plan, &changeset, &entry->reverts.at[i], strategy, err);
 		if (plan.conflicts.len)
 			swap(&undo->plan, &plan);
 	}

@@ -38,11 +38,11 @@ static void search_release(struct search *search)
 /* Checkpoints and forks copy files with their times, so the inode and ctime are left out. */
 void outside_stamp(struct strings *stamps, const char *path, const struct version *version)
 {
-	AUTO(strings) facts = { 0 };
+	AUTO(strings) queries = { 0 };
 
-	strings_adopt(&facts,
+	strings_adopt(&queries,
 		      format("%" PRId64 " %" PRId64 " %s", version->size, version->mtime, path));
-	strings_adopt(stamps, format("%" PRIx64, fingerprint_add(0, &facts)));
+	strings_adopt(stamps, format("%" PRIx64, fingerprint_add(0, &queries)));
 }
 
 void outside_note_copies(struct session *session, const struct strings *stamps)

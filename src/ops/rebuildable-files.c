@@ -11,14 +11,14 @@ struct search {
 	struct rebuildable_files *files;
 	struct settings *settings;
 	struct policy *policy;
-	struct git_facts *git;
+	struct git_queries *git;
 	struct id layer;
 	struct buffer path;
 };
 
 static void search_release(struct search *search)
 {
-	git_facts_free(search->git);
+	git_queries_free(search->git);
 	policy_free(search->policy);
 	settings_free(search->settings);
 	buffer_release(&search->path);
@@ -140,7 +140,7 @@ int rebuildable_files_find(struct rebuildable_files *files, struct project *proj
 	r = settings_load(&search.settings, project->path, err);
 	if (r < 0)
 		return r;
-	r = git_facts_open(&search.git, &session, err);
+	r = git_queries_open(&search.git, &session, err);
 	if (r < 0)
 		return r;
 	search.policy = policy_for_project(search.settings);

@@ -44,7 +44,7 @@ static int freshen_arrivals(const struct plan *plan, struct changeset *changeset
 int sync_project_tree(struct plan *plan, struct changeset *changeset, const struct stack *base,
 		      struct error *err)
 {
-	const struct plan_options options = { .resolution = RESOLVE_MARKERS, .for_sync = true };
+	const struct plan_options options = { .strategy = STRATEGY_MARKERS, .for_sync = true };
 	struct tree_changes *tree = &changeset->trees.at[0];
 	AUTO(stack) own = stack_copy(base);
 	AUTO(strings) unresolved = { 0 };

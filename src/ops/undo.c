@@ -148,12 +148,12 @@ static int reverse_steps(const struct undo *undo, struct changeset *changeset,
 }
 
 static int plan_root(struct undo *undo, struct changeset *changeset, struct tree_changes *tree,
-		     enum resolution resolution, struct journal *journal, struct error *err)
+		     enum strategy strategy, struct journal *journal, struct error *err)
 {
 	const char *root = tree->tree->source;
 	bool is_project = streq(root, changeset->project->path);
-	const struct plan_options options = { .resolution =
-						      is_project ? resolution : RESOLVE_PROJECT };
+	const struct plan_options options = { .strategy =
+						      is_project ? strategy : STRATEGY_PROJECT };
 	AUTO(plan) other = { 0 };
 	struct plan *plan = is_project ? &undo->plan : &other;
 	int r = renames_find(&tree->changes, err)
@@ -163,7 +163,7 @@ static int plan_root(struct undo *undo, struct changeset *changeset, struct tree
 		return r;
 	list_each (conflict, &other.conflicts)
 		strings_adopt(&undo->left, path_join(root, conflict->path));
-	if (plan->conflicts.len && options.resolution == RESOLVE_STOP)
+	if (plan->conflicts.len && options.strategy == STRATEGY_STOP)
 		return stop(err, "cannot undo the commit of '%s'", undo->session);
 	r = steps_add(&journal->steps, changeset->project, root, &plan->edits, err);
 	return r < 0 ? r : unmerged_stage(plan, changeset->project, journal->dir, err);
@@ -171,8 +171,8 @@ static int plan_root(struct undo *undo, struct changeset *changeset, struct tree
 
 /* An undo is a merge like any other, of the commit's opposite. */
 static int plan_reverse(struct undo *undo, struct session *owner, const struct entry *entry,
-			const struct steps *steps, enum resolution resolution,
-			struct journal *journal, struct error *err)
+			const struct steps *steps, enum strategy strategy, struct journal *journal,
+			struct error *err)
 {
 	AUTO(changeset) changeset = { .project = journal->project };
 	int r = 0;
@@ -187,7 +187,7 @@ static int plan_reverse(struct undo *undo, struct session *owner, const struct e
 		tree->tree = &source;
 		r = reverse_steps(undo, &changeset, entry, steps, root, err);
 		if (r >= 0)
-			r = plan_root(undo, &changeset, tree, resolution, journal, err);
+			r = plan_root(undo, &changeset, tree, strategy, journal, err);
 		list_each (change, &tree->changes)
 			change->selected = !change->same_content;
 		if (r >= 0 && source.kind == TREE_PROJECT)
@@ -197,7 +197,7 @@ static int plan_reverse(struct undo *undo, struct session *owner, const struct e
 }
 
 static int attempt(struct undo *undo, struct project *project, const struct entry *entry, int dir,
-		   const char *name, enum resolution resolution, struct error *err)
+		   const char *name, enum strategy strategy, struct error *err)
 {
 	AUTO(journal) journal = { 0 };
 	AUTO(steps) steps = { 0 };
@@ -215,7 +215,7 @@ static int attempt(struct undo *undo, struct project *project, const struct entr
 	r = history_stage_undo(project, dir, journal.dir, err);
 	if (r < 0)
 		return r;
-	r = plan_reverse(undo, &owner, entry, &steps, resolution, &journal, err);
+	r = plan_reverse(undo, &owner, entry, &steps, strategy, &journal, err);
 	if (r < 0)
 		return r;
 	r = unstack(&owner, entry, &journal, err);
@@ -231,14 +231,14 @@ static int attempt(struct undo *undo, struct project *project, const struct entr
 }
 
 static int undo_commit(struct undo *undo, struct project *project, const struct entry *entry,
-		       int dir, const char *name, enum resolution resolution, struct error *err)
+		       int dir, const char *name, enum strategy strategy, struct error *err)
 {
 	for (int attempts = 0; attempts < ATTEMPTS; attempts++) {
 		int r;
 
 		plan_release(&undo->plan);
 		strings_release(&undo->left);
-		r = attempt(undo, project, entry, dir, name, resolution, err);
+		r = attempt(undo, project, entry, dir, name, strategy, err);
 		if (r != -ESTALE)
 			return r;
 	}
@@ -268,8 +268,7 @@ static int check_turn(const struct trash *trash, const struct trash_entry *liste
 
 /* Returns 0 if the entry turns out to be void, as a discard that was killed leaves it. */
 static int undo_entry(struct undo *undo, struct project *project, const struct trash *trash,
-		      const struct trash_entry *listed, enum resolution resolution,
-		      struct error *err)
+		      const struct trash_entry *listed, enum strategy strategy, struct error *err)
 {
 	AUTO_FD int dir = tree_open(trash->dir, listed->name, O_RDONLY | O_DIRECTORY);
 	AUTO(entry) entry = { 0 };
@@ -285,7 +284,7 @@ static int undo_entry(struct undo *undo, struct project *project, const struct t
 	if (undo->action == ACTION_COMMIT) {
 		r = check_turn(trash, listed, &entry, err);
 		if (r >= 0)
-			r = undo_commit(undo, project, &entry, dir, listed->name, resolution, err);
+			r = undo_commit(undo, project, &entry, dir, listed->name, strategy, err);
 		return r < 0 ? r : 1;
 	}
 	undo->returned = trash_has(trash, listed, "session");
@@ -293,15 +292,15 @@ static int undo_entry(struct undo *undo, struct project *project, const struct t
 		free(take(&undo->session));
 		r = trash_restore(project, dir, listed->session, &undo->session, err) ?: 1;
 	} else {
-		r = entry.session ? discard_reverse(undo, project, &entry, resolution, err) : 0;
+		r = entry.session ? discard_reverse(undo, project, &entry, strategy, err) : 0;
 	}
 	if (r >= 0)
 		project_dispose(project, trash->dir, listed->name);
 	return r;
 }
 
-int undo_last(struct undo *undo, struct project *project, const char *name,
-	      enum resolution resolution, struct error *err)
+int undo_last(struct undo *undo, struct project *project, const char *name, enum strategy strategy,
+	      struct error *err)
 {
 	AUTO(trash) trash = { 0 };
 	int r = trash_list(&trash, project, err);
@@ -311,7 +310,7 @@ int undo_last(struct undo *undo, struct project *project, const char *name,
 
 		undo->has_more = !name && i + 1 < trash.len && listed[1].number == listed->number;
 		if (!name || streq(listed->session, name))
-			r = undo_entry(undo, project, &trash, listed, resolution, err);
+			r = undo_entry(undo, project, &trash, listed, strategy, err);
 	}
 	if (r == 0 && name)
 		return stop(err, "the trash has no commit or discard of '%s'", quote(name));

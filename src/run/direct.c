@@ -71,14 +71,14 @@ static int load_policy(struct direct *direct, struct workspace *workspace, struc
 	char name[] = "project";
 	struct tree tree = { .name = name };
 	struct session empty = { &workspace->project, .now.trees = { &tree, .len = 1 } };
-	struct git_facts *git = NULL;
-	int r = git_facts_open(&git, &empty, err);
+	struct git_queries *git = NULL;
+	int r = git_queries_open(&git, &empty, err);
 
 	if (r < 0)
 		return r;
 	named_refresh();
 	r = project_policy(&direct->policy, git, workspace->settings, err);
-	git_facts_free(git);
+	git_queries_free(git);
 	return r;
 }
 

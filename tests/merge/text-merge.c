@@ -4,21 +4,21 @@
 #include "session/merge/text.h"
 
 static struct text_merge merge_texts(const char *base, const char *project, const char *session,
-				     enum resolution resolution)
+				     enum strategy strategy)
 {
 	const struct version sides[] = { base ? scratch_file(base) : (struct version){ 0 },
 					 scratch_file(project), scratch_file(session) };
 	struct text_merge merge = { 0 };
 	AUTO(error) err = { 0 };
 
-	assert_int_equal(text_merge(&merge, &sides[0], &sides[1], &sides[2], resolution, &err), 0);
+	assert_int_equal(text_merge(&merge, &sides[0], &sides[1], &sides[2], strategy, &err), 0);
 	return merge;
 }
 
 static void expect(const char *base, const char *project, const char *session,
-		   enum resolution resolution, enum text_outcome outcome, const char *content)
+		   enum strategy strategy, enum text_outcome outcome, const char *content)
 {
-	AUTO(text_merge) merge = merge_texts(base, project, session, resolution);
+	AUTO(text_merge) merge = merge_texts(base, project, session, strategy);
 
 	assert_int_equal(merge.outcome, outcome);
 	assert_string_equal(buffer_text(&merge.content), content);
@@ -27,7 +27,7 @@ static void expect(const char *base, const char *project, const char *session,
 static void expect_range(const char *base, const char *project, const char *session, size_t first,
 			 size_t last)
 {
-	AUTO(text_merge) merge = merge_texts(base, project, session, RESOLVE_STOP);
+	AUTO(text_merge) merge = merge_texts(base, project, session, STRATEGY_STOP);
 
 	assert_int_equal(merge.first_line, first);
 	assert_int_equal(merge.last_line, last);
@@ -35,21 +35,21 @@ static void expect_range(const char *base, const char *project, const char *sess
 
 TEST(different_lines_merge_byte_for_byte)
 {
-	expect("a\r\nb\n\xff\r\nd", "A\r\nb\n\xff\r\nd", "a\r\nb\n\xff\r\nD", RESOLVE_STOP,
+	expect("a\r\nb\n\xff\r\nd", "A\r\nb\n\xff\r\nd", "a\r\nb\n\xff\r\nD", STRATEGY_STOP,
 	       TEXT_CLEAN, "A\r\nb\n\xff\r\nD");
-	expect("a\n", "", "", RESOLVE_STOP, TEXT_CLEAN, "");
-	expect(NULL, "same\n", "same\n", RESOLVE_STOP, TEXT_CLEAN, "same\n");
+	expect("a\n", "", "", STRATEGY_STOP, TEXT_CLEAN, "");
+	expect(NULL, "same\n", "same\n", STRATEGY_STOP, TEXT_CLEAN, "same\n");
 }
 
-TEST(each_resolution_settles_only_the_conflict)
+TEST(each_strategy_settles_only_the_conflict)
 {
 	const char *base = "1\n2\n3\n4\n5\n", *project = "p\n2\nP\n4\n5\n",
 		   *session = "1\n2\nS\n4\ns\n";
 
-	expect(base, project, session, RESOLVE_STOP, TEXT_CONFLICT, "");
-	expect(base, project, session, RESOLVE_PROJECT, TEXT_CONFLICT, "p\n2\nP\n4\ns\n");
-	expect(base, project, session, RESOLVE_SESSION, TEXT_CONFLICT, "p\n2\nS\n4\ns\n");
-	expect(base, project, session, RESOLVE_MARKERS, TEXT_CONFLICT,
+	expect(base, project, session, STRATEGY_STOP, TEXT_CONFLICT, "");
+	expect(base, project, session, STRATEGY_PROJECT, TEXT_CONFLICT, "p\n2\nP\n4\ns\n");
+	expect(base, project, session, STRATEGY_SESSION, TEXT_CONFLICT, "p\n2\nS\n4\ns\n");
+	expect(base, project, session, STRATEGY_MARKERS, TEXT_CONFLICT,
 	       "p\n2\n<<<<<<< project\nP\n=======\nS\n>>>>>>> session\n4\ns\n");
 }
 
@@ -69,12 +69,12 @@ TEST(binary_and_large_files_are_not_merged)
 	AUTO(buffer) lines = { 0 };
 	AUTO(error) err = { 0 };
 
-	assert_int_equal(text_merge(&merge, &text, &text, &binary, RESOLVE_SESSION, &err), 0);
+	assert_int_equal(text_merge(&merge, &text, &text, &binary, STRATEGY_SESSION, &err), 0);
 	assert_int_equal(merge.outcome, TEXT_BINARY);
 	add_numbered(&lines, "line", 1, TEXT_MAX_LINES);
-	expect("", "", lines.data, RESOLVE_STOP, TEXT_CLEAN, lines.data);
+	expect("", "", lines.data, STRATEGY_STOP, TEXT_CLEAN, lines.data);
 	buffer_add_text(&lines, "one more");
-	expect("", "", lines.data, RESOLVE_STOP, TEXT_TOO_LARGE, "");
+	expect("", "", lines.data, STRATEGY_STOP, TEXT_TOO_LARGE, "");
 }
 
 static int has_markers(const char *text)
@@ -86,7 +86,7 @@ static int has_markers(const char *text)
 
 TEST(only_our_own_markers_count)
 {
-	AUTO(text_merge) crlf = merge_texts("a\r\n", "p\r\n", "s\r\n", RESOLVE_MARKERS);
+	AUTO(text_merge) crlf = merge_texts("a\r\n", "p\r\n", "s\r\n", STRATEGY_MARKERS);
 
 	assert_int_equal(has_markers(crlf.content.data), 1);
 	assert_int_equal(has_markers("half done\n>>>>>>> session"), 1);
@@ -138,7 +138,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(different_lines_merge_byte_for_byte),
-		cmocka_unit_test(each_resolution_settles_only_the_conflict),
+		cmocka_unit_test(each_strategy_settles_only_the_conflict),
 		cmocka_unit_test(a_conflict_is_located_in_the_projects_file),
 		cmocka_unit_test(binary_and_large_files_are_not_merged),
 		cmocka_unit_test(only_our_own_markers_count),

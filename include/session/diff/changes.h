@@ -19,7 +19,7 @@ enum change_class {
 };
 
 /* The user's own answer to a conflict. It holds for as long as the project still has `target`. */
-struct settlement {
+struct resolution {
 	struct version target, result;
 };
 
@@ -43,7 +43,7 @@ struct change {
 	/* A rename is a deletion and an addition that point to each other. */
 	struct change *renamed;
 	unsigned char similarity;      /* of a rename, in percent */
-	struct settlement *settlement; /* owned; or NULL */
+	struct resolution *resolution; /* owned; or NULL */
 	bool same_content;	       /* only the permissions differ */
 	bool stripped;		       /* had a setuid or setgid bit, which `new` lacks */
 	bool selected;		       /* to be applied */

@@ -20,7 +20,7 @@ void chunks_release(struct chunks *chunks);
 /* In bytes. */
 size_t chunks_shared(const struct chunks *a, const struct chunks *b);
 /* In percent of the larger file. */
-unsigned int chunks_likeness(const struct chunks *a, const struct chunks *b);
+unsigned int chunks_similarity(const struct chunks *a, const struct chunks *b);
 
 /* Quick, and no proof of equality. */
 uint64_t quick_hash(const char *bytes, size_t len);

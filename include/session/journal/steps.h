@@ -52,7 +52,7 @@ int steps_stage(struct steps *steps, int displaced, struct error *err);
  * These two return -ESTALE if someone changed a path since the plan saw it. `session` is the one
  * being committed, for hints, or NULL.
  */
-int steps_trade(const struct steps *steps, const char *session, struct error *err);
+int steps_exchange(const struct steps *steps, const char *session, struct error *err);
 int steps_verify(const struct steps *steps, struct error *err);
 /* Removes the old entries, once the new ones are there to stay. */
 int steps_clean(const struct steps *steps, struct error *err);

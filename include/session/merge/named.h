@@ -16,7 +16,7 @@
 #define IN_REPOSITORY "it is part of a repository, whose hooks and settings run code"
 
 /* The policy of the settings, with those paths held. Sets `policy` even after a failure. */
-int project_policy(struct policy **policy, struct git_facts *git, const struct settings *settings,
+int project_policy(struct policy **policy, struct git_queries *git, const struct settings *settings,
 		   struct error *err);
 
 void named_refresh(void);
@@ -30,7 +30,7 @@ void hold_named_by_changes(struct policy *policy, const struct changes *changes,
 /* For named.c. The commands of "web/.husky/pre-commit" run in "web". */
 ALLOCATOR char *directory_of_commands(const char *root, const char *whole);
 /* The search itself. */
-int named_find(struct references *references, const struct policy *policy, struct git_facts *git,
+int named_find(struct references *references, const struct policy *policy, struct git_queries *git,
 	       const struct settings *settings, struct error *err);
 /* The commands and variables that the search starts from, as a record. */
 void named_describe_start(const struct settings *settings, struct buffer *out);

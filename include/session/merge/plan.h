@@ -3,11 +3,11 @@
 
 #include "session/merge/changeset.h"
 
-enum resolution {
-	RESOLVE_STOP,
-	RESOLVE_MARKERS, /* where markers cannot be written, both versions are kept */
-	RESOLVE_PROJECT,
-	RESOLVE_SESSION,
+enum strategy {
+	STRATEGY_STOP,
+	STRATEGY_MARKERS, /* where markers cannot be written, both versions are kept */
+	STRATEGY_PROJECT,
+	STRATEGY_SESSION,
 };
 
 struct conflict {
@@ -18,14 +18,14 @@ struct conflict {
 	/* Of a conflict between files: what both sides started from, and the session's. */
 	struct version base, session;
 	bool textual; /* markers can show it */
-	/* RESOLVE_SESSION cannot settle it: it would destroy what the session never saw. */
+	/* STRATEGY_SESSION cannot settle it: it would destroy what the session never saw. */
 	bool keeps_project;
 };
 
 struct plan {
 	/* From what the target has now to what it shall have. All are selected. */
 	struct changes edits;
-	/* Also those that `resolution` settled. */
+	/* Also those that `strategy` settled. */
 	LIST(struct conflict) conflicts;
 	/* The paths of the changes that were merged with one of the target's, sorted. */
 	struct strings merged;
@@ -39,7 +39,7 @@ struct plan {
 #define ASIDE_SUFFIX "~session"
 
 struct plan_options {
-	enum resolution resolution;
+	enum strategy strategy;
 	bool for_sync; /* the result is the session's, and the agent is to resolve it */
 	bool forecast; /* a dry run that may go by files' times, and lists no edits */
 	bool dry_run;  /* store no merged content: the edits can be shown but not applied */
@@ -47,7 +47,7 @@ struct plan_options {
 
 /*
  * Plans the selected changes of `tree` onto its real directory. Conflicts are no error, but it
- * stops if RESOLVE_SESSION meets one that it cannot settle.
+ * stops if STRATEGY_SESSION meets one that it cannot settle.
  */
 int plan_commit(struct plan *plan, struct changeset *changeset, struct tree_changes *tree,
 		const struct plan_options *options, struct error *err);

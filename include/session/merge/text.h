@@ -18,7 +18,7 @@ enum text_outcome {
 struct text_merge {
 	struct merge_rule rule; /* set by the caller: for text or a union, and the markers' style */
 	enum text_outcome outcome;
-	/* The result, if it is clean or a resolution other than RESOLVE_STOP settled it. */
+	/* The result, if it is clean or a resolution other than STRATEGY_STOP settled it. */
 	struct buffer content;
 	/* The first conflict, in the project's file. Lines count from 1, and both are included. */
 	size_t first_line, last_line;
@@ -29,7 +29,7 @@ struct text_merge {
  * the outcome is still TEXT_CONFLICT. Threads may call this; they take turns.
  */
 int text_merge(struct text_merge *merge, const struct version *base, const struct version *project,
-	       const struct version *session, enum resolution resolution, struct error *err);
+	       const struct version *session, enum strategy strategy, struct error *err);
 void text_merge_release(struct text_merge *merge);
 
 /*
@@ -41,7 +41,7 @@ int text_lacks_change(const struct version *version, const struct version *from,
 int text_drops_change(const struct version *version, struct buffer *from, const struct version *to,
 		      struct error *err);
 
-/* 1 if a line of the file is a marker that RESOLVE_MARKERS writes; else 0, or -errno. */
+/* 1 if a line of the file is a marker that STRATEGY_MARKERS writes; else 0, or -errno. */
 int text_has_markers(const struct version *version);
 
 /* As git decides it: by a NUL near the start. */

@@ -14,4 +14,4 @@ int discard_purge(struct project *project, const char *name, struct error *err);
 
 /* Merges what discard_selected() took back into its session. Returns 1, or 0 if that is gone. */
 int discard_reverse(struct undo *undo, struct project *project, const struct entry *entry,
-		    enum resolution resolution, struct error *err);
+		    enum strategy strategy, struct error *err);

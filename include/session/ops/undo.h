@@ -18,10 +18,10 @@ struct undo {
 
 /*
  * Reverses the newest entry of the trash, or the newest of the session `name` if that is not NULL.
- * With RESOLVE_STOP, a conflict is a stop().
+ * With STRATEGY_STOP, a conflict is a stop().
  */
-int undo_last(struct undo *undo, struct project *project, const char *name,
-	      enum resolution resolution, struct error *err);
+int undo_last(struct undo *undo, struct project *project, const char *name, enum strategy strategy,
+	      struct error *err);
 /*
  * Brings back a session that a commit sent to the trash with changes left out, as if it had
  * stayed. The commit stands, and can still be undone. A NULL name means the newest entry. Sets

@@ -5,8 +5,7 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-static int parse_resolution(const struct arguments *args, enum resolution *resolution,
-			    struct error *err)
+static int parse_strategy(const struct arguments *args, enum strategy *strategy, struct error *err)
 {
 	static const char *const ways[] = { "markers", "prefer", NULL };
 	const char *side = arg_value(args, "prefer");
@@ -14,9 +13,9 @@ static int parse_resolution(const struct arguments *args, enum resolution *resol
 	if (side && !streq(side, "project") && !streq(side, "session"))
 		return misuse(err, "--prefer takes 'project' or 'session', not '%s'", quote(side));
 	if (side)
-		*resolution = streq(side, "project") ? RESOLVE_PROJECT : RESOLVE_SESSION;
+		*strategy = streq(side, "project") ? STRATEGY_PROJECT : STRATEGY_SESSION;
 	else if (arg_given(args, "markers"))
-		*resolution = RESOLVE_MARKERS;
+		*strategy = STRATEGY_MARKERS;
 	return arg_exclusive(args, ways, err);
 }
 
@@ -47,7 +46,7 @@ static int run(struct workspace *workspace, const struct arguments *args, struct
 		      .torn = arg_given(args, "accept-torn") };
 	AUTO(strings) allowed = { 0 };
 	AUTO(undo) reopened = { 0 };
-	int r = parse_resolution(args, &options.resolution, err) ?: workspace_open(workspace, err);
+	int r = parse_strategy(args, &options.strategy, err) ?: workspace_open(workspace, err);
 
 	if (r < 0)
 		return r;

@@ -5,16 +5,16 @@
 #include "session/util/quote.h"
 
 /* Returns 1 if the same discard took another session. */
-static int undo_one(struct project *project, const char *name, enum resolution resolution,
+static int undo_one(struct project *project, const char *name, enum strategy strategy,
 		    struct error *err)
 {
 	AUTO(buffer) conflicts = { 0 };
 	AUTO(undo) undo = { 0 };
-	int r = undo_last(&undo, project, name, resolution, err);
+	int r = undo_last(&undo, project, name, strategy, err);
 
 	say_set_aside(&undo.kept);
 	add_conflict_lines(&conflicts, "", &undo.plan);
-	if (r == -ECANCELED && conflicts.len && resolution == RESOLVE_STOP) {
+	if (r == -ECANCELED && conflicts.len && strategy == STRATEGY_STOP) {
 		stop(err, "%s: the same places have changed since%s", err->message, conflicts.data);
 		return hint(err,
 			    "'session undo --markers%s%s' leaves the conflicts for you to resolve",
@@ -38,13 +38,13 @@ static int undo_one(struct project *project, const char *name, enum resolution r
 
 static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
-	enum resolution resolution = arg_given(args, "markers") ? RESOLVE_MARKERS : RESOLVE_STOP;
+	enum strategy strategy = arg_given(args, "markers") ? STRATEGY_MARKERS : STRATEGY_STOP;
 	int r = workspace_lock(workspace, err);
 
 	if (r < 0)
 		return r;
 	do
-		r = undo_one(&workspace->project, arg_name(args, 0), resolution, err);
+		r = undo_one(&workspace->project, arg_name(args, 0), strategy, err);
 	while (r > 0);
 	return r;
 }

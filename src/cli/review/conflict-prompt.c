@@ -29,11 +29,11 @@ static void dispute_release(struct dispute *dispute)
 	text_merge_release(&dispute->marked);
 }
 
-static int merge_by(const struct conflict *conflict, enum resolution resolution,
+static int merge_by(const struct conflict *conflict, enum strategy strategy,
 		    struct text_merge *merge, struct error *err)
 {
 	return text_merge(merge, &conflict->base, &conflict->target, &conflict->change->new,
-			  resolution, err);
+			  strategy, err);
 }
 
 /* With the project's permissions, but for those that the session changed. */
@@ -49,12 +49,12 @@ static int store_text(const struct dispute *dispute, const struct buffer *text,
 	return changeset_store(&dispute->review->changeset, result, text->data, text->len, err);
 }
 
-static int store_merge(const struct dispute *dispute, enum resolution resolution,
+static int store_merge(const struct dispute *dispute, enum strategy strategy,
 		       struct version *result, struct error *err)
 {
 	AUTO(text_merge) merge = { 0 };
 
-	return merge_by(dispute->conflict, resolution, &merge, err)
+	return merge_by(dispute->conflict, strategy, &merge, err)
 		       ?: store_text(dispute, &merge.content, result, err);
 }
 
@@ -64,9 +64,9 @@ static int find_sides(struct dispute *dispute, struct error *err)
 	dispute->session = dispute->conflict->change->new;
 	if (!dispute->conflict->textual)
 		return 0;
-	return merge_by(dispute->conflict, RESOLVE_MARKERS, &dispute->marked, err) ?:
-	       store_merge(dispute, RESOLVE_PROJECT, &dispute->project, err) ?:
-	       store_merge(dispute, RESOLVE_SESSION, &dispute->session, err);
+	return merge_by(dispute->conflict, STRATEGY_MARKERS, &dispute->marked, err) ?:
+	       store_merge(dispute, STRATEGY_PROJECT, &dispute->project, err) ?:
+	       store_merge(dispute, STRATEGY_SESSION, &dispute->session, err);
 }
 
 static int show_dispute(const struct dispute *dispute, struct error *err)
@@ -92,9 +92,9 @@ static int settle(const struct dispute *dispute, const struct version *result)
 {
 	struct change *change = dispute->conflict->change;
 
-	free(change->settlement);
-	change->settlement = xcalloc(1, sizeof(*change->settlement));
-	*change->settlement = (struct settlement){ dispute->conflict->target, *result };
+	free(change->resolution);
+	change->resolution = xcalloc(1, sizeof(*change->resolution));
+	*change->resolution = (struct resolution){ dispute->conflict->target, *result };
 	return DONE;
 }
 
@@ -132,9 +132,9 @@ static int leave_in_session(const struct dispute *dispute)
 /* A conflict that comes back after an answer is about more than the one path. */
 static bool can_be_settled(const struct conflict *conflict)
 {
-	const struct settlement *settlement = conflict->change->settlement;
+	const struct resolution *resolution = conflict->change->resolution;
 
-	return !settlement || settlement->target.ctime != conflict->target.ctime;
+	return !resolution || resolution->target.ctime != conflict->target.ctime;
 }
 
 static int ask(struct dispute *dispute, struct error *err)
@@ -211,7 +211,7 @@ int review_settle(struct review *review, struct error *err)
 
 	list_each (tree, &review->changeset.trees)
 		list_each (change, &tree->changes)
-			free(take(&change->settlement));
+			free(take(&change->resolution));
 	while (r == AGAIN) {
 		r = select_accepted(review, err) ?: DONE;
 		list_each (tree, &review->changeset.trees)

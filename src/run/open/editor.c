@@ -191,7 +191,7 @@ static int visit(struct editor *editor, const struct strings *command, const sig
 		 struct error *err)
 {
 	struct session *session = &editor->launch->session;
-	struct git_facts *git = NULL;
+	struct git_queries *git = NULL;
 	int signals = signalfd(-1, caught, SFD_NONBLOCK | SFD_CLOEXEC);
 	int changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
 	int r;
@@ -199,7 +199,7 @@ static int visit(struct editor *editor, const struct strings *command, const sig
 	if (signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
 		return fail(err, errno, "cannot start the editor");
 	named_refresh();
-	r = git_facts_open(&git, session, err);
+	r = git_queries_open(&git, session, err);
 	r = r ?: project_policy(&editor->policy, git, editor->launch->workspace->settings, err);
 	r = r ?: refuse_held_project(editor, err);
 	r = r ?: stack_view(session->project, &editor->tree->own, &editor->own, err);
