@@ -96,22 +96,22 @@ static bool can_ask(const struct launch *launch)
 	return !launch->job.dismissed && prompt_is_possible();
 }
 
-static int decide(struct launch *launch, struct changeset *changeset, enum ending ending,
+static int decide(struct launch *launch, struct changeset *changeset, enum exit_action exit_action,
 		  int status, struct error *err)
 {
 	AUTO_FREE char *summary = NULL;
 	AUTO(outside) outside = { 0 };
 
-	if (ending == ENDING_COMMIT && status == 0)
+	if (exit_action == EXIT_ACTION_COMMIT && status == 0)
 		return commit_unattended(launch->workspace, launch->session.name, err);
-	if (ending == ENDING_COMMIT)
+	if (exit_action == EXIT_ACTION_COMMIT)
 		say("not committing: the command's status was %d", status);
 	outside_list_or_warn(&outside, changeset);
 	summary = changeset_is_empty(changeset) && !outside.len
 			  ? xstrdup(history_is_pending(changeset->session) ? "work in git only"
 									   : "no changed files")
 			  : summarize_with_outside(changeset, &outside);
-	if (ending == ENDING_ASK && can_ask(launch))
+	if (exit_action == EXIT_ACTION_ASK && can_ask(launch))
 		return ask(launch, changeset, summary, err);
 	say_kept(changeset, summary);
 	outside_print(&outside, changeset, stderr);
@@ -149,7 +149,7 @@ static int discard(struct launch *launch, struct error *err)
 	return discard_session(launch->workspace, session->name, err);
 }
 
-static int look_at_changeset(struct launch *launch, enum ending ending, int status,
+static int look_at_changeset(struct launch *launch, enum exit_action exit_action, int status,
 			     struct error *err)
 {
 	struct session *session = &launch->session;
@@ -157,7 +157,8 @@ static int look_at_changeset(struct launch *launch, enum ending ending, int stat
 	int r = changeset_load(&changeset, session, launch->workspace->settings, err);
 	bool idle = r == 0 && is_idle(session, &changeset);
 	/* A detached session stays even if it changed nothing, for its log and its status. */
-	bool vanishes = idle && !launch->name && !launch->detached && ending != ENDING_KEEP;
+	bool vanishes =
+		idle && !launch->name && !launch->detached && exit_action != EXIT_ACTION_KEEP;
 
 	network_summarize(&launch->network, session, !vanishes);
 	if (vanishes)
@@ -165,17 +166,18 @@ static int look_at_changeset(struct launch *launch, enum ending ending, int stat
 	if (idle && !launch->name)
 		say("kept '%s', which changed nothing", session->name);
 	if (r == 0)
-		return idle ? 0 : decide(launch, &changeset, ending, status, err);
+		return idle ? 0 : decide(launch, &changeset, exit_action, status, err);
 	/* Unless a commit was asked for, the run has done what it should. */
 	wrap(err, "kept '%s'", session->name);
-	if (ending == ENDING_COMMIT && status == 0)
+	if (exit_action == EXIT_ACTION_COMMIT && status == 0)
 		return r;
 	say_error(err);
 	error_release(err);
 	return 0;
 }
 
-int launch_conclude(struct launch *launch, enum ending ending, int status, struct error *err)
+int launch_conclude(struct launch *launch, enum exit_action exit_action, int status,
+		    struct error *err)
 {
 	int r = project_pin(&launch->workspace->project, err)
 			?: session_reload(&launch->session, err);
@@ -187,6 +189,7 @@ int launch_conclude(struct launch *launch, enum ending ending, int status, struc
 	}
 	if (r < 0)
 		return r;
-	return ending == ENDING_DISCARD ? discard(launch, err)
-					: look_at_changeset(launch, ending, status, err);
+	return exit_action == EXIT_ACTION_DISCARD
+		       ? discard(launch, err)
+		       : look_at_changeset(launch, exit_action, status, err);
 }

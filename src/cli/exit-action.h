@@ -3,12 +3,13 @@
 
 #include "session/run/run.h"
 
-enum ending {
-	ENDING_ASK, /* on a terminal; elsewhere it is kept */
-	ENDING_KEEP,
-	ENDING_COMMIT,
-	ENDING_DISCARD,
+enum exit_action {
+	EXIT_ACTION_ASK, /* on a terminal; elsewhere it is kept */
+	EXIT_ACTION_KEEP,
+	EXIT_ACTION_COMMIT,
+	EXIT_ACTION_DISCARD,
 };
 
 /* After launch_end(). `status` is the command's. */
-int launch_conclude(struct launch *launch, enum ending ending, int status, struct error *err);
+int launch_conclude(struct launch *launch, enum exit_action exit_action, int status,
+		    struct error *err);

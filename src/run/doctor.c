@@ -14,7 +14,7 @@
 
 #define OLDEST_KERNEL "5.15"
 
-static int check_kernel(UNUSED struct checkup *checkup, struct error *err)
+static int check_kernel(UNUSED struct doctor *doctor, struct error *err)
 {
 	struct utsname system;
 
@@ -24,27 +24,27 @@ static int check_kernel(UNUSED struct checkup *checkup, struct error *err)
 	return hint(err, "boot Linux " OLDEST_KERNEL " or later");
 }
 
-static int check_settings(struct checkup *checkup, struct error *err)
+static int check_settings(struct doctor *doctor, struct error *err)
 {
-	return workspace_find(checkup->workspace, err);
+	return workspace_find(doctor->workspace, err);
 }
 
-static int check_store(struct checkup *checkup, struct error *err)
+static int check_store(struct doctor *doctor, struct error *err)
 {
-	const struct store *store = &checkup->workspace->store;
-	int r = workspace_store(checkup->workspace, err);
+	const struct store *store = &doctor->workspace->store;
+	int r = workspace_store(doctor->workspace, err);
 
 	if (r < 0)
 		return r;
-	checkup->scratch = format("%s/doctor-%s", store->path, id_generate().text);
-	r = checkup->dir = open_or_make_dir(AT_FDCWD, checkup->scratch);
+	doctor->scratch = format("%s/doctor-%s", store->path, id_generate().text);
+	r = doctor->dir = open_or_make_dir(AT_FDCWD, doctor->scratch);
 	if (r >= 0)
-		r = tree_mkdir(checkup->dir, "upper", S_IRWXU) ?: tree_mkdir(checkup->dir, "lower", S_IRWXU)
-			?: tree_mkdir(checkup->dir, "lower/old", S_IRWXU);
+		r = tree_mkdir(doctor->dir, "upper", S_IRWXU) ?: tree_mkdir(doctor->dir, "lower", S_IRWXU)
+			?: tree_mkdir(doctor->dir, "lower/old", S_IRWXU);
 	return r < 0 ? fail(err, -r, "cannot write to '%s'", quote(store->path)) : 0;
 }
 
-static int run_script(struct checkup *checkup, const struct mounts *mounts, const char *script,
+static int run_script(struct doctor *doctor, const struct mounts *mounts, const char *script,
 		      struct error *err)
 {
 	AUTO_FREE char *path = format("PATH=%s", getenv("PATH") ?: DEFAULT_PATH);
@@ -53,7 +53,7 @@ static int run_script(struct checkup *checkup, const struct mounts *mounts, cons
 		.env = (const char *[]){ path, NULL },
 	};
 	AUTO(buffer) complaints = { 0 };
-	int r = sandbox_run(&checkup->workspace->store, mounts, &shell, NULL, NULL, &complaints,
+	int r = sandbox_run(&doctor->workspace->store, mounts, &shell, NULL, NULL, &complaints,
 			    err);
 
 	if (r <= 0)
@@ -62,34 +62,34 @@ static int run_script(struct checkup *checkup, const struct mounts *mounts, cons
 		      (int)strcspn(buffer_text(&complaints), "\n"), buffer_text(&complaints));
 }
 
-static int check_sandbox(struct checkup *checkup, struct error *err)
+static int check_sandbox(struct doctor *doctor, struct error *err)
 {
-	return run_script(checkup, &(struct mounts){ 0 }, ":", err);
+	return run_script(doctor, &(struct mounts){ 0 }, ":", err);
 }
 
-static int check_overlay(struct checkup *checkup, struct error *err)
+static int check_overlay(struct doctor *doctor, struct error *err)
 {
 	AUTO(mounts) mounts = { 0 };
 	struct mount *tree = mounts_add(&mounts, MOUNT_TREE, "/trial", NULL, "an overlay");
 
-	strings_adopt(&tree->layers, path_join(checkup->scratch, "upper"));
-	strings_adopt(&tree->layers, path_join(checkup->scratch, "lower"));
-	tree->work = path_join(checkup->scratch, "work");
-	if (run_script(checkup, &mounts, "rmdir /trial/old; mkdir /trial/old", err) == 0)
+	strings_adopt(&tree->layers, path_join(doctor->scratch, "upper"));
+	strings_adopt(&tree->layers, path_join(doctor->scratch, "lower"));
+	tree->work = path_join(doctor->scratch, "work");
+	if (run_script(doctor, &mounts, "rmdir /trial/old; mkdir /trial/old", err) == 0)
 		return 0;
 	if (err->code == ENODEV)
 		return hint(err, "'sudo modprobe overlay' loads the filesystem");
 	return hint(err, "point XDG_STATE_HOME to a directory on ext4, btrfs or xfs");
 }
 
-static int check_renames(UNUSED struct checkup *checkup, struct error *err)
+static int check_renames(UNUSED struct doctor *doctor, struct error *err)
 {
 	pid_t child = fork();
 	int code;
 
 	if (child == 0) {
 		int listener = or_errno(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
-				       ?: privileges_report(WATCH_RENAMES);
+				       ?: privileges_report(NOTIFY_RENAMES);
 
 		_exit(listener < 0 ? -listener : 0);
 	}
@@ -106,10 +106,10 @@ static int check_renames(UNUSED struct checkup *checkup, struct error *err)
 		"renaming one of the project's directories fails with EXDEV; 'mv' copes, 'git mv' does not");
 }
 
-static int try_gateway(struct checkup *checkup, int link, struct error *err)
+static int try_gateway(struct doctor *doctor, int link, struct error *err)
 {
 	const struct sandbox_plan plan = { "doctor", &(struct mounts){ 0 }, .gateway = link };
-	const struct sandbox_options options = { .store = checkup->workspace->store.path };
+	const struct sandbox_options options = { .store = doctor->workspace->store.path };
 	AUTO(sandbox) sandbox = { 0 };
 	AUTO_FD int terminal = -1;
 	int r = sandbox_begin(&sandbox, &options, err) ?: sandbox_build(&sandbox, &plan, err);
@@ -120,21 +120,21 @@ static int try_gateway(struct checkup *checkup, int link, struct error *err)
 	return r < 0 ? r : 0;
 }
 
-static int check_network(struct checkup *checkup, struct error *err)
+static int check_network(struct doctor *doctor, struct error *err)
 {
 	char name[] = "doctor";
-	const struct session session = { .name = name, .dir = checkup->dir, .id = id_generate() };
-	struct settings *defaults = settings_new(checkup->scratch);
+	const struct session session = { .name = name, .dir = doctor->dir, .id = id_generate() };
+	struct settings *defaults = settings_new(doctor->scratch);
 	struct network network = { 0 };
 	int r = network_start(&network, defaults, NULL, &session, err)
-			?: try_gateway(checkup, network.gateway.link, err);
+			?: try_gateway(doctor, network.gateway.link, err);
 
 	network_release(&network);
 	settings_free(defaults);
 	return r;
 }
 
-static int check_git(UNUSED struct checkup *checkup, struct error *err)
+static int check_git(UNUSED struct doctor *doctor, struct error *err)
 {
 	const struct process git = { .argv = (const char *[]){ "git", "--version", NULL } };
 	AUTO(buffer) version = { 0 };
@@ -145,7 +145,7 @@ static int check_git(UNUSED struct checkup *checkup, struct error *err)
 	return r ? hint(err, "install git, unless none of your projects uses it") : 0;
 }
 
-static int check_libraries(UNUSED struct checkup *checkup, struct error *err)
+static int check_libraries(UNUSED struct doctor *doctor, struct error *err)
 {
 	return libgit2_load(err) ?: zlib_load(err);
 }
@@ -163,11 +163,11 @@ const struct check checks[] = {
 	{ 0 },
 };
 
-void checkup_release(struct checkup *checkup)
+void doctor_release(struct doctor *doctor)
 {
-	if (!checkup->scratch)
+	if (!doctor->scratch)
 		return;
-	tree_remove(checkup->workspace->store.dir, path_name(checkup->scratch));
-	close_fd(&checkup->dir);
-	free(checkup->scratch);
+	tree_remove(doctor->workspace->store.dir, path_name(doctor->scratch));
+	close_fd(&doctor->dir);
+	free(doctor->scratch);
 }

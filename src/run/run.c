@@ -27,12 +27,12 @@ static int begin_sandbox(struct launch *launch, struct error *err)
 	struct sandbox_options options = {
 		.store = launch->workspace->store.path,
 		.host_network = settings->net == NET_HOST,
-		.watch = settings->directory_renames ? WATCH_RENAMES : WATCH_NOTHING,
+		.seccomp_notify = settings->directory_renames ? NOTIFY_RENAMES : NOTIFY_NOTHING,
 		.shared = launch->mode == LAUNCH_GUEST,
 	};
 
 	if (launch->traced)
-		options.watch = WATCH_LOOKUPS;
+		options.seccomp_notify = NOTIFY_LOOKUPS;
 	return sandbox_begin(&launch->sandbox, &options, err);
 }
 

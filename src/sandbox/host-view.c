@@ -32,21 +32,22 @@ static int attach_at(int detached, const char *path)
 }
 
 /* As peers, the two get every cover that either gets. */
-static int show_twice(struct visit *visit, const struct visit_plan *plan)
+static int show_twice(struct host_view *host_view, const struct host_view_plan *plan)
 {
 	struct mount_attr shared = { .attr_set = MOUNT_ATTR_NOSYMFOLLOW, .propagation = MS_SHARED };
-	int r = attach_at(visit->tree, plan->place)
-			?: or_errno(mount_setattr(visit->tree, "", AT_EMPTY_PATH, &shared, sizeof(shared)))
-			?: mount_id(visit->tree, &visit->tree_id);
+	int r = attach_at(host_view->tree, plan->place)
+			?: or_errno(mount_setattr(host_view->tree, "", AT_EMPTY_PATH, &shared, sizeof(shared)))
+			?: mount_id(host_view->tree, &host_view->tree_id);
 
 	if (r < 0)
 		return r;
-	visit->twin = mount_clone(visit->tree, "", 0);
-	return attach_at(visit->twin, plan->project)
-		       ?: mount_distrust(&visit->rootfs, visit->twin, false);
+	host_view->twin = mount_clone(host_view->tree, "", 0);
+	return attach_at(host_view->twin, plan->project)
+		       ?: mount_distrust(&host_view->rootfs, host_view->twin, false);
 }
 
-int visit_begin(struct visit *visit, int channel, const struct visit_plan *plan, struct error *err)
+int host_view_begin(struct host_view *host_view, int channel, const struct host_view_plan *plan,
+		    struct error *err)
 {
 	AUTO(packet) reply = { 0 };
 	int r = channel_ask(channel, &(struct packet){ .type = PACKET_VISIT }, &reply, err);
@@ -56,12 +57,13 @@ int visit_begin(struct visit *visit, int channel, const struct visit_plan *plan,
 	r = r ?: namespaces_enter(CLONE_NEWNS, err);
 	if (r < 0)
 		return r;
-	visit->tree = fetch_tree(reply.fds[1], reply.fds[2] ?: -1);
-	r = show_twice(visit, plan);
+	host_view->tree = fetch_tree(reply.fds[1], reply.fds[2] ?: -1);
+	r = show_twice(host_view, plan);
 	if (r < 0)
 		return fail(err, -r, "cannot show the session's files at '%s'", quote(plan->place));
-	r = rootfs_adopt(&visit->rootfs, err) ?: rootfs_apply(&visit->rootfs, plan->mounts, err);
-	if (r == 0 && (visit->base = open(plan->base, O_PATH | O_CLOEXEC)) < 0)
+	r = rootfs_adopt(&host_view->rootfs, err)
+		    ?: rootfs_apply(&host_view->rootfs, plan->mounts, err);
+	if (r == 0 && (host_view->base = open(plan->base, O_PATH | O_CLOEXEC)) < 0)
 		return fail(err, errno, "cannot open '%s'", quote(plan->base));
 	return r;
 }
@@ -73,29 +75,29 @@ static bool is_type(int fd, mode_t type)
 	return fstat(fd, &st) == 0 && (st.st_mode & S_IFMT) == type;
 }
 
-int visit_cover(struct visit *visit, const char *path, struct error *err)
+int host_view_cover(struct host_view *host_view, const char *path, struct error *err)
 {
-	AUTO_FD int point = tree_open(visit->tree, path, O_PATH), original = -1, cover = -1;
+	AUTO_FD int point = tree_open(host_view->tree, path, O_PATH), original = -1, cover = -1;
 	bool is_dir = is_type(point, S_IFDIR);
 	uint64_t id;
 	int r;
 
-	if (tree_absent(point) || (mount_id(point, &id) == 0 && id != visit->tree_id))
+	if (tree_absent(point) || (mount_id(point, &id) == 0 && id != host_view->tree_id))
 		return 0;
-	original = tree_open(visit->base, path, O_PATH);
+	original = tree_open(host_view->base, path, O_PATH);
 	if (is_type(original, is_dir ? S_IFDIR : S_IFREG))
 		cover = mount_clone(original, "", MOUNT_ATTR_NOSYMFOLLOW);
 	else
-		cover = rootfs_blank(&visit->rootfs, is_dir);
+		cover = rootfs_blank(&host_view->rootfs, is_dir);
 	r = point < 0 ? point : cover < 0 ? cover : mount_attach(cover, point);
 	return r < 0 && r != -ENOENT ? fail(err, -r, "cannot cover '%s'", quote(path)) : 0;
 }
 
-int visit_seal(const struct visit *visit)
+int host_view_seal(const struct host_view *host_view)
 {
 	struct mount_attr sealed = { .attr_set = MOUNT_ATTR_RDONLY };
 
-	return or_errno(mount_setattr(visit->tree, "", AT_EMPTY_PATH, &sealed, sizeof(sealed)))
-		       ?: or_errno(mount_setattr(visit->twin, "", AT_EMPTY_PATH, &sealed,
+	return or_errno(mount_setattr(host_view->tree, "", AT_EMPTY_PATH, &sealed, sizeof(sealed)))
+		       ?: or_errno(mount_setattr(host_view->twin, "", AT_EMPTY_PATH, &sealed,
 						 sizeof(sealed)));
 }

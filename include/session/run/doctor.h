@@ -3,7 +3,7 @@
 
 #include "session/ops/workspace.h"
 
-struct checkup {
+struct doctor {
 	struct workspace *workspace;
 	char *scratch; /* a directory in the store, once that is open */
 	int dir;
@@ -11,7 +11,7 @@ struct checkup {
 
 struct check {
 	const char *name;
-	int (*run)(struct checkup *checkup, struct error *err);
+	int (*run)(struct doctor *doctor, struct error *err);
 	bool needs_sandbox; /* it cannot be tried after the store or a sandbox has failed */
 	bool is_foundation; /* it is one of those two */
 	bool optional;	    /* sessions work without it */
@@ -20,4 +20,4 @@ struct check {
 /* In order, and then one with a NULL name. */
 extern const struct check checks[];
 
-void checkup_release(struct checkup *checkup);
+void doctor_release(struct doctor *doctor);

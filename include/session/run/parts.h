@@ -9,7 +9,7 @@
 
 /* Paths, as the sandbox will have them. */
 
-struct sight {
+struct visibility {
 	const struct provision *provision;
 	const struct trees *trees;
 	struct mounts *mounts;
@@ -20,15 +20,15 @@ ALLOCATOR char *under_real_home(const struct provision *provision, const char *p
 /* The innermost tree that a path lies in, or NULL. */
 const struct tree *tree_holding(const struct trees *trees, const char *path);
 /* Where a path leads in the sandbox, which has only some of the host's symlinks. */
-ALLOCATOR char *sight_landing(const struct sight *sight, const char *path);
+ALLOCATOR char *visibility_landing(const struct visibility *visibility, const char *path);
 /* Whether something of the host's is at a landing already. */
-bool sight_has(const struct sight *sight, const char *landing);
+bool visibility_has(const struct visibility *visibility, const char *landing);
 /* Whether to show this real path would show the home, the store, an agent's state or the like. */
 bool too_broad(const struct provision *provision, const char *real);
 /* Whether the way to a path leads through the project, whose symlinks anyone may have made. */
 bool passes_project(const struct provision *provision, const char *path);
 /* Shows a file or directory read-only, unless it is shown, too broad or passes the project. */
-void sight_show(const struct sight *sight, const char *path, const char *reason);
+void visibility_show(const struct visibility *visibility, const char *path, const char *reason);
 
 /* Agents' state. */
 
@@ -36,16 +36,16 @@ void agents_find(struct provision *provision);
 void agents_plan(const struct provision *provision, struct trees *trees);
 int agents_freeze(const struct provision *provision, const struct tree *tree, struct stack *stack,
 		  struct error *err);
-void agents_show_links(const struct sight *sight);
+void agents_show_links(const struct visibility *visibility);
 /* Covers the settings of the agents that the command is not, wherever those have secrets. */
-void agents_cover_secrets(const struct sight *sight, struct project *project);
+void agents_cover_secrets(const struct visibility *visibility, struct project *project);
 
 /* Tools. */
 
 void caches_plan(const struct provision *provision, struct trees *trees);
-void tools_show(const struct sight *sight);
+void tools_show(const struct visibility *visibility);
 /* The command's own program, with its package and its interpreter. */
-void command_show(const struct sight *sight);
+void command_show(const struct visibility *visibility);
 
 /* Files that a new session starts with. */
 

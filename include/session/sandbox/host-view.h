@@ -6,7 +6,7 @@
 
 #include "session/sandbox/rootfs.h"
 
-struct visit_plan {
+struct host_view_plan {
 	const char *project; /* its path on the host */
 	const char *place;   /* a directory on the host */
 	/* Applied after the above are in place. They must put a view of the base at `base`. */
@@ -14,7 +14,7 @@ struct visit_plan {
 	const char *base;
 };
 
-struct visit {
+struct host_view {
 	struct rootfs rootfs;
 	int tree, twin, base;
 	uint64_t tree_id;
@@ -25,8 +25,9 @@ struct visit {
  * and also covers the real one. No symlink in it is followed. The sandbox lasts while `channel`
  * is open, unless it is stopped.
  */
-int visit_begin(struct visit *visit, int channel, const struct visit_plan *plan, struct error *err);
+int host_view_begin(struct host_view *host_view, int channel, const struct host_view_plan *plan,
+		    struct error *err);
 /* Shows `path` read-only as the base has it, or else empty, until the agent removes it. */
-int visit_cover(struct visit *visit, const char *path, struct error *err);
+int host_view_cover(struct host_view *host_view, const char *path, struct error *err);
 /* Makes it all read-only. Fails while a file is open for writing. */
-int visit_seal(const struct visit *visit);
+int host_view_seal(const struct host_view *host_view);

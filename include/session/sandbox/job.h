@@ -15,7 +15,7 @@ struct job {
 
 	bool started;
 	bool dismissed;		/* we were told to end, or the terminal is gone */
-	struct strings missing; /* with WATCH_LOOKUPS, the paths that it did not find */
+	struct strings missing; /* with NOTIFY_LOOKUPS, the paths that it did not find */
 };
 
 /* Runs it to the end, and returns its status. */

@@ -12,6 +12,6 @@ int privileges_drop(struct error *err);
 int privileges_verify(struct error *err);
 
 /* Installs the filter that reports this thread's watched calls. Returns its listener or -errno. */
-int privileges_report(enum watch watch);
+int privileges_report(enum seccomp_notify seccomp_notify);
 /* What a reported call is, or NULL. */
 const struct watched_call *privileges_reported_call(int number);

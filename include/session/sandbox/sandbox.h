@@ -8,17 +8,17 @@
 #include "session/sandbox/mounts.h"
 
 /* What init does about the agent's system calls, besides refusing some. */
-enum watch {
-	WATCH_NOTHING,
-	WATCH_RENAMES, /* makes directories movable */
-	WATCH_LOOKUPS, /* that too, and notes the paths that were not found */
+enum seccomp_notify {
+	NOTIFY_NOTHING,
+	NOTIFY_RENAMES, /* makes directories movable */
+	NOTIFY_LOOKUPS, /* that too, and notes the paths that were not found */
 };
 
 /* What must be known before the session is. */
 struct sandbox_options {
 	const char *store; /* its real path, which stays hidden */
 	bool host_network;
-	enum watch watch;
+	enum seccomp_notify seccomp_notify;
 	bool shared; /* commands that join it are not killed when the first one ends */
 };
 

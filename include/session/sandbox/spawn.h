@@ -31,4 +31,4 @@ int spawn_terminal(int channel, struct error *err);
 int spawn_request(int channel, const struct spawn *spawn, struct error *err);
 
 /* The keeper's side. It exits with the command's status. */
-_Noreturn void keeper_main(int channel, struct packet *request);
+_Noreturn void job_leader_main(int channel, struct packet *request);

@@ -39,7 +39,7 @@ static void print_result(const char *word, enum color shade, const struct check 
 
 static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
-	AUTO(checkup) checkup = { .workspace = workspace };
+	AUTO(doctor) doctor = { .workspace = workspace };
 	bool founded = true, healthy = true;
 
 	if (arg_given(args, "apparmor"))
@@ -49,7 +49,7 @@ static int run(struct workspace *workspace, const struct arguments *args, struct
 
 		if (check->needs_sandbox && !founded) {
 			print_result("untried", COLOR_DIM, check, &problem);
-		} else if (check->run(&checkup, &problem) == 0) {
+		} else if (check->run(&doctor, &problem) == 0) {
 			print_result("ok", COLOR_GREEN, check, &problem);
 		} else if (check->optional) {
 			print_result("warning", COLOR_YELLOW, check, &problem);

@@ -30,13 +30,14 @@ static int check_arguments(const struct arguments *args, struct error *err)
 	return arg_exclusive(args, (const char *[]){ "commit", "rm", "keep", NULL }, err);
 }
 
-static enum ending read_ending(const struct arguments *args)
+static enum exit_action read_exit_action(const struct arguments *args)
 {
 	if (arg_given(args, "commit"))
-		return ENDING_COMMIT;
+		return EXIT_ACTION_COMMIT;
 	if (arg_given(args, "rm"))
-		return ENDING_DISCARD;
-	return arg_given(args, "keep") || arg_given(args, "detach") ? ENDING_KEEP : ENDING_ASK;
+		return EXIT_ACTION_DISCARD;
+	return arg_given(args, "keep") || arg_given(args, "detach") ? EXIT_ACTION_KEEP
+								    : EXIT_ACTION_ASK;
 }
 
 static void notify(enum job_event event, void *context)
@@ -88,7 +89,7 @@ static int supervise(struct run *run, struct error *err)
 		return status;
 	if (call_hooks(run, HOOK_POST_RUN, status, &warning) < 0)
 		say_error(&warning);
-	r = launch_conclude(&run->launch, read_ending(run->launch.args), status, err);
+	r = launch_conclude(&run->launch, read_exit_action(run->launch.args), status, err);
 	if (r < 0 && run->launch.detached)
 		detach_set_failed(&run->launch.session, true);
 	return r ?: status;

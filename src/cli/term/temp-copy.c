@@ -11,17 +11,18 @@
 /* Of the name, whose end tells a viewer the language. */
 #define MAX_NAME 100
 
-static int make_directory(struct exhibit *exhibit, struct error *err)
+static int make_directory(struct temp_copy *temp_copy, struct error *err)
 {
 	const char *parent = getenv("TMPDIR") ?: "";
 	AUTO_FREE char *path = path_join(*parent == '/' ? parent : "/tmp", "session-XXXXXX");
 
 	if (!mkdtemp(path))
 		return fail(err, errno, "cannot make '%s'", quote(path));
-	exhibit->path = take(&path);
-	exhibit->dir = or_errno(open(exhibit->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-	return exhibit->dir < 0 ? fail(err, -exhibit->dir, "cannot open '%s'", quote(exhibit->path))
-				: 0;
+	temp_copy->path = take(&path);
+	temp_copy->dir = or_errno(open(temp_copy->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+	return temp_copy->dir < 0
+		       ? fail(err, -temp_copy->dir, "cannot open '%s'", quote(temp_copy->path))
+		       : 0;
 }
 
 /* Viewers print names as they are, and some pass them to a shell. */
@@ -48,33 +49,34 @@ static int write_copy(int dir, const char *name, const struct version *version)
 	return MIN(fd, 0);
 }
 
-int exhibit_add(struct exhibit *exhibit, const char *role, const char *name,
-		const struct version *version, struct strings *paths, struct error *err)
+int temp_copy_add(struct temp_copy *temp_copy, const char *role, const char *name,
+		  const struct version *version, struct strings *paths, struct error *err)
 {
 	AUTO_FREE char *file = harmless_name(role, name);
-	int r = exhibit->path ? 0 : make_directory(exhibit, err);
+	int r = temp_copy->path ? 0 : make_directory(temp_copy, err);
 
 	if (r < 0)
 		return r;
-	r = write_copy(exhibit->dir, file, version);
+	r = write_copy(temp_copy->dir, file, version);
 	if (r < 0)
-		return fail(err, -r, "cannot copy '%s' to '%s'", quote(name), quote(exhibit->path));
-	strings_adopt(paths, path_join(exhibit->path, file));
+		return fail(err, -r, "cannot copy '%s' to '%s'", quote(name),
+			    quote(temp_copy->path));
+	strings_adopt(paths, path_join(temp_copy->path, file));
 	return 0;
 }
 
-void exhibit_release(struct exhibit *exhibit)
+void temp_copy_release(struct temp_copy *temp_copy)
 {
 	AUTO(strings) names = { 0 };
 
-	if (!exhibit->path)
+	if (!temp_copy->path)
 		return;
-	tree_list(exhibit->dir, &names);
+	tree_list(temp_copy->dir, &names);
 	list_each (name, &names)
-		tree_remove(exhibit->dir, *name);
-	close_fd(&exhibit->dir);
-	rmdir(exhibit->path);
-	free(take(&exhibit->path));
+		tree_remove(temp_copy->dir, *name);
+	close_fd(&temp_copy->dir);
+	rmdir(temp_copy->path);
+	free(take(&temp_copy->path));
 }
 
 static bool takes_line_number(const char *editor)
@@ -90,25 +92,25 @@ int edit_text(struct buffer *text, const char *name, size_t line, struct error *
 {
 	AUTO_FREE char *editor = preferred_editor();
 	AUTO_FREE char *file = harmless_name("edit", name);
-	AUTO(exhibit) exhibit = { 0 };
+	AUTO(temp_copy) temp_copy = { 0 };
 	AUTO(strings) words = { 0 };
-	int r = make_directory(&exhibit, err);
+	int r = make_directory(&temp_copy, err);
 
 	if (r < 0)
 		return r;
-	r = replace_file(exhibit.dir, file, text->data, text->len, VOLATILE);
+	r = replace_file(temp_copy.dir, file, text->data, text->len, VOLATILE);
 	if (r < 0)
-		return fail(err, -r, "cannot write to '%s'", quote(exhibit.path));
+		return fail(err, -r, "cannot write to '%s'", quote(temp_copy.path));
 	if (takes_line_number(editor))
 		strings_adopt(&words, format("+%zu", line));
-	strings_adopt(&words, path_join(exhibit.path, file));
+	strings_adopt(&words, path_join(temp_copy.path, file));
 	r = run_users_command(editor, &words, err);
 	if (r > 0)
 		say("'%s' ended with status %d, so the edit is dropped", editor, r);
 	if (r)
 		return MIN(r, 0);
 	buffer_resize(text, 0);
-	r = read_file(exhibit.dir, file, SIZE_MAX, text);
+	r = read_file(temp_copy.dir, file, SIZE_MAX, text);
 	if (r < 0)
 		say("cannot read the edited file: %s", strerror(-r));
 	return r >= 0;

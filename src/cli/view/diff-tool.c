@@ -12,10 +12,10 @@
 static int view_row(const char *tool, const struct row *row, struct error *err)
 {
 	const struct change *change = row->change, *source = change->renamed ?: change;
-	AUTO(exhibit) exhibit = { 0 };
+	AUTO(temp_copy) temp_copy = { 0 };
 	AUTO(strings) files = { 0 };
-	int r = exhibit_add(&exhibit, "old", source->path, &source->old, &files, err)
-			?: exhibit_add(&exhibit, "new", change->path, &change->new, &files, err)
+	int r = temp_copy_add(&temp_copy, "old", source->path, &source->old, &files, err)
+			?: temp_copy_add(&temp_copy, "new", change->path, &change->new, &files, err)
 			?: run_users_command(tool, &files, err);
 
 	if (r >= FIRST_FATAL_STATUS)

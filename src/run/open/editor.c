@@ -33,7 +33,7 @@ struct editor {
 	char *place;
 	struct policy *policy;
 	struct view own;
-	struct visit visit;
+	struct host_view host_view;
 	pid_t pid;
 	int status;
 };
@@ -80,9 +80,9 @@ static int begin_visit(struct editor *editor, struct error *err)
 
 	mounts_add_view(&mounts, session->project, &editor->tree->base, "", base, "the base");
 	add_frozen_git(&mounts, session);
-	return visit_begin(&editor->visit, editor->launch->channel,
-			   &(struct visit_plan){ editor->tree->path, editor->place, &mounts, base },
-			   err);
+	return host_view_begin(
+		&editor->host_view, editor->launch->channel,
+		&(struct host_view_plan){ editor->tree->path, editor->place, &mounts, base }, err);
 }
 
 static int cover_held(struct editor *editor, struct view view, struct error *err)
@@ -91,7 +91,7 @@ static int cover_held(struct editor *editor, struct view view, struct error *err
 	int walked = held_in_project(&found, &view, editor->policy, err), r = 0;
 
 	list_each (path, &found.paths)
-		r = r ?: visit_cover(&editor->visit, *path, err);
+		r = r ?: host_view_cover(&editor->host_view, *path, err);
 	return r ?: walked;
 }
 
@@ -133,7 +133,7 @@ static void withdraw(struct editor *editor)
 		kill(editor->pid, SIGHUP);
 		editor->status = 128 + SIGHUP;
 	}
-	while (visit_seal(&editor->visit) == -EBUSY)
+	while (host_view_seal(&editor->host_view) == -EBUSY)
 		poll(NULL, 0, LOOK_INTERVAL);
 }
 
@@ -187,8 +187,8 @@ static int refuse_held_project(const struct editor *editor, struct error *err)
 		    editor->launch->session.name);
 }
 
-static int visit(struct editor *editor, const struct strings *command, const sigset_t *caught,
-		 struct error *err)
+static int host_view(struct editor *editor, const struct strings *command, const sigset_t *caught,
+		     struct error *err)
 {
 	struct session *session = &editor->launch->session;
 	struct git_queries *git = NULL;
@@ -237,7 +237,7 @@ int editor_run(struct launch *launch, const struct strings *command, struct erro
 	}
 	sigprocmask(SIG_BLOCK, &caught, NULL);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
-	r = visit(&editor, command, &caught, err);
+	r = host_view(&editor, command, &caught, err);
 	if (r < 0)
 		say_error(err);
 	_exit(r < 0 ? (int)err->status : r);

@@ -162,10 +162,10 @@ static int refuse_way_out(const char *origin, const char *path, const char *real
 }
 
 /* A file's path may be for another machine, but a flag's is meant now. */
-static int show_given(const struct sight *sight, enum mount_kind kind, const char *key,
+static int show_given(const struct visibility *visibility, enum mount_kind kind, const char *key,
 		      const struct strings *paths, struct error *err)
 {
-	const struct workspace *workspace = sight->provision->workspace;
+	const struct workspace *workspace = visibility->provision->workspace;
 
 	for (size_t i = 0; i < paths->len; i++) {
 		const char *origin = settings_list_origin(workspace->settings, key, i);
@@ -179,12 +179,12 @@ static int show_given(const struct sight *sight, enum mount_kind kind, const cha
 			continue;
 		}
 		if (!streq(origin, FROM_FLAG) && !path_within(real, workspace->root) &&
-		    passes_project(sight->provision, paths->at[i]))
+		    passes_project(visibility->provision, paths->at[i]))
 			return refuse_way_out(origin, paths->at[i], real, err);
 		if (kind == MOUNT_WRITABLE && streq(real, workspace->root))
 			return refuse_project(key, real, err);
-		landing = sight_landing(sight, paths->at[i]);
-		mounts_add(sight->mounts, kind, landing, real, origin);
+		landing = visibility_landing(visibility, paths->at[i]);
+		mounts_add(visibility->mounts, kind, landing, real, origin);
 	}
 	return 0;
 }
@@ -202,50 +202,51 @@ static void add_gpus(struct mounts *mounts)
 	globfree(&found);
 }
 
-static void add_ssh_agent(const struct sight *sight)
+static void add_ssh_agent(const struct visibility *visibility)
 {
 	AUTO_FREE char *hosts = path_join(home_directory(), ".ssh/known_hosts");
 	const char *socket = getenv("SSH_AUTH_SOCK");
 	struct stat st;
 
 	if (socket && stat(socket, &st) == 0 && S_ISSOCK(st.st_mode))
-		mounts_add(sight->mounts, MOUNT_READ_ONLY, SSH_AGENT_MOUNT, socket,
+		mounts_add(visibility->mounts, MOUNT_READ_ONLY, SSH_AGENT_MOUNT, socket,
 			   "the ssh agent");
 	else
 		say("'ssh-agent' is set, but SSH_AUTH_SOCK names no socket");
-	sight_show(sight, hosts, "the ssh agent");
+	visibility_show(visibility, hosts, "the ssh agent");
 }
 
-static void add_home_link(const struct sight *sight)
+static void add_home_link(const struct visibility *visibility)
 {
 	AUTO_FREE char *given = path_normalize("/", home_directory());
 
-	if (!streq(given, sight->provision->home) && !sight_has(sight, given))
-		mounts_add(sight->mounts, MOUNT_SYMLINK, given, sight->provision->home, "$HOME");
+	if (!streq(given, visibility->provision->home) && !visibility_has(visibility, given))
+		mounts_add(visibility->mounts, MOUNT_SYMLINK, given, visibility->provision->home,
+			   "$HOME");
 }
 
 int provision_mounts(struct provision *provision, const struct session *session,
 		     struct mounts *mounts, struct error *err)
 {
-	const struct sight sight = { provision, &session->now.trees, mounts };
+	const struct visibility visibility = { provision, &session->now.trees, mounts };
 	const struct settings *settings = provision->workspace->settings;
 	const struct profile *profile = provision->profile;
-	int r = show_given(&sight, MOUNT_READ_ONLY, "ro", &settings->ro, err)
-			?: show_given(&sight, MOUNT_WRITABLE, "rw", &settings->rw, err);
+	int r = show_given(&visibility, MOUNT_READ_ONLY, "ro", &settings->ro, err)
+			?: show_given(&visibility, MOUNT_WRITABLE, "rw", &settings->rw, err);
 
 	if (r < 0)
 		return r;
-	add_home_link(&sight);
+	add_home_link(&visibility);
 	for (size_t i = 0; profile && i < profile->ro.len; i++)
-		sight_show(&sight, profile->ro.at[i], "the agent's profile");
-	agents_show_links(&sight);
-	agents_cover_secrets(&sight, session->project);
-	tools_show(&sight);
-	command_show(&sight);
+		visibility_show(&visibility, profile->ro.at[i], "the agent's profile");
+	agents_show_links(&visibility);
+	agents_cover_secrets(&visibility, session->project);
+	tools_show(&visibility);
+	command_show(&visibility);
 	if (settings->gpu)
 		add_gpus(mounts);
 	if (settings->ssh_agent)
-		add_ssh_agent(&sight);
+		add_ssh_agent(&visibility);
 	return profile && profile->login.file ? login_mount(provision, mounts, err) : 0;
 }
 

@@ -20,7 +20,7 @@ static bool scrub_settings(const char *name, const char *text, struct buffer *ou
 }
 
 /* A file that cannot be read here cannot be vouched for. */
-static void cover(const struct sight *sight, const char *name, const struct version *file,
+static void cover(const struct visibility *visibility, const char *name, const struct version *file,
 		  const char *place)
 {
 	AUTO(buffer) text = { 0 };
@@ -28,25 +28,28 @@ static void cover(const struct sight *sight, const char *name, const struct vers
 
 	if (version_read(file, SETTINGS_LIMIT, &text) < 0 ||
 	    scrub_settings(name, buffer_text(&text), &copy))
-		mounts_add(sight->mounts, MOUNT_FILE, place, buffer_text(&copy),
+		mounts_add(visibility->mounts, MOUNT_FILE, place, buffer_text(&copy),
 			   "another agent's settings, without their secrets");
 }
 
 /* The user's own symlink into a repository of dotfiles. One that is the project is for review. */
-static void cover_linked(const struct sight *sight, const struct agent *agent, const char *link)
+static void cover_linked(const struct visibility *visibility, const struct agent *agent,
+			 const char *link)
 {
 	AUTO_FREE char *path = path_join(agent->profile->state.path, link);
-	AUTO_FREE char *landing = sight_landing(sight, path), *real = realpath(path, NULL);
+	AUTO_FREE char *landing = visibility_landing(visibility, path),
+		       *real = realpath(path, NULL);
 	AUTO_FD int root = open("/", O_PATH | O_CLOEXEC);
 	struct version file;
 
-	if (real && sight_has(sight, landing) && !passes_project(sight->provision, path) &&
+	if (real && visibility_has(visibility, landing) &&
+	    !passes_project(visibility->provision, path) &&
 	    version_find(root, real + 1, &file) == 0 && S_ISREG(file.mode))
-		cover(sight, link, &file, landing);
+		cover(visibility, link, &file, landing);
 }
 
 /* Reads the session's files, not the host's: they differ, and the agent may have moved a key. */
-static void cover_below(const struct sight *sight, const struct agent *agent,
+static void cover_below(const struct visibility *visibility, const struct agent *agent,
 			const struct tree *tree, const struct view *view, const char *dir)
 {
 	AUTO(strings) names = { 0 };
@@ -59,42 +62,42 @@ static void cover_below(const struct sight *sight, const struct agent *agent,
 		if (matches_any(*name, settings_files) && view_find(view, path, &file) == 0 &&
 		    S_ISREG(file.mode) &&
 		    state_judge(agent->policy, path, false).class == PATH_HELD)
-			cover(sight, *name, &file, place);
+			cover(visibility, *name, &file, place);
 	}
 }
 
 /* Gemini keeps the keys of each extension in a file beside it. */
-static void cover_tree(const struct sight *sight, const struct agent *agent,
+static void cover_tree(const struct visibility *visibility, const struct agent *agent,
 		       const struct tree *tree, const struct view *view)
 {
 	AUTO(strings) extensions = { 0 };
 
-	cover_below(sight, agent, tree, view, "");
+	cover_below(visibility, agent, tree, view, "");
 	view_list(view, "extensions", &extensions);
 	list_each (name, &extensions) {
 		AUTO_FREE char *dir = path_join("extensions", *name);
 
-		cover_below(sight, agent, tree, view, dir);
+		cover_below(visibility, agent, tree, view, dir);
 	}
 }
 
-void agents_cover_secrets(const struct sight *sight, struct project *project)
+void agents_cover_secrets(const struct visibility *visibility, struct project *project)
 {
-	list_each (agent, &sight->provision->agents) {
+	list_each (agent, &visibility->provision->agents) {
 		AUTO_FREE char *path =
-			under_real_home(sight->provision, agent->profile->state.path);
-		const struct tree *tree = tree_holding(sight->trees, path);
+			under_real_home(visibility->provision, agent->profile->state.path);
+		const struct tree *tree = tree_holding(visibility->trees, path);
 		AUTO(error) ignored = { 0 };
 		AUTO(view) view = { 0 };
 
-		if (agent->profile == sight->provision->profile || !tree ||
+		if (agent->profile == visibility->provision->profile || !tree ||
 		    tree->kind != TREE_STATE)
 			continue;
 		/* A tree whose layers cannot be opened will not be mounted either. */
 		if (stack_view(project, &tree->own, &view, &ignored) == 0)
-			cover_tree(sight, agent, tree, &view);
+			cover_tree(visibility, agent, tree, &view);
 		list_each (link, &agent->links)
 			if (matches_any(path_name(*link), settings_files))
-				cover_linked(sight, agent, *link);
+				cover_linked(visibility, agent, *link);
 	}
 }

@@ -59,14 +59,16 @@ void agents_find(struct provision *provision)
 static void plan_link(const struct provision *provision, const struct agent *agent,
 		      const char *link, struct trees *trees)
 {
-	const struct sight sight = { provision, trees, &(struct mounts){ 0 } };
+	const struct visibility visibility = { provision, trees, &(struct mounts){ 0 } };
 	AUTO_FREE char *path = path_join(agent->profile->state.path, link);
-	AUTO_FREE char *real = realpath(path, NULL), *landing = sight_landing(&sight, path);
+	AUTO_FREE char *real = realpath(path, NULL),
+		       *landing = visibility_landing(&visibility, path);
 	struct stat st;
 
 	if (!real || stat(real, &st) < 0 || !S_ISDIR(st.st_mode) || access(real, W_OK) < 0 ||
-	    strchr(link, '/') || strchr(link, STATE_SEPARATOR) || sight_has(&sight, landing) ||
-	    too_broad(provision, real) || state_judge(agent->policy, link, true).class != PATH_KEEP)
+	    strchr(link, '/') || strchr(link, STATE_SEPARATOR) ||
+	    visibility_has(&visibility, landing) || too_broad(provision, real) ||
+	    state_judge(agent->policy, link, true).class != PATH_KEEP)
 		return;
 	*list_push(trees) = (struct tree){
 		.name = state_tree_name(agent->profile, link),
@@ -95,16 +97,16 @@ void agents_plan(const struct provision *provision, struct trees *trees)
 	}
 }
 
-void agents_show_links(const struct sight *sight)
+void agents_show_links(const struct visibility *visibility)
 {
-	list_each (agent, &sight->provision->agents) {
+	list_each (agent, &visibility->provision->agents) {
 		list_each (link, &agent->links) {
 			AUTO_FREE char *path = path_join(agent->profile->state.path, *link);
-			AUTO_FREE char *landing = sight_landing(sight, path);
+			AUTO_FREE char *landing = visibility_landing(visibility, path);
 
-			if (!sight_has(sight, landing) &&
+			if (!visibility_has(visibility, landing) &&
 			    state_judge(agent->policy, *link, true).class == PATH_HELD)
-				sight_show(sight, path, "linked from an agent's state");
+				visibility_show(visibility, path, "linked from an agent's state");
 		}
 	}
 }

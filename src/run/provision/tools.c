@@ -109,12 +109,13 @@ static void find_matches(const char *dir, const char *pattern, struct strings *p
 	globfree(&found);
 }
 
-static void mask(const struct sight *sight, const char *path)
+static void mask(const struct visibility *visibility, const char *path)
 {
-	AUTO_FREE char *landing = sight_landing(sight, path);
+	AUTO_FREE char *landing = visibility_landing(visibility, path);
 
-	if (sight_has(sight, landing) && !path_within(landing, sight->provision->workspace->root))
-		mounts_add(sight->mounts, MOUNT_HIDE, landing, NULL, "may hold a secret");
+	if (visibility_has(visibility, landing) &&
+	    !path_within(landing, visibility->provision->workspace->root))
+		mounts_add(visibility->mounts, MOUNT_HIDE, landing, NULL, "may hold a secret");
 }
 
 static bool is_in_private_dir(const char *path)
@@ -126,7 +127,7 @@ static bool is_in_private_dir(const char *path)
 }
 
 /* For a file in a directory that is shown whole. A program may have any name. */
-static void mask_if_secret(const struct sight *sight, const char *path)
+static void mask_if_secret(const struct visibility *visibility, const char *path)
 {
 	struct stat st;
 
@@ -136,7 +137,7 @@ static void mask_if_secret(const struct sight *sight, const char *path)
 	if (is_in_private_dir(path))
 		st.st_mode |= S_IROTH;
 	if (is_secret_file(path_name(path), &st))
-		mask(sight, path);
+		mask(visibility, path);
 }
 
 static bool is_installed_at(const struct tool *tool, const char *prefix)
@@ -148,63 +149,65 @@ static bool is_installed_at(const struct tool *tool, const char *prefix)
 }
 
 /* Shows an installation's programs and libraries. Tools keep their logins and sockets there too. */
-static void show_prefix(const struct sight *sight, const char *prefix, const char *reason)
+static void show_prefix(const struct visibility *visibility, const char *prefix, const char *reason)
 {
 	AUTO(strings) parts = { 0 };
 	AUTO(strings) settings = { 0 };
 	AUTO(strings) states = { 0 };
-	size_t shown = sight->mounts->len;
+	size_t shown = visibility->mounts->len;
 
-	if (too_broad(sight->provision, prefix))
+	if (too_broad(visibility->provision, prefix))
 		return;
-	list_each (tool, &sight->provision->tools)
+	list_each (tool, &visibility->provision->tools)
 		if (is_installed_at(tool, prefix))
 			list_each (pattern, &tool->parts)
 				find_matches(prefix, *pattern, &parts);
 	list_each (part, &parts)
-		sight_show(sight, *part, reason);
-	if (sight->mounts->len == shown)
+		visibility_show(visibility, *part, reason);
+	if (visibility->mounts->len == shown)
 		return;
 	find_matches(prefix, settings_in_prefix, &settings);
 	list_each (path, &settings)
-		mask_if_secret(sight, *path);
+		mask_if_secret(visibility, *path);
 	/* There, "conda env config vars" keeps its values. */
 	find_matches(prefix, "{,envs/*/}conda-meta/state", &states);
 	list_each (path, &states)
-		mask(sight, *path);
+		mask(visibility, *path);
 }
 
 /* Node looks for a package's dependencies in every "node_modules" above it. */
-static bool show_node_modules(const struct sight *sight, const char *real, const char *reason)
+static bool show_node_modules(const struct visibility *visibility, const char *real,
+			      const char *reason)
 {
 	const char *found = strstr(real, "/node_modules/");
 	AUTO_FREE char *top = found ? xstrndup(real, found - real + strlen("/node_modules")) : NULL;
 
 	if (top)
-		sight_show(sight, top, reason);
+		visibility_show(visibility, top, reason);
 	return top;
 }
 
 /* Whether the sandbox has that path, or some of what is in it. */
-static bool sight_has_any(const struct sight *sight, const char *path)
+static bool visibility_has_any(const struct visibility *visibility, const char *path)
 {
-	list_each (mount, sight->mounts)
+	list_each (mount, visibility->mounts)
 		if (mount_is_bind(mount) && path_within(mount->target, path))
 			return true;
-	return sight_has(sight, path);
+	return visibility_has(visibility, path);
 }
 
 /* Lets `path` lead to `real` in the sandbox too, if a symlink on its way is out of sight. */
-static void show_route(const struct sight *sight, const char *path, const char *real,
+static void show_route(const struct visibility *visibility, const char *path, const char *real,
 		       const char *reason)
 {
-	AUTO_FREE char *landing = sight_landing(sight, path);
+	AUTO_FREE char *landing = visibility_landing(visibility, path);
 
-	if (!streq(landing, real) && !sight_has(sight, landing) && sight_has_any(sight, real))
-		mounts_add(sight->mounts, MOUNT_SYMLINK, landing, real, reason);
+	if (!streq(landing, real) && !visibility_has(visibility, landing) &&
+	    visibility_has_any(visibility, real))
+		mounts_add(visibility->mounts, MOUNT_SYMLINK, landing, real, reason);
 }
 
-static void show_program(const struct sight *sight, const char *path, bool project_chose,
+static void show_program(const struct visibility *visibility, const char *path, bool project_chose,
 			 const char *reason)
 {
 	AUTO_FREE char *real = is_program(path) ? realpath(path, NULL) : NULL;
@@ -212,14 +215,14 @@ static void show_program(const struct sight *sight, const char *path, bool proje
 	AUTO_FREE char *prefix = dir ? path_parent(dir) : NULL;
 
 	/* The project may name an installed program, as a virtualenv does, but no other file. */
-	if (!real ||
-	    (!is_program_dir(dir) && (project_chose || passes_project(sight->provision, path))))
+	if (!real || (!is_program_dir(dir) &&
+		      (project_chose || passes_project(visibility->provision, path))))
 		return;
-	if (!sight_has(sight, real) && !show_node_modules(sight, real, reason) &&
+	if (!visibility_has(visibility, real) && !show_node_modules(visibility, real, reason) &&
 	    is_program_dir(dir))
-		show_prefix(sight, prefix, reason);
-	sight_show(sight, real, reason);
-	show_route(sight, path, real, reason);
+		show_prefix(visibility, prefix, reason);
+	visibility_show(visibility, real, reason);
+	show_route(visibility, path, real, reason);
 }
 
 static bool is_link_to_sibling(const char *path, const struct dirent *entry)
@@ -234,9 +237,10 @@ static bool is_link_to_sibling(const char *path, const struct dirent *entry)
  * Goes through a directory on PATH. One such as "bin" is shown already. Any other may hold anything
  * besides its programs, which are shown one by one.
  */
-static void show_programs_in(const struct sight *sight, const char *dir, const char *reason)
+static void show_programs_in(const struct visibility *visibility, const char *dir,
+			     const char *reason)
 {
-	bool is_whole = sight_has(sight, dir);
+	bool is_whole = visibility_has(visibility, dir);
 	DIR *listing = opendir(dir);
 
 	if (!listing)
@@ -247,35 +251,35 @@ static void show_programs_in(const struct sight *sight, const char *dir, const c
 		if (entry->d_type == DT_DIR || (is_whole && is_link_to_sibling(path, entry)))
 			continue;
 		if (is_whole)
-			mask_if_secret(sight, path);
+			mask_if_secret(visibility, path);
 		else if (is_program(path) || matches_any(entry->d_name, libraries))
-			sight_show(sight, path, reason);
+			visibility_show(visibility, path, reason);
 		/* Installers such as pipx, uv and Claude Code's put only a symlink on PATH. */
 		if (entry->d_type != DT_REG)
-			show_program(sight, path, false, "a program on PATH");
+			show_program(visibility, path, false, "a program on PATH");
 	}
 	closedir(listing);
 }
 
-static void show_path_entry(const struct sight *sight, const char *dir)
+static void show_path_entry(const struct visibility *visibility, const char *dir)
 {
 	static const char reason[] = "on PATH";
-	const struct provision *provision = sight->provision;
-	AUTO_FREE char *landing = sight_landing(sight, dir), *real = NULL, *prefix = NULL;
+	const struct provision *provision = visibility->provision;
+	AUTO_FREE char *landing = visibility_landing(visibility, dir), *real = NULL, *prefix = NULL;
 
-	if (sight_has(sight, landing) ||
+	if (visibility_has(visibility, landing) ||
 	    !(path_within(landing, provision->home) || is_program_dir(landing)) ||
 	    !(real = realpath(dir, NULL)) || too_broad(provision, real) ||
 	    passes_project(provision, dir))
 		return;
-	if (!sight_has(sight, real) && !show_node_modules(sight, real, reason)) {
+	if (!visibility_has(visibility, real) && !show_node_modules(visibility, real, reason)) {
 		prefix = is_program_dir(real) ? path_parent(real) : xstrdup(real);
 		if (is_program_dir(real))
-			sight_show(sight, real, reason);
-		show_prefix(sight, prefix, reason);
-		show_programs_in(sight, real, reason);
+			visibility_show(visibility, real, reason);
+		show_prefix(visibility, prefix, reason);
+		show_programs_in(visibility, real, reason);
 	}
-	show_route(sight, dir, real, reason);
+	show_route(visibility, dir, real, reason);
 }
 
 static void split_path(const struct provision *provision, struct strings *dirs)
@@ -287,23 +291,24 @@ static void split_path(const struct provision *provision, struct strings *dirs)
 		strings_adopt(dirs, path_normalize(provision->workspace->cwd, dir));
 }
 
-void tools_show(const struct sight *sight)
+void tools_show(const struct visibility *visibility)
 {
 	AUTO(strings) dirs = { 0 };
 	AUTO(strings) suspects = { 0 };
 
-	list_each (tool, &sight->provision->tools)
+	list_each (tool, &visibility->provision->tools)
 		list_each (path, &tool->ro)
-			sight_show(sight, *path, *tool->name ? "a toolchain" : "the user's set-up");
-	if (sight->provision->workspace->settings->toolchains)
-		split_path(sight->provision, &dirs);
+			visibility_show(visibility, *path,
+					*tool->name ? "a toolchain" : "the user's set-up");
+	if (visibility->provision->workspace->settings->toolchains)
+		split_path(visibility->provision, &dirs);
 	list_each (dir, &dirs)
-		show_path_entry(sight, *dir);
-	list_each (tool, &sight->provision->tools)
+		show_path_entry(visibility, *dir);
+	list_each (tool, &visibility->provision->tools)
 		list_each (pattern, &tool->checks)
 			find_matches("", *pattern, &suspects);
 	list_each (path, &suspects)
-		mask_if_secret(sight, *path);
+		mask_if_secret(visibility, *path);
 }
 
 static char *find_program(const struct provision *provision, const char *name)
@@ -339,20 +344,20 @@ static char *interpreter_of(const char *path)
 	return word ? xstrdup(word) : NULL;
 }
 
-void command_show(const struct sight *sight)
+void command_show(const struct visibility *visibility)
 {
-	const struct strings *command = sight->provision->command;
+	const struct strings *command = visibility->provision->command;
 	AUTO_FREE char *name = command->len ? xstrdup(command->at[0]) : NULL;
 	bool project_chose = false;
 
 	for (int depth = 0; name && depth <= MAX_INTERPRETERS; depth++) {
-		AUTO_FREE char *path = find_program(sight->provision, name);
+		AUTO_FREE char *path = find_program(visibility->provision, name);
 
 		if (!path)
 			return;
-		show_program(sight, path, project_chose && strchr(name, '/'),
+		show_program(visibility, path, project_chose && strchr(name, '/'),
 			     depth ? "the command's interpreter" : "the command");
-		project_chose |= passes_project(sight->provision, path);
+		project_chose |= passes_project(visibility->provision, path);
 		free(name);
 		name = interpreter_of(path);
 	}

@@ -46,10 +46,10 @@ static const struct mount *mount_holding(const struct mounts *mounts, const char
 }
 
 /* The host's path for what is at a landing, or NULL. A direct session has no project tree. */
-static char *on_host(const struct sight *sight, const char *path)
+static char *on_host(const struct visibility *visibility, const char *path)
 {
-	const struct tree *tree = tree_holding(sight->trees, path);
-	const struct mount *mount = mount_holding(sight->mounts, path);
+	const struct tree *tree = tree_holding(visibility->trees, path);
+	const struct mount *mount = mount_holding(visibility->mounts, path);
 
 	if (mount && (!tree || strlen(mount->target) >= strlen(tree->path)))
 		return mount_is_bind(mount)
@@ -60,11 +60,11 @@ static char *on_host(const struct sight *sight, const char *path)
 	return !tree && path_is_system(path) ? xstrdup(path) : NULL;
 }
 
-bool sight_has(const struct sight *sight, const char *landing)
+bool visibility_has(const struct visibility *visibility, const char *landing)
 {
-	AUTO_FREE char *source = on_host(sight, landing);
+	AUTO_FREE char *source = on_host(visibility, landing);
 
-	return source || path_within(landing, sight->provision->workspace->root);
+	return source || path_within(landing, visibility->provision->workspace->root);
 }
 
 static bool read_link(const char *path, char target[PATH_MAX])
@@ -75,10 +75,11 @@ static bool read_link(const char *path, char target[PATH_MAX])
 	return len > 0;
 }
 
-static bool read_seen_link(const struct sight *sight, const char *path, char target[PATH_MAX])
+static bool read_seen_link(const struct visibility *visibility, const char *path,
+			   char target[PATH_MAX])
 {
-	const struct mount *mount = mount_holding(sight->mounts, path);
-	AUTO_FREE char *parent = path_parent(path), *dir = on_host(sight, parent);
+	const struct mount *mount = mount_holding(visibility->mounts, path);
+	AUTO_FREE char *parent = path_parent(path), *dir = on_host(visibility, parent);
 	AUTO_FREE char *source = dir ? path_join(dir, path_name(path)) : NULL;
 
 	if (mount && streq(mount->target, path))
@@ -88,11 +89,11 @@ static bool read_seen_link(const struct sight *sight, const char *path, char tar
 }
 
 /*
- * Resolves a path by the symlinks that `sight` has, or without one by all the host's. Stops early
- * inside `barrier`, if that is given.
+ * Resolves a path by the symlinks that `visibility` has, or without one by all the host's. Stops
+ * early inside `barrier`, if that is given.
  */
-static char *resolve(const struct provision *provision, const struct sight *sight, const char *path,
-		     const char *barrier, int links)
+static char *resolve(const struct provision *provision, const struct visibility *visibility,
+		     const char *path, const char *barrier, int links)
 {
 	AUTO_FREE char *normal = path_normalize("/", path);
 	AUTO_FREE char *whole = under_real_home(provision, normal);
@@ -104,18 +105,19 @@ static char *resolve(const struct provision *provision, const struct sight *sigh
 
 		if (barrier && path_within(part, barrier))
 			break;
-		if (!(sight ? read_seen_link(sight, part, target) : read_link(part, target)))
+		if (!(visibility ? read_seen_link(visibility, part, target)
+				 : read_link(part, target)))
 			continue;
 		onward = *target == '/' ? format("%s%s", target, end)
 					: format("%s/../%s%s", part, target, end);
-		return resolve(provision, sight, onward, barrier, links + 1);
+		return resolve(provision, visibility, onward, barrier, links + 1);
 	}
 	return take(&whole);
 }
 
-char *sight_landing(const struct sight *sight, const char *path)
+char *visibility_landing(const struct visibility *visibility, const char *path)
 {
-	return resolve(sight->provision, sight, path, NULL, 0);
+	return resolve(visibility->provision, visibility, path, NULL, 0);
 }
 
 bool passes_project(const struct provision *provision, const char *path)
@@ -151,26 +153,28 @@ bool too_broad(const struct provision *provision, const char *real)
 }
 
 /* An agent's state has only what its profile names. */
-static bool is_filtered(const struct sight *sight, const char *landing)
+static bool is_filtered(const struct visibility *visibility, const char *landing)
 {
-	const struct tree *tree = tree_holding(sight->trees, landing);
-	const struct mount *mount = mount_holding(sight->mounts, landing);
+	const struct tree *tree = tree_holding(visibility->trees, landing);
+	const struct mount *mount = mount_holding(visibility->mounts, landing);
 
 	return tree && tree->kind == TREE_STATE &&
 	       !(mount && strlen(mount->target) >= strlen(tree->path));
 }
 
-void sight_show(const struct sight *sight, const char *path, const char *reason)
+void visibility_show(const struct visibility *visibility, const char *path, const char *reason)
 {
 	AUTO_FREE char *landing = NULL, *real = NULL;
 	struct stat st;
 
 	if (stat(path, &st) < 0 || !(S_ISDIR(st.st_mode) || S_ISREG(st.st_mode)))
 		return;
-	landing = sight_landing(sight, path);
-	if (sight_has(sight, landing) && !is_filtered(sight, landing))
+	landing = visibility_landing(visibility, path);
+	if (visibility_has(visibility, landing) && !is_filtered(visibility, landing))
 		return;
 	real = realpath(path, NULL);
-	if (real && !too_broad(sight->provision, real) && !passes_project(sight->provision, path))
-		mounts_add(sight->mounts, MOUNT_READ_ONLY, landing, real, reason)->optional = true;
+	if (real && !too_broad(visibility->provision, real) &&
+	    !passes_project(visibility->provision, path))
+		mounts_add(visibility->mounts, MOUNT_READ_ONLY, landing, real, reason)->optional =
+			true;
 }

@@ -60,7 +60,7 @@ static int find_secrets(struct init *init, struct error *err)
 {
 	if (stat(init->options->store, &init->store) < 0)
 		return fail(err, errno, "cannot find the store");
-	return conceal_find_sockets(&init->sockets, err);
+	return mask_find_sockets(&init->sockets, err);
 }
 
 static int enter_namespaces(struct init *init, struct error *err)
@@ -81,7 +81,7 @@ static int forbid_cgroups(UNUSED struct init *init, struct error *err)
 
 static int apply(struct init *init, struct mounts *mounts, struct error *err)
 {
-	int r = conceal(mounts, &init->sockets, init->options->store, err);
+	int r = mask_secrets(mounts, &init->sockets, init->options->store, err);
 
 	return r < 0 ? r : rootfs_apply(&init->rootfs, mounts, err);
 }
@@ -161,12 +161,12 @@ static int drop_privileges(UNUSED struct init *init, struct error *err)
 
 static int check_self(struct init *init, struct error *err)
 {
-	return privileges_verify(err) ?: conceal_verify(init->options->store, &init->store, err);
+	return privileges_verify(err) ?: mask_verify(init->options->store, &init->store, err);
 }
 
 static int watch_calls(struct init *init, struct error *err)
 {
-	return watch_start(init->options->watch, err);
+	return watch_start(init->options->seccomp_notify, err);
 }
 
 static int (*const stages[])(struct init *init, struct error *err) = {

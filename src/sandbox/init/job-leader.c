@@ -15,7 +15,7 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
-struct keeper {
+struct job_leader {
 	int channel;
 	int terminal; /* or -1 */
 	bool foreground;
@@ -24,128 +24,131 @@ struct keeper {
 	pid_t command;
 };
 
-static int read_request(struct keeper *keeper, struct record *record, struct packet *request)
+static int read_request(struct job_leader *job_leader, struct record *record,
+			struct packet *request)
 {
 	if (record_parse(record, &request->body) < 0 || !record_next(record))
 		return -EBADMSG;
-	keeper->cwd = record_get_text(record);
-	keeper->foreground = record_get_number(record);
+	job_leader->cwd = record_get_text(record);
+	job_leader->foreground = record_get_number(record);
 	if (record_next(record))
-		record_get_rest(record, &keeper->argv);
+		record_get_rest(record, &job_leader->argv);
 	if (record_next(record))
-		record_get_rest(record, &keeper->env);
-	return record->damaged || !keeper->argv.len ? -EBADMSG : 0;
+		record_get_rest(record, &job_leader->env);
+	return record->damaged || !job_leader->argv.len ? -EBADMSG : 0;
 }
 
-static int take_streams(struct keeper *keeper, const struct packet *request)
+static int take_streams(struct job_leader *job_leader, const struct packet *request)
 {
 	if (setsid() < 0)
 		return or_errno(-1);
 	for (int stream = 0; stream < 3; stream++) {
 		if (request->fds[stream] > 0 && dup2(request->fds[stream], stream) < 0)
 			return or_errno(-1);
-		if (keeper->terminal < 0 && isatty(stream))
-			keeper->terminal = fcntl(stream, F_DUPFD_CLOEXEC, 3);
+		if (job_leader->terminal < 0 && isatty(stream))
+			job_leader->terminal = fcntl(stream, F_DUPFD_CLOEXEC, 3);
 	}
-	close_other_fds((int[]){ keeper->channel, keeper->terminal }, 2);
-	return keeper->terminal < 0 ? 0 : or_errno(ioctl(keeper->terminal, TIOCSCTTY, 0));
+	close_other_fds((int[]){ job_leader->channel, job_leader->terminal }, 2);
+	return job_leader->terminal < 0 ? 0 : or_errno(ioctl(job_leader->terminal, TIOCSCTTY, 0));
 }
 
 /* NOLINTBEGIN(clang-analyzer-*fork): the child only makes system calls, and reports in `code`. */
-static int start_command(struct keeper *keeper, const struct program *program, struct error *err)
+static int start_command(struct job_leader *job_leader, const struct program *program,
+			 struct error *err)
 {
 	static volatile int code;
 	sigset_t none;
 
 	sigemptyset(&none);
 	restore_file_limit();
-	keeper->command = vfork();
-	if (keeper->command == 0) {
+	job_leader->command = vfork();
+	if (job_leader->command == 0) {
 		setpgid(0, 0);
-		if (keeper->foreground)
-			tcsetpgrp(keeper->terminal, getpgrp());
+		if (job_leader->foreground)
+			tcsetpgrp(job_leader->terminal, getpgrp());
 		sigprocmask(SIG_SETMASK, &none, NULL);
 		execvp(program->path, program->argv.at);
 		code = errno;
 		_exit(EXIT_CANNOT_RUN);
 	}
-	if (keeper->command < 0)
+	if (job_leader->command < 0)
 		return fail(err, errno, "cannot start a process in the sandbox");
-	return code ? program_failure(keeper->argv.at[0], code, err) : 0;
+	return code ? program_failure(job_leader->argv.at[0], code, err) : 0;
 }
 /* NOLINTEND(clang-analyzer-*fork) */
 
-static int start(struct keeper *keeper, struct packet *request, struct error *err)
+static int start(struct job_leader *job_leader, struct packet *request, struct error *err)
 {
 	static char *no_variables[] = { NULL };
 	AUTO(program) program = { 0 };
 	AUTO(record) record = { 0 };
-	int r = read_request(keeper, &record, request) ?: take_streams(keeper, request);
+	int r = read_request(job_leader, &record, request) ?: take_streams(job_leader, request);
 
 	if (r < 0)
 		return fail(err, -r, "cannot start a process in the sandbox");
-	if (chdir(keeper->cwd) < 0) {
-		fail(err, errno, "cannot enter '%s' in the session", quote(keeper->cwd));
+	if (chdir(job_leader->cwd) < 0) {
+		fail(err, errno, "cannot enter '%s' in the session", quote(job_leader->cwd));
 		return hint(
 			err,
 			"start from a directory that the session has, such as the project's top");
 	}
-	environ = keeper->env.at ?: no_variables;
-	r = program_find(&program, &keeper->argv, err) ?: start_command(keeper, &program, err);
+	environ = job_leader->env.at ?: no_variables;
+	r = program_find(&program, &job_leader->argv, err)
+		    ?: start_command(job_leader, &program, err);
 	/* A pipe must close when the command closes it. */
 	for (int stream = 0; r == 0 && stream < 3; stream++)
 		close(stream);
 	return r;
 }
 
-static void check_command(const struct keeper *keeper)
+static void check_command(const struct job_leader *job_leader)
 {
 	int status, number;
 
-	if (waitpid(keeper->command, &status, WNOHANG | WUNTRACED) <= 0)
+	if (waitpid(job_leader->command, &status, WNOHANG | WUNTRACED) <= 0)
 		return;
 	if (!WIFSTOPPED(status))
 		_exit(shell_status(status));
 	number = WSTOPSIG(status);
-	if (!keeper->foreground && (number == SIGTTIN || number == SIGTTOU))
-		channel_tell(keeper->channel, PACKET_WANTS_TERMINAL, 0);
+	if (!job_leader->foreground && (number == SIGTTIN || number == SIGTTOU))
+		channel_tell(job_leader->channel, PACKET_WANTS_TERMINAL, 0);
 	else
-		channel_tell(keeper->channel, PACKET_SUSPENDED, number);
+		channel_tell(job_leader->channel, PACKET_SUSPENDED, number);
 }
 
-static void send_signal(const struct keeper *keeper, int number)
+static void send_signal(const struct job_leader *job_leader, int number)
 {
-	if (kill(-keeper->command, number) < 0)
-		kill(keeper->command, number);
+	if (kill(-job_leader->command, number) < 0)
+		kill(job_leader->command, number);
 }
 
-static void obey(struct keeper *keeper)
+static void obey(struct job_leader *job_leader)
 {
 	AUTO(packet) packet = { 0 };
 
-	if (channel_receive(keeper->channel, &packet) < 0) {
-		send_signal(keeper, SIGKILL);
+	if (channel_receive(job_leader->channel, &packet) < 0) {
+		send_signal(job_leader, SIGKILL);
 		_exit(128 + SIGKILL);
 	}
 	if (packet.type == PACKET_SIGNAL)
-		send_signal(keeper, packet.value);
-	if (packet.type == PACKET_FOREGROUND && !keeper->foreground) {
-		keeper->foreground = true;
-		tcsetpgrp(keeper->terminal, keeper->command);
-		send_signal(keeper, SIGCONT);
+		send_signal(job_leader, packet.value);
+	if (packet.type == PACKET_FOREGROUND && !job_leader->foreground) {
+		job_leader->foreground = true;
+		tcsetpgrp(job_leader->terminal, job_leader->command);
+		send_signal(job_leader, SIGCONT);
 	}
 }
 
 /* All signals are blocked, as in init, so only SIGKILL and SIGSTOP have an effect on a keeper. */
-void keeper_main(int channel, struct packet *request)
+void job_leader_main(int channel, struct packet *request)
 {
-	struct keeper keeper = { .channel = channel, .terminal = -1 };
+	struct job_leader job_leader = { .channel = channel, .terminal = -1 };
 	struct pollfd events[] = { { channel, POLLIN, 0 }, { -1, POLLIN, 0 } };
 	struct signalfd_siginfo info;
 	struct error err = { 0 };
 	sigset_t children;
 
-	if (start(&keeper, request, &err) < 0) {
+	if (start(&job_leader, request, &err) < 0) {
 		channel_send_error(channel, &err);
 		_exit(err.status);
 	}
@@ -156,9 +159,9 @@ void keeper_main(int channel, struct packet *request)
 	while (events[1].fd >= 0) {
 		poll(events, ARRAY_SIZE(events), -1);
 		if (read(events[1].fd, &info, sizeof(info)) > 0)
-			check_command(&keeper);
+			check_command(&job_leader);
 		if (events[0].revents)
-			obey(&keeper);
+			obey(&job_leader);
 	}
 	_exit(EXIT_FAILED);
 }

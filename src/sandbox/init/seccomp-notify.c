@@ -155,21 +155,21 @@ static void *run_watcher(UNUSED void *nothing)
 }
 
 /* The thread starts first, so that the filter is not on it, and its own calls go through. */
-int watch_start(enum watch watch, struct error *err)
+int watch_start(enum seccomp_notify seccomp_notify, struct error *err)
 {
 	pthread_t thread;
 	int r;
 
-	if (watch == WATCH_NOTHING)
+	if (seccomp_notify == NOTIFY_NOTHING)
 		return 0;
 	sem_init(&watcher.installed, 0, 0);
 	r = -pthread_create(&thread, NULL, run_watcher, NULL);
 	if (r == 0)
-		r = watcher.listener = privileges_report(watch);
+		r = watcher.listener = privileges_report(seccomp_notify);
 	if (r >= 0)
 		ioctl(watcher.listener, NOTIFY_SET_FLAGS, NOTIFY_SYNC_WAKE_UP);
 	sem_post(&watcher.installed);
-	if (r == -EBUSY && watch == WATCH_LOOKUPS)
+	if (r == -EBUSY && seccomp_notify == NOTIFY_LOOKUPS)
 		return refuse(err, EBUSY,
 			      "cannot trace: an outer sandbox watches system calls already");
 	return r < 0 && r != -EBUSY ? fail(err, -r, "cannot watch the sandbox's system calls") : 0;

@@ -10,7 +10,7 @@
  * Watches whatever the calling thread does and starts from now on. Under another program's
  * watch, where the kernel allows no second one, renames go unaided.
  */
-int watch_start(enum watch watch, struct error *err);
+int watch_start(enum seccomp_notify seccomp_notify, struct error *err);
 
 /* Between these two, the thread changes no file. */
 void watch_hold(void);

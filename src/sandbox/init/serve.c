@@ -28,7 +28,7 @@ enum role {
 struct client {
 	int channel; /* -1 once it has left */
 	enum role role;
-	pid_t keeper;
+	pid_t job_leader;
 };
 
 struct server {
@@ -75,10 +75,10 @@ static bool has_company(const struct server *server)
 	return false;
 }
 
-static struct client *client_of(const struct server *server, pid_t keeper)
+static struct client *client_of(const struct server *server, pid_t job_leader)
 {
 	list_each (client, &server->clients)
-		if (client->keeper == keeper && client->role == ROLE_COMMAND)
+		if (client->job_leader == job_leader && client->role == ROLE_COMMAND)
 			return client;
 	return NULL;
 }
@@ -167,10 +167,10 @@ static int open_terminal(const struct client *client, struct error *err)
 static int spawn(struct server *server, struct client *client, struct packet *request,
 		 struct error *err)
 {
-	client->keeper = fork();
-	if (client->keeper == 0)
-		keeper_main(client->channel, request);
-	if (client->keeper < 0)
+	client->job_leader = fork();
+	if (client->job_leader == 0)
+		job_leader_main(client->channel, request);
+	if (client->job_leader < 0)
 		return fail(err, errno, "cannot start a process in the sandbox");
 	client->role = ROLE_COMMAND;
 	if (request->value)
@@ -206,7 +206,7 @@ static int admit_visitor(const struct server *server, struct client *client, str
 }
 
 /* Such a packet can arrive just after the keeper has gone. */
-static bool is_for_keeper(const struct packet *packet)
+static bool is_for_job_leader(const struct packet *packet)
 {
 	return packet->type == PACKET_SIGNAL || packet->type == PACKET_FOREGROUND;
 }
@@ -220,7 +220,7 @@ static int answer(struct server *server, struct client *client, struct packet *r
 		  struct error *err)
 {
 	if (server->stopping && request->type != PACKET_STOP && request->type != PACKET_PAUSE &&
-	    !is_for_keeper(request))
+	    !is_for_job_leader(request))
 		return refuse(err, EPIPE, "the session is stopping");
 	switch (request->type) {
 	case PACKET_JOIN:
@@ -240,7 +240,7 @@ static int answer(struct server *server, struct client *client, struct packet *r
 		channel_tell(client->channel, PACKET_DONE, 0);
 		return 0;
 	default:
-		return is_for_keeper(request)
+		return is_for_job_leader(request)
 			       ? 0
 			       : refuse(err, EPROTO, "the session was started by another version");
 	}

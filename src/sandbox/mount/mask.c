@@ -13,7 +13,7 @@ static void add_socket(struct strings *paths, const char *path)
 		strings_adopt(paths, real);
 }
 
-int conceal_find_sockets(struct strings *paths, struct error *err)
+int mask_find_sockets(struct strings *paths, struct error *err)
 {
 	AUTO(strings) bound = { 0 };
 	AUTO(buffer) table = { 0 };
@@ -64,8 +64,8 @@ static void find_revealed(const struct mounts *mounts, const struct mount *mount
 		strings_add(revealed, inside);
 }
 
-int conceal(struct mounts *mounts, const struct strings *sockets, const char *store,
-	    struct error *err)
+int mask_secrets(struct mounts *mounts, const struct strings *sockets, const char *store,
+		 struct error *err)
 {
 	AUTO_FREE char *projects = path_join(store, "projects");
 	AUTO(strings) revealed = { 0 };
@@ -97,7 +97,7 @@ static bool is_overlaid(const char *store)
 	return statvfs(projects, &fs) == 0 && fs.f_flag & ST_RDONLY;
 }
 
-int conceal_verify(const char *store, const struct stat *real, struct error *err)
+int mask_verify(const char *store, const struct stat *real, struct error *err)
 {
 	struct stat seen;
 

@@ -4,15 +4,15 @@
 #include "session/sandbox/mounts.h"
 
 /* Appends the paths of this network namespace's sockets. */
-int conceal_find_sockets(struct strings *paths, struct error *err);
+int mask_find_sockets(struct strings *paths, struct error *err);
 
 /*
  * Adds a MOUNT_HIDE wherever the mounts would reveal the store, or a writable bind one of
  * `sockets`. Other directories are overlays, through which no socket works. A socket that is itself
  * the source of a bind is meant to be seen; the store, and the sessions in it, are refused.
  */
-int conceal(struct mounts *mounts, const struct strings *sockets, const char *store,
-	    struct error *err);
+int mask_secrets(struct mounts *mounts, const struct strings *sockets, const char *store,
+		 struct error *err);
 
 /* Inside the finished sandbox: fails if the store, whose status is `real`, is at its path. */
-int conceal_verify(const char *store, const struct stat *real, struct error *err);
+int mask_verify(const char *store, const struct stat *real, struct error *err);
