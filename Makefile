@@ -9,7 +9,7 @@ LIBRARY_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(LINKED) libgit2 2>/dev/null)
 LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LINKED) 2>/dev/null)
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
-WARNINGS = -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wpointer-arith \
+WARNINGS = -Wall -Wextra -Wno-missing-field-initializers -Wno-override-init -Wshadow -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wpointer-arith \
 	-Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition -Wimplicit-fallthrough
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DSESSION_VERSION='"$(VERSION)"' \
 	-Iinclude -Isrc -I$(BUILD)/generated $(patsubst -I%,-isystem %,$(LIBRARY_CFLAGS)) $(CPPFLAGS)

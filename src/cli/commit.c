@@ -6,11 +6,11 @@
 #include "cli/term/prompt.h"
 #include "cli/view/history.h"
 #include "cli/view/report.h"
-#include "session/cli/message.h"
 #include "session/cli/outside.h"
 #include "session/merge/named.h"
 #include "session/ops/commit.h"
 #include "session/sandbox/control.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

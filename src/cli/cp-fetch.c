@@ -1,12 +1,12 @@
 /* From a session to the host. The layers are read as they lie, so nothing has to be mounted. */
 #include "cli/cp.h"
 
-#include "session/cli/message.h"
 #include "session/cli/outside.h"
 #include "session/merge/named.h"
 #include "session/ops/outside.h"
 #include "session/run/parts.h"
 #include "session/sandbox/control.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

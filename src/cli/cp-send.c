@@ -4,12 +4,12 @@
  */
 #include "cli/cp.h"
 
-#include "session/cli/message.h"
 #include "session/ops/outside.h"
 #include "session/run/parts.h"
 #include "session/run/run.h"
 #include "session/sandbox/control.h"
 #include "session/sandbox/rootfs.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

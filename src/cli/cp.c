@@ -1,9 +1,9 @@
 #include "cli/cp.h"
 
-#include "session/cli/message.h"
 #include "session/cli/outside.h"
 #include "session/ops/outside.h"
 #include "session/run/parts.h"
+#include "session/util/notice.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"

@@ -4,10 +4,10 @@
 #include "cli/review/review.h"
 #include "cli/term/prompt.h"
 #include "cli/view/diff.h"
-#include "session/cli/message.h"
 #include "session/cli/outside.h"
 #include "session/history/history.h"
 #include "session/ops/outside.h"
+#include "session/util/notice.h"
 
 #include <termios.h>
 

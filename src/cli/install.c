@@ -2,7 +2,7 @@
 
 #include "cli/term/pager.h"
 #include "cli/term/prompt.h"
-#include "session/cli/message.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

@@ -1,10 +1,20 @@
 #include "cli/help.h"
 #include "cli/term/output.h"
-#include "session/cli/message.h"
 #include "session/ops/workspace.h"
+#include "session/util/notice.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
+
+/* Whatever a terminal would obey is escaped. */
+static void print_notice(const char *label, const struct buffer *text)
+{
+	AUTO(buffer) visible = { 0 };
+
+	buffer_add_visible(&visible, text->data, text->len);
+	fflush(stdout);
+	fprintf(stderr, "%s: %s\n", label, buffer_text(&visible));
+}
 
 /* A descriptor that we open must never be taken for a standard stream. */
 static void fill_standard_streams(void)
@@ -83,6 +93,7 @@ int main(int argc, char **argv)
 	int status;
 
 	fill_standard_streams();
+	set_notice_handler(print_notice);
 	raise_file_limit();
 	output_begin();
 	status = run(&workspace, argc, argv, &err);

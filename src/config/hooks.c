@@ -25,12 +25,8 @@ static int run_command(const struct settings *settings, const struct hook_event 
 		       const char *command, const struct strings *env, struct error *err)
 {
 	const char *const argv[] = { "/bin/sh", "-c", command, NULL };
-	const struct process process = {
-		.argv = argv,
-		.env = (const char *const *)env->at,
-		.cwd = settings->root,
-		.out = STDERR_FILENO,
-	};
+	const struct process process = PROCESS(.argv = argv, .env = (const char *const *)env->at,
+					       .cwd = settings->root, .out = STDERR_FILENO);
 	int status = process_run(&process, NULL, NULL, NULL, err);
 
 	if (status <= 0)

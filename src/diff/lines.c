@@ -7,6 +7,8 @@
 #include <sys/param.h>
 
 /* The unchanged lines by whose indentation libgit2 decides where a change reads best. */
+/* How much git looks at. */
+#define BINARY_PROBE 8000
 #define MARGIN 8
 /* So many equal lines part two changes, if they come within this many removed and added ones. */
 #define RUN 24
@@ -229,4 +231,9 @@ void line_diff_release(struct line_diff *diff)
 	free(diff->new.starts);
 	free(diff->replacements.at);
 	*diff = (struct line_diff){ 0 };
+}
+
+bool text_is_binary(const struct buffer *content)
+{
+	return memchr(buffer_text(content), '\0', MIN(content->len, BINARY_PROBE));
 }

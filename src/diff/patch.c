@@ -1,7 +1,7 @@
 /* What a patch is made from. patch-write.c turns it into text. */
 #include "session/diff/patch.h"
 
-#include "session/merge/text.h"
+#include "session/diff/lines.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

@@ -1,6 +1,6 @@
 #include "session/diff/similarity.h"
 
-#include "session/merge/text.h"
+#include "session/diff/lines.h"
 
 #include <string.h>
 #include <sys/param.h>

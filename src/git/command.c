@@ -72,7 +72,7 @@ int git_failure(const char *what, const struct buffer *complaints, struct error 
 static int run(const struct git *git, struct git_io io, const char *const *argv, const char *what,
 	       struct error *err)
 {
-	struct process process = { .argv = argv, .cwd = git->dir, .in = io.in, .out = io.out };
+	struct process process = PROCESS(.argv = argv, .cwd = git->dir, .in = io.in, .out = io.out);
 	AUTO(buffer) dropped = { 0 }, complaints = { 0 };
 	AUTO(strings) env = { 0 }, inherited = { 0 };
 	int status;
@@ -89,7 +89,7 @@ static int run(const struct git *git, struct git_io io, const char *const *argv,
 		format("%s%s", git->scratch ? for_scratch : for_project,
 		       streq(argv[1], "config") ? "" : git_overrides(git->dir, git->unfiltered)));
 	process.env = (const char *const *)env.at;
-	status = process_run(&process, io.input, io.out ? NULL : io.output ?: &dropped, &complaints,
+	status = process_run(&process, io.input, io.out >= 0 ? NULL : io.output ?: &dropped, &complaints,
 			     err);
 	if (status == 0 && io.minds_locks && strstr(buffer_text(&complaints), ".lock"))
 		return git_failure(what, &complaints, err);

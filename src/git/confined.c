@@ -58,7 +58,7 @@ static int run_script(const struct session *session, const struct module *module
 	/* The script's $0 is where the git directory lies within the common one. */
 	const char *const argv[] = { "/bin/sh", "-ec", script,
 				     path_within(module->git_dir, module->common_dir) ?: "", NULL };
-	struct process process = { .argv = argv, .out = io.out };
+	struct process process = PROCESS(.argv = argv, .out = io.out);
 	AUTO(buffer) complaints = { 0 };
 	int status;
 
@@ -244,5 +244,5 @@ int furnish_git_tree(const struct session *session, const struct module *module,
 	tree->kind = MOUNT_TREE;
 	tree->work = format("%s/%s.work", scratch_path, dir);
 	strings_adopt(&confinement.env, format("GIT_DIR=/git/%s", module->git_dir));
-	return run_script(session, module, &confinement, script, GIT_IO(0), err);
+	return run_script(session, module, &confinement, script, GIT_IO(), err);
 }

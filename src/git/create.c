@@ -59,15 +59,15 @@ int repository_create(const char *project, int journal, const struct update *upd
 		return refuse(err, ESTALE, "'%s' has just become a git repository", quote(path));
 	if (r < 0)
 		return fail(err, -r, "cannot make a repository in '%s'", quote(path));
-	r = git_run(&git, GIT_IO(0), err, "init", "--object-format", hash,
+	r = git_run(&git, GIT_IO(), err, "init", "--object-format", hash,
 		    branch ? "--initial-branch" : NULL, branch);
 	if (r < 0)
 		return r;
 	/* The first run took the user's template. A second one adds the files of ours. */
-	r = git_run(&git, GIT_IO(0), err, "init", "--object-format", hash, "--template", template);
+	r = git_run(&git, GIT_IO(), err, "init", "--object-format", hash, "--template", template);
 	if (r < 0 || !detached_at(update))
 		return r;
-	return git_run(&git, GIT_IO(0), err, "update-ref", "--no-deref", "HEAD",
+	return git_run(&git, GIT_IO(), err, "update-ref", "--no-deref", "HEAD",
 		       detached_at(update)->hex);
 }
 
@@ -147,7 +147,7 @@ static void absorb(const char *project, const struct update *update)
 	AUTO(error) declined = { 0 };
 
 	if (*update->work_tree && is_tracked(parent, path_name(path)))
-		git_run(&(struct git){ .dir = parent }, GIT_IO(0), &declined, "--literal-pathspecs",
+		git_run(&(struct git){ .dir = parent }, GIT_IO(), &declined, "--literal-pathspecs",
 			"submodule", "absorbgitdirs", "--", path_name(path));
 }
 

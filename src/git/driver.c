@@ -147,7 +147,7 @@ int driver_merge_run(struct driver_merge *merge, struct error *err)
 	/* `git merge-file` would fail on a submodule's ".git", which leads nowhere here. */
 	strings_add(&env, "GIT_DIR=" FILES);
 	status = sandbox_run(merge->project->store, &mounts,
-			     &(struct process){ argv, (const char *const *)env.at }, &input,
+			     &PROCESS(.argv = argv, .env = (const char *const *)env.at), &input,
 			     &merge->result, &errors, err);
 	if (status < 0)
 		return wrap(err, "cannot run the merge driver '%s'",

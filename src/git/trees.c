@@ -24,7 +24,7 @@ int tree_of(const struct merger *merger, const struct oid *commit, struct oid *t
 	*tree = empty_tree(merger->hash);
 	if (oid_is_null(commit))
 		return 0;
-	return git_id(&merger->git, GIT_IO(0), tree, err, "rev-parse", "--verify", name);
+	return git_id(&merger->git, GIT_IO(), tree, err, "rev-parse", "--verify", name);
 }
 
 static int load_index(const struct merger *merger, const struct oid *tree,
@@ -34,7 +34,7 @@ static int load_index(const struct merger *merger, const struct oid *tree,
 
 	list_each (edit, edits)
 		index_info_add(&input, merger->hash, edit->path, &edit->new);
-	return git_run(&merger->git, GIT_IO(0), err, "read-tree", tree->hex)
+	return git_run(&merger->git, GIT_IO(), err, "read-tree", tree->hex)
 		       ?: git_run(&merger->git, GIT_IO(.input = &input), err, "update-index", "-z",
 				  "--index-info");
 }
@@ -43,8 +43,7 @@ int tree_edit(const struct merger *merger, const struct oid *tree, const struct 
 	      struct oid *result, struct error *err)
 {
 	return load_index(merger, tree, edits, err)
-		       ?: git_id(&merger->git, GIT_IO(0), result, err, "write-tree",
-				 "--missing-ok");
+		       ?: git_id(&merger->git, GIT_IO(), result, err, "write-tree", "--missing-ok");
 }
 
 int tree_commit(const struct merger *merger, const struct oid *tree, const struct oid *first,
@@ -57,7 +56,7 @@ int tree_commit(const struct merger *merger, const struct oid *tree, const struc
 	git_set(&git, "GIT_AUTHOR_EMAIL", "");
 	git_set(&git, "GIT_COMMITTER_NAME", "session");
 	git_set(&git, "GIT_COMMITTER_EMAIL", "");
-	return git_id(&git, GIT_IO(0), commit, err, "commit-tree", "-m", message, tree->hex,
+	return git_id(&git, GIT_IO(), commit, err, "commit-tree", "-m", message, tree->hex,
 		      first ? "-p" : NULL, first ? first->hex : NULL, second ? "-p" : NULL,
 		      second ? second->hex : NULL);
 }
@@ -204,7 +203,7 @@ static int run_drivers(const struct merger *merger, struct tree_merge *merge,
 	if (r < 0)
 		return r;
 	/* Git falls back on the attributes in its index, which may hold an agent's tree. */
-	r = git_run(&merger->git, GIT_IO(0), err, "read-tree", "--empty");
+	r = git_run(&merger->git, GIT_IO(), err, "read-tree", "--empty");
 	if (r < 0)
 		return r;
 	r = merge_rules_read(rules, &paths, &merger->git, &config, err);

@@ -22,7 +22,7 @@ static bool can_switch_to(const struct repository *repository, const char *branc
 	AUTO_FREE char *ref = format(BRANCHES "%s", branch);
 	AUTO(error) unknown = { 0 };
 
-	return git_run(&git, GIT_IO(0), &unknown, "show-ref", "--verify", ref) == 0 &&
+	return git_run(&git, GIT_IO(), &unknown, "show-ref", "--verify", ref) == 0 &&
 	       branch_is_checked_out(&git, ref, &unknown) == 0;
 }
 

@@ -103,7 +103,7 @@ int homecoming_avoid_purged(const struct homecoming *home, const struct landing 
 
 	if (!home->purged.len || oid_is_null(tip))
 		return 0;
-	r = git_id(&home->merger.git, GIT_IO(0), &peeled, err, "rev-parse", "--verify", name);
+	r = git_id(&home->merger.git, GIT_IO(), &peeled, err, "rev-parse", "--verify", name);
 	if (r < 0)
 		return r;
 	if (oids_have(&home->purged, &peeled)) {

@@ -190,8 +190,7 @@ static int stand_in_for_project(struct homecoming *home, struct error *err)
 	const struct git nowhere = { .dir = "/", .scratch = true };
 	AUTO_FREE char *shallow = path_join(home->scratch, "shallow");
 	AUTO(buffer) signs = { 0 };
-	int r = git_run(&nowhere, GIT_IO(0), err, "init", "--bare",
-			"--template=", "--object-format",
+	int r = git_run(&nowhere, GIT_IO(), err, "init", "--bare", "--template=", "--object-format",
 			home->merger.hash == HASH_SHA256 ? "sha256" : "sha1", home->scratch);
 
 	if (r < 0)

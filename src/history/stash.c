@@ -90,7 +90,7 @@ static int add_files(const struct homecoming *home, struct changes *files, struc
 	git_set(&git, "GIT_WORK_TREE", path);
 	return changes_write_layer(files, FRESH_TIMES, &none, dir, err) ?:
 	       git_run(&git, GIT_IO(.input = &names), err, "update-index", "--add", "--replace", "-z", "--stdin") ?:
-	       git_id(&git, GIT_IO(0), tree, err, "write-tree", "--missing-ok");
+	       git_id(&git, GIT_IO(), tree, err, "write-tree", "--missing-ok");
 }
 
 /* A stash is a merge of HEAD and of a commit that stands for the index. */

@@ -11,8 +11,6 @@
 #define PROJECT_LABEL "project"
 #define SESSION_LABEL "session"
 #define BASE_LABEL "base"
-/* How much git looks at. */
-#define BINARY_PROBE 8000
 
 struct sides {
 	struct buffer base, project, session;
@@ -24,11 +22,6 @@ static void sides_release(struct sides *sides)
 	buffer_release(&sides->base);
 	buffer_release(&sides->project);
 	buffer_release(&sides->session);
-}
-
-bool text_is_binary(const struct buffer *content)
-{
-	return memchr(buffer_text(content), '\0', MIN(content->len, BINARY_PROBE));
 }
 
 /* Returns TEXT_CLEAN if it can be merged, or another outcome. */

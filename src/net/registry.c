@@ -21,8 +21,7 @@ static const char pip_script[] =
 static int ask(const char *const *argv, struct buffer *text, struct error *err)
 {
 	AUTO(buffer) complaints = { 0 };
-	int status = process_run(&(struct process){ .argv = argv, .cwd = "/" }, NULL, text,
-				 &complaints, err);
+	int status = process_run(&PROCESS(.argv = argv, .cwd = "/"), NULL, text, &complaints, err);
 
 	if (status <= 0)
 		return status;

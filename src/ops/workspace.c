@@ -1,10 +1,10 @@
 #include "session/ops/workspace.h"
 
-#include "session/cli/message.h"
 #include "session/config/hooks.h"
 #include "session/git/repository.h"
 #include "session/journal/journal.h"
 #include "session/util/environment.h"
+#include "session/util/notice.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"

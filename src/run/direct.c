@@ -1,12 +1,12 @@
 #include "session/run/direct.h"
 
 #include "run/held-scan.h"
-#include "session/cli/message.h"
 #include "session/config/policy.h"
 #include "session/git/ignore.h"
 #include "session/git/queries.h"
 #include "session/git/repository.h"
 #include "session/merge/classify.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 #include "session/util/units.h"

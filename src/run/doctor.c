@@ -48,10 +48,9 @@ static int run_script(struct doctor *doctor, const struct mounts *mounts, const 
 		      struct error *err)
 {
 	AUTO_FREE char *path = format("PATH=%s", getenv("PATH") ?: DEFAULT_PATH);
-	const struct process shell = {
-		.argv = (const char *[]){ "/bin/sh", "-ec", script, NULL },
-		.env = (const char *[]){ path, NULL },
-	};
+	const struct process shell =
+		PROCESS(.argv = (const char *[]){ "/bin/sh", "-ec", script, NULL },
+			.env = (const char *[]){ path, NULL });
 	AUTO(buffer) complaints = { 0 };
 	int r = sandbox_run(&doctor->workspace->store, mounts, &shell, NULL, NULL, &complaints,
 			    err);
@@ -136,7 +135,7 @@ static int check_network(struct doctor *doctor, struct error *err)
 
 static int check_git(UNUSED struct doctor *doctor, struct error *err)
 {
-	const struct process git = { .argv = (const char *[]){ "git", "--version", NULL } };
+	const struct process git = PROCESS(.argv = (const char *[]){ "git", "--version", NULL });
 	AUTO(buffer) version = { 0 };
 	int r = process_run(&git, NULL, &version, NULL, err);
 

@@ -1,11 +1,11 @@
 #include "session/run/run.h"
 
-#include "session/cli/message.h"
 #include "session/cli/progress.h"
 #include "session/config/settings.h"
 #include "session/git/freeze.h"
 #include "session/ops/outside.h"
 #include "session/sandbox/control.h"
+#include "session/util/notice.h"
 
 #include <signal.h>
 

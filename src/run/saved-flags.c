@@ -1,9 +1,9 @@
 /* Flags belong to one run, but nothing that enters the session later may get more by default. */
 #include "session/run/run.h"
 
-#include "session/cli/message.h"
 #include "session/config/settings.h"
 #include "session/ops/checkpoint.h"
+#include "session/util/notice.h"
 #include "session/util/text.h"
 
 static const struct command_option confinement[] = { CONFINEMENT_OPTIONS };

@@ -39,7 +39,7 @@ int sandbox_run(const struct store *store, const struct mounts *mounts,
 		.argv = process->argv,
 		.env = process->env,
 		.cwd = process->cwd ?: "/",
-		.streams = { process->in ?: in, output ? out : process->out,
+		.streams = { process->in >= 0 ? process->in : in, output ? out : process->out,
 			     errors ? complaints : process->errors },
 	};
 	int status, r;

@@ -56,7 +56,7 @@ pid_t process_start(const struct process *process, struct error *err)
 	posix_spawnattr_setsigdefault(&attributes, &all);
 	posix_spawn_file_actions_init(&actions);
 	for (int i = 0; i < 3; i++)
-		if (streams[i] > 0)
+		if (streams[i] >= 0)
 			posix_spawn_file_actions_adddup2(&actions, streams[i], i);
 	if (process->cwd)
 		posix_spawn_file_actions_addchdir_np(&actions, process->cwd);
@@ -114,7 +114,7 @@ int process_run(const struct process *process, const struct buffer *input, struc
 
 	if (in < 0 || out < 0 || complaints < 0)
 		return fail(err, errno, "cannot run '%s'", quote(process->argv[0]));
-	child.in = process->in ?: in;
+	child.in = process->in >= 0 ? process->in : in;
 	child.out = output ? out : process->out;
 	child.errors = errors ? complaints : process->errors;
 	pid = process_start(&child, err);

@@ -87,7 +87,7 @@ static void git_init(const char *root, const char *dir)
 {
 	AUTO(error) err = { 0 };
 
-	assert_int_equal(git_run(&(struct git){ .dir = root }, GIT_IO(0), &err, "init", dir), 0);
+	assert_int_equal(git_run(&(struct git){ .dir = root }, GIT_IO(), &err, "init", dir), 0);
 }
 
 TEST(random_rules_ignore_what_git_ignores)

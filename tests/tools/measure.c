@@ -22,7 +22,8 @@ static int64_t microseconds(struct timeval time)
 int main(UNUSED int argc, char **argv)
 {
 	AUTO_FD int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-	const struct process process = { .argv = (const char **)argv + 1, .in = null, .out = null };
+	const struct process process =
+		PROCESS(.argv = (const char **)argv + 1, .in = null, .out = null);
 	int64_t began, elapsed, background = 0;
 	struct rusage own, other;
 	AUTO(error) err = { 0 };

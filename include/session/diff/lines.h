@@ -37,6 +37,8 @@ void line_diff_release(struct line_diff *diff);
 
 /* Appends a range of lines. */
 void lines_copy(const struct lines *lines, struct range range, struct buffer *out);
+/* As git decides it: by a NUL near the start. */
+bool text_is_binary(const struct buffer *content);
 size_t count_lines(const char *text, size_t len);
 
 static inline const char *line_text(const struct lines *lines, size_t index)

@@ -24,11 +24,11 @@ struct git git_copy(const struct git *git);
 void git_set(struct git *git, const char *name, const char *value);
 void git_release(struct git *git);
 
-/* All zeroes gives it no input, and drops its output. */
+/* Make it with GIT_IO(). An empty one gives git no input, and drops its output. */
 struct git_io {
 	const struct buffer *input;
 	struct buffer *output;
-	int in, out;	  /* descriptors, in place of the buffers */
+	int in, out;	  /* descriptors in place of the buffers, or -1 */
 	bool minds_locks; /* a warning about a lock is an error: git could not remove it */
 	bool may_say_no;  /* the status 1 is an answer, and is returned */
 };
@@ -37,7 +37,7 @@ struct git_io {
 int git_runv(const struct git *git, struct git_io io, const char *const *args, struct error *err);
 #define git_run(git, io, err, ...) \
 	git_runv(git, io, (const char *const[]){ __VA_ARGS__, NULL }, err)
-#define GIT_IO(...) ((struct git_io){ __VA_ARGS__ })
+#define GIT_IO(...) ((struct git_io){ .in = -1, .out = -1, __VA_ARGS__ })
 
 /* The same for a command that prints an object's id. */
 int git_idv(const struct git *git, struct git_io io, const char *const *args, struct oid *id,

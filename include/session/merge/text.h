@@ -43,6 +43,3 @@ int text_drops_change(const struct version *version, struct buffer *from, const 
 
 /* 1 if a line of the file is a marker that STRATEGY_MARKERS writes; else 0, or -errno. */
 int text_has_markers(const struct version *version);
-
-/* As git decides it: by a NUL near the start. */
-bool text_is_binary(const struct buffer *content);

@@ -8,8 +8,11 @@ struct process {
 	const char *const *argv; /* argv[0] is looked for by host_program() */
 	const char *const *env;	 /* NULL for host_environment() */
 	const char *cwd;	 /* NULL for ours */
-	int in, out, errors;	 /* descriptors for its standard streams; 0 for ours */
+	int in, out, errors;	 /* descriptors for its standard streams; -1 for ours */
 };
+
+/* A struct process with these members. Its streams are -1 unless they are given. */
+#define PROCESS(...) ((struct process){ .in = -1, .out = -1, .errors = -1, __VA_ARGS__ })
 
 /* Returns its id. */
 pid_t process_start(const struct process *process, struct error *err);

@@ -1,8 +1,8 @@
 #include "session/cli/command.h"
-#include "session/cli/message.h"
 #include "session/net/control.h"
 #include "session/ops/checkpoint.h"
 #include "session/run/network.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

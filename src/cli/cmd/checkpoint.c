@@ -1,8 +1,8 @@
 #include "session/ops/checkpoint.h"
 #include "session/cli/command.h"
-#include "session/cli/message.h"
 #include "session/ops/workspace.h"
 #include "session/sandbox/control.h"
+#include "session/util/notice.h"
 
 static int check_label(const char *label, struct error *err)
 {

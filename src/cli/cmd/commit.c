@@ -1,7 +1,7 @@
 #include "cli/commit.h"
 #include "session/cli/command.h"
-#include "session/cli/message.h"
 #include "session/ops/undo.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

@@ -1,10 +1,10 @@
 #include "session/ops/discard.h"
 #include "cli/actions.h"
 #include "session/cli/command.h"
-#include "session/cli/message.h"
 #include "session/cli/outside.h"
 #include "session/ops/outside.h"
 #include "session/store/trash.h"
+#include "session/util/notice.h"
 #include "session/util/text.h"
 
 /* Reads no record, so that a damaged session can be discarded too. */

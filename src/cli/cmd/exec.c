@@ -1,5 +1,5 @@
-#include "session/cli/message.h"
 #include "session/run/run.h"
+#include "session/util/notice.h"
 
 static void notify(enum job_event event, void *context)
 {

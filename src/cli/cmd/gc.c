@@ -1,7 +1,7 @@
 #include "session/cli/command.h"
-#include "session/cli/message.h"
 #include "session/ops/shed.h"
 #include "session/ops/workspace.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/units.h"
 

@@ -1,6 +1,6 @@
 #include "session/cli/command.h"
-#include "session/cli/message.h"
 #include "session/run/parts.h"
+#include "session/util/notice.h"
 
 static int run(UNUSED struct workspace *workspace, const struct arguments *args, struct error *err)
 {

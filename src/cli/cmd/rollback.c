@@ -1,7 +1,7 @@
 #include "session/cli/command.h"
-#include "session/cli/message.h"
 #include "session/ops/checkpoint.h"
 #include "session/ops/workspace.h"
+#include "session/util/notice.h"
 
 static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {

@@ -1,7 +1,7 @@
 #include "cli/exit-action.h"
-#include "session/cli/message.h"
 #include "session/config/hooks.h"
 #include "session/run/detach.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/units.h"
 

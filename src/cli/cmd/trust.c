@@ -1,9 +1,9 @@
 #include "session/config/trust.h"
 #include "cli/term/output.h"
 #include "session/cli/command.h"
-#include "session/cli/message.h"
 #include "session/config/settings.h"
 #include "session/ops/workspace.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 
 static int revoke_trust(const struct workspace *workspace, struct error *err)

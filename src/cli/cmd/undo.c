@@ -1,7 +1,7 @@
 #include "session/ops/undo.h"
 #include "cli/commit.h"
 #include "session/cli/command.h"
-#include "session/cli/message.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 
 /* Returns 1 if the same discard took another session. */

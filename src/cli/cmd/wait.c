@@ -1,6 +1,6 @@
 #include "cli/fleet.h"
-#include "session/cli/message.h"
 #include "session/run/detach.h"
+#include "session/util/notice.h"
 
 /* The status that `run` would have had in the foreground. */
 static int report_status(const struct session *session)

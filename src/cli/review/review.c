@@ -7,9 +7,9 @@
 #include "cli/term/prompt.h"
 #include "cli/view/history.h"
 #include "cli/view/patch.h"
-#include "session/cli/message.h"
 #include "session/git/repository.h"
 #include "session/merge/named.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

@@ -1,8 +1,8 @@
 #include "cli/term/output.h"
 
 #include "cli/term/pager.h"
-#include "session/cli/message.h"
 #include "session/util/io.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

@@ -1,7 +1,7 @@
 #include "cli/term/pager.h"
 
-#include "session/cli/message.h"
 #include "session/config/references.h"
+#include "session/util/notice.h"
 #include "session/util/text.h"
 
 #include <stdio.h>
@@ -11,7 +11,7 @@
 static char *git_setting(const char *key)
 {
 	const char *argv[] = { "git", "config", "--null", "--get", key, NULL };
-	struct process git = { .argv = argv, .cwd = "/" };
+	struct process git = PROCESS(.argv = argv, .cwd = "/");
 	AUTO(buffer) value = { 0 };
 	AUTO(error) err = { 0 };
 
@@ -80,10 +80,8 @@ static pid_t spawn_pager(const char *command, int input, struct error *err)
 
 	setenv("LESS", "FRX", false);
 	setenv("LV", "-c", false);
-	return process_start(&(struct process){ .argv = needs_shell ? shell : shell + 2,
-						.cwd = "/",
-						.in = input },
-			     err);
+	return process_start(
+		&PROCESS(.argv = needs_shell ? shell : shell + 2, .cwd = "/", .in = input), err);
 }
 
 static int redirect(int stream, int to)
@@ -149,7 +147,7 @@ int run_users_command(const char *command, const struct strings *words, struct e
 	strings_extend(&argv, words);
 	fflush(stdout);
 	yield_foreground(&saved);
-	r = process_start(&(struct process){ .argv = (const char *const *)argv.at }, err);
+	r = process_start(&PROCESS(.argv = (const char *const *)argv.at), err);
 	if (r >= 0) {
 		r = process_wait(r);
 		if (r < 0)

@@ -1,6 +1,6 @@
 #include "session/cli/progress.h"
 
-#include "session/cli/message.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 #include "session/util/units.h"

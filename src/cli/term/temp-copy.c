@@ -1,7 +1,7 @@
 #include "cli/term/temp-copy.h"
 
 #include "cli/term/pager.h"
-#include "session/cli/message.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

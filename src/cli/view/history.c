@@ -1,7 +1,7 @@
 #include "cli/view/history.h"
 
 #include "cli/term/output.h"
-#include "session/cli/message.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

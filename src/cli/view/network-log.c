@@ -1,8 +1,8 @@
 /* The connection log as people and programs read it, and its summary at the end of a run. */
 #include "cli/term/json.h"
-#include "session/cli/message.h"
 #include "session/net/log.h"
 #include "session/run/network.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

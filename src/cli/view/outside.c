@@ -2,9 +2,9 @@
 
 #include "cli/actions.h"
 #include "cli/term/output.h"
-#include "session/cli/message.h"
 #include "session/ops/copy.h"
 #include "session/ops/outside.h"
+#include "session/util/notice.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"

@@ -1,8 +1,8 @@
 #include "cli/view/trace.h"
 
-#include "session/cli/message.h"
 #include "session/config/policy.h"
 #include "session/config/secret.h"
+#include "session/util/notice.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"

@@ -1,11 +1,11 @@
 #include "session/run/editor.h"
 
 #include "run/held-scan.h"
-#include "session/cli/message.h"
 #include "session/git/freeze.h"
 #include "session/git/queries.h"
 #include "session/merge/classify.h"
 #include "session/sandbox/host-view.h"
+#include "session/util/notice.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -104,8 +104,7 @@ static int start(struct editor *editor, const struct strings *command, struct er
 	setenv("PWD", editor->place, 1);
 	setenv("SESSION_NAME", editor->launch->session.name, 1);
 	editor->pid = process_start(
-		&(struct process){ .argv = (const char *const *)argv.at, .cwd = editor->place },
-		err);
+		&PROCESS(.argv = (const char *const *)argv.at, .cwd = editor->place), err);
 	if (editor->pid < 0)
 		err->status = editor->pid == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 	return editor->pid < 0 ? editor->pid : 0;

@@ -67,8 +67,7 @@ static int run_key_command(const char *command, const char *root, struct buffer 
 			   struct error *err)
 {
 	const char *const argv[] = { "/bin/sh", "-c", command, NULL };
-	int status =
-		process_run(&(struct process){ .argv = argv, .cwd = root }, NULL, value, NULL, err);
+	int status = process_run(&PROCESS(.argv = argv, .cwd = root), NULL, value, NULL, err);
 
 	return status > 0 ? refuse(err, EIO, "its command failed with status %d", status) : status;
 }

@@ -6,8 +6,8 @@
  *   logins/PROFILE.account  whose it was when last seen
  *   logins/PROFILE.answers  see remember_answers()
  */
-#include "session/cli/message.h"
 #include "session/run/parts.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

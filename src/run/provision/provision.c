@@ -1,5 +1,5 @@
-#include "session/cli/message.h"
 #include "session/run/parts.h"
+#include "session/util/notice.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"

@@ -1,18 +1,19 @@
-#include "session/cli/message.h"
+#include "session/util/notice.h"
 
-#include "session/util/quote.h"
+static notice_handler *current_handler;
 
-#include <stdio.h>
+void set_notice_handler(notice_handler *handler)
+{
+	current_handler = handler;
+}
 
 PRINTF(2, 0) static void say_line(const char *label, const char *template, va_list args)
 {
 	AUTO(buffer) text = { 0 };
-	AUTO(buffer) visible = { 0 };
 
 	buffer_vformat(&text, template, args);
-	buffer_add_visible(&visible, text.data, text.len);
-	fflush(stdout);
-	fprintf(stderr, "%s: %s\n", label, visible.data);
+	if (current_handler)
+		current_handler(label, &text);
 }
 
 void say(const char *template, ...)
