@@ -21,10 +21,10 @@ static char *short_branch(const struct refs *refs)
 }
 
 /* Git is not let near refs that the agent wrote until they are checked, so it reads the base's. */
-static char *reftable_branch(const struct session *session, const struct module *module)
+static char *reftable_branch(const struct session *session, const struct repo *repo)
 {
-	const struct stack *base = &session_tree(session, module_tree_name(module))->base;
-	const struct source source = { session, module, base, base, base, NULL };
+	const struct stack *base = &session_tree(session, repo_tree_name(repo))->base;
+	const struct source source = { session, repo, base, base, base, NULL };
 	AUTO(error) unknown = { 0 };
 	AUTO(refs) refs = { 0 };
 
@@ -32,10 +32,10 @@ static char *reftable_branch(const struct session *session, const struct module 
 	return short_branch(&refs);
 }
 
-char *stack_branch(const struct session *session, const struct module *module,
+char *stack_branch(const struct session *session, const struct repo *repo,
 		   const struct stack *stack)
 {
-	AUTO_FREE char *path = path_join(module->git_dir, "HEAD");
+	AUTO_FREE char *path = path_join(repo->git_dir, "HEAD");
 	AUTO_FREE char *branch = NULL;
 	AUTO(error) unknown = { 0 };
 	AUTO(buffer) text = { 0 };
@@ -47,7 +47,7 @@ char *stack_branch(const struct session *session, const struct module *module,
 		return NULL;
 	branch = parse_head(&text);
 	if (branch && streq(branch, REFTABLE_BRANCH))
-		return reftable_branch(session, module);
+		return reftable_branch(session, repo);
 	return take(&branch);
 }
 
@@ -57,12 +57,12 @@ char *session_branch(const struct session *session)
 	AUTO(inventory) inventory = { 0 };
 	AUTO(error) unknown = { 0 };
 	AUTO(view) base = { 0 };
-	const struct module *top;
+	const struct repo *top;
 
 	if (!git || stack_view(session->project, &git->base, &base, &unknown) < 0)
 		return NULL;
 	inventory_load(&inventory, &base, "");
-	top = modules_find(&inventory.modules, "");
+	top = repos_find(&inventory.repos, "");
 	return top ? stack_branch(session, top, &git->own) : NULL;
 }
 

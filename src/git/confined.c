@@ -51,13 +51,13 @@ static void confinement_release(struct confinement *confinement)
 	strings_release(&confinement->env);
 }
 
-static int run_script(const struct session *session, const struct module *module,
+static int run_script(const struct session *session, const struct repo *repo,
 		      struct confinement *confinement, const char *script, struct git_io io,
 		      struct error *err)
 {
 	/* The script's $0 is where the git directory lies within the common one. */
 	const char *const argv[] = { "/bin/sh", "-ec", script,
-				     path_within(module->git_dir, module->common_dir) ?: "", NULL };
+				     path_within(repo->git_dir, repo->common_dir) ?: "", NULL };
 	struct process process = PROCESS(.argv = argv, .out = io.out);
 	AUTO(buffer) complaints = { 0 };
 	int status;
@@ -75,7 +75,7 @@ static int run_script(const struct session *session, const struct module *module
 static void mount_part(struct confinement *confinement, const struct source *source,
 		       const struct stack *stack, const char *name, const char *target)
 {
-	AUTO_FREE char *path = path_join(source->module->common_dir, name);
+	AUTO_FREE char *path = path_join(source->repo->common_dir, name);
 
 	mounts_add_view(&confinement->mounts, source->session->project, stack, path, target,
 			"a git directory");
@@ -97,9 +97,8 @@ static void mount_source(struct confinement *confinement, const struct source *s
 	strings_adopt(&confinement->env, format("GIT_OBJECT_DIRECTORY=/git/%s",
 						source->snapshots ? "snapshots" : "objects"));
 	/* The agent may have removed its own list of alternates. */
-	strings_adopt(&confinement->env,
-		      format("GIT_ALTERNATE_OBJECT_DIRECTORIES=/git/objects%s",
-			     source->module->is_new ? "" : ":/git/base/objects"));
+	strings_adopt(&confinement->env, format("GIT_ALTERNATE_OBJECT_DIRECTORIES=/git/objects%s",
+						source->repo->is_new ? "" : ":/git/base/objects"));
 }
 
 static int run_on_source(const struct source *source, const char *script, struct git_io io,
@@ -108,7 +107,7 @@ static int run_on_source(const struct source *source, const char *script, struct
 	AUTO(confinement) confinement = { 0 };
 
 	mount_source(&confinement, source);
-	return run_script(source->session, source->module, &confinement, script, io, err);
+	return run_script(source->session, source->repo, &confinement, script, io, err);
 }
 
 int source_refs(const struct source *source, struct refs *base, struct refs *own, struct error *err)
@@ -180,7 +179,7 @@ int source_snapshot(const struct source *source, const struct layout *layout,
 		    const struct worktree *worktree, const char *excludes_file,
 		    struct worktree_snapshot *snapshot, struct error *err)
 {
-	struct module linked = *source->module;
+	struct repo linked = *source->repo;
 	AUTO(confinement) confinement = { 0 };
 	AUTO(buffer) output = { 0 };
 	struct fields fields;
@@ -227,7 +226,7 @@ int source_pack(const struct source *source, const struct buffer *range, int out
 	return run_on_source(source, script, GIT_IO(.input = range, .out = out), err);
 }
 
-int furnish_git_tree(const struct session *session, const struct module *module, struct id scratch,
+int furnish_git_tree(const struct session *session, const struct repo *repo, struct id scratch,
 		     const char *dir, const char *script, struct error *err)
 {
 	AUTO_FREE char *scratch_path = layer_path(session->project, scratch);
@@ -239,10 +238,10 @@ int furnish_git_tree(const struct session *session, const struct module *module,
 	mounts_add_view(&confinement.mounts, session->project, &inputs, dir, "/scratch",
 			"what git is to take in");
 	tree = mounts_add_view(&confinement.mounts, session->project,
-			       &session_tree(session, module_tree_name(module))->own, "", "/git",
+			       &session_tree(session, repo_tree_name(repo))->own, "", "/git",
 			       "a git directory");
 	tree->kind = MOUNT_TREE;
 	tree->work = format("%s/%s.work", scratch_path, dir);
-	strings_adopt(&confinement.env, format("GIT_DIR=/git/%s", module->git_dir));
-	return run_script(session, module, &confinement, script, GIT_IO(), err);
+	strings_adopt(&confinement.env, format("GIT_DIR=/git/%s", repo->git_dir));
+	return run_script(session, repo, &confinement, script, GIT_IO(), err);
 }

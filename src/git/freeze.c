@@ -53,23 +53,24 @@ static int freeze_git(struct frozen *frozen, struct project *project, const stru
  * command that ran meanwhile may have left a ref without its objects, so a new state of git counts
  * only once it has been seen twice. One that has a seed has been.
  */
-static int freeze_both(struct frozen *frozen, const struct rulebook *book, struct seed *seed,
-		       struct error *err)
+static int freeze_both(struct frozen *frozen, const struct rulebook *book,
+		       struct gitdir_overlay *overlay, struct error *err)
 {
-	int r = seed_gather(seed, err) ?: freeze_git(frozen, seed->project, book, err);
+	int r = gitdir_overlay_gather(overlay, err)
+			?: freeze_git(frozen, overlay->project, book, err);
 
 	for (int attempt = 1; r > 0; attempt++) {
-		r = freeze_files(frozen, seed->project, book, err);
-		if (r < 0 || seed_recall(seed, frozen))
+		r = freeze_files(frozen, overlay->project, book, err);
+		if (r < 0 || gitdir_overlay_recall(overlay, frozen))
 			return r;
 		if (attempt < FREEZE_ATTEMPTS)
-			r = freeze_git(frozen, seed->project, book, err);
+			r = freeze_git(frozen, overlay->project, book, err);
 	}
-	return r < 0 ? r : seed_write(seed, frozen, err);
+	return r < 0 ? r : gitdir_overlay_write(overlay, frozen, err);
 }
 
-static void find_nested(struct frozen *frozen, struct seed *seed, const struct listing *listing,
-			struct buffer *path)
+static void find_nested(struct frozen *frozen, struct gitdir_overlay *overlay,
+			const struct listing *listing, struct buffer *path)
 {
 	for (size_t i = 0; i < listing->count; i++) {
 		const struct manifest_entry *entry = &listing->entries[i];
@@ -79,60 +80,64 @@ static void find_nested(struct frozen *frozen, struct seed *seed, const struct l
 		if (!streq(name, ".git") && child) {
 			size_t len = path_push(path, name);
 
-			find_nested(frozen, seed, child, path);
+			find_nested(frozen, overlay, child, path);
 			buffer_resize(path, len);
 		} else if (streq(name, ".git") && path->len) {
 			strings_add(&frozen->work_trees, path->data);
 			if (child)
-				strings_adopt(&seed->git_dirs, path_join(path->data, name));
+				strings_adopt(&overlay->git_dirs, path_join(path->data, name));
 		}
 	}
 }
 
-static int seed_nested(struct frozen *frozen, const struct seed *top, struct error *err)
+static int gitdir_overlay_nested(struct frozen *frozen, const struct gitdir_overlay *top,
+				 struct error *err)
 {
-	AUTO(seed) seed = { top->project, top->repository, top->policy, .nested = true };
+	AUTO(gitdir_overlay)
+	overlay = { top->project, top->repository, top->policy, .nested = true };
 	AUTO(manifest) manifest = { 0 };
 	AUTO(buffer) path = { 0 };
-	int r = base_manifest(&frozen->project, seed.project, &manifest, err);
+	int r = base_manifest(&frozen->project, overlay.project, &manifest, err);
 
 	if (r < 0)
 		return r;
 	frozen->files = stack_copy(&frozen->project.stack);
 	strings_add(&frozen->work_trees, "");
-	find_nested(frozen, &seed, &manifest.root, &path);
-	if (!seed.git_dirs.len)
+	find_nested(frozen, &overlay, &manifest.root, &path);
+	if (!overlay.git_dirs.len)
 		return 0;
-	r = seed_gather(&seed, err);
+	r = gitdir_overlay_gather(&overlay, err);
 	if (r < 0)
 		return r;
-	frozen->stores = take(&seed.stores);
-	strings_extend(&frozen->alternates, &seed.alternates);
-	return seed_recall(&seed, frozen) ? 0 : seed_write(&seed, frozen, err);
+	frozen->stores = take(&overlay.stores);
+	strings_extend(&frozen->alternates, &overlay.alternates);
+	return gitdir_overlay_recall(&overlay, frozen)
+		       ? 0
+		       : gitdir_overlay_write(&overlay, frozen, err);
 }
 
 int freeze_project(struct frozen *frozen, struct project *project,
 		   const struct repository *repository, const struct settings *settings,
 		   void (*progress)(uint64_t done, uint64_t total), struct error *err)
 {
-	AUTO(seed) seed = { .project = project, .repository = repository };
+	AUTO(gitdir_overlay) overlay = { .project = project, .repository = repository };
 	AUTO(rulebook) book = { 0 };
 	int r = rulebook_open(&book, project, repository, settings, err);
 
 	if (r < 0)
 		return r;
 	book.project.progress = book.git.progress = progress;
-	seed.policy = book.policy;
+	overlay.policy = book.policy;
 	if (repository) {
 		frozen->git_path = xstrdup(repository->common_dir);
-		r = freeze_both(frozen, &book, &seed, err);
+		r = freeze_both(frozen, &book, &overlay, err);
 	} else {
 		r = freeze_files(frozen, project, &book, err);
 	}
 	if (r < 0)
 		return r;
-	frozen->alternates = take(&seed.alternates);
-	return seed_nested(frozen, &seed, err);
+	frozen->alternates = take(&overlay.alternates);
+	return gitdir_overlay_nested(frozen, &overlay, err);
 }
 
 static void remove_tree(struct session *session, struct tree *tree)

@@ -11,37 +11,37 @@
 #define ALTERNATES_DEPTH 5
 #define ALTERNATES_MAX_SIZE (1 << 20)
 
-void seed_release(struct seed *seed)
+void gitdir_overlay_release(struct gitdir_overlay *overlay)
 {
-	list_each (file, &seed->files) {
+	list_each (file, &overlay->files) {
 		free(file->path);
 		free(file->text);
 	}
-	free(take(&seed->files).at);
-	strings_release(&seed->git_dirs);
-	strings_release(&seed->stores);
-	strings_release(&seed->alternates);
+	free(take(&overlay->files).at);
+	strings_release(&overlay->git_dirs);
+	strings_release(&overlay->stores);
+	strings_release(&overlay->alternates);
 }
 
-const char *seed_source(const struct seed *seed)
+const char *gitdir_overlay_source(const struct gitdir_overlay *overlay)
 {
-	return seed->nested ? seed->project->path : seed->repository->common_dir;
+	return overlay->nested ? overlay->project->path : overlay->repository->common_dir;
 }
 
-static const char *seed_name(const struct seed *seed)
+static const char *gitdir_overlay_name(const struct gitdir_overlay *overlay)
 {
-	return seed->nested ? "nested-seed" : "git-seed";
+	return overlay->nested ? "nested-seed" : "git-seed";
 }
 
-static struct stack *stack_under(const struct seed *seed, struct frozen *frozen)
+static struct stack *stack_under(const struct gitdir_overlay *overlay, struct frozen *frozen)
 {
-	return seed->nested ? &frozen->files : &frozen->git;
+	return overlay->nested ? &frozen->files : &frozen->git;
 }
 
-static struct seed_file *add_file(struct seed *seed, const char *git_dir, const char *name,
-				  const struct buffer *text)
+static struct gitdir_overlay_file *add_file(struct gitdir_overlay *overlay, const char *git_dir,
+					    const char *name, const struct buffer *text)
 {
-	struct seed_file *file = list_push(&seed->files);
+	struct gitdir_overlay_file *file = list_push(&overlay->files);
 
 	file->path = path_join(git_dir, name);
 	file->text = xstrdup(buffer_text(text));
@@ -49,26 +49,27 @@ static struct seed_file *add_file(struct seed *seed, const char *git_dir, const 
 }
 
 /* Lists an object store by its path in a sandbox, and notes what must be mounted there. */
-static void list_store(struct seed *seed, const char *store, struct buffer *out)
+static void list_store(struct gitdir_overlay *overlay, const char *store, struct buffer *out)
 {
 	const char *in_git =
-		seed->repository ? path_within(store, seed->repository->common_dir) : NULL;
-	const char *in_files = seed->nested ? path_within(store, seed->project->path) : NULL;
+		overlay->repository ? path_within(store, overlay->repository->common_dir) : NULL;
+	const char *in_files = overlay->nested ? path_within(store, overlay->project->path) : NULL;
 
 	/* Either tree may lie inside the other, and then the inner one has the store. */
 	if (in_files && (!in_git || in_files > in_git)) {
 		buffer_format(out, "%s/%s\n", FROZEN_STORES_PATH, hash_text(in_files).hex);
-		strings_add(&seed->stores, in_files);
+		strings_add(&overlay->stores, in_files);
 	} else if (in_git) {
 		buffer_format(out, "%s/%s\n", FROZEN_GIT_PATH, in_git);
 	} else {
 		buffer_format(out, "%s\n", store);
-		strings_add(&seed->alternates, store);
+		strings_add(&overlay->alternates, store);
 	}
 }
 
 /* Lists an object store, and those that it borrows from. */
-static void add_store(struct seed *seed, const char *path, int depth, struct buffer *out)
+static void add_store(struct gitdir_overlay *overlay, const char *path, int depth,
+		      struct buffer *out)
 {
 	AUTO_FREE char *store = realpath(path, NULL);
 	AUTO_FREE char *list = path_join(path, "info/alternates");
@@ -76,20 +77,20 @@ static void add_store(struct seed *seed, const char *path, int depth, struct buf
 
 	if (!store)
 		return;
-	list_store(seed, store, out);
+	list_store(overlay, store, out);
 	if (depth == ALTERNATES_DEPTH || read_file(AT_FDCWD, list, ALTERNATES_MAX_SIZE, &text) < 0)
 		return;
 	for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));) {
 		AUTO_FREE char *next = *line == '/' ? xstrdup(line) : path_join(store, line);
 
 		if (*line && *line != '#')
-			add_store(seed, next, depth + 1, out);
+			add_store(overlay, next, depth + 1, out);
 	}
 }
 
-static int gather_git_dir(struct seed *seed, const char *git_dir, struct error *err)
+static int gather_git_dir(struct gitdir_overlay *overlay, const char *git_dir, struct error *err)
 {
-	AUTO_FREE char *real = path_join(seed_source(seed), git_dir);
+	AUTO_FREE char *real = path_join(gitdir_overlay_source(overlay), git_dir);
 	AUTO_FREE char *objects = path_join(real, "objects");
 	AUTO_FREE char *worktree_config = path_join(real, "config.worktree");
 	bool has_worktree_config = access(worktree_config, F_OK) == 0;
@@ -97,32 +98,33 @@ static int gather_git_dir(struct seed *seed, const char *git_dir, struct error *
 	AUTO(buffer) stores = { 0 };
 	int r = 0;
 
-	add_store(seed, objects, 0, &stores);
+	add_store(overlay, objects, 0, &stores);
 	if (stores.len || has_worktree_config)
-		r = git_config_load(&config, seed->project, real, err);
+		r = git_config_load(&config, overlay->project, real, err);
 	/* A damaged repository somewhere in the project is no reason not to start. */
-	if (r < 0 && seed->nested) {
+	if (r < 0 && overlay->nested) {
 		error_release(err);
 		r = 0;
 	}
 	if (stores.len) {
-		add_file(seed, git_dir, "objects/info/alternates", &stores)->lists_alternates =
+		add_file(overlay, git_dir, "objects/info/alternates", &stores)->lists_alternates =
 			true;
-		add_file(seed, git_dir, "config", &config.local);
+		add_file(overlay, git_dir, "config", &config.local);
 	}
 	if (has_worktree_config)
-		add_file(seed, git_dir, "config.worktree", &config.worktree);
+		add_file(overlay, git_dir, "config.worktree", &config.worktree);
 	return r;
 }
 
 /* A submodule's name may have slashes, so its git directory can lie at any depth. */
-static int gather_below(struct seed *seed, int common_dir, const char *path, struct error *err)
+static int gather_below(struct gitdir_overlay *overlay, int common_dir, const char *path,
+			struct error *err)
 {
 	AUTO(strings) names = { 0 };
 	int r = 0;
 
 	if (!*path || is_git_directory(common_dir, path)) {
-		r = gather_git_dir(seed, path, err);
+		r = gather_git_dir(overlay, path, err);
 		strings_add(&names, "modules");
 		strings_add(&names, "worktrees");
 	} else {
@@ -132,24 +134,24 @@ static int gather_below(struct seed *seed, int common_dir, const char *path, str
 	for (size_t i = 0; r >= 0 && i < names.len; i++) {
 		AUTO_FREE char *below = path_join(path, names.at[i]);
 
-		r = gather_below(seed, common_dir, below, err);
+		r = gather_below(overlay, common_dir, below, err);
 	}
 	return r;
 }
 
-int seed_gather(struct seed *seed, struct error *err)
+int gitdir_overlay_gather(struct gitdir_overlay *overlay, struct error *err)
 {
-	const char *path = seed_source(seed);
+	const char *path = gitdir_overlay_source(overlay);
 	AUTO_FD int dir = or_errno(open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
 	int r;
 
 	if (dir < 0)
 		return fail(err, -dir, "cannot open '%s'", quote(path));
-	r = seed->nested ? 0 : gather_below(seed, dir, "", err);
-	for (size_t i = 0; r >= 0 && i < seed->git_dirs.len; i++)
-		r = gather_below(seed, dir, seed->git_dirs.at[i], err);
-	strings_sort(&seed->stores);
-	strings_sort(&seed->alternates);
+	r = overlay->nested ? 0 : gather_below(overlay, dir, "", err);
+	for (size_t i = 0; r >= 0 && i < overlay->git_dirs.len; i++)
+		r = gather_below(overlay, dir, overlay->git_dirs.at[i], err);
+	strings_sort(&overlay->stores);
+	strings_sort(&overlay->alternates);
 	return r;
 }
 
@@ -157,14 +159,14 @@ int seed_gather(struct seed *seed, struct error *err)
  * A layer has a directory only if something in it has changed, so the topmost layer that has a git
  * directory names its state. The seed has the modes of the directories above it too.
  */
-static void describe_git_dir(const struct seed *seed, const struct view *files, const char *git_dir,
-			     struct buffer *out)
+static void describe_git_dir(const struct gitdir_overlay *overlay, const struct view *files,
+			     const char *git_dir, struct buffer *out)
 {
 	AUTO_FREE char *path = xstrdup(git_dir);
 	struct version dir;
 
 	if (view_find(files, path, &dir) == 0 && dir.mode)
-		record_text(out, layer_id(seed->project, dir.root)->text);
+		record_text(out, layer_id(overlay->project, dir.root)->text);
 	for (char *slash; (slash = strrchr(path, '/'));) {
 		*slash = '\0';
 		view_find(files, path, &dir);
@@ -173,20 +175,20 @@ static void describe_git_dir(const struct seed *seed, const struct view *files, 
 }
 
 /* All that a seed is made from, but for the frozen files that its indexes describe. */
-static struct oid fingerprint(const struct seed *seed, const struct frozen *frozen)
+static struct oid fingerprint(const struct gitdir_overlay *overlay, const struct frozen *frozen)
 {
 	AUTO(error) unreadable = { 0 };
 	AUTO(buffer) text = { 0 };
 	AUTO(view) files = { 0 };
 
-	record_number(&text, (int64_t)policy_fingerprint(seed->policy));
-	if (seed->nested)
-		stack_view(seed->project, &frozen->project.stack, &files, &unreadable);
+	record_number(&text, (int64_t)policy_fingerprint(overlay->policy));
+	if (overlay->nested)
+		stack_view(overlay->project, &frozen->project.stack, &files, &unreadable);
 	else
 		record_text(&text, frozen->git.at[0].text);
-	list_each (git_dir, &seed->git_dirs)
-		describe_git_dir(seed, &files, *git_dir, &text);
-	list_each (file, &seed->files) {
+	list_each (git_dir, &overlay->git_dirs)
+		describe_git_dir(overlay, &files, *git_dir, &text);
+	list_each (file, &overlay->files) {
 		record_text(&text, file->path);
 		record_text(&text, file->text);
 	}
@@ -197,16 +199,16 @@ static struct oid fingerprint(const struct seed *seed, const struct frozen *froz
  * A seed that was made for a lower layer of the project still serves: git finds the files that
  * were frozen since by their inodes, and reads only those.
  */
-bool seed_recall(const struct seed *seed, struct frozen *frozen)
+bool gitdir_overlay_recall(const struct gitdir_overlay *overlay, struct frozen *frozen)
 {
-	const struct oid made_from = fingerprint(seed, frozen);
+	const struct oid made_from = fingerprint(overlay, frozen);
 	AUTO(stack) found = { 0 };
 
 	list_each (layer, &frozen->project.stack) {
 		AUTO_FREE char *key = format("%s.%s", made_from.hex, layer->text);
 
-		if (base_recall(seed->project, seed_name(seed), key, &found)) {
-			stack_push(stack_under(seed, frozen), found.at[0]);
+		if (base_recall(overlay->project, gitdir_overlay_name(overlay), key, &found)) {
+			stack_push(stack_under(overlay, frozen), found.at[0]);
 			return true;
 		}
 	}
@@ -259,9 +261,9 @@ static int hide_frozen_objects(int layer, const char *alternates)
 		       ?: or_errno(fsetxattr(objects, "user.overlay.opaque", "y", 1, 0));
 }
 
-static int write_files(const struct seed *seed, int layer, struct error *err)
+static int write_files(const struct gitdir_overlay *overlay, int layer, struct error *err)
 {
-	list_each (file, &seed->files) {
+	list_each (file, &overlay->files) {
 		int r = layer_put(layer, file->path, file->text, strlen(file->text));
 
 		if (r >= 0 && file->lists_alternates)
@@ -273,36 +275,37 @@ static int write_files(const struct seed *seed, int layer, struct error *err)
 }
 
 /* These are directories of the project, whose modes the agent sees. */
-static int make_git_dirs(const struct seed *seed, const struct stack *below, int layer,
+static int make_git_dirs(const struct gitdir_overlay *overlay, const struct stack *below, int layer,
 			 struct error *err)
 {
 	AUTO(view) view = { 0 };
-	int r = stack_view(seed->project, below, &view, err);
+	int r = stack_view(overlay->project, below, &view, err);
 
-	for (size_t i = 0; r >= 0 && i < seed->git_dirs.len; i++) {
-		AUTO_FD int dir = layer_open_dir(layer, &view, seed->git_dirs.at[i]);
+	for (size_t i = 0; r >= 0 && i < overlay->git_dirs.len; i++) {
+		AUTO_FD int dir = layer_open_dir(layer, &view, overlay->git_dirs.at[i]);
 
 		if (dir < 0)
-			r = fail(err, -dir, "cannot make '%s'", quote(seed->git_dirs.at[i]));
+			r = fail(err, -dir, "cannot make '%s'", quote(overlay->git_dirs.at[i]));
 	}
 	return r;
 }
 
-int seed_write(const struct seed *seed, struct frozen *frozen, struct error *err)
+int gitdir_overlay_write(const struct gitdir_overlay *overlay, struct frozen *frozen,
+			 struct error *err)
 {
 	AUTO_FREE char *key =
-		format("%s.%s", fingerprint(seed, frozen).hex, frozen->project.stack.at[0].text);
-	struct stack *stack = stack_under(seed, frozen);
+		format("%s.%s", fingerprint(overlay, frozen).hex, frozen->project.stack.at[0].text);
+	struct stack *stack = stack_under(overlay, frozen);
 	struct id id;
-	int layer = layer_create_over(seed->project, stack, &id, err);
-	int r = layer < 0 ? layer : make_git_dirs(seed, stack, layer, err);
+	int layer = layer_create_over(overlay->project, stack, &id, err);
+	int r = layer < 0 ? layer : make_git_dirs(overlay, stack, layer, err);
 
 	if (r >= 0)
-		r = write_files(seed, layer, err);
+		r = write_files(overlay, layer, err);
 	if (r >= 0)
-		r = seed_indexes(seed, frozen, layer, err);
+		r = gitdir_overlay_indexes(overlay, frozen, layer, err);
 	if (r < 0)
 		return wrap(err, "cannot make a git directory for the session");
 	stack_push(stack, id);
-	return base_remember(seed->project, seed_name(seed), key, stack, err);
+	return base_remember(overlay->project, gitdir_overlay_name(overlay), key, stack, err);
 }

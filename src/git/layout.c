@@ -29,7 +29,7 @@ void layout_release(struct layout *layout)
 {
 	sides_release(&layout->files);
 	sides_release(&layout->git);
-	modules_release(&layout->modules);
+	repos_release(&layout->repos);
 	list_each (worktree, &layout->worktrees) {
 		free(worktree->git_dir);
 		free(worktree->path);
@@ -43,9 +43,9 @@ void layout_release(struct layout *layout)
 	*layout = (struct layout){ 0 };
 }
 
-const struct sides *layout_sides(const struct layout *layout, const struct module *module)
+const struct sides *layout_sides(const struct layout *layout, const struct repo *repo)
 {
-	return module->tree == TREE_GIT ? &layout->git : &layout->files;
+	return repo->tree == TREE_GIT ? &layout->git : &layout->files;
 }
 
 const char *worktree_dir(const struct worktree *worktree)
@@ -61,11 +61,11 @@ bool layout_in_checkout(const struct layout *layout, const char *path)
 	return false;
 }
 
-const struct module *layout_module_of(const struct layout *layout, const char *path)
+const struct repo *layout_repo_of(const struct layout *layout, const char *path)
 {
-	list_each (module, &layout->modules)
-		if (path_within(path, module->work_tree))
-			return module;
+	list_each (repo, &layout->repos)
+		if (path_within(path, repo->work_tree))
+			return repo;
 	return NULL;
 }
 
@@ -211,36 +211,36 @@ static char *find_common_dir(const struct sides *sides, const char *git_dir, boo
 }
 
 /* Adds the repository of a work tree, if that leads to one. */
-static void add_module(struct finder *finder, const char *work_tree)
+static void add_repo(struct finder *finder, const char *work_tree)
 {
 	struct layout *layout = finder->layout;
 	AUTO_FREE char *whole = find_git_dir(finder, work_tree);
 	const char *git_dir = whole && finder->git ? path_within(whole, finder->git->path) : NULL;
-	struct module module = { .tree = git_dir ? TREE_GIT : TREE_PROJECT };
+	struct repo repo = { .tree = git_dir ? TREE_GIT : TREE_PROJECT };
 
 	if (whole && !git_dir)
 		git_dir = path_within(whole, finder->files->path);
-	if (!git_dir || !*git_dir || (module.tree == TREE_PROJECT && !path_in_git_dir(git_dir)))
+	if (!git_dir || !*git_dir || (repo.tree == TREE_PROJECT && !path_in_git_dir(git_dir)))
 		return;
-	list_each (known, &layout->modules)
-		if (known->tree == module.tree && streq(known->git_dir, git_dir))
+	list_each (known, &layout->repos)
+		if (known->tree == repo.tree && streq(known->git_dir, git_dir))
 			return;
-	module.is_new = !base_has_repository(layout, work_tree);
-	module.common_dir = find_common_dir(layout_sides(layout, &module), git_dir, module.is_new);
-	if (!module.common_dir)
+	repo.is_new = !base_has_repository(layout, work_tree);
+	repo.common_dir = find_common_dir(layout_sides(layout, &repo), git_dir, repo.is_new);
+	if (!repo.common_dir)
 		return;
-	module.work_tree = xstrdup(work_tree);
-	module.git_dir = xstrdup(git_dir);
-	*list_push(&layout->modules) = module;
+	repo.work_tree = xstrdup(work_tree);
+	repo.git_dir = xstrdup(git_dir);
+	*list_push(&layout->repos) = repo;
 }
 
-static int compare_modules(const void *a, const void *b)
+static int compare_repos(const void *a, const void *b)
 {
-	return path_compare(((const struct module *)b)->work_tree,
-			    ((const struct module *)a)->work_tree);
+	return path_compare(((const struct repo *)b)->work_tree,
+			    ((const struct repo *)a)->work_tree);
 }
 
-static int find_modules(struct finder *finder, struct error *err)
+static int find_repos(struct finder *finder, struct error *err)
 {
 	struct layout *layout = finder->layout;
 	AUTO(inventory) inventory = { 0 };
@@ -248,16 +248,16 @@ static int find_modules(struct finder *finder, struct error *err)
 
 	if (r < 0)
 		return fail(err, -r, "cannot read the session's git directory");
-	layout->modules = take(&inventory.modules);
+	layout->repos = take(&inventory.repos);
 	list_each (work_tree, &finder->work_trees) {
 		if (!mode_in(&layout->files.own, *work_tree, ".git")) {
 			if (base_has_repository(layout, *work_tree))
 				strings_add(&layout->removed, *work_tree);
-		} else if (!modules_find(&layout->modules, *work_tree)) {
-			add_module(finder, *work_tree);
+		} else if (!repos_find(&layout->repos, *work_tree)) {
+			add_repo(finder, *work_tree);
 		}
 	}
-	list_sort(&layout->modules, compare_modules);
+	list_sort(&layout->repos, compare_repos);
 	return 0;
 }
 
@@ -291,11 +291,11 @@ static int locate_worktree(const struct session *session, struct worktree *workt
 	return 1;
 }
 
-static int find_worktrees(struct finder *finder, const struct module *module, struct error *err)
+static int find_worktrees(struct finder *finder, const struct repo *repo, struct error *err)
 {
-	const struct sides *sides = layout_sides(finder->layout, module);
-	const struct tree *tree = module->tree == TREE_GIT ? finder->git : finder->files;
-	AUTO_FREE char *dir = path_join(module->common_dir, "worktrees");
+	const struct sides *sides = layout_sides(finder->layout, repo);
+	const struct tree *tree = repo->tree == TREE_GIT ? finder->git : finder->files;
+	AUTO_FREE char *dir = path_join(repo->common_dir, "worktrees");
 	AUTO(strings) names = { 0 };
 	int r = view_list(&sides->own, dir, &names);
 
@@ -306,14 +306,14 @@ static int find_worktrees(struct finder *finder, const struct module *module, st
 		AUTO_FREE char *entry =
 			read_pointer(&sides->own, git_dir, "gitdir", "", tree->path);
 		AUTO_FREE char *path = entry ? path_parent(entry) : NULL;
-		struct worktree worktree = { .module = module, .git_dir = git_dir, .path = path };
+		struct worktree worktree = { .repo = repo, .git_dir = git_dir, .path = path };
 
-		if (!path || streq(git_dir, module->git_dir))
+		if (!path || streq(git_dir, repo->git_dir))
 			continue;
 		r = locate_worktree(finder->session, &worktree, &sides->base, err);
 		if (r > 0)
 			*list_push(&finder->layout->worktrees) =
-				(struct worktree){ module, take(&git_dir), take(&path),
+				(struct worktree){ repo, take(&git_dir), take(&path),
 						   worktree.tree };
 	}
 	return r < 0 ? r : 0;
@@ -357,7 +357,7 @@ static void find_strays(struct layout *layout)
 		AUTO_FREE char *work_tree = path_parent(*entry);
 
 		if (mode_in(&layout->files.own, work_tree, ".git") &&
-		    !modules_find(&layout->modules, work_tree) &&
+		    !repos_find(&layout->repos, work_tree) &&
 		    !layout_in_checkout(layout, work_tree))
 			strings_add(&layout->strays, *entry);
 	}
@@ -376,10 +376,10 @@ int layout_read(struct layout *layout, const struct session *session, struct err
 	if (r >= 0)
 		r = find_work_trees(&finder, err);
 	if (r >= 0)
-		r = find_modules(&finder, err);
-	for (size_t i = 0; r >= 0 && i < layout->modules.len; i++)
-		if (!module_is_linked(&layout->modules.at[i]))
-			r = find_worktrees(&finder, &layout->modules.at[i], err);
+		r = find_repos(&finder, err);
+	for (size_t i = 0; r >= 0 && i < layout->repos.len; i++)
+		if (!repo_is_linked(&layout->repos.at[i]))
+			r = find_worktrees(&finder, &layout->repos.at[i], err);
 	if (r < 0)
 		return r;
 	find_checkouts(layout);

@@ -55,14 +55,14 @@ static void unignore_repositories(struct git_queries *queries)
 {
 	AUTO(patterns) rebuildable = { 0 };
 
-	if (queries->layout.modules.len > 1)
+	if (queries->layout.repos.len > 1)
 		rebuildable_load(&rebuildable, &(struct strings){ 0 });
-	list_each (module, &queries->layout.modules) {
-		if (module->is_new || (module->tree == TREE_PROJECT &&
-				       rebuildable_kind(&rebuildable, module->work_tree, true)))
+	list_each (repo, &queries->layout.repos) {
+		if (repo->is_new || (repo->tree == TREE_PROJECT &&
+				     rebuildable_kind(&rebuildable, repo->work_tree, true)))
 			continue;
-		ignore_add_work_tree(queries->base.ignore, module->work_tree);
-		ignore_add_work_tree(queries->own.ignore, module->work_tree);
+		ignore_add_work_tree(queries->base.ignore, repo->work_tree);
+		ignore_add_work_tree(queries->own.ignore, repo->work_tree);
 	}
 }
 
@@ -101,9 +101,9 @@ static const struct inventory *get_inventory(struct git_queries *queries)
 		return &queries->inventory;
 	if (queries->git_path)
 		inventory_load(&queries->inventory, &queries->base.git, "");
-	list_each (module, &queries->layout.modules)
-		if (module->tree == TREE_PROJECT && !module->is_new)
-			inventory_load(&queries->inventory, &queries->base.files, module->git_dir);
+	list_each (repo, &queries->layout.repos)
+		if (repo->tree == TREE_PROJECT && !repo->is_new)
+			inventory_load(&queries->inventory, &queries->base.files, repo->git_dir);
 	queries->has_inventory = true;
 	return &queries->inventory;
 }
@@ -116,8 +116,8 @@ const struct project *git_queries_project(const struct git_queries *queries)
 void git_queries_work_trees(struct git_queries *queries, struct strings *paths)
 {
 	strings_add(paths, "");
-	list_each (module, &queries->layout.modules)
-		strings_add(paths, module->work_tree);
+	list_each (repo, &queries->layout.repos)
+		strings_add(paths, repo->work_tree);
 	strings_extend(paths, &queries->layout.removed);
 	strings_sort(paths);
 }

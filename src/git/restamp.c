@@ -9,7 +9,7 @@
 #define INVENTORY_MAX_SIZE (1 << 30)
 
 struct restamp {
-	const struct seed *seed;
+	const struct gitdir_overlay *overlay;
 	struct manifest manifest;
 	struct view git;
 	int layer;
@@ -53,7 +53,7 @@ static void restamp_entry(const struct restamp *restamp, const struct index *ind
 	index_set(entry, INDEX_MTIME, 0);
 	index_set(entry, INDEX_CTIME, 0);
 	if (file ? file->flags & ENTRY_OMITTED && file->inode
-		 : policy_hides(restamp->seed->policy, path, false))
+		 : policy_hides(restamp->overlay->policy, path, false))
 		entry->extended_flags |= INDEX_SKIP_WORKTREE;
 }
 
@@ -81,15 +81,15 @@ static void list_staged(struct restamp *restamp, const struct repository *reposi
 	}
 }
 
-static int restamp_module(struct restamp *restamp, const struct repository *repository,
-			  const char *work_tree);
+static int restamp_repo(struct restamp *restamp, const struct repository *repository,
+			const char *work_tree);
 
 static int restamp_submodule(struct restamp *restamp, const char *work_tree)
 {
-	AUTO_FREE char *real = path_join(restamp->seed->project->path, work_tree);
+	AUTO_FREE char *real = path_join(restamp->overlay->project->path, work_tree);
 	AUTO_REPOSITORY *repository = repository_at(real);
 
-	return repository ? restamp_module(restamp, repository, work_tree) : 0;
+	return repository ? restamp_repo(restamp, repository, work_tree) : 0;
 }
 
 static int restamp_index(struct restamp *restamp, struct index *index, const char *work_tree,
@@ -107,7 +107,7 @@ static int restamp_index(struct restamp *restamp, struct index *index, const cha
 
 		if (index_get(entry, INDEX_MODE) != MODE_GITLINK)
 			restamp_entry(restamp, index, entry, path.data);
-		else if (!restamp->seed->nested && *entry->path &&
+		else if (!restamp->overlay->nested && *entry->path &&
 			 manifest_find(&restamp->manifest, path.data) &&
 			 index_find(index, entry->path) == entry)
 			r = restamp_submodule(restamp, path.data);
@@ -120,10 +120,10 @@ static int restamp_index(struct restamp *restamp, struct index *index, const cha
 		       ?: layer_put(restamp->layer, offsets_file, offsets.data, offsets.len);
 }
 
-static int restamp_module(struct restamp *restamp, const struct repository *repository,
-			  const char *work_tree)
+static int restamp_repo(struct restamp *restamp, const struct repository *repository,
+			const char *work_tree)
 {
-	const char *top = seed_source(restamp->seed);
+	const char *top = gitdir_overlay_source(restamp->overlay);
 	const char *git_dir = path_within(repository->git_dir, top);
 	const char *common_dir = path_within(repository->common_dir, top);
 	AUTO_FREE char *file = path_join(git_dir ?: "", "index");
@@ -146,16 +146,16 @@ static int restamp_module(struct restamp *restamp, const struct repository *repo
 
 static int restamp_top(struct restamp *restamp)
 {
-	int r = restamp_module(restamp, restamp->seed->repository, "");
+	int r = restamp_repo(restamp, restamp->overlay->repository, "");
 
 	if (r < 0)
 		return r;
 	return record_save(&restamp->inventory, restamp->layer, INVENTORY_FILE, VOLATILE);
 }
 
-static bool is_seeded(const struct seed *seed, const char *git_dir)
+static bool is_seeded(const struct gitdir_overlay *overlay, const char *git_dir)
 {
-	list_each (seeded, &seed->git_dirs)
+	list_each (seeded, &overlay->git_dirs)
 		if (path_within(git_dir, *seeded))
 			return true;
 	return false;
@@ -164,7 +164,7 @@ static bool is_seeded(const struct seed *seed, const char *git_dir)
 /* The root of this layer is the project's, so each git directory gets an inventory of its own. */
 static int restamp_nested(struct restamp *restamp, const char *work_tree)
 {
-	const char *project = restamp->seed->project->path;
+	const char *project = restamp->overlay->project->path;
 	AUTO_FREE char *real = path_join(project, work_tree);
 	AUTO_REPOSITORY *repository = repository_at(real);
 	const char *git_dir = repository ? path_within(repository->git_dir, project) : NULL;
@@ -172,36 +172,37 @@ static int restamp_nested(struct restamp *restamp, const char *work_tree)
 	struct stat st;
 	int r;
 
-	if (!git_dir || !is_seeded(restamp->seed, git_dir))
+	if (!git_dir || !is_seeded(restamp->overlay, git_dir))
 		return 0;
 	/* A copy of a submodule's checkout leads to the same git directory. */
 	file = path_join(git_dir, INVENTORY_FILE);
 	if (tree_stat(restamp->layer, file, &st) == 0)
 		return 0;
 	buffer_release(&restamp->inventory);
-	r = restamp_module(restamp, repository, work_tree);
+	r = restamp_repo(restamp, repository, work_tree);
 	if (r < 0)
 		return r;
 	record_end(&restamp->inventory);
 	return layer_put(restamp->layer, file, restamp->inventory.data, restamp->inventory.len);
 }
 
-int seed_indexes(const struct seed *seed, const struct frozen *frozen, int layer, struct error *err)
+int gitdir_overlay_indexes(const struct gitdir_overlay *overlay, const struct frozen *frozen,
+			   int layer, struct error *err)
 {
-	struct project *project = seed->project;
+	struct project *project = overlay->project;
 	AUTO(restamp)
-	restamp = { .seed = seed, .layer = layer, .uid = geteuid(), .gid = getegid() };
+	restamp = { .overlay = overlay, .layer = layer, .uid = geteuid(), .gid = getegid() };
 	int r = base_manifest(&frozen->project, project, &restamp.manifest, err);
 
 	if (r >= 0)
-		r = stack_view(project, seed->nested ? &frozen->files : &frozen->git, &restamp.git,
-			       err);
+		r = stack_view(project, overlay->nested ? &frozen->files : &frozen->git,
+			       &restamp.git, err);
 	if (r < 0)
 		return r;
 	restamp.layer_path = layer_path(project, *layer_id(project, layer));
-	if (!seed->nested)
+	if (!overlay->nested)
 		r = restamp_top(&restamp);
-	for (size_t i = 0; seed->nested && r >= 0 && i < frozen->work_trees.len; i++)
+	for (size_t i = 0; overlay->nested && r >= 0 && i < frozen->work_trees.len; i++)
 		r = restamp_nested(&restamp, frozen->work_trees.at[i]);
 	return r < 0 ? fail(err, -r, "cannot write its index") : 0;
 }
@@ -213,9 +214,9 @@ static void read_row(struct inventory *inventory, const char *row, struct record
 	struct blob old = { 0 }, new = { 0 };
 
 	if (streq(row, "module")) {
-		*list_push(&inventory->modules) =
-			(struct module){ xstrdup(path), TREE_GIT, xstrdup(first), xstrdup(second),
-					 false };
+		*list_push(&inventory->repos) =
+			(struct repo){ xstrdup(path), TREE_GIT, xstrdup(first), xstrdup(second),
+				       false };
 		return;
 	}
 	oid_parse(first, &old.id);
@@ -242,34 +243,34 @@ int inventory_load(struct inventory *inventory, const struct view *base, const c
 
 void inventory_release(struct inventory *inventory)
 {
-	modules_release(&inventory->modules);
+	repos_release(&inventory->repos);
 	deltas_release(&inventory->staged);
 }
 
-bool module_is_linked(const struct module *module)
+bool repo_is_linked(const struct repo *repo)
 {
-	return *module->work_tree && !streq(module->git_dir, module->common_dir);
+	return *repo->work_tree && !streq(repo->git_dir, repo->common_dir);
 }
 
-const char *module_tree_name(const struct module *module)
+const char *repo_tree_name(const struct repo *repo)
 {
-	return module->tree == TREE_GIT ? "git" : "project";
+	return repo->tree == TREE_GIT ? "git" : "project";
 }
 
-const struct module *modules_find(const struct modules *modules, const char *work_tree)
+const struct repo *repos_find(const struct repos *repos, const char *work_tree)
 {
-	list_each (module, modules)
-		if (streq(module->work_tree, work_tree))
-			return module;
+	list_each (repo, repos)
+		if (streq(repo->work_tree, work_tree))
+			return repo;
 	return NULL;
 }
 
-void modules_release(struct modules *modules)
+void repos_release(struct repos *repos)
 {
-	list_each (module, modules) {
-		free(module->work_tree);
-		free(module->git_dir);
-		free(module->common_dir);
+	list_each (repo, repos) {
+		free(repo->work_tree);
+		free(repo->git_dir);
+		free(repo->common_dir);
 	}
-	free(take(modules).at);
+	free(take(repos).at);
 }

@@ -284,7 +284,7 @@ static void adjustments_release(struct adjustments *adjustments)
 static void adjust(const struct merger *merger, const struct delta *change,
 		   const struct deltas *moved, struct adjustments *out)
 {
-	const struct delta *swept = deltas_find(&merger->swept, change->path);
+	const struct delta *absorbed_edits = deltas_find(&merger->absorbed_edits, change->path);
 	const struct oid *alias = change->new.mode == MODE_GITLINK
 					  ? aliases_find(merger->submodules, &change->new.id)
 					  : NULL;
@@ -293,20 +293,21 @@ static void adjust(const struct merger *merger, const struct delta *change,
 		deltas_add(&out->base, change->path, change->old, change->new);
 		deltas_add(&out->result, change->path, change->new,
 			   (struct blob){ MODE_GITLINK, *alias });
-	} else if (swept && blob_equal(&swept->old, &change->old) &&
+	} else if (absorbed_edits && blob_equal(&absorbed_edits->old, &change->old) &&
 		   deltas_find(moved, change->path)) {
-		deltas_add(oid_equal(&swept->new.id, &change->new.id) ? &out->base : &out->doubtful,
-			   change->path, swept->old, swept->new);
+		deltas_add(oid_equal(&absorbed_edits->new.id, &change->new.id) ? &out->base
+									       : &out->doubtful,
+			   change->path, absorbed_edits->old, absorbed_edits->new);
 	}
 }
 
 /* The user's version was never committed as it stood, so git does not have it yet. */
-static int add_users_version(const struct merger *merger, const struct delta *swept,
+static int add_users_version(const struct merger *merger, const struct delta *absorbed_edits,
 			     struct deltas *edits, struct error *err)
 {
-	AUTO_FREE char *path = path_join(merger->work_tree, swept->path);
+	AUTO_FREE char *path = path_join(merger->work_tree, absorbed_edits->path);
 	AUTO(git) git = git_copy(&merger->git);
-	struct blob blob = swept->new;
+	struct blob blob = absorbed_edits->new;
 	struct version version;
 	AUTO_FD int fd =
 		view_find(merger->files, path, &version) ?: tree_open_file(version.root, path);
@@ -316,8 +317,8 @@ static int add_users_version(const struct merger *merger, const struct delta *sw
 		return 0;
 	git.unfiltered = true;
 	r = git_id(&git, GIT_IO(.in = fd), &blob.id, err, "hash-object", "-w", "--stdin", "--path",
-		   swept->path);
-	deltas_add(edits, swept->path, swept->old, blob);
+		   absorbed_edits->path);
+	deltas_add(edits, absorbed_edits->path, absorbed_edits->old, blob);
 	return r;
 }
 
@@ -330,10 +331,11 @@ static int merge_twice(const struct merger *merger, const struct three_trees *tr
 	int r = merge_once(merger, *trees, &adjustments->base, result, conflicts, err);
 
 	for (size_t i = 0; r >= 0 && i < conflicts->len; i++) {
-		const struct delta *swept = deltas_find(&adjustments->doubtful, conflicts->at[i]);
+		const struct delta *absorbed_edits =
+			deltas_find(&adjustments->doubtful, conflicts->at[i]);
 
-		if (swept)
-			r = add_users_version(merger, swept, &adjustments->base, err);
+		if (absorbed_edits)
+			r = add_users_version(merger, absorbed_edits, &adjustments->base, err);
 	}
 	if (r < 0 || adjustments->base.len == certain)
 		return r;
@@ -347,7 +349,7 @@ int trees_merge(const struct merger *merger, const struct three_trees *trees, st
 	AUTO(deltas) moved = { 0 };
 	int r = 0;
 
-	if (merger->swept.len)
+	if (merger->absorbed_edits.len)
 		r = diff_trees(&merger->git, merger->hash, &trees->base, &trees->ours, &moved, err);
 	list_each (change, trees->changes)
 		adjust(merger, change, &moved, &adjustments);

@@ -111,8 +111,8 @@ void homecoming_say(const struct homecoming *home, struct strings *lines, const 
 	struct buffer line = { 0 };
 	va_list args;
 
-	if (*home->module->work_tree)
-		buffer_format(&line, "in '%s': ", quote(home->module->work_tree));
+	if (*home->repo->work_tree)
+		buffer_format(&line, "in '%s': ", quote(home->repo->work_tree));
 	va_start(args, template);
 	buffer_vformat(&line, template, args);
 	va_end(args);
@@ -163,7 +163,7 @@ void homecoming_describe(const struct homecoming *home, struct strings *lines)
 	if (!home->repository)
 		homecoming_say(
 			home, lines, "%s",
-			*home->module->work_tree
+			*home->repo->work_tree
 				? "a new repository, without the session's config and remotes"
 				: "the project becomes a git repository");
 	if (home->course <= COURSE_REPLAY)

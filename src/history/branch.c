@@ -7,11 +7,11 @@
 #include "session/util/text.h"
 
 static bool gets_files(const struct changeset *changeset, const struct layout *layout,
-		       const struct module *module)
+		       const struct repo *repo)
 {
 	list_each (change, &changeset->trees.at[0].changes)
-		if (change->selected && path_within(change->path, module->work_tree) &&
-		    layout_module_of(layout, change->path) == module)
+		if (change->selected && path_within(change->path, repo->work_tree) &&
+		    layout_repo_of(layout, change->path) == repo)
 			return true;
 	return false;
 }
@@ -59,13 +59,13 @@ static int stop_switched(const struct changeset *changeset, const struct reposit
 	return hint(err, "%s' applies it to '%s'", choices.data, quote(now));
 }
 
-static int check_module(const struct changeset *changeset, const struct module *module,
-			const struct strings *onto, struct error *err)
+static int check_repo(const struct changeset *changeset, const struct repo *repo,
+		      const struct strings *onto, struct error *err)
 {
-	const struct tree *tree = session_tree(changeset->session, module_tree_name(module));
-	AUTO_FREE char *path = path_join(changeset->project->path, module->work_tree);
+	const struct tree *tree = session_tree(changeset->session, repo_tree_name(repo));
+	AUTO_FREE char *path = path_join(changeset->project->path, repo->work_tree);
 	AUTO_REPOSITORY *repository = repository_at(path);
-	AUTO_FREE char *begun = stack_branch(changeset->session, module, &tree->base);
+	AUTO_FREE char *begun = stack_branch(changeset->session, repo, &tree->base);
 	AUTO_FREE char *now = NULL, *ended = NULL;
 
 	if (!repository || !begun)
@@ -73,7 +73,7 @@ static int check_module(const struct changeset *changeset, const struct module *
 	now = host_branch(repository) ?: xstrdup("HEAD");
 	if (streq(now, begun) || strings_contain(onto, now))
 		return 0;
-	ended = stack_branch(changeset->session, module, &tree->own);
+	ended = stack_branch(changeset->session, repo, &tree->own);
 	if (ended && streq(ended, now))
 		return 0;
 	return stop_switched(changeset, repository, begun, now, onto, err);
@@ -86,8 +86,8 @@ int history_check_branches(const struct changeset *changeset, const struct strin
 	AUTO(layout) layout = { 0 };
 	int r = layout_read(&layout, changeset->session, err);
 
-	list_each (module, &layout.modules)
-		if (r >= 0 && gets_files(changeset, &layout, module))
-			r = check_module(changeset, module, onto ?: &none, err);
+	list_each (repo, &layout.repos)
+		if (r >= 0 && gets_files(changeset, &layout, repo))
+			r = check_repo(changeset, repo, onto ?: &none, err);
 	return r;
 }

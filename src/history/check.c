@@ -59,7 +59,7 @@ static int stop_stuck(const struct homecoming *home, const struct landing *landi
 	AUTO_FREE char *subject = revision_subject(replay->stuck);
 	AUTO(buffer) paths = { 0 };
 
-	add_paths(&paths, home->module->work_tree, &replay->conflicts);
+	add_paths(&paths, home->repo->work_tree, &replay->conflicts);
 	stop(err, "commit %.10s (%.72s) conflicts with new commits on '%s'%s",
 	     replay->stuck->id.hex, quote(subject), branch_name(home->own.branch), paths.data);
 	error_add_hint(err, "'session sync %s' lets the agent resolve it",
@@ -133,7 +133,7 @@ static int merge_staged(struct homecoming *home, const struct deltas *staged, st
 		return r < 0 ? r
 			     : diff_trees(&merger.git, merger.hash, &trees.ours, &home->index_tree,
 					  &home->update.entries, err);
-	add_paths(&paths, home->module->work_tree, &conflicts);
+	add_paths(&paths, home->repo->work_tree, &conflicts);
 	stop(err, "the session's commits conflict with what you have staged%s", paths.data);
 	return hint(err, "commit or unstage that first");
 }
@@ -199,7 +199,7 @@ int homecoming_plan(struct homecoming *home, struct landing *landing, bool sign,
 	update_release(&home->update);
 	home->index_tree = (struct oid){ 0 };
 	home->update = (struct update){
-		.work_tree = xstrdup(home->module->work_tree),
+		.work_tree = xstrdup(home->repo->work_tree),
 		.hash = home->merger.hash,
 		.creates = !home->repository,
 		.sparse = home->config.sparse,
@@ -267,7 +267,7 @@ static int check_new(const struct homecoming *home, const struct landing *landin
 		     struct error *err)
 {
 	const struct change *change =
-		changes_find(&landing->changeset->trees.at[0].changes, home->module->work_tree);
+		changes_find(&landing->changeset->trees.at[0].changes, home->repo->work_tree);
 	AUTO(strings) held = { 0 };
 	AUTO(buffer) path = { 0 };
 	struct stat st;
@@ -275,11 +275,11 @@ static int check_new(const struct homecoming *home, const struct landing *landin
 	if ((change && change->selected) || (lstat(home->path, &st) == 0 && S_ISDIR(st.st_mode)))
 		return 0;
 	stop(err, "the session has made a repository in '%s', which %s",
-	     quote(home->module->work_tree), change ? "is held" : "the project has lost");
-	strings_add(&held, home->module->work_tree);
+	     quote(home->repo->work_tree), change ? "is held" : "the project has lost");
+	strings_add(&held, home->repo->work_tree);
 	if (change)
 		return offer_to_allow(landing, &held, err);
-	add_path_word(&path, landing, home->module->work_tree);
+	add_path_word(&path, landing, home->repo->work_tree);
 	return hint(err, "'mkdir -p %s' gives it a place", path.data);
 }
 

@@ -7,8 +7,8 @@
 
 #include <inttypes.h>
 
-static int note_if_swept(struct homecoming *home, const struct landing *landing,
-			 const struct delta *delta, const char *path)
+static int note_if_absorbed_edits(struct homecoming *home, const struct landing *landing,
+				  const struct delta *delta, const char *path)
 {
 	struct blob users = { 0 };
 	struct version file;
@@ -23,7 +23,7 @@ static int note_if_swept(struct homecoming *home, const struct landing *landing,
 		users.mode = git_mode(file.mode);
 	/* A file can be absent because it is hidden, or outside a sparse checkout. */
 	if (r >= 0 && !oid_equal(&users.id, &delta->old.id) && (users.mode || !delta->new.mode))
-		deltas_add(&home->merger.swept, delta->path, delta->old, users);
+		deltas_add(&home->merger.absorbed_edits, delta->path, delta->old, users);
 	return r;
 }
 
@@ -47,7 +47,7 @@ static bool is_lfs_pointer_to(const struct version *file, enum hash_kind hash,
 bool homecoming_shows(const struct homecoming *home, const struct landing *landing,
 		      const struct delta *delta)
 {
-	AUTO_FREE char *path = path_join(home->module->work_tree, delta->path);
+	AUTO_FREE char *path = path_join(home->repo->work_tree, delta->path);
 	enum hash_kind hash = home->merger.hash;
 	struct version file;
 	struct oid id;
@@ -67,11 +67,11 @@ int homecoming_compare(struct homecoming *home, const struct landing *landing, s
 	if (r < 0 || (!home->line.len && home->repository))
 		return r;
 	list_each (delta, &home->net) {
-		AUTO_FREE char *path = path_join(home->module->work_tree, delta->path);
+		AUTO_FREE char *path = path_join(home->repo->work_tree, delta->path);
 
 		if (delta->old.mode == MODE_GITLINK || delta->new.mode == MODE_GITLINK)
 			continue;
-		r = note_if_swept(home, landing, delta, path);
+		r = note_if_absorbed_edits(home, landing, delta, path);
 		if (r < 0)
 			return fail(err, -r, "cannot read '%s'", quote(path));
 		if (!homecoming_shows(home, landing, delta))

@@ -28,7 +28,7 @@ static void list_revisions(struct history *history, const struct homecoming *hom
 				.id = revision->id,
 				.author = person_name(revision->author),
 				.subject = revision_subject(revision),
-				.repository = xstrdup(home->module->work_tree),
+				.repository = xstrdup(home->repo->work_tree),
 				.aside = revisions == &home->aside,
 			};
 }
@@ -55,7 +55,7 @@ static void find_held_in(struct history *history, const struct homecoming *home,
 			 const struct deltas *deltas)
 {
 	list_each (delta, deltas) {
-		AUTO_FREE char *path = path_join(home->module->work_tree, delta->path);
+		AUTO_FREE char *path = path_join(home->repo->work_tree, delta->path);
 
 		if (delta_is_held(policy, changes, path, delta))
 			strings_adopt(&history->held, take(&path));
@@ -84,11 +84,11 @@ static void find_held(struct history *history, const struct homecoming *home,
 
 static void describe_files(struct history *history, const struct homecoming *home)
 {
-	AUTO(strings) swept = { 0 };
+	AUTO(strings) absorbed_edits = { 0 };
 
-	list_each (delta, &home->merger.swept)
-		strings_add(&swept, delta->path);
-	homecoming_say_paths(home, &history->notices, &swept,
+	list_each (delta, &home->merger.absorbed_edits)
+		strings_add(&absorbed_edits, delta->path);
+	homecoming_say_paths(home, &history->notices, &absorbed_edits,
 			     "the commits take in your uncommitted changes to");
 	homecoming_say_paths(home, &history->notices, &home->unseen,
 			     "the commits have other content than the diff shows for");
@@ -113,8 +113,7 @@ static void describe_survey(struct history *history)
 				     "its files, by '--ignored'",
 				     quote(*dir)));
 	list_each (dir, &landing->ignored)
-		history->leaves_work |=
-			!modules_find(&landing->survey.layout.modules, *dir)->is_new;
+		history->leaves_work |= !repos_find(&landing->survey.layout.repos, *dir)->is_new;
 	list_each (entry, &landing->survey.layout.strays)
 		strings_adopt(notices,
 			      format("'%s' leads to no repository, and stays in the session",
@@ -194,7 +193,7 @@ int history_show_path(const struct history *history, const char *path, struct bu
 
 	for (size_t i = 0; landing && r >= 0 && i < landing->homecomings.len; i++) {
 		const struct homecoming *home = &landing->homecomings.at[i];
-		const char *inner = path_within(path, home->module->work_tree);
+		const char *inner = path_within(path, home->repo->work_tree);
 
 		if (inner)
 			r = show_path_in(home, &home->line, inner, patches, err);

@@ -61,11 +61,11 @@ void history_release(struct history *history)
 }
 
 /* The copy cannot change under a running agent, and has nothing in it but refs and indexes. */
-static int pin_refs(struct landing *landing, const struct module *module, struct error *err)
+static int pin_refs(struct landing *landing, const struct repo *repo, struct error *err)
 {
-	const struct tree_survey *tree = &landing->survey.trees[module->tree];
-	const struct view *own = &layout_sides(&landing->survey.layout, module)->own;
-	struct id *pin = &landing->pins[module->tree];
+	const struct tree_survey *tree = &landing->survey.trees[repo->tree];
+	const struct view *own = &layout_sides(&landing->survey.layout, repo)->own;
+	struct id *pin = &landing->pins[repo->tree];
 	int layer;
 
 	if (*pin->text)
@@ -73,17 +73,17 @@ static int pin_refs(struct landing *landing, const struct module *module, struct
 	layer = layer_create_over(landing->project, &tree->base, pin, err);
 	if (layer < 0)
 		return layer;
-	landing->pinned[module->tree] = stack_copy(&tree->base);
-	stack_push(&landing->pinned[module->tree], *pin);
+	landing->pinned[repo->tree] = stack_copy(&tree->base);
+	stack_push(&landing->pinned[repo->tree], *pin);
 	return changes_write_layer(&tree->state, KEEP_TIMES, own, layer, err);
 }
 
 /* Git opens whatever lies there, and would wait on a FIFO for ever. */
-static int check_fit(const struct landing *landing, const struct module *module, struct error *err)
+static int check_fit(const struct landing *landing, const struct repo *repo, struct error *err)
 {
-	const char *unfit = survey_unfit(&landing->survey, module);
+	const char *unfit = survey_unfit(&landing->survey, repo);
 	AUTO(changes) objects = { 0 };
-	int r = survey_below(&landing->survey, module, "objects", &objects, err);
+	int r = survey_below(&landing->survey, repo, "objects", &objects, err);
 
 	list_each (change, &objects)
 		if (change->new.mode && !S_ISREG(change->new.mode) && !S_ISDIR(change->new.mode))
@@ -92,23 +92,23 @@ static int check_fit(const struct landing *landing, const struct module *module,
 }
 
 /* A submodule's files belong to a branch of the repository around it. A nested one's do not. */
-static bool is_submodule(const struct module *module)
+static bool is_submodule(const struct repo *repo)
 {
-	AUTO_FREE char *usual = path_join(module->work_tree, ".git");
+	AUTO_FREE char *usual = path_join(repo->work_tree, ".git");
 
-	return !module->is_new && !module_is_linked(module) &&
-	       (module->tree == TREE_GIT || !streq(module->git_dir, usual));
+	return !repo->is_new && !repo_is_linked(repo) &&
+	       (repo->tree == TREE_GIT || !streq(repo->git_dir, usual));
 }
 
 static bool keeps_out(const struct landing *landing, const char *path)
 {
-	list_each (module, &landing->survey.layout.modules) {
-		if (!path_within(path, module->work_tree))
+	list_each (repo, &landing->survey.layout.repos) {
+		if (!path_within(path, repo->work_tree))
 			continue;
 		list_each (home, &landing->homecomings)
-			if (home->module == module)
+			if (home->repo == repo)
 				return home->keeps_out;
-		if (!is_submodule(module))
+		if (!is_submodule(repo))
 			break;
 	}
 	return false;
@@ -130,58 +130,58 @@ static int open_queries(struct landing *landing, struct error *err)
 }
 
 /* A repository goes where its files go, and those may be ignored. */
-static int is_ignored(struct landing *landing, const struct module *module, struct error *err)
+static int is_ignored(struct landing *landing, const struct repo *repo, struct error *err)
 {
-	AUTO_FREE char *entry = path_join(module->work_tree, ".git");
+	AUTO_FREE char *entry = path_join(repo->work_tree, ".git");
 	size_t len;
 	int r = open_queries(landing, err);
 
 	if (r < 0 || !git_ignores(landing->queries, entry, true, &len))
 		return r;
 	list_each (change, &landing->changeset->trees.at[0].changes)
-		if (change->selected && path_within(change->path, module->work_tree))
+		if (change->selected && path_within(change->path, repo->work_tree))
 			return 0;
 	return 1;
 }
 
 /* A repository inside a worktree is named with what else that worktree leaves out. */
-static bool is_left_out(const struct landing *landing, const struct module *module)
+static bool is_left_out(const struct landing *landing, const struct repo *repo)
 {
-	return strings_contain(&landing->ignored, module->work_tree) ||
-	       layout_in_checkout(&landing->survey.layout, module->work_tree);
+	return strings_contain(&landing->ignored, repo->work_tree) ||
+	       layout_in_checkout(&landing->survey.layout, repo->work_tree);
 }
 
 /* The refs of a repository that stays in the session must not count as landed. */
 static int leave_out_ignored(struct landing *landing, struct error *err)
 {
-	list_each (module, &landing->survey.layout.modules) {
+	list_each (repo, &landing->survey.layout.repos) {
 		int r = 0;
 
-		if (*module->work_tree && !is_left_out(landing, module) &&
-		    survey_is_pending(&landing->survey, module))
-			r = is_ignored(landing, module, err);
+		if (*repo->work_tree && !is_left_out(landing, repo) &&
+		    survey_is_pending(&landing->survey, repo))
+			r = is_ignored(landing, repo, err);
 		if (r < 0)
 			return r;
 		if (r > 0)
-			strings_add(&landing->ignored, module->work_tree);
-		if (!is_left_out(landing, module))
+			strings_add(&landing->ignored, repo->work_tree);
+		if (!is_left_out(landing, repo))
 			continue;
-		list_each (change, &landing->survey.trees[module->tree].state)
-			change->selected &= !path_within(change->path, module->git_dir);
+		list_each (change, &landing->survey.trees[repo->tree].state)
+			change->selected &= !path_within(change->path, repo->git_dir);
 	}
 	return 0;
 }
 
 static void list_linked_branches(struct homecoming *home, const struct landing *landing)
 {
-	const struct module *module = home->module;
-	const struct stack *pinned = &landing->pinned[module->tree];
+	const struct repo *repo = home->repo;
+	const struct stack *pinned = &landing->pinned[repo->tree];
 
-	list_each (other, &landing->survey.layout.modules) {
+	list_each (other, &landing->survey.layout.repos) {
 		AUTO_FREE char *branch = NULL;
 
-		if (module_is_linked(other) && other->tree == module->tree &&
-		    streq(other->common_dir, module->common_dir) &&
+		if (repo_is_linked(other) && other->tree == repo->tree &&
+		    streq(other->common_dir, repo->common_dir) &&
 		    survey_is_pending(&landing->survey, other))
 			branch = stack_branch(landing->changeset->session, other, pinned);
 		if (branch)
@@ -189,26 +189,26 @@ static void list_linked_branches(struct homecoming *home, const struct landing *
 	}
 }
 
-static int read_module(struct landing *landing, const struct module *module, struct error *err)
+static int read_repo(struct landing *landing, const struct repo *repo, struct error *err)
 {
-	bool nested_out = keeps_out(landing, module->work_tree);
+	bool nested_out = keeps_out(landing, repo->work_tree);
 	AUTO(deltas) staged = { 0 };
 	struct homecoming *home;
 	int r;
 
-	if (is_left_out(landing, module))
+	if (is_left_out(landing, repo))
 		return 0;
-	survey_staged(&landing->survey, module, &staged);
-	if (!staged.len && !survey_is_pending(&landing->survey, module) &&
-	    !(nested_out && has_changes_below(landing, module->work_tree)))
+	survey_staged(&landing->survey, repo, &staged);
+	if (!staged.len && !survey_is_pending(&landing->survey, repo) &&
+	    !(nested_out && has_changes_below(landing, repo->work_tree)))
 		return 0;
-	landing->unfinished = landing->unfinished ?: survey_unfinished(&landing->survey, module);
+	landing->unfinished = landing->unfinished ?: survey_unfinished(&landing->survey, repo);
 	home = list_push(&landing->homecomings);
-	*home = (struct homecoming){ .module = module, .nested_out = nested_out };
+	*home = (struct homecoming){ .repo = repo, .nested_out = nested_out };
 	home->staged = take(&staged);
-	r = check_fit(landing, module, err);
+	r = check_fit(landing, repo, err);
 	if (r >= 0)
-		r = pin_refs(landing, module, err);
+		r = pin_refs(landing, repo, err);
 	if (r >= 0 && !*landing->scratch.text)
 		r = layer_create(landing->project, S_IRWXU, &landing->scratch, err);
 	if (r >= 0)
@@ -221,15 +221,15 @@ static int read_module(struct landing *landing, const struct module *module, str
 }
 
 /* A module's course depends on those around it, and its commits on those of the ones inside. */
-static void read_modules(struct landing *landing)
+static void read_repos(struct landing *landing)
 {
 	AUTO(error) err = { 0 };
 	size_t count;
 
-	list_each_reverse (module, &landing->survey.layout.modules) {
-		if (read_module(landing, module, &err) < 0) {
-			if (*module->work_tree)
-				error_add_context(&err, "in '%s'", quote(module->work_tree));
+	list_each_reverse (repo, &landing->survey.layout.repos) {
+		if (read_repo(landing, repo, &err) < 0) {
+			if (*repo->work_tree)
+				error_add_context(&err, "in '%s'", quote(repo->work_tree));
 			landing->problem = take(&err.message);
 			forget_homecomings(landing);
 			return;
@@ -255,7 +255,7 @@ int history_read(struct history *history, struct changeset *changeset,
 		r = leave_out_ignored(landing, err);
 	if (r < 0)
 		return r;
-	read_modules(landing);
+	read_repos(landing);
 	return history_describe(history, settings, err);
 }
 
@@ -302,9 +302,9 @@ bool history_take_layer(struct history *history, const char **tree, struct id *l
 		if (home->keeps_out)
 			return false;
 	list_each (home, &landing->homecomings) {
-		if (*landing->pins[home->module->tree].text) {
-			*tree = module_tree_name(home->module);
-			*layer = take(&landing->pins[home->module->tree]);
+		if (*landing->pins[home->repo->tree].text) {
+			*tree = repo_tree_name(home->repo);
+			*layer = take(&landing->pins[home->repo->tree]);
 			return true;
 		}
 	}

@@ -30,7 +30,7 @@ struct worktree_import {
 
 /* The way home of one module. */
 struct homecoming {
-	const struct module *module;
+	const struct repo *repo;
 	struct source source;
 	char *path;		       /* of its work tree on the host */
 	struct repository *repository; /* NULL if the commit is to make it */
@@ -95,7 +95,7 @@ bool homecoming_keeps(const struct homecoming *home, const struct ref *ref);
 bool homecoming_keeps_notes(const struct homecoming *home, const struct ref *ref);
 bool homecoming_keeps_stash(const struct homecoming *home, const struct oid *stash);
 
-/* history-compare.c: fills `net`, `unseen` and the merger's `swept`. */
+/* history-compare.c: fills `net`, `unseen` and the merger's `absorbed_edits`. */
 int homecoming_compare(struct homecoming *home, const struct landing *landing, struct error *err);
 /* Whether the session's file has the content of this blob. */
 bool homecoming_shows(const struct homecoming *home, const struct landing *landing,

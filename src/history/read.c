@@ -11,7 +11,7 @@ void homecoming_release(struct homecoming *home)
 	git_config_release(&home->config);
 	free(home->scratch);
 	git_release(&home->merger.git);
-	deltas_release(&home->merger.swept);
+	deltas_release(&home->merger.absorbed_edits);
 	refs_release(&home->base);
 	refs_release(&home->own);
 	refs_release(&home->project);
@@ -47,7 +47,7 @@ static bool has_moved(const struct homecoming *home, const struct ref *ref)
 {
 	const struct oid before = refs_find(&home->base, ref->name);
 
-	return !oid_equal(&ref->id, &before) && !module_is_linked(home->module) &&
+	return !oid_equal(&ref->id, &before) && !repo_is_linked(home->repo) &&
 	       !strings_contain(&home->linked_branches, ref->name);
 }
 
@@ -67,15 +67,15 @@ bool homecoming_keeps_stash(const struct homecoming *home, const struct oid *sta
 	list_each (before, &home->base.stashes)
 		if (oid_equal(before, stash))
 			return false;
-	return !module_is_linked(home->module);
+	return !repo_is_linked(home->repo);
 }
 
 /* Appends a file of the agent's in the module's git directory. */
 static int read_own(const struct homecoming *home, const struct landing *landing, const char *name,
 		    struct buffer *text)
 {
-	const struct sides *sides = layout_sides(&landing->survey.layout, home->module);
-	AUTO_FREE char *path = path_join(home->module->common_dir, name);
+	const struct sides *sides = layout_sides(&landing->survey.layout, home->repo);
+	AUTO_FREE char *path = path_join(home->repo->common_dir, name);
 	struct version file;
 	int r = view_find(&sides->own, path, &file);
 
@@ -99,8 +99,8 @@ static int read_shallow(const struct homecoming *home, const struct landing *lan
 int homecoming_pin_file(const struct homecoming *home, const struct landing *landing,
 			const char *dir, const char *name, const char *text, struct error *err)
 {
-	const struct sides *sides = layout_sides(&landing->survey.layout, home->module);
-	int pin = layer_open(landing->project, landing->pins[home->module->tree], err);
+	const struct sides *sides = layout_sides(&landing->survey.layout, home->repo);
+	int pin = layer_open(landing->project, landing->pins[home->repo->tree], err);
 	AUTO_FD int parent = pin < 0 ? pin : layer_open_dir(pin, &sides->own, dir);
 	int r = parent < 0 ? parent : layer_put(parent, name, text, strlen(text));
 
@@ -110,7 +110,7 @@ int homecoming_pin_file(const struct homecoming *home, const struct landing *lan
 /* A repository that the agent made has no config of the user's, so it gets the least that works. */
 static int pin_config(struct homecoming *home, const struct landing *landing, struct error *err)
 {
-	const char *dir = home->module->common_dir;
+	const char *dir = home->repo->common_dir;
 	AUTO(buffer) config = { 0 };
 	struct repository_format made;
 	AUTO_FREE char *text = NULL;
@@ -138,34 +138,34 @@ static int find_repository(struct homecoming *home, const struct landing *landin
 	AUTO_FREE char *real = NULL, *entry = NULL;
 	struct stat st;
 
-	home->path = path_join(landing->project->path, home->module->work_tree);
+	home->path = path_join(landing->project->path, home->repo->work_tree);
 	real = realpath(home->path, NULL);
 	entry = path_join(home->path, ".git");
 	if (real && !streq(real, home->path))
 		return refuse(err, ELOOP, "'%s' leads through a symlink", quote(home->path));
 	home->repository = repository_at(home->path);
-	if (home->repository || (home->module->is_new && lstat(entry, &st) < 0))
+	if (home->repository || (home->repo->is_new && lstat(entry, &st) < 0))
 		return 0;
 	return refuse(err, ENOENT, "'%s' is not a git repository now", quote(home->path));
 }
 
 static int find_source(struct homecoming *home, const struct landing *landing, struct error *err)
 {
-	const struct module *module = home->module;
-	const struct tree_survey *tree = &landing->survey.trees[module->tree];
-	AUTO_FREE char *path = path_join(module->git_dir, "HEAD");
+	const struct repo *repo = home->repo;
+	const struct tree_survey *tree = &landing->survey.trees[repo->tree];
+	AUTO_FREE char *path = path_join(repo->git_dir, "HEAD");
 	struct version head;
 
 	home->source = (struct source){
 		.session = landing->changeset->session,
-		.module = module,
-		.pinned = &landing->pinned[module->tree],
+		.repo = repo,
+		.pinned = &landing->pinned[repo->tree],
 		.own = &tree->own,
 	};
-	view_find(&layout_sides(&landing->survey.layout, module)->base, path, &head);
+	view_find(&layout_sides(&landing->survey.layout, repo)->base, path, &head);
 	if (head.mode && home->repository)
 		home->source.base = &tree->base;
-	return module->is_new ? pin_config(home, landing, err) : 0;
+	return repo->is_new ? pin_config(home, landing, err) : 0;
 }
 
 static int borrow_from_project(struct homecoming *home, const struct landing *landing,
@@ -215,10 +215,10 @@ static int open_host(struct homecoming *home, const struct landing *landing, str
 {
 	AUTO_FREE char *scratch = layer_path(landing->project, landing->scratch);
 
-	home->scratch = format("%s/%s", scratch, hash_text(home->module->work_tree).hex);
+	home->scratch = format("%s/%s", scratch, hash_text(home->repo->work_tree).hex);
 	home->merger.git = (struct git){ .dir = home->path, .scratch = true };
 	home->merger.files = &landing->changeset->trees.at[0].base;
-	home->merger.work_tree = home->module->work_tree;
+	home->merger.work_tree = home->repo->work_tree;
 	home->merger.project = landing->project;
 	home->merger.submodules = &landing->aliases;
 	strings_adopt(&home->merger.git.env, format("GIT_INDEX_FILE=%s/index", home->scratch));

@@ -51,16 +51,15 @@ static enum role role_in(const char *git_dir, const char *common_dir, const char
 	return ROLE_NONE;
 }
 
-static enum role role_for(const struct layout *layout, const struct module *module,
-			  const char *path)
+static enum role role_for(const struct layout *layout, const struct repo *repo, const char *path)
 {
 	enum role role;
 
-	if (!path_within(path, module->common_dir))
+	if (!path_within(path, repo->common_dir))
 		return ROLE_NONE;
-	role = role_in(module->git_dir, module->common_dir, path);
+	role = role_in(repo->git_dir, repo->common_dir, path);
 	list_each (worktree, &layout->worktrees)
-		if (!role && worktree->module == module)
+		if (!role && worktree->repo == repo)
 			role = role_in(worktree->git_dir, NULL, path);
 	return role;
 }
@@ -72,13 +71,13 @@ struct scan {
 };
 
 /* The repository for which the path has a role, or NULL. */
-static const struct module *owner_of(const struct scan *scan, const char *path)
+static const struct repo *owner_of(const struct scan *scan, const char *path)
 {
 	const struct layout *layout = &scan->survey->layout;
 
-	list_each (module, &layout->modules)
-		if (module->tree == scan->tree && role_for(layout, module, path))
-			return module;
+	list_each (repo, &layout->repos)
+		if (repo->tree == scan->tree && role_for(layout, repo, path))
+			return repo;
 	return NULL;
 }
 
@@ -132,15 +131,15 @@ static int visit(const char *path, const struct version *old, const struct versi
 {
 	const struct scan *scan = context;
 	struct tree_survey *tree = &scan->survey->trees[scan->tree];
-	const struct module *module = owner_of(scan, path);
-	enum role role = module ? role_for(&scan->survey->layout, module, path) : ROLE_NONE;
+	const struct repo *repo = owner_of(scan, path);
+	enum role role = repo ? role_for(&scan->survey->layout, repo, path) : ROLE_NONE;
 
 	if (!old->mode && new->mode && operation_of(path_name(path)))
 		strings_add(&tree->marks, path);
 	if (!role || (role != ROLE_STATE && is_fit(new) && version_same_content(old, new) > 0))
 		return 0;
 	if (role == ROLE_SETTINGS)
-		scan->survey->reconfigured |= !module->is_new;
+		scan->survey->reconfigured |= !repo->is_new;
 	else if (is_fit(new))
 		add_change(&tree->state, path, old, new);
 	else
@@ -187,18 +186,18 @@ void survey_release(struct survey *survey)
 	}
 }
 
-const char *survey_unfinished(const struct survey *survey, const struct module *module)
+const char *survey_unfinished(const struct survey *survey, const struct repo *repo)
 {
-	list_each (mark, &survey->trees[module->tree].marks)
-		if (operation_of(path_within(*mark, module->git_dir) ?: ""))
+	list_each (mark, &survey->trees[repo->tree].marks)
+		if (operation_of(path_within(*mark, repo->git_dir) ?: ""))
 			return operation_of(path_name(*mark));
 	return NULL;
 }
 
-const char *survey_unfit(const struct survey *survey, const struct module *module)
+const char *survey_unfit(const struct survey *survey, const struct repo *repo)
 {
-	list_each (path, &survey->trees[module->tree].unfit)
-		if (role_for(&survey->layout, module, *path))
+	list_each (path, &survey->trees[repo->tree].unfit)
+		if (role_for(&survey->layout, repo, *path))
 			return *path;
 	return NULL;
 }
@@ -215,39 +214,39 @@ const char *unfinished_on_host(const char *git_dir)
 }
 
 /* Every commit writes the index of the work tree in which it is made. */
-static bool was_used(const struct survey *survey, const struct module *module)
+static bool was_used(const struct survey *survey, const struct repo *repo)
 {
-	list_each (change, &survey->trees[module->tree].state)
-		if (path_within(change->path, module->git_dir))
+	list_each (change, &survey->trees[repo->tree].state)
+		if (path_within(change->path, repo->git_dir))
 			return true;
 	return false;
 }
 
-bool survey_is_pending(const struct survey *survey, const struct module *module)
+bool survey_is_pending(const struct survey *survey, const struct repo *repo)
 {
-	if (module_is_linked(module) && !was_used(survey, module))
+	if (repo_is_linked(repo) && !was_used(survey, repo))
 		return false;
-	list_each (change, &survey->trees[module->tree].state)
+	list_each (change, &survey->trees[repo->tree].state)
 		if ((S_ISREG(change->old.mode) || S_ISREG(change->new.mode)) &&
-		    role_for(&survey->layout, module, change->path) == ROLE_REFS)
+		    role_for(&survey->layout, repo, change->path) == ROLE_REFS)
 			return true;
 	list_each (worktree, &survey->layout.worktrees)
-		if (worktree->module == module)
+		if (worktree->repo == repo)
 			return true;
-	return survey_unfinished(survey, module) || survey_unfit(survey, module);
+	return survey_unfinished(survey, repo) || survey_unfit(survey, repo);
 }
 
 /* Even `git status` writes the index anew, so its entries must be compared. */
-void survey_staged(const struct survey *survey, const struct module *module, struct deltas *staged)
+void survey_staged(const struct survey *survey, const struct repo *repo, struct deltas *staged)
 {
-	const struct sides *sides = layout_sides(&survey->layout, module);
-	AUTO_FREE char *path = path_join(module->git_dir, "index");
-	const struct change *change = changes_find(&survey->trees[module->tree].state, path);
+	const struct sides *sides = layout_sides(&survey->layout, repo);
+	AUTO_FREE char *path = path_join(repo->git_dir, "index");
+	const struct change *change = changes_find(&survey->trees[repo->tree].state, path);
 	AUTO(index) base = { 0 }, own = { 0 };
 
-	if (!change || index_load(&own, &sides->own, module->git_dir) < 0)
+	if (!change || index_load(&own, &sides->own, repo->git_dir) < 0)
 		return;
-	if (!change->old.mode || index_load(&base, &sides->base, module->git_dir) == 0)
+	if (!change->old.mode || index_load(&base, &sides->base, repo->git_dir) == 0)
 		index_compare(&base, &own, staged);
 }
 
@@ -259,12 +258,12 @@ bool history_is_pending(struct session *session)
 	if (survey_read(&survey, session, &ignored) < 0 || survey.layout.strays.len ||
 	    survey.layout.removed.len)
 		return true;
-	list_each (module, &survey.layout.modules) {
+	list_each (repo, &survey.layout.repos) {
 		AUTO(deltas) staged = { 0 };
 
-		if (survey_is_pending(&survey, module))
+		if (survey_is_pending(&survey, repo))
 			return true;
-		survey_staged(&survey, module, &staged);
+		survey_staged(&survey, repo, &staged);
 		if (staged.len)
 			return true;
 	}
@@ -306,11 +305,11 @@ int changes_within(const struct sides *sides, const struct strings *paths, struc
 	return view_compare(&sides->base, &sides->own, &visitor, err);
 }
 
-int survey_below(const struct survey *survey, const struct module *module, const char *name,
+int survey_below(const struct survey *survey, const struct repo *repo, const char *name,
 		 struct changes *changes, struct error *err)
 {
 	AUTO(strings) paths = { 0 };
 
-	strings_adopt(&paths, path_join(module->common_dir, name));
-	return changes_within(layout_sides(&survey->layout, module), &paths, changes, err);
+	strings_adopt(&paths, path_join(repo->common_dir, name));
+	return changes_within(layout_sides(&survey->layout, repo), &paths, changes, err);
 }

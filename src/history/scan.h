@@ -25,13 +25,13 @@ int survey_read(struct survey *survey, const struct session *session, struct err
 void survey_release(struct survey *survey);
 
 /* Whether the module's refs may have changed, or the agent has added a worktree to it. */
-bool survey_is_pending(const struct survey *survey, const struct module *module);
+bool survey_is_pending(const struct survey *survey, const struct repo *repo);
 /* The entries of the module's index that the agent has changed. */
-void survey_staged(const struct survey *survey, const struct module *module, struct deltas *staged);
+void survey_staged(const struct survey *survey, const struct repo *repo, struct deltas *staged);
 /* A path of the module's that git would not have made, or NULL. */
-const char *survey_unfit(const struct survey *survey, const struct module *module);
+const char *survey_unfit(const struct survey *survey, const struct repo *repo);
 /* "a rebase" or the like, or NULL. */
-const char *survey_unfinished(const struct survey *survey, const struct module *module);
+const char *survey_unfinished(const struct survey *survey, const struct repo *repo);
 /* The same of a git directory on the host. */
 const char *unfinished_on_host(const char *git_dir);
 
@@ -39,5 +39,5 @@ const char *unfinished_on_host(const char *git_dir);
 int changes_within(const struct sides *sides, const struct strings *paths, struct changes *changes,
 		   struct error *err);
 /* The same for the directory `name` in a module's common directory. */
-int survey_below(const struct survey *survey, const struct module *module, const char *name,
+int survey_below(const struct survey *survey, const struct repo *repo, const char *name,
 		 struct changes *changes, struct error *err);

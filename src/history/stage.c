@@ -23,7 +23,7 @@ static int declare(struct landing *landing, int journal, struct error *err)
 {
 	list_each (home, &landing->homecomings) {
 		update_release(&home->update);
-		home->update.work_tree = xstrdup(home->module->work_tree);
+		home->update.work_tree = xstrdup(home->repo->work_tree);
 	}
 	return save(landing, journal, err);
 }
@@ -55,7 +55,7 @@ static void suggest(struct history *history, const struct homecoming *home, cons
 	struct buffer line = { 0 };
 
 	buffer_add_text(&line, "'");
-	add_git_command(&line, *home->module->work_tree ? home->path : NULL, command, ref);
+	add_git_command(&line, *home->repo->work_tree ? home->path : NULL, command, ref);
 	buffer_format(&line, "' %s", purpose);
 	strings_adopt(&history->hints, line.data);
 }
@@ -143,7 +143,7 @@ int homecoming_import_lfs(const struct homecoming *home, const struct landing *l
 			  int common_dir, struct error *err)
 {
 	AUTO(changes) objects = { 0 };
-	int r = survey_below(&landing->survey, home->module, "lfs/objects", &objects, err);
+	int r = survey_below(&landing->survey, home->repo, "lfs/objects", &objects, err);
 
 	for (size_t i = 0; r >= 0 && i < objects.len; i++)
 		r = import_lfs_object(&objects.at[i].new, common_dir, err);

@@ -47,7 +47,7 @@ void describe_staged(struct history *history, struct homecoming *home, const str
 	AUTO(strings) added = { 0 }, removed = { 0 }, unseen = { 0 };
 
 	list_each (delta, &home->staged) {
-		AUTO_FREE char *path = path_join(home->module->work_tree, delta->path);
+		AUTO_FREE char *path = path_join(home->repo->work_tree, delta->path);
 
 		strings_add(delta->new.mode ? &added : &removed, delta->path);
 		if (is_content(delta) && !homecoming_shows(home, landing, delta))
@@ -65,7 +65,7 @@ void describe_staged(struct history *history, struct homecoming *home, const str
 static const struct change *change_at(const struct homecoming *home, const struct landing *landing,
 				      const struct delta *delta)
 {
-	AUTO_FREE char *path = path_join(home->module->work_tree, delta->path);
+	AUTO_FREE char *path = path_join(home->repo->work_tree, delta->path);
 
 	return changes_find(&landing->changeset->trees.at[0].changes, path);
 }

@@ -7,9 +7,9 @@
 static const char *inner_path(const struct homecoming *home, const struct landing *landing,
 			      const char *path)
 {
-	if (layout_module_of(&landing->survey.layout, path) != home->module)
+	if (layout_repo_of(&landing->survey.layout, path) != home->repo)
 		return NULL;
-	return path_within(path, home->module->work_tree);
+	return path_within(path, home->repo->work_tree);
 }
 
 struct edits {
@@ -54,7 +54,7 @@ static int add_changed_back(const struct homecoming *home, const struct landing 
 	const struct tree_changes *tree = &landing->changeset->trees.at[0];
 
 	list_each (delta, &home->net) {
-		char *path = path_join(home->module->work_tree, delta->path);
+		char *path = path_join(home->repo->work_tree, delta->path);
 		struct version version;
 		int r;
 

@@ -19,9 +19,9 @@ static const char furnish_script[] =
 struct move {
 	struct history *history;
 	struct homecoming *home;
-	const struct module *module; /* in the new tree */
-	struct refs fresh;	     /* the project's, as they were frozen */
-	const char *branch;	     /* where the session is to be; NULL for detached */
+	const struct repo *repo; /* in the new tree */
+	struct refs fresh;	 /* the project's, as they were frozen */
+	const char *branch;	 /* where the session is to be; NULL for detached */
 	struct oid tip;
 	/* The script's inputs, and the objects that they need. */
 	struct buffer refs, stashes, entries, range;
@@ -220,9 +220,9 @@ static int import(const struct move *move, const struct tree *tree, struct error
 {
 	const struct landing *landing = move->history->landing;
 	const struct homecoming *home = move->home;
-	const struct view *own = &layout_sides(&landing->survey.layout, home->module)->own;
+	const struct view *own = &layout_sides(&landing->survey.layout, home->repo)->own;
 	int upper = layer_open(landing->project, tree->own.at[0], err);
-	AUTO_FD int dir = upper < 0 ? upper : layer_open_dir(upper, own, move->module->common_dir);
+	AUTO_FD int dir = upper < 0 ? upper : layer_open_dir(upper, own, move->repo->common_dir);
 
 	if (dir < 0)
 		return fail(err, -dir, "cannot write to the session's git directory");
@@ -230,30 +230,30 @@ static int import(const struct move *move, const struct tree *tree, struct error
 		       ?: homecoming_import_lfs(home, landing, dir, err);
 }
 
-static int move_module(struct move *move, const struct session *session, struct error *err)
+static int move_repo(struct move *move, const struct session *session, struct error *err)
 {
-	const struct tree *tree = session_tree(session, module_tree_name(move->module));
-	const struct source source = { session,	    move->module, &tree->base,
-				       &tree->base, &tree->base,  NULL };
+	const struct tree *tree = session_tree(session, repo_tree_name(move->repo));
+	const struct source source = { session,	    move->repo,	 &tree->base,
+				       &tree->base, &tree->base, NULL };
 	AUTO_FREE char *inputs = path_join(path_name(move->home->scratch), "sync");
 
 	return source_refs(&source, &move->fresh, NULL, err) ?: choose_tip(move, err) ?:
 	       list_inputs(move, err) ?: write_inputs(move, err) ?: import(move, tree, err) ?:
-	       furnish_git_tree(session, move->module, move->history->landing->scratch, inputs,
+	       furnish_git_tree(session, move->repo, move->history->landing->scratch, inputs,
 				furnish_script, err);
 }
 
-static int move_modules(struct history *history, const struct session *session,
-			const struct layout *fresh, struct error *err)
+static int move_repos(struct history *history, const struct session *session,
+		      const struct layout *fresh, struct error *err)
 {
 	list_each (home, &history->landing->homecomings) {
 		AUTO(move) move = { .history = history, .home = home };
 		int r = 0;
 
-		move.module = modules_find(&fresh->modules, home->module->work_tree);
-		if (move.module)
-			r = move_module(&move, session, err);
-		else if (!home->module->is_new)
+		move.repo = repos_find(&fresh->repos, home->repo->work_tree);
+		if (move.repo)
+			r = move_repo(&move, session, err);
+		else if (!home->repo->is_new)
 			r = stop(err,
 				 "'%s' is no longer a repository, and the session has work in it",
 				 quote(home->path));
@@ -267,14 +267,14 @@ static int move_modules(struct history *history, const struct session *session,
 static void list_carried(const struct layout *old, const struct layout *fresh,
 			 struct strings paths[SURVEYED_TREES])
 {
-	list_each (module, &old->modules) {
-		if (modules_find(&fresh->modules, module->work_tree) || !module->is_new)
+	list_each (repo, &old->repos) {
+		if (repos_find(&fresh->repos, repo->work_tree) || !repo->is_new)
 			continue;
-		strings_add(&paths[module->tree], module->git_dir);
-		strings_adopt(&paths[TREE_PROJECT], path_join(module->work_tree, ".git"));
+		strings_add(&paths[repo->tree], repo->git_dir);
+		strings_adopt(&paths[TREE_PROJECT], path_join(repo->work_tree, ".git"));
 	}
 	list_each (worktree, &old->worktrees) {
-		strings_add(&paths[worktree->module->tree], worktree->git_dir);
+		strings_add(&paths[worktree->repo->tree], worktree->git_dir);
 		if (worktree_dir(worktree) && worktree->tree.kind < SURVEYED_TREES)
 			strings_add(&paths[worktree->tree.kind], worktree_dir(worktree));
 	}
@@ -339,14 +339,14 @@ int history_sync(struct history *history, struct session *session, const struct 
 	if (r >= 0)
 		r = layout_read(&fresh, session, err);
 	if (r >= 0)
-		r = move_modules(history, session, &fresh, err);
+		r = move_repos(history, session, &fresh, err);
 	if (r >= 0)
 		r = carry_all(&landing->survey.layout, &fresh, session, err);
 	if (r < 0)
 		return r;
 	note_purged(landing, session);
 	list_each (dir, &landing->ignored)
-		if (modules_find(&fresh.modules, *dir))
+		if (repos_find(&fresh.repos, *dir))
 			strings_adopt(
 				&history->report,
 				format("the ignored repository '%s' has the project's commits "

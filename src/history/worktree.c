@@ -31,7 +31,7 @@ int homecoming_snapshot(struct homecoming *home, const struct landing *landing, 
 		struct worktree_import *import;
 		int r;
 
-		if (worktree->module != home->module)
+		if (worktree->repo != home->repo)
 			continue;
 		import = list_push(&home->worktrees);
 		import->worktree = worktree;

@@ -29,7 +29,7 @@ section() {
 		same "$(comm -23 <(session "$command" --help | options) <(echo "$documented"))" ''
 	done
 	known=$(for command in $(commands); do session "$command" --help; done | options)
-	same "$(sed '/^```/,/^```/d' "$TOP/man/session.1.scd" | options | comm -23 - <(echo "$known"))" --version
+	same "$(sed '/^```/,/^```/d; s/\*\(git\|claude\) [^*]*\*//g' "$TOP/man/session.1.scd" | options | comm -23 - <(echo "$known"))" --version
 }
 
 @test "every page builds, and renders without a warning" {

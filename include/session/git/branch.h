@@ -8,6 +8,6 @@
 /* The one that the project's repository is on in the session. Also NULL outside git. */
 char *session_branch(const struct session *session);
 /* The one that a repository is on in a stack of the session's, which holds its git directory. */
-char *stack_branch(const struct session *session, const struct module *module,
+char *stack_branch(const struct session *session, const struct repo *repo,
 		   const struct stack *stack);
 char *host_branch(const struct repository *repository);

@@ -11,7 +11,7 @@
 /* One module of a session. */
 struct source {
 	const struct session *session;
-	const struct module *module;
+	const struct repo *repo;
 	const struct stack *base;   /* NULL if the agent made the repository */
 	const struct stack *pinned; /* the base, under a copy of the session's refs */
 	const struct stack *own;    /* for the objects alone */
@@ -46,5 +46,5 @@ int source_pack(const struct source *source, const struct buffer *range, int out
  * Runs a script of ours on a module's git directory in the session, to which no agent has written
  * yet. It finds the directory `dir` of the layer `scratch` at /scratch.
  */
-int furnish_git_tree(const struct session *session, const struct module *module, struct id scratch,
+int furnish_git_tree(const struct session *session, const struct repo *repo, struct id scratch,
 		     const char *dir, const char *script, struct error *err);

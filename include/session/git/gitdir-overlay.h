@@ -7,60 +7,61 @@
 struct policy;
 
 /* Everything of a seed but its indexes: cheap to gather, and so the key to its cache. */
-struct seed_file {
+struct gitdir_overlay_file {
 	char *path, *text;
 	bool lists_alternates;
 };
 
 /* One is for the tree "git". Another is for the nested repositories in the tree "project". */
-struct seed {
+struct gitdir_overlay {
 	struct project *project;
 	const struct repository *repository; /* the project's own, or NULL */
 	const struct policy *policy;
 	bool nested;
 	struct strings git_dirs; /* of nested repositories, below the project */
-	LIST(struct seed_file) files;
+	LIST(struct gitdir_overlay_file) files;
 	struct strings stores;	   /* object stores that it borrows from the frozen project */
 	struct strings alternates; /* and those that it borrows from the host */
 };
 
 /* The directory on the host that the seed's layer stands for. */
-const char *seed_source(const struct seed *seed);
-int seed_gather(struct seed *seed, struct error *err);
+const char *gitdir_overlay_source(const struct gitdir_overlay *overlay);
+int gitdir_overlay_gather(struct gitdir_overlay *overlay, struct error *err);
 /* If the store has this seed, puts it on top of `frozen->git` or `frozen->files`. */
-bool seed_recall(const struct seed *seed, struct frozen *frozen);
-int seed_write(const struct seed *seed, struct frozen *frozen, struct error *err);
-void seed_release(struct seed *seed);
+bool gitdir_overlay_recall(const struct gitdir_overlay *overlay, struct frozen *frozen);
+int gitdir_overlay_write(const struct gitdir_overlay *overlay, struct frozen *frozen,
+			 struct error *err);
+void gitdir_overlay_release(struct gitdir_overlay *overlay);
 
 /* A repository: the project's own, a submodule, a nested one, or a worktree of the user's. */
-struct module {
+struct repo {
 	char *work_tree;	    /* below the project */
 	enum tree_kind tree;	    /* TREE_GIT or TREE_PROJECT */
 	char *git_dir, *common_dir; /* below that tree */
 	bool is_new;		    /* the agent made it */
 };
 
-struct modules {
-	LIST_OF(struct module);
+struct repos {
+	LIST_OF(struct repo);
 };
 
 /* Whether it is a linked worktree inside the project, which shares another module's refs. */
-bool module_is_linked(const struct module *module);
-const char *module_tree_name(const struct module *module);
-const struct module *modules_find(const struct modules *modules, const char *work_tree);
-void modules_release(struct modules *modules);
+bool repo_is_linked(const struct repo *repo);
+const char *repo_tree_name(const struct repo *repo);
+const struct repo *repos_find(const struct repos *repos, const char *work_tree);
+void repos_release(struct repos *repos);
 
 /* What a seed records of the moment when it was made. */
 struct inventory {
-	struct modules modules; /* those that are checked out, each after its submodules */
-	struct deltas staged;	/* from HEAD to the index, by paths in the project */
+	struct repos repos;   /* those that are checked out, each after its submodules */
+	struct deltas staged; /* from HEAD to the index, by paths in the project */
 };
 
 #define INVENTORY_FILE "session-inventory"
 
 /* Restamps the index of each module into the layer, and leaves an inventory there. */
-int seed_indexes(const struct seed *seed, const struct frozen *frozen, int layer,
-		 struct error *err);
+int gitdir_overlay_indexes(const struct gitdir_overlay *overlay, const struct frozen *frozen,
+			   int layer, struct error *err);
 /*
  * Adds what a merge base records, where the agent cannot alter it. `dir` is "" in the tree "git",
  * and the git directory of a nested repository in the tree "project".

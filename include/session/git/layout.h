@@ -12,10 +12,10 @@
 
 /* A linked worktree that the agent added. */
 struct worktree {
-	const struct module *module; /* the repository that it belongs to */
-	char *git_dir;		     /* in the same tree as that repository's */
-	char *path;		     /* absolute, as the agent sees it */
-	struct tree tree; /* a copy of the one that has its files; all zeroes if none has */
+	const struct repo *repo; /* the repository that it belongs to */
+	char *git_dir;		 /* in the same tree as that repository's */
+	char *path;		 /* absolute, as the agent sees it */
+	struct tree tree;	 /* a copy of the one that has its files; all zeroes if none has */
 };
 
 /* Both sides of a tree. They are empty if the session has no such tree. */
@@ -25,7 +25,7 @@ struct sides {
 
 struct layout {
 	struct sides files, git;
-	struct modules modules; /* each after those inside it */
+	struct repos repos; /* each after those inside it */
 	LIST(struct worktree) worktrees;
 	/* These are sorted paths below the project. */
 	struct strings touched;	  /* each ".git" that the agent has written to, or made */
@@ -38,13 +38,13 @@ int layout_read(struct layout *layout, const struct session *session, struct err
 void layout_release(struct layout *layout);
 
 /* The tree that has a repository's git directory. */
-const struct sides *layout_sides(const struct layout *layout, const struct module *module);
+const struct sides *layout_sides(const struct layout *layout, const struct repo *repo);
 /* Where a worktree's files are in its tree, or NULL if they are in none. */
 const char *worktree_dir(const struct worktree *worktree);
 /* Whether a path of the project is in one of the agent's worktrees. Any thread may ask. */
 bool layout_in_checkout(const struct layout *layout, const char *path);
 /* The innermost repository that holds a path of the project, or NULL. */
-const struct module *layout_module_of(const struct layout *layout, const char *path);
+const struct repo *layout_repo_of(const struct layout *layout, const char *path);
 
 /*
  * Appends the absolute paths of the agent's worktrees. What they hold is shown and committed with

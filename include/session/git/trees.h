@@ -26,7 +26,7 @@ struct merger {
 	 * What the user had not committed when the session began, from HEAD to the file, where the
 	 * agent's commits touch it. The files are in `files`, below `work_tree`.
 	 */
-	struct deltas swept;
+	struct deltas absorbed_edits;
 	const struct view *files;
 	const char *work_tree;
 	const struct aliases *submodules; /* gitlinks follow these */
