@@ -1,4 +1,4 @@
-#include "session/cli/command.h"
+#include "cli/command.h"
 
 #include "session/util/quote.h"
 #include "session/util/text.h"

@@ -1,4 +1,4 @@
-#include "session/cli/command.h"
+#include "cli/command.h"
 
 const struct command *const commands[] = {
 #define COMMAND(name) &name##_command,

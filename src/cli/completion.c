@@ -1,7 +1,7 @@
 #include "cli/completion.h"
 
 #include "cli/help.h"
-#include "session/cli/outside.h"
+#include "cli/view/outside.h"
 #include "session/config/keys.h"
 #include "session/util/io.h"
 #include "session/util/text.h"

@@ -1,7 +1,7 @@
 /* From a session to the host. The layers are read as they lie, so nothing has to be mounted. */
 #include "cli/cp.h"
 
-#include "session/cli/outside.h"
+#include "cli/view/outside.h"
 #include "session/merge/named.h"
 #include "session/ops/outside.h"
 #include "session/run/parts.h"

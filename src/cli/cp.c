@@ -1,6 +1,6 @@
 #include "cli/cp.h"
 
-#include "session/cli/outside.h"
+#include "cli/view/outside.h"
 #include "session/ops/outside.h"
 #include "session/run/parts.h"
 #include "session/util/notice.h"

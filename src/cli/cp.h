@@ -1,7 +1,7 @@
 /* The two directions of `session cp`, and what they share. */
 #pragma once
 
-#include "session/cli/command.h"
+#include "cli/command.h"
 #include "session/ops/copy.h"
 #include "session/ops/workspace.h"
 

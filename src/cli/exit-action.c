@@ -4,7 +4,7 @@
 #include "cli/review/review.h"
 #include "cli/term/prompt.h"
 #include "cli/view/diff.h"
-#include "session/cli/outside.h"
+#include "cli/view/outside.h"
 #include "session/history/history.h"
 #include "session/ops/outside.h"
 #include "session/util/notice.h"

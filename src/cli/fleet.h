@@ -1,7 +1,7 @@
 /* The sessions that a command names. */
 #pragma once
 
-#include "session/cli/command.h"
+#include "cli/command.h"
 #include "session/ops/workspace.h"
 
 struct fleet {

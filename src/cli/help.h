@@ -1,7 +1,7 @@
 /* Help, made from the table of commands. */
 #pragma once
 
-#include "session/cli/command.h"
+#include "cli/command.h"
 
 #include <stdio.h>
 

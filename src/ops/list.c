@@ -1,6 +1,6 @@
 #include "session/ops/list.h"
 
-#include "session/cli/outside.h"
+#include "cli/view/outside.h"
 #include "session/git/branch.h"
 #include "session/util/text.h"
 

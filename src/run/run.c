@@ -1,6 +1,6 @@
 #include "session/run/run.h"
 
-#include "session/cli/progress.h"
+#include "cli/term/progress.h"
 #include "session/config/settings.h"
 #include "session/git/freeze.h"
 #include "session/ops/outside.h"

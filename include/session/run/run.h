@@ -1,7 +1,7 @@
 /* Putting a session into a sandbox, for run, exec, open and trace. */
 #pragma once
 
-#include "session/cli/command.h"
+#include "cli/command.h"
 #include "session/run/direct.h"
 #include "session/run/network.h"
 #include "session/run/provision.h"

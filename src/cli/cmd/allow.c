@@ -1,4 +1,4 @@
-#include "session/cli/command.h"
+#include "cli/command.h"
 #include "session/net/control.h"
 #include "session/ops/checkpoint.h"
 #include "session/run/network.h"

@@ -1,5 +1,5 @@
 #include "session/ops/checkpoint.h"
-#include "session/cli/command.h"
+#include "cli/command.h"
 #include "session/ops/workspace.h"
 #include "session/sandbox/control.h"
 #include "session/util/notice.h"

@@ -1,5 +1,5 @@
 #include "cli/commit.h"
-#include "session/cli/command.h"
+#include "cli/command.h"
 #include "session/ops/undo.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"

@@ -1,5 +1,5 @@
 #include "cli/completion.h"
-#include "session/cli/command.h"
+#include "cli/command.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

@@ -1,6 +1,6 @@
+#include "cli/command.h"
 #include "cli/term/json.h"
 #include "cli/term/output.h"
-#include "session/cli/command.h"
 #include "session/run/parts.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"

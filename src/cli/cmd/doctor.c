@@ -1,6 +1,6 @@
 #include "session/run/doctor.h"
+#include "cli/command.h"
 #include "cli/term/output.h"
-#include "session/cli/command.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

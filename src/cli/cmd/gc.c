@@ -1,4 +1,4 @@
-#include "session/cli/command.h"
+#include "cli/command.h"
 #include "session/ops/shed.h"
 #include "session/ops/workspace.h"
 #include "session/util/notice.h"

@@ -1,4 +1,4 @@
-#include "session/cli/command.h"
+#include "cli/command.h"
 #include "session/run/parts.h"
 #include "session/util/notice.h"
 

@@ -1,5 +1,5 @@
 #include "cli/review/review.h"
-#include "session/cli/command.h"
+#include "cli/command.h"
 
 static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {

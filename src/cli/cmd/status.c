@@ -1,5 +1,5 @@
 #include "cli/view/status.h"
-#include "session/cli/command.h"
+#include "cli/command.h"
 #include "session/ops/workspace.h"
 
 static int run(struct workspace *workspace, const struct arguments *args, struct error *err)

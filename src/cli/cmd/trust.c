@@ -1,6 +1,6 @@
 #include "session/config/trust.h"
+#include "cli/command.h"
 #include "cli/term/output.h"
-#include "session/cli/command.h"
 #include "session/config/settings.h"
 #include "session/ops/workspace.h"
 #include "session/util/notice.h"

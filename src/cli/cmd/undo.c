@@ -1,6 +1,6 @@
 #include "session/ops/undo.h"
+#include "cli/command.h"
 #include "cli/commit.h"
-#include "session/cli/command.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 

@@ -1,4 +1,4 @@
-#include "session/cli/progress.h"
+#include "cli/term/progress.h"
 
 #include "session/util/notice.h"
 #include "session/util/quote.h"

@@ -1,4 +1,4 @@
-#include "session/cli/outside.h"
+#include "cli/view/outside.h"
 
 #include "cli/actions.h"
 #include "cli/term/output.h"

@@ -3,7 +3,7 @@
 #include "cli/term/json.h"
 #include "cli/term/output.h"
 #include "cli/view/history.h"
-#include "session/cli/outside.h"
+#include "cli/view/outside.h"
 #include "session/git/branch.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/actions.h"
+#include "cli/view/outside.h"
 #include "cli/view/report.h"
-#include "session/cli/outside.h"
 
 #include <jansson.h>
 

@@ -1,4 +1,4 @@
-/* Commands. src/cli/cmd-NAME.c defines NAME_command, which feeds parsing, help and completion. */
+/* Commands. src/cli/cmd/NAME.c defines NAME_command, which feeds parsing, help and completion. */
 #pragma once
 
 #include "session/util/error.h"
