@@ -175,6 +175,12 @@ int session_save(const struct session *session, enum durability durability, stru
 	return r < 0 ? fail(err, -r, "cannot save the session '%s'", session->name) : 0;
 }
 
+char *session_path(const struct session *session, const char *name)
+{
+	return format("%s/" PROJECT_SESSIONS "/%s/%s", session->project->state_path, session->name,
+		      name);
+}
+
 int session_purge(struct project *project, const char *name, struct error *err)
 {
 	int r = project_dispose(project, project->sessions, name);

@@ -3,12 +3,6 @@
 
 #include "session/util/text.h"
 
-static void note_release(struct note *note)
-{
-	free(note->key);
-	strings_release(&note->values);
-}
-
 struct tree tree_copy(const struct tree *tree)
 {
 	return (struct tree){
@@ -30,6 +24,16 @@ void tree_release(struct tree *tree)
 	stack_release(&tree->base);
 }
 
+struct id tree_upper(const struct tree *tree)
+{
+	return tree->own.at[0];
+}
+
+int tree_open_upper(struct project *project, const struct tree *tree, struct error *err)
+{
+	return layer_open(project, tree_upper(tree), err);
+}
+
 struct snapshot snapshot_copy(const struct snapshot *snapshot)
 {
 	struct snapshot copy = { .synced = snapshot->synced };
@@ -49,8 +53,10 @@ void snapshot_release(struct snapshot *snapshot)
 {
 	list_each (tree, &snapshot->trees)
 		tree_release(tree);
-	list_each (note, &snapshot->notes)
-		note_release(note);
+	list_each (note, &snapshot->notes) {
+		free(note->key);
+		strings_release(&note->values);
+	}
 	free(snapshot->trees.at);
 	free(snapshot->notes.at);
 	*snapshot = (struct snapshot){ 0 };
@@ -95,37 +101,4 @@ bool snapshot_unstack(struct snapshot *snapshot, const struct stack *layers)
 		list_each (layer, layers)
 			changed |= stack_remove(&tree->base, *layer);
 	return changed;
-}
-
-static struct note *find_note(const struct session *session, const char *key)
-{
-	list_each (note, &session->now.notes)
-		if (streq(note->key, key))
-			return note;
-	return NULL;
-}
-
-const struct strings *session_note(const struct session *session, const char *key)
-{
-	static const struct strings none;
-	const struct note *note = find_note(session, key);
-
-	return note ? &note->values : &none;
-}
-
-void session_set_note(struct session *session, const char *key, const struct strings *values)
-{
-	struct note *old = find_note(session, key);
-	struct note new = { .key = xstrdup(key) };
-
-	if (values)
-		strings_extend(&new.values, values);
-	if (old) {
-		note_release(old);
-		*old = session->now.notes.at[--session->now.notes.len];
-	}
-	if (new.values.len)
-		*list_push(&session->now.notes) = new;
-	else
-		note_release(&new);
 }

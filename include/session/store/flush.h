@@ -1,7 +1,9 @@
 /*
- * Layers are written without syncing, so a power cut can tear them. A record therefore says in
- * which boot, and in which spell of writing, its layers were last touched. Upkeep flushes the
- * filesystem, and then lists the spells that had ended in the project's record "flushed".
+ * Layers are written without syncing, so a power cut can tear them. A write epoch is one period of
+ * writing, such as one run of a session. Each record names the boot and the epoch in which its
+ * layers were last written. Maintenance flushes the filesystem, and then lists the epochs that had
+ * ended in the project's record "flushed". An epoch of an earlier boot that is not listed there
+ * may have lost data.
  */
 #pragma once
 
@@ -25,6 +27,6 @@ struct write_epochs {
 	LIST_OF(struct write_epoch);
 };
 
-/* Makes these ended spells, which are all that the project has, safe from a power cut. */
+/* Makes these epochs safe from a power cut. `ended` must hold every ended epoch of the project. */
 int write_epochs_flush(const struct project *project, const struct write_epochs *ended,
 		       struct error *err);

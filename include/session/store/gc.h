@@ -19,7 +19,7 @@ void marks_release(struct marks *marks);
 bool marks_have(struct marks *marks, struct id layer);
 /* Returns whether the layer is new to them. */
 bool marks_add(struct marks *marks, struct id layer);
-/* Each adds what some records refer to. A running session's spell is left out. */
+/* Each adds what some records refer to. A running session's write epoch is left out. */
 void mark_record(struct marks *marks, int dir, const char *path);
 void mark_sessions(struct marks *marks, const struct project *project);
 void mark_bases(struct marks *marks, const struct project *project);

@@ -1,21 +1,19 @@
 /*
- * The store, and one project's part of it:
+ * The store keeps sessions and their layers on disk, in one directory for each project. paths.h
+ * shows the layout.
  *
- *   format                      the version of everything below
- *   projects/KEY/path           the project's real path, whose hash is KEY
- *   projects/KEY/layers/ID      a layer; ID.manifest beside it if it was frozen
- *   projects/KEY/bases/TREE     the newest base of a tree
- *   projects/KEY/sessions/NAME  a session
- *   projects/KEY/journal        the commit under way
- *   projects/KEY/trash/N        a commit or discard that can be undone
- *   projects/KEY/flushed        see flush.h
- *   projects/KEY/garbage        what is being deleted
+ * Every change is one rename or one replaced record, so a killed process leaves either the old
+ * state or the new one. No layer is deleted while a record names it or a process has its project
+ * open.
  *
- * Other modules may keep their own names in the store's top directory.
+ * The order of calls is store_open(), project_open(), and then session_open() or session_create().
+ * To change a session, call project_lock(), session_reload(), make the change, and call
+ * session_save(). Release sessions before their project, and the project before the store.
  */
 #pragma once
 
 #include "session/fs/view.h"
+#include "session/store/paths.h"
 
 #define ID_SIZE 37
 
@@ -68,7 +66,7 @@ void project_release(struct project *project);
 /* Removes a project's whole directory. The caller alone has it pinned; others then start over. */
 void project_state_remove(const struct store *store, const char *state);
 
-/* Moves something of the project's out of the way at once, for upkeep to delete. */
+/* Moves something of the project's out of the way at once, for maintenance to delete. */
 int project_dispose(const struct project *project, int dir, const char *name);
 
 /* Whoever waits for long, as `run` does, unpins meanwhile, and then loads its sessions again. */
@@ -77,7 +75,7 @@ int project_pin(struct project *project, struct error *err);
 
 /*
  * Freezes, commits and every change to a session's record take turns under this lock. Commands
- * take it through context_lock(), which also recovers an interrupted commit.
+ * take it through workspace_lock(), which also recovers an interrupted commit.
  */
 int project_lock(struct project *project, struct error *err);
 void project_unlock(struct project *project);

@@ -28,12 +28,33 @@ struct tree {
 
 struct tree tree_copy(const struct tree *tree);
 void tree_release(struct tree *tree);
+/* The layer that the agent writes to. A checkpoint's trees have no upper layer. */
+struct id tree_upper(const struct tree *tree);
+/* Opens the upper layer. The project owns the descriptor, so do not close it. */
+int tree_open_upper(struct project *project, const struct tree *tree, struct error *err);
 
 struct trees {
 	LIST_OF(struct tree);
 };
 
-/* What another module wants remembered, and rolled back with a checkpoint. */
+/* The lists of strings that other modules keep in a session's record. */
+enum note_kind {
+	/* These confine the session, so a rollback never restores them. */
+	NOTE_FLAGS,	    /* the flags of the last run */
+	NOTE_ALLOWED_HOSTS, /* what `session allow` added */
+
+	/* These describe the session's base, and a rollback restores them with the base. */
+	NOTE_COPIES,	       /* stamps of the files that were copied in or out */
+	NOTE_FORKS,	       /* the layers at which the session was forked */
+	NOTE_UNRESOLVED,       /* the conflicts that a sync left to the agent */
+	NOTE_GIT_FROZEN,       /* the frozen layers of the git directory */
+	NOTE_GIT_ALTERNATES,   /* the object stores that those layers borrow from */
+	NOTE_GIT_FROZEN_FILES, /* the frozen layers that hold nested repositories */
+	NOTE_GIT_STORES,       /* the object stores of the nested repositories */
+	NOTE_GIT_WORK_TREES,   /* the work trees of the nested repositories */
+	NOTE_GIT_PURGED,       /* commits that the user has purged from the project */
+};
+
 struct note {
 	char *key;
 	struct strings values;
@@ -111,6 +132,8 @@ int session_decode(struct session *session, struct record *record);
 /* Removes it for good, at once; its layers are left to gc. The caller holds the project lock. */
 int session_purge(struct project *project, const char *name, struct error *err);
 void session_release(struct session *session);
+/* The absolute path of the file `name` in the session's directory. */
+ALLOCATOR char *session_path(const struct session *session, const char *name);
 
 /* Adds a tree with an empty upper layer over `base`, which may be empty. Moves the other trees. */
 int session_add_tree(struct session *session, enum tree_kind kind, const char *name,
@@ -119,10 +142,20 @@ int session_add_tree(struct session *session, enum tree_kind kind, const char *n
 /* NULL if there is none. The project's tree is "project", and git's is "git". */
 struct tree *session_tree(const struct session *session, const char *name);
 
-/* An empty list if there is no such note. */
-const struct strings *session_note(const struct session *session, const char *key);
-/* No values removes the note. */
-void session_set_note(struct session *session, const char *key, const struct strings *values);
+/* An empty list if the session has no such note. */
+const struct strings *session_note(const struct session *session, enum note_kind kind);
+/* Copies `values`. NULL or an empty list removes the note. */
+void session_set_note(struct session *session, enum note_kind kind, const struct strings *values);
+/* Sets the notes that a rollback restores to what they are in `then`, and keeps the others. */
+void session_restore_notes(struct session *session, const struct snapshot *then);
+
+/* For callers that still name a note by its stored key. */
+const struct strings *session_note_by_key(const struct session *session, const char *key);
+void session_set_note_by_key(struct session *session, const char *key,
+			     const struct strings *values);
+#define BY_KEY(key, f) _Generic((key), char * : f##_by_key, const char * : f##_by_key, default : f)
+#define session_note(session, key) BY_KEY(key, session_note)(session, key)
+#define session_set_note(session, key, ...) BY_KEY(key, session_set_note)(session, key, __VA_ARGS__)
 
 /*
  * Marks the session as running and as being written to, and saves it; refuses if it runs
@@ -132,7 +165,8 @@ void session_set_note(struct session *session, const char *key, const struct str
  */
 int session_lock_run(struct session *session, struct error *err);
 void session_unlock_run(struct session *session);
-/* Records the command's exit status, then unclaims. Needs no lock, and waits for no disk. */
+/* Records the command's exit status, then drops the run lock. Needs no lock, and waits for no disk.
+ */
 void session_finish(struct session *session, int status);
 bool session_is_running(const struct session *session);
 bool session_name_is_running(const struct project *project, const char *name);
