@@ -24,19 +24,19 @@ int channel_send(int channel, const struct packet *packet)
 	if (packet->body.len && body < 0)
 		return body;
 	for (int slot = 0; slot < PACKET_FDS; slot++)
-		message.fds[slot] = packet->fds[slot] ?: -1;
+		message.fds[slot] = packet->fds[slot];
 	message.fds[BODY] = body;
 	return local_send(channel, &message, sizeof(message), SLOTS, MSG_DONTWAIT);
 }
 
 int channel_tell(int channel, enum packet_type type, int64_t value)
 {
-	return channel_send(channel, &(struct packet){ .type = type, .value = value });
+	return channel_send(channel, &PACKET(.type = type, .value = value));
 }
 
 void channel_send_error(int channel, const struct error *err)
 {
-	AUTO(packet) packet = { .type = PACKET_FAILED, .value = err->status };
+	AUTO(packet) packet = PACKET(.type = PACKET_FAILED, .value = err->status);
 
 	record_row(&packet.body, "error");
 	record_number(&packet.body, err->code);
@@ -57,9 +57,11 @@ int channel_receive(int channel, struct packet *packet)
 	packet->type = message.type;
 	packet->value = message.value;
 	for (int slot = 0; slot < PACKET_FDS; slot++)
-		packet->fds[slot] = MAX(message.fds[slot], 0);
+		packet->fds[slot] = MAX(message.fds[slot], -1);
 	body = message.fds[BODY];
-	return r < 0 || body < 0 ? r : read_all(body, SIZE_MAX, &packet->body);
+	if (r < 0 || body < 0)
+		return r;
+	return read_all(body, SIZE_MAX, &packet->body);
 }
 
 static int read_error(struct packet *packet, struct error *err)
@@ -90,10 +92,9 @@ int channel_reply(int channel, struct packet *packet, struct error *err)
 void packet_release(struct packet *packet)
 {
 	for (int slot = 0; slot < PACKET_FDS; slot++)
-		if (packet->fds[slot] > 0)
-			close(packet->fds[slot]);
+		close_fd(&packet->fds[slot]);
 	buffer_release(&packet->body);
-	*packet = (struct packet){ 0 };
+	*packet = PACKET();
 }
 
 int channel_ask(int channel, const struct packet *request, struct packet *reply, struct error *err)
@@ -103,7 +104,9 @@ int channel_ask(int channel, const struct packet *request, struct packet *reply,
 	if (r < 0 && r != -EPIPE && r != -ECONNRESET)
 		return fail(err, -r, "cannot reach the sandbox");
 	r = channel_reply(channel, reply, err);
-	if (r == 0 && reply->type != PACKET_DONE)
+	if (r < 0)
+		return r;
+	if (reply->type != PACKET_DONE)
 		return refuse(err, EPIPE, "the sandbox has ended");
-	return r;
+	return 0;
 }

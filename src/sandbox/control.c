@@ -18,33 +18,42 @@ int control_listen(const struct session *session, struct error *err)
 		      : fd;
 }
 
-static int connect_to(const struct session *session, struct error *err)
+/* Sends one request. Sets `*connection`, to -1 if the session has ended or is ending. */
+static int request(const struct session *session, enum packet_type type, int *connection,
+		   struct error *err)
 {
-	int fd = local_connect(session->dir, SOCKET_NAME);
+	AUTO_FD int fd = local_connect(session->dir, SOCKET_NAME);
+	AUTO(packet) reply = PACKET();
+	int r;
 
+	*connection = -1;
 	if (fd == -ENOENT || fd == -ECONNREFUSED)
-		return refuse(err, ESRCH, "'%s' is not running", session->name);
-	return fd < 0 ? fail(err, -fd, "cannot reach '%s'", session->name) : fd;
+		return 0;
+	if (fd < 0)
+		return fail(err, -fd, "cannot reach '%s'", session->name);
+	r = channel_ask(fd, &PACKET(.type = type), &reply, err);
+	if (r == -EPIPE) {
+		error_release(err);
+		return 0;
+	}
+	if (r < 0)
+		return r;
+	*connection = take_fd(&fd);
+	return 0;
 }
 
-/* Returns the connection, or 0 if there is nothing left to ask. */
-static int request(const struct session *session, enum packet_type type, struct error *err)
+int sandbox_join(const struct session *session, int *channel, struct error *err)
 {
-	AUTO_FD int connection = connect_to(session, err);
-	AUTO(packet) reply = { 0 };
-	int r = connection;
-
-	if (r >= 0)
-		r = channel_ask(connection, &(struct packet){ .type = type }, &reply, err);
-	if (r != -ESRCH && r != -EPIPE)
-		return r < 0 ? r : take_fd(&connection);
-	error_release(err);
-	return 0;
+	return request(session, PACKET_JOIN, channel, err);
 }
 
 int control_join(const struct session *session, struct error *err)
 {
-	return request(session, PACKET_JOIN, err);
+	int channel, r = sandbox_join(session, &channel, err);
+
+	if (r < 0)
+		return r;
+	return channel < 0 ? 0 : channel;
 }
 
 /* The root is its own parent. Takes `start` over. */
@@ -69,43 +78,43 @@ static int climb_to_root(int start)
 /* A visitor is given the project, which spares us entering the namespaces. */
 int control_open_root(int channel, struct error *err)
 {
-	AUTO(packet) reply = { 0 };
-	int r = channel_ask(channel, &(struct packet){ .type = PACKET_VISIT }, &reply, err);
+	AUTO(packet) reply = PACKET();
+	int r = channel_ask(channel, &PACKET(.type = PACKET_VISIT), &reply, err);
 
 	if (r < 0)
 		return r;
-	r = climb_to_root(take(&reply.fds[2]) ?: -1);
+	r = climb_to_root(take_fd(&reply.fds[2]));
 	return r < 0 ? fail(err, -r, "cannot open the sandbox's root") : r;
 }
 
 int sandbox_pause(struct pause *pause, const struct session *session, struct error *err)
 {
-	int r = request(session, PACKET_PAUSE, err);
+	int r = request(session, PACKET_PAUSE, &pause->connection, err);
 
 	if (r < 0)
 		return wrap(err, "cannot pause '%s'", session->name);
-	pause->connection = r;
 	return 0;
 }
 
 void pause_release(struct pause *pause)
 {
 	if (pause->connection)
-		close(take(&pause->connection));
+		close_fd(&pause->connection);
 }
 
 int sandbox_stop(const struct session *session, struct error *err)
 {
-	int connection = request(session, PACKET_STOP, err);
+	AUTO_FD int connection = -1;
 	socklen_t size = sizeof(struct ucred);
 	struct ucred supervisor;
+	int r;
 
-	if (connection <= 0)
-		return connection;
+	r = request(session, PACKET_STOP, &connection, err);
+	if (r < 0 || connection < 0)
+		return r;
 	/* One that Ctrl-Z has suspended would hold its claim for ever. */
 	if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &supervisor, &size) == 0 &&
 	    supervisor.pid > 0)
 		kill(supervisor.pid, SIGCONT);
-	close(connection);
 	return 0;
 }

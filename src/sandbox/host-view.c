@@ -49,15 +49,15 @@ static int show_twice(struct host_view *host_view, const struct host_view_plan *
 int host_view_begin(struct host_view *host_view, int channel, const struct host_view_plan *plan,
 		    struct error *err)
 {
-	AUTO(packet) reply = { 0 };
-	int r = channel_ask(channel, &(struct packet){ .type = PACKET_VISIT }, &reply, err);
+	AUTO(packet) reply = PACKET();
+	int r = channel_ask(channel, &PACKET(.type = PACKET_VISIT), &reply, err);
 
 	if (r == 0 && setns(reply.fds[0], CLONE_NEWUSER) < 0)
 		return fail(err, errno, "cannot join the session's namespace");
 	r = r ?: namespaces_enter(CLONE_NEWNS, err);
 	if (r < 0)
 		return r;
-	host_view->tree = fetch_tree(reply.fds[1], reply.fds[2] ?: -1);
+	host_view->tree = fetch_tree(reply.fds[1], reply.fds[2]);
 	r = show_twice(host_view, plan);
 	if (r < 0)
 		return fail(err, -r, "cannot show the session's files at '%s'", quote(plan->place));

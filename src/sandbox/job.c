@@ -119,7 +119,7 @@ static int read_exit(struct job *job, struct packet *packet)
 /* Returns the command's status, or ONGOING. */
 static int hear(struct relay *relay, struct error *err)
 {
-	AUTO(packet) packet = { 0 };
+	AUTO(packet) packet = PACKET();
 	int r = channel_reply(relay->channel, &packet, err);
 
 	if (r == -EPIPE) {

@@ -7,14 +7,14 @@
 static int run_confined(const struct store *store, const struct mounts *mounts,
 			const struct spawn *spawn, struct error *err)
 {
-	const struct sandbox_plan plan = { .hostname = "session", .mounts = mounts };
+	const struct sandbox_plan plan = SANDBOX_PLAN(.hostname = "session", .mounts = mounts);
 	AUTO(sandbox) sandbox = { 0 };
 	int r = sandbox_begin(&sandbox, &(struct sandbox_options){ .store = store->path }, err)
 			?: sandbox_build(&sandbox, &plan, err)
 			?: spawn_request(sandbox.channel, spawn, err);
 
 	while (r == 0) {
-		AUTO(packet) news = { 0 };
+		AUTO(packet) news = PACKET();
 
 		r = channel_reply(sandbox.channel, &news, err);
 		if (r == 0 && news.type == PACKET_EXITED)

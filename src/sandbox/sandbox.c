@@ -50,7 +50,8 @@ int sandbox_build(struct sandbox *sandbox, const struct sandbox_plan *plan, stru
 	record_end(&body);
 	r = channel_send(sandbox->channel,
 			 &(struct packet){ .type = PACKET_PLAN,
-					   .fds = { plan->gateway, plan->listener, plan->run_lock },
+					   .fds = { plan->gateway ?: -1, plan->listener ?: -1,
+						    plan->run_lock ?: -1 },
 					   .body = body });
 	return r < 0 ? fail(err, -r, "cannot reach the sandbox") : 0;
 }
@@ -62,7 +63,7 @@ void sandbox_release(struct sandbox *sandbox)
 	/* Init takes this for the end, and closes its side when the others are dead. */
 	shutdown(sandbox->channel, SHUT_WR);
 	for (int r = 0; r >= 0;) {
-		AUTO(packet) packet = { 0 };
+		AUTO(packet) packet = PACKET();
 
 		r = channel_receive(sandbox->channel, &packet);
 	}

@@ -2,10 +2,12 @@
 
 int spawn_terminal(int channel, struct error *err)
 {
-	AUTO(packet) reply = { 0 };
+	AUTO(packet) reply = PACKET();
+	int r = channel_ask(channel, &PACKET(.type = PACKET_TERMINAL), &reply, err);
 
-	return channel_ask(channel, &(struct packet){ .type = PACKET_TERMINAL }, &reply, err)
-		       ?: take(&reply.fds[0]);
+	if (r < 0)
+		return r;
+	return take_fd(&reply.fds[0]);
 }
 
 static void write_words(struct buffer *out, const char *key, const char *const *words)
@@ -22,7 +24,7 @@ int spawn_request(int channel, const struct spawn *spawn, struct error *err)
 		.value = spawn->timeout,
 		.fds = { spawn->streams[0], spawn->streams[1], spawn->streams[2] },
 	};
-	AUTO(packet) reply = { 0 };
+	AUTO(packet) reply = PACKET();
 	int r;
 
 	record_row(&request.body, "place");

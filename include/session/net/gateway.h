@@ -34,6 +34,8 @@ struct gateway {
 	bool failed; /* it had ended before it was stopped */
 };
 
+#define GATEWAY_INIT ((struct gateway){ .link = -1 })
+
 /* Forks it, with its files in `dir`. It dies with the calling thread. */
 int gateway_start(struct gateway *gateway, struct gateway_plan *plan, int dir, struct error *err);
 /* Gives it a moment to deliver what the agent sent last, and waits for it. */

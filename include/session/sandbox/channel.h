@@ -26,13 +26,16 @@ enum packet_type {
 
 #define PACKET_FDS 3
 
-/* A descriptor that is not above 0 is none. Only a received packet owns its parts. */
+/* A packet that was received owns its descriptors and its body. */
 struct packet {
 	enum packet_type type;
 	int64_t value;
 	int fds[PACKET_FDS];
 	struct buffer body; /* of any size */
 };
+
+/* A struct packet with these members. Its descriptors are -1 unless they are given. */
+#define PACKET(...) ((struct packet){ .fds = { -1, -1, -1 }, __VA_ARGS__ })
 
 /* Never blocks. */
 int channel_send(int channel, const struct packet *packet);

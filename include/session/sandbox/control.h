@@ -6,9 +6,12 @@
 /* Makes the socket, for a stopped session that the caller is about to claim. */
 int control_listen(const struct session *session, struct error *err);
 /*
- * Returns a channel for a command or a visit, or 0 if the session has ended or is ending. The
- * session lasts until that channel has been used or closed.
+ * Connects to a running session, to start a command in it or to see its files. Sets `*channel`, to
+ * -1 if the session has ended or is ending. The session keeps running until the channel has been
+ * used or closed.
  */
+int sandbox_join(const struct session *session, int *channel, struct error *err);
+/* The same, but it returns the channel, or 0 if there is none. */
 int control_join(const struct session *session, struct error *err);
 
 /*
@@ -17,10 +20,11 @@ int control_join(const struct session *session, struct error *err);
  */
 int control_open_root(int channel, struct error *err);
 
-/* All zeroes is no pause. */
 struct pause {
-	int connection;
+	int connection; /* to init, which resumes the session when this closes */
 };
+
+#define PAUSE_INIT ((struct pause){ .connection = -1 })
 
 /*
  * Returns once every process of the session stands still. They go on at pause_release(), or when

@@ -29,7 +29,7 @@ struct mount {
 	bool disposable;       /* of a tree: what stands in a mount point's way is moved aside */
 	struct strings layers; /* directories on the host, the top one first */
 	char *work;	       /* of a tree: the overlay's work directory */
-	int prepared;	       /* of a bind: if above 0, a detached mount to use for its source */
+	int prepared;	       /* of a bind: a detached mount to use for its source, or -1 */
 };
 
 /* Applied in order of depth, and where targets are equal, the last one wins. */

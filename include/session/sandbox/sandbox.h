@@ -25,14 +25,18 @@ struct sandbox_options {
 struct sandbox_plan {
 	const char *hostname;
 	const struct mounts *mounts; /* besides the system's */
-	/* Init takes a copy of those that are above 0. */
+	/* Init takes a copy of each descriptor that is not -1. */
 	int gateway;  /* for net_enter() */
 	int listener; /* from control_listen() */
 	int run_lock;
 	const char *project; /* the path that a visitor gets; may be NULL */
 };
 
-/* All zeroes is none. */
+/* A struct sandbox_plan with these members. Its descriptors are -1 unless they are given. */
+#define SANDBOX_PLAN(...) \
+	((struct sandbox_plan){ .gateway = -1, .listener = -1, .run_lock = -1, __VA_ARGS__ })
+
+/* While `init` is 0 there is no sandbox, and `channel` is not set. */
 struct sandbox {
 	pid_t init;
 	int channel; /* for the first command */

@@ -13,9 +13,7 @@
 struct spawn {
 	const char *const *argv, *const *env;
 	const char *cwd;
-	/*
-	 * Handed over as they are; a terminal becomes the command's own. Not above 0 is /dev/null.
-	 */
+	/* Passed on as they are, with -1 for /dev/null. A pty becomes the controlling one. */
 	int streams[3];
 	bool foreground;  /* it has that terminal from the start, not only once it asks */
 	uint64_t timeout; /* in milliseconds, after which the sandbox is stopped; 0 for none */

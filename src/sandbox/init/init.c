@@ -100,16 +100,16 @@ static int filter_calls(UNUSED struct init *init, struct error *err)
 
 static int receive_plan(struct init *init, struct error *err)
 {
-	AUTO(packet) plan = { 0 };
+	AUTO(packet) plan = PACKET();
 	AUTO(record) record = { 0 };
 	int r = channel_receive(init->service.supervisor, &plan)
 			?: record_parse(&record, &plan.body);
 
 	if (r < 0 || !record_next(&record))
 		return fail(err, -r, "the sandbox got no plan");
-	init->gateway = take(&plan.fds[0]);
-	init->service.listener = take(&plan.fds[1]);
-	init->run_lock = take(&plan.fds[2]);
+	init->gateway = take_fd(&plan.fds[0]);
+	init->service.listener = take_fd(&plan.fds[1]);
+	init->run_lock = take_fd(&plan.fds[2]);
 	init->hostname = xstrdup(record_get_text(&record));
 	init->project = xstrdup(record_get_text(&record));
 	system_add_resolver(&init->mounts, init->hostname, init->options->host_network);
@@ -122,7 +122,7 @@ static int join_network(struct init *init, struct error *err)
 {
 	if (sethostname(init->hostname, strlen(init->hostname)) < 0)
 		return fail(err, errno, "cannot set the host name");
-	return init->options->host_network ? 0 : net_enter(init->gateway ?: -1, err);
+	return init->options->host_network ? 0 : net_enter(init->gateway, err);
 }
 
 static int mount_plan(struct init *init, struct error *err)
@@ -194,7 +194,7 @@ static _Noreturn void give_up(int supervisor, const struct error *err)
 {
 	channel_send_error(supervisor, err);
 	for (;;) {
-		AUTO(packet) ignored = { 0 };
+		AUTO(packet) ignored = PACKET();
 
 		if (channel_receive(supervisor, &ignored) < 0)
 			_exit(EXIT_FAILED);
@@ -204,10 +204,15 @@ static _Noreturn void give_up(int supervisor, const struct error *err)
 void init_main(int supervisor, const struct sandbox_options *options, struct identity user,
 	       struct mounts *system)
 {
-	struct init init = { .service = { supervisor, .shared = options->shared },
+	struct init init = { .service = { .supervisor = supervisor,
+					  .listener = -1,
+					  .project = -1,
+					  .shared = options->shared },
 			     .options = options,
 			     .user = user,
-			     .system = system };
+			     .system = system,
+			     .gateway = -1,
+			     .run_lock = -1 };
 	struct error err = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)

@@ -8,7 +8,7 @@
 _Noreturn void init_main(int supervisor, const struct sandbox_options *options,
 			 struct identity user, struct mounts *system);
 
-/* Descriptors that are not above 0 are none. */
+/* What init needs to answer requests. `listener` and `project` may be -1. */
 struct service {
 	int supervisor, listener;
 	int project; /* its mount, for visitors */

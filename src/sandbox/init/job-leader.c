@@ -43,7 +43,7 @@ static int take_streams(struct job_leader *job_leader, const struct packet *requ
 	if (setsid() < 0)
 		return or_errno(-1);
 	for (int stream = 0; stream < 3; stream++) {
-		if (request->fds[stream] > 0 && dup2(request->fds[stream], stream) < 0)
+		if (request->fds[stream] >= 0 && dup2(request->fds[stream], stream) < 0)
 			return or_errno(-1);
 		if (job_leader->terminal < 0 && isatty(stream))
 			job_leader->terminal = fcntl(stream, F_DUPFD_CLOEXEC, 3);
@@ -124,7 +124,7 @@ static void send_signal(const struct job_leader *job_leader, int number)
 
 static void obey(struct job_leader *job_leader)
 {
-	AUTO(packet) packet = { 0 };
+	AUTO(packet) packet = PACKET();
 
 	if (channel_receive(job_leader->channel, &packet) < 0) {
 		send_signal(job_leader, SIGKILL);

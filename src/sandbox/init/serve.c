@@ -160,7 +160,7 @@ static int open_terminal(const struct client *client, struct error *err)
 
 	if (master < 0 || unlockpt(master) < 0)
 		return fail(err, errno, "cannot make a terminal in the sandbox");
-	channel_send(client->channel, &(struct packet){ .type = PACKET_DONE, .fds = { master } });
+	channel_send(client->channel, &PACKET(.type = PACKET_DONE, .fds[0] = master));
 	return 0;
 }
 
@@ -193,11 +193,12 @@ static int pause_all(struct server *server, struct client *client, struct error 
 
 static int admit_visitor(const struct server *server, struct client *client, struct error *err)
 {
-	AUTO(packet) reply = { .type = PACKET_DONE };
+	AUTO(packet) reply = PACKET(.type = PACKET_DONE);
 
 	reply.fds[0] = open("/proc/self/ns/user", O_RDONLY | O_CLOEXEC);
 	reply.fds[1] = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
-	reply.fds[2] = server->service->project ? dup(server->service->project) : 0;
+	if (server->service->project >= 0)
+		reply.fds[2] = dup(server->service->project);
 	if (reply.fds[0] < 0 || reply.fds[1] < 0)
 		return fail(err, errno, "cannot open the sandbox's namespaces");
 	client->role = ROLE_VISITOR;
@@ -248,7 +249,7 @@ static int answer(struct server *server, struct client *client, struct packet *r
 
 static void hear(struct server *server, struct client *client)
 {
-	AUTO(packet) request = { 0 };
+	AUTO(packet) request = PACKET();
 	AUTO(error) err = { 0 };
 
 	if (may_ask(client) && channel_receive(client->channel, &request) == 0) {
@@ -310,7 +311,7 @@ static void serve_once(struct server *server)
 	if (server->abandoned)
 		events[0].fd = -1;
 	events[count] = (struct pollfd){ server->signals, POLLIN, 0 };
-	events[count + 1] = (struct pollfd){ server->service->listener ?: -1, POLLIN, 0 };
+	events[count + 1] = (struct pollfd){ server->service->listener, POLLIN, 0 };
 	poll(events, count + 2, time_left(server));
 	if (events[count].revents)
 		reap(server);
@@ -324,13 +325,13 @@ static void serve_once(struct server *server)
 
 static void say_goodbye(struct server *server)
 {
-	AUTO(packet) last = { .type = PACKET_EXITED, .value = server->status };
+	AUTO(packet) last = PACKET(.type = PACKET_EXITED, .value = server->status);
 
 	kill_all(server);
 	if (!has_client(server, ROLE_PAUSER))
 		watch_hold();
 	watch_write_missing(&last.body);
-	if (server->service->listener)
+	if (server->service->listener >= 0)
 		close(server->service->listener);
 	channel_send(server->clients.at[0].channel, &last);
 	shutdown(server->clients.at[0].channel, SHUT_RDWR);

@@ -27,6 +27,7 @@ struct mount *mounts_add(struct mounts *mounts, enum mount_kind kind, const char
 	struct mount *mount = list_push(mounts);
 
 	mount->kind = kind;
+	mount->prepared = -1;
 	mount->target = path_normalize("/", target);
 	mount->source = xstrdup(source ?: mount_is_bind(mount) ? target : "");
 	mount->reason = xstrdup(reason);
@@ -99,8 +100,7 @@ void mounts_release(struct mounts *mounts)
 		free(mount->source);
 		free(mount->reason);
 		free(mount->work);
-		if (mount->prepared)
-			close(mount->prepared);
+		close_fd(&mount->prepared);
 		strings_release(&mount->layers);
 	}
 	free(take(mounts).at);

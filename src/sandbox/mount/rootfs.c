@@ -138,7 +138,7 @@ static int detach_directory(struct rootfs *rootfs, const struct mount *mount)
 
 	if (!real)
 		return or_errno(-1);
-	if (!mount->prepared)
+	if (mount->prepared < 0)
 		return detach_part(rootfs, real);
 	shown = stage_shown(rootfs, stage_prepared(rootfs, mount->prepared), real);
 	/*
@@ -162,7 +162,7 @@ static int detach_source(struct rootfs *rootfs, const struct mount *mount)
 		return or_errno(-1);
 	if (mount->kind == MOUNT_READ_ONLY && S_ISDIR(st.st_mode))
 		return detach_directory(rootfs, mount);
-	if (mount->prepared)
+	if (mount->prepared >= 0)
 		return or_errno(dup(mount->prepared));
 	return mount_clone(AT_FDCWD, mount->source, attributes[mount->kind]);
 }
