@@ -17,8 +17,8 @@ ALLOCATOR char *summarize_changeset(const struct changeset *changeset);
  * approves inside git commits; NULL leaves the git history in the session.
  */
 int commit_selected(struct workspace *workspace, struct changeset *changeset,
-		    const struct strings *allowed, const struct plan_options *options,
-		    struct error *err);
+		    struct selection *selection, const struct strings *allowed,
+		    const struct plan_options *options, struct error *err);
 /* `session commit NAME` and `session discard NAME`. They take the project lock if need be. */
 int commit_session(struct workspace *workspace, const char *name, struct error *err);
 /* A commit that asks nothing, even on a terminal. */

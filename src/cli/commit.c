@@ -62,31 +62,31 @@ static bool session_can_win(const struct commit *commit)
 }
 
 /* The same commit once more, with a further option. */
-static char *command_with(const char *name, const struct selection *selection, const char *option)
+static char *command_with(const char *name, const struct commit_request *request,
+			  const char *option)
 {
 	struct buffer command = { 0 };
 
 	buffer_format(&command, "session commit %s %s%s%s", name, option,
-		      selection->ignored ? " --ignored" : "",
-		      selection->torn ? " --accept-torn" : "");
-	list_each (path, &selection->allowed) {
+		      request->ignored ? " --ignored" : "", request->torn ? " --accept-torn" : "");
+	list_each (path, &request->allowed) {
 		buffer_add_text(&command, " --allow ");
 		buffer_add_shell_word(&command, *path);
 	}
-	list_each (path, &selection->paths) {
-		buffer_add_text(&command, path == selection->paths.at ? " -- " : " ");
+	list_each (path, &request->paths) {
+		buffer_add_text(&command, path == request->paths.at ? " -- " : " ");
 		buffer_add_shell_word(&command, *path);
 	}
 	return command.data;
 }
 
-static void hint_at_conflicts(const struct commit *commit, const struct selection *selection,
+static void hint_at_conflicts(const struct commit *commit, const struct commit_request *request,
 			      struct error *err)
 {
 	const char *name = commit->changeset->session->name;
-	AUTO_FREE char *markers = command_with(name, selection, "--markers");
-	AUTO_FREE char *project = command_with(name, selection, "--prefer project");
-	AUTO_FREE char *session = command_with(name, selection, "--prefer session");
+	AUTO_FREE char *markers = command_with(name, request, "--markers");
+	AUTO_FREE char *project = command_with(name, request, "--prefer project");
+	AUTO_FREE char *session = command_with(name, request, "--prefer session");
 
 	if (session_can_win(commit))
 		hint(err,
@@ -111,11 +111,12 @@ static void say_settled(const struct commit *commit, const struct plan_options *
 		say("%zu conflict%s %s%s", count, plural(count), how[options->strategy], lines);
 }
 
-static void show_left_out(const struct changeset *changeset, FILE *out)
+static void show_left_out(const struct commit *commit, FILE *out)
 {
+	const struct changeset *changeset = commit->changeset;
 	AUTO(report) report = { 0 };
 
-	report_build(&report, changeset, NULL, REPORT_UNSELECTED);
+	report_build(&report, changeset, NULL, commit->selection, REPORT_UNSELECTED);
 	report_print(&report, CHANGE_HELD, changeset->session->name, out);
 	report_print(&report, CHANGE_IGNORED, changeset->session->name, out);
 	report_print(&report, CHANGE_SKIPPED, changeset->session->name, out);
@@ -126,7 +127,7 @@ static void show_released(const struct commit *commit, FILE *out)
 {
 	AUTO(report) report = { 0 };
 
-	report_build(&report, commit->changeset, NULL, REPORT_RELEASED);
+	report_build(&report, commit->changeset, NULL, commit->selection, REPORT_RELEASED);
 	if (report.len || commit->history.held.len)
 		fprintf(out, "%sHeld, and released by you%s:\n", color(out, COLOR_BOLD),
 			color(out, COLOR_RESET));
@@ -136,16 +137,19 @@ static void show_released(const struct commit *commit, FILE *out)
 		const struct change *change =
 			changes_find(&commit->changeset->trees.at[0].changes, *path);
 
-		if (!change || change->class != CHANGE_HELD || !change->selected)
+		if (!change || change->class != CHANGE_HELD ||
+		    !selection_has(commit->selection, change))
 			fprintf(out, "    %s  (in the session's git commits)\n", quote(*path));
 	}
 }
 
-static void say_stripped(const struct changeset *changeset)
+static void say_stripped(const struct commit *commit)
 {
+	const struct changeset *changeset = commit->changeset;
+
 	list_each (tree, &changeset->trees)
 		list_each (change, &tree->changes)
-			if (change->selected && change->stripped)
+			if (selection_has(commit->selection, change) && change->stripped)
 				say("left off the setuid or setgid bit of '%s'",
 				    quote(change->path));
 }
@@ -168,7 +172,7 @@ static void show_plan(const struct commit *commit)
 		}
 	}
 	show_released(commit, stdout);
-	show_left_out(commit->changeset, stdout);
+	show_left_out(commit, stdout);
 }
 
 static char *summarize_commit(const struct commit *commit)
@@ -179,8 +183,8 @@ static char *summarize_commit(const struct commit *commit)
 
 	list_each (tree, &commit->changeset->trees)
 		list_each (change, &tree->changes)
-			if (change->selected && change->class != CHANGE_STATE &&
-			    change->class != CHANGE_APPEND &&
+			if (selection_has(commit->selection, change) &&
+			    change->class != CHANGE_STATE && change->class != CHANGE_APPEND &&
 			    !change_is_implied(&tree->changes, change))
 				tally_add(&tally, change);
 	list_each (plan, &commit->plans)
@@ -199,9 +203,9 @@ static void say_outcome(const struct commit *commit, const struct plan_options *
 	say("committed '%s': %s", name, summary);
 	report_history(&commit->history);
 	say_settled(commit, options);
-	say_stripped(commit->changeset);
+	say_stripped(commit);
 	show_released(commit, stderr);
-	show_left_out(commit->changeset, stderr);
+	show_left_out(commit, stderr);
 	if (commit->stays)
 		say("'%s' stays, since %s", name, commit->stays);
 }
@@ -238,32 +242,33 @@ static int dry_run(struct commit *commit, const struct plan_options *options, st
 }
 
 static int carry_out(struct workspace *workspace, struct commit *commit,
-		     const struct selection *selection, const struct plan_options *options,
+		     const struct commit_request *request, const struct plan_options *options,
 		     bool asks, struct error *err)
 {
 	const char *name = commit->changeset->session->name;
 	int r = options->dry_run ? dry_run(commit, options, err) : apply(commit, options, err);
 
-	if (r < 0 && selection && commit_conflicts(commit) && !err->hint &&
+	if (r < 0 && request && commit_conflicts(commit) && !err->hint &&
 	    err->status == EXIT_STOPPED)
-		hint_at_conflicts(commit, selection, err);
+		hint_at_conflicts(commit, request, err);
 	if (r < 0)
 		return wrap(err, "cannot commit '%s'", name);
 	if (options->dry_run)
 		return 0;
 	say_outcome(commit, options);
 	project_unlock(&workspace->project);
-	offer_installs(workspace, commit->changeset, asks);
+	offer_installs(workspace, commit->changeset, commit->selection, asks);
 	return workspace_hook(workspace, HOOK_POST_COMMIT, name, err);
 }
 
 int commit_selected(struct workspace *workspace, struct changeset *changeset,
-		    const struct strings *allowed, const struct plan_options *options,
-		    struct error *err)
+		    struct selection *selection, const struct strings *allowed,
+		    const struct plan_options *options, struct error *err)
 {
 	/* Git commits that were made after the work was read have been shown to nobody. */
 	AUTO(commit)
 	commit = { .changeset = changeset,
+		   .selection = selection,
 		   .allowed = changeset_is_current(changeset) ? allowed : NULL };
 
 	return commit_read_history(&commit, err)
@@ -272,7 +277,7 @@ int commit_selected(struct workspace *workspace, struct changeset *changeset,
 
 /* A running agent stands still while its changes are read and copied, and then goes on. */
 static int read_changeset(struct workspace *workspace, struct session *session,
-			  struct commit *commit, const struct selection *selection, bool dry_run,
+			  struct commit *commit, const struct commit_request *request, bool dry_run,
 			  struct error *err)
 {
 	struct changeset *changeset = commit->changeset;
@@ -283,23 +288,27 @@ static int read_changeset(struct workspace *workspace, struct session *session,
 	if (r >= 0)
 		r = changeset_load(changeset, session, workspace->settings, err);
 	if (r >= 0)
-		r = changeset_select(changeset, selection, err) ?: commit_read_history(commit, err);
-	return r >= 0 && pins ? changeset_pin(changeset, true, err) : r;
+		r = changeset_select(changeset, request, commit->selection, err)
+			    ?: commit_read_history(commit, err);
+	return r >= 0 && pins ? changeset_pin(changeset, commit->selection, err) : r;
 }
 
-static int commit_asking(struct workspace *workspace, const char *name, struct selection *selection,
-			 const struct plan_options *options, bool asks, struct error *err)
+static int commit_asking(struct workspace *workspace, const char *name,
+			 struct commit_request *request, const struct plan_options *options,
+			 bool asks, struct error *err)
 {
 	AUTO(session) session = { 0 };
 	AUTO(questions) questions = { 0 };
 	AUTO(changeset) changeset = { 0 };
-	AUTO(commit) commit = { .changeset = &changeset, .onto = &selection->onto };
+	AUTO(selection) selection = { 0 };
+	AUTO(commit)
+	commit = { .changeset = &changeset, .selection = &selection, .onto = &request->onto };
 	int r = workspace_session(workspace, name, &session, err);
 
 	if (r < 0)
 		return r;
 	if (asks) {
-		r = ask_about_held(&questions, workspace, session.name, selection, err);
+		r = ask_about_held(&questions, workspace, session.name, request, err);
 		if (r < 0)
 			return r;
 	}
@@ -310,31 +319,31 @@ static int commit_asking(struct workspace *workspace, const char *name, struct s
 	}
 	if (workspace_lock(workspace, err) < 0 || session_reload(&session, err) < 0)
 		return error_result(err);
-	questions_allow_history(&questions, &session, selection);
-	commit.allowed = selection->paths.len ? NULL : &selection->allowed;
+	questions_allow_history(&questions, &session, request);
+	commit.allowed = request->paths.len ? NULL : &request->allowed;
 	named_refresh();
-	r = read_changeset(workspace, &session, &commit, selection, options->dry_run, err);
+	r = read_changeset(workspace, &session, &commit, request, options->dry_run, err);
 	if (r < 0)
 		return r;
-	return carry_out(workspace, &commit, selection, options, asks, err);
+	return carry_out(workspace, &commit, request, options, asks, err);
 }
 
-int commit_selection(struct workspace *workspace, const char *name, struct selection *selection,
+int commit_requested(struct workspace *workspace, const char *name, struct commit_request *request,
 		     const struct plan_options *options, struct error *err)
 {
-	return commit_asking(workspace, name, selection, options,
+	return commit_asking(workspace, name, request, options,
 			     !options->dry_run && prompt_is_possible(), err);
 }
 
 int commit_session(struct workspace *workspace, const char *name, struct error *err)
 {
-	AUTO(selection) all = { 0 };
+	AUTO(commit_request) all = { 0 };
 
-	return commit_selection(workspace, name, &all, &(struct plan_options){ 0 }, err);
+	return commit_requested(workspace, name, &all, &(struct plan_options){ 0 }, err);
 }
 
 int commit_unattended(struct workspace *workspace, const char *name, struct error *err)
 {
-	return commit_asking(workspace, name, &(struct selection){ 0 }, &(struct plan_options){ 0 },
-			     false, err);
+	return commit_asking(workspace, name, &(struct commit_request){ 0 },
+			     &(struct plan_options){ 0 }, false, err);
 }

@@ -3,8 +3,8 @@
 
 #include "cli/actions.h"
 
-/* All of `session commit`, hooks included. On a terminal, the answers add to `selection`. */
-int commit_selection(struct workspace *workspace, const char *name, struct selection *selection,
+/* All of `session commit`, hooks included. On a terminal, the answers add to `request`. */
+int commit_requested(struct workspace *workspace, const char *name, struct commit_request *request,
 		     const struct plan_options *options, struct error *err);
 
 /* Appends a line for each conflict, each after a newline. */

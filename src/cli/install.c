@@ -48,13 +48,14 @@ static const struct ecosystem *ecosystem_of(const struct change *change, const c
 }
 
 /* With --ignored, the packages have come along. */
-static bool brought_packages(const struct changes *changes, const struct change *lock_file)
+static bool brought_packages(const struct changes *changes, const struct selection *selection,
+			     const struct change *lock_file)
 {
 	AUTO_FREE char *dir = path_parent(lock_file->path);
 
 	list_each (change, changes)
-		if (change->selected && change->rebuildable == REBUILDABLE_PACKAGES &&
-		    path_within(change->path, dir))
+		if (selection_has(selection, change) &&
+		    change->rebuildable == REBUILDABLE_PACKAGES && path_within(change->path, dir))
 			return true;
 	return false;
 }
@@ -99,7 +100,8 @@ static void install(const char *command)
 		say("'%s' ended with status %d", command, status);
 }
 
-void offer_installs(const struct workspace *workspace, const struct changeset *changeset, bool asks)
+void offer_installs(const struct workspace *workspace, const struct changeset *changeset,
+		    const struct selection *selection, bool asks)
 {
 	const struct tree_changes *tree = changeset->trees.at;
 	size_t offers = 0;
@@ -110,13 +112,13 @@ void offer_installs(const struct workspace *workspace, const struct changeset *c
 		AUTO_FREE char *whole = NULL, *dir = NULL, *command = NULL;
 		const struct ecosystem *ecosystem;
 
-		if (!change->selected || change->rebuildable || change->same_content ||
-		    !S_ISREG(change->new.mode))
+		if (!selection_has(selection, change) || change->rebuildable ||
+		    change->same_content || !S_ISREG(change->new.mode))
 			continue;
 		whole = path_join(workspace->root, change->path);
 		dir = path_parent(whole);
 		ecosystem = ecosystem_of(change, dir);
-		if (!ecosystem || brought_packages(&tree->changes, change))
+		if (!ecosystem || brought_packages(&tree->changes, selection, change))
 			continue;
 		command = command_in(dir, workspace->cwd, ecosystem->command);
 		if (!asks)

@@ -7,4 +7,4 @@
 
 /* Names each install command. With `asks`, offers to run it instead. Call it without the lock. */
 void offer_installs(const struct workspace *workspace, const struct changeset *changeset,
-		    bool asks);
+		    const struct selection *selection, bool asks);

@@ -1,5 +1,5 @@
 /* Turning changes back into a layer. */
-#include "session/diff/changes.h"
+#include "session/diff/selection.h"
 
 #include "session/git/gitdir-overlay.h"
 #include "session/util/parallel.h"
@@ -8,6 +8,7 @@
 
 struct writer {
 	const struct changes *changes;
+	const struct selection *selection;
 	enum layer_times times;
 	const struct view *below;
 	int layer;
@@ -35,7 +36,7 @@ static int write_content(size_t index, void *context, struct error *err)
 	AUTO_FD int parent = -1;
 	int r;
 
-	if (!change->selected || !has_content(version))
+	if (!selection_has(writer->selection, change) || !has_content(version))
 		return 0;
 	parent = tree_open_parent(writer->layer, change->path);
 	r = parent < 0 ? parent : version_copy(version, parent, name);
@@ -44,16 +45,18 @@ static int write_content(size_t index, void *context, struct error *err)
 	return r < 0 ? fail(err, -r, "cannot store '%s'", quote(change->path)) : 0;
 }
 
-int changes_write_layer(const struct changes *changes, enum layer_times times,
-			const struct view *below, int layer, struct error *err)
+int changes_write_layer(const struct changes *changes, const struct selection *selection,
+			enum layer_times times, const struct view *below, int layer,
+			struct error *err)
 {
-	struct writer writer = { changes, times, below, layer };
+	struct writer writer = { changes, selection, times, below, layer };
 	const char *covered = NULL; /* no directory now, so all below it is gone already */
 
 	list_each (change, changes) {
 		int r;
 
-		if (!change->selected || (covered && path_within(change->path, covered)))
+		if (!selection_has(selection, change) ||
+		    (covered && path_within(change->path, covered)))
 			continue;
 		r = write_structure(&writer, change);
 		if (r < 0)
@@ -64,14 +67,16 @@ int changes_write_layer(const struct changes *changes, enum layer_times times,
 	return parallel_for(changes->len, write_content, &writer, err);
 }
 
-int changes_push_layer(const struct changes *changes, enum layer_times times,
-		       struct project *project, struct stack *stack, struct error *err)
+int changes_push_layer(const struct changes *changes, const struct selection *selection,
+		       enum layer_times times, struct project *project, struct stack *stack,
+		       struct error *err)
 {
 	AUTO(view) below = { 0 };
 	struct id id;
 	int layer = stack_view(project, stack, &below, err)
 			    ?: layer_create_over(project, stack, &id, err);
-	int r = layer < 0 ? layer : changes_write_layer(changes, times, &below, layer, err);
+	int r = layer < 0 ? layer
+			  : changes_write_layer(changes, selection, times, &below, layer, err);
 
 	if (r >= 0)
 		stack_push(stack, id);

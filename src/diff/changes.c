@@ -124,40 +124,6 @@ size_t changes_below(const struct changes *changes, const struct change *change)
 	return low;
 }
 
-static size_t count_selected(const struct change *first, size_t count)
-{
-	size_t selected = 0;
-
-	for (size_t i = 0; i < count; i++)
-		selected += first[i].selected;
-	return selected;
-}
-
-void changes_complete_selection(struct changes *changes)
-{
-	/* From the end, so that what a directory holds is settled before the directory. */
-	list_each_reverse (change, changes) {
-		size_t below, selected;
-
-		if (S_ISDIR(change->old.mode) == S_ISDIR(change->new.mode))
-			continue;
-		below = changes_below(changes, change);
-		selected = count_selected(change + 1, below);
-		if (!below)
-			continue;
-		if (S_ISDIR(change->old.mode)) {
-			/* What is to replace a directory that stays meets a conflict there. */
-			change->selected = change->new.mode ? change->selected : selected == below;
-		} else if (!change->old.mode || change->selected || change->class != CHANGE_HELD) {
-			change->selected = selected || (change->selected && change->old.mode);
-		} else {
-			/* The directory would replace something held. */
-			for (size_t i = 1; i <= below; i++)
-				change[i].selected = false;
-		}
-	}
-}
-
 void changes_reverse(struct changes *changes)
 {
 	list_each (change, changes)

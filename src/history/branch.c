@@ -6,11 +6,12 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-static bool gets_files(const struct changeset *changeset, const struct layout *layout,
-		       const struct repo *repo)
+static bool gets_files(const struct changeset *changeset, const struct selection *selection,
+		       const struct layout *layout, const struct repo *repo)
 {
 	list_each (change, &changeset->trees.at[0].changes)
-		if (change->selected && path_within(change->path, repo->work_tree) &&
+		if (selection_has(selection, change) &&
+		    path_within(change->path, repo->work_tree) &&
 		    layout_repo_of(layout, change->path) == repo)
 			return true;
 	return false;
@@ -79,15 +80,15 @@ static int check_repo(const struct changeset *changeset, const struct repo *repo
 	return stop_switched(changeset, repository, begun, now, onto, err);
 }
 
-int history_check_branches(const struct changeset *changeset, const struct strings *onto,
-			   struct error *err)
+int history_check_branches(const struct changeset *changeset, const struct selection *selection,
+			   const struct strings *onto, struct error *err)
 {
 	const struct strings none = { 0 };
 	AUTO(layout) layout = { 0 };
 	int r = layout_read(&layout, changeset->session, err);
 
 	list_each (repo, &layout.repos)
-		if (r >= 0 && gets_files(changeset, &layout, repo))
+		if (r >= 0 && gets_files(changeset, selection, &layout, repo))
 			r = check_repo(changeset, repo, onto ?: &none, err);
 	return r;
 }

@@ -240,7 +240,7 @@ static bool is_approved(const struct landing *landing, const struct strings *all
 	for (size_t i = 0; allowed && i < allowed->len; i++)
 		if (path_within(whole, allowed->at[i]))
 			return true;
-	return change && change->class == CHANGE_HELD && change->selected;
+	return change && change->class == CHANGE_HELD && selection_has(landing->selection, change);
 }
 
 static int check_held(const struct history *history, const struct strings *allowed,
@@ -272,7 +272,8 @@ static int check_new(const struct homecoming *home, const struct landing *landin
 	AUTO(buffer) path = { 0 };
 	struct stat st;
 
-	if ((change && change->selected) || (lstat(home->path, &st) == 0 && S_ISDIR(st.st_mode)))
+	if ((change && selection_has(landing->selection, change)) ||
+	    (lstat(home->path, &st) == 0 && S_ISDIR(st.st_mode)))
 		return 0;
 	stop(err, "the session has made a repository in '%s', which %s",
 	     quote(home->repo->work_tree), change ? "is held" : "the project has lost");

@@ -75,7 +75,7 @@ static int pin_refs(struct landing *landing, const struct repo *repo, struct err
 		return layer;
 	landing->pinned[repo->tree] = stack_copy(&tree->base);
 	stack_push(&landing->pinned[repo->tree], *pin);
-	return changes_write_layer(&tree->state, KEEP_TIMES, own, layer, err);
+	return changes_write_layer(&tree->state, NULL, KEEP_TIMES, own, layer, err);
 }
 
 /* Git opens whatever lies there, and would wait on a FIFO for ever. */
@@ -139,7 +139,8 @@ static int is_ignored(struct landing *landing, const struct repo *repo, struct e
 	if (r < 0 || !git_ignores(landing->queries, entry, true, &len))
 		return r;
 	list_each (change, &landing->changeset->trees.at[0].changes)
-		if (change->selected && path_within(change->path, repo->work_tree))
+		if (selection_has(landing->selection, change) &&
+		    path_within(change->path, repo->work_tree))
 			return 0;
 	return 1;
 }
@@ -152,6 +153,11 @@ static bool is_left_out(const struct landing *landing, const struct repo *repo)
 }
 
 /* The refs of a repository that stays in the session must not count as landed. */
+static bool lies_outside(struct change *change, void *dir)
+{
+	return !path_within(change->path, dir);
+}
+
 static int leave_out_ignored(struct landing *landing, struct error *err)
 {
 	list_each (repo, &landing->survey.layout.repos) {
@@ -166,8 +172,8 @@ static int leave_out_ignored(struct landing *landing, struct error *err)
 			strings_add(&landing->ignored, repo->work_tree);
 		if (!is_left_out(landing, repo))
 			continue;
-		list_each (change, &landing->survey.trees[repo->tree].state)
-			change->selected &= !path_within(change->path, repo->git_dir);
+		changes_filter(&landing->survey.trees[repo->tree].state, lies_outside,
+			       repo->git_dir);
 	}
 	return 0;
 }
@@ -241,12 +247,14 @@ static void read_repos(struct landing *landing)
 }
 
 int history_read(struct history *history, struct changeset *changeset,
-		 const struct settings *settings, struct error *err)
+		 const struct selection *selection, struct error *err)
 {
+	static const struct selection nothing;
 	struct landing *landing = history->landing = xcalloc(1, sizeof(*landing));
 	int r;
 
 	landing->changeset = changeset;
+	landing->selection = selection ?: &nothing;
 	landing->project = changeset->project;
 	if (!changeset->session)
 		return 0;
@@ -256,7 +264,7 @@ int history_read(struct history *history, struct changeset *changeset,
 	if (r < 0)
 		return r;
 	read_repos(landing);
-	return history_describe(history, settings, err);
+	return history_describe(history, changeset->settings, err);
 }
 
 static bool has_news(const struct homecoming *home)

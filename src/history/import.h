@@ -66,6 +66,7 @@ struct homecoming {
 
 struct landing {
 	struct changeset *changeset;
+	const struct selection *selection;
 	struct project *project;
 	struct survey survey;
 	/* For each tree of the survey: its base, under a copy of the session's refs and indexes. */

@@ -113,9 +113,7 @@ static void add_change(struct changes *changes, const char *path, const struct v
 {
 	struct change *change = list_push(changes);
 
-	*change = (struct change){
-		.path = xstrdup(path), .old = *old, .new = *new, .selected = true
-	};
+	*change = (struct change){ .path = xstrdup(path), .old = *old, .new = *new };
 	change->old.path = change->new.path = change->path;
 }
 

@@ -35,7 +35,7 @@ const char *survey_unfinished(const struct survey *survey, const struct repo *re
 /* The same of a git directory on the host. */
 const char *unfinished_on_host(const char *git_dir);
 
-/* Appends, as selected changes, all that differs at or below any of these paths. */
+/* Appends, as changes, all that differs at or below any of these paths. */
 int changes_within(const struct sides *sides, const struct strings *paths, struct changes *changes,
 		   struct error *err);
 /* The same for the directory `name` in a module's common directory. */

@@ -78,7 +78,8 @@ static bool is_approved(const struct homecoming *home, const struct landing *lan
 
 	if (!strings_search(&home->staged_held, delta->path))
 		return true;
-	return change && change->selected && homecoming_shows(home, landing, delta);
+	return change && selection_has(landing->selection, change) &&
+	       homecoming_shows(home, landing, delta);
 }
 
 void homecoming_approved_staged(const struct homecoming *home, const struct landing *landing,
@@ -122,7 +123,8 @@ static bool is_for_this_branch(const struct homecoming *home, const struct landi
 {
 	const struct change *change = change_at(home, landing, delta);
 
-	return refs_same_branch(&home->own, &home->project) || (change && change->selected);
+	return refs_same_branch(&home->own, &home->project) ||
+	       (change && selection_has(landing->selection, change));
 }
 
 void plan_staged(struct history *history, struct homecoming *home)

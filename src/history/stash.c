@@ -31,7 +31,7 @@ static void add_edit(struct edits *edits, const char *path, const struct version
 
 	if (has_content(version))
 		*list_push(&edits->files) =
-			(struct change){ .path = xstrdup(path), .new = *version, .selected = true };
+			(struct change){ .path = xstrdup(path), .new = *version };
 	else if (*path)
 		deltas_add(&edits->removed, path, none, none);
 }
@@ -42,7 +42,8 @@ static void add_changes(const struct homecoming *home, const struct landing *lan
 	list_each (change, &landing->changeset->trees.at[0].changes) {
 		const char *path = inner_path(home, landing, change->path);
 
-		if (path && change->selected && !S_ISDIR(change->new.mode ?: change->old.mode))
+		if (path && selection_has(landing->selection, change) &&
+		    !S_ISDIR(change->new.mode ?: change->old.mode))
 			add_edit(edits, path, change->amended ?: &change->new);
 	}
 }
@@ -88,7 +89,7 @@ static int add_files(const struct homecoming *home, struct changes *files, struc
 	git.dir = path;
 	git_set(&git, "GIT_DIR", home->repository->git_dir);
 	git_set(&git, "GIT_WORK_TREE", path);
-	return changes_write_layer(files, FRESH_TIMES, &none, dir, err) ?:
+	return changes_write_layer(files, NULL, FRESH_TIMES, &none, dir, err) ?:
 	       git_run(&git, GIT_IO(.input = &names), err, "update-index", "--add", "--replace", "-z", "--stdin") ?:
 	       git_id(&git, GIT_IO(), tree, err, "write-tree", "--missing-ok");
 }

@@ -294,9 +294,7 @@ static int carry(struct project *project, const struct view *old, const struct s
 	r = changes_within(&whole, paths, &files, err);
 	if (r < 0)
 		return r;
-	list_each (file, &files)
-		file->selected = version_is_copyable(&file->new);
-	return changes_push_layer(&files, KEEP_TIMES, project, &tree->own, err);
+	return changes_push_layer(&files, NULL, KEEP_TIMES, project, &tree->own, err);
 }
 
 static int carry_all(const struct layout *old, const struct layout *fresh, struct session *session,

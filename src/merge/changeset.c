@@ -145,23 +145,22 @@ static int compare_approvals(const void *a, const void *b)
 	return strcmp(((const struct approval *)a)->path, ((const struct approval *)b)->path);
 }
 
-void selection_approve(struct selection *selection, const struct tree_changes *tree,
-		       const struct change *change)
+void commit_request_approve(struct commit_request *request, const struct tree_changes *tree,
+			    const struct change *change)
 {
-	struct approval *approval = list_push(&selection->approvals);
+	struct approval *approval = list_push(&request->approvals);
 
 	approval->path = path_join(tree->tree->path, change->path);
 	approval->version = change->new;
-	list_sort(&selection->approvals, compare_approvals);
+	list_sort(&request->approvals, compare_approvals);
 }
 
 static bool is_approved(const struct tree_changes *tree, const struct change *change,
-			const struct selection *selection)
+			const struct commit_request *request)
 {
 	AUTO_FREE char *path = path_join(tree->tree->path, change->path);
 	const struct approval key = { path };
-	const struct approval *approval =
-		list_search(&selection->approvals, &key, compare_approvals);
+	const struct approval *approval = list_search(&request->approvals, &key, compare_approvals);
 
 	if (!approval || approval->version.mode != change->new.mode)
 		return false;
@@ -170,23 +169,23 @@ static bool is_approved(const struct tree_changes *tree, const struct change *ch
 }
 
 static bool is_chosen(const struct tree_changes *tree, struct change *change,
-		      const struct selection *selection)
+		      const struct commit_request *request)
 {
-	bool matches = changeset_matches(tree, change, &selection->paths);
+	bool matches = changeset_matches(tree, change, &request->paths);
 
-	if (change->torn && selection->torn) {
+	if (change->torn && request->torn) {
 		change->class = change->class_if_whole;
 		change->reason = NULL;
 		change->torn = false;
 	}
-	if (change->class == CHANGE_IGNORED && selection->ignored && matches && change->reason)
+	if (change->class == CHANGE_IGNORED && request->ignored && matches && change->reason)
 		change->class = CHANGE_HELD;
 	switch (change->class) {
 	case CHANGE_HELD:
-		return matches && (any_names(tree, change, &selection->allowed) ||
-				   is_approved(tree, change, selection));
+		return matches && (any_names(tree, change, &request->allowed) ||
+				   is_approved(tree, change, request));
 	case CHANGE_IGNORED:
-		return matches && selection->ignored;
+		return matches && request->ignored;
 	case CHANGE_SKIPPED:
 		return false;
 	default:
@@ -194,29 +193,30 @@ static bool is_chosen(const struct tree_changes *tree, struct change *change,
 	}
 }
 
-int changeset_select(struct changeset *changeset, const struct selection *selection,
-		     struct error *err)
+int changeset_select(struct changeset *changeset, const struct commit_request *request,
+		     struct selection *selection, struct error *err)
 {
-	int r = changeset_check_paths(changeset, &selection->paths, err);
+	int r = changeset_check_paths(changeset, &request->paths, err);
 
 	if (r < 0)
 		return r;
 	list_each (tree, &changeset->trees) {
 		list_each (change, &tree->changes)
-			change->selected = is_chosen(tree, change, selection);
-		changes_complete_selection(&tree->changes);
+			selection_set(selection, &tree->changes, change,
+				      is_chosen(tree, change, request));
+		selection_complete(selection, &tree->changes);
 	}
 	return 0;
 }
 
-void selection_release(struct selection *selection)
+void commit_request_release(struct commit_request *request)
 {
-	strings_release(&selection->paths);
-	strings_release(&selection->allowed);
-	strings_release(&selection->onto);
-	list_each (approval, &selection->approvals)
+	strings_release(&request->paths);
+	strings_release(&request->allowed);
+	strings_release(&request->onto);
+	list_each (approval, &request->approvals)
 		free(approval->path);
-	free(selection->approvals.at);
+	free(request->approvals.at);
 }
 
 /* Reserves a name in the scratch layer. */
@@ -300,7 +300,7 @@ static int pin_one(size_t index, void *context, struct error *err)
 	return copy_to_scratch(pins->changeset, pins->at[index].version, pins->at[index].name, err);
 }
 
-int changeset_pin(struct changeset *changeset, bool only_selected, struct error *err)
+int changeset_pin(struct changeset *changeset, const struct selection *selection, struct error *err)
 {
 	AUTO(pins) pins = { .changeset = changeset };
 
@@ -310,7 +310,7 @@ int changeset_pin(struct changeset *changeset, bool only_selected, struct error 
 
 			/* Only an upper layer is ever written to. */
 			if (change->new.root != tree->own.at[0] || !has_content(&change->new) ||
-			    (only_selected ? !change->selected : change->class == CHANGE_IGNORED))
+			    !selection_has(selection, change))
 				continue;
 			pin = list_push(&pins);
 			pin->version = &change->new;

@@ -54,7 +54,7 @@ static size_t database_path_length(const char *path)
 
 static bool replaces_content(const struct edit *edit)
 {
-	return edit && edit->change.selected && !edit->change.same_content;
+	return edit && !edit->cancelled && !edit->change.same_content;
 }
 
 /* A log is no obstacle if the session had this very one, and replaces it along with the rest. */
@@ -128,7 +128,7 @@ int planner_guard_databases(struct planner *planner, struct error *err)
 
 		if (!danger)
 			continue;
-		change->selected = false;
+		edit->cancelled = true;
 		if (planner_conflict(planner, change->path, danger, &sides) == STRATEGY_MARKERS &&
 		    has_content(&change->new))
 			r = planner_set_aside(planner, change->path, &change->new, edit->cause,

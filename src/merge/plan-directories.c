@@ -11,7 +11,7 @@ static bool is_removed(const struct planner *planner, const char *path)
 {
 	const struct edit *edit = planner_find_edit(planner, path);
 
-	return edit && edit->change.selected && !edit->change.new.mode;
+	return edit && !edit->cancelled && !edit->change.new.mode;
 }
 
 /* The paths in a directory of the target that the plan does not remove. */
@@ -87,7 +87,7 @@ static int keep_directory(struct planner *planner, struct edit *edit, const char
 					.keeps_project = true };
 	AUTO_FREE char *reason = NULL;
 
-	change->selected = false;
+	edit->cancelled = true;
 	if (!change->new.mode)
 		return 0;
 	reason = format(
@@ -168,7 +168,7 @@ static int fit_parents(struct planner *planner, const char *path, struct change 
 	struct version there;
 	int r;
 
-	if (!*parent || (edit && edit->change.selected && S_ISDIR(edit->change.new.mode)))
+	if (!*parent || (edit && !edit->cancelled && S_ISDIR(edit->change.new.mode)))
 		return 0;
 	r = planner_look(planner, parent, &there, err);
 	if (r >= 0 && !S_ISDIR(there.mode))
@@ -191,7 +191,7 @@ static int fit_addition(struct planner *planner, struct edit *edit, struct obsta
 		r = fit_parents(planner, change->path, edit->cause, obstacle, err);
 	if (r < 0 || !obstacle->path || !path_within(change->path, obstacle->path))
 		return r;
-	change->selected = false;
+	edit->cancelled = true;
 	if (!obstacle->aside)
 		return 0;
 	moved = path_join(obstacle->aside, path_within(change->path, obstacle->path));
@@ -212,11 +212,11 @@ int planner_fit_directories(struct planner *planner, struct error *err)
 	for (size_t i = 0; r >= 0 && i < edits.len; i++) {
 		struct change *change = &edits.at[i]->change;
 
-		if (!change->selected || change->old.mode || !change->new.mode ||
+		if (edits.at[i]->cancelled || change->old.mode || !change->new.mode ||
 		    same_parent(change->path, fitted))
 			continue;
 		r = fit_addition(planner, edits.at[i], &obstacle, err);
-		if (change->selected)
+		if (!edits.at[i]->cancelled)
 			fitted = change->path;
 	}
 	return r;

@@ -120,7 +120,8 @@ static void find_renames(const struct planner *planner, struct side *side,
 	AUTO(side) votes = { 0 };
 
 	list_each (change, changes)
-		if (change->renamed && change->new.mode && (change->selected || !side->is_session))
+		if (change->renamed && change->new.mode &&
+		    (selection_has(planner->selection, change) || !side->is_session))
 			vote(&votes, change->renamed->path, change->path, change);
 	list_sort(&votes.renames, compare_votes);
 	for (size_t i = 0; i < votes.renames.len;) {
@@ -155,7 +156,8 @@ static struct directory_rename *rename_above(const struct side *side, const char
 static void list_sessions_additions(const struct planner *planner, struct strings *added)
 {
 	list_each (change, &planner->tree->changes)
-		if (change->selected && !change->old.mode && has_content(&change->new) &&
+		if (selection_has(planner->selection, change) && !change->old.mode &&
+		    has_content(&change->new) &&
 		    (change->class == CHANGE_ORDINARY || change->class == CHANGE_HELD))
 			strings_add(added, change->path);
 }
@@ -218,7 +220,7 @@ static int look_at_destination(struct planner *planner, struct move *move, struc
 	AUTO_FREE char *path =
 		path_join(move->rename->new, path_within(move->from.path, move->rename->old));
 	const struct edit *edit = planner_find_edit(planner, path);
-	const struct version *there = edit && edit->change.selected ? &edit->change.new : &move->to;
+	const struct version *there = edit && !edit->cancelled ? &edit->change.new : &move->to;
 	int r = planner_look(planner, path, &move->to, err);
 
 	if (r < 0)
@@ -273,7 +275,7 @@ static int leave_directories(struct planner *planner, const struct move *move, c
 	if (streq(dir, move->rename->old))
 		return 0;
 	if (edit && !edit->change.old.mode) {
-		edit->change.selected = false;
+		edit->cancelled = true;
 	} else if (!edit && move->renamer->is_session) {
 		int r = planner_look(planner, dir, &there, err);
 

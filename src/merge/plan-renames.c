@@ -133,8 +133,9 @@ int planner_follow_renames(struct planner *planner, struct error *err)
 	int r = 0;
 
 	list_each (change, changes)
-		if (change->renamed && change->new.mode && change->selected &&
-		    change->renamed->selected)
+		if (change->renamed &&
+		    change->new.mode &&selection_has(planner->selection, change) &&
+		    selection_has(planner->selection, change->renamed))
 			follow_session(planner, item_of(planner, change->renamed),
 				       item_of(planner, change));
 	for (size_t i = 0; r >= 0 && i < changes->len; i++)

@@ -35,10 +35,10 @@ struct edit *planner_edit(struct planner *planner, const char *path, const struc
 						   : S_ISREG(old->mode) && S_ISREG(new->mode) &&
 							     old->root == new->root &&
 							     old->inode == new->inode,
-		.selected = true,
 	};
 	edit->change.old.path = edit->change.path;
 	edit->cause = cause;
+	edit->cancelled = false;
 	return edit;
 }
 
@@ -171,8 +171,7 @@ bool planner_parents_fit(const struct planner *planner, const char *path)
 		return false;
 	if (!there.mode)
 		return planner_parents_fit(planner, parent);
-	return S_ISDIR(there.mode) ||
-	       (edit && edit->change.selected && !has_content(&edit->change.new));
+	return S_ISDIR(there.mode) || (edit && !edit->cancelled && !has_content(&edit->change.new));
 }
 
 bool planner_predates(const struct planner *planner, const struct version *version)
@@ -204,7 +203,7 @@ static int look_at_target(size_t index, void *context, struct error *err)
 	*item = (struct item){ .change = change,
 			       .path = change->path,
 			       .base = change->old,
-			       .done = !change->selected };
+			       .done = !selection_has(planner->selection, change) };
 	if (item->done)
 		return 0;
 	r = view_find(planner->target, change->path, &item->target);
@@ -263,12 +262,12 @@ static int cancel_lost_renames(struct planner *planner, UNUSED struct error *err
 			continue;
 		arrival = planner_find_edit(planner, change->path);
 		removal = planner_find_edit(planner, change->renamed->path);
-		if (arrival && arrival->change.selected && !arrival->change.same_content)
+		if (arrival && !arrival->cancelled && !arrival->change.same_content)
 			lost = !planner_parents_fit(planner, change->path);
 		else
 			lost = planner_find_conflict(planner, change->path);
 		if (removal && lost)
-			removal->change.selected = false;
+			removal->cancelled = true;
 	}
 	return 0;
 }
@@ -280,7 +279,7 @@ static void publish_edits(struct planner *planner)
 	list_each (edit, &edits) {
 		struct change *change = &(*edit)->change;
 
-		if (change->selected && (change->old.mode || change->new.mode) &&
+		if (!(*edit)->cancelled && (change->old.mode || change->new.mode) &&
 		    (!change->same_content || change->old.mode != change->new.mode))
 			*list_push(&planner->plan->edits) = take(change);
 	}
@@ -302,7 +301,8 @@ static int stop_on_unseen(const struct planner *planner, struct error *err)
 }
 
 int plan_onto(struct plan *plan, struct changeset *changeset, struct tree_changes *tree,
-	      const struct view *target, const struct plan_options *options, struct error *err)
+	      const struct selection *selection, const struct view *target,
+	      const struct plan_options *options, struct error *err)
 {
 	static int (*const passes[])(struct planner *, struct error *) = {
 		planner_follow_renames,	    planner_read_rules,	     planner_merge_items,
@@ -311,8 +311,13 @@ int plan_onto(struct plan *plan, struct changeset *changeset, struct tree_change
 	};
 	size_t count = tree->changes.len;
 	AUTO(planner)
-	planner = { plan,   changeset, tree,
-		    target, options,   .items = xcalloc(count, sizeof(struct item)) };
+	planner = { plan,
+		    changeset,
+		    tree,
+		    target,
+		    options,
+		    selection,
+		    .items = xcalloc(count, sizeof(struct item)) };
 	int r = parallel_for(count, look_at_target, &planner, err);
 
 	for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(passes); i++)
@@ -328,7 +333,8 @@ int plan_onto(struct plan *plan, struct changeset *changeset, struct tree_change
 }
 
 int plan_commit(struct plan *plan, struct changeset *changeset, struct tree_changes *tree,
-		const struct plan_options *options, struct error *err)
+		const struct selection *selection, const struct plan_options *options,
+		struct error *err)
 {
 	const char *source = tree->tree->source;
 	int root = or_errno(open(source, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -339,7 +345,7 @@ int plan_commit(struct plan *plan, struct changeset *changeset, struct tree_chan
 		return fail(err, -root, "cannot open '%s'", quote(source));
 	plan->root = root < 0 ? 0 : root;
 	plan->unmerged = options->strategy == STRATEGY_MARKERS && tree->tree->kind == TREE_PROJECT;
-	return plan_onto(plan, changeset, tree, &live, options, err);
+	return plan_onto(plan, changeset, tree, selection, &live, options, err);
 }
 
 void plan_release(struct plan *plan)

@@ -29,6 +29,7 @@ struct item {
 struct edit {
 	struct change change;
 	struct change *cause;
+	bool cancelled; /* by a later pass */
 };
 
 struct planner {
@@ -37,6 +38,7 @@ struct planner {
 	struct tree_changes *tree;
 	const struct view *target;
 	const struct plan_options *options;
+	const struct selection *selection;
 	struct item *items; /* one for each change; `done` from the start unless it is selected */
 	void *edits;	    /* a tsearch() tree of struct edit */
 	void *conflicted;   /* and one of the conflicts' paths */

@@ -35,9 +35,7 @@ static int copy_upper(struct project *project, const struct tree *tree, struct s
 
 	if (r == 0)
 		r = changes_between(&changes, &below, &own, err);
-	list_each (change, &changes)
-		change->selected = version_is_copyable(&change->new);
-	return r < 0 ? r : changes_push_layer(&changes, KEEP_TIMES, project, sealed, err);
+	return r < 0 ? r : changes_push_layer(&changes, NULL, KEEP_TIMES, project, sealed, err);
 }
 
 /* Gives a stack that shows what the tree shows now, and that nothing will write to. */

@@ -29,7 +29,8 @@ void commit_release(struct commit *commit)
 static void select_kept_out(const struct commit *commit, bool selected)
 {
 	list_each (change, &commit->kept_out)
-		(*change)->selected = selected;
+		selection_set(commit->selection, &commit->changeset->trees.at[0].changes, *change,
+			      selected);
 }
 
 int commit_read_history(struct commit *commit, struct error *err)
@@ -42,9 +43,10 @@ int commit_read_history(struct commit *commit, struct error *err)
 	history_release(&commit->history);
 	if (!commit->allowed || !session_tree(changeset->session, "project"))
 		return 0;
-	r = history_read(&commit->history, changeset, changeset->settings, err);
+	r = history_read(&commit->history, changeset, commit->selection, err);
 	list_each (change, &changeset->trees.at[0].changes)
-		if (r >= 0 && change->selected && history_keeps_out(&commit->history, change->path))
+		if (r >= 0 && selection_has(commit->selection, change) &&
+		    history_keeps_out(&commit->history, change->path))
 			*list_push(&commit->kept_out) = change;
 	return r;
 }
@@ -79,17 +81,18 @@ int commit_plan(struct commit *commit, const struct plan_options *options, struc
 	forget_plans(commit);
 	select_kept_out(commit, false);
 	if (r >= 0)
-		r = history_check_branches(changeset, commit->onto, err);
+		r = history_check_branches(changeset, commit->selection, commit->onto, err);
 	for (size_t i = 0; r >= 0 && i < changeset->trees.len; i++) {
 		struct tree_changes *tree = &changeset->trees.at[i];
 
-		changes_complete_selection(&tree->changes);
+		selection_complete(commit->selection, &tree->changes);
 		date_ignored(&tree->changes, changeset->session->now.synced);
 		swap_amendments(&tree->changes);
-		r = plan_commit(list_push(&commit->plans), changeset, tree, options, err);
+		r = plan_commit(list_push(&commit->plans), changeset, tree, commit->selection,
+				options, err);
 		swap_amendments(&tree->changes);
 	}
-	return r < 0 ? r : sync_check_resolved(changeset, err);
+	return r < 0 ? r : sync_check_resolved(changeset, commit->selection, err);
 }
 
 size_t commit_conflicts(const struct commit *commit)
@@ -114,11 +117,12 @@ static bool is_partly_accepted(const struct changeset *changeset, const struct t
 	       version_same_content(&own, &change->new) <= 0;
 }
 
-static const char *why_change_stays(const struct changeset *changeset,
-				    const struct tree_changes *tree, const struct change *change)
+static const char *why_change_stays(const struct commit *commit, const struct tree_changes *tree,
+				    const struct change *change)
 {
-	if (change->selected)
-		return is_partly_accepted(changeset, tree, change) ? "it has other changes" : NULL;
+	if (selection_has(commit->selection, change))
+		return is_partly_accepted(commit->changeset, tree, change) ? "it has other changes"
+									   : NULL;
 	if (change_is_implied(&tree->changes, change))
 		return NULL;
 	switch (change->class) {
@@ -145,7 +149,7 @@ static const char *why_session_stays(const struct commit *commit)
 		return "it has run since its changes were read";
 	list_each (tree, &changeset->trees)
 		list_each (change, &tree->changes)
-			if ((reason = why_change_stays(changeset, tree, change)))
+			if ((reason = why_change_stays(commit, tree, change)))
 				return reason;
 	if (commit->history.leaves_work)
 		return "it has work that git ignores";
@@ -156,14 +160,6 @@ static const char *why_session_stays(const struct commit *commit)
 	return commit->allowed ? NULL : "only part of it was asked for";
 }
 
-static bool any_selected(const struct changes *changes)
-{
-	list_each (change, changes)
-		if (change->selected)
-			return true;
-	return false;
-}
-
 /* The session's own bytes, never the merged ones: the rest is still the project's change. */
 static int grow_merge_base(struct commit *commit, struct journal *journal, struct error *err)
 {
@@ -172,7 +168,8 @@ static int grow_merge_base(struct commit *commit, struct journal *journal, struc
 	struct id landed;
 
 	list_each (tree, &changeset->trees)
-		if (any_selected(&tree->changes) && merge_base_accept(tree, journal, err) < 0)
+		if (selection_has_any(commit->selection, &tree->changes) &&
+		    merge_base_accept(tree, commit->selection, journal, err) < 0)
 			return error_result(err);
 	while (history_take_layer(&commit->history, &landed_tree, &landed)) {
 		stack_push(&session_tree(changeset->session, landed_tree)->base, landed);
@@ -181,11 +178,12 @@ static int grow_merge_base(struct commit *commit, struct journal *journal, struc
 	return journal_save_session(journal, changeset->session, err);
 }
 
-static bool leaves_ignored(const struct changeset *changeset)
+static bool leaves_ignored(const struct commit *commit)
 {
-	list_each (tree, &changeset->trees)
+	list_each (tree, &commit->changeset->trees)
 		list_each (change, &tree->changes)
-			if (change->class == CHANGE_IGNORED && !change->selected)
+			if (change->class == CHANGE_IGNORED &&
+			    !selection_has(commit->selection, change))
 				return true;
 	return false;
 }
@@ -204,16 +202,16 @@ static int prepare(struct commit *commit, struct journal *journal, struct error 
 	if (r >= 0 && commit->plans.len)
 		r = unmerged_stage(&commit->plans.at[0], changeset->project, journal->dir, err);
 	/* A session that ends may be reopened, to commit what git ignores. */
-	if (r >= 0 && (commit->stays || leaves_ignored(changeset)))
+	if (r >= 0 && (commit->stays || leaves_ignored(commit)))
 		r = grow_merge_base(commit, journal, err);
-	return r < 0 ? r : forks_accept(changeset, journal, err);
+	return r < 0 ? r : forks_accept(changeset, commit->selection, journal, err);
 }
 
 /* Such a commit would only use up an undo. */
 static bool changes_nothing(const struct commit *commit)
 {
 	list_each (tree, &commit->changeset->trees)
-		if (any_selected(&tree->changes))
+		if (selection_has_any(commit->selection, &tree->changes))
 			return false;
 	return commit->stays && history_is_empty(&commit->history);
 }

@@ -5,22 +5,19 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-static int revert_tree(struct project *project, struct tree_changes *tree, struct entry *entry,
-		       struct error *err)
+static int revert_tree(struct project *project, struct tree_changes *tree,
+		       struct selection *selection, struct entry *entry, struct error *err)
 {
 	struct stack *own = &tree->tree->own;
-	bool any = false;
 	int r;
 
 	changes_reverse(&tree->changes);
-	list_each (change, &tree->changes) {
+	list_each (change, &tree->changes)
 		change->class = CHANGE_ORDINARY;
-		any |= change->selected;
-	}
-	if (!any)
+	if (!selection_has_any(selection, &tree->changes))
 		return 0;
-	changes_complete_selection(&tree->changes);
-	r = changes_push_layer(&tree->changes, FRESH_TIMES, project, own, err);
+	selection_complete(selection, &tree->changes);
+	r = changes_push_layer(&tree->changes, selection, FRESH_TIMES, project, own, err);
 	if (r < 0)
 		return r;
 	*list_push(&entry->reverts) = (struct revert){ xstrdup(tree->tree->name), stack_copy(own) };
@@ -28,7 +25,7 @@ static int revert_tree(struct project *project, struct tree_changes *tree, struc
 }
 
 /* The old bytes go in a layer of their own, between the old upper and a new one. */
-int discard_selected(struct changeset *changeset, struct error *err)
+int discard_selected(struct changeset *changeset, struct selection *selection, struct error *err)
 {
 	struct session *session = changeset->session;
 	AUTO(entry) entry = { ACTION_DISCARD, xstrdup(session->name), session->id };
@@ -37,7 +34,8 @@ int discard_selected(struct changeset *changeset, struct error *err)
 	int r = trash_list(&trash, changeset->project, err);
 
 	for (size_t i = 0; r >= 0 && i < changeset->trees.len; i++)
-		r = revert_tree(changeset->project, &changeset->trees.at[i], &entry, err);
+		r = revert_tree(changeset->project, &changeset->trees.at[i], selection, &entry,
+				err);
 	if (r < 0)
 		return r;
 	dir = trash_add(changeset->project, &trash, session->name);
@@ -104,15 +102,13 @@ static int restore_tree(struct plan *plan, struct changeset *changeset, const st
 	    stack_view(changeset->project, &before, &tree->own, err) ?:
 	    stack_view(changeset->project, &tree->tree->own, &present, err) ?:
 	    changes_between(&tree->changes, &tree->base, &tree->own, err);
-	list_each (change, &tree->changes)
-		change->selected = version_is_copyable(&change->new);
 	if (r >= 0)
-		r = plan_onto(plan, changeset, tree, &present, &options, err);
+		r = plan_onto(plan, changeset, tree, NULL, &present, &options, err);
 	if (r >= 0 && plan->conflicts.len && strategy == STRATEGY_STOP)
 		r = stop(err, "cannot bring the discarded paths back to '%s'",
 			 changeset->session->name);
 	return r < 0 ? r
-		     : changes_push_layer(&plan->edits, FRESH_TIMES, changeset->project,
+		     : changes_push_layer(&plan->edits, NULL, FRESH_TIMES, changeset->project,
 					  &tree->tree->own, err);
 }
 

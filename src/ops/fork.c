@@ -79,43 +79,46 @@ static bool builds_on(const struct version *version, const struct change *shared
 }
 
 /* Where the fork's merge base has moved on by a commit of its own, it must not go back. */
-static bool lands_now(const struct tree_changes *landing, const struct view *fork,
-		      const struct change *shared)
+static bool lands_now(const struct tree_changes *landing, const struct selection *selection,
+		      const struct view *fork, const struct change *shared)
 {
 	const struct change *change = changes_find(&landing->changes, shared->path);
 	struct version forks;
 
-	return change && change->selected && change->old.mode == shared->old.mode &&
+	return change && selection_has(selection, change) && change->old.mode == shared->old.mode &&
 	       version_same_content(&change->old, &shared->old) > 0 &&
 	       builds_on(&change->new, shared) && view_find(fork, shared->path, &forks) == 0 &&
 	       builds_on(&forks, shared);
 }
 
 static int accept_for(struct session *fork, const struct tree_changes *landing,
-		      const struct stack *common, struct journal *journal, struct error *err)
+		      const struct selection *selection, const struct stack *common,
+		      struct journal *journal, struct error *err)
 {
 	struct stack *base = &session_tree(fork, "project")->base;
 	AUTO(changes) shared = { 0 };
 	AUTO(view) old = { 0 };
 	AUTO(view) new = { 0 };
 	AUTO(view) own = { 0 };
-	bool any = false;
+	AUTO(selection) landed = { 0 };
 	int r = stack_view(fork->project, base, &old, err) ?: stack_view(fork->project, common, &new, err) ?: stack_view(fork->project, &session_tree(fork, "project")->own, &own, err) ?:
 		changes_between(&shared, &old, &new, err);
 
 	list_each (change, &shared)
-		any |= change->selected = lands_now(landing, &own, change);
-	if (r < 0 || !any)
+		selection_set(&landed, &shared, change,
+			      lands_now(landing, selection, &own, change));
+	if (r < 0 || !selection_has_any(&landed, &shared))
 		return r;
-	changes_complete_selection(&shared);
-	r = changes_push_layer(&shared, KEEP_TIMES, fork->project, base, err);
+	selection_complete(&landed, &shared);
+	r = changes_push_layer(&shared, &landed, KEEP_TIMES, fork->project, base, err);
 	if (r < 0)
 		return r;
 	stack_push(&journal->entry.stacked, base->at[0]);
 	return journal_save_session(journal, fork, err);
 }
 
-int forks_accept(const struct changeset *changeset, struct journal *journal, struct error *err)
+int forks_accept(const struct changeset *changeset, const struct selection *selection,
+		 struct journal *journal, struct error *err)
 {
 	const struct session *session = changeset->session;
 	AUTO(strings) names = { 0 };
@@ -131,7 +134,8 @@ int forks_accept(const struct changeset *changeset, struct journal *journal, str
 		if (!streq(names.at[i], session->name) &&
 		    session_open(&other, changeset->project, names.at[i], &damaged) == 0 &&
 		    session_tree(&other, "project") && common_stack(session, &other, &common))
-			r = accept_for(&other, &changeset->trees.at[0], &common, journal, err);
+			r = accept_for(&other, &changeset->trees.at[0], selection, &common, journal,
+				       err);
 	}
 	return r;
 }

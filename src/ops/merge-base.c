@@ -5,10 +5,12 @@
 /* A squash copies all that was accepted so far, and each layer before it slows a lookup. */
 #define SQUASH_DEPTH 32
 
-int merge_base_accept(struct tree_changes *tree, struct journal *journal, struct error *err)
+int merge_base_accept(struct tree_changes *tree, const struct selection *selection,
+		      struct journal *journal, struct error *err)
 {
 	struct stack *base = &tree->tree->base;
-	int r = changes_push_layer(&tree->changes, KEEP_TIMES, journal->project, base, err);
+	int r = changes_push_layer(&tree->changes, selection, KEEP_TIMES, journal->project, base,
+				   err);
 
 	if (r < 0)
 		return r;
@@ -18,7 +20,7 @@ int merge_base_accept(struct tree_changes *tree, struct journal *journal, struct
 	list_each (step, &journal->steps) {
 		const struct change *change = changes_find(&tree->changes, step->new.path);
 
-		if (step_has_content(step) && change && change->selected &&
+		if (step_has_content(step) && change && selection_has(selection, change) &&
 		    change->new.root == step->new.root)
 			step->layer = base->at[0];
 	}
@@ -54,9 +56,7 @@ static int squash_top(struct stack *base, size_t count, struct project *project,
 	r = changes_between(&changes, &old, &new, err);
 	if (r < 0)
 		return r;
-	list_each (change, &changes)
-		change->selected = true;
-	r = changes_push_layer(&changes, KEEP_TIMES, project, &squashed, err);
+	r = changes_push_layer(&changes, NULL, KEEP_TIMES, project, &squashed, err);
 	if (r < 0)
 		return r;
 	*list_push(&entry->squashes) = (struct squash){ squashed.at[0], stack_copy(&top) };

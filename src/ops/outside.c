@@ -314,7 +314,5 @@ int outside_restore_in_git(struct changes *files, struct session *session, struc
 
 	if (!git || !files->len)
 		return 0;
-	list_each (file, files)
-		file->selected = true;
-	return changes_push_layer(files, KEEP_TIMES, session->project, &git->own, err);
+	return changes_push_layer(files, NULL, KEEP_TIMES, session->project, &git->own, err);
 }

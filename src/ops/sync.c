@@ -27,17 +27,20 @@ static int freshen_arrivals(const struct plan *plan, struct changeset *changeset
 {
 	const struct tree_changes *tree = &changeset->trees.at[0];
 	AUTO(changes) arrivals = { 0 };
+	AUTO(selection) sources = { 0 };
 	AUTO(view) view = { 0 };
 	int r = stack_view(changeset->project, own, &view, err)
 			?: changes_between(&arrivals, &tree->own, &view, err);
 
 	list_each (change, &arrivals) {
-		change->selected = S_ISREG(change->new.mode) && !change->same_content &&
-				   !changes_find(&plan->edits, change->path) &&
-				   !classifier_ignores(tree->classifier, change->path);
+		selection_set(&sources, &arrivals, change,
+			      S_ISREG(change->new.mode) && !change->same_content &&
+				      !changes_find(&plan->edits, change->path) &&
+				      !classifier_ignores(tree->classifier, change->path));
 		change->new.mtime = now;
 	}
-	return r < 0 ? r : changes_write_layer(&arrivals, KEEP_TIMES, &view, view.at[0], err);
+	return r < 0 ? r
+		     : changes_write_layer(&arrivals, &sources, KEEP_TIMES, &view, view.at[0], err);
 }
 
 /* The old upper cannot be reused: an opaque directory in it would hide the user's new files. */
@@ -49,17 +52,19 @@ int sync_project_tree(struct plan *plan, struct changeset *changeset, const stru
 	AUTO(stack) own = stack_copy(base);
 	AUTO(strings) unresolved = { 0 };
 	AUTO(view) target = { 0 };
+	AUTO(selection) selection = { 0 };
 	int64_t now = clock_now(CLOCK_REALTIME_COARSE);
 	int r;
 
 	list_each (change, &tree->changes)
-		change->selected = change->class != CHANGE_SKIPPED;
-	changes_complete_selection(&tree->changes);
+		selection_set(&selection, &tree->changes, change, change->class != CHANGE_SKIPPED);
+	selection_complete(&selection, &tree->changes);
 	r = stack_view(changeset->project, base, &target, err)
-		    ?: plan_onto(plan, changeset, tree, &target, &options, err);
+		    ?: plan_onto(plan, changeset, tree, &selection, &target, &options, err);
 	freshen_edits(plan, changeset, now);
 	if (r >= 0)
-		r = changes_push_layer(&plan->edits, KEEP_TIMES, changeset->project, &own, err);
+		r = changes_push_layer(&plan->edits, NULL, KEEP_TIMES, changeset->project, &own,
+				       err);
 	/* A session with no changes has built nothing. */
 	if (r >= 0 && tree->classifier)
 		r = freshen_arrivals(plan, changeset, &own, now, err);
@@ -88,7 +93,8 @@ static const char *why_unresolved(const struct change *change)
 }
 
 /* Every file is looked at, since the agent may have moved the markers elsewhere. */
-int sync_check_resolved(const struct changeset *changeset, struct error *err)
+int sync_check_resolved(const struct changeset *changeset, const struct selection *selection,
+			struct error *err)
 {
 	const char *name = changeset->session->name;
 	AUTO(buffer) list = { 0 };
@@ -96,7 +102,8 @@ int sync_check_resolved(const struct changeset *changeset, struct error *err)
 	if (!session_note(changeset->session, UNRESOLVED_NOTE)->len)
 		return 0;
 	list_each (change, &changeset->trees.at[0].changes) {
-		const char *reason = change->selected ? why_unresolved(change) : NULL;
+		const char *reason =
+			selection_has(selection, change) ? why_unresolved(change) : NULL;
 
 		if (reason)
 			buffer_format(&list, "\n  %s  %s", quote(change->path), reason);

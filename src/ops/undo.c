@@ -70,10 +70,13 @@ static int unsync(struct session *owner, const struct entry *entry, const struct
 		  struct journal *journal, struct error *err)
 {
 	struct tree *tree = owner->project ? session_tree(owner, "project") : NULL;
+	AUTO(selection) contents = { 0 };
 
 	if (!tree || is_stacked(&tree->base, entry))
 		return 0;
-	return changes_push_layer(reversed, KEEP_TIMES, owner->project, &tree->base, err)
+	list_each (change, reversed)
+		selection_set(&contents, reversed, change, !change->same_content);
+	return changes_push_layer(reversed, &contents, KEEP_TIMES, owner->project, &tree->base, err)
 		       ?: journal_save_session(journal, owner, err);
 }
 
@@ -109,7 +112,6 @@ static int reverse_step(struct changeset *changeset, const struct entry *entry,
 		.old.mode = step->new.mode,
 		.new.mode = before,
 		.same_content = step->mode_only,
-		.selected = true,
 	};
 	if (step_has_content(step))
 		r = find_image(changeset->project, step->layer, step->new.path, step->new.mode,
@@ -157,7 +159,7 @@ static int plan_root(struct undo *undo, struct changeset *changeset, struct tree
 	AUTO(plan) other = { 0 };
 	struct plan *plan = is_project ? &undo->plan : &other;
 	int r = renames_find(&tree->changes, err)
-			?: plan_commit(plan, changeset, tree, &options, err);
+			?: plan_commit(plan, changeset, tree, NULL, &options, err);
 
 	if (r < 0)
 		return r;
@@ -188,8 +190,6 @@ static int plan_reverse(struct undo *undo, struct session *owner, const struct e
 		r = reverse_steps(undo, &changeset, entry, steps, root, err);
 		if (r >= 0)
 			r = plan_root(undo, &changeset, tree, strategy, journal, err);
-		list_each (change, &tree->changes)
-			change->selected = !change->same_content;
 		if (r >= 0 && source.kind == TREE_PROJECT)
 			r = unsync(owner, entry, &tree->changes, journal, err);
 	}

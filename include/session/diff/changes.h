@@ -46,7 +46,6 @@ struct change {
 	struct resolution *resolution; /* owned; or NULL */
 	bool same_content;	       /* only the permissions differ */
 	bool stripped;		       /* had a setuid or setgid bit, which `new` lacks */
-	bool selected;		       /* to be applied */
 };
 
 /* Of one tree, in path_compare() order. */
@@ -54,7 +53,7 @@ struct changes {
 	LIST_OF(struct change);
 };
 
-/* Everything that differs in type, permissions or content. All are ordinary and unselected. */
+/* Everything that differs in type, permissions or content. All are ordinary. */
 int changes_between(struct changes *changes, const struct view *old, const struct view *new,
 		    struct error *err);
 struct change *changes_find(const struct changes *changes, const char *path);
@@ -67,11 +66,10 @@ int change_compare(const void *a, const void *b);
 
 /* The number of changes that follow `change` and lie below it. */
 size_t changes_below(const struct changes *changes, const struct change *change);
-/* Selects or deselects directories, so that the selection can be applied on its own. */
-void changes_complete_selection(struct changes *changes);
-
 /* Makes each change its opposite. */
 void changes_reverse(struct changes *changes);
+
+struct selection;
 
 enum layer_times {
 	KEEP_TIMES,
@@ -79,11 +77,13 @@ enum layer_times {
 };
 
 /* Fills an empty layer so that, on top of `below`, it shows the selected changes. */
-int changes_write_layer(const struct changes *changes, enum layer_times times,
-			const struct view *below, int layer, struct error *err);
+int changes_write_layer(const struct changes *changes, const struct selection *selection,
+			enum layer_times times, const struct view *below, int layer,
+			struct error *err);
 /* The same in a new layer, which it puts on top of `stack`. */
-int changes_push_layer(const struct changes *changes, enum layer_times times,
-		       struct project *project, struct stack *stack, struct error *err);
+int changes_push_layer(const struct changes *changes, const struct selection *selection,
+		       enum layer_times times, struct project *project, struct stack *stack,
+		       struct error *err);
 
 /* 'A', 'D', 'M', 'T' or 'R', as in git. Both halves of a rename are 'R'. */
 char change_letter(const struct change *change);

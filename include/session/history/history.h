@@ -50,10 +50,11 @@ bool history_is_pending(struct session *session);
 
 /*
  * Starts no process unless history_is_pending(). A git directory that the agent has ruined is no
- * error here: it gets a notice, and history_check() stops. Borrows `changeset`.
+ * error here: it gets a notice, and history_check() stops. Borrows `changeset`, and the changes
+ * that a commit is to apply: NULL for none.
  */
 int history_read(struct history *history, struct changeset *changeset,
-		 const struct settings *settings, struct error *err);
+		 const struct selection *selection, struct error *err);
 /* Whether a commit would change no ref and no index. There may be notices all the same. */
 bool history_is_empty(const struct history *history);
 /* Appends patches of what no changed file shows: the agent's worktrees, and its notes. */
@@ -81,8 +82,8 @@ int history_check(struct history *history, const struct strings *allowed, struct
  * Stops if a selected change was begun on one branch and would land on another, unless `onto` names
  * that one; it may be NULL. For every commit, once what is kept out has been deselected.
  */
-int history_check_branches(const struct changeset *changeset, const struct strings *onto,
-			   struct error *err);
+int history_check_branches(const struct changeset *changeset, const struct selection *selection,
+			   const struct strings *onto, struct error *err);
 
 /*
  * Imports the objects, and durably writes the file "git" in `journal`, unless there is nothing to

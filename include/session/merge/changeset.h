@@ -1,7 +1,7 @@
 /* A session's work: the classified changes of each tree that a commit can touch. */
 #pragma once
 
-#include "session/diff/changes.h"
+#include "session/diff/selection.h"
 
 struct classifier;
 struct settings;
@@ -32,7 +32,7 @@ struct approval {
 };
 
 /* Paths on the command line, made absolute and sorted. A directory stands for all below it. */
-struct selection {
+struct commit_request {
 	struct strings paths;		 /* none means everything */
 	struct strings allowed;		 /* held paths that the user approves */
 	LIST(struct approval) approvals; /* sorted; each holds only for those very bytes */
@@ -41,9 +41,9 @@ struct selection {
 	bool ignored;			 /* ignored paths too */
 };
 
-void selection_approve(struct selection *selection, const struct tree_changes *tree,
-		       const struct change *change);
-void selection_release(struct selection *selection);
+void commit_request_approve(struct commit_request *request, const struct tree_changes *tree,
+			    const struct change *change);
+void commit_request_release(struct commit_request *request);
 
 /* Finds, classifies and pairs the changes. What policy drops is not in the list at all. */
 int changeset_load(struct changeset *changeset, struct session *session,
@@ -59,15 +59,16 @@ bool changeset_matches(const struct tree_changes *tree, const struct change *cha
 /* Refuses a path that names no change. */
 int changeset_check_paths(const struct changeset *changeset, const struct strings *paths,
 			  struct error *err);
-/* Checks the paths, and sets each change's `selected`. */
-int changeset_select(struct changeset *changeset, const struct selection *selection,
-		     struct error *err);
+/* Checks the paths, and selects the changes that the request is for. */
+int changeset_select(struct changeset *changeset, const struct commit_request *request,
+		     struct selection *selection, struct error *err);
 
 /*
- * Copies the new side of the selected changes, or of all that are not ignored, to where a running
+ * Copies the new side of the selected changes to where a running
  * or resumed agent cannot alter it. What is read afterwards is what a commit applies.
  */
-int changeset_pin(struct changeset *changeset, bool only_selected, struct error *err);
+int changeset_pin(struct changeset *changeset, const struct selection *selection,
+		  struct error *err);
 /* The same for one version. */
 int changeset_store_copy(struct changeset *changeset, struct version *version, struct error *err);
 /* Stores bytes, and makes them the content of `version`, which keeps its mode. */

@@ -23,7 +23,7 @@ struct conflict {
 };
 
 struct plan {
-	/* From what the target has now to what it shall have. All are selected. */
+	/* From what the target has now to what it shall have. */
 	struct changes edits;
 	/* Also those that `strategy` settled. */
 	LIST(struct conflict) conflicts;
@@ -50,8 +50,10 @@ struct plan_options {
  * stops if STRATEGY_SESSION meets one that it cannot settle.
  */
 int plan_commit(struct plan *plan, struct changeset *changeset, struct tree_changes *tree,
-		const struct plan_options *options, struct error *err);
+		const struct selection *selection, const struct plan_options *options,
+		struct error *err);
 /* The same onto any view. A live directory is a view of one layer. */
 int plan_onto(struct plan *plan, struct changeset *changeset, struct tree_changes *tree,
-	      const struct view *target, const struct plan_options *options, struct error *err);
+	      const struct selection *selection, const struct view *target,
+	      const struct plan_options *options, struct error *err);
 void plan_release(struct plan *plan);

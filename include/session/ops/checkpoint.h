@@ -31,6 +31,7 @@ int fork_session(struct session *session, const char *name, struct error *err);
  * A commit lands some of what the session's forks also have. This adds that to their merge bases,
  * as it was when they parted, so that their own commits bring only what they did since.
  */
-int forks_accept(const struct changeset *changeset, struct journal *journal, struct error *err);
+int forks_accept(const struct changeset *changeset, const struct selection *selection,
+		 struct journal *journal, struct error *err);
 /* After a sync, a rollback or a discard of paths, what it has in common with them is not known. */
 void forks_forget(struct session *session);

@@ -6,7 +6,8 @@
 
 struct commit {
 	struct changeset *changeset;
-	LIST(struct plan) plans; /* one for each of the work's trees */
+	struct selection *selection; /* the changes to apply */
+	LIST(struct plan) plans;     /* one for each of the work's trees */
 	/* The held paths approved inside git commits. NULL if this is only part of the session. */
 	const struct strings *allowed;
 	const struct strings *onto; /* the selection's, or NULL */

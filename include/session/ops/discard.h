@@ -4,7 +4,7 @@
 #include "session/ops/undo.h"
 
 /* Puts the selected paths back as the merge base has them. Uses up `changeset`. */
-int discard_selected(struct changeset *changeset, struct error *err);
+int discard_selected(struct changeset *changeset, struct selection *selection, struct error *err);
 
 /*
  * Removes the stopped session of this name, or else the newest in the trash, with the discards of

@@ -11,4 +11,5 @@ int sync_project_tree(struct plan *plan, struct changeset *changeset, const stru
 		      struct error *err);
 
 /* Stops if a selected change still has a conflict that a sync left in it. */
-int sync_check_resolved(const struct changeset *changeset, struct error *err);
+int sync_check_resolved(const struct changeset *changeset, const struct selection *selection,
+			struct error *err);

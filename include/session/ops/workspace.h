@@ -32,7 +32,7 @@ int workspace_session(struct workspace *workspace, const char *name, struct sess
 /* The same under the project lock. */
 int workspace_locked_session(struct workspace *workspace, const char *name, struct session *session,
 			     struct error *err);
-/* Appends the user's paths as absolute ones, for a struct selection. */
+/* Appends the user's paths as absolute ones, for a struct commit_request. */
 void workspace_paths(const struct workspace *workspace, const struct strings *given,
 		     struct strings *paths);
 /* Runs the user's hook, without the project lock. One that follows the deed only warns. */

@@ -41,25 +41,24 @@ static int reopen(struct workspace *workspace, const char *name, struct undo *un
 static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	struct plan_options options = { .dry_run = arg_given(args, "dry-run") };
-	AUTO(selection)
-	selection = { .ignored = arg_given(args, "ignored"),
-		      .torn = arg_given(args, "accept-torn") };
+	AUTO(commit_request)
+	request = { .ignored = arg_given(args, "ignored"), .torn = arg_given(args, "accept-torn") };
 	AUTO(strings) allowed = { 0 };
 	AUTO(undo) reopened = { 0 };
 	int r = parse_strategy(args, &options.strategy, err) ?: workspace_open(workspace, err);
 
 	if (r < 0)
 		return r;
-	if (selection.ignored && !options.dry_run) {
+	if (request.ignored && !options.dry_run) {
 		r = reopen(workspace, arg_name(args, 0), &reopened, err);
 		if (r < 0)
 			return r;
 	}
 	arg_values(args, "allow", &allowed);
-	arg_values(args, "onto", &selection.onto);
-	workspace_paths(workspace, &allowed, &selection.allowed);
-	workspace_paths(workspace, &args->trailing, &selection.paths);
-	return commit_selection(workspace, reopened.session ?: arg_name(args, 0), &selection,
+	arg_values(args, "onto", &request.onto);
+	workspace_paths(workspace, &allowed, &request.allowed);
+	workspace_paths(workspace, &args->trailing, &request.paths);
+	return commit_requested(workspace, reopened.session ?: arg_name(args, 0), &request,
 				&options, err);
 }
 

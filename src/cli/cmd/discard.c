@@ -107,6 +107,7 @@ static int discard_paths(struct workspace *workspace, const struct arguments *ar
 	AUTO(session) session = { 0 };
 	AUTO(strings) paths = { 0 };
 	AUTO(changeset) changeset = { 0 };
+	AUTO(selection) selection = { 0 };
 	size_t count = 0;
 	int r = workspace_locked_session(workspace, arg_name(args, 0), &session, err) ?:
 		session_require_stopped(&session, "discarding paths", err) ?:
@@ -120,11 +121,14 @@ static int discard_paths(struct workspace *workspace, const struct arguments *ar
 	workspace_paths(workspace, &args->trailing, &paths);
 	list_each (tree, &changeset.trees) {
 		list_each (change, &tree->changes) {
-			change->selected = changeset_matches(tree, change, &paths);
-			count += change->selected && !change_is_implied(&tree->changes, change);
+			bool matches = changeset_matches(tree, change, &paths);
+
+			selection_set(&selection, &tree->changes, change, matches);
+			count += matches && !change_is_implied(&tree->changes, change);
 		}
 	}
-	r = changeset_check_paths(&changeset, &paths, err) ?: discard_selected(&changeset, err);
+	r = changeset_check_paths(&changeset, &paths, err)
+		    ?: discard_selected(&changeset, &selection, err);
 	if (r >= 0)
 		say("discarded %zu change%s of '%s'; 'session undo' brings %s back", count,
 		    plural(count), session.name, count == 1 ? "it" : "them");

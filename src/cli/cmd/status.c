@@ -18,7 +18,7 @@ static int run(struct workspace *workspace, const struct arguments *args, struct
 		return r;
 	if (!args->options.len)
 		return show_status(&changeset, stdout, err);
-	report_build(&report, &changeset, NULL, REPORT_ALL);
+	report_build(&report, &changeset, NULL, NULL, REPORT_ALL);
 	r = report_check(&report, &changeset, err);
 	if (r < 0)
 		return r;

@@ -46,7 +46,7 @@ static int sync_session(struct workspace *workspace, struct session *session, st
 	AUTO(plan) plan = { 0 };
 	int r = checkpoint_take(session, BEFORE_SYNC, err) ?:
 		changeset_load(&changeset, session, workspace->settings, err) ?:
-		history_read(&history, &changeset, workspace->settings, err);
+		history_read(&history, &changeset, NULL, err);
 
 	if (r == 0)
 		r = outside_find_in_git(&in_git, session, workspace->settings, err);

@@ -268,7 +268,7 @@ static int take_from(const struct choice *choice, const struct version *source,
 }
 
 /* The row's path ends with a slash. */
-static void select_group(const struct choice *choice)
+static void select_group(const struct choice *choice, struct selection *selection)
 {
 	const struct tree_changes *tree = choice->row->tree;
 	const char *dir = choice->row->path + strlen(tree->prefix);
@@ -277,10 +277,11 @@ static void select_group(const struct choice *choice)
 	     change < tree->changes.at + tree->changes.len && skip_prefix(change->path, dir);
 	     change++)
 		if (change->class == choice->change->class)
-			change->selected = true;
+			selection_set(selection, &choice->row->tree->changes, change, true);
 }
 
-int choice_apply(const struct choice *choice, struct changeset *changeset, struct error *err)
+int choice_apply(const struct choice *choice, struct changeset *changeset,
+		 struct selection *selection, struct error *err)
 {
 	struct change *change = choice->change;
 
@@ -288,18 +289,18 @@ int choice_apply(const struct choice *choice, struct changeset *changeset, struc
 	free(take(&change->amended));
 	if (!choice_count(choice, ACCEPTED))
 		return 0;
-	change->selected = true;
+	selection_set(selection, &choice->row->tree->changes, change, true);
 	if (change->renamed)
-		change->renamed->selected = true;
+		selection_set(selection, &choice->row->tree->changes, change->renamed, true);
 	if (choice->row->is_group)
-		select_group(choice);
+		select_group(choice, selection);
 	return take_from(choice, &choice->proposed, changeset, err);
 }
 
 int choice_set_edit_apart(const struct choice *choice, struct changeset *changeset,
 			  struct error *err)
 {
-	if (!choice->edited || !choice->change->selected)
+	if (!choice->edited || !choice_count(choice, ACCEPTED))
 		return 0;
 	choice->change->amended = xcalloc(1, sizeof(struct version));
 	*choice->change->amended = choice->change->new;

@@ -58,7 +58,8 @@ int choice_rewrite(struct choice *choice, struct changeset *changeset, struct pa
 		   const struct buffer *text, struct error *err);
 
 /* Selects the change if any of it is accepted, and makes just that its new side. */
-int choice_apply(const struct choice *choice, struct changeset *changeset, struct error *err);
+int choice_apply(const struct choice *choice, struct changeset *changeset,
+		 struct selection *selection, struct error *err);
 /*
  * After that, and last before the commit. An edit is the user's own change to the project. Were it
  * to reach the merge base, the session's next commit would undo it.

@@ -183,7 +183,7 @@ static int discuss(struct review *review, const struct tree_changes *tree,
 static int settle_tree(struct review *review, struct tree_changes *tree, struct error *err)
 {
 	AUTO(plan) plan = { 0 };
-	int r = plan_commit(&plan, &review->changeset, tree,
+	int r = plan_commit(&plan, &review->changeset, tree, &review->selection,
 			    &(struct plan_options){ .dry_run = true }, err)
 			?: DONE;
 
@@ -196,12 +196,13 @@ static int select_accepted(struct review *review, struct error *err)
 {
 	list_each (tree, &review->changeset.trees)
 		list_each (change, &tree->changes)
-			change->selected = comes_along(change);
+			selection_set(&review->selection, &tree->changes, change,
+				      comes_along(change));
 	list_each (choice, &review->choices)
-		if (choice_apply(choice, &review->changeset, err) < 0)
+		if (choice_apply(choice, &review->changeset, &review->selection, err) < 0)
 			return error_result(err);
 	list_each (tree, &review->changeset.trees)
-		changes_complete_selection(&tree->changes);
+		selection_complete(&review->selection, &tree->changes);
 	return 0;
 }
 

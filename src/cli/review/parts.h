@@ -6,6 +6,7 @@
 
 struct review {
 	struct changeset changeset;
+	struct selection selection; /* what a commit would apply */
 	struct history history;
 	struct report report;
 	struct patch_style style;

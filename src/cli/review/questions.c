@@ -10,6 +10,7 @@
 void questions_release(struct questions *questions)
 {
 	strings_release(&questions->in_history);
+	selection_release(&questions->selection);
 	history_release(&questions->history);
 	changeset_release(&questions->changeset);
 	session_release(&questions->session);
@@ -36,14 +37,15 @@ static int ask_yes_or_no(const char *question, const char *yes, const char *no, 
 	return key < 0 ? key : key == 'y';
 }
 
-static int ask_about_torn(struct changeset *changeset, struct selection *selection,
+static int ask_about_torn(struct questions *questions, struct commit_request *request,
 			  struct error *err)
 {
+	struct changeset *changeset = &questions->changeset;
 	AUTO(report) report = { 0 };
 	bool any = false;
 	int r;
 
-	report_build(&report, changeset, &selection->paths, REPORT_UNSELECTED);
+	report_build(&report, changeset, &request->paths, &questions->selection, REPORT_UNSELECTED);
 	list_each (row, &report) {
 		if (row->class == CHANGE_HELD && row->change->torn) {
 			row_print(row, stdout);
@@ -56,23 +58,26 @@ static int ask_about_torn(struct changeset *changeset, struct selection *selecti
 			  "leave them in the session", err);
 	if (r <= 0)
 		return r;
-	selection->torn = true;
-	return changeset_select(changeset, selection, err);
+	request->torn = true;
+	return changeset_select(changeset, request, &questions->selection, err);
 }
 
-static bool awaits_answer(const struct tree_changes *tree, const struct change *change,
-			  const struct selection *selection)
+static bool awaits_answer(const struct questions *questions, const struct tree_changes *tree,
+			  const struct change *change, const struct commit_request *request)
 {
-	return change->class == CHANGE_HELD && !change->selected && !change->torn &&
-	       changeset_matches(tree, change, &selection->paths);
+	return change->class == CHANGE_HELD && !selection_has(&questions->selection, change) &&
+	       !change->torn && changeset_matches(tree, change, &request->paths);
 }
 
-static int copy_held(struct changeset *changeset, const struct selection *selection,
+static int copy_held(struct questions *questions, const struct commit_request *request,
 		     struct error *err)
 {
+	struct changeset *changeset = &questions->changeset;
+
 	list_each (tree, &changeset->trees) {
 		list_each (change, &tree->changes) {
-			if (!awaits_answer(tree, change, selection) || !has_content(&change->new))
+			if (!awaits_answer(questions, tree, change, request) ||
+			    !has_content(&change->new))
 				continue;
 			if (changeset_store_copy(changeset, &change->new, err) < 0)
 				return error_result(err);
@@ -155,21 +160,23 @@ static int ask_about_row(const struct questions *questions, const struct row *ro
 	}
 }
 
-static int ask_about_files(const struct questions *questions, struct selection *selection,
+static int ask_about_files(const struct questions *questions, struct commit_request *request,
 			   struct error *err)
 {
 	AUTO(report) report = { 0 };
 	const struct row *all_beside = NULL;
 	size_t count = 0, number = 0;
 
-	report_build(&report, &questions->changeset, &selection->paths, REPORT_UNSELECTED);
+	report_build(&report, &questions->changeset, &request->paths, &questions->selection,
+		     REPORT_UNSELECTED);
 	list_each (row, &report)
-		count += !row->is_group && awaits_answer(row->tree, row->change, selection);
+		count +=
+			!row->is_group && awaits_answer(questions, row->tree, row->change, request);
 	list_each (row, &report) {
 		AUTO_FREE char *question = NULL;
 		int key;
 
-		if (row->is_group || !awaits_answer(row->tree, row->change, selection))
+		if (row->is_group || !awaits_answer(questions, row->tree, row->change, request))
 			continue;
 		question = format("(%zu/%zu) Apply the HELD change to %s", ++number, count,
 				  quote(row->path));
@@ -185,23 +192,23 @@ static int ask_about_files(const struct questions *questions, struct selection *
 			continue;
 		if (key == 'a')
 			all_beside = row;
-		selection_approve(selection, row->tree, row->change);
+		commit_request_approve(request, row->tree, row->change);
 		if (row->change->renamed)
-			selection_approve(selection, row->tree, row->change->renamed);
+			commit_request_approve(request, row->tree, row->change->renamed);
 	}
 	return 0;
 }
 
-static bool is_allowed(const struct selection *selection, const char *path)
+static bool is_allowed(const struct commit_request *request, const char *path)
 {
-	list_each (allowed, &selection->allowed)
+	list_each (allowed, &request->allowed)
 		if (path_within(path, *allowed))
 			return true;
 	return false;
 }
 
 /* A held path that only a commit has, and not the files, has not been asked about yet. */
-static int ask_about_history(struct questions *questions, const struct selection *selection,
+static int ask_about_history(struct questions *questions, const struct commit_request *request,
 			     struct error *err)
 {
 	struct changeset *changeset = &questions->changeset;
@@ -212,7 +219,7 @@ static int ask_about_history(struct questions *questions, const struct selection
 		AUTO_FREE char *question = NULL;
 		int r;
 
-		if ((change && change->class == CHANGE_HELD) || is_allowed(selection, whole))
+		if ((change && change->class == CHANGE_HELD) || is_allowed(request, whole))
 			continue;
 		r = show_path(questions, NULL, *path, false, err);
 		if (r < 0)
@@ -228,7 +235,7 @@ static int ask_about_history(struct questions *questions, const struct selection
 }
 
 int ask_about_held(struct questions *questions, struct workspace *workspace, const char *name,
-		   struct selection *selection, struct error *err)
+		   struct commit_request *request, struct error *err)
 {
 	struct changeset *changeset = &questions->changeset;
 	int r;
@@ -236,30 +243,29 @@ int ask_about_held(struct questions *questions, struct workspace *workspace, con
 	named_refresh();
 	if (session_open(&questions->session, &workspace->project, name, err) < 0 ||
 	    changeset_load(changeset, &questions->session, workspace->settings, err) < 0 ||
-	    changeset_select(changeset, selection, err) < 0 ||
-	    ask_about_torn(changeset, selection, err) < 0)
+	    changeset_select(changeset, request, &questions->selection, err) < 0 ||
+	    ask_about_torn(questions, request, err) < 0)
 		return error_result(err);
-	r = copy_held(changeset, selection, err);
+	r = copy_held(questions, request, err);
 	/* The copies are for upkeep to reclaim. */
 	workspace->wrote |= changeset->scratch > 0;
 	if (r < 0)
 		return r;
 	/* With paths, the commits stay in the session. */
-	if (!selection->paths.len &&
-	    history_read(&questions->history, changeset, changeset->settings, err) < 0)
+	if (!request->paths.len && history_read(&questions->history, changeset, NULL, err) < 0)
 		return error_result(err);
 	questions->hash = repository_hash(workspace->repository);
-	r = ask_about_files(questions, selection, err);
+	r = ask_about_files(questions, request, err);
 	if (r < 0 || session_is_running(&questions->session))
 		return r;
-	return ask_about_history(questions, selection, err);
+	return ask_about_history(questions, request, err);
 }
 
 void questions_allow_history(const struct questions *questions, const struct session *session,
-			     struct selection *selection)
+			     struct commit_request *request)
 {
 	if (!streq(questions->changeset.write_epoch.text, session->written.id.text))
 		return;
-	strings_extend(&selection->allowed, &questions->in_history);
-	strings_sort(&selection->allowed);
+	strings_extend(&request->allowed, &questions->in_history);
+	strings_sort(&request->allowed);
 }

@@ -28,6 +28,7 @@ static void review_release(struct review *review)
 		choice_release(choice);
 	free(review->choices.at);
 	history_release(&review->history);
+	selection_release(&review->selection);
 	report_release(&review->report);
 	changeset_release(&review->changeset);
 	list_each (snapshot, &review->outdated)
@@ -44,17 +45,21 @@ static bool is_offered(const struct change *change)
 /* From here on, a running agent can change nothing of what is shown and committed. */
 static int pin(struct changeset *changeset, struct error *err)
 {
+	AUTO(selection) shown = { 0 };
+
 	list_each (tree, &changeset->trees)
 		list_each (change, &tree->changes)
-			change->selected = is_offered(change) || comes_along(change);
-	if (changeset_pin(changeset, true, err) < 0)
+			selection_set(&shown, &tree->changes, change,
+				      is_offered(change) || comes_along(change));
+	if (changeset_pin(changeset, &shown, err) < 0)
 		return error_result(err);
 	list_each (tree, &changeset->trees) {
 		list_each (change, &tree->changes) {
-			if (change->selected && change->same_content)
+			if (selection_has(&shown, change) && change->same_content)
 				change->same_content =
 					version_same_content(&change->old, &change->new) > 0;
-			if (change->selected && change->class == CHANGE_IGNORED && change->reason)
+			if (selection_has(&shown, change) && change->class == CHANGE_IGNORED &&
+			    change->reason)
 				change->class = CHANGE_HELD;
 		}
 	}
@@ -66,12 +71,12 @@ static int review_load(struct review *review, struct workspace *workspace, struc
 {
 	struct changeset *changeset = &review->changeset;
 	int r = changeset_load(changeset, session, workspace->settings, err) ?:
-		history_read(&review->history, changeset, workspace->settings, err) ?: pin(changeset, err);
+		history_read(&review->history, changeset, NULL, err) ?: pin(changeset, err);
 
 	if (r < 0)
 		return r;
 	review->style = patch_style(true, repository_hash(workspace->repository));
-	report_build(&review->report, changeset, NULL, REPORT_ALL);
+	report_build(&review->report, changeset, NULL, NULL, REPORT_ALL);
 	list_each (row, &review->report)
 		if (is_offered(row->change))
 			choice_init(list_push(&review->choices), row);
@@ -171,7 +176,7 @@ static int approve_in_history(const struct review *review, const char *path, str
 	int key;
 
 	if (change)
-		return change->selected;
+		return selection_has(&review->selection, change);
 	drop_typed_ahead();
 	prompt_offer(&prompt, 'y', "bring the commits home");
 	prompt_offer(&prompt, 'n', "apply only the files");
@@ -192,8 +197,7 @@ static int accepts_history(const struct review *review, struct strings *allowed,
 }
 
 /* An agent that has run since may have made commits that nobody has seen. */
-static int history_is_as_shown(struct workspace *workspace, struct review *review,
-			       struct error *err)
+static int history_is_as_shown(struct review *review, struct error *err)
 {
 	const struct history *shown = &review->history;
 	AUTO(history) now = { 0 };
@@ -203,7 +207,7 @@ static int history_is_as_shown(struct workspace *workspace, struct review *revie
 		return 0;
 	if (streq(review->changeset.write_epoch.text, review->changeset.session->written.id.text))
 		return 1;
-	if (history_read(&now, &review->changeset, workspace->settings, err) < 0)
+	if (history_read(&now, &review->changeset, &review->selection, err) < 0)
 		return error_result(err);
 	same = now.commits.len == shown->commits.len;
 	for (size_t i = 0; same && i < now.commits.len; i++)
@@ -239,9 +243,9 @@ static int commit(struct workspace *workspace, struct review *review, struct err
 		return survive(workspace, err);
 	if (lock_unmoved(workspace, review, err) < 0)
 		return error_result(err);
-	r = with_history ? history_is_as_shown(workspace, review, err) : 0;
+	r = with_history ? history_is_as_shown(review, err) : 0;
 	if (r >= 0)
-		r = commit_selected(workspace, changeset, r ? &allowed : NULL,
+		r = commit_selected(workspace, changeset, &review->selection, r ? &allowed : NULL,
 				    &(struct plan_options){ 0 }, err);
 	return r < 0 ? survive(workspace, err) : STEP_END;
 }

@@ -169,12 +169,12 @@ int diff_show(struct workspace *workspace, const char *name, const struct diff_o
 			?: changeset_load(&changeset, &session, workspace->settings, err);
 
 	if (r >= 0 && !options->paths.len && options->form != DIFF_NAMES)
-		r = history_read(&history, &changeset, workspace->settings, err);
+		r = history_read(&history, &changeset, NULL, err);
 	if (r < 0)
 		return r;
 	if (options->ignored)
 		open_ignored_directories(&changeset);
-	report_build(&report, &changeset, &options->paths, REPORT_ALL);
+	report_build(&report, &changeset, &options->paths, NULL, REPORT_ALL);
 	r = report_check(&report, &changeset, err);
 	if (r < 0)
 		return r;

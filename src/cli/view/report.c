@@ -70,22 +70,25 @@ static size_t add_change(struct report *report, const struct tree_changes *tree,
 	return row->is_group ? (size_t)(row - report->at) : group;
 }
 
-static bool is_in_scope(const struct change *change, enum report_scope scope)
+static bool is_in_scope(const struct change *change, const struct selection *selection,
+			enum report_scope scope)
 {
 	if (scope == REPORT_RELEASED)
-		return change->selected && change->class == CHANGE_HELD;
-	return scope == REPORT_ALL || !change->selected;
+		return selection_has(selection, change) && change->class == CHANGE_HELD;
+	return scope == REPORT_ALL || !selection_has(selection, change);
 }
 
 void report_build(struct report *report, const struct changeset *changeset,
-		  const struct strings *paths, enum report_scope scope)
+		  const struct strings *paths, const struct selection *selection,
+		  enum report_scope scope)
 {
 	list_each (tree, &changeset->trees) {
 		size_t group = SIZE_MAX;
 
 		list_each (change, &tree->changes)
 			if (!change_is_implied(&tree->changes, change) &&
-			    changeset_matches(tree, change, paths) && is_in_scope(change, scope))
+			    changeset_matches(tree, change, paths) &&
+			    is_in_scope(change, selection, scope))
 				group = add_change(report, tree, change, group);
 	}
 }
@@ -131,21 +134,17 @@ static void flag_conflict(struct report *report, const struct tree_changes *tree
 static int check_tree(struct report *report, struct changeset *changeset, struct tree_changes *tree,
 		      struct error *err)
 {
-	AUTO_FREE bool *selected = xcalloc(tree->changes.len, sizeof(*selected));
+	AUTO(selection) listed = { 0 };
 	AUTO(plan) plan = { 0 };
 	int r;
 
-	list_each (change, &tree->changes) {
-		selected[change - tree->changes.at] = change->selected;
-		change->selected = change->class == CHANGE_ORDINARY ||
-				   change->class == CHANGE_HELD ||
-				   (change->class == CHANGE_IGNORED && !change->ignored_dir);
-	}
-	changes_complete_selection(&tree->changes);
-	r = plan_commit(&plan, changeset, tree,
-			&(struct plan_options){ .forecast = true, .dry_run = true }, err);
 	list_each (change, &tree->changes)
-		change->selected = selected[change - tree->changes.at];
+		selection_set(&listed, &tree->changes, change,
+			      change->class == CHANGE_ORDINARY || change->class == CHANGE_HELD ||
+				      (change->class == CHANGE_IGNORED && !change->ignored_dir));
+	selection_complete(&listed, &tree->changes);
+	r = plan_commit(&plan, changeset, tree, &listed,
+			&(struct plan_options){ .forecast = true, .dry_run = true }, err);
 	list_each (conflict, &plan.conflicts)
 		flag_conflict(report, tree, conflict);
 	list_each (path, &plan.merged) {

@@ -36,10 +36,11 @@ enum report_scope {
 	REPORT_RELEASED, /* held, and selected all the same */
 };
 
-/* `paths` is as for changeset_matches(). */
+/* `paths` is as for changeset_matches(). REPORT_ALL needs no selection. */
 void report_build(struct report *report, const struct changeset *changeset,
-		  const struct strings *paths, enum report_scope scope);
-/* Sets `conflict` and `merges` by a dry run. Leaves the selection as it was. */
+		  const struct strings *paths, const struct selection *selection,
+		  enum report_scope scope);
+/* Sets `conflict` and `merges` by a dry run. */
 int report_check(struct report *report, struct changeset *changeset, struct error *err);
 /* The row of a change that has one to itself, or NULL. */
 struct row *report_find(const struct report *report, const struct tree_changes *tree,

@@ -47,9 +47,8 @@ int show_status(struct changeset *changeset, FILE *out, struct error *err)
 	AUTO(report) report = { 0 };
 	int r;
 
-	report_build(&report, changeset, NULL, REPORT_ALL);
-	r = report_check(&report, changeset, err)
-		    ?: history_read(&history, changeset, changeset->settings, err);
+	report_build(&report, changeset, NULL, NULL, REPORT_ALL);
+	r = report_check(&report, changeset, err) ?: history_read(&history, changeset, NULL, err);
 	if (r < 0)
 		return r;
 	outside_list_or_warn(&outside, changeset);
@@ -184,7 +183,7 @@ int show_status_json(const struct report *report, const struct outside *outside,
 {
 	AUTO(history) history = { 0 };
 	json_t *changes;
-	int r = history_read(&history, changeset, changeset->settings, err);
+	int r = history_read(&history, changeset, NULL, err);
 
 	if (r < 0)
 		return r;
