@@ -1,6 +1,6 @@
 #include "session/journal/journal.h"
 
-#include "session/history/history.h"
+#include "session/git/create.h"
 #include "session/ops/merge-base.h"
 #include "session/store/trash.h"
 #include "session/util/quote.h"
@@ -116,7 +116,8 @@ static int carry_out(struct journal *journal, struct error *err)
 	int r = steps_exchange(steps, session, err) ?: steps_sync(steps, journal->dir, err);
 
 	if (r == 0)
-		r = steps_verify(steps, err) ?: history_apply(journal->project, journal->dir, err);
+		r = steps_verify(steps, err)
+			    ?: updates_apply(journal->project->path, journal->dir, err);
 	if (r < 0)
 		return r;
 	r = tree_symlink("done", journal->dir, "done");
@@ -177,7 +178,7 @@ static int finish(struct journal *journal, struct error *err)
 	if (fsync(journal->dir) < 0)
 		return journal_fail(journal, or_errno(-1), err);
 	if (steps_clean(&journal->steps, err) < 0 ||
-	    history_finish(project, journal->dir, err) < 0 ||
+	    repositories_finish(project->path, journal->dir, err) < 0 ||
 	    trash_list(&trash, project, err) < 0 ||
 	    (entry->action == ACTION_UNDO && retire_undone(journal, &trash, err) < 0))
 		return error_result(err);
@@ -199,12 +200,12 @@ static int finish(struct journal *journal, struct error *err)
 
 static int roll_back(struct journal *journal, struct strings *kept, struct error *err)
 {
-	int r = history_revert_new(journal->project, journal->dir, err);
+	int r = updates_revert_new(journal->project->path, journal->dir, err);
 
 	if (r >= 0)
 		r = steps_revert(&journal->steps, kept, err);
 	if (r >= 0)
-		r = history_revert(journal->project, journal->dir, err);
+		r = updates_revert(journal->project->path, journal->dir, err);
 	if (r >= 0 && journal->steps.len)
 		r = steps_sync(&journal->steps, journal->dir, err);
 	if (r < 0)
@@ -267,8 +268,9 @@ void journal_release(struct journal *journal)
 
 	if (!journal->project)
 		return;
-	if (journal->pending && (journal->dir < 0 || history_revert(journal->project, journal->dir,
-								    &left_to_recovery) >= 0))
+	if (journal->pending &&
+	    (journal->dir < 0 ||
+	     updates_revert(journal->project->path, journal->dir, &left_to_recovery) >= 0))
 		tree_remove(journal->project->dir, "journal");
 	close_fd(&journal->dir);
 	entry_release(&journal->entry);
