@@ -12,6 +12,21 @@ struct collector {
 	struct error *err;
 };
 
+struct change change_make(const char *path, const struct version *old, const struct version *new)
+{
+	return (struct change){ .path = xstrdup(path), .old = *old, .new = *new };
+}
+
+struct change *changes_add(struct changes *changes, const char *path, const struct version *old,
+			   const struct version *new)
+{
+	struct change change = change_make(path, old, new);
+
+	change.old.path = change.new.path = change.path;
+	*list_push(changes) = change;
+	return &changes->at[changes->len - 1];
+}
+
 static int too_many(struct error *err)
 {
 	return refuse(err, E2BIG, "there are more than %d changes, or %d MB of paths", CHANGES_MAX,
@@ -29,9 +44,7 @@ static int collect(const char *path, const struct version *old, const struct ver
 	collector->name_bytes += strlen(path);
 	if (collector->changes->len == CHANGES_MAX || collector->name_bytes > CHANGES_MAX_NAMES)
 		return too_many(collector->err);
-	change = list_push(collector->changes);
-	*change = (struct change){ .path = xstrdup(path), .old = *old, .new = *new };
-	change->old.path = change->new.path = change->path;
+	change = changes_add(collector->changes, path, old, new);
 	change->stripped = SET_ID & new->mode & ~old->mode;
 	change->old.mode &= ~SET_ID;
 	change->new.mode &= ~SET_ID;

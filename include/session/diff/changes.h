@@ -56,6 +56,14 @@ struct changes {
 /* Everything that differs in type, permissions or content. All are ordinary. */
 int changes_between(struct changes *changes, const struct view *old, const struct view *new,
 		    struct error *err);
+/*
+ * An ordinary change that owns a copy of `path`. The versions are copied as they are, so they go on
+ * borrowing their own paths, which may differ from `path`.
+ */
+struct change change_make(const char *path, const struct version *old, const struct version *new);
+/* Appends such a change, but one whose versions are both at `path`. The caller keeps the order. */
+struct change *changes_add(struct changes *changes, const char *path, const struct version *old,
+			   const struct version *new);
 struct change *changes_find(const struct changes *changes, const char *path);
 /* Keeps those that `keep` accepts. Call it before renames are paired. */
 void changes_filter(struct changes *changes, bool (*keep)(struct change *change, void *context),

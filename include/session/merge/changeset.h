@@ -25,6 +25,12 @@ struct changeset {
 	struct strings scratch_names;
 };
 
+/* The changes to the project itself. A direct session has none, and must not ask. */
+static inline struct tree_changes *changeset_project_tree(const struct changeset *changeset)
+{
+	return &changeset->trees.at[0];
+}
+
 /* A held change that the user was shown, and said yes to. */
 struct approval {
 	char *path;		/* absolute */
