@@ -83,7 +83,7 @@ static void mount_part(struct confinement *confinement, const struct source *sou
 
 static void mount_source(struct confinement *confinement, const struct source *source)
 {
-	mount_part(confinement, source, source->pinned, "", "/git/own");
+	mount_part(confinement, source, source->refs, "", "/git/own");
 	mount_part(confinement, source, source->own, "objects", "/git/objects");
 	if (source->base)
 		mount_part(confinement, source, source->base, "", "/git/base");

@@ -5,29 +5,29 @@
 
 #define NAMES_SHOWN 10
 
-int homecoming_aim(struct homecoming *home, const struct landing *landing, struct oid onto,
-		   struct error *err)
+int repo_import_set_onto(struct repo_import *import, const struct history_import *importer,
+			 struct oid onto, struct error *err)
 {
-	const struct oid *start = oid_is_null(&home->from) ? &home->base.head : &home->from;
+	const struct oid *start = oid_is_null(&import->from) ? &import->base.head : &import->from;
 	AUTO(aliases) earlier = { 0 };
 	AUTO(buffer) range = { 0 };
 	AUTO(oids) gained = { 0 };
 	int r = 0;
 
-	home->onto = onto;
-	home->tip = (struct oid){ 0 };
+	import->onto = onto;
+	import->tip = (struct oid){ 0 };
 	range_include(&range, &onto);
 	range_exclude(&range, start);
-	if (home->line.len && !oid_is_null(&onto) && !oid_equal(&onto, start)) {
-		r = list_commits(&home->merger.git, &range, &gained, err);
-		aliases_recall(landing->project, &earlier);
+	if (import->branch_commits.len && !oid_is_null(&onto) && !oid_equal(&onto, start)) {
+		r = list_commits(&import->merger.git, &range, &gained, err);
+		aliases_recall(importer->project, &earlier);
 	}
-	list_each (revision, &home->line) {
+	list_each (revision, &import->branch_commits) {
 		revision->landed = oids_have(&gained, &revision->id);
 		revision->replayed = revision->id;
 	}
 	list_each (alias, &earlier) {
-		struct revision *revision = revisions_find(&home->line, &alias->old);
+		struct revision *revision = revisions_find(&import->branch_commits, &alias->old);
 
 		if (revision && !revision->landed && oids_have(&gained, &alias->new)) {
 			revision->landed = true;
@@ -37,90 +37,93 @@ int homecoming_aim(struct homecoming *home, const struct landing *landing, struc
 	return r;
 }
 
-bool homecoming_is_ahead(const struct homecoming *home)
+bool repo_import_is_ahead(const struct repo_import *import)
 {
-	if (oid_equal(&home->onto, &home->from) || oid_equal(&home->onto, &home->own.head) ||
-	    revisions_find(&home->line, &home->onto))
+	if (oid_equal(&import->onto, &import->from) ||
+	    oid_equal(&import->onto, &import->own.head) ||
+	    revisions_find(&import->branch_commits, &import->onto))
 		return true;
 	/* A new branch may start anywhere, but an old one that the user has rewound stays so. */
-	list_each (revision, &home->line)
+	list_each (revision, &import->branch_commits)
 		list_each (parent, &revision->parents)
-			if (oid_is_null(&home->from) && oid_equal(parent, &home->onto))
+			if (oid_is_null(&import->from) && oid_equal(parent, &import->onto))
 				return true;
 	return false;
 }
 
-static size_t count_landed(const struct homecoming *home)
+static size_t count_landed(const struct repo_import *import)
 {
 	size_t count = 0;
 
-	list_each (revision, &home->line)
+	list_each (revision, &import->branch_commits)
 		count += revision->landed;
 	return count;
 }
 
-static bool stays(const struct homecoming *home)
+static bool stays(const struct repo_import *import)
 {
-	return oid_equal(&home->own.head, &home->base.head) &&
-	       (!home->own.branch || refs_same_branch(&home->own, &home->base));
+	return oid_equal(&import->own.head, &import->base.head) &&
+	       (!import->own.branch || refs_same_branch(&import->own, &import->base));
 }
 
-/* Returns an enum course. */
-static int find_course(const struct homecoming *home, bool is_checkout, struct error *err)
+/* Returns an enum branch_action. */
+static int find_branch_action(const struct repo_import *import, bool is_checkout, struct error *err)
 {
-	bool same_branch = refs_same_branch(&home->own, &home->base);
-	int r = is_ancestor(&home->merger.git, &home->from, &home->own.head, err);
+	bool same_branch = refs_same_branch(&import->own, &import->base);
+	int r = is_ancestor(&import->merger.git, &import->from, &import->own.head, err);
 
 	if (r < 0)
 		return r;
-	if (!home->own.branch && !(r && same_branch && is_checkout))
-		return COURSE_DETACHED;
+	if (!import->own.branch && !(r && same_branch && is_checkout))
+		return BRANCH_DETACHED;
 	if (!r)
-		return COURSE_REWRITTEN;
-	if (!oid_is_null(&home->from) && oid_is_null(&home->onto))
-		return COURSE_GONE;
-	if (oid_is_null(&home->onto) && refs_clash(&home->project, homecoming_target(home)))
-		return COURSE_TAKEN;
-	r = is_checkout ? 0 : branch_is_checked_out(&home->merger.git, home->own.branch, err);
+		return BRANCH_REWRITTEN;
+	if (!oid_is_null(&import->from) && oid_is_null(&import->onto))
+		return BRANCH_GONE;
+	if (oid_is_null(&import->onto) && refs_clash(&import->project, repo_import_target(import)))
+		return BRANCH_TAKEN;
+	r = is_checkout ? 0 : branch_is_checked_out(&import->merger.git, import->own.branch, err);
 	if (r)
-		return r < 0 ? r : COURSE_IN_USE;
-	if (homecoming_is_ahead(home))
-		return COURSE_FORWARD;
-	return same_branch || !oid_is_null(&home->from) || count_landed(home) ? COURSE_REPLAY
-									      : COURSE_TAKEN;
+		return r < 0 ? r : BRANCH_IN_USE;
+	if (repo_import_is_ahead(import))
+		return BRANCH_FORWARD;
+	return same_branch || !oid_is_null(&import->from) || count_landed(import) ? BRANCH_REPLAY
+										  : BRANCH_TAKEN;
 }
 
-int homecoming_choose(struct homecoming *home, const struct landing *landing, struct error *err)
+int repo_import_choose_action(struct repo_import *import, const struct history_import *importer,
+			      struct error *err)
 {
-	bool is_checkout = refs_same_branch(&home->own, &home->project) && !home->nested_out;
-	int r = homecoming_aim(home, landing, refs_find(&home->project, homecoming_target(home)),
-			       err);
+	bool is_checkout = refs_same_branch(&import->own, &import->project) && !import->nested_out;
+	int r = repo_import_set_onto(import, importer,
+				     refs_find(&import->project, repo_import_target(import)), err);
 
 	if (r >= 0)
-		r = stays(home) ? COURSE_STAY : find_course(home, is_checkout, err);
+		r = stays(import) ? BRANCH_STAY : find_branch_action(import, is_checkout, err);
 	if (r < 0)
 		return r;
-	home->course = r;
-	home->keeps_out = home->nested_out || home->course > COURSE_REWRITTEN ||
-			  (home->course != COURSE_STAY && !is_checkout);
+	import->branch_action = r;
+	import->keeps_out = import->nested_out || import->branch_action > BRANCH_REWRITTEN ||
+			    (import->branch_action != BRANCH_STAY && !is_checkout);
 	return 0;
 }
 
-void homecoming_say(const struct homecoming *home, struct strings *lines, const char *template, ...)
+void repo_import_say(const struct repo_import *import, struct strings *lines, const char *template,
+		     ...)
 {
 	struct buffer line = { 0 };
 	va_list args;
 
-	if (*home->repo->work_tree)
-		buffer_format(&line, "in '%s': ", quote(home->repo->work_tree));
+	if (*import->repo->work_tree)
+		buffer_format(&line, "in '%s': ", quote(import->repo->work_tree));
 	va_start(args, template);
 	buffer_vformat(&line, template, args);
 	va_end(args);
 	strings_adopt(lines, line.data);
 }
 
-void homecoming_say_paths(const struct homecoming *home, struct strings *lines,
-			  const struct strings *paths, const char *template, ...)
+void repo_import_say_paths(const struct repo_import *import, struct strings *lines,
+			   const struct strings *paths, const char *template, ...)
 {
 	AUTO(buffer) line = { 0 };
 	va_list args;
@@ -134,47 +137,51 @@ void homecoming_say_paths(const struct homecoming *home, struct strings *lines,
 		buffer_format(&line, "%s %s", i ? "," : "", quote(paths->at[i]));
 	if (paths->len > NAMES_SHOWN)
 		buffer_format(&line, " and %zu more", paths->len - NAMES_SHOWN);
-	homecoming_say(home, lines, "%s", line.data);
+	repo_import_say(import, lines, "%s", line.data);
 }
 
-static void describe_move(const struct homecoming *home, struct strings *lines)
+static void describe_move(const struct repo_import *import, struct strings *lines)
 {
-	const char *branch = branch_name(home->own.branch);
-	size_t count = home->line.len - count_landed(home);
+	const char *branch = branch_name(import->own.branch);
+	size_t count = import->branch_commits.len - count_landed(import);
 
-	if (!count && home->repository && oid_is_null(&home->onto) && !oid_is_null(&home->own.head))
-		homecoming_say(home, lines, "'%s' is a new branch", branch);
-	else if (count && home->course == COURSE_REPLAY)
-		homecoming_say(home, lines, "'%s' has moved, and gets %zu commit%s replayed on top",
-			       branch, count, plural(count));
+	if (!count && import->repository && oid_is_null(&import->onto) &&
+	    !oid_is_null(&import->own.head))
+		repo_import_say(import, lines, "'%s' is a new branch", branch);
+	else if (count && import->branch_action == BRANCH_REPLAY)
+		repo_import_say(import, lines,
+				"'%s' has moved, and gets %zu commit%s replayed on top", branch,
+				count, plural(count));
 	else if (count)
-		homecoming_say(home, lines, "'%s' gets %zu commit%s", branch, count, plural(count));
+		repo_import_say(import, lines, "'%s' gets %zu commit%s", branch, count,
+				plural(count));
 }
 
-void homecoming_describe(const struct homecoming *home, struct strings *lines)
+void repo_import_describe(const struct repo_import *import, struct strings *lines)
 {
 	static const char *const reasons[] = {
-		[COURSE_REWRITTEN] = "the session has rewritten its commits",
-		[COURSE_GONE] = "the project no longer has it",
-		[COURSE_TAKEN] = "the project has another branch by that name",
-		[COURSE_IN_USE] = "it is checked out elsewhere",
+		[BRANCH_REWRITTEN] = "the session has rewritten its commits",
+		[BRANCH_GONE] = "the project no longer has it",
+		[BRANCH_TAKEN] = "the project has another branch by that name",
+		[BRANCH_IN_USE] = "it is checked out elsewhere",
 	};
 
-	if (!home->repository)
-		homecoming_say(
-			home, lines, "%s",
-			*home->repo->work_tree
+	if (!import->repository)
+		repo_import_say(
+			import, lines, "%s",
+			*import->repo->work_tree
 				? "a new repository, without the session's config and remotes"
 				: "the project becomes a git repository");
-	if (home->course <= COURSE_REPLAY)
-		describe_move(home, lines);
-	else if (reasons[home->course])
-		homecoming_say(home, lines, "'%s' is left as it is: %s",
-			       branch_name(home->own.branch), reasons[home->course]);
-	if (home->course == COURSE_REWRITTEN && !home->keeps_out)
-		homecoming_say(home, lines, "the session's changes arrive uncommitted");
-	if (home->keeps_out && !home->nested_out)
-		homecoming_say(
-			home, lines, "the session ended on %s'%s', so your checkout stays as it is",
-			home->own.branch ? "" : "a detached ", branch_name(home->own.branch));
+	if (import->branch_action <= BRANCH_REPLAY)
+		describe_move(import, lines);
+	else if (reasons[import->branch_action])
+		repo_import_say(import, lines, "'%s' is left as it is: %s",
+				branch_name(import->own.branch), reasons[import->branch_action]);
+	if (import->branch_action == BRANCH_REWRITTEN && !import->keeps_out)
+		repo_import_say(import, lines, "the session's changes arrive uncommitted");
+	if (import->keeps_out && !import->nested_out)
+		repo_import_say(import, lines,
+				"the session ended on %s'%s', so your checkout stays as it is",
+				import->own.branch ? "" : "a detached ",
+				branch_name(import->own.branch));
 }

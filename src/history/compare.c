@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-static int note_if_absorbed_edits(struct homecoming *home, const struct landing *landing,
+static int note_if_absorbed_edits(struct repo_import *import, const struct history_import *importer,
 				  const struct delta *delta, const char *path)
 {
 	struct blob users = { 0 };
@@ -15,15 +15,15 @@ static int note_if_absorbed_edits(struct homecoming *home, const struct landing 
 	int r;
 
 	/* The user's files are a change to the base's HEAD, and to no other branch. */
-	if (!oid_is_null(&home->from) && !oid_equal(&home->from, &home->base.head))
+	if (!oid_is_null(&import->from) && !oid_equal(&import->from, &import->base.head))
 		return 0;
-	r = view_find(home->merger.files, path, &file)
-		    ?: git_base_blob(landing->queries, path, home->merger.hash, &users.id);
+	r = view_find(import->merger.files, path, &file)
+		    ?: git_base_blob(importer->queries, path, import->merger.hash, &users.id);
 	if (!oid_is_null(&users.id))
 		users.mode = git_mode(file.mode);
 	/* A file can be absent because it is hidden, or outside a sparse checkout. */
 	if (r >= 0 && !oid_equal(&users.id, &delta->old.id) && (users.mode || !delta->new.mode))
-		deltas_add(&home->merger.absorbed_edits, delta->path, delta->old, users);
+		deltas_add(&import->merger.absorbed_edits, delta->path, delta->old, users);
 	return r;
 }
 
@@ -44,38 +44,39 @@ static bool is_lfs_pointer_to(const struct version *file, enum hash_kind hash,
 }
 
 /* The agent's index could say, but is not believed. */
-bool homecoming_shows(const struct homecoming *home, const struct landing *landing,
-		      const struct delta *delta)
+bool repo_import_shows(const struct repo_import *import, const struct history_import *importer,
+		       const struct delta *delta)
 {
-	AUTO_FREE char *path = path_join(home->repo->work_tree, delta->path);
-	enum hash_kind hash = home->merger.hash;
+	AUTO_FREE char *path = path_join(import->repo->work_tree, delta->path);
+	enum hash_kind hash = import->merger.hash;
 	struct version file;
 	struct oid id;
 
-	if (view_find(&landing->changeset->trees.at[0].own, path, &file) < 0 ||
+	if (view_find(&importer->changeset->trees.at[0].own, path, &file) < 0 ||
 	    file.size > HASH_MAX_SIZE || hash_blob(hash, &file, &id) < 0)
 		return false;
 	return oid_equal(&id, &delta->new.id) ||
 	       (file.mode && is_lfs_pointer_to(&file, hash, &delta->new.id));
 }
 
-int homecoming_compare(struct homecoming *home, const struct landing *landing, struct error *err)
+int repo_import_compare(struct repo_import *import, const struct history_import *importer,
+			struct error *err)
 {
-	int r = diff_trees(&home->merger.git, home->merger.hash, &home->base.head, &home->own.head,
-			   &home->net, err);
+	int r = diff_trees(&import->merger.git, import->merger.hash, &import->base.head,
+			   &import->own.head, &import->net, err);
 
-	if (r < 0 || (!home->line.len && home->repository))
+	if (r < 0 || (!import->branch_commits.len && import->repository))
 		return r;
-	list_each (delta, &home->net) {
-		AUTO_FREE char *path = path_join(home->repo->work_tree, delta->path);
+	list_each (delta, &import->net) {
+		AUTO_FREE char *path = path_join(import->repo->work_tree, delta->path);
 
 		if (delta->old.mode == MODE_GITLINK || delta->new.mode == MODE_GITLINK)
 			continue;
-		r = note_if_absorbed_edits(home, landing, delta, path);
+		r = note_if_absorbed_edits(import, importer, delta, path);
 		if (r < 0)
 			return fail(err, -r, "cannot read '%s'", quote(path));
-		if (!homecoming_shows(home, landing, delta))
-			strings_add(&home->unseen, delta->path);
+		if (!repo_import_shows(import, importer, delta))
+			strings_add(&import->unseen, delta->path);
 	}
 	return 0;
 }

@@ -6,10 +6,10 @@
 #include "session/util/text.h"
 
 /* A stash is shown as one commit, though git keeps it as two or three. */
-static bool is_part_of_stash(const struct homecoming *home, const struct revision *revision)
+static bool is_part_of_stash(const struct repo_import *import, const struct revision *revision)
 {
-	list_each (id, &home->own.stashes) {
-		const struct revision *stash = revisions_find(&home->aside, id);
+	list_each (id, &import->own.stashes) {
+		const struct revision *stash = revisions_find(&import->other_commits, id);
 
 		for (size_t i = 1; stash && i < stash->parents.len; i++)
 			if (oid_equal(&stash->parents.at[i], &revision->id))
@@ -19,17 +19,17 @@ static bool is_part_of_stash(const struct homecoming *home, const struct revisio
 	return false;
 }
 
-static void list_revisions(struct history *history, const struct homecoming *home,
+static void list_revisions(struct history *history, const struct repo_import *import,
 			   const struct revisions *revisions)
 {
 	list_each (revision, revisions)
-		if (!revision->landed && !is_part_of_stash(home, revision))
+		if (!revision->landed && !is_part_of_stash(import, revision))
 			*list_push(&history->commits) = (struct history_commit){
 				.id = revision->id,
 				.author = person_name(revision->author),
 				.subject = revision_subject(revision),
-				.repository = xstrdup(home->repo->work_tree),
-				.aside = revisions == &home->aside,
+				.repository = xstrdup(import->repo->work_tree),
+				.aside = revisions == &import->other_commits,
 			};
 }
 
@@ -50,75 +50,75 @@ bool delta_is_held(const struct policy *policy, const struct changes *changes, c
 	       (change && change->class == CHANGE_HELD);
 }
 
-static void find_held_in(struct history *history, const struct homecoming *home,
+static void find_held_in(struct history *history, const struct repo_import *import,
 			 const struct policy *policy, const struct changes *changes,
 			 const struct deltas *deltas)
 {
 	list_each (delta, deltas) {
-		AUTO_FREE char *path = path_join(home->repo->work_tree, delta->path);
+		AUTO_FREE char *path = path_join(import->repo->work_tree, delta->path);
 
 		if (delta_is_held(policy, changes, path, delta))
 			strings_adopt(&history->held, take(&path));
 	}
 }
 
-static void find_held(struct history *history, const struct homecoming *home,
+static void find_held(struct history *history, const struct repo_import *import,
 		      const struct policy *policy)
 {
-	const struct changes *changes = &history->landing->changeset->trees.at[0].changes;
+	const struct changes *changes = &history->importer->changeset->trees.at[0].changes;
 	bool any_new = false, any_merge = false;
 
-	list_each (revision, &home->line) {
+	list_each (revision, &import->branch_commits) {
 		any_new |= !revision->landed;
 		any_merge |= revision->parents.len != 1;
 		if (!revision->landed)
-			find_held_in(history, home, policy, changes, &revision->deltas);
+			find_held_in(history, import, policy, changes, &revision->deltas);
 	}
 	/* A stash or a side branch replaces no file, so it cannot throw away the user's work. */
-	list_each (revision, &home->aside)
-		find_held_in(history, home, policy, &(struct changes){ 0 }, &revision->deltas);
+	list_each (revision, &import->other_commits)
+		find_held_in(history, import, policy, &(struct changes){ 0 }, &revision->deltas);
 	/* A merge can bring back an old version, and then shows no change of its own. */
-	if ((any_new && any_merge) || home->upstream.len)
-		find_held_in(history, home, policy, changes, &home->net);
+	if ((any_new && any_merge) || import->upstream.len)
+		find_held_in(history, import, policy, changes, &import->net);
 }
 
-static void describe_files(struct history *history, const struct homecoming *home)
+static void describe_files(struct history *history, const struct repo_import *import)
 {
 	AUTO(strings) absorbed_edits = { 0 };
 
-	list_each (delta, &home->merger.absorbed_edits)
+	list_each (delta, &import->merger.absorbed_edits)
 		strings_add(&absorbed_edits, delta->path);
-	homecoming_say_paths(home, &history->notices, &absorbed_edits,
-			     "the commits take in your uncommitted changes to");
-	homecoming_say_paths(home, &history->notices, &home->unseen,
-			     "the commits have other content than the diff shows for");
+	repo_import_say_paths(import, &history->notices, &absorbed_edits,
+			      "the commits take in your uncommitted changes to");
+	repo_import_say_paths(import, &history->notices, &import->unseen,
+			      "the commits have other content than the diff shows for");
 }
 
-static void describe_survey(struct history *history)
+static void describe_scan(struct history *history)
 {
-	const struct landing *landing = history->landing;
+	const struct history_import *importer = history->importer;
 	struct strings *notices = &history->notices;
 
-	if (landing->problem)
+	if (importer->problem)
+		strings_adopt(notices, format("the session's history cannot be read: %s",
+					      importer->problem));
+	if (importer->unfinished)
 		strings_adopt(notices,
-			      format("the session's history cannot be read: %s", landing->problem));
-	if (landing->unfinished)
-		strings_adopt(notices,
-			      format("the session is in the middle of %s", landing->unfinished));
-	if (landing->survey.reconfigured)
+			      format("the session is in the middle of %s", importer->unfinished));
+	if (importer->scan.reconfigured)
 		strings_add(notices, "changes to git's config and hooks stay in the session");
-	list_each (dir, &landing->ignored)
+	list_each (dir, &importer->ignored)
 		strings_adopt(notices,
 			      format("the repository '%s' is ignored, and arrives only with "
 				     "its files, by '--ignored'",
 				     quote(*dir)));
-	list_each (dir, &landing->ignored)
-		history->leaves_work |= !repos_find(&landing->survey.layout.repos, *dir)->is_new;
-	list_each (entry, &landing->survey.layout.strays)
+	list_each (dir, &importer->ignored)
+		history->leaves_work |= !repos_find(&importer->scan.layout.repos, *dir)->is_new;
+	list_each (entry, &importer->scan.layout.strays)
 		strings_adopt(notices,
 			      format("'%s' leads to no repository, and stays in the session",
 				     quote(*entry)));
-	list_each (dir, &landing->survey.layout.removed) {
+	list_each (dir, &importer->scan.layout.removed) {
 		AUTO_FREE char *entry = path_join(*dir, ".git");
 
 		strings_adopt(notices, format("the session has removed '%s', but yours stays",
@@ -128,45 +128,45 @@ static void describe_survey(struct history *history)
 
 int history_describe(struct history *history, const struct settings *settings, struct error *err)
 {
-	struct landing *landing = history->landing;
+	struct history_import *importer = history->importer;
 	int r = 0;
 
-	if (landing->homecomings.len)
-		r = project_policy(&landing->policy, landing->queries, settings, err);
-	for (size_t i = 0; r >= 0 && i < landing->homecomings.len; i++) {
-		struct homecoming *home = &landing->homecomings.at[i];
+	if (importer->repos.len)
+		r = project_policy(&importer->policy, importer->queries, settings, err);
+	for (size_t i = 0; r >= 0 && i < importer->repos.len; i++) {
+		struct repo_import *import = &importer->repos.at[i];
 
-		home->merger.policy = landing->policy;
-		list_revisions(history, home, &home->line);
-		list_revisions(history, home, &home->aside);
-		find_held(history, home, landing->policy);
-		if (!landing->unfinished)
-			homecoming_describe(home, &history->notices);
-		describe_files(history, home);
-		describe_staged(history, home, landing->policy);
-		describe_purged(home, &history->notices);
-		describe_notes(home, &history->notices);
-		r = describe_worktrees(history, home, err);
+		import->merger.policy = importer->policy;
+		list_revisions(history, import, &import->branch_commits);
+		list_revisions(history, import, &import->other_commits);
+		find_held(history, import, importer->policy);
+		if (!importer->unfinished)
+			repo_import_describe(import, &history->notices);
+		describe_files(history, import);
+		describe_staged(history, import, importer->policy);
+		describe_purged(import, &history->notices);
+		describe_notes(import, &history->notices);
+		r = describe_worktrees(history, import, err);
 	}
 	strings_sort(&history->held);
-	describe_survey(history);
+	describe_scan(history);
 	return r;
 }
 
 int history_patches(const struct history *history, struct buffer *out, struct error *err)
 {
-	const struct landing *landing = history->landing;
+	const struct history_import *importer = history->importer;
 	int r = 0;
 
-	for (size_t i = 0; landing && r >= 0 && i < landing->homecomings.len; i++) {
-		r = write_worktree_patches(&landing->homecomings.at[i], out, err);
+	for (size_t i = 0; importer && r >= 0 && i < importer->repos.len; i++) {
+		r = write_worktree_patches(&importer->repos.at[i], out, err);
 		if (r >= 0)
-			r = write_notes_patches(&landing->homecomings.at[i], out, err);
+			r = write_notes_patches(&importer->repos.at[i], out, err);
 	}
 	return r;
 }
 
-static int show_path_in(const struct homecoming *home, const struct revisions *revisions,
+static int show_path_in(const struct repo_import *import, const struct revisions *revisions,
 			const char *path, struct buffer *patches, struct error *err)
 {
 	list_each (revision, revisions) {
@@ -177,7 +177,7 @@ static int show_path_in(const struct homecoming *home, const struct revisions *r
 		if (revision->landed || !deltas_find(&revision->deltas, path))
 			continue;
 		buffer_format(patches, "commit %s\n", revision->id.hex);
-		r = write_patch_between(&home->merger.git, home->merger.hash, &parent,
+		r = write_patch_between(&import->merger.git, import->merger.hash, &parent,
 					&revision->id, path, patches, err);
 		if (r < 0)
 			return r;
@@ -188,17 +188,17 @@ static int show_path_in(const struct homecoming *home, const struct revisions *r
 int history_show_path(const struct history *history, const char *path, struct buffer *patches,
 		      struct error *err)
 {
-	const struct landing *landing = history->landing;
+	const struct history_import *importer = history->importer;
 	int r = 0;
 
-	for (size_t i = 0; landing && r >= 0 && i < landing->homecomings.len; i++) {
-		const struct homecoming *home = &landing->homecomings.at[i];
-		const char *inner = path_within(path, home->repo->work_tree);
+	for (size_t i = 0; importer && r >= 0 && i < importer->repos.len; i++) {
+		const struct repo_import *import = &importer->repos.at[i];
+		const char *inner = path_within(path, import->repo->work_tree);
 
 		if (inner)
-			r = show_path_in(home, &home->line, inner, patches, err);
+			r = show_path_in(import, &import->branch_commits, inner, patches, err);
 		if (inner && r >= 0)
-			r = show_path_in(home, &home->aside, inner, patches, err);
+			r = show_path_in(import, &import->other_commits, inner, patches, err);
 	}
 	return r;
 }

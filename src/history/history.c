@@ -6,36 +6,36 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-static void remove_layer(struct landing *landing, struct id layer)
+static void remove_layer(struct history_import *importer, struct id layer)
 {
 	if (*layer.text)
-		tree_remove(landing->project->layers, layer.text);
+		tree_remove(importer->project->layers, layer.text);
 }
 
-static void forget_homecomings(struct landing *landing)
+static void forget_repos(struct history_import *importer)
 {
-	list_each (home, &landing->homecomings)
-		homecoming_release(home);
-	free(take(&landing->homecomings).at);
+	list_each (import, &importer->repos)
+		repo_import_release(import);
+	free(take(&importer->repos).at);
 }
 
-static void landing_free(struct landing *landing)
+static void history_import_free(struct history_import *importer)
 {
-	if (!landing)
+	if (!importer)
 		return;
-	forget_homecomings(landing);
-	remove_layer(landing, landing->scratch);
-	for (size_t i = 0; i < SURVEYED_TREES; i++) {
-		remove_layer(landing, landing->pins[i]);
-		stack_release(&landing->pinned[i]);
+	forget_repos(importer);
+	remove_layer(importer, importer->scratch);
+	for (size_t i = 0; i < SCANNED_TREES; i++) {
+		remove_layer(importer, importer->ref_layers[i]);
+		stack_release(&importer->ref_stacks[i]);
 	}
-	survey_release(&landing->survey);
-	strings_release(&landing->ignored);
-	policy_free(landing->policy);
-	git_queries_free(landing->queries);
-	aliases_release(&landing->aliases);
-	free(landing->problem);
-	free(landing);
+	git_scan_release(&importer->scan);
+	strings_release(&importer->ignored);
+	policy_free(importer->policy);
+	git_queries_free(importer->queries);
+	aliases_release(&importer->aliases);
+	free(importer->problem);
+	free(importer);
 }
 
 void history_release(struct history *history)
@@ -56,34 +56,35 @@ void history_release(struct history *history)
 	strings_release(&history->held);
 	strings_release(&history->report);
 	strings_release(&history->hints);
-	landing_free(history->landing);
+	history_import_free(history->importer);
 	*history = (struct history){ 0 };
 }
 
 /* The copy cannot change under a running agent, and has nothing in it but refs and indexes. */
-static int pin_refs(struct landing *landing, const struct repo *repo, struct error *err)
+static int copy_refs(struct history_import *importer, const struct repo *repo, struct error *err)
 {
-	const struct tree_survey *tree = &landing->survey.trees[repo->tree];
-	const struct view *own = &layout_sides(&landing->survey.layout, repo)->own;
-	struct id *pin = &landing->pins[repo->tree];
+	const struct tree_scan *tree = &importer->scan.trees[repo->tree];
+	const struct view *own = &layout_sides(&importer->scan.layout, repo)->own;
+	struct id *id = &importer->ref_layers[repo->tree];
 	int layer;
 
-	if (*pin->text)
+	if (*id->text)
 		return 0;
-	layer = layer_create_over(landing->project, &tree->base, pin, err);
+	layer = layer_create_over(importer->project, &tree->base, id, err);
 	if (layer < 0)
 		return layer;
-	landing->pinned[repo->tree] = stack_copy(&tree->base);
-	stack_push(&landing->pinned[repo->tree], *pin);
+	importer->ref_stacks[repo->tree] = stack_copy(&tree->base);
+	stack_push(&importer->ref_stacks[repo->tree], *id);
 	return changes_write_layer(&tree->state, NULL, KEEP_TIMES, own, layer, err);
 }
 
 /* Git opens whatever lies there, and would wait on a FIFO for ever. */
-static int check_fit(const struct landing *landing, const struct repo *repo, struct error *err)
+static int check_fit(const struct history_import *importer, const struct repo *repo,
+		     struct error *err)
 {
-	const char *unfit = survey_unfit(&landing->survey, repo);
+	const char *unfit = git_scan_unfit(&importer->scan, repo);
 	AUTO(changes) objects = { 0 };
-	int r = survey_below(&landing->survey, repo, "objects", &objects, err);
+	int r = git_scan_below(&importer->scan, repo, "objects", &objects, err);
 
 	list_each (change, &objects)
 		if (change->new.mode && !S_ISREG(change->new.mode) && !S_ISDIR(change->new.mode))
@@ -100,56 +101,56 @@ static bool is_submodule(const struct repo *repo)
 	       (repo->tree == TREE_GIT || !streq(repo->git_dir, usual));
 }
 
-static bool keeps_out(const struct landing *landing, const char *path)
+static bool keeps_out(const struct history_import *importer, const char *path)
 {
-	list_each (repo, &landing->survey.layout.repos) {
+	list_each (repo, &importer->scan.layout.repos) {
 		if (!path_within(path, repo->work_tree))
 			continue;
-		list_each (home, &landing->homecomings)
-			if (home->repo == repo)
-				return home->keeps_out;
+		list_each (import, &importer->repos)
+			if (import->repo == repo)
+				return import->keeps_out;
 		if (!is_submodule(repo))
 			break;
 	}
 	return false;
 }
 
-static bool has_changes_below(const struct landing *landing, const char *dir)
+static bool has_changes_below(const struct history_import *importer, const char *dir)
 {
-	list_each (change, &landing->changeset->trees.at[0].changes)
+	list_each (change, &importer->changeset->trees.at[0].changes)
 		if (path_within(change->path, dir))
 			return true;
 	return false;
 }
 
-static int open_queries(struct landing *landing, struct error *err)
+static int open_queries(struct history_import *importer, struct error *err)
 {
-	return landing->queries
+	return importer->queries
 		       ? 0
-		       : git_queries_open(&landing->queries, landing->changeset->session, err);
+		       : git_queries_open(&importer->queries, importer->changeset->session, err);
 }
 
 /* A repository goes where its files go, and those may be ignored. */
-static int is_ignored(struct landing *landing, const struct repo *repo, struct error *err)
+static int is_ignored(struct history_import *importer, const struct repo *repo, struct error *err)
 {
 	AUTO_FREE char *entry = path_join(repo->work_tree, ".git");
 	size_t len;
-	int r = open_queries(landing, err);
+	int r = open_queries(importer, err);
 
-	if (r < 0 || !git_ignores(landing->queries, entry, true, &len))
+	if (r < 0 || !git_ignores(importer->queries, entry, true, &len))
 		return r;
-	list_each (change, &landing->changeset->trees.at[0].changes)
-		if (selection_has(landing->selection, change) &&
+	list_each (change, &importer->changeset->trees.at[0].changes)
+		if (selection_has(importer->selection, change) &&
 		    path_within(change->path, repo->work_tree))
 			return 0;
 	return 1;
 }
 
 /* A repository inside a worktree is named with what else that worktree leaves out. */
-static bool is_left_out(const struct landing *landing, const struct repo *repo)
+static bool is_left_out(const struct history_import *importer, const struct repo *repo)
 {
-	return strings_contain(&landing->ignored, repo->work_tree) ||
-	       layout_in_checkout(&landing->survey.layout, repo->work_tree);
+	return strings_contain(&importer->ignored, repo->work_tree) ||
+	       layout_in_checkout(&importer->scan.layout, repo->work_tree);
 }
 
 /* The refs of a repository that stays in the session must not count as landed. */
@@ -158,161 +159,171 @@ static bool lies_outside(struct change *change, void *dir)
 	return !path_within(change->path, dir);
 }
 
-static int leave_out_ignored(struct landing *landing, struct error *err)
+static int leave_out_ignored(struct history_import *importer, struct error *err)
 {
-	list_each (repo, &landing->survey.layout.repos) {
+	list_each (repo, &importer->scan.layout.repos) {
 		int r = 0;
 
-		if (*repo->work_tree && !is_left_out(landing, repo) &&
-		    survey_is_pending(&landing->survey, repo))
-			r = is_ignored(landing, repo, err);
+		if (*repo->work_tree && !is_left_out(importer, repo) &&
+		    git_scan_is_pending(&importer->scan, repo))
+			r = is_ignored(importer, repo, err);
 		if (r < 0)
 			return r;
 		if (r > 0)
-			strings_add(&landing->ignored, repo->work_tree);
-		if (!is_left_out(landing, repo))
+			strings_add(&importer->ignored, repo->work_tree);
+		if (!is_left_out(importer, repo))
 			continue;
-		changes_filter(&landing->survey.trees[repo->tree].state, lies_outside,
+		changes_filter(&importer->scan.trees[repo->tree].state, lies_outside,
 			       repo->git_dir);
 	}
 	return 0;
 }
 
-static void list_linked_branches(struct homecoming *home, const struct landing *landing)
+static void list_linked_branches(struct repo_import *import, const struct history_import *importer)
 {
-	const struct repo *repo = home->repo;
-	const struct stack *pinned = &landing->pinned[repo->tree];
+	const struct repo *repo = import->repo;
+	const struct stack *refs = &importer->ref_stacks[repo->tree];
 
-	list_each (other, &landing->survey.layout.repos) {
+	list_each (other, &importer->scan.layout.repos) {
 		AUTO_FREE char *branch = NULL;
 
 		if (repo_is_linked(other) && other->tree == repo->tree &&
 		    streq(other->common_dir, repo->common_dir) &&
-		    survey_is_pending(&landing->survey, other))
-			branch = stack_branch(landing->changeset->session, other, pinned);
+		    git_scan_is_pending(&importer->scan, other))
+			branch = stack_branch(importer->changeset->session, other, refs);
 		if (branch)
-			strings_adopt(&home->linked_branches, format(BRANCHES "%s", branch));
+			strings_adopt(&import->linked_branches, format(BRANCHES "%s", branch));
 	}
 }
 
-static int read_repo(struct landing *landing, const struct repo *repo, struct error *err)
+static int read_repo(struct history_import *importer, const struct repo *repo, struct error *err)
 {
-	bool nested_out = keeps_out(landing, repo->work_tree);
+	bool nested_out = keeps_out(importer, repo->work_tree);
 	AUTO(deltas) staged = { 0 };
-	struct homecoming *home;
+	struct repo_import *import;
 	int r;
 
-	if (is_left_out(landing, repo))
+	if (is_left_out(importer, repo))
 		return 0;
-	survey_staged(&landing->survey, repo, &staged);
-	if (!staged.len && !survey_is_pending(&landing->survey, repo) &&
-	    !(nested_out && has_changes_below(landing, repo->work_tree)))
+	git_scan_staged(&importer->scan, repo, &staged);
+	if (!staged.len && !git_scan_is_pending(&importer->scan, repo) &&
+	    !(nested_out && has_changes_below(importer, repo->work_tree)))
 		return 0;
-	landing->unfinished = landing->unfinished ?: survey_unfinished(&landing->survey, repo);
-	home = list_push(&landing->homecomings);
-	*home = (struct homecoming){ .repo = repo, .nested_out = nested_out };
-	home->staged = take(&staged);
-	r = check_fit(landing, repo, err);
+	importer->unfinished = importer->unfinished ?: git_scan_unfinished(&importer->scan, repo);
+	import = list_push(&importer->repos);
+	*import = (struct repo_import){ .repo = repo, .nested_out = nested_out };
+	import->staged = take(&staged);
+	r = check_fit(importer, repo, err);
 	if (r >= 0)
-		r = pin_refs(landing, repo, err);
-	if (r >= 0 && !*landing->scratch.text)
-		r = layer_create(landing->project, S_IRWXU, &landing->scratch, err);
+		r = copy_refs(importer, repo, err);
+	if (r >= 0 && !*importer->scratch.text)
+		r = layer_create(importer->project, S_IRWXU, &importer->scratch, err);
 	if (r >= 0)
-		r = open_queries(landing, err);
+		r = open_queries(importer, err);
 	if (r < 0)
 		return r;
-	list_linked_branches(home, landing);
-	r = homecoming_read(home, landing, err);
-	return r < 0 ? r : homecoming_choose(home, landing, err);
+	list_linked_branches(import, importer);
+	r = repo_import_read(import, importer, err);
+	return r < 0 ? r : repo_import_choose_action(import, importer, err);
 }
 
 /* A module's course depends on those around it, and its commits on those of the ones inside. */
-static void read_repos(struct landing *landing)
+static void read_repos(struct history_import *importer)
 {
 	AUTO(error) err = { 0 };
 	size_t count;
 
-	list_each_reverse (repo, &landing->survey.layout.repos) {
-		if (read_repo(landing, repo, &err) < 0) {
+	list_each_reverse (repo, &importer->scan.layout.repos) {
+		if (read_repo(importer, repo, &err) < 0) {
 			if (*repo->work_tree)
 				error_add_context(&err, "in '%s'", quote(repo->work_tree));
-			landing->problem = take(&err.message);
-			forget_homecomings(landing);
+			importer->problem = take(&err.message);
+			forget_repos(importer);
 			return;
 		}
 	}
-	count = landing->homecomings.len;
+	count = importer->repos.len;
 	for (size_t i = 0; i < count / 2; i++)
-		swap(&landing->homecomings.at[i], &landing->homecomings.at[count - 1 - i]);
+		swap(&importer->repos.at[i], &importer->repos.at[count - 1 - i]);
 }
 
 int history_read(struct history *history, struct changeset *changeset,
 		 const struct selection *selection, struct error *err)
 {
 	static const struct selection nothing;
-	struct landing *landing = history->landing = xcalloc(1, sizeof(*landing));
+	struct history_import *importer = history->importer = xcalloc(1, sizeof(*importer));
 	int r;
 
-	landing->changeset = changeset;
-	landing->selection = selection ?: &nothing;
-	landing->project = changeset->project;
+	importer->changeset = changeset;
+	importer->selection = selection ?: &nothing;
+	importer->project = changeset->project;
 	if (!changeset->session)
 		return 0;
-	r = survey_read(&landing->survey, changeset->session, err);
+	r = git_scan_read(&importer->scan, changeset->session, err);
 	if (r >= 0)
-		r = leave_out_ignored(landing, err);
+		r = leave_out_ignored(importer, err);
 	if (r < 0)
 		return r;
-	read_repos(landing);
+	read_repos(importer);
 	return history_describe(history, changeset->settings, err);
 }
 
-static bool has_news(const struct homecoming *home)
+int history_read_worktrees(struct history *history, struct changeset *changeset, struct error *err)
 {
-	list_each (ref, &home->own)
-		if (homecoming_keeps(home, ref) || homecoming_keeps_notes(home, ref))
+	AUTO(layout) layout = { 0 };
+	int r = layout_read(&layout, changeset->session, err);
+
+	if (r < 0 || !layout.worktrees.len)
+		return r;
+	return history_read(history, changeset, NULL, err);
+}
+
+static bool has_news(const struct repo_import *import)
+{
+	list_each (ref, &import->own)
+		if (repo_import_keeps(import, ref) || repo_import_keeps_notes(import, ref))
 			return true;
-	list_each (worktree, &home->worktrees)
+	list_each (worktree, &import->worktrees)
 		if (worktree->branch)
 			return true;
-	list_each (stash, &home->own.stashes)
-		if (homecoming_keeps_stash(home, stash))
+	list_each (stash, &import->own.stashes)
+		if (repo_import_keeps_stash(import, stash))
 			return true;
-	return home->course != COURSE_STAY || home->keeps_out || !home->repository ||
-	       home->staged.len;
+	return import->branch_action != BRANCH_STAY || import->keeps_out || !import->repository ||
+	       import->staged.len;
 }
 
 bool history_is_empty(const struct history *history)
 {
-	const struct landing *landing = history->landing;
+	const struct history_import *importer = history->importer;
 
-	if (!landing)
+	if (!importer)
 		return true;
-	list_each (home, &landing->homecomings)
-		if (has_news(home))
+	list_each (import, &importer->repos)
+		if (has_news(import))
 			return false;
-	return !landing->problem && !landing->unfinished;
+	return !importer->problem && !importer->unfinished;
 }
 
 bool history_keeps_out(const struct history *history, const char *path)
 {
-	return history->landing && keeps_out(history->landing, path);
+	return history->importer && keeps_out(history->importer, path);
 }
 
 /* Files that were kept out are still changes, and must still be known for another branch's. */
 bool history_take_layer(struct history *history, const char **tree, struct id *layer)
 {
-	struct landing *landing = history->landing;
+	struct history_import *importer = history->importer;
 
-	if (!landing)
+	if (!importer)
 		return false;
-	list_each (home, &landing->homecomings)
-		if (home->keeps_out)
+	list_each (import, &importer->repos)
+		if (import->keeps_out)
 			return false;
-	list_each (home, &landing->homecomings) {
-		if (*landing->pins[home->repo->tree].text) {
-			*tree = repo_tree_name(home->repo);
-			*layer = take(&landing->pins[home->repo->tree]);
+	list_each (import, &importer->repos) {
+		if (*importer->ref_layers[import->repo->tree].text) {
+			*tree = repo_tree_name(import->repo);
+			*layer = take(&importer->ref_layers[import->repo->tree]);
 			return true;
 		}
 	}

@@ -128,13 +128,13 @@ static int list_edits(struct notes_merge *merge, struct error *err)
  * The result is always a new commit with notes alone. The agent's own could have any files and any
  * ancestors, which no review has shown.
  */
-int homecoming_merge_notes(const struct homecoming *home, const struct landing *landing,
-			   const struct ref *notes, const struct refs *target, struct oid *merged,
-			   struct error *err)
+int repo_import_merge_notes(const struct repo_import *import, const struct history_import *importer,
+			    const struct ref *notes, const struct refs *target, struct oid *merged,
+			    struct error *err)
 {
-	const struct merger *merger = &home->merger;
-	AUTO(notes_merge) merge = { .merger = merger, .aliases = &landing->aliases };
-	const struct oid base = refs_find(&home->base, notes->name);
+	const struct merger *merger = &import->merger;
+	AUTO(notes_merge) merge = { .merger = merger, .aliases = &importer->aliases };
+	const struct oid base = refs_find(&import->base, notes->name);
 	const struct oid ours = refs_find(target, notes->name);
 	struct oid tree;
 	int r = note_list_read(&merge.base, merger, &base, err);
@@ -158,60 +158,60 @@ int homecoming_merge_notes(const struct homecoming *home, const struct landing *
 }
 
 /* Reading them as commits refuses a tree that spells a billion paths. */
-int homecoming_check_notes(const struct homecoming *home, struct error *err)
+int repo_import_check_notes(const struct repo_import *import, struct error *err)
 {
 	AUTO(revisions) commits = { 0 };
 	AUTO(buffer) range = { 0 };
 
-	list_each (ref, &home->own)
-		if (homecoming_keeps_notes(home, ref))
+	list_each (ref, &import->own)
+		if (repo_import_keeps_notes(import, ref))
 			buffer_format(&range, "%s^{commit}\n", ref->id.hex);
 	if (!range.len)
 		return 0;
-	range_exclude_all(&range, &home->known);
-	return revisions_read(&commits, &home->merger.git, &range, err);
+	range_exclude_all(&range, &import->known);
+	return revisions_read(&commits, &import->merger.git, &range, err);
 }
 
-void describe_notes(const struct homecoming *home, struct strings *lines)
+void describe_notes(const struct repo_import *import, struct strings *lines)
 {
-	list_each (ref, &home->own)
-		if (homecoming_keeps_notes(home, ref))
-			homecoming_say(home, lines, "'%s' gets the session's notes",
-				       quote(ref->name));
+	list_each (ref, &import->own)
+		if (repo_import_keeps_notes(import, ref))
+			repo_import_say(import, lines, "'%s' gets the session's notes",
+					quote(ref->name));
 }
 
-int write_notes_patches(const struct homecoming *home, struct buffer *out, struct error *err)
+int write_notes_patches(const struct repo_import *import, struct buffer *out, struct error *err)
 {
-	list_each (ref, &home->own) {
-		const struct oid base = refs_find(&home->base, ref->name);
+	list_each (ref, &import->own) {
+		const struct oid base = refs_find(&import->base, ref->name);
 		int r;
 
-		if (!homecoming_keeps_notes(home, ref))
+		if (!repo_import_keeps_notes(import, ref))
 			continue;
 		buffer_format(out, "In %s:\n", quote(ref->name));
-		r = write_patch_between(&home->merger.git, home->merger.hash, &base, &ref->id, NULL,
-					out, err);
+		r = write_patch_between(&import->merger.git, import->merger.hash, &base, &ref->id,
+					NULL, out, err);
 		if (r < 0)
 			return r;
 	}
 	return 0;
 }
 
-int plan_notes(struct history *history, struct homecoming *home, struct error *err)
+int plan_notes(struct history *history, struct repo_import *import, struct error *err)
 {
-	list_each (ref, &home->own) {
-		const struct oid now = refs_find(&home->project, ref->name);
+	list_each (ref, &import->own) {
+		const struct oid now = refs_find(&import->project, ref->name);
 		struct oid merged;
 		int r;
 
-		if (!homecoming_keeps_notes(home, ref))
+		if (!repo_import_keeps_notes(import, ref))
 			continue;
-		r = homecoming_merge_notes(home, history->landing, ref, &home->project, &merged,
-					   err);
+		r = repo_import_merge_notes(import, history->importer, ref, &import->project,
+					    &merged, err);
 		if (r < 0)
 			return wrap(err, "cannot merge the notes in '%s'", quote(ref->name));
-		update_move(&home->update, ref->name, &now, &merged);
+		update_move(&import->update, ref->name, &now, &merged);
 	}
-	describe_notes(home, &history->report);
+	describe_notes(import, &history->report);
 	return 0;
 }

@@ -65,18 +65,18 @@ static enum role role_for(const struct layout *layout, const struct repo *repo, 
 }
 
 /* One tree's comparison. */
-struct scan {
-	struct survey *survey;
+struct walk {
+	struct git_scan *scan;
 	enum tree_kind tree;
 };
 
 /* The repository for which the path has a role, or NULL. */
-static const struct repo *owner_of(const struct scan *scan, const char *path)
+static const struct repo *owner_of(const struct walk *walk, const char *path)
 {
-	const struct layout *layout = &scan->survey->layout;
+	const struct layout *layout = &walk->scan->layout;
 
 	list_each (repo, &layout->repos)
-		if (repo->tree == scan->tree && role_for(layout, repo, path))
+		if (repo->tree == walk->tree && role_for(layout, repo, path))
 			return repo;
 	return NULL;
 }
@@ -100,12 +100,12 @@ static bool leads_to(const char *path, const struct strings *paths)
 
 static bool is_beside_the_point(const char *path, bool is_dir, void *context)
 {
-	const struct scan *scan = context;
+	const struct walk *walk = context;
 
-	if (scan->tree == TREE_PROJECT && !leads_to(path, &scan->survey->layout.touched))
+	if (walk->tree == TREE_PROJECT && !leads_to(path, &walk->scan->layout.touched))
 		return true;
 	return is_dir && streq(path_name(path), "objects") &&
-	       (scan->tree == TREE_GIT || path_in_git_dir(path)) && !owner_of(scan, path);
+	       (walk->tree == TREE_GIT || path_in_git_dir(path)) && !owner_of(walk, path);
 }
 
 static void add_change(struct changes *changes, const char *path, const struct version *old,
@@ -127,17 +127,17 @@ static bool is_fit(const struct version *version)
 static int visit(const char *path, const struct version *old, const struct version *new,
 		 void *context)
 {
-	const struct scan *scan = context;
-	struct tree_survey *tree = &scan->survey->trees[scan->tree];
-	const struct repo *repo = owner_of(scan, path);
-	enum role role = repo ? role_for(&scan->survey->layout, repo, path) : ROLE_NONE;
+	const struct walk *walk = context;
+	struct tree_scan *tree = &walk->scan->trees[walk->tree];
+	const struct repo *repo = owner_of(walk, path);
+	enum role role = repo ? role_for(&walk->scan->layout, repo, path) : ROLE_NONE;
 
 	if (!old->mode && new->mode && operation_of(path_name(path)))
 		strings_add(&tree->marks, path);
 	if (!role || (role != ROLE_STATE && is_fit(new) && version_same_content(old, new) > 0))
 		return 0;
 	if (role == ROLE_SETTINGS)
-		scan->survey->reconfigured |= !repo->is_new;
+		walk->scan->reconfigured |= !repo->is_new;
 	else if (is_fit(new))
 		add_change(&tree->state, path, old, new);
 	else
@@ -145,37 +145,36 @@ static int visit(const char *path, const struct version *old, const struct versi
 	return 0;
 }
 
-static int scan_tree(struct survey *survey, const struct tree *tree, const struct sides *sides,
+static int scan_tree(struct git_scan *scan, const struct tree *tree, const struct sides *sides,
 		     struct error *err)
 {
-	struct scan scan = { survey, tree->kind };
-	const struct view_visitor visitor = { is_beside_the_point, visit, &scan };
+	struct walk walk = { scan, tree->kind };
+	const struct view_visitor visitor = { is_beside_the_point, visit, &walk };
 
-	survey->trees[tree->kind].base = stack_copy(&tree->base);
-	survey->trees[tree->kind].own = stack_copy(&tree->own);
-	if (tree->kind == TREE_PROJECT && !survey->layout.touched.len)
+	scan->trees[tree->kind].base = stack_copy(&tree->base);
+	scan->trees[tree->kind].own = stack_copy(&tree->own);
+	if (tree->kind == TREE_PROJECT && !scan->layout.touched.len)
 		return 0;
 	return view_compare(&sides->base, &sides->own, &visitor, err);
 }
 
-int survey_read(struct survey *survey, const struct session *session, struct error *err)
+int git_scan_read(struct git_scan *scan, const struct session *session, struct error *err)
 {
 	const struct tree *files = session_tree(session, "project");
 	const struct tree *git = session_tree(session, "git");
-	int r = layout_read(&survey->layout, session, err);
+	int r = layout_read(&scan->layout, session, err);
 
 	if (r >= 0 && files)
-		r = scan_tree(survey, files, &survey->layout.files, err);
+		r = scan_tree(scan, files, &scan->layout.files, err);
 	if (r >= 0 && git)
-		r = scan_tree(survey, git, &survey->layout.git, err);
+		r = scan_tree(scan, git, &scan->layout.git, err);
 	return r;
 }
 
-void survey_release(struct survey *survey)
+void git_scan_release(struct git_scan *scan)
 {
-	layout_release(&survey->layout);
-	for (struct tree_survey *tree = survey->trees; tree < survey->trees + SURVEYED_TREES;
-	     tree++) {
+	layout_release(&scan->layout);
+	for (struct tree_scan *tree = scan->trees; tree < scan->trees + SCANNED_TREES; tree++) {
 		stack_release(&tree->base);
 		stack_release(&tree->own);
 		changes_release(&tree->state);
@@ -184,18 +183,18 @@ void survey_release(struct survey *survey)
 	}
 }
 
-const char *survey_unfinished(const struct survey *survey, const struct repo *repo)
+const char *git_scan_unfinished(const struct git_scan *scan, const struct repo *repo)
 {
-	list_each (mark, &survey->trees[repo->tree].marks)
+	list_each (mark, &scan->trees[repo->tree].marks)
 		if (operation_of(path_within(*mark, repo->git_dir) ?: ""))
 			return operation_of(path_name(*mark));
 	return NULL;
 }
 
-const char *survey_unfit(const struct survey *survey, const struct repo *repo)
+const char *git_scan_unfit(const struct git_scan *scan, const struct repo *repo)
 {
-	list_each (path, &survey->trees[repo->tree].unfit)
-		if (role_for(&survey->layout, repo, *path))
+	list_each (path, &scan->trees[repo->tree].unfit)
+		if (role_for(&scan->layout, repo, *path))
 			return *path;
 	return NULL;
 }
@@ -212,34 +211,34 @@ const char *unfinished_on_host(const char *git_dir)
 }
 
 /* Every commit writes the index of the work tree in which it is made. */
-static bool was_used(const struct survey *survey, const struct repo *repo)
+static bool was_used(const struct git_scan *scan, const struct repo *repo)
 {
-	list_each (change, &survey->trees[repo->tree].state)
+	list_each (change, &scan->trees[repo->tree].state)
 		if (path_within(change->path, repo->git_dir))
 			return true;
 	return false;
 }
 
-bool survey_is_pending(const struct survey *survey, const struct repo *repo)
+bool git_scan_is_pending(const struct git_scan *scan, const struct repo *repo)
 {
-	if (repo_is_linked(repo) && !was_used(survey, repo))
+	if (repo_is_linked(repo) && !was_used(scan, repo))
 		return false;
-	list_each (change, &survey->trees[repo->tree].state)
+	list_each (change, &scan->trees[repo->tree].state)
 		if ((S_ISREG(change->old.mode) || S_ISREG(change->new.mode)) &&
-		    role_for(&survey->layout, repo, change->path) == ROLE_REFS)
+		    role_for(&scan->layout, repo, change->path) == ROLE_REFS)
 			return true;
-	list_each (worktree, &survey->layout.worktrees)
+	list_each (worktree, &scan->layout.worktrees)
 		if (worktree->repo == repo)
 			return true;
-	return survey_unfinished(survey, repo) || survey_unfit(survey, repo);
+	return git_scan_unfinished(scan, repo) || git_scan_unfit(scan, repo);
 }
 
 /* Even `git status` writes the index anew, so its entries must be compared. */
-void survey_staged(const struct survey *survey, const struct repo *repo, struct deltas *staged)
+void git_scan_staged(const struct git_scan *scan, const struct repo *repo, struct deltas *staged)
 {
-	const struct sides *sides = layout_sides(&survey->layout, repo);
+	const struct sides *sides = layout_sides(&scan->layout, repo);
 	AUTO_FREE char *path = path_join(repo->git_dir, "index");
-	const struct change *change = changes_find(&survey->trees[repo->tree].state, path);
+	const struct change *change = changes_find(&scan->trees[repo->tree].state, path);
 	AUTO(index) base = { 0 }, own = { 0 };
 
 	if (!change || index_load(&own, &sides->own, repo->git_dir) < 0)
@@ -250,18 +249,18 @@ void survey_staged(const struct survey *survey, const struct repo *repo, struct 
 
 bool history_is_pending(struct session *session)
 {
-	AUTO(survey) survey = { 0 };
+	AUTO(git_scan) scan = { 0 };
 	AUTO(error) ignored = { 0 };
 
-	if (survey_read(&survey, session, &ignored) < 0 || survey.layout.strays.len ||
-	    survey.layout.removed.len)
+	if (git_scan_read(&scan, session, &ignored) < 0 || scan.layout.strays.len ||
+	    scan.layout.removed.len)
 		return true;
-	list_each (repo, &survey.layout.repos) {
+	list_each (repo, &scan.layout.repos) {
 		AUTO(deltas) staged = { 0 };
 
-		if (survey_is_pending(&survey, repo))
+		if (git_scan_is_pending(&scan, repo))
 			return true;
-		survey_staged(&survey, repo, &staged);
+		git_scan_staged(&scan, repo, &staged);
 		if (staged.len)
 			return true;
 	}
@@ -303,11 +302,11 @@ int changes_within(const struct sides *sides, const struct strings *paths, struc
 	return view_compare(&sides->base, &sides->own, &visitor, err);
 }
 
-int survey_below(const struct survey *survey, const struct repo *repo, const char *name,
-		 struct changes *changes, struct error *err)
+int git_scan_below(const struct git_scan *scan, const struct repo *repo, const char *name,
+		   struct changes *changes, struct error *err)
 {
 	AUTO(strings) paths = { 0 };
 
 	strings_adopt(&paths, path_join(repo->common_dir, name));
-	return changes_within(layout_sides(&survey->layout, repo), &paths, changes, err);
+	return changes_within(layout_sides(&scan->layout, repo), &paths, changes, err);
 }

@@ -6,144 +6,146 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-static int save(const struct landing *landing, int journal, struct error *err)
+static int save(const struct history_import *importer, int journal, struct error *err)
 {
 	struct updates borrowed = { 0 };
 	int r;
 
-	list_each (home, &landing->homecomings)
-		*list_push(&borrowed) = home->update;
+	list_each (import, &importer->repos)
+		*list_push(&borrowed) = import->update;
 	r = updates_save(&borrowed, journal, err);
 	free(borrowed.at);
 	return r;
 }
 
 /* Recovery must know where to look for a lock before there is one. */
-static int declare(struct landing *landing, int journal, struct error *err)
+static int declare(struct history_import *importer, int journal, struct error *err)
 {
-	list_each (home, &landing->homecomings) {
-		update_release(&home->update);
-		home->update.work_tree = xstrdup(home->repo->work_tree);
+	list_each (import, &importer->repos) {
+		update_release(&import->update);
+		import->update.work_tree = xstrdup(import->repo->work_tree);
 	}
-	return save(landing, journal, err);
+	return save(importer, journal, err);
 }
 
 /* The user may have committed since the history was read, and cannot once the index is locked. */
-static int lock_and_look_again(struct homecoming *home, const struct landing *landing,
+static int lock_and_look_again(struct repo_import *import, const struct history_import *importer,
 			       struct error *err)
 {
-	const struct git git = { .dir = home->path };
-	bool kept_out = home->keeps_out;
-	AUTO(refs) before = take(&home->project);
+	const struct git git = { .dir = import->path };
+	bool kept_out = import->keeps_out;
+	AUTO(refs) before = take(&import->project);
 	struct oid onto;
-	int r = index_lock(home->repository, landing->project->path, err);
+	int r = index_lock(import->repository, importer->project->path, err);
 
 	if (r >= 0)
-		r = refs_read(&home->project, &git, err);
-	onto = refs_find(&home->project, homecoming_target(home));
-	if (r < 0 || (refs_same_branch(&before, &home->project) && oid_equal(&onto, &home->onto)))
+		r = refs_read(&import->project, &git, err);
+	onto = refs_find(&import->project, repo_import_target(import));
+	if (r < 0 ||
+	    (refs_same_branch(&before, &import->project) && oid_equal(&onto, &import->onto)))
 		return r;
-	r = homecoming_choose(home, landing, err);
-	if (r >= 0 && home->keeps_out != kept_out)
+	r = repo_import_choose_action(import, importer, err);
+	if (r >= 0 && import->keeps_out != kept_out)
 		return refuse(err, ESTALE, "the project has just changed to another branch");
 	return r;
 }
 
-static void suggest(struct history *history, const struct homecoming *home, const char *command,
+static void suggest(struct history *history, const struct repo_import *import, const char *command,
 		    const char *ref, const char *purpose)
 {
 	struct buffer line = { 0 };
 
 	buffer_add_text(&line, "'");
-	add_git_command(&line, *home->repo->work_tree ? home->path : NULL, command, ref);
+	add_git_command(&line, *import->repo->work_tree ? import->path : NULL, command, ref);
 	buffer_format(&line, "' %s", purpose);
 	strings_adopt(&history->hints, line.data);
 }
 
-static int keep_branch(struct history *history, struct homecoming *home, struct error *err)
+static int keep_branch(struct history *history, struct repo_import *import, struct error *err)
 {
-	const char *name = skip_prefix(homecoming_target(home), "refs/") ?: "HEAD";
-	bool moves = home->course <= COURSE_REPLAY;
+	const char *name = skip_prefix(repo_import_target(import), "refs/") ?: "HEAD";
+	bool moves = import->branch_action <= BRANCH_REPLAY;
 	AUTO_FREE char *kept = NULL;
 	int r = 0;
 
-	if (home->course == COURSE_STAY || oid_is_null(&home->own.head) || !home->repository)
+	if (import->branch_action == BRANCH_STAY || oid_is_null(&import->own.head) ||
+	    !import->repository)
 		return 0;
 	/* Replayed commits are kept as the agent made them, unless that keeps what was purged. */
-	if (!moves || !oid_equal(&home->own.head, &home->from))
-		r = homecoming_keep(home, history->landing, name,
-				    moves && home->purged.len ? &home->tip : &home->own.head, &kept,
-				    err);
+	if (!moves || !oid_equal(&import->own.head, &import->from))
+		r = repo_import_keep(import, history->importer, name,
+				     moves && import->purged.len ? &import->tip : &import->own.head,
+				     &kept, err);
 	if (r >= 0 && !moves && kept)
-		suggest(history, home, "switch --detach", kept,
+		suggest(history, import, "switch --detach", kept,
 			"takes you to the session's commits");
-	else if (r >= 0 && moves && home->keeps_out && !oid_is_null(&home->tip))
-		suggest(history, home, "switch", skip_prefix(home->own.branch, BRANCHES),
+	else if (r >= 0 && moves && import->keeps_out && !oid_is_null(&import->tip))
+		suggest(history, import, "switch", skip_prefix(import->own.branch, BRANCHES),
 			"takes you there");
 	return r;
 }
 
-static int keep_one(struct history *history, struct homecoming *home, const char *name,
+static int keep_one(struct history *history, struct repo_import *import, const char *name,
 		    const struct oid *id, struct error *err)
 {
-	size_t before = home->update.moves.len;
+	size_t before = import->update.moves.len;
 	AUTO_FREE char *kept = NULL;
-	int r = homecoming_keep(home, history->landing, name, id, &kept, err);
+	int r = repo_import_keep(import, history->importer, name, id, &kept, err);
 
-	if (home->update.moves.len > before)
-		homecoming_say(home, &history->report, "kept %s", quote(kept));
+	if (import->update.moves.len > before)
+		repo_import_say(import, &history->report, "kept %s", quote(kept));
 	if (r >= 0 && !kept)
-		homecoming_say(home, &history->report,
-			       "left out '%s', whose commit the project no longer has",
-			       quote(name));
+		repo_import_say(import, &history->report,
+				"left out '%s', whose commit the project no longer has",
+				quote(name));
 	return r;
 }
 
-static int keep_others(struct history *history, struct homecoming *home, struct error *err)
+static int keep_others(struct history *history, struct repo_import *import, struct error *err)
 {
 	int r = 0;
 
-	list_each (ref, &home->own) {
-		if (r < 0 || !homecoming_keeps(home, ref) ||
-		    streq(ref->name, homecoming_target(home)) ||
-		    homecoming_has_worktree_on(home, ref->name))
+	list_each (ref, &import->own) {
+		if (r < 0 || !repo_import_keeps(import, ref) ||
+		    streq(ref->name, repo_import_target(import)) ||
+		    repo_import_has_worktree_on(import, ref->name))
 			continue;
 		/* In a new repository there is no ref of the user's to stay clear of. */
-		if (home->repository)
-			r = keep_one(history, home, ref->name + strlen("refs/"), &ref->id, err);
+		if (import->repository)
+			r = keep_one(history, import, ref->name + strlen("refs/"), &ref->id, err);
 		else
-			update_move(&home->update, ref->name, &(struct oid){ 0 }, &ref->id);
+			update_move(&import->update, ref->name, &(struct oid){ 0 }, &ref->id);
 	}
-	oids_sort(&home->own.stashes);
-	list_each (stash, &home->own.stashes) {
+	oids_sort(&import->own.stashes);
+	list_each (stash, &import->own.stashes) {
 		AUTO_FREE char *name = format("stash/%.10s", stash->hex);
 
-		if (r >= 0 && homecoming_keeps_stash(home, stash))
-			r = keep_one(history, home, name, stash, err);
+		if (r >= 0 && repo_import_keeps_stash(import, stash))
+			r = keep_one(history, import, name, stash, err);
 	}
 	return r;
 }
 
-static int keep_edits(struct history *history, struct homecoming *home, struct error *err)
+static int keep_edits(struct history *history, struct repo_import *import, struct error *err)
 {
 	AUTO_FREE char *kept = NULL;
 	struct oid stash = { 0 };
-	int r = home->keeps_out ? homecoming_stash(home, history->landing, &stash, err) : 0;
+	int r = import->keeps_out ? repo_import_stash(import, history->importer, &stash, err) : 0;
 
 	if (r < 0 || oid_is_null(&stash))
 		return r;
-	r = homecoming_keep(home, history->landing, "uncommitted", &stash, &kept, err);
+	r = repo_import_keep(import, history->importer, "uncommitted", &stash, &kept, err);
 	if (r >= 0 && kept)
-		suggest(history, home, home->staged.len ? "stash apply --index" : "stash apply",
+		suggest(history, import, import->staged.len ? "stash apply --index" : "stash apply",
 			kept, "then brings back the uncommitted edits");
 	return r;
 }
 
-int homecoming_import_lfs(const struct homecoming *home, const struct landing *landing,
-			  int common_dir, struct error *err)
+int repo_import_import_lfs(const struct repo_import *import, const struct history_import *importer,
+			   int common_dir, struct error *err)
 {
 	AUTO(changes) objects = { 0 };
-	int r = survey_below(&landing->survey, home->repo, "lfs/objects", &objects, err);
+	int r = git_scan_below(&importer->scan, import->repo, "lfs/objects", &objects, err);
 
 	for (size_t i = 0; r >= 0 && i < objects.len; i++)
 		r = import_lfs_object(&objects.at[i].new, common_dir, err);
@@ -151,85 +153,85 @@ int homecoming_import_lfs(const struct homecoming *home, const struct landing *l
 }
 
 /* Opens the directory that gets the objects: the repository's, or the template of a new one. */
-static int open_destination(const struct homecoming *home, int journal)
+static int open_destination(const struct repo_import *import, int journal)
 {
 	AUTO_FD int dir = -1;
 	int r;
 
-	if (home->repository)
+	if (import->repository)
 		return or_errno(
-			open(home->repository->common_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-	dir = template_open(journal, &home->update);
-	if (dir < 0 || !home->shallow.len)
+			open(import->repository->common_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+	dir = template_open(journal, &import->update);
+	if (dir < 0 || !import->shallow.len)
 		return take_fd(&dir);
-	r = layer_put(dir, "shallow", home->shallow.data, home->shallow.len);
+	r = layer_put(dir, "shallow", import->shallow.data, import->shallow.len);
 	return r < 0 ? r : take_fd(&dir);
 }
 
-static int import(const struct homecoming *home, const struct landing *landing, int journal,
-		  struct error *err)
+static int import_objects(const struct repo_import *import, const struct history_import *importer,
+			  int journal, struct error *err)
 {
-	AUTO_FD int dir = open_destination(home, journal);
+	AUTO_FD int dir = open_destination(import, journal);
 	AUTO(buffer) range = { 0 };
 	AUTO(oids) tips = { 0 };
 
 	if (dir < 0)
-		return fail(err, -dir, "cannot add objects to '%s'", quote(home->path));
-	list_each (move, &home->update.moves)
+		return fail(err, -dir, "cannot add objects to '%s'", quote(import->path));
+	list_each (move, &import->update.moves)
 		range_include(&range, &move->new);
 	/* A file that was merged with what the user has staged is in no commit. */
-	range_include(&range, &home->index_tree);
-	range_include_blobs(&range, &home->staging);
-	refs_tips(&home->project, &tips);
+	range_include(&range, &import->index_tree);
+	range_include_blobs(&range, &import->staging);
+	refs_tips(&import->project, &tips);
 	range_exclude_all(&range, &tips);
-	return homecoming_import_lfs(home, landing, dir, err)
-		       ?: import_range(&home->merger.git, &range, home->scratch, dir, err);
+	return repo_import_import_lfs(import, importer, dir, err)
+		       ?: import_range(&import->merger.git, &range, import->scratch, dir, err);
 }
 
-static int stage_one(struct history *history, struct homecoming *home, int journal,
+static int stage_one(struct history *history, struct repo_import *import, int journal,
 		     struct error *err)
 {
-	struct landing *landing = history->landing;
-	int r = home->repository ? lock_and_look_again(home, landing, err) : 0;
+	struct history_import *importer = history->importer;
+	int r = import->repository ? lock_and_look_again(import, importer, err) : 0;
 
 	if (r < 0)
 		return r;
 	/* Its submodules' commits may have got other ids than history_check() gave them. */
-	if (home != landing->homecomings.at)
-		home->tip = (struct oid){ 0 };
-	r = homecoming_plan(home, landing, home->config.signs, err);
+	if (import != importer->repos.at)
+		import->tip = (struct oid){ 0 };
+	r = repo_import_plan(import, importer, import->config.signs, err);
 	if (r < 0)
 		return r;
-	homecoming_describe(home, &history->report);
-	describe_purged(home, &history->report);
-	plan_staged(history, home);
-	r = keep_branch(history, home, err);
+	repo_import_describe(import, &history->report);
+	describe_purged(import, &history->report);
+	plan_staged(history, import);
+	r = keep_branch(history, import, err);
 	if (r >= 0)
-		r = keep_others(history, home, err);
+		r = keep_others(history, import, err);
 	if (r >= 0)
-		r = keep_edits(history, home, err);
+		r = keep_edits(history, import, err);
 	if (r >= 0)
-		r = plan_worktrees(history, home, err);
+		r = plan_worktrees(history, import, err);
 	if (r >= 0)
-		r = plan_notes(history, home, err);
-	return r < 0 ? r : import(home, landing, journal, err);
+		r = plan_notes(history, import, err);
+	return r < 0 ? r : import_objects(import, importer, journal, err);
 }
 
 int history_stage(struct history *history, int journal, struct error *err)
 {
-	struct landing *landing = history->landing;
+	struct history_import *importer = history->importer;
 	int r;
 
 	if (history_is_empty(history))
 		return 0;
 	strings_release(&history->report);
 	strings_release(&history->hints);
-	aliases_release(&landing->aliases);
-	r = landing_require_readable(landing, err) ?: declare(landing, journal, err);
-	for (size_t i = 0; r >= 0 && i < landing->homecomings.len; i++)
-		r = stage_one(history, &landing->homecomings.at[i], journal, err);
-	return r < 0 ? r : aliases_remember(landing->project, &landing->aliases, err) ?:
-			   save(landing, journal, err);
+	aliases_release(&importer->aliases);
+	r = history_import_require_readable(importer, err) ?: declare(importer, journal, err);
+	for (size_t i = 0; r >= 0 && i < importer->repos.len; i++)
+		r = stage_one(history, &importer->repos.at[i], journal, err);
+	return r < 0 ? r : aliases_remember(importer->project, &importer->aliases, err) ?:
+			   save(importer, journal, err);
 }
 
 /* `move` is reversed already. */

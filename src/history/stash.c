@@ -4,12 +4,12 @@
 #include "session/util/text.h"
 
 /* The path within the module, unless it is outside or belongs to a submodule; else NULL. */
-static const char *inner_path(const struct homecoming *home, const struct landing *landing,
-			      const char *path)
+static const char *inner_path(const struct repo_import *import,
+			      const struct history_import *importer, const char *path)
 {
-	if (layout_repo_of(&landing->survey.layout, path) != home->repo)
+	if (layout_repo_of(&importer->scan.layout, path) != import->repo)
 		return NULL;
-	return path_within(path, home->repo->work_tree);
+	return path_within(path, import->repo->work_tree);
 }
 
 struct edits {
@@ -36,26 +36,26 @@ static void add_edit(struct edits *edits, const char *path, const struct version
 		deltas_add(&edits->removed, path, none, none);
 }
 
-static void add_changes(const struct homecoming *home, const struct landing *landing,
+static void add_changes(const struct repo_import *import, const struct history_import *importer,
 			struct edits *edits)
 {
-	list_each (change, &landing->changeset->trees.at[0].changes) {
-		const char *path = inner_path(home, landing, change->path);
+	list_each (change, &importer->changeset->trees.at[0].changes) {
+		const char *path = inner_path(import, importer, change->path);
 
-		if (path && selection_has(landing->selection, change) &&
+		if (path && selection_has(importer->selection, change) &&
 		    !S_ISDIR(change->new.mode ?: change->old.mode))
 			add_edit(edits, path, change->amended ?: &change->new);
 	}
 }
 
 /* A file that a commit changed, and that was then changed back, is no change of the session's. */
-static int add_changed_back(const struct homecoming *home, const struct landing *landing,
+static int add_changed_back(const struct repo_import *import, const struct history_import *importer,
 			    struct edits *edits)
 {
-	const struct tree_changes *tree = &landing->changeset->trees.at[0];
+	const struct tree_changes *tree = &importer->changeset->trees.at[0];
 
-	list_each (delta, &home->net) {
-		char *path = path_join(home->repo->work_tree, delta->path);
+	list_each (delta, &import->net) {
+		char *path = path_join(import->repo->work_tree, delta->path);
 		struct version version;
 		int r;
 
@@ -72,12 +72,12 @@ static int add_changed_back(const struct homecoming *home, const struct landing 
 }
 
 /* Git reads them from a work tree of their own, so that the user's filters apply as usual. */
-static int add_files(const struct homecoming *home, struct changes *files, struct oid *tree,
+static int add_files(const struct repo_import *import, struct changes *files, struct oid *tree,
 		     struct error *err)
 {
-	AUTO_FREE char *path = path_join(home->scratch, "files");
+	AUTO_FREE char *path = path_join(import->scratch, "files");
 	AUTO_FD int dir = open_or_make_dir(AT_FDCWD, path);
-	AUTO(git) git = git_copy(&home->merger.git);
+	AUTO(git) git = git_copy(&import->merger.git);
 	const struct view none = { 0 };
 	AUTO(buffer) names = { 0 };
 
@@ -87,7 +87,7 @@ static int add_files(const struct homecoming *home, struct changes *files, struc
 	list_each (file, files)
 		buffer_add(&names, file->path, strlen(file->path) + 1);
 	git.dir = path;
-	git_set(&git, "GIT_DIR", home->repository->git_dir);
+	git_set(&git, "GIT_DIR", import->repository->git_dir);
 	git_set(&git, "GIT_WORK_TREE", path);
 	return changes_write_layer(files, NULL, FRESH_TIMES, &none, dir, err) ?:
 	       git_run(&git, GIT_IO(.input = &names), err, "update-index", "--add", "--replace", "-z", "--stdin") ?:
@@ -95,12 +95,12 @@ static int add_files(const struct homecoming *home, struct changes *files, struc
 }
 
 /* A stash is a merge of HEAD and of a commit that stands for the index. */
-static int write_stash(const struct homecoming *home, const struct oid *committed,
+static int write_stash(const struct repo_import *import, const struct oid *committed,
 		       const struct oid *staged, const struct oid *edited, struct oid *stash,
 		       struct error *err)
 {
-	const struct merger *merger = &home->merger;
-	struct oid head = home->own.head, index;
+	const struct merger *merger = &import->merger;
+	struct oid head = import->own.head, index;
 	int r = oid_is_null(&head) ? tree_commit(merger, committed, NULL, NULL, "empty", &head, err)
 				   : 0;
 
@@ -108,8 +108,8 @@ static int write_stash(const struct homecoming *home, const struct oid *committe
 			   tree_commit(merger, edited, &head, &index, "uncommitted edits", stash, err);
 }
 
-int homecoming_stash(const struct homecoming *home, const struct landing *landing,
-		     struct oid *stash, struct error *err)
+int repo_import_stash(const struct repo_import *import, const struct history_import *importer,
+		      struct oid *stash, struct error *err)
 {
 	AUTO(edits) edits = { 0 };
 	AUTO(deltas) approved = { 0 };
@@ -117,23 +117,23 @@ int homecoming_stash(const struct homecoming *home, const struct landing *landin
 	int r;
 
 	*stash = (struct oid){ 0 };
-	add_changes(home, landing, &edits);
-	r = add_changed_back(home, landing, &edits);
+	add_changes(import, importer, &edits);
+	r = add_changed_back(import, importer, &edits);
 	if (r < 0)
 		return fail(err, -r, "cannot read the session's files");
-	homecoming_approved_staged(home, landing, &approved);
+	repo_import_approved_staged(import, importer, &approved);
 	if (!edits.files.len && !edits.removed.len && !approved.len)
 		return 0;
-	r = tree_of(&home->merger, &home->own.head, &committed, err);
+	r = tree_of(&import->merger, &import->own.head, &committed, err);
 	if (r >= 0)
-		r = tree_edit(&home->merger, &committed, &approved, &staged, err);
+		r = tree_edit(&import->merger, &committed, &approved, &staged, err);
 	if (r >= 0)
-		r = tree_edit(&home->merger, &committed, &edits.removed, &edited, err);
+		r = tree_edit(&import->merger, &committed, &edits.removed, &edited, err);
 	if (r >= 0)
-		r = add_files(home, &edits.files, &edited, err);
+		r = add_files(import, &edits.files, &edited, err);
 	if (r < 0)
 		return wrap(err, "cannot save the session's uncommitted edits");
 	if (oid_equal(&committed, &edited) && oid_equal(&committed, &staged))
 		return 0;
-	return write_stash(home, &committed, &staged, &edited, stash, err);
+	return write_stash(import, &committed, &staged, &edited, stash, err);
 }

@@ -18,7 +18,7 @@ static const char furnish_script[] =
 
 struct move {
 	struct history *history;
-	struct homecoming *home;
+	struct repo_import *import;
 	const struct repo *repo; /* in the new tree */
 	struct refs fresh;	 /* the project's, as they were frozen */
 	const char *branch;	 /* where the session is to be; NULL for detached */
@@ -53,38 +53,39 @@ static bool is_free(const struct refs *refs, const char *name)
 
 static void rescue(struct move *move, const char *why)
 {
-	const struct homecoming *home = move->home;
+	const struct repo_import *import = move->import;
 	AUTO_FREE char *name = xstrdup(BRANCHES RESCUE_BRANCH);
 
-	for (int number = 2; !is_free(&home->own, name) || !is_free(&move->fresh, name); number++) {
+	for (int number = 2; !is_free(&import->own, name) || !is_free(&move->fresh, name);
+	     number++) {
 		free(name);
 		name = format("%s%s-%d", BRANCHES, RESCUE_BRANCH, number);
 	}
-	set_ref(move, name, &home->own.head);
-	homecoming_say(
-		home, &move->history->report,
+	set_ref(move, name, &import->own.head);
+	repo_import_say(
+		import, &move->history->report,
 		"%s, so its changes are uncommitted now; the branch '%s' has the old commits", why,
 		branch_name(name));
 }
 
 static int replay_line(struct move *move, struct error *err)
 {
-	struct landing *landing = move->history->landing;
-	struct homecoming *home = move->home;
-	AUTO(replay) replay = { .merger = &home->merger, .line = &home->line };
+	struct history_import *importer = move->history->importer;
+	struct repo_import *import = move->import;
+	AUTO(replay) replay = { .merger = &import->merger, .line = &import->branch_commits };
 	AUTO_FREE char *why = NULL;
 	int r;
 
-	home->from = replay.from = home->base.head;
+	import->from = replay.from = import->base.head;
 	replay.onto = move->fresh.head;
-	r = homecoming_aim(home, landing, replay.onto, err);
-	replay.in_place = homecoming_is_ahead(home);
+	r = repo_import_set_onto(import, importer, replay.onto, err);
+	replay.in_place = repo_import_is_ahead(import);
 	if (r >= 0)
-		r = replay_run(&replay, &home->own.head, err);
+		r = replay_run(&replay, &import->own.head, err);
 	if (r < 0)
 		return r;
 	move->tip = replay.tip;
-	aliases_add_line(&landing->aliases, &home->line);
+	aliases_add_line(&importer->aliases, &import->branch_commits);
 	if (replay.stuck) {
 		why = format("commit %.10s conflicts with the project's", replay.stuck->id.hex);
 		rescue(move, why);
@@ -94,26 +95,26 @@ static int replay_line(struct move *move, struct error *err)
 
 static int choose_tip(struct move *move, struct error *err)
 {
-	const struct homecoming *home = move->home;
-	bool same_branch = refs_same_branch(&home->own, &home->base);
+	const struct repo_import *import = move->import;
+	bool same_branch = refs_same_branch(&import->own, &import->base);
 	int r = 0;
 
-	move->branch = same_branch ? move->fresh.branch : home->own.branch;
-	move->tip = home->own.head;
-	if (oid_equal(&move->fresh.head, &home->base.head))
+	move->branch = same_branch ? move->fresh.branch : import->own.branch;
+	move->tip = import->own.head;
+	if (oid_equal(&move->fresh.head, &import->base.head))
 		return 0;
-	if (same_branch || oid_is_null(&home->from))
-		r = is_ancestor(&home->merger.git, &home->base.head, &home->own.head, err);
+	if (same_branch || oid_is_null(&import->from))
+		r = is_ancestor(&import->merger.git, &import->base.head, &import->own.head, err);
 	if (r)
 		return r < 0 ? r : replay_line(move, err);
 	if (same_branch) {
 		move->tip = move->fresh.head;
 		rescue(move, "the session had rewritten the project's commits");
 	} else {
-		homecoming_say(
-			home, &move->history->report,
+		repo_import_say(
+			import, &move->history->report,
 			"'%s' does not lead on from your branch, whose new changes are uncommitted there",
-			branch_name(home->own.branch));
+			branch_name(import->own.branch));
 	}
 	return 0;
 }
@@ -121,16 +122,16 @@ static int choose_tip(struct move *move, struct error *err)
 /* Where the project has changed a file, what the agent staged of it would take that back. */
 static int list_staged(struct move *move, struct error *err)
 {
-	const struct homecoming *home = move->home;
+	const struct repo_import *import = move->import;
 	AUTO(deltas) moved = { 0 }, kept = { 0 };
-	int r = diff_trees(&home->merger.git, home->merger.hash, &home->own.head, &move->tip,
+	int r = diff_trees(&import->merger.git, import->merger.hash, &import->own.head, &move->tip,
 			   &moved, err);
 
-	list_each (delta, &home->staged) {
+	list_each (delta, &import->staged) {
 		if (deltas_find(&moved, delta->path))
 			continue;
 		deltas_add(&kept, delta->path, delta->old, delta->new);
-		index_info_add(&move->entries, home->merger.hash, delta->path, &delta->new);
+		index_info_add(&move->entries, import->merger.hash, delta->path, &delta->new);
 	}
 	range_include_blobs(&move->range, &kept);
 	return r;
@@ -139,30 +140,30 @@ static int list_staged(struct move *move, struct error *err)
 /* A worktree's index fits the commit that it is on, so its branch must not move under it. */
 static void list_worktrees(struct move *move)
 {
-	const struct homecoming *home = move->home;
+	const struct repo_import *import = move->import;
 
-	list_each (worktree, &home->worktrees) {
+	list_each (worktree, &import->worktrees) {
 		range_include(&move->range, &worktree->snapshot.head);
 		range_include(&move->range, &worktree->snapshot.index);
 	}
-	list_each (ref, &home->own)
-		if (homecoming_has_worktree_on(home, ref->name) && !homecoming_keeps(home, ref) &&
-		    !streq(ref->name, move->branch ?: ""))
+	list_each (ref, &import->own)
+		if (repo_import_has_worktree_on(import, ref->name) &&
+		    !repo_import_keeps(import, ref) && !streq(ref->name, move->branch ?: ""))
 			set_ref(move, ref->name, &ref->id);
 }
 
 static int list_notes(struct move *move, struct error *err)
 {
-	const struct homecoming *home = move->home;
+	const struct repo_import *import = move->import;
 
-	list_each (ref, &home->own) {
+	list_each (ref, &import->own) {
 		struct oid merged;
 		int r;
 
-		if (!homecoming_keeps_notes(home, ref))
+		if (!repo_import_keeps_notes(import, ref))
 			continue;
-		r = homecoming_merge_notes(home, move->history->landing, ref, &move->fresh, &merged,
-					   err);
+		r = repo_import_merge_notes(import, move->history->importer, ref, &move->fresh,
+					    &merged, err);
 		if (r < 0)
 			return r;
 		set_ref(move, ref->name, &merged);
@@ -172,21 +173,22 @@ static int list_notes(struct move *move, struct error *err)
 
 static int list_inputs(struct move *move, struct error *err)
 {
-	const struct homecoming *home = move->home;
+	const struct repo_import *import = move->import;
 	AUTO(deltas) entries = { 0 };
 	AUTO(oids) tips = { 0 };
-	int r = diff_trees(&home->merger.git, home->merger.hash, &move->fresh.head, &move->tip,
+	int r = diff_trees(&import->merger.git, import->merger.hash, &move->fresh.head, &move->tip,
 			   &entries, err);
 
 	list_each (entry, &entries)
-		index_info_add(&move->entries, home->merger.hash, entry->path, &entry->new);
+		index_info_add(&move->entries, import->merger.hash, entry->path, &entry->new);
 	set_ref(move, move->branch ?: "HEAD", &move->tip);
-	list_each (ref, &home->own)
-		if (homecoming_keeps(home, ref) && !streq(ref->name, homecoming_target(home)) &&
+	list_each (ref, &import->own)
+		if (repo_import_keeps(import, ref) &&
+		    !streq(ref->name, repo_import_target(import)) &&
 		    !streq(ref->name, move->branch ?: ""))
 			set_ref(move, ref->name, &ref->id);
-	list_each_reverse (stash, &home->own.stashes) {
-		if (homecoming_keeps_stash(home, stash)) {
+	list_each_reverse (stash, &import->own.stashes) {
+		if (repo_import_keeps_stash(import, stash)) {
 			range_include(&move->stashes, stash);
 			range_include(&move->range, stash);
 		}
@@ -198,14 +200,14 @@ static int list_inputs(struct move *move, struct error *err)
 	if (r >= 0)
 		r = list_notes(move, err);
 	if (r >= 0)
-		r = keep_present(&home->merger.git, &tips, err);
+		r = keep_present(&import->merger.git, &tips, err);
 	range_exclude_all(&move->range, &tips);
 	return r;
 }
 
 static int write_inputs(const struct move *move, struct error *err)
 {
-	AUTO_FD int dir = open_or_make_dir(AT_FDCWD, move->home->scratch);
+	AUTO_FD int dir = open_or_make_dir(AT_FDCWD, move->import->scratch);
 	AUTO_FREE char *branch = move->branch ? format("%s\n", move->branch) : xstrdup("");
 	int r = dir < 0 ? dir :
 		layer_put(dir, "sync/branch", branch, strlen(branch)) ?:
@@ -213,21 +215,21 @@ static int write_inputs(const struct move *move, struct error *err)
 		layer_put(dir, "sync/stashes", move->stashes.data, move->stashes.len) ?:
 		layer_put(dir, "sync/entries", move->entries.data, move->entries.len);
 
-	return r < 0 ? fail(err, -r, "cannot write to '%s'", quote(move->home->scratch)) : 0;
+	return r < 0 ? fail(err, -r, "cannot write to '%s'", quote(move->import->scratch)) : 0;
 }
 
-static int import(const struct move *move, const struct tree *tree, struct error *err)
+static int import_objects(const struct move *move, const struct tree *tree, struct error *err)
 {
-	const struct landing *landing = move->history->landing;
-	const struct homecoming *home = move->home;
-	const struct view *own = &layout_sides(&landing->survey.layout, home->repo)->own;
-	int upper = layer_open(landing->project, tree->own.at[0], err);
+	const struct history_import *importer = move->history->importer;
+	const struct repo_import *import = move->import;
+	const struct view *own = &layout_sides(&importer->scan.layout, import->repo)->own;
+	int upper = tree_open_upper(importer->project, tree, err);
 	AUTO_FD int dir = upper < 0 ? upper : layer_open_dir(upper, own, move->repo->common_dir);
 
 	if (dir < 0)
 		return fail(err, -dir, "cannot write to the session's git directory");
-	return import_range(&home->merger.git, &move->range, home->scratch, dir, err)
-		       ?: homecoming_import_lfs(home, landing, dir, err);
+	return import_range(&import->merger.git, &move->range, import->scratch, dir, err)
+		       ?: repo_import_import_lfs(import, importer, dir, err);
 }
 
 static int move_repo(struct move *move, const struct session *session, struct error *err)
@@ -235,28 +237,28 @@ static int move_repo(struct move *move, const struct session *session, struct er
 	const struct tree *tree = session_tree(session, repo_tree_name(move->repo));
 	const struct source source = { session,	    move->repo,	 &tree->base,
 				       &tree->base, &tree->base, NULL };
-	AUTO_FREE char *inputs = path_join(path_name(move->home->scratch), "sync");
+	AUTO_FREE char *inputs = path_join(path_name(move->import->scratch), "sync");
 
 	return source_refs(&source, &move->fresh, NULL, err) ?: choose_tip(move, err) ?:
-	       list_inputs(move, err) ?: write_inputs(move, err) ?: import(move, tree, err) ?:
-	       furnish_git_tree(session, move->repo, move->history->landing->scratch, inputs,
+	       list_inputs(move, err) ?: write_inputs(move, err) ?: import_objects(move, tree, err) ?:
+	       furnish_git_tree(session, move->repo, move->history->importer->scratch, inputs,
 				furnish_script, err);
 }
 
 static int move_repos(struct history *history, const struct session *session,
 		      const struct layout *fresh, struct error *err)
 {
-	list_each (home, &history->landing->homecomings) {
-		AUTO(move) move = { .history = history, .home = home };
+	list_each (import, &history->importer->repos) {
+		AUTO(move) move = { .history = history, .import = import };
 		int r = 0;
 
-		move.repo = repos_find(&fresh->repos, home->repo->work_tree);
+		move.repo = repos_find(&fresh->repos, import->repo->work_tree);
 		if (move.repo)
 			r = move_repo(&move, session, err);
-		else if (!home->repo->is_new)
+		else if (!import->repo->is_new)
 			r = stop(err,
 				 "'%s' is no longer a repository, and the session has work in it",
-				 quote(home->path));
+				 quote(import->path));
 		if (r < 0)
 			return r;
 	}
@@ -265,7 +267,7 @@ static int move_repos(struct history *history, const struct session *session,
 
 /* What only the session has, and no list of changes does, as paths in each of the two trees. */
 static void list_carried(const struct layout *old, const struct layout *fresh,
-			 struct strings paths[SURVEYED_TREES])
+			 struct strings paths[SCANNED_TREES])
 {
 	list_each (repo, &old->repos) {
 		if (repos_find(&fresh->repos, repo->work_tree) || !repo->is_new)
@@ -275,7 +277,7 @@ static void list_carried(const struct layout *old, const struct layout *fresh,
 	}
 	list_each (worktree, &old->worktrees) {
 		strings_add(&paths[worktree->repo->tree], worktree->git_dir);
-		if (worktree_dir(worktree) && worktree->tree.kind < SURVEYED_TREES)
+		if (worktree_dir(worktree) && worktree->tree.kind < SCANNED_TREES)
 			strings_add(&paths[worktree->tree.kind], worktree_dir(worktree));
 	}
 	strings_extend(&paths[TREE_PROJECT], &old->strays);
@@ -300,7 +302,7 @@ static int carry(struct project *project, const struct view *old, const struct s
 static int carry_all(const struct layout *old, const struct layout *fresh, struct session *session,
 		     struct error *err)
 {
-	struct strings paths[SURVEYED_TREES] = { 0 };
+	struct strings paths[SCANNED_TREES] = { 0 };
 	int r;
 
 	list_carried(old, fresh, paths);
@@ -309,28 +311,28 @@ static int carry_all(const struct layout *old, const struct layout *fresh, struc
 	if (r >= 0)
 		r = carry(session->project, &old->git.own, &paths[TREE_GIT],
 			  session_tree(session, "git"), err);
-	for (size_t i = 0; i < SURVEYED_TREES; i++)
+	for (size_t i = 0; i < SCANNED_TREES; i++)
 		strings_release(&paths[i]);
 	return r;
 }
 
 /* The new base no longer leads to them, so they would pass for commits of the agent's. */
-static void note_purged(const struct landing *landing, struct session *session)
+static void note_purged(const struct history_import *importer, struct session *session)
 {
 	AUTO(strings) ids = { 0 };
 
-	list_each (home, &landing->homecomings)
-		homecoming_list_purged(home, &ids);
+	list_each (import, &importer->repos)
+		repo_import_list_purged(import, &ids);
 	strings_sort(&ids);
-	session_set_note(session, NOTE_PURGED, &ids);
+	session_set_note(session, NOTE_GIT_PURGED, &ids);
 }
 
 int history_sync(struct history *history, struct session *session, const struct frozen *frozen,
 		 struct error *err)
 {
-	const struct landing *landing = history->landing;
+	const struct history_import *importer = history->importer;
 	AUTO(layout) fresh = { 0 };
-	int r = landing_require_readable(landing, err);
+	int r = history_import_require_readable(importer, err);
 
 	if (r >= 0)
 		r = frozen_set_git_tree(frozen, session, err);
@@ -339,18 +341,18 @@ int history_sync(struct history *history, struct session *session, const struct 
 	if (r >= 0)
 		r = move_repos(history, session, &fresh, err);
 	if (r >= 0)
-		r = carry_all(&landing->survey.layout, &fresh, session, err);
+		r = carry_all(&importer->scan.layout, &fresh, session, err);
 	if (r < 0)
 		return r;
-	note_purged(landing, session);
-	list_each (dir, &landing->ignored)
+	note_purged(importer, session);
+	list_each (dir, &importer->ignored)
 		if (repos_find(&fresh.repos, *dir))
 			strings_adopt(
 				&history->report,
 				format("the ignored repository '%s' has the project's commits "
 				       "again; the checkpoint " BEFORE_SYNC " has the session's",
 				       quote(*dir)));
-	if (landing->survey.reconfigured)
+	if (importer->scan.reconfigured)
 		strings_add(&history->report,
 			    "git's config and hooks in the session are the project's again");
 	return 0;

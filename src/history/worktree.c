@@ -11,60 +11,63 @@
 
 #define NAME_ATTEMPTS 1000
 
-static int make_snapshots_dir(struct homecoming *home, struct error *err)
+static int make_snapshots_dir(struct repo_import *import, struct error *err)
 {
 	AUTO_FD int dir = -1;
 
-	if (home->snapshots)
+	if (import->snapshots)
 		return 0;
-	home->snapshots = path_join(home->scratch, "snapshots");
-	home->source.snapshots = home->snapshots;
-	dir = open_or_make_dir(AT_FDCWD, home->snapshots);
-	return dir < 0 ? fail(err, -dir, "cannot make '%s'", quote(home->snapshots)) : 0;
+	import->snapshots = path_join(import->scratch, "snapshots");
+	import->source.snapshots = import->snapshots;
+	dir = open_or_make_dir(AT_FDCWD, import->snapshots);
+	return dir < 0 ? fail(err, -dir, "cannot make '%s'", quote(import->snapshots)) : 0;
 }
 
-int homecoming_snapshot(struct homecoming *home, const struct landing *landing, struct error *err)
+int repo_import_snapshot(struct repo_import *import, const struct history_import *importer,
+			 struct error *err)
 {
-	const struct layout *layout = &landing->survey.layout;
+	const struct layout *layout = &importer->scan.layout;
 
-	list_each (worktree, &layout->worktrees) {
-		struct worktree_import *import;
+	list_each (found, &layout->worktrees) {
+		struct worktree_import *worktree;
 		int r;
 
-		if (worktree->repo != home->repo)
+		if (found->repo != import->repo)
 			continue;
-		import = list_push(&home->worktrees);
-		import->worktree = worktree;
-		r = make_snapshots_dir(home, err);
-		/* The agent's own file could lead git to a config of its choice. */
-		if (r >= 0)
-			r = homecoming_pin_file(home, landing, worktree->git_dir, "commondir",
-						"../..\n", err);
-		if (r >= 0)
-			r = source_snapshot(&home->source, layout, worktree,
-					    home->config.excludes_file, &import->snapshot, err);
+		worktree = list_push(&import->worktrees);
+		worktree->found = found;
+		r = make_snapshots_dir(import, err);
 		if (r < 0)
-			return wrap(err, "the worktree '%s'", quote(worktree->path));
+			return r;
+		/* The agent's own "commondir" could lead git to a config of the agent's choice. */
+		r = repo_import_put_file(import, importer, found->git_dir, "commondir", "../..\n",
+					 err);
+		if (r < 0)
+			return r;
+		r = source_snapshot(&import->source, layout, found, import->config.excludes_file,
+				    &worktree->snapshot, err);
+		if (r < 0)
+			return wrap(err, "the worktree '%s'", quote(found->path));
 	}
 	return 0;
 }
 
-bool homecoming_has_worktree_on(const struct homecoming *home, const char *ref)
+bool repo_import_has_worktree_on(const struct repo_import *import, const char *ref)
 {
-	list_each (import, &home->worktrees)
-		if (import->snapshot.branch && streq(import->snapshot.branch, ref))
+	list_each (worktree, &import->worktrees)
+		if (worktree->snapshot.branch && streq(worktree->snapshot.branch, ref))
 			return true;
 	return false;
 }
 
 /* A detached worktree's branch is named after the session and the worktree. */
-static char *wanted_branch(const struct worktree_import *import, const char *session)
+static char *wanted_branch(const struct worktree_import *worktree, const char *session)
 {
 	char *name;
 
-	if (import->snapshot.branch)
-		return xstrdup(import->snapshot.branch);
-	name = format(BRANCHES "%s-%.100s", session, path_name(import->worktree->path));
+	if (worktree->snapshot.branch)
+		return xstrdup(worktree->snapshot.branch);
+	name = format(BRANCHES "%s-%.100s", session, path_name(worktree->found->path));
 	for (char *c = name + strlen(BRANCHES); *c; c++)
 		if (!isalnum((unsigned char)*c) && *c != '_')
 			*c = '-';
@@ -72,35 +75,35 @@ static char *wanted_branch(const struct worktree_import *import, const char *ses
 }
 
 /* Whether this commit has another use for the branch. */
-static bool is_spoken_for(const struct homecoming *home, const struct worktree_import *import,
+static bool is_spoken_for(const struct repo_import *import, const struct worktree_import *worktree,
 			  const char *branch)
 {
-	if (streq(branch, homecoming_target(home)))
+	if (streq(branch, repo_import_target(import)))
 		return true;
-	list_each (other, &home->worktrees)
-		if (other != import && streq(branch, other->branch ?: other->snapshot.branch ?: ""))
+	list_each (other, &import->worktrees)
+		if (other != worktree && streq(branch, other->branch ?: other->snapshot.branch ?: ""))
 			return true;
 	return false;
 }
 
 /* 1 if the branch is free, or can be moved forward to `tip` without harm to a checkout. */
-static int can_take(const struct homecoming *home, const char *branch, const struct oid *tip,
+static int can_take(const struct repo_import *import, const char *branch, const struct oid *tip,
 		    struct error *err)
 {
-	const struct oid now = refs_find(&home->project, branch);
+	const struct oid now = refs_find(&import->project, branch);
 	int r;
 
 	if (oid_is_null(&now))
-		return !refs_clash(&home->project, branch);
-	r = is_ancestor(&home->merger.git, &now, tip, err);
+		return !refs_clash(&import->project, branch);
+	r = is_ancestor(&import->merger.git, &now, tip, err);
 	if (r <= 0)
 		return r;
-	r = branch_is_checked_out(&home->merger.git, branch, err);
+	r = branch_is_checked_out(&import->merger.git, branch, err);
 	return r < 0 ? r : !r;
 }
 
 /* 1 if the worktree only has a commit checked out that the session began with. */
-static int is_unused(const struct homecoming *home, const struct worktree_snapshot *snapshot,
+static int is_unused(const struct repo_import *import, const struct worktree_snapshot *snapshot,
 		     struct error *err)
 {
 	AUTO(buffer) range = { 0 };
@@ -110,13 +113,13 @@ static int is_unused(const struct homecoming *home, const struct worktree_snapsh
 	if (oid_is_null(&snapshot->tip))
 		return 1;
 	if (snapshot->branch) {
-		const struct oid before = refs_find(&home->base, snapshot->branch);
+		const struct oid before = refs_find(&import->base, snapshot->branch);
 
 		return oid_equal(&before, &snapshot->tip);
 	}
 	range_include(&range, &snapshot->tip);
-	range_exclude_all(&range, &home->former);
-	r = list_commits(&home->merger.git, &range, &added, err);
+	range_exclude_all(&range, &import->former);
+	r = list_commits(&import->merger.git, &range, &added, err);
 	return r < 0 ? r : !added.len;
 }
 
@@ -132,135 +135,156 @@ static char *numbered(const char *wanted, unsigned int number, const struct refs
 	return name;
 }
 
-static int name_branch(const struct homecoming *home, const struct landing *landing,
-		       struct worktree_import *import, struct error *err)
+static int name_branch(const struct repo_import *import, const struct history_import *importer,
+		       struct worktree_import *worktree, struct error *err)
 {
-	AUTO_FREE char *wanted = wanted_branch(import, landing->changeset->session->name);
-	const struct oid *tip = &import->snapshot.tip;
-	int r = is_unused(home, &import->snapshot, err);
+	AUTO_FREE char *wanted = wanted_branch(worktree, importer->changeset->session->name);
+	const struct oid *tip = &worktree->snapshot.tip;
+	int r = is_unused(import, &worktree->snapshot, err);
 
-	free(take(&import->branch));
+	free(take(&worktree->branch));
 	for (unsigned int number = 1; r == 0 && number <= NAME_ATTEMPTS; number++) {
-		AUTO_FREE char *branch = numbered(wanted, number, &home->project);
-		const struct oid now = refs_find(&home->project, branch);
+		AUTO_FREE char *branch = numbered(wanted, number, &import->project);
+		const struct oid now = refs_find(&import->project, branch);
 
 		/* An earlier commit of this session may have brought the same work. */
-		r = is_ancestor(&home->merger.git, tip, &now, err);
-		if (r || is_spoken_for(home, import, branch))
+		r = is_ancestor(&import->merger.git, tip, &now, err);
+		if (r || is_spoken_for(import, worktree, branch))
 			continue;
-		r = can_take(home, branch, tip, err);
+		r = can_take(import, branch, tip, err);
 		if (r > 0)
-			import->branch = take(&branch);
+			worktree->branch = take(&branch);
 	}
 	if (r == 0)
 		return stop(err, "there is no free branch name like '%s'", branch_name(wanted));
 	return r < 0 ? r : 0;
 }
 
-int homecoming_name_branches(struct homecoming *home, const struct landing *landing,
-			     struct error *err)
+int repo_import_name_branches(struct repo_import *import, const struct history_import *importer,
+			      struct error *err)
 {
 	int r = 0;
 
-	for (size_t i = 0; r >= 0 && i < home->worktrees.len; i++)
-		r = name_branch(home, landing, &home->worktrees.at[i], err);
+	for (size_t i = 0; r >= 0 && i < import->worktrees.len; i++)
+		r = name_branch(import, importer, &import->worktrees.at[i], err);
 	return r;
 }
 
 /* The first commit on the way down from `id` that the agent did not make. */
-static struct oid find_start(const struct homecoming *home, struct oid id)
+static struct oid find_start(const struct repo_import *import, struct oid id)
 {
 	const struct revision *revision;
 
-	while ((revision = revisions_find(&home->aside, &id)))
+	while ((revision = revisions_find(&import->other_commits, &id)))
 		id = revision->parents.len ? revision->parents.at[0] : (struct oid){ 0 };
 	return id;
 }
 
 /* Returns whether any file is. */
-static bool say_left_out(const struct homecoming *home, const struct worktree_import *import,
+static bool say_left_out(const struct repo_import *import, const struct worktree_import *worktree,
 			 struct strings *lines)
 {
 	AUTO(patterns) rebuildable = { 0 };
 	AUTO(strings) paths = { 0 };
 
-	if (!worktree_dir(import->worktree))
-		homecoming_say(home, lines, "the files of the worktree '%s' are gone",
-			       quote(import->worktree->path));
+	if (!worktree_dir(worktree->found))
+		repo_import_say(import, lines, "the files of the worktree '%s' are gone",
+				quote(worktree->found->path));
 	rebuildable_load(&rebuildable, &(struct strings){ 0 });
-	list_each (path, &import->snapshot.left_out) {
+	list_each (path, &worktree->snapshot.left_out) {
 		bool is_dir = has_suffix(*path, "/");
 		AUTO_FREE char *name = xstrndup(*path, strlen(*path) - is_dir);
 
 		if (!rebuildable_kind(&rebuildable, name, is_dir))
 			strings_add(&paths, *path);
 	}
-	homecoming_say_paths(home, lines, &paths,
-			     "no branch takes these in '%s', so they stay in the session:",
-			     quote(import->worktree->path));
+	repo_import_say_paths(import, lines, &paths,
+			      "no branch takes these in '%s', so they stay in the session:",
+			      quote(worktree->found->path));
 	return paths.len;
 }
 
-int describe_worktrees(struct history *history, struct homecoming *home, struct error *err)
+int describe_worktrees(struct history *history, struct repo_import *import, struct error *err)
 {
-	list_each (import, &home->worktrees) {
+	list_each (worktree, &import->worktrees) {
 		struct history_worktree *shown;
 		int r;
 
-		history->leaves_work |= say_left_out(home, import, &history->notices);
-		if (!import->branch)
+		history->leaves_work |= say_left_out(import, worktree, &history->notices);
+		if (!worktree->branch)
 			continue;
-		import->start = find_start(home, import->snapshot.tip);
+		worktree->start = find_start(import, worktree->snapshot.tip);
 		shown = list_push(&history->worktrees);
-		shown->path = xstrdup(import->worktree->path);
-		shown->branch = xstrdup(import->branch + strlen(BRANCHES));
-		r = diff_trees(&home->merger.git, home->merger.hash, &import->start,
-			       &import->snapshot.tip, &shown->changes, err);
+		shown->path = xstrdup(worktree->found->path);
+		shown->branch = xstrdup(worktree->branch + strlen(BRANCHES));
+		r = diff_trees(&import->merger.git, import->merger.hash, &worktree->start,
+			       &worktree->snapshot.tip, &shown->changes, err);
 		if (r < 0)
 			return r;
 	}
 	return 0;
 }
 
-int write_worktree_patches(const struct homecoming *home, struct buffer *out, struct error *err)
+int history_worktree_patch(const struct history *history, const struct history_worktree *shown,
+			   const char *path, struct buffer *out, struct error *err)
 {
-	list_each (import, &home->worktrees) {
+	list_each (import, &history->importer->repos)
+		list_each (worktree, &import->worktrees)
+			if (worktree->branch && streq(worktree->found->path, shown->path))
+				return write_patch_between(&import->merger.git, import->merger.hash,
+							   &worktree->start,
+							   &worktree->snapshot.tip, path, out, err);
+	return 0;
+}
+
+size_t history_count_worktree_files(const struct history *history)
+{
+	size_t count = 0;
+
+	list_each (worktree, &history->worktrees)
+		count += worktree->changes.len;
+	return count;
+}
+
+int write_worktree_patches(const struct repo_import *import, struct buffer *out, struct error *err)
+{
+	list_each (worktree, &import->worktrees) {
 		int r;
 
-		if (!import->branch)
+		if (!worktree->branch)
 			continue;
-		buffer_format(out, "In the worktree %s:\n", quote(import->worktree->path));
-		r = write_patch_between(&home->merger.git, home->merger.hash, &import->start,
-					&import->snapshot.tip, NULL, out, err);
+		buffer_format(out, "In the worktree %s:\n", quote(worktree->found->path));
+		r = write_patch_between(&import->merger.git, import->merger.hash, &worktree->start,
+					&worktree->snapshot.tip, NULL, out, err);
 		if (r < 0)
 			return r;
 	}
 	return 0;
 }
 
-int plan_worktrees(struct history *history, struct homecoming *home, struct error *err)
+int plan_worktrees(struct history *history, struct repo_import *import, struct error *err)
 {
-	list_each (import, &home->worktrees) {
-		struct worktree_snapshot *snapshot = &import->snapshot;
+	list_each (worktree, &import->worktrees) {
+		struct worktree_snapshot *snapshot = &worktree->snapshot;
 		bool has_edits = !oid_equal(&snapshot->tip, &snapshot->head);
 		struct oid now;
 		int r = 0;
 
-		say_left_out(home, import, &history->report);
-		if (import->branch)
-			r = homecoming_avoid_purged(home, history->landing, false, &snapshot->tip,
-						    err);
+		say_left_out(import, worktree, &history->report);
+		if (worktree->branch)
+			r = repo_import_avoid_purged(import, history->importer, false,
+						     &snapshot->tip, err);
 		if (r >= 0)
-			r = name_branch(home, history->landing, import, err);
+			r = name_branch(import, history->importer, worktree, err);
 		if (r < 0)
 			return r;
-		if (!import->branch)
+		if (!worktree->branch)
 			continue;
-		now = refs_find(&home->project, import->branch);
-		update_move(&home->update, import->branch, &now, &snapshot->tip);
-		homecoming_say(home, &history->report, "the branch '%s' has the work in '%s'%s",
-			       branch_name(import->branch), quote(import->worktree->path),
-			       has_edits ? "; its last commit is what was uncommitted" : "");
+		now = refs_find(&import->project, worktree->branch);
+		update_move(&import->update, worktree->branch, &now, &snapshot->tip);
+		repo_import_say(import, &history->report, "the branch '%s' has the work in '%s'%s",
+				branch_name(worktree->branch), quote(worktree->found->path),
+				has_edits ? "; its last commit is what was uncommitted" : "");
 	}
 	return 0;
 }

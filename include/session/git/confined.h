@@ -12,9 +12,9 @@
 struct source {
 	const struct session *session;
 	const struct repo *repo;
-	const struct stack *base;   /* NULL if the agent made the repository */
-	const struct stack *pinned; /* the base, under a copy of the session's refs */
-	const struct stack *own;    /* for the objects alone */
+	const struct stack *base; /* NULL if the agent made the repository */
+	const struct stack *refs; /* the base, under a copy of the session's refs */
+	const struct stack *own;  /* for the objects alone */
 	/* A directory of the store for the objects that source_snapshot() makes, or NULL. */
 	const char *snapshots;
 };

@@ -28,7 +28,7 @@ struct history_worktree {
 	struct deltas changes; /* by its commits and its uncommitted edits together */
 };
 
-struct landing;
+struct history_import;
 
 /* All zeroes is a history with nothing in it, which every call accepts. */
 struct history {
@@ -39,7 +39,7 @@ struct history {
 	struct strings report;	/* after history_stage() or history_sync(): what was done */
 	struct strings hints;	/* and commands that lead on from there */
 	bool leaves_work;	/* the notices name files or commits that no commit brings home */
-	struct landing *landing;
+	struct history_import *importer;
 };
 
 /*
@@ -55,6 +55,13 @@ bool history_is_pending(struct session *session);
  */
 int history_read(struct history *history, struct changeset *changeset,
 		 const struct selection *selection, struct error *err);
+/* history_read() for summaries: it leaves `history` empty unless the agent has worktrees. */
+int history_read_worktrees(struct history *history, struct changeset *changeset, struct error *err);
+/* The number of changed files in all of `worktrees`. */
+size_t history_count_worktree_files(const struct history *history);
+/* Appends the patch of one of `worktrees`. `path` is a path in the worktree, or NULL for all. */
+int history_worktree_patch(const struct history *history, const struct history_worktree *shown,
+			   const char *path, struct buffer *out, struct error *err);
 /* Whether a commit would change no ref and no index. There may be notices all the same. */
 bool history_is_empty(const struct history *history);
 /* Appends patches of what no changed file shows: the agent's worktrees, and its notes. */
