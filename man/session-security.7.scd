@@ -6,151 +6,180 @@ session-security - what session(1) protects, and what it does not
 
 # THREAT MODEL
 
-The agent may run any code, and may be hostile. So may all that it writes, until you have
-reviewed it, and so may a project's _.session.ini_ until you trust it. You, your settings,
-the kernel and the system's programs are trusted.
+The agent may run any code, and may be hostile. Everything that the agent writes is treated as hostile
+until you have reviewed it. A project's _.session.ini_ is treated as hostile until you trust it. You,
+your settings, the kernel and the system's programs are trusted.
 
-*session* needs no root, no setuid program and no daemon. Every stage of a start fails
-closed, and the sandbox checks itself before the command runs.
+*session* needs no root, no setuid program and no daemon. If any stage of building the sandbox fails,
+the command does not run. The sandbox also checks its own confinement before the command runs.
 
-These are your own exceptions: *--direct*, *--rw*, *--publish*, *--host-port*, *--net host*,
-*ssh-agent* and *gpu*. *--commit* applies ordinary changes that nobody has reviewed.
+You can choose to weaken the sandbox with the options *--direct*, *--rw*, *--publish*, *--host-port* and
+*--net host*, and with the settings *ssh-agent* and *gpu*. The option *--commit* applies ordinary changes
+that nobody has reviewed.
+
+*GLOSSARY* in *session*(1) defines the terms used here.
 
 # CLAIMS
 
-Each has a test with a control, in the file of _tests/_ that is named.
+Each claim names the files in _tests/_ that test it. Each test has a control, which shows that its
+probe can succeed when the protection does not apply.
 
 ## The sandbox
 
-Your files are out of sight (sandbox/confinement.bats)
-	It has the project, the agents' state, read-only system directories and toolchains, and
-	a list of files in _/etc_. The home, _/tmp_, _/run_, _/dev_ and _/proc_ are its own. The
-	store stays hidden even inside a path that you show.
+The agent cannot see your files (sandbox/confinement.bats)
+	The sandbox contains the project, the agents' state directories, read-only system directories
+	and toolchains, and a fixed list of files from _/etc_. It has its own home, _/tmp_, _/run_,
+	_/dev_ and _/proc_. The store stays hidden even if you make a directory above it visible.
 
 No socket or FIFO leads to the host (sandbox/confinement.bats, run/toolchains.bats)
-	Not in a read-only directory such as _/opt_, whenever it is made. To pass one, name the
-	socket itself. Under *--rw* and *--direct*, only the sockets that exist at the start are hidden.
+	A socket in a read-only directory such as _/opt_ does not work, even if it is created after
+	the session starts. To pass a socket, name the socket itself. Under *--rw* and *--direct*, only
+	the sockets that exist at the start are hidden.
 
 No write reaches the host (sandbox/confinement.bats, run/run.bats)
-	Not through a nested namespace, nor through a symlink left where a resumed session mounts.
+	The agent cannot get around this with a nested namespace, or by leaving a symlink where the
+	session's next run will mount something.
 
-It has no privileges (sandbox/confinement.bats)
-	No capabilities, and no way to gain them. A seccomp filter refuses the keyring, *bpf*,
-	*perf_event_open*, *userfaultfd*, io_uring, vsock, and typing into a terminal. Nested user
-	namespaces stay allowed, as agents and browsers sandbox themselves.
+The agent has no privileges (sandbox/confinement.bats)
+	It has no capabilities, and no way to gain them. A seccomp filter refuses the keyring, *bpf*,
+	*perf_event_open*, *userfaultfd*, io_uring, vsock, and injecting input into a terminal. Nested
+	user namespaces are allowed, because agents and browsers use them for their own sandboxes.
 
-It inherits nothing (sandbox/confinement.bats, sandbox/terminal.bats)
-	No descriptor, no terminal, and only listed variables. It cannot see or signal your
-	processes. The helper that renames directories can do no more than the agent
-	(sandbox/directory-renames.bats).
+The agent inherits nothing (sandbox/confinement.bats, sandbox/terminal.bats)
+	It gets none of your file descriptors, not your terminal, and only the listed environment
+	variables. It cannot see or signal your processes. The helper that renames directories can do
+	no more than the agent can (sandbox/directory-renames.bats).
 
-Root is confined too (root/confinement.bats)
-	Files that only root may read, and _/proc/sys_, are out of reach. A nested sandbox then
-	cannot mount its own _/proc_.
+A session that root starts is confined too (root/confinement.bats)
+	The agent cannot reach _/proc/sys_, or files that only root may read. In such a session, a
+	nested sandbox cannot mount its own _/proc_.
 
 ## Secrets
 
 Keys and logins go only to their agent (config/settings.bats, run/state.bats, run/secrets.bats)
-	That includes keys that you wrote into its settings.
-	The host's own login is never visible, copied or spent (agents/login.bats). A project's
-	key is never stored.
+	That includes keys that you wrote into the agent's settings. The host's own login is never
+	visible or copied, and its refresh token is never used (agents/login.bats). A key that you set
+	for a project is never stored.
 
 Other projects' conversations are hidden (run/state.bats)
-	So are the secrets in _~/.claude.json_.
+	The secrets in _~/.claude.json_ are hidden too.
 
-Tokens beside tools are hidden (run/toolchains.bats, git/inside.bats)
-	So are the credentials in the repository's config. Being on *PATH* never shows the home
-	or another checkout.
+Tokens stored beside tools are hidden (run/toolchains.bats, git/inside.bats)
+	For example, a session gets cargo but not its _credentials.toml_. Credentials in the
+	repository's config are hidden too. An entry in *PATH* never exposes your home or another checkout.
 
-Copies of your settings have only harmless values (run/secrets.bats)
-	*DB=hunter2* stays outside, though nothing marks it as a password. A git filter that may
-	need a value that was withheld fails before it runs.
+Copies of your settings contain only harmless values (run/secrets.bats)
+	The value in *DB=hunter2* is withheld, although nothing marks it as a password. If a git filter
+	may need a withheld value, the filter fails before it runs.
 
 A project cannot loosen its own sandbox (config/settings.bats, run/toolchains.bats)
-	Not by its settings, until that exact file is trusted, and not by a symlink.
+	Its _.session.ini_ cannot do so until you trust that exact file, and a symlink in the project
+	cannot do so at all.
 
 ## The review and the commit
 
-Nothing of the agent's runs on the host unasked (merge/held.bats, merge/named.bats, run/state.bats, history/guards.bats)
-	A dot-path is held unless it is known to be inert, and so is whatever the host's settings
-	name. That goes for git commits too. The agent's git config and hooks never leave the
-	sandbox. Its objects are checked before they enter.
+The host runs nothing of the agent's unless you ask (merge/held.bats, merge/named.bats, run/state.bats, history/guards.bats)
+	A change to a dot-path such as _.envrc_ is held for your approval, unless the path is known to
+	run nothing. A change to a file that the host's settings name is held too. The same rules apply
+	inside the agent's git commits. The agent's git config and hooks never leave the sandbox, and
+	its git objects are checked before they enter your repository.
 
 *session* runs nothing from the project (util/host-programs.bats)
-	Not git, the pager, the editor or a hook's interpreter, whatever *PATH* says, and not a
-	filter or signing program that git would run. Only a hook that you set, and an install
-	command that you say yes to, can run the project's files.
+	It never takes git, the pager, the editor or a hook's interpreter from the project, whatever
+	*PATH* says. Nor does it let git run a filter or a signing program from the project. Only a hook
+	that you set, and an install command that you approve, can run the project's files.
 
-A yes is for what you saw (cli/questions.bats)
-	If the agent changes a held file after it was shown, it stays held.
+Your yes covers only what you saw (cli/questions.bats)
+	If the agent changes a held file after it was shown to you, the file stays held.
 
 Confinement never loosens by itself (ops/checkpoint.bats, merge/held.bats)
-	Not by *rollback*, by *fork*, or by an abbreviated option.
+	For example, *rollback* and *fork* do not reopen a network that you closed. An abbreviated
+	option is never taken for one that loosens the sandbox.
 
-The review cannot mislead (diff/diff.bats, cli/review.bats, sandbox/terminal.bats, history/guards.bats)
-	On a terminal, no name, content or commit message can hide or forge a line. No summary
-	hides a deletion. *review* applies the bytes that it showed, whatever the agent writes next.
+The review cannot mislead you (diff/diff.bats, cli/review.bats, sandbox/terminal.bats, history/guards.bats)
+	On a terminal, no file name, file content or commit message can hide or forge a line. No summary
+	hides a deletion. *review* applies the bytes that it showed, whatever the agent writes afterwards.
 
-A commit stays in the project (merge/merge.bats, journal/apply.bats)
-	Nothing is written through a symlink. Setuid bits, FIFOs and sockets do not arrive.
+A commit stays inside the project (merge/merge.bats, journal/apply.bats)
+	Nothing is written through a symlink. Setuid bits, FIFOs and sockets are not applied.
 
-An editor cannot reach the real project (run/open.bats)
-	Under *open*, no path leads there, and the agent's symlinks are not followed. Neither
-	*PATH* nor a dotfile's symlink leads the editor to the agent's files.
+An editor under *open* cannot reach the real project (run/open.bats)
+	No path leads the editor to the real project, and the agent's symlinks are not followed. Neither
+	*PATH* nor a symlink among your dotfiles leads the editor to the agent's files.
 
 ## The network
 
-This machine and private networks are out of reach (net/network.bats)
-	The address that is dialled is checked, after resolution and in every IPv6 form. That
-	covers cloud metadata (net/policy.c) and other sessions (net/servers.bats).
+The agent cannot reach this machine or private networks (net/network.bats)
+	The gateway, which relays every connection, checks the address that it is about to connect to.
+	It does so after name resolution, and for every IPv6 form of an address. The check covers cloud
+	metadata services (net/policy.c) and other sessions (net/servers.bats).
 
-*allow* lets nothing else out (net/network.bats)
-	Not by DNS, by UDP, through the host's proxy, or by naming another host on an allowed address.
+*--net allow* lets nothing else out (net/network.bats)
+	The agent cannot reach an unlisted host through DNS, through UDP, through the host's proxy, or
+	by asking an allowed address for another site's name.
 
-The gateway is confined and bounded (net/gateway.bats, net/confine.c)
-	It runs under seccomp, and Landlock where the kernel has it. If it dies, the network is closed.
+The gateway is confined, and its resources are bounded (net/gateway.bats, net/confine.c)
+	The gateway runs under seccomp, and under Landlock if the kernel has it. If the gateway dies, the
+	session has no network.
 
 # LIMITS
 
-Out of scope are kernel bugs, side channels, and code that you reviewed and committed. That
-includes code that runs when you ask, such as a Makefile, and whatever a language server runs.
+Kernel bugs, side channels, and code that you reviewed and committed are out of scope. That includes
+code that runs when you ask, such as a Makefile, and whatever a language server runs.
 
-*The agent can send what it sees to any host that it may reach.* By default that is the
-internet, and it sees the project and its own key. Use *--net allow* and *hide* for less. The
-check of names on an allowed address reads only a connection's first message, so a determined
-agent can reach other sites on the same server.
+## What the agent can send
 
-There are no limits on processor time, memory or disk. _/tmp_ is in memory. On cgroup v2 without
-*nsdelegate*, a nested namespace can reach the control group that you own.
+*The agent can send whatever it sees to any host that it may reach.* By default it may reach the
+internet, and it sees the project and its own key. Use *--net allow* and *hide* to narrow both.
 
-The agent's terminal output is passed on unfiltered, as *ssh*(1) does, clipboard sequences included.
-*run* resets the terminal's modes before its question, but not a palette that the agent changed.
+To check which site a connection asks for, the gateway reads only the connection's first message. So a
+determined agent can reach other sites that share a server with an allowed site.
 
-What it can read:
+## What the agent can read
 
-- Everything in _/usr_, _/opt_ and the like that you can, and the package caches.
-- A hidden file's content, if git has committed it.
+- Everything that you can read in _/usr_, _/opt_ and the like, and the package caches.
+- The content of a hidden file, if that file is in git's history.
 - A password that a start-up file passes to a program as a plain argument, as in
-  *echo hunter2 | sudo -S*, and one inside a script, a skill or a plugin.
-- The store, if you show a second mount of its filesystem.
+  *echo hunter2 | sudo -S*.
+- A password inside a script, a skill or a plugin.
+- The store, if you make a second mount of the store's filesystem visible.
 
-*session* reads a git filter's command, and not the script that it names. If that script takes its
-key from a variable or a file in your home, it must itself fail when the key is missing.
+*session* inspects a git filter's command, but not the script that the command names. If that script
+takes its key from a variable or from a file in your home, the script itself must fail when the key is
+missing.
 
-Sessions with one profile share its login, in all projects. An agent can use it, and can replace
-it; a change of account is reported when an agent next names the account.
+All sessions with the same profile share one login, across projects. An agent can use that login, and
+can replace it. A change of account is reported only when an agent next names the account.
 
-*diff* shows files. A long line wraps, and without colour its rest can look like a line of its own.
-Content that only an earlier one of the agent's commits has is pointed out, and shown only if its path
-is held. While an agent runs, *open* shows a new held path for a moment.
+## Resources and the terminal
 
-A tool whose file has no dot, and that neither a list nor your settings name, is not known; *hold*
-adds it. Nor is a path that a script only works out as it runs.
+There are no limits on processor time, memory or disk, and the session's _/tmp_ is in memory. On cgroup
+v2 without *nsdelegate*, a nested namespace can reach the control group that you own.
 
-A router's outside address, and public addresses behind it, count as public. Behind a proxy, a name
-that the host cannot resolve is left to the proxy's rules. Other users of this machine can reach the
-agent's servers, as they can any on loopback. A gateway that was taken over could connect wherever
-you can.
+The agent's output goes to your terminal unfiltered, as it does with *ssh*(1). That includes escape
+sequences for the clipboard. *run* resets the terminal's modes before its final question, but does not
+reset a colour palette that the agent changed.
+
+## What the review can miss
+
+In *diff*, a long line wraps. Without colour, the wrapped part can look like a line of its own.
+
+*diff* compares the final files. If one of the agent's git commits adds content and a later one removes
+it, *diff* points that out, but shows the content only if its path is held.
+
+While an agent runs, an editor under *open* can see a new held path for a moment.
+
+*session* does not know every tool. A tool's file is not held if its path has no leading dot, is on no
+built-in list, and is not named by your settings. Add such a file with *hold*. A path that a script
+computes as it runs is not held either.
+
+## What the network rules miss
+
+Your router's external address counts as public, and so do public addresses behind the router. If you use
+a proxy, a name that the host cannot resolve is left to the proxy's own rules.
+
+Other users of this machine can reach the agent's servers, as they can reach any server on loopback. An
+attacker who took over the gateway could connect wherever you can.
 
 # SEE ALSO
 

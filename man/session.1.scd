@@ -11,109 +11,132 @@ session - run coding agents in a copy-on-write sandbox, then merge their work
 
 # DESCRIPTION
 
-*session run claude* starts the agent in a rootless sandbox. It sees the project at
-its real path, as it was at that moment: dirty files, dependencies and build output
-included. What it writes stays in the _session_ until *session commit* merges it in
-or *session discard* drops it. Any number of sessions can work on one project.
+*session run claude* starts the agent in a rootless sandbox. The agent sees the project at
+its real path, as it was at that moment, with your uncommitted files, dependencies and build
+output. What the agent writes is stored in a _session_, and the project does not change.
+*session commit* merges the session's changes into the project, and *session discard* drops
+them. Any number of sessions can work on one project.
 
-The _project_ is the enclosing git work tree, or else the current directory. The
-home directory and those above it are refused. *-C* _DIR_ starts from another
-directory. It also reaches the sessions of a project that was deleted; those of one
-that is moved within its filesystem follow it.
+Some changes are _held_: a commit leaves them in the session until you approve each one. For
+example, a change to _.envrc_ is held, because direnv would run that file on your machine.
 
-_NAME_ may be left out where the project has one session. It has up to 63 letters,
-digits, dots, dashes and underscores, and starts with a letter or digit. A _PATH_ is
-relative to the current directory, and a directory stands for all below it.
+This page is the reference, and *session-tutorial*(7) is the place to start. On this page, a
+"commit" is a *session commit* and a "git commit" is git's. The _host_ is your machine outside
+the sandbox. *GLOSSARY* defines the other terms.
 
-Data goes to stdout, and messages to stderr. Every command takes *--help*. A long option
-must be written in full.
+The _project_ is the git work tree that contains the current directory. Outside git, it is the
+current directory. Your home directory and the directories above it cannot be projects. If you
+move a project within its filesystem, its sessions follow it.
+
+*-C* _DIR_ acts as if *session* were started in _DIR_. If you have deleted a project, *-C* with
+its old path still reaches its sessions.
+
+_NAME_ is a session's name. You may leave it out if the project has only one session. A name has
+up to 63 letters, digits, dots, dashes and underscores, and starts with a letter or digit. A
+_PATH_ is relative to the current directory, and a directory stands for everything below it.
+
+Data goes to stdout, and messages go to stderr. Every command takes *--help*. Long options
+cannot be abbreviated.
 
 # RUNNING
 
 ## session run [OPTION...] [--] [COMMAND...]
 
-Runs _COMMAND_, or *$SHELL*, in a new session. The host name and *$SESSION_NAME*
-say which. When the command ends, so does all that it started.
+Runs _COMMAND_ in a new session. The default command is *$SHELL*. Inside, the host name and
+*$SESSION_NAME* tell you which session you are in. When the command ends, every process that it
+started is ended too.
 
-On a terminal, *run* then lists the changes and asks: diff, review, commit, keep or
-discard. Otherwise it keeps the session and says so. An unnamed session that changed
-nothing vanishes.
+On a terminal, *run* then lists the changes and asks whether to diff, review, commit, keep or
+discard them. Without a terminal, *run* keeps the session and says so. A session that you did
+not name and that changed nothing is removed.
 
 *-n*, *--name* _NAME_
-	Names the session, or resumes it with its files and its home. _/tmp_ starts
-	empty. Flags hold for one run, but a closed network and allowed hosts carry
-	over unless *--net* is given.
+	Names the session. If the session exists, it is resumed with its files and its home
+	directory, and with an empty _/tmp_. Options apply to one run only, with one exception:
+	*--net none*, *--net allow* and the allowed hosts carry over until you give *--net* again.
 
 *-d*, *--detach*
-	Prints the session's name once the command runs, and goes on in the background
-	with no input. The session is kept even if it changed nothing.
+	Runs the command in the background, with no input. Prints the session's name once the
+	command has started. The session is kept even if it changed nothing.
 
 *--commit*, *--rm*, *--keep*
-	Answer the question: commit if the status is 0, discard to the trash, or keep. A
-	commit that stops keeps the session, and makes the status 125.
+	Answer the final question in advance. *--commit* commits the session if the command exits
+	with 0. If that commit stops, say on a conflict, the session is kept and *run* exits with
+	125. *--rm* moves the session to the trash. *--keep* keeps the session.
 
 *--timeout* _TIME_
-	Stops it as *stop* does, with status 124. _TIME_ is like *90s*, *20m* or *2h*.
+	Stops the session after _TIME_, as *stop* does, and exits with 124. Examples of _TIME_ are
+	*90s*, *20m* and *2h*.
 
 *--direct*
-	Lets it change the real project, in the same sandbox. Nothing can be diffed or
-	undone, so *--commit* and *--rm* are refused. The held paths that exist are
-	read-only, git's config among them, and new ones are named at the end. So is a changed
-	_package.json_ that a hook reads. Dot-directories
-	that git ignores and that no list knows, such as _.next_, stay writable. Resuming needs the flag again.
+	Lets the command change the real project. The rest of the sandbox is the same. The changes
+	cannot be diffed or undone, so *--commit* and *--rm* are refused. Give *--direct* again when
+	you resume the session.
+
+	Held paths that already exist, such as _.git/config_, are read-only. At the end, *run* lists
+	the held paths that the command created, and a changed _package.json_ that a hook reads. A
+	dot-directory such as _.next_ stays writable if git ignores it and no list of held paths
+	names it.
 
 *--profile* _PROFILE_
-	Gives the command this agent's keys, login and hosts. Those for *claude*,
-	*codex* and *gemini* are picked by the command's name.
+	Gives the command an agent's API keys, login and allowed hosts. The commands *claude*,
+	*codex* and *gemini* get their profiles without this option. A wrapper script needs it, as
+	in *session run --profile claude ./agent.sh*.
 
 *--ro* _PATH_, *--rw* _PATH_
-	Shows a path of the host. Writes under *--rw* go straight to it.
+	Makes a path of the host visible in the sandbox, read-only or writable. Writes under *--rw*
+	go straight to the host.
 
 *--env* _NAME_[=_VALUE_]
-	Passes or sets a variable.
+	Passes one of your environment variables to the command, or sets one.
 
 *--net* *public*|*allow*|*none*|*host*, *--allow-host* _HOST_, *--host-port* _PORT_, *--publish* _PORT_
 	See *NETWORK*.
 
-The first time, log the agent in inside a session, or have its API key in the
-environment. *session.ini*(5) covers logins, toolchains and agents' state.
+Sessions do not use the agent's login on the host. Log the agent in once inside a session, or
+put its API key in your environment. See *AGENTS* and *TOOLCHAINS* in *session.ini*(5).
 
-Renaming a directory that was there at the start first copies its files, and leaves
-a process that stood in it in a deleted directory. If *session* is killed meanwhile,
-some files may be left in _.moving-ID_ beside it. The command cannot seek in a file
-that is its standard stream.
+Two things work differently in the sandbox:
+
+- Renaming a directory that existed when the session began first copies its files. A process
+  whose working directory was inside it is left in a deleted directory. If *session* is killed
+  during the copy, some files may be left in a sibling directory named _.moving-ID_.
+- The command cannot seek in its standard streams, even if you redirect them to files.
 
 ## session exec [--env NAME[=VALUE]] [NAME] [--] COMMAND...
 
-Runs a further command under the same confinement. In a running session it shares
-the processes and _/tmp_, and ends with that run. A stopped session is started with
-the mounts and network of its last run. Without _NAME_, the *--* is needed.
+Runs another command in an existing session, under the same confinement. For example,
+*session exec fix make test* tests the agent's work. If you leave out _NAME_, the *--* is required.
+
+If the session is running, the command shares its processes and its _/tmp_, and ends when that
+run ends. If the session is stopped, it is started with the mounts and the network of its last run.
 
 ## session log [OPTION...] [NAME]
 
-Shows a detached run's output, then the session's connections.
+Shows the output of a detached run, and then the session's network connections.
 
 *-f*, *--follow*
-	Goes on until the run ends, with its hooks and *--commit*.
+	Keeps printing until the run has ended, including its hooks and its *--commit*.
 
 *--output*, *--network*, *--json*
-	Only the output; only the connections; only those, as JSON.
+	Shows only the output, only the connections, or only the connections as JSON.
 
 ## session wait [NAME...]
 
-Waits for the sessions, and for a detached run's hooks and *--commit*. Exits with the
-first status that is not 0; that of a *--commit* which stopped is 125. *wait* and *log*
-also find a session by name in the trash.
+Waits until the sessions have ended. For a detached run, that includes its hooks and its
+*--commit*. *wait* exits with the first status that is not 0. A run whose *--commit* stopped has
+the status 125. If you give a name, *wait* and *log* also find a session that is in the trash.
 
 ## session stop [NAME...]
 
-Sends SIGTERM to every process, and SIGKILL 5 seconds later. The work is kept.
+Sends SIGTERM to every process in the sessions, and SIGKILL 5 seconds later. The sessions keep
+their changes.
 
 ## session cp [OPTION...] SOURCE... TARGET
 
-Copies files or directories out of a session or into it, whether it runs or not. One
-side is _NAME_:_PATH_, or :_PATH_ where the project has one session. The other is the
-host. In a session, *~* is its own home, and _/tmp_ can be reached while it runs.
+Copies files or directories between the host and a session, running or stopped. Write a path in
+a session as _NAME_:_PATH_, or as :_PATH_ if the project has only one session. In such a path, *~*
+is the session's own home. The session's _/tmp_ exists only while the session runs.
 
 ```
 session cp fix:~/report.md .        # out of the session's home
@@ -121,340 +144,395 @@ session cp fix:dist ~/preview       # a directory of its project
 session cp ~/trace.log fix:/tmp     # into a running session
 ```
 
-Targets and permissions are as with *cp -r*: a source goes into a _TARGET_ that is a
-directory, and _DIR_/. means what _DIR_ holds. A symlink of the session is copied as a
-symlink, and never followed. FIFOs, sockets, devices and setuid bits are left out, and
-named. A copy of the home leaves out the project and the agents' state in it. Unlike a
-commit, a copy merges nothing, and *undo* does not reverse it.
+Targets and permissions work as with *cp -r*. If _TARGET_ is a directory, the sources are copied
+into it, and _DIR_/. stands for the contents of _DIR_. Unlike a commit, a copy merges nothing, and
+*undo* does not reverse it.
 
-A file that you name is copied even if a commit would hold it. In a directory, held
-paths such as _.envrc_ and _.git_ are left out, and named, wherever the target is.
+A symlink in the session is copied as a symlink, and is never followed. FIFOs, sockets, devices
+and setuid bits are left out and reported. A copy of the session's home leaves out the project
+and the agents' state directories.
+
+A held file is copied if you name it, as in *session cp fix:.envrc .* When you copy a directory,
+the held paths in it, such as _.envrc_ and _.git_, are left out and reported. That is so even if
+the target is outside the project.
 
 *-f*, *--force*
-	Replaces files of the host that differ. Without it, they are named and nothing
-	is copied. A copy into a session replaces its files without this.
+	Replaces files on the host that differ from their sources. Without this option, *cp* lists
+	such files and copies nothing. Files in a session are replaced without this option.
 
 *--allow* _PATH_
-	Copies the held paths that would arrive at or below _PATH_.
+	Also copies the held paths whose destination is at or below _PATH_.
 
 *-T*, *--no-target-directory*
-	Copies to _TARGET_ itself, even if that is a directory.
+	Copies to _TARGET_ itself, even if _TARGET_ is a directory.
 
 *-r*, *--recursive*
-	Changes nothing, since directories are always copied whole.
+	Has no effect, since directories are always copied whole.
 
 ## session open [NAME] [-- EDITOR...]
 
-Starts an editor on the host, by default *$VISUAL* or *$EDITOR*, on the session's live
-files. No path that it has leads to the real project. Held paths, git's directory and
-what your dotfiles link to are read-only, as the base has them. *PATH* and other variables
-lose the entries that lead into the project. A project that is held as a whole,
-such as _~/.config/nvim_, is refused.
+Starts an editor on the host, on the session's live files. The default editor is *$VISUAL* or
+*$EDITOR*. The session counts as running until the editor exits.
 
-A held path that a running agent makes is visible for about 0.1 s first, so stop the
-session if the editor runs project settings unasked.
+The editor cannot reach the real project by any path. So that the editor runs nothing that the
+agent wrote, it sees the following read-only and without the agent's changes: held paths, the
+git directory, and project files that your dotfiles link to. Entries that lead into the project
+are removed from *PATH* and from other variables. *open* refuses a project in which every file
+is held, such as _~/.config/nvim_.
 
-The files exist only for that editor and its children. One that hands the path to
-an instance that is already running finds a README there; start a new instance. The
-session counts as running until the editor ends.
+If a running agent creates a held path, the editor can see that path for about 0.1 s. So stop
+the session first if your editor runs project settings without asking.
 
-# DECIDING
+Only the editor and its child processes can see the session's files. Some editors hand the path
+to an instance that is already running, and that instance finds only a README there. Tell such
+an editor to start a new instance.
+
+# REVIEWING AND COMMITTING
 
 ## session list [--all] [--trash] [--json]
 
-Shows each session's state, age, branch, changes, disk use, servers and command. *OVERLAPS*
-names the other sessions that changed one of its paths, and *(project)* if you did.
-*-a*, *--all* lists every project.
+Shows each session's state, age, branch, changes, disk use, servers and command. The column
+*OVERLAPS* names the other sessions that changed a path which this session changed too. It says
+*(project)* if you changed such a path.
 
-*--trash* lists instead the commits and discards that *undo* can reverse, the newest
-first. *(part)* marks one whose session stayed. *(shed)* marks one that has lost its
-caches, packages and build output.
+*-a*, *--all*
+	Lists the sessions of every project.
+
+*--trash*
+	Lists instead the commits and discards that *undo* can reverse, the newest first. *(part)*
+	marks a commit or discard after which the session still existed. *(shed)* marks an entry
+	whose caches, packages and build output were deleted to save space.
+
+*--json*
+	See *JSON*.
 
 ## session status [OPTION...] [NAME]
 
-Lists the agent's git commits, the changes by class, and the checkpoints. It flags
-what will merge and what will conflict.
+Lists the agent's git commits, the session's changes by class (see *commit*), and the
+checkpoints. Where the project has changed too, *status* says whether the changes will merge or
+conflict.
 
-It also lists the files _outside the project_, which no commit applies: those that the
-agent wrote in its home, such as _~/report.md_, beside the project, or under a name that
-is unknown in its state directory, in _.git_ or at the top of a package cache. They keep the session
-until you fetch them with *cp* or drop them with *discard*. Not listed are _/tmp_, _~/.cache_,
-package stores, shell histories, the agent's bookkeeping, and your own dotfiles unless the
-agent changed them. A directory with more than five files takes one line.
+*status* also lists the files _outside the project_. A commit never applies these files, and the
+session is kept until you fetch them with *cp* or drop them with *discard*. They are the files
+that the agent wrote:
+
+- in the session's home, such as _~/report.md_, or beside the project;
+- under an unknown name in the agent's state directory, in _.git_, or at the top of a package cache.
+
+Not listed are _/tmp_, _~/.cache_, package stores, shell histories, the agent's own bookkeeping,
+and the dotfiles that the agent did not change. A directory with more than five files takes one line.
 
 *--porcelain*
-	Prints three characters, a space and the path, or "_OLD_ -> _NEW_". The first
-	is *A*, *D*, *M*, *T* or *R*. The second is a space, or *h* for held, *i* ignored,
-	*s* an agent's records, *x* never applied, *o* outside the project.
-	The third is a space, or *m* for
-	merges, *C* conflicts. Odd names are quoted as git quotes them.
+	Prints a line for each change: three characters, a space, and the path. A rename has
+	"_OLD_ -> _NEW_" as its path. Unusual names are quoted as git quotes them.
+
+	The first character is *A* (added), *D* (deleted), *M* (modified), *T* (type changed) or *R*
+	(renamed). The second is a space (ordinary), *h* (held), *i* (ignored), *s* (an agent's
+	records), *x* (never applied) or *o* (outside the project). The third is a space, *m* (will
+	merge) or *C* (will conflict). So a new _.envrc_ starts with *Ah*.
 
 *-z*, *--null*
-	The same with no quoting. A NUL ends each path, and _OLD_ follows _NEW_.
+	Like *--porcelain*, but with no quoting. A NUL ends each path, and _OLD_ follows _NEW_.
 
 *--json*
 	See *JSON*.
 
 ## session diff [OPTION...] [NAME] [-- PATH...]
 
-Shows the changes in git's format. Lines that start with *#* are notes: the agent's
-commits, conflicts, held and ignored paths, and what git cannot record. Piped, it is
-byte-exact, and *git apply* takes it, held files included. On a terminal it is
-coloured and paged, and controls and invisible marks are escaped.
+Shows the session's changes in git's patch format. Lines that start with *#* are notes. They
+report the agent's git commits, conflicts, held and ignored paths, and changes that git's format
+cannot express.
+
+In a pipe, the patch is byte-exact and *git apply* accepts it. The patch includes held files. On a
+terminal, the patch is coloured and paged, and control characters and invisible characters are escaped.
 
 *--stat*, *--name-status*, *--exit-code*, *-a*, *--text*, *--color* *always*|*never*|*auto*
 	As in *git-diff*(1).
 
 *--ignored*
-	Shows ignored files as patches too.
+	Also shows patches for the files that git ignores.
 
 *--tool* _CMD_
-	Runs "_CMD OLD NEW_" through the shell for each file, on temporary copies.
+	Runs "_CMD OLD NEW_" through the shell for each file. _OLD_ and _NEW_ are temporary copies.
 
 ## session review [NAME]
 
-Gives an overview, then asks about each hunk, mode and rename, as *git add -p* does.
-*?* lists the keys. *e* edits the file, and the edit counts as your own change. Held
-files and single ignored files each need their own yes. Conflicts are settled after
-*c*, which commits exactly the bytes that were shown. The rest stays in the session.
+Shows an overview of the changes. Then it asks about each hunk, mode change and rename, as
+*git add -p* does. Each held file, and each ignored file that is listed by itself, needs its own yes.
 
-The agent's git commits land only if the session is stopped and every ordinary change
-is accepted unedited.
+The key *?* lists the keys. *e* edits the file, and that edit counts as your own change. *c*
+commits exactly the bytes that you saw and accepted, and first asks how to resolve any conflicts.
+The changes that you did not accept stay in the session.
+
+The agent's git commits reach the project only if the session is stopped and you accept every
+ordinary change without editing it.
 
 ## session commit [OPTION...] [NAME] [-- PATH...]
 
-Merges the changes into the project three ways: content, modes, types and renames,
-with or without git. A conflict changes nothing, and names each path. A file that you
-save meanwhile is merged too. Replaced files keep their group, ACL and extended
-attributes.
+Applies the session's changes to the project by a three-way merge. The merge covers content,
+modes, file types and renames, and works with or without git. If there is a conflict, *commit*
+lists the conflicting paths and changes nothing. A file that you save during the commit is merged
+too. A replaced file keeps its group, its ACL and its extended attributes.
 
-A commit is all or nothing. After a kill, a full disk or a power cut, the next
-command in the project finishes it or rolls it back, and says which. If you edited
-one of its files in between, that stays, and what it replaced is kept beside it.
+A commit is all or nothing. If a kill, a full disk or a power cut interrupts it, the next
+*session* command in the project finishes the commit or rolls it back, and says which. If you
+have edited one of the commit's files in between, your edit stays, and the version that the
+commit had replaced is kept beside it.
 
-The first class that fits a path decides:
+Each change has a _class_. The first row that fits decides:
 
 [[ *Class*
-:[ *A commit*
+:[ *What a commit does*
 |  an agent's login and locks; caches that git ignores
 :  drops it
 |  hidden paths, FIFOs, sockets, setuid bits
 :  never applies it, and says so
-|  held: it can make the host run code unasked
+|  held, since it can make the host run code
 :  needs a yes, or *--allow*
-|  held: it throws away work that you had not committed to git
+|  held, since it destroys your uncommitted work
 :  needs a yes, or *--allow*
-|  held: a power cut may have damaged it
+|  held, since a power cut may have damaged it
 :  needs a yes, or *--accept-torn*
-|  an agent's records
-:  applies it, by the profile
+|  an agent's records, such as transcripts
+:  applies it, as the profile says
 |  ignored by git
 :  needs *--ignored*
 |  ordinary
 :  applies it
 
-On a terminal, *commit* shows the patch of each held change, and asks whether to apply it.
-A yes is only for the bytes that you were shown. Elsewhere, and under *run --commit*, held
-changes stay in the session. *session.ini*(5) says which paths are held for running code.
+On a terminal, *commit* shows the patch of each held change and asks whether to apply it. Your
+yes covers only the bytes that you were shown. Without a terminal, and under *run --commit*, held
+changes stay in the session. *HELD PATHS* in *session.ini*(5) lists the files that can make the
+host run code.
 
-To throw work away is to delete, empty or overwrite a file that git could not give back:
-one that is untracked, dirty, staged or ignored. To take all your edits out of a file, as
-*git stash* does, counts too. An edit that keeps a quarter of the file is no overwrite.
-Packages and build output are nobody's work.
+A change destroys your uncommitted work if it deletes, empties or overwrites a file that git
+could not restore: an untracked, modified, staged or ignored file. For example, the deletion of
+your untracked _notes.txt_ is held. Removing all your edits from a file, as *git stash* does,
+counts too. An edit that keeps a quarter of the file is not an overwrite. Packages and build
+output do not count as work.
 
-What is left out is listed. The session then goes to the trash, unless it is running, has
-checkpoints, or has anything left but packages and build output. With paths, only those
-are applied, and the session and its git commits stay. A session that stays can be resumed
-and committed again.
+Afterwards, *commit* lists the changes that it left out, and moves the session to the trash. The
+session stays instead if it is running, has checkpoints, or still has changes other than packages
+and build output. A session that stays can be resumed and committed again.
 
-Packages stay in the session, so a commit that changes a lock file names the command that
-installs them, such as *npm install*. On a terminal it offers to run that command.
+With paths, as in *session commit fix -- src*, only the changes to those paths are applied. The
+session stays, and keeps its git commits.
+
+Packages that the agent installed are not applied. So if a commit changes a lock file, it prints
+the command that installs the packages, such as *npm install*. On a terminal it offers to run that
+command.
 
 *--dry-run*
-	Shows the plan.
+	Shows what the commit would do, and changes nothing.
 
 *--allow* _PATH_
-	Applies the held changes at or below _PATH_, and names each.
+	Applies the held changes at or below _PATH_, and lists each of them.
 
 *--onto* _BRANCH_
 	Applies work that began on another branch to _BRANCH_, which you have checked out. See *GIT*.
 
 *--accept-torn*
-	Applies the ordinary changes of a session that a power cut may have damaged. What is
-	held for another reason stays held.
+	Applies the ordinary changes of a _torn_ session, one that a power cut may have damaged.
+	Changes that are held for another reason stay held.
 
 *--ignored*
-	Applies what git ignores. It also works after a commit has sent the session to the
-	trash. The files are dated before the session began, so that your next build makes
-	again whatever depends on a later edit.
+	Also applies the changes to files that git ignores. This works even after a commit has
+	moved the session to the trash. The files get a modification time from before the session
+	began, so that your next build remakes whatever depends on a later edit.
 
 *--markers*
-	Leaves conflicts in the files, between markers. Where there can be none, the
-	session's version arrives as _PATH~session_, and a changed file outlives its
-	deletion. Git's index gets the base and both sides of each file, so *git status*
-	lists the conflicts and *git mergetool* opens them; *git add* marks one resolved.
-	An ignored file gets no such entries, nor does one whose staged content would be lost.
+	Commits in spite of conflicts, and leaves them in the files between conflict markers. If a
+	file cannot have markers, as a binary file cannot, the session's version is written to
+	_PATH~session_. If one side changed a file and the other deleted it, the changed file is kept.
+
+	Git's index gets the base and both sides of each conflicting file. So *git status* lists the
+	conflicts, *git mergetool* opens them, and *git add* marks one as resolved. An ignored file
+	gets no such index entries, nor does a file whose staged content they would replace.
 
 *--prefer* *project*|*session*
-	Settles conflicts for that side; in text, only the lines that conflict. It never
-	removes what the session did not see. If the session replaced the directory _app_
-	with a symlink, and _app_ holds a hidden, left-out, held or new file, the commit stops.
+	Resolves conflicts in favour of that side. In a text file, this affects only the lines that
+	conflict. It never removes a file that the session did not see. For example, suppose that the
+	session replaced the directory _app_ with a symlink. If your _app_ contains a file that is
+	hidden, left out of the session, held or new, the commit stops.
 
 ## session discard [--purge] [NAME...] [-- PATH...]
 
-Moves stopped sessions to the trash. With paths, puts only those back as they were;
-a file outside the project is removed from the session.
+Moves stopped sessions to the trash, from where *undo* can bring them back.
 
-*--purge* removes the sessions for good. It also finds a session that is in the trash
-already; if a commit sent it there, that commit can no longer be undone. So if the agent
-in _fix_ has filled the disk, *session discard --purge fix* frees it.
+With paths, as in *session discard fix -- README.md*, it reverts only the session's changes to
+those paths. If such a path is a file outside the project, the file is removed from the session.
+
+*--purge*
+	Deletes the sessions for good. For example, if the agent in _fix_ has filled the disk,
+	*session discard --purge fix* frees the space. This also deletes a session that is already in
+	the trash. If a commit moved that session there, the commit can no longer be undone.
 
 ## session undo [--markers] [NAME]
 
-Reverses the project's last commit or discard, git's refs and index too, and brings
-the session back. Repeat it to go further. Edits made since are kept. If they
-conflict, it stops, or with *--markers* leaves the conflicts in the files. It also
-stops if the branch has moved on. With _NAME_, it reverses the last commit or discard
-of that session, whatever came after. One *undo* brings back both sessions of *session
-discard a b*.
+Reverses the project's last commit or discard, and brings the session back. Git's refs and index
+are restored too. Run *undo* again to reverse the commit or discard before that. One *undo* brings
+back both sessions of *session discard a b*.
 
-The trash keeps your work for 14 days, however much there is, and always keeps the
-newest entry. To make room it drops only what git ignores and a tool can make again,
-such as _node_modules_ and _target_. A session then comes back without its own changes
-there, and undoing *commit --ignored* leaves those files as they are. See *trash-size*
-in *session.ini*(5).
+With _NAME_, *undo* reverses the last commit or discard of that session, even if other sessions
+were committed or discarded later.
 
-# MOVING IN TIME
+The edits that you made after the commit are kept. If they conflict with the undo, *undo* stops.
+With *--markers*, it leaves the conflicts in the files instead. *undo* also stops if the commit
+moved a git branch, and that branch has moved again since.
+
+The trash keeps your work for 14 days, however large it is, and always keeps the newest entry. To
+save space, the trash deletes only files that git ignores and that a tool can rebuild, such as
+_node_modules_ and _target_. The session then comes back without its changes to those files, and
+undoing a *commit --ignored* leaves those files as they are. See *trash-size* in *session.ini*(5).
+
+# SYNCING, CHECKPOINTS AND FORKS
 
 ## session sync [NAME]
 
-Moves a stopped session onto the project as it is now. Conflicts become markers inside
-it, for the agent to resolve, and *commit* refuses any that remain. In ignored
-directories the project's version wins. Sources that are new to either side get the
-present time, so that builds notice. The agent's commits are replayed onto the project's. From the first that conflicts they become uncommitted
-changes, and the branch *before-sync* has the originals. The session's git config,
-remote refs and staging are reset.
+Brings the project's latest changes into a stopped session, much as *git rebase* does for a
+branch. The project does not change.
+
+Conflicts are left in the session's files between markers, for the agent to resolve. *commit*
+refuses a file that still has those markers. In ignored directories, the project's version wins.
+Source files that are new to either side get the current time, so that builds notice them.
+
+The agent's git commits are replayed on top of the project's. If one conflicts, that git commit
+and all later ones become uncommitted changes, and the session's branch *before-sync* keeps the
+originals. The session's git config, remote-tracking refs and staged changes are reset.
 
 ## session checkpoint [NAME [LABEL]]
 
-Records the session's files, git directory and home. The default label is a number.
-A running agent is paused meanwhile.
+Records the current state of the session's files, git directory and home, so that *rollback* can
+return to it. The default label is a number. A running agent is paused while the checkpoint is taken.
 
 ## session rollback [NAME [LABEL]]
 
-Returns a stopped session to a checkpoint, by default your newest. Its mounts and its
-network stay as you last set them. What was committed
-since then shows as a change that takes it back. *sync* and *rollback* each first take
-a checkpoint, *before-sync* or *before-rollback*. Earlier ones get a number, and ten
-are kept.
+Returns a stopped session to a checkpoint. The default is the newest checkpoint that you took. The
+session's mounts and network stay as you last set them.
+
+*rollback* does not change the project. If you committed a new file after the checkpoint, the
+session now shows that file as deleted.
+
+*sync* and *rollback* first take a checkpoint themselves, labelled *before-sync* or
+*before-rollback*. An earlier checkpoint with that label gets a number added, and ten are kept.
 
 ## session fork NAME NEW
 
-Copies a session, running or not. What the two have in common lands once.
+Copies the session _NAME_, running or stopped, to a new session _NEW_. If you commit both sessions,
+the changes from before the fork are applied only once.
 
 # MERGING
 
-*commit* and *sync* merge files, and replay commits, as *git merge* would. The attributes
-and settings are the project's as it is now, and never ones that the agent wrote. See
-*gitattributes*(5).
+*commit* and *sync* merge files, and replay git commits, as *git merge* would. They use the
+project's current git attributes and settings, and never those that the agent wrote. If both sides
+changed a file, its attributes decide as follows. See *gitattributes*(5).
 
-[[ *When both sides changed a file with*
+[[ *Attribute*
 :[ *Result*
 |  *merge=union*
-:  the lines of both are kept
+:  the lines of both sides are kept
 |  *-merge* or *binary*
 :  a conflict
 |  *merge=*_NAME_
-:  *merge.*_NAME_*.driver* merges it; without that setting, it is text
+:  *merge.*_NAME_*.driver* merges it; with no driver, it is merged as text
 |  *conflict-marker-size*
 :  markers of that length; *merge.conflictStyle* can add the base
 
-So *merge=ours* needs *git config merge.ours.driver true*, as in git. A driver runs in a
-sandbox with no network. It sees the system, the project as the session got it, and the
-files that its command names, and can write only to _/tmp_. If it fails or needs more, the
-file conflicts, with the driver's message.
+So *merge=ours* needs *git config merge.ours.driver true*, as it does in git.
 
-An edit follows a file that the other side renamed. A deletion conflicts with a rename.
-If one side renames _old/_ to _new/_ and the other adds _old/x_, that is a conflict too,
-and *--markers* or *sync* puts the file at _new/x_. With *git config merge.directoryRenames true*
-it moves there with no conflict, and with *false* it stays. Nothing follows a rename into
-a held path.
+A merge driver runs in a sandbox with no network. It can read the system, the project as the
+session got it, and the files that its command names. It can write only to _/tmp_. If the driver
+fails, or needs more than that, the file is a conflict and the driver's message is shown.
 
-A SQLite database conflicts while a program on the host has it open, or while it has a
-_-wal_ or _-journal_ file there, even with *--prefer session*. Close the program first. A
-log that a crash left goes once you open the database and close it again.
+If one side renamed a file and the other edited it, the edit is applied under the new name. If the
+other side deleted the file, that is a conflict.
+
+If one side renames _old/_ to _new/_ and the other adds _old/x_, that is a conflict too, and
+*--markers* or *sync* puts the file at _new/x_. With *git config merge.directoryRenames true*, the
+file moves there with no conflict. With *false*, it stays at _old/x_. No change follows a rename
+into a held path.
+
+A changed SQLite database is a conflict while a program on the host has it open, or while it has
+a _-wal_ or _-journal_ file on the host. That is so even with *--prefer session*. Close the program
+first. If a crash left such a file behind, open the database and close it again.
 
 # GIT
 
-A session has a private git directory, without credentials or signing. *commit* brings
-back its objects and refs, and never its files, config or hooks. Where the agent ended
-decides what happens to your branch:
+A session has a private copy of the git directory, with no credentials and with signing turned
+off. *commit* imports the objects and refs from that copy. It never imports the config, the hooks
+or any other file. What happens to your branch depends on where the agent's *HEAD* is:
 
 [[ *The agent ended*
 :[ *Result*
 |  on your branch, which has not moved
-:  fast-forward
+:  your branch is fast-forwarded
 |  on your branch, which has moved
-:  its commits are replayed on top; a conflict stops
-|  there, but rewrote commits that you have
-:  the branch stays, and the changes arrive uncommitted
-|  on another branch, or you have switched
-:  that branch is made or advanced, and your checkout stays
-|  on a branch that you have otherwise, or detached
-:  kept under _refs/sessions/_ only
-|  in a repository of its own *git init*
-:  the project gets a new one with those commits
+:  its git commits are replayed on top; a conflict stops the commit
+|  on your branch, but rewrote git commits that you have
+:  your branch stays, and the changes arrive uncommitted
+|  on another branch, or you have switched branches
+:  the agent's branch is created or advanced, and your checkout stays
+|  on a branch of which you have a different version, or detached
+:  its git commits are kept only under _refs/sessions/_
+|  in a repository that it made with *git init*
+:  the project gets a new repository with those git commits
 
-Uncommitted work on both sides stays uncommitted, and what you staged stays staged.
-What the agent staged, with *git add* or *git rm --cached*, arrives staged, unless it is held
-or you have staged or committed another version. Its git notes are added to yours.
-Dirty files that several agents committed land once. With *commit.gpgSign*, the commits of the
-branch where the agent ended are signed on the way in.
+Uncommitted work on both sides stays uncommitted, and what you staged stays staged. What the agent
+staged, with *git add* or *git rm --cached*, arrives staged, unless the path is held or you have
+staged or committed another version of it. The agent's git notes are added to yours.
 
-Uncommitted work is for the branch on which the session began. If you have switched from _main_
-to _release_ since, the commit stops, and either of these goes on:
+If several agents each put your uncommitted edit into a git commit, the edit is applied only once.
+If you have set *commit.gpgSign*, the git commits of the branch where the agent ended are signed as
+they are imported.
+
+The agent's uncommitted work belongs to the branch on which the session began. If the session
+began on _main_ and you have since switched to _release_, the commit stops. Use one of these:
 
 ```
 git switch main && session commit fix
 session commit fix --onto release
 ```
 
-If you remove a commit from history after a session began, say with *git reset* or
-*git filter-repo*, committing the session does not bring it back. The agent's commits that build
-on it are replayed without it, on every branch, and a conflict stops. A commit counts as removed
-once no branch, tag, stash or remote branch of yours leads to it.
+If you remove a git commit from history after a session began, say with *git reset* or
+*git filter-repo*, committing the session does not bring it back. The agent's git commits that
+build on the removed one are replayed without it, on every branch. A conflict in that replay stops
+the commit. A git commit counts as removed once none of your branches, tags, stashes or
+remote-tracking branches leads to it.
 
-The agent's branches, tags and stashes are kept under _refs/sessions/NAME/_, as are its
-uncommitted edits on another branch. They never expire. To remove them:
+The agent's branches, tags and stashes are kept under _refs/sessions/NAME/_. So are its uncommitted
+edits, if it ended on another branch. These refs never expire. To remove them:
 
 ```
 git for-each-ref --format='delete %(refname)' refs/sessions |
 	git update-ref --stdin
 ```
 
-A commit stops on a held path in any of the agent's commits, on a rebase or merge that
-is under way on either side, and on a git lock. *session commit* _NAME_ *-- .* applies
-the files alone.
+A commit stops if any of the agent's git commits changes a held path that you have not approved.
+It also stops if a rebase or a merge is under way in the project or in the session, or if git holds
+a lock such as _index.lock_. To apply the files without the git commits, use
+*session commit* _NAME_ *-- .*
 
-Linked work trees, submodules, shallow, partial and sparse clones, LFS, SHA-256 and
-reftable all work. Replaying needs git 2.38.
+Linked worktrees, submodules, shallow, partial and sparse clones, LFS, SHA-256 and reftable all
+work. Replaying git commits needs git 2.38.
 
 ## Several repositories
 
-All of the above holds for each repository in the project: a submodule, a nested repository,
-or one of several in a plain folder. *status* shows a commit in _web/_ as *[web]*. Nothing
-inside any _.git_ is ever merged or copied, and yours stays if the agent deletes it.
+The rules above apply to each repository in the project: a submodule, a nested repository, or one
+of several repositories in a plain directory. *status* marks a git commit in _web/_ with *[web]*.
+No file inside any _.git_ is ever merged or copied. If the agent deletes a _.git_, yours stays.
 
-A repository that the agent makes, clones or adds as a submodule is made anew in the project,
-with its branches and tags, and without its config, remotes and hooks. *undo* removes it, unless
-you have used it since. If git ignores its directory, it arrives only with *--ignored*. So do
-the commits in a clone among packages or build output, such as _build/\_deps/fmt_.
+If the agent creates or clones a repository, or adds a submodule, the commit creates that
+repository anew in the project. The new repository has the agent's branches and tags, but not its
+config, remotes or hooks. *undo* removes the repository, unless you have used it since.
+
+A new repository in a directory that git ignores arrives only with *--ignored*. So do git commits
+in a clone that lies among packages or build output, such as _build/\_deps/fmt_.
 
 ## The agent's worktrees
 
-An agent may work in a worktree of its own, made by *git worktree add* or *claude --worktree*.
-You get no checkout of it, but a branch. Edits that were not committed there become one last
-commit, "Uncommitted edits", which *git reset HEAD~* takes apart again.
+An agent may work in a worktree of its own, made by *git worktree add* or *claude --worktree*. A
+commit gives you the worktree's branch, and no checkout. Uncommitted edits in the worktree become
+one last git commit, "Uncommitted edits", which *git reset HEAD~* turns back into edits.
 
 ```
 $ session run -n fix -- sh -c 'git worktree add -b feat ../feat; echo x >>../feat/a'
@@ -462,150 +540,318 @@ $ session commit fix
 $ git merge feat
 ```
 
-*status* lists the worktree's files, and *diff* shows their patch behind a *#* margin, which
-*git apply* passes over. If you have another branch _feat_, the work goes to _feat-2_. A detached
-worktree _../try_ of the session _fix_ goes to _fix-try_. Ignored files in a worktree are named,
-and keep the session; *cp* fetches them. Files that belong in LFS are stored as they are until the
-agent has committed them.
+If you already have a different branch _feat_, the work goes to _feat-2_. If the session _fix_ has a
+detached worktree _../try_, its work goes to the branch _fix-try_.
+
+*status* lists the worktree's changed files. *diff* shows their patch with a *#* before each line,
+so that *git apply* skips it. Ignored files in a worktree are listed, and the session is kept for
+them; fetch them with *cp*. A file that belongs in LFS is stored as a plain git object if the agent
+has not committed it.
 
 # NETWORK
 
+*--net* chooses one of four modes:
+
 *public*
-	The default. The internet, but not this machine, its LAN, or private, link-local
-	and carrier-grade ranges.
+	The default. The session can reach the internet. It cannot reach this machine, its LAN, or
+	any private, link-local or carrier-grade NAT address.
 
 *allow*
-	Only the agent's provider and the hosts that you list.
+	The session can reach only the agent's provider and the hosts that you list.
 
-*none*, *host*
-	Only the session's own loopback; the host's whole network. Neither has a log, and
-	the rest of this section does not apply to them.
+*none*
+	The session has only its own loopback interface.
 
-Every TCP client works, with the host's name resolution and through the host's *http://*
-proxy if it has one. UDP and ICMP do not leave, so QUIC falls back to TCP. Inside, names
-resolve to addresses in 198.18.0.0/15. A connection that is denied opens and is
-then reset. The kernel needs nftables with NAT; without it these two modes refuse to start.
+*host*
+	The session shares the host's whole network.
 
-A _HOST_ is a name, \*._SUFFIX_, an address or a CIDR range, each with an optional :_PORT_;
-or *@npm*, *@pip* or *@cargo*, for the registries that your own tools are set to use. In
-both modes, a private address needs your exact name for it or a range. One of this machine
-needs a port too, and a link-local one needs that very address. If your resolver itself
-hands out 198.18.0.0/15, as some VPNs do, allow that range.
+The rest of this section applies only to *public* and *allow*, and only these two modes log
+connections. They need a kernel that has nftables with NAT, and refuse to start without it.
 
-A port that the agent listens on becomes reachable at a loopback address and port of the
-session's own, which *list* shows. *--publish* _PORT_ puts it on the same number at
-127.0.0.1. *--host-port* _PORT_ lets the agent reach that port of the host's loopback.
+Every TCP client works. Connections use the host's name resolution, and the host's *http://* proxy
+if it has one. UDP and ICMP do not leave the sandbox, so QUIC falls back to TCP. Inside the sandbox,
+names resolve to placeholder addresses in 198.18.0.0/15. A denied connection opens and is then reset.
+
+*--allow-host* takes a _HOST_ in one of these forms. All but the last may end in :_PORT_.
+
+[[ *Form*
+:[ *Example*
+|  a name
+:  example.com
+|  all names with a suffix
+:  \*.example.com
+|  an address, or a CIDR range
+:  10.0.0.7, 10.0.0.0/24
+|  the registries that your tools are set to use
+:  @npm, @pip, @cargo
+
+In both modes, a private address is reachable only if you allow its exact name, or a range that
+contains it. To allow an address of this machine, give the port too, as in *192.168.1.5:5432*. To
+allow a link-local address, give exactly that address. If your own resolver hands out addresses in
+198.18.0.0/15, as some VPNs do, allow that range.
+
+When the agent listens on a port, you can reach its server at a loopback address and port that
+belong to that session. *list* shows the address. So two agents can both listen on port 3000.
+*--publish 3000* also makes the server reachable at 127.0.0.1:3000. In the other direction,
+*--host-port 5432* lets the agent reach port 5432 on the host's loopback interface.
 
 ## session allow [--save] [NAME] HOST
 
-Lets a session reach a host, at once and in later runs. *--save* adds it to your settings
-for the project. The end of a run names the hosts that were denied.
+Lets a session reach _HOST_, at once and in its later runs. *--save* also adds _HOST_ to your
+settings for the project. At its end, *run* lists the hosts that were denied.
 
 # SETTING UP
 
 ## session doctor [--apparmor]
 
-Tries each thing that sessions need, and prints the fix for what fails. Ubuntu 24.04 allows
-user namespaces only under an AppArmor profile; *--apparmor* prints one for this program.
+Tests each feature that sessions need, and prints the fix for any that fails. Ubuntu 24.04 allows
+user namespaces only under an AppArmor profile. *--apparmor* prints such a profile for this program.
 
 ## session trace [OPTION...] [--] COMMAND...
 
-Runs a command in a throwaway session, and prints the settings that would show it what it
-looked for and the sandbox hides. Lines for secrets are comments. It takes *run*'s options
-from *--profile* on.
+Finds out why a command works on the host and fails in a session. *trace* runs the command in a
+throwaway session, and records what the command looked for that the sandbox hides. It then prints
+the settings that would make those things visible. Lines that would expose a secret are commented
+out. *trace* takes the options of *run* from *--profile* on.
 
 ## session config [--profile PROFILE] [--json] [[--] COMMAND...]
 
-Shows each setting with its origin, and the mounts that _COMMAND_ would get.
+Shows each setting and where it was set, and the mounts that _COMMAND_ would get.
 
 ## session trust [--revoke]
 
-Lets the project's _.session.ini_, as it is now, loosen the sandbox; or ends that.
+Lets the project's _.session.ini_, with its current content, loosen the sandbox. *--revoke*
+withdraws that trust. See *Trust* in *session.ini*(5).
 
 ## session logout [PROFILE]
 
-Clears the logins that sessions share. The host's own stay.
+Clears the logins that sessions share, or only the login of _PROFILE_. The agents stay logged in on
+the host.
 
 ## session gc [--trash]
 
-Frees, in all projects, the bases that no session uses and the trash beyond its bounds.
-Commands also do this in the background, keeping a base for as long as the trash.
+Frees disk space in all projects. It deletes the bases that no session uses, and trims the trash
+to *trash-age* and *trash-size*. Other commands do the same in the background, except that they keep
+an unused base for as long as *trash-age*.
 
-*--trash* also empties the trash of every project, so that nothing can be undone.
+*--trash* also empties the trash of every project. After that, nothing can be undone.
 
 ## session completion bash|zsh|fish
 
-Prints the shell's script for tab completion.
+Prints the tab completion script for that shell.
 
 ## session help [COMMAND]
 
-Lists the commands, or one's options.
+Lists the commands, or the options of _COMMAND_.
 
 # JSON
 
-Each object is one line of ASCII, with *version* 1. That grows only when a member goes or
-changes its meaning. Text that is not UTF-8 is *{"base64":* ...*}* in place of a string.
+Each object is printed as one line of ASCII, and has the member *version*, which is 1. The version
+increases only when a member is removed or changes its meaning. Text that is not UTF-8 appears as
+*{"base64":* ...*}* in place of a string.
 
-A session
-	*name*, *id*, *project*, *created* (seconds), *command*, *running*, *exit_status* (or
-	null), *direct*, *torn*, *branch* (or null), and *checkpoints* with *label* and *created*.
+A session object
+	Has *name*, *id*, *project*, *created* (seconds), *command*, *running*, *exit_status* (or
+	null), *direct*, *torn*, *branch* (or null) and *checkpoints*. Each checkpoint has *label*
+	and *created*.
 
 *list*
-	*sessions*, each also with *changes*, *outside* (a count of files), *size* (bytes), *overlaps*, *overlaps_project*,
-	and *servers* with *port* and *address*. An unreadable one has only *name*, *project*
-	and *error*.
+	Prints *sessions*, an array of session objects. Each also has *changes*, *outside* (a count
+	of files), *size* (bytes), *overlaps*, *overlaps_project* and *servers*. Each server has *port*
+	and *address*. A session that cannot be read has only *name*, *project* and *error*.
 
 *list --trash*
-	*trash*, each entry with *name*, *project*, *action* (commit or discard), *created*
+	Prints *trash*. Each entry has *name*, *project*, *action* (commit or discard), *created*
 	(seconds), *size* (bytes), *has_session*, *shed* and *command*.
 
 *status*
-	*session*; *commits* with *id*, *author*, *subject* and *repository*; the agent's *worktrees*
-	with *path*, *branch* and the changed *files*; and *changes* with
-	*path*, *from*, *change* (a letter), *class* (ordinary, held, ignored, state, skipped or outside),
-	*reason*, *old_mode*, *new_mode*, *conflict*, *merges*, and the counts *added*, *changed*
-	and *deleted*, which exceed 1 for a directory that stands for its files.
+	Prints *session*, *commits*, *worktrees* and *changes*. Each git commit has *id*, *author*,
+	*subject* and *repository*. Each worktree has *path*, *branch* and the changed *files*.
+
+	Each change has *path*, *from*, *change* (a letter), *class* (ordinary, held, ignored, state,
+	skipped or outside), *reason*, *old_mode*, *new_mode*, *conflict* and *merges*. It also has the
+	counts *added*, *changed* and *deleted*, which can exceed 1 if the change is a directory that
+	stands for all its files.
 
 *log*
-	An object for each connection: *time_ms*, *outcome* (allowed, denied or failed), *reason*
-	(null, unlisted, private, link-local, host, reserved, greeting, unresolved, unreachable,
-	proxy, limit or log-full), *host*, *port* and *address*.
+	Prints an object for each connection, with *time_ms*, *outcome* (allowed, denied or failed),
+	*reason*, *host*, *port* and *address*. The reason is null, unlisted, private, link-local, host,
+	reserved, greeting, unresolved, unreachable, proxy, limit or log-full.
 
 *config*
-	*profile*; *settings* with *key*, *value*, *origin* and *ignored*; *mounts* with *kind*,
-	*path* and *reason*.
+	Prints *profile*, *settings* and *mounts*. Each setting has *key*, *value*, *origin* and
+	*ignored*. Each mount has *kind*, *path* and *reason*.
 
 # EXIT STATUS
 
-Of *run*, *exec*, *open* and *trace*: the command's, 128 and the number for a signal,
-124 for a timeout, 125 for a failure of *session* or a wrong command line, 126 and 127
-for a command that cannot run or is not found.
+*run*, *exec*, *open* and *trace* exit with the status of the command, or with one of these:
 
-Of the rest: 0 done, 1 stopped with nothing changed, 2 a wrong command line, 125 a failure.
-*wait* passes on that of a run, and *doctor* gives 1 if a check fails.
+[[ 124
+:[ the timeout expired
+|  125
+:  *session* itself failed, or its command line is wrong
+|  126
+:  the command cannot be run
+|  127
+:  the command was not found
+|  128 + _N_
+:  the signal _N_ killed the command
+
+The other commands exit with one of these:
+
+[[ 0
+:[ success
+|  1
+:  the command stopped and changed nothing, as on a conflict
+|  2
+:  the command line is wrong
+|  125
+:  a failure
+
+*wait* passes on the status of a run, and *doctor* exits with 1 if a check fails.
 
 # ENVIRONMENT
 
 *XDG_STATE_HOME*, *XDG_CONFIG_HOME*
-	Hold the store and the settings, in _session/_. The store must be outside the project,
-	on a local filesystem with extended attributes that is not itself an overlay.
+	Say where the store and the settings are. See *FILES*.
 
 *SESSION_PAGER*, *GIT_PAGER*, *PAGER*
-	Choose the pager as in git. An empty one means none.
+	Choose the pager, as in git. An empty value means no pager.
 
 *GIT_EDITOR*, *VISUAL*, *EDITOR*
-	Choose the editor of *review* as in git.
-
-*PATH* and all others
-	No program that *session* starts on the host comes from the project: not git, the
-	pager, the editor, or a hook's interpreter. Those programs get a *PATH* without its
-	relative entries and those in the project, such as _.venv/bin_. Any other variable
-	that names a file of the project is left out. A command of git's config that lies in
-	the project, such as a signing program, fails.
+	Choose the editor for *review*, as in git.
 
 *NO_COLOR*
 	Turns colour off.
 
+*PATH* and all other variables
+	When *session* starts a program on the host, such as git, the pager, the editor or a hook's
+	interpreter, it never takes that program from the project. The program gets a *PATH* without
+	relative entries and without entries in the project, such as _.venv/bin_. Any other variable
+	that names a file of the project is left out. If git's config names a command in the project,
+	such as a signing program, that command fails.
+
+# FILES
+
+_$XDG_STATE_HOME/session/_
+	The store, by default _~/.local/state/session_. It must be outside the project, on a local
+	filesystem that has extended attributes and is not itself an overlay. *session-design*(7)
+	lists its files.
+
+_/etc/session/config.ini_, _$XDG_CONFIG_HOME/session/config.ini_
+	The system's settings, and yours, by default _~/.config/session/config.ini_.
+
+_/etc/session/profiles/_, _$XDG_CONFIG_HOME/session/profiles/_
+	Profiles for more agents, and additions to the built-in profiles.
+
+_PROJECT/.session.ini_
+	The project's settings.
+
+_PREFIX/share/session/hooks/_
+	Ready-made hooks. *session.ini*(5) describes the hooks, the profiles and the settings.
+
+# EXAMPLES
+
+Run an agent with its permission prompts off, test its work, and apply it:
+
+```
+session run -n fix --keep claude --dangerously-skip-permissions
+session exec fix make test
+session commit fix
+```
+
+Run an agent in the background for at most 20 minutes, and commit if it succeeds:
+
+```
+session run -d -n docs --timeout 20m --commit -- codex exec 'document the API'
+session log -f docs
+```
+
+Let an agent reach only its provider, your npm registry and your local database:
+
+```
+session run --net allow --allow-host @npm --host-port 5432 claude
+```
+
+Try a second approach from the same point, and keep that one:
+
+```
+session fork fix other
+session run -n other --keep claude
+session commit other
+session discard fix
+```
+
+Apply only the changes under _src_, and one held file:
+
+```
+session commit fix --allow .envrc -- src .envrc
+```
+
+# GLOSSARY
+
+*base*
+	The frozen copy of the project that a session starts from. Sessions share bases.
+
+*checkpoint*
+	A saved state of a session, to which *rollback* can return.
+
+*commit*
+	To merge a session's changes into the project. It is not a git commit, though it also
+	imports the agent's git commits.
+
+*freeze*
+	To copy the project into a base, so that your later edits do not show in the session.
+
+*gateway*
+	The process that checks and relays a session's network connections.
+
+*held*
+	Said of a change that a commit applies only with your approval. The change could make the
+	host run code, would destroy your uncommitted work, or is in a torn session.
+
+*hidden*
+	Said of a project path that the setting *hide* keeps out of sessions.
+
+*host*
+	Your machine, outside the sandbox.
+
+*layer*
+	A directory in the store that records files and deletions, in the format of overlayfs.
+
+*profile*
+	A description of what one agent needs: its keys, login, hosts and state directory.
+
+*project*
+	The directory that sessions work on, usually a git work tree.
+
+*records*
+	The transcripts, plans and prompt history that an agent keeps in its state directory.
+
+*run*
+	One start of a session's sandbox. A session that you resume has several runs.
+
+*session*
+	A named, private, copy-on-write version of the project, with its own home directory.
+
+*shed*
+	To delete caches, packages and build output from an entry of the trash.
+
+*state directory*
+	The directory where an agent keeps its settings and records, such as _~/.claude_.
+
+*store*
+	The directory that contains all bases, sessions, logins and the trash.
+
+*torn*
+	Said of a session whose files may not have reached the disk before the machine went down.
+
+*trash*
+	The past commits and discards that *undo* can reverse.
+
+*view*
+	A stack of layers, read as one directory tree.
+
 # SEE ALSO
 
-*session.ini*(5), *session-security*(7), *session-design*(7)
+*session-tutorial*(7), *session.ini*(5), *session-security*(7), *session-design*(7)

@@ -14,9 +14,9 @@ _$XDG_CONFIG_HOME/session/profiles/NAME.ini_
 
 # DESCRIPTION
 
-The common case needs no settings. *session config* shows each value with its
-file and line, and the mounts that result. *session trace* finds the settings
-that a command lacks.
+Most projects need no settings. *session config* shows each value with the file and line that set
+it, and the mounts that result. If a command fails in a session, *session trace* finds the settings
+that it needs. *GLOSSARY* in *session*(1) defines the terms used here.
 
 ```
 # ~/.config/session/config.ini
@@ -31,215 +31,235 @@ ro = ~/work/design-system
 env-command = ANTHROPIC_API_KEY=pass show shop/anthropic
 ```
 
-Settings apply in this order. A later value replaces an earlier one, or adds to
-a list.
+Settings are read in this order. A later value replaces an earlier one, except that a key which
+takes a list, such as *hide*, collects all its values.
 
 . The system's file.
-. The user's file.
-. Its sections *[project* _PATH_*]*, for the projects at or below _PATH_.
+. Your file.
+. The sections *[project* _PATH_*]* of your file, which apply to the projects at or below _PATH_.
 . The project's _.session.ini_.
-. Flags of *session run*.
+. The options of *session run*.
 
 ## Trust
 
-Anyone may have written a project's file, so at first it can only tighten: it can
-add to *hide* and *hold*, choose a more closed *net*, and turn a switch off.
-Its other lines are ignored, and *run* says so.
+Anyone may have written a project's _.session.ini_. So until you trust that file, it can only
+tighten the sandbox. It can add to *hide* and *hold*, choose a more restrictive *net*, and set a
+switch to *no*. Its other lines, such as *rw = ~/.ssh*, are ignored, and *run* says so.
 
-*session trust* accepts the file's exact content, for that project's path. Any
-change ends the trust, as does *session trust --revoke*. A trusted file can run
-commands on the host, so read it first. Trust does not cover the scripts that
-it names: a session's changes to them are held, but a *git pull* can change them.
-The file must not be a symlink.
+*session trust* accepts the file's exact content, for the project at that path. Any change to the
+file ends the trust, and so does *session trust --revoke*. The file must not be a symlink.
+
+A trusted file can run commands on the host, so read it first. The trust does not cover the scripts
+that the file names. A session's changes to those scripts are held, but a *git pull* can change them.
 
 ## Syntax
 
-A line is _KEY_ *=* _VALUE_, a section's name in brackets, or a comment that
-starts with *#* or *;*. Keys stand before the first section, or under
-*[session]*. Their letter case does not matter, nor does indentation, a byte
-order mark or the kind of line end. A file is UTF-8, and at most 1 MB. A line
-may have any length.
+A line is _KEY_ *=* _VALUE_, a section name in brackets, or a comment that starts with *#* or *;*.
+Put keys before the first section, or under *[session]*. The letter case of keys does not matter.
+Neither do indentation, a byte order mark or the kind of line ending. A file must be UTF-8 and at
+most 1 MB. A line may have any length.
 
-Repeat a key to add to a list. Hosts, ports and names of variables may also
-share a line, with spaces or commas between them.
+Repeat a key to add to a list. Several hosts, ports or variable names may also share a line, with
+spaces or commas between them, as in *host-port = 5432, 6379*.
 
-A comment may follow a value, after a space. Quotes keep *#* and *;* in a
-value, and spaces or commas in a pattern. A command is the whole rest of its
-line.
+A comment may follow a value, after a space. Use quotes to keep *#* or *;* in a value, or a space
+or a comma in a pattern, as in *hide = "my notes"*. If the value is a command, it is the whole rest
+of the line.
 
 _PATH_
-	Relative to the project. It may start with *~*, *$NAME*, *${NAME}* or
+	A path, relative to the project. It may start with *~*, *$NAME*, *${NAME}* or
 	*${NAME:-*_PATH_*}*.
 
 _PATTERN_
-	As in *gitignore*(5), from the top of the project. A key takes up to 1000.
+	A pattern as in a *gitignore*(5) file at the top of the project. A key takes up to 1000
+	patterns.
 
-_SIZE_, _TIME_
-	Such as *500 MB* or *2G*, in powers of 1024; *12h* or *30 days*.
+_SIZE_
+	A size such as *500 MB* or *2G*. The units are powers of 1024.
+
+_TIME_
+	A duration such as *12h* or *30 days*.
 
 *yes*|*no*
-	Also *on*, *off*, *true*, *false*, *1* and *0*.
+	A switch. *on*, *off*, *true*, *false*, *1* and *0* work too.
 
-A mistake stops the command, with the file, the line and the nearest valid key.
+A mistake stops the command. The message gives the file, the line and the most similar valid key.
 
 # KEYS
 
 ## What a session sees
 
 *ro* = _PATH_
-	Shows a file or directory of the host, read-only. One that is missing is
-	reported and passed over. One that leaves the project by a symlink is refused.
-	A directory is shown through an overlay, where the host's sockets do not
-	work. If the host replaces a file there that a running session has already
-	read, the session may see the old one until its next run.
+	Makes a file or directory of the host visible, read-only. A missing path is reported and
+	skipped. A path in the project that leads out of the project through a symlink is refused.
+
+	A directory is mounted through an overlay, so the host's sockets in it do not work. If the
+	host replaces a file that a running session has already read, the session may see the old
+	file until its next run.
 
 *rw* = _PATH_
-	The same, but writes go straight to the host. No diff shows them, and no
-	discard takes them back.
+	Like *ro*, but writable. The writes go straight to the host. *diff* does not show them, and
+	*discard* does not take them back.
 
 *hide* = _PATTERN_
-	Leaves paths of the project out of new sessions, with no stub. A commit
-	never touches them. What git has committed can still be read from history.
+	Leaves the matching paths of the project out of new sessions. With *hide = .env*, a session
+	has no _.env_ at all, and a commit never touches yours. If a hidden file is in git's history,
+	the agent can still read it from there.
 
 *env* = _NAME_ | _PREFIX_\* | _NAME_=_VALUE_
-	Passes variables, or sets one. Without it, a command gets only those for
-	the terminal, the locale, certificates and toolchains, and its profile's.
+	Passes one of your variables, passes all that start with _PREFIX_, or sets a variable. By
+	default, a command gets only the variables for the terminal, the locale, certificates and
+	toolchains, and those of its profile.
 
 *env-file* = _NAME_=_PATH_++
 *env-command* = _NAME_=_COMMAND_
-	Sets a variable to the first line of a file, or of what a shell command
-	prints on the host. Every command that starts in a session of the project
-	gets it anew, except that a profile's *key* goes only to commands with that
-	profile. The value is never stored or logged.
+	Sets a variable to the first line of a file, or to the first line that a shell command prints
+	on the host. The value is read again for every command that starts in a session of the
+	project, and is never stored or logged. If the variable is a profile's *key*, such as
+	*ANTHROPIC_API_KEY*, only commands with that profile get it.
 
 *profile* = _NAME_
 	Uses this profile for every command. See *AGENTS*.
 
 *toolchains* = *yes*|*no* (default *yes*)
-	See *TOOLCHAINS*. With *no*, a session gets only git's identity, and the
-	command's own program.
+	Gives sessions your development tools; see *TOOLCHAINS*. With *no*, a session gets only your
+	git identity and the command's own program.
 
 *ssh-agent* = *yes*|*no* (default *no*)
-	Forwards *$SSH_AUTH_SOCK*, and shows _~/.ssh/known_hosts_. The agent cannot
-	read your keys, but it can use all of them while it runs.
+	Forwards *$SSH_AUTH_SOCK*, and makes _~/.ssh/known_hosts_ visible. The coding agent cannot
+	read your SSH keys, but it can use all of them while it runs.
 
 *gpu* = *yes*|*no* (default *no*)
-	Passes the devices for rendering and computing, such as _/dev/dri/renderD128_,
-	_/dev/kfd_ and _/dev/nvidia0_. Their drivers are much kernel code for a
-	sandbox to reach.
+	Passes the devices for rendering and computing, such as _/dev/dri/renderD128_, _/dev/kfd_ and
+	_/dev/nvidia0_. This exposes their drivers, which are a lot of kernel code, to the sandbox.
 
 *directory-renames* = *yes*|*no* (default *yes*)
-	With *no*, renaming a directory that was there at the start fails with
-	EXDEV, and the seccomp listener that makes it work is free for another use.
+	With *no*, renaming a directory that existed when the session began fails with EXDEV. Such
+	renames use the sandbox's one seccomp listener, so choose *no* if a program in the session
+	needs a listener of its own.
 
-There is no key for Docker's socket. Whoever can reach it can mount the host's
-root in a container, so no sandbox would be left.
+There is no key for Docker's socket. Whoever can reach that socket can mount the host's root
+directory in a container, so no sandbox would be left.
 
 ## Network
 
+*NETWORK* in *session*(1) has the details.
+
 *net* = *public*|*allow*|*none*|*host* (default *public*)
-	*public* reaches the internet, but not this machine or private networks.
-	*allow* reaches only the profile's hosts and those listed. *host* shares the
+	*public* reaches the internet, but not this machine or private networks. *allow* reaches only
+	the profile's hosts and the hosts that you list. *none* reaches nothing. *host* shares the
 	host's network.
 
 *allow-host* = _HOST_
-	A name, \*._SUFFIX_, an address or a CIDR range, each with an optional
-	:_PORT_. *@npm*, *@pip* and *@cargo* stand for the registries that those
-	tools are set to use. *session allow --save* adds such a line.
+	Allows a name, \*._SUFFIX_, an address or a CIDR range, each with an optional :_PORT_. *@npm*,
+	*@pip* and *@cargo* stand for the registries that those tools are set to use.
+	*session allow --save* adds such a line.
 
 *host-port* = _PORT_
-	Lets a session reach that port of the host's loopback.
+	Lets a session reach that port on the host's loopback interface.
 
 *publish* = _PORT_
-	Puts a session's port on the same number at the host's 127.0.0.1.
+	Makes that port of a session reachable on the host, at 127.0.0.1 and the same port number.
 
 ## Freezing and committing
 
 *hold* = _PATTERN_
-	Adds to the *HELD PATHS*. Letter case is ignored, and a pattern applies at
-	any depth unless it starts with a slash. *!*_PATTERN_ releases paths, the
-	built-in ones too.
+	Holds changes to the matching paths; see *HELD PATHS*. Letter case is ignored, and a pattern
+	matches at any depth unless it starts with a slash. *!*_PATTERN_ releases the matching paths,
+	even those that a built-in rule holds.
 
 *packages* = _PATTERN_
-	Names further ignored directories that an install command fills, as it does
-	_node_modules_, _.venv_ and _vendor_. They are copied once for all sessions,
-	whatever their size, and the trash may drop them.
+	Names more ignored directories that an install command fills, like the built-in
+	_node_modules_, _.venv_ and _vendor_. Such a directory is copied once for all sessions,
+	whatever its size, and the trash may delete it to save space.
 
 *copy-limit* = _SIZE_ (default *2 GB*)
-	An ignored directory with more than this to copy is left out of sessions, and
-	named. Packages and the holes of sparse files do not count. If git tracks a
-	file there, such as _data/.gitkeep_, sessions get only that file.
+	An ignored directory with more than this much to copy is left out of sessions, and reported.
+	Packages and the holes in sparse files do not count. If git tracks a file in the directory,
+	such as _data/.gitkeep_, sessions get only that file.
 
 *include* = _PATTERN_
-	Copies such a directory whatever its size.
+	Copies the matching directories even if they exceed *copy-limit*, as in *include = data*.
 
 *trash-size* = _SIZE_ (default *2 GB*)
-	When the trash is larger than this, or the disk is nearly full, the trash drops
-	the caches, packages and build output that git ignores. Entries older than the
-	newest two keep only a hundredth of this size in such files. What the newest commit
-	left out always stays. Other files are never dropped for their size.
+	When the trash is larger than this, or the disk is nearly full, the trash deletes the caches,
+	packages and build output that git ignores. Entries older than the newest two keep only a
+	hundredth of this size in such files. The changes that the newest commit left out are always
+	kept. No other kind of file is ever deleted for its size.
 
 *trash-age* = _TIME_ (default *14 days*)
-	How long *session undo* can bring work back. The newest entry always stays.
+	How long *session undo* can bring work back. The newest entry of the trash is always kept.
 
 # HELD PATHS
 
-Some files make the host run code without your asking: direnv runs _.envrc_ when you enter
-the directory. A change to such a file is _held_. A commit applies it only after your yes,
-or with *--allow*. The rules apply in every directory, and in either letter case. To release
-a path for good, write for example *hold = !.github/workflows*.
+Some files make the host run code without your asking. For example, direnv runs _.envrc_ when you
+enter its directory. An agent could use such a file to escape the sandbox, so a change to the file
+is _held_: a commit applies the change only after your yes, or with *--allow*.
 
-## By name
+The rules below apply in every directory, and ignore letter case. To release a path for good, write
+for example *hold = !.github/workflows*.
 
-A _dot-path_ is a path with a part that starts with a dot, such as _.npmrc_ or
-_web/.cursor/environment.json_. Every dot-path is held, unless it is known to be inert:
+## Paths held for their names
+
+A _dot-path_ is a path with a component that starts with a dot, such as _.npmrc_ or
+_web/.cursor/environment.json_. Every dot-path is held, except for these, which are known to run
+nothing:
 
 - Ignore files, _.gitattributes_, _.gitmodules_, _.mailmap_ and _.gitkeep_.
-- _.editorconfig_, and formatters' settings that are plain data, such as _.clang-format_. A
-  _.prettierrc_ is inert unless it names a plugin or a module.
-- Documents and pictures at the top of a dot-directory, or in its _rules_, _docs_, _plans_ and
-  the like. So _.claude/notes.md_ lands, and _.claude/commands/ship.md_ is held.
+- _.editorconfig_, and formatter settings that are plain data, such as _.clang-format_. A
+  _.prettierrc_ is held only if it names a plugin or a module.
+- Documents and pictures at the top of a dot-directory, or in its subdirectories _rules_, _docs_,
+  _plans_ and the like. So _.claude/notes.md_ is applied, and _.claude/commands/ship.md_ is held.
 - The sources in _.vitepress_, _.vuepress_ and _.storybook_.
 - _.env.example_, _.vscode/extensions.json_, and GitHub's templates and _CODEOWNERS_.
-- Packages and build output that git ignores, such as _.venv_. They need *--ignored*.
+- Packages and build output that git ignores, such as _.venv_. They need *--ignored* instead.
 
-CI workflows are held, since a push runs them with the repository's secrets. So are the files
-of some tools whose names have no dot, such as _Jenkinsfile_, _mise.toml_, _lefthook.yml_,
-_hk.pkl_, _rust-toolchain.toml_, _rust-analyzer.toml_, _eslint.config.js_ and _opencode.json_.
+CI workflows are held, because a push runs them with the repository's secrets. Some files without a
+dot are held too, such as _Jenkinsfile_, _mise.toml_, _lefthook.yml_, _hk.pkl_,
+_rust-toolchain.toml_, _rust-analyzer.toml_, _eslint.config.js_ and _opencode.json_.
 
-A repository's own files are held wherever it lies. That includes a bare repository, and any
-file named _HEAD_, which can turn its directory into one.
+The internal files of a git repository are held wherever the repository is, even if it is bare. Any
+file named _HEAD_ is held, because that file can turn its directory into a repository.
 
-## By being named
+## Paths held because a setting names them
 
-A file is also held if one of these names it:
+A project file is also held if one of these names it:
 
-- git's config at any level, or a git hook. With *filter.nb.clean = tools/strip*, the script
+- Git's config at any level, or a git hook. With *filter.nb.clean = tools/strip*, the script
   _tools/strip_ is held.
-- An agent's settings, in your home or in the project: hooks, status lines and MCP servers.
-- Your hooks and *env-command* in these settings.
-- A held file whose commands run unasked, such as _.envrc_ or _.pre-commit-config.yaml_.
-- One of your variables, or the start-up file of your shell or editor.
-- A symlink that is held, or one among your dotfiles. Every step of the chain is held, even
-  if its end does not exist yet.
+- A hook, status line or MCP server in an agent's settings, in your home or in the project.
+- A hook or an *env-command* in the settings that this page describes.
+- A held file whose commands run automatically, such as _.pre-commit-config.yaml_. If _.envrc_ has
+  *source env.sh*, then _env.sh_ is held.
+- One of your environment variables, or the start-up file of your shell or editor.
+- A held symlink, or a symlink among your dotfiles. If _~/.bashrc_ links to _bashrc_ in the project,
+  _bashrc_ is held. Every link in a chain is held, even if the final target does not exist yet.
 
-What such a script goes on to run is held in turn: its interpreter, the scripts and modules
-that it names, and the _Makefile_ behind *make*. Documents are not. A _package.json_ behind *npm* is held unless
-only its dependencies and its description change. *status* tells what names each path.
+Whatever such a script runs is held in turn: its interpreter, the scripts and modules that it names,
+and the _Makefile_ if it calls *make*. Documents that it names are not held. If the script calls
+*npm*, a change to _package.json_ is held, unless it changes only the dependencies and the
+description. *session status* tells you what names each held path.
 
-A project that is itself a tool's settings, such as _~/.config/nvim_, is held as a whole.
+If the project is itself a tool's settings directory, such as _~/.config/nvim_, every file in it is held.
 
-## By being found first
+## Paths held because they are on a search path
 
-A new program in a project directory on your *PATH* is held. So is a changed one that hides
-another program of the same name. So is a new library on *LD_LIBRARY_PATH*, and a new Python
-module on *PYTHONPATH* or beside a held script that imports modules.
+If a directory of the project, say _bin_, is on your *PATH*, a new program in that directory is
+held. A changed program there is held if it shadows another program of the same name, as _bin/ls_
+would. Likewise, a new library on *LD_LIBRARY_PATH* is held. A new Python module is held if it is on
+*PYTHONPATH*, or beside a held script that imports modules.
 
-## How often
+## What is not held
 
-The last 300 commits of five projects were each replayed in a session, by _tests/survey/holds_
-in the source, with no git hook installed. One in eight met a hold, and nearly all of those
-changed CI.
+Code that runs only when you ask is not held. That includes your source files, and a Makefile that
+no hook calls. So if one of your hooks builds or tests the project, it runs the source files that you
+have committed from a session.
+
+## How often changes are held
+
+The script _tests/survey/holds_ in the source replayed the last 300 git commits of five projects,
+each commit in a session, with no git hook installed. One commit in eight had a held change, and
+nearly all of those commits changed CI.
 
 [[ *Project*
 :] *Commits held*
@@ -266,102 +286,102 @@ changed CI.
 :  46
 :  _.github/scripts_
 
-## What is not held
-
-Code that runs when you ask is not held, such as your sources, and a Makefile that no hook
-calls. If a hook of yours builds or tests the project, it runs what you have committed.
-
 # HOOKS
 
 *pre-run*, *post-run*, *pre-commit*, *post-commit*, *post-discard* = _COMMAND_
-	Runs a shell command on the host, in the project's directory, with no input
-	and with its output on stderr. Several run in order, until one fails.
+	Runs a shell command on the host, in the project's directory. The command has no input, and
+	its output goes to stderr. Several hooks for one key run in order, until one fails.
 
-A *pre-run* or *pre-commit* hook that fails stops the command, with nothing
-changed. For the others a failure is a warning. Hooks may call *session*, which
-then runs no hooks. They get your environment, less whatever leads into the project. To use a
-program of the project, give its path, as in *.venv/bin/ruff*. They also get:
+If a *pre-run* or *pre-commit* hook fails, the run or the commit stops and nothing is changed. The
+failure of any other hook is only a warning. A hook may call *session*, and that call runs no hooks.
+
+Hooks get your environment, without the entries that lead into the project. To use a program in the
+project, give its path, as in *.venv/bin/ruff*. Hooks also get these variables:
 
 *SESSION_HOOK*
-	The hook's key.
+	The hook's key, such as *pre-commit*.
 
 *SESSION_HOOK_NAME*, *SESSION_HOOK_PROJECT*
 	The session's name, and the project's path.
 
 *SESSION_HOOK_PROGRAM*
-	The path of *session* itself.
+	The path of the *session* program.
 
 *SESSION_HOOK_STATUS*
-	For *post-run*, the command's exit status.
+	The command's exit status. Only *post-run* hooks get it.
 
 *SESSION_HOOK_DETACHED*
-	Set around a run with *-d*.
+	Set for the hooks of a run with *-d*.
 
-Three hooks are installed in _PREFIX/share/session/hooks_:
+Three ready-made hooks are installed in _PREFIX/share/session/hooks_:
 
 *test-before-commit* _COMMAND_...
-	For *pre-commit*. Runs the tests in a fork of the session, so that nothing
-	they write is committed.
+	A *pre-commit* hook that runs your tests. It runs them in a fork of the session, so that
+	nothing that the tests write is committed.
 
 *refuse-secrets*
-	For *pre-commit*. Stops a diff that adds a private key or a well-known kind
-	of token, unless the line says "not a secret". It reads *session diff*, so
-	it misses one that a git commit adds and a later one removes.
+	A *pre-commit* hook that stops a commit which adds a private key or a well-known kind of
+	token, unless that line says "not a secret". The hook reads *session diff*, so it misses a
+	secret that one git commit adds and a later one removes.
 
 *notify*
-	For *post-run*. Calls *notify-send*(1) when a detached session ends.
+	A *post-run* hook that calls *notify-send*(1) when a detached session ends.
 
 # TOOLCHAINS
 
-A session's home starts empty, and then gets:
+A session does not see your home directory. Its own home starts empty, and gets the following.
 
 Programs
-	The programs on *PATH*, read-only, with their libraries and the targets of
-	their symlinks; and the versions that nvm, fnm, Volta, mise, asdf, rustup,
-	pyenv, uv, rbenv and SDKMAN keep. For _~/.tool/bin_, a session also gets
-	_lib_, _libexec_, _include_ and _share_ beside it, but not
-	_~/.tool/credentials_. The further parts of Go, a JDK, conda and a virtualenv
-	are known; use *ro* for those of other tools. The home itself, _~/.local_ and
-	the like are never shown for being on *PATH*.
+	The programs on your *PATH*, read-only, with their libraries and the targets of their
+	symlinks. The versions that nvm, fnm, Volta, mise, asdf, rustup, pyenv, uv, rbenv and SDKMAN
+	have installed are included.
+
+	If _~/.tool/bin_ is on *PATH*, a session also gets _lib_, _libexec_, _include_ and _share_ in
+	_~/.tool_, but not _~/.tool/credentials_. *session* knows which other directories Go, a JDK,
+	conda and a virtualenv need. For other tools, add them with *ro*. Broad directories, such as
+	your home and _~/.local_, never become visible because they are on *PATH*.
 
 Caches
-	Those of npm, pnpm, Yarn, Bun, cargo, pip, uv, Go, Maven and Gradle, as
-	overlays whose changes are never committed. A cache is not frozen, and has
-	what other projects downloaded. Each takes about 24 KB of a running session,
-	so when there are many, those that the project shows no sign of using start
-	empty.
+	The package caches of npm, pnpm, Yarn, Bun, cargo, pip, uv, Go, Maven and Gradle. A session
+	can write to them through overlays, and those writes are never committed. A cache is not
+	frozen, and contains what your other projects downloaded. Each cache costs a running session
+	about 24 KB. So if there are many, the caches that the project shows no sign of using start empty.
 
 Dotfiles
-	Copies of git's configuration with its includes, of the shell's start-up
-	files, and of the package managers' settings. Signing is off. The copies keep
-	a value only if it is known to be harmless: a path, a switch, a small number,
-	or that of a known setting such as *EDITOR* or *registry*. Aliases and
-	functions stay, by the same rule. Comments and the logins in URLs go. So
-	*export DB=hunter2* becomes *export DB*, and *env = DB* passes the value.
+	Copies of git's config with its includes, of your shell's start-up files, and of the package
+	managers' settings. Git's signing is turned off.
+
+	The copies keep a value only if it is known to be harmless: a path, a switch, a small number,
+	or the value of a known setting such as *EDITOR* or *registry*. For example,
+	*export DB=hunter2* becomes *export DB*. To pass that value, set *env = DB*. Aliases and
+	functions are kept, and the same rule applies to the values in them. Comments are removed, and
+	so are user names and passwords in URLs.
 
 Git's settings
-	The same rule holds for the repository's config. To pass a setting that is
-	withheld, name it in git's own config, where *\** matches any text:
-	*git config --add session.share transcrypt.password*.
+	The same rule applies to the repository's config. To pass a setting that is withheld, name it
+	in git's config: *git config --add session.share transcrypt.password*. In that name, *\**
+	matches any text.
 
-	While a setting such as that one is withheld, git's filters fail in a session
-	and name it, so that nothing is encrypted with an empty password. Those that
-	are known to need no secret still run, such as Git LFS, nbstripout and *sed*.
+	While a setting such as that password is withheld, git's filters fail in a session, with a
+	message that names the setting. Otherwise a filter could encrypt files with an empty password.
+	Filters that are known to need no secret still run, such as Git LFS, nbstripout and *sed*.
 
-Files that exist to hold tokens, such as _~/.git-credentials_, _~/.netrc_ and
-cargo's _credentials.toml_, are never shown.
+Files whose purpose is to store tokens are never visible. Examples are _~/.git-credentials_,
+_~/.netrc_ and cargo's _credentials.toml_.
 
 # AGENTS
 
-A profile tells what an agent needs. It is picked by the command's name, or by
-*--profile*. Those for *claude*, *codex* and *gemini* are built in. Every command
-gets a snapshot of each agent's state, but only one with the profile gets its
-keys and its login.
+A _profile_ describes what an agent needs. The command's name picks the profile, unless you give
+*--profile*. Profiles for *claude*, *codex* and *gemini* are built in.
+
+Every command gets a snapshot of each agent's _state directory_, such as _~/.claude_. Only a command
+with the agent's profile gets that agent's keys and login.
 
 ## State
 
-A session sees an agent's settings, and this project's conversations and
-history. It does not see other projects', nor the host's login. On a commit:
+In the state directory, a session sees the agent's settings, and this project's conversations and
+history. It does not see other projects' conversations, or the host's login. A commit treats the
+changes there as follows:
 
 [[ *Claude Code*
 :[ *Codex*
@@ -384,25 +404,26 @@ history. It does not see other projects', nor the host's login. On a commit:
 :  settings, _GEMINI.md_, commands, extensions
 :  held
 
-Its caches and locks are dropped, as are deletions of records. A file that the profile
-does not name at all is not applied either, but *status* lists it as outside the project.
-Held entries that are symlinks
-into a repository of dotfiles resolve, and are read-only. If the project is that
-repository, the login and the records are hidden there too, and the settings are
-held.
+A commit drops the agent's caches and locks, and does not delete a record that the agent deleted. A
+file that the profile does not name is not applied either, but *status* lists that file as outside the
+project.
 
-Keys that you wrote into an agent's settings, such as under *env* in
-_~/.claude/settings.json_, go only to commands with its profile. Any other command
-finds a read-only copy of that file without them. Your own file keeps them.
+Your settings may be symlinks into a dotfiles repository, as when _~/.claude/settings.json_ links to
+_~/dotfiles/claude.json_. Such symlinks work in a session, and their targets are read-only. If the
+project is that dotfiles repository, the login and the records are hidden in the project too, and
+changes to the settings are held.
 
-Codex on the host resumes a session's conversation by its id. Its *--last* goes by
-an index that a commit leaves alone. A new session of Claude Code lacks the plans
-and file history of earlier ones.
+Keys that you wrote into an agent's settings, say under *env* in _~/.claude/settings.json_, go only to
+commands with that agent's profile. Any other command sees a read-only copy of the file without the
+keys. Your own file keeps them.
 
-Each session has a private copy of _~/.claude.json_, with its flags, its
-preferences and the trust in this project. It has no keys and no MCP servers,
-since those often carry tokens. To pass the servers, put this in
-_~/.config/session/profiles/claude.ini_:
+After a commit, Codex on the host can resume the session's conversation by its id. Codex's *--last*
+does not find the conversation, because it uses an index that a commit does not update. In a new
+session, Claude Code does not have the plans and file history of earlier sessions.
+
+Each session has a private copy of _~/.claude.json_, with Claude Code's flags, its preferences and its
+trust in this project. The copy has no keys. It has no MCP servers either, since their settings often
+contain tokens. To pass the servers, put this in _~/.config/session/profiles/claude.ini_:
 
 ```
 [file]
@@ -411,20 +432,21 @@ copy = mcpServers projects/{project}/mcpServers
 
 ## Logins
 
-API keys and long-lived tokens pass from the environment. Otherwise, log in once
-inside any session. That login serves all later and parallel sessions, of every
-project. It is apart from the host's, because a refresh token works only once:
-a copy would log the host out.
+API keys and long-lived tokens are passed from your environment. If you have none, log in once inside
+any session. All later and concurrent sessions, of every project, share that login. Sessions cannot
+use a copy of the host's login: a refresh token works only once, so the copy would log the host out.
 
-Between runs only the credential is kept, in the store. When the agent names
-another account than before, *run* says so. An agent that swaps the credential
-and hides it is noticed only when an agent next names the account.
-*session logout* clears the login, and the few answers that sessions remember for
-each other, such as the trust in a folder.
+Between runs, the store keeps only the credential file. If the agent reports a different account than
+before, *run* tells you. An agent could replace the credential and hide that it did. The change is then
+noticed only when an agent next reports the account.
+
+*session logout* clears the login. It also clears the few answers that sessions remember for each other,
+such as your trust in a folder.
 
 # PROFILES
 
-A file _profiles/NAME.ini_ adds a profile, or adds to the one of that name.
+A file _profiles/NAME.ini_ defines the profile _NAME_, or adds to an existing profile of that name. This
+one is for an agent named *helper*:
 
 ```
 command = helper
@@ -438,109 +460,132 @@ collect = /chats/*
 ```
 
 *command* = _NAME_...
-	The programs that it is picked for.
+	The commands that get this profile.
 
 *env* = ...
-	As in the settings.
+	Variables to pass or set, as under *KEYS*.
 
 *key* = _NAME_...
-	Variables that pass, and that make a login needless.
+	Variables that contain an API key. They are passed, and if one is set, no login is needed.
 
 *url* = _NAME_...
-	Variables that pass, and that hold the provider's base URL. The network
-	allows it, even on loopback or a private address.
+	Variables that contain the provider's base URL. They are passed, and the session may connect
+	to that URL even if it is on loopback or at a private address.
 
 *host* = _HOST_...
-	What it reaches with *net = allow*.
+	The hosts that the agent may reach with *net = allow*.
 
 *publish* = _PORT_...
-	For a login's callback.
+	Ports to publish, so that your browser can reach the agent's login callback.
 
 *ro* = _PATH_
-	Shown if it exists.
+	A path to make visible, read-only, if it exists.
 
 ## [state]
 
 *path* = _PATH_
-	The agent's directory.
+	The agent's state directory.
 
 *variable* = _NAME_
-	A variable that moves it, and so passes to every command.
+	A variable that relocates the state directory, such as *CLAUDE_CONFIG_DIR*. Every command
+	gets this variable, since every command gets the directory.
 
 *per-project* = _DIRECTORY_
-	Holds a directory for each project. In patterns, *{project}* stands for this
-	project's. That is the one named after its path, with a dash for each
-	character that is no letter or digit.
+	A subdirectory in which the agent keeps one directory for each project. In the patterns below,
+	*{project}* stands for this project's directory. By default, its name is the project's path with
+	a dash for each character that is not a letter or digit: _/src/shop_ has _-src-shop_.
 
 *owner-file* = _NAME_
-	Or else the one where this file holds the project's path.
+	For an agent that names those directories in another way. This project's directory is the one
+	in which the file _NAME_ contains the project's path.
 
 *marker* = _MEMBER_
-	The member that holds the project's path in a line of JSON.
+	For records that are lines of JSON. A line belongs to this project if its member _MEMBER_
+	contains the project's path.
 
-The other keys are patterns. The first in this table that matches a path
-decides, and *hide* is the default. *hide* can also name a directory among the
-projects' that is none of theirs.
+The other keys take patterns. The first key in this table that matches a path decides, and the default
+is *hide*. Use *hide* also for a directory under *per-project* that belongs to no project.
 
 [[ *Key*
 :[ *A session sees*
-:[ *A commit*
+:[ *What a commit does with a change*
 |  *hide*
 :  nothing
 :  drops it
 |  *hold*
-:  all
+:  everything
 :  holds it
 |  *ordinary*
-:  all
-:  shows and applies it
+:  everything
+:  shows it and applies it
 |  *append*
-:  recent lines with the marker
+:  the recent lines that have this project's marker
 :  adds the new lines
 |  *keep-marked*
-:  files whose first line has the marker
+:  the files whose first line has that marker
 :  applies it
 |  *keep*
-:  all
+:  everything
 :  applies it
 |  *collect*
 :  nothing
 :  applies it
 |  *show*
-:  all
+:  everything
 :  drops it
 
 ## [file]
 
 *path* = _PATH_
-	A JSON file of which each session gets a private copy. The copy has the
-	booleans and numbers at its top.
+	A JSON file of which each session gets a private copy, such as _~/.claude.json_. By default,
+	the copy has only the top-level booleans and numbers.
 
 *copy* = _MEMBER_...
-	Further members, as paths such as *projects/{project}/trusted*.
+	More members to copy. Write a nested member as a path, such as *projects/{project}/trusted*.
 
 *commands* = _NAME_...
-	Members, at any depth, that hold commands. The project's files that they name are held.
+	Members, at any depth, that contain commands, such as *mcpServers*. The project files that
+	those commands name are held.
 
 *remember* = _MEMBER_...
-	Answers given in one session that later sessions get too.
+	Members that one session passes on to later sessions, such as the theme that you chose.
 
 ## [login]
 
 *file* = _NAME_
-	The credential, in the directory that sessions share at _/run/login_.
+	The name of the credential file. Sessions share the file in the directory _/run/login_.
 
 *variable* = _NAME_
-	Tells the agent of that directory. Without it, the credential is a symlink
-	in the agent's state, and a file that replaces it is shared when the run ends.
+	A variable that tells the agent to keep its credential in _/run/login_. Without this key, the
+	state directory gets a symlink to the shared credential. If the agent replaces that symlink
+	with a file, the file becomes the shared credential when the run ends.
 
 *account* = _MEMBER_++
 *account-file* = _PATH_
-	What names the account: in the credential, or in this JSON file.
+	The JSON member that names the logged-in account. It is read from *account-file*, or by
+	default from the credential.
 
 *how* = _TEXT_
-	How to log in, for the first run's hint.
+	How to log in, such as "type /login". The first run prints this text in a hint.
+
+# EXAMPLES
+
+A _.session.ini_ that needs no trust, since it only tightens the sandbox:
+
+```
+hide = secrets/
+hold = deploy/
+net = allow
+```
+
+Your own settings, to run one project's tests before each commit and give it a large data set:
+
+```
+[project ~/work/shop]
+pre-commit = /usr/share/session/hooks/test-before-commit make test
+ro = ~/datasets/catalogue
+```
 
 # SEE ALSO
 
-*session*(1), *session-security*(7), *gitignore*(5)
+*session*(1), *session-tutorial*(7), *session-security*(7), *gitignore*(5)
