@@ -5,14 +5,11 @@
  */
 #include "session/config/scrub.h"
 
+#include "config/shell-syntax.h"
 #include "session/util/list.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-#include <ctype.h>
-
-#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-#define NAME "abcdefghijklmnopqrstuvwxyz" CAPITALS
 #define WORD_ENDS " \t\r\n;&|<>()"
 /* Of quotes and substitutions within each other. What lies deeper is left out. */
 #define MAX_DEPTH 12
@@ -75,38 +72,6 @@ static void copy(struct reader *reader, size_t len, struct buffer *out)
 	reader->at += len;
 }
 
-/* 0 if the line has none. */
-static size_t distance_to_closing_quote(const char *quote)
-{
-	const char *end = quote + 1;
-
-	while (*end && *end != '\n' && *end != *quote)
-		end += 1 + (*end == '\\' && *quote == '"' && end[1]);
-	return *end == *quote ? end - quote : 0;
-}
-
-/* The length of text from the bracket `pair[0]` to its match. */
-static size_t bracketed_length(const char *text, const char pair[2])
-{
-	const char *end = text;
-	int depth = 0;
-
-	do {
-		end += *end == '"' || *end == '\'' ? distance_to_closing_quote(end) : 0;
-		depth += (*end == pair[0]) - (*end == pair[1]);
-		end += 1 + (*end == '\\' && end[1]);
-	} while (*end && depth > 0);
-	return end - text;
-}
-
-/* The length of "[KEY]" at the start of text, or 0. */
-static size_t subscript_length(const char *text)
-{
-	size_t len = *text == '[' ? 1 + strspn(text + 1, NAME "$-.,@*") : 0;
-
-	return len && text[len] == ']' ? len + 1 : 0;
-}
-
 /* Reads text that stood in quotes. Returns whether anything was withheld. */
 static bool read_again(struct reader *reader, const char *text, bool is_prose, struct buffer *out)
 {
@@ -123,7 +88,7 @@ static void read_word(struct reader *reader, const char *ends, struct word *word
 static void read_braces(struct reader *reader, struct buffer *out)
 {
 	size_t len = 1 + bracketed_length(reader->at + 1, "{}");
-	AUTO_FREE char *name = xstrndup(reader->at + 2, strspn(reader->at + 2, NAME));
+	AUTO_FREE char *name = xstrndup(reader->at + 2, strspn(reader->at + 2, NAME_CHARACTERS));
 	size_t head = 2 + strlen(name) + (reader->at[2 + strlen(name)] == ':');
 	struct reader inner = { .depth = reader->depth + 1 };
 	AUTO_FREE char *text = NULL;
@@ -180,7 +145,7 @@ static void read_expansion(struct reader *reader, struct word *word)
 		copy(reader, 1, &text);
 		runs = true;
 	} else {
-		copy(reader, 1 + strspn(start + 1, NAME), &text);
+		copy(reader, 1 + strspn(start + 1, NAME_CHARACTERS), &text);
 		copy(reader, subscript_length(reader->at), &text);
 	}
 	buffer_add(&word->source, text.data, text.len);
@@ -293,19 +258,6 @@ static void read_array(struct reader *reader, const char *name, struct buffer *o
 	copy(reader, 1, out);
 }
 
-/* The length of "NAME=", "NAME+=", "NAME[KEY]=" or "--option=" at the start of text, or 0. */
-static size_t assignment_length(const char *text)
-{
-	size_t len = strspn(text, NAME "-.");
-
-	if (!len)
-		return 0;
-	if (text[len] == '[' && text[len + strcspn(text + len, "] \t\n")] == ']')
-		len += strcspn(text + len, "]") + 1;
-	len += text[len] == '+';
-	return text[len] == '=' && text[len + 1] != '=' ? len + 1 : 0;
-}
-
 static const char *command_of(const struct statement *statement)
 {
 	return statement->words.len ? statement->words.at[0] : "";
@@ -314,7 +266,7 @@ static const char *command_of(const struct statement *statement)
 /* Among a command's arguments, "CC=gcc" sets a variable, but "status=progress" is an option. */
 static bool is_variable(const struct statement *statement, const char *name)
 {
-	if (name[strspn(name, NAME)])
+	if (name[strspn(name, NAME_CHARACTERS)])
 		return false;
 	if (!name[strspn(name, CAPITALS)] || matches_any(command_of(statement), declarations))
 		return true;
@@ -324,7 +276,7 @@ static bool is_variable(const struct statement *statement, const char *name)
 static void read_assignment(struct reader *reader, const struct statement *statement, size_t len,
 			    struct buffer *out)
 {
-	AUTO_FREE char *name = xstrndup(reader->at, strspn(reader->at, NAME "-."));
+	AUTO_FREE char *name = xstrndup(reader->at, strspn(reader->at, NAME_CHARACTERS "-."));
 	bool is_alias = streq(command_of(statement), "alias");
 	bool is_judged = !is_alias && (is_variable(statement, name) || is_secret_name(name));
 	bool is_plain = len == strlen(name) + 1 && is_variable(statement, name) && !reader->quoted;
@@ -368,8 +320,7 @@ static const char *variable_being_set(const struct statement *statement)
 	return NULL;
 }
 
-/* The length of the option that starts `word`, if a program in the statement takes a password so.
- */
+/* The length of the option that starts `word`, if it gives a program its password. */
 static size_t password_option_length(const struct statement *statement, const char *word)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(password_options); i++) {
@@ -418,7 +369,7 @@ static void read_argument(struct reader *reader, struct statement *statement, st
 			 streq(before, "-c") ||
 				 matches_any(command_of(statement), "alias abbr eval"),
 			 out);
-	else if (variable && variable == before && !variable[strspn(variable, NAME)])
+	else if (variable && variable == before && !variable[strspn(variable, NAME_CHARACTERS)])
 		buffer_format(out, "$%s", variable);
 	else if (!variable)
 		buffer_format(out, "%.*s%s", (int)option, literal, option ? "" : "''");

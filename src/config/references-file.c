@@ -1,0 +1,140 @@
+/* Reading the scripts and files of settings that are named, to find what they name in turn. */
+#include "config/references-source.h"
+
+#include "session/util/io.h"
+#include "session/util/process.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <sys/stat.h>
+
+/* A larger script is a bundle, and holds all that it needs. Agents' own files can be larger. */
+#define SCRIPT_MAX_SIZE (256 << 10)
+#define SETTINGS_MAX_SIZE (64 << 20)
+/* How far a chain of scripts that run scripts is followed. */
+#define MAX_DEPTH 16
+
+static char *reason_for(const char *root, const char *path)
+{
+	AUTO_FREE char *normal = path_normalize("/", path);
+	const char *in_home = home_directory() ? path_within(normal, home_directory()) : NULL;
+
+	if (path_within(normal, root))
+		return format("%s names it", quote(path_within(normal, root)));
+	return format("%s%s names it", in_home ? "~/" : "", quote(in_home ?: normal));
+}
+
+static bool is_makefile(const char *path)
+{
+	return strcasestr(path_name(path), "makefile") || has_suffix(path, ".mk");
+}
+
+static bool is_shell_script(const char *path, const char *first_line)
+{
+	if (skip_prefix(first_line, "#!"))
+		return strstr(first_line, "sh ") || has_suffix(first_line, "sh");
+	return has_suffix(path, "sh") || (!strchr(path_name(path) + 1, '.') && !is_makefile(path));
+}
+
+static bool is_settings_file(const char *path)
+{
+	static const char *const formats[] = { ".json", ".jsonc", ".toml", ".yaml", ".yml",
+					       ".pkl",	".lua",	  ".vim",  ".el",   ".conf" };
+
+	return is_one_of(strrchr(path, '.') ?: "", formats, ARRAY_SIZE(formats));
+}
+
+/*
+ * Installed packages and the user's own programs are read no further than their first line: they
+ * are large, and load only their own files. A shell script may name the project's, wherever it is.
+ */
+static bool is_worth_reading(const char *root, const char *path, const char *first_line)
+{
+	if (strstr(path, "/node_modules/") || strstr(path, "/site-packages/"))
+		return false;
+	return is_shell_script(path, first_line) ||
+	       (path_within(path, root) &&
+		(has_script_suffix(path) || is_makefile(path) || skip_prefix(first_line, "#!")));
+}
+
+/* `path` is the file as it was named, and `real` is where that leads. */
+static void add_text(const struct source *from, const char *path, const char *real,
+		     const char *text, bool is_settings)
+{
+	const char *root = from->references->root;
+	AUTO_FREE char *first_line = xstrndup(text, strcspn(text, "\r\n"));
+	AUTO_FREE char *dir = path_parent(real), *reason = reason_for(root, path);
+	AUTO_FREE char *packages = path_join(dir, "node_modules");
+	struct source source = { from->references, from->cwd, dir, reason, from->depth + 1 };
+	bool has_interpreter = skip_prefix(first_line, "#!");
+	AUTO(words) words = { 0 };
+
+	source.is_program = !is_settings && !is_shell_script(real, first_line);
+	if (is_settings)
+		words_of_settings(&words, text);
+	else if (is_worth_reading(root, real, first_line))
+		words_of_script(&words, text);
+	else if (has_interpreter)
+		words_of_script(&words, first_line);
+	if (has_suffix(real, ".py") || (has_interpreter && names_python(first_line)))
+		source_add_imports(&source, &words);
+	/* Node would look there before it looks at the installed packages. */
+	if (has_suffix(real, "js") && !file_type(packages) && !streq(dir, root))
+		references_add_path(from->references, REFERENCE_DIRECTORY, packages, reason);
+	source_add_words(&source, &words);
+}
+
+void source_add_file(const struct source *from, const char *path, bool is_settings)
+{
+	struct references *references = from->references;
+	AUTO_FREE char *real = realpath(path, NULL);
+	AUTO(buffer) text = { 0 };
+
+	references_add_path(references, REFERENCE_FILE, path, from->reason);
+	if (!real || from->depth >= MAX_DEPTH || file_type(real) != S_IFREG ||
+	    skip_prefix(real, "/proc/") ||
+	    !references_first_visit(references, format("read %s %s", from->cwd, real)))
+		return;
+	strings_add(&references->inputs, path);
+	if (read_file(AT_FDCWD, real, SCRIPT_MAX_SIZE, &text) == 0 &&
+	    strlen(buffer_text(&text)) == text.len)
+		add_text(from, path, real, buffer_text(&text), is_settings);
+}
+
+void source_add_key(const struct source *from, const char *path, const char *key)
+{
+	AUTO_FREE char *reason = reason_for(from->references->root, path);
+	struct source source = { from->references, from->cwd, from->cwd, reason, from->depth + 1 };
+	AUTO(buffer) text = { 0 };
+	AUTO(words) words = { 0 };
+
+	if (from->depth >= MAX_DEPTH ||
+	    !references_first_visit(from->references, format("key %s %s", key, path)))
+		return;
+	strings_add(&from->references->inputs, path);
+	if (read_file(AT_FDCWD, path, SETTINGS_MAX_SIZE, &text) < 0)
+		return;
+	words_of_key(&words, buffer_text(&text), key);
+	source_add_words(&source, &words);
+}
+
+void references_add_file(struct references *references, const char *path, const char *cwd,
+			 const char *reason)
+{
+	strings_add(&references->inputs, path);
+	source_add_file(&(struct source){ references, cwd, cwd, reason }, path,
+			is_settings_file(path));
+}
+
+void references_add_text(struct references *references, const char *path, const char *text,
+			 const char *cwd)
+{
+	add_text(&(struct source){ references, cwd, cwd }, path, path, text,
+		 is_settings_file(path));
+}
+
+void references_add_key(struct references *references, const char *path, const char *key,
+			const char *cwd)
+{
+	source_add_key(&(struct source){ references, cwd, cwd }, path, key);
+}
