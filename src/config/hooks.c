@@ -40,7 +40,6 @@ int hooks_run(const struct settings *settings, const struct hook_event *event, s
 {
 	const struct strings *commands = &settings->hooks[event->hook];
 	AUTO(strings) env = { 0 }, inherited = { 0 };
-	int r = 0;
 
 	/* What a hook itself asks of `session` runs no hooks, or it might never end. */
 	if (!commands->len || getenv("SESSION_HOOK"))
@@ -50,7 +49,11 @@ int hooks_run(const struct settings *settings, const struct hook_event *event, s
 	list_each (variable, &inherited)
 		if (!skip_prefix(*variable, "SESSION_HOOK"))
 			strings_add(&env, *variable);
-	for (size_t i = 0; r >= 0 && i < commands->len; i++)
-		r = run_command(settings, event, commands->at[i], &env, err);
-	return r;
+	list_each (command, commands) {
+		int r = run_command(settings, event, *command, &env, err);
+
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }

@@ -111,12 +111,19 @@ int keys_apply(const struct key *table, void *object, const struct ini_entry *en
 {
 	AUTO(strings) values = { 0 };
 	const struct key *key;
-	int r = key_find(table, entry->key, &key, err)
-			?: key_split(key, entry->value, &values, err);
+	int r = key_find(table, entry->key, &key, err);
 
-	for (size_t i = 0; r >= 0 && i < values.len; i++)
-		r = key_set(key, object, values.at[i], dir, err);
-	return r;
+	if (r < 0)
+		return r;
+	r = key_split(key, entry->value, &values, err);
+	if (r < 0)
+		return r;
+	list_each (value, &values) {
+		r = key_set(key, object, *value, dir, err);
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 void keys_release(const struct key *table, void *object)

@@ -107,13 +107,16 @@ int profiles_parse(struct profiles *profiles, const char *name, const char *text
 		   const char *file, struct error *err)
 {
 	struct profile *profile = (struct profile *)profiles_find(profiles, name);
+	int r;
 
 	if (!profile) {
 		profile = list_push(profiles);
 		profile->name = xstrdup(name);
 	}
-	return ini_read(text, len, file, apply_entry, profile, err)
-		       ?: check_profile(profile, file, err);
+	r = ini_read(text, len, file, apply_entry, profile, err);
+	if (r < 0)
+		return r;
+	return check_profile(profile, file, err);
 }
 
 static int load_file(struct profiles *profiles, const char *dir, const char *file,
@@ -122,9 +125,11 @@ static int load_file(struct profiles *profiles, const char *dir, const char *fil
 	AUTO_FREE char *name = xstrndup(file, strlen(file) - strlen(".ini"));
 	AUTO_FREE char *path = path_join(dir, file);
 	AUTO(buffer) text = { 0 };
+	int r = ini_load(path, &text, err);
 
-	return ini_load(path, &text, err)
-		       ?: profiles_parse(profiles, name, buffer_text(&text), text.len, path, err);
+	if (r < 0)
+		return r;
+	return profiles_parse(profiles, name, buffer_text(&text), text.len, path, err);
 }
 
 static int is_profile(const struct dirent *entry)
@@ -136,29 +141,42 @@ static int load_directory(struct profiles *profiles, const char *parent, struct 
 {
 	AUTO_FREE char *dir = path_join(parent, "profiles");
 	AUTO_FREE struct dirent **entries = NULL;
-	int count = or_errno(scandir(dir, &entries, is_profile, alphasort)), r = 0;
+	int count = or_errno(scandir(dir, &entries, is_profile, alphasort));
+	AUTO(strings) files = { 0 };
 
 	if (count < 0 && count != -ENOENT && count != -ENOTDIR)
 		return fail(err, -count, "cannot list '%s'", quote(dir));
 	for (int i = 0; i < count; i++) {
-		r = r ?: load_file(profiles, dir, entries[i]->d_name, err);
+		strings_add(&files, entries[i]->d_name);
 		free(entries[i]);
 	}
-	return r;
+	list_each (file, &files) {
+		int r = load_file(profiles, dir, *file, err);
+
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 int profiles_load(struct profiles *profiles, struct error *err)
 {
 	AUTO(strings) dirs = { 0 };
-	int r = 0;
+	int r;
 
-	for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(shipped); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(shipped); i++) {
 		r = profiles_parse(profiles, shipped[i].name, shipped[i].text,
 				   strlen(shipped[i].text), shipped[i].name, err);
+		if (r < 0)
+			return r;
+	}
 	settings_directories(&dirs);
-	for (size_t i = 0; r >= 0 && i < dirs.len; i++)
-		r = load_directory(profiles, dirs.at[i], err);
-	return r;
+	list_each (dir, &dirs) {
+		r = load_directory(profiles, *dir, err);
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 void profiles_release(struct profiles *profiles)

@@ -49,33 +49,53 @@ static int check_text(const struct buffer *text, const char *file, const char *r
 		      const char *key, const char *value, struct error *err)
 {
 	struct settings *saved = settings_new(root);
-	int r = settings_parse(saved, text, file, SOURCE_USER, err) ?: is_saved(saved, key, value);
+	int r = settings_parse(saved, text, file, SOURCE_USER, err);
+	bool found = is_saved(saved, key, value);
 
 	settings_free(saved);
-	return r;
+	return r < 0 ? r : found;
+}
+
+/* Opens the user's file, which is made if it is missing, locks it and reads it. */
+static int open_locked(const char *file, struct buffer *text)
+{
+	AUTO_FREE char *parent = path_parent(file);
+	AUTO_FD int dir = open_or_make_dir(AT_FDCWD, parent);
+	AUTO_FD int fd = -1;
+	int r;
+
+	if (dir < 0)
+		return dir;
+	fd = or_errno(openat(dir, USER_SETTINGS, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
+	if (fd < 0)
+		return fd;
+	r = lock_fd(fd, LOCK_EX);
+	if (r < 0)
+		return r;
+	r = read_all(fd, INI_FILE_LIMIT, text);
+	if (r < 0)
+		return r;
+	return take_fd(&fd);
 }
 
 /* Appends in place, so that a symlink into a repository of dotfiles stays one. */
 int settings_save(const struct settings *settings, const char *key, const char *value,
 		  struct error *err)
 {
-	AUTO_FREE char *file = settings_user_file(), *parent = file ? path_parent(file) : NULL;
-	AUTO_FD int dir = parent ? open_or_make_dir(AT_FDCWD, parent) : -ENOENT, fd = dir;
+	AUTO_FREE char *file = settings_user_file();
 	AUTO(buffer) text = { 0 };
-	size_t old_len;
+	AUTO_FD int fd = file ? open_locked(file, &text) : -ENOENT;
+	size_t old_len = text.len;
 	int r;
 
-	if (dir >= 0)
-		fd = or_errno(
-			openat(dir, USER_SETTINGS, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
-	r = fd < 0 ? fd : lock_fd(fd, LOCK_EX) ?: read_all(fd, INI_FILE_LIMIT, &text);
-	if (r < 0)
-		return fail(err, -r, "cannot change '%s'", quote(file ?: USER_SETTINGS));
-	old_len = text.len;
-	r = check_text(&text, file, settings->root, key, value, err)
-		    ?: compose(&text, file, settings->root, key, value, err);
-	if (r)
+	if (fd < 0)
+		return fail(err, -fd, "cannot change '%s'", quote(file ?: USER_SETTINGS));
+	r = check_text(&text, file, settings->root, key, value, err);
+	if (r != 0)
 		return r < 0 ? r : 0;
+	r = compose(&text, file, settings->root, key, value, err);
+	if (r < 0)
+		return r;
 	r = check_text(&text, file, settings->root, key, value, err);
 	if (r < 0)
 		return r;

@@ -67,8 +67,8 @@ const char *hook_name(enum hook hook)
 	return key->name;
 }
 
-static void note(struct settings *settings, const struct key *key, const char *value,
-		 const char *origin, bool ignored)
+static void add_assignment(struct settings *settings, const struct key *key, const char *value,
+			   const char *origin, bool ignored)
 {
 	if (!ignored && !key->type->list)
 		list_each_reverse (earlier, &settings->assignments)
@@ -89,9 +89,10 @@ static int assign(struct settings *settings, const struct key *key, const char *
 {
 	int r = key_set(key, settings, value, dir, err);
 
-	if (r >= 0)
-		note(settings, key, value, origin, false);
-	return r;
+	if (r < 0)
+		return r;
+	add_assignment(settings, key, value, origin, false);
+	return 0;
 }
 
 struct settings *settings_new(const char *root)
@@ -127,11 +128,12 @@ int settings_set(struct settings *settings, const char *name, const char *value,
 	AUTO_FREE char *path = NULL;
 	int r = key_find(keys, name, &key, err);
 
-	/* The shell has had its turn, so a "$" that is left belongs to the name. */
-	if (r >= 0 && key->type == &path_values && *value == '$')
+	if (r < 0)
+		return misuse(err, "--%s", err->message);
+	/* The shell has expanded variables already, so a "$" here is part of the name. */
+	if (key->type == &path_values && *value == '$')
 		value = path = path_normalize(cwd, value);
-	if (r >= 0)
-		r = assign(settings, key, value, cwd, FROM_FLAG, err);
+	r = assign(settings, key, value, cwd, FROM_FLAG, err);
 	return r < 0 ? misuse(err, "--%s", err->message) : 0;
 }
 
@@ -163,8 +165,8 @@ struct pass {
 	struct settings *settings;
 	enum settings_source source;
 	bool for_projects;
-	struct settings *target;     /* of the current section; NULL if it is the other pass's */
-	struct settings *bystanders; /* where other projects' sections go, to be checked */
+	struct settings *target; /* of the current section; NULL if it is the other pass's */
+	struct settings *other_projects; /* where other projects' sections go, to be checked */
 };
 
 static int covers_project(const char *operand, const char *root, struct error *err)
@@ -206,9 +208,9 @@ static int enter_section(struct pass *pass, const char *section, struct error *e
 	if (!pass->for_projects)
 		return 0;
 	r = covers_project(operand, pass->settings->root, err);
-	if (r == 0 && !pass->bystanders)
-		pass->bystanders = settings_new("/");
-	pass->target = r > 0 ? pass->settings : pass->bystanders;
+	if (r == 0 && !pass->other_projects)
+		pass->other_projects = settings_new("/");
+	pass->target = r > 0 ? pass->settings : pass->other_projects;
 	return r < 0 ? r : 0;
 }
 
@@ -226,14 +228,22 @@ static int apply_entry(const struct ini_entry *entry, void *context, struct erro
 	if (!settings)
 		return 0;
 	origin = format("%s:%zu", entry->file, entry->line);
-	r = key_find(keys, entry->key, &key, err) ?: key_split(key, entry->value, &values, err);
-	for (size_t i = 0; r >= 0 && i < values.len; i++) {
-		if (pass->source == SOURCE_PROJECT && !tightens(settings, key, values.at[i]))
-			note(settings, key, values.at[i], origin, true);
-		else
-			r = assign(settings, key, values.at[i], settings->root, origin, err);
+	r = key_find(keys, entry->key, &key, err);
+	if (r < 0)
+		return r;
+	r = key_split(key, entry->value, &values, err);
+	if (r < 0)
+		return r;
+	list_each (value, &values) {
+		if (pass->source == SOURCE_PROJECT && !tightens(settings, key, *value)) {
+			add_assignment(settings, key, *value, origin, true);
+			continue;
+		}
+		r = assign(settings, key, *value, settings->root, origin, err);
+		if (r < 0)
+			return r;
 	}
-	return r;
+	return 0;
 }
 
 int settings_parse(struct settings *settings, const struct buffer *text, const char *file,
@@ -243,9 +253,10 @@ int settings_parse(struct settings *settings, const struct buffer *text, const c
 	struct pass projects = { .settings = settings, .source = source, .for_projects = true };
 	int r = ini_read(buffer_text(text), text->len, file, apply_entry, &general, err);
 
-	if (r >= 0 && source == SOURCE_USER)
-		r = ini_read(buffer_text(text), text->len, file, apply_entry, &projects, err);
-	settings_free(projects.bystanders);
+	if (r < 0 || source != SOURCE_USER)
+		return r;
+	r = ini_read(buffer_text(text), text->len, file, apply_entry, &projects, err);
+	settings_free(projects.other_projects);
 	return r;
 }
 
@@ -267,9 +278,11 @@ static int load_user_file(struct settings *settings, const char *dir, struct err
 {
 	AUTO_FREE char *path = path_join(dir, USER_SETTINGS);
 	AUTO(buffer) text = { 0 };
+	int r = ini_load(path, &text, err);
 
-	return ini_load(path, &text, err)
-		       ?: settings_parse(settings, &text, path, SOURCE_USER, err);
+	if (r < 0)
+		return r;
+	return settings_parse(settings, &text, path, SOURCE_USER, err);
 }
 
 static int load_project_file(struct settings *settings, struct error *err)
@@ -285,17 +298,26 @@ static int load_project_file(struct settings *settings, struct error *err)
 		trust_holds(settings->root, &text) ? SOURCE_TRUSTED_PROJECT : SOURCE_PROJECT, err);
 }
 
-int settings_load(struct settings **settings, const char *root, struct error *err)
+static int load_files(struct settings *settings, struct error *err)
 {
 	AUTO(strings) dirs = { 0 };
-	int r = 0;
+
+	settings_directories(&dirs);
+	list_each (dir, &dirs) {
+		int r = load_user_file(settings, *dir, err);
+
+		if (r < 0)
+			return r;
+	}
+	return load_project_file(settings, err);
+}
+
+int settings_load(struct settings **settings, const char *root, struct error *err)
+{
+	int r;
 
 	*settings = settings_new(root);
-	settings_directories(&dirs);
-	for (size_t i = 0; r >= 0 && i < dirs.len; i++)
-		r = load_user_file(*settings, dirs.at[i], err);
-	if (r >= 0)
-		r = load_project_file(*settings, err);
+	r = load_files(*settings, err);
 	if (r < 0)
 		settings_free(take(settings));
 	return r;

@@ -141,7 +141,7 @@ static bool named_after_project(const struct state_policy *policy, const char *n
 	return root >= 0 && slug_leads_below(root, rest);
 }
 
-/* A directory that the host lacks is one that the session has claimed. */
+/* A directory that the host lacks was created by the session. */
 static bool owned_by_project(const struct state_policy *policy, const char *name)
 {
 	const struct agent_state *state = policy->state;

@@ -129,9 +129,10 @@ static int add_path(void *field, const char *text, const char *dir, struct error
 	char *path = NULL;
 	int r = expand_path(text, dir, &path, err);
 
-	if (r >= 0)
-		strings_adopt(field, path);
-	return r;
+	if (r < 0)
+		return r;
+	strings_adopt(field, path);
+	return 0;
 }
 
 static int add_optional_path(void *field, const char *text, const char *dir, struct error *err)
@@ -184,9 +185,10 @@ static int add_named_path(void *field, const char *text, const char *dir, struct
 	const char *value = after_name(text);
 	int r = value ? expand_path(value, dir, &path, err) : not_a(text, "NAME=PATH", err);
 
-	if (r >= 0)
-		add_named(field, text, path);
-	return r;
+	if (r < 0)
+		return r;
+	add_named(field, text, path);
+	return 0;
 }
 
 static int add_named_command(void *field, const char *text, UNUSED const char *dir,

@@ -35,14 +35,19 @@ static int copy_sparse(int from, int to, off_t size)
 {
 	int r = or_errno(ftruncate(to, size));
 
-	for (off_t end = 0; r >= 0 && end < size;) {
+	if (r < 0)
+		return r;
+	for (off_t end = 0; end < size;) {
 		off_t start = seek_next(from, end, SEEK_DATA, size);
 
 		end = seek_next(from, start, SEEK_HOLE, size);
-		r = lseek(to, start, SEEK_SET) < 0 ? or_errno(-1)
-						   : copy_range(from, to, start, end);
+		if (lseek(to, start, SEEK_SET) < 0)
+			return or_errno(-1);
+		r = copy_range(from, to, start, end);
+		if (r < 0)
+			return r;
 	}
-	return r;
+	return 0;
 }
 
 int content_copy(int from, const struct stat *st, int to)

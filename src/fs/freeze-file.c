@@ -89,9 +89,15 @@ static int copy_file(int from_dir, int to_dir, const char *name, struct manifest
 {
 	struct stat st;
 	AUTO_FD int from = tree_open_regular(from_dir, name, &st);
-	AUTO_FD int to = from < 0 ? from : tree_open(to_dir, name, O_RDWR | O_CREAT | O_EXCL);
-	int r = to < 0 ? to : copy_once(from, &st, to, entry);
+	AUTO_FD int to = -1;
+	int r;
 
+	if (from < 0)
+		return from;
+	to = tree_open(to_dir, name, O_RDWR | O_CREAT | O_EXCL);
+	if (to < 0)
+		return to;
+	r = copy_once(from, &st, to, entry);
 	if (r == -ESTALE)
 		tree_unlink(to_dir, name, 0);
 	if (r < 0)
@@ -222,8 +228,9 @@ static int copy_changed_parts(const struct freeze *freeze, const struct database
 			continue;
 		entry->flags &= ~(ENTRY_OMITTED | ENTRY_BUSY);
 		r = tree_remove(to, database->names[part]);
-		if (r >= 0)
-			r = freeze_file(freeze, from, to, database->names[part], entry);
+		if (r < 0)
+			return r;
+		r = freeze_file(freeze, from, to, database->names[part], entry);
 		if (r < 0)
 			return r;
 	}

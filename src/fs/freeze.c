@@ -245,7 +245,7 @@ uint64_t freeze_weight_above(const struct freeze *freeze, const struct manifest 
 	return weight_above(freeze, &freeze->new.root, &base->root);
 }
 
-int freeze_survey(struct freeze *freeze, struct error *err)
+int freeze_scan(struct freeze *freeze, struct error *err)
 {
 	const struct manifest_header *old = &freeze->old->header;
 	struct manifest *new = &freeze->new;

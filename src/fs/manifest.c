@@ -17,18 +17,18 @@ struct counts {
 	uint32_t entries, names_size, children, unused;
 };
 
-struct cursor {
+struct reader {
 	char *next, *end;
 };
 
-static void *cursor_take(struct cursor *cursor, uint64_t size)
+static void *reader_take(struct reader *reader, uint64_t size)
 {
-	char *taken = cursor->next;
+	char *taken = reader->next;
 
 	size = roundup(size, 8);
-	if (size > (uint64_t)(cursor->end - taken))
+	if (size > (uint64_t)(reader->end - taken))
 		return NULL;
-	cursor->next += size;
+	reader->next += size;
 	return taken;
 }
 
@@ -46,15 +46,15 @@ static bool entries_are_sound(const struct listing *listing)
 	return true;
 }
 
-static bool parse_listing(struct cursor *cursor, struct listing *listing, int depth)
+static bool parse_listing(struct reader *reader, struct listing *listing, int depth)
 {
-	const struct counts *counts = cursor_take(cursor, sizeof(*counts));
+	const struct counts *counts = reader_take(reader, sizeof(*counts));
 
 	if (!counts || counts->children > counts->entries || depth > TREE_MAX_DEPTH + 1)
 		return false;
 	listing->entries =
-		cursor_take(cursor, (uint64_t)counts->entries * sizeof(*listing->entries));
-	listing->names = cursor_take(cursor, counts->names_size);
+		reader_take(reader, (uint64_t)counts->entries * sizeof(*listing->entries));
+	listing->names = reader_take(reader, counts->names_size);
 	if (!listing->entries || !listing->names)
 		return false;
 	listing->count = counts->entries;
@@ -63,20 +63,20 @@ static bool parse_listing(struct cursor *cursor, struct listing *listing, int de
 	if (counts->children)
 		listing->children = xcalloc(counts->children, sizeof(*listing->children));
 	for (uint32_t i = 0; i < listing->child_count; i++)
-		if (!parse_listing(cursor, &listing->children[i], depth + 1))
+		if (!parse_listing(reader, &listing->children[i], depth + 1))
 			return false;
 	return entries_are_sound(listing);
 }
 
 int manifest_parse(struct manifest *manifest, void *bytes, size_t size)
 {
-	struct cursor cursor = { bytes, (char *)bytes + size };
-	const struct manifest_header *header = cursor_take(&cursor, sizeof(*header));
+	struct reader reader = { bytes, (char *)bytes + size };
+	const struct manifest_header *header = reader_take(&reader, sizeof(*header));
 
 	if (!header || header->magic != MANIFEST_MAGIC)
 		return -EBADMSG;
 	manifest->header = *header;
-	return parse_listing(&cursor, &manifest->root, 0) && cursor.next == cursor.end ? 0
+	return parse_listing(&reader, &manifest->root, 0) && reader.next == reader.end ? 0
 										       : -EBADMSG;
 }
 
@@ -114,7 +114,7 @@ static int write_listing(int fd, struct buffer *out, const struct listing *listi
 	static const char padding[8];
 	const struct counts counts = { listing->count, listing->names_size, listing->child_count,
 				       0 };
-	int r = 0;
+	int r;
 
 	buffer_add(out, &counts, sizeof(counts));
 	buffer_add(out, listing->entries, listing->count * sizeof(*listing->entries));
@@ -122,11 +122,16 @@ static int write_listing(int fd, struct buffer *out, const struct listing *listi
 	buffer_add(out, padding, -listing->names_size % 8);
 	if (out->len > 256 << 10) {
 		r = write_all(fd, out->data, out->len);
+		if (r < 0)
+			return r;
 		buffer_resize(out, 0);
 	}
-	for (uint32_t i = 0; r >= 0 && i < listing->child_count; i++)
+	for (uint32_t i = 0; i < listing->child_count; i++) {
 		r = write_listing(fd, out, &listing->children[i]);
-	return r;
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 int manifest_save(const struct manifest *manifest, int dir, const char *name)
@@ -134,12 +139,20 @@ int manifest_save(const struct manifest *manifest, int dir, const char *name)
 	struct manifest_header header = manifest->header;
 	AUTO(draft) draft = { 0 };
 	AUTO(buffer) out = { 0 };
+	int r;
 
 	header.magic = MANIFEST_MAGIC;
 	buffer_add(&out, &header, sizeof(header));
-	return draft_open(&draft, dir, name) ?:
-	       write_listing(draft.fd, &out, &manifest->root) ?:
-	       write_all(draft.fd, out.data, out.len) ?: draft_publish(&draft, VOLATILE);
+	r = draft_open(&draft, dir, name);
+	if (r < 0)
+		return r;
+	r = write_listing(draft.fd, &out, &manifest->root);
+	if (r < 0)
+		return r;
+	r = write_all(draft.fd, out.data, out.len);
+	if (r < 0)
+		return r;
+	return draft_publish(&draft, VOLATILE);
 }
 
 void listing_release(struct listing *listing)

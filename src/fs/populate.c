@@ -11,11 +11,11 @@
 #include <sys/param.h>
 #include <sys/statvfs.h>
 
-/* So many entries of a directory are one job. */
-#define PORTION 64
+/* How many entries of a directory a thread copies at a time. */
+#define BATCH_SIZE 64
 #define PROGRESS_INTERVAL (NANOSECONDS / 10)
 
-/* A directory, which is queued once for each portion. */
+/* A directory, which is queued once for each batch. */
 struct job {
 	char *path;
 	const struct manifest_entry *entry;
@@ -84,12 +84,17 @@ static int make_subdirectory(struct queue *queue, struct writer *writer, const s
 static int make_whiteouts(const struct job *job, int to)
 {
 	const struct listing *old = job->old;
-	int r = 0;
 
-	for (uint32_t i = 0; r >= 0 && old && i < old->count; i++)
-		if (entry_was_removed(job->listing, old, &old->entries[i]))
-			r = tree_whiteout(to, entry_name(old, &old->entries[i]));
-	return r;
+	for (uint32_t i = 0; old && i < old->count; i++) {
+		int r;
+
+		if (!entry_was_removed(job->listing, old, &old->entries[i]))
+			continue;
+		r = tree_whiteout(to, entry_name(old, &old->entries[i]));
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 /* Whiteouts come after the copies, which may omit files that the old base has. */
@@ -103,19 +108,21 @@ static int finish_directory(const struct freeze *freeze, const struct job *job, 
 	return r < 0 ? r : entry_stamp(job->entry, to);
 }
 
-static int write_portion(struct queue *queue, void *pointer, void *context, struct error *err)
+static int write_batch(struct queue *queue, void *pointer, void *context, struct error *err)
 {
 	struct writer *writer = context;
 	struct job *job = pointer;
 	struct listing *listing = job->listing;
-	uint32_t first = job->begun++ * PORTION, end = MIN(first + PORTION, listing->count);
+	uint32_t first = job->begun++ * BATCH_SIZE, end = MIN(first + BATCH_SIZE, listing->count);
 	AUTO_FD int from = tree_open(writer->freeze->source, job->path, O_PATH | O_DIRECTORY);
 	AUTO_FD int to = tree_open(writer->layer, job->path, O_RDONLY | O_DIRECTORY);
-	int r = MIN(to, 0);
+	int r;
 
+	if (to < 0)
+		return fail(err, -to, "cannot copy '%s/'", quote(job->path));
 	if (end < listing->count)
 		queue_add(queue, job);
-	for (uint32_t i = first; r >= 0 && i < end; i++) {
+	for (uint32_t i = first; i < end; i++) {
 		struct manifest_entry *entry = &listing->entries[i];
 		const struct listing *child = listing_child(listing, entry);
 		const char *name = entry_name(listing, entry);
@@ -131,8 +138,9 @@ static int write_portion(struct queue *queue, void *pointer, void *context, stru
 		}
 		count_progress(writer, entry);
 	}
-	if (r >= 0 && ++job->ended * PORTION >= listing->count)
-		r = finish_directory(writer->freeze, job, from, to);
+	if (++job->ended * BATCH_SIZE < listing->count)
+		return 0;
+	r = finish_directory(writer->freeze, job, from, to);
 	return r < 0 ? fail(err, -r, "cannot copy '%s/'", quote(job->path)) : 0;
 }
 
@@ -162,9 +170,12 @@ int freeze_write(struct freeze *freeze, int layer, struct error *err)
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.reported = clock_now(CLOCK_MONOTONIC_COARSE),
 	};
-	int r = check_space(layer, new->header.weight, err)
-			?: queue_run(JOBS_ON_DISK, &root, write_portion, &writer, err);
+	int r = check_space(layer, new->header.weight, err);
 
+	/* The last report of progress is due even after a failure, because it clears the display.
+	 */
+	if (r == 0)
+		r = queue_run(JOBS_ON_DISK, &root, write_batch, &writer, err);
 	if (freeze->rules->progress)
 		freeze->rules->progress(new->header.weight, new->header.weight);
 	return r;

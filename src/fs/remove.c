@@ -30,9 +30,14 @@ static int remove_contents(struct removal *removal, int dir, int depth)
 	AUTO(strings) names = { 0 };
 	int r = tree_list(dir, &names);
 
-	for (size_t i = 0; r >= 0 && i < names.len; i++)
-		r = remove_entry(removal, dir, names.at[i], depth + 1);
-	return r;
+	if (r < 0)
+		return r;
+	list_each (name, &names) {
+		r = remove_entry(removal, dir, *name, depth + 1);
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 static int remove_directory(struct removal *removal, int dir, const char *name, int depth)
@@ -53,8 +58,10 @@ static int remove_directory(struct removal *removal, int dir, const char *name, 
 	do {
 		hoisted = removal->hoisted;
 		r = remove_contents(removal, fd, depth);
-	} while (r >= 0 && depth == 0 && hoisted != removal->hoisted);
-	return r < 0 ? r : tree_unlink(dir, name, AT_REMOVEDIR);
+		if (r < 0)
+			return r;
+	} while (depth == 0 && hoisted != removal->hoisted);
+	return tree_unlink(dir, name, AT_REMOVEDIR);
 }
 
 static int remove_entry(struct removal *removal, int dir, const char *name, int depth)
@@ -79,15 +86,22 @@ static int measure(int dir, const char *name, int depth, uint64_t enough, uint64
 	struct stat st;
 	int r = tree_stat(dir, name, &st);
 
-	if (r >= 0 && (S_ISDIR(st.st_mode) || st.st_nlink == 1))
+	if (r < 0)
+		return tree_absent(r) ? 0 : r;
+	if (S_ISDIR(st.st_mode) || st.st_nlink == 1)
 		*bytes += (uint64_t)st.st_blocks * 512;
-	if (r >= 0 && S_ISDIR(st.st_mode) && depth < TREE_MAX_DEPTH) {
-		fd = tree_open(dir, name, O_RDONLY | O_DIRECTORY);
-		r = fd < 0 ? fd : tree_list(fd, &names);
-	}
-	for (size_t i = 0; r >= 0 && *bytes <= enough && i < names.len; i++)
+	if (!S_ISDIR(st.st_mode) || depth >= TREE_MAX_DEPTH)
+		return 0;
+	fd = tree_open(dir, name, O_RDONLY | O_DIRECTORY);
+	r = fd < 0 ? fd : tree_list(fd, &names);
+	if (r < 0)
+		return tree_absent(r) ? 0 : r;
+	for (size_t i = 0; *bytes <= enough && i < names.len; i++) {
 		r = measure(fd, names.at[i], depth + 1, enough, bytes);
-	return tree_absent(r) ? 0 : r;
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 int tree_usage(int dir, const char *name, uint64_t *bytes)

@@ -193,7 +193,7 @@ static int scan_entries(const struct scan *scan, struct job *job, int dir,
 
 	listing->entries = xrealloc(NULL, count, sizeof(*listing->entries));
 	listing->owned = true;
-	for (uint32_t i = 0; r >= 0 && i < count; i++) {
+	for (uint32_t i = 0; i < count; i++) {
 		struct manifest_entry *entry = &listing->entries[listing->count];
 		const struct manifest_entry *old = job->same_names
 							   ? &job->old->entries[i]
@@ -201,9 +201,11 @@ static int scan_entries(const struct scan *scan, struct job *job, int dir,
 		const char *name = job->same_names ? entry_name(job->old, old) : names->at[i];
 
 		r = scan_entry(scan, job, dir, name, old, entry);
-		if (r < 0)
+		if (r < 0) {
 			fail(err, -r, "cannot read '%s' in '%s'", quote(name), quote(job->path));
-		if (r <= 0)
+			break;
+		}
+		if (r == 0)
 			continue;
 		entry->name = text.len;
 		if (S_ISDIR(entry->mode))

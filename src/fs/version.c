@@ -38,8 +38,11 @@ static int same_target(const struct version *a, const struct version *b)
 {
 	AUTO(buffer) from_a = { 0 };
 	AUTO(buffer) from_b = { 0 };
-	int r = version_read(a, SIZE_MAX, &from_a) ?: version_read(b, SIZE_MAX, &from_b);
+	int r = version_read(a, SIZE_MAX, &from_a);
 
+	if (r < 0)
+		return r;
+	r = version_read(b, SIZE_MAX, &from_b);
 	return r < 0 ? r : streq(buffer_text(&from_a), buffer_text(&from_b));
 }
 
@@ -95,9 +98,15 @@ int version_create_file(const struct version *version, int dir, const char *name
 {
 	struct stat st;
 	AUTO_FD int from = tree_open_regular(version->root, version->path, &st);
-	AUTO_FD int to = from < 0 ? from : tree_open(dir, name, O_WRONLY | O_CREAT | O_EXCL);
-	int r = to < 0 ? to : content_copy(from, &st, to);
+	AUTO_FD int to = -1;
+	int r;
 
+	if (from < 0)
+		return from;
+	to = tree_open(dir, name, O_WRONLY | O_CREAT | O_EXCL);
+	if (to < 0)
+		return to;
+	r = content_copy(from, &st, to);
 	return r < 0 ? r : take_fd(&to);
 }
 
@@ -105,13 +114,20 @@ int version_copy(const struct version *version, int dir, const char *name)
 {
 	AUTO(buffer) target = { 0 };
 	AUTO_FD int fd = -1;
+	int r;
 
-	if (S_ISDIR(version->mode))
-		return tree_mkdir(dir, name, S_IRWXU)
-			       ?: tree_chmod(dir, name, version->mode & ALLPERMS);
-	if (S_ISLNK(version->mode))
-		return version_read(version, SIZE_MAX, &target)
-			       ?: tree_symlink(target.data, dir, name);
+	if (S_ISDIR(version->mode)) {
+		r = tree_mkdir(dir, name, S_IRWXU);
+		if (r < 0)
+			return r;
+		return tree_chmod(dir, name, version->mode & ALLPERMS);
+	}
+	if (S_ISLNK(version->mode)) {
+		r = version_read(version, SIZE_MAX, &target);
+		if (r < 0)
+			return r;
+		return tree_symlink(target.data, dir, name);
+	}
 	fd = version_create_file(version, dir, name);
 	return fd < 0 ? fd : or_errno(fchmod(fd, version->mode & ALLPERMS));
 }

@@ -110,18 +110,19 @@ static int resolve(const struct view *view, const char *path, struct version *ve
 {
 	AUTO_FREE char *components = xstrdup(path);
 	struct version found[SIDES] = { [NEW].path = path };
-	int r = 0;
 
 	slices_add_roots(slices, view->at, 0, view->len, 1U << NEW);
 	if (!*path && view->len)
 		return version_find(view->at[0], path, version);
-	for (char *rest = components, *name; r >= 0 && (name = strsep(&rest, "/"));) {
+	for (char *rest = components, *name; (name = strsep(&rest, "/"));) {
 		AUTO(slices) above = take(slices);
+		int r = look_up(&above, name, path, found, slices);
 
-		r = look_up(&above, name, path, found, slices);
+		*version = found[NEW];
+		if (r < 0)
+			return r;
 	}
-	*version = found[NEW];
-	return r;
+	return 0;
 }
 
 /* Whiteouts and opaque directories only hide things, so most paths need no lookup by component. */
@@ -164,16 +165,23 @@ int view_list(const struct view *view, const char *path, struct strings *names)
 	AUTO(strings) candidates = { 0 };
 	AUTO(slices) slices = { 0 };
 	struct version found[SIDES];
-	int r = resolve(view, path, &found[NEW], &slices) ?: unshared_names(&slices, &candidates);
+	int r = resolve(view, path, &found[NEW], &slices);
 
-	for (size_t i = 0; r >= 0 && i < candidates.len; i++) {
+	if (r < 0)
+		return r;
+	r = unshared_names(&slices, &candidates);
+	if (r < 0)
+		return r;
+	for (size_t i = 0; i < candidates.len; i++) {
 		AUTO(slices) below = { 0 };
 
 		r = look_up(&slices, candidates.at[i], "", found, &below);
+		if (r < 0)
+			return r;
 		if (found[NEW].mode)
 			strings_adopt(names, take(&candidates.at[i]));
 	}
-	return r;
+	return 0;
 }
 
 struct comparison {
@@ -213,13 +221,15 @@ static int compare_directory(struct comparison *comparison, const struct slices 
 	if (depth > TREE_MAX_DEPTH)
 		return refuse(comparison->err, ELOOP, "'%.60s...' is more than %d directories deep",
 			      quote(comparison->path.data), TREE_MAX_DEPTH);
-	for (size_t i = 0; r == 0 && i < names.len; i++) {
+	for (size_t i = 0; i < names.len; i++) {
 		size_t len = path_push(&comparison->path, names.at[i]);
 
 		r = compare_entry(comparison, slices, names.at[i], depth);
 		buffer_resize(&comparison->path, len);
+		if (r != 0)
+			return r;
 	}
-	return r;
+	return 0;
 }
 
 int view_compare(const struct view *old, const struct view *new, const struct view_visitor *visitor,

@@ -55,7 +55,7 @@ static bool all_present(const struct project *project, const struct stack *stack
 
 bool base_recall(struct project *project, const char *name, const char *key, struct stack *stack)
 {
-	AUTO_FREE char *path = path_join("bases", name);
+	AUTO_FREE char *path = path_join(PROJECT_BASES, name);
 	AUTO(record) record = { 0 };
 	AUTO(stack) found = { 0 };
 	struct write_epoch written = { 0 };
@@ -82,7 +82,7 @@ bool base_recall(struct project *project, const char *name, const char *key, str
 int base_remember(struct project *project, const char *name, const char *key,
 		  const struct stack *stack, struct error *err)
 {
-	AUTO_FD int bases = open_or_make_dir(project->dir, "bases");
+	AUTO_FD int bases = open_or_make_dir(project->dir, PROJECT_BASES);
 	const struct write_epoch written = write_epoch_begin();
 	AUTO(buffer) out = { 0 };
 	int r;
@@ -119,7 +119,10 @@ static void pass_begin(struct pass *pass, const struct project *project, struct 
 		stack->len = 0;
 }
 
-/* Whether the next layer is a heavy one, with which the upper layers far outweigh the bottom. */
+/*
+ * Whether a new layer that weighs `next` is heavy (over a quarter of the bottom layer), and would
+ * make the upper layers together weigh over one and a half times as much as the bottom layer.
+ */
 static bool is_top_heavy(const struct project *project, const struct stack *stack, uint64_t next)
 {
 	uint64_t above = next;
@@ -162,16 +165,22 @@ static int add_layer(struct project *project, struct freeze *freeze, struct stac
 {
 	struct id id;
 	int layer = layer_create(project, S_IRWXU, &id, err);
-	int r = layer < 0 ? layer : freeze_write(freeze, layer, err);
+	int r;
 
-	if (r >= 0)
-		stack_push(stack, id);
-	else
+	if (layer < 0) {
 		tree_remove(project->layers, id.text);
-	return r;
+		return layer;
+	}
+	r = freeze_write(freeze, layer, err);
+	if (r < 0) {
+		tree_remove(project->layers, id.text);
+		return r;
+	}
+	stack_push(stack, id);
+	return 0;
 }
 
-/* Writes what a survey found to be needed. */
+/* Writes the layer and the manifest, if freeze_scan() found that they are needed. */
 static int write_pass(struct project *project, struct freeze *freeze, struct stack *stack,
 		      struct error *err)
 {
@@ -193,7 +202,7 @@ static int freeze_again(struct project *project, struct pass *pass, int64_t unti
 
 	pass_begin(pass, project, stack);
 	pass->freeze.until = until;
-	r = freeze_survey(&pass->freeze, err);
+	r = freeze_scan(&pass->freeze, err);
 	if (r < 0)
 		return r;
 	pass->freeze.needs_manifest = true;
@@ -207,7 +216,7 @@ static int update(struct project *project, struct pass *pass, struct stack *stac
 	size_t depth = stack->len;
 	struct stat top = { 0 };
 	bool top_heavy;
-	int r = freeze_survey(freeze, err);
+	int r = freeze_scan(freeze, err);
 
 	if (r < 0)
 		return r;
@@ -232,9 +241,9 @@ static int update(struct project *project, struct pass *pass, struct stack *stac
 }
 
 /*
- * The mtime of a base's record is when the last pass over its source began. A pass that began
- * after this command did saw all that the command could expect it to, so racing starts share one.
- * Not if a commit has come since: each leaves a newer mtime on the project's directory.
+ * Whether another process has scanned the source since this command began, so that sessions which
+ * start together share one scan. The mtime of a base's record is when the last scan began. The scan
+ * does not count if a commit came after it, which shows in the mtime of the project's directory.
  */
 static bool checked_meanwhile(const struct project *project, const char *path)
 {
@@ -252,7 +261,7 @@ int base_freeze(struct base *base, struct project *project, const char *name, co
 	AUTO_FD int dir = or_errno(open(source, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 	AUTO(pass)
 	pass = { .freeze = { .source = dir, .scratch = project->layers, .rules = rules } };
-	AUTO_FREE char *record = path_join("bases", name);
+	AUTO_FREE char *record = path_join(PROJECT_BASES, name);
 	int64_t began = clock_now(CLOCK_REALTIME);
 	int r;
 
@@ -267,8 +276,10 @@ int base_freeze(struct base *base, struct project *project, const char *name, co
 		return 0;
 	}
 	r = update(project, &pass, &base->stack, err);
-	if (r >= 0 && pass.freeze.needs_manifest)
-		r = base_remember(project, name, source, &base->stack, err);
+	if (r < 0)
+		return wrap(err, "cannot take a snapshot of '%s'", quote(source));
+	r = pass.freeze.needs_manifest ? base_remember(project, name, source, &base->stack, err)
+				       : 0;
 	if (r < 0)
 		return wrap(err, "cannot take a snapshot of '%s'", quote(source));
 	tree_set_mtime(project->dir, record, began);

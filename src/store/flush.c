@@ -23,22 +23,22 @@ struct write_epoch write_epoch_begin(void)
 	return (struct write_epoch){ this_boot(), id_generate() };
 }
 
-bool write_epoch_in_this_boot(const struct write_epoch *write_epoch)
+bool write_epoch_in_this_boot(const struct write_epoch *epoch)
 {
-	return streq(write_epoch->boot.text, this_boot().text);
+	return streq(epoch->boot.text, this_boot().text);
 }
 
-void write_epoch_write(const struct write_epoch *write_epoch, struct buffer *out)
+void write_epoch_write(const struct write_epoch *epoch, struct buffer *out)
 {
 	record_row(out, "written");
-	record_text(out, write_epoch->boot.text);
-	record_text(out, write_epoch->id.text);
+	record_text(out, epoch->boot.text);
+	record_text(out, epoch->id.text);
 }
 
-void write_epoch_read(struct write_epoch *write_epoch, struct record *record)
+void write_epoch_read(struct write_epoch *epoch, struct record *record)
 {
-	if (!id_parse(record_get_text(record), &write_epoch->boot) ||
-	    !id_parse(record_get_text(record), &write_epoch->id))
+	if (!id_parse(record_get_text(record), &epoch->boot) ||
+	    !id_parse(record_get_text(record), &epoch->id))
 		record->damaged = true;
 }
 
@@ -50,14 +50,14 @@ static void load_flushed(const struct project *project, struct strings *ids)
 		record_get_rest(&record, ids);
 }
 
-bool write_epoch_is_intact(const struct project *project, const struct write_epoch *write_epoch)
+bool write_epoch_is_intact(const struct project *project, const struct write_epoch *epoch)
 {
 	AUTO(strings) flushed = { 0 };
 
-	if (write_epoch_in_this_boot(write_epoch))
+	if (write_epoch_in_this_boot(epoch))
 		return true;
 	load_flushed(project, &flushed);
-	return strings_contain(&flushed, write_epoch->id.text);
+	return strings_contain(&flushed, epoch->id.text);
 }
 
 int write_epochs_flush(const struct project *project, const struct write_epochs *ended,
@@ -65,21 +65,23 @@ int write_epochs_flush(const struct project *project, const struct write_epochs 
 {
 	AUTO(strings) flushed = { 0 };
 	AUTO(buffer) out = { 0 };
-	bool news = false;
+	bool changed = false;
 	int r;
 
 	load_flushed(project, &flushed);
 	record_row(&out, "flushed");
-	list_each (write_epoch, ended) {
-		bool known = strings_contain(&flushed, write_epoch->id.text);
+	list_each (epoch, ended) {
+		bool known = strings_contain(&flushed, epoch->id.text);
 
-		if (!known && !write_epoch_in_this_boot(write_epoch))
+		if (!known && !write_epoch_in_this_boot(epoch))
 			continue;
-		record_text(&out, write_epoch->id.text);
-		news |= !known;
+		record_text(&out, epoch->id.text);
+		changed |= !known;
 	}
-	if (!news)
+	if (!changed)
 		return 0;
-	r = or_errno(syncfs(project->dir)) ?: record_save(&out, project->dir, "flushed", DURABLE);
+	if (syncfs(project->dir) < 0)
+		return fail(err, errno, "cannot flush '%s'", quote(project->state_path));
+	r = record_save(&out, project->dir, "flushed", DURABLE);
 	return r < 0 ? fail(err, -r, "cannot flush '%s'", quote(project->state_path)) : 0;
 }

@@ -43,13 +43,17 @@ void mark_record(struct marks *marks, int dir, const char *path)
 	AUTO(record) record = { 0 };
 	int r = record_load(&record, dir, path);
 
-	for (const char *key; r >= 0 && (key = record_next(&record));) {
+	if (r < 0) {
+		marks->damaged |= r != -ENOENT;
+		return;
+	}
+	for (const char *key; (key = record_next(&record));) {
 		if (streq(key, "layers"))
 			stack_read(&marks->layers, &record);
 		else if (streq(key, "written"))
 			write_epoch_read(list_push(&marks->write_epochs), &record);
 	}
-	if ((r < 0 && r != -ENOENT) || record.damaged)
+	if (record.damaged)
 		marks->damaged = true;
 }
 
@@ -67,10 +71,10 @@ void mark_sessions(struct marks *marks, const struct project *project)
 
 	list_for_marks(marks, project->sessions, "", &names);
 	list_each (name, &names) {
-		AUTO_FREE char *path = path_join(*name, "state");
+		AUTO_FREE char *path = path_join(*name, SESSION_RECORD);
 		size_t ended = marks->write_epochs.len;
 
-		/* In this order: a session is claimed before its record names the new spell. */
+		/* In this order: a run takes its lock before the record names its epoch. */
 		mark_record(marks, project->sessions, path);
 		if (session_name_is_running(project, *name))
 			marks->write_epochs.len = ended;
@@ -83,9 +87,9 @@ void mark_bases(struct marks *marks, const struct project *project)
 	AUTO(strings) names = { 0 };
 	bool damaged = marks->damaged;
 
-	list_for_marks(marks, project->dir, "bases", &names);
+	list_for_marks(marks, project->dir, PROJECT_BASES, &names);
 	list_each (name, &names) {
-		AUTO_FREE char *path = path_join("bases", *name);
+		AUTO_FREE char *path = path_join(PROJECT_BASES, *name);
 
 		mark_record(marks, project->dir, path);
 	}
@@ -95,8 +99,8 @@ void mark_bases(struct marks *marks, const struct project *project)
 void mark_entry(struct marks *marks, int dir, const char *path)
 {
 	AUTO_FREE char *states = path_join(path, "states");
-	AUTO_FREE char *entry = path_join(path, "entry");
-	AUTO_FREE char *session = path_join(path, "session/state");
+	AUTO_FREE char *entry = path_join(path, ENTRY_RECORD);
+	AUTO_FREE char *session = path_join(path, ENTRY_SESSION "/" SESSION_RECORD);
 	AUTO(strings) names = { 0 };
 
 	mark_record(marks, dir, entry);
@@ -113,10 +117,10 @@ void mark_undo(struct marks *marks, const struct project *project)
 {
 	AUTO(strings) names = { 0 };
 
-	mark_entry(marks, project->dir, "journal");
-	list_for_marks(marks, project->dir, "trash", &names);
+	mark_entry(marks, project->dir, PROJECT_JOURNAL);
+	list_for_marks(marks, project->dir, PROJECT_TRASH, &names);
 	list_each (name, &names) {
-		AUTO_FREE char *path = path_join("trash", *name);
+		AUTO_FREE char *path = path_join(PROJECT_TRASH, *name);
 
 		mark_entry(marks, project->dir, path);
 	}
@@ -124,7 +128,7 @@ void mark_undo(struct marks *marks, const struct project *project)
 
 static void drop_idle_bases(const struct project *project, struct marks *used, int64_t idle_since)
 {
-	AUTO_FD int bases = tree_open(project->dir, "bases", O_RDONLY | O_DIRECTORY);
+	AUTO_FD int bases = tree_open(project->dir, PROJECT_BASES, O_RDONLY | O_DIRECTORY);
 	AUTO(strings) names = { 0 };
 
 	if (bases < 0 || tree_list(bases, &names) < 0)
@@ -142,8 +146,9 @@ static void drop_idle_bases(const struct project *project, struct marks *used, i
 }
 
 /*
- * A layer, and the files named after it, stay while it is used; its manifest, while it is a base;
- * its size, while no session can write to it.
+ * Whether to keep a name in the directory of layers. A layer stays while a record names it. Its
+ * manifest stays only while the layer is part of a base. The file with its size stays only while no
+ * session can write to the layer.
  */
 static bool is_needed(const char *name, struct marks *used, struct marks *live, struct marks *bases)
 {
@@ -157,13 +162,40 @@ static bool is_needed(const char *name, struct marks *used, struct marks *live, 
 	return marks_have(bases, id) || (marks_have(used, id) && !strstr(name, ".manifest"));
 }
 
+static int dispose_unneeded(const struct project *project, struct marks *used, struct marks *live,
+			    struct marks *bases)
+{
+	AUTO(strings) layers = { 0 };
+	AUTO(strings) sessions = { 0 };
+	int r = tree_list_path(project->layers, "", &layers);
+
+	if (r < 0)
+		return r;
+	r = tree_list_path(project->sessions, "", &sessions);
+	if (r < 0)
+		return r;
+	list_each (name, &layers) {
+		if (is_needed(*name, used, live, bases))
+			continue;
+		r = project_dispose(project, project->layers, *name);
+		if (r < 0)
+			return r;
+	}
+	list_each (name, &sessions) {
+		if (session_exists(project, *name))
+			continue;
+		r = project_dispose(project, project->sessions, *name);
+		if (r < 0)
+			return r;
+	}
+	return 0;
+}
+
 int gc_sweep(struct project *project, int64_t idle_since, struct error *err)
 {
 	AUTO(marks) used = { 0 };
 	AUTO(marks) live = { 0 };
 	AUTO(marks) bases = { 0 };
-	AUTO(strings) layers = { 0 };
-	AUTO(strings) sessions = { 0 };
 	int r;
 
 	mark_sessions(&used, project);
@@ -178,29 +210,27 @@ int gc_sweep(struct project *project, int64_t idle_since, struct error *err)
 	}
 	drop_idle_bases(project, &used, idle_since);
 	mark_bases(&bases, project);
-	r = tree_list_path(project->layers, "", &layers)
-		    ?: tree_list_path(project->sessions, "", &sessions);
-	for (size_t i = 0; r >= 0 && i < layers.len; i++)
-		if (!is_needed(layers.at[i], &used, &live, &bases))
-			r = project_dispose(project, project->layers, layers.at[i]);
-	for (size_t i = 0; r >= 0 && i < sessions.len; i++)
-		if (!session_exists(project, sessions.at[i]))
-			r = project_dispose(project, project->sessions, sessions.at[i]);
+	r = dispose_unneeded(project, &used, &live, &bases);
 	return r < 0 ? fail(err, -r, "cannot clean '%s'", quote(project->state_path)) : 0;
 }
 
 int gc_empty(const struct project *project, uint64_t *freed, struct error *err)
 {
-	AUTO_FD int garbage = tree_open(project->dir, "garbage", O_RDONLY | O_DIRECTORY);
+	AUTO_FD int garbage = tree_open(project->dir, PROJECT_GARBAGE, O_RDONLY | O_DIRECTORY);
 	AUTO(strings) names = { 0 };
 	int r = garbage < 0 ? garbage : tree_list(garbage, &names);
 
-	for (size_t i = 0; r >= 0 && i < names.len; i++) {
+	if (r < 0)
+		return r == -ENOENT ? 0
+				    : fail(err, -r, "cannot empty '%s/garbage'",
+					   quote(project->state_path));
+	list_each (name, &names) {
 		if (freed)
-			tree_usage(garbage, names.at[i], freed);
-		r = tree_remove(garbage, names.at[i]);
+			tree_usage(garbage, *name, freed);
+		r = tree_remove(garbage, *name);
+		if (r < 0)
+			return fail(err, -r, "cannot empty '%s/garbage'",
+				    quote(project->state_path));
 	}
-	if (r < 0 && r != -ENOENT)
-		return fail(err, -r, "cannot empty '%s/garbage'", quote(project->state_path));
 	return 0;
 }

@@ -135,7 +135,7 @@ const struct id *layer_id(const struct project *project, int dir)
 
 char *layer_path(const struct project *project, struct id id)
 {
-	return format("%s/layers/%s", project->state_path, id.text);
+	return format("%s/" PROJECT_LAYERS "/%s", project->state_path, id.text);
 }
 
 int stack_view(struct project *project, const struct stack *stack, struct view *view,

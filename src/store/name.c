@@ -44,7 +44,7 @@ int session_check_name(const char *name, struct error *err)
 
 bool session_exists(const struct project *project, const char *name)
 {
-	AUTO_FREE char *record = path_join(name, "state");
+	AUTO_FREE char *record = path_join(name, SESSION_RECORD);
 	struct stat st;
 
 	/* The first record is not synced, so a power cut soon after the start leaves it empty. */

@@ -1,5 +1,6 @@
 #include "session/store/project.h"
 
+#include "session/store/layer.h"
 #include "session/util/quote.h"
 #include "session/util/record.h"
 #include "session/util/text.h"
@@ -36,12 +37,14 @@ static struct identity identify(const char *path)
 
 static int identity_load(struct identity *identity, const struct store *store, const char *key)
 {
-	AUTO_FREE char *path = format("projects/%s/path", key);
+	AUTO_FREE char *path = format(STORE_PROJECTS "/%s/path", key);
 	AUTO(record) record = { 0 };
 	int r = record_load(&record, store->dir, path);
 
-	if (r < 0 || !record_next(&record))
-		return r ?: -EBADMSG;
+	if (r < 0)
+		return r;
+	if (!record_next(&record))
+		return -EBADMSG;
 	identity->path = xstrdup(record_get_text(&record));
 	identity->inode = record_get_number(&record);
 	identity->birth = record_get_number(&record);
@@ -62,7 +65,7 @@ static int identity_save(const struct identity *identity, int dir)
 int store_projects(const struct store *store, struct strings *paths, struct error *err)
 {
 	AUTO(strings) keys = { 0 };
-	int r = tree_list_path(store->dir, "projects", &keys);
+	int r = tree_list_path(store->dir, STORE_PROJECTS, &keys);
 
 	if (r < 0 && r != -ENOENT)
 		return fail(err, -r, "cannot list '%s/projects'", quote(store->path));
@@ -99,22 +102,25 @@ void project_state_remove(const struct store *store, const char *state)
 		tree_remove(store->dir, aside);
 }
 
-/* What an earlier directory of this path left makes way, unless it has sessions or is in use. */
+/*
+ * The store may still have a project for an earlier directory at the same path. Removes that
+ * project, unless it has sessions or is in use.
+ */
 static void clear_predecessor(const struct store *store, const char *key)
 {
-	AUTO_FREE char *state = format("%s/projects/%s", store->path, key);
+	AUTO_FREE char *state = format("%s/" STORE_PROJECTS "/%s", store->path, key);
 	AUTO_FD int dir = open(state, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	AUTO_FD int layers = dir < 0 ? dir : tree_open(dir, "layers", O_RDONLY | O_DIRECTORY);
+	AUTO_FD int layers = dir < 0 ? dir : tree_open(dir, PROJECT_LAYERS, O_RDONLY | O_DIRECTORY);
 
 	if (layers >= 0 && lock_fd(layers, LOCK_EX | LOCK_NB) == 0 &&
-	    tree_is_empty(dir, "sessions"))
+	    tree_is_empty(dir, PROJECT_SESSIONS))
 		project_state_remove(store, state);
 }
 
 /* If the project is one that the store knew under another path, its sessions follow it. */
 static void adopt_moved(const struct store *store, const struct identity *now, const char *key)
 {
-	AUTO_FD int projects = tree_open(store->dir, "projects", O_RDONLY | O_DIRECTORY);
+	AUTO_FD int projects = tree_open(store->dir, STORE_PROJECTS, O_RDONLY | O_DIRECTORY);
 	AUTO(strings) keys = { 0 };
 
 	if (projects < 0 || tree_list(projects, &keys) < 0)
@@ -143,8 +149,11 @@ static bool is_known(const struct store *store, const struct identity *now, cons
 
 static int update_identity(struct project *project, const struct identity *now)
 {
-	int r = lock_fd(project->dir, LOCK_EX) ?: identity_save(now, project->dir);
+	int r = lock_fd(project->dir, LOCK_EX);
 
+	if (r < 0)
+		return r;
+	r = identity_save(now, project->dir);
 	lock_fd(project->dir, LOCK_UN);
 	return r;
 }
@@ -165,7 +174,7 @@ static int open_directories(struct project *project, const char *state)
 	project->dir = open_or_make_dir(project->store->dir, state);
 	if (project->dir < 0)
 		return project->dir;
-	project->layers = open_or_make_dir(project->dir, "layers");
+	project->layers = open_or_make_dir(project->dir, PROJECT_LAYERS);
 	if (project->layers < 0)
 		return project->layers;
 	if (lock_fd(project->layers, LOCK_SH) < 0 || fstat(project->dir, &ours) < 0 ||
@@ -173,7 +182,7 @@ static int open_directories(struct project *project, const char *state)
 		return or_errno(-1);
 	if (ours.st_ino != named.st_ino)
 		return -ENOENT;
-	project->sessions = open_or_make_dir(project->dir, "sessions");
+	project->sessions = open_or_make_dir(project->dir, PROJECT_SESSIONS);
 	return project->sessions < 0 ? project->sessions : 0;
 }
 
@@ -181,7 +190,7 @@ int project_open(struct project *project, const struct store *store, const char 
 		 struct error *err)
 {
 	const struct id key = project_key(path);
-	AUTO_FREE char *state = path_join("projects", key.text);
+	AUTO_FREE char *state = path_join(STORE_PROJECTS, key.text);
 	AUTO(identity) identity = identify(path);
 	int r = -ENOENT;
 
@@ -198,8 +207,11 @@ int project_open(struct project *project, const struct store *store, const char 
 		adopt_moved(store, &identity, key.text);
 	for (int attempt = 0; r == -ENOENT && attempt < 10; attempt++)
 		r = open_directories(project, state);
-	if (r >= 0 && !is_known(store, &identity, key.text))
-		r = update_identity(project, &identity);
+	if (r < 0)
+		return fail(err, -r, "cannot use '%s'", quote(project->state_path));
+	if (is_known(store, &identity, key.text))
+		return 0;
+	r = update_identity(project, &identity);
 	return r < 0 ? fail(err, -r, "cannot use '%s'", quote(project->state_path)) : 0;
 }
 
@@ -208,8 +220,7 @@ void project_release(struct project *project)
 	if (!project->path)
 		return;
 	project_unlock(project);
-	list_each (layer, &project->open_layers)
-		close(layer->dir);
+	layers_close(project);
 	free(project->open_layers.at);
 	close_directories(project);
 	free(project->path);
@@ -219,7 +230,7 @@ void project_release(struct project *project)
 
 int project_dispose(const struct project *project, int dir, const char *name)
 {
-	AUTO_FD int garbage = open_or_make_dir(project->dir, "garbage");
+	AUTO_FD int garbage = open_or_make_dir(project->dir, PROJECT_GARBAGE);
 	int r = garbage < 0 ? garbage : tree_rename(dir, name, garbage, id_generate().text, 0);
 
 	/* On a full disk there may be no room to move it, and this is how room is made. */

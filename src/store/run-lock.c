@@ -1,18 +1,21 @@
 /*
- * Whether a session runs. Its file "claim" is write-locked while it does, so the kernel ends the
- * claim with the processes, and holds the command's exit status afterwards.
+ * The run lock tells whether a session runs. It is a write lock on a file in the session's
+ * directory, so the kernel drops it when the last process ends. After the run, that file holds the
+ * command's exit status.
  */
 #include "session/store/session.h"
 
 #include "session/util/text.h"
 
-static int lock_claim(int fd, short type)
+#define RUN_LOCK_FILE "claim"
+
+static int set_lock(int fd, short type)
 {
 	return or_errno(
 		TEMP_FAILURE_RETRY(fcntl(fd, F_OFD_SETLKW, &(struct flock){ .l_type = type })));
 }
 
-static bool is_claimed(int dir, const char *path)
+static bool is_locked(int dir, const char *path)
 {
 	AUTO_FD int fd = tree_open(dir, path, O_RDONLY);
 	struct flock probe = { .l_type = F_RDLCK };
@@ -22,14 +25,14 @@ static bool is_claimed(int dir, const char *path)
 
 bool session_is_running(const struct session *session)
 {
-	return is_claimed(session->dir, "claim");
+	return is_locked(session->dir, RUN_LOCK_FILE);
 }
 
 bool session_name_is_running(const struct project *project, const char *name)
 {
-	AUTO_FREE char *path = path_join(name, "claim");
+	AUTO_FREE char *path = path_join(name, RUN_LOCK_FILE);
 
-	return is_claimed(project->sessions, path);
+	return is_locked(project->sessions, path);
 }
 
 int session_refuse_running(const char *name, const char *action, struct error *err)
@@ -43,6 +46,20 @@ int session_require_stopped(const struct session *session, const char *action, s
 	return session_is_running(session) ? session_refuse_running(session->name, action, err) : 0;
 }
 
+static int take_lock(struct session *session, bool clear_status)
+{
+	int r;
+
+	session->run_lock = tree_open(session->dir, RUN_LOCK_FILE, O_RDWR | O_CREAT);
+	if (session->run_lock < 0)
+		return session->run_lock;
+	r = set_lock(session->run_lock, F_WRLCK);
+	if (r < 0 || !clear_status)
+		return r;
+	/* Write a blank line, because truncating makes ext4 write the file out on close. */
+	return or_errno(pwrite(session->run_lock, "\n", 1, 0));
+}
+
 int session_lock_run(struct session *session, struct error *err)
 {
 	bool resumed = session_exists(session->project, session->name);
@@ -50,12 +67,7 @@ int session_lock_run(struct session *session, struct error *err)
 
 	if (resumed && session_is_running(session))
 		return session_refuse_running(session->name, "resuming it", err);
-	/* Truncating would make ext4 write the file out on close; a blank line unsets it too. */
-	r = session->run_lock = tree_open(session->dir, "claim", O_RDWR | O_CREAT);
-	if (r >= 0)
-		r = lock_claim(session->run_lock, F_WRLCK);
-	if (r >= 0 && resumed)
-		r = or_errno(pwrite(session->run_lock, "\n", 1, 0));
+	r = take_lock(session, resumed);
 	if (r < 0)
 		return fail(err, -r, "cannot lock the session '%s'", session->name);
 	session->status = -1;
@@ -64,7 +76,7 @@ int session_lock_run(struct session *session, struct error *err)
 	return session_save(session, resumed ? DURABLE : VOLATILE, err);
 }
 
-/* Overlayfs leaves directories of mode 000 in them, which would trip the user's du and backups. */
+/* Overlayfs leaves a directory of mode 000 in each, which would trip du and backups. */
 static void drop_work_directories(const struct session *session)
 {
 	AUTO(strings) names = { 0 };
@@ -80,7 +92,7 @@ void session_unlock_run(struct session *session)
 	if (session->run_lock < 0)
 		return;
 	drop_work_directories(session);
-	lock_claim(session->run_lock, F_UNLCK);
+	set_lock(session->run_lock, F_UNLCK);
 	close_fd(&session->run_lock);
 }
 
@@ -97,15 +109,16 @@ int session_last_status(const struct session *session)
 {
 	AUTO(buffer) text = { 0 };
 
-	if (read_file(session->dir, "claim", 16, &text) < 0 || !strspn(text.data, "0123456789"))
+	if (read_file(session->dir, RUN_LOCK_FILE, 16, &text) < 0 ||
+	    !strspn(text.data, "0123456789"))
 		return -1;
 	return (int)strtol(text.data, NULL, 10);
 }
 
 int session_wait(const struct session *session, struct error *err)
 {
-	AUTO_FD int fd = tree_open(session->dir, "claim", O_RDONLY);
-	int r = fd < 0 ? fd : lock_claim(fd, F_RDLCK);
+	AUTO_FD int fd = tree_open(session->dir, RUN_LOCK_FILE, O_RDONLY);
+	int r = fd < 0 ? fd : set_lock(fd, F_RDLCK);
 
 	return r < 0 && r != -ENOENT ? fail(err, -r, "cannot wait for '%s'", session->name) : 0;
 }

@@ -38,6 +38,22 @@ static void begin(struct session *session, struct project *project, char *name)
 	};
 }
 
+/* A directory that is there already has no record: a start that was killed left it behind. */
+static int make_directory(const struct project *project, const char *name)
+{
+	int r = tree_mkdir(project->sessions, name, S_IRWXU);
+
+	if (r == -EEXIST) {
+		r = project_dispose(project, project->sessions, name);
+		if (r < 0)
+			return r;
+		r = tree_mkdir(project->sessions, name, S_IRWXU);
+	}
+	if (r < 0)
+		return r;
+	return tree_open(project->sessions, name, O_RDONLY | O_DIRECTORY);
+}
+
 int session_create(struct session *session, struct project *project, const char *name,
 		   struct error *err)
 {
@@ -52,16 +68,10 @@ int session_create(struct session *session, struct project *project, const char 
 	session->now.synced = clock_now(CLOCK_REALTIME);
 	session->created = session->now.synced / NANOSECONDS;
 	session->written = write_epoch_begin();
-
-	/* A directory without a record is what a start that was killed left behind. */
-	r = tree_mkdir(project->sessions, session->name, S_IRWXU);
-	if (r == -EEXIST)
-		r = project_dispose(project, project->sessions, session->name)
-			    ?: tree_mkdir(project->sessions, session->name, S_IRWXU);
-	if (r >= 0)
-		r = session->dir =
-			tree_open(project->sessions, session->name, O_RDONLY | O_DIRECTORY);
-	return r < 0 ? fail(err, -r, "cannot create the session '%s'", session->name) : 0;
+	session->dir = make_directory(project, session->name);
+	if (session->dir < 0)
+		return fail(err, -session->dir, "cannot create the session '%s'", session->name);
+	return 0;
 }
 
 static int no_such_session(const struct project *project, const char *name, struct error *err)
@@ -142,11 +152,10 @@ static bool is_listed(const struct session *session)
 
 int session_reload(struct session *session, struct error *err)
 {
-	AUTO(record) record = { 0 };
 	int r;
 
 	forget_record(session);
-	r = record_load(&record, session->dir, "state") ?: session_decode(session, &record);
+	r = session_load_record(session);
 	if (!is_listed(session))
 		return refuse(err, ENOENT, "'%s' was committed or discarded meanwhile",
 			      session->name);
@@ -171,7 +180,7 @@ int session_save(const struct session *session, enum durability durability, stru
 	int r;
 
 	session_encode(session, &out);
-	r = replace_file(session->dir, "state", out.data, out.len, durability);
+	r = replace_file(session->dir, SESSION_RECORD, out.data, out.len, durability);
 	return r < 0 ? fail(err, -r, "cannot save the session '%s'", session->name) : 0;
 }
 

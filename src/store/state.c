@@ -149,3 +149,13 @@ int session_decode(struct session *session, struct record *record)
 		decode_row(&decoder, key);
 	return record->damaged || !*session->written.id.text ? -EBADMSG : 0;
 }
+
+int session_load_record(struct session *session)
+{
+	AUTO(record) record = { 0 };
+	int r = record_load(&record, session->dir, SESSION_RECORD);
+
+	if (r < 0)
+		return r;
+	return session_decode(session, &record);
+}

@@ -42,7 +42,7 @@ static int check_filesystem(const struct store *store, struct error *err)
 static int read_format(const struct store *store, struct error *err)
 {
 	AUTO(buffer) text = { 0 };
-	int r = read_file(store->dir, "format", 32, &text);
+	int r = read_file(store->dir, STORE_FORMAT_FILE, 32, &text);
 	long version;
 	char *end;
 
@@ -61,17 +61,29 @@ static int read_format(const struct store *store, struct error *err)
 	return hint(err, "upgrade session, or set XDG_STATE_HOME to use another store");
 }
 
-static int initialize(const struct store *store, struct error *err)
+/* Leaves the file alone if another process has just written it. */
+static int write_format(const struct store *store)
 {
 	AUTO_FREE char *version = format("%d\n", STORE_FORMAT);
+	int r = lock_fd(store->dir, LOCK_EX);
+
+	if (r < 0)
+		return r;
+	if (faccessat(store->dir, STORE_FORMAT_FILE, F_OK, 0) < 0)
+		r = replace_file(store->dir, STORE_FORMAT_FILE, version, strlen(version), DURABLE);
+	lock_fd(store->dir, LOCK_UN);
+	return r;
+}
+
+static int initialize(const struct store *store, struct error *err)
+{
 	int r = check_filesystem(store, err);
 
 	if (r < 0)
 		return r;
-	r = or_errno(fchmod(store->dir, S_IRWXU)) ?: lock_fd(store->dir, LOCK_EX);
-	if (r >= 0 && faccessat(store->dir, "format", F_OK, 0) < 0)
-		r = replace_file(store->dir, "format", version, strlen(version), DURABLE);
-	lock_fd(store->dir, LOCK_UN);
+	if (fchmod(store->dir, S_IRWXU) < 0)
+		return fail(err, errno, "cannot set up the store '%s'", quote(store->path));
+	r = write_format(store);
 	if (r < 0)
 		return fail(err, -r, "cannot set up the store '%s'", quote(store->path));
 	return read_format(store, err);

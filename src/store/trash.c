@@ -18,12 +18,13 @@ static int newest_first(const void *a, const void *b)
 int trash_list(struct trash *trash, const struct project *project, struct error *err)
 {
 	AUTO(strings) names = { 0 };
-	int r = trash->dir = tree_open(project->dir, "trash", O_RDONLY | O_DIRECTORY);
+	int r;
 
-	if (r == -ENOENT)
+	trash->dir = tree_open(project->dir, PROJECT_TRASH, O_RDONLY | O_DIRECTORY);
+	trash->listed = true;
+	if (trash->dir == -ENOENT)
 		return 0;
-	if (r >= 0)
-		r = tree_list(trash->dir, &names);
+	r = trash->dir < 0 ? trash->dir : tree_list(trash->dir, &names);
 	if (r < 0)
 		return fail(err, -r, "cannot use '%s/trash'", quote(project->state_path));
 	list_each (name, &names) {
@@ -42,8 +43,8 @@ void trash_release(struct trash *trash)
 	list_each (entry, trash)
 		free(entry->name);
 	free(trash->at);
-	if (trash->dir > 0)
-		close(trash->dir);
+	if (trash->listed)
+		close_fd(&trash->dir);
 	*trash = (struct trash){ 0 };
 }
 
@@ -58,7 +59,7 @@ bool trash_has(const struct trash *trash, const struct trash_entry *entry, const
 const struct trash_entry *trash_find(const struct trash *trash, const char *session)
 {
 	list_each (entry, trash)
-		if (streq(entry->session, session) && trash_has(trash, entry, "session"))
+		if (streq(entry->session, session) && trash_has(trash, entry, ENTRY_SESSION))
 			return entry;
 	return NULL;
 }
@@ -66,16 +67,13 @@ const struct trash_entry *trash_find(const struct trash *trash, const char *sess
 int trash_open_session(struct session *session, struct project *project, const struct trash *trash,
 		       const struct trash_entry *entry)
 {
-	AUTO_FREE char *path = path_join(entry->name, "session");
-	AUTO(record) record = { 0 };
+	AUTO_FREE char *path = path_join(entry->name, ENTRY_SESSION);
 	int dir = tree_open(trash->dir, path, O_RDONLY | O_DIRECTORY);
-	int r;
 
 	if (dir < 0)
 		return dir;
 	*session = (struct session){ project, xstrdup(entry->session), dir, .run_lock = -1 };
-	r = record_load(&record, dir, "state");
-	return r < 0 ? r : session_decode(session, &record);
+	return session_load_record(session);
 }
 
 char *trash_next_name(const struct trash *trash, const char *session)
@@ -86,7 +84,7 @@ char *trash_next_name(const struct trash *trash, const char *session)
 int trash_add(const struct project *project, const struct trash *trash, const char *session)
 {
 	AUTO_FREE char *name = trash_next_name(trash, session);
-	AUTO_FREE char *path = path_join("trash", name);
+	AUTO_FREE char *path = path_join(PROJECT_TRASH, name);
 
 	return open_or_make_dir(project->dir, path);
 }
@@ -95,10 +93,10 @@ int trash_session(struct project *project, const struct trash *trash, const char
 		  struct error *err)
 {
 	AUTO_FD int dir = trash_add(project, trash, name);
-	int r = dir;
+	int r = dir < 0 ? dir
+			: tree_rename(project->sessions, name, dir, ENTRY_SESSION,
+				      RENAME_NOREPLACE);
 
-	if (r >= 0)
-		r = tree_rename(project->sessions, name, dir, "session", RENAME_NOREPLACE);
 	if (r >= 0)
 		return 0;
 	fail(err, -r, "cannot move '%s' to the trash", name);
@@ -121,7 +119,8 @@ int trash_restore(struct project *project, int entry, const char *name, char **r
 
 	*restored = session_free_name(project, name);
 	r = project_dispose(project, project->sessions, *restored);
-	if (r >= 0 || r == -ENOENT)
-		r = tree_rename(entry, "session", project->sessions, *restored, RENAME_NOREPLACE);
+	if (r < 0 && r != -ENOENT)
+		return fail(err, -r, "cannot bring '%s' back from the trash", name);
+	r = tree_rename(entry, ENTRY_SESSION, project->sessions, *restored, RENAME_NOREPLACE);
 	return r < 0 ? fail(err, -r, "cannot bring '%s' back from the trash", name) : 0;
 }

@@ -80,9 +80,14 @@ int replace_file(int dir, const char *name, const void *bytes, size_t len,
 		 enum durability durability)
 {
 	AUTO(draft) draft = { 0 };
-	int r = draft_open(&draft, dir, name) ?: write_all(draft.fd, bytes, len);
+	int r = draft_open(&draft, dir, name);
 
-	return r < 0 ? r : draft_publish(&draft, durability);
+	if (r < 0)
+		return r;
+	r = write_all(draft.fd, bytes, len);
+	if (r < 0)
+		return r;
+	return draft_publish(&draft, durability);
 }
 
 int open_or_make_dir(int dir, const char *path)

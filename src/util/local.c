@@ -35,7 +35,9 @@ int local_connect(int dir, const char *name)
 
 	if (fd < 0)
 		return fd;
-	return or_errno(connect(fd, (struct sockaddr *)&address, sizeof(address))) ?: take_fd(&fd);
+	if (connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0)
+		return or_errno(-1);
+	return take_fd(&fd);
 }
 
 union rights {

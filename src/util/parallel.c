@@ -9,7 +9,7 @@
 #define MAX_THREADS 16
 #define MAX_BATCH 64
 
-/* A thread costs about as much as `jobs` of them, so less work gets none. */
+/* Starting a thread costs about as much as `jobs` jobs, so one starts for each that many. */
 static const struct pace {
 	size_t jobs, threads_per_processor;
 } paces[] = {
@@ -138,7 +138,6 @@ static int run_batch(struct queue *queue, void *job, void *context, struct error
 {
 	const struct loop *loop = context;
 	const size_t *start = job;
-	int r = 0;
 
 	if (!start) {
 		for (size_t i = howmany(loop->count, loop->batch); i--;) {
@@ -147,9 +146,13 @@ static int run_batch(struct queue *queue, void *job, void *context, struct error
 		}
 		return 0;
 	}
-	for (size_t i = *start; r >= 0 && i < MIN(*start + loop->batch, loop->count); i++)
-		r = loop->work(i, loop->context, err);
-	return r;
+	for (size_t i = *start; i < MIN(*start + loop->batch, loop->count); i++) {
+		int r = loop->work(i, loop->context, err);
+
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 int parallel_for(size_t count, int (*work)(size_t index, void *context, struct error *err),

@@ -89,8 +89,9 @@ int memory_file(const void *bytes, size_t len)
 	AUTO_FD int fd = or_errno(memfd_create("session", MFD_CLOEXEC));
 	int r = fd < 0 ? fd : write_all(fd, bytes, len);
 
-	if (r >= 0)
-		r = or_errno(lseek(fd, 0, SEEK_SET));
+	if (r < 0)
+		return r;
+	r = or_errno(lseek(fd, 0, SEEK_SET));
 	return r < 0 ? r : take_fd(&fd);
 }
 
@@ -121,7 +122,12 @@ int process_run(const struct process *process, const struct buffer *input, struc
 	if (pid < 0)
 		return pid;
 	status = process_wait(pid);
-	r = status < 0 ? status : read_back(out, output) ?: read_back(complaints, errors);
+	if (status < 0)
+		return fail(err, -status, "cannot read what '%s' wrote", quote(process->argv[0]));
+	r = read_back(out, output);
+	if (r < 0)
+		return fail(err, -r, "cannot read what '%s' wrote", quote(process->argv[0]));
+	r = read_back(complaints, errors);
 	if (r < 0)
 		return fail(err, -r, "cannot read what '%s' wrote", quote(process->argv[0]));
 	return status;

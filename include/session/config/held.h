@@ -30,5 +30,5 @@ struct hold held_by_name(const struct held_names *names, const char *path, bool 
 bool held_is_released(const struct held_names *names, const char *path, bool is_dir);
 /* Whether the host runs the commands in such a file unasked, so that what they name is held too. */
 bool held_runs_commands(const struct held_names *names, const char *path);
-/* A quick test, which nearly all of a project's files fail. Those cannot pass the one above. */
+/* A quick filter for held_runs_commands(): if this is false for a path, so is that. */
 bool may_hold_commands(const char *path);

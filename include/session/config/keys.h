@@ -11,7 +11,7 @@ struct value_type {
 	bool list;		      /* each assignment adds to it */
 	bool verbatim;		      /* has no quotes or comment of ours */
 	bool words;		      /* a line may hold several, unless it has a '=' */
-	bool one_word;		      /* a space needs quotes, lest two values be read as one */
+	bool one_word;		      /* a space needs quotes, so two values are not read as one */
 };
 
 extern const struct value_type flag_value, /* bool */
@@ -44,7 +44,7 @@ int key_find(const struct key *table, const char *name, const struct key **key, 
 int key_split(const struct key *key, const char *line, struct strings *values, struct error *err);
 int key_set(const struct key *key, void *object, const char *value, const char *dir,
 	    struct error *err);
-/* All three, for a line of a file. */
+/* Calls the three functions above for one line of a file. */
 int keys_apply(const struct key *table, void *object, const struct ini_entry *entry,
 	       const char *dir, struct error *err);
 void keys_release(const struct key *table, void *object);

@@ -38,7 +38,7 @@ struct policy;
 
 /* The project's policy, by names alone. project_policy() adds what the host's settings name. */
 ALLOCATOR struct policy *policy_for_project(const struct settings *settings);
-/* That of the TREE_STATE tree of this name. Everything is held if its profile is gone. */
+/* The policy for the TREE_STATE tree of this name. It holds all paths if the profile is gone. */
 int policy_for_state(struct policy **policy, const struct settings *settings, const char *tree,
 		     struct error *err);
 /* Accepts NULL. */
@@ -66,7 +66,7 @@ struct verdict policy_judge_change(const struct policy *policy, const char *path
 /* Whether a tool can make the path again, if git ignores it. */
 enum rebuildable policy_rebuildable(const struct policy *policy, const char *path, bool is_dir);
 
-/* For freezing the project. Each also holds for all below a path that it holds for. */
+/* For freezing the project. An answer of true also applies to everything below the path. */
 bool policy_hides(const struct policy *policy, const char *path, bool is_dir);
 /* Whether an ignored directory must be frozen whatever its size. */
 bool policy_includes(const struct policy *policy, const char *dir);

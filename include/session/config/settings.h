@@ -1,6 +1,12 @@
 /*
- * Settings. Later ones override earlier ones, or add to a list: the system's file, the user's, its
- * sections for this project, the project's own file, then flags.
+ * The config module reads the user's settings, and decides from them what a session may see and
+ * what a commit holds back. This header has the settings; policy.h has the decisions.
+ *
+ * Settings are read in this order: the system's file, the user's file, that file's sections for
+ * this project, the project's own file, and flags. A later value overrides an earlier one, or adds
+ * to a list. Until the user trusts the project's file, that file can only tighten the sandbox.
+ *
+ * Call settings_load(), then settings_set() for each flag, and settings_free() at the end.
  */
 #pragma once
 

@@ -19,7 +19,9 @@ struct tools {
 	LIST_OF(struct tool);
 };
 
-/* Without toolchains, all but the first have only markers and parts, for the command's own program.
+/*
+ * If toolchains are off, every tool but the first keeps only its markers and parts. Those are still
+ * needed to find the installation of the command's own program.
  */
 int tools_load(struct tools *tools, const struct settings *settings, struct error *err);
 void tools_release(struct tools *tools);

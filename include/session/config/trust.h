@@ -10,5 +10,5 @@ int project_settings_read(const char *root, struct buffer *text, struct error *e
 bool trust_holds(const char *root, const struct buffer *text);
 /* `store` is the store's directory. Trusting one content ends the trust in any other. */
 int trust_grant(int store, const char *root, const struct buffer *text, struct error *err);
-/* Returns whether there was any. */
+/* Returns 1 if the project was trusted, and 0 if not. */
 int trust_revoke(int store, const char *root, struct error *err);

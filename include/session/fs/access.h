@@ -1,8 +1,12 @@
 /*
- * The one door into trees that we do not trust: a directory descriptor, and a path below it that
- * may be of any length and is never resolved through a symlink. All return -errno.
+ * The fs module reads and writes directory trees that an agent may have written. This header has
+ * the basic calls. version.h and view.h build on it to read layers, and freeze.h to write them.
  *
- * An agent can leave files with mode 000. Where the user owns them, these calls get in anyway.
+ * Open the top of a tree once, and pass that descriptor and a relative path to each call. The path
+ * may be of any length. It is never resolved through a symlink, and never leaves the tree. Every
+ * call returns -errno on failure.
+ *
+ * An agent can leave files with mode 000. If the user owns such a file, these calls still open it.
  */
 #pragma once
 
@@ -29,7 +33,7 @@ int tree_readlink(int dir, const char *path, struct buffer *target);
 /* Appends the names in an open directory, in no order. */
 int tree_list(int dir, struct strings *names);
 int tree_list_path(int dir, const char *path, struct strings *names);
-/* Also if it is not there. */
+/* A directory that does not exist counts as empty. */
 bool tree_is_empty(int dir, const char *path);
 /* Whether an error from the above only means that no such entry is there. */
 bool tree_absent(int result);

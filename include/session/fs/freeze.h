@@ -1,4 +1,9 @@
-/* Freezing: writing the layer that brings a base up to date with a live directory. */
+/*
+ * A freeze writes the layer that brings a base up to date with a live directory.
+ *
+ * Fill in the first fields of struct freeze, and call freeze_scan(). If that sets `needs_layer`,
+ * call freeze_write() on an empty layer. If it sets `needs_manifest`, save the manifest `new`.
+ */
 #pragma once
 
 #include "session/fs/manifest.h"
@@ -60,8 +65,8 @@ struct freeze {
 	int scratch; /* a directory on the layers' filesystem */
 	const struct freeze_rules *rules;
 	const struct manifest *old; /* all zeroes if there is no base yet */
-	int64_t until; /* if not 0, files that changed after this time are left to the next freeze
-			*/
+	/* If not 0, files that changed after this time are left to the next freeze. */
+	int64_t until;
 
 	struct manifest new; /* may borrow from `old` */
 	bool needs_layer, needs_manifest;
@@ -69,12 +74,12 @@ struct freeze {
 };
 
 /* Compares the source with the old manifest, and sets what is needed. Writes nothing. */
-int freeze_survey(struct freeze *freeze, struct error *err);
+int freeze_scan(struct freeze *freeze, struct error *err);
 /* Fills an empty layer, and completes the new manifest. */
 int freeze_write(struct freeze *freeze, int layer, struct error *err);
 void freeze_release(struct freeze *freeze);
 
-/* After freeze_survey(): the cost of the files that are frozen already, but not in `base`. */
+/* After freeze_scan(): the cost of the files that are frozen already, but not in `base`. */
 uint64_t freeze_weight_above(const struct freeze *freeze, const struct manifest *base);
 
 /* Whether a file gets a link in place of a copy. */

@@ -29,7 +29,8 @@ int version_read(const struct version *version, size_t limit, struct buffer *out
 bool version_looks_frozen(const struct version *live, const struct version *frozen, int64_t when);
 /*
  * Whether a file of a frozen layer was written to after the freeze at `when`, and so is no merge
- * base. That befalls the packages that release 0.1.0 froze as hard links to the project's files.
+ * base. This can happen to the packages that release 0.1.0 froze as hard links to the project's
+ * files.
  */
 bool version_changed_since_freeze(const struct version *frozen, int64_t when);
 /* 1 if type and content are equal, whatever the permissions; else 0, or -errno. */

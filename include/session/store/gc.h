@@ -1,4 +1,7 @@
-/* Finding the layers that no record names. */
+/*
+ * Garbage collection, by mark and sweep. The mark_*() calls collect the layers that records name.
+ * gc_sweep() moves all other layers to the garbage, and gc_empty() deletes the garbage.
+ */
 #pragma once
 
 #include "session/store/flush.h"
@@ -17,7 +20,7 @@ struct marks {
 
 void marks_release(struct marks *marks);
 bool marks_have(struct marks *marks, struct id layer);
-/* Returns whether the layer is new to them. */
+/* Returns true if the layer was not marked before. */
 bool marks_add(struct marks *marks, struct id layer);
 /* Each adds what some records refer to. A running session's write epoch is left out. */
 void mark_record(struct marks *marks, int dir, const char *path);

@@ -14,7 +14,7 @@ struct stack {
 
 void stack_push(struct stack *stack, struct id top);
 bool stack_contains(const struct stack *stack, struct id id);
-/* Whether it was there. */
+/* Returns whether the stack had the layer. */
 bool stack_remove(struct stack *stack, struct id id);
 struct stack stack_copy(const struct stack *stack);
 void stack_release(struct stack *stack);
@@ -24,13 +24,13 @@ void stack_write(const struct stack *stack, struct buffer *out);
 /* Reads the fields of such a row. */
 void stack_read(struct stack *stack, struct record *record);
 
-/* Both return a descriptor that the project owns. They are not for use by several threads. */
+/* These three return a descriptor that the project owns. They are not thread-safe. */
 int layer_create(struct project *project, mode_t mode, struct id *id, struct error *err);
-/* One to go on top of a stack, whose root keeps its permissions. */
+/* Creates a layer to go on top of `below`, with the same permissions on its root. */
 int layer_create_over(struct project *project, const struct stack *below, struct id *id,
 		      struct error *err);
 int layer_open(struct project *project, struct id id, struct error *err);
-/* Closes them all, for a command that goes through many sessions. */
+/* Closes every open layer, for a command that goes through many sessions. */
 void layers_close(struct project *project);
 /* The layer behind such a descriptor, or NULL. */
 const struct id *layer_id(const struct project *project, int dir);

@@ -63,13 +63,16 @@ int project_open(struct project *project, const struct store *store, const char 
 		 struct error *err);
 void project_release(struct project *project);
 
-/* Removes a project's whole directory. The caller alone has it pinned; others then start over. */
+/*
+ * Removes a project's whole directory from the store. No other process may have the project
+ * pinned. A process that is waiting to pin the project creates the directory again.
+ */
 void project_state_remove(const struct store *store, const char *state);
 
-/* Moves something of the project's out of the way at once, for maintenance to delete. */
+/* Moves a file or directory to the project's garbage at once, for maintenance to delete. */
 int project_dispose(const struct project *project, int dir, const char *name);
 
-/* Whoever waits for long, as `run` does, unpins meanwhile, and then loads its sessions again. */
+/* A command that waits for long, as `run` does, unpins meanwhile and then reloads its sessions. */
 void project_unpin(struct project *project);
 int project_pin(struct project *project, struct error *err);
 

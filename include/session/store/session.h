@@ -52,7 +52,10 @@ enum note_kind {
 	NOTE_GIT_FROZEN_FILES, /* the frozen layers that hold nested repositories */
 	NOTE_GIT_STORES,       /* the object stores of the nested repositories */
 	NOTE_GIT_WORK_TREES,   /* the work trees of the nested repositories */
-	NOTE_GIT_PURGED,       /* commits that the user has purged from the project */
+	NOTE_GIT_OTHER_BRANCH, /* work trees whose merge base is of a branch that the user left */
+	NOTE_GIT_OTHER_BRANCH_LAYERS, /* the layers that moved the merge base to that branch */
+	NOTE_GIT_SAVED_EDITS,	      /* commits and stashes that were made of uncommitted edits */
+	NOTE_GIT_PURGED,	      /* commits that the user has purged from the project */
 };
 
 struct note {
@@ -73,7 +76,7 @@ struct tree *snapshot_tree(const struct snapshot *snapshot, const char *name);
 bool snapshot_unstack(struct snapshot *snapshot, const struct stack *layers);
 void snapshot_release(struct snapshot *snapshot);
 
-/* Its own stacks have no upper layer, and it has no caches. */
+/* A saved snapshot. Its trees have no upper layer, and the caches are left out. */
 struct checkpoint {
 	char *label;
 	int64_t created;
@@ -129,13 +132,18 @@ int session_save(const struct session *session, enum durability durability, stru
 void session_encode(const struct session *session, struct buffer *out);
 /* Fills a session that has its project and name. -EBADMSG if the record is damaged. */
 int session_decode(struct session *session, struct record *record);
+/* The same, from the record in the session's open directory. */
+int session_load_record(struct session *session);
 /* Removes it for good, at once; its layers are left to gc. The caller holds the project lock. */
 int session_purge(struct project *project, const char *name, struct error *err);
 void session_release(struct session *session);
 /* The absolute path of the file `name` in the session's directory. */
 ALLOCATOR char *session_path(const struct session *session, const char *name);
 
-/* Adds a tree with an empty upper layer over `base`, which may be empty. Moves the other trees. */
+/*
+ * Adds a tree with an empty upper layer over `base`, which may be empty. Pointers to the other
+ * trees of the session become invalid.
+ */
 int session_add_tree(struct session *session, enum tree_kind kind, const char *name,
 		     const char *path, const char *source, const struct stack *base,
 		     struct error *err);

@@ -17,7 +17,8 @@ struct trash_entry {
 /* The newest first. */
 struct trash {
 	LIST_OF(struct trash_entry);
-	int dir; /* negative if there is no trash yet */
+	bool listed; /* by trash_list(), which sets `dir` */
+	int dir;     /* negative if there is no trash yet */
 };
 
 int trash_list(struct trash *trash, const struct project *project, struct error *err);

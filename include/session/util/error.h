@@ -1,6 +1,9 @@
 /*
- * A function that takes a struct error returns -errno and fills it in; cli prints it, once.
- * One that takes none returns -errno alone, and its caller adds the words.
+ * Errors are made where they happen, and printed once, by cli.
+ *
+ * A function that takes a struct error fills it in and returns -errno. Make the error with fail(),
+ * refuse(), stop() or misuse(); callers may add to it with hint() and wrap(). A function that takes
+ * no struct error returns only -errno, and its caller writes the message.
  */
 #pragma once
 
