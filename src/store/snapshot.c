@@ -34,6 +34,17 @@ int tree_open_upper(struct project *project, const struct tree *tree, struct err
 	return layer_open(project, tree_upper(tree), err);
 }
 
+const struct tree *trees_innermost(const struct trees *trees, const char *path)
+{
+	const struct tree *innermost = NULL;
+
+	list_each (tree, trees)
+		if (path_within(path, tree->path) &&
+		    (!innermost || path_within(tree->path, innermost->path)))
+			innermost = tree;
+	return innermost;
+}
+
 struct snapshot snapshot_copy(const struct snapshot *snapshot)
 {
 	struct snapshot copy = { .synced = snapshot->synced };

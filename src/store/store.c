@@ -89,9 +89,14 @@ static int initialize(const struct store *store, struct error *err)
 	return read_format(store, err);
 }
 
+char *store_location(void)
+{
+	return xdg_path("XDG_STATE_HOME", ".local/state", "session");
+}
+
 int store_open(struct store *store, struct error *err)
 {
-	AUTO_FREE char *path = xdg_path("XDG_STATE_HOME", ".local/state", "session");
+	AUTO_FREE char *path = store_location();
 	AUTO_FD int dir = path ? open_or_make_dir(AT_FDCWD, path) : -1;
 	struct stat st;
 	int r;

@@ -32,6 +32,8 @@ struct store {
 	int dir;
 };
 
+/* Where the store is or would be, or NULL without a home. Creates nothing. */
+char *store_location(void);
 /* Makes the store if it is missing, and refuses one of another format or on an unfit filesystem. */
 int store_open(struct store *store, struct error *err);
 void store_release(struct store *store);

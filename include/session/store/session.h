@@ -37,6 +37,9 @@ struct trees {
 	LIST_OF(struct tree);
 };
 
+/* The innermost tree that holds an absolute path, or NULL. */
+const struct tree *trees_innermost(const struct trees *trees, const char *path);
+
 /* The lists of strings that other modules keep in a session's record. */
 enum note_kind {
 	/* These confine the session, so a rollback never restores them. */
