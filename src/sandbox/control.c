@@ -75,11 +75,11 @@ static int climb_to_root(int start)
 	}
 }
 
-/* A visitor is given the project, which spares us entering the namespaces. */
+/* Init sends the project for a host view. Climbing from there spares us entering namespaces. */
 int control_open_root(int channel, struct error *err)
 {
 	AUTO(packet) reply = PACKET();
-	int r = channel_ask(channel, &PACKET(.type = PACKET_VISIT), &reply, err);
+	int r = channel_ask(channel, &PACKET(.type = PACKET_HOST_VIEW), &reply, err);
 
 	if (r < 0)
 		return r;
@@ -112,7 +112,7 @@ int sandbox_stop(const struct session *session, struct error *err)
 	r = request(session, PACKET_STOP, &connection, err);
 	if (r < 0 || connection < 0)
 		return r;
-	/* One that Ctrl-Z has suspended would hold its claim for ever. */
+	/* A supervisor that Ctrl-Z has suspended would hold the run lock for ever. */
 	if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &supervisor, &size) == 0 &&
 	    supervisor.pid > 0)
 		kill(supervisor.pid, SIGCONT);

@@ -8,11 +8,12 @@
 #include <sys/signalfd.h>
 
 /* How long typed input is left for others, such as a pager, in milliseconds. */
-#define COURTESY 500
+#define INPUT_DELAY_MS 500
 
+/* In place of an exit status: the command is still running. */
 #define ONGOING 256
 
-struct relay {
+struct supervisor {
 	struct job *job;
 	int channel, signals;
 	struct streams streams;
@@ -45,13 +46,13 @@ static int catch_signals(sigset_t *before)
 	return or_errno(signalfd(-1, &caught, SFD_NONBLOCK | SFD_CLOEXEC));
 }
 
-static void claim_terminal(struct relay *relay)
+static void claim_terminal(struct supervisor *supervisor)
 {
-	if (!relay->wants_terminal)
+	if (!supervisor->wants_terminal)
 		return;
-	terminal_take(&relay->streams.terminal);
-	if (relay->streams.terminal.taken)
-		channel_tell(relay->channel, PACKET_FOREGROUND, 0);
+	terminal_take(&supervisor->streams.terminal);
+	if (supervisor->streams.terminal.taken)
+		channel_tell(supervisor->channel, PACKET_FOREGROUND, 0);
 }
 
 /* Returns when we are continued. */
@@ -67,37 +68,37 @@ static void stop_with(pid_t whom, int number)
 }
 
 /* Only the user's own key stops the rest of our process group, as the terminal would have. */
-static void suspend(struct relay *relay)
+static void suspend(struct supervisor *supervisor)
 {
-	if (!take(&relay->told_to_suspend) && !relay->streams.terminal.taken)
+	if (!take(&supervisor->told_to_suspend) && !supervisor->streams.terminal.taken)
 		return;
-	terminal_give_back(&relay->streams.terminal);
-	stop_with(take(&relay->typed_suspend) ? 0 : getpid(), SIGTSTP);
-	claim_terminal(relay);
-	channel_tell(relay->channel, PACKET_SIGNAL, SIGCONT);
+	terminal_give_back(&supervisor->streams.terminal);
+	stop_with(take(&supervisor->typed_suspend) ? 0 : getpid(), SIGTSTP);
+	claim_terminal(supervisor);
+	channel_tell(supervisor->channel, PACKET_SIGNAL, SIGCONT);
 }
 
-static void pass_signal(struct relay *relay, int number)
+static void pass_signal(struct supervisor *supervisor, int number)
 {
-	relay->told_to_suspend |= number == SIGTSTP;
-	relay->job->dismissed |= number == SIGHUP || number == SIGTERM;
-	if (relay->lingering && number != SIGTSTP)
-		channel_tell(relay->channel, PACKET_STOP, 0);
+	supervisor->told_to_suspend |= number == SIGTSTP;
+	supervisor->job->dismissed |= number == SIGHUP || number == SIGTERM;
+	if (supervisor->lingering && number != SIGTSTP)
+		channel_tell(supervisor->channel, PACKET_STOP, 0);
 	else
-		channel_tell(relay->channel, PACKET_SIGNAL, number);
+		channel_tell(supervisor->channel, PACKET_SIGNAL, number);
 }
 
-static void handle_signals(struct relay *relay)
+static void handle_signals(struct supervisor *supervisor)
 {
 	struct signalfd_siginfo info;
 
-	while (read(relay->signals, &info, sizeof(info)) > 0) {
+	while (read(supervisor->signals, &info, sizeof(info)) > 0) {
 		if (info.ssi_signo == SIGWINCH)
-			terminal_resize(&relay->streams.terminal);
+			terminal_resize(&supervisor->streams.terminal);
 		else if (info.ssi_signo == SIGCONT)
-			claim_terminal(relay);
+			claim_terminal(supervisor);
 		else if (info.ssi_signo != SIGPIPE)
-			pass_signal(relay, info.ssi_signo);
+			pass_signal(supervisor, info.ssi_signo);
 	}
 }
 
@@ -117,71 +118,73 @@ static int read_exit(struct job *job, struct packet *packet)
 }
 
 /* Returns the command's status, or ONGOING. */
-static int hear(struct relay *relay, struct error *err)
+static int handle_packet(struct supervisor *supervisor, struct error *err)
 {
 	AUTO(packet) packet = PACKET();
-	int r = channel_reply(relay->channel, &packet, err);
+	int r = channel_reply(supervisor->channel, &packet, err);
 
 	if (r == -EPIPE) {
 		error_release(err);
 		return 128 + SIGKILL;
 	}
-	if (r < 0 || packet.type == PACKET_EXITED)
-		return r ?: read_exit(relay->job, &packet);
+	if (r < 0)
+		return r;
+	if (packet.type == PACKET_EXITED)
+		return read_exit(supervisor->job, &packet);
 	if (packet.type == PACKET_SUSPENDED)
-		suspend(relay);
+		suspend(supervisor);
 	if (packet.type == PACKET_WANTS_TERMINAL) {
-		relay->wants_terminal = true;
-		if (!terminal_is_foreground(relay->streams.terminal.keyboard))
+		supervisor->wants_terminal = true;
+		if (!terminal_is_foreground(supervisor->streams.terminal.keyboard))
 			stop_with(getpid(), SIGTTIN);
-		claim_terminal(relay);
+		claim_terminal(supervisor);
 	}
 	if (packet.type == PACKET_LINGERING) {
-		relay->lingering = true;
-		terminal_release(&relay->streams.terminal);
-		notify(relay->job, JOB_LINGERING);
+		supervisor->lingering = true;
+		terminal_release(&supervisor->streams.terminal);
+		notify(supervisor->job, JOB_LINGERING);
 	}
 	return ONGOING;
 }
 
-static bool awaits_input(const struct relay *relay)
+static bool awaits_input(const struct supervisor *supervisor)
 {
-	const struct terminal *terminal = &relay->streams.terminal;
+	const struct terminal *terminal = &supervisor->streams.terminal;
 
 	return terminal->master >= 0 && !terminal->taken &&
-	       (relay->streams.keyboard_input || relay->wants_terminal);
+	       (supervisor->streams.keyboard_input || supervisor->wants_terminal);
 }
 
 /* A command that polls its input never asks for the terminal, and `fg` need not signal us. */
-static void notice_input(struct relay *relay, short events)
+static void notice_input(struct supervisor *supervisor, short events)
 {
-	struct terminal *terminal = &relay->streams.terminal;
+	struct terminal *terminal = &supervisor->streams.terminal;
 	int64_t now = clock_now(CLOCK_MONOTONIC) / 1000000;
 
 	if (events & ~POLLIN || (terminal->taken && pump_is_done(&terminal->typed))) {
 		terminal_release(terminal);
-		pass_signal(relay, SIGHUP);
+		pass_signal(supervisor, SIGHUP);
 	} else if (events) {
-		relay->input_since = now;
-	} else if (relay->input_since && now - relay->input_since >= COURTESY) {
-		relay->input_since = 0;
-		relay->wants_terminal |=
+		supervisor->input_since = now;
+	} else if (supervisor->input_since && now - supervisor->input_since >= INPUT_DELAY_MS) {
+		supervisor->input_since = 0;
+		supervisor->wants_terminal |=
 			terminal_has_input(terminal) && terminal_is_foreground(terminal->keyboard);
-		claim_terminal(relay);
+		claim_terminal(supervisor);
 	}
 }
 
-static void notice_suspend_key(struct relay *relay)
+static void notice_suspend_key(struct supervisor *supervisor)
 {
-	const struct terminal *terminal = &relay->streams.terminal;
+	const struct terminal *terminal = &supervisor->streams.terminal;
 
-	relay->typed_suspend =
+	supervisor->typed_suspend =
 		memchr(terminal->typed.bytes, terminal->saved.c_cc[VSUSP], terminal->typed.end);
 }
 
-static int relay_once(struct relay *relay, struct error *err)
+static int supervise_once(struct supervisor *supervisor, struct error *err)
 {
-	struct streams *streams = &relay->streams;
+	struct streams *streams = &supervisor->streams;
 	struct pump *pumps[] = { &streams->terminal.typed, &streams->terminal.shown,
 				 &streams->pumps[0], &streams->pumps[1], &streams->pumps[2] };
 	enum {
@@ -189,71 +192,71 @@ static int relay_once(struct relay *relay, struct error *err)
 		SIGNALS,
 		CHANNEL
 	};
-	bool watching = awaits_input(relay) && !relay->input_since;
+	bool poll_keyboard = awaits_input(supervisor) && !supervisor->input_since;
 	struct pollfd events[] = {
-		[KEYBOARD] = { watching ? streams->terminal.keyboard : -1, POLLIN, 0 },
-		[SIGNALS] = { relay->signals, POLLIN, 0 },
-		[CHANNEL] = { relay->channel, POLLIN, 0 },
+		[KEYBOARD] = { poll_keyboard ? streams->terminal.keyboard : -1, POLLIN, 0 },
+		[SIGNALS] = { supervisor->signals, POLLIN, 0 },
+		[CHANNEL] = { supervisor->channel, POLLIN, 0 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(pumps); i++)
 		events[i] = pump_event(pumps[i]);
-	poll(events, ARRAY_SIZE(events), relay->input_since ? COURTESY : -1);
+	poll(events, ARRAY_SIZE(events), supervisor->input_since ? INPUT_DELAY_MS : -1);
 	if (events[SIGNALS].revents) {
-		handle_signals(relay);
+		handle_signals(supervisor);
 		return ONGOING;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(pumps); i++)
 		if (events[i].revents)
 			pump_step(pumps[i]);
 	if (events[0].revents)
-		notice_suspend_key(relay);
-	streams_settle(streams);
-	notice_input(relay, events[KEYBOARD].revents);
-	return events[CHANNEL].revents ? hear(relay, err) : ONGOING;
+		notice_suspend_key(supervisor);
+	streams_close_finished(streams);
+	notice_input(supervisor, events[KEYBOARD].revents);
+	return events[CHANNEL].revents ? handle_packet(supervisor, err) : ONGOING;
 }
 
-static int start(struct relay *relay, struct error *err)
+static int start(struct supervisor *supervisor, struct error *err)
 {
-	struct streams *streams = &relay->streams;
-	struct spawn spawn = relay->job->spawn;
-	int r = streams_open(streams, spawn.streams, relay->channel, err);
+	struct streams *streams = &supervisor->streams;
+	struct spawn spawn = supervisor->job->spawn;
+	int r = streams_open(streams, spawn.streams, supervisor->channel, err);
 
 	if (r < 0)
 		return r;
 	memcpy(spawn.streams, streams->inner, sizeof(spawn.streams));
-	relay->wants_terminal = streams->keyboard_input && streams->terminal.exclusive;
-	if (relay->wants_terminal)
+	supervisor->wants_terminal = streams->keyboard_input && streams->terminal.exclusive;
+	if (supervisor->wants_terminal)
 		terminal_take(&streams->terminal);
 	spawn.foreground = streams->terminal.taken;
-	r = spawn_request(relay->channel, &spawn, err);
+	r = spawn_request(supervisor->channel, &spawn, err);
 	if (r < 0)
 		return r;
 	streams_started(streams);
-	relay->job->started = true;
-	notify(relay->job, JOB_STARTED);
+	supervisor->job->started = true;
+	notify(supervisor->job, JOB_STARTED);
 	return ONGOING;
 }
 
 int job_run(struct job *job, int channel, struct error *err)
 {
-	AUTO_FREE struct relay *relay = xcalloc(1, sizeof(*relay));
+	AUTO_FREE struct supervisor *supervisor = xcalloc(1, sizeof(*supervisor));
 	sigset_t before;
 	AUTO_FD int signals = catch_signals(&before);
 	int r;
 
 	if (signals < 0)
 		return fail(err, -signals, "cannot catch signals");
-	relay->job = job;
-	relay->channel = channel;
-	relay->signals = signals;
-	for (r = start(relay, err); r == ONGOING;)
-		r = relay_once(relay, err);
-	if (r >= 0)
-		r = streams_finish(&relay->streams, err) ?: r;
-	streams_release(&relay->streams);
-	relay->wants_terminal = false;
-	handle_signals(relay);
+	supervisor->job = job;
+	supervisor->channel = channel;
+	supervisor->signals = signals;
+	for (r = start(supervisor, err); r == ONGOING;)
+		r = supervise_once(supervisor, err);
+	if (r >= 0 && streams_finish(&supervisor->streams, err) < 0)
+		r = error_result(err);
+	streams_release(&supervisor->streams);
+	supervisor->wants_terminal = false;
+	handle_signals(supervisor);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return r;
 }

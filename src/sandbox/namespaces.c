@@ -61,11 +61,17 @@ int namespaces_map(struct identity user, struct error *err)
 {
 	AUTO_FREE char *uids = format("%u %u 1", user.uid, user.uid);
 	AUTO_FREE char *gids = format("%u %u 1", user.gid, user.gid);
-	int r = write_file(AT_FDCWD, "/proc/self/setgroups", "deny")
-			?: write_file(AT_FDCWD, "/proc/self/uid_map", uids)
-			?: write_file(AT_FDCWD, "/proc/self/gid_map", gids);
+	int r = write_file(AT_FDCWD, "/proc/self/setgroups", "deny");
 
-	return r < 0 ? forbidden(-r, err) : 0;
+	if (r < 0)
+		return forbidden(-r, err);
+	r = write_file(AT_FDCWD, "/proc/self/uid_map", uids);
+	if (r < 0)
+		return forbidden(-r, err);
+	r = write_file(AT_FDCWD, "/proc/self/gid_map", gids);
+	if (r < 0)
+		return forbidden(-r, err);
+	return 0;
 }
 
 int namespaces_enter(int flags, struct error *err)

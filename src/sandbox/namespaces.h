@@ -12,7 +12,7 @@ struct identity {
 
 /* fork(), but the child is the first process of new user and pid namespaces. */
 pid_t namespaces_fork(struct error *err);
-/* For that child: it is `user` again, who it was outside, and has every capability. */
+/* In that child: maps its ids to `user`, the ids that it had outside. It has every capability. */
 int namespaces_map(struct identity user, struct error *err);
 /* unshare(), after which no mount made here shows elsewhere, nor the reverse. */
 int namespaces_enter(int flags, struct error *err);

@@ -22,7 +22,7 @@ int sandbox_begin(struct sandbox *sandbox, const struct sandbox_options *options
 		return fail(err, errno, "cannot start a sandbox");
 	ours = ends[0];
 	theirs = ends[1];
-	/* Anyone else's init makes this list itself, while the caller goes on. */
+	/* Only root must prepare these mounts out here. For other users, init lists them itself. */
 	if (system_is_ours()) {
 		mounts_add_system(&system);
 		if (superuser_restrict(&system, err) < 0)
@@ -60,7 +60,7 @@ void sandbox_release(struct sandbox *sandbox)
 {
 	if (!sandbox->init)
 		return;
-	/* Init takes this for the end, and closes its side when the others are dead. */
+	/* Init then ends the sandbox, and closes its side once every other process is dead. */
 	shutdown(sandbox->channel, SHUT_WR);
 	for (int r = 0; r >= 0;) {
 		AUTO(packet) packet = PACKET();

@@ -1,4 +1,4 @@
-/* The system calls that init can watch. The filters are generated from this table. */
+/* The system calls that seccomp can report to init. The filters are generated from this table. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,12 +8,12 @@ struct argument {
 	int dir, path;
 };
 
-struct watched_call {
+struct notified_call {
 	const char *name;
 	struct argument file, new_name;
 };
 
-static const struct watched_call watched_calls[] = {
+static const struct notified_call notified_calls[] = {
 	{ "rename", { -1, 0 }, { -1, 1 } },  { "renameat", { 0, 1 }, { 2, 3 } },
 	{ "renameat2", { 0, 1 }, { 2, 3 } }, { "open", .file = { -1, 0 } },
 	{ "stat", .file = { -1, 0 } },	     { "lstat", .file = { -1, 0 } },
@@ -25,7 +25,7 @@ static const struct watched_call watched_calls[] = {
 	{ "readlinkat", .file = { 0, 1 } },  { "execveat", .file = { 0, 1 } },
 };
 
-static inline bool call_renames(const struct watched_call *call)
+static inline bool call_renames(const struct notified_call *call)
 {
 	return call->new_name.path > 0;
 }

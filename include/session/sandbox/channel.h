@@ -1,4 +1,8 @@
-/* What init and its clients say to each other, over a socket of sequenced packets. */
+/*
+ * The protocol between init and its clients, over a SOCK_SEQPACKET socket. A client sends a
+ * request, and init answers with PACKET_DONE or PACKET_FAILED. Once a client has started a command,
+ * it talks to the job leader of that command on the same socket.
+ */
 #pragma once
 
 #include "session/util/record.h"
@@ -11,11 +15,11 @@ enum packet_type {
 	PACKET_SPAWN,
 	PACKET_PAUSE,
 	PACKET_STOP,
-	PACKET_VISIT,
-	/* To a command's keeper. */
+	PACKET_HOST_VIEW,
+	/* To a command's job leader. */
 	PACKET_SIGNAL,
 	PACKET_FOREGROUND,
-	/* From either. */
+	/* From init or a job leader. */
 	PACKET_DONE,
 	PACKET_FAILED,
 	PACKET_SUSPENDED,

@@ -3,7 +3,7 @@
 
 #include "session/store/session.h"
 
-/* Makes the socket, for a stopped session that the caller is about to claim. */
+/* Creates the socket. Call it for a stopped session, just before taking its run lock. */
 int control_listen(const struct session *session, struct error *err);
 /*
  * Connects to a running session, to start a command in it or to see its files. Sets `*channel`, to
@@ -15,8 +15,9 @@ int sandbox_join(const struct session *session, int *channel, struct error *err)
 int control_join(const struct session *session, struct error *err);
 
 /*
- * Uses such a channel to open the sandbox's root, as O_PATH. Close that before the channel: it
- * keeps the overlays mounted. All below it is the agent's, and is entered only by tree_open().
+ * Opens the root of a joined sandbox, as O_PATH. Close the root before the channel, because it
+ * keeps the overlays mounted. The agent controls everything below it, so enter it only with
+ * tree_open().
  */
 int control_open_root(int channel, struct error *err);
 
@@ -27,11 +28,11 @@ struct pause {
 #define PAUSE_INIT ((struct pause){ .connection = -1 })
 
 /*
- * Returns once every process of the session stands still. They go on at pause_release(), or when
- * the caller dies. Succeeds at once on a stopped session.
+ * Stops every process of the session, and returns once none is running. They resume at
+ * pause_release(), or when the caller dies. Does nothing if the session is not running.
  */
 int sandbox_pause(struct pause *pause, const struct session *session, struct error *err);
 void pause_release(struct pause *pause);
 
-/* Has every process asked to end, and killed if it lingers. session_wait() tells when. */
+/* Sends every process SIGTERM, and SIGKILL five seconds later. Use session_wait() to wait. */
 int sandbox_stop(const struct session *session, struct error *err);

@@ -1,6 +1,9 @@
 /*
- * Showing a session's files to programs on the host. The visitor gets a mount namespace that is
- * the host's but for these mounts, so to any other process `place` stays an ordinary directory.
+ * Showing a session's files to a program on the host, such as an editor. The program gets a copy of
+ * the host's mount namespace with the session's project mounted in it. Other processes see no
+ * change.
+ *
+ * Call host_view_begin(), then host_view_cover() for each file to hide, then start the program.
  */
 #pragma once
 
@@ -9,21 +12,23 @@
 struct host_view_plan {
 	const char *project; /* its path on the host */
 	const char *place;   /* a directory on the host */
-	/* Applied after the above are in place. They must put a view of the base at `base`. */
+	/* Applied once the project is mounted. They must put a view of the base at `base`. */
 	const struct mounts *mounts;
 	const char *base;
 };
 
 struct host_view {
 	struct rootfs rootfs;
-	int tree, twin, base;
+	int tree; /* the session's project, mounted at `place` */
+	int twin; /* the same, mounted over the real project */
+	int base;
 	uint64_t tree_id;
 };
 
 /*
- * Moves this process, which has no other threads, to where the session's project is at `place`,
- * and also covers the real one. No symlink in it is followed. The sandbox lasts while `channel`
- * is open, unless it is stopped.
+ * Moves this process, which must have no other threads, into a mount namespace where the session's
+ * project is mounted both at `place` and over the real project. Symlinks in it are not followed.
+ * The sandbox keeps running while `channel` is open, unless it is stopped.
  */
 int host_view_begin(struct host_view *host_view, int channel, const struct host_view_plan *plan,
 		    struct error *err);

@@ -1,15 +1,18 @@
-/* A command in a sandbox that behaves as a child of ours would: streams, signals, job control. */
+/*
+ * Running a command in a sandbox as a job, in the sense that a shell gives the word: its streams,
+ * signals and Ctrl-Z work as if it were our own child.
+ */
 #pragma once
 
 #include "session/sandbox/spawn.h"
 
 enum job_event {
 	JOB_STARTED,
-	JOB_LINGERING, /* it has ended, but the sandbox waits for others to leave */
+	JOB_LINGERING, /* the command has ended, but clients that joined still use the sandbox */
 };
 
 struct job {
-	struct spawn spawn; /* whose streams may be anything: the command never gets them itself */
+	struct spawn spawn; /* its streams may be any files; the command gets pipes or a pty */
 	void (*notify)(enum job_event event, void *context); /* may be NULL */
 	void *context;
 

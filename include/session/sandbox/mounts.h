@@ -10,7 +10,7 @@ enum mount_kind {
 	MOUNT_DEVICE,
 
 	MOUNT_HIDE,    /* covers what is there, if anything, with an empty file or directory */
-	MOUNT_PINNED,  /* what is there, even a symlink, can be neither changed nor replaced */
+	MOUNT_PINNED,  /* makes what is there, even a symlink, read-only and unremovable */
 	MOUNT_TMPFS,   /* an empty, writable directory */
 	MOUNT_FILE,    /* a read-only file, whose text is `source` */
 	MOUNT_SYMLINK, /* to `source` */
@@ -64,5 +64,7 @@ void mounts_read(struct mounts *mounts, struct record *record);
 
 /* Whether a path on the host is in one of the directories that every sandbox shows whole. */
 bool path_is_system(const char *path);
-/* The directory that holds the path, among /tmp and the like, which end with a run; or NULL. */
+/*
+ * The scratch directory, such as /tmp, that holds `path`, or NULL. Its content ends with the run.
+ */
 const char *scratch_dir_of(const char *path);

@@ -1,4 +1,4 @@
-/* Giving up what a process may do, for good, and for all that it starts. */
+/* Dropping privileges. Each call is irreversible, and child processes inherit its effect. */
 #pragma once
 
 #include "session/sandbox/calls.h"
@@ -11,7 +11,7 @@ int privileges_drop(struct error *err);
 /* Asks the kernel whether both took effect. */
 int privileges_verify(struct error *err);
 
-/* Installs the filter that reports this thread's watched calls. Returns its listener or -errno. */
+/* Installs the filter that reports the calls in calls.h. Returns its listener, or -errno. */
 int privileges_report(enum seccomp_notify seccomp_notify);
-/* What a reported call is, or NULL. */
-const struct watched_call *privileges_reported_call(int number);
+/* The row of calls.h for a system call's number, or NULL. */
+const struct notified_call *privileges_reported_call(int number);

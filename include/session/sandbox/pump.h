@@ -1,11 +1,11 @@
-/* Copying between two descriptors, as a step of a poll() loop. */
+/* A buffered copy from one descriptor to another, driven by a poll() loop. */
 #pragma once
 
 #include "session/util/memory.h"
 
 #include <poll.h>
 
-/* The descriptors are borrowed. With a negative `from` and nothing left to write, it is done. */
+/* The descriptors are borrowed. A pump is done when `from` is -1 and its buffer is empty. */
 struct pump {
 	int from, to;
 	int failure; /* the errno of a write */
@@ -18,5 +18,5 @@ bool pump_is_done(const struct pump *pump);
 /* What pump_step() waits for. */
 struct pollfd pump_event(const struct pump *pump);
 void pump_step(struct pump *pump);
-/* Delivers what a non-blocking `from` has now, without following a writer that goes on. */
+/* Copies what a non-blocking `from` holds now. A writer that never stops cannot prolong this. */
 void pump_drain(struct pump *pump);

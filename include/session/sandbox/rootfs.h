@@ -1,4 +1,7 @@
-/* Carrying out a list of mounts, in a mount namespace over which the caller has capabilities. */
+/*
+ * Building a root filesystem from a list of mounts. The caller needs CAP_SYS_ADMIN over its mount
+ * namespace. Call rootfs_begin(), then rootfs_apply() for each list, then rootfs_enter().
+ */
 #pragma once
 
 #include "session/sandbox/mount-calls.h"
@@ -21,10 +24,10 @@ struct shown {
 
 struct rootfs {
 	int root;
-	int staging; /* a tmpfs that holds the root, and whatever else is made up */
-	int empty;
-	unsigned int staged;
-	struct strings host_points; /* where the host has mounts */
+	int staging; /* a tmpfs that holds the root, and every generated file and directory */
+	int empty;   /* an empty directory */
+	unsigned int staged; /* how many entries `staging` has; they are named by number */
+	struct strings host_mountpoints; /* where the host has mounts */
 	LIST(struct shown) shown;
 	LIST(struct untrusted) untrusted;
 	LIST(int) unsealed; /* mounts that turn read-only when all mount points are made */
@@ -39,33 +42,34 @@ int rootfs_apply(struct rootfs *rootfs, const struct mounts *mounts, struct erro
 /* Makes it the root, and detaches the host's. The caller closes all descriptors afterwards. */
 int rootfs_enter(struct rootfs *rootfs, struct error *err);
 
-/* The rest is shared by the files that do the above. All return -errno. */
+/* The rest is shared by the files in src/sandbox/mount. Each returns -errno on failure. */
 
 /*
- * Opens `path` below the root, to mount on. If `type` is S_IFDIR or S_IFREG, it is made as that;
- * if 0, it must exist. A symlink that an agent may have made is never followed.
+ * Opens `path` below the root, to mount on it. If `type` is S_IFDIR or S_IFREG, a missing path is
+ * created with that type. If `type` is 0, the path must exist. A symlink that an agent may have
+ * made is never followed.
  */
-int mount_point(const struct rootfs *rootfs, const char *path, mode_t type);
+int mountpoint_open(const struct rootfs *rootfs, const char *path, mode_t type);
 int mount_id(int fd, uint64_t *id);
 /* Notes that the mount which `fd` is on holds an agent's files. */
 int mount_distrust(struct rootfs *rootfs, int fd, bool disposable);
 bool mount_is_disposable(const struct rootfs *rootfs, int fd);
 
-int list_mount_points(struct strings *points);
+int list_mountpoints(struct strings *mountpoints);
 /* The highest directory at or above a real path that a single overlay can show. */
 ALLOCATOR char *widest_layer(const struct rootfs *rootfs, const char *path);
 /*
- * Shows the host's directory `source`, whose real path is `path`, on the empty directory `point` of
- * the staging area. No socket or FIFO in it leads to the host.
+ * Shows the host's directory `source`, whose real path is `path`, on `mountpoint`, an empty
+ * directory in the staging area. No socket or FIFO in it leads to the host.
  */
-int show_directory(const struct rootfs *rootfs, int source, const char *path, int point);
+int show_directory(const struct rootfs *rootfs, int source, const char *path, int mountpoint);
 
 /* A detached, read-only mount of an empty directory or file. */
 int rootfs_blank(struct rootfs *rootfs, bool is_dir);
-/* Mounts a new filesystem on the directory `point`. */
-int mount_filesystem(int point, const char *type, const char *options);
+/* Mounts a new filesystem on the directory `mountpoint`. */
+int mount_filesystem(int mountpoint, const char *type, const char *options);
 /* Mounts the overlay for a MOUNT_TREE or MOUNT_VIEW. `empty` is an empty directory. */
-int mount_overlay(int point, const struct mount *mount, int empty);
+int mount_overlay(int mountpoint, const struct mount *mount, int empty);
 /* A detached copy of the mounts at and below `path`, with MOUNT_ATTR_* `attributes` added. */
 int mount_clone(int dir, const char *path, uint64_t attributes);
-int mount_attach(int detached, int point);
+int mount_attach(int detached, int mountpoint);

@@ -1,7 +1,19 @@
 /*
- * A sandbox, as its supervisor sees it. Its first process, init, builds it, gives up every
- * privilege, and then starts commands on request. It ends with the first command, or with the
- * supervisor.
+ * The sandbox: a set of namespaces in which commands see only the mounts that the caller lists.
+ *
+ * The calling process is the supervisor. It forks init, the sandbox's pid 1, which builds the root
+ * filesystem, drops every privilege, checks its own confinement, and only then starts commands. The
+ * sandbox ends when its first command ends or when the supervisor dies, and no process in it
+ * survives that.
+ *
+ * The order of calls:
+ *   sandbox_begin()    forks init, which mounts the system's directories in the background
+ *   sandbox_build()    sends init the rest of the mounts (mounts.h)
+ *   job_run()          runs a command on `sandbox.channel` and relays its streams (job.h)
+ *   sandbox_release()  ends the sandbox
+ *
+ * oneshot.h does all four for a helper program. Other processes reach a running sandbox through
+ * control.h.
  */
 #pragma once
 
@@ -10,11 +22,11 @@
 /* What init does about the agent's system calls, besides refusing some. */
 enum seccomp_notify {
 	NOTIFY_NOTHING,
-	NOTIFY_RENAMES, /* makes directories movable */
+	NOTIFY_RENAMES, /* copies a directory up before it is renamed */
 	NOTIFY_LOOKUPS, /* that too, and notes the paths that were not found */
 };
 
-/* What must be known before the session is. */
+/* What init needs from the start, before the session has been created. */
 struct sandbox_options {
 	const char *store; /* its real path, which stays hidden */
 	bool host_network;
@@ -29,7 +41,7 @@ struct sandbox_plan {
 	int gateway;  /* for net_enter() */
 	int listener; /* from control_listen() */
 	int run_lock;
-	const char *project; /* the path that a visitor gets; may be NULL */
+	const char *project; /* the path that a host view shows; may be NULL */
 };
 
 /* A struct sandbox_plan with these members. Its descriptors are -1 unless they are given. */
@@ -48,7 +60,7 @@ struct sandbox {
  */
 int sandbox_begin(struct sandbox *sandbox, const struct sandbox_options *options,
 		  struct error *err);
-/* Has the rest built. If that fails, the first request on the channel tells. */
+/* Does not wait. If init cannot build the sandbox, the next request on the channel fails. */
 int sandbox_build(struct sandbox *sandbox, const struct sandbox_plan *plan, struct error *err);
 /* Returns once no process but init is left. The unmounting is not waited for. */
 void sandbox_release(struct sandbox *sandbox);

@@ -1,6 +1,7 @@
 /*
- * Starting a command in a sandbox. Init forks a keeper for each, which leads the command's session
- * as a shell would, passes on signals, and tells when the command is suspended.
+ * Starting a command in a sandbox. Init forks a job leader for each command. Like a shell, the job
+ * leader leads the command's terminal session, passes on signals, and reports when the command is
+ * suspended.
  */
 #pragma once
 
@@ -28,5 +29,5 @@ int spawn_terminal(int channel, struct error *err);
  */
 int spawn_request(int channel, const struct spawn *spawn, struct error *err);
 
-/* The keeper's side. It exits with the command's status. */
+/* The job leader's side. It exits with the command's status. */
 _Noreturn void job_leader_main(int channel, struct packet *request);

@@ -1,4 +1,4 @@
-/* The user's terminal, and the pty that stands in for it in the sandbox. */
+/* The user's terminal, and the pty that the command gets in its place. */
 #pragma once
 
 #include "session/sandbox/pump.h"
@@ -22,8 +22,8 @@ void terminal_resize(const struct terminal *terminal);
 bool terminal_is_foreground(int fd);
 bool terminal_has_input(const struct terminal *terminal);
 
-/* Does nothing in the background. */
+/* Puts the user's terminal in raw mode and starts to copy input. Does nothing in the background. */
 void terminal_take(struct terminal *terminal);
 void terminal_give_back(struct terminal *terminal);
-/* Shows what is left to show, gives it back, and closes the pty. */
+/* Flushes the remaining output, restores the user's terminal, and closes the pty. */
 void terminal_release(struct terminal *terminal);

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-/* The calls of tree/access.h would get past permissions, which the agent could not. */
+/* Not tree_open(): that gets past permissions, and we must have no more rights than the agent. */
 static int open_dir(int parent, const char *name)
 {
 	return or_errno(openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
@@ -26,10 +26,12 @@ static int move_entry(int from, int to, const char *name)
 	    !S_ISDIR(st.st_mode) || fchmodat(from, name, st.st_mode | S_IWUSR, 0) < 0)
 		return r;
 	r = move(from, name, to, name);
-	return or_errno(fchmodat(r < 0 ? from : to, name, st.st_mode, 0)) ?: r;
+	if (fchmodat(r < 0 ? from : to, name, st.st_mode, 0) < 0)
+		return or_errno(-1);
+	return r;
 }
 
-/* Moves the entries back and forth alike. Stops at the first that will not go. */
+/* Stops at the first failure. A missing entry is skipped, so this can also undo a partial move. */
 static int move_entries(int from, int to, const struct strings *names)
 {
 	list_each (name, names) {
@@ -41,72 +43,93 @@ static int move_entries(int from, int to, const struct strings *names)
 	return 0;
 }
 
-static int rebuild(int parent, const char *name, const char *spare, int depth);
+static int rebuild(int parent, const char *name, const char *temp, int depth);
 
 /* Only an attempt tells whether a directory can be renamed. */
-static int free_directory(int parent, const char *name, const char *spare, int depth)
+static int make_renamable(int parent, const char *name, const char *temp, int depth)
 {
-	int r = move(parent, name, parent, spare);
+	int r = move(parent, name, parent, temp);
 
 	if (r == 0)
-		return move(parent, spare, parent, name);
-	return r == -EXDEV ? rebuild(parent, name, spare, depth + 1) : r;
+		return move(parent, temp, parent, name);
+	return r == -EXDEV ? rebuild(parent, name, temp, depth + 1) : r;
 }
 
-/* This comes first, so that a full disk stops us before any entry has left its directory. */
-static int copy_up(int dir, const char *name, const char *spare, int depth)
+/*
+ * Setting a time makes overlayfs copy a file up. All entries are copied up before any is moved, so
+ * that a full disk stops us while they are still in their directory.
+ */
+static int copy_up(int dir, const char *name, const char *temp, int depth)
 {
 	struct stat st;
 
 	if (fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
 		return errno == ENOENT ? 0 : or_errno(-1);
 	if (S_ISDIR(st.st_mode))
-		return free_directory(dir, name, spare, depth);
+		return make_renamable(dir, name, temp, depth);
 	return or_errno(utimensat(dir, name,
 				  (struct timespec[]){ st.st_atim, { .tv_nsec = UTIME_OMIT } },
 				  AT_SYMLINK_NOFOLLOW));
 }
 
-/* Trades the directory `old`, whose entries can all be moved, for a new one. */
-static int replace(int parent, const char *name, const char *spare, int old,
+/* Replaces the directory `old`, whose entries have all been copied up, with a new one. */
+static int replace(int parent, const char *name, const char *temp, int old,
 		   const struct strings *names)
 {
-	AUTO_FD int new = or_errno(mkdirat(parent, spare, S_IRWXU)) ?: open_dir(parent, spare);
+	AUTO_FD int new = -1;
 	int r;
 
+	if (mkdirat(parent, temp, S_IRWXU) < 0)
+		return or_errno(-1);
+	new = open_dir(parent, temp);
 	if (new < 0)
 		return new;
-	r = move_entries(old, new, names) ?: or_errno(renameat(parent, spare, parent, name));
+	r = move_entries(old, new, names);
+	if (r == 0)
+		r = or_errno(renameat(parent, temp, parent, name));
 	if (r < 0) {
 		move_entries(new, old, names);
-		unlinkat(parent, spare, AT_REMOVEDIR);
+		unlinkat(parent, temp, AT_REMOVEDIR);
 	}
 	return r;
 }
 
-static int rebuild(int parent, const char *name, const char *spare, int depth)
+static int copy_up_and_replace(int parent, const char *name, const char *temp, int old, int depth)
 {
-	AUTO_FD int old = depth < TREE_MAX_DEPTH ? open_dir(parent, name) : -ELOOP, result = -1;
 	AUTO(strings) names = { 0 };
-	struct stat st;
-	int r = old < 0 ? old : or_errno(fstat(old, &st));
+	int r = tree_list(old, &names);
 
 	if (r < 0)
 		return r;
-	r = or_errno(fchmod(old, st.st_mode | S_IRWXU)) ?: tree_list(old, &names);
-	for (size_t i = 0; r == 0 && i < names.len; i++)
-		r = copy_up(old, names.at[i], spare, depth);
-	if (r == 0)
-		r = replace(parent, name, spare, old, &names);
+	list_each (entry, &names) {
+		r = copy_up(old, *entry, temp, depth);
+		if (r < 0)
+			return r;
+	}
+	return replace(parent, name, temp, old, &names);
+}
+
+/* Whether it succeeds or fails, the directory ends with the mode and the times that it had. */
+static int rebuild(int parent, const char *name, const char *temp, int depth)
+{
+	AUTO_FD int old = depth < TREE_MAX_DEPTH ? open_dir(parent, name) : -ELOOP, result = -1;
+	struct stat st;
+	int r;
+
+	if (old < 0)
+		return old;
+	if (fstat(old, &st) < 0 || fchmod(old, st.st_mode | S_IRWXU) < 0)
+		return or_errno(-1);
+	r = copy_up_and_replace(parent, name, temp, old, depth);
 	result = open_dir(parent, name);
 	futimens(result, (struct timespec[]){ st.st_atim, st.st_mtim });
 	fchmod(result, st.st_mode);
 	return r;
 }
 
-int make_movable(int parent, const char *name)
+int dir_copy_up(int parent, const char *name)
 {
-	AUTO_FREE char *spare = format(".moving-%s", id_generate().text);
+	AUTO_FREE char *temp = format(".moving-%s", id_generate().text);
 
-	return free_directory(parent, name, spare, 0);
+	return make_renamable(parent, name, temp, 0);
 }

@@ -1,8 +1,12 @@
-/* Overlayfs refuses to rename a directory that a lower layer has, with EXDEV. */
+/*
+ * Overlayfs fails with EXDEV to rename a directory that exists in a lower layer. Its own remedy,
+ * redirect_dir, is not available without privilege.
+ */
 #pragma once
 
 /*
- * If the directory `name` is such a one, replaces it with an equal one that can be renamed. No
- * file is lost if this fails, or is cut short.
+ * If the directory `name` exists in a lower layer, replaces it with an equal directory that is
+ * wholly in the upper layer, and so can be renamed. No file is lost if this fails or is
+ * interrupted.
  */
-int make_movable(int parent, const char *name);
+int dir_copy_up(int parent, const char *name);

@@ -28,7 +28,7 @@ struct init {
 	int gateway, run_lock;
 };
 
-/* Nothing of the caller's stays: no descriptor, no terminal, no signal from its keyboard. */
+/* Drops the supervisor's descriptors, terminal and signal handlers, and arranges to die with it. */
 static int detach(struct init *init, struct error *err)
 {
 	int null = open("/dev/null", O_RDWR);
@@ -55,7 +55,7 @@ static int map_user(struct init *init, struct error *err)
 	return namespaces_map(init->user, err);
 }
 
-/* Before the network namespace is left, since the list of sockets belongs to it. */
+/* The list of sockets belongs to a network namespace, so read it while we are in the host's. */
 static int find_secrets(struct init *init, struct error *err)
 {
 	if (stat(init->options->store, &init->store) < 0)
@@ -83,14 +83,21 @@ static int apply(struct init *init, struct mounts *mounts, struct error *err)
 {
 	int r = mask_secrets(mounts, &init->sockets, init->options->store, err);
 
-	return r < 0 ? r : rootfs_apply(&init->rootfs, mounts, err);
+	if (r < 0)
+		return r;
+	return rootfs_apply(&init->rootfs, mounts, err);
 }
 
 static int mount_system(struct init *init, struct error *err)
 {
+	int r;
+
 	if (!init->system->len)
 		mounts_add_system(init->system);
-	return rootfs_begin(&init->rootfs, err) ?: apply(init, init->system, err);
+	r = rootfs_begin(&init->rootfs, err);
+	if (r < 0)
+		return r;
+	return apply(init, init->system, err);
 }
 
 static int filter_calls(UNUSED struct init *init, struct error *err)
@@ -102,9 +109,11 @@ static int receive_plan(struct init *init, struct error *err)
 {
 	AUTO(packet) plan = PACKET();
 	AUTO(record) record = { 0 };
-	int r = channel_receive(init->service.supervisor, &plan)
-			?: record_parse(&record, &plan.body);
+	int r = channel_receive(init->service.supervisor, &plan);
 
+	if (r < 0)
+		return fail(err, -r, "the sandbox got no plan");
+	r = record_parse(&record, &plan.body);
 	if (r < 0 || !record_next(&record))
 		return fail(err, -r, "the sandbox got no plan");
 	init->gateway = take_fd(&plan.fds[0]);
@@ -161,12 +170,16 @@ static int drop_privileges(UNUSED struct init *init, struct error *err)
 
 static int check_self(struct init *init, struct error *err)
 {
-	return privileges_verify(err) ?: mask_verify(init->options->store, &init->store, err);
+	int r = privileges_verify(err);
+
+	if (r < 0)
+		return r;
+	return mask_verify(init->options->store, &init->store, err);
 }
 
-static int watch_calls(struct init *init, struct error *err)
+static int start_seccomp_notify(struct init *init, struct error *err)
 {
-	return watch_start(init->options->seccomp_notify, err);
+	return seccomp_notify_start(init->options->seccomp_notify, err);
 }
 
 static int (*const stages[])(struct init *init, struct error *err) = {
@@ -178,7 +191,7 @@ static int (*const stages[])(struct init *init, struct error *err) = {
 	forbid_cgroups,
 	mount_system,
 	filter_calls,
-	/* Once it has: */
+	/* Once the supervisor has sent the plan: */
 	receive_plan,
 	join_network,
 	mount_plan,
@@ -186,10 +199,10 @@ static int (*const stages[])(struct init *init, struct error *err) = {
 	hold_project,
 	drop_privileges,
 	check_self,
-	watch_calls,
+	start_seccomp_notify,
 };
 
-/* Staying until the supervisor has asked spares it a broken pipe in place of the reason. */
+/* If init exited at once, the supervisor could get EPIPE on its next request, not the error. */
 static _Noreturn void give_up(int supervisor, const struct error *err)
 {
 	channel_send_error(supervisor, err);

@@ -4,14 +4,17 @@
 #include "sandbox/namespaces.h"
 #include "session/sandbox/sandbox.h"
 
-/* Builds the sandbox in stages, and then serves. An empty `system` stands for the usual one. */
+/*
+ * Builds the sandbox in stages, and then calls init_serve(). If `system` is empty, init fills it
+ * with mounts_add_system().
+ */
 _Noreturn void init_main(int supervisor, const struct sandbox_options *options,
 			 struct identity user, struct mounts *system);
 
 /* What init needs to answer requests. `listener` and `project` may be -1. */
 struct service {
 	int supervisor, listener;
-	int project; /* its mount, for visitors */
+	int project; /* its mount, for host views */
 	bool shared;
 };
 

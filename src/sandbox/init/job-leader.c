@@ -82,8 +82,10 @@ static int start(struct job_leader *job_leader, struct packet *request, struct e
 	static char *no_variables[] = { NULL };
 	AUTO(program) program = { 0 };
 	AUTO(record) record = { 0 };
-	int r = read_request(job_leader, &record, request) ?: take_streams(job_leader, request);
+	int r = read_request(job_leader, &record, request);
 
+	if (r == 0)
+		r = take_streams(job_leader, request);
 	if (r < 0)
 		return fail(err, -r, "cannot start a process in the sandbox");
 	if (chdir(job_leader->cwd) < 0) {
@@ -93,12 +95,16 @@ static int start(struct job_leader *job_leader, struct packet *request, struct e
 			"start from a directory that the session has, such as the project's top");
 	}
 	environ = job_leader->env.at ?: no_variables;
-	r = program_find(&program, &job_leader->argv, err)
-		    ?: start_command(job_leader, &program, err);
+	r = program_find(&program, &job_leader->argv, err);
+	if (r < 0)
+		return r;
+	r = start_command(job_leader, &program, err);
+	if (r < 0)
+		return r;
 	/* A pipe must close when the command closes it. */
-	for (int stream = 0; r == 0 && stream < 3; stream++)
+	for (int stream = 0; stream < 3; stream++)
 		close(stream);
-	return r;
+	return 0;
 }
 
 static void check_command(const struct job_leader *job_leader)
@@ -122,7 +128,7 @@ static void send_signal(const struct job_leader *job_leader, int number)
 		kill(job_leader->command, number);
 }
 
-static void obey(struct job_leader *job_leader)
+static void handle_packet(struct job_leader *job_leader)
 {
 	AUTO(packet) packet = PACKET();
 
@@ -139,7 +145,8 @@ static void obey(struct job_leader *job_leader)
 	}
 }
 
-/* All signals are blocked, as in init, so only SIGKILL and SIGSTOP have an effect on a keeper. */
+/* All signals are blocked, as in init, so only SIGKILL and SIGSTOP have an effect on a job leader.
+ */
 void job_leader_main(int channel, struct packet *request)
 {
 	struct job_leader job_leader = { .channel = channel, .terminal = -1 };
@@ -161,7 +168,7 @@ void job_leader_main(int channel, struct packet *request)
 		if (read(events[1].fd, &info, sizeof(info)) > 0)
 			check_command(&job_leader);
 		if (events[0].revents)
-			obey(&job_leader);
+			handle_packet(&job_leader);
 	}
 	_exit(EXIT_FAILED);
 }

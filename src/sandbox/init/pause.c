@@ -10,7 +10,7 @@
 
 #include <signal.h>
 
-#define PATIENCE (10 * NANOSECONDS)
+#define PAUSE_TIMEOUT (10 * NANOSECONDS)
 
 struct task {
 	pid_t pid, parent;
@@ -82,39 +82,39 @@ static bool has_task(const struct tasks *tasks, pid_t pid)
 	return false;
 }
 
-static void stop_process(struct standstill *standstill, pid_t pid)
+static void stop_process(struct stopped_processes *stopped, pid_t pid)
 {
 	kill(pid, SIGSTOP);
-	list_each (stopped, standstill)
-		if (*stopped == pid)
+	list_each (known, stopped)
+		if (*known == pid)
 			return;
-	*list_push(standstill) = pid;
+	*list_push(stopped) = pid;
 }
 
-int standstill_begin(struct standstill *standstill, struct error *err)
+int pause_processes(struct stopped_processes *stopped, struct error *err)
 {
-	int64_t deadline = clock_now(CLOCK_MONOTONIC) + PATIENCE;
+	int64_t deadline = clock_now(CLOCK_MONOTONIC) + PAUSE_TIMEOUT;
 
-	/* One look could miss a process that was born during it. */
-	for (int quiet_looks = 0; quiet_looks < 2;) {
+	/* One scan could miss a process that was forked during it. */
+	for (int quiet_scans = 0; quiet_scans < 2;) {
 		AUTO(tasks) running = { 0 };
 
 		find_running(&running);
-		quiet_looks = running.len ? 0 : quiet_looks + 1;
+		quiet_scans = running.len ? 0 : quiet_scans + 1;
 		if (running.len && clock_now(CLOCK_MONOTONIC) > deadline)
 			return refuse(err, ETIMEDOUT, "the session's processes do not stand still");
 		list_each (task, &running)
 			if (!has_task(&running, task->parent))
-				stop_process(standstill, task->pid);
+				stop_process(stopped, task->pid);
 		if (running.len)
 			usleep(200);
 	}
 	return 0;
 }
 
-void standstill_release(struct standstill *standstill)
+void resume_processes(struct stopped_processes *stopped)
 {
-	list_each_reverse (pid, standstill)
+	list_each_reverse (pid, stopped)
 		kill(*pid, SIGCONT);
-	free(take(standstill).at);
+	free(take(stopped).at);
 }

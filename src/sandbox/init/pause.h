@@ -7,11 +7,11 @@
 #include <sys/types.h>
 
 /* The processes that were running, parents first. All zeroes is none. */
-struct standstill {
+struct stopped_processes {
 	LIST_OF(pid_t);
 };
 
-/* Returns once none runs. After a failure too, standstill_release() must follow. */
-int standstill_begin(struct standstill *standstill, struct error *err);
-/* Lets them go on. What was stopped before stays so. */
-void standstill_release(struct standstill *standstill);
+/* Returns once no process runs. Call resume_processes() afterwards, even after a failure. */
+int pause_processes(struct stopped_processes *stopped, struct error *err);
+/* A process that was already stopped before the pause, as by Ctrl-Z, stays stopped. */
+void resume_processes(struct stopped_processes *stopped);

@@ -28,8 +28,10 @@ static int install(const struct sock_fprog *filter, unsigned int flags)
 
 int privileges_filter(struct error *err)
 {
-	int r = or_errno(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)) ?: install(&refusals, 0);
+	int r = or_errno(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
 
+	if (r == 0)
+		r = install(&refusals, 0);
 	return r < 0 ? fail(err, -r, "cannot install the seccomp filter") : 0;
 }
 
@@ -57,11 +59,11 @@ int privileges_drop(struct error *err)
 	return 0;
 }
 
-static const char *find_flaw(void)
+static const char *find_failed_check(void)
 {
 	struct __user_cap_data_struct held[_LINUX_CAPABILITY_U32S_3] = { 0 };
 	struct statvfs root;
-	int on_orphaning;
+	int death_signal;
 
 	if (syscall(SYS_capget, &this_thread, held) < 0 || held[0].permitted || held[1].permitted ||
 	    prctl(PR_CAPBSET_READ, CAP_SYS_ADMIN, 0, 0, 0) != 0)
@@ -74,7 +76,7 @@ static const char *find_flaw(void)
 		return "its system calls are not filtered";
 	if (getpid() != 1 || getsid(0) != 1)
 		return "it shares the host's processes";
-	if (prctl(PR_GET_PDEATHSIG, &on_orphaning) < 0 || on_orphaning != SIGKILL)
+	if (prctl(PR_GET_PDEATHSIG, &death_signal) < 0 || death_signal != SIGKILL)
 		return "it would outlive its supervisor";
 	if (statvfs("/", &root) < 0 || !(root.f_flag & ST_RDONLY))
 		return "its root is writable";
@@ -83,15 +85,15 @@ static const char *find_flaw(void)
 
 int privileges_verify(struct error *err)
 {
-	const char *flaw = find_flaw();
+	const char *flaw = find_failed_check();
 
 	return flaw ? refuse(err, EPERM, "the sandbox failed its own check: %s", flaw) : 0;
 }
 
-const struct watched_call *privileges_reported_call(int number)
+const struct notified_call *privileges_reported_call(int number)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(watched_calls); i++)
-		if (watched_numbers[i] == number)
-			return &watched_calls[i];
+	for (size_t i = 0; i < ARRAY_SIZE(notified_calls); i++)
+		if (notified_numbers[i] == number)
+			return &notified_calls[i];
 	return NULL;
 }

@@ -55,11 +55,11 @@ static bool is_system_program(const char *path)
 }
 
 /*
- * A script that begins with "#!/proc/self/exe" runs whatever program executes it. If that were
- * ours, the agent would have a way to our file on the host, which the user may own. So one of the
- * system's programs comes between.
+ * A script that begins with "#!/proc/self/exe" runs the program that executed it. If that were
+ * `session`, the agent could open our binary on the host, which the user may own. So we execute env
+ * or sh, which then executes the command.
  */
-static void add_go_between(struct program *program, const char *name)
+static void add_exec_wrapper(struct program *program, const char *name)
 {
 	static const char *const env[] = { "/usr/bin/env", "--", NULL };
 	static const char *const shell[] = { "/bin/sh", "-c", "exec \"$0\" \"$@\"", NULL };
@@ -78,7 +78,7 @@ int program_find(struct program *program, const struct strings *command, struct 
 	if (r < 0)
 		return program_failure(command->at[0], -r, err);
 	if (!is_system_program(program->path))
-		add_go_between(program, command->at[0]);
+		add_exec_wrapper(program, command->at[0]);
 	strings_extend(&program->argv, command);
 	return 0;
 }

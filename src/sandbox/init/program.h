@@ -1,4 +1,4 @@
-/* What a keeper executes to start a command, inside the sandbox. */
+/* What a job leader executes to start a command, inside the sandbox. */
 #pragma once
 
 #include "session/util/error.h"

@@ -19,7 +19,7 @@
 
 #define MAX_MISSING 100000
 
-/* Since Linux 6.6: caller and watcher hand the processor straight to each other. */
+/* Since Linux 6.6: the caller and our thread hand the processor straight to each other. */
 #define NOTIFY_SET_FLAGS SECCOMP_IOW(4, __u64)
 #define NOTIFY_SYNC_WAKE_UP 1UL
 
@@ -28,7 +28,7 @@ static struct {
 	sem_t installed;
 	pthread_mutex_t busy;
 	struct strings missing;
-} watcher = { .busy = PTHREAD_MUTEX_INITIALIZER };
+} notifier = { .busy = PTHREAD_MUTEX_INITIALIZER };
 
 /* A file as a call names it. */
 struct operand {
@@ -103,9 +103,9 @@ static void prepare_rename(const struct seccomp_notif *call, struct argument fro
 	destination = open_parent(&target);
 	if (!same_mount(parent, destination))
 		return;
-	watch_hold();
-	make_movable(parent, path_name(source.path));
-	watch_resume();
+	seccomp_notify_lock();
+	dir_copy_up(parent, path_name(source.path));
+	seccomp_notify_unlock();
 }
 
 static void note_lookup(const struct operand *operand)
@@ -115,18 +115,18 @@ static void note_lookup(const struct operand *operand)
 
 	if (found != -ENOENT || readlink(operand->start, start, sizeof(start) - 1) < 0)
 		return;
-	watch_hold();
-	if (watcher.missing.len < MAX_MISSING)
-		strings_adopt(&watcher.missing, path_normalize(start, operand->path));
+	seccomp_notify_lock();
+	if (notifier.missing.len < MAX_MISSING)
+		strings_adopt(&notifier.missing, path_normalize(start, operand->path));
 	/* Repeats are dropped whenever the list is about to grow. */
-	if (watcher.missing.len + 2 == watcher.missing.capacity)
-		strings_sort(&watcher.missing);
-	watch_resume();
+	if (notifier.missing.len + 2 == notifier.missing.capacity)
+		strings_sort(&notifier.missing);
+	seccomp_notify_unlock();
 }
 
 static void handle(const struct seccomp_notif *call)
 {
-	const struct watched_call *known = privileges_reported_call(call->data.nr);
+	const struct notified_call *known = privileges_reported_call(call->data.nr);
 	struct operand operand;
 
 	if (known && call_renames(known)) {
@@ -138,59 +138,60 @@ static void handle(const struct seccomp_notif *call)
 	}
 }
 
-static void *run_watcher(UNUSED void *nothing)
+static void *run_notifier(UNUSED void *nothing)
 {
-	TEMP_FAILURE_RETRY(sem_wait(&watcher.installed));
-	while (watcher.listener >= 0) {
+	TEMP_FAILURE_RETRY(sem_wait(&notifier.installed));
+	while (notifier.listener >= 0) {
 		struct seccomp_notif call = { 0 };
 		struct seccomp_notif_resp answer = { .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE };
 
-		if (ioctl(watcher.listener, SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
+		if (ioctl(notifier.listener, SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
 			continue;
 		handle(&call);
 		answer.id = call.id;
-		ioctl(watcher.listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+		ioctl(notifier.listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
 	}
 	return NULL;
 }
 
 /* The thread starts first, so that the filter is not on it, and its own calls go through. */
-int watch_start(enum seccomp_notify seccomp_notify, struct error *err)
+int seccomp_notify_start(enum seccomp_notify seccomp_notify, struct error *err)
 {
 	pthread_t thread;
 	int r;
 
 	if (seccomp_notify == NOTIFY_NOTHING)
 		return 0;
-	sem_init(&watcher.installed, 0, 0);
-	r = -pthread_create(&thread, NULL, run_watcher, NULL);
-	if (r == 0)
-		r = watcher.listener = privileges_report(seccomp_notify);
+	sem_init(&notifier.installed, 0, 0);
+	r = pthread_create(&thread, NULL, run_notifier, NULL);
+	if (r != 0)
+		return fail(err, r, "cannot watch the sandbox's system calls");
+	r = notifier.listener = privileges_report(seccomp_notify);
 	if (r >= 0)
-		ioctl(watcher.listener, NOTIFY_SET_FLAGS, NOTIFY_SYNC_WAKE_UP);
-	sem_post(&watcher.installed);
+		ioctl(notifier.listener, NOTIFY_SET_FLAGS, NOTIFY_SYNC_WAKE_UP);
+	sem_post(&notifier.installed);
 	if (r == -EBUSY && seccomp_notify == NOTIFY_LOOKUPS)
 		return refuse(err, EBUSY,
 			      "cannot trace: an outer sandbox watches system calls already");
 	return r < 0 && r != -EBUSY ? fail(err, -r, "cannot watch the sandbox's system calls") : 0;
 }
 
-void watch_hold(void)
+void seccomp_notify_lock(void)
 {
-	pthread_mutex_lock(&watcher.busy);
+	pthread_mutex_lock(&notifier.busy);
 }
 
-void watch_resume(void)
+void seccomp_notify_unlock(void)
 {
-	pthread_mutex_unlock(&watcher.busy);
+	pthread_mutex_unlock(&notifier.busy);
 }
 
-void watch_write_missing(struct buffer *out)
+void seccomp_notify_write_missing(struct buffer *out)
 {
-	if (!watcher.missing.len)
+	if (!notifier.missing.len)
 		return;
 	record_row(out, "missing");
-	list_each (path, &watcher.missing)
+	list_each (path, &notifier.missing)
 		record_text(out, *path);
 	record_end(out);
 }

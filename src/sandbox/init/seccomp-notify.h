@@ -7,14 +7,15 @@
 #include "session/sandbox/sandbox.h"
 
 /*
- * Watches whatever the calling thread does and starts from now on. Under another program's
- * watch, where the kernel allows no second one, renames go unaided.
+ * Applies to the calling thread and to every process that it starts from now on. The kernel allows
+ * one seccomp listener, so if an outer sandbox has one, directories are not copied up and renaming
+ * them may fail with EXDEV.
  */
-int watch_start(enum seccomp_notify seccomp_notify, struct error *err);
+int seccomp_notify_start(enum seccomp_notify seccomp_notify, struct error *err);
 
-/* Between these two, the thread changes no file. */
-void watch_hold(void);
-void watch_resume(void);
+/* While the lock is held, the thread changes no file. */
+void seccomp_notify_lock(void);
+void seccomp_notify_unlock(void);
 
-/* While held: makes a record of the paths that were not found, as one row, if there are any. */
-void watch_write_missing(struct buffer *out);
+/* With the lock held: writes the paths that were not found as one row, if there are any. */
+void seccomp_notify_write_missing(struct buffer *out);

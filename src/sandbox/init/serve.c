@@ -1,4 +1,4 @@
-/* Init's life once the sandbox stands: answering requests, and reaping. */
+/* Init's main loop, once the sandbox is built: it answers requests and reaps processes. */
 #include "sandbox/init/init.h"
 
 #include "sandbox/init/pause.h"
@@ -15,13 +15,13 @@
 #include <sys/wait.h>
 
 /* From SIGTERM to SIGKILL, in milliseconds. */
-#define GRACE 5000
+#define GRACE_MS 5000
 
 enum role {
 	ROLE_NEW,
-	ROLE_GUEST,   /* is about to be one of the next two */
-	ROLE_COMMAND, /* its keeper does the listening */
-	ROLE_VISITOR,
+	ROLE_JOINED,  /* is about to ask for a command or a host view */
+	ROLE_COMMAND, /* its job leader reads the channel */
+	ROLE_HOST_VIEW,
 	ROLE_PAUSER,
 };
 
@@ -35,11 +35,11 @@ struct server {
 	const struct service *service;
 	int signals;
 	LIST(struct client) clients; /* the supervisor first */
-	struct standstill standstill;
+	struct stopped_processes stopped;
 	int64_t deadline; /* of the timeout or of the grace, in milliseconds; 0 for none */
-	bool stopping, timed_out, out_of_patience;
+	bool stopping, timed_out, grace_expired;
 	bool finished;	/* the supervisor's command has ended, with `status` */
-	bool abandoned; /* the supervisor has no more to say */
+	bool abandoned; /* the supervisor has closed its channel */
 	int status;
 };
 
@@ -56,17 +56,17 @@ static bool has_client(const struct server *server, enum role role)
 	return false;
 }
 
-static void dismiss(struct server *server, struct client *client)
+static void drop_client(struct server *server, struct client *client)
 {
 	close_fd(&client->channel);
 	if (client->role == ROLE_PAUSER && !has_client(server, ROLE_PAUSER)) {
-		standstill_release(&server->standstill);
-		watch_resume();
+		resume_processes(&server->stopped);
+		seccomp_notify_unlock();
 	}
 }
 
-/* While they use the session's files, it must not count as stopped. */
-static bool has_company(const struct server *server)
+/* The session must count as running while such a client uses its files. */
+static bool has_joined_clients(const struct server *server)
 {
 	list_each (client, &server->clients)
 		if (client != server->clients.at && client->channel >= 0 &&
@@ -88,7 +88,7 @@ static void report_exit(struct server *server, struct client *client, int status
 	if (!client || client == server->clients.at)
 		return;
 	channel_tell(client->channel, PACKET_EXITED, status);
-	dismiss(server, client);
+	drop_client(server, client);
 }
 
 static void kill_all(struct server *server)
@@ -113,7 +113,7 @@ static void finish(struct server *server, int status)
 	if (server->stopping)
 		return;
 	server->deadline = 0;
-	if (has_company(server))
+	if (has_joined_clients(server))
 		channel_tell(server->clients.at[0].channel, PACKET_LINGERING, 0);
 }
 
@@ -122,9 +122,9 @@ static void begin_stop(struct server *server)
 	if (server->stopping)
 		return;
 	server->stopping = true;
-	server->deadline = now() + GRACE;
+	server->deadline = now() + GRACE_MS;
 	list_each (client, &server->clients)
-		if (client->role == ROLE_VISITOR)
+		if (client->role == ROLE_HOST_VIEW)
 			channel_tell(client->channel, PACKET_STOP, 0);
 	kill(-1, SIGTERM);
 	if (!has_client(server, ROLE_PAUSER))
@@ -143,7 +143,7 @@ static void reap(struct server *server)
 	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL)) > 0;) {
 		struct client *client = client_of(server, pid);
 
-		/* An agent that stopped its keeper would be deaf to the user's signals. */
+		/* An agent that stopped its job leader would be deaf to the user's signals. */
 		if (client && WIFSTOPPED(status) && !has_client(server, ROLE_PAUSER))
 			kill(pid, SIGCONT);
 		if (WIFSTOPPED(status))
@@ -183,15 +183,16 @@ static int pause_all(struct server *server, struct client *client, struct error 
 	int r;
 
 	if (!has_client(server, ROLE_PAUSER))
-		watch_hold();
+		seccomp_notify_lock();
 	client->role = ROLE_PAUSER;
-	r = standstill_begin(&server->standstill, err);
-	if (r == 0)
-		channel_tell(client->channel, PACKET_DONE, 0);
-	return r;
+	r = pause_processes(&server->stopped, err);
+	if (r < 0)
+		return r;
+	channel_tell(client->channel, PACKET_DONE, 0);
+	return 0;
 }
 
-static int admit_visitor(const struct server *server, struct client *client, struct error *err)
+static int send_host_view(const struct server *server, struct client *client, struct error *err)
 {
 	AUTO(packet) reply = PACKET(.type = PACKET_DONE);
 
@@ -201,12 +202,12 @@ static int admit_visitor(const struct server *server, struct client *client, str
 		reply.fds[2] = dup(server->service->project);
 	if (reply.fds[0] < 0 || reply.fds[1] < 0)
 		return fail(err, errno, "cannot open the sandbox's namespaces");
-	client->role = ROLE_VISITOR;
+	client->role = ROLE_HOST_VIEW;
 	channel_send(client->channel, &reply);
 	return 0;
 }
 
-/* Such a packet can arrive just after the keeper has gone. */
+/* Such a packet can arrive just after the job leader has gone. */
 static bool is_for_job_leader(const struct packet *packet)
 {
 	return packet->type == PACKET_SIGNAL || packet->type == PACKET_FOREGROUND;
@@ -214,7 +215,7 @@ static bool is_for_job_leader(const struct packet *packet)
 
 static bool may_ask(const struct client *client)
 {
-	return client->role == ROLE_NEW || client->role == ROLE_GUEST;
+	return client->role == ROLE_NEW || client->role == ROLE_JOINED;
 }
 
 static int answer(struct server *server, struct client *client, struct packet *request,
@@ -225,7 +226,7 @@ static int answer(struct server *server, struct client *client, struct packet *r
 		return refuse(err, EPIPE, "the session is stopping");
 	switch (request->type) {
 	case PACKET_JOIN:
-		client->role = ROLE_GUEST;
+		client->role = ROLE_JOINED;
 		channel_tell(client->channel, PACKET_DONE, 0);
 		return 0;
 	case PACKET_TERMINAL:
@@ -234,8 +235,8 @@ static int answer(struct server *server, struct client *client, struct packet *r
 		return spawn(server, client, request, err);
 	case PACKET_PAUSE:
 		return pause_all(server, client, err);
-	case PACKET_VISIT:
-		return admit_visitor(server, client, err);
+	case PACKET_HOST_VIEW:
+		return send_host_view(server, client, err);
 	case PACKET_STOP:
 		begin_stop(server);
 		channel_tell(client->channel, PACKET_DONE, 0);
@@ -247,7 +248,7 @@ static int answer(struct server *server, struct client *client, struct packet *r
 	}
 }
 
-static void hear(struct server *server, struct client *client)
+static void handle_client(struct server *server, struct client *client)
 {
 	AUTO(packet) request = PACKET();
 	AUTO(error) err = { 0 };
@@ -259,7 +260,7 @@ static void hear(struct server *server, struct client *client)
 		server->abandoned = true;
 		finish(server, 128 + SIGKILL);
 	} else {
-		dismiss(server, client);
+		drop_client(server, client);
 	}
 }
 
@@ -280,7 +281,7 @@ static void check_deadline(struct server *server)
 	if (!server->deadline || now() < server->deadline)
 		return;
 	if (server->stopping) {
-		server->out_of_patience = true;
+		server->grace_expired = true;
 		finish(server, 128 + SIGKILL);
 		return;
 	}
@@ -288,11 +289,16 @@ static void check_deadline(struct server *server)
 	begin_stop(server);
 }
 
+/* The timeout for poll(). */
 static int time_left(const struct server *server)
 {
 	int64_t left = server->deadline - now();
 
-	return !server->deadline ? -1 : left < 0 ? 0 : left > INT_MAX ? INT_MAX : (int)left;
+	if (!server->deadline)
+		return -1;
+	if (left < 0)
+		return 0;
+	return left > INT_MAX ? INT_MAX : (int)left;
 }
 
 static void serve_once(struct server *server)
@@ -304,9 +310,10 @@ static void serve_once(struct server *server)
 	/* During a pause, a client that asks for a new process must wait. */
 	for (size_t i = 0; i < count; i++) {
 		const struct client *client = &server->clients.at[i];
-		bool heard = may_ask(client) && !paused;
+		bool readable = may_ask(client) && !paused;
 
-		events[i] = (struct pollfd){ client->channel, POLLRDHUP | (heard ? POLLIN : 0), 0 };
+		events[i] =
+			(struct pollfd){ client->channel, POLLRDHUP | (readable ? POLLIN : 0), 0 };
 	}
 	if (server->abandoned)
 		events[0].fd = -1;
@@ -317,20 +324,20 @@ static void serve_once(struct server *server)
 		reap(server);
 	for (size_t i = 0; i < count; i++)
 		if (events[i].revents && server->clients.at[i].channel >= 0)
-			hear(server, &server->clients.at[i]);
+			handle_client(server, &server->clients.at[i]);
 	if (events[count + 1].revents)
 		accept_client(server);
 	check_deadline(server);
 }
 
-static void say_goodbye(struct server *server)
+static void shut_down(struct server *server)
 {
 	AUTO(packet) last = PACKET(.type = PACKET_EXITED, .value = server->status);
 
 	kill_all(server);
 	if (!has_client(server, ROLE_PAUSER))
-		watch_hold();
-	watch_write_missing(&last.body);
+		seccomp_notify_lock();
+	seccomp_notify_write_missing(&last.body);
 	if (server->service->listener >= 0)
 		close(server->service->listener);
 	channel_send(server->clients.at[0].channel, &last);
@@ -347,7 +354,7 @@ void init_serve(const struct service *service)
 	server.signals = signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC);
 	list_push(&server.clients)->channel = service->supervisor;
 	while (server.signals >= 0 &&
-	       (!server.finished || (has_company(&server) && !server.out_of_patience)))
+	       (!server.finished || (has_joined_clients(&server) && !server.grace_expired)))
 		serve_once(&server);
-	say_goodbye(&server);
+	shut_down(&server);
 }

@@ -5,7 +5,27 @@
 
 #include <libmount.h>
 
-int mount_filesystem(int point, const char *type, const char *options)
+/* Like libmount, returns 0 on success, and on failure a number of either sign. */
+static int describe_and_mount(struct libmnt_context *context, int mountpoint, const char *type,
+			      const char *options)
+{
+	int r = mnt_context_set_source(context, type);
+
+	if (r != 0)
+		return r;
+	r = mnt_context_set_fstype(context, type);
+	if (r != 0)
+		return r;
+	r = mnt_context_set_target(context, fd_path(mountpoint).text);
+	if (r != 0)
+		return r;
+	r = mnt_context_set_options(context, options);
+	if (r != 0)
+		return r;
+	return mnt_context_mount(context);
+}
+
+int mount_filesystem(int mountpoint, const char *type, const char *options)
 {
 	struct libmnt_context *context;
 	int r;
@@ -20,9 +40,7 @@ int mount_filesystem(int point, const char *type, const char *options)
 	mnt_context_disable_mtab(context, true);
 	mnt_context_disable_helpers(context, true);
 	mnt_context_disable_canonicalize(context, true);
-	r = mnt_context_set_source(context, type) ?: mnt_context_set_fstype(context, type)
-		?: mnt_context_set_target(context, fd_path(point).text)
-		?: mnt_context_set_options(context, options) ?: mnt_context_mount(context);
+	r = describe_and_mount(context, mountpoint, type, options);
 	if (r && mnt_context_syscall_called(context))
 		r = mnt_context_get_syscall_errno(context);
 	mnt_free_context(context);
@@ -40,7 +58,7 @@ static void open_dirs_release(struct open_dirs *dirs)
 	free(dirs->at);
 }
 
-/* Descriptors stand for the paths, in which overlayfs would take ':' and ',' for its own. */
+/* Names the directory by descriptor, because overlayfs would split its path at ':' and ','. */
 static int add_dir(struct buffer *options, const char *lead, int dir, struct open_dirs *dirs)
 {
 	if (dir < 0)
@@ -55,34 +73,52 @@ static int open_dir(const char *path)
 	return or_errno(open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
 }
 
-/* A volatile mount leaves a mark there, which forbids the next one. */
+/* A volatile overlay leaves a marker in its work directory, which would forbid the next mount. */
 static int open_work(const char *path)
 {
 	AUTO_FD int work = open_or_make_dir(AT_FDCWD, path);
+	int r;
 
-	return work < 0 ? work : tree_remove(work, "work") ?: take_fd(&work);
+	if (work < 0)
+		return work;
+	r = tree_remove(work, "work");
+	if (r < 0)
+		return r;
+	return take_fd(&work);
 }
 
-int mount_overlay(int point, const struct mount *mount, int empty)
+int mount_overlay(int mountpoint, const struct mount *mount, int empty)
 {
 	bool writable = mount->kind == MOUNT_TREE;
 	AUTO(open_dirs) dirs = { 0 };
 	AUTO(buffer) options = { 0 };
 	const char *lead = ",lowerdir=";
-	int r = 0;
+	bool over_host = writable && *mount->source;
+	int r;
 
 	buffer_add_text(&options, "nosuid,nodev,userxattr,index=off");
-	if (writable)
-		r = add_dir(&options, ",volatile,upperdir=", open_dir(mount->layers.at[0]), &dirs)
-			    ?: add_dir(&options, ",workdir=", open_work(mount->work), &dirs);
-	for (size_t i = writable; r == 0 && i < mount->layers.len; i++, lead = ":")
+	if (writable) {
+		r = add_dir(&options, ",volatile,upperdir=", open_dir(mount->layers.at[0]), &dirs);
+		if (r < 0)
+			return r;
+		r = add_dir(&options, ",workdir=", open_work(mount->work), &dirs);
+		if (r < 0)
+			return r;
+	}
+	for (size_t i = writable; i < mount->layers.len; i++, lead = ":") {
 		r = add_dir(&options, lead, open_dir(mount->layers.at[i]), &dirs);
-	if (r == 0 && writable && *mount->source)
+		if (r < 0)
+			return r;
+	}
+	if (over_host) {
 		r = add_dir(&options, lead, open_dir(mount->source), &dirs);
-	/* Overlayfs wants two layers at least. */
-	if (r == 0 && mount->layers.len == 1 && !(writable && *mount->source))
+		if (r < 0)
+			return r;
+	} else if (mount->layers.len == 1) {
+		/* Overlayfs wants two layers at least. */
 		buffer_format(&options, "%s%s", lead, fd_path(empty).text);
-	return r < 0 ? r : mount_filesystem(point, "overlay", options.data);
+	}
+	return mount_filesystem(mountpoint, "overlay", options.data);
 }
 
 int mount_clone(int dir, const char *path, uint64_t attributes)
@@ -99,8 +135,8 @@ int mount_clone(int dir, const char *path, uint64_t attributes)
 	return take_fd(&tree);
 }
 
-int mount_attach(int detached, int point)
+int mount_attach(int detached, int mountpoint)
 {
-	return or_errno(move_mount(detached, "", point, "",
+	return or_errno(move_mount(detached, "", mountpoint, "",
 				   MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH));
 }

@@ -5,14 +5,6 @@
 
 #include <sys/statvfs.h>
 
-static void add_socket(struct strings *paths, const char *path)
-{
-	char *real = realpath(path, NULL);
-
-	if (real)
-		strings_adopt(paths, real);
-}
-
 int mask_find_sockets(struct strings *paths, struct error *err)
 {
 	AUTO(strings) bound = { 0 };
@@ -28,8 +20,12 @@ int mask_find_sockets(struct strings *paths, struct error *err)
 			strings_add(&bound, path + 1);
 	}
 	strings_sort(&bound);
-	list_each (path, &bound)
-		add_socket(paths, *path);
+	list_each (path, &bound) {
+		char *real = realpath(*path, NULL);
+
+		if (real)
+			strings_adopt(paths, real);
+	}
 	return 0;
 }
 
@@ -67,7 +63,7 @@ static void find_revealed(const struct mounts *mounts, const struct mount *mount
 int mask_secrets(struct mounts *mounts, const struct strings *sockets, const char *store,
 		 struct error *err)
 {
-	AUTO_FREE char *projects = path_join(store, "projects");
+	AUTO_FREE char *projects = path_join(store, STORE_PROJECTS);
 	AUTO(strings) revealed = { 0 };
 
 	mounts_sort(mounts);
@@ -88,10 +84,13 @@ int mask_secrets(struct mounts *mounts, const struct strings *sockets, const cha
 	return 0;
 }
 
-/* An overlay has its own inode numbers. What is read-only there, no agent has made. */
+/*
+ * Through an overlay the store has other inode numbers, so look for its content. A read-only
+ * "projects" directory cannot be one that the agent made.
+ */
 static bool is_overlaid(const char *store)
 {
-	AUTO_FREE char *projects = path_join(store, "projects");
+	AUTO_FREE char *projects = path_join(store, STORE_PROJECTS);
 	struct statvfs fs;
 
 	return statvfs(projects, &fs) == 0 && fs.f_flag & ST_RDONLY;

@@ -7,9 +7,10 @@
 int mask_find_sockets(struct strings *paths, struct error *err);
 
 /*
- * Adds a MOUNT_HIDE wherever the mounts would reveal the store, or a writable bind one of
- * `sockets`. Other directories are overlays, through which no socket works. A socket that is itself
- * the source of a bind is meant to be seen; the store, and the sessions in it, are refused.
+ * Adds a MOUNT_HIDE wherever a mount would reveal the store, and wherever a writable bind would
+ * reveal one of `sockets`. Read-only directories are overlays, through which no socket works. A
+ * socket that is itself the source of a bind stays visible. Binding the store, or a session in it,
+ * is an error.
  */
 int mask_secrets(struct mounts *mounts, const struct strings *sockets, const char *store,
 		 struct error *err);

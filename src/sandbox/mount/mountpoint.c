@@ -1,4 +1,4 @@
-/* Finding and making mount points, in directories that an agent may have prepared. */
+/* Finding and making mount mountpoints, in directories that an agent may have prepared. */
 #include "session/sandbox/rootfs.h"
 
 #include "session/util/text.h"
@@ -52,7 +52,9 @@ static int open_entry(int dir, const char *name, mode_t type, struct stat *st)
 	if (fd == -ENOENT && type) {
 		fd = or_errno(type == S_IFDIR ? mkdirat(dir, name, 0755)
 					      : mknodat(dir, name, S_IFREG | 0644, 0));
-		return fd < 0 ? fd : open_entry(dir, name, 0, st);
+		if (fd < 0)
+			return fd;
+		return open_entry(dir, name, 0, st);
 	}
 	if (fd >= 0 && fstat(fd, st) < 0)
 		st->st_mode = 0;
@@ -67,21 +69,29 @@ static int move_aside(int dir, const char *name)
 }
 
 /* Opens one name. A symlink that is to be followed gives -ELOOP, and its text in `link`. */
-static int step(const struct rootfs *rootfs, int dir, const char *name, mode_t type,
-		struct buffer *link)
+static int open_component(const struct rootfs *rootfs, int dir, const char *name, mode_t type,
+			  struct buffer *link)
 {
 	struct stat st = { 0 };
 	AUTO_FD int fd = open_entry(dir, name, type, &st);
+	int r;
 
 	if (fd < 0)
 		return fd;
 	if (!S_ISLNK(st.st_mode) && (!type || S_ISDIR(st.st_mode) == (type == S_IFDIR)))
 		return take_fd(&fd);
-	if (type && mount_is_disposable(rootfs, dir))
-		return move_aside(dir, name) ?: step(rootfs, dir, name, type, link);
+	if (type && mount_is_disposable(rootfs, dir)) {
+		r = move_aside(dir, name);
+		if (r < 0)
+			return r;
+		return open_component(rootfs, dir, name, type, link);
+	}
 	if (!S_ISLNK(st.st_mode))
 		return type == S_IFDIR ? -ENOTDIR : -EISDIR;
-	return find_untrusted(rootfs, dir) ? -ELOOP : tree_readlink(dir, name, link) ?: -ELOOP;
+	if (find_untrusted(rootfs, dir))
+		return -ELOOP;
+	r = tree_readlink(dir, name, link);
+	return r < 0 ? r : -ELOOP;
 }
 
 static int resolve(const struct rootfs *rootfs, const char *path, mode_t type, int links)
@@ -94,7 +104,7 @@ static int resolve(const struct rootfs *rootfs, const char *path, mode_t type, i
 		return -EINVAL;
 	for (char *rest = names, *name; (name = strsep(&rest, "/")); dir = reached) {
 		AUTO(buffer) link = { 0 };
-		int next = step(rootfs, dir, name, rest && type ? S_IFDIR : type, &link);
+		int next = open_component(rootfs, dir, name, rest && type ? S_IFDIR : type, &link);
 
 		if (link.len && links < MAX_LINKS) {
 			AUTO_FREE char *parent = xstrndup(path, name - names + 1);
@@ -111,13 +121,14 @@ static int resolve(const struct rootfs *rootfs, const char *path, mode_t type, i
 	return take_fd(&reached);
 }
 
-int mount_point(const struct rootfs *rootfs, const char *path, mode_t type)
+int mountpoint_open(const struct rootfs *rootfs, const char *path, mode_t type)
 {
 	AUTO_FD int parent = tree_open_parent(rootfs->root, path + 1);
 	AUTO(buffer) link = { 0 };
-	int point = parent < 0 || !path[1] ? -ENOENT
-					   : step(rootfs, parent, path_name(path), type, &link);
+	int mountpoint = parent < 0 || !path[1]
+				 ? -ENOENT
+				 : open_component(rootfs, parent, path_name(path), type, &link);
 
-	/* Mostly the directories are there, and no symlink is among them. */
-	return point >= 0 ? point : resolve(rootfs, path, type, 0);
+	/* Usually the parent exists and no symlink leads to it. Otherwise, walk name by name. */
+	return mountpoint >= 0 ? mountpoint : resolve(rootfs, path, type, 0);
 }

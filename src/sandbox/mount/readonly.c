@@ -21,7 +21,7 @@ static const uint32_t inert_filesystems[] = {
 	EXFAT_SUPER_MAGIC,  SQUASHFS_MAGIC,	 ISOFS_SUPER_MAGIC,
 };
 
-int list_mount_points(struct strings *points)
+int list_mountpoints(struct strings *mountpoints)
 {
 	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");
 	struct libmnt_iter *iter = mnt_new_iter(MNT_ITER_FORWARD);
@@ -29,7 +29,7 @@ int list_mount_points(struct strings *points)
 	struct libmnt_fs *fs;
 
 	while (r == 0 && mnt_table_next_fs(table, iter, &fs) == 0)
-		strings_add(points, mnt_fs_get_target(fs));
+		strings_add(mountpoints, mnt_fs_get_target(fs));
 	mnt_free_iter(iter);
 	mnt_unref_table(table);
 	return r;
@@ -37,8 +37,8 @@ int list_mount_points(struct strings *points)
 
 static bool has_mount_below(const struct rootfs *rootfs, const char *path)
 {
-	list_each (point, &rootfs->host_points) {
-		const char *below = path_within(*point, path);
+	list_each (mountpoint, &rootfs->host_mountpoints) {
+		const char *below = path_within(*mountpoint, path);
 
 		if (below && *below)
 			return true;
@@ -71,11 +71,13 @@ static bool is_inert(const struct statfs *fs)
 	return false;
 }
 
-static int bind_on(int source, int point)
+static int bind_on(int source, int mountpoint)
 {
 	AUTO_FD int copy = mount_clone(source, "", MOUNT_SEALED);
 
-	return copy < 0 ? copy : mount_attach(copy, point);
+	if (copy < 0)
+		return copy;
+	return mount_attach(copy, mountpoint);
 }
 
 static int copy_symlink(int from, const char *name, int to)
@@ -83,7 +85,9 @@ static int copy_symlink(int from, const char *name, int to)
 	AUTO(buffer) target = { 0 };
 	int r = tree_readlink(from, name, &target);
 
-	return r < 0 ? r : or_errno(symlinkat(target.data, to, name));
+	if (r < 0)
+		return r;
+	return or_errno(symlinkat(target.data, to, name));
 }
 
 /* Makes an entry in `to` for the one in `from`, unless that is a socket, a FIFO or a device. */
@@ -91,11 +95,11 @@ static int show_entry(const struct rootfs *rootfs, int from, const char *path, i
 {
 	const char *name = path_name(path);
 	AUTO_FD int source = or_errno(openat(from, name, O_PATH | O_NOFOLLOW | O_CLOEXEC));
-	AUTO_FD int point = -1;
+	AUTO_FD int mountpoint = -1;
 	struct stat st;
 	int r;
 
-	/* What has gone, or is closed to us, the agent could not have read either. */
+	/* Skip an entry that has vanished or that we cannot open: nor could the agent read it. */
 	if (source < 0 || fstat(source, &st) < 0)
 		return 0;
 	if (S_ISLNK(st.st_mode))
@@ -105,15 +109,15 @@ static int show_entry(const struct rootfs *rootfs, int from, const char *path, i
 	r = S_ISDIR(st.st_mode) ? mkdirat(to, name, 0755) : mknodat(to, name, S_IFREG | 0644, 0);
 	if (r < 0)
 		return or_errno(r);
-	point = or_errno(openat(to, name, O_PATH | O_CLOEXEC));
-	if (point < 0)
-		return point;
+	mountpoint = or_errno(openat(to, name, O_PATH | O_CLOEXEC));
+	if (mountpoint < 0)
+		return mountpoint;
 	if (S_ISREG(st.st_mode))
-		return bind_on(source, point);
-	return show_directory(rootfs, source, path, point);
+		return bind_on(source, mountpoint);
+	return show_directory(rootfs, source, path, mountpoint);
 }
 
-static int show_entries(const struct rootfs *rootfs, int source, const char *path, int point)
+static int show_entries(const struct rootfs *rootfs, int source, const char *path, int mountpoint)
 {
 	AUTO_FD int dir = or_errno(openat(source, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 	AUTO(strings) names = { 0 };
@@ -124,32 +128,32 @@ static int show_entries(const struct rootfs *rootfs, int source, const char *pat
 	list_each (name, &names) {
 		AUTO_FREE char *below = path_join(path, *name);
 
-		r = show_entry(rootfs, dir, below, point);
+		r = show_entry(rootfs, dir, below, mountpoint);
 		if (r < 0)
 			return r;
 	}
 	return 0;
 }
 
-int show_directory(const struct rootfs *rootfs, int source, const char *path, int point)
+int show_directory(const struct rootfs *rootfs, int source, const char *path, int mountpoint)
 {
 	AUTO_FREE char *options = NULL;
 	struct statfs fs;
 
 	if (fstatfs(source, &fs) < 0)
 		return errno == EACCES ? 0 : or_errno(-1);
-	/* To look into it would mount what nobody has asked for. */
+	/* Listing an autofs directory would trigger its mounts. */
 	if (fs.f_type == AUTOFS_SUPER_MAGIC)
 		return 0;
 	/* Below the kernel's own filesystems there are only more of them. */
 	if (fs.f_type == SYSFS_MAGIC || fs.f_type == PROC_SUPER_MAGIC)
-		return bind_on(source, point);
+		return bind_on(source, mountpoint);
 	/* A layer is a single mount, so a directory with mounts below it is taken apart. */
 	if (has_mount_below(rootfs, path))
-		return show_entries(rootfs, source, path, point);
+		return show_entries(rootfs, source, path, mountpoint);
 	if (is_inert(&fs))
-		return bind_on(source, point);
+		return bind_on(source, mountpoint);
 	options = format("ro,nosuid,nodev,userxattr,lowerdir=%s:%s", fd_path(source).text,
 			 fd_path(rootfs->empty).text);
-	return mount_filesystem(point, "overlay", options);
+	return mount_filesystem(mountpoint, "overlay", options);
 }

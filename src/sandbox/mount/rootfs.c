@@ -21,7 +21,7 @@ static struct staged next_staged(struct rootfs *rootfs)
 	return staged;
 }
 
-static int open_place(int dir, const char *name)
+static int open_path(int dir, const char *name)
 {
 	return or_errno(openat(dir, name, O_PATH | O_CLOEXEC));
 }
@@ -30,7 +30,7 @@ static int make_dir(int dir, const char *name, mode_t mode)
 {
 	if (mkdirat(dir, name, mode) < 0 || fchmodat(dir, name, mode, 0) < 0)
 		return or_errno(-1);
-	return open_place(dir, name);
+	return open_path(dir, name);
 }
 
 static int stage_dir(struct rootfs *rootfs, mode_t mode)
@@ -43,22 +43,28 @@ static int clone_of(int source, uint64_t attributes)
 {
 	AUTO_FD int owned = source;
 
-	return owned < 0 ? owned : mount_clone(owned, "", attributes);
+	if (owned < 0)
+		return owned;
+	return mount_clone(owned, "", attributes);
 }
 
 static int create_file(int dir, const char *name, const char *text)
 {
 	AUTO_FD int fd = or_errno(openat(dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
 
-	return fd < 0 ? fd : write_all(fd, text, strlen(text));
+	if (fd < 0)
+		return fd;
+	return write_all(fd, text, strlen(text));
 }
 
 static int stage_file(struct rootfs *rootfs, const char *text)
 {
 	struct staged staged = next_staged(rootfs);
+	int r = create_file(rootfs->staging, staged.name, text);
 
-	return create_file(rootfs->staging, staged.name, text)
-		       ?: mount_clone(rootfs->staging, staged.name, MOUNT_SEALED);
+	if (r < 0)
+		return r;
+	return mount_clone(rootfs->staging, staged.name, MOUNT_SEALED);
 }
 
 int rootfs_blank(struct rootfs *rootfs, bool is_dir)
@@ -67,50 +73,68 @@ int rootfs_blank(struct rootfs *rootfs, bool is_dir)
 }
 
 /* Takes a detached mount over, which may be an error, and puts it at `target`. */
-static int place(struct rootfs *rootfs, int detached, const char *target)
+static int attach_at(struct rootfs *rootfs, int detached, const char *target)
 {
-	AUTO_FD int tree = detached, point = -1;
+	AUTO_FD int tree = detached, mountpoint = -1;
 	struct stat st;
 
-	if (tree < 0 || fstat(tree, &st) < 0)
-		return tree < 0 ? tree : or_errno(-1);
-	point = mount_point(rootfs, target, S_ISDIR(st.st_mode) ? S_IFDIR : S_IFREG);
-	return point < 0 ? point : mount_attach(tree, point);
+	if (tree < 0)
+		return tree;
+	if (fstat(tree, &st) < 0)
+		return or_errno(-1);
+	mountpoint = mountpoint_open(rootfs, target, S_ISDIR(st.st_mode) ? S_IFDIR : S_IFREG);
+	if (mountpoint < 0)
+		return mountpoint;
+	return mount_attach(tree, mountpoint);
 }
 
 static int open_parent(const struct rootfs *rootfs, const char *target)
 {
 	AUTO_FREE char *parent = path_parent(target);
 
-	return streq(parent, "/") ? open_place(rootfs->root, ".")
-				  : mount_point(rootfs, parent, S_IFDIR);
+	return streq(parent, "/") ? open_path(rootfs->root, ".")
+				  : mountpoint_open(rootfs, parent, S_IFDIR);
 }
 
 static int distrust_target(struct rootfs *rootfs, const struct mount *mount)
 {
-	AUTO_FD int mounted = mount_point(rootfs, mount->target, 0);
+	AUTO_FD int mounted = mountpoint_open(rootfs, mount->target, 0);
 
-	return mounted < 0 ? mounted : mount_distrust(rootfs, mounted, mount->disposable);
+	if (mounted < 0)
+		return mounted;
+	return mount_distrust(rootfs, mounted, mount->disposable);
 }
 
 /* Only a mount that is attached can be a layer. */
 static int stage_prepared(struct rootfs *rootfs, int prepared)
 {
-	AUTO_FD int point = stage_dir(rootfs, 0755);
-	int r = point < 0 ? point : mount_attach(prepared, point);
+	AUTO_FD int mountpoint = stage_dir(rootfs, 0755);
+	int r;
 
-	return r < 0 ? r : or_errno(dup(prepared));
+	if (mountpoint < 0)
+		return mountpoint;
+	r = mount_attach(prepared, mountpoint);
+	if (r < 0)
+		return r;
+	return or_errno(dup(prepared));
 }
 
 /* Shows a directory in the staging area, and opens it there. Takes `source` over. */
 static int stage_shown(struct rootfs *rootfs, int source, const char *path)
 {
 	struct staged staged = next_staged(rootfs);
-	AUTO_FD int owned = source;
-	AUTO_FD int point = owned < 0 ? owned : make_dir(rootfs->staging, staged.name, 0755);
-	int r = point < 0 ? point : show_directory(rootfs, owned, path, point);
+	AUTO_FD int owned = source, mountpoint = -1;
+	int r;
 
-	return r < 0 ? r : open_place(rootfs->staging, staged.name);
+	if (owned < 0)
+		return owned;
+	mountpoint = make_dir(rootfs->staging, staged.name, 0755);
+	if (mountpoint < 0)
+		return mountpoint;
+	r = show_directory(rootfs, owned, path, mountpoint);
+	if (r < 0)
+		return r;
+	return open_path(rootfs->staging, staged.name);
 }
 
 /* An overlay takes 0.1 ms, so neighbours, such as the directories of /etc, are parts of one. */
@@ -123,7 +147,7 @@ static int detach_part(struct rootfs *rootfs, const char *real)
 	list_each (shown, &rootfs->shown)
 		if (streq(shown->path, top))
 			return mount_clone(shown->dir, below, MOUNT_SEALED);
-	dir = stage_shown(rootfs, open_place(AT_FDCWD, top), top);
+	dir = stage_shown(rootfs, open_path(AT_FDCWD, top), top);
 	if (dir < 0)
 		return dir;
 	*list_push(&rootfs->shown) = (struct shown){ take(&top), dir };
@@ -173,39 +197,50 @@ static int apply_bind(struct rootfs *rootfs, const struct mount *mount)
 
 	if (mount->optional && (tree_absent(tree) || tree == -EACCES))
 		return 0;
-	return place(rootfs, tree, mount->target);
+	return attach_at(rootfs, tree, mount->target);
 }
 
 static int apply_hide(struct rootfs *rootfs, const struct mount *mount)
 {
-	AUTO_FD int point = mount_point(rootfs, mount->target, 0), cover = -1;
+	AUTO_FD int mountpoint = mountpoint_open(rootfs, mount->target, 0), cover = -1;
 	struct stat st;
 	int r;
 
 	/* What we cannot reach with our capabilities, the agent cannot without them. */
-	if (tree_absent(point) || point == -EACCES)
+	if (tree_absent(mountpoint) || mountpoint == -EACCES)
 		return 0;
-	if (point < 0 || fstat(point, &st) < 0)
-		return point < 0 ? point : or_errno(-1);
+	if (mountpoint < 0)
+		return mountpoint;
+	if (fstat(mountpoint, &st) < 0)
+		return or_errno(-1);
 	cover = S_ISDIR(st.st_mode) ? clone_of(stage_dir(rootfs, 0755), 0) : stage_file(rootfs, "");
-	r = cover < 0 ? cover : mount_attach(cover, point);
-	if (r == 0)
-		*list_push(&rootfs->unsealed) = take_fd(&cover);
-	return r;
+	if (cover < 0)
+		return cover;
+	r = mount_attach(cover, mountpoint);
+	if (r < 0)
+		return r;
+	*list_push(&rootfs->unsealed) = take_fd(&cover);
+	return 0;
 }
 
 static int apply_pinned(struct rootfs *rootfs, const struct mount *mount)
 {
-	AUTO_FD int dir = open_parent(rootfs, mount->target);
-	AUTO_FD int point = dir < 0 ? dir : tree_open(dir, path_name(mount->target), O_PATH);
-	AUTO_FD int copy = point < 0 ? point : mount_clone(point, "", MOUNT_SEALED);
+	AUTO_FD int dir = open_parent(rootfs, mount->target), mountpoint = -1, copy = -1;
 
-	return copy < 0 ? copy : mount_attach(copy, point);
+	if (dir < 0)
+		return dir;
+	mountpoint = tree_open(dir, path_name(mount->target), O_PATH);
+	if (mountpoint < 0)
+		return mountpoint;
+	copy = mount_clone(mountpoint, "", MOUNT_SEALED);
+	if (copy < 0)
+		return copy;
+	return mount_attach(copy, mountpoint);
 }
 
 static int apply_tmpfs(struct rootfs *rootfs, const struct mount *mount)
 {
-	return place(rootfs, clone_of(stage_dir(rootfs, 01777), 0), mount->target);
+	return attach_at(rootfs, clone_of(stage_dir(rootfs, 01777), 0), mount->target);
 }
 
 static bool on_staging(const struct rootfs *rootfs, int fd)
@@ -216,7 +251,7 @@ static bool on_staging(const struct rootfs *rootfs, int fd)
 	       ours.st_dev == st.st_dev;
 }
 
-/* Where the directory is one that we made up, the file needs no mount. */
+/* In a directory that we generated, the file is simply created, which saves a mount. */
 static int apply_file(struct rootfs *rootfs, const struct mount *mount)
 {
 	AUTO_FD int dir = open_parent(rootfs, mount->target);
@@ -226,68 +261,86 @@ static int apply_file(struct rootfs *rootfs, const struct mount *mount)
 	if (on_staging(rootfs, dir) &&
 	    create_file(dir, path_name(mount->target), mount->source) == 0)
 		return 0;
-	return place(rootfs, stage_file(rootfs, mount->source), mount->target);
+	return attach_at(rootfs, stage_file(rootfs, mount->source), mount->target);
 }
 
-/* On a bind of the host, the host's own entry stands: we never write there. */
+/*
+ * An existing entry is kept, so a bind of the host is never changed. Only an outdated symlink in a
+ * disposable tree is replaced.
+ */
 static int apply_symlink(struct rootfs *rootfs, const struct mount *mount)
 {
 	AUTO_FD int dir = open_parent(rootfs, mount->target);
 	const char *name = path_name(mount->target);
 	AUTO(buffer) old = { 0 };
-	int r = dir < 0 ? dir : or_errno(symlinkat(mount->source, dir, name));
+	int r;
 
+	if (dir < 0)
+		return dir;
+	r = or_errno(symlinkat(mount->source, dir, name));
 	if (r == -EEXIST && mount_is_disposable(rootfs, dir) &&
-	    tree_readlink(dir, name, &old) == 0 && !streq(old.data, mount->source))
-		r = or_errno(unlinkat(dir, name, 0))
-			    ?: or_errno(symlinkat(mount->source, dir, name));
+	    tree_readlink(dir, name, &old) == 0 && !streq(old.data, mount->source)) {
+		if (unlinkat(dir, name, 0) < 0)
+			return or_errno(-1);
+		r = or_errno(symlinkat(mount->source, dir, name));
+	}
 	return r == -EEXIST ? 0 : r;
 }
 
 static int apply_tree(struct rootfs *rootfs, const struct mount *mount)
 {
-	AUTO_FD int point = mount_point(rootfs, mount->target, S_IFDIR), alone = -1;
+	AUTO_FD int mountpoint = mountpoint_open(rootfs, mount->target, S_IFDIR), alone = -1;
 	int r;
 
-	if (point < 0)
-		return point;
-	/* What is never compared with a base needs no overlay. */
+	if (mountpoint < 0)
+		return mountpoint;
+	/* A tree with one layer that is never diffed, such as the home, needs only a bind. */
 	if (mount->layers.len == 1 && mount->disposable && !*mount->source) {
 		alone = mount_clone(AT_FDCWD, mount->layers.at[0], MOUNT_INERT);
-		r = alone < 0 ? alone : mount_attach(alone, point);
-		return r ?: mount_distrust(rootfs, alone, true);
+		if (alone < 0)
+			return alone;
+		r = mount_attach(alone, mountpoint);
+		if (r < 0)
+			return r;
+		return mount_distrust(rootfs, alone, true);
 	}
-	r = mount_overlay(point, mount, rootfs->empty);
-	/* A cache that cannot be a layer, as with a mount below it, is no reason not to start. */
+	r = mount_overlay(mountpoint, mount, rootfs->empty);
+	/* If the host's cache cannot be a layer, as with a mount below it, start without it. */
 	if (r < 0 && *mount->source) {
 		struct mount cold = *mount;
 
 		cold.source = strchr(mount->source, '\0');
-		r = mount_overlay(point, &cold, rootfs->empty);
+		r = mount_overlay(mountpoint, &cold, rootfs->empty);
 	}
-	return r ?: distrust_target(rootfs, mount);
+	if (r < 0)
+		return r;
+	return distrust_target(rootfs, mount);
 }
 
 static int open_view(struct rootfs *rootfs, const struct mount *mount)
 {
 	struct staged staged = next_staged(rootfs);
-	AUTO_FD int point = -1;
+	AUTO_FD int mountpoint = -1;
+	int r;
 
 	if (mount->layers.len == 0)
-		return open_place(rootfs->empty, ".");
+		return open_path(rootfs->empty, ".");
 	if (mount->layers.len == 1)
-		return open_place(AT_FDCWD, mount->layers.at[0]);
-	point = make_dir(rootfs->staging, staged.name, 0700);
-	if (point < 0)
-		return point;
-	return mount_overlay(point, mount, rootfs->empty)
-		       ?: open_place(rootfs->staging, staged.name);
+		return open_path(AT_FDCWD, mount->layers.at[0]);
+	mountpoint = make_dir(rootfs->staging, staged.name, 0700);
+	if (mountpoint < 0)
+		return mountpoint;
+	r = mount_overlay(mountpoint, mount, rootfs->empty);
+	if (r < 0)
+		return r;
+	return open_path(rootfs->staging, staged.name);
 }
 
 static int apply_view(struct rootfs *rootfs, const struct mount *mount)
 {
 	AUTO_FD int view = open_view(rootfs, mount), part = -1;
 	struct stat st;
+	int r;
 
 	if (view < 0)
 		return view;
@@ -296,19 +349,21 @@ static int apply_view(struct rootfs *rootfs, const struct mount *mount)
 		return mount->optional ? 0 : -EINVAL;
 	if (mount->optional && tree_absent(part))
 		return 0;
-	return place(rootfs, clone_of(take_fd(&part), MOUNT_SEALED), mount->target)
-		       ?: distrust_target(rootfs, mount);
+	r = attach_at(rootfs, clone_of(take_fd(&part), MOUNT_SEALED), mount->target);
+	if (r < 0)
+		return r;
+	return distrust_target(rootfs, mount);
 }
 
 static int apply_kernel(struct rootfs *rootfs, const struct mount *mount)
 {
-	AUTO_FD int point = mount_point(rootfs, mount->target, S_IFDIR);
+	AUTO_FD int mountpoint = mountpoint_open(rootfs, mount->target, S_IFDIR);
 
-	if (point < 0)
-		return point;
+	if (mountpoint < 0)
+		return mountpoint;
 	if (mount->kind == MOUNT_PROC)
-		return mount_filesystem(point, "proc", "nosuid,nodev,noexec");
-	return mount_filesystem(point, "devpts",
+		return mount_filesystem(mountpoint, "proc", "nosuid,nodev,noexec");
+	return mount_filesystem(mountpoint, "devpts",
 				"nosuid,noexec,newinstance,ptmxmode=0666,mode=0620");
 }
 
@@ -321,7 +376,7 @@ static int (*const appliers[])(struct rootfs *rootfs, const struct mount *mount)
 	[MOUNT_PTYS] = apply_kernel,	 [MOUNT_PINNED] = apply_pinned,
 };
 
-static int explain(const struct mount *mount, int code, struct error *err)
+static int fail_mount(const struct mount *mount, int code, struct error *err)
 {
 	fail(err, code, "cannot mount '%s' (%s)", quote(mount->target), mount->reason);
 	if (mount->kind == MOUNT_PROC && code == EPERM)
@@ -344,35 +399,43 @@ int rootfs_apply(struct rootfs *rootfs, const struct mounts *mounts, struct erro
 		int r = appliers[mount->kind](rootfs, mount);
 
 		if (r < 0)
-			return explain(mount, -r, err);
+			return fail_mount(mount, -r, err);
 	}
 	return 0;
 }
 
-static int begin(struct rootfs *rootfs)
+static int make_staging(struct rootfs *rootfs)
 {
-	AUTO_FD int covered = open_place(AT_FDCWD, STAGING), point = -1;
-	int r = covered < 0 ? covered
-			    : mount_filesystem(covered, "tmpfs", "nosuid,nodev,mode=0755");
+	AUTO_FD int covered = open_path(AT_FDCWD, STAGING), mountpoint = -1;
+	int r;
 
-	if (r >= 0)
-		r = rootfs->staging = open_place(AT_FDCWD, STAGING);
-	if (r >= 0)
-		r = rootfs->empty = stage_dir(rootfs, 0755);
-	if (r >= 0)
-		r = point = stage_dir(rootfs, 0755);
-	if (r >= 0)
-		r = rootfs->root = mount_clone(point, "", 0);
-	return r < 0 ? r : mount_attach(rootfs->root, point);
+	if (covered < 0)
+		return covered;
+	r = mount_filesystem(covered, "tmpfs", "nosuid,nodev,mode=0755");
+	if (r < 0)
+		return r;
+	rootfs->staging = open_path(AT_FDCWD, STAGING);
+	if (rootfs->staging < 0)
+		return rootfs->staging;
+	rootfs->empty = stage_dir(rootfs, 0755);
+	if (rootfs->empty < 0)
+		return rootfs->empty;
+	mountpoint = stage_dir(rootfs, 0755);
+	if (mountpoint < 0)
+		return mountpoint;
+	rootfs->root = mount_clone(mountpoint, "", 0);
+	if (rootfs->root < 0)
+		return rootfs->root;
+	return mount_attach(rootfs->root, mountpoint);
 }
 
 int rootfs_begin(struct rootfs *rootfs, struct error *err)
 {
-	int r = list_mount_points(&rootfs->host_points);
+	int r = list_mountpoints(&rootfs->host_mountpoints);
 
 	if (r < 0)
 		return fail(err, -r, "cannot list the host's mounts");
-	r = begin(rootfs);
+	r = make_staging(rootfs);
 	return r < 0 ? fail(err, -r, "cannot make the sandbox's root") : 0;
 }
 
@@ -383,7 +446,7 @@ int rootfs_adopt(struct rootfs *rootfs, struct error *err)
 	if (r < 0)
 		return r;
 	close(rootfs->root);
-	rootfs->root = open_place(AT_FDCWD, "/");
+	rootfs->root = open_path(AT_FDCWD, "/");
 	return rootfs->root < 0 ? fail(err, -rootfs->root, "cannot open '/'") : 0;
 }
 

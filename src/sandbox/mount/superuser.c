@@ -10,12 +10,24 @@
 #include <signal.h>
 #include <sys/syscall.h>
 
+static int map_nobody_and_open(pid_t child)
+{
+	AUTO_FREE char *path = format("/proc/%d", child);
+	AUTO_FD int process = open(path, O_PATH | O_CLOEXEC);
+	int r = write_file(process, "uid_map", "65534 65534 1");
+
+	if (r < 0)
+		return r;
+	r = write_file(process, "gid_map", "65534 65534 1");
+	if (r < 0)
+		return r;
+	return or_errno(openat(process, "ns/user", O_RDONLY | O_CLOEXEC));
+}
+
 /* A user namespace in which root has no id. It must map someone, so that is nobody. */
 static int open_rootless_namespace(void)
 {
 	pid_t child = syscall(SYS_clone, CLONE_NEWUSER | CLONE_FILES | SIGCHLD, 0, 0, 0, 0);
-	AUTO_FREE char *path = NULL;
-	AUTO_FD int process = -1;
 	int r;
 
 	if (child == 0) {
@@ -24,17 +36,13 @@ static int open_rootless_namespace(void)
 	}
 	if (child < 0)
 		return or_errno(-1);
-	path = format("/proc/%d", child);
-	process = open(path, O_PATH | O_CLOEXEC);
-	r = write_file(process, "uid_map", "65534 65534 1")
-		    ?: write_file(process, "gid_map", "65534 65534 1")
-		    ?: or_errno(openat(process, "ns/user", O_RDONLY | O_CLOEXEC));
+	r = map_nobody_and_open(child);
 	kill(child, SIGKILL);
 	process_wait(child);
 	return r;
 }
 
-static int disown(struct mount *mount, int namespace)
+static int idmap_mount(struct mount *mount, int namespace)
 {
 	struct mount_attr change = { .attr_set = MOUNT_ATTR_IDMAP, .userns_fd = namespace };
 	AUTO_FD int tree =
@@ -81,12 +89,16 @@ int superuser_restrict(struct mounts *mounts, struct error *err)
 {
 	AUTO_FD int namespace = open_rootless_namespace();
 	AUTO(strings) private = { 0 };
-	int r = 0;
+	int r;
 
-	list_each (mount, mounts)
-		if (r == 0 && mount->kind == MOUNT_READ_ONLY && disown(mount, namespace) < 0)
-			r = find_private(mount, &private, err);
+	list_each (mount, mounts) {
+		if (mount->kind != MOUNT_READ_ONLY || idmap_mount(mount, namespace) == 0)
+			continue;
+		r = find_private(mount, &private, err);
+		if (r < 0)
+			return r;
+	}
 	list_each (path, &private)
 		mounts_add(mounts, MOUNT_HIDE, *path, NULL, "only root may read it");
-	return r;
+	return 0;
 }

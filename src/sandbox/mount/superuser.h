@@ -1,11 +1,11 @@
-/* Root needs no capability to read its own files, and the system's are its own. */
+/* Running as root: root owns the system's files, so it can read them all without a capability. */
 #pragma once
 
 #include "session/sandbox/mounts.h"
 
 /*
- * Leaves of the read-only binds only what any user could read. They become idmapped mounts on
- * which root owns nothing. Where the filesystem or a container rules that out, the private files
- * are searched for and hidden. Call it outside the sandbox's user namespace.
+ * Limits the read-only binds to what any user could read. They become idmapped mounts on which root
+ * owns nothing. Where the filesystem or a container rules that out, the private files are searched
+ * for and hidden. Call it outside the sandbox's user namespace.
  */
 int superuser_restrict(struct mounts *mounts, struct error *err);

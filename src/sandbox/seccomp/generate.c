@@ -63,15 +63,16 @@ static void add_rule(scmp_filter_ctx filter, uint32_t action, const char *name)
 static void print(scmp_filter_ctx filter, const char *name)
 {
 	FILE *program = tmpfile();
-	struct sock_filter step;
+	struct sock_filter instruction;
 	size_t count = 0;
 
 	check(program ? seccomp_export_bpf(filter, fileno(program)) : -errno, name);
 	rewind(program);
-	printf("static struct sock_filter %s_steps[] = {\n", name);
-	for (; fread(&step, sizeof(step), 1, program) == 1; count++)
-		printf("\t{ %#x, %u, %u, %#x },\n", step.code, step.jt, step.jf, step.k);
-	printf("};\nstatic const struct sock_fprog %s = { %zu, %s_steps };\n", name, count, name);
+	printf("static struct sock_filter %s_program[] = {\n", name);
+	for (; fread(&instruction, sizeof(instruction), 1, program) == 1; count++)
+		printf("\t{ %#x, %u, %u, %#x },\n", instruction.code, instruction.jt,
+		       instruction.jf, instruction.k);
+	printf("};\nstatic const struct sock_fprog %s = { %zu, %s_program };\n", name, count, name);
 	fclose(program);
 	seccomp_release(filter);
 }
@@ -100,15 +101,15 @@ static void print_refusals(void)
 	print(filter, "refusals");
 }
 
-/* Watching confines nothing, so other architectures go unwatched. */
-static void print_watcher(const char *name, bool everything)
+/* These filters confine nothing, so calls of other architectures are simply allowed. */
+static void print_notify_filter(const char *name, bool everything)
 {
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
 
 	check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW), "action");
-	for (size_t i = 0; i < ARRAY_SIZE(watched_calls); i++)
-		if (everything || call_renames(&watched_calls[i]))
-			add_rule(filter, SCMP_ACT_NOTIFY, watched_calls[i].name);
+	for (size_t i = 0; i < ARRAY_SIZE(notified_calls); i++)
+		if (everything || call_renames(&notified_calls[i]))
+			add_rule(filter, SCMP_ACT_NOTIFY, notified_calls[i].name);
 	print(filter, name);
 }
 
@@ -117,11 +118,11 @@ int main(void)
 	/* The machine that builds need not support what the filters use. */
 	check(seccomp_api_set(5), "level");
 	print_refusals();
-	print_watcher("renames", false);
-	print_watcher("lookups", true);
-	printf("static const int watched_numbers[] = {");
-	for (size_t i = 0; i < ARRAY_SIZE(watched_calls); i++)
-		printf(" %d,", seccomp_syscall_resolve_name(watched_calls[i].name));
+	print_notify_filter("renames", false);
+	print_notify_filter("lookups", true);
+	printf("static const int notified_numbers[] = {");
+	for (size_t i = 0; i < ARRAY_SIZE(notified_calls); i++)
+		printf(" %d,", seccomp_syscall_resolve_name(notified_calls[i].name));
 	printf(" };\n");
 	return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

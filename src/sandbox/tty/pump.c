@@ -3,7 +3,7 @@
 #include "session/util/io.h"
 
 /* Together they carry more than the largest pipe holds. */
-#define DRAIN_STEPS 1024
+#define DRAIN_ROUNDS 1024
 
 void pump_begin(struct pump *pump, int from, int to)
 {
@@ -60,7 +60,7 @@ void pump_step(struct pump *pump)
 
 void pump_drain(struct pump *pump)
 {
-	for (int i = 0; i < DRAIN_STEPS && (is_loaded(pump) || load(pump)); i++) {
+	for (int i = 0; i < DRAIN_ROUNDS && (is_loaded(pump) || load(pump)); i++) {
 		for (unload(pump); is_loaded(pump); unload(pump)) {
 			struct pollfd room = pump_event(pump);
 

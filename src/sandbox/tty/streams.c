@@ -95,10 +95,14 @@ int streams_open(struct streams *streams, const int outer[3], int channel, struc
 		pump_begin(&streams->pumps[i], -1, -1);
 	}
 	r = open_terminal(streams, channel, err);
-	for (int i = 0; r >= 0 && i < 3; i++)
-		if ((r = open_stream(streams, i)) < 0)
+	if (r < 0)
+		return r;
+	for (int i = 0; i < 3; i++) {
+		r = open_stream(streams, i);
+		if (r < 0)
 			return fail(err, -r, "cannot make a pipe to the sandbox");
-	return r < 0 ? r : 0;
+	}
+	return 0;
 }
 
 /* The input's pipe stays open, to tell at the end how much was never read. */
@@ -108,7 +112,7 @@ void streams_started(struct streams *streams)
 		close_fd(&streams->inner[i]);
 }
 
-void streams_settle(struct streams *streams)
+void streams_close_finished(struct streams *streams)
 {
 	for (int i = 0; i < 3; i++)
 		if (pump_is_done(&streams->pumps[i]))
@@ -124,8 +128,8 @@ int streams_finish(struct streams *streams, struct error *err)
 		lseek(streams->outer[0], -(off_t)(unread + input->end - input->start), SEEK_CUR);
 	for (int i = 1; i < 3; i++) {
 		pump_drain(&streams->pumps[i]);
-		if (streams->pumps[i].failure != EPIPE)
-			failure = failure ?: streams->pumps[i].failure;
+		if (!failure && streams->pumps[i].failure != EPIPE)
+			failure = streams->pumps[i].failure;
 	}
 	return failure ? fail(err, failure, "cannot write the command's output") : 0;
 }

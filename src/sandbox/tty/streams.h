@@ -18,10 +18,10 @@ struct streams {
 
 /* Asks the sandbox behind `channel` for a pty if one is needed. A release must follow. */
 int streams_open(struct streams *streams, const int outer[3], int channel, struct error *err);
-/* Once the command has its copies. */
+/* Closes our copies of the command's streams. Call it once the command has started. */
 void streams_started(struct streams *streams);
-/* After pumps have run: passes on the ends of streams. */
-void streams_settle(struct streams *streams);
-/* Delivers the last output, and fails if any was lost. Unread input goes back, if it can. */
+/* Closes each pipe whose pump is done, so that the other side sees the end. */
+void streams_close_finished(struct streams *streams);
+/* Flushes the output, and fails if any was lost. Seeks back over input that was not read. */
 int streams_finish(struct streams *streams, struct error *err);
 void streams_release(struct streams *streams);
