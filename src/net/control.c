@@ -18,19 +18,21 @@ int net_control_listen(int dir)
 
 static int ask(int dir, const char *request, struct record *answer)
 {
-	struct timeval patience = { .tv_sec = ANSWER_SECONDS };
+	struct timeval timeout = { .tv_sec = ANSWER_SECONDS };
 	AUTO_FD int fd = local_connect(dir, NET_CONTROL);
 	AUTO(buffer) bytes = { 0 };
 	int len;
 
 	if (fd < 0)
 		return fd;
-	if (setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)) < 0 ||
+	if (setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout)) < 0 ||
 	    send(fd, request, strlen(request), MSG_NOSIGNAL) < 0)
 		return or_errno(-1);
 	len = or_errno(recv(fd, buffer_reserve(&bytes, ANSWER_MAX), ANSWER_MAX, 0));
-	if (len <= 0)
-		return len == -EAGAIN ? -ETIMEDOUT : len ?: -ECONNRESET;
+	if (len == 0)
+		return -ECONNRESET;
+	if (len < 0)
+		return len == -EAGAIN ? -ETIMEDOUT : len;
 	buffer_resize(&bytes, len);
 	return record_parse(answer, &bytes);
 }

@@ -11,11 +11,12 @@
 #define RESOLVER_QUEUE (4 << 20)
 
 /* The address also tells AI_ADDRCONFIG that IPv4 works, which 127.0.0.1 does not. */
-static int open_resolver(int routes, struct inner_sockets *sockets)
+static int open_resolver(int routes, struct netns_sockets *sockets)
 {
 	union socket_address at;
 	struct address address;
 	socklen_t len;
+	int r;
 
 	address_parse(NET_RESOLVER, &address);
 	len = address_to_socket(address, NS_DEFAULTPORT, &at);
@@ -23,8 +24,10 @@ static int open_resolver(int routes, struct inner_sockets *sockets)
 	if (sockets->resolver < 0)
 		return or_errno(-1);
 	socket_set(sockets->resolver, SOL_SOCKET, SO_RCVBUF, RESOLVER_QUEUE);
-	return route_add_address(routes, address)
-		       ?: or_errno(bind(sockets->resolver, &at.any, len));
+	r = route_add_address(routes, address);
+	if (r < 0)
+		return r;
+	return or_errno(bind(sockets->resolver, &at.any, len));
 }
 
 static int listen_at(int *fd, size_t family, uint16_t port)
@@ -36,23 +39,43 @@ static int listen_at(int *fd, size_t family, uint16_t port)
 }
 
 static int open_family(int routes, size_t family, const struct host_ports *ports,
-		       struct inner_sockets *sockets)
+		       struct netns_sockets *sockets)
 {
 	struct address loopback = family_loopback(family);
 	int r = listen_at(&sockets->redirected[family], family, REDIRECT_PORT);
 
 	if (family && (r == -EAFNOSUPPORT || r == -EADDRNOTAVAIL))
 		return 0; /* IPv6 is turned off */
-	for (size_t i = 0; r == 0 && i < ports->len; i++)
+	if (r < 0)
+		return r;
+	for (size_t i = 0; i < ports->len; i++) {
 		r = listen_at(&sockets->host_ports[i][family], family, ports->at[i]);
+		if (r < 0)
+			return r;
+	}
 	for (size_t i = 0; i < SPARE_PORTS; i++)
 		sockets->spares[i][family] = socket_open(loopback);
-	if (r == 0)
-		r = nursery_open(&sockets->nurseries[family], loopback, NURSERY_PORT);
-	return r ?: route_add_default(routes, address_family(loopback));
+	r = socket_factory_open(&sockets->factories[family], loopback, FACTORY_PORT);
+	if (r < 0)
+		return r;
+	return route_add_default(routes, address_family(loopback));
 }
 
-static int redirect(struct inner_sockets *sockets, struct error *err)
+static int open_sockets(int routes, const struct host_ports *ports, struct netns_sockets *sockets)
+{
+	int r = open_resolver(routes, sockets);
+
+	if (r < 0)
+		return r;
+	for (size_t family = 0; family < FAMILIES; family++) {
+		r = open_family(routes, family, ports, sockets);
+		if (r < 0)
+			return r;
+	}
+	return 0;
+}
+
+static int redirect(struct netns_sockets *sockets, struct error *err)
 {
 	int r = sockets->filter = netlink_open(NETLINK_NETFILTER);
 
@@ -67,23 +90,21 @@ static int redirect(struct inner_sockets *sockets, struct error *err)
 
 static int link_to_gateway(int link, int routes, struct error *err)
 {
-	AUTO(inner_sockets) sockets;
+	AUTO(netns_sockets) sockets;
 	struct host_ports ports;
 	int r;
 
-	inner_sockets_init(&sockets);
+	netns_sockets_init(&sockets);
 	if (recv(link, &ports, sizeof(ports), 0) != sizeof(ports))
 		return refuse(err, EPIPE, "the network gateway did not start");
-	r = open_resolver(routes, &sockets);
-	for (size_t family = 0; r == 0 && family < FAMILIES; family++)
-		r = open_family(routes, family, &ports, &sockets);
+	r = open_sockets(routes, &ports, &sockets);
 	if (r < 0)
 		return fail(err, -r, "cannot set up the session's network");
 	r = redirect(&sockets, err);
 	if (r < 0)
 		return r;
-	sockets.census = netlink_open(NETLINK_SOCK_DIAG);
-	r = inner_sockets_send(link, &sockets);
+	sockets.sock_diag = netlink_open(NETLINK_SOCK_DIAG);
+	r = netns_sockets_send(link, &sockets);
 	return r < 0 ? fail(err, -r, "cannot reach the network gateway") : 0;
 }
 

@@ -5,21 +5,21 @@
 
 #include <string.h>
 
-#define SLOTS (sizeof(struct inner_sockets) / sizeof(int))
+#define SLOTS (sizeof(struct netns_sockets) / sizeof(int))
 
 _Static_assert(SLOTS <= LOCAL_MAX_FDS, "they cross in one message");
 
 union slots {
-	struct inner_sockets sockets;
+	struct netns_sockets sockets;
 	int at[SLOTS];
 };
 
-void inner_sockets_init(struct inner_sockets *sockets)
+void netns_sockets_init(struct netns_sockets *sockets)
 {
 	memset(sockets, -1, sizeof(*sockets));
 }
 
-void inner_sockets_release(struct inner_sockets *sockets)
+void netns_sockets_release(struct netns_sockets *sockets)
 {
 	union slots slots = { *sockets };
 
@@ -28,12 +28,12 @@ void inner_sockets_release(struct inner_sockets *sockets)
 	*sockets = slots.sockets;
 }
 
-int inner_sockets_send(int link, const struct inner_sockets *sockets)
+int netns_sockets_send(int link, const struct netns_sockets *sockets)
 {
 	return local_send(link, sockets, sizeof(*sockets), SLOTS, 0);
 }
 
-int inner_sockets_receive(int link, struct inner_sockets *sockets)
+int netns_sockets_receive(int link, struct netns_sockets *sockets)
 {
 	return local_receive(link, sockets, sizeof(*sockets), SLOTS);
 }

@@ -20,8 +20,8 @@ static const char pip_script[] =
 
 static int ask(const char *const *argv, struct buffer *text, struct error *err)
 {
-	AUTO(buffer) complaints = { 0 };
-	int status = process_run(&PROCESS(.argv = argv, .cwd = "/"), NULL, text, &complaints, err);
+	AUTO(buffer) errors = { 0 };
+	int status = process_run(&PROCESS(.argv = argv, .cwd = "/"), NULL, text, &errors, err);
 
 	if (status <= 0)
 		return status;

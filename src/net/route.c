@@ -47,11 +47,14 @@ static int ask_place(int routes, struct address address)
 				.rtm_dst_len = 8 * len,
 				.rtm_flags = RTM_F_FIB_MATCH };
 	AUTO(netlink) request = { 0 };
-	int place = -ENOMSG;
+	int place = -ENOMSG, r;
 
 	netlink_message(&request, RTM_GETROUTE, 0, &header, sizeof(header));
 	netlink_put(&request, RTA_DST, bytes, len);
-	return netlink_talk(routes, &request, read_place, &place) ?: place;
+	r = netlink_talk(routes, &request, read_place, &place);
+	if (r < 0)
+		return r;
+	return place;
 }
 
 int route_place(int routes, struct address address)

@@ -1,12 +1,12 @@
-/* The kernel's routes: the host's are asked, and the sandbox's are set. */
+/* Routing: queries about the host's routes, and the setup of the sandbox's. */
 #pragma once
 
 #include "session/net/address.h"
 
 /*
- * Where an address lies for the host at this moment, which no table of ranges can tell: its own
- * addresses and its LAN may have public numbers, and they change. `routes` is a NETLINK_ROUTE
- * socket. Returns an enum place; an address that cannot be placed must not be dialled.
+ * Classifies an address by the host's current routes. A fixed table cannot, because the host and
+ * its LAN may have public addresses, and those change. `routes` is a NETLINK_ROUTE socket. Returns
+ * an enum place, or -errno, in which case the address must not be dialled.
  */
 int route_place(int routes, struct address address);
 

@@ -41,7 +41,9 @@ int socket_error(int fd)
 	socklen_t len = sizeof(int);
 	int code = 0;
 
-	return or_errno(getsockopt(fd, SOL_SOCKET, SO_ERROR, &code, &len)) ?: -code;
+	if (getsockopt(fd, SOL_SOCKET, SO_ERROR, &code, &len) < 0)
+		return or_errno(-1);
+	return -code;
 }
 
 struct address socket_name(int fd, uint16_t *port)

@@ -54,7 +54,7 @@ static void add_hello(struct buffer *out, size_t count, size_t piece)
 
 TEST(a_server_name_is_found_however_the_hello_is_cut)
 {
-	static const enum greeting by_count[] = { GREETING_NAMELESS, GREETING_NAMED, GREETING_BAD };
+	static const enum sniff_result by_count[] = { SNIFF_NAMELESS, SNIFF_NAMED, SNIFF_BAD };
 
 	for (size_t count = 0; count < ARRAY_SIZE(by_count); count++) {
 		for (size_t piece = 1; piece < 100; piece += 7) {
@@ -63,10 +63,8 @@ TEST(a_server_name_is_found_however_the_hello_is_cut)
 
 			add_hello(&bytes, count, piece);
 			for (size_t len = 0; len < bytes.len; len++)
-				assert_int_equal(greeting_parse(bytes.data, len, &name),
-						 GREETING_PARTIAL);
-			assert_int_equal(greeting_parse(bytes.data, bytes.len, &name),
-					 by_count[count]);
+				assert_int_equal(sniff_host(bytes.data, len, &name), SNIFF_PARTIAL);
+			assert_int_equal(sniff_host(bytes.data, bytes.len, &name), by_count[count]);
 			assert_string_equal(name.text, count ? "n.test" : "");
 		}
 	}
@@ -76,23 +74,23 @@ TEST(http_is_told_from_other_protocols)
 {
 	static const struct {
 		const char *text;
-		enum greeting greeting;
+		enum sniff_result result;
 	} cases[] = {
-		{ "GET / HTTP/1.1\r\nhOsT: \tn.test:80 \r\n\r\n", GREETING_NAMED },
-		{ "PROPFIND / HTTP/1.1\nHost: n.test\n\n", GREETING_NAMED },
-		{ "GET / HTTP/1.1\r\nHost: n.test\r\n", GREETING_PARTIAL },
-		{ "GET / HTTP/1.1\r\nHost: n.test\r\nHost: m.test\r\n\r\n", GREETING_BAD },
-		{ "GET http://m.test/ HTTP/1.1\r\nHost: n.test\r\n\r\n", GREETING_BAD },
-		{ "GET / HTTP/1.0\r\n\r\nHost: n.test\r\n", GREETING_NAMELESS },
-		{ "SSH-2.0-OpenSSH\r\n", GREETING_NAMELESS },
-		{ "GET key\r\n", GREETING_NAMELESS },
-		{ "ping", GREETING_NAMELESS },
+		{ "GET / HTTP/1.1\r\nhOsT: \tn.test:80 \r\n\r\n", SNIFF_NAMED },
+		{ "PROPFIND / HTTP/1.1\nHost: n.test\n\n", SNIFF_NAMED },
+		{ "GET / HTTP/1.1\r\nHost: n.test\r\n", SNIFF_PARTIAL },
+		{ "GET / HTTP/1.1\r\nHost: n.test\r\nHost: m.test\r\n\r\n", SNIFF_BAD },
+		{ "GET http://m.test/ HTTP/1.1\r\nHost: n.test\r\n\r\n", SNIFF_BAD },
+		{ "GET / HTTP/1.0\r\n\r\nHost: n.test\r\n", SNIFF_NAMELESS },
+		{ "SSH-2.0-OpenSSH\r\n", SNIFF_NAMELESS },
+		{ "GET key\r\n", SNIFF_NAMELESS },
+		{ "ping", SNIFF_NAMELESS },
 	};
 	struct hostname name;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
-		assert_int_equal(greeting_parse(cases[i].text, strlen(cases[i].text), &name),
-				 cases[i].greeting);
+		assert_int_equal(sniff_host(cases[i].text, strlen(cases[i].text), &name),
+				 cases[i].result);
 }
 
 static void assert_forwarded(const char *request, const char *expected)

@@ -1,4 +1,4 @@
-/* IP addresses, and whose they are. */
+/* IP addresses, and the kind of network that each belongs to. */
 #pragma once
 
 #include "session/util/memory.h"
@@ -53,7 +53,7 @@ bool range_holds(struct subnet range, struct address address);
 
 /* The IPv4 address that a NAT64 or 6to4 address leads to; any other as it is. */
 struct address address_unwrap(struct address address);
-/* As far as the number tells. route_place() knows the host too. */
+/* Judges by the number alone. route_place() also consults the routes of the host. */
 enum place address_place(struct address address);
 
 /* From the 4 or 16 bytes of a family, and back; address_bytes() returns how many there are. */

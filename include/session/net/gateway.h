@@ -1,6 +1,19 @@
 /*
- * The gateway: a confined process on the host that carries a session's connections. The sandbox
- * has no interface but loopback, so without the gateway nothing leaves it.
+ * A session's network. The sandbox has no interface but loopback, so nothing leaves it except
+ * through the gateway, a confined process on the host. The gateway answers DNS queries, checks each
+ * TCP connection against the policy (policy.h), logs it (log.h), and relays its bytes. It also
+ * makes the agent's servers reachable from the host (servers.h).
+ *
+ * The order of calls:
+ *   gateway_plan_add()  once for each allowed host, after proxies_load()
+ *   gateway_start()     forks the gateway
+ *   net_enter()         in the sandbox's init, with `gateway.link` (inside.h)
+ *   gateway_stop()      once the sandbox has ended
+ *
+ * A connection takes this path. The agent looks a name up and gets a fake IP (gateway/resolver.c).
+ * It connects to that IP, and nftables redirects the connection to the gateway (redirect.c). The
+ * gateway maps the IP back to the name, resolves the name, checks the policy and connects
+ * (gateway/outbound.c).
  */
 #pragma once
 
@@ -19,7 +32,7 @@ struct gateway_plan {
 	struct net_policy policy;
 	struct proxies proxies;
 	struct host_ports host_ports;
-	const struct ports *publish;   /* held at 127.0.0.1 from the start */
+	const struct ports *publish;   /* listened on at the host's 127.0.0.1 from the start */
 	const struct ports *callbacks; /* the same, but only while the agent listens, and if free */
 	uint32_t seed;		       /* picks the session's address on the host's loopback */
 };
@@ -36,7 +49,7 @@ struct gateway {
 
 #define GATEWAY_INIT ((struct gateway){ .link = -1 })
 
-/* Forks it, with its files in `dir`. It dies with the calling thread. */
+/* Forks the gateway, with its log and control socket in `dir`. It dies with the calling thread. */
 int gateway_start(struct gateway *gateway, struct gateway_plan *plan, int dir, struct error *err);
-/* Gives it a moment to deliver what the agent sent last, and waits for it. */
+/* Gives the gateway two seconds to deliver what the agent sent last, then kills and reaps it. */
 void gateway_stop(struct gateway *gateway);

@@ -3,7 +3,7 @@
 
 #include "session/util/memory.h"
 
-/* No head, and no TLS greeting, may be longer. */
+/* No head, and no TLS ClientHello, may be longer. */
 #define HEAD_MAX (32 << 10)
 
 struct span {

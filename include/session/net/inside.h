@@ -4,9 +4,9 @@
 #include "session/util/error.h"
 
 /*
- * Sets up the new, empty network namespace that the caller is in and still has capabilities
- * over. `link` is a gateway's, and the caller closes it afterwards. A negative one gives
- * loopback alone. Needs no file, so it may run before, after or beside the mounts.
+ * Sets up the caller's new, empty network namespace, over which the caller must still have
+ * capabilities. `link` is from a struct gateway, and the caller closes it afterwards. With -1, the
+ * namespace gets only loopback. It opens no file, so it does not depend on the mounts.
  */
 int net_enter(int link, struct error *err);
 

@@ -1,17 +1,21 @@
-/* What crosses the link between a gateway and the sandbox's init: a message each way. */
+/*
+ * A socket stays in the network namespace where it was created. So init creates the gateway's
+ * sockets inside the sandbox and passes them out. Two messages cross the link: the gateway sends a
+ * struct host_ports, and init answers with a struct netns_sockets.
+ */
 #pragma once
 
 #include "session/net/socket-factory.h"
 #include "session/net/socket.h"
 
 #define HOST_PORTS_MAX 64
-/* How many can be opened during one run. */
+/* How many host ports 'session allow' can add during one run. */
 #define SPARE_PORTS 8
 
 /* Ports that the gateway takes on the sandbox's loopback. No service uses them. */
 enum {
 	REDIRECT_PORT = 1,
-	NURSERY_PORT = 2
+	FACTORY_PORT = 2
 };
 
 struct host_ports {
@@ -19,19 +23,19 @@ struct host_ports {
 	uint16_t at[HOST_PORTS_MAX];
 };
 
-/* Sockets in the sandbox's namespace, and nothing else. Those that are absent are negative. */
-struct inner_sockets {
-	int resolver; /* UDP */
-	int census;   /* NETLINK_SOCK_DIAG */
-	int filter;   /* NETLINK_NETFILTER, only to be closed */
+/* Holds only descriptors, so that it can be sent as an array. Absent ones are negative. */
+struct netns_sockets {
+	int resolver;  /* UDP */
+	int sock_diag; /* NETLINK_SOCK_DIAG */
+	int filter;    /* NETLINK_NETFILTER, only to be closed */
 	int redirected[FAMILIES];
-	struct nursery nurseries[FAMILIES];
+	struct socket_factory factories[FAMILIES];
 	int host_ports[HOST_PORTS_MAX][FAMILIES];
 	int spares[SPARE_PORTS][FAMILIES]; /* unbound */
 };
 
-void inner_sockets_init(struct inner_sockets *sockets);
-void inner_sockets_release(struct inner_sockets *sockets);
-int inner_sockets_send(int link, const struct inner_sockets *sockets);
+void netns_sockets_init(struct netns_sockets *sockets);
+void netns_sockets_release(struct netns_sockets *sockets);
+int netns_sockets_send(int link, const struct netns_sockets *sockets);
 /* Waits for them. -EPIPE if the sandbox ended first. */
-int inner_sockets_receive(int link, struct inner_sockets *sockets);
+int netns_sockets_receive(int link, struct netns_sockets *sockets);

@@ -10,7 +10,7 @@ enum net_verdict {
 	DENIED_LINK_LOCAL,
 	DENIED_HOST,
 	DENIED_RESERVED,
-	DENIED_GREETING, /* its TLS or HTTP greeting cannot be read */
+	DENIED_GREETING, /* its TLS ClientHello or HTTP head cannot be parsed */
 	FAILED_UNRESOLVED,
 	FAILED_UNREACHABLE,
 	FAILED_PROXY,
@@ -28,10 +28,12 @@ struct net_policy {
 bool net_policy_has_name(const struct net_policy *policy, const char *name, uint16_t port);
 
 /*
- * Judges an address that is about to be dialled; `name` led to it, or is "". Whoever owns a name
- * chooses its addresses, so each place needs a rule that says more: a private address needs a
- * range or the user's exact name; the host needs such a name or its very address, with a port;
- * and a link-local address needs to be listed itself.
+ * Judges an address that is about to be dialled. `name` is the name that resolved to it, or "". The
+ * owner of a name can point it anywhere, so a more sensitive address needs a more exact rule:
+ *   public      any rule that matches, such as *.example.com
+ *   private     the user's rule for the exact name or for a range, such as 10.0.0.0/8
+ *   this host   the user's rule for the exact name or address, with a port
+ *   link-local  the user's rule for the exact address
  */
 enum net_verdict net_policy_judge(const struct net_policy *policy, const char *name,
 				  struct address address, enum place place, uint16_t port);

@@ -29,13 +29,14 @@ const char *proxy_parse(const char *url, struct proxy *proxy);
 /* The proxy for a name or an address, or NULL to go direct. Port 0 is any. */
 const struct proxy *proxy_for(const struct proxies *proxies, const char *host, uint16_t port);
 
-/* Asks for a tunnel. */
+/* Appends a CONNECT request. */
 void proxy_connect(const struct proxy *proxy, const char *host, uint16_t port, struct buffer *out);
-/* Whether the head of its answer grants one. */
+/* Whether the head of the proxy's answer grants the CONNECT. */
 bool proxy_granted(struct span head);
 /*
- * Proxies refuse tunnels to port 80, and want the request itself. This readdresses a client's
- * head, and makes it the connection's last, so that no later one can name another host.
+ * Proxies refuse CONNECT to port 80, and want the request itself. This rewrites a client's request
+ * head for the proxy. It adds "Connection: close", so that no later request on the connection can
+ * name another host.
  */
 bool proxy_forward(const struct proxy *proxy, const char *host, struct span head,
 		   struct buffer *out);

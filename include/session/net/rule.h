@@ -1,4 +1,4 @@
-/* Hosts as the user writes them. */
+/* The entries of an allow list or of no_proxy, such as "*.example.com" or "10.0.0.0/8:5432". */
 #pragma once
 
 #include "session/net/address.h"
@@ -45,6 +45,6 @@ ALLOCATOR char *show_host_and_port(const char *host, uint16_t port);
 bool rule_is_loopback(const struct rule *rule);
 bool rule_has_name(const struct rule *rule, const char *name);
 bool rule_has_address(const struct rule *rule, struct address address);
-/* Every rule has port 0. */
+/* A `port` of 0 stands for any port, and matches every rule. */
 bool rule_has_port(const struct rule *rule, uint16_t port);
 void rules_release(struct rules *rules);

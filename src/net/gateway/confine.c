@@ -101,7 +101,10 @@ static void allow_reading(int ruleset, const char *path)
 		syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
 }
 
-/* It may be a link to anywhere, and be replaced there. All of /run would be too much. */
+/*
+ * The file may be a symlink whose target gets replaced, so allow the target's directory, unless
+ * that is a top-level one such as /run.
+ */
 static void allow_resolver_file(int ruleset, const char *path)
 {
 	AUTO_FREE char *real = realpath(path, NULL);
@@ -116,9 +119,10 @@ static int hide_files(void)
 	AUTO_FD int ruleset =
 		or_errno(syscall(SYS_landlock_create_ruleset, &rights, sizeof(rights), 0));
 
+	if (ruleset == -ENOSYS || ruleset == -EOPNOTSUPP || ruleset == -EPERM)
+		return 0; /* Landlock is not available */
 	if (ruleset < 0)
-		return ruleset == -ENOSYS || ruleset == -EOPNOTSUPP || ruleset == -EPERM ? 0
-											 : ruleset;
+		return ruleset;
 	for (size_t i = 0; i < ARRAY_SIZE(readable); i++)
 		allow_reading(ruleset, readable[i]);
 	allow_resolver_file(ruleset, _PATH_RESCONF);
@@ -126,7 +130,7 @@ static int hide_files(void)
 	return or_errno(syscall(SYS_landlock_restrict_self, ruleset, 0));
 }
 
-/* After the change of ids, which would undo it. */
+/* Call it after setuid(), which clears the parent-death signal. */
 static int die_with(pid_t parent)
 {
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
@@ -136,8 +140,19 @@ static int die_with(pid_t parent)
 
 int confine_gateway(pid_t parent)
 {
+	int r;
+
 	forget_arguments_and_environment();
-	return leave_terminal() ?: drop_privileges() ?: die_with(parent) ?: hide_files();
+	r = leave_terminal();
+	if (r < 0)
+		return r;
+	r = drop_privileges();
+	if (r < 0)
+		return r;
+	r = die_with(parent);
+	if (r < 0)
+		return r;
+	return hide_files();
 }
 
 int confine_gateway_calls(void)

@@ -1,4 +1,4 @@
-/* The gateway reads what the agent sends, so it is left as little as name resolution permits. */
+/* The gateway parses what the agent sends, so it keeps only the rights that a resolver needs. */
 #pragma once
 
 #include <sys/types.h>
@@ -9,5 +9,5 @@
  * parent had copied or read before the fork stays in memory.
  */
 int confine_gateway(pid_t parent);
-/* Then this leaves only the system calls of an event loop and a resolver. */
+/* Call this second. It allows only the system calls of an event loop and a resolver. */
 int confine_gateway_calls(void);

@@ -1,7 +1,7 @@
 #include "net/gateway/dial.h"
 
-/* How long an attempt has to itself, as in RFC 8305. */
-#define PATIENCE_MS 250
+/* How long an attempt runs before the next one starts beside it, as in RFC 8305. */
+#define ATTEMPT_DELAY_MS 250
 
 static void try_next(struct dial *dial);
 
@@ -20,7 +20,7 @@ static void finish(struct dial *dial, int result)
 	for (size_t i = 0; i < dial->next; i++)
 		if (dial->attempts[i])
 			close_fd(&(int){ end_attempt(dial, i) });
-	event_drop(&dial->patience);
+	event_drop(&dial->delay);
 	dial->done(dial->context, result);
 }
 
@@ -40,7 +40,7 @@ static void on_answer(int fd, short what UNUSED, void *context)
 	try_next(dial);
 }
 
-static void on_impatient(int fd UNUSED, short what UNUSED, void *dial)
+static void on_attempt_delay(int fd UNUSED, short what UNUSED, void *dial)
 {
 	try_next(dial);
 }
@@ -52,7 +52,7 @@ static bool attempt(struct dial *dial, size_t index)
 
 	if (fd < 0 || socket_connect(fd, address, dial->port) < 0)
 		return false;
-	dial->attempts[index] = gate_event(dial->gate, take_fd(&fd), EV_WRITE, on_answer, dial);
+	dial->attempts[index] = loop_event(dial->loop, take_fd(&fd), EV_WRITE, on_answer, dial);
 	event_add(dial->attempts[index], NULL);
 	dial->pending++;
 	return true;
@@ -66,12 +66,12 @@ static void try_next(struct dial *dial)
 	if (!dial->pending)
 		finish(dial, -EHOSTUNREACH);
 	else if (dial->next < dial->addresses.len)
-		event_add_ms(dial->patience, PATIENCE_MS);
+		event_add_ms(dial->delay, ATTEMPT_DELAY_MS);
 }
 
-void dial_start(struct gate *gate, struct dial *dial)
+void dial_start(struct gateway_loop *loop, struct dial *dial)
 {
-	dial->gate = gate;
-	dial->patience = gate_event(gate, -1, 0, on_impatient, dial);
+	dial->loop = loop;
+	dial->delay = loop_event(loop, -1, 0, on_attempt_delay, dial);
 	try_next(dial);
 }

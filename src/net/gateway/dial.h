@@ -20,9 +20,9 @@ struct dial {
 	void *context;
 
 	/* Zeroes to begin with. */
-	struct gate *gate;
-	struct event *attempts[ADDRESSES_MAX], *patience;
+	struct gateway_loop *loop;
+	struct event *attempts[ADDRESSES_MAX], *delay;
 	size_t next, pending;
 };
 
-void dial_start(struct gate *gate, struct dial *dial);
+void dial_start(struct gateway_loop *loop, struct dial *dial);

@@ -1,16 +1,16 @@
 #include "net/gateway/fake-ip.h"
 
-#include "net/gateway/jobs.h"
+#include "net/gateway/workers.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
 
 #include <netdb.h>
 #include <search.h>
 
-/* Stand-ins are handed out in turn from 198.18.0.0/15, which the internet does not route. */
-#define FIRST_STAND_IN 0xc6120000U
-#define STAND_INS (1U << 17)
-/* The newest are remembered: more than can be waited for at once. */
+/* Fake IPs are handed out in turn from 198.18.0.0/15, which the internet does not route. */
+#define FIRST_FAKE_IP 0xc6120000U
+#define FAKE_IPS (1U << 17)
+/* Only the newest names are kept. There are more slots than lookups that can be pending. */
 #define NAMES_MAX (1U << 14)
 _Static_assert(NAMES_MAX > CONNECTIONS_MAX + QUERIES_MAX, "an idle name can always be found");
 
@@ -21,13 +21,13 @@ _Static_assert(NAMES_MAX > CONNECTIONS_MAX + QUERIES_MAX, "an idle name can alwa
 
 struct name {
 	struct hostname name; /* first, so that one can stand for the other in the tree */
-	struct gate *gate;
-	struct address stand_in;
+	struct gateway_loop *loop;
+	struct address fake_ip;
 	int code;
 	struct addresses addresses;
 	int64_t expires;
-	struct job job;
-	struct lookup *waiting; /* not NULL while the job runs */
+	struct worker_task task;
+	struct lookup *waiting; /* not NULL while the task runs */
 };
 
 struct names {
@@ -46,15 +46,15 @@ static struct name **next_idle_slot(struct names *names)
 	struct name **slot;
 
 	do {
-		names->serial = (names->serial + 1) % STAND_INS;
+		names->serial = (names->serial + 1) % FAKE_IPS;
 		slot = &names->slots[names->serial % NAMES_MAX];
 	} while (*slot && (*slot)->waiting);
 	return slot;
 }
 
-static struct name *intern(struct gate *gate, const struct hostname *text)
+static struct name *intern(struct gateway_loop *loop, const struct hostname *text)
 {
-	struct names *names = gate->names = gate->names ?: xcalloc(1, sizeof(*names));
+	struct names *names = loop->names = loop->names ?: xcalloc(1, sizeof(*names));
 	struct name **slot = tfind(text, &names->tree, compare_names), *name;
 
 	if (slot)
@@ -63,25 +63,25 @@ static struct name *intern(struct gate *gate, const struct hostname *text)
 	if (*slot)
 		tdelete(*slot, &names->tree, compare_names);
 	name = *slot = *slot ?: xcalloc(1, sizeof(*name));
-	*name = (struct name){ .name = *text, .gate = gate };
-	name->stand_in =
-		address_from_bytes(AF_INET, &(uint32_t){ htonl(FIRST_STAND_IN + names->serial) });
+	*name = (struct name){ .name = *text, .loop = loop };
+	name->fake_ip =
+		address_from_bytes(AF_INET, &(uint32_t){ htonl(FIRST_FAKE_IP + names->serial) });
 	if (!tsearch(name, &names->tree, compare_names))
 		out_of_memory();
 	return name;
 }
 
-struct address names_stand_in(struct gate *gate, const struct hostname *name)
+struct address names_fake_ip(struct gateway_loop *loop, const struct hostname *name)
 {
-	return intern(gate, name)->stand_in;
+	return intern(loop, name)->fake_ip;
 }
 
-const struct hostname *names_find(struct gate *gate, struct address stand_in)
+const struct hostname *names_find(struct gateway_loop *loop, struct address fake_ip)
 {
-	size_t low_bits = stand_in.bytes[14] << 8 | stand_in.bytes[15];
-	const struct name *name = gate->names ? gate->names->slots[low_bits % NAMES_MAX] : NULL;
+	size_t low_bits = fake_ip.bytes[14] << 8 | fake_ip.bytes[15];
+	const struct name *name = loop->names ? loop->names->slots[low_bits % NAMES_MAX] : NULL;
 
-	return name && address_equal(name->stand_in, stand_in) ? &name->name : NULL;
+	return name && address_equal(name->fake_ip, fake_ip) ? &name->name : NULL;
 }
 
 /* The families take turns, so that a broken one costs a single attempt. */
@@ -117,7 +117,7 @@ static int seconds_to_keep(const struct name *name)
 {
 	if (!name->code)
 		return ANSWER_SECONDS;
-	return proxy_for(&name->gate->plan->proxies, name->name.text, 0) ? PROXIED_FAILURE_SECONDS
+	return proxy_for(&name->loop->plan->proxies, name->name.text, 0) ? PROXIED_FAILURE_SECONDS
 									 : FAILURE_SECONDS;
 }
 
@@ -141,17 +141,17 @@ static void await_answer(struct name *name, struct lookup *lookup)
 	name->waiting = lookup;
 	if (lookup->next)
 		return;
-	name->job = (struct job){ .work = resolve, .done = on_resolved, .context = name };
-	jobs_add(name->gate, &name->job);
+	name->task = (struct worker_task){ .work = resolve, .done = on_resolved, .context = name };
+	workers_add(name->loop, &name->task);
 }
 
-void names_look_up(struct gate *gate, const struct hostname *name, struct lookup *lookup)
+void names_look_up(struct gateway_loop *loop, const struct hostname *name, struct lookup *lookup)
 {
 	struct addresses addresses = { .len = 1 };
 	int code = 0;
 
 	if (!address_parse(name->text, &addresses.at[0])) {
-		struct name *known = intern(gate, name);
+		struct name *known = intern(loop, name);
 
 		if (known->waiting || known->expires <= clock_now(CLOCK_BOOTTIME)) {
 			await_answer(known, lookup);

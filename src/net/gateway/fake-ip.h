@@ -1,14 +1,14 @@
 /*
- * The names that the agent asks for. Each gets a stand-in address of its own, so a connection
+ * Each name that the agent looks up gets a fake IP of its own. So the destination of a connection
  * tells exactly which name it is for, and the agent never chooses among a name's real addresses.
  */
 #pragma once
 
 #include "net/gateway/dial.h"
 
-struct address names_stand_in(struct gate *gate, const struct hostname *name);
-/* NULL if the address stands for none. Valid until the next call here. */
-const struct hostname *names_find(struct gate *gate, struct address stand_in);
+struct address names_fake_ip(struct gateway_loop *loop, const struct hostname *name);
+/* The name that has this fake IP, or NULL. Valid until the next call of a names_*() function. */
+const struct hostname *names_find(struct gateway_loop *loop, struct address fake_ip);
 
 /* `code` is getaddrinfo()'s, and the addresses are empty unless it is 0. */
 struct lookup {
@@ -18,4 +18,4 @@ struct lookup {
 };
 
 /* Resolves a name or an address as the host does. `done` may be called before this returns. */
-void names_look_up(struct gate *gate, const struct hostname *name, struct lookup *lookup);
+void names_look_up(struct gateway_loop *loop, const struct hostname *name, struct lookup *lookup);

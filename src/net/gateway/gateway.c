@@ -2,7 +2,7 @@
 
 #include "net/gateway/confine.h"
 #include "net/gateway/inbound.h"
-#include "net/gateway/jobs.h"
+#include "net/gateway/workers.h"
 #include "net/wire/netlink.h"
 #include "session/net/control.h"
 #include "session/util/process.h"
@@ -22,78 +22,81 @@ enum {
 	FD_PUBLISHED
 };
 
-struct inheritance {
+struct inherited {
 	int fds[FD_PUBLISHED + SERVERS_MAX];
 	size_t len;
 	struct net_log log;
 };
 
-static void inheritance_release(struct inheritance *inheritance)
+static void inherited_release(struct inherited *inherited)
 {
-	for (size_t i = 0; i < inheritance->len; i++)
-		close_fd(&inheritance->fds[i]);
+	for (size_t i = 0; i < inherited->len; i++)
+		close_fd(&inherited->fds[i]);
 }
 
-static int inherit(struct inheritance *inheritance, int fd)
+static int inherit(struct inherited *inherited, int fd)
 {
-	inheritance->fds[inheritance->len++] = fd;
+	inherited->fds[inherited->len++] = fd;
 	return fd < 0 ? fd : 0;
 }
 
 static void on_stop(int fd UNUSED, short what UNUSED, void *context)
 {
-	struct gate *gate = context;
+	struct gateway_loop *loop = context;
 
-	gate->stopping = true;
+	loop->stopping = true;
 }
 
-/* On older kernels its last close waits for an RCU grace period, unless one has passed. */
+/* On older kernels, closing the netfilter socket blocks unless an RCU grace period has passed. */
 static void on_filter_settled(int fd UNUSED, short what UNUSED, void *context)
 {
-	struct gate *gate = context;
+	struct gateway_loop *loop = context;
 
-	close_fd(&gate->inner.filter);
+	close_fd(&loop->inner.filter);
 }
 
-static int serve(struct gate *gate, const int *fds)
+static int serve(struct gateway_loop *loop, const int *fds)
 {
-	gate->base = event_base_new();
-	if (!gate->base || jobs_start(gate) < 0)
+	loop->base = event_base_new();
+	if (!loop->base || workers_start(loop) < 0)
 		return -ENOMEM;
 	if (confine_gateway_calls() < 0)
 		return -EPERM;
-	if (inner_sockets_receive(fds[FD_LINK], &gate->inner) < 0)
+	if (netns_sockets_receive(fds[FD_LINK], &loop->inner) < 0)
 		return 0;
-	resolver_start(gate);
-	outbound_start(gate);
-	inbound_start(gate, fds + FD_PUBLISHED);
-	requests_start(gate, fds[FD_CONTROL]);
-	event_add(gate_event(gate, fds[FD_LINK], EV_READ, on_stop, gate), NULL);
-	event_add_ms(gate_event(gate, -1, 0, on_filter_settled, gate), FILTER_MS);
-	while (!gate->stopping || gate->senders)
-		if (event_base_loop(gate->base, EVLOOP_ONCE) != 0)
+	resolver_start(loop);
+	outbound_start(loop);
+	inbound_start(loop, fds + FD_PUBLISHED);
+	requests_start(loop, fds[FD_CONTROL]);
+	event_add(loop_event(loop, fds[FD_LINK], EV_READ, on_stop, loop), NULL);
+	event_add_ms(loop_event(loop, -1, 0, on_filter_settled, loop), FILTER_MS);
+	while (!loop->stopping || loop->senders)
+		if (event_base_loop(loop->base, EVLOOP_ONCE) != 0)
 			return -EIO;
 	return 0;
 }
 
-static int become_gateway(struct gateway_plan *plan, const struct inheritance *inheritance,
+static int become_gateway(struct gateway_plan *plan, const struct inherited *inherited,
 			  pid_t parent)
 {
-	struct gate gate = { .plan = plan,
-			     .log = inheritance->log,
-			     .routes = inheritance->fds[FD_ROUTES] };
+	struct gateway_loop loop = { .plan = plan,
+				     .log = inherited->log,
+				     .routes = inherited->fds[FD_ROUTES] };
+	int r;
 
-	close_other_fds(inheritance->fds, inheritance->len);
-	return confine_gateway(parent) ?: serve(&gate, inheritance->fds);
+	close_other_fds(inherited->fds, inherited->len);
+	r = confine_gateway(parent);
+	if (r < 0)
+		return r;
+	return serve(&loop, inherited->fds);
 }
 
-static int publish(struct inheritance *inheritance, const struct ports *ports, struct error *err)
+static int publish(struct inherited *inherited, const struct ports *ports, struct error *err)
 {
 	if (ports->len > SERVERS_MAX)
 		return refuse(err, E2BIG, "cannot publish more than %d ports", SERVERS_MAX);
 	list_each (port, ports) {
-		int r = inherit(inheritance,
-				socket_listen(socket_open(LOOPBACK4), LOOPBACK4, *port));
+		int r = inherit(inherited, socket_listen(socket_open(LOOPBACK4), LOOPBACK4, *port));
 
 		if (r < 0) {
 			fail(err, -r, "cannot publish port %u", *port);
@@ -105,40 +108,44 @@ static int publish(struct inheritance *inheritance, const struct ports *ports, s
 	return 0;
 }
 
-static int open_inheritance(struct inheritance *inheritance, const struct gateway_plan *plan,
-			    int dir, int *link)
+static int open_inherited(struct inherited *inherited, const struct gateway_plan *plan, int dir,
+			  int *link)
 {
 	int pair[2], r;
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0)
 		return or_errno(-1);
 	*link = pair[0];
-	inherit(inheritance, pair[1]);
+	inherit(inherited, pair[1]);
 	if (send(pair[1], &plan->host_ports, sizeof(plan->host_ports), 0) < 0)
 		return or_errno(-1);
-	r = net_log_open(&inheritance->log, dir);
-	inherit(inheritance, inheritance->log.fd);
-	r = r ?: inherit(inheritance, net_control_listen(dir));
-	return r ?: inherit(inheritance, netlink_open(NETLINK_ROUTE));
+	r = net_log_open(&inherited->log, dir);
+	inherit(inherited, inherited->log.fd);
+	if (r < 0)
+		return r;
+	r = inherit(inherited, net_control_listen(dir));
+	if (r < 0)
+		return r;
+	return inherit(inherited, netlink_open(NETLINK_ROUTE));
 }
 
 int gateway_start(struct gateway *gateway, struct gateway_plan *plan, int dir, struct error *err)
 {
-	AUTO(inheritance) inheritance = { 0 };
+	AUTO(inherited) inherited = { 0 };
 	AUTO_FD int link = -1;
 	pid_t parent = getpid(), pid;
-	int r = open_inheritance(&inheritance, plan, dir, &link);
+	int r = open_inherited(&inherited, plan, dir, &link);
 
 	if (r < 0)
 		return fail(err, -r, "cannot prepare the network gateway");
-	r = publish(&inheritance, plan->publish, err);
+	r = publish(&inherited, plan->publish, err);
 	if (r < 0)
 		return r;
 	pid = fork();
 	if (pid < 0)
 		return fail(err, errno, "cannot start the network gateway");
 	if (pid == 0)
-		_exit(become_gateway(plan, &inheritance, parent) < 0 ? EXIT_FAILED : 0);
+		_exit(become_gateway(plan, &inherited, parent) < 0 ? EXIT_FAILED : 0);
 	*gateway = (struct gateway){ .pid = pid, .link = take_fd(&link) };
 	return 0;
 }
@@ -152,7 +159,7 @@ void gateway_stop(struct gateway *gateway)
 		return;
 	shutdown(gateway->link, SHUT_WR);
 	late = TEMP_FAILURE_RETRY(poll(&hangup, 1, DRAIN_MS)) <= 0;
-	/* This changes no status of one that is already exiting. */
+	/* If the gateway is already exiting, SIGKILL does not change its status. */
 	kill(gateway->pid, SIGKILL);
 	gateway->failed = process_wait(take(&gateway->pid)) > 0 && !late;
 	close_fd(&gateway->link);

@@ -6,41 +6,41 @@
 
 #include <stdio.h>
 
-#define CENSUS_MS 250
+#define SCAN_INTERVAL_MS 250
 
 /* Above the ports that Linux picks by itself, and those that servers favour. */
 #define FIRST_OWN_PORT 61000
 #define OWN_PORTS (65536 - FIRST_OWN_PORT)
 
-/* The way from the host to one port of the agent's. */
-struct door {
-	uint16_t port; /* 0 in a free slot */
-	bool fixed;    /* published, and so open whether or not the agent listens */
-	bool heard;
+/* Forwards connections from the host to one of the agent's ports. */
+struct port_forward {
+	uint16_t port;	/* 0 in a free slot */
+	bool fixed;	/* published, and so open whether or not the agent listens */
+	bool listening; /* the last scan found the agent listening */
 	struct address inner;
 	struct listener *own, *published;
 };
 
 struct inbound {
-	struct gate *gate;
-	struct door doors[SERVERS_MAX];
+	struct gateway_loop *loop;
+	struct port_forward forwards[SERVERS_MAX];
 };
 
-struct visitor {
+struct inbound_connection {
 	struct relay relay;
 	struct dial dial;
 };
 
 static int open_inside(void *context, struct address address)
 {
-	struct visitor *visitor = context;
+	struct inbound_connection *connection = context;
 
-	return gate_inner_socket(visitor->relay.gate, address);
+	return loop_inner_socket(connection->relay.loop, address);
 }
 
 static void on_dialled(void *context, int fd)
 {
-	struct relay *relay = &((struct visitor *)context)->relay;
+	struct relay *relay = &((struct inbound_connection *)context)->relay;
 
 	relay->inner = fd;
 	if (fd < 0) {
@@ -51,61 +51,64 @@ static void on_dialled(void *context, int fd)
 	relay_carry_out(relay);
 }
 
-static void take_visitor(struct gate *gate, int fd, void *context)
+static void accept_connection(struct gateway_loop *loop, int fd, void *context)
 {
-	struct visitor *visitor = xcalloc(1, sizeof(*visitor));
-	bool admitted = relay_init(&visitor->relay, gate, visitor);
-	const struct door *door = context;
-	bool ipv6 = address_family(door->inner) == AF_INET6;
+	struct inbound_connection *connection = xcalloc(1, sizeof(*connection));
+	bool admitted = relay_init(&connection->relay, loop, connection);
+	const struct port_forward *forward = context;
+	bool ipv6 = address_family(forward->inner) == AF_INET6;
 
-	visitor->relay.outer = fd;
-	/* The server may be newer than the last census. */
-	visitor->dial = (struct dial){ .addresses = { 2, { door->inner, family_loopback(!ipv6) } },
-				       .port = door->port,
-				       .open = open_inside,
-				       .done = on_dialled,
-				       .context = visitor };
+	connection->relay.outer = fd;
+	/* The server may be newer than the last scan. */
+	connection->dial =
+		(struct dial){ .addresses = { 2, { forward->inner, family_loopback(!ipv6) } },
+			       .port = forward->port,
+			       .open = open_inside,
+			       .done = on_dialled,
+			       .context = connection };
 	if (admitted)
-		dial_start(gate, &visitor->dial);
+		dial_start(loop, &connection->dial);
 	else
-		relay_abort(&visitor->relay);
+		relay_abort(&connection->relay);
 }
 
-static struct listener *listen_for(struct gate *gate, struct door *door, struct address address,
-				   uint16_t port)
+static struct listener *listen_for(struct gateway_loop *loop, struct port_forward *forward,
+				   struct address address, uint16_t port)
 {
 	int fd = socket_listen(socket_open(address), address, port);
 
-	return fd < 0 ? NULL : listener_start(gate, fd, take_visitor, door);
+	return fd < 0 ? NULL : listener_start(loop, fd, accept_connection, forward);
 }
 
 /*
- * Browsers keep cookies by address, so each session has its own. It needs its own port too: a
- * listener on any address would keep the user's from binding that port on all of them.
+ * Browsers keep cookies by address, so each session gets its own address. It gets its own port too:
+ * our listener on 127.x.y.z:3000 would keep the user from binding 0.0.0.0:3000.
  */
-static struct listener *listen_at_own_address(struct gate *gate, struct door *door)
+static struct listener *listen_at_own_address(struct gateway_loop *loop,
+					      struct port_forward *forward)
 {
-	uint32_t seed = gate->plan->seed;
+	uint32_t seed = loop->plan->seed;
 	struct address address =
 		IPV4(127, 16 + (seed >> 16) % 224, (seed >> 8) % 256, 1 + seed % 254);
-	uint16_t port = FIRST_OWN_PORT + (seed % OWN_PORTS + door->port) % OWN_PORTS;
+	uint16_t port = FIRST_OWN_PORT + (seed % OWN_PORTS + forward->port) % OWN_PORTS;
 
-	return listen_for(gate, door, address, port) ?: listen_for(gate, door, address, 0);
+	return listen_for(loop, forward, address, port) ?: listen_for(loop, forward, address, 0);
 }
 
-/* The port's door, which is added if need be. NULL if there is no room. */
-static struct door *door_for(struct inbound *inbound, uint16_t port)
+/* The port's forward, which is added if need be. NULL if there is no room. */
+static struct port_forward *forward_for(struct inbound *inbound, uint16_t port)
 {
-	struct door *vacant = NULL;
+	struct port_forward *vacant = NULL;
 
-	for (struct door *door = inbound->doors; door < inbound->doors + SERVERS_MAX; door++) {
-		if (door->port == port)
-			return door;
-		if (!door->port && !vacant)
-			vacant = door;
+	for (struct port_forward *forward = inbound->forwards;
+	     forward < inbound->forwards + SERVERS_MAX; forward++) {
+		if (forward->port == port)
+			return forward;
+		if (!forward->port && !vacant)
+			vacant = forward;
 	}
 	if (vacant)
-		*vacant = (struct door){ .port = port, .inner = LOOPBACK4 };
+		*vacant = (struct port_forward){ .port = port, .inner = LOOPBACK4 };
 	return vacant;
 }
 
@@ -114,65 +117,66 @@ static bool is_ours(const struct gateway_plan *plan, uint16_t port)
 	list_each (host_port, &plan->host_ports)
 		if (*host_port == port)
 			return true;
-	return port <= NURSERY_PORT;
+	return port <= FACTORY_PORT;
 }
 
 static void note_listener(struct address address, uint16_t port, void *context)
 {
 	struct inbound *inbound = context;
-	struct door *door = is_ours(inbound->gate->plan, port) ? NULL : door_for(inbound, port);
+	struct port_forward *forward =
+		is_ours(inbound->loop->plan, port) ? NULL : forward_for(inbound, port);
 
-	if (door) {
-		door->heard = true;
-		door->inner = address;
+	if (forward) {
+		forward->listening = true;
+		forward->inner = address;
 	}
 }
 
-static void update_door(struct gate *gate, struct door *door)
+static void update_forward(struct gateway_loop *loop, struct port_forward *forward)
 {
-	if (!door->heard) {
-		listener_drop(&door->own);
-		listener_drop(&door->published);
-		door->port = 0;
+	if (!forward->listening) {
+		listener_drop(&forward->own);
+		listener_drop(&forward->published);
+		forward->port = 0;
 		return;
 	}
-	door->own = door->own ?: listen_at_own_address(gate, door);
-	list_each (port, gate->plan->callbacks)
-		if (*port == door->port && !door->published)
-			door->published = listen_for(gate, door, LOOPBACK4, *port);
+	forward->own = forward->own ?: listen_at_own_address(loop, forward);
+	list_each (port, loop->plan->callbacks)
+		if (*port == forward->port && !forward->published)
+			forward->published = listen_for(loop, forward, LOOPBACK4, *port);
 }
 
-static void update_doors(struct inbound *inbound)
+static void update_forwards(struct inbound *inbound)
 {
 	for (size_t i = 0; i < SERVERS_MAX; i++)
-		inbound->doors[i].heard = false;
-	if (census_take(inbound->gate->inner.census, note_listener, inbound) < 0)
+		inbound->forwards[i].listening = false;
+	if (listener_scan(inbound->loop->inner.sock_diag, note_listener, inbound) < 0)
 		return;
 	for (size_t i = 0; i < SERVERS_MAX; i++)
-		if (inbound->doors[i].port && !inbound->doors[i].fixed)
-			update_door(inbound->gate, &inbound->doors[i]);
+		if (inbound->forwards[i].port && !inbound->forwards[i].fixed)
+			update_forward(inbound->loop, &inbound->forwards[i]);
 }
 
-static void on_census_due(int fd UNUSED, short what UNUSED, void *inbound)
+static void on_scan_due(int fd UNUSED, short what UNUSED, void *inbound)
 {
-	update_doors(inbound);
+	update_forwards(inbound);
 }
 
-void inbound_start(struct gate *gate, const int *published)
+void inbound_start(struct gateway_loop *loop, const int *published)
 {
-	struct inbound *inbound = gate->inbound = xcalloc(1, sizeof(*inbound));
+	struct inbound *inbound = loop->inbound = xcalloc(1, sizeof(*inbound));
 
-	inbound->gate = gate;
-	list_each (port, gate->plan->publish) {
-		struct door *door = door_for(inbound, *port);
+	inbound->loop = loop;
+	list_each (port, loop->plan->publish) {
+		struct port_forward *forward = forward_for(inbound, *port);
 		int fd = *published++;
 
-		if (door && fd >= 0) {
-			door->fixed = true;
-			door->published = listener_start(gate, fd, take_visitor, door);
+		if (forward && fd >= 0) {
+			forward->fixed = true;
+			forward->published = listener_start(loop, fd, accept_connection, forward);
 		}
 	}
-	event_add_ms(gate_event(gate, -1, EV_PERSIST, on_census_due, inbound), CENSUS_MS);
+	event_add_ms(loop_event(loop, -1, EV_PERSIST, on_scan_due, inbound), SCAN_INTERVAL_MS);
 }
 
 static int compare_servers(const void *a, const void *b)
@@ -180,12 +184,12 @@ static int compare_servers(const void *a, const void *b)
 	return ((const struct server *)a)->port - ((const struct server *)b)->port;
 }
 
-void inbound_list(struct gate *gate, struct servers *servers)
+void inbound_list(struct gateway_loop *loop, struct servers *servers)
 {
-	update_doors(gate->inbound);
+	update_forwards(loop->inbound);
 	for (size_t i = 0; i < SERVERS_MAX; i++) {
-		const struct door *door = &gate->inbound->doors[i];
-		const struct listener *listener = door->published ?: door->own;
+		const struct port_forward *forward = &loop->inbound->forwards[i];
+		const struct listener *listener = forward->published ?: forward->own;
 		struct server *server;
 		struct address address;
 		uint16_t port;
@@ -194,7 +198,7 @@ void inbound_list(struct gate *gate, struct servers *servers)
 			continue;
 		address = socket_name(listener_fd(listener), &port);
 		server = list_push(servers);
-		server->port = door->port;
+		server->port = forward->port;
 		snprintf(server->address, sizeof(server->address), "%.15s:%u",
 			 address_show(address).text, port);
 	}

@@ -5,6 +5,6 @@
 #include "session/net/servers.h"
 
 /* `published` has a listener for each of the plan's published ports. */
-void inbound_start(struct gate *gate, const int *published);
+void inbound_start(struct gateway_loop *loop, const int *published);
 /* As they are at this moment. */
-void inbound_list(struct gate *gate, struct servers *servers);
+void inbound_list(struct gateway_loop *loop, struct servers *servers);

@@ -6,7 +6,7 @@
 #include <netinet/tcp.h>
 
 struct visit {
-	census_visitor *visit;
+	listener_scan_fn *visit;
 	void *context;
 };
 
@@ -25,11 +25,11 @@ static void read_listener(const void *content, size_t len UNUSED, void *context)
 }
 
 /* The older form of the request covers both families in one walk of the kernel's table. */
-int census_take(int census, census_visitor *visit, void *context)
+int listener_scan(int sock_diag, listener_scan_fn *visit, void *context)
 {
 	struct inet_diag_req header = { .idiag_states = 1 << TCP_LISTEN };
 	AUTO(netlink) request = { 0 };
 
 	netlink_message(&request, TCPDIAG_GETSOCK, NLM_F_DUMP, &header, sizeof(header));
-	return netlink_talk(census, &request, read_listener, &(struct visit){ visit, context });
+	return netlink_talk(sock_diag, &request, read_listener, &(struct visit){ visit, context });
 }

@@ -1,8 +1,8 @@
-/* Who listens on TCP in the sandbox. The kernel announces nothing of it, so it has to be asked. */
+/* Lists the sandbox's TCP listeners. The kernel announces no new ones, so the gateway polls. */
 #pragma once
 
 #include "session/net/address.h"
 
 /* Visits each listener that loopback reaches, with the address that does. */
-typedef void census_visitor(struct address address, uint16_t port, void *context);
-int census_take(int census, census_visitor *visit, void *context);
+typedef void listener_scan_fn(struct address address, uint16_t port, void *context);
+int listener_scan(int sock_diag, listener_scan_fn *visit, void *context);

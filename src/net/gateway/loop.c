@@ -1,20 +1,20 @@
 #include "net/gateway/loop.h"
 
-/* How long a listener rests when descriptors run out. */
-#define REST_MS 100
+/* How long a listener stops accepting when descriptors run out. */
+#define BACKOFF_MS 100
 
 struct listener {
-	struct gate *gate;
+	struct gateway_loop *loop;
 	int fd;
-	struct event *ready, *rested;
-	listener_taker *taker;
+	struct event *ready, *backoff;
+	accept_fn *on_accept;
 	void *context;
 };
 
-struct event *gate_event(struct gate *gate, int fd, short what, event_callback_fn call,
+struct event *loop_event(struct gateway_loop *loop, int fd, short what, event_callback_fn call,
 			 void *context)
 {
-	struct event *event = event_new(gate->base, fd, what, call, context);
+	struct event *event = event_new(loop->base, fd, what, call, context);
 
 	if (!event)
 		out_of_memory();
@@ -32,7 +32,7 @@ void event_drop(struct event **event)
 		event_free(take(event));
 }
 
-static void on_rested(int fd UNUSED, short what UNUSED, void *context)
+static void on_backoff_over(int fd UNUSED, short what UNUSED, void *context)
 {
 	struct listener *listener = context;
 
@@ -51,23 +51,24 @@ static void on_ready(int listening, short what UNUSED, void *context)
 			return;
 		if (fd < 0) {
 			event_del(listener->ready);
-			event_add_ms(listener->rested, REST_MS);
+			event_add_ms(listener->backoff, BACKOFF_MS);
 			return;
 		}
-		listener->taker(listener->gate, fd, listener->context);
+		listener->on_accept(listener->loop, fd, listener->context);
 	}
 }
 
-struct listener *listener_start(struct gate *gate, int fd, listener_taker *taker, void *context)
+struct listener *listener_start(struct gateway_loop *loop, int fd, accept_fn *on_accept,
+				void *context)
 {
 	struct listener *listener = xcalloc(1, sizeof(*listener));
 
 	*listener = (struct listener){
-		.gate = gate,
+		.loop = loop,
 		.fd = fd,
-		.ready = gate_event(gate, fd, EV_READ | EV_PERSIST, on_ready, listener),
-		.rested = gate_event(gate, -1, 0, on_rested, listener),
-		.taker = taker,
+		.ready = loop_event(loop, fd, EV_READ | EV_PERSIST, on_ready, listener),
+		.backoff = loop_event(loop, -1, 0, on_backoff_over, listener),
+		.on_accept = on_accept,
 		.context = context,
 	};
 	event_add(listener->ready, NULL);
@@ -84,14 +85,15 @@ void listener_drop(struct listener **listener)
 	if (!*listener)
 		return;
 	event_drop(&(*listener)->ready);
-	event_drop(&(*listener)->rested);
+	event_drop(&(*listener)->backoff);
 	close_fd(&(*listener)->fd);
 	free(take(listener));
 }
 
-int gate_inner_socket(struct gate *gate, struct address address)
+int loop_inner_socket(struct gateway_loop *loop, struct address address)
 {
-	struct nursery *nursery = &gate->inner.nurseries[address_family(address) == AF_INET6];
+	struct socket_factory *factory =
+		&loop->inner.factories[address_family(address) == AF_INET6];
 
-	return nursery->listener < 0 ? -EAFNOSUPPORT : nursery_socket(nursery);
+	return factory->listener < 0 ? -EAFNOSUPPORT : socket_factory_take(factory);
 }

@@ -12,7 +12,7 @@ static const char *add_host_port(struct gateway_plan *plan, uint16_t port)
 {
 	struct host_ports *ports = &plan->host_ports;
 
-	if (port <= NURSERY_PORT)
+	if (port <= FACTORY_PORT)
 		return "the host's loopback is opened by port, as in 'localhost:5432'";
 	list_each (published, plan->publish)
 		if (*published == port)

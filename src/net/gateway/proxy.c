@@ -102,14 +102,17 @@ int proxies_load(struct proxies *proxies, struct error *err)
 {
 	const char *name = first_set((const char *[]){ "no_proxy", "NO_PROXY", NULL });
 	AUTO_FREE char *entries = xstrdup(name ? getenv(name) ?: "" : "");
+	int r;
 
 	for (char *rest = entries, *entry; (entry = strsep(&rest, ", \t"));) {
 		if (streq(entry, "*"))
 			return 0;
 		add_bypass(&proxies->bypass, entry);
 	}
-	return load_proxy(&proxies->https, "https_proxy", "HTTPS_PROXY", err)
-		       ?: load_proxy(&proxies->http, "http_proxy", "HTTP_PROXY", err);
+	r = load_proxy(&proxies->https, "https_proxy", "HTTPS_PROXY", err);
+	if (r < 0)
+		return r;
+	return load_proxy(&proxies->http, "http_proxy", "HTTP_PROXY", err);
 }
 
 void proxies_release(struct proxies *proxies)

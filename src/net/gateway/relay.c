@@ -9,24 +9,24 @@
 /* A half-closed connection may be a wholly closed one, which nothing else would end. */
 #define HALF_CLOSED_SECONDS 3600
 
-bool relay_init(struct relay *relay, struct gate *gate, void *owner)
+bool relay_init(struct relay *relay, struct gateway_loop *loop, void *owner)
 {
-	*relay = (struct relay){ .gate = gate, .owner = owner, .inner = -1, .outer = -1 };
-	gate->senders++;
-	return ++gate->connections <= CONNECTIONS_MAX;
+	*relay = (struct relay){ .loop = loop, .owner = owner, .inner = -1, .outer = -1 };
+	loop->senders++;
+	return ++loop->connections <= CONNECTIONS_MAX;
 }
 
 static void end_flow(struct relay *relay, struct flow *flow)
 {
 	if (flow == &relay->out && !flow->ended)
-		relay->gate->senders--;
+		relay->loop->senders--;
 	flow->ended = true;
-	passage_release(&flow->passage);
+	splice_buffer_release(&flow->buffer);
 	event_drop(&flow->readable);
 	event_drop(&flow->writable);
 }
 
-static void silence(struct relay *relay)
+static void drop_events(struct relay *relay)
 {
 	end_flow(relay, &relay->out);
 	end_flow(relay, &relay->in);
@@ -36,10 +36,10 @@ static void silence(struct relay *relay)
 
 static void end_relay(struct relay *relay, void (*close_socket)(int *fd))
 {
-	silence(relay);
+	drop_events(relay);
 	close_socket(&relay->inner);
 	close_socket(&relay->outer);
-	relay->gate->connections--;
+	relay->loop->connections--;
 	free(relay->owner);
 }
 
@@ -71,8 +71,8 @@ static void on_tick(int fd UNUSED, short what UNUSED, void *context)
 /* A reset discards what is not yet sent, which may be the answer that explains it. */
 static void abort_once_delivered(struct relay *relay)
 {
-	silence(relay);
-	relay->timer = gate_event(relay->gate, -1, 0, on_tick, relay);
+	drop_events(relay);
+	relay->timer = loop_event(relay->loop, -1, 0, on_tick, relay);
 	event_add_ms(relay->timer, 0);
 }
 
@@ -105,7 +105,7 @@ static void finish_flow(struct flow *flow)
 
 static void pass_on(struct flow *flow)
 {
-	int r = passage_flush(&flow->passage, flow->from, flow->to);
+	int r = splice_buffer_flush(&flow->buffer, flow->from, flow->to);
 
 	if (r == -EAGAIN) {
 		event_del(flow->readable);
@@ -121,7 +121,7 @@ static void pass_on(struct flow *flow)
 static void on_readable(int fd, short what, void *context)
 {
 	struct flow *flow = context;
-	int len = what & EV_READ ? passage_fill(&flow->passage, fd) : -ETIMEDOUT;
+	int len = what & EV_READ ? splice_buffer_fill(&flow->buffer, fd) : -ETIMEDOUT;
 
 	if (len > 0) {
 		pass_on(flow);
@@ -147,8 +147,8 @@ static void carry(struct relay *relay, struct flow *flow, int from, int to)
 		.relay = relay,
 		.from = from,
 		.to = to,
-		.readable = gate_event(relay->gate, from, EV_READ | EV_PERSIST, on_readable, flow),
-		.writable = gate_event(relay->gate, to, EV_WRITE, on_writable, flow),
+		.readable = loop_event(relay->loop, from, EV_READ | EV_PERSIST, on_readable, flow),
+		.writable = loop_event(relay->loop, to, EV_WRITE, on_writable, flow),
 	};
 	/* The sender has already gathered its bytes as it saw fit. */
 	socket_set(to, SOL_TCP, TCP_NODELAY, 1);
@@ -170,14 +170,15 @@ void relay_carry_in(struct relay *relay)
 
 static void await_more(struct relay *relay)
 {
-	event_add(relay->awaited, relay->patience ? &(struct timeval){ relay->patience, 0 } : NULL);
+	event_add(relay->awaited,
+		  relay->timeout_seconds ? &(struct timeval){ relay->timeout_seconds, 0 } : NULL);
 }
 
 /* A socket that wakes us with no more bytes than before has reached its end. */
 static void on_awaited(int fd, short what UNUSED, void *context)
 {
 	struct relay *relay = context;
-	struct span bytes = passage_peek(fd);
+	struct span bytes = splice_buffer_peek(fd);
 	bool final = bytes.len <= relay->seen || bytes.len == HEAD_MAX;
 
 	if (relay->seen)
@@ -192,9 +193,9 @@ static void on_awaited(int fd, short what UNUSED, void *context)
 void relay_await(struct relay *relay, int fd, int seconds, relay_reader *reader)
 {
 	event_drop(&relay->awaited);
-	relay->awaited = gate_event(relay->gate, fd, EV_READ, on_awaited, relay);
+	relay->awaited = loop_event(relay->loop, fd, EV_READ, on_awaited, relay);
 	relay->reader = reader;
-	relay->patience = seconds;
+	relay->timeout_seconds = seconds;
 	relay->seen = 0;
 	await_more(relay);
 }

@@ -12,7 +12,7 @@ struct relay;
 struct flow {
 	struct relay *relay;
 	int from, to;
-	struct passage passage;
+	struct splice_buffer buffer;
 	struct event *readable, *writable;
 	bool ended;
 };
@@ -24,22 +24,23 @@ struct flow {
 typedef bool relay_reader(void *owner, struct span bytes, bool final);
 
 struct relay {
-	struct gate *gate;
+	struct gateway_loop *loop;
 	void *owner;	  /* the allocation that holds the relay */
 	int inner, outer; /* the owner sets them */
 	struct flow out, in;
-	bool broken, cut; /* a write has failed; and its socket was reset without an end of data */
+	bool broken; /* a write has failed */
+	bool cut;    /* that socket was reset before the end of its data */
 	struct event *timer;
 	int ticks;
 
 	struct event *awaited;
 	relay_reader *reader;
-	int patience;
+	int timeout_seconds;
 	size_t seen;
 };
 
 /* Returns false if there are too many; the relay is then still to be aborted. */
-bool relay_init(struct relay *relay, struct gate *gate, void *owner);
+bool relay_init(struct relay *relay, struct gateway_loop *loop, void *owner);
 /* Resets both sockets. */
 void relay_abort(struct relay *relay);
 
@@ -47,5 +48,8 @@ void relay_abort(struct relay *relay);
 void relay_carry_out(struct relay *relay);
 void relay_carry_in(struct relay *relay);
 
-/* Before a socket's bytes are carried. They are final after `seconds` of silence, unless 0. */
+/*
+ * Shows a socket's first bytes to `reader` before they are relayed. The bytes are final after
+ * `seconds` of silence; 0 waits for ever.
+ */
 void relay_await(struct relay *relay, int fd, int seconds, relay_reader *reader);

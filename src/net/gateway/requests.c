@@ -5,19 +5,21 @@
 
 #define REQUEST_MAX 512
 
-static const char *allow(struct gate *gate, const char *text)
+static const char *allow(struct gateway_loop *loop, const char *text)
 {
-	struct host_ports *ports = &gate->plan->host_ports;
+	struct host_ports *ports = &loop->plan->host_ports;
 	size_t known = ports->len;
 	struct rule rule;
 	const char *problem = rule_parse(text, &rule);
 	int r;
 
+	if (problem)
+		return problem;
 	rule.users = true;
-	problem = problem ?: gateway_plan_add(gate->plan, &rule);
+	problem = gateway_plan_add(loop->plan, &rule);
 	if (problem || ports->len == known)
 		return problem;
-	r = outbound_open_host_port(gate, rule.port);
+	r = outbound_open_host_port(loop, rule.port);
 	if (r == 0)
 		return NULL;
 	ports->len = known;
@@ -26,11 +28,11 @@ static const char *allow(struct gate *gate, const char *text)
 	return r == -EADDRINUSE ? "the agent itself listens on that port" : strerror(-r);
 }
 
-static void list_servers(struct gate *gate, struct buffer *answer)
+static void list_servers(struct gateway_loop *loop, struct buffer *answer)
 {
 	AUTO(servers) servers = { 0 };
 
-	inbound_list(gate, &servers);
+	inbound_list(loop, &servers);
 	list_each (server, &servers) {
 		record_row(answer, "server");
 		record_number(answer, server->port);
@@ -38,7 +40,7 @@ static void list_servers(struct gate *gate, struct buffer *answer)
 	}
 }
 
-static void on_request(int fd, short what UNUSED, void *gate)
+static void on_request(int fd, short what UNUSED, void *loop)
 {
 	AUTO_FD int client = fd;
 	AUTO(buffer) answer = { 0 };
@@ -49,9 +51,9 @@ static void on_request(int fd, short what UNUSED, void *gate)
 		return;
 	rule = skip_prefix(request, "allow ");
 	if (rule)
-		problem = allow(gate, rule);
+		problem = allow(loop, rule);
 	else if (streq(request, "servers"))
-		list_servers(gate, &answer);
+		list_servers(loop, &answer);
 	else
 		problem = "the session was started by another version";
 	if (problem) {
@@ -62,13 +64,13 @@ static void on_request(int fd, short what UNUSED, void *gate)
 	send(client, answer.data, answer.len, MSG_NOSIGNAL);
 }
 
-static void take_client(struct gate *gate, int fd, void *context UNUSED)
+static void accept_client(struct gateway_loop *loop, int fd, void *context UNUSED)
 {
-	if (event_base_once(gate->base, fd, EV_READ, on_request, gate, NULL) < 0)
+	if (event_base_once(loop->base, fd, EV_READ, on_request, loop, NULL) < 0)
 		close_fd(&fd);
 }
 
-void requests_start(struct gate *gate, int listener)
+void requests_start(struct gateway_loop *loop, int listener)
 {
-	listener_start(gate, listener, take_client, NULL);
+	listener_start(loop, listener, accept_client, NULL);
 }

@@ -1,6 +1,6 @@
-/* The sandbox's name server. Nothing that it receives is passed on but a name that is allowed. */
+/* The sandbox's name server. Only a name that the policy allows is ever passed on. */
 #include "net/gateway/fake-ip.h"
-#include "net/gateway/jobs.h"
+#include "net/gateway/workers.h"
 #include "net/wire/dns.h"
 
 #include <netdb.h>
@@ -10,21 +10,20 @@
 #define ANSWER_MAX 4096
 
 /* Records that hold no address, and that clients such as database drivers need. */
-static const uint16_t relayed_types[] = {
-	ns_t_srv, ns_t_txt, ns_t_mx, ns_t_ns, ns_t_cname, ns_t_soa
-};
+static const uint16_t forwarded_types[] = { ns_t_srv, ns_t_txt,	  ns_t_mx,
+					    ns_t_ns,  ns_t_cname, ns_t_soa };
 
 struct query {
-	struct gate *gate;
+	struct gateway_loop *loop;
 	struct sockaddr_in sender;
 	struct dns_query dns;
 	struct lookup lookup;
-	struct job job;
+	struct worker_task task;
 };
 
 static void send_answer(const struct query *query, const void *bytes, size_t len)
 {
-	sendto(query->gate->inner.resolver, bytes, len, 0, (const struct sockaddr *)&query->sender,
+	sendto(query->loop->inner.resolver, bytes, len, 0, (const struct sockaddr *)&query->sender,
 	       sizeof(query->sender));
 }
 
@@ -35,16 +34,16 @@ static void send_reply(const struct query *query, int code, const struct address
 	send_answer(query, reply.bytes, reply.len);
 }
 
-static void send_stand_in(const struct query *query)
+static void send_fake_ip(const struct query *query)
 {
-	struct address stand_in = names_stand_in(query->gate, &query->dns.name);
+	struct address fake_ip = names_fake_ip(query->loop, &query->dns.name);
 
-	send_reply(query, ns_r_noerror, &stand_in);
+	send_reply(query, ns_r_noerror, &fake_ip);
 }
 
 static struct query *keep_query(const struct query *query)
 {
-	query->gate->queries++;
+	query->loop->queries++;
 	return xmemdup(query, sizeof(*query));
 }
 
@@ -52,7 +51,7 @@ static void free_query(void *context)
 {
 	struct query *query = context;
 
-	query->gate->queries--;
+	query->loop->queries--;
 	free(query);
 }
 
@@ -62,35 +61,35 @@ static void on_looked_up(void *context, int code, const struct addresses *addres
 	bool absent = code == EAI_NONAME || code == EAI_NODATA;
 
 	if (code) {
-		net_log_add(&query->gate->log, FAILED_UNRESOLVED, query->dns.name.text, 0, NULL);
+		net_log_add(&query->loop->log, FAILED_UNRESOLVED, query->dns.name.text, 0, NULL);
 		send_reply(query, absent ? ns_r_nxdomain : ns_r_servfail, NULL);
 	} else {
-		send_stand_in(query);
+		send_fake_ip(query);
 	}
 	free_query(query);
 }
 
 /*
- * A name that is not allowed gets a stand-in without being looked up. Its connection is what is
+ * A name that is not allowed gets a fake IP without being looked up. Its connection is what is
  * refused, which shows the user its port, and leaves no failure in the client's cache.
  */
 static void answer_address(const struct query *query)
 {
-	const struct gateway_plan *plan = query->gate->plan;
+	const struct gateway_plan *plan = query->loop->plan;
 	const char *name = query->dns.name.text;
 	struct query *kept;
 
 	if (!net_policy_has_name(&plan->policy, name, 0) || proxy_for(&plan->proxies, name, 0)) {
-		send_stand_in(query);
+		send_fake_ip(query);
 		return;
 	}
 	kept = keep_query(query);
 	kept->lookup = (struct lookup){ .done = on_looked_up, .context = kept };
-	names_look_up(kept->gate, &kept->dns.name, &kept->lookup);
+	names_look_up(kept->loop, &kept->dns.name, &kept->lookup);
 }
 
-/* The question is made anew, so not even its letter case carries anything out. */
-static void relay_query(void *context)
+/* The query is built afresh, so the agent cannot leak data even through its letter case. */
+static void forward_query(void *context)
 {
 	const struct query *query = context;
 	const struct dns_message *asked = &query->dns.asked;
@@ -108,17 +107,17 @@ static void relay_query(void *context)
 	send_answer(query, answer, len);
 }
 
-static bool is_relayed(uint16_t type)
+static bool is_forwarded(uint16_t type)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(relayed_types); i++)
-		if (type == relayed_types[i])
+	for (size_t i = 0; i < ARRAY_SIZE(forwarded_types); i++)
+		if (type == forwarded_types[i])
 			return true;
 	return false;
 }
 
 static void answer(const struct query *query)
 {
-	struct gate *gate = query->gate;
+	struct gateway_loop *loop = query->loop;
 	const char *name = query->dns.name.text;
 	uint16_t type = query->dns.type;
 
@@ -126,29 +125,30 @@ static void answer(const struct query *query)
 		send_reply(query, ns_r_noerror, type == ns_t_a ? &LOOPBACK4 : NULL);
 	} else if (type == ns_t_a) {
 		answer_address(query);
-	} else if (!is_relayed(type)) {
+	} else if (!is_forwarded(type)) {
 		send_reply(query, ns_r_noerror, NULL);
-	} else if (!net_policy_has_name(&gate->plan->policy, name, 0)) {
-		net_log_add(&gate->log, DENIED_UNLISTED, name, 0, NULL);
+	} else if (!net_policy_has_name(&loop->plan->policy, name, 0)) {
+		net_log_add(&loop->log, DENIED_UNLISTED, name, 0, NULL);
 		send_reply(query, ns_r_nxdomain, NULL);
 	} else {
 		struct query *kept = keep_query(query);
 
-		kept->job =
-			(struct job){ .work = relay_query, .done = free_query, .context = kept };
-		jobs_add(gate, &kept->job);
+		kept->task = (struct worker_task){ .work = forward_query,
+						   .done = free_query,
+						   .context = kept };
+		workers_add(loop, &kept->task);
 	}
 }
 
 static void on_packet(int fd, short what UNUSED, void *context)
 {
-	struct query query = { .gate = context };
+	struct query query = { .loop = context };
 	uint8_t packet[NS_PACKETSZ];
 	ssize_t len = recvfrom(fd, packet, sizeof(packet), 0, (struct sockaddr *)&query.sender,
 			       &(socklen_t){ sizeof(query.sender) });
 	int code = len < 0 ? -1 : dns_parse_query(packet, len, &query.dns);
 
-	if (code == ns_r_noerror && query.gate->queries >= QUERIES_MAX)
+	if (code == ns_r_noerror && query.loop->queries >= QUERIES_MAX)
 		code = ns_r_servfail;
 	if (code == ns_r_noerror)
 		answer(&query);
@@ -156,8 +156,8 @@ static void on_packet(int fd, short what UNUSED, void *context)
 		send_reply(&query, code, NULL);
 }
 
-void resolver_start(struct gate *gate)
+void resolver_start(struct gateway_loop *loop)
 {
-	event_add(gate_event(gate, gate->inner.resolver, EV_READ | EV_PERSIST, on_packet, gate),
+	event_add(loop_event(loop, loop->inner.resolver, EV_READ | EV_PERSIST, on_packet, loop),
 		  NULL);
 }

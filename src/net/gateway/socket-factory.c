@@ -8,16 +8,16 @@
 /* On loopback the handshake is nearly always over when connect() returns. */
 #define HANDSHAKE_MS 1000
 
-int nursery_open(struct nursery *nursery, struct address loopback, uint16_t port)
+int socket_factory_open(struct socket_factory *factory, struct address loopback, uint16_t port)
 {
-	nursery->listener = socket_listen(socket_open(loopback), loopback, port);
-	if (nursery->listener < 0)
-		return nursery->listener;
-	nursery->seed = socket_open(loopback);
-	return nursery->seed < 0 ? nursery->seed : 0;
+	factory->listener = socket_listen(socket_open(loopback), loopback, port);
+	if (factory->listener < 0)
+		return factory->listener;
+	factory->client = socket_open(loopback);
+	return factory->client < 0 ? factory->client : 0;
 }
 
-static int dissolve(int fd)
+static int disconnect(int fd)
 {
 	struct sockaddr nobody = { .sa_family = AF_UNSPEC };
 	int r = or_errno(connect(fd, &nobody, sizeof(nobody)));
@@ -26,21 +26,24 @@ static int dissolve(int fd)
 	return r;
 }
 
-/* The agent may connect there too. What is accepted from it serves as well, once dissolved. */
-int nursery_socket(const struct nursery *nursery)
+/* The agent may connect to the listener too. Its connection does as well, once disconnected. */
+int socket_factory_take(const struct socket_factory *factory)
 {
-	struct pollfd arrival = { .fd = nursery->listener, .events = POLLIN };
+	struct pollfd arrival = { .fd = factory->listener, .events = POLLIN };
 	AUTO_FD int fd = -1;
 	uint16_t port;
-	struct address address = socket_name(nursery->listener, &port);
-	int r = socket_connect(nursery->seed, address, port);
+	struct address address = socket_name(factory->listener, &port);
+	int r = socket_connect(factory->client, address, port);
 
 	if (r < 0)
 		return r;
 	poll(&arrival, 1, HANDSHAKE_MS);
-	fd = socket_accept(nursery->listener);
-	dissolve(nursery->seed);
+	fd = socket_accept(factory->listener);
+	disconnect(factory->client);
 	if (fd < 0)
 		return fd;
-	return dissolve(fd) ?: take_fd(&fd);
+	r = disconnect(fd);
+	if (r < 0)
+		return r;
+	return take_fd(&fd);
 }

@@ -31,9 +31,9 @@ static struct pipe *borrow_pipe(void)
 	return NULL;
 }
 
-void passage_release(struct passage *passage)
+void splice_buffer_release(struct splice_buffer *buffer)
 {
-	struct passage old = take(passage);
+	struct splice_buffer old = take(buffer);
 
 	if (!old.pipe)
 		return;
@@ -45,50 +45,50 @@ void passage_release(struct passage *passage)
 	}
 }
 
-int passage_fill(struct passage *passage, int from)
+int splice_buffer_fill(struct splice_buffer *buffer, int from)
 {
 	int len = 0;
 
-	if (passage->pipe)
-		return passage->len;
-	passage->pipe = borrow_pipe();
-	if (passage->pipe)
-		len = or_errno(splice(from, NULL, passage->pipe->ends[1], NULL, SPLICE_MAX,
+	if (buffer->pipe)
+		return buffer->len;
+	buffer->pipe = borrow_pipe();
+	if (buffer->pipe)
+		len = or_errno(splice(from, NULL, buffer->pipe->ends[1], NULL, SPLICE_MAX,
 				      SPLICE_F_NONBLOCK));
 	/* splice() finds nothing at urgent data too, which only recv() steps over. */
 	if (len <= 0)
-		passage_release(passage);
+		splice_buffer_release(buffer);
 	if (len == 0 || len == -EAGAIN)
 		len = or_errno(recv(from, chunk, sizeof(chunk), MSG_PEEK));
-	passage->len = len > 0 ? len : 0;
+	buffer->len = len > 0 ? len : 0;
 	return len;
 }
 
-int passage_flush(struct passage *passage, int from, int to)
+int splice_buffer_flush(struct splice_buffer *buffer, int from, int to)
 {
-	int sent = or_errno(passage->pipe ? splice(passage->pipe->ends[0], NULL, to, NULL,
-						   passage->len, SPLICE_F_NONBLOCK)
-					  : send(to, chunk, passage->len, MSG_NOSIGNAL));
+	int sent = or_errno(buffer->pipe ? splice(buffer->pipe->ends[0], NULL, to, NULL,
+						  buffer->len, SPLICE_F_NONBLOCK)
+					 : send(to, chunk, buffer->len, MSG_NOSIGNAL));
 
 	if (sent < 0)
 		return sent;
-	if (!passage->pipe)
-		passage_skip(from, sent);
-	passage->len -= sent;
-	if (passage->len)
+	if (!buffer->pipe)
+		splice_buffer_skip(from, sent);
+	buffer->len -= sent;
+	if (buffer->len)
 		return -EAGAIN;
-	passage_release(passage);
+	splice_buffer_release(buffer);
 	return 0;
 }
 
-struct span passage_peek(int from)
+struct span splice_buffer_peek(int from)
 {
 	ssize_t len = recv(from, chunk, HEAD_MAX, MSG_PEEK);
 
 	return (struct span){ chunk, len < 0 ? 0 : len };
 }
 
-void passage_skip(int from, size_t len)
+void splice_buffer_skip(int from, size_t len)
 {
 	recv(from, chunk, len, MSG_TRUNC);
 }

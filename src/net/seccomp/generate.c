@@ -56,26 +56,33 @@ static const struct {
 
 static int add_rules(scmp_filter_ctx filter)
 {
-	int r = 0;
+	int r;
 
-	for (char *rest = allowed, *name; r == 0 && (name = strsep(&rest, " "));)
+	for (char *rest = allowed, *name; (name = strsep(&rest, " "));) {
 		r = seccomp_rule_add(filter, SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(name), 0);
-	for (size_t i = 0; r == 0 && i < ARRAY_SIZE(allowed_uses); i++) {
+		if (r < 0)
+			return r;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(allowed_uses); i++) {
 		const struct scmp_arg_cmp *conditions = allowed_uses[i].conditions;
 
 		r = seccomp_rule_add_array(filter, SCMP_ACT_ALLOW,
 					   seccomp_syscall_resolve_name(allowed_uses[i].name),
 					   conditions[1].op ? 2 : 1, conditions);
+		if (r < 0)
+			return r;
 	}
-	return r;
+	return 0;
 }
 
 /* Other calls seem not to exist, so that the C library falls back, as from clone3() to clone(). */
 int main(void)
 {
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(ENOSYS));
-	int r = add_rules(filter) ?: seccomp_export_bpf(filter, STDOUT_FILENO);
+	int r = add_rules(filter);
 
+	if (r == 0)
+		r = seccomp_export_bpf(filter, STDOUT_FILENO);
 	seccomp_release(filter);
 	if (r < 0)
 		fprintf(stderr, "cannot compile the gateway's filter: %s\n", strerror(-r));

@@ -62,35 +62,36 @@ void netlink_end_nest(struct netlink *request, size_t nest)
 	attribute->nla_len = request->bytes.len - nest;
 }
 
-static int read_answers(const struct nlmsghdr *answer, ssize_t len, netlink_reader *read,
-			void *context)
+/* Keeps the first error in `*error`. */
+static void read_answers(const struct nlmsghdr *answer, ssize_t len, netlink_reader *read,
+			 void *context, int *error)
 {
-	int r = 0;
-
 	for (; NLMSG_OK(answer, len); answer = NLMSG_NEXT(answer, len)) {
-		if (answer->nlmsg_type == NLMSG_ERROR || answer->nlmsg_type == NLMSG_DONE)
-			r = r ?: *(const int *)NLMSG_DATA(answer);
-		else if (read)
+		bool is_status =
+			answer->nlmsg_type == NLMSG_ERROR || answer->nlmsg_type == NLMSG_DONE;
+
+		if (is_status && !*error)
+			*error = *(const int *)NLMSG_DATA(answer);
+		else if (!is_status && read)
 			read(NLMSG_DATA(answer), answer->nlmsg_len - NLMSG_HDRLEN, context);
 	}
-	return r;
 }
 
 /* The kernel answers before send() returns, and refills a dump within recv(): nothing waits. */
 int netlink_talk(int fd, const struct netlink *request, netlink_reader *read, void *context)
 {
 	struct nlmsghdr answers[8192 / sizeof(struct nlmsghdr)];
-	int r = 0, len = or_errno(send(fd, request->bytes.data, request->bytes.len, 0));
+	int error = 0, len = or_errno(send(fd, request->bytes.data, request->bytes.len, 0));
 
+	/* Read on after an error, or the next request would get the rest of these answers. */
 	while (len > 0) {
 		len = or_errno(recv(fd, answers, sizeof(answers), 0));
-		if (len > 0) {
-			int answered = read_answers(answers, len, read, context);
-
-			r = r ?: answered;
-		}
+		if (len > 0)
+			read_answers(answers, len, read, context, &error);
 	}
-	return r ?: len == -EAGAIN ? 0 : len;
+	if (error)
+		return error;
+	return len == -EAGAIN ? 0 : len;
 }
 
 void netlink_release(struct netlink *request)

@@ -18,17 +18,17 @@ static const char *const http_methods[] = { "GET ",    "HEAD ",	   "POST ",    "
 					    "DELETE ", "OPTIONS ", "CONNECT ", "TRACE " };
 
 /* Takes note of a name, given what was found before it. */
-static enum greeting found_name(enum greeting before, const void *text, size_t len,
-				struct hostname *name)
+static enum sniff_result found_name(enum sniff_result before, const void *text, size_t len,
+				    struct hostname *name)
 {
-	if (before != GREETING_NAMELESS || !hostname_parse(text, len, name))
-		return GREETING_BAD;
-	return GREETING_NAMED;
+	if (before != SNIFF_NAMELESS || !hostname_parse(text, len, name))
+		return SNIFF_BAD;
+	return SNIFF_NAMED;
 }
 
-static enum greeting parse_client_hello(struct cursor hello, struct hostname *name)
+static enum sniff_result parse_client_hello(struct cursor hello, struct hostname *name)
 {
-	enum greeting found = GREETING_NAMELESS;
+	enum sniff_result found = SNIFF_NAMELESS;
 	struct cursor extensions;
 
 	cursor_take(&hello, 2 + TLS_RANDOM_SIZE);
@@ -45,13 +45,13 @@ static enum greeting parse_client_hello(struct cursor hello, struct hostname *na
 			continue;
 		cursor_take(&names, 1); /* its kind, of which there is one */
 		text = cursor_counted(&names, 2);
-		found = names.left ? GREETING_BAD : found_name(found, text.at, text.left, name);
+		found = names.left ? SNIFF_BAD : found_name(found, text.at, text.left, name);
 	}
-	return extensions.overrun ? GREETING_BAD : found;
+	return extensions.overrun ? SNIFF_BAD : found;
 }
 
 /* A handshake message may be cut into any number of records. */
-static enum greeting parse_tls(struct cursor records, struct hostname *name)
+static enum sniff_result parse_tls(struct cursor records, struct hostname *name)
 {
 	AUTO(buffer) joined = { 0 };
 
@@ -62,13 +62,13 @@ static enum greeting parse_tls(struct cursor records, struct hostname *name)
 		cursor_take(&records, 2); /* version */
 		record = cursor_counted(&records, 2);
 		if (records.overrun)
-			return GREETING_PARTIAL;
+			return SNIFF_PARTIAL;
 		if (type != TLS_HANDSHAKE || !record.left)
-			return GREETING_BAD;
+			return SNIFF_BAD;
 		buffer_add(&joined, record.at, record.left);
 		message = (struct cursor){ .at = (uint8_t *)joined.data, .left = joined.len };
 		if (cursor_number(&message, 1) != TLS_CLIENT_HELLO)
-			return GREETING_BAD;
+			return SNIFF_BAD;
 		hello = cursor_counted(&message, 3);
 		if (!message.overrun)
 			return parse_client_hello(hello, name);
@@ -91,7 +91,8 @@ static bool may_be_http(struct span text)
 	return false;
 }
 
-static enum greeting found_authority(enum greeting before, struct span text, struct hostname *name)
+static enum sniff_result found_authority(enum sniff_result before, struct span text,
+					 struct hostname *name)
 {
 	size_t len = 0;
 
@@ -100,33 +101,33 @@ static enum greeting found_authority(enum greeting before, struct span text, str
 	return found_name(before, text.at, len, name);
 }
 
-static enum greeting parse_http(struct span text, struct hostname *name)
+static enum sniff_result parse_http(struct span text, struct hostname *name)
 {
 	struct span head = http_head(text.at, text.len), line, value;
-	enum greeting found = GREETING_NAMELESS;
+	enum sniff_result found = SNIFF_NAMELESS;
 	const char *space;
 
 	if (!head.len)
-		return GREETING_PARTIAL;
+		return SNIFF_PARTIAL;
 	line = http_next_line(&head);
 	space = memchr(line.at, ' ', line.len);
 	/* A target that is a whole URL would overrule the Host field. */
 	if (!space || (space[1] != '/' && space[1] != '*'))
-		return GREETING_BAD;
+		return SNIFF_BAD;
 	while ((line = http_next_line(&head)).len)
 		if (http_field(line, "Host", &value))
 			found = found_authority(found, value, name);
 	return found;
 }
 
-enum greeting greeting_parse(const void *bytes, size_t len, struct hostname *name)
+enum sniff_result sniff_host(const void *bytes, size_t len, struct hostname *name)
 {
 	struct span text = { bytes, len < HEAD_MAX ? len : HEAD_MAX };
-	enum greeting found = GREETING_NAMELESS;
+	enum sniff_result found = SNIFF_NAMELESS;
 
 	if (len && text.at[0] == TLS_HANDSHAKE && (len == 1 || text.at[1] == TLS_MAJOR_VERSION))
 		found = parse_tls((struct cursor){ .at = bytes, .left = text.len }, name);
 	else if (may_be_http(text))
 		found = parse_http(text, name);
-	return found == GREETING_PARTIAL && len >= HEAD_MAX ? GREETING_BAD : found;
+	return found == SNIFF_PARTIAL && len >= HEAD_MAX ? SNIFF_BAD : found;
 }
