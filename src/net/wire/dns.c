@@ -1,6 +1,6 @@
 #include "net/wire/dns.h"
 
-#include "net/wire/cursor.h"
+#include "session/util/cursor.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "net/wire/sniff-host.h"
 
-#include "net/wire/cursor.h"
 #include "session/net/http.h"
 #include "session/util/buffer.h"
+#include "session/util/cursor.h"
 
 #include <string.h>
 
