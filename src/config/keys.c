@@ -74,14 +74,47 @@ static int uncomment(const struct value_type *type, const char *line, struct buf
 	return 0;
 }
 
+/* The length of the Unicode space, such as a no-break space, at the start of text, or 0. */
+static size_t unicode_space_length(const char *text)
+{
+	static const char *const spaces[] = { "\u00a0", "\u2002", "\u2003", "\u2004", "\u2005",
+					      "\u2006", "\u2007", "\u2008", "\u2009", "\u200a",
+					      "\u202f", "\u205f", "\u3000" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(spaces); i++)
+		if (skip_prefix(text, spaces[i]))
+			return strlen(spaces[i]);
+	return 0;
+}
+
+/*
+ * A list that was pasted from a web page may have no-break spaces between its words. No host, port
+ * or variable has one in its name, so they become plain spaces. The VALUE of NAME=VALUE is kept.
+ */
+static void add_with_plain_spaces(struct buffer *out, const char *line)
+{
+	while (*line && *line != '=') {
+		size_t space = unicode_space_length(line);
+
+		buffer_add(out, space ? " " : line, 1);
+		line += space ?: 1;
+	}
+	buffer_add_text(out, line);
+}
+
 int key_split(const struct key *key, const char *line, struct strings *values, struct error *err)
 {
+	AUTO(buffer) plain = { 0 };
 	AUTO(buffer) text = { 0 };
 	int r;
 
 	if (key->type->verbatim) {
 		strings_add(values, line);
 		return 0;
+	}
+	if (key->type->words) {
+		add_with_plain_spaces(&plain, line);
+		line = buffer_text(&plain) + strspn(buffer_text(&plain), " \t");
 	}
 	r = *line == '"' || *line == '\'' ? unquote(line, &text, err)
 					  : uncomment(key->type, line, &text, err);

@@ -116,6 +116,25 @@ TEST(what_could_be_read_two_ways_is_refused)
 	assert_int_equal(settings->env.len, 4);
 }
 
+TEST(a_no_break_space_separates_the_words_of_a_list)
+{
+	static const char *const forms[] = {
+		"allow-host = a.example\u00a0b.example",
+		"allow-host =\u00a0a.example,\u202fb.example\u00a0",
+		"allow-host =\u00a0\"a.example\u3000b.example\"",
+		"allow-host = a.example b.example\u00a0# why",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+		accepts(forms[i]);
+		assert_int_equal(settings->allow_hosts.len, 2);
+		assert_string_equal(settings->allow_hosts.at[0], "a.example");
+		assert_string_equal(settings->allow_hosts.at[1], "b.example");
+	}
+	accepts("env =\u00a0A=b\u00a0c");
+	assert_string_equal(settings->env.at[0], "A=b\u00a0c");
+}
+
 TEST(patterns_have_a_limit)
 {
 	AUTO(buffer) text = { 0 };
@@ -199,6 +218,7 @@ int main(void)
 		cmocka_unit_test(a_projects_section_wins_wherever_it_stands),
 		cmocka_unit_test(errors_give_the_file_the_line_and_the_cause),
 		cmocka_unit_test(what_could_be_read_two_ways_is_refused),
+		cmocka_unit_test(a_no_break_space_separates_the_words_of_a_list),
 		cmocka_unit_test(patterns_have_a_limit),
 		cmocka_unit_test(paths_become_absolute),
 		cmocka_unit_test(an_untrusted_project_only_tightens),
