@@ -1,0 +1,27 @@
+/* A shell's start-up file. Whatever follows it, a secret on the first line is withheld. */
+#include "fuzz.h"
+#include "session/config/scrub.h"
+
+#include <string.h>
+
+#define SECRET "hunter2"
+
+static void check(bool (*scrub)(const char *, struct buffer *), const char *assign,
+		  const char *text)
+{
+	AUTO_FREE char *script = format("%s" SECRET "\n%s", assign, text);
+	AUTO(buffer) copy = { 0 };
+
+	require(scrub(script, &copy));
+	require(!memmem(buffer_text(&copy), strcspn(buffer_text(&copy), "\n"), SECRET,
+			strlen(SECRET)));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	AUTO_FREE char *text = xstrndup((const char *)data, size);
+
+	check(scrub_script, "export DB=", text);
+	check(scrub_fish, "set -gx DB ", text);
+	return 0;
+}
