@@ -127,8 +127,8 @@ int source_refs(const struct source *source, struct refs *base, struct refs *own
 }
 
 /*
- * Prints a line each for the branch, HEAD, the index and the tip, and then what is left out.
- * LFS would put content where no pack takes it along, so such files are stored as they are.
+ * Prints a line each for the branch, HEAD, the index and the tip. Then it prints the paths that no
+ * commit has, an empty path, and the repositories inside the worktree; each ends with a NUL.
  */
 static const char snapshot_script[] = LIMITS
 	"export GIT_DIR=\"/git/own/$0\"\n"
@@ -139,26 +139,49 @@ static const char snapshot_script[] = LIMITS
 	"cd /work\n"
 	"fifo=$(find . -type p -path '*/.git*')\n"
 	"[ -z \"$fifo\" ] || { echo \"git would wait for ever on $fifo\" >&2; exit 1; }\n"
+	/* With a fixed date and author, the same files give the same commits. */
 	"date=$(git log -1 --format=%cd --date=raw $head 2>/dev/null) || date='0 +0000'\n"
-	"export GIT_WORK_TREE=/work GIT_INDEX_FILE=/tmp/index GIT_AUTHOR_DATE=\"@$date\" "
-	"GIT_COMMITTER_DATE=\"@$date\" GIT_AUTHOR_NAME=session GIT_COMMITTER_NAME=session "
-	"GIT_AUTHOR_EMAIL= GIT_COMMITTER_EMAIL= GIT_CONFIG_PARAMETERS=\"$GIT_CONFIG_PARAMETERS "
-	"'core.splitIndex=false' 'core.excludesFile=/git/excludes' 'filter.lfs.process=' "
-	"'filter.lfs.clean=' 'filter.lfs.required=false'\"\n"
+	"export GIT_AUTHOR_DATE=\"@$date\" GIT_AUTHOR_NAME=session GIT_AUTHOR_EMAIL=\n"
+	"export GIT_COMMITTER_DATE=\"@$date\" GIT_COMMITTER_NAME=session GIT_COMMITTER_EMAIL=\n"
+	"export GIT_WORK_TREE=/work GIT_INDEX_FILE=/tmp/index\n"
+	"set_config() { GIT_CONFIG_PARAMETERS=\"$GIT_CONFIG_PARAMETERS '$1'\"; }\n"
+	"set_config core.splitIndex=false\n"
+	"set_config core.excludesFile=/git/excludes\n"
+	/* LFS would put content where no pack takes it along, so files are stored as they are. */
+	"for key in process= clean= required=false; do set_config filter.lfs.$key; done\n"
 	"[ ! -f \"$GIT_DIR/index\" ] || cp -p \"$GIT_DIR/index\" /tmp/index\n"
+	/* commit MESSAGE PARENT: prints a commit of the index, or PARENT if that is the same. */
 	"commit() {\n"
 	"tree=$(git write-tree --missing-ok) || return\n"
-	"if [ -n \"$head\" ] && [ $tree = $(git rev-parse $head^{tree}) ]; then echo $head\n"
-	"else git commit-tree -m \"$1\" ${head:+-p $head} $tree; fi\n"
+	"if [ -n \"$2\" ] && [ $tree = $(git rev-parse $2^{tree}) ]; then echo $2\n"
+	"else git commit-tree -m \"$1\" ${2:+-p $2} $tree; fi\n"
 	"}\n"
-	"commit index 2>/dev/null || echo\n"
+	"add() { git update-index -z --add --remove --replace --stdin </tmp/paths; }\n"
+	/* A file with a conflict counts as staged the way it is in the worktree. */
+	"git diff-files -z --name-only --ignore-submodules=dirty --diff-filter=U >/tmp/paths\n"
+	"add\n"
+	/* Two flags hide edits from git. Only the absent files of a sparse checkout keep theirs. */
+	"git ls-files -v >/tmp/flags\n"
+	"sed -n 's/^[hs] //p' /tmp/flags | git update-index --no-assume-unchanged --stdin\n"
+	"sed -n 's/^[Ss] //p' /tmp/flags >/tmp/skipped\n"
+	"if [ -s /tmp/skipped ]; then\n"
+	"git update-index --no-skip-worktree --stdin </tmp/skipped\n"
+	"git ls-files --deleted | grep -Fxf /tmp/skipped | git update-index --skip-worktree --stdin\n"
+	"fi\n"
+	"index=$(commit 'Staged changes' \"$head\")\n"
+	"echo $index\n"
 	"git diff-files -z --name-only --ignore-submodules=dirty >/tmp/paths\n"
 	"git ls-files -z --others --exclude-standard >>/tmp/paths\n"
-	"git update-index -z --add --remove --replace --stdin </tmp/paths\n"
-	"commit 'Uncommitted edits'\n"
+	"add\n"
+	/* If a staged version is neither committed nor in the worktree, its commit is kept. */
+	"git diff-tree -r --root --no-commit-id --name-only --diff-filter=d $head $index >/tmp/staged\n"
+	"git diff-index --cached --name-only $index >/tmp/edited\n"
+	"parent=$head\n"
+	"[ ! -s /tmp/staged ] || ! grep -qFxf /tmp/staged /tmp/edited || parent=$index\n"
+	"commit 'Uncommitted edits' \"$parent\"\n"
 	"git ls-files -z --others --directory --no-empty-directory\n"
-	"git -c core.quotePath=false ls-files --stage | sed -n 's/^160000 [^ ]* ..//p' |\n"
-	"while read -r dir; do [ ! -e \"$dir/.git\" ] || printf '%s/\\0' \"$dir\"; done";
+	"printf '\\0'\n"
+	"find . -name .git -prune ! -path ./.git -print0 2>/dev/null || :\n";
 
 static void mount_worktree(struct confinement *confinement, const struct source *source,
 			   const struct layout *layout, const struct worktree *worktree)
@@ -204,8 +227,13 @@ int source_snapshot(const struct source *source, const struct layout *layout,
 	oid_parse(fields_take(&fields, '\n') ?: "", &snapshot->head);
 	oid_parse(fields_take(&fields, '\n') ?: "", &snapshot->index);
 	oid_parse(fields_take(&fields, '\n') ?: snapshot->head.hex, &snapshot->tip);
-	while ((line = fields_take(&fields, '\0')))
+	while ((line = fields_take(&fields, '\0')) && *line)
 		strings_add(&snapshot->left_out, line);
+	while ((line = fields_take(&fields, '\0'))) {
+		AUTO_FREE char *dir = path_parent(skip_prefix(line, "./") ?: line);
+
+		strings_adopt(&snapshot->repositories, format("%s/", dir));
+	}
 	return 0;
 }
 
@@ -213,6 +241,7 @@ void worktree_snapshot_release(struct worktree_snapshot *snapshot)
 {
 	free(snapshot->branch);
 	strings_release(&snapshot->left_out);
+	strings_release(&snapshot->repositories);
 }
 
 /* What is missing here is passed over: whether the project then lacks it is for the host to say. */

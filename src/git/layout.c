@@ -261,22 +261,11 @@ static int find_repos(struct finder *finder, struct error *err)
 	return 0;
 }
 
-static const struct tree *innermost_tree(const struct session *session, const char *path)
-{
-	const struct tree *found = NULL;
-
-	list_each (tree, &session->now.trees)
-		if (path_within(path, tree->path) &&
-		    (!found || path_within(tree->path, found->path)))
-			found = tree;
-	return found;
-}
-
 /* Sets `tree` if the files are there. Returns whether the worktree is the agent's. */
 static int locate_worktree(const struct session *session, struct worktree *worktree,
 			   const struct view *git_base, struct error *err)
 {
-	const struct tree *tree = innermost_tree(session, worktree->path);
+	const struct tree *tree = trees_innermost(&session->now.trees, worktree->path);
 	const char *dir = tree ? path_within(worktree->path, tree->path) : "";
 	AUTO(sides) sides = { 0 };
 	int r = sides_open(&sides, session->project, tree, err);

@@ -164,7 +164,7 @@ static int run_one(const struct transaction *transaction, struct update *update,
 		r = refuse(err, ENOENT, "'%s/%s' is no longer a git repository",
 			   quote(transaction->project), quote(update->work_tree));
 	if (r >= 0 && transaction->back && is_new)
-		r = repository_remove(transaction->project, update, err);
+		r = repository_remove(transaction->project, transaction->journal, update, err);
 	return r;
 }
 

@@ -103,8 +103,9 @@ int repo_import_choose_action(struct repo_import *import, const struct history_i
 	if (r < 0)
 		return r;
 	import->branch_action = r;
-	import->keeps_out = import->nested_out || import->branch_action > BRANCH_REWRITTEN ||
-			    (import->branch_action != BRANCH_STAY && !is_checkout);
+	import->keeps_out =
+		import->nested_out || import->branch_action > BRANCH_REWRITTEN ||
+		(!is_checkout && (import->branch_action != BRANCH_STAY || import->was_kept_out));
 	return 0;
 }
 
@@ -122,6 +123,14 @@ void repo_import_say(const struct repo_import *import, struct strings *lines, co
 	strings_adopt(lines, line.data);
 }
 
+void add_path_list(struct buffer *line, const struct strings *paths)
+{
+	for (size_t i = 0; i < paths->len && i < NAMES_SHOWN; i++)
+		buffer_format(line, "%s %s", i ? "," : "", quote(paths->at[i]));
+	if (paths->len > NAMES_SHOWN)
+		buffer_format(line, " and %zu more", paths->len - NAMES_SHOWN);
+}
+
 void repo_import_say_paths(const struct repo_import *import, struct strings *lines,
 			   const struct strings *paths, const char *template, ...)
 {
@@ -133,10 +142,7 @@ void repo_import_say_paths(const struct repo_import *import, struct strings *lin
 	va_start(args, template);
 	buffer_vformat(&line, template, args);
 	va_end(args);
-	for (size_t i = 0; i < paths->len && i < NAMES_SHOWN; i++)
-		buffer_format(&line, "%s %s", i ? "," : "", quote(paths->at[i]));
-	if (paths->len > NAMES_SHOWN)
-		buffer_format(&line, " and %zu more", paths->len - NAMES_SHOWN);
+	add_path_list(&line, paths);
 	repo_import_say(import, lines, "%s", line.data);
 }
 

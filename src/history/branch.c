@@ -1,5 +1,6 @@
 /* Keeping work that was begun on one branch off another. */
 #include "session/git/branch.h"
+#include "history/import.h"
 #include "session/git/layout.h"
 #include "session/git/refs.h"
 #include "session/history/history.h"
@@ -9,8 +10,8 @@
 static bool gets_files(const struct changeset *changeset, const struct selection *selection,
 		       const struct layout *layout, const struct repo *repo)
 {
-	list_each (change, &changeset->trees.at[0].changes)
-		if (selection_has(selection, change) &&
+	list_each (change, &changeset_project_tree(changeset)->changes)
+		if (selection_has(selection, change) && !change_is_ignored(change) &&
 		    path_within(change->path, repo->work_tree) &&
 		    layout_repo_of(layout, change->path) == repo)
 			return true;
@@ -91,4 +92,70 @@ int history_check_branches(const struct changeset *changeset, const struct selec
 		if (r >= 0 && gets_files(changeset, selection, &layout, repo))
 			r = check_repo(changeset, repo, onto ?: &none, err);
 	return r;
+}
+
+/* Appends the branch that each of the session's repositories is on in the project. */
+static int list_host_branches(const struct session *session, struct strings *branches,
+			      struct error *err)
+{
+	AUTO(layout) layout = { 0 };
+	int r = layout_read(&layout, session, err);
+
+	if (r < 0)
+		return r;
+	list_each_reverse (repo, &layout.repos) {
+		AUTO_FREE char *path = path_join(session->project->path, repo->work_tree);
+		AUTO_REPOSITORY *repository = repository_at(path);
+
+		if (repository)
+			strings_adopt(branches, host_branch(repository) ?: xstrdup("HEAD"));
+	}
+	return 0;
+}
+
+static int stop_kept_out(const struct repo_import *import, const struct history_import *importer,
+			 const char *branch, const struct strings *onto, struct error *err)
+{
+	AUTO(buffer) command = { 0 };
+
+	stop(err, "--onto moves no commits, and the session's work in git is for '%s', not '%s'",
+	     branch_name(import->own.branch), quote(branch));
+	error_add_hint(err, "'session commit %s' keeps it off '%s'",
+		       importer->changeset->session->name, quote(branch));
+	add_commit_command(&command, importer->changeset->session->name, onto);
+	return offer_files_with(importer, command.data, err);
+}
+
+int history_check_onto(const struct history *history, const struct changeset *changeset,
+		       const struct strings *onto, struct error *err)
+{
+	const struct history_import *importer = history->importer;
+	AUTO(strings) branches = { 0 };
+	int r;
+
+	if (!onto || !onto->len)
+		return 0;
+	r = list_host_branches(changeset->session, &branches, err);
+	if (r < 0)
+		return r;
+	list_each (name, onto) {
+		if (strings_contain(&branches, *name))
+			continue;
+		if (branches.len == 1)
+			return stop(
+				err,
+				"--onto takes the branch that you are on, which is '%s', not '%s'",
+				quote(branches.at[0]), quote(*name));
+		return stop(err, "--onto takes a branch that you are on, and you are not on '%s'",
+			    quote(*name));
+	}
+	if (!importer)
+		return 0;
+	list_each (import, &importer->repos) {
+		const char *now = skip_prefix(import->project.branch ?: "", BRANCHES) ?: "HEAD";
+
+		if (import->keeps_out && !import->nested_out && strings_contain(onto, now))
+			return stop_kept_out(import, importer, now, onto, err);
+	}
+	return 0;
 }

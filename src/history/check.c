@@ -31,14 +31,32 @@ static void add_path_word(struct buffer *out, const struct history_import *impor
 		buffer_add_shell_word(out, *relative ? relative : ".");
 }
 
+static bool has_ordinary_changes(const struct history_import *importer)
+{
+	list_each (change, importer->changes)
+		if (change->class == CHANGE_ORDINARY)
+			return true;
+	return false;
+}
+
+int offer_files_with(const struct history_import *importer, const char *command, struct error *err)
+{
+	AUTO(buffer) project = { 0 };
+	AUTO_FREE char *first = NULL;
+
+	if (!has_ordinary_changes(importer))
+		return error_result(err);
+	first = take(&err->hint);
+	add_path_word(&project, importer, "");
+	return hint(err, "%s%s'%s -- %s' applies only the files", first ?: "", first ? "; " : "",
+		    command, project.data);
+}
+
 int history_import_offer_files(const struct history_import *importer, struct error *err)
 {
-	AUTO_FREE char *first = take(&err->hint);
-	AUTO(buffer) project = { 0 };
+	AUTO_FREE char *command = format("session commit %s", importer->changeset->session->name);
 
-	add_path_word(&project, importer, "");
-	return hint(err, "%s%s'session commit %s -- %s' applies only the files", first ?: "",
-		    first ? "; " : "", importer->changeset->session->name, project.data);
+	return offer_files_with(importer, command, err);
 }
 
 static int offer_to_allow(const struct history_import *importer, const struct strings *paths,
@@ -237,7 +255,7 @@ int history_import_require_readable(const struct history_import *importer, struc
 static bool is_approved(const struct history_import *importer, const struct strings *allowed,
 			const char *path)
 {
-	const struct change *change = changes_find(&importer->changeset->trees.at[0].changes, path);
+	const struct change *change = changes_find(importer->changes, path);
 	AUTO_FREE char *whole = path_join(importer->project->path, path);
 
 	for (size_t i = 0; allowed && i < allowed->len; i++)
@@ -269,8 +287,7 @@ static int check_held(const struct history *history, const struct strings *allow
 static int check_new(const struct repo_import *import, const struct history_import *importer,
 		     struct error *err)
 {
-	const struct change *change =
-		changes_find(&importer->changeset->trees.at[0].changes, import->repo->work_tree);
+	const struct change *change = changes_find(importer->changes, import->repo->work_tree);
 	AUTO(strings) held = { 0 };
 	AUTO(buffer) path = { 0 };
 	struct stat st;
@@ -309,11 +326,27 @@ int history_check(struct history *history, const struct strings *allowed, struct
 	struct history_import *importer = history->importer;
 	int r;
 
+	if (!importer)
+		return 0;
+	strings_release(&history->report);
+	strings_release(&history->hints);
+	describe_left_behind(history);
 	if (history_is_empty(history))
 		return 0;
-	r = history_import_require_readable(importer, err) ?: check_held(history, allowed, err);
-	for (size_t i = 0; r >= 0 && i < importer->repos.len; i++)
-		r = check_project(&importer->repos.at[i], importer, err)
-			    ?: repo_import_plan(&importer->repos.at[i], importer, false, err);
-	return r;
+
+	r = history_import_require_readable(importer, err);
+	if (r < 0)
+		return r;
+	r = check_held(history, allowed, err);
+	if (r < 0)
+		return r;
+	list_each (import, &importer->repos) {
+		r = check_project(import, importer, err);
+		if (r < 0)
+			return r;
+		r = repo_import_plan(import, importer, false, err);
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }

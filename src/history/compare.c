@@ -43,20 +43,24 @@ static bool is_lfs_pointer_to(const struct version *file, enum hash_kind hash,
 	return oid_equal(&id, blob);
 }
 
-/* The agent's index could say, but is not believed. */
+bool version_is_blob(const struct version *file, enum hash_kind hash, const struct oid *blob)
+{
+	struct oid id;
+
+	if (file->size > HASH_MAX_SIZE || hash_blob(hash, file, &id) < 0)
+		return false;
+	return oid_equal(&id, blob) || (file->mode && is_lfs_pointer_to(file, hash, blob));
+}
+
+/* The file is hashed, because the agent's index cannot be trusted. */
 bool repo_import_shows(const struct repo_import *import, const struct history_import *importer,
 		       const struct delta *delta)
 {
 	AUTO_FREE char *path = path_join(import->repo->work_tree, delta->path);
-	enum hash_kind hash = import->merger.hash;
 	struct version file;
-	struct oid id;
 
-	if (view_find(&importer->changeset->trees.at[0].own, path, &file) < 0 ||
-	    file.size > HASH_MAX_SIZE || hash_blob(hash, &file, &id) < 0)
-		return false;
-	return oid_equal(&id, &delta->new.id) ||
-	       (file.mode && is_lfs_pointer_to(&file, hash, &delta->new.id));
+	return view_find(&changeset_project_tree(importer->changeset)->own, path, &file) == 0 &&
+	       version_is_blob(&file, import->merger.hash, &delta->new.id);
 }
 
 int repo_import_compare(struct repo_import *import, const struct history_import *importer,

@@ -65,7 +65,8 @@ static void find_held_in(struct history *history, const struct repo_import *impo
 static void find_held(struct history *history, const struct repo_import *import,
 		      const struct policy *policy)
 {
-	const struct changes *changes = &history->importer->changeset->trees.at[0].changes;
+	const struct changes *changes =
+		&changeset_project_tree(history->importer->changeset)->changes;
 	bool any_new = false, any_merge = false;
 
 	list_each (revision, &import->branch_commits) {
@@ -92,6 +93,38 @@ static void describe_files(struct history *history, const struct repo_import *im
 			      "the commits take in your uncommitted changes to");
 	repo_import_say_paths(import, &history->notices, &import->unseen,
 			      "the commits have other content than the diff shows for");
+}
+
+static void describe_loose_files(struct history *history, struct strings *lines)
+{
+	const struct history_import *importer = history->importer;
+	AUTO(strings) paths = { 0 };
+	struct buffer line = { 0 };
+
+	list_each (tree, &importer->changeset->session->now.trees) {
+		if (tree->kind >= SCANNED_TREES)
+			continue;
+		list_each (path, &importer->scan.trees[tree->kind].loose) {
+			AUTO_FREE char *whole = path_join(tree->path, *path);
+
+			strings_add(&paths, path_within(whole, importer->project->path) ?: whole);
+		}
+	}
+	if (!paths.len)
+		return;
+	buffer_add_text(
+		&line,
+		"no commit takes these files in git's directories, so they stay in the session:");
+	add_path_list(&line, &paths);
+	strings_adopt(lines, line.data);
+	history->leaves_work = true;
+}
+
+void describe_left_behind(struct history *history)
+{
+	list_each (import, &history->importer->repos)
+		describe_worktree_leftovers(history, import, &history->report);
+	describe_loose_files(history, &history->report);
 }
 
 static void describe_scan(struct history *history)
@@ -146,10 +179,12 @@ int history_describe(struct history *history, const struct settings *settings, s
 		describe_staged(history, import, importer->policy);
 		describe_purged(import, &history->notices);
 		describe_notes(import, &history->notices);
+		describe_worktree_leftovers(history, import, &history->notices);
 		r = describe_worktrees(history, import, err);
 	}
 	strings_sort(&history->held);
 	describe_scan(history);
+	describe_loose_files(history, &history->notices);
 	return r;
 }
 

@@ -31,6 +31,7 @@ static void history_import_free(struct history_import *importer)
 	}
 	git_scan_release(&importer->scan);
 	strings_release(&importer->ignored);
+	strings_release(&importer->saved_edits);
 	policy_free(importer->policy);
 	git_queries_free(importer->queries);
 	aliases_release(&importer->aliases);
@@ -101,23 +102,51 @@ static bool is_submodule(const struct repo *repo)
 	       (repo->tree == TREE_GIT || !streq(repo->git_dir, usual));
 }
 
-static bool keeps_out(const struct history_import *importer, const char *path)
+/* The repository whose branch decides where a change at `path` goes, or NULL if none was read. */
+static const struct repo_import *find_owner(const struct history_import *importer, const char *path)
 {
 	list_each (repo, &importer->scan.layout.repos) {
 		if (!path_within(path, repo->work_tree))
 			continue;
 		list_each (import, &importer->repos)
 			if (import->repo == repo)
-				return import->keeps_out;
+				return import;
 		if (!is_submodule(repo))
 			break;
 	}
+	return NULL;
+}
+
+bool change_is_ignored(const struct change *change)
+{
+	return change->class == CHANGE_IGNORED || change->ignored_dir;
+}
+
+/* An ignored file belongs to no branch, so it always goes to the checkout. */
+static bool keeps_change_out(const struct history_import *importer, const struct change *change)
+{
+	const struct repo_import *owner = find_owner(importer, change->path);
+
+	if (!owner || change_is_ignored(change))
+		return false;
+	return owner->keeps_out || repo_import_has_stashed(owner, change);
+}
+
+bool repo_import_keeps_edits_out(const struct repo_import *import,
+				 const struct history_import *importer)
+{
+	if (!import->keeps_out && !import->stashed.len)
+		return false;
+	list_each (change, importer->changes)
+		if (find_owner(importer, change->path) == import &&
+		    keeps_change_out(importer, change))
+			return true;
 	return false;
 }
 
 static bool has_changes_below(const struct history_import *importer, const char *dir)
 {
-	list_each (change, &importer->changeset->trees.at[0].changes)
+	list_each (change, importer->changes)
 		if (path_within(change->path, dir))
 			return true;
 	return false;
@@ -139,7 +168,7 @@ static int is_ignored(struct history_import *importer, const struct repo *repo, 
 
 	if (r < 0 || !git_ignores(importer->queries, entry, true, &len))
 		return r;
-	list_each (change, &importer->changeset->trees.at[0].changes)
+	list_each (change, importer->changes)
 		if (selection_has(importer->selection, change) &&
 		    path_within(change->path, repo->work_tree))
 			return 0;
@@ -198,7 +227,12 @@ static void list_linked_branches(struct repo_import *import, const struct histor
 
 static int read_repo(struct history_import *importer, const struct repo *repo, struct error *err)
 {
-	bool nested_out = keeps_out(importer, repo->work_tree);
+	const struct session *session = importer->changeset->session;
+	const struct repo_import *outer = find_owner(importer, repo->work_tree);
+	bool nested_out = outer && outer->keeps_out;
+	bool was_kept_out =
+		strings_contain(session_note(session, NOTE_GIT_OTHER_BRANCH), repo->work_tree);
+	bool may_stash = nested_out || importer->saved_edits.len;
 	AUTO(deltas) staged = { 0 };
 	struct repo_import *import;
 	int r;
@@ -206,25 +240,38 @@ static int read_repo(struct history_import *importer, const struct repo *repo, s
 	if (is_left_out(importer, repo))
 		return 0;
 	git_scan_staged(&importer->scan, repo, &staged);
-	if (!staged.len && !git_scan_is_pending(&importer->scan, repo) &&
-	    !(nested_out && has_changes_below(importer, repo->work_tree)))
+	if (!staged.len && !was_kept_out && !git_scan_is_pending(&importer->scan, repo) &&
+	    !(may_stash && has_changes_below(importer, repo->work_tree)))
 		return 0;
-	importer->unfinished = importer->unfinished ?: git_scan_unfinished(&importer->scan, repo);
+
+	if (!importer->unfinished)
+		importer->unfinished = git_scan_unfinished(&importer->scan, repo);
 	import = list_push(&importer->repos);
-	*import = (struct repo_import){ .repo = repo, .nested_out = nested_out };
-	import->staged = take(&staged);
+	*import = (struct repo_import){
+		.repo = repo,
+		.staged = take(&staged),
+		.nested_out = nested_out,
+		.was_kept_out = was_kept_out,
+	};
 	r = check_fit(importer, repo, err);
-	if (r >= 0)
-		r = copy_refs(importer, repo, err);
-	if (r >= 0 && !*importer->scratch.text)
+	if (r < 0)
+		return r;
+	r = copy_refs(importer, repo, err);
+	if (r < 0)
+		return r;
+	if (!*importer->scratch.text) {
 		r = layer_create(importer->project, S_IRWXU, &importer->scratch, err);
-	if (r >= 0)
-		r = open_queries(importer, err);
+		if (r < 0)
+			return r;
+	}
+	r = open_queries(importer, err);
 	if (r < 0)
 		return r;
 	list_linked_branches(import, importer);
 	r = repo_import_read(import, importer, err);
-	return r < 0 ? r : repo_import_choose_action(import, importer, err);
+	if (r < 0)
+		return r;
+	return repo_import_choose_action(import, importer, err);
 }
 
 /* A module's course depends on those around it, and its commits on those of the ones inside. */
@@ -259,6 +306,9 @@ int history_read(struct history *history, struct changeset *changeset,
 	importer->project = changeset->project;
 	if (!changeset->session)
 		return 0;
+	importer->changes = &changeset_project_tree(changeset)->changes;
+	strings_extend(&importer->saved_edits,
+		       session_note(changeset->session, NOTE_GIT_SAVED_EDITS));
 	r = git_scan_read(&importer->scan, changeset->session, err);
 	if (r >= 0)
 		r = leave_out_ignored(importer, err);
@@ -278,7 +328,7 @@ int history_read_worktrees(struct history *history, struct changeset *changeset,
 	return history_read(history, changeset, NULL, err);
 }
 
-static bool has_news(const struct repo_import *import)
+static bool has_news(const struct repo_import *import, const struct history_import *importer)
 {
 	list_each (ref, &import->own)
 		if (repo_import_keeps(import, ref) || repo_import_keeps_notes(import, ref))
@@ -289,8 +339,8 @@ static bool has_news(const struct repo_import *import)
 	list_each (stash, &import->own.stashes)
 		if (repo_import_keeps_stash(import, stash))
 			return true;
-	return import->branch_action != BRANCH_STAY || import->keeps_out || !import->repository ||
-	       import->staged.len;
+	return import->branch_action != BRANCH_STAY || !import->repository || import->staged.len ||
+	       repo_import_keeps_edits_out(import, importer);
 }
 
 bool history_is_empty(const struct history *history)
@@ -300,14 +350,20 @@ bool history_is_empty(const struct history *history)
 	if (!importer)
 		return true;
 	list_each (import, &importer->repos)
-		if (has_news(import))
+		if (has_news(import, importer))
 			return false;
 	return !importer->problem && !importer->unfinished;
 }
 
 bool history_keeps_out(const struct history *history, const char *path)
 {
-	return history->importer && keeps_out(history->importer, path);
+	const struct history_import *importer = history->importer;
+	const struct change *change;
+
+	if (!importer || !importer->repos.len)
+		return false;
+	change = changes_find(importer->changes, path);
+	return change && keeps_change_out(importer, change);
 }
 
 /* Files that were kept out are still changes, and must still be known for another branch's. */

@@ -59,6 +59,9 @@ struct repo_import {
 	struct oid from, onto; /* that branch in the base, and in the project */
 	bool nested_out;       /* it lies within a module that keeps its files out */
 	bool keeps_out;
+	bool was_kept_out;
+	struct oid last_stash, last_stash_parent;
+	struct deltas stashed;
 	struct oid tip;	       /* where the branch is to go; null until it is worked out */
 	struct oid index_tree; /* of the next index, if that took a merge */
 	struct update update;
@@ -66,7 +69,9 @@ struct repo_import {
 
 struct history_import {
 	struct changeset *changeset;
+	const struct changes *changes;
 	const struct selection *selection;
+	struct strings saved_edits;
 	struct project *project;
 	struct git_scan scan;
 	/* For each tree of the scan: its base, under a copy of the session's refs and indexes. */
@@ -196,3 +201,28 @@ int repo_import_stash(const struct repo_import *import, const struct history_imp
 /* history-stage.c: into a common directory, or a layer that stands for one. */
 int repo_import_import_lfs(const struct repo_import *import, const struct history_import *importer,
 			   int common_dir, struct error *err);
+
+bool version_is_blob(const struct version *file, enum hash_kind hash, const struct oid *blob);
+bool change_is_ignored(const struct change *change);
+void remember_saved_edits(struct history_import *importer, const struct oid *commit,
+			  const struct oid *parent);
+bool recall_saved_edits(const struct history_import *importer, const struct oid *commit,
+			struct oid *parent);
+int repo_import_read_stash(struct repo_import *import, const struct history_import *importer,
+			   struct error *err);
+bool repo_import_has_stashed(const struct repo_import *import, const struct change *change);
+bool repo_import_keeps_edits_out(const struct repo_import *import,
+				 const struct history_import *importer);
+
+#define KEPT_REFS "refs/sessions/"
+const char *repo_import_kept_ref(const struct repo_import *import, const struct oid *commit);
+
+void repo_import_suggest(const struct repo_import *import, struct history *history,
+			 const char *command, const char *ref, const char *purpose);
+
+int offer_files_with(const struct history_import *importer, const char *command, struct error *err);
+
+void describe_left_behind(struct history *history);
+void describe_worktree_leftovers(struct history *history, const struct repo_import *import,
+				 struct strings *lines);
+void add_path_list(struct buffer *line, const struct strings *paths);

@@ -25,6 +25,7 @@ void repo_import_release(struct repo_import *import)
 	strings_release(&import->unseen);
 	deltas_release(&import->staged);
 	deltas_release(&import->staging);
+	deltas_release(&import->stashed);
 	strings_release(&import->staged_held);
 	list_each (worktree, &import->worktrees) {
 		worktree_snapshot_release(&worktree->snapshot);
@@ -220,7 +221,7 @@ static int open_host(struct repo_import *import, const struct history_import *im
 
 	import->scratch = format("%s/%s", scratch, hash_text(import->repo->work_tree).hex);
 	import->merger.git = (struct git){ .dir = import->path, .scratch = true };
-	import->merger.files = &importer->changeset->trees.at[0].base;
+	import->merger.files = &changeset_project_tree(importer->changeset)->base;
 	import->merger.work_tree = import->repo->work_tree;
 	import->merger.project = importer->project;
 	import->merger.submodules = &importer->aliases;
@@ -386,5 +387,7 @@ int repo_import_read(struct repo_import *import, struct history_import *importer
 		r = repo_import_find_purged(import, err);
 	if (r >= 0)
 		r = repo_import_read_staged(import, err);
+	if (r >= 0)
+		r = repo_import_read_stash(import, importer, err);
 	return r < 0 ? r : repo_import_compare(import, importer, err);
 }

@@ -1,5 +1,6 @@
 #include "history/scan.h"
 
+#include "session/config/harmless.h"
 #include "session/git/staging.h"
 #include "session/history/history.h"
 #include "session/util/text.h"
@@ -68,17 +69,45 @@ static enum role role_for(const struct layout *layout, const struct repo *repo, 
 struct walk {
 	struct git_scan *scan;
 	enum tree_kind tree;
+	struct patterns gits_files;
 };
 
-/* The repository for which the path has a role, or NULL. */
-static const struct repo *owner_of(const struct walk *walk, const char *path)
+static void walk_release(struct walk *walk)
 {
-	const struct layout *layout = &walk->scan->layout;
+	patterns_release(&walk->gits_files);
+}
 
-	list_each (repo, &layout->repos)
-		if (repo->tree == walk->tree && role_for(layout, repo, path))
+const struct repo *git_scan_owner(const struct git_scan *scan, enum tree_kind tree,
+				  const char *path)
+{
+	list_each (repo, &scan->layout.repos)
+		if (repo->tree == tree && role_for(&scan->layout, repo, path))
 			return repo;
 	return NULL;
+}
+
+static const char *inner_of(const char *dir, const char *other, const char *path)
+{
+	return path_within(path, other) && strlen(other) > strlen(dir) ? other : dir;
+}
+
+/*
+ * Whether a file in a git directory is the agent's own, and not git's. The top of the tree "git"
+ * does not count, because its files are listed with those outside the project.
+ */
+static bool is_loose(const struct walk *walk, const char *path)
+{
+	const struct layout *layout = &walk->scan->layout;
+	const char *git_dir = "";
+
+	list_each (repo, &layout->repos)
+		if (repo->tree == walk->tree)
+			git_dir = inner_of(git_dir, repo->git_dir, path);
+	list_each (worktree, &layout->worktrees)
+		if (worktree->repo->tree == walk->tree)
+			git_dir = inner_of(git_dir, worktree->git_dir, path);
+	return *git_dir && !patterns_cover(&walk->gits_files, path_within(path, git_dir), false) &&
+	       !streq(path_within(path, git_dir), "locked");
 }
 
 static const char *operation_of(const char *name)
@@ -105,16 +134,8 @@ static bool is_beside_the_point(const char *path, bool is_dir, void *context)
 	if (walk->tree == TREE_PROJECT && !leads_to(path, &walk->scan->layout.touched))
 		return true;
 	return is_dir && streq(path_name(path), "objects") &&
-	       (walk->tree == TREE_GIT || path_in_git_dir(path)) && !owner_of(walk, path);
-}
-
-static void add_change(struct changes *changes, const char *path, const struct version *old,
-		       const struct version *new)
-{
-	struct change *change = list_push(changes);
-
-	*change = (struct change){ .path = xstrdup(path), .old = *old, .new = *new };
-	change->old.path = change->new.path = change->path;
+	       (walk->tree == TREE_GIT || path_in_git_dir(path)) &&
+	       !git_scan_owner(walk->scan, walk->tree, path);
 }
 
 static bool is_fit(const struct version *version)
@@ -129,17 +150,20 @@ static int visit(const char *path, const struct version *old, const struct versi
 {
 	const struct walk *walk = context;
 	struct tree_scan *tree = &walk->scan->trees[walk->tree];
-	const struct repo *repo = owner_of(walk, path);
+	const struct repo *repo = git_scan_owner(walk->scan, walk->tree, path);
 	enum role role = repo ? role_for(&walk->scan->layout, repo, path) : ROLE_NONE;
 
 	if (!old->mode && new->mode && operation_of(path_name(path)))
 		strings_add(&tree->marks, path);
+	if ((!role || role == ROLE_SETTINGS) && has_content(new) && is_loose(walk, path) &&
+	    version_same_content(old, new) <= 0)
+		strings_add(&tree->loose, path);
 	if (!role || (role != ROLE_STATE && is_fit(new) && version_same_content(old, new) > 0))
 		return 0;
 	if (role == ROLE_SETTINGS)
 		walk->scan->reconfigured |= !repo->is_new;
 	else if (is_fit(new))
-		add_change(&tree->state, path, old, new);
+		changes_add(&tree->state, path, old, new);
 	else
 		strings_add(&tree->unfit, path);
 	return 0;
@@ -148,13 +172,14 @@ static int visit(const char *path, const struct version *old, const struct versi
 static int scan_tree(struct git_scan *scan, const struct tree *tree, const struct sides *sides,
 		     struct error *err)
 {
-	struct walk walk = { scan, tree->kind };
+	AUTO(walk) walk = { scan, tree->kind };
 	const struct view_visitor visitor = { is_beside_the_point, visit, &walk };
 
 	scan->trees[tree->kind].base = stack_copy(&tree->base);
 	scan->trees[tree->kind].own = stack_copy(&tree->own);
 	if (tree->kind == TREE_PROJECT && !scan->layout.touched.len)
 		return 0;
+	harmless_load_git(&walk.gits_files);
 	return view_compare(&sides->base, &sides->own, &visitor, err);
 }
 
@@ -179,6 +204,7 @@ void git_scan_release(struct git_scan *scan)
 		stack_release(&tree->own);
 		changes_release(&tree->state);
 		strings_release(&tree->marks);
+		strings_release(&tree->loose);
 		strings_release(&tree->unfit);
 	}
 }
@@ -253,7 +279,8 @@ bool history_is_pending(struct session *session)
 	AUTO(error) ignored = { 0 };
 
 	if (git_scan_read(&scan, session, &ignored) < 0 || scan.layout.strays.len ||
-	    scan.layout.removed.len)
+	    scan.layout.removed.len || scan.trees[TREE_PROJECT].loose.len ||
+	    scan.trees[TREE_GIT].loose.len)
 		return true;
 	list_each (repo, &scan.layout.repos) {
 		AUTO(deltas) staged = { 0 };
@@ -286,7 +313,7 @@ static int gather(const char *path, const struct version *old, const struct vers
 
 	list_each (wanted, gathering->paths) {
 		if (path_within(path, *wanted)) {
-			add_change(gathering->changes, path, old, new);
+			changes_add(gathering->changes, path, old, new);
 			break;
 		}
 	}

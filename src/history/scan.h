@@ -10,6 +10,7 @@ struct tree_scan {
 	/* Of the files that say where refs point and what is staged. No other is ever taken. */
 	struct changes state;
 	struct strings marks; /* of operations that the agent left unfinished */
+	struct strings loose; /* files that are not git's, such as "web/.git/pr.md" */
 	struct strings unfit; /* paths of such files that git would not have made */
 };
 
@@ -26,6 +27,9 @@ void git_scan_release(struct git_scan *scan);
 
 /* Whether the module's refs may have changed, or the agent has added a worktree to it. */
 bool git_scan_is_pending(const struct git_scan *scan, const struct repo *repo);
+/* The repository whose refs, index or settings are at a path of a tree, or NULL. */
+const struct repo *git_scan_owner(const struct git_scan *scan, enum tree_kind tree,
+				  const char *path);
 /* The entries of the module's index that the agent has changed. */
 void git_scan_staged(const struct git_scan *scan, const struct repo *repo, struct deltas *staged);
 /* A path of the module's that git would not have made, or NULL. */

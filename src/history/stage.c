@@ -50,8 +50,8 @@ static int lock_and_look_again(struct repo_import *import, const struct history_
 	return r;
 }
 
-static void suggest(struct history *history, const struct repo_import *import, const char *command,
-		    const char *ref, const char *purpose)
+void repo_import_suggest(const struct repo_import *import, struct history *history,
+			 const char *command, const char *ref, const char *purpose)
 {
 	struct buffer line = { 0 };
 
@@ -61,28 +61,36 @@ static void suggest(struct history *history, const struct repo_import *import, c
 	strings_adopt(&history->hints, line.data);
 }
 
+static void suggest_switch(struct history *history, const struct repo_import *import)
+{
+	repo_import_suggest(import, history, "switch", skip_prefix(import->own.branch, BRANCHES),
+			    "takes you there");
+}
+
+/* Keeps the branch that the agent ended on below refs/sessions, and says how to get to it. */
 static int keep_branch(struct history *history, struct repo_import *import, struct error *err)
 {
 	const char *name = skip_prefix(repo_import_target(import), "refs/") ?: "HEAD";
 	bool moves = import->branch_action <= BRANCH_REPLAY;
+	/* Replayed commits are kept as the agent made them, unless that keeps what was purged. */
+	const struct oid *commit = moves && import->purged.len ? &import->tip : &import->own.head;
 	AUTO_FREE char *kept = NULL;
-	int r = 0;
 
 	if (import->branch_action == BRANCH_STAY || oid_is_null(&import->own.head) ||
 	    !import->repository)
 		return 0;
-	/* Replayed commits are kept as the agent made them, unless that keeps what was purged. */
-	if (!moves || !oid_equal(&import->own.head, &import->from))
-		r = repo_import_keep(import, history->importer, name,
-				     moves && import->purged.len ? &import->tip : &import->own.head,
-				     &kept, err);
-	if (r >= 0 && !moves && kept)
-		suggest(history, import, "switch --detach", kept,
-			"takes you to the session's commits");
-	else if (r >= 0 && moves && import->keeps_out && !oid_is_null(&import->tip))
-		suggest(history, import, "switch", skip_prefix(import->own.branch, BRANCHES),
-			"takes you there");
-	return r;
+	if (!moves || !oid_equal(&import->own.head, &import->from)) {
+		int r = repo_import_keep(import, history->importer, name, commit, &kept, err);
+
+		if (r < 0)
+			return r;
+	}
+	if (!moves && kept)
+		repo_import_suggest(import, history, "switch --detach", kept,
+				    "takes you to the session's commits");
+	else if (moves && import->keeps_out && !oid_is_null(&import->tip))
+		suggest_switch(history, import);
+	return 0;
 }
 
 static int keep_one(struct history *history, struct repo_import *import, const char *name,
@@ -128,17 +136,36 @@ static int keep_others(struct history *history, struct repo_import *import, stru
 
 static int keep_edits(struct history *history, struct repo_import *import, struct error *err)
 {
+	struct history_import *importer = history->importer;
 	AUTO_FREE char *kept = NULL;
-	struct oid stash = { 0 };
-	int r = import->keeps_out ? repo_import_stash(import, history->importer, &stash, err) : 0;
+	struct oid stash;
+	int r;
 
+	if (!import->keeps_out) {
+		const char *ref = repo_import_kept_ref(import, &import->last_stash);
+
+		if (ref && repo_import_keeps_edits_out(import, importer))
+			repo_import_say(
+				import, &history->report,
+				"left out the uncommitted edits that an earlier commit saved in %s",
+				quote(ref));
+		return 0;
+	}
+	r = repo_import_stash(import, importer, &stash, err);
 	if (r < 0 || oid_is_null(&stash))
 		return r;
-	r = repo_import_keep(import, history->importer, "uncommitted", &stash, &kept, err);
-	if (r >= 0 && kept)
-		suggest(history, import, import->staged.len ? "stash apply --index" : "stash apply",
-			kept, "then brings back the uncommitted edits");
-	return r;
+	r = repo_import_keep(import, importer, "uncommitted", &stash, &kept, err);
+	if (r < 0 || !kept)
+		return r;
+	remember_saved_edits(importer, &stash, &import->own.head);
+
+	if (import->branch_action == BRANCH_STAY && !import->nested_out && import->own.branch &&
+	    !oid_is_null(&import->onto))
+		suggest_switch(history, import);
+	repo_import_suggest(import, history,
+			    import->staged.len ? "stash apply --index" : "stash apply", kept,
+			    "then brings back the uncommitted edits");
+	return 0;
 }
 
 int repo_import_import_lfs(const struct repo_import *import, const struct history_import *importer,
@@ -224,8 +251,6 @@ int history_stage(struct history *history, int journal, struct error *err)
 
 	if (history_is_empty(history))
 		return 0;
-	strings_release(&history->report);
-	strings_release(&history->hints);
 	aliases_release(&importer->aliases);
 	r = history_import_require_readable(importer, err) ?: declare(importer, journal, err);
 	for (size_t i = 0; r >= 0 && i < importer->repos.len; i++)
@@ -302,27 +327,9 @@ int history_stage_undo(const struct project *project, int done, int journal, str
 	list_each (update, &updates)
 		list_push(&declared)->work_tree = xstrdup(update->work_tree);
 	r = updates_save(&declared, journal, err);
+	if (r >= 0)
+		r = repositories_stage_undo(done, journal, err);
 	for (size_t i = 0; r >= 0 && i < updates.len; i++)
 		r = reverse(&updates.at[i], project, err);
 	return r < 0 ? r : updates_save(&updates, journal, err);
-}
-
-int history_apply(const struct project *project, int journal, struct error *err)
-{
-	return updates_apply(project->path, journal, err);
-}
-
-int history_revert(const struct project *project, int journal, struct error *err)
-{
-	return updates_revert(project->path, journal, err);
-}
-
-int history_revert_new(const struct project *project, int journal, struct error *err)
-{
-	return updates_revert_new(project->path, journal, err);
-}
-
-int history_finish(const struct project *project, int journal, struct error *err)
-{
-	return repositories_finish(project->path, journal, err);
 }

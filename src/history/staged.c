@@ -53,8 +53,7 @@ void describe_staged(struct history *history, struct repo_import *import,
 		strings_add(delta->new.mode ? &added : &removed, delta->path);
 		if (is_content(delta) && !repo_import_shows(import, importer, delta))
 			strings_add(&unseen, delta->path);
-		if (is_content(delta) &&
-		    delta_is_held(policy, &importer->changeset->trees.at[0].changes, path, delta))
+		if (is_content(delta) && delta_is_held(policy, importer->changes, path, delta))
 			strings_add(&import->staged_held, delta->path);
 	}
 	repo_import_say_paths(import, &history->notices, &added, "staged:");
@@ -69,7 +68,7 @@ static const struct change *change_at(const struct repo_import *import,
 {
 	AUTO_FREE char *path = path_join(import->repo->work_tree, delta->path);
 
-	return changes_find(&importer->changeset->trees.at[0].changes, path);
+	return changes_find(importer->changes, path);
 }
 
 /* The index gets nothing that a file may not: `git checkout .` would make it one. */

@@ -1,5 +1,6 @@
 /* Saving the edits that the agent had not committed on a branch that the user is not on. */
 #include "history/import.h"
+#include "session/diff/patch.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -30,8 +31,7 @@ static void add_edit(struct edits *edits, const char *path, const struct version
 	const struct blob none = { 0 };
 
 	if (has_content(version))
-		*list_push(&edits->files) =
-			(struct change){ .path = xstrdup(path), .new = *version };
+		*list_push(&edits->files) = change_make(path, &(struct version){ 0 }, version);
 	else if (*path)
 		deltas_add(&edits->removed, path, none, none);
 }
@@ -39,11 +39,11 @@ static void add_edit(struct edits *edits, const char *path, const struct version
 static void add_changes(const struct repo_import *import, const struct history_import *importer,
 			struct edits *edits)
 {
-	list_each (change, &importer->changeset->trees.at[0].changes) {
+	list_each (change, importer->changes) {
 		const char *path = inner_path(import, importer, change->path);
 
 		if (path && selection_has(importer->selection, change) &&
-		    !S_ISDIR(change->new.mode ?: change->old.mode))
+		    !change_is_ignored(change) && !S_ISDIR(change->new.mode ?: change->old.mode))
 			add_edit(edits, path, change->amended ?: &change->new);
 	}
 }
@@ -52,7 +52,7 @@ static void add_changes(const struct repo_import *import, const struct history_i
 static int add_changed_back(const struct repo_import *import, const struct history_import *importer,
 			    struct edits *edits)
 {
-	const struct tree_changes *tree = &importer->changeset->trees.at[0];
+	const struct tree_changes *tree = changeset_project_tree(importer->changeset);
 
 	list_each (delta, &import->net) {
 		char *path = path_join(import->repo->work_tree, delta->path);
@@ -113,7 +113,7 @@ int repo_import_stash(const struct repo_import *import, const struct history_imp
 {
 	AUTO(edits) edits = { 0 };
 	AUTO(deltas) approved = { 0 };
-	struct oid committed, staged, edited;
+	struct oid committed, staged, edited, stashed;
 	int r;
 
 	*stash = (struct oid){ 0 };
@@ -135,5 +135,79 @@ int repo_import_stash(const struct repo_import *import, const struct history_imp
 		return wrap(err, "cannot save the session's uncommitted edits");
 	if (oid_equal(&committed, &edited) && oid_equal(&committed, &staged))
 		return 0;
+	/* A repeated commit of the same edits makes no second stash. */
+	r = tree_of(&import->merger, &import->last_stash, &stashed, err);
+	if (r < 0)
+		return r;
+	if (!oid_is_null(&import->last_stash) && !approved.len && oid_equal(&stashed, &edited) &&
+	    oid_equal(&import->last_stash_parent, &import->own.head)) {
+		*stash = import->last_stash;
+		return 0;
+	}
 	return write_stash(import, &committed, &staged, &edited, stash, err);
+}
+
+/* Each entry of the note is the commit's id, a space, and the id of the agent's HEAD below it. */
+void remember_saved_edits(struct history_import *importer, const struct oid *commit,
+			  const struct oid *parent)
+{
+	struct oid known;
+
+	if (!recall_saved_edits(importer, commit, &known))
+		strings_adopt(&importer->saved_edits, format("%s %s", commit->hex, parent->hex));
+}
+
+bool recall_saved_edits(const struct history_import *importer, const struct oid *commit,
+			struct oid *parent)
+{
+	list_each (entry, &importer->saved_edits) {
+		const char *rest = skip_prefix(*entry, commit->hex);
+
+		if (rest && *rest == ' ') {
+			oid_parse(rest + 1, parent);
+			return true;
+		}
+	}
+	return false;
+}
+
+const char *repo_import_kept_ref(const struct repo_import *import, const struct oid *commit)
+{
+	list_each (ref, &import->project)
+		if (skip_prefix(ref->name, KEPT_REFS) && oid_equal(&ref->id, commit))
+			return ref->name;
+	return NULL;
+}
+
+/* An undo removes the stash's ref, and the stash then no longer counts. */
+int repo_import_read_stash(struct repo_import *import, const struct history_import *importer,
+			   struct error *err)
+{
+	list_each_reverse (entry, &importer->saved_edits) {
+		struct oid stash;
+
+		if (!oid_parse(*entry, &stash) || !repo_import_kept_ref(import, &stash))
+			continue;
+		import->last_stash = stash;
+		recall_saved_edits(importer, &stash, &import->last_stash_parent);
+		return diff_trees(&import->merger.git, import->merger.hash,
+				  &import->last_stash_parent, &stash, &import->stashed, err);
+	}
+	return 0;
+}
+
+static bool is_in_last_stash(const struct repo_import *import, const struct change *change)
+{
+	const char *path = path_within(change->path, import->repo->work_tree);
+	const struct delta *delta = path ? deltas_find(&import->stashed, path) : NULL;
+
+	return delta && !deltas_find(&import->net, path) &&
+	       version_is_blob(&change->new, import->merger.hash, &delta->new.id) &&
+	       (!delta->new.mode || delta->new.mode == git_mode(change->new.mode));
+}
+
+bool repo_import_has_stashed(const struct repo_import *import, const struct change *change)
+{
+	return is_in_last_stash(import, change) &&
+	       (!change->renamed || is_in_last_stash(import, change->renamed));
 }

@@ -1,7 +1,6 @@
 /* Moving a session's refs into a new git directory, on top of the project's present history. */
 #include "history/import.h"
 #include "session/git/import.h"
-#include "session/ops/checkpoint.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -265,22 +264,29 @@ static int move_repos(struct history *history, const struct session *session,
 	return 0;
 }
 
-/* What only the session has, and no list of changes does, as paths in each of the two trees. */
-static void list_carried(const struct layout *old, const struct layout *fresh,
-			 struct strings paths[SCANNED_TREES])
+/* Lists the paths of a tree that only the session has, and that are in no list of changes. */
+static void list_carried(const struct git_scan *scan, const struct layout *fresh,
+			 enum tree_kind tree, struct strings *paths)
 {
+	const struct layout *old = &scan->layout;
+
 	list_each (repo, &old->repos) {
 		if (repos_find(&fresh->repos, repo->work_tree) || !repo->is_new)
 			continue;
-		strings_add(&paths[repo->tree], repo->git_dir);
-		strings_adopt(&paths[TREE_PROJECT], path_join(repo->work_tree, ".git"));
+		if (repo->tree == tree)
+			strings_add(paths, repo->git_dir);
+		if (tree == TREE_PROJECT)
+			strings_adopt(paths, path_join(repo->work_tree, ".git"));
 	}
 	list_each (worktree, &old->worktrees) {
-		strings_add(&paths[worktree->repo->tree], worktree->git_dir);
-		if (worktree_dir(worktree) && worktree->tree.kind < SCANNED_TREES)
-			strings_add(&paths[worktree->tree.kind], worktree_dir(worktree));
+		if (worktree->repo->tree == tree)
+			strings_add(paths, worktree->git_dir);
+		if (worktree_dir(worktree) && worktree->tree.kind == tree)
+			strings_add(paths, worktree_dir(worktree));
 	}
-	strings_extend(&paths[TREE_PROJECT], &old->strays);
+	if (tree == TREE_PROJECT)
+		strings_extend(paths, &old->strays);
+	strings_extend(paths, &scan->trees[tree].loose);
 }
 
 /* Copies them whole from the session as it was. */
@@ -299,21 +305,20 @@ static int carry(struct project *project, const struct view *old, const struct s
 	return changes_push_layer(&files, NULL, KEEP_TIMES, project, &tree->own, err);
 }
 
-static int carry_all(const struct layout *old, const struct layout *fresh, struct session *session,
-		     struct error *err)
+static int carry_all(const struct git_scan *scan, const struct layout *fresh,
+		     struct session *session, struct error *err)
 {
-	struct strings paths[SCANNED_TREES] = { 0 };
+	const struct layout *old = &scan->layout;
+	AUTO(strings) in_project = { 0 }, in_git = { 0 };
 	int r;
 
-	list_carried(old, fresh, paths);
-	r = carry(session->project, &old->files.own, &paths[TREE_PROJECT],
-		  session_tree(session, "project"), err);
-	if (r >= 0)
-		r = carry(session->project, &old->git.own, &paths[TREE_GIT],
-			  session_tree(session, "git"), err);
-	for (size_t i = 0; i < SCANNED_TREES; i++)
-		strings_release(&paths[i]);
-	return r;
+	list_carried(scan, fresh, TREE_PROJECT, &in_project);
+	r = carry(session->project, &old->files.own, &in_project, session_tree(session, "project"),
+		  err);
+	if (r < 0)
+		return r;
+	list_carried(scan, fresh, TREE_GIT, &in_git);
+	return carry(session->project, &old->git.own, &in_git, session_tree(session, "git"), err);
 }
 
 /* The new base no longer leads to them, so they would pass for commits of the agent's. */
@@ -331,6 +336,7 @@ int history_sync(struct history *history, struct session *session, const struct 
 		 struct error *err)
 {
 	const struct history_import *importer = history->importer;
+	const char *checkpoint = session->checkpoints.at[session->checkpoints.len - 1].label;
 	AUTO(layout) fresh = { 0 };
 	int r = history_import_require_readable(importer, err);
 
@@ -341,7 +347,7 @@ int history_sync(struct history *history, struct session *session, const struct 
 	if (r >= 0)
 		r = move_repos(history, session, &fresh, err);
 	if (r >= 0)
-		r = carry_all(&importer->scan.layout, &fresh, session, err);
+		r = carry_all(&importer->scan, &fresh, session, err);
 	if (r < 0)
 		return r;
 	note_purged(importer, session);
@@ -350,8 +356,8 @@ int history_sync(struct history *history, struct session *session, const struct 
 			strings_adopt(
 				&history->report,
 				format("the ignored repository '%s' has the project's commits "
-				       "again; the checkpoint " BEFORE_SYNC " has the session's",
-				       quote(*dir)));
+				       "again; the checkpoint %s has the session's",
+				       quote(*dir), checkpoint));
 	if (importer->scan.reconfigured)
 		strings_add(&history->report,
 			    "git's config and hooks in the session are the project's again");

@@ -86,16 +86,21 @@ static bool is_spoken_for(const struct repo_import *import, const struct worktre
 	return false;
 }
 
-/* 1 if the branch is free, or can be moved forward to `tip` without harm to a checkout. */
-static int can_take(const struct repo_import *import, const char *branch, const struct oid *tip,
-		    struct error *err)
+/*
+ * Returns 1 if the branch is free, or can move to `tip` without harm to a checkout. A branch only
+ * gains commits, except that a commit which this session made of uncommitted edits is replaced.
+ */
+static int can_take(const struct repo_import *import, const struct history_import *importer,
+		    const char *branch, const struct oid *tip, struct error *err)
 {
 	const struct oid now = refs_find(&import->project, branch);
+	struct oid below = now;
 	int r;
 
 	if (oid_is_null(&now))
 		return !refs_clash(&import->project, branch);
-	r = is_ancestor(&import->merger.git, &now, tip, err);
+	recall_saved_edits(importer, &now, &below);
+	r = is_ancestor(&import->merger.git, &below, tip, err);
 	if (r <= 0)
 		return r;
 	r = branch_is_checked_out(&import->merger.git, branch, err);
@@ -135,6 +140,7 @@ static char *numbered(const char *wanted, unsigned int number, const struct refs
 	return name;
 }
 
+/* Sets the worktree's `branch`, or leaves it NULL if the project has all of the work. */
 static int name_branch(const struct repo_import *import, const struct history_import *importer,
 		       struct worktree_import *worktree, struct error *err)
 {
@@ -143,21 +149,27 @@ static int name_branch(const struct repo_import *import, const struct history_im
 	int r = is_unused(import, &worktree->snapshot, err);
 
 	free(take(&worktree->branch));
-	for (unsigned int number = 1; r == 0 && number <= NAME_ATTEMPTS; number++) {
+	if (r != 0)
+		return r < 0 ? r : 0;
+	for (unsigned int number = 1; number <= NAME_ATTEMPTS; number++) {
 		AUTO_FREE char *branch = numbered(wanted, number, &import->project);
 		const struct oid now = refs_find(&import->project, branch);
 
 		/* An earlier commit of this session may have brought the same work. */
 		r = is_ancestor(&import->merger.git, tip, &now, err);
-		if (r || is_spoken_for(import, worktree, branch))
+		if (r != 0)
+			return r < 0 ? r : 0;
+		if (is_spoken_for(import, worktree, branch))
 			continue;
-		r = can_take(import, branch, tip, err);
-		if (r > 0)
+		r = can_take(import, importer, branch, tip, err);
+		if (r < 0)
+			return r;
+		if (r > 0) {
 			worktree->branch = take(&branch);
+			return 0;
+		}
 	}
-	if (r == 0)
-		return stop(err, "there is no free branch name like '%s'", branch_name(wanted));
-	return r < 0 ? r : 0;
+	return stop(err, "there is no free branch name like '%s'", branch_name(wanted));
 }
 
 int repo_import_name_branches(struct repo_import *import, const struct history_import *importer,
@@ -180,28 +192,45 @@ static struct oid find_start(const struct repo_import *import, struct oid id)
 	return id;
 }
 
-/* Returns whether any file is. */
-static bool say_left_out(const struct repo_import *import, const struct worktree_import *worktree,
-			 struct strings *lines)
+/* Sorts the paths that no commit has into somebody's work, and what can be made again. */
+static void sort_left_out(const struct worktree_snapshot *snapshot, struct strings *work,
+			  struct strings *rebuildable)
 {
-	AUTO(patterns) rebuildable = { 0 };
-	AUTO(strings) paths = { 0 };
+	AUTO(patterns) patterns = { 0 };
 
-	if (!worktree_dir(worktree->found))
-		repo_import_say(import, lines, "the files of the worktree '%s' are gone",
-				quote(worktree->found->path));
-	rebuildable_load(&rebuildable, &(struct strings){ 0 });
-	list_each (path, &worktree->snapshot.left_out) {
+	rebuildable_load(&patterns, &(struct strings){ 0 });
+	list_each (path, &snapshot->left_out) {
 		bool is_dir = has_suffix(*path, "/");
 		AUTO_FREE char *name = xstrndup(*path, strlen(*path) - is_dir);
+		enum rebuildable kind = rebuildable_kind(&patterns, name, is_dir);
 
-		if (!rebuildable_kind(&rebuildable, name, is_dir))
-			strings_add(&paths, *path);
+		if (kind != REBUILDABLE_CACHE)
+			strings_add(kind ? rebuildable : work, *path);
 	}
-	repo_import_say_paths(import, lines, &paths,
-			      "no branch takes these in '%s', so they stay in the session:",
-			      quote(worktree->found->path));
-	return paths.len;
+	/* A repository may have commits of the agent's, even among build output. */
+	strings_extend(work, &snapshot->repositories);
+	strings_sort(work);
+}
+
+void describe_worktree_leftovers(struct history *history, const struct repo_import *import,
+				 struct strings *lines)
+{
+	list_each (worktree, &import->worktrees) {
+		AUTO(strings) work = { 0 }, rebuildable = { 0 };
+		const char *path = worktree->found->path;
+
+		if (!worktree_dir(worktree->found))
+			repo_import_say(import, lines, "the files of the worktree '%s' are gone",
+					quote(path));
+		sort_left_out(&worktree->snapshot, &work, &rebuildable);
+		repo_import_say_paths(
+			import, lines, &work,
+			"no branch takes these in '%s', so they stay in the session:", quote(path));
+		repo_import_say_paths(
+			import, lines, &rebuildable,
+			"no branch takes the packages and build output in '%s':", quote(path));
+		history->leaves_work |= work.len > 0;
+	}
 }
 
 int describe_worktrees(struct history *history, struct repo_import *import, struct error *err)
@@ -210,7 +239,6 @@ int describe_worktrees(struct history *history, struct repo_import *import, stru
 		struct history_worktree *shown;
 		int r;
 
-		history->leaves_work |= say_left_out(import, worktree, &history->notices);
 		if (!worktree->branch)
 			continue;
 		worktree->start = find_start(import, worktree->snapshot.tip);
@@ -262,29 +290,48 @@ int write_worktree_patches(const struct repo_import *import, struct buffer *out,
 	return 0;
 }
 
+static void report_branch(struct history *history, const struct repo_import *import,
+			  const struct worktree_import *worktree, bool has_edits)
+{
+	const char *own = worktree->snapshot.branch;
+
+	repo_import_say(import, &history->report,
+			"the branch '%s' has the work of the agent's worktree '%s'%s",
+			branch_name(worktree->branch), quote(path_name(worktree->found->path)),
+			has_edits ? "; its last commit is what was uncommitted" : "");
+	if (own && !streq(own, worktree->branch))
+		repo_import_say(import, &history->report,
+				"'%s' is left as it is: it has other commits, or is in use",
+				branch_name(own));
+	repo_import_suggest(import, history, "merge", worktree->branch + strlen(BRANCHES),
+			    "brings it into your checkout");
+}
+
 int plan_worktrees(struct history *history, struct repo_import *import, struct error *err)
 {
+	struct history_import *importer = history->importer;
+
 	list_each (worktree, &import->worktrees) {
 		struct worktree_snapshot *snapshot = &worktree->snapshot;
 		bool has_edits = !oid_equal(&snapshot->tip, &snapshot->head);
 		struct oid now;
-		int r = 0;
+		int r;
 
-		say_left_out(import, worktree, &history->report);
-		if (worktree->branch)
-			r = repo_import_avoid_purged(import, history->importer, false,
-						     &snapshot->tip, err);
-		if (r >= 0)
-			r = name_branch(import, history->importer, worktree, err);
+		if (worktree->branch) {
+			r = repo_import_avoid_purged(import, importer, false, &snapshot->tip, err);
+			if (r < 0)
+				return r;
+		}
+		r = name_branch(import, importer, worktree, err);
 		if (r < 0)
 			return r;
 		if (!worktree->branch)
 			continue;
 		now = refs_find(&import->project, worktree->branch);
 		update_move(&import->update, worktree->branch, &now, &snapshot->tip);
-		repo_import_say(import, &history->report, "the branch '%s' has the work in '%s'%s",
-				branch_name(worktree->branch), quote(worktree->found->path),
-				has_edits ? "; its last commit is what was uncommitted" : "");
+		if (has_edits)
+			remember_saved_edits(importer, &snapshot->tip, &snapshot->head);
+		report_branch(history, import, worktree, has_edits);
 	}
 	return 0;
 }

@@ -233,3 +233,33 @@ inside() (
 	session commit s
 	same "$(inside web subjects wt)|$(inside web git_status)|$(inside copy subjects)" 'aside start|_M b|start'
 }
+
+@test "undo leaves a new repository that the user has given a remote or a hook" {
+	agent s 'for dir in remote hook plain; do
+		git init -q $dir; echo 1 >$dir/f; git -C $dir add f; git -C $dir commit -qm first
+	done'
+	session commit s
+	git -C remote remote add origin /elsewhere
+	mkdir -p hook/.git/hooks
+	echo mine >hook/.git/hooks/pre-commit
+	git -C plain status
+	run -0 session undo
+	says "left the repository in '$PROJECT/hook'"
+	same "$(echo *)|$(git -C remote remote)|$(cat hook/.git/hooks/pre-commit)" 'hook remote|origin|mine'
+	session commit s
+	same "$(inside hook subjects)|$(inside hook git_status)" 'first|'
+}
+
+@test "loose files in the git directory of a nested repository or a submodule keep the session" {
+	with_submodule
+	nested web
+	session run -n s -- sh -c 'echo text | tee web/.git/pr.md >.git/modules/lib/plan.md'
+	session sync s
+	run -0 session commit s
+	says web/.git/pr.md
+	says .git/modules/lib/plan.md
+	says "'s' stays"
+	session cp s:web/.git/pr.md "$HOME/fetched"
+	same "$(cat "$HOME/fetched")" text
+	[ ! -e web/.git/pr.md ]
+}

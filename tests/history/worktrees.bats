@@ -123,7 +123,7 @@ round_trip() {
 	says .envrc
 	run -0 session commit s --allow .envrc
 	says 'stay in the session: results.csv'
-	lacks node_modules
+	says "build output in '$HOME/wt': node_modules/"
 	session cp s:../wt/results.csv "$HOME/fetched"
 	same "$(cat "$HOME/fetched")" 1
 	same "$(git show wt:.envrc)" evil
@@ -168,4 +168,85 @@ round_trip() {
 	says 'stay in the session: lib/'
 	says "'s' stays"
 	same "$(git diff --name-only main wt)" a
+}
+
+@test "a repository inside a worktree keeps the session, even if committed or among build output" {
+	echo build/ >.gitignore
+	two_files
+	agent s 'git worktree add -q ../wt; cd ../wt
+		for dir in lib build/_deps/fmt; do
+			git init -q $dir; echo precious >$dir/f; git -C $dir add f; git -C $dir commit -qm work
+		done
+		git add -A 2>/dev/null; git commit -qm all'
+	run -0 session commit s
+	says 'stay in the session: build/_deps/fmt/, lib/'
+	says "'s' stays"
+	session cp --allow "$HOME/fetched" s:../wt/build/_deps/fmt "$HOME/fetched"
+	same "$(cd "$HOME/fetched" && subjects)" work
+}
+
+@test "a worktree's build output is named, and does not keep the session" {
+	printf 'dist/\n__pycache__/\n' >.gitignore
+	two_files
+	agent s 'git worktree add -q ../wt; cd ../wt; mkdir dist __pycache__
+		echo 1 | tee dist/x.whl __pycache__/x.pyc >>a'
+	run -0 session commit s
+	says ': dist/'
+	lacks __pycache__
+	says "'git merge wt'"
+	same "$(session list)" ''
+	git merge -q wt
+	same "$(tail -1 a)" 1
+}
+
+@test "edits that a worktree's index flags hide arrive, and sparse files are not deleted" {
+	echo 1 | tee 'the other' >sparse
+	two_files
+	agent s 'git worktree add -q ../wt; cd ../wt; git update-index --assume-unchanged a "the other"
+		git update-index --skip-worktree b sparse "the other"; rm sparse
+		echo precious | tee -a a b "the other"'
+	session commit s
+	same "$(git diff --name-status main wt | xargs)" 'M a M b M the other'
+}
+
+@test "a version that only a worktree's index has gets a commit of its own" {
+	two_files
+	agent s 'git worktree add -q ../one; git worktree add -q ../two
+		cd ../one; echo precious >>a; git add a; git show HEAD:a >a
+		cd ../two; echo staged >>a; git add a; echo loose >>b'
+	session commit s
+	same "$(subjects one)|$(git show one~:a | tail -1)" 'Uncommitted edits Staged changes start|precious'
+	same "$(git diff main one)|$(subjects two)" '|Uncommitted edits start'
+}
+
+@test "a worktree's real commit replaces the one of its uncommitted edits" {
+	two_files
+	agent s 'git worktree add -q ../wt; echo draft >>../wt/a'
+	session checkpoint s
+	session commit s
+	agent s 'git -C ../wt commit -qam real'
+	session commit s
+	same "$(git branch --format='%(refname:short)' | xargs)|$(subjects wt)" 'main wt|real start'
+	session undo
+	same "$(subjects wt)" 'Uncommitted edits start'
+}
+
+@test "a session never replaces the uncommitted edits of another one, and says why" {
+	two_files
+	agent s 'git worktree add -q ../wt; echo first >>../wt/a'
+	agent t 'git worktree add -q ../wt; echo second >>../wt/a'
+	session commit s
+	run -0 session commit t
+	says "'wt' is left as it is"
+	same "$(git show wt:a | tail -1) $(git show wt-2:a | tail -1)" 'first second'
+}
+
+@test "a stop offers to apply the files only if there are some" {
+	two_files
+	agent s 'git worktree add -q ../wt; echo evil >../wt/.envrc'
+	run -1 session commit s
+	lacks 'only the files'
+	agent s 'echo x >>a'
+	run -1 session commit s
+	says "'session commit s -- .' applies only the files"
 }

@@ -25,11 +25,12 @@ int source_refs(const struct source *source, struct refs *base, struct refs *own
 
 /* One of the agent's worktrees, as commits. */
 struct worktree_snapshot {
-	char *branch;	  /* the whole name; NULL if HEAD is detached */
-	struct oid head;  /* null on a branch with no commit yet */
-	struct oid index; /* a commit of what is staged; null if it has conflicts */
-	struct oid tip;	  /* `head`, or a commit on top of it that has the uncommitted edits */
-	struct strings left_out; /* ignored paths, submodules and other repositories in it */
+	char *branch;		 /* the whole name; NULL if HEAD is detached */
+	struct oid head;	 /* null on a branch with no commit yet */
+	struct oid index;	 /* a commit of what is staged; null if the files are gone */
+	struct oid tip;		 /* `head`, or a commit above it that has the uncommitted edits */
+	struct strings left_out; /* the paths that no commit has, which git mostly ignores */
+	struct strings repositories; /* the submodules and clones in it, such as "lib/" */
 };
 
 /* The same files give the same commits. `excludes_file` is the user's, or NULL. */

@@ -16,8 +16,14 @@ bool template_exists(int journal, const struct update *update);
 /* Makes it with the user's own config and hooks, and the template's objects. It has no ref yet. */
 int repository_create(const char *project, int journal, const struct update *update,
 		      struct error *err);
-/* Removes it once the update is taken back, unless the user has put it to use. */
-int repository_remove(const char *project, const struct update *update, struct error *err);
+/*
+ * Removes the repository once the update is taken back. It stays if the user has changed it since,
+ * for example by adding a branch, a remote or a hook.
+ */
+int repository_remove(const char *project, int journal, const struct update *update,
+		      struct error *err);
+/* Tells an undo's journal how the commit whose journal is `done` left its new repositories. */
+int repositories_stage_undo(int done, int journal, struct error *err);
 /* updates_revert() for the new repositories alone, which must go before their work trees can. */
 int updates_revert_new(const char *project, int journal, struct error *err);
 

@@ -100,16 +100,25 @@ int history_check_branches(const struct changeset *changeset, const struct selec
 int history_stage(struct history *history, int journal, struct error *err);
 /* The same for the reverse of the finished commit whose journal was `done`. May stop. */
 int history_stage_undo(const struct project *project, int done, int journal, struct error *err);
+
 /*
- * Both need only the journal, do nothing if it has no "git", and may be repeated after a crash at
- * any point, history_stage() included. After either, all is durable and no lock is left.
+ * After history_stage(): adds what has landed in git to the session's merge bases, and pushes the
+ * new layers on `stacked`, so that `undo` can take them off. The caller saves the session.
  */
-int history_apply(const struct project *project, int journal, struct error *err);
-int history_revert(const struct project *project, int journal, struct error *err);
-/* Call it before the files are rolled back: a new repository keeps its work tree from going. */
-int history_revert_new(const struct project *project, int journal, struct error *err);
-/* Call it past the point of no return. It may be repeated too. */
-int history_finish(const struct project *project, int journal, struct error *err);
+int history_accept(struct history *history, struct stack *stacked, struct error *err);
+
+/*
+ * Stops if `onto` names a branch that the user is not on, or one that the session's commits would
+ * not go to. `onto` may be NULL. For every commit, even one that has not read the history.
+ */
+int history_check_onto(const struct history *history, const struct changeset *changeset,
+		       const struct strings *onto, struct error *err);
+
+/*
+ * For `sync`, after its checkpoint and before the changes are loaded. Work that has landed on a
+ * branch which the user is not on becomes a change again, because the new base will lack it.
+ */
+int history_prepare_sync(struct session *session, struct error *err);
 
 /*
  * After history_stage(): a layer that says what has landed, and the name of the tree on whose
