@@ -1,4 +1,10 @@
-/* Commands. src/cli/cmd/NAME.c defines NAME_command, which feeds parsing, help and completion. */
+/*
+ * The module cli parses arguments, asks questions and prints. The work is done in run and ops.
+ *
+ * Each src/cli/cmd/NAME.c is a command. It defines NAME_command, which is all that parsing, help
+ * and completion know of it. main() calls command_find(), arguments_parse() and then the command's
+ * function cmd_NAME(). A command returns its error, and main() prints it.
+ */
 #pragma once
 
 #include "session/util/error.h"

@@ -7,50 +7,10 @@
 #include "cli/view/history.h"
 #include "cli/view/outside.h"
 #include "cli/view/report.h"
-#include "session/merge/named.h"
 #include "session/ops/commit.h"
-#include "session/sandbox/control.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
-
-#include <sys/param.h>
-
-/* How often to plan again when the user saves a file in the middle of a commit. */
-#define ATTEMPTS 3
-
-void add_conflict_lines(struct buffer *out, const char *prefix, const struct plan *plan)
-{
-	size_t width = 0;
-
-	list_each (conflict, &plan->conflicts)
-		width = MAX(width, MIN(strlen(quote(conflict->path)), 40));
-	list_each (conflict, &plan->conflicts)
-		buffer_format(out, "\n  %s%-*s  %s", quote(prefix), (int)width,
-			      quote(conflict->path), conflict->reason);
-}
-
-static char *conflict_lines(const struct commit *commit)
-{
-	struct buffer lines = { 0 };
-
-	for (size_t i = 0; i < commit->plans.len; i++)
-		add_conflict_lines(&lines, commit->changeset->trees.at[i].prefix,
-				   &commit->plans.at[i]);
-	return lines.data;
-}
-
-static int stop_on_conflicts(const struct commit *commit, const struct plan_options *options,
-			     struct error *err)
-{
-	AUTO_FREE char *lines = conflict_lines(commit);
-	size_t count = commit_conflicts(commit);
-
-	if (!count || options->strategy != STRATEGY_STOP)
-		return 0;
-	return stop(err, "%zu file%s conflict%s with changes in the project%s", count,
-		    plural(count), count == 1 ? "s" : "", lines);
-}
 
 static bool session_can_win(const struct commit *commit)
 {
@@ -104,7 +64,7 @@ static void say_settled(const struct commit *commit, const struct plan_options *
 		[STRATEGY_PROJECT] = "settled for the project",
 		[STRATEGY_SESSION] = "settled for the session",
 	};
-	AUTO_FREE char *lines = conflict_lines(commit);
+	AUTO_FREE char *lines = commit_conflict_lines(commit);
 	size_t count = commit_conflicts(commit);
 
 	if (count && options->strategy != STRATEGY_STOP)
@@ -210,26 +170,6 @@ static void say_outcome(const struct commit *commit, const struct plan_options *
 		say("'%s' stays, since %s", name, commit->stays);
 }
 
-static int attempt(struct commit *commit, const struct plan_options *options, struct error *err)
-{
-	int r = commit_plan(commit, options, err) ?: stop_on_conflicts(commit, options, err);
-
-	return r ?: commit_apply(commit, err);
-}
-
-static int apply(struct commit *commit, const struct plan_options *options, struct error *err)
-{
-	int r = attempt(commit, options, err);
-
-	for (int attempts = 1; r == -ESTALE && attempts < ATTEMPTS; attempts++)
-		r = commit_read_history(commit, err) ?: attempt(commit, options, err);
-	say_set_aside(&commit->kept);
-	if (r != -ESTALE)
-		return r;
-	stop(err, "%s, each of %d times", err->message, ATTEMPTS);
-	return hint(err, "nothing was changed; commit again when nothing else writes to it");
-}
-
 static int dry_run(struct commit *commit, const struct plan_options *options, struct error *err)
 {
 	int r = commit_plan(commit, options, err);
@@ -238,16 +178,19 @@ static int dry_run(struct commit *commit, const struct plan_options *options, st
 		return r;
 	show_plan(commit);
 	say_settled(commit, options);
-	return stop_on_conflicts(commit, options, err);
+	return commit_check_conflicts(commit, options, err);
 }
 
-static int carry_out(struct workspace *workspace, struct commit *commit,
-		     const struct commit_request *request, const struct plan_options *options,
-		     bool asks, struct error *err)
+/* `request` is only for the hints, and is NULL after a review. */
+static int commit_and_report(struct workspace *workspace, struct commit *commit,
+			     const struct commit_request *request,
+			     const struct plan_options *options, bool asks, struct error *err)
 {
 	const char *name = commit->changeset->session->name;
-	int r = options->dry_run ? dry_run(commit, options, err) : apply(commit, options, err);
+	int r = options->dry_run ? dry_run(commit, options, err)
+				 : commit_apply(commit, options, err);
 
+	say_set_aside(&commit->kept);
 	if (r < 0 && request && commit_conflicts(commit) && !err->hint &&
 	    err->status == EXIT_STOPPED)
 		hint_at_conflicts(commit, request, err);
@@ -270,27 +213,11 @@ int commit_selected(struct workspace *workspace, struct changeset *changeset,
 	commit = { .changeset = changeset,
 		   .selection = selection,
 		   .allowed = changeset_is_current(changeset) ? allowed : NULL };
+	int r = commit_read_history(&commit, err);
 
-	return commit_read_history(&commit, err)
-		       ?: carry_out(workspace, &commit, NULL, options, prompt_is_possible(), err);
-}
-
-/* A running agent stands still while its changes are read and copied, and then goes on. */
-static int read_changeset(struct workspace *workspace, struct session *session,
-			  struct commit *commit, const struct commit_request *request, bool dry_run,
-			  struct error *err)
-{
-	struct changeset *changeset = commit->changeset;
-	AUTO(pause) pause = { 0 };
-	bool pins = !dry_run && session_is_running(session);
-	int r = pins ? sandbox_pause(&pause, session, err) : 0;
-
-	if (r >= 0)
-		r = changeset_load(changeset, session, workspace->settings, err);
-	if (r >= 0)
-		r = changeset_select(changeset, request, commit->selection, err)
-			    ?: commit_read_history(commit, err);
-	return r >= 0 && pins ? changeset_pin(changeset, commit->selection, err) : r;
+	if (r < 0)
+		return r;
+	return commit_and_report(workspace, &commit, NULL, options, prompt_is_possible(), err);
 }
 
 static int commit_asking(struct workspace *workspace, const char *name,
@@ -302,7 +229,7 @@ static int commit_asking(struct workspace *workspace, const char *name,
 	AUTO(changeset) changeset = { 0 };
 	AUTO(selection) selection = { 0 };
 	AUTO(commit)
-	commit = { .changeset = &changeset, .selection = &selection, .onto = &request->onto };
+	commit = { .changeset = &changeset, .selection = &selection };
 	int r = workspace_session(workspace, name, &session, err);
 
 	if (r < 0)
@@ -317,15 +244,17 @@ static int commit_asking(struct workspace *workspace, const char *name,
 		if (r < 0)
 			return r;
 	}
-	if (workspace_lock(workspace, err) < 0 || session_reload(&session, err) < 0)
-		return error_result(err);
-	questions_allow_history(&questions, &session, request);
-	commit.allowed = request->paths.len ? NULL : &request->allowed;
-	named_refresh();
-	r = read_changeset(workspace, &session, &commit, request, options->dry_run, err);
+	r = workspace_lock(workspace, err);
 	if (r < 0)
 		return r;
-	return carry_out(workspace, &commit, request, options, asks, err);
+	r = session_reload(&session, err);
+	if (r < 0)
+		return r;
+	questions_allow_history(&questions, &session, request);
+	r = commit_load(&commit, &session, workspace->settings, request, options->dry_run, err);
+	if (r < 0)
+		return r;
+	return commit_and_report(workspace, &commit, request, options, asks, err);
 }
 
 int commit_requested(struct workspace *workspace, const char *name, struct commit_request *request,

@@ -1,4 +1,4 @@
-/* The course of a commit, as the user sees it. */
+/* The questions and messages around a commit. The commit itself is in ops/commit.h. */
 #pragma once
 
 #include "cli/actions.h"
@@ -6,6 +6,3 @@
 /* All of `session commit`, hooks included. On a terminal, the answers add to `request`. */
 int commit_requested(struct workspace *workspace, const char *name, struct commit_request *request,
 		     const struct plan_options *options, struct error *err);
-
-/* Appends a line for each conflict, each after a newline. */
-void add_conflict_lines(struct buffer *out, const char *prefix, const struct plan *plan);

@@ -82,7 +82,7 @@ static void offer_written(const struct line *line, const char *name)
 
 	if (session_open(&session, &workspace->project, name, &err) < 0 ||
 	    changeset_load(&changeset, &session, workspace->settings, &err) < 0 ||
-	    outside_list(&outside, &changeset, &err) < 0)
+	    outside_list(&outside, &session, workspace->settings, &err) < 0)
 		return;
 	list_each (row, &outside)
 		offer_session_path(line, name, row->path);
@@ -224,8 +224,11 @@ static void complete_arguments(struct line *line, const struct command *command)
 static int change_directory(const char *word, struct error *err)
 {
 	AUTO_FREE char *cwd = getcwd(NULL, 0), *path = NULL;
+	int r = expand_path(word, cwd ?: "/", &path, err);
 
-	return expand_path(word, cwd ?: "/", &path, err) ?: chdir(path);
+	if (r < 0)
+		return r;
+	return chdir(path);
 }
 
 void complete(struct workspace *workspace, const struct strings *words)

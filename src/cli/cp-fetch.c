@@ -16,8 +16,9 @@ struct fetch {
 	struct copy_guard guard;
 	struct strings allowed; /* absolute paths */
 	struct transfers transfers;
-	int host;	      /* its root */
-	int channel, sandbox; /* a visit and its root, once a source needs them; else -1 */
+	int host; /* its root */
+	int channel,
+		sandbox; /* to a running sandbox, and its root, once a source needs them; else -1 */
 };
 
 static void fetch_release(struct fetch *fetch)
@@ -78,16 +79,16 @@ static int view_tree(struct fetch *fetch, struct transfer *transfer, const struc
 	return r;
 }
 
-static int visit_sandbox(struct fetch *fetch, const char *wanted, struct error *err)
+static int open_sandbox_root(struct fetch *fetch, const char *wanted, struct error *err)
 {
-	int r = control_join(&fetch->session, err);
+	int r = sandbox_join(&fetch->session, &fetch->channel, err);
 
 	if (r < 0)
 		return r;
-	if (r == 0)
+	if (fetch->channel < 0)
 		return refuse(err, ENOENT, "'%s' is stopped, and '%s' lasted only for its run",
 			      fetch->session.name, quote(wanted));
-	fetch->channel = r;
+
 	fetch->sandbox = control_open_root(fetch->channel, err);
 	return fetch->sandbox;
 }
@@ -95,7 +96,7 @@ static int visit_sandbox(struct fetch *fetch, const char *wanted, struct error *
 /* What lies in no tree, as /tmp does, exists only in the sandbox. */
 static int view_sandbox(struct fetch *fetch, struct transfer *transfer, struct error *err)
 {
-	int r = fetch->sandbox < 0 ? visit_sandbox(fetch, transfer->source, err) : 0;
+	int r = fetch->sandbox < 0 ? open_sandbox_root(fetch, transfer->source, err) : 0;
 
 	if (r < 0)
 		return r;

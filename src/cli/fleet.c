@@ -11,7 +11,7 @@ static bool open_in_trash(struct session *session, struct project *project, cons
 
 	trash_list(&trash, project, &unreadable);
 	list_each (entry, &trash) {
-		AUTO_FREE char *path = path_join(entry->name, "session");
+		AUTO_FREE char *path = path_join(entry->name, ENTRY_SESSION);
 		int dir = streq(entry->session, name)
 				  ? tree_open(trash.dir, path, O_RDONLY | O_DIRECTORY)
 				  : -ENOENT;
@@ -25,8 +25,8 @@ static bool open_in_trash(struct session *session, struct project *project, cons
 	return false;
 }
 
-static int open_member(struct session *session, struct project *project, const char *name,
-		       struct error *err)
+static int open_live_or_trashed(struct session *session, struct project *project, const char *name,
+				struct error *err)
 {
 	int r = session_open(session, project, name, err);
 
@@ -43,10 +43,12 @@ int fleet_open(struct fleet *fleet, struct workspace *workspace, const struct ar
 
 	if (r < 0)
 		return r;
-	for (size_t i = 0; r == 0 && i < (args->names.len ?: 1); i++)
-		r = open_member(list_push(fleet), &workspace->project, arg_name(args, i), err);
+	for (size_t i = 0; i < (args->names.len ?: 1); i++)
+		if (open_live_or_trashed(list_push(fleet), &workspace->project, arg_name(args, i),
+					 err) < 0)
+			return workspace_hint_missing(workspace, arg_name(args, i), err);
 	project_unpin(&workspace->project);
-	return r;
+	return 0;
 }
 
 void fleet_release(struct fleet *fleet)

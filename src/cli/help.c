@@ -111,6 +111,24 @@ void help_usage(FILE *out, const struct command *command)
 		print_examples(out, command->example);
 }
 
+/* What other tools call our commands. No comparison of spellings would find these. */
+static const struct {
+	const char *word, *command;
+} synonyms[] = {
+	{ "apply", "commit" }, { "delete", "discard" }, { "kill", "stop" },
+	{ "ls", "list" },      { "merge", "commit" },	{ "ps", "list" },
+	{ "rebase", "sync" },  { "remove", "discard" }, { "revert", "undo" },
+	{ "rm", "discard" },   { "show", "diff" },
+};
+
+static const char *synonym_of(const char *word)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++)
+		if (streq(synonyms[i].word, word))
+			return synonyms[i].command;
+	return NULL;
+}
+
 const struct command *command_find(const char *name, struct error *err)
 {
 	AUTO(strings) names = { 0 };
@@ -121,7 +139,7 @@ const struct command *command_find(const char *name, struct error *err)
 			return *command;
 		strings_add(&names, (*command)->name);
 	}
-	nearest = nearest_word(name, (const char *const *)names.at, names.len);
+	nearest = synonym_of(name) ?: nearest_word(name, (const char *const *)names.at, names.len);
 	misuse(err, "'%s' is not a command", quote(name));
 	if (nearest)
 		error_add_hint(err, "did you mean 'session %s'?", nearest);

@@ -60,15 +60,14 @@ static int dispatch(struct workspace *workspace, const struct command *command, 
 	return r;
 }
 
-static int run(struct workspace *workspace, int argc, char **argv, struct error *err)
+static int run_command_line(struct workspace *workspace, int argc, char **argv, struct error *err)
 {
 	const struct command *command = NULL;
-	int first = 1, r = 0;
+	int first = 1;
 
-	for (; r >= 0 && first < argc && streq(argv[first], "-C"); first += 2)
-		r = change_directory(workspace, argv[first + 1], err);
-	if (r < 0)
-		return r;
+	for (; first < argc && streq(argv[first], "-C"); first += 2)
+		if (change_directory(workspace, argv[first + 1], err) < 0)
+			return error_result(err);
 	if (first == argc) {
 		help_overview(stderr);
 		return EXIT_USAGE;
@@ -96,7 +95,7 @@ int main(int argc, char **argv)
 	set_notice_handler(print_notice);
 	raise_file_limit();
 	output_begin();
-	status = run(&workspace, argc, argv, &err);
+	status = run_command_line(&workspace, argc, argv, &err);
 	if (status < 0) {
 		say_error(&err);
 		status = (int)err.status;

@@ -1,5 +1,6 @@
 #include "session/ops/checkpoint.h"
 
+#include "session/sandbox/control.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -7,19 +8,26 @@
 
 /* Sealing is free but deepens the stack, which slows lookups. Past this, the upper is copied. */
 #define SEAL_DEPTH 32
-/* Each may keep a base of its own. */
+/* How many automatic checkpoints are kept. Each can keep a whole base from being freed. */
 #define AUTOMATIC_MAX 10
 
-bool checkpoint_is_automatic(const struct checkpoint *checkpoint)
+/* Whether a label is `stem`, perhaps with numbers after it, as in "before-sync.2". */
+static bool is_numbered(const char *label, const char *stem)
 {
-	return skip_prefix(checkpoint->label, BEFORE_SYNC) ||
-	       skip_prefix(checkpoint->label, BEFORE_ROLLBACK);
+	const char *rest = skip_prefix(label, stem);
+
+	return rest && (!*rest || (*rest == '.' && !rest[strspn(rest, ".0123456789")]));
+}
+
+static bool is_automatic(const char *label)
+{
+	return is_numbered(label, BEFORE_SYNC) || is_numbered(label, BEFORE_ROLLBACK);
 }
 
 struct checkpoint *checkpoint_find(const struct session *session, const char *label)
 {
 	list_each_reverse (checkpoint, &session->checkpoints)
-		if (label ? streq(checkpoint->label, label) : !checkpoint_is_automatic(checkpoint))
+		if (label ? streq(checkpoint->label, label) : !is_automatic(checkpoint->label))
 			return checkpoint;
 	return NULL;
 }
@@ -30,19 +38,24 @@ static int copy_upper(struct project *project, const struct tree *tree, struct s
 	AUTO(changes) changes = { 0 };
 	AUTO(view) below = { 0 };
 	AUTO(view) own = { 0 };
-	int r = stack_view(project, sealed, &below, err)
-			?: stack_view(project, &tree->own, &own, err);
+	int r = stack_view(project, sealed, &below, err);
 
-	if (r == 0)
-		r = changes_between(&changes, &below, &own, err);
-	return r < 0 ? r : changes_push_layer(&changes, NULL, KEEP_TIMES, project, sealed, err);
+	if (r < 0)
+		return r;
+	r = stack_view(project, &tree->own, &own, err);
+	if (r < 0)
+		return r;
+	r = changes_between(&changes, &below, &own, err);
+	if (r < 0)
+		return r;
+	return changes_push_layer(&changes, NULL, KEEP_TIMES, project, sealed, err);
 }
 
 /* Gives a stack that shows what the tree shows now, and that nothing will write to. */
 static int seal(struct project *project, struct tree *tree, bool running, struct stack *sealed,
 		struct error *err)
 {
-	struct id upper = tree->own.at[0];
+	struct id upper = tree_upper(tree);
 
 	if (tree_is_empty(project->layers, upper.text)) {
 		stack_remove(sealed, upper);
@@ -86,7 +99,7 @@ static char *free_label(const struct session *session, const char *stem)
 	}
 }
 
-static void forget(struct session *session, struct checkpoint *checkpoint)
+static void drop_checkpoint(struct session *session, struct checkpoint *checkpoint)
 {
 	free(checkpoint->label);
 	snapshot_release(&checkpoint->snapshot);
@@ -95,8 +108,8 @@ static void forget(struct session *session, struct checkpoint *checkpoint)
 			sizeof(*checkpoint));
 }
 
-/* The last automatic checkpoint of a kind moves to a number, and the oldest of all goes. */
-static void make_way(struct session *session, struct checkpoint *last)
+/* Frees the label of `last` by giving it a number, and drops the oldest if there are too many. */
+static void retire_automatic(struct session *session, struct checkpoint *last)
 {
 	AUTO_FREE char *label = free_label(session, last->label);
 	struct checkpoint *oldest = last;
@@ -104,13 +117,13 @@ static void make_way(struct session *session, struct checkpoint *last)
 
 	swap(&last->label, &label);
 	list_each_reverse (checkpoint, &session->checkpoints) {
-		if (checkpoint_is_automatic(checkpoint)) {
+		if (is_automatic(checkpoint->label)) {
 			oldest = checkpoint;
 			count++;
 		}
 	}
 	if (count >= AUTOMATIC_MAX)
-		forget(session, oldest);
+		drop_checkpoint(session, oldest);
 }
 
 int checkpoint_take(struct session *session, const char *label, struct error *err)
@@ -120,7 +133,7 @@ int checkpoint_take(struct session *session, const char *label, struct error *er
 	char *chosen;
 	int r;
 
-	if (old && !checkpoint_is_automatic(old))
+	if (old && !is_automatic(old->label))
 		return refuse(err, EEXIST, "'%s' has a checkpoint '%s' already", session->name,
 			      label);
 	r = snapshot_take(session, &snapshot, err);
@@ -128,10 +141,33 @@ int checkpoint_take(struct session *session, const char *label, struct error *er
 		return r;
 	chosen = label ? xstrdup(label) : free_label(session, "");
 	if (old)
-		make_way(session, old);
+		retire_automatic(session, old);
 	*list_push(&session->checkpoints) =
 		(struct checkpoint){ chosen, time(NULL), take(&snapshot) };
 	return 0;
+}
+
+int checkpoint_create(struct session *session, const char *label, struct error *err)
+{
+	AUTO(pause) pause = PAUSE_INIT;
+	int r;
+
+	if (label) {
+		if (is_automatic(label))
+			return misuse(err, "the label '%s' is kept for automatic checkpoints",
+				      label);
+		r = session_check_name(label, err);
+		if (r < 0)
+			return r;
+	}
+	r = sandbox_pause(&pause, session, err);
+	if (r < 0)
+		return r;
+	r = checkpoint_take(session, label, err);
+	if (r < 0)
+		return r;
+	pause_release(&pause);
+	return session_save(session, DURABLE, err);
 }
 
 static int no_such_checkpoint(const struct session *session, const char *label, struct error *err)
@@ -143,35 +179,24 @@ static int no_such_checkpoint(const struct session *session, const char *label, 
 	return hint(err, "'session status %s' lists its checkpoints", session->name);
 }
 
-/* The notes describe the base, and go back with it. What confines the session never goes back. */
-static void restore_notes(struct session *session, struct snapshot *then)
-{
-	static const char *const confinement[] = { FLAGS_NOTE, ALLOWED_HOSTS_NOTE };
-	struct strings kept[ARRAY_SIZE(confinement)] = { 0 };
-
-	for (size_t i = 0; i < ARRAY_SIZE(confinement); i++)
-		strings_extend(&kept[i], session_note(session, confinement[i]));
-	swap(&session->now.notes, &then->notes);
-	for (size_t i = 0; i < ARRAY_SIZE(confinement); i++) {
-		session_set_note(session, confinement[i], &kept[i]);
-		strings_release(&kept[i]);
-	}
-}
-
 int checkpoint_restore(struct session *session, const char *label, struct error *err)
 {
 	const struct checkpoint *checkpoint = checkpoint_find(session, label);
 	AUTO(snapshot) then = { 0 };
 	bool same_base;
-	int r;
+	int r = session_require_stopped(session, "a rollback", err);
 
+	if (r < 0)
+		return r;
 	if (!checkpoint)
 		return no_such_checkpoint(session, label, err);
 	then = snapshot_copy(&checkpoint->snapshot);
 	same_base = then.synced == session->now.synced;
 	r = checkpoint_take(session, BEFORE_ROLLBACK, err);
-	for (size_t i = 0; r >= 0 && i < then.trees.len; i++) {
-		struct tree *old = &then.trees.at[i], *tree = session_tree(session, old->name);
+	if (r < 0)
+		return r;
+	list_each (old, &then.trees) {
+		struct tree *tree = session_tree(session, old->name);
 
 		if (!tree)
 			continue;
@@ -179,11 +204,13 @@ int checkpoint_restore(struct session *session, const char *label, struct error 
 		if (!same_base)
 			swap(&tree->base, &old->base);
 		r = stack_grow(session->project, &tree->own, err);
+		if (r < 0)
+			return r;
 	}
 	if (!same_base) {
-		restore_notes(session, &then);
+		session_restore_notes(session, &then);
 		session->now.synced = then.synced;
 	}
 	forks_forget(session);
-	return r;
+	return session_save(session, DURABLE, err);
 }

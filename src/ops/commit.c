@@ -2,10 +2,13 @@
 
 #include "ops/unmerged.h"
 #include "session/journal/journal.h"
+#include "session/merge/named.h"
 #include "session/ops/checkpoint.h"
 #include "session/ops/merge-base.h"
 #include "session/ops/outside.h"
 #include "session/ops/sync.h"
+#include "session/sandbox/control.h"
+#include "session/util/quote.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
 
@@ -44,11 +47,40 @@ int commit_read_history(struct commit *commit, struct error *err)
 	if (!commit->allowed || !session_tree(changeset->session, "project"))
 		return 0;
 	r = history_read(&commit->history, changeset, commit->selection, err);
+	if (r < 0)
+		return r;
 	list_each (change, &changeset->trees.at[0].changes)
-		if (r >= 0 && selection_has(commit->selection, change) &&
+		if (selection_has(commit->selection, change) &&
 		    history_keeps_out(&commit->history, change->path))
 			*list_push(&commit->kept_out) = change;
-	return r;
+	return 0;
+}
+
+int commit_load(struct commit *commit, struct session *session, const struct settings *settings,
+		const struct commit_request *request, bool dry_run, struct error *err)
+{
+	bool pauses = !dry_run && session_is_running(session);
+	AUTO(pause) pause = PAUSE_INIT;
+	int r;
+
+	commit->allowed = request->paths.len ? NULL : &request->allowed;
+	commit->onto = &request->onto;
+	named_refresh();
+	if (pauses) {
+		r = sandbox_pause(&pause, session, err);
+		if (r < 0)
+			return r;
+	}
+	r = changeset_load(commit->changeset, session, settings, err);
+	if (r < 0)
+		return r;
+	r = changeset_select(commit->changeset, request, commit->selection, err);
+	if (r < 0)
+		return r;
+	r = commit_read_history(commit, err);
+	if (r < 0)
+		return r;
+	return pauses ? changeset_pin(commit->changeset, commit->selection, err) : 0;
 }
 
 static void swap_amendments(struct changes *changes)
@@ -80,9 +112,12 @@ int commit_plan(struct commit *commit, const struct plan_options *options, struc
 
 	forget_plans(commit);
 	select_kept_out(commit, false);
-	if (r >= 0)
-		r = history_check_branches(changeset, commit->selection, commit->onto, err);
-	for (size_t i = 0; r >= 0 && i < changeset->trees.len; i++) {
+	if (r < 0)
+		return r;
+	r = history_check_branches(changeset, commit->selection, commit->onto, err);
+	if (r < 0)
+		return r;
+	for (size_t i = 0; i < changeset->trees.len; i++) {
 		struct tree_changes *tree = &changeset->trees.at[i];
 
 		selection_complete(commit->selection, &tree->changes);
@@ -91,8 +126,10 @@ int commit_plan(struct commit *commit, const struct plan_options *options, struc
 		r = plan_commit(list_push(&commit->plans), changeset, tree, commit->selection,
 				options, err);
 		swap_amendments(&tree->changes);
+		if (r < 0)
+			return r;
 	}
-	return r < 0 ? r : sync_check_resolved(changeset, commit->selection, err);
+	return sync_check_resolved(changeset, commit->selection, err);
 }
 
 size_t commit_conflicts(const struct commit *commit)
@@ -104,7 +141,41 @@ size_t commit_conflicts(const struct commit *commit)
 	return count;
 }
 
-/* A review can accept some hunks of a file, and an agent can write to one that was pinned. */
+void add_conflict_lines(struct buffer *out, const char *prefix, const struct plan *plan)
+{
+	size_t width = 0;
+
+	list_each (conflict, &plan->conflicts)
+		width = MAX(width, MIN(strlen(quote(conflict->path)), 40));
+	list_each (conflict, &plan->conflicts)
+		buffer_format(out, "\n  %s%-*s  %s", quote(prefix), (int)width,
+			      quote(conflict->path), conflict->reason);
+}
+
+char *commit_conflict_lines(const struct commit *commit)
+{
+	struct buffer lines = { 0 };
+
+	for (size_t i = 0; i < commit->plans.len; i++)
+		add_conflict_lines(&lines, commit->changeset->trees.at[i].prefix,
+				   &commit->plans.at[i]);
+	return lines.data;
+}
+
+int commit_check_conflicts(const struct commit *commit, const struct plan_options *options,
+			   struct error *err)
+{
+	AUTO_FREE char *lines = commit_conflict_lines(commit);
+	size_t count = commit_conflicts(commit);
+
+	if (!count || options->strategy != STRATEGY_STOP)
+		return 0;
+	return stop(err, "%zu file%s conflict%s with changes in the project%s", count,
+		    plural(count), count == 1 ? "s" : "", lines);
+}
+
+/* A review can accept only some hunks of a file, and an agent can write to a file after the copy.
+ */
 static bool is_partly_accepted(const struct changeset *changeset, const struct tree_changes *tree,
 			       const struct change *change)
 {
@@ -160,20 +231,23 @@ static const char *why_session_stays(const struct commit *commit)
 	return commit->allowed ? NULL : "only part of it was asked for";
 }
 
-/* The session's own bytes, never the merged ones: the rest is still the project's change. */
+/*
+ * The merge base gets the session's version of each file, never the merged version. Otherwise the
+ * next commit would take the user's part of the merge for something that the agent had removed.
+ */
 static int grow_merge_base(struct commit *commit, struct journal *journal, struct error *err)
 {
 	struct changeset *changeset = commit->changeset;
-	const char *landed_tree;
-	struct id landed;
+	const char *tree_name;
+	struct id layer;
 
 	list_each (tree, &changeset->trees)
 		if (selection_has_any(commit->selection, &tree->changes) &&
 		    merge_base_accept(tree, commit->selection, journal, err) < 0)
 			return error_result(err);
-	while (history_take_layer(&commit->history, &landed_tree, &landed)) {
-		stack_push(&session_tree(changeset->session, landed_tree)->base, landed);
-		stack_push(&journal->entry.stacked, landed);
+	while (history_take_layer(&commit->history, &tree_name, &layer)) {
+		stack_push(&session_tree(changeset->session, tree_name)->base, layer);
+		stack_push(&journal->entry.stacked, layer);
 	}
 	return journal_save_session(journal, changeset->session, err);
 }
@@ -188,23 +262,37 @@ static bool leaves_ignored(const struct commit *commit)
 	return false;
 }
 
-static int prepare(struct commit *commit, struct journal *journal, struct error *err)
+static int write_and_run_journal(struct commit *commit, struct journal *journal, struct error *err)
 {
 	struct changeset *changeset = commit->changeset;
 	int r = history_stage(&commit->history, journal->dir, err);
 
+	if (r < 0)
+		return r;
 	select_kept_out(commit, false);
 	journal->entry.owner = changeset->session->id;
 	journal->entry.ends_session = !commit->stays;
-	for (size_t i = 0; r >= 0 && i < changeset->trees.len; i++)
+	for (size_t i = 0; i < changeset->trees.len; i++) {
 		r = steps_add(&journal->steps, changeset->project,
 			      changeset->trees.at[i].tree->source, &commit->plans.at[i].edits, err);
-	if (r >= 0 && commit->plans.len)
+		if (r < 0)
+			return r;
+	}
+	if (commit->plans.len) {
 		r = unmerged_stage(&commit->plans.at[0], changeset->project, journal->dir, err);
+		if (r < 0)
+			return r;
+	}
 	/* A session that ends may be reopened, to commit what git ignores. */
-	if (r >= 0 && (commit->stays || leaves_ignored(commit)))
+	if (commit->stays || leaves_ignored(commit)) {
 		r = grow_merge_base(commit, journal, err);
-	return r < 0 ? r : forks_accept(changeset, commit->selection, journal, err);
+		if (r < 0)
+			return r;
+	}
+	r = forks_accept(changeset, commit->selection, journal, err);
+	if (r < 0)
+		return r;
+	return journal_run(journal, err);
 }
 
 /* Such a commit would only use up an undo. */
@@ -216,21 +304,46 @@ static bool changes_nothing(const struct commit *commit)
 	return commit->stays && history_is_empty(&commit->history);
 }
 
-int commit_apply(struct commit *commit, struct error *err)
+/* Returns -ESTALE, with nothing changed, if the project changed after it was read for the plan. */
+static int try_commit(struct commit *commit, const struct plan_options *options, struct error *err)
 {
 	struct changeset *changeset = commit->changeset;
 	AUTO(journal) journal = { 0 };
-	int r;
+	int r = commit_plan(commit, options, err);
 
+	if (r < 0)
+		return r;
+	r = commit_check_conflicts(commit, options, err);
+	if (r < 0)
+		return r;
 	select_kept_out(commit, true);
 	commit->stays = why_session_stays(commit);
 	if (changes_nothing(commit))
 		return 0;
-	r = journal_begin(&journal, changeset->project, ACTION_COMMIT, changeset->session->name, err) ?:
-		prepare(commit, &journal, err) ?: journal_run(&journal, err);
-
+	r = journal_begin(&journal, changeset->project, ACTION_COMMIT, changeset->session->name,
+			  err);
+	if (r < 0)
+		return r;
+	r = write_and_run_journal(commit, &journal, err);
 	strings_extend(&commit->kept, &journal.kept);
 	if (r < 0)
 		snapshot_unstack(&changeset->session->now, &journal.entry.stacked);
 	return r;
+}
+
+int commit_apply(struct commit *commit, const struct plan_options *options, struct error *err)
+{
+	for (int attempt = 1;; attempt++) {
+		int r = try_commit(commit, options, err);
+
+		if (r != -ESTALE)
+			return r;
+		if (attempt == COMMIT_ATTEMPTS)
+			break;
+		r = commit_read_history(commit, err);
+		if (r < 0)
+			return r;
+	}
+	stop(err, "%s, each of %d times", err->message, COMMIT_ATTEMPTS);
+	return hint(err, "nothing was changed; commit again when nothing else writes to it");
 }

@@ -54,10 +54,13 @@ static int plan_entry(struct copy *copy, char *source, char *target, int depth, 
 	r = view_list(&copy->from, source, &names);
 	if (r < 0)
 		return fail(err, -r, "cannot list '%s'", quote(source));
-	for (size_t i = 0; r >= 0 && i < names.len; i++)
-		r = plan_entry(copy, path_join(source, names.at[i]), path_join(target, names.at[i]),
-			       depth + 1, err);
-	return r;
+	list_each (name, &names) {
+		r = plan_entry(copy, path_join(source, *name), path_join(target, *name), depth + 1,
+			       err);
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 int copy_plan(struct copy *copy, struct error *err)
@@ -137,9 +140,10 @@ int copy_guard_open(struct copy_guard *guard, struct session *session,
 	struct git_queries *git = NULL;
 	int r = git_queries_open(&git, session, err);
 
+	if (r < 0)
+		return r;
 	guard->root = session->project->path;
-	if (r >= 0)
-		r = project_policy(&guard->policy, git, settings, err);
+	r = project_policy(&guard->policy, git, settings, err);
 	git_queries_free(git);
 	return r;
 }

@@ -1,6 +1,7 @@
 #include "session/ops/discard.h"
 
 #include "session/ops/checkpoint.h"
+#include "session/ops/outside.h"
 #include "session/store/trash.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -25,7 +26,8 @@ static int revert_tree(struct project *project, struct tree_changes *tree,
 }
 
 /* The old bytes go in a layer of their own, between the old upper and a new one. */
-int discard_selected(struct changeset *changeset, struct selection *selection, struct error *err)
+static int discard_selected(struct changeset *changeset, struct selection *selection,
+			    struct error *err)
 {
 	struct session *session = changeset->session;
 	AUTO(entry) entry = { ACTION_DISCARD, xstrdup(session->name), session->id };
@@ -33,11 +35,13 @@ int discard_selected(struct changeset *changeset, struct selection *selection, s
 	AUTO_FD int dir = -1;
 	int r = trash_list(&trash, changeset->project, err);
 
-	for (size_t i = 0; r >= 0 && i < changeset->trees.len; i++)
-		r = revert_tree(changeset->project, &changeset->trees.at[i], selection, &entry,
-				err);
 	if (r < 0)
 		return r;
+	list_each (tree, &changeset->trees) {
+		r = revert_tree(changeset->project, tree, selection, &entry, err);
+		if (r < 0)
+			return r;
+	}
 	dir = trash_add(changeset->project, &trash, session->name);
 	r = dir < 0 ? dir : entry_save(&entry, dir, DURABLE);
 	if (r < 0)
@@ -46,6 +50,35 @@ int discard_selected(struct changeset *changeset, struct selection *selection, s
 	forks_forget(session);
 	session->written = write_epoch_begin();
 	return session_save(session, DURABLE, err);
+}
+
+int discard_paths(struct session *session, const struct settings *settings,
+		  const struct strings *paths, size_t *count, struct error *err)
+{
+	AUTO(changeset) changeset = { 0 };
+	AUTO(selection) selection = { 0 };
+	int r = session_require_stopped(session, "discarding paths", err);
+
+	if (r < 0)
+		return r;
+	r = changeset_load(&changeset, session, settings, err);
+	if (r < 0)
+		return r;
+	r = outside_add(&changeset, err);
+	if (r < 0)
+		return r;
+	r = changeset_check_paths(&changeset, paths, err);
+	if (r < 0)
+		return r;
+	list_each (tree, &changeset.trees) {
+		list_each (change, &tree->changes) {
+			bool matches = changeset_matches(tree, change, paths);
+
+			selection_set(&selection, &tree->changes, change, matches);
+			*count += matches && !change_is_implied(&tree->changes, change);
+		}
+	}
+	return discard_selected(&changeset, &selection, err);
 }
 
 static void purge_reverts(const struct project *project, const struct trash *trash, struct id owner)
@@ -60,7 +93,8 @@ static void purge_reverts(const struct project *project, const struct trash *tra
 	}
 }
 
-int discard_purge(struct project *project, const char *name, struct error *err)
+/* Removes the session of this name, or else the newest in the trash, with its discarded paths. */
+static int purge_session(struct project *project, const char *name, struct error *err)
 {
 	AUTO(session) session = { 0 };
 	AUTO(error) damaged = { 0 };
@@ -85,7 +119,84 @@ int discard_purge(struct project *project, const char *name, struct error *err)
 	return 0;
 }
 
-/* The agent may have worked on since, so this is a merge of the revert's opposite. */
+/* Reads no record, so that a damaged session can be discarded too. */
+static int add_stopped(struct discard *discard, struct workspace *workspace, const char *given,
+		       struct error *err)
+{
+	char *name = NULL;
+
+	if (session_resolve(&workspace->project, given, &name, err) < 0)
+		return workspace_hint_missing(workspace, given, err);
+	strings_adopt(&discard->stopped, name);
+	if (session_name_is_running(&workspace->project, name))
+		return session_refuse_running(name, "discarding it", err);
+	return 0;
+}
+
+int discard_begin(struct discard *discard, struct workspace *workspace, const struct strings *given,
+		  struct error *err)
+{
+	struct project *project = &workspace->project;
+	int r = workspace_lock(workspace, err);
+
+	if (r < 0)
+		return r;
+	r = trash_list(&discard->trash, project, err);
+	if (r < 0)
+		return r;
+	if (!given->len) {
+		r = add_stopped(discard, workspace, NULL, err);
+		if (r < 0)
+			return r;
+	}
+	list_each (name, given) {
+		if (session_exists(project, *name) || !trash_find(&discard->trash, *name)) {
+			r = add_stopped(discard, workspace, *name, err);
+			if (r < 0)
+				return r;
+		} else if (discard->purge) {
+			strings_add(&discard->names, *name);
+		} else {
+			refuse(err, ENOENT, "'%s' is in the trash already", *name);
+			return hint(err, "'session discard --purge %s' removes it for good", *name);
+		}
+	}
+	strings_sort(&discard->names);
+	strings_sort(&discard->stopped);
+	strings_extend(&discard->names, &discard->stopped);
+	return 0;
+}
+
+int discard_one(const struct discard *discard, struct workspace *workspace, const char *name,
+		struct error *err)
+{
+	if (discard->purge)
+		return purge_session(&workspace->project, name, err);
+	return trash_session(&workspace->project, &discard->trash, name, err);
+}
+
+int discard_finish(const struct discard *discard, struct workspace *workspace, struct error *err)
+{
+	uint64_t freed = 0;
+
+	list_each (name, &discard->stopped)
+		if (workspace_hook(workspace, HOOK_POST_DISCARD, *name, err) < 0)
+			return error_result(err);
+	if (!discard->purge || !store_is_nearly_full(&workspace->store))
+		return 0;
+	/* The user's next command needs the room, so this is not left to the background. */
+	project_unlock(&workspace->project);
+	return maintenance_now(&workspace->project, workspace_trash_limits(workspace), &freed, err);
+}
+
+void discard_release(struct discard *discard)
+{
+	strings_release(&discard->names);
+	strings_release(&discard->stopped);
+	trash_release(&discard->trash);
+}
+
+/* The agent may have changed the paths again, so the discarded changes are merged back in. */
 static int restore_tree(struct plan *plan, struct changeset *changeset, const struct revert *revert,
 			enum strategy strategy, struct error *err)
 {
@@ -98,18 +209,26 @@ static int restore_tree(struct plan *plan, struct changeset *changeset, const st
 	tree->tree = session_tree(changeset->session, revert->tree);
 	if (!tree->tree)
 		return 0;
-	r = stack_view(changeset->project, &revert->stack, &tree->base, err) ?:
-	    stack_view(changeset->project, &before, &tree->own, err) ?:
-	    stack_view(changeset->project, &tree->tree->own, &present, err) ?:
-	    changes_between(&tree->changes, &tree->base, &tree->own, err);
-	if (r >= 0)
-		r = plan_onto(plan, changeset, tree, NULL, &present, &options, err);
-	if (r >= 0 && plan->conflicts.len && strategy == STRATEGY_STOP)
-		r = stop(err, "cannot bring the discarded paths back to '%s'",
-			 changeset->session->name);
-	return r < 0 ? r
-		     : changes_push_layer(&plan->edits, NULL, FRESH_TIMES, changeset->project,
-					  &tree->tree->own, err);
+	r = stack_view(changeset->project, &revert->stack, &tree->base, err);
+	if (r < 0)
+		return r;
+	r = stack_view(changeset->project, &before, &tree->own, err);
+	if (r < 0)
+		return r;
+	r = stack_view(changeset->project, &tree->tree->own, &present, err);
+	if (r < 0)
+		return r;
+	r = changes_between(&tree->changes, &tree->base, &tree->own, err);
+	if (r < 0)
+		return r;
+	r = plan_onto(plan, changeset, tree, NULL, &present, &options, err);
+	if (r < 0)
+		return r;
+	if (plan->conflicts.len && strategy == STRATEGY_STOP)
+		return stop(err, "cannot bring the discarded paths back to '%s'",
+			    changeset->session->name);
+	return changes_push_layer(&plan->edits, NULL, FRESH_TIMES, changeset->project,
+				  &tree->tree->own, err);
 }
 
 int discard_reverse(struct undo *undo, struct project *project, const struct entry *entry,
@@ -122,13 +241,18 @@ int discard_reverse(struct undo *undo, struct project *project, const struct ent
 	if (!session_find(&session, project, entry->owner))
 		return 0;
 	r = session_require_stopped(&session, "undoing a discard", err);
-	for (size_t i = 0; r >= 0 && i < entry->reverts.len; i++) {
+	if (r < 0)
+		return r;
+	list_each (revert, &entry->reverts) {
 		AUTO(plan) plan = { 0 };
 
-		r = restore_tree(&plan, &changeset, &entry->reverts.at[i], strategy, err);
+		r = restore_tree(&plan, &changeset, revert, strategy, err);
 		if (plan.conflicts.len)
 			swap(&undo->plan, &plan);
+		if (r < 0)
+			return r;
 	}
 	session.written = write_epoch_begin();
-	return r < 0 ? r : session_save(&session, DURABLE, err) ?: 1;
+	r = session_save(&session, DURABLE, err);
+	return r < 0 ? r : 1;
 }

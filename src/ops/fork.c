@@ -1,33 +1,33 @@
 /*
- * Forks. Both sides of one add the layer at which they parted to their note "forks", and at
- * least one of them has that layer in its stack.
+ * Forks. The fork point is the top layer that a session and its fork shared. Both record it in
+ * NOTE_FORKS, and at least one of them still has that layer in its stack.
  */
 #include "session/ops/checkpoint.h"
 
 #include "session/merge/text.h"
+#include "session/sandbox/control.h"
 #include "session/util/text.h"
-
-#define FORKS_NOTE "forks"
 
 void forks_forget(struct session *session)
 {
-	session_set_note(session, FORKS_NOTE, NULL);
+	session_set_note(session, NOTE_FORKS, NULL);
 }
 
-static void note_parting(struct session *session, const struct tree *project)
+static void note_fork_point(struct session *session, const struct tree *project)
 {
-	AUTO(strings) partings = { 0 };
+	AUTO(strings) fork_points = { 0 };
 
-	strings_extend(&partings, session_note(session, FORKS_NOTE));
-	strings_add(&partings, project->own.at[0].text);
-	session_set_note(session, FORKS_NOTE, &partings);
+	strings_extend(&fork_points, session_note(session, NOTE_FORKS));
+	strings_add(&fork_points, tree_upper(project).text);
+	session_set_note(session, NOTE_FORKS, &fork_points);
 }
 
 int fork_session(struct session *session, const char *name, struct error *err)
 {
 	AUTO(session) fork = { 0 };
+	AUTO(pause) pause = PAUSE_INIT;
 	const struct tree *project;
-	int r = session_create(&fork, session->project, name, err)
+	int r = sandbox_pause(&pause, session, err) ?: session_create(&fork, session->project, name, err)
 			?: snapshot_take(session, &fork.now, err);
 
 	if (r < 0)
@@ -37,14 +37,17 @@ int fork_session(struct session *session, const char *name, struct error *err)
 	fork.torn = session->torn;
 	project = session_tree(&fork, "project");
 	if (project) {
-		note_parting(session, project);
-		note_parting(&fork, project);
+		note_fork_point(session, project);
+		note_fork_point(&fork, project);
 	}
 	list_each (tree, &fork.now.trees)
 		if (stack_grow(fork.project, &tree->own, err) < 0)
 			return error_result(err);
 	/* The layers that they share must be sealed before a second session has them. */
-	return session_save(session, DURABLE, err) ?: session_save(&fork, VOLATILE, err);
+	r = session_save(session, DURABLE, err);
+	if (r < 0)
+		return r;
+	return session_save(&fork, VOLATILE, err);
 }
 
 static bool stack_from(const struct tree *tree, const char *top, struct stack *stack)
@@ -55,19 +58,17 @@ static bool stack_from(const struct tree *tree, const char *top, struct stack *s
 	return stack->len;
 }
 
-/* The project as both had it when they last were one. */
+/* Finds the stack at the newest fork point that both sessions have. */
 static bool common_stack(const struct session *a, const struct session *b, struct stack *stack)
 {
-	list_each_reverse (parting, session_note(a, FORKS_NOTE))
-		if (strings_contain(session_note(b, FORKS_NOTE), *parting))
-			return stack_from(session_tree(a, "project"), *parting, stack) ||
-			       stack_from(session_tree(b, "project"), *parting, stack);
+	list_each_reverse (fork_point, session_note(a, NOTE_FORKS))
+		if (strings_contain(session_note(b, NOTE_FORKS), *fork_point))
+			return stack_from(session_tree(a, "project"), *fork_point, stack) ||
+			       stack_from(session_tree(b, "project"), *fork_point, stack);
 	return false;
 }
 
-/*
- * Whether a version was made from the shared one. If the shared change merges in anew, it was not.
- */
+/* Whether a version includes the shared change: merging that change into it would add nothing. */
 static bool builds_on(const struct version *version, const struct change *shared)
 {
 	AUTO(error) unknown = { 0 };
@@ -79,10 +80,11 @@ static bool builds_on(const struct version *version, const struct change *shared
 }
 
 /* Where the fork's merge base has moved on by a commit of its own, it must not go back. */
-static bool lands_now(const struct tree_changes *landing, const struct selection *selection,
-		      const struct view *fork, const struct change *shared)
+static bool is_committed_now(const struct tree_changes *committed,
+			     const struct selection *selection, const struct view *fork,
+			     const struct change *shared)
 {
-	const struct change *change = changes_find(&landing->changes, shared->path);
+	const struct change *change = changes_find(&committed->changes, shared->path);
 	struct version forks;
 
 	return change && selection_has(selection, change) && change->old.mode == shared->old.mode &&
@@ -91,7 +93,7 @@ static bool lands_now(const struct tree_changes *landing, const struct selection
 	       builds_on(&forks, shared);
 }
 
-static int accept_for(struct session *fork, const struct tree_changes *landing,
+static int accept_for(struct session *fork, const struct tree_changes *committed,
 		      const struct selection *selection, const struct stack *common,
 		      struct journal *journal, struct error *err)
 {
@@ -100,17 +102,27 @@ static int accept_for(struct session *fork, const struct tree_changes *landing,
 	AUTO(view) old = { 0 };
 	AUTO(view) new = { 0 };
 	AUTO(view) own = { 0 };
-	AUTO(selection) landed = { 0 };
-	int r = stack_view(fork->project, base, &old, err) ?: stack_view(fork->project, common, &new, err) ?: stack_view(fork->project, &session_tree(fork, "project")->own, &own, err) ?:
-		changes_between(&shared, &old, &new, err);
+	AUTO(selection) accepted = { 0 };
+	int r = stack_view(fork->project, base, &old, err);
 
-	list_each (change, &shared)
-		selection_set(&landed, &shared, change,
-			      lands_now(landing, selection, &own, change));
-	if (r < 0 || !selection_has_any(&landed, &shared))
+	if (r < 0)
 		return r;
-	selection_complete(&landed, &shared);
-	r = changes_push_layer(&shared, &landed, KEEP_TIMES, fork->project, base, err);
+	r = stack_view(fork->project, common, &new, err);
+	if (r < 0)
+		return r;
+	r = stack_view(fork->project, &session_tree(fork, "project")->own, &own, err);
+	if (r < 0)
+		return r;
+	r = changes_between(&shared, &old, &new, err);
+	if (r < 0)
+		return r;
+	list_each (change, &shared)
+		selection_set(&accepted, &shared, change,
+			      is_committed_now(committed, selection, &own, change));
+	if (!selection_has_any(&accepted, &shared))
+		return 0;
+	selection_complete(&accepted, &shared);
+	r = changes_push_layer(&shared, &accepted, KEEP_TIMES, fork->project, base, err);
 	if (r < 0)
 		return r;
 	stack_push(&journal->entry.stacked, base->at[0]);
@@ -122,20 +134,25 @@ int forks_accept(const struct changeset *changeset, const struct selection *sele
 {
 	const struct session *session = changeset->session;
 	AUTO(strings) names = { 0 };
-	int r = session_note(session, FORKS_NOTE)->len
-			? session_names(changeset->project, &names, err)
-			: 0;
+	int r;
 
-	for (size_t i = 0; r >= 0 && i < names.len; i++) {
+	if (!session_note(session, NOTE_FORKS)->len)
+		return 0;
+	r = session_names(changeset->project, &names, err);
+	if (r < 0)
+		return r;
+	list_each (name, &names) {
 		AUTO(session) other = { 0 };
 		AUTO(error) damaged = { 0 };
 		AUTO(stack) common = { 0 };
 
-		if (!streq(names.at[i], session->name) &&
-		    session_open(&other, changeset->project, names.at[i], &damaged) == 0 &&
-		    session_tree(&other, "project") && common_stack(session, &other, &common))
-			r = accept_for(&other, &changeset->trees.at[0], selection, &common, journal,
-				       err);
+		if (streq(*name, session->name) ||
+		    session_open(&other, changeset->project, *name, &damaged) < 0 ||
+		    !session_tree(&other, "project") || !common_stack(session, &other, &common))
+			continue;
+		r = accept_for(&other, &changeset->trees.at[0], selection, &common, journal, err);
+		if (r < 0)
+			return r;
 	}
-	return r;
+	return 0;
 }

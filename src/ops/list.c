@@ -1,48 +1,49 @@
 #include "session/ops/list.h"
 
-#include "cli/view/outside.h"
 #include "session/git/branch.h"
+#include "session/ops/outside.h"
 #include "session/util/text.h"
 
 /* A path that a session changed. */
-struct touch {
+struct changed_path {
 	char *path;
 	size_t session;
 };
 
-struct touches {
-	LIST_OF(struct touch);
+struct changed_paths {
+	LIST_OF(struct changed_path);
 };
 
-static void touches_release(struct touches *touches)
+static void changed_paths_release(struct changed_paths *changed_paths)
 {
-	list_each (touch, touches)
-		free(touch->path);
-	free(touches->at);
+	list_each (changed_path, changed_paths)
+		free(changed_path->path);
+	free(changed_paths->at);
 }
 
-static int compare_touches(const void *a, const void *b)
+static int compare_paths(const void *a, const void *b)
 {
-	return strcmp(((const struct touch *)a)->path, ((const struct touch *)b)->path);
+	return strcmp(((const struct changed_path *)a)->path,
+		      ((const struct changed_path *)b)->path);
 }
 
-static void find_overlaps(struct overview *overview, struct touches *touches)
+static void find_overlaps(struct overview *overview, struct changed_paths *changed_paths)
 {
 	size_t count = overview->len, first = 0;
-	AUTO_FREE bool *meet = xcalloc(count * count, sizeof(*meet));
+	AUTO_FREE bool *overlap = xcalloc(count * count, sizeof(*overlap));
 
-	list_sort(touches, compare_touches);
-	for (size_t i = 1; i < touches->len; i++) {
-		size_t session = touches->at[i].session;
+	list_sort(changed_paths, compare_paths);
+	for (size_t i = 1; i < changed_paths->len; i++) {
+		size_t session = changed_paths->at[i].session;
 
-		if (!streq(touches->at[i].path, touches->at[first].path))
+		if (!streq(changed_paths->at[i].path, changed_paths->at[first].path))
 			first = i;
 		for (size_t j = first; j < i; j++)
-			meet[session * count + touches->at[j].session] =
-				meet[touches->at[j].session * count + session] = true;
+			overlap[session * count + changed_paths->at[j].session] =
+				overlap[changed_paths->at[j].session * count + session] = true;
 	}
 	for (size_t i = 0; i < count * count; i++)
-		if (meet[i])
+		if (overlap[i])
 			strings_add(&overview->at[i / count].overlaps,
 				    overview->at[i % count].name);
 }
@@ -58,7 +59,7 @@ static bool project_changed_too(int root, const struct change *change, int64_t s
 }
 
 static void note_changes(struct overview_item *item, size_t index, const struct tree_changes *tree,
-			 struct touches *touches)
+			 struct changed_paths *changed_paths)
 {
 	AUTO_FD int root = open(tree->tree->source, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
@@ -68,8 +69,8 @@ static void note_changes(struct overview_item *item, size_t index, const struct 
 		item->changes += !change_is_implied(&tree->changes, change);
 		if (S_ISDIR(change->old.mode | change->new.mode))
 			continue;
-		*list_push(touches) =
-			(struct touch){ format("%s%s", tree->prefix, change->path), index };
+		*list_push(changed_paths) =
+			(struct changed_path){ format("%s%s", tree->prefix, change->path), index };
 		if (!item->overlaps_project)
 			item->overlaps_project =
 				project_changed_too(root, change, item->session.now.synced);
@@ -92,7 +93,7 @@ static void measure(struct overview_item *item)
 }
 
 static void load_item(struct overview_item *item, size_t index, struct project *project,
-		      const struct settings *settings, struct touches *touches)
+		      const struct settings *settings, struct changed_paths *changed_paths)
 {
 	AUTO(error) err = { 0 };
 	AUTO(changeset) changeset = { 0 };
@@ -104,10 +105,9 @@ static void load_item(struct overview_item *item, size_t index, struct project *
 		return;
 	}
 	list_each (tree, &changeset.trees)
-		note_changes(item, index, tree, touches);
-	outside_list(&outside, &changeset, &err);
-	list_each (row, &outside)
-		item->outside += row->files;
+		note_changes(item, index, tree, changed_paths);
+	outside_list(&outside, &item->session, settings, &err);
+	item->outside = outside_count(&outside);
 	measure(item);
 	item->branch = session_branch(&item->session);
 	if (session_is_running(&item->session))
@@ -117,19 +117,21 @@ static void load_item(struct overview_item *item, size_t index, struct project *
 int overview_load(struct overview *overview, struct project *project,
 		  const struct settings *settings, struct error *err)
 {
-	AUTO(touches) touches = { 0 };
+	AUTO(changed_paths) changed_paths = { 0 };
 	AUTO(strings) names = { 0 };
 	int r = session_names(project, &names, err);
 
+	if (r < 0)
+		return r;
 	list_each (name, &names) {
 		struct overview_item *item = list_push(overview);
 
 		item->name = take(name);
-		load_item(item, overview->len - 1, project, settings, &touches);
+		load_item(item, overview->len - 1, project, settings, &changed_paths);
 		layers_close(project);
 	}
-	find_overlaps(overview, &touches);
-	return r;
+	find_overlaps(overview, &changed_paths);
+	return 0;
 }
 
 void overview_release(struct overview *overview)

@@ -13,7 +13,7 @@
 #include <sys/resource.h>
 
 #define DAY 86400
-/* How long to wait for other commands to unpin the project. The next upkeep tries again. */
+/* How long to wait for other commands to unpin the project. The next maintenance tries again. */
 #define PIN_ATTEMPTS 100
 #define PIN_PAUSE_US 20000
 /* So many entries may fill the trash with what can be rebuilt. Older ones get only a share. */
@@ -52,14 +52,14 @@ static int evict_expired(struct project *project, struct trash_limits limits, st
 static size_t entries_to_spare(const struct trash_usage *measured, uint64_t room)
 {
 	const struct trash *trash = &measured->trash;
-	uint64_t changeset = measured->total.size - measured->total.rebuildable, spared = 0;
+	uint64_t work = measured->total.size - measured->total.rebuildable, spared = 0;
 
 	for (size_t i = 0; i < trash->len; i++) {
 		spared += measured->entries[i].usage.rebuildable;
 		/* The user has just been told that `commit --ignored` brings them. */
 		if (i == 0 && trash_has(trash, &trash->at[i], "accepted"))
 			continue;
-		if (changeset + spared > room || (i >= RECENT_ENTRIES && spared > room / OLD_SHARE))
+		if (work + spared > room || (i >= RECENT_ENTRIES && spared > room / OLD_SHARE))
 			return i;
 	}
 	return trash->len;
@@ -93,7 +93,7 @@ static int flush(struct project *project, struct error *err)
 	return write_epochs_flush(project, &marks.write_epochs, err);
 }
 
-static bool pin_alone(struct project *project)
+static bool lock_layers_exclusively(struct project *project)
 {
 	for (int attempt = 0; attempt < PIN_ATTEMPTS; attempt++) {
 		if (lock_fd(project->layers, LOCK_EX | LOCK_NB) == 0)
@@ -105,7 +105,8 @@ static bool pin_alone(struct project *project)
 
 static void remove_if_unused(const struct project *project)
 {
-	static const char *const parts[] = { "layers", "sessions", "trash", "garbage", "journal" };
+	static const char *const parts[] = { PROJECT_LAYERS, PROJECT_SESSIONS, PROJECT_TRASH,
+					     PROJECT_GARBAGE, PROJECT_JOURNAL };
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		if (!tree_is_empty(project->dir, parts[i]))
@@ -119,7 +120,7 @@ static int reclaim(struct project *project, int64_t idle_since, uint64_t *freed,
 	AUTO(error) second = { 0 };
 	int r, emptied;
 
-	if (pin_alone(project)) {
+	if (lock_layers_exclusively(project)) {
 		r = gc_sweep(project, idle_since, err);
 	} else {
 		refuse(err, EBUSY, "another command is using '%s', so its layers were not swept",
@@ -135,11 +136,11 @@ static int reclaim(struct project *project, int64_t idle_since, uint64_t *freed,
 }
 
 /*
- * The caller has the project pinned, and holds the upkeep lock, on its "sessions" directory. A
+ * The caller has the project pinned, and holds the maintenance lock, on its "sessions" directory. A
  * step that fails, as a full disk may make it, must not keep the later ones from making room.
  */
-static int tend(struct project *project, struct trash_limits limits, int64_t idle_since,
-		uint64_t *freed, struct error *err)
+static int maintain(struct project *project, struct trash_limits limits, int64_t idle_since,
+		    uint64_t *freed, struct error *err)
 {
 	AUTO(error) not_flushed = { 0 };
 	AUTO(error) not_trimmed = { 0 };
@@ -159,7 +160,7 @@ static int tend(struct project *project, struct trash_limits limits, int64_t idl
 	return trimmed;
 }
 
-static int take_turn(struct project *project, struct error *err)
+static int lock_maintenance(struct project *project, struct error *err)
 {
 	int r;
 
@@ -180,15 +181,33 @@ static bool was_removed(const struct project *project)
 int maintenance_now(struct project *project, struct trash_limits limits, uint64_t *freed,
 		    struct error *err)
 {
-	int r = take_turn(project, err);
+	int r = lock_maintenance(project, err);
 
 	if (r >= 0 && !was_removed(project))
-		r = tend(project, limits, INT64_MAX, freed, err);
+		r = maintain(project, limits, INT64_MAX, freed, err);
 	lock_fd(project->sessions, LOCK_UN);
 	return r;
 }
 
-static void tend_quietly(const struct store *store, const char *path, struct trash_limits limits)
+int maintenance_empty_trash(struct project *project, size_t *removed, struct error *err)
+{
+	AUTO(trash) trash = { 0 };
+	int r = trash_list(&trash, project, err);
+
+	if (r < 0)
+		return r;
+	/* The oldest first, so that a kill leaves entries that can be undone in order. */
+	list_each_reverse (entry, &trash) {
+		r = trash_remove(project, &trash, entry, err);
+		if (r < 0)
+			return r;
+	}
+	*removed = trash.len;
+	return 0;
+}
+
+static void maintain_quietly(const struct store *store, const char *path,
+			     struct trash_limits limits)
 {
 	AUTO(project) project = { 0 };
 	AUTO(error) err = { 0 };
@@ -196,31 +215,29 @@ static void tend_quietly(const struct store *store, const char *path, struct tra
 
 	if (project_open(&project, store, path, &err) < 0)
 		return;
-	/*
-	 * One may wait for its turn. It will see whatever made a third start, so that one leaves.
-	 */
-	queue = open_or_make_dir(project.dir, "garbage");
+	/* At most one process waits for the lock. It will do the work of any that start later. */
+	queue = open_or_make_dir(project.dir, PROJECT_GARBAGE);
 	if (queue >= 0 && lock_fd(queue, LOCK_EX | LOCK_NB) < 0)
 		return;
-	if (take_turn(&project, &err) < 0 || was_removed(&project))
+	if (lock_maintenance(&project, &err) < 0 || was_removed(&project))
 		return;
 	close_fd(&queue);
-	tend(&project, limits, oldest_time(limits), NULL, &err);
+	maintain(&project, limits, oldest_time(limits), NULL, &err);
 }
 
 /* Projects that nobody works on any more get their turn once a day. */
-static void tend_others_daily(const struct store *store, struct trash_limits limits)
+static void maintain_others_daily(const struct store *store, struct trash_limits limits)
 {
 	AUTO(strings) paths = { 0 };
 	AUTO(error) err = { 0 };
 	struct stat st;
 
-	if (tree_stat(store->dir, "format", &st) < 0 || st.st_mtime > time(NULL) - DAY ||
-	    tree_set_mtime(store->dir, "format", clock_now(CLOCK_REALTIME)) < 0)
+	if (tree_stat(store->dir, STORE_FORMAT_FILE, &st) < 0 || st.st_mtime > time(NULL) - DAY ||
+	    tree_set_mtime(store->dir, STORE_FORMAT_FILE, clock_now(CLOCK_REALTIME)) < 0)
 		return;
 	store_projects(store, &paths, &err);
 	list_each (path, &paths)
-		tend_quietly(store, *path, limits);
+		maintain_quietly(store, *path, limits);
 }
 
 static void leave_terminal(void)
@@ -238,7 +255,7 @@ static void leave_terminal(void)
 void maintenance_in_background(struct project *project, struct trash_limits limits)
 {
 	const struct store *store = project->store;
-	AUTO_FD int busy = tree_open(store->dir, "projects", O_RDONLY | O_DIRECTORY);
+	AUTO_FD int busy = tree_open(store->dir, STORE_PROJECTS, O_RDONLY | O_DIRECTORY);
 
 	project_unlock(project);
 	project_unpin(project);
@@ -248,8 +265,8 @@ void maintenance_in_background(struct project *project, struct trash_limits limi
 	leave_terminal();
 	close_other_fds((int[]){ busy, store->dir }, 2);
 	if (chdir("/") == 0) {
-		tend_quietly(store, project->path, limits);
-		tend_others_daily(store, limits);
+		maintain_quietly(store, project->path, limits);
+		maintain_others_daily(store, limits);
 	}
 	_exit(0);
 }

@@ -8,8 +8,8 @@
 
 #include <inttypes.h>
 
-/* Sorted stamps, and this word if the home's first files are among them. */
-#define COPIES_NOTE "copies"
+/* NOTE_COPIES has sorted stamps, and this word if the home's first files are among them. */
+
 #define HAS_DOTFILES "dotfiles"
 
 struct search {
@@ -38,21 +38,21 @@ static void search_release(struct search *search)
 /* Checkpoints and forks copy files with their times, so the inode and ctime are left out. */
 void outside_stamp(struct strings *stamps, const char *path, const struct version *version)
 {
-	AUTO(strings) queries = { 0 };
+	AUTO(strings) fields = { 0 };
 
-	strings_adopt(&queries,
+	strings_adopt(&fields,
 		      format("%" PRId64 " %" PRId64 " %s", version->size, version->mtime, path));
-	strings_adopt(stamps, format("%" PRIx64, fingerprint_add(0, &queries)));
+	strings_adopt(stamps, format("%" PRIx64, fingerprint_add(0, &fields)));
 }
 
 void outside_note_copies(struct session *session, const struct strings *stamps)
 {
 	AUTO(strings) all = { 0 };
 
-	strings_extend(&all, session_note(session, COPIES_NOTE));
+	strings_extend(&all, session_note(session, NOTE_COPIES));
 	strings_extend(&all, stamps);
 	strings_sort(&all);
-	session_set_note(session, COPIES_NOTE, &all);
+	session_set_note(session, NOTE_COPIES, &all);
 }
 
 int outside_note_dotfiles(struct session *session, struct error *err)
@@ -126,7 +126,8 @@ static bool is_harmless(const struct search *search, const char *path, bool is_d
 	return patterns_find(&search->harmless, name, is_dir);
 }
 
-/* Its files come home with the git history. If that cannot be read, they are listed after all. */
+/* A worktree's files arrive on a git branch. If git's files cannot be read, they are listed here.
+ */
 static bool is_worktree(struct search *search, const char *dir)
 {
 	AUTO_FREE char *entry = path_join(dir, ".git"), *whole = NULL;
@@ -252,14 +253,14 @@ static bool may_have_files(const struct project *project, const struct tree *tre
 	if (tree->kind == TREE_PROJECT)
 		return false;
 	return tree->own.len != tree->base.len + 1 ||
-	       !tree_is_empty(project->layers, tree->own.at[0].text);
+	       !tree_is_empty(project->layers, tree_upper(tree).text);
 }
 
 int outside_add(struct changeset *changeset, struct error *err)
 {
 	struct session *session = changeset->session;
 	AUTO(search)
-	search = { changeset, session_note(session, COPIES_NOTE), session_tree(session, "home"),
+	search = { changeset, session_note(session, NOTE_COPIES), session_tree(session, "home"),
 		   .err = err };
 
 	harmless_load(&search.harmless);

@@ -112,7 +112,7 @@ static int list_and_mark(struct trash_usage *measured, struct project *project, 
 	}
 	mark_sessions(used, project);
 	mark_bases(used, project);
-	mark_entry(used, project->dir, "journal");
+	mark_entry(used, project->dir, PROJECT_JOURNAL);
 	return 0;
 }
 
@@ -197,20 +197,26 @@ static int remove_files(const struct trash_usage *measured, size_t first,
 			const struct project *project, const struct rebuildable_files *files)
 {
 	AUTO(marks) layers = { 0 };
-	int r = 0;
+	int r;
 
 	list_each (file, files)
 		marks_add(&layers, file->layer);
-	for (size_t i = first; r >= 0 && i < measured->trash.len; i++)
+	for (size_t i = first; i < measured->trash.len; i++) {
 		r = mark_as_shed(measured, i, &layers);
+		if (r < 0)
+			return r;
+	}
 	list_each (layer, &layers.layers) {
 		AUTO_FREE char *name = usage_name(*layer);
 
 		tree_unlink(project->layers, name, 0);
 	}
-	for (size_t i = 0; r >= 0 && i < files->len; i++)
-		r = remove_file(project, &files->at[i]);
-	return r;
+	list_each (file, files) {
+		r = remove_file(project, file);
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 int trash_shed(const struct trash_usage *measured, size_t first, struct project *project,
@@ -220,14 +226,18 @@ int trash_shed(const struct trash_usage *measured, size_t first, struct project 
 	AUTO(rebuildable_files) files = { 0 };
 	int r = 0;
 
-	for (size_t i = first; r >= 0 && !measured->damaged && i < trash->len; i++) {
+	if (measured->damaged)
+		return 0;
+	for (size_t i = first; i < trash->len; i++) {
 		if (measured->entries[i].usage.rebuildable)
 			r = rebuildable_files_find(&files, project, trash, &trash->at[i],
 						   &measured->entries[i].layers, err);
 		layers_close(project);
+		if (r < 0)
+			return r;
 	}
-	if (r < 0 || !files.len)
-		return r;
+	if (!files.len)
+		return 0;
 	r = project_lock(project, err);
 	if (r < 0)
 		return r;

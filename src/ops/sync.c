@@ -3,17 +3,16 @@
 #include "session/merge/classify.h"
 #include "session/merge/text.h"
 #include "session/ops/checkpoint.h"
+#include "session/ops/outside.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
-
-#define UNRESOLVED_NOTE "unresolved"
 
 /*
  * Build output may come from either side, and neither was built from the other's sources. So every
  * source that is new to one of them gets the present time.
  */
-static void freshen_edits(struct plan *plan, const struct changeset *changeset, int64_t now)
+static void touch_edits(struct plan *plan, const struct changeset *changeset, int64_t now)
 {
 	bool knows_sources = session_tree(changeset->session, "git");
 
@@ -22,30 +21,36 @@ static void freshen_edits(struct plan *plan, const struct changeset *changeset, 
 			edit->new.mtime = now;
 }
 
-static int freshen_arrivals(const struct plan *plan, struct changeset *changeset,
-			    const struct stack *own, int64_t now, struct error *err)
+static int touch_project_changes(const struct plan *plan, struct changeset *changeset,
+				 const struct stack *own, int64_t now, struct error *err)
 {
 	const struct tree_changes *tree = &changeset->trees.at[0];
-	AUTO(changes) arrivals = { 0 };
+	AUTO(changes) incoming = { 0 };
 	AUTO(selection) sources = { 0 };
 	AUTO(view) view = { 0 };
-	int r = stack_view(changeset->project, own, &view, err)
-			?: changes_between(&arrivals, &tree->own, &view, err);
+	int r = stack_view(changeset->project, own, &view, err);
 
-	list_each (change, &arrivals) {
-		selection_set(&sources, &arrivals, change,
+	if (r < 0)
+		return r;
+	r = changes_between(&incoming, &tree->own, &view, err);
+	if (r < 0)
+		return r;
+	list_each (change, &incoming) {
+		selection_set(&sources, &incoming, change,
 			      S_ISREG(change->new.mode) && !change->same_content &&
 				      !changes_find(&plan->edits, change->path) &&
 				      !classifier_ignores(tree->classifier, change->path));
 		change->new.mtime = now;
 	}
-	return r < 0 ? r
-		     : changes_write_layer(&arrivals, &sources, KEEP_TIMES, &view, view.at[0], err);
+	return changes_write_layer(&incoming, &sources, KEEP_TIMES, &view, view.at[0], err);
 }
 
-/* The old upper cannot be reused: an opaque directory in it would hide the user's new files. */
-int sync_project_tree(struct plan *plan, struct changeset *changeset, const struct stack *base,
-		      struct error *err)
+/*
+ * Makes `base` the merge base, and merges the session's changes onto it in a new upper layer. The
+ * old upper layer cannot be reused: an opaque directory in it would hide the user's new files.
+ */
+static int sync_project_tree(struct plan *plan, struct changeset *changeset,
+			     const struct stack *base, struct error *err)
 {
 	const struct plan_options options = { .strategy = STRATEGY_MARKERS, .for_sync = true };
 	struct tree_changes *tree = &changeset->trees.at[0];
@@ -59,27 +64,94 @@ int sync_project_tree(struct plan *plan, struct changeset *changeset, const stru
 	list_each (change, &tree->changes)
 		selection_set(&selection, &tree->changes, change, change->class != CHANGE_SKIPPED);
 	selection_complete(&selection, &tree->changes);
-	r = stack_view(changeset->project, base, &target, err)
-		    ?: plan_onto(plan, changeset, tree, &selection, &target, &options, err);
-	freshen_edits(plan, changeset, now);
-	if (r >= 0)
-		r = changes_push_layer(&plan->edits, NULL, KEEP_TIMES, changeset->project, &own,
-				       err);
-	/* A session with no changes has built nothing. */
-	if (r >= 0 && tree->classifier)
-		r = freshen_arrivals(plan, changeset, &own, now, err);
+	r = stack_view(changeset->project, base, &target, err);
 	if (r < 0)
 		return r;
+	r = plan_onto(plan, changeset, tree, &selection, &target, &options, err);
+	if (r < 0)
+		return r;
+	touch_edits(plan, changeset, now);
+	r = changes_push_layer(&plan->edits, NULL, KEEP_TIMES, changeset->project, &own, err);
+	if (r < 0)
+		return r;
+	/* A session with no changes has built nothing. */
+	if (tree->classifier) {
+		r = touch_project_changes(plan, changeset, &own, now, err);
+		if (r < 0)
+			return r;
+	}
 	swap(&tree->tree->own, &own);
 	stack_release(&tree->tree->base);
 	tree->tree->base = stack_copy(base);
-	strings_extend(&unresolved, session_note(changeset->session, UNRESOLVED_NOTE));
+	strings_extend(&unresolved, session_note(changeset->session, NOTE_UNRESOLVED));
 	list_each (conflict, &plan->conflicts)
 		strings_add(&unresolved, conflict->path);
 	strings_sort(&unresolved);
-	session_set_note(changeset->session, UNRESOLVED_NOTE, &unresolved);
+	session_set_note(changeset->session, NOTE_UNRESOLVED, &unresolved);
 	forks_forget(changeset->session);
 	return 0;
+}
+
+static int move_session(struct sync *sync, struct workspace *workspace, struct session *session,
+			struct error *err)
+{
+	int64_t began = clock_now(CLOCK_REALTIME);
+	AUTO(changes) in_git = { 0 };
+	int r = checkpoint_take(session, BEFORE_SYNC, err);
+
+	if (r < 0)
+		return r;
+	r = changeset_load(&sync->changeset, session, workspace->settings, err);
+	if (r < 0)
+		return r;
+	r = history_read(&sync->history, &sync->changeset, NULL, err);
+	if (r < 0)
+		return r;
+	r = outside_find_in_git(&in_git, session, workspace->settings, err);
+	if (r < 0)
+		return r;
+	r = freeze_project(&sync->frozen, &workspace->project, workspace->repository,
+			   workspace->settings, sync->progress, err);
+	if (r < 0)
+		return r;
+	r = sync_project_tree(&sync->plan, &sync->changeset, &sync->frozen.files, err);
+	if (r < 0)
+		return r;
+	r = history_sync(&sync->history, session, &sync->frozen, err);
+	if (r < 0)
+		return r;
+	r = outside_restore_in_git(&in_git, session, err);
+	if (r < 0)
+		return r;
+	session->now.synced = began;
+	/* The old layers were on disk, so the new ones must be too before they replace those. */
+	if (syncfs(session->dir) < 0)
+		return fail(err, errno, "cannot write it to disk");
+	return session_save(session, DURABLE, err);
+}
+
+int sync_session(struct sync *sync, struct workspace *workspace, struct session *session,
+		 struct error *err)
+{
+	int r = session_require_stopped(session, "a sync", err);
+
+	if (r < 0)
+		return r;
+	if (!session_tree(session, "project"))
+		return refuse(err, EINVAL,
+			      "'%s' works on the project itself, so there is nothing to sync",
+			      session->name);
+	if (move_session(sync, workspace, session, err) < 0)
+		return wrap(err, "cannot sync '%s'", session->name);
+	return 0;
+}
+
+void sync_release(struct sync *sync)
+{
+	plan_release(&sync->plan);
+	history_release(&sync->history);
+	changeset_release(&sync->changeset);
+	frozen_release(&sync->frozen);
 }
 
 static const char *why_unresolved(const struct change *change)
@@ -99,7 +171,7 @@ int sync_check_resolved(const struct changeset *changeset, const struct selectio
 	const char *name = changeset->session->name;
 	AUTO(buffer) list = { 0 };
 
-	if (!session_note(changeset->session, UNRESOLVED_NOTE)->len)
+	if (!session_note(changeset->session, NOTE_UNRESOLVED)->len)
 		return 0;
 	list_each (change, &changeset->trees.at[0].changes) {
 		const char *reason =

@@ -3,15 +3,13 @@
 #include "ops/unmerged.h"
 #include "session/diff/rename.h"
 #include "session/history/history.h"
+#include "session/ops/commit.h"
 #include "session/ops/discard.h"
 #include "session/ops/merge-base.h"
 #include "session/store/gc.h"
 #include "session/store/trash.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
-
-/* How often to plan again when the user saves a file in the middle of an undo. */
-#define ATTEMPTS 3
 
 void undo_release(struct undo *undo)
 {
@@ -38,16 +36,20 @@ static int unstack(struct session *owner, const struct entry *entry, struct jour
 	AUTO(strings) names = { 0 };
 	int r = entry->stacked.len ? session_names(journal->project, &names, err) : 0;
 
-	for (size_t i = 0; r >= 0 && i < names.len; i++) {
+	if (r < 0)
+		return r;
+	list_each (name, &names) {
 		AUTO(session) other = { 0 };
 		AUTO(error) damaged = { 0 };
 
-		if (owner->project && streq(names.at[i], owner->name))
+		if (owner->project && streq(*name, owner->name))
 			r = unstack_session(owner, entry, journal, err);
-		else if (session_open(&other, journal->project, names.at[i], &damaged) == 0)
+		else if (session_open(&other, journal->project, *name, &damaged) == 0)
 			r = unstack_session(&other, entry, journal, err);
+		if (r < 0)
+			return r;
 	}
-	return r;
+	return 0;
 }
 
 /* Whether the layers that the entry put on a merge base, or their squash, are still there. */
@@ -71,29 +73,35 @@ static int unsync(struct session *owner, const struct entry *entry, const struct
 {
 	struct tree *tree = owner->project ? session_tree(owner, "project") : NULL;
 	AUTO(selection) contents = { 0 };
+	int r;
 
 	if (!tree || is_stacked(&tree->base, entry))
 		return 0;
 	list_each (change, reversed)
 		selection_set(&contents, reversed, change, !change->same_content);
-	return changes_push_layer(reversed, &contents, KEEP_TIMES, owner->project, &tree->base, err)
-		       ?: journal_save_session(journal, owner, err);
+	r = changes_push_layer(reversed, &contents, KEEP_TIMES, owner->project, &tree->base, err);
+	if (r < 0)
+		return r;
+	return journal_save_session(journal, owner, err);
 }
 
-/* -ENODATA if the layer lacks it. */
-static int find_image(struct project *project, struct id layer, const char *path, mode_t mode,
-		      struct version *image, struct error *err)
+/* Finds a file that the commit wrote or replaced. -ENODATA if the layer lacks it. */
+static int find_version(struct project *project, struct id layer, const char *path, mode_t mode,
+			struct version *version, struct error *err)
 {
 	int root = layer_open(project, layer, err);
-	int r = root < 0 ? root : version_find(root, path, image);
+	int r;
 
-	if (r >= 0 && (image->mode ^ mode) & S_IFMT)
+	if (root < 0)
+		return root;
+	r = version_find(root, path, version);
+	if (r == 0 && (version->mode ^ mode) & S_IFMT)
 		r = -ENODATA;
-	if (root >= 0 && r < 0)
+	if (r < 0)
 		return fail(err, -r, "the trash is damaged: cannot read '%s' in layer %s",
 			    quote(path), layer.text);
-	image->mode = mode;
-	return r;
+	version->mode = mode;
+	return 0;
 }
 
 /* The change from what a step wrote to what it displaced, but for its path. */
@@ -114,13 +122,13 @@ static int reverse_step(struct changeset *changeset, const struct entry *entry,
 		.same_content = step->mode_only,
 	};
 	if (step_has_content(step))
-		r = find_image(changeset->project, step->layer, step->new.path, step->new.mode,
-			       &change->old, err);
+		r = find_version(changeset->project, step->layer, step->new.path, step->new.mode,
+				 &change->old, err);
 	if (r < 0 || step->mode_only || !before || S_ISDIR(before))
 		return r;
 	strings_add(names, step_displaced(steps, step).text);
-	return find_image(changeset->project, entry->displaced, names->at[names->len - 1], before,
-			  &change->new, err);
+	return find_version(changeset->project, entry->displaced, names->at[names->len - 1], before,
+			    &change->new, err);
 }
 
 /* A file that the trash has shed stays in the project as it is. */
@@ -158,9 +166,11 @@ static int plan_root(struct undo *undo, struct changeset *changeset, struct tree
 						      is_project ? strategy : STRATEGY_PROJECT };
 	AUTO(plan) other = { 0 };
 	struct plan *plan = is_project ? &undo->plan : &other;
-	int r = renames_find(&tree->changes, err)
-			?: plan_commit(plan, changeset, tree, NULL, &options, err);
+	int r = renames_find(&tree->changes, err);
 
+	if (r < 0)
+		return r;
+	r = plan_commit(plan, changeset, tree, NULL, &options, err);
 	if (r < 0)
 		return r;
 	list_each (conflict, &other.conflicts)
@@ -171,15 +181,15 @@ static int plan_root(struct undo *undo, struct changeset *changeset, struct tree
 	return r < 0 ? r : unmerged_stage(plan, changeset->project, journal->dir, err);
 }
 
-/* An undo is a merge like any other, of the commit's opposite. */
+/* Undo merges the reverse of the commit into the project, so later edits are kept. */
 static int plan_reverse(struct undo *undo, struct session *owner, const struct entry *entry,
 			const struct steps *steps, enum strategy strategy, struct journal *journal,
 			struct error *err)
 {
 	AUTO(changeset) changeset = { .project = journal->project };
-	int r = 0;
+	int r;
 
-	for (size_t root = 0; r >= 0 && root < steps->roots.len; root++) {
+	for (size_t root = 0; root < steps->roots.len; root++) {
 		char *path = steps->roots.at[root].path;
 		struct tree source = { .kind = streq(path, changeset.project->path) ? TREE_PROJECT
 										    : TREE_STATE,
@@ -188,23 +198,29 @@ static int plan_reverse(struct undo *undo, struct session *owner, const struct e
 
 		tree->tree = &source;
 		r = reverse_steps(undo, &changeset, entry, steps, root, err);
-		if (r >= 0)
-			r = plan_root(undo, &changeset, tree, strategy, journal, err);
-		if (r >= 0 && source.kind == TREE_PROJECT)
+		if (r < 0)
+			return r;
+		r = plan_root(undo, &changeset, tree, strategy, journal, err);
+		if (r < 0)
+			return r;
+		if (source.kind == TREE_PROJECT) {
 			r = unsync(owner, entry, &tree->changes, journal, err);
+			if (r < 0)
+				return r;
+		}
 	}
-	return r;
+	return 0;
 }
 
-static int attempt(struct undo *undo, struct project *project, const struct entry *entry, int dir,
-		   const char *name, enum strategy strategy, struct error *err)
+static int try_undo(struct undo *undo, struct project *project, const struct entry *entry, int dir,
+		    const char *name, enum strategy strategy, struct error *err)
 {
 	AUTO(journal) journal = { 0 };
 	AUTO(steps) steps = { 0 };
 	AUTO(session) owner = { 0 };
 	int r;
 
-	if (faccessat(dir, "session", F_OK, 0) < 0)
+	if (faccessat(dir, ENTRY_SESSION, F_OK, 0) < 0)
 		session_find(&owner, project, entry->owner);
 	r = steps_load(&steps, project, dir, err);
 	if (r < 0)
@@ -233,23 +249,23 @@ static int attempt(struct undo *undo, struct project *project, const struct entr
 static int undo_commit(struct undo *undo, struct project *project, const struct entry *entry,
 		       int dir, const char *name, enum strategy strategy, struct error *err)
 {
-	for (int attempts = 0; attempts < ATTEMPTS; attempts++) {
+	for (int attempts = 0; attempts < COMMIT_ATTEMPTS; attempts++) {
 		int r;
 
 		plan_release(&undo->plan);
 		strings_release(&undo->left);
-		r = attempt(undo, project, entry, dir, name, strategy, err);
+		r = try_undo(undo, project, entry, dir, name, strategy, err);
 		if (r != -ESTALE)
 			return r;
 	}
 	stop(err, "cannot undo the commit of '%s': %s, each of %d times", undo->session,
-	     err->message, ATTEMPTS);
+	     err->message, COMMIT_ATTEMPTS);
 	return hint(err, "nothing was changed; undo again when nothing else writes to it");
 }
 
 /* An undo cannot take layers off the merge base of a fork that is in the trash, or was squashed. */
-static int check_turn(const struct trash *trash, const struct trash_entry *listed,
-		      const struct entry *entry, struct error *err)
+static int check_order(const struct trash *trash, const struct trash_entry *listed,
+		       const struct entry *entry, struct error *err)
 {
 	for (const struct trash_entry *later = trash->at; later < listed; later++) {
 		AUTO(marks) marks = { 0 };
@@ -282,15 +298,19 @@ static int undo_entry(struct undo *undo, struct project *project, const struct t
 	undo->action = r < 0 ? ACTION_DISCARD : entry.action;
 	undo->shed = trash_has(trash, listed, "shed");
 	if (undo->action == ACTION_COMMIT) {
-		r = check_turn(trash, listed, &entry, err);
-		if (r >= 0)
-			r = undo_commit(undo, project, &entry, dir, listed->name, strategy, err);
+		r = check_order(trash, listed, &entry, err);
+		if (r < 0)
+			return r;
+		r = undo_commit(undo, project, &entry, dir, listed->name, strategy, err);
 		return r < 0 ? r : 1;
 	}
-	undo->returned = trash_has(trash, listed, "session");
+	undo->returned = trash_has(trash, listed, ENTRY_SESSION);
 	if (undo->returned) {
 		free(take(&undo->session));
-		r = trash_restore(project, dir, listed->session, &undo->session, err) ?: 1;
+		r = trash_restore(project, dir, listed->session, &undo->session, err);
+		if (r < 0)
+			return r;
+		r = 1;
 	} else {
 		r = entry.session ? discard_reverse(undo, project, &entry, strategy, err) : 0;
 	}
@@ -324,13 +344,16 @@ static int reopen(struct undo *undo, struct project *project, const struct trash
 		  const struct trash_entry *listed, struct error *err)
 {
 	AUTO_FD int dir = tree_open(trash->dir, listed->name, O_RDONLY | O_DIRECTORY);
-	AUTO_FD int session = dir < 0 ? dir : tree_open(dir, "session", O_PATH | O_DIRECTORY);
-	int r = session;
+	AUTO_FD int session = dir < 0 ? dir : tree_open(dir, ENTRY_SESSION, O_PATH | O_DIRECTORY);
+	int r;
 
-	if (r >= 0 && trash_restore(project, dir, listed->session, &undo->session, err) < 0)
-		return error_result(err);
-	if (r >= 0)
-		r = tree_rename(dir, "accepted", session, "state", 0);
+	if (session < 0)
+		return fail(err, -session, "cannot bring '%s' back from the trash",
+			    listed->session);
+	r = trash_restore(project, dir, listed->session, &undo->session, err);
+	if (r < 0)
+		return r;
+	r = tree_rename(dir, "accepted", session, SESSION_RECORD, 0);
 	if (r < 0)
 		return fail(err, -r, "cannot bring '%s' back from the trash", listed->session);
 	undo->returned = true;
@@ -348,7 +371,8 @@ int undo_reopen(struct undo *undo, struct project *project, const char *name, st
 	list_each (listed, &trash) {
 		if (name && !streq(listed->session, name))
 			continue;
-		if (!trash_has(&trash, listed, "session") || !trash_has(&trash, listed, "accepted"))
+		if (!trash_has(&trash, listed, ENTRY_SESSION) ||
+		    !trash_has(&trash, listed, "accepted"))
 			return 0;
 		return reopen(undo, project, &trash, listed, err);
 	}

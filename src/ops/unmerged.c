@@ -148,18 +148,22 @@ static int stage_repository(struct update *update, const struct plan *plan,
 {
 	AUTO_REPOSITORY *repository = update_repository(update, project->path);
 	AUTO(staging) staging = { .update = update, .git.unfiltered = true };
-	int r = 0;
+	int r;
 
-	for (size_t i = 0; r >= 0 && repository && i < work_trees->len; i++) {
+	for (size_t i = 0; repository && i < work_trees->len; i++) {
 		if (!work_trees->at[i] || !streq(work_trees->at[i], update->work_tree))
 			continue;
-		if (!staging.git.dir)
+		if (!staging.git.dir) {
 			r = begin_staging(&staging, repository, project, err);
-		if (r >= 0)
-			r = add_conflict(&staging, &plan->conflicts.at[i], err);
+			if (r < 0)
+				return r;
+		}
+		r = add_conflict(&staging, &plan->conflicts.at[i], err);
+		if (r < 0)
+			return r;
 	}
 	drop_replaced_entries(update);
-	return r;
+	return 0;
 }
 
 static void need_update(struct updates *updates, const char *work_tree)
@@ -195,9 +199,12 @@ int unmerged_stage(const struct plan *plan, const struct project *project, int j
 		return 0;
 	/* Recovery must know where to look for a lock before there is one. */
 	r = updates_save(&updates, journal, err);
-	for (size_t i = 0; r >= 0 && i < updates.len; i++)
-		r = stage_repository(&updates.at[i], plan, &work_trees, project, err);
 	if (r < 0)
 		return r;
+	list_each (update, &updates) {
+		r = stage_repository(update, plan, &work_trees, project, err);
+		if (r < 0)
+			return r;
+	}
 	return updates_save(&updates, journal, err);
 }

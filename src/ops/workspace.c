@@ -3,6 +3,7 @@
 #include "session/config/hooks.h"
 #include "session/git/repository.h"
 #include "session/journal/journal.h"
+#include "session/store/trash.h"
 #include "session/util/environment.h"
 #include "session/util/notice.h"
 #include "session/util/process.h"
@@ -91,7 +92,10 @@ int project_lock_and_recover(struct project *project, struct error *err)
 
 	if (project->locked)
 		return 0;
-	r = project_lock(project, err) ?: journal_recover(project, &recovery, err);
+	r = project_lock(project, err);
+	if (r < 0)
+		return r;
+	r = journal_recover(project, &recovery, err);
 	if (r >= 0 && recovery.needed)
 		say("%s an interrupted %s%s%s%s", recovery.finished ? "finished" : "rolled back",
 		    action_name(recovery.action), recovery.session ? " of '" : "",
@@ -106,8 +110,16 @@ int workspace_open(struct workspace *workspace, struct error *err)
 
 	if (workspace->project.path)
 		return 0;
-	r = workspace_find(workspace, err) ?: workspace_store(workspace, err) ?: check_root(workspace, err) ?:
-	    project_open(&workspace->project, &workspace->store, workspace->root, err);
+	r = workspace_find(workspace, err);
+	if (r < 0)
+		return r;
+	r = workspace_store(workspace, err);
+	if (r < 0)
+		return r;
+	r = check_root(workspace, err);
+	if (r < 0)
+		return r;
+	r = project_open(&workspace->project, &workspace->store, workspace->root, err);
 	if (r < 0 || !journal_exists(&workspace->project))
 		return r;
 	r = project_lock_and_recover(&workspace->project, err);
@@ -117,25 +129,84 @@ int workspace_open(struct workspace *workspace, struct error *err)
 
 int workspace_lock(struct workspace *workspace, struct error *err)
 {
-	int r = workspace_open(workspace, err)
-			?: project_lock_and_recover(&workspace->project, err);
+	int r = workspace_open(workspace, err);
 
-	workspace->wrote |= r >= 0;
-	return r;
+	if (r < 0)
+		return r;
+	r = project_lock_and_recover(&workspace->project, err);
+	if (r < 0)
+		return r;
+	workspace->wrote = true;
+	return 0;
+}
+
+/* A session on a folder of repositories belongs to the folder, and not to a repository in it. */
+static void hint_at_project_above(const struct workspace *workspace, const char *name,
+				  struct error *err)
+{
+	AUTO(error) unreadable = { 0 };
+	AUTO(strings) paths = { 0 };
+
+	store_projects(&workspace->store, &paths, &unreadable);
+	list_each (path, &paths) {
+		AUTO(project) above = { 0 };
+		AUTO(strings) names = { 0 };
+		AUTO(buffer) dir = { 0 };
+
+		if (streq(*path, workspace->root) || !path_within(workspace->root, *path) ||
+		    project_open(&above, &workspace->store, *path, &unreadable) < 0 ||
+		    session_names(&above, &names, &unreadable) < 0)
+			continue;
+		buffer_add_shell_word(&dir, *path);
+		if (name && strings_contain(&names, name))
+			hint(err,
+			     "it belongs to a folder above; 'session -C %s status %s' reaches it",
+			     dir.data, name);
+		else if (!name && names.len)
+			hint(err, "a folder above has sessions; 'session -C %s list' shows them",
+			     dir.data);
+	}
+}
+
+int workspace_hint_missing(const struct workspace *workspace, const char *name, struct error *err)
+{
+	const struct trash_entry *listed;
+	AUTO(error) unreadable = { 0 };
+	AUTO(trash) trash = { 0 };
+
+	if (error_result(err) != -ENOENT || (name && session_exists(&workspace->project, name)))
+		return error_result(err);
+	trash_list(&trash, &workspace->project, &unreadable);
+	listed = name ? trash_find(&trash, name) : NULL;
+	/* Of the entries that hold a session, only that of a commit has a record. */
+	if (listed)
+		return hint(err, "it was %s; 'session undo %s' reverses that, and brings it back",
+			    trash_has(&trash, listed, ENTRY_RECORD) ? "committed" : "discarded",
+			    name);
+	hint_at_project_above(workspace, name, err);
+	return error_result(err);
 }
 
 int workspace_session(struct workspace *workspace, const char *name, struct session *session,
 		      struct error *err)
 {
-	return workspace_open(workspace, err)
-		       ?: session_open(session, &workspace->project, name, err);
+	int r = workspace_open(workspace, err);
+
+	if (r < 0)
+		return r;
+	if (session_open(session, &workspace->project, name, err) < 0)
+		return workspace_hint_missing(workspace, name, err);
+	return 0;
 }
 
 int workspace_locked_session(struct workspace *workspace, const char *name, struct session *session,
 			     struct error *err)
 {
-	return workspace_lock(workspace, err)
-		       ?: session_open(session, &workspace->project, name, err);
+	int r = workspace_lock(workspace, err);
+
+	if (r < 0)
+		return r;
+	return workspace_session(workspace, name, session, err);
 }
 
 /* A path may be given as the shell knows it, through a symlink to the project or the home. */

@@ -1,6 +1,6 @@
 /*
- * Checkpoints and forks, made by stacking layers. The caller holds the project lock, and has
- * paused the session if it runs. None of these saves a record, but for fork_session().
+ * Checkpoints and forks. Both record a session as it is now by sealing its layers, which then never
+ * change and can be shared. The caller holds the project lock.
  */
 #pragma once
 
@@ -15,23 +15,28 @@
 #define FLAGS_NOTE "flags"
 #define ALLOWED_HOSTS_NOTE "allowed-hosts"
 
-/* What the session is now, in layers that nothing will write to. May give it new uppers. */
+/*
+ * Records the session in layers that nothing will write to. A stopped session may get new upper
+ * layers. The caller has paused a running session, and saves the session afterwards.
+ */
 int snapshot_take(struct session *session, struct snapshot *snapshot, struct error *err);
 
-bool checkpoint_is_automatic(const struct checkpoint *checkpoint);
 /* A NULL label means the newest that the user took. NULL if there is none. */
 struct checkpoint *checkpoint_find(const struct session *session, const char *label);
-/* A NULL label gets a number. The new one is the session's last. */
+/* snapshot_take(), as the session's last checkpoint. A NULL label gets a number. */
 int checkpoint_take(struct session *session, const char *label, struct error *err);
-/* For a stopped session. What was committed since stays in the merge base. */
+/* `session checkpoint`: checks the label, pauses the session, takes the checkpoint and saves. */
+int checkpoint_create(struct session *session, const char *label, struct error *err);
+/* `session rollback`. Changes that were committed since the checkpoint stay in the merge base. */
 int checkpoint_restore(struct session *session, const char *label, struct error *err);
 
+/* `session fork`. Pauses a running session meanwhile, and saves both sessions. */
 int fork_session(struct session *session, const char *name, struct error *err);
 /*
- * A commit lands some of what the session's forks also have. This adds that to their merge bases,
- * as it was when they parted, so that their own commits bring only what they did since.
+ * A session and its fork share the changes from before the fork. When a commit applies those, this
+ * adds them to the merge base of each fork, so that they are applied only once.
  */
 int forks_accept(const struct changeset *changeset, const struct selection *selection,
 		 struct journal *journal, struct error *err);
-/* After a sync, a rollback or a discard of paths, what it has in common with them is not known. */
+/* Call it after a sync, a rollback or a discard of paths: the shared changes are then unknown. */
 void forks_forget(struct session *session);

@@ -1,28 +1,53 @@
-/* A commit: the plans of all a session's trees, applied as one transaction. */
+/*
+ * A commit applies the selected changes of a session to the project, and to the agents' state, as
+ * one transaction. It merges or stops, survives a crash, and can be undone.
+ *
+ * Take the project lock, and set `changeset` and `selection` to empty values. Then call
+ * commit_load() and commit_apply(). For a dry run, call commit_plan() instead of commit_apply().
+ * A review has made its own selection, so it calls commit_read_history() instead of commit_load().
+ */
 #pragma once
 
 #include "session/history/history.h"
 #include "session/merge/plan.h"
 
+/* How often a commit or an undo is planned, if the user keeps saving files in the middle of it. */
+#define COMMIT_ATTEMPTS 3
+
 struct commit {
 	struct changeset *changeset;
 	struct selection *selection; /* the changes to apply */
-	LIST(struct plan) plans;     /* one for each of the work's trees */
-	/* The held paths approved inside git commits. NULL if this is only part of the session. */
+	LIST(struct plan) plans;     /* one for each tree of the changeset */
+	/* The held paths approved inside git commits. NULL leaves the git history in the session.
+	 */
 	const struct strings *allowed;
-	const struct strings *onto; /* the selection's, or NULL */
+	const struct strings *onto; /* the branches of --onto, or NULL */
 	struct history history;
-	LIST(struct change *)
-	kept_out;	     /* of another branch than the user's: saved in git instead */
-	const char *stays;   /* after commit_apply(): why the session does, or NULL if it ended */
+	/* Changes that belong to another branch than the user's. They are saved in git instead. */
+	LIST(struct change *) kept_out;
+	const char *stays;   /* after commit_apply(): why the session stays, or NULL if it ended */
 	struct strings kept; /* after a failure; see steps_revert() */
 };
 
-/* Reads the git history, unless that is to stay in the session. May be called again. */
+/*
+ * Reads the session's changes and git history, and selects what the request asks for. A running
+ * agent is paused until those files have been copied. Borrows `request`.
+ */
+int commit_load(struct commit *commit, struct session *session, const struct settings *settings,
+		const struct commit_request *request, bool dry_run, struct error *err);
+/* Reads the git history, unless `allowed` is NULL. May be called again. */
 int commit_read_history(struct commit *commit, struct error *err);
 /* Plans the selected changes. May be called again. Conflicts are no error here. */
 int commit_plan(struct commit *commit, const struct plan_options *options, struct error *err);
-size_t commit_conflicts(const struct commit *commit);
-/* -ESTALE, with nothing changed, if the project is no longer as planned. */
-int commit_apply(struct commit *commit, struct error *err);
+/* Stops if the plans have conflicts, and the options give no way to settle them. */
+int commit_check_conflicts(const struct commit *commit, const struct plan_options *options,
+			   struct error *err);
+/* Plans, checks for conflicts and applies. Plans again if the project changes meanwhile. */
+int commit_apply(struct commit *commit, const struct plan_options *options, struct error *err);
 void commit_release(struct commit *commit);
+
+size_t commit_conflicts(const struct commit *commit);
+/* Appends a newline and "  PATH  REASON" for each conflict, to end a message with. */
+void add_conflict_lines(struct buffer *out, const char *prefix, const struct plan *plan);
+/* The same for all plans of a commit. NULL if there is no conflict. */
+ALLOCATOR char *commit_conflict_lines(const struct commit *commit);

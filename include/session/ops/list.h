@@ -1,4 +1,4 @@
-/* The facts that `list` shows about the sessions of one project. */
+/* What `list` shows about the sessions of one project. */
 #pragma once
 
 #include "session/net/servers.h"

@@ -17,3 +17,6 @@ void maintenance_in_background(struct project *project, struct trash_limits limi
 /* Does it now, and drops the bases that no session uses. Adds the space freed to `freed`. */
 int maintenance_now(struct project *project, struct trash_limits limits, uint64_t *freed,
 		    struct error *err);
+
+/* Removes every entry of the trash for good. The caller holds the project lock. */
+int maintenance_empty_trash(struct project *project, size_t *removed, struct error *err);

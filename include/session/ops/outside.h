@@ -10,13 +10,32 @@
 
 #include "session/merge/changeset.h"
 
+/* One file, or a directory that stands for many. */
+struct outside_row {
+	char *path;  /* like "~/report.md", with "/" after a directory */
+	mode_t mode; /* 0 for a directory */
+	size_t files;
+};
+
+struct outside {
+	LIST_OF(struct outside_row);
+};
+
+int outside_list(struct outside *outside, struct session *session, const struct settings *settings,
+		 struct error *err);
+/* The number of files in all rows. */
+size_t outside_count(const struct outside *outside);
+void outside_release(struct outside *outside);
+/* A real path as the rows have it, with "~" for the home. */
+ALLOCATOR char *path_with_tilde(const char *path);
+
 /*
- * Loads them as a work of their own, whose trees have no prefix and no classifier. Its changes are
- * files and symlinks, and the directories that hold nothing else. It is not for a commit.
+ * Loads the files as a changeset, whose trees have no prefix and no classifier. Its changes are
+ * files and symlinks, and the directories that hold nothing else. It cannot be committed.
  */
 int outside_load(struct changeset *outside, struct session *session,
 		 const struct settings *settings, struct error *err);
-/* Appends those trees to a loaded work, so that paths in them can be discarded too. */
+/* Appends those trees to a loaded changeset, so that paths in them can be discarded too. */
 int outside_add(struct changeset *changeset, struct error *err);
 /* Whether there are any. What cannot be read counts as some. */
 bool outside_has_files(struct session *session, const struct settings *settings);

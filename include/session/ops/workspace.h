@@ -1,4 +1,13 @@
-/* What commands work on: the project around the current directory, and its settings. */
+/*
+ * The module ops does what the commands do to a session: commit, undo, discard, sync, checkpoint,
+ * fork, cp and list. It parses no arguments and asks no questions. Each operation returns its
+ * result in a struct, which the caller shows as it likes.
+ *
+ * A workspace is what they all work on: the project around the current directory, its settings and
+ * the store. Start from all zeroes. Call workspace_session() to read a session, or
+ * workspace_locked_session() to change one. Both first recover an interrupted commit, so no
+ * operation sees half of one. At the end, call maintenance_in_background() if `wrote` is set.
+ */
 #pragma once
 
 #include "session/config/settings.h"
@@ -15,7 +24,7 @@ struct workspace {
 	struct settings *settings;
 	struct store store;
 	struct project project;
-	bool wrote; /* set it, and upkeep follows the command */
+	bool wrote; /* the store was written to, so maintenance is due */
 };
 
 /* Finds the project and loads the settings. Does not touch the store. May be called again. */
@@ -32,10 +41,12 @@ int workspace_session(struct workspace *workspace, const char *name, struct sess
 /* The same under the project lock. */
 int workspace_locked_session(struct workspace *workspace, const char *name, struct session *session,
 			     struct error *err);
+/* After a session was not found: hints at the trash, or at a project above. Returns the error. */
+int workspace_hint_missing(const struct workspace *workspace, const char *name, struct error *err);
 /* Appends the user's paths as absolute ones, for a struct commit_request. */
 void workspace_paths(const struct workspace *workspace, const struct strings *given,
 		     struct strings *paths);
-/* Runs the user's hook, without the project lock. One that follows the deed only warns. */
+/* Runs the user's hook, without the project lock. A failing post-* hook is only a warning. */
 int workspace_hook(struct workspace *workspace, enum hook hook, const char *session,
 		   struct error *err);
 struct trash_limits workspace_trash_limits(const struct workspace *workspace);

@@ -38,15 +38,18 @@ static int reopen(struct workspace *workspace, const char *name, struct undo *un
 	return r;
 }
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_commit(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	struct plan_options options = { .dry_run = arg_given(args, "dry-run") };
 	AUTO(commit_request)
 	request = { .ignored = arg_given(args, "ignored"), .torn = arg_given(args, "accept-torn") };
 	AUTO(strings) allowed = { 0 };
 	AUTO(undo) reopened = { 0 };
-	int r = parse_strategy(args, &options.strategy, err) ?: workspace_open(workspace, err);
+	int r = parse_strategy(args, &options.strategy, err);
 
+	if (r < 0)
+		return r;
+	r = workspace_open(workspace, err);
 	if (r < 0)
 		return r;
 	if (request.ignored && !options.dry_run) {
@@ -84,5 +87,5 @@ const struct command commit_command = {
 		},
 	.max_names = 1,
 	.trailing = TRAILING_PATHS,
-	.run = run,
+	.run = cmd_commit,
 };

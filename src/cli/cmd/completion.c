@@ -11,7 +11,8 @@ static const struct script {
 #include "completions.inc"
 };
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_completion(struct workspace *workspace, const struct arguments *args,
+			  struct error *err)
 {
 	const char *shell = arg_name(args, 0);
 
@@ -37,5 +38,5 @@ const struct command completion_command = {
 	.min_names = 1,
 	.max_names = 1,
 	.trailing = TRAILING_COMMAND,
-	.run = run,
+	.run = cmd_completion,
 };

@@ -36,7 +36,7 @@ static int check_operands(const struct strings *operands, struct error *err)
 	return 0;
 }
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_cp(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	const struct strings *operands = &args->names;
 	const char *target = operands->at[operands->len - 1];
@@ -72,5 +72,5 @@ const struct command cp_command = {
 		},
 	.min_names = 2,
 	.max_names = SIZE_MAX,
-	.run = run,
+	.run = cmd_cp,
 };

@@ -25,21 +25,26 @@ static enum diff_form read_form(const struct arguments *args)
 	return arg_given(args, "tool") ? DIFF_TOOL : DIFF_PATCH;
 }
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_diff(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	static const char *const forms[] = { "stat", "name-status", "tool", NULL };
 	AUTO(diff_options) options = { .form = read_form(args) };
-	int r = arg_exclusive(args, forms, err)
-			?: read_color(&options, arg_value(args, "color"), err);
+	int r = arg_exclusive(args, forms, err);
 
+	if (r < 0)
+		return r;
+	r = read_color(&options, arg_value(args, "color"), err);
+	if (r < 0)
+		return r;
 	options.tool = arg_value(args, "tool");
 	options.ignored = arg_given(args, "ignored");
 	options.as_text = arg_given(args, "text");
 	/* The shell would take the first file for the command. */
-	if (r >= 0 && options.tool && !options.tool[strspn(options.tool, " \t\n")])
-		r = misuse(err, "--tool needs a command");
-	if (r < 0 || workspace_find(workspace, err) < 0)
-		return error_result(err);
+	if (options.tool && !options.tool[strspn(options.tool, " \t\n")])
+		return misuse(err, "--tool needs a command");
+	r = workspace_find(workspace, err);
+	if (r < 0)
+		return r;
 	workspace_paths(workspace, &args->trailing, &options.paths);
 	r = diff_show(workspace, arg_name(args, 0), &options, err);
 	return r > 0 ? arg_given(args, "exit-code") : r;
@@ -65,5 +70,5 @@ const struct command diff_command = {
 	.options = options,
 	.max_names = 1,
 	.trailing = TRAILING_PATHS,
-	.run = run,
+	.run = cmd_diff,
 };

@@ -1,20 +1,21 @@
 #include "cli/command.h"
 #include "session/ops/checkpoint.h"
 #include "session/ops/workspace.h"
-#include "session/sandbox/control.h"
 #include "session/util/notice.h"
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_fork(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	const char *name = arg_name(args, 1);
 	AUTO(session) session = { 0 };
-	AUTO(pause) pause = { 0 };
-	int r = workspace_locked_session(workspace, arg_name(args, 0), &session, err) ?:
-		sandbox_pause(&pause, &session, err) ?: fork_session(&session, name, err);
+	int r = workspace_locked_session(workspace, arg_name(args, 0), &session, err);
 
-	if (r >= 0)
-		say("forked '%s'; 'session run -n %s' starts the copy", session.name, name);
-	return r;
+	if (r < 0)
+		return r;
+	r = fork_session(&session, name, err);
+	if (r < 0)
+		return r;
+	say("forked '%s'; 'session run -n %s' starts the copy", session.name, name);
+	return 0;
 }
 
 const struct command fork_command = {
@@ -25,5 +26,5 @@ const struct command fork_command = {
 	.example = "session fork fix-login second-try",
 	.min_names = 2,
 	.max_names = 2,
-	.run = run,
+	.run = cmd_fork,
 };

@@ -12,34 +12,27 @@ struct totals {
 	uint64_t freed, trash;
 };
 
-static int empty_trash(struct project *project, struct error *err)
-{
-	AUTO(trash) trash = { 0 };
-	int r = trash_list(&trash, project, err);
-
-	/* The oldest first, so that a kill leaves entries that can be undone in order. */
-	for (size_t i = trash.len; r >= 0 && i--;)
-		r = trash_remove(project, &trash, &trash.at[i], err);
-	if (r >= 0 && trash.len)
-		say("emptied the trash of '%s'", quote(project->path));
-	return r;
-}
-
 static int collect(struct workspace *workspace, const char *path, bool with_trash,
 		   struct totals *totals, struct error *err)
 {
 	AUTO(project) project = { 0 };
 	AUTO(trash_usage) measured = { 0 };
+	size_t removed = 0;
 	int r = project_open(&project, &workspace->store, path, err);
 
 	if (r < 0)
 		return r;
 	r = project_lock_and_recover(&project, err);
-	if (r >= 0 && with_trash)
-		r = empty_trash(&project, err);
-	project_unlock(&project);
 	if (r < 0)
 		return r;
+	if (with_trash) {
+		r = maintenance_empty_trash(&project, &removed, err);
+		if (r < 0)
+			return r;
+	}
+	project_unlock(&project);
+	if (removed)
+		say("emptied the trash of '%s'", quote(project.path));
 	r = maintenance_now(&project, workspace_trash_limits(workspace), &totals->freed, err);
 	if (r < 0)
 		return r;
@@ -51,14 +44,19 @@ static int collect(struct workspace *workspace, const char *path, bool with_tras
 	return r;
 }
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_gc(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(strings) paths = { 0 };
 	struct totals totals = { 0 };
 	int status = 0;
-	int r = workspace_find(workspace, err) ?: workspace_store(workspace, err) ?:
-		store_projects(&workspace->store, &paths, err);
+	int r = workspace_find(workspace, err);
 
+	if (r < 0)
+		return r;
+	r = workspace_store(workspace, err);
+	if (r < 0)
+		return r;
+	r = store_projects(&workspace->store, &paths, err);
 	if (r < 0)
 		return r;
 	list_each (path, &paths) {
@@ -86,5 +84,5 @@ const struct command gc_command = {
 			{ "trash", 0, NULL, "empty the trash too, so that nothing can be undone" },
 			{ 0 },
 		},
-	.run = run,
+	.run = cmd_gc,
 };

@@ -1,6 +1,7 @@
 #include "cli/help.h"
 
-static int run(UNUSED struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_help(UNUSED struct workspace *workspace, const struct arguments *args,
+		    struct error *err)
 {
 	const char *name = arg_name(args, 0);
 	const struct command *command = name ? command_find(name, err) : NULL;
@@ -21,5 +22,5 @@ const struct command help_command = {
 	.operands = "[COMMAND]",
 	.example = "session help run",
 	.max_names = 1,
-	.run = run,
+	.run = cmd_help,
 };

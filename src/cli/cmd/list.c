@@ -175,7 +175,8 @@ static void add_trash_entry(struct project *project, const struct trash_usage *m
 	const struct trash_entry *listed = &trash->at[index];
 	const struct measured_entry *figures = &measured->entries[index];
 	AUTO_FD int dir = tree_open(trash->dir, listed->name, O_PATH | O_DIRECTORY);
-	bool whole = trash_has(trash, listed, "session"), shed = trash_has(trash, listed, "shed");
+	bool whole = trash_has(trash, listed, ENTRY_SESSION),
+	     shed = trash_has(trash, listed, "shed");
 	AUTO(session) session = { 0 };
 	AUTO(entry) entry = { 0 };
 	const char *action =
@@ -232,18 +233,19 @@ static int list_other(const struct store *store, const char *path, struct listin
 	struct settings *settings = NULL;
 	int r = project_open(&project, store, path, err);
 
+	if (r < 0)
+		return r;
 	/* One project's bad settings must not hide the sessions of all. */
-	if (r >= 0 && settings_load(&settings, path, err) < 0) {
+	if (settings_load(&settings, path, err) < 0) {
 		say_error(err);
 		settings = settings_new(path);
 	}
-	if (r >= 0)
-		r = list_project(&project, settings, state, err);
+	r = list_project(&project, settings, state, err);
 	settings_free(settings);
 	return r;
 }
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_list(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	json_auto_t *items = arg_given(args, "json") ? json_array() : NULL;
 	struct listing_state state = { .items = items,
@@ -252,20 +254,32 @@ static int run(struct workspace *workspace, const struct arguments *args, struct
 	AUTO(strings) paths = { 0 };
 	int r;
 
-	if (state.all)
-		r = workspace_store(workspace, err)
-			    ?: store_projects(&workspace->store, &paths, err);
-	else
-		r = workspace_open(workspace, err)
-			    ?: list_project(&workspace->project, workspace->settings, &state, err);
-	for (size_t i = 0; r >= 0 && i < paths.len; i++)
-		r = list_other(&workspace->store, paths.at[i], &state, err);
-	if (r >= 0 && items)
+	if (state.all) {
+		r = workspace_store(workspace, err);
+		if (r < 0)
+			return r;
+		r = store_projects(&workspace->store, &paths, err);
+		if (r < 0)
+			return r;
+		list_each (path, &paths) {
+			r = list_other(&workspace->store, *path, &state, err);
+			if (r < 0)
+				return r;
+		}
+	} else {
+		r = workspace_open(workspace, err);
+		if (r < 0)
+			return r;
+		r = list_project(&workspace->project, workspace->settings, &state, err);
+		if (r < 0)
+			return r;
+	}
+	if (items)
 		json_print(json_pack("{s:O}", state.trash ? "trash" : "sessions", items));
-	else if (r >= 0 && !state.shown && output_is_terminal(stdout))
+	else if (!state.shown && output_is_terminal(stdout))
 		say("%s",
 		    state.trash ? "the trash is empty" : "no sessions; 'session run' starts one");
-	return r;
+	return 0;
 }
 
 const struct command list_command = {
@@ -281,5 +295,5 @@ const struct command list_command = {
 			{ "json", 0, NULL, "print JSON" },
 			{ 0 },
 		},
-	.run = run,
+	.run = cmd_list,
 };

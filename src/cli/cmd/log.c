@@ -8,7 +8,7 @@
 #include <poll.h>
 #include <sys/inotify.h>
 
-/* In milliseconds. A claim is given up a moment after its last write, which we do hear of. */
+/* In milliseconds. The run lock is released a moment after its last write, which we do hear of. */
 #define RECHECK 100
 
 struct log {
@@ -98,7 +98,7 @@ static int follow(struct log *log, struct error *err)
 	}
 }
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_log(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(fleet) fleet = { 0 };
 	struct log log = {
@@ -106,11 +106,15 @@ static int run(struct workspace *workspace, const struct arguments *args, struct
 		.network = !arg_given(args, "output"),
 		.json = arg_given(args, "json"),
 	};
-	int r = arg_exclusive(args, (const char *[]){ "output", "network", NULL }, err)
-			?: arg_exclusive(args, (const char *[]){ "output", "json", NULL }, err)
-			?: fleet_open(&fleet, workspace, args, err);
+	int r = arg_exclusive(args, (const char *[]){ "output", "network", NULL }, err);
 
-	if (r != 0)
+	if (r < 0)
+		return r;
+	r = arg_exclusive(args, (const char *[]){ "output", "json", NULL }, err);
+	if (r < 0)
+		return r;
+	r = fleet_open(&fleet, workspace, args, err);
+	if (r < 0)
 		return r;
 	log.session = fleet.at;
 	return arg_given(args, "follow") ? follow(&log, err) : show_news(&log, err);
@@ -131,5 +135,5 @@ const struct command log_command = {
 			{ 0 },
 		},
 	.max_names = 1,
-	.run = run,
+	.run = cmd_log,
 };

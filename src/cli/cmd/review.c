@@ -1,7 +1,7 @@
 #include "cli/review/review.h"
 #include "cli/command.h"
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_review(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	return review_session(workspace, arg_name(args, 0), err);
 }
@@ -13,5 +13,5 @@ const struct command review_command = {
 	.operands = "[NAME]",
 	.example = "session review fix-login",
 	.max_names = 1,
-	.run = run,
+	.run = cmd_review,
 };

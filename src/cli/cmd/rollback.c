@@ -3,14 +3,16 @@
 #include "session/ops/workspace.h"
 #include "session/util/notice.h"
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_rollback(struct workspace *workspace, const struct arguments *args,
+			struct error *err)
 {
 	const char *label = arg_name(args, 1);
 	AUTO(session) session = { 0 };
-	int r = workspace_locked_session(workspace, arg_name(args, 0), &session, err) ?:
-		session_require_stopped(&session, "a rollback", err) ?:
-		checkpoint_restore(&session, label, err) ?: session_save(&session, DURABLE, err);
+	int r = workspace_locked_session(workspace, arg_name(args, 0), &session, err);
 
+	if (r < 0)
+		return r;
+	r = checkpoint_restore(&session, label, err);
 	if (r < 0)
 		return r;
 	say("rolled '%s' back to '%s'; 'session rollback %s " BEFORE_ROLLBACK "' reverses that",
@@ -25,5 +27,5 @@ const struct command rollback_command = {
 	.operands = "[NAME [LABEL]]",
 	.example = "session rollback fix-login tests-pass",
 	.max_names = 2,
-	.run = run,
+	.run = cmd_rollback,
 };

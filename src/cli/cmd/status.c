@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "session/ops/workspace.h"
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_status(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	static const char *const formats[] = { "porcelain", "json", NULL };
 	static const char *const terminators[] = { "null", "json", NULL };
@@ -10,10 +10,17 @@ static int run(struct workspace *workspace, const struct arguments *args, struct
 	AUTO(outside) outside = { 0 };
 	AUTO(report) report = { 0 };
 	AUTO(changeset) changeset = { 0 };
-	int r = arg_exclusive(args, formats, err) ?: arg_exclusive(args, terminators, err) ?:
-		workspace_session(workspace, arg_name(args, 0), &session, err) ?:
-		changeset_load(&changeset, &session, workspace->settings, err);
+	int r = arg_exclusive(args, formats, err);
 
+	if (r < 0)
+		return r;
+	r = arg_exclusive(args, terminators, err);
+	if (r < 0)
+		return r;
+	r = workspace_session(workspace, arg_name(args, 0), &session, err);
+	if (r < 0)
+		return r;
+	r = changeset_load(&changeset, &session, workspace->settings, err);
 	if (r < 0)
 		return r;
 	if (!args->options.len)
@@ -22,7 +29,7 @@ static int run(struct workspace *workspace, const struct arguments *args, struct
 	r = report_check(&report, &changeset, err);
 	if (r < 0)
 		return r;
-	r = outside_list(&outside, &changeset, err);
+	r = outside_list(&outside, &session, workspace->settings, err);
 	if (r < 0)
 		return r;
 	if (arg_given(args, "json"))
@@ -45,5 +52,5 @@ const struct command status_command = {
 			{ 0 },
 		},
 	.max_names = 1,
-	.run = run,
+	.run = cmd_status,
 };

@@ -1,16 +1,24 @@
 #include "cli/fleet.h"
 #include "session/sandbox/control.h"
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_stop(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(fleet) fleet = { 0 };
 	int r = fleet_open(&fleet, workspace, args, err);
 
-	list_each (session, &fleet)
-		r = r ?: sandbox_stop(session, err);
-	list_each (session, &fleet)
-		r = r ?: session_wait(session, err);
-	return r;
+	if (r < 0)
+		return r;
+	list_each (session, &fleet) {
+		r = sandbox_stop(session, err);
+		if (r < 0)
+			return r;
+	}
+	list_each (session, &fleet) {
+		r = session_wait(session, err);
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 const struct command stop_command = {
@@ -20,5 +28,5 @@ const struct command stop_command = {
 	.operands = "[NAME...]",
 	.example = "session stop fix-login",
 	.max_names = SIZE_MAX,
-	.run = run,
+	.run = cmd_stop,
 };

@@ -21,9 +21,11 @@ static int grant_trust(const struct workspace *workspace, const struct buffer *t
 		       struct settings *accepted, struct error *err)
 {
 	size_t presets = accepted->assignments.len;
-	int r = settings_parse(accepted, text, PROJECT_SETTINGS, SOURCE_TRUSTED_PROJECT, err)
-			?: trust_grant(workspace->store.dir, workspace->root, text, err);
+	int r = settings_parse(accepted, text, PROJECT_SETTINGS, SOURCE_TRUSTED_PROJECT, err);
 
+	if (r < 0)
+		return r;
+	r = trust_grant(workspace->store.dir, workspace->root, text, err);
 	if (r < 0)
 		return r;
 	for (size_t i = presets; i < accepted->assignments.len; i++) {
@@ -36,13 +38,15 @@ static int grant_trust(const struct workspace *workspace, const struct buffer *t
 	return 0;
 }
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_trust(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(buffer) text = { 0 };
 	struct settings *accepted;
-	int r = workspace_open(workspace, err)
-			?: project_settings_read(workspace->root, &text, err);
+	int r = workspace_open(workspace, err);
 
+	if (r < 0)
+		return r;
+	r = project_settings_read(workspace->root, &text, err);
 	if (r < 0)
 		return r;
 	if (arg_given(args, "revoke"))
@@ -67,5 +71,5 @@ const struct command trust_command = {
 			{ "revoke", 0, NULL, "end the trust" },
 			{ 0 },
 		},
-	.run = run,
+	.run = cmd_trust,
 };

@@ -1,6 +1,7 @@
 #include "session/ops/undo.h"
 #include "cli/command.h"
-#include "cli/commit.h"
+#include "session/ops/commit.h"
+#include "session/ops/workspace.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 
@@ -36,7 +37,7 @@ static int undo_one(struct project *project, const char *name, enum strategy str
 	return undo.has_more;
 }
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_undo(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	enum strategy strategy = arg_given(args, "markers") ? STRATEGY_MARKERS : STRATEGY_STOP;
 	int r = workspace_lock(workspace, err);
@@ -61,5 +62,5 @@ const struct command undo_command = {
 			{ 0 },
 		},
 	.max_names = 1,
-	.run = run,
+	.run = cmd_undo,
 };

@@ -18,22 +18,24 @@ static int report_status(const struct session *session)
 	return EXIT_FAILED;
 }
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_wait(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(fleet) fleet = { 0 };
 	int first_failure = 0, r = fleet_open(&fleet, workspace, args, err);
 
+	if (r < 0)
+		return r;
 	list_each (session, &fleet) {
 		int status;
 
-		r = r ?: session_wait(session, err);
+		r = session_wait(session, err);
 		if (r < 0)
-			break;
+			return r;
 		detach_wait(session);
 		status = report_status(session);
 		first_failure = first_failure ?: status;
 	}
-	return r ?: first_failure;
+	return first_failure;
 }
 
 const struct command wait_command = {
@@ -43,5 +45,5 @@ const struct command wait_command = {
 	.operands = "[NAME...]",
 	.example = "session wait fix-login add-tests",
 	.max_names = SIZE_MAX,
-	.run = run,
+	.run = cmd_wait,
 };

@@ -192,10 +192,13 @@ int choice_rewrite(struct choice *choice, struct changeset *changeset, struct pa
 {
 	AUTO(patches) patches_before = take(patches);
 	AUTO(pieces) before = take(&choice->pieces);
-	int r = changeset_store(changeset, &choice->proposed, text->data, text->len, err)
-			?: choice_load(choice, patches, err);
+	int r;
 
 	list_push(&choice->pieces)->kind = PIECE_WHOLE;
+	r = changeset_store(changeset, &choice->proposed, text->data, text->len, err);
+	if (r < 0)
+		return r;
+	r = choice_load(choice, patches, err);
 	if (r < 0)
 		return r;
 	choice->edited = true;

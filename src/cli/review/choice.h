@@ -30,7 +30,7 @@ struct pieces {
 struct choice {
 	const struct row *row;
 	struct change *change;
-	struct version original; /* the session's side, pinned */
+	struct version original; /* the session's side, in a copy that no agent can write to */
 	struct version proposed; /* the same, with the user's edits */
 	struct pieces pieces;	 /* a single PIECE_WHOLE until choice_divide() */
 	bool edited, as_text;

@@ -16,7 +16,7 @@ enum progress {
 };
 
 /* A conflict, and the two ways to end it. Of text, they differ only in the lines that conflict. */
-struct dispute {
+struct sides {
 	struct review *review;
 	const struct tree_changes *tree;
 	const struct conflict *conflict;
@@ -24,9 +24,9 @@ struct dispute {
 	struct text_merge marked;
 };
 
-static void dispute_release(struct dispute *dispute)
+static void sides_release(struct sides *sides)
 {
-	text_merge_release(&dispute->marked);
+	text_merge_release(&sides->marked);
 }
 
 static int merge_by(const struct conflict *conflict, enum strategy strategy,
@@ -37,91 +37,105 @@ static int merge_by(const struct conflict *conflict, enum strategy strategy,
 }
 
 /* With the project's permissions, but for those that the session changed. */
-static int store_text(const struct dispute *dispute, const struct buffer *text,
-		      struct version *result, struct error *err)
+static int store_text(const struct sides *sides, const struct buffer *text, struct version *result,
+		      struct error *err)
 {
-	const struct conflict *conflict = dispute->conflict;
+	const struct conflict *conflict = sides->conflict;
 	mode_t changed = conflict->base.mode ? conflict->base.mode ^ conflict->change->new.mode : 0;
 
 	*result = conflict->change->new;
 	result->mode = (conflict->target.mode & ~changed & ~(S_ISUID | S_ISGID)) |
 		       (result->mode & changed);
-	return changeset_store(&dispute->review->changeset, result, text->data, text->len, err);
+	return changeset_store(&sides->review->changeset, result, text->data, text->len, err);
 }
 
-static int store_merge(const struct dispute *dispute, enum strategy strategy,
-		       struct version *result, struct error *err)
+static int store_merge(const struct sides *sides, enum strategy strategy, struct version *result,
+		       struct error *err)
 {
 	AUTO(text_merge) merge = { 0 };
+	int r = merge_by(sides->conflict, strategy, &merge, err);
 
-	return merge_by(dispute->conflict, strategy, &merge, err)
-		       ?: store_text(dispute, &merge.content, result, err);
+	if (r < 0)
+		return r;
+	return store_text(sides, &merge.content, result, err);
 }
 
-static int find_sides(struct dispute *dispute, struct error *err)
+static int find_sides(struct sides *sides, struct error *err)
 {
-	dispute->project = dispute->conflict->target;
-	dispute->session = dispute->conflict->change->new;
-	if (!dispute->conflict->textual)
+	sides->project = sides->conflict->target;
+	sides->session = sides->conflict->change->new;
+	if (!sides->conflict->textual)
 		return 0;
-	return merge_by(dispute->conflict, STRATEGY_MARKERS, &dispute->marked, err) ?:
-	       store_merge(dispute, STRATEGY_PROJECT, &dispute->project, err) ?:
-	       store_merge(dispute, STRATEGY_SESSION, &dispute->session, err);
+	int r = merge_by(sides->conflict, STRATEGY_MARKERS, &sides->marked, err);
+
+	if (r < 0)
+		return r;
+	r = store_merge(sides, STRATEGY_PROJECT, &sides->project, err);
+	if (r < 0)
+		return r;
+	return store_merge(sides, STRATEGY_SESSION, &sides->session, err);
 }
 
-static int show_dispute(const struct dispute *dispute, struct error *err)
+static int show_conflict(const struct sides *sides, struct error *err)
 {
-	const struct conflict *conflict = dispute->conflict;
-	const struct change sides = { conflict->path, dispute->project, dispute->session,
-				      .class = CHANGE_ORDINARY };
-	AUTO(patch_writer) writer = { .style = dispute->review->style };
+	const struct conflict *conflict = sides->conflict;
+	const struct change difference = { conflict->path, sides->project, sides->session,
+					   .class = CHANGE_ORDINARY };
+	AUTO(patch_writer) writer = { .style = sides->review->style };
 	AUTO(patches) patches = { 0 };
-	int r = patches_load(&patches, &sides, dispute->tree->prefix, false, err);
+	int r = patches_load(&patches, &difference, sides->tree->prefix, false, err);
 
+	if (r < 0)
+		return r;
 	patch_write_line(&writer, color(stdout, COLOR_RED), "\nConflict in %s%s: %s",
-			 quote(dispute->tree->prefix), quote(conflict->path), conflict->reason);
+			 quote(sides->tree->prefix), quote(conflict->path), conflict->reason);
 	if (patches.len)
 		patch_write_line(&writer, "", "The project's side has '-', and the session's '+'.");
-	for (size_t i = 0; r >= 0 && i < patches.len; i++)
+	for (size_t i = 0; i < patches.len; i++) {
 		r = patch_write(&writer, &patches.at[i], err);
+		if (r < 0)
+			return r;
+	}
 	show_for_prompt(writer.text.data, writer.text.len);
-	return r;
+	return 0;
 }
 
-static int settle(const struct dispute *dispute, const struct version *result)
+static int resolve(const struct sides *sides, const struct version *result)
 {
-	struct change *change = dispute->conflict->change;
+	struct change *change = sides->conflict->change;
 
 	free(change->resolution);
 	change->resolution = xcalloc(1, sizeof(*change->resolution));
-	*change->resolution = (struct resolution){ dispute->conflict->target, *result };
+	*change->resolution = (struct resolution){ sides->conflict->target, *result };
 	return DONE;
 }
 
-static int settle_by_hand(struct dispute *dispute, struct error *err)
+static int resolve_by_hand(struct sides *sides, struct error *err)
 {
-	struct text_merge *marked = &dispute->marked;
+	struct text_merge *marked = &sides->marked;
 	struct version result;
-	int r = edit_text(&marked->content, dispute->conflict->path, marked->first_line, err);
+	int r = edit_text(&marked->content, sides->conflict->path, marked->first_line, err);
 
-	if (r <= 0)
-		return r ?: AGAIN;
-	r = store_text(dispute, &marked->content, &result, err);
+	if (r < 0)
+		return r;
+	if (r == 0)
+		return AGAIN;
+	r = store_text(sides, &marked->content, &result, err);
 	if (r < 0)
 		return r;
 	if (text_has_markers(&result) == 0)
-		return settle(dispute, &result);
+		return resolve(sides, &result);
 	puts("The file still has conflict markers. 'e' goes on from where you stopped.");
 	return AGAIN;
 }
 
 /* The conflict may be that of a directory, or of a rename's deleted half, which have no choice. */
-static int leave_in_session(const struct dispute *dispute)
+static int leave_in_session(const struct sides *sides)
 {
-	const struct change *change = dispute->conflict->change;
+	const struct change *change = sides->conflict->change;
 
-	list_each (choice, &dispute->review->choices)
-		if (choice->row->tree == dispute->tree &&
+	list_each (choice, &sides->review->choices)
+		if (choice->row->tree == sides->tree &&
 		    (choice->change == change->renamed ||
 		     path_within(choice->change->path, change->path)))
 			list_each (piece, &choice->pieces)
@@ -130,29 +144,29 @@ static int leave_in_session(const struct dispute *dispute)
 }
 
 /* A conflict that comes back after an answer is about more than the one path. */
-static bool can_be_settled(const struct conflict *conflict)
+static bool can_be_resolved(const struct conflict *conflict)
 {
 	const struct resolution *resolution = conflict->change->resolution;
 
 	return !resolution || resolution->target.ctime != conflict->target.ctime;
 }
 
-static int ask(struct dispute *dispute, struct error *err)
+static int ask(struct sides *sides, struct error *err)
 {
-	bool textual = dispute->conflict->textual;
+	bool textual = sides->conflict->textual;
 	AUTO(prompt) prompt = { 0 };
 	int key;
 
-	if (can_be_settled(dispute->conflict)) {
+	if (can_be_resolved(sides->conflict)) {
 		prompt_offer(&prompt, 'p',
 			     textual ? "keep the project's lines where they conflict"
 				     : "keep what the project has");
-		if (!dispute->conflict->keeps_project)
+		if (!sides->conflict->keeps_project)
 			prompt_offer(&prompt, 's',
 				     textual ? "take the session's lines where they conflict"
 					     : "take what the session has");
 	} else {
-		puts("It concerns a whole directory, which only a commit with --prefer can settle.");
+		puts("It concerns a whole directory, which only a commit with --prefer can resolve.");
 	}
 	if (textual)
 		prompt_offer(&prompt, 'e', "edit the file, with both sides between markers");
@@ -160,36 +174,46 @@ static int ask(struct dispute *dispute, struct error *err)
 	prompt_offer(&prompt, 'q', "return to the overview");
 	key = prompt_ask(&prompt, "Keep the project's, or take the session's", err);
 	if (key == 'p' || key == 's')
-		return settle(dispute, key == 'p' ? &dispute->project : &dispute->session);
+		return resolve(sides, key == 'p' ? &sides->project : &sides->session);
 	if (key == 'e')
-		return settle_by_hand(dispute, err);
+		return resolve_by_hand(sides, err);
 	if (key == 'n')
-		return leave_in_session(dispute);
+		return leave_in_session(sides);
 	return key < 0 ? key : TURNED_BACK;
 }
 
-static int discuss(struct review *review, const struct tree_changes *tree,
-		   const struct conflict *conflict, struct error *err)
+static int resolve_conflict(struct review *review, const struct tree_changes *tree,
+			    const struct conflict *conflict, struct error *err)
 {
-	AUTO(dispute) dispute = { .review = review, .tree = tree, .conflict = conflict };
-	int r = find_sides(&dispute, err) ?: show_dispute(&dispute, err) ?: AGAIN;
+	AUTO(sides) sides = { .review = review, .tree = tree, .conflict = conflict };
+	int r = find_sides(&sides, err);
 
-	while (r == AGAIN)
-		r = ask(&dispute, err);
+	if (r < 0)
+		return r;
+	r = show_conflict(&sides, err);
+	if (r < 0)
+		return r;
+	do
+		r = ask(&sides, err);
+	while (r == AGAIN);
 	return r;
 }
 
 /* An answer can change the selection, and so what else conflicts. */
-static int settle_tree(struct review *review, struct tree_changes *tree, struct error *err)
+static int resolve_tree(struct review *review, struct tree_changes *tree, struct error *err)
 {
 	AUTO(plan) plan = { 0 };
 	int r = plan_commit(&plan, &review->changeset, tree, &review->selection,
-			    &(struct plan_options){ .dry_run = true }, err)
-			?: DONE;
+			    &(struct plan_options){ .dry_run = true }, err);
 
-	for (size_t i = 0; r == DONE && i < plan.conflicts.len; i++)
-		r = discuss(review, tree, &plan.conflicts.at[i], err);
-	return r == DONE && plan.conflicts.len ? AGAIN : r;
+	if (r < 0)
+		return r;
+	list_each (conflict, &plan.conflicts) {
+		r = resolve_conflict(review, tree, conflict, err);
+		if (r != DONE)
+			return r;
+	}
+	return plan.conflicts.len ? AGAIN : DONE;
 }
 
 static int select_accepted(struct review *review, struct error *err)
@@ -206,6 +230,20 @@ static int select_accepted(struct review *review, struct error *err)
 	return 0;
 }
 
+static int resolve_accepted(struct review *review, struct error *err)
+{
+	int r = select_accepted(review, err);
+
+	if (r < 0)
+		return r;
+	list_each (tree, &review->changeset.trees) {
+		r = tree->changes.len ? resolve_tree(review, tree, err) : DONE;
+		if (r != DONE)
+			return r;
+	}
+	return DONE;
+}
+
 int review_settle(struct review *review, struct error *err)
 {
 	int r = AGAIN;
@@ -213,14 +251,14 @@ int review_settle(struct review *review, struct error *err)
 	list_each (tree, &review->changeset.trees)
 		list_each (change, &tree->changes)
 			free(take(&change->resolution));
-	while (r == AGAIN) {
-		r = select_accepted(review, err) ?: DONE;
-		list_each (tree, &review->changeset.trees)
-			if (r == DONE && tree->changes.len)
-				r = settle_tree(review, tree, err);
+	while (r == AGAIN)
+		r = resolve_accepted(review, err);
+	if (r != DONE)
+		return r;
+	list_each (choice, &review->choices) {
+		r = choice_set_edit_apart(choice, &review->changeset, err);
+		if (r < 0)
+			return r;
 	}
-	list_each (choice, &review->choices)
-		if (r == DONE)
-			r = choice_set_edit_apart(choice, &review->changeset, err) ?: DONE;
-	return r;
+	return DONE;
 }

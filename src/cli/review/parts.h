@@ -4,6 +4,13 @@
 #include "cli/review/choice.h"
 #include "session/history/history.h"
 
+/* What follows an answer. A function that returns 0 for success thus has its result shown. */
+enum next {
+	NEXT_SHOW,
+	NEXT_ASK,
+	NEXT_END,
+};
+
 struct review {
 	struct changeset changeset;
 	struct selection selection; /* what a commit would apply */
@@ -11,7 +18,7 @@ struct review {
 	struct report report;
 	struct patch_style style;
 	LIST(struct choice) choices;
-	/* From before the session was read again. The work may still point into them. */
+	/* From before the session was read again. The changeset may still point into them. */
 	LIST(struct snapshot) outdated;
 };
 

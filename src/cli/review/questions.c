@@ -241,13 +241,20 @@ int ask_about_held(struct questions *questions, struct workspace *workspace, con
 	int r;
 
 	named_refresh();
-	if (session_open(&questions->session, &workspace->project, name, err) < 0 ||
-	    changeset_load(changeset, &questions->session, workspace->settings, err) < 0 ||
-	    changeset_select(changeset, request, &questions->selection, err) < 0 ||
-	    ask_about_torn(questions, request, err) < 0)
-		return error_result(err);
+	r = session_open(&questions->session, &workspace->project, name, err);
+	if (r < 0)
+		return r;
+	r = changeset_load(changeset, &questions->session, workspace->settings, err);
+	if (r < 0)
+		return r;
+	r = changeset_select(changeset, request, &questions->selection, err);
+	if (r < 0)
+		return r;
+	r = ask_about_torn(questions, request, err);
+	if (r < 0)
+		return r;
 	r = copy_held(questions, request, err);
-	/* The copies are for upkeep to reclaim. */
+	/* The copies are for maintenance to reclaim. */
 	workspace->wrote |= changeset->scratch > 0;
 	if (r < 0)
 		return r;

@@ -16,12 +16,6 @@
 /* The lines around the list in an overview. */
 #define OVERVIEW_FRAME 6
 
-enum step {
-	STEP_END,
-	STEP_SHOW,
-	STEP_ASK,
-};
-
 static void review_release(struct review *review)
 {
 	list_each (choice, &review->choices)
@@ -43,7 +37,7 @@ static bool is_offered(const struct change *change)
 }
 
 /* From here on, a running agent can change nothing of what is shown and committed. */
-static int pin(struct changeset *changeset, struct error *err)
+static int copy_shown_files(struct changeset *changeset, struct error *err)
 {
 	AUTO(selection) shown = { 0 };
 
@@ -70,9 +64,14 @@ static int review_load(struct review *review, struct workspace *workspace, struc
 		       struct error *err)
 {
 	struct changeset *changeset = &review->changeset;
-	int r = changeset_load(changeset, session, workspace->settings, err) ?:
-		history_read(&review->history, changeset, NULL, err) ?: pin(changeset, err);
+	int r = changeset_load(changeset, session, workspace->settings, err);
 
+	if (r < 0)
+		return r;
+	r = history_read(&review->history, changeset, NULL, err);
+	if (r < 0)
+		return r;
+	r = copy_shown_files(changeset, err);
 	if (r < 0)
 		return r;
 	review->style = patch_style(true, repository_hash(workspace->repository));
@@ -144,26 +143,32 @@ static bool same_stack(const struct stack *a, const struct stack *b)
 }
 
 /* What was shown are differences from the merge base, so that must be as it was. */
-static int lock_unmoved(struct workspace *workspace, struct review *review, struct error *err)
+static int lock_and_check_base(struct workspace *workspace, struct review *review,
+			       struct error *err)
 {
 	struct session *session = review->changeset.session;
 	int r;
 
 	*list_push(&review->outdated) = take(&session->now);
-	r = workspace_lock(workspace, err) ?: session_reload(session, err);
+	r = workspace_lock(workspace, err);
+	if (r < 0)
+		return r;
+	r = session_reload(session, err);
+	if (r < 0)
+		return r;
 	list_each (tree, &review->changeset.trees) {
-		struct tree *now = r < 0 ? NULL : session_tree(session, tree->tree->name);
+		struct tree *now = session_tree(session, tree->tree->name);
 
-		if (r >= 0 && (!now || !same_stack(&now->base, &tree->tree->base))) {
+		if (!now || !same_stack(&now->base, &tree->tree->base)) {
 			refuse(err, ESTALE,
 			       "'%s' was committed, synced or rolled back during the review",
 			       session->name);
-			r = hint(err, "nothing was changed; 'session review %s' starts again",
-				 session->name);
+			return hint(err, "nothing was changed; 'session review %s' starts again",
+				    session->name);
 		}
 		tree->tree = now;
 	}
-	return r;
+	return 0;
 }
 
 /* A held path that only a commit has, and not the files, has not been asked about yet. */
@@ -187,13 +192,16 @@ static int approve_in_history(const struct review *review, const char *path, str
 /* Commits hold all that the agent did, so they come only if all of that is accepted. */
 static int accepts_history(const struct review *review, struct strings *allowed, struct error *err)
 {
-	int r = accepts_all_ordinary(review);
-
+	if (!accepts_all_ordinary(review))
+		return 0;
 	list_each (path, &review->history.held) {
-		r = r > 0 ? approve_in_history(review, *path, err) : r;
+		int r = approve_in_history(review, *path, err);
+
+		if (r <= 0)
+			return r;
 		strings_adopt(allowed, path_join(review->changeset.project->path, *path));
 	}
-	return r;
+	return 1;
 }
 
 /* An agent that has run since may have made commits that nobody has seen. */
@@ -216,14 +224,14 @@ static int history_is_as_shown(struct review *review, struct error *err)
 }
 
 /* A commit that stops changes nothing, and need not cost the user their answers. */
-static int survive(struct workspace *workspace, struct error *err)
+static int report_stop(struct workspace *workspace, struct error *err)
 {
 	project_unlock(&workspace->project);
 	if (err->status != EXIT_STOPPED)
 		return error_result(err);
 	say_error(err);
 	error_release(err);
-	return STEP_ASK;
+	return NEXT_ASK;
 }
 
 static int commit(struct workspace *workspace, struct review *review, struct error *err)
@@ -233,21 +241,24 @@ static int commit(struct workspace *workspace, struct review *review, struct err
 	int r = review_settle(review, err);
 	bool with_history;
 
-	if (r <= 0)
-		return r ?: STEP_SHOW;
+	if (r < 0)
+		return r;
+	if (r == 0)
+		return NEXT_SHOW;
 	r = accepts_history(review, &allowed, err);
 	if (r < 0)
 		return r;
 	with_history = r;
 	if (workspace_hook(workspace, HOOK_PRE_COMMIT, changeset->session->name, err) < 0)
-		return survive(workspace, err);
-	if (lock_unmoved(workspace, review, err) < 0)
+		return report_stop(workspace, err);
+	if (lock_and_check_base(workspace, review, err) < 0)
 		return error_result(err);
 	r = with_history ? history_is_as_shown(review, err) : 0;
-	if (r >= 0)
-		r = commit_selected(workspace, changeset, &review->selection, r ? &allowed : NULL,
-				    &(struct plan_options){ 0 }, err);
-	return r < 0 ? survive(workspace, err) : STEP_END;
+	if (r < 0)
+		return report_stop(workspace, err);
+	r = commit_selected(workspace, changeset, &review->selection, r ? &allowed : NULL,
+			    &(struct plan_options){ 0 }, err);
+	return r < 0 ? report_stop(workspace, err) : NEXT_END;
 }
 
 static size_t count_with(const struct review *review, enum answer answer)
@@ -271,9 +282,9 @@ static int revisit(struct review *review, const char *answer, struct error *err)
 	unsigned long number = strtoul(answer, NULL, 10);
 
 	if (number && number <= review->choices.len)
-		return review_one(review, number - 1, err) ?: STEP_SHOW;
+		return review_one(review, number - 1, err);
 	printf("The numbers go from 1 to %zu.\n", review->choices.len);
-	return STEP_ASK;
+	return NEXT_ASK;
 }
 
 static int ask(struct workspace *workspace, struct review *review, struct error *err)
@@ -297,17 +308,17 @@ static int ask(struct workspace *workspace, struct review *review, struct error 
 	prompt_offer(&prompt, 'q', "quit, and commit nothing");
 	switch (prompt_ask(&prompt, question, err)) {
 	case 'r':
-		return review_undecided(review, err) ?: STEP_SHOW;
+		return review_undecided(review, err);
 	case 'a':
 		accept_ordinary(review);
-		return STEP_SHOW;
+		return NEXT_SHOW;
 	case KEY_NUMBER:
 		return revisit(review, prompt.answer.data, err);
 	case 'c':
 		return commit(workspace, review, err);
 	case 'q':
 		say("nothing was committed; '%s' is as it was", review->changeset.session->name);
-		return STEP_END;
+		return NEXT_END;
 	default:
 		return error_result(err);
 	}
@@ -317,22 +328,22 @@ int review_session(struct workspace *workspace, const char *name, struct error *
 {
 	AUTO(session) session = { 0 };
 	AUTO(review) review = { 0 };
-	int step = STEP_SHOW;
+	int next = NEXT_SHOW;
 
 	named_refresh();
 	if (workspace_session(workspace, name, &session, err) < 0 ||
 	    review_load(&review, workspace, &session, err) < 0)
 		return error_result(err);
-	/* The pinned copies are for upkeep to reclaim. */
+	/* The copies are for maintenance to reclaim. */
 	workspace->wrote |= review.changeset.scratch > 0;
 	if (!review.report.len && history_is_empty(&review.history)) {
 		say("'%s' has no changes", session.name);
 		return 0;
 	}
-	while (step > 0) {
-		if (step == STEP_SHOW)
+	while (next >= 0 && next != NEXT_END) {
+		if (next == NEXT_SHOW)
 			show_overview(&review);
-		step = ask(workspace, &review, err);
+		next = ask(workspace, &review, err);
 	}
-	return step;
+	return next < 0 ? next : 0;
 }

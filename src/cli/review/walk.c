@@ -19,13 +19,6 @@ struct walk {
 	bool is_introduced;	/* its header has been shown */
 };
 
-/* What follows a key. */
-enum step {
-	STEP_SHOW,
-	STEP_ASK,
-	STEP_END,
-};
-
 static void walk_release(struct walk *walk)
 {
 	patches_release(&walk->patches);
@@ -49,9 +42,10 @@ static int open_choice(struct walk *walk, size_t index, struct error *err)
 	walk->piece = 0;
 	walk->is_introduced = false;
 	r = choice_load(this_choice(walk), &walk->patches, err);
-	if (r >= 0)
-		choice_divide(this_choice(walk), &walk->patches);
-	return r;
+	if (r < 0)
+		return r;
+	choice_divide(this_choice(walk), &walk->patches);
+	return 0;
 }
 
 static bool find_undecided(struct walk *walk)
@@ -71,25 +65,25 @@ static int enter_from(struct walk *walk, size_t index, struct error *err)
 		if (open_choice(walk, index, err) < 0)
 			return error_result(err);
 		find_undecided(walk);
-		return STEP_SHOW;
+		return NEXT_SHOW;
 	}
-	return STEP_END;
+	return NEXT_END;
 }
 
 static int advance(struct walk *walk, struct error *err)
 {
 	walk->piece++;
-	return find_undecided(walk) ? STEP_SHOW : enter_from(walk, walk->index + 1, err);
+	return find_undecided(walk) ? NEXT_SHOW : enter_from(walk, walk->index + 1, err);
 }
 
 static int go_forward(struct walk *walk, struct error *err)
 {
 	if (walk->piece + 1 < this_choice(walk)->pieces.len) {
 		walk->piece++;
-		return STEP_SHOW;
+		return NEXT_SHOW;
 	}
 	return walk->index + 1 < walk->bounds.end ? open_choice(walk, walk->index + 1, err)
-						  : STEP_END;
+						  : NEXT_END;
 }
 
 static int go_back(struct walk *walk, struct error *err)
@@ -97,25 +91,27 @@ static int go_back(struct walk *walk, struct error *err)
 	if (!walk->piece && open_choice(walk, walk->index - 1, err) < 0)
 		return error_result(err);
 	walk->piece = (walk->piece ?: this_choice(walk)->pieces.len) - 1;
-	return STEP_SHOW;
+	return NEXT_SHOW;
 }
 
 static int write_piece(struct patch_writer *writer, const struct walk *walk, struct error *err)
 {
 	const struct piece *piece = this_piece(walk);
 	const struct patches *patches = &walk->patches;
-	int r = 0;
 
 	if (!walk->is_introduced || piece->kind != PIECE_HUNK)
 		write_row_note(writer, this_choice(walk)->row);
-	if (piece->kind == PIECE_WHOLE)
-		for (size_t i = 0; r >= 0 && i < patches->len; i++)
-			r = patch_write(writer, &patches->at[i], err);
-	else if (!walk->is_introduced || piece->kind != PIECE_HUNK)
+	if (piece->kind == PIECE_WHOLE) {
+		for (size_t i = 0; i < patches->len; i++)
+			if (patch_write(writer, &patches->at[i], err) < 0)
+				return error_result(err);
+		return 0;
+	}
+	if (!walk->is_introduced || piece->kind != PIECE_HUNK)
 		patch_write_header(writer, &patches->at[0]);
 	if (piece->kind == PIECE_HUNK)
 		patch_write_hunk(writer, &patches->at[0], piece->hunk);
-	return r;
+	return 0;
 }
 
 static int show_piece(struct walk *walk, struct error *err)
@@ -135,9 +131,9 @@ static int seek_match(struct walk *walk, const regex_t *pattern, struct error *e
 {
 	const struct patch_style plain = { true, walk->review->style.hash, "", "", "", "", "", "",
 					   "" };
-	int step;
+	int next;
 
-	while ((step = go_forward(walk, err)) == STEP_SHOW) {
+	while ((next = go_forward(walk, err)) == NEXT_SHOW) {
 		AUTO(patch_writer) writer = { .style = plain };
 
 		if (write_piece(&writer, walk, err) < 0)
@@ -145,27 +141,28 @@ static int seek_match(struct walk *walk, const regex_t *pattern, struct error *e
 		if (regexec(pattern, buffer_text(&writer.text), 0, NULL, 0) == 0)
 			break;
 	}
-	return step;
+	return next;
 }
 
 static int search(struct walk *walk, const char *expression, struct error *err)
 {
 	size_t index = walk->index, piece = walk->piece;
 	regex_t pattern;
-	int step;
+	int next;
 
 	if (!*expression || regcomp(&pattern, expression, REG_EXTENDED | REG_NOSUB | REG_NEWLINE)) {
 		puts("Type a regular expression after the /.");
-		return STEP_ASK;
+		return NEXT_ASK;
 	}
-	step = seek_match(walk, &pattern, err);
+	next = seek_match(walk, &pattern, err);
 	regfree(&pattern);
-	if (step != STEP_END)
-		return step;
+	if (next != NEXT_END)
+		return next;
 	puts("No later change matches.");
-	step = open_choice(walk, index, err) ?: STEP_ASK;
+	if (open_choice(walk, index, err) < 0)
+		return error_result(err);
 	walk->piece = piece;
-	return step;
+	return NEXT_ASK;
 }
 
 static const struct patch *last_patch(const struct walk *walk)
@@ -188,7 +185,7 @@ static int edit(struct walk *walk, struct error *err)
 		return r;
 	if (!r || (text.len == patch->new_text.len &&
 		   memcmp(text.data, buffer_text(&patch->new_text), text.len) == 0))
-		return STEP_ASK;
+		return NEXT_ASK;
 	r = choice_rewrite(this_choice(walk), &walk->review->changeset, &walk->patches, &text, err);
 	walk->piece = 0;
 	if (r < 0 || find_undecided(walk))
@@ -272,7 +269,7 @@ static int obey(struct walk *walk, int key, const char *line, struct error *err)
 	case 's':
 		printf("Split into %zu hunks.\n", range_length(this_piece(walk)->hunk));
 		choice_split(choice, walk->piece);
-		return STEP_SHOW;
+		return NEXT_SHOW;
 	case 'e':
 		return edit(walk, err);
 	case 't':
@@ -286,9 +283,9 @@ static int obey(struct walk *walk, int key, const char *line, struct error *err)
 		return search(walk, line + 1, err);
 	case 'p':
 		walk->is_introduced = false;
-		return STEP_SHOW;
+		return NEXT_SHOW;
 	default:
-		return STEP_END;
+		return NEXT_END;
 	}
 }
 
@@ -307,11 +304,14 @@ static int walk_through(struct review *review, struct range bounds, bool revisit
 			struct error *err)
 {
 	AUTO(walk) walk = { .review = review, .bounds = bounds, .revisits = revisits };
-	int step = enter_from(&walk, bounds.start, err);
+	int next = enter_from(&walk, bounds.start, err);
 
-	while (step >= 0 && step != STEP_END)
-		step = (step == STEP_SHOW ? show_piece(&walk, err) : 0) ?: ask(&walk, err);
-	return step < 0 ? step : 0;
+	while (next >= 0 && next != NEXT_END) {
+		if (next == NEXT_SHOW && show_piece(&walk, err) < 0)
+			return error_result(err);
+		next = ask(&walk, err);
+	}
+	return next < 0 ? next : 0;
 }
 
 int review_undecided(struct review *review, struct error *err)

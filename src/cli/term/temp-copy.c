@@ -42,9 +42,13 @@ static int write_copy(int dir, const char *name, const struct version *version)
 	AUTO(buffer) target = { 0 };
 	AUTO_FD int fd = -1;
 
-	if (!S_ISREG(version->mode))
-		return version_read(version, SIZE_MAX, &target)
-			       ?: replace_file(dir, name, target.data, target.len, VOLATILE);
+	if (!S_ISREG(version->mode)) {
+		int r = version_read(version, SIZE_MAX, &target);
+
+		if (r < 0)
+			return r;
+		return replace_file(dir, name, target.data, target.len, VOLATILE);
+	}
 	fd = version_create_file(version, dir, name);
 	return MIN(fd, 0);
 }

@@ -46,17 +46,21 @@ static int count_row(struct count *count, bool as_text, struct error *err)
 	int r = count->row->is_group ? 0
 				     : patches_load(&patches, count->row->change, "", as_text, err);
 
-	for (size_t i = 0; r >= 0 && i < patches.len; i++) {
+	/* A running agent has removed the file since. */
+	if (tree_absent(r)) {
+		error_release(err);
+		return 0;
+	}
+	if (r < 0)
+		return r;
+	for (size_t i = 0; i < patches.len; i++) {
 		count->is_binary |= patches.at[i].kind >= PATCH_BINARY;
 		list_each (replacement, &patches.at[i].diff.replacements) {
 			count->added += range_length(replacement->new);
 			count->removed += range_length(replacement->old);
 		}
 	}
-	if (!tree_absent(r))
-		return r;
-	/* A running agent has removed it since. */
-	error_release(err);
+
 	return 0;
 }
 
@@ -186,11 +190,13 @@ int diff_print_stat(const struct diff *diff, struct error *err)
 		strings_adopt(&labels, stat_label(*row));
 	}
 	r = parallel_for(counts.len, count_if_small, &counts, err);
-	list_each (count, &counts)
-		if (r >= 0 && is_large(count->row))
-			r = count_row(count, counts.as_text, err);
-	if (r < 0 || !counts.len)
+	if (r < 0)
 		return r;
+	list_each (count, &counts)
+		if (is_large(count->row) && count_row(count, counts.as_text, err) < 0)
+			return error_result(err);
+	if (!counts.len)
+		return 0;
 	layout = lay_out(&counts, &labels);
 	for (size_t i = 0; i < labels.len; i++)
 		print_count(&layout, &counts.at[i], labels.at[i]);

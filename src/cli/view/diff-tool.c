@@ -14,10 +14,14 @@ static int view_row(const char *tool, const struct row *row, struct error *err)
 	const struct change *change = row->change, *source = change->renamed ?: change;
 	AUTO(temp_copy) temp_copy = { 0 };
 	AUTO(strings) files = { 0 };
-	int r = temp_copy_add(&temp_copy, "old", source->path, &source->old, &files, err)
-			?: temp_copy_add(&temp_copy, "new", change->path, &change->new, &files, err)
-			?: run_users_command(tool, &files, err);
+	int r = temp_copy_add(&temp_copy, "old", source->path, &source->old, &files, err);
 
+	if (r < 0)
+		return r;
+	r = temp_copy_add(&temp_copy, "new", change->path, &change->new, &files, err);
+	if (r < 0)
+		return r;
+	r = run_users_command(tool, &files, err);
 	if (r >= FIRST_FATAL_STATUS)
 		return refuse(err, ECANCELED, "'%s' ended with status %d at '%s'", tool, r,
 			      quote(row->path));

@@ -165,9 +165,11 @@ int diff_show(struct workspace *workspace, const char *name, const struct diff_o
 	AUTO(history) history = { 0 };
 	AUTO(report) report = { 0 };
 	AUTO(diff) diff = { .options = options };
-	int r = workspace_session(workspace, name, &session, err)
-			?: changeset_load(&changeset, &session, workspace->settings, err);
+	int r = workspace_session(workspace, name, &session, err);
 
+	if (r < 0)
+		return r;
+	r = changeset_load(&changeset, &session, workspace->settings, err);
 	if (r >= 0 && !options->paths.len && options->form != DIFF_NAMES)
 		r = history_read(&history, &changeset, NULL, err);
 	if (r < 0)

@@ -114,11 +114,13 @@ int write_row(struct patch_writer *writer, const struct row *row, bool as_text, 
 				 NOTE_MARGIN "%s has just been removed", quote(row->path));
 		return 0;
 	}
+	if (r < 0)
+		return r;
 	if (!writer->style.for_people && !git_can_apply(row))
 		writer->style.margin = NOTE_MARGIN;
-	for (size_t i = 0; r >= 0 && i < patches.len; i++)
-		if (!patch_is_empty(&patches.at[i]))
-			r = patch_write(writer, &patches.at[i], err);
+	for (size_t i = 0; i < patches.len; i++)
+		if (!patch_is_empty(&patches.at[i]) && patch_write(writer, &patches.at[i], err) < 0)
+			return error_result(err);
 	writer->style.margin = "";
-	return r;
+	return 0;
 }

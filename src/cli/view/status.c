@@ -48,7 +48,10 @@ int show_status(struct changeset *changeset, FILE *out, struct error *err)
 	int r;
 
 	report_build(&report, changeset, NULL, NULL, REPORT_ALL);
-	r = report_check(&report, changeset, err) ?: history_read(&history, changeset, NULL, err);
+	r = report_check(&report, changeset, err);
+	if (r < 0)
+		return r;
+	r = history_read(&history, changeset, NULL, err);
 	if (r < 0)
 		return r;
 	outside_list_or_warn(&outside, changeset);
