@@ -95,7 +95,7 @@ static void show_released(const struct commit *commit, FILE *out)
 		row_print(row, out);
 	list_each (path, &commit->history.held) {
 		const struct change *change =
-			changes_find(&commit->changeset->trees.at[0].changes, *path);
+			changes_find(&changeset_project_tree(commit->changeset)->changes, *path);
 
 		if (!change || change->class != CHANGE_HELD ||
 		    !selection_has(commit->selection, change))
@@ -201,7 +201,8 @@ static int commit_and_report(struct workspace *workspace, struct commit *commit,
 	say_outcome(commit, options);
 	project_unlock(&workspace->project);
 	offer_installs(workspace, commit->changeset, commit->selection, asks);
-	return workspace_hook(workspace, HOOK_POST_COMMIT, name, err);
+	return workspace_hook(
+		workspace, &(struct hook_event){ .hook = HOOK_POST_COMMIT, .session = name }, err);
 }
 
 int commit_selected(struct workspace *workspace, struct changeset *changeset,
@@ -240,7 +241,10 @@ static int commit_asking(struct workspace *workspace, const char *name,
 			return r;
 	}
 	if (!options->dry_run) {
-		r = workspace_hook(workspace, HOOK_PRE_COMMIT, session.name, err);
+		r = workspace_hook(
+			workspace,
+			&(struct hook_event){ .hook = HOOK_PRE_COMMIT, .session = session.name },
+			err);
 		if (r < 0)
 			return r;
 	}

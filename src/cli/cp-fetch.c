@@ -4,8 +4,8 @@
 #include "cli/view/outside.h"
 #include "session/merge/named.h"
 #include "session/ops/outside.h"
-#include "session/run/parts.h"
 #include "session/sandbox/control.h"
+#include "session/sandbox/rootfs.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -133,7 +133,7 @@ static int plan_source(struct fetch *fetch, const char *given, const char *targe
 {
 	const struct session *session = &fetch->session;
 	AUTO_FREE char *source = cp_session_path(fetch->request->workspace, session, given);
-	const struct tree *tree = tree_holding(&session->now.trees, source);
+	const struct tree *tree = trees_innermost(&session->now.trees, source);
 	struct transfer *transfer = transfers_add(&fetch->transfers, source);
 	int r;
 

@@ -2,7 +2,6 @@
 
 #include "cli/view/outside.h"
 #include "session/ops/outside.h"
-#include "session/run/parts.h"
 #include "session/util/notice.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
@@ -175,7 +174,7 @@ int transfers_apply(const struct transfers *transfers, struct error *err)
 
 bool cp_is_outside(const struct session *session, const char *path)
 {
-	const struct tree *tree = tree_holding(&session->now.trees, path);
+	const struct tree *tree = trees_innermost(&session->now.trees, path);
 
 	return tree && tree->kind != TREE_PROJECT;
 }

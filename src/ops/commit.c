@@ -32,7 +32,8 @@ void commit_release(struct commit *commit)
 static void select_kept_out(const struct commit *commit, bool selected)
 {
 	list_each (change, &commit->kept_out)
-		selection_set(commit->selection, &commit->changeset->trees.at[0].changes, *change,
+		selection_set(commit->selection,
+			      &changeset_project_tree(commit->changeset)->changes, *change,
 			      selected);
 }
 
@@ -49,7 +50,7 @@ int commit_read_history(struct commit *commit, struct error *err)
 	r = history_read(&commit->history, changeset, commit->selection, err);
 	if (r < 0)
 		return r;
-	list_each (change, &changeset->trees.at[0].changes)
+	list_each (change, &changeset_project_tree(changeset)->changes)
 		if (selection_has(commit->selection, change) &&
 		    history_keeps_out(&commit->history, change->path))
 			*list_push(&commit->kept_out) = change;
@@ -249,7 +250,7 @@ static int grow_merge_base(struct commit *commit, struct journal *journal, struc
 		stack_push(&session_tree(changeset->session, tree_name)->base, layer);
 		stack_push(&journal->entry.stacked, layer);
 	}
-	return journal_save_session(journal, changeset->session, err);
+	return merge_base_save_session(journal, changeset->session, err);
 }
 
 static bool leaves_ignored(const struct commit *commit)

@@ -180,7 +180,10 @@ int discard_finish(const struct discard *discard, struct workspace *workspace, s
 	uint64_t freed = 0;
 
 	list_each (name, &discard->stopped)
-		if (workspace_hook(workspace, HOOK_POST_DISCARD, *name, err) < 0)
+		if (workspace_hook(
+			    workspace,
+			    &(struct hook_event){ .hook = HOOK_POST_DISCARD, .session = *name },
+			    err) < 0)
 			return error_result(err);
 	if (!discard->purge || !store_is_nearly_full(&workspace->store))
 		return 0;

@@ -5,6 +5,7 @@
 #include "session/ops/checkpoint.h"
 
 #include "session/merge/text.h"
+#include "session/ops/merge-base.h"
 #include "session/sandbox/control.h"
 #include "session/util/text.h"
 
@@ -126,7 +127,7 @@ static int accept_for(struct session *fork, const struct tree_changes *committed
 	if (r < 0)
 		return r;
 	stack_push(&journal->entry.stacked, base->at[0]);
-	return journal_save_session(journal, fork, err);
+	return merge_base_save_session(journal, fork, err);
 }
 
 int forks_accept(const struct changeset *changeset, const struct selection *selection,
@@ -150,7 +151,8 @@ int forks_accept(const struct changeset *changeset, const struct selection *sele
 		    session_open(&other, changeset->project, *name, &damaged) < 0 ||
 		    !session_tree(&other, "project") || !common_stack(session, &other, &common))
 			continue;
-		r = accept_for(&other, &changeset->trees.at[0], selection, &common, journal, err);
+		r = accept_for(&other, changeset_project_tree(changeset), selection, &common,
+			       journal, err);
 		if (r < 0)
 			return r;
 	}

@@ -76,6 +76,20 @@ int merge_bases_squash(struct snapshot *snapshot, struct project *project, struc
 	return 0;
 }
 
+/* Only the saved record is squashed, since a commit that fails is planned again from memory. */
+int merge_base_save_session(struct journal *journal, const struct session *session,
+			    struct error *err)
+{
+	AUTO(snapshot) now = snapshot_copy(&session->now);
+	struct session next = *session;
+	int r = merge_bases_squash(&now, journal->project, &journal->entry, err);
+
+	if (r < 0)
+		return r;
+	next.now = now;
+	return journal_save_session(journal, &next, err);
+}
+
 static bool unsquash(struct stack *base, const struct squash *squash)
 {
 	AUTO(stack) before = { 0 };

@@ -174,7 +174,6 @@ static int collect(const char *path, const struct version *old, const struct ver
 	struct search *search = context;
 	struct changes *changes = &search->tree->changes;
 	AUTO_FREE char *whole = path_join(search->tree->tree->path, path);
-	struct change *change;
 
 	/* A deletion, a FIFO and a socket have nothing in them to lose. */
 	if (S_ISDIR(new->mode) ? old->mode : !has_content(new))
@@ -186,9 +185,7 @@ static int collect(const char *path, const struct version *old, const struct ver
 	}
 	if (changes->len == CHANGES_MAX)
 		return refuse(search->err, E2BIG, "there are more than %d of them", CHANGES_MAX);
-	change = list_push(changes);
-	*change = (struct change){ .path = xstrdup(path), .old = *old, .new = *new };
-	change->old.path = change->new.path = change->path;
+	changes_add(changes, path, old, new);
 	return 0;
 }
 

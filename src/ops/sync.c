@@ -24,7 +24,7 @@ static void touch_edits(struct plan *plan, const struct changeset *changeset, in
 static int touch_project_changes(const struct plan *plan, struct changeset *changeset,
 				 const struct stack *own, int64_t now, struct error *err)
 {
-	const struct tree_changes *tree = &changeset->trees.at[0];
+	const struct tree_changes *tree = changeset_project_tree(changeset);
 	AUTO(changes) incoming = { 0 };
 	AUTO(selection) sources = { 0 };
 	AUTO(view) view = { 0 };
@@ -53,7 +53,7 @@ static int sync_project_tree(struct plan *plan, struct changeset *changeset,
 			     const struct stack *base, struct error *err)
 {
 	const struct plan_options options = { .strategy = STRATEGY_MARKERS, .for_sync = true };
-	struct tree_changes *tree = &changeset->trees.at[0];
+	struct tree_changes *tree = changeset_project_tree(changeset);
 	AUTO(stack) own = stack_copy(base);
 	AUTO(strings) unresolved = { 0 };
 	AUTO(view) target = { 0 };
@@ -173,7 +173,7 @@ int sync_check_resolved(const struct changeset *changeset, const struct selectio
 
 	if (!session_note(changeset->session, NOTE_UNRESOLVED)->len)
 		return 0;
-	list_each (change, &changeset->trees.at[0].changes) {
+	list_each (change, &changeset_project_tree(changeset)->changes) {
 		const char *reason =
 			selection_has(selection, change) ? why_unresolved(change) : NULL;
 

@@ -1,6 +1,5 @@
 #include "session/ops/workspace.h"
 
-#include "session/config/hooks.h"
 #include "session/git/repository.h"
 #include "session/journal/journal.h"
 #include "session/store/trash.h"
@@ -58,10 +57,9 @@ int workspace_store(struct workspace *workspace, struct error *err)
 	return workspace->store.path ? 0 : store_open(&workspace->store, err);
 }
 
-static int check_root(const struct workspace *workspace, struct error *err)
+int workspace_check_root(const struct workspace *workspace, const char *store, struct error *err)
 {
-	const char *root = workspace->root, *store = workspace->store.path;
-	AUTO(strings) known = { 0 };
+	const char *root = workspace->root;
 
 	if (holds_home(root)) {
 		refuse(err, EINVAL, "'%s' is too much to be a project", quote(root));
@@ -72,9 +70,7 @@ static int check_root(const struct workspace *workspace, struct error *err)
 		       quote(root), quote(store));
 		return hint(err, "set XDG_STATE_HOME to a directory outside the project");
 	}
-	if (workspace->gone &&
-	    (store_projects(&workspace->store, &known, err) < 0 || !strings_contain(&known, root)))
-		return fail(err, ENOENT, "cannot change to '%s'", quote(root));
+
 	return 0;
 }
 
@@ -106,6 +102,7 @@ int project_lock_and_recover(struct project *project, struct error *err)
 
 int workspace_open(struct workspace *workspace, struct error *err)
 {
+	AUTO(strings) known = { 0 };
 	int r;
 
 	if (workspace->project.path)
@@ -116,9 +113,12 @@ int workspace_open(struct workspace *workspace, struct error *err)
 	r = workspace_store(workspace, err);
 	if (r < 0)
 		return r;
-	r = check_root(workspace, err);
+	r = workspace_check_root(workspace, workspace->store.path, err);
 	if (r < 0)
 		return r;
+	if (workspace->gone && (store_projects(&workspace->store, &known, err) < 0 ||
+				!strings_contain(&known, workspace->root)))
+		return fail(err, ENOENT, "cannot change to '%s'", quote(workspace->root));
 	r = project_open(&workspace->project, &workspace->store, workspace->root, err);
 	if (r < 0 || !journal_exists(&workspace->project))
 		return r;
@@ -243,15 +243,14 @@ void workspace_paths(const struct workspace *workspace, const struct strings *gi
 	strings_sort(paths);
 }
 
-int workspace_hook(struct workspace *workspace, enum hook hook, const char *session,
-		   struct error *err)
+int workspace_hook(struct workspace *workspace, const struct hook_event *event, struct error *err)
 {
-	const struct hook_event event = { .hook = hook, .session = session };
+
 	int r;
 
 	project_unlock(&workspace->project);
-	r = hooks_run(workspace->settings, &event, err);
-	if (r >= 0 || hook == HOOK_PRE_COMMIT)
+	r = hooks_run(workspace->settings, event, err);
+	if (r >= 0 || event->hook == HOOK_PRE_COMMIT || event->hook == HOOK_PRE_RUN)
 		return r;
 	say_error(err);
 	error_release(err);

@@ -262,12 +262,6 @@ conflicting() {
 	same "$(git log -1 --format=%s) $(<a)" 'work x'
 }
 
-@test "a nested repository's objects are answered as one" {
-	agent s 'for d in a b; do mkdir -p $d/.git/objects/00; touch $d/.git/objects/00/1 $d/.git/objects/2; done'
-	review r y n c
-	same "$(find . -type f | sort | xargs)" './a/.git/objects/00/1 ./a/.git/objects/2'
-}
-
 @test "a veto of the pre-commit hook keeps the answers" {
 	three_hunks
 	mkdir -p ~/.config/session

@@ -14,5 +14,8 @@ int merge_base_accept(struct tree_changes *tree, const struct selection *selecti
 /* Squashes each merge base that has grown deep, and records that in `entry`. */
 int merge_bases_squash(struct snapshot *snapshot, struct project *project, struct entry *entry,
 		       struct error *err);
+/* journal_save_session() for a commit. It first squashes each merge base that has grown deep. */
+int merge_base_save_session(struct journal *journal, const struct session *session,
+			    struct error *err);
 /* Reverses what the entry's commit did to these merge bases. Returns whether any changed. */
 bool merge_bases_revert(struct snapshot *snapshot, const struct entry *entry);

@@ -10,6 +10,7 @@
  */
 #pragma once
 
+#include "session/config/hooks.h"
 #include "session/config/settings.h"
 #include "session/merge/changeset.h"
 #include "session/ops/maintenance.h"
@@ -31,7 +32,9 @@ struct workspace {
 int workspace_find(struct workspace *workspace, struct error *err);
 /* Opens the store alone. */
 int workspace_store(struct workspace *workspace, struct error *err);
-/* Both, then opens the project in the store and recovers an interrupted commit. */
+/* After workspace_find(): refuses a project that holds the home, or overlaps the store. */
+int workspace_check_root(const struct workspace *workspace, const char *store, struct error *err);
+/* All three, then opens the project in the store and recovers an interrupted commit. */
 int workspace_open(struct workspace *workspace, struct error *err);
 /* Takes the project lock, and recovers what its last holder left. Sets `wrote`. */
 int workspace_lock(struct workspace *workspace, struct error *err);
@@ -47,8 +50,7 @@ int workspace_hint_missing(const struct workspace *workspace, const char *name, 
 void workspace_paths(const struct workspace *workspace, const struct strings *given,
 		     struct strings *paths);
 /* Runs the user's hook, without the project lock. A failing post-* hook is only a warning. */
-int workspace_hook(struct workspace *workspace, enum hook hook, const char *session,
-		   struct error *err);
+int workspace_hook(struct workspace *workspace, const struct hook_event *event, struct error *err);
 struct trash_limits workspace_trash_limits(const struct workspace *workspace);
 void workspace_release(struct workspace *workspace);
 

@@ -1,7 +1,7 @@
 #include "cli/fleet.h"
 #include "cli/term/output.h"
+#include "cli/view/network-log.h"
 #include "session/run/detach.h"
-#include "session/run/network.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 

@@ -42,8 +42,7 @@ static int load_side(const struct choice *choice, const struct version *side,
 	struct change change = *choice->change;
 
 	patches_release(patches);
-	if (choice->row->is_group)
-		return 0;
+
 	change.new = *side;
 	return patches_load(patches, &change, choice->row->tree->prefix, choice->as_text, err);
 }
@@ -270,19 +269,6 @@ static int take_from(const struct choice *choice, const struct version *source,
 	return changeset_store(changeset, new, text.data, text.len, err);
 }
 
-/* The row's path ends with a slash. */
-static void select_group(const struct choice *choice, struct selection *selection)
-{
-	const struct tree_changes *tree = choice->row->tree;
-	const char *dir = choice->row->path + strlen(tree->prefix);
-
-	for (struct change *change = choice->change;
-	     change < tree->changes.at + tree->changes.len && skip_prefix(change->path, dir);
-	     change++)
-		if (change->class == choice->change->class)
-			selection_set(selection, &choice->row->tree->changes, change, true);
-}
-
 int choice_apply(const struct choice *choice, struct changeset *changeset,
 		 struct selection *selection, struct error *err)
 {
@@ -295,8 +281,7 @@ int choice_apply(const struct choice *choice, struct changeset *changeset,
 	selection_set(selection, &choice->row->tree->changes, change, true);
 	if (change->renamed)
 		selection_set(selection, &choice->row->tree->changes, change->renamed, true);
-	if (choice->row->is_group)
-		select_group(choice, selection);
+
 	return take_from(choice, &choice->proposed, changeset, err);
 }
 

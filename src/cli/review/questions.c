@@ -214,7 +214,8 @@ static int ask_about_history(struct questions *questions, const struct commit_re
 	struct changeset *changeset = &questions->changeset;
 
 	list_each (path, &questions->history.held) {
-		const struct change *change = changes_find(&changeset->trees.at[0].changes, *path);
+		const struct change *change =
+			changes_find(&changeset_project_tree(changeset)->changes, *path);
 		AUTO_FREE char *whole = path_join(changeset->project->path, *path);
 		AUTO_FREE char *question = NULL;
 		int r;

@@ -174,7 +174,8 @@ static int lock_and_check_base(struct workspace *workspace, struct review *revie
 /* A held path that only a commit has, and not the files, has not been asked about yet. */
 static int approve_in_history(const struct review *review, const char *path, struct error *err)
 {
-	const struct change *change = changes_find(&review->changeset.trees.at[0].changes, path);
+	const struct change *change =
+		changes_find(&changeset_project_tree(&review->changeset)->changes, path);
 	AUTO_FREE char *question =
 		format("Accept the commits, though one has the HELD path %s", quote(path));
 	AUTO(prompt) prompt = { 0 };
@@ -249,7 +250,10 @@ static int commit(struct workspace *workspace, struct review *review, struct err
 	if (r < 0)
 		return r;
 	with_history = r;
-	if (workspace_hook(workspace, HOOK_PRE_COMMIT, changeset->session->name, err) < 0)
+	if (workspace_hook(workspace,
+			   &(struct hook_event){ .hook = HOOK_PRE_COMMIT,
+						 .session = changeset->session->name },
+			   err) < 0)
 		return report_stop(workspace, err);
 	if (lock_and_check_base(workspace, review, err) < 0)
 		return error_result(err);

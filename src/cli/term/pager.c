@@ -30,13 +30,14 @@ static char *first_choice(const char *const *choices, const char *fallback)
 
 		if (strchr(*choices, '.'))
 			command = git_setting(*choices);
-		if (!command)
+		/* An empty pager means none, but an empty editor means nothing. */
+		if (!command || (!*command && !fallback))
 			continue;
 		if (!root || !command_runs_project(command, root, root))
 			return take(&command);
 		say("passing over %s, which would run a file of the project", *choices);
 	}
-	return xstrdup(fallback);
+	return fallback ? xstrdup(fallback) : NULL;
 }
 
 static char *preferred_pager(void)
@@ -47,12 +48,18 @@ static char *preferred_pager(void)
 	return first_choice(choices, "less");
 }
 
+char *named_editor(void)
+{
+	static const char *const choices[] = { "VISUAL", "EDITOR", NULL };
+
+	return first_choice(choices, NULL);
+}
+
 char *preferred_editor(void)
 {
-	static const char *const choices[] = { "GIT_EDITOR", "core.editor", "VISUAL", "EDITOR",
-					       NULL };
+	static const char *const choices[] = { "GIT_EDITOR", "core.editor", NULL };
 
-	return first_choice(choices, "vi");
+	return first_choice(choices, NULL) ?: named_editor() ?: xstrdup("vi");
 }
 
 /* Ctrl-C is meant for the other program, and must not leave it alone with the terminal. */

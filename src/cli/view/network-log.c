@@ -1,7 +1,7 @@
 /* The connection log as people and programs read it, and its summary at the end of a run. */
+#include "cli/view/network-log.h"
 #include "cli/term/json.h"
 #include "session/net/log.h"
-#include "session/run/network.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"

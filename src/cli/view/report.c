@@ -15,15 +15,12 @@ static enum change_class shown_class(const struct change *change)
 /* How much of its path a change shares with the others of its row; -1 if it stands alone. */
 static ssize_t group_length(const struct change *change)
 {
-	const char *git = strstr(change->path, ".git/");
 
 	if (shown_class(change) == CHANGE_STATE)
 		return 0;
 	if (change->class == CHANGE_IGNORED && change->ignored_dir)
 		return (ssize_t)change->ignored_dir;
-	if (change->class == CHANGE_HELD && git && (git == change->path || git[-1] == '/') &&
-	    (skip_prefix(git, ".git/objects/") || skip_prefix(git, ".git/logs/")))
-		return strchr(git + strlen(".git/"), '/') - change->path;
+
 	return -1;
 }
 

@@ -13,7 +13,7 @@ void tally_add(struct tally *tally, const struct change *change);
 /* Appends "2 added, 1 deleted", or nothing. */
 void tally_describe(const struct tally *tally, struct buffer *out);
 
-/* One change, or all of them in an ignored directory, a nested .git, or an agent's records. */
+/* One change, or all of them in an ignored directory or in an agent's records. */
 struct row {
 	const struct tree_changes *tree;
 	const struct change *change; /* the first */
