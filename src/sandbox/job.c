@@ -46,7 +46,7 @@ static int catch_signals(sigset_t *before)
 	return or_errno(signalfd(-1, &caught, SFD_NONBLOCK | SFD_CLOEXEC));
 }
 
-static void claim_terminal(struct supervisor *supervisor)
+static void take_terminal_if_wanted(struct supervisor *supervisor)
 {
 	if (!supervisor->wants_terminal)
 		return;
@@ -74,7 +74,7 @@ static void suspend(struct supervisor *supervisor)
 		return;
 	terminal_give_back(&supervisor->streams.terminal);
 	stop_with(take(&supervisor->typed_suspend) ? 0 : getpid(), SIGTSTP);
-	claim_terminal(supervisor);
+	take_terminal_if_wanted(supervisor);
 	channel_tell(supervisor->channel, PACKET_SIGNAL, SIGCONT);
 }
 
@@ -96,7 +96,7 @@ static void handle_signals(struct supervisor *supervisor)
 		if (info.ssi_signo == SIGWINCH)
 			terminal_resize(&supervisor->streams.terminal);
 		else if (info.ssi_signo == SIGCONT)
-			claim_terminal(supervisor);
+			take_terminal_if_wanted(supervisor);
 		else if (info.ssi_signo != SIGPIPE)
 			pass_signal(supervisor, info.ssi_signo);
 	}
@@ -137,7 +137,7 @@ static int handle_packet(struct supervisor *supervisor, struct error *err)
 		supervisor->wants_terminal = true;
 		if (!terminal_is_foreground(supervisor->streams.terminal.keyboard))
 			stop_with(getpid(), SIGTTIN);
-		claim_terminal(supervisor);
+		take_terminal_if_wanted(supervisor);
 	}
 	if (packet.type == PACKET_LINGERING) {
 		supervisor->lingering = true;
@@ -170,7 +170,7 @@ static void notice_input(struct supervisor *supervisor, short events)
 		supervisor->input_since = 0;
 		supervisor->wants_terminal |=
 			terminal_has_input(terminal) && terminal_is_foreground(terminal->keyboard);
-		claim_terminal(supervisor);
+		take_terminal_if_wanted(supervisor);
 	}
 }
 

@@ -54,15 +54,21 @@ static struct name **next_idle_slot(struct names *names)
 
 static struct name *intern(struct gateway_loop *loop, const struct hostname *text)
 {
-	struct names *names = loop->names = loop->names ?: xcalloc(1, sizeof(*names));
-	struct name **slot = tfind(text, &names->tree, compare_names), *name;
+	struct name **slot, *name;
+	struct names *names;
 
+	if (!loop->names)
+		loop->names = xcalloc(1, sizeof(*loop->names));
+	names = loop->names;
+	slot = tfind(text, &names->tree, compare_names);
 	if (slot)
 		return *slot;
 	slot = next_idle_slot(names);
 	if (*slot)
 		tdelete(*slot, &names->tree, compare_names);
-	name = *slot = *slot ?: xcalloc(1, sizeof(*name));
+	else
+		*slot = xcalloc(1, sizeof(*name));
+	name = *slot;
 	*name = (struct name){ .name = *text, .loop = loop };
 	name->fake_ip =
 		address_from_bytes(AF_INET, &(uint32_t){ htonl(FIRST_FAKE_IP + names->serial) });

@@ -140,7 +140,8 @@ static void update_forward(struct gateway_loop *loop, struct port_forward *forwa
 		forward->port = 0;
 		return;
 	}
-	forward->own = forward->own ?: listen_at_own_address(loop, forward);
+	if (!forward->own)
+		forward->own = listen_at_own_address(loop, forward);
 	list_each (port, loop->plan->callbacks)
 		if (*port == forward->port && !forward->published)
 			forward->published = listen_for(loop, forward, LOOPBACK4, *port);

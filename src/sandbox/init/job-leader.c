@@ -84,8 +84,9 @@ static int start(struct job_leader *job_leader, struct packet *request, struct e
 	AUTO(record) record = { 0 };
 	int r = read_request(job_leader, &record, request);
 
-	if (r == 0)
-		r = take_streams(job_leader, request);
+	if (r < 0)
+		return fail(err, -r, "cannot start a process in the sandbox");
+	r = take_streams(job_leader, request);
 	if (r < 0)
 		return fail(err, -r, "cannot start a process in the sandbox");
 	if (chdir(job_leader->cwd) < 0) {

@@ -28,11 +28,9 @@ static int install(const struct sock_fprog *filter, unsigned int flags)
 
 int privileges_filter(struct error *err)
 {
-	int r = or_errno(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-
-	if (r == 0)
-		r = install(&refusals, 0);
-	return r < 0 ? fail(err, -r, "cannot install the seccomp filter") : 0;
+	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || install(&refusals, 0) < 0)
+		return fail(err, errno, "cannot install the seccomp filter");
+	return 0;
 }
 
 int privileges_report(enum seccomp_notify seccomp_notify)

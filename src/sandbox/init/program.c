@@ -28,20 +28,26 @@ static int check_executable(const char *path)
 	return S_ISDIR(st.st_mode) ? -EISDIR : or_errno(access(path, X_OK));
 }
 
+/* As in a shell, a match that cannot be executed is reported only if no later one can be. */
 static int search(const char *name, char **found)
 {
-	AUTO_FREE char *dirs = xstrdup(strchr(name, '/') ? "" : getenv("PATH") ?: DEFAULT_PATH);
+	AUTO(strings) dirs = { 0 };
 	int result = -ENOENT;
 
-	for (char *rest = dirs, *dir; *name && (dir = strsep(&rest, ":"));) {
-		AUTO_FREE char *path = *dir ? path_join(dir, name) : xstrdup(name);
+	if (!*name || strchr(name, '/')) {
+		*found = xstrdup(name);
+		return check_executable(name);
+	}
+	split_search_path(getenv("PATH") ?: DEFAULT_PATH, &dirs);
+	list_each (dir, &dirs) {
+		AUTO_FREE char *path = path_join(*dir, name);
 		int r = check_executable(path);
 
 		if (r == 0) {
 			*found = take(&path);
 			return 0;
 		}
-		if (strchr(name, '/') || (r == -EACCES && access(path, F_OK) == 0))
+		if (r == -EACCES && access(path, F_OK) == 0)
 			result = r;
 	}
 	return result;

@@ -29,7 +29,9 @@ struct mount *mounts_add(struct mounts *mounts, enum mount_kind kind, const char
 	mount->kind = kind;
 	mount->prepared = -1;
 	mount->target = path_normalize("/", target);
-	mount->source = xstrdup(source ?: mount_is_bind(mount) ? target : "");
+	if (!source)
+		source = mount_is_bind(mount) ? target : "";
+	mount->source = xstrdup(source);
 	mount->reason = xstrdup(reason);
 	return mount;
 }
