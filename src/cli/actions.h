@@ -2,14 +2,15 @@
 #pragma once
 
 #include "session/merge/plan.h"
+#include "session/ops/outside.h"
 #include "session/ops/workspace.h"
 
 #include <stdio.h>
 
 /* The list that `status` shows. */
 int show_status(struct changeset *changeset, FILE *out, struct error *err);
-/* One line, such as "3 added, 1 deleted, 1 held". */
-ALLOCATOR char *summarize_changeset(const struct changeset *changeset);
+/* The headline after a run, as `status` has it. It reads the git history only for worktrees. */
+ALLOCATOR char *summarize_with_outside(struct changeset *changeset, const struct outside *outside);
 
 /*
  * Commits the selected changes, and says what is left. The caller has run the pre-commit hook,

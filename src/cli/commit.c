@@ -139,7 +139,7 @@ static char *summarize_commit(const struct commit *commit)
 {
 	struct buffer out = { 0 };
 	struct tally tally = { 0 };
-	size_t merged = 0;
+	size_t merged = 0, in_worktrees = history_count_worktree_files(&commit->history);
 
 	list_each (tree, &commit->changeset->trees)
 		list_each (change, &tree->changes)
@@ -152,6 +152,10 @@ static char *summarize_commit(const struct commit *commit)
 	tally_describe(&tally, &out);
 	if (merged)
 		buffer_format(&out, " (%zu merged)", merged);
+	if (in_worktrees)
+		buffer_format(&out, "%s%zu file%s from worktrees, on %s", out.len ? ", " : "",
+			      in_worktrees, plural(in_worktrees),
+			      commit->history.worktrees.len == 1 ? "a branch" : "branches");
 	return out.data ?: xstrdup("no files of the project");
 }
 

@@ -1,6 +1,7 @@
 #include "session/ops/list.h"
 
 #include "session/git/branch.h"
+#include "session/history/history.h"
 #include "session/ops/outside.h"
 #include "session/util/text.h"
 
@@ -97,15 +98,19 @@ static void load_item(struct overview_item *item, size_t index, struct project *
 {
 	AUTO(error) err = { 0 };
 	AUTO(changeset) changeset = { 0 };
+	AUTO(history) history = { 0 };
 	AUTO(outside) outside = { 0 };
 
 	if (session_open(&item->session, project, item->name, &err) < 0 ||
-	    changeset_load(&changeset, &item->session, settings, &err) < 0) {
+	    changeset_load(&changeset, &item->session, settings, &err) < 0 ||
+	    history_read_worktrees(&history, &changeset, &err) < 0) {
 		item->problem = take(&err.message);
 		return;
 	}
 	list_each (tree, &changeset.trees)
 		note_changes(item, index, tree, changed_paths);
+	item->in_worktrees = history_count_worktree_files(&history);
+	item->changes += item->in_worktrees;
 	outside_list(&outside, &item->session, settings, &err);
 	item->outside = outside_count(&outside);
 	measure(item);

@@ -574,3 +574,29 @@ name"'
 	session commit s
 	same "$(git -C web log --format=%s)" first
 }
+
+@test "a session that is in the trash" {
+	agent s 'touch a'
+	session discard s
+	run -125 session diff s
+	says 'it was discarded'
+	run -125 session cp s:a .
+	says 'it was discarded'
+	run -125 session status s
+	follow 'session undo %s'
+	session commit s
+	run -125 session status s
+	says 'it was committed'
+}
+
+@test "a session of the folder above this repository" {
+	mkdir -p ~/folder/repo
+	git init -q ~/folder/repo
+	cd ~/folder
+	agent b 'touch repo/a'
+	cd repo
+	run -125 session status b
+	follow 'session -C %s status %s' | grep 'A repo/a'
+	run -125 session status
+	follow 'session -C %s list' | grep '^b '
+}

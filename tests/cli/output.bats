@@ -35,6 +35,13 @@ commands() {
 	lacks "did you mean"
 }
 
+@test "what other tools call a command suggests ours" {
+	for pair in rm:discard ls:list show:diff merge:commit; do
+		run -2 session "${pair%:*}"
+		says "did you mean 'session ${pair#*:}'?"
+	done
+}
+
 @test "colour is for terminals that can show it, unless NO_COLOR is set" {
 	agent s 'echo new >a'
 	export PAGER=cat

@@ -164,3 +164,13 @@ load ../lib/common
 	done
 	same "$(ls ~/out)" control
 }
+
+@test "a label may start like an automatic one" {
+	agent s 'echo 1 >a'
+	session checkpoint s before-syncing-db
+	agent s 'echo 2 >a'
+	run -0 session rollback s
+	says "back to 'before-syncing-db'"
+	run -2 session checkpoint s before-sync
+	run -2 session checkpoint s before-sync.1
+}

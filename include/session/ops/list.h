@@ -9,7 +9,8 @@ struct overview_item {
 	char *problem; /* why it cannot be read; the rest is then empty */
 	char *branch;  /* or NULL */
 	struct session session;
-	size_t changes; /* ordinary and held */
+	size_t changes; /* ordinary, held and in worktrees */
+	size_t in_worktrees;
 	size_t outside; /* its files outside the project */
 	uint64_t size;	/* of what it does not share with its base */
 	struct servers servers;

@@ -29,6 +29,8 @@ static char *changes_cell(const struct overview_item *item)
 		buffer_add_text(&out, "direct");
 	else
 		buffer_format(&out, "%zu", item->changes);
+	if (item->in_worktrees)
+		buffer_format(&out, " (%zu in worktrees)", item->in_worktrees);
 	if (item->outside)
 		buffer_format(&out, " (+%zu outside)", item->outside);
 	return out.data;
@@ -123,7 +125,8 @@ static json_t *item_json(const struct overview_item *item, const struct project 
 							 "address", server->address));
 	json_object_update_new(
 		object,
-		json_pack("{s:I, s:I, s:I, s:o, s:b, s:o}", "changes", (json_int_t)item->changes,
+		json_pack("{s:I, s:I, s:I, s:I, s:o, s:b, s:o}", "changes",
+			  (json_int_t)item->changes, "in_worktrees", (json_int_t)item->in_worktrees,
 			  "outside", (json_int_t)item->outside, "size", (json_int_t)item->size,
 			  "overlaps", json_from_strings(&item->overlaps), "overlaps_project",
 			  item->overlaps_project, "servers", servers));

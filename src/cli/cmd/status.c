@@ -34,8 +34,7 @@ static int cmd_status(struct workspace *workspace, const struct arguments *args,
 		return r;
 	if (arg_given(args, "json"))
 		return show_status_json(&report, &outside, &changeset, err);
-	show_status_porcelain(&report, &outside, arg_given(args, "null"));
-	return 0;
+	return show_status_porcelain(&report, &outside, &changeset, arg_given(args, "null"), err);
 }
 
 const struct command status_command = {

@@ -18,6 +18,8 @@ struct review {
 	struct report report;
 	struct patch_style style;
 	LIST(struct choice) choices;
+	enum answer
+		worktrees; /* about all of them, since git history arrives whole or not at all */
 	/* From before the session was read again. The changeset may still point into them. */
 	LIST(struct snapshot) outdated;
 };

@@ -106,7 +106,7 @@ static bool accepts_all_ordinary(const struct review *review)
 
 static void print_overview(const struct review *review, FILE *out)
 {
-	AUTO_FREE char *summary = summarize_changeset(&review->changeset);
+	AUTO_FREE char *summary = summarize_changes(&review->changeset, &review->history, 0);
 	int width = snprintf(NULL, 0, "%zu", review->choices.len) + 2;
 
 	fprintf(out, "%sSession %s%s: %s\n", color(out, COLOR_BOLD),
@@ -122,7 +122,12 @@ static void print_overview(const struct review *review, FILE *out)
 			class_label(row->class));
 		row_print(row, out);
 	}
-	if (review->history.commits.len && !accepts_all_ordinary(review))
+	if (review->worktrees != UNDECIDED)
+		fprintf(out, "The work in worktrees is %s.\n",
+			review->worktrees == ACCEPTED ? "accepted"
+						      : "rejected, so only files are committed");
+	if ((review->history.commits.len || review->history.worktrees.len) &&
+	    !accepts_all_ordinary(review))
 		fputs("Unless all ordinary changes are accepted unedited, only files are committed.\n",
 		      out);
 }
@@ -190,10 +195,36 @@ static int approve_in_history(const struct review *review, const char *path, str
 	return key < 0 ? key : key == 'y';
 }
 
+static bool worktrees_await_answer(const struct review *review)
+{
+	return review->history.worktrees.len && review->worktrees == UNDECIDED;
+}
+
+static int review_worktrees(struct review *review, struct error *err)
+{
+	AUTO(buffer) patches = { 0 };
+	AUTO(buffer) visible = { 0 };
+	AUTO(prompt) prompt = { 0 };
+	int key;
+
+	if (history_patches(&review->history, &patches, err) < 0)
+		return error_result(err);
+	buffer_add_visible(&visible, buffer_text(&patches), patches.len);
+	putchar('\n');
+	show_for_prompt(buffer_text(&visible), visible.len);
+	prompt_offer(&prompt, 'y', "accept it: it arrives on branches");
+	prompt_offer(&prompt, 'n', "reject it: it stays in the session, with all git commits");
+	key = prompt_ask(&prompt, "Accept the work in worktrees", err);
+	if (key < 0)
+		return key;
+	review->worktrees = key == 'y' ? ACCEPTED : REJECTED;
+	return NEXT_SHOW;
+}
+
 /* Commits hold all that the agent did, so they come only if all of that is accepted. */
 static int accepts_history(const struct review *review, struct strings *allowed, struct error *err)
 {
-	if (!accepts_all_ordinary(review))
+	if (!accepts_all_ordinary(review) || review->worktrees == REJECTED)
 		return 0;
 	list_each (path, &review->history.held) {
 		int r = approve_in_history(review, *path, err);
@@ -267,7 +298,7 @@ static int commit(struct workspace *workspace, struct review *review, struct err
 
 static size_t count_with(const struct review *review, enum answer answer)
 {
-	size_t count = 0;
+	size_t count = review->history.worktrees.len && review->worktrees == answer;
 
 	list_each (choice, &review->choices)
 		count += choice_count(choice, answer) > 0;
@@ -276,6 +307,8 @@ static size_t count_with(const struct review *review, enum answer answer)
 
 static void accept_ordinary(struct review *review)
 {
+	if (worktrees_await_answer(review))
+		review->worktrees = ACCEPTED;
 	list_each (choice, &review->choices)
 		if (choice->row->class == CHANGE_ORDINARY)
 			choice_answer_rest(choice, 0, ACCEPTED);
@@ -294,7 +327,8 @@ static int revisit(struct review *review, const char *answer, struct error *err)
 static int ask(struct workspace *workspace, struct review *review, struct error *err)
 {
 	size_t undecided = count_with(review, UNDECIDED);
-	bool can_commit = count_with(review, ACCEPTED) || !review->choices.len;
+	bool can_commit = count_with(review, ACCEPTED) ||
+			  (!review->choices.len && !review->history.worktrees.len);
 	AUTO_FREE char *question =
 		format("%s%s%s", undecided ? "Review, accept all, " : "Look again, ",
 		       can_commit ? "commit, " : "", "or quit");
@@ -306,19 +340,31 @@ static int ask(struct workspace *workspace, struct review *review, struct error 
 	}
 	if (review->choices.len)
 		prompt_offer(&prompt, KEY_NUMBER, "review the change with that number");
+	if (review->history.worktrees.len)
+		prompt_offer(&prompt, 'w', "review the work in worktrees");
 	if (can_commit)
 		prompt_offer(&prompt, 'c',
 			     "commit what is accepted; the rest stays in the session");
 	prompt_offer(&prompt, 'q', "quit, and commit nothing");
 	switch (prompt_ask(&prompt, question, err)) {
 	case 'r':
-		return review_undecided(review, err);
+		if (review_undecided(review, err) < 0)
+			return error_result(err);
+		return worktrees_await_answer(review) && count_with(review, UNDECIDED) == 1
+			       ? review_worktrees(review, err)
+			       : NEXT_SHOW;
+	case 'w':
+		return review_worktrees(review, err);
 	case 'a':
 		accept_ordinary(review);
 		return NEXT_SHOW;
 	case KEY_NUMBER:
 		return revisit(review, prompt.answer.data, err);
 	case 'c':
+		/* No branch arrives unseen. */
+		if (worktrees_await_answer(review) && accepts_all_ordinary(review) &&
+		    review_worktrees(review, err) < 0)
+			return error_result(err);
 		return commit(workspace, review, err);
 	case 'q':
 		say("nothing was committed; '%s' is as it was", review->changeset.session->name);

@@ -15,9 +15,9 @@
 #define PARALLEL_SIZE (1 << 20)
 
 struct count {
-	const struct row *row;
+	const struct row *row; /* NULL for a file in a worktree */
 	size_t added, removed;
-	bool is_binary;
+	bool is_binary, is_deleted;
 };
 
 struct counts {
@@ -71,6 +71,29 @@ static int count_if_small(size_t index, void *context, struct error *err)
 	return is_large(counts->at[index].row)
 		       ? 0
 		       : count_row(&counts->at[index], counts->as_text, err);
+}
+
+/* A worktree's file is in git, and is counted from git's patch. */
+static int count_worktree_file(struct count *count, const struct history *history,
+			       const struct worktree_file *file, struct error *err)
+{
+	AUTO(buffer) patch = { 0 };
+	bool in_hunk = false;
+	int r = history_worktree_patch(history, file->worktree, file->delta->path, &patch, err);
+
+	if (r < 0)
+		return r;
+	for (const char *line = buffer_text(&patch), *end = line + patch.len; line < end;) {
+		const char *newline = memchr(line, '\n', end - line);
+
+		in_hunk = *line == '@' || (in_hunk && !skip_prefix(line, "diff "));
+		count->added += in_hunk && *line == '+';
+		count->removed += in_hunk && *line == '-';
+		count->is_binary |= skip_prefix(line, "Binary files ") != NULL;
+		line = newline ? newline + 1 : end;
+	}
+	count->is_deleted = file->letter == 'D';
+	return 0;
 }
 
 static void add_source(struct buffer *out, const struct row *row, const char *separator)
@@ -151,6 +174,10 @@ static void print_count(const struct layout *layout, const struct count *count, 
 	size_t lines = count->added + count->removed;
 
 	printf(" %s%*s | ", label, MAX(layout->label - count_characters(label), 0), "");
+	if (count->is_binary && !count->row) {
+		puts("Bin");
+		return;
+	}
 	if (count->is_binary) {
 		printf("Bin %s -> %s\n", show_size(old_size(count->row)).text,
 		       show_size(count->row->change->new.size).text);
@@ -169,7 +196,7 @@ static void print_totals(const struct counts *counts)
 	list_each (count, counts) {
 		added += count->added;
 		removed += count->removed;
-		deleted += count->row->tally.deleted;
+		deleted += count->row ? count->row->tally.deleted : count->is_deleted;
 	}
 	printf(" %zu file%s changed, %zu insertion%s(+), %zu deletion%s(-)", counts->len,
 	       plural(counts->len), added, plural(added), removed, plural(removed));
@@ -195,6 +222,12 @@ int diff_print_stat(const struct diff *diff, struct error *err)
 	list_each (count, &counts)
 		if (is_large(count->row) && count_row(count, counts.as_text, err) < 0)
 			return error_result(err);
+	list_each (file, &diff->in_worktrees) {
+		strings_adopt(&labels, format("%s (worktree)", quote(file->path)));
+		r = count_worktree_file(list_push(&counts), diff->history, file, err);
+		if (r < 0)
+			return r;
+	}
 	if (!counts.len)
 		return 0;
 	layout = lay_out(&counts, &labels);
@@ -219,4 +252,6 @@ void diff_print_names(const struct diff *diff)
 		buffer_add_quoted(&line, row->path);
 		puts(line.data);
 	}
+	list_each (file, &diff->in_worktrees)
+		printf("%c\t%s\n", file->letter, quote(file->path));
 }

@@ -72,6 +72,7 @@ static int print_patches(const struct diff *diff, struct error *err)
 static void diff_release(struct diff *diff)
 {
 	free(diff->rows.at);
+	worktree_files_release(&diff->in_worktrees);
 }
 
 void diff_options_release(struct diff_options *options)
@@ -108,6 +109,11 @@ static void print_conflicts(const struct report *report, FILE *out)
 	}
 }
 
+static bool shows_history(const struct diff_options *options)
+{
+	return !options->paths.len && options->form != DIFF_NAMES;
+}
+
 /* What a long patch would bury, or leaves out, goes before it. */
 static void print_preface(const struct diff *diff, const struct changeset *changeset,
 			  const struct history *history, const struct report *report)
@@ -117,7 +123,8 @@ static void print_preface(const struct diff *diff, const struct changeset *chang
 	AUTO(notes) notes = { 0 };
 	FILE *out = notes_open(&notes);
 
-	show_history(history, out);
+	if (shows_history(diff->options))
+		show_history(history, out);
 	print_conflicts(report, out);
 	report_print(report, CHANGE_HELD, name, out);
 	if (!diff->options->ignored)
@@ -127,12 +134,30 @@ static void print_preface(const struct diff *diff, const struct changeset *chang
 	notes_print(&notes, form == DIFF_PATCH || form == DIFF_STAT ? stdout : stderr);
 }
 
+static int add_named_worktree_patches(const struct diff *diff, struct buffer *patches,
+				      struct error *err)
+{
+	const struct history_worktree *last = NULL;
+
+	list_each (file, &diff->in_worktrees) {
+		if (file->worktree != last)
+			buffer_format(patches, "In the worktree %s:\n",
+				      quote(file->worktree->path));
+		last = file->worktree;
+		if (history_worktree_patch(diff->history, last, file->delta->path, patches, err) <
+		    0)
+			return error_result(err);
+	}
+	return 0;
+}
+
 /* These are no changes to the project's files, so `git apply` must pass over them. */
-static int print_history_patches(const struct history *history, struct error *err)
+static int print_history_patches(const struct diff *diff, struct error *err)
 {
 	AUTO(buffer) patches = { 0 }, visible = { 0 };
 	AUTO(notes) notes = { 0 };
-	int r = history_patches(history, &patches, err);
+	int r = diff->options->paths.len ? add_named_worktree_patches(diff, &patches, err)
+					 : history_patches(diff->history, &patches, err);
 
 	if (r < 0 || !patches.len)
 		return r;
@@ -153,7 +178,9 @@ static int print_diff(const struct diff *diff, struct error *err)
 	case DIFF_TOOL:
 		return diff_run_tool(diff, err);
 	default:
-		return print_patches(diff, err);
+		if (print_patches(diff, err) < 0)
+			return error_result(err);
+		return print_history_patches(diff, err);
 	}
 }
 
@@ -164,14 +191,18 @@ int diff_show(struct workspace *workspace, const char *name, const struct diff_o
 	AUTO(changeset) changeset = { 0 };
 	AUTO(history) history = { 0 };
 	AUTO(report) report = { 0 };
-	AUTO(diff) diff = { .options = options };
+	AUTO(diff) diff = { .options = options, .history = &history };
 	int r = workspace_session(workspace, name, &session, err);
 
 	if (r < 0)
 		return r;
 	r = changeset_load(&changeset, &session, workspace->settings, err);
-	if (r >= 0 && !options->paths.len && options->form != DIFF_NAMES)
+	if (r < 0)
+		return r;
+	if (shows_history(options))
 		r = history_read(&history, &changeset, NULL, err);
+	else
+		r = history_read_worktrees(&history, &changeset, err);
 	if (r < 0)
 		return r;
 	if (options->ignored)
@@ -182,14 +213,17 @@ int diff_show(struct workspace *workspace, const char *name, const struct diff_o
 		return r;
 	diff.hash = repository_hash(workspace->repository);
 	choose_rows(&diff, &report);
+	worktree_files_list(&diff.in_worktrees, &history, workspace->root, &options->paths);
 	if (options->form != DIFF_TOOL)
 		output_start_pager();
 	print_preface(&diff, &changeset, &history, &report);
 	r = print_diff(&diff, err);
-	if (r >= 0 && options->form == DIFF_PATCH)
-		r = print_history_patches(&history, err);
+
 	output_end_pager();
-	return r < 0 ? r : diff.rows.len || history.worktrees.len;
+	if (r < 0)
+		return r;
+	return diff.rows.len || diff.in_worktrees.len ||
+	       (!options->paths.len && history.worktrees.len);
 }
 
 int diff_session(struct workspace *workspace, const char *name, struct error *err)

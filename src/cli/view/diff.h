@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/view/report.h"
+#include "cli/view/worktree.h"
 #include "session/git/object.h"
 #include "session/ops/workspace.h"
 
@@ -34,6 +35,8 @@ struct diff {
 	const struct diff_options *options;
 	LIST(const struct row *) rows; /* those to show one by one */
 	enum hash_kind hash;
+	const struct history *history;
+	struct worktree_files in_worktrees;
 };
 
 int diff_print_stat(const struct diff *diff, struct error *err);

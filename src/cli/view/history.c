@@ -1,6 +1,7 @@
 #include "cli/view/history.h"
 
 #include "cli/term/output.h"
+#include "cli/view/worktree.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -32,13 +33,6 @@ static void show_commits(const struct history *history, bool aside, FILE *out)
 	list_each (commit, &history->commits)
 		if (commit->aside == aside)
 			show_commit(commit, out);
-}
-
-static char delta_letter(const struct delta *delta)
-{
-	if (!delta->old.mode)
-		return 'A';
-	return delta->new.mode ? 'M' : 'D';
 }
 
 static void show_worktree(const struct history_worktree *worktree, FILE *out)

@@ -1,7 +1,7 @@
 #include "cli/view/outside.h"
 
-#include "cli/actions.h"
 #include "cli/term/output.h"
+#include "cli/view/worktree.h"
 #include "session/ops/copy.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
@@ -16,18 +16,6 @@ void outside_list_or_warn(struct outside *outside, const struct changeset *chang
 
 	if (outside_list(outside, changeset->session, changeset->settings, &err) < 0)
 		say_error(&err);
-}
-
-char *summarize_with_outside(const struct changeset *changeset, const struct outside *outside)
-{
-	AUTO_FREE char *inside = summarize_changeset(changeset);
-	size_t files = outside_count(outside);
-
-	if (!files)
-		return take(&inside);
-	if (changeset_is_empty(changeset))
-		return format("%zu file%s outside the project", files, plural(files));
-	return format("%s, %zu outside the project", inside, files);
 }
 
 static void print_rows(const struct outside *outside, const char *name, FILE *out)
@@ -111,8 +99,10 @@ void say_what_goes(struct workspace *workspace, const char *name)
 	AUTO(error) unreadable = { 0 };
 	size_t files;
 
-	if (session_open(&session, &workspace->project, name, &unreadable) < 0 ||
-	    outside_list(&outside, &session, workspace->settings, &unreadable) < 0 || !outside.len)
+	if (session_open(&session, &workspace->project, name, &unreadable) < 0)
+		return;
+	say_worktrees_go(&session, workspace->settings);
+	if (outside_list(&outside, &session, workspace->settings, &unreadable) < 0 || !outside.len)
 		return;
 	files = outside_count(&outside);
 	say("%zu file%s outside the project %s with '%s'", files, plural(files),

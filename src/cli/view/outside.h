@@ -9,14 +9,11 @@
 /* For people, who should still be shown the project's changes if these cannot be listed. */
 void outside_list_or_warn(struct outside *outside, const struct changeset *changeset);
 
-/* summarize_changeset(), with a count of these. */
-ALLOCATOR char *summarize_with_outside(const struct changeset *changeset,
-				       const struct outside *outside);
 /* The first rows, if any, under a heading with a command that fetches one. */
 void outside_print(const struct outside *outside, const struct changeset *changeset, FILE *out);
 /* Lists and prints. */
 void show_outside(const struct changeset *changeset, FILE *out);
-/* Names them, for a session that is about to be discarded. Says nothing if it cannot be read. */
+/* Before a discard, names these files and the worktrees. Says nothing if they cannot be read. */
 void say_what_goes(struct workspace *workspace, const char *name);
 
 /* Adds "NAME:PATH" as a shell would read it back. */

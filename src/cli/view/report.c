@@ -1,6 +1,5 @@
 #include "cli/view/report.h"
 
-#include "cli/actions.h"
 #include "cli/term/output.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -179,6 +178,15 @@ static void add_count(struct buffer *out, size_t count, const char *what)
 		buffer_format(out, "%s%zu %s", out->len ? ", " : "", count, what);
 }
 
+/* Alone it reads "2 files in worktrees", and after another count ", 2 in worktrees". */
+static void add_files(struct buffer *out, size_t count, const char *where)
+{
+	if (count && !out->len)
+		buffer_format(out, "%zu file%s %s", count, plural(count), where);
+	else
+		add_count(out, count, where);
+}
+
 void tally_describe(const struct tally *tally, struct buffer *out)
 {
 	add_count(out, tally->added, "added");
@@ -186,7 +194,8 @@ void tally_describe(const struct tally *tally, struct buffer *out)
 	add_count(out, tally->deleted, "deleted");
 }
 
-char *summarize_changeset(const struct changeset *changeset)
+char *summarize_changes(const struct changeset *changeset, const struct history *history,
+			size_t outside)
 {
 	size_t counts[CHANGE_SKIPPED + 1] = { 0 };
 	struct buffer out = { 0 };
@@ -206,7 +215,9 @@ char *summarize_changeset(const struct changeset *changeset)
 	add_count(&out, counts[CHANGE_IGNORED], "ignored");
 	add_count(&out, counts[CHANGE_STATE], "of the agent's records");
 	add_count(&out, counts[CHANGE_SKIPPED], "skipped");
-	return out.data ?: xstrdup("no changes");
+	add_files(&out, history_count_worktree_files(history), "in worktrees");
+	add_files(&out, outside, "outside the project");
+	return out.data ?: xstrdup(history_is_empty(history) ? "no changes" : "work in git only");
 }
 
 static void add_remark(struct buffer *out, const char *remark)

@@ -1,6 +1,7 @@
 /* A session's changes as people are shown them: grouped, and checked against the project. */
 #pragma once
 
+#include "session/history/history.h"
 #include "session/merge/plan.h"
 
 #include <stdio.h>
@@ -12,6 +13,10 @@ struct tally {
 void tally_add(struct tally *tally, const struct change *change);
 /* Appends "2 added, 1 deleted", or nothing. */
 void tally_describe(const struct tally *tally, struct buffer *out);
+
+/* A headline, such as "3 added, 1 held, 2 in worktrees". `outside` counts the files outside. */
+ALLOCATOR char *summarize_changes(const struct changeset *changeset, const struct history *history,
+				  size_t outside);
 
 /* One change, or all of them in an ignored directory or in an agent's records. */
 struct row {

@@ -4,7 +4,9 @@
 #include "cli/term/output.h"
 #include "cli/view/history.h"
 #include "cli/view/outside.h"
+#include "cli/view/worktree.h"
 #include "session/git/branch.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
@@ -37,6 +39,19 @@ static void show_checkpoints(const struct session *session, FILE *out)
 			color(out, COLOR_RESET));
 }
 
+char *summarize_with_outside(struct changeset *changeset, const struct outside *outside)
+{
+	AUTO(history) history = { 0 };
+	AUTO(error) err = { 0 };
+
+	if (history_read_worktrees(&history, changeset, &err) < 0)
+		say_error(&err);
+	if (changeset_is_empty(changeset) && !outside->len && !history.worktrees.len)
+		return xstrdup(history_is_pending(changeset->session) ? "work in git only"
+								      : "no changed files");
+	return summarize_changes(changeset, &history, outside_count(outside));
+}
+
 int show_status(struct changeset *changeset, FILE *out, struct error *err)
 {
 	const struct session *session = changeset->session;
@@ -55,10 +70,7 @@ int show_status(struct changeset *changeset, FILE *out, struct error *err)
 	if (r < 0)
 		return r;
 	outside_list_or_warn(&outside, changeset);
-	if (changeset_is_empty(changeset) && !outside.len && !history_is_empty(&history))
-		summary = xstrdup("work in git only");
-	else
-		summary = summarize_with_outside(changeset, &outside);
+	summary = summarize_changes(changeset, &history, outside_count(&outside));
 	fprintf(out, "Session %s (%s)%s%s: %s\n", session->name, state, branch ? " on " : "",
 		branch ? quote(branch) : "", summary);
 	show_history(&history, out);
@@ -76,9 +88,22 @@ static char *renamed_from(const struct row *row)
 	return format("%s%s", row->tree->prefix, row->change->renamed->path);
 }
 
-void show_status_porcelain(const struct report *report, const struct outside *outside,
-			   bool nul_terminated)
+static void print_record(char letter, char class, const char *path, bool nul_terminated)
 {
+	printf("%c%c  %s%c", letter, class, nul_terminated ? path : quote(path),
+	       nul_terminated ? '\0' : '\n');
+}
+
+int show_status_porcelain(const struct report *report, const struct outside *outside,
+			  struct changeset *changeset, bool nul_terminated, struct error *err)
+{
+	AUTO(history) history = { 0 };
+	AUTO(worktree_files) files = { 0 };
+	int r = history_read_worktrees(&history, changeset, err);
+
+	if (r < 0)
+		return r;
+	worktree_files_list(&files, &history, NULL, NULL);
 	list_each (row, report) {
 		AUTO_FREE char *from = renamed_from(row);
 
@@ -94,14 +119,16 @@ void show_status_porcelain(const struct report *report, const struct outside *ou
 		else
 			printf("%s%c", row->path, '\0');
 	}
+	list_each (file, &files)
+		print_record(file->letter, 'w', file->path, nul_terminated);
 	list_each (row, outside)
-		printf("Ao  %s%c", nul_terminated ? row->path : quote(row->path),
-		       nul_terminated ? '\0' : '\n');
+		print_record('A', 'o', row->path, nul_terminated);
+	return 0;
 }
 
-static json_t *mode_json(const struct row *row, const struct version *version)
+static json_t *mode_json(mode_t mode)
 {
-	return row->is_group || !version->mode ? json_null() : json_sprintf("%06o", version->mode);
+	return mode ? json_sprintf("%06o", mode) : json_null();
 }
 
 static json_t *row_json(const struct row *row)
@@ -115,20 +142,23 @@ static json_t *row_json(const struct row *row)
 			 json_from_text(row->path), "from", json_from_text(from), "change",
 			 &row->letter, 1, "class", classes[row->class].name, "reason",
 			 has_reason ? change->reason : NULL, "old_mode",
-			 mode_json(row, from ? &change->renamed->old : &change->old), "new_mode",
-			 mode_json(row, &change->new), "conflict", json_from_text(row->conflict),
-			 "merges", row->merges, "added", (json_int_t)tally->added, "changed",
-			 (json_int_t)tally->changed, "deleted", (json_int_t)tally->deleted);
+			 mode_json(row->is_group ? 0 : (from ? change->renamed : change)->old.mode),
+			 "new_mode", mode_json(row->is_group ? 0 : change->new.mode), "conflict",
+			 json_from_text(row->conflict), "merges", row->merges, "added",
+			 (json_int_t)tally->added, "changed", (json_int_t)tally->changed, "deleted",
+			 (json_int_t)tally->deleted);
 }
 
-static json_t *outside_json(const struct outside_row *row)
+/* The same members, for files that a commit does not apply to the project's own. */
+static json_t *files_json(const char *path, char letter, const char *class, mode_t old, mode_t new,
+			  json_int_t count)
 {
-	return json_pack("{s:o, s:n, s:s, s:s, s:n, s:n, s:o, s:n, s:b, s:I, s:i, s:i}", "path",
-			 json_from_text(row->path), "from", "change", "A", "class", "outside",
-			 "reason", "old_mode", "new_mode",
-			 row->mode ? json_sprintf("%06o", row->mode) : json_null(), "conflict",
-			 "merges", false, "added", (json_int_t)row->files, "changed", 0, "deleted",
-			 0);
+	return json_pack("{s:o, s:n, s:s#, s:s, s:n, s:o, s:o, s:n, s:b, s:I, s:I, s:I}", "path",
+			 json_from_text(path), "from", "change", &letter, 1, "class", class,
+			 "reason", "old_mode", mode_json(old), "new_mode", mode_json(new),
+			 "conflict", "merges", false, "added", letter == 'A' ? count : 0, "changed",
+			 letter != 'A' && letter != 'D' ? count : 0, "deleted",
+			 letter == 'D' ? count : 0);
 }
 
 json_t *json_from_session(const struct session *session)
@@ -185,6 +215,7 @@ int show_status_json(const struct report *report, const struct outside *outside,
 		     struct changeset *changeset, struct error *err)
 {
 	AUTO(history) history = { 0 };
+	AUTO(worktree_files) files = { 0 };
 	json_t *changes;
 	int r = history_read(&history, changeset, NULL, err);
 
@@ -193,8 +224,14 @@ int show_status_json(const struct report *report, const struct outside *outside,
 	changes = json_array();
 	list_each (row, report)
 		json_array_append_new(changes, row_json(row));
+	worktree_files_list(&files, &history, NULL, NULL);
+	list_each (file, &files)
+		json_array_append_new(changes,
+				      files_json(file->path, file->letter, "worktree",
+						 file->delta->old.mode, file->delta->new.mode, 1));
 	list_each (row, outside)
-		json_array_append_new(changes, outside_json(row));
+		json_array_append_new(changes, files_json(row->path, 'A', "outside", 0, row->mode,
+							  (json_int_t)row->files));
 	json_print(json_pack("{s:o, s:o, s:o, s:o}", "session",
 			     json_from_session(changeset->session), "changes", changes, "commits",
 			     commits_json(&history), "worktrees", worktrees_json(&history)));

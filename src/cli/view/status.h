@@ -7,8 +7,8 @@
 
 #include <jansson.h>
 
-void show_status_porcelain(const struct report *report, const struct outside *outside,
-			   bool nul_terminated);
+int show_status_porcelain(const struct report *report, const struct outside *outside,
+			  struct changeset *changeset, bool nul_terminated, struct error *err);
 int show_status_json(const struct report *report, const struct outside *outside,
 		     struct changeset *changeset, struct error *err);
 
