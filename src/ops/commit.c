@@ -115,6 +115,9 @@ int commit_plan(struct commit *commit, const struct plan_options *options, struc
 	select_kept_out(commit, false);
 	if (r < 0)
 		return r;
+	r = history_check_onto(&commit->history, changeset, commit->onto, err);
+	if (r < 0)
+		return r;
 	r = history_check_branches(changeset, commit->selection, commit->onto, err);
 	if (r < 0)
 		return r;
@@ -224,7 +227,7 @@ static const char *why_session_stays(const struct commit *commit)
 			if ((reason = why_change_stays(commit, tree, change)))
 				return reason;
 	if (commit->history.leaves_work)
-		return "it has work that git ignores";
+		return "it has work that no commit takes";
 	if (outside_has_files(changeset->session, changeset->settings))
 		return "it has files outside the project";
 	if (checkpoint_find(session, NULL))
@@ -239,17 +242,15 @@ static const char *why_session_stays(const struct commit *commit)
 static int grow_merge_base(struct commit *commit, struct journal *journal, struct error *err)
 {
 	struct changeset *changeset = commit->changeset;
-	const char *tree_name;
-	struct id layer;
+	int r;
 
 	list_each (tree, &changeset->trees)
 		if (selection_has_any(commit->selection, &tree->changes) &&
 		    merge_base_accept(tree, commit->selection, journal, err) < 0)
 			return error_result(err);
-	while (history_take_layer(&commit->history, &tree_name, &layer)) {
-		stack_push(&session_tree(changeset->session, tree_name)->base, layer);
-		stack_push(&journal->entry.stacked, layer);
-	}
+	r = history_accept(&commit->history, &journal->entry.stacked, err);
+	if (r < 0)
+		return r;
 	return merge_base_save_session(journal, changeset->session, err);
 }
 

@@ -101,6 +101,9 @@ static int move_session(struct sync *sync, struct workspace *workspace, struct s
 
 	if (r < 0)
 		return r;
+	r = history_prepare_sync(session, err);
+	if (r < 0)
+		return r;
 	r = changeset_load(&sync->changeset, session, workspace->settings, err);
 	if (r < 0)
 		return r;
