@@ -5,7 +5,6 @@
 #include "cli/cp.h"
 
 #include "session/ops/outside.h"
-#include "session/run/parts.h"
 #include "session/run/run.h"
 #include "session/sandbox/control.h"
 #include "session/sandbox/rootfs.h"
@@ -41,7 +40,7 @@ static const char *filter(const struct copy *copy, const struct copy_entry *entr
 {
 	const struct delivery *delivery = context;
 	AUTO_FREE char *path = path_join("/", entry->target), *parent = path_parent(path);
-	const struct tree *tree = tree_holding(&delivery->session->now.trees, path);
+	const struct tree *tree = trees_innermost(&delivery->session->now.trees, path);
 	const char *own = tree ? tree->path : scratch_dir_of(path);
 
 	if (!entry->old.mode && entry != copy->entries.at)
@@ -95,13 +94,13 @@ static void review_sent(const struct delivery *delivery, const struct transfer *
 	}
 }
 
-static int deliver(const struct cp_request *request, const struct launch *launch,
-		   struct strings *stamps, struct error *err)
+static int deliver(const struct cp_request *request, const struct run *run, struct strings *stamps,
+		   struct error *err)
 {
-	AUTO(delivery) delivery = { request, &launch->session, !launch->sandbox.init, -1 };
+	AUTO(delivery) delivery = { request, &run->session, run->joined, -1 };
 	AUTO_FREE char *target =
-		cp_session_path(request->workspace, &launch->session, request->target);
-	int r = delivery.root = control_open_root(launch->channel, err);
+		cp_session_path(request->workspace, &run->session, request->target);
+	int r = delivery.root = control_open_root(run->channel, err);
 
 	if (r < 0)
 		return r;
@@ -125,18 +124,20 @@ int cp_send(const struct cp_request *request, struct error *err)
 {
 	struct workspace *workspace = request->workspace;
 	const struct strings no_command = { 0 };
-	AUTO(launch)
-	launch = { workspace, LAUNCH_GUEST, request->name, request->args, &no_command };
+	const struct run_request guest = { .mode = RUN_GUEST,
+					   .name = request->name,
+					   .command = &no_command };
+	AUTO(run) run = RUN_INIT(workspace, &guest);
 	AUTO(strings) stamps = { 0 };
-	int r = launch_begin(&launch, err);
+	int r = run_start(&run, err);
 
 	if (r >= 0)
-		r = deliver(request, &launch, &stamps, err);
-	launch_end(&launch, r);
+		r = deliver(request, &run, &stamps, err);
+	run_end(&run, r);
 	if (r < 0)
 		return r;
 	r = project_pin(&workspace->project, err);
 	if (r < 0)
 		return r;
-	return cp_note_copies(workspace, &launch.session, &stamps, err);
+	return cp_note_copies(workspace, &run.session, &stamps, err);
 }

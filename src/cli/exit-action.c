@@ -4,6 +4,7 @@
 #include "cli/review/review.h"
 #include "cli/term/prompt.h"
 #include "cli/view/diff.h"
+#include "cli/view/network-log.h"
 #include "cli/view/outside.h"
 #include "session/history/history.h"
 #include "session/ops/outside.h"
@@ -63,21 +64,23 @@ static const struct verb *choose(struct project *project)
 	return NULL;
 }
 
-static int ask(struct launch *launch, struct changeset *changeset, const char *summary,
-	       struct error *err)
+static int ask(struct run *run, struct changeset *changeset, const char *summary, struct error *err)
 {
-	struct workspace *workspace = launch->workspace;
-	const char *name = launch->session.name;
+	struct workspace *workspace = run->workspace;
+	const char *name = run->session.name;
 	const struct verb *verb;
 	int r;
 
 	fputs(plain_terminal, stderr);
 	say("'%s' has ended: %s", name, summary);
 	r = show_status(changeset, stderr, err);
-	while (r >= 0 && (verb = choose(&workspace->project))) {
-		int result =
-			project_pin(&workspace->project, err) ?: verb->act(workspace, name, err);
+	if (r < 0)
+		return r;
+	while ((verb = choose(&workspace->project))) {
+		int result = project_pin(&workspace->project, err);
 
+		if (result == 0)
+			result = verb->act(workspace, name, err);
 		project_unlock(&workspace->project);
 		if (result < 0)
 			say_error(err);
@@ -86,24 +89,18 @@ static int ask(struct launch *launch, struct changeset *changeset, const char *s
 		    (result >= 0 && verb->act != diff_session))
 			return 0;
 	}
-	if (r >= 0)
-		say_kept(changeset, summary);
-	return r;
+	say_kept(changeset, summary);
+	return 0;
 }
 
-static bool can_ask(const struct launch *launch)
-{
-	return !launch->job.dismissed && prompt_is_possible();
-}
-
-static int decide(struct launch *launch, struct changeset *changeset, enum exit_action exit_action,
+static int decide(struct run *run, struct changeset *changeset, enum exit_action exit_action,
 		  int status, struct error *err)
 {
 	AUTO_FREE char *summary = NULL;
 	AUTO(outside) outside = { 0 };
 
 	if (exit_action == EXIT_ACTION_COMMIT && status == 0)
-		return commit_unattended(launch->workspace, launch->session.name, err);
+		return commit_unattended(run->workspace, run->session.name, err);
 	if (exit_action == EXIT_ACTION_COMMIT)
 		say("not committing: the command's status was %d", status);
 	outside_list_or_warn(&outside, changeset);
@@ -111,8 +108,8 @@ static int decide(struct launch *launch, struct changeset *changeset, enum exit_
 			  ? xstrdup(history_is_pending(changeset->session) ? "work in git only"
 									   : "no changed files")
 			  : summarize_with_outside(changeset, &outside);
-	if (exit_action == EXIT_ACTION_ASK && can_ask(launch))
-		return ask(launch, changeset, summary, err);
+	if (exit_action == EXIT_ACTION_ASK && !run->job.dismissed && prompt_is_possible())
+		return ask(run, changeset, summary, err);
 	say_kept(changeset, summary);
 	outside_print(&outside, changeset, stderr);
 	return 0;
@@ -130,43 +127,43 @@ static bool wrote_to_project(const struct session *session)
 	AUTO(strings) names = { 0 };
 
 	return tree &&
-	       (tree_list_path(session->project->layers, tree->own.at[0].text, &names) < 0 ||
+	       (tree_list_path(session->project->layers, tree_upper(tree).text, &names) < 0 ||
 		names.len);
 }
 
-/* A new session in which nothing happened is not worth a place in the trash, but for a log. */
-static int discard(struct launch *launch, struct error *err)
+/* A new session in which nothing happened skips the trash, unless it has a log of its output. */
+static int discard(struct run *run, struct error *err)
 {
-	struct session *session = &launch->session;
+	struct session *session = &run->session;
 	AUTO(error) unreadable = { 0 };
 	AUTO(changeset) changeset = { 0 };
 
-	network_summarize(&launch->network, session, false);
-	if (launch->fresh && !launch->detached && !wrote_to_project(session) &&
-	    changeset_load(&changeset, session, launch->workspace->settings, &unreadable) == 0 &&
+	network_summarize(&run->network, session, false);
+	if (run->fresh && !run->request->detached && !wrote_to_project(session) &&
+	    changeset_load(&changeset, session, run->workspace->settings, &unreadable) == 0 &&
 	    is_idle(session, &changeset))
-		return launch_purge(launch, err);
-	return discard_session(launch->workspace, session->name, err);
+		return run_purge(run, err);
+	return discard_session(run->workspace, session->name, err);
 }
 
-static int look_at_changeset(struct launch *launch, enum exit_action exit_action, int status,
+static int look_at_changeset(struct run *run, enum exit_action exit_action, int status,
 			     struct error *err)
 {
-	struct session *session = &launch->session;
+	struct session *session = &run->session;
 	AUTO(changeset) changeset = { 0 };
-	int r = changeset_load(&changeset, session, launch->workspace->settings, err);
+	int r = changeset_load(&changeset, session, run->workspace->settings, err);
 	bool idle = r == 0 && is_idle(session, &changeset);
 	/* A detached session stays even if it changed nothing, for its log and its status. */
-	bool vanishes =
-		idle && !launch->name && !launch->detached && exit_action != EXIT_ACTION_KEEP;
+	bool vanishes = idle && !run->request->name && !run->request->detached &&
+			exit_action != EXIT_ACTION_KEEP;
 
-	network_summarize(&launch->network, session, !vanishes);
+	network_summarize(&run->network, session, !vanishes);
 	if (vanishes)
-		return launch_purge(launch, err);
-	if (idle && !launch->name)
+		return run_purge(run, err);
+	if (idle && !run->request->name)
 		say("kept '%s', which changed nothing", session->name);
 	if (r == 0)
-		return idle ? 0 : decide(launch, &changeset, exit_action, status, err);
+		return idle ? 0 : decide(run, &changeset, exit_action, status, err);
 	/* Unless a commit was asked for, the run has done what it should. */
 	wrap(err, "kept '%s'", session->name);
 	if (exit_action == EXIT_ACTION_COMMIT && status == 0)
@@ -176,11 +173,12 @@ static int look_at_changeset(struct launch *launch, enum exit_action exit_action
 	return 0;
 }
 
-int launch_conclude(struct launch *launch, enum exit_action exit_action, int status,
-		    struct error *err)
+int run_conclude(struct run *run, enum exit_action exit_action, int status, struct error *err)
 {
-	int r = project_pin(&launch->workspace->project, err)
-			?: session_reload(&launch->session, err);
+	int r = project_pin(&run->workspace->project, err);
+
+	if (r == 0)
+		r = session_reload(&run->session, err);
 
 	/* A hook, or someone who waited for it, may have dealt with it already. */
 	if (r == -ENOENT) {
@@ -190,6 +188,6 @@ int launch_conclude(struct launch *launch, enum exit_action exit_action, int sta
 	if (r < 0)
 		return r;
 	return exit_action == EXIT_ACTION_DISCARD
-		       ? discard(launch, err)
-		       : look_at_changeset(launch, exit_action, status, err);
+		       ? discard(run, err)
+		       : look_at_changeset(run, exit_action, status, err);
 }

@@ -10,6 +10,5 @@ enum exit_action {
 	EXIT_ACTION_DISCARD,
 };
 
-/* After launch_end(). `status` is the command's. */
-int launch_conclude(struct launch *launch, enum exit_action exit_action, int status,
-		    struct error *err);
+/* Call it after run_end(). `status` is the command's.  */
+int run_conclude(struct run *run, enum exit_action exit_action, int status, struct error *err);

@@ -82,7 +82,10 @@ static int load_policy(struct direct *direct, struct workspace *workspace, struc
 	return r;
 }
 
-/* A directory that is no mount point could be renamed, and a new one put in its place. */
+/*
+ * Each directory above a held path becomes a mount point, which cannot be renamed. Otherwise the
+ * agent could move the directory away, and make a new one with its own file in that place.
+ */
 static void add_parents(struct strings *parents, const char *path, const struct strings *roots)
 {
 	AUTO_FREE char *parent = path_parent(path);
@@ -98,9 +101,12 @@ int direct_mounts(struct direct *direct, struct workspace *workspace, struct mou
 {
 	AUTO(strings) roots = { 0 };
 	AUTO(strings) writable = { 0 };
-	int r = load_policy(direct, workspace, err)
-			?: find_held(direct, workspace, direct->policy, err);
+	int r;
 
+	r = load_policy(direct, workspace, err);
+	if (r < 0)
+		return r;
+	r = find_held(direct, workspace, direct->policy, err);
 	if (r < 0)
 		return r;
 	direct->began = clock_now(CLOCK_REALTIME_COARSE);

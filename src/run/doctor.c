@@ -31,17 +31,20 @@ static int check_settings(struct doctor *doctor, struct error *err)
 
 static int check_store(struct doctor *doctor, struct error *err)
 {
+	static const char *const layers[] = { "upper", "lower", "lower/old" };
 	const struct store *store = &doctor->workspace->store;
 	int r = workspace_store(doctor->workspace, err);
 
 	if (r < 0)
 		return r;
 	doctor->scratch = format("%s/doctor-%s", store->path, id_generate().text);
-	r = doctor->dir = open_or_make_dir(AT_FDCWD, doctor->scratch);
-	if (r >= 0)
-		r = tree_mkdir(doctor->dir, "upper", S_IRWXU) ?: tree_mkdir(doctor->dir, "lower", S_IRWXU)
-			?: tree_mkdir(doctor->dir, "lower/old", S_IRWXU);
-	return r < 0 ? fail(err, -r, "cannot write to '%s'", quote(store->path)) : 0;
+	doctor->dir = open_or_make_dir(AT_FDCWD, doctor->scratch);
+	for (size_t i = 0; i < ARRAY_SIZE(layers); i++) {
+		r = doctor->dir < 0 ? doctor->dir : tree_mkdir(doctor->dir, layers[i], S_IRWXU);
+		if (r < 0)
+			return fail(err, -r, "cannot write to '%s'", quote(store->path));
+	}
+	return 0;
 }
 
 static int run_script(struct doctor *doctor, const struct mounts *mounts, const char *script,
@@ -87,9 +90,11 @@ static int check_renames(UNUSED struct doctor *doctor, struct error *err)
 	int code;
 
 	if (child == 0) {
-		int listener = or_errno(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
-				       ?: privileges_report(NOTIFY_RENAMES);
+		int listener;
 
+		if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
+			_exit(errno);
+		listener = privileges_report(NOTIFY_RENAMES);
 		_exit(listener < 0 ? -listener : 0);
 	}
 	code = child < 0 ? errno : process_wait(child);
@@ -107,16 +112,24 @@ static int check_renames(UNUSED struct doctor *doctor, struct error *err)
 
 static int try_gateway(struct doctor *doctor, int link, struct error *err)
 {
-	const struct sandbox_plan plan = { "doctor", &(struct mounts){ 0 }, .gateway = link };
+	const struct sandbox_plan plan =
+		SANDBOX_PLAN(.hostname = "doctor", .mounts = &(struct mounts){ 0 },
+			     .gateway = link);
 	const struct sandbox_options options = { .store = doctor->workspace->store.path };
 	AUTO(sandbox) sandbox = { 0 };
 	AUTO_FD int terminal = -1;
-	int r = sandbox_begin(&sandbox, &options, err) ?: sandbox_build(&sandbox, &plan, err);
+	int r;
+
+	r = sandbox_begin(&sandbox, &options, err);
+	if (r < 0)
+		return r;
+	r = sandbox_build(&sandbox, &plan, err);
+	if (r < 0)
+		return r;
 
 	/* Any answer means that every stage has succeeded. */
-	if (r == 0)
-		r = terminal = spawn_terminal(sandbox.channel, err);
-	return r < 0 ? r : 0;
+	terminal = spawn_terminal(sandbox.channel, err);
+	return terminal < 0 ? terminal : 0;
 }
 
 static int check_network(struct doctor *doctor, struct error *err)
@@ -124,9 +137,15 @@ static int check_network(struct doctor *doctor, struct error *err)
 	char name[] = "doctor";
 	const struct session session = { .name = name, .dir = doctor->dir, .id = id_generate() };
 	struct settings *defaults = settings_new(doctor->scratch);
-	struct network network = { 0 };
-	int r = network_start(&network, defaults, NULL, &session, err)
-			?: try_gateway(doctor, network.gateway.link, err);
+	struct network network = NETWORK_INIT;
+	AUTO(gateway_plan) plan = { 0 };
+	int r;
+
+	r = network_plan(&plan, defaults, NULL, &session, err);
+	if (r == 0)
+		r = network_start(&network, defaults->net, &plan, doctor->dir, err);
+	if (r == 0)
+		r = try_gateway(doctor, network.gateway.link, err);
 
 	network_release(&network);
 	settings_free(defaults);
@@ -146,14 +165,18 @@ static int check_git(UNUSED struct doctor *doctor, struct error *err)
 
 static int check_libraries(UNUSED struct doctor *doctor, struct error *err)
 {
-	return libgit2_load(err) ?: zlib_load(err);
+	int r = libgit2_load(err);
+
+	if (r < 0)
+		return r;
+	return zlib_load(err);
 }
 
 const struct check checks[] = {
 	{ "kernel", .run = check_kernel },
 	{ "settings", .run = check_settings },
-	{ "store", check_store, .is_foundation = true },
-	{ "sandbox", check_sandbox, .needs_sandbox = true, .is_foundation = true },
+	{ "store", check_store, .blocks_sandbox = true },
+	{ "sandbox", check_sandbox, .needs_sandbox = true, .blocks_sandbox = true },
 	{ "copy-on-write", check_overlay, .needs_sandbox = true },
 	{ "network gateway", check_network, .needs_sandbox = true },
 	{ "directory renames", check_renames, .optional = true },

@@ -11,7 +11,7 @@ static const char *const git_held[] = {
 /* Users choose the names in these, and none of them is an instruction to git. */
 static const char *const git_data[] = { "refs", "logs", "lfs", "rr-cache" };
 
-struct survey {
+struct held_scan {
 	struct held *found;
 	const struct policy *policy;
 	int dir;
@@ -19,35 +19,35 @@ struct survey {
 
 static bool judge_git(const char *path, bool is_dir, void *context)
 {
-	struct survey *survey = context;
+	struct held_scan *scan = context;
 	AUTO_FREE char *parent = path_parent(path);
 	const char *name = path_name(path);
 
 	if (is_one_of(name, git_data, ARRAY_SIZE(git_data)))
-		return is_git_directory(survey->dir, parent);
+		return is_git_directory(scan->dir, parent);
 	if (!is_one_of(name, git_held, ARRAY_SIZE(git_held)) ||
-	    (is_dir && is_git_directory(survey->dir, path)))
+	    (is_dir && is_git_directory(scan->dir, path)))
 		return false;
-	strings_add(&survey->found->paths, path);
+	strings_add(&scan->found->paths, path);
 	return true;
 }
 
 static bool judge_project(const char *path, bool is_dir, void *context)
 {
-	struct survey *survey = context;
-	const struct verdict verdict = policy_judge(survey->policy, path, is_dir);
+	struct held_scan *scan = context;
+	const struct verdict verdict = policy_judge(scan->policy, path, is_dir);
 	enum path_class class = verdict.class;
 
 	if (verdict.check)
-		strings_add(&survey->found->by_content, path);
+		strings_add(&scan->found->by_content, path);
 	if (class != PATH_HELD && class != PATH_HIDDEN)
 		return false;
-	strings_add(class == PATH_HELD ? &survey->found->paths : &survey->found->hidden, path);
+	strings_add(class == PATH_HELD ? &scan->found->paths : &scan->found->hidden, path);
 	return true;
 }
 
-static int pass_by(UNUSED const char *path, UNUSED const struct version *old,
-		   UNUSED const struct version *new, UNUSED void *context)
+static int ignore_file(UNUSED const char *path, UNUSED const struct version *old,
+		       UNUSED const struct version *new, UNUSED void *context)
 {
 	return 0;
 }
@@ -55,18 +55,18 @@ static int pass_by(UNUSED const char *path, UNUSED const struct version *old,
 int held_in_project(struct held *held, const struct view *view, const struct policy *policy,
 		    struct error *err)
 {
-	struct survey survey = { held, .policy = policy };
+	struct held_scan scan = { held, .policy = policy };
 
 	return view_compare(&(struct view){ 0 }, view,
-			    &(struct view_visitor){ judge_project, pass_by, &survey }, err);
+			    &(struct view_visitor){ judge_project, ignore_file, &scan }, err);
 }
 
 int held_in_git(struct held *held, int dir, struct error *err)
 {
-	struct survey survey = { held, .dir = dir };
+	struct held_scan scan = { held, .dir = dir };
 
 	return view_compare(&(struct view){ 0 }, &(struct view){ .at = &dir, .len = 1 },
-			    &(struct view_visitor){ judge_git, pass_by, &survey }, err);
+			    &(struct view_visitor){ judge_git, ignore_file, &scan }, err);
 }
 
 void held_release(struct held *held)

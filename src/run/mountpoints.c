@@ -1,24 +1,25 @@
-/* A mount point that init has to make in the project would count as the agent's change. */
-#include "session/run/run.h"
+#include "run/mountpoints.h"
 
 #include "session/util/text.h"
 
-static void add_missing(struct strings *points, const struct view *view, const char *path)
+static void add_missing(struct strings *paths, const struct view *view, const char *path)
 {
 	AUTO_FREE char *parent = path_parent(path);
 	struct version there;
 
-	/* Over a deletion, taking the mount point away would bring back what was deleted. */
+	/* A whiteout counts as present: removing a mount point in its place would undo a deletion.
+	 */
 	for (size_t top = 0; top < view->len; top++)
 		if (!*path || version_find(view->at[top], path, &there) < 0 || there.mode)
 			return;
-	strings_add(points, path);
-	add_missing(points, view, parent);
+	strings_add(paths, path);
+	add_missing(paths, view, parent);
 }
 
-void launch_note_points(struct launch *launch, const struct mounts *mounts)
+void mountpoints_find(struct strings *paths, const struct session *session,
+		      const struct mounts *mounts)
 {
-	const struct tree *tree = session_tree(&launch->session, "project");
+	const struct tree *tree = session_tree(session, "project");
 	AUTO(error) left_to_init = { 0 };
 	AUTO(view) view = { 0 };
 
@@ -27,21 +28,20 @@ void launch_note_points(struct launch *launch, const struct mounts *mounts)
 
 		if (!path || !mount_is_bind(mount))
 			continue;
-		if (!view.len &&
-		    stack_view(launch->session.project, &tree->own, &view, &left_to_init) < 0)
+		if (!view.len && stack_view(session->project, &tree->own, &view, &left_to_init) < 0)
 			return;
-		add_missing(&launch->points, &view, path);
+		add_missing(paths, &view, path);
 	}
-	strings_sort(&launch->points);
+	strings_sort(paths);
 }
 
-void launch_clear_points(struct launch *launch)
+void mountpoints_remove(const struct strings *paths, const struct session *session)
 {
-	const struct tree *tree = session_tree(&launch->session, "project");
+	const struct tree *tree = session_tree(session, "project");
 
-	list_each_reverse (point, &launch->points) {
-		AUTO_FREE char *path = path_join(tree->own.at[0].text, *point);
-		AUTO_FD int parent = tree_open_parent(launch->session.project->layers, path);
+	list_each_reverse (mountpoint, paths) {
+		AUTO_FREE char *path = path_join(tree_upper(tree).text, *mountpoint);
+		AUTO_FD int parent = tree_open_parent(session->project->layers, path);
 		struct stat st;
 
 		if (tree_stat(parent, path_name(path), &st) < 0)

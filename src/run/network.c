@@ -3,7 +3,7 @@
 
 #include "session/config/profile.h"
 #include "session/net/registry.h"
-#include "session/ops/checkpoint.h"
+#include "session/run/spec.h"
 #include "session/util/quote.h"
 
 #include <sys/stat.h>
@@ -51,7 +51,10 @@ static int add_settings(struct gateway_plan *plan, const struct settings *settin
 	return 0;
 }
 
-/* The user chose the base URLs, so those may be private. The agent reports one that is no URL. */
+/*
+ * The user chose the provider's base URLs, so those may lead to private addresses. A malformed URL
+ * is left for the agent to report.
+ */
 static int add_profile(struct gateway_plan *plan, const struct profile *profile,
 		       const struct settings *settings, struct error *err)
 {
@@ -73,37 +76,53 @@ static int add_profile(struct gateway_plan *plan, const struct profile *profile,
 	return 0;
 }
 
-static int make_plan(struct gateway_plan *plan, const struct settings *settings,
-		     const struct profile *profile, const struct session *session,
-		     struct error *err)
+static bool has_gateway(enum net_mode mode)
+{
+	return mode == NET_PUBLIC || mode == NET_ALLOW;
+}
+
+int run_spec_add_network(struct run_spec *spec, const struct provision *provision,
+			 const struct session *session, struct error *err)
+{
+	const struct settings *settings = provision->workspace->settings;
+
+	spec->net = settings->net;
+	if (!has_gateway(spec->net))
+		return 0;
+	return network_plan(&spec->gateway, settings, provision->profile, session, err);
+}
+
+int network_plan(struct gateway_plan *plan, const struct settings *settings,
+		 const struct profile *profile, const struct session *session, struct error *err)
 {
 	static const struct ports none;
+	int r;
 
 	*plan = (struct gateway_plan){ .policy.open = settings->net == NET_PUBLIC,
 				       .publish = &settings->publish,
 				       .callbacks = &none,
 				       .seed = strtoul(session->id.text, NULL, 16) };
-	list_each (host, session_note(session, ALLOWED_HOSTS_NOTE))
+	list_each (host, session_note(session, NOTE_ALLOWED_HOSTS))
 		if (add_host(plan, *host, true, err) < 0)
 			return wrap(err, "session '%s'", session->name);
-	if (add_settings(plan, settings, err) < 0 ||
-	    (profile && add_profile(plan, profile, settings, err) < 0))
-		return error_result(err);
+	r = add_settings(plan, settings, err);
+	if (r < 0)
+		return r;
+	r = profile ? add_profile(plan, profile, settings, err) : 0;
+	if (r < 0)
+		return r;
 	return proxies_load(&plan->proxies, err);
 }
 
-int network_start(struct network *network, const struct settings *settings,
-		  const struct profile *profile, const struct session *session, struct error *err)
+int network_start(struct network *network, enum net_mode mode, struct gateway_plan *plan, int dir,
+		  struct error *err)
 {
-	AUTO(gateway_plan) plan = { 0 };
 	struct stat log;
 
-	*network = (struct network){ .gateway.link = -1, .log_start = -1 };
-	if (settings->net != NET_PUBLIC && settings->net != NET_ALLOW)
+	if (!has_gateway(mode))
 		return 0;
-	network->log_start = fstatat(session->dir, NET_LOG, &log, 0) == 0 ? log.st_size : 0;
-	return make_plan(&plan, settings, profile, session, err)
-		       ?: gateway_start(&network->gateway, &plan, session->dir, err);
+	network->log_start = fstatat(dir, NET_LOG, &log, 0) == 0 ? log.st_size : 0;
+	return gateway_start(&network->gateway, plan, dir, err);
 }
 
 void network_release(struct network *network)

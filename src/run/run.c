@@ -1,258 +1,329 @@
 #include "session/run/run.h"
 
-#include "cli/term/progress.h"
-#include "session/config/settings.h"
+#include "run/mountpoints.h"
+#include "run/provision/parts.h"
 #include "session/git/freeze.h"
 #include "session/ops/outside.h"
+#include "session/run/login.h"
+#include "session/run/saved-flags.h"
 #include "session/sandbox/control.h"
 #include "session/util/notice.h"
 
 #include <signal.h>
 
-/* A run learns this much without the lock, so that its sandbox can be built meanwhile. */
-static int find_session(struct launch *launch, struct error *err)
+/*
+ * Opens the session that the request names, if it exists. A main run does not lock the project yet,
+ * so that its sandbox can begin while it waits for the lock. A guest needs the lock first, to learn
+ * whether it needs a sandbox at all.
+ */
+static int find_session(struct run *run, struct error *err)
 {
-	struct project *project = &launch->workspace->project;
-	int r = launch->name ? session_check_name(launch->name, err) : 0;
+	struct workspace *workspace = run->workspace;
+	const char *name = run->request->name;
+	bool guest = run->request->mode == RUN_GUEST;
+	int r;
 
-	if (r < 0 || (launch->mode == LAUNCH_RUN &&
-		      (!launch->name || !session_exists(project, launch->name))))
+	r = guest ? workspace_lock(workspace, err) : workspace_open(workspace, err);
+	if (r < 0)
 		return r;
-	return session_open(&launch->session, project, launch->name, err);
+	r = name ? session_check_name(name, err) : 0;
+	if (r < 0)
+		return r;
+	if (!guest && (!name || !session_exists(&workspace->project, name)))
+		return 0;
+	return session_open(&run->session, &workspace->project, name, err);
 }
 
-static int begin_sandbox(struct launch *launch, struct error *err)
+/* Sets `joined` if the session's sandbox lets us in. A sandbox that is ending is waited for. */
+static int try_to_join(struct run *run, struct error *err)
 {
-	const struct settings *settings = launch->workspace->settings;
+	int r;
+
+	if (run->request->mode != RUN_GUEST || !session_is_running(&run->session))
+		return 0;
+	r = sandbox_join(&run->session, &run->channel, err);
+	if (r < 0)
+		return r;
+	if (run->channel < 0)
+		return session_wait(&run->session, err);
+	run->joined = true;
+	return 0;
+}
+
+static int start_init(struct run *run, struct error *err)
+{
+	const struct settings *settings = run->workspace->settings;
 	struct sandbox_options options = {
-		.store = launch->workspace->store.path,
+		.store = run->workspace->store.path,
 		.host_network = settings->net == NET_HOST,
 		.seccomp_notify = settings->directory_renames ? NOTIFY_RENAMES : NOTIFY_NOTHING,
-		.shared = launch->mode == LAUNCH_GUEST,
+		.shared = run->request->mode == RUN_GUEST,
 	};
 
-	if (launch->traced)
+	if (run->request->traced)
 		options.seccomp_notify = NOTIFY_LOOKUPS;
-	return sandbox_begin(&launch->sandbox, &options, err);
+	return sandbox_begin(&run->sandbox, &options, err);
 }
 
-static int create_session(struct launch *launch, struct error *err)
+static int create_session(struct run *run, struct error *err)
 {
-	struct workspace *workspace = launch->workspace;
+	const struct run_request *request = run->request;
+	struct workspace *workspace = run->workspace;
 	AUTO(frozen) frozen = { 0 };
-	int r = session_create(&launch->session, &workspace->project, launch->name, err);
+	int r;
 
-	launch->fresh = r == 0;
-	launch->session.direct = launch->direct;
-	if (r < 0 || launch->direct)
-		return r;
-	r = freeze_project(&frozen, &workspace->project, workspace->repository, workspace->settings,
-			   show_progress, err);
+	r = session_create(&run->session, &workspace->project, request->name, err);
 	if (r < 0)
 		return r;
-	show_omissions(&frozen.project.omissions);
-	return frozen_add_trees(&frozen, &launch->session, err);
+	run->fresh = true;
+	run->session.direct = request->direct;
+	if (request->direct)
+		return 0;
+	r = freeze_project(&frozen, &workspace->project, workspace->repository, workspace->settings,
+			   request->on_progress, err);
+	if (r < 0)
+		return r;
+	if (request->on_omissions)
+		request->on_omissions(&frozen.project.omissions);
+	return frozen_add_trees(&frozen, &run->session, err);
 }
 
-static int resume_session(struct launch *launch, struct error *err)
+static int resume_session(struct run *run, struct error *err)
 {
-	struct session *session = &launch->session;
-	int r = session_reload(session, err);
+	const struct run_request *request = run->request;
+	struct session *session = &run->session;
+	int r;
 
+	r = session_reload(session, err);
 	if (r < 0)
 		return r;
-	if (launch->mode == LAUNCH_RUN && launch->direct && !session->direct) {
+	if (request->mode == RUN_MAIN && request->direct && !session->direct) {
 		refuse(err, EINVAL, "'%s' has its own copy of the project, so it cannot be direct",
 		       session->name);
 		return hint(err, "choose another name");
 	}
-	if (launch->mode == LAUNCH_RUN && !launch->direct && session->direct) {
+	if (request->mode == RUN_MAIN && !request->direct && session->direct) {
 		refuse(err, EINVAL, "'%s' works on the real project", session->name);
 		return hint(err, "'session run -n %s --direct' resumes it so", session->name);
 	}
 	if (session->torn)
 		say("the power failed while '%s' was in use: its latest files may be incomplete",
 		    session->name);
-	return 0;
-}
-
-/* Returns the control socket. */
-static int lock_run(struct launch *launch, struct error *err)
-{
-	struct session *session = &launch->session;
-	AUTO_FD int listener = -1;
-	int r;
-
 	if (session_is_running(session)) {
 		refuse(err, EBUSY, "'%s' is running already", session->name);
 		return hint(err, "'session exec %s sh' joins it; 'session stop %s' ends it",
 			    session->name, session->name);
 	}
-	r = provision_trees(&launch->provision, session, err);
-	if (r < 0)
-		return r;
-	r = launch->fresh ? outside_note_dotfiles(session, err) : 0;
-	if (r < 0)
-		return r;
-	if (launch->mode == LAUNCH_RUN) {
-		strings_release(&session->command);
-		strings_extend(&session->command, launch->command);
-		launch_remember_flags(launch);
-	}
-	launch->earlier_status = session->status;
-	listener = control_listen(session, err);
-	return listener < 0 ? listener : session_lock_run(session, err) ?: take_fd(&listener);
+	return 0;
 }
 
-static int build_sandbox(struct launch *launch, int listener, struct error *err)
+/* Saves the session as running. Returns the socket on which its init will accept guests. */
+static int mark_running(struct run *run, struct error *err)
 {
-	struct session *session = &launch->session;
-	AUTO(mounts) mounts = { 0 };
-	struct sandbox_plan plan = {
-		.hostname = session->name,
-		.mounts = &mounts,
-		.listener = listener,
-		.run_lock = session->run_lock,
-		.project = session->project->path,
-	};
-	int r = network_start(&launch->network, launch->workspace->settings,
-			      launch->provision.profile, session, err);
-
-	if (r == 0 && session->direct)
-		r = direct_mounts(&launch->held, launch->workspace, &mounts, err);
-	if (r < 0)
-		return r;
-	mounts_add_trees(&mounts, session);
-	mounts_add_git(&mounts, session);
-	launch->channel = launch->sandbox.channel;
-	r = provision_mounts(&launch->provision, session, &mounts, err);
-	if (r < 0)
-		return r;
-	launch_note_points(launch, &mounts);
-	plan.gateway = launch->network.gateway.link;
-	return sandbox_build(&launch->sandbox, &plan, err);
-}
-
-/* Under the project lock. Returns 1 if it has joined, and 0 if the session is stopped. */
-static int join(struct launch *launch, struct error *err)
-{
-	int r;
-
-	if (!session_is_running(&launch->session))
-		return 0;
-	r = control_join(&launch->session, err);
-	if (r <= 0)
-		return r ?: session_wait(&launch->session, err);
-	launch->channel = r;
-	return 1;
-}
-
-static int enter(struct launch *launch, struct error *err)
-{
-	struct workspace *workspace = launch->workspace;
+	struct session *session = &run->session;
 	AUTO_FD int listener = -1;
-	int r = workspace_lock(workspace, err);
-
-	if (r == 0 && launch->mode == LAUNCH_GUEST)
-		r = join(launch, err) ?: begin_sandbox(launch, err);
-	if (r == 0)
-		r = launch->session.project ? resume_session(launch, err)
-					    : create_session(launch, err);
-	if (r == 0 && (listener = lock_run(launch, err)) < 0)
-		r = listener;
-	project_unlock(&workspace->project);
-	return listener < 0 ? r : build_sandbox(launch, listener, err);
-}
-
-int launch_begin(struct launch *launch, struct error *err)
-{
-	struct workspace *workspace = launch->workspace;
-	bool guest = launch->mode == LAUNCH_GUEST;
 	int r;
 
+	r = run->fresh ? outside_note_dotfiles(session, err) : 0;
+	if (r < 0)
+		return r;
+	if (run->request->mode == RUN_MAIN) {
+		strings_release(&session->command);
+		strings_extend(&session->command, run->request->command);
+		flags_save(run->workspace, session, run->request);
+	}
+	run->earlier_status = session->status;
+	listener = control_listen(session, err);
+	if (listener < 0)
+		return listener;
+	r = session_lock_run(session, err);
+	if (r < 0)
+		return r;
+	return take_fd(&listener);
+}
+
+/* Sends the spec's mounts to init, which makes them while we go on. */
+static int build_sandbox(struct run *run, int listener, struct error *err)
+{
+	const struct sandbox_plan plan = {
+		.hostname = run->session.name,
+		.mounts = &run->spec.mounts,
+		.gateway = run->network.gateway.link,
+		.listener = listener,
+		.run_lock = run->session.run_lock,
+		.project = run->session.project->path,
+	};
+
+	if (login_is_wanted(&run->provision)) {
+		int lock = login_lock(&run->provision, err);
+
+		if (lock < 0)
+			return lock;
+		run->login_lock = lock;
+	}
+	mountpoints_find(&run->mountpoints, &run->session, &run->spec.mounts);
+	run->channel = run->sandbox.channel;
+	return sandbox_build(&run->sandbox, &plan, err);
+}
+
+int run_start(struct run *run, struct error *err)
+{
+	struct workspace *workspace = run->workspace;
+	struct provision *provision = &run->provision;
+	struct session *session = &run->session;
+	struct run_spec *spec = &run->spec;
+	AUTO_FD int listener = -1;
+	int r;
+
+	/* If whoever started us ignores SIGCHLD, we could not wait for our children. */
 	signal(SIGCHLD, SIG_DFL);
-	r = guest ? workspace_lock(workspace, err) : workspace_open(workspace, err);
-	r = r ?: find_session(launch, err) ?: launch_apply_flags(launch, err);
-	/* As early as can be: init has more to do than we have. */
-	if (r == 0 && !guest)
-		r = begin_sandbox(launch, err);
-	if (r == 0)
-		r = provision_open(&launch->provision, workspace, launch->command, err)
-			    ?: enter(launch, err);
+	r = find_session(run, err);
+	if (r < 0)
+		return r;
+	r = flags_apply(workspace, session, run->request, err);
+	if (r < 0)
+		return r;
+	r = try_to_join(run, err);
+	if (r < 0)
+		return r;
+
+	/* Init starts as early as it can, and makes its namespaces while we freeze the project. */
+	r = run->joined ? 0 : start_init(run, err);
+	if (r < 0)
+		return r;
+	r = provision_open(provision, workspace, run->request->command, err);
+	if (r < 0)
+		return r;
+	if (run->joined) {
+		project_unlock(&workspace->project);
+		project_unpin(&workspace->project);
+		return 0;
+	}
+
+	/* Under the project lock, the session gets its trees and is marked as running. */
+	r = workspace_lock(workspace, err);
+	if (r < 0)
+		return r;
+	r = session->project ? resume_session(run, err) : create_session(run, err);
+	if (r < 0)
+		return r;
+	run_spec_add_trees(spec, provision, session);
+	r = provision_create_trees(provision, &spec->trees, session, err);
+	if (r < 0)
+		return r;
+	listener = mark_running(run, err);
+	if (listener < 0)
+		return listener;
+	project_unlock(&workspace->project);
+
+	/* The gateway is a fork, so it starts before we read the agents' settings and keys. */
+	r = run_spec_add_network(spec, provision, session, err);
+	if (r < 0)
+		return r;
+	r = network_start(&run->network, spec->net, &spec->gateway, session->dir, err);
+	if (r < 0)
+		return r;
+
+	r = run_spec_add_mounts(spec, provision, session, err);
+	if (r < 0)
+		return r;
+	r = build_sandbox(run, listener, err);
 	if (r < 0)
 		return r;
 	project_unpin(&workspace->project);
 	return 0;
 }
 
-int launch_command(struct launch *launch, struct error *err)
+int run_execute(struct run *run, struct error *err)
 {
-	struct spawn *spawn = &launch->job.spawn;
-	int r = provision_environment(&launch->provision, &launch->session, err);
+	const struct provision *provision = &run->provision;
+	struct spawn *spawn = &run->job.spawn;
+	bool has_login = false;
+	int r;
 
+	if (login_is_wanted(provision)) {
+		has_login = !run->joined || login_is_mounted(provision, &run->session);
+		login_announce(provision, &run->session, has_login);
+	}
+	run_spec_add_environment(&run->spec, provision, &run->session, has_login);
+	r = provision_fetch_keys(provision, &run->spec.env, err);
 	if (r < 0)
 		return r;
-	spawn->argv = (const char *const *)launch->command->at;
-	spawn->env = (const char *const *)launch->provision.env.at;
-	spawn->cwd = launch->workspace->cwd;
-	for (int i = 0; i < 3; i++)
-		spawn->streams[i] = spawn->streams[i] ?: i;
-	return job_run(&launch->job, launch->channel, err);
-}
 
-int launch_purge(struct launch *launch, struct error *err)
-{
-	struct project *project = &launch->workspace->project;
-	int r = project_pin(project, err) ?: workspace_lock(launch->workspace, err);
-
-	if (r == 0 && !session_name_is_running(project, launch->session.name))
-		r = session_purge(project, launch->session.name, err);
-	project_unlock(project);
+	spawn->argv = (const char *const *)run->request->command->at;
+	spawn->env = (const char *const *)run->spec.env.at;
+	spawn->cwd = run->workspace->cwd;
+	spawn->timeout = run->request->timeout;
+	r = job_run(&run->job, run->channel, err);
+	if (r < 0 && (err->status == EXIT_CANNOT_RUN || err->status == EXIT_NOT_FOUND)) {
+		r = (int)err->status;
+		say_error(err);
+		error_release(err);
+	}
 	return r;
 }
 
-void launch_end(struct launch *launch, int status)
+/* Collects what later sessions share, and warns of what a direct session has left on the host. */
+static void after_command(struct run *run)
 {
-	struct session *session = &launch->session;
+	if (run->provision.profile)
+		remember_answers(&run->provision, &run->session);
+	if (run->login_lock >= 0)
+		login_finish(&run->provision, &run->session, run->login_lock);
+	close_fd(&run->login_lock);
+	if (run->session.direct)
+		direct_report(&run->spec.direct, run->workspace);
+}
+
+void run_end(struct run *run, int status)
+{
+	struct session *session = &run->session;
 	AUTO(error) ignored = { 0 };
 
-	if (launch->channel > 0 && !launch->sandbox.init)
-		close(launch->channel);
-	launch->channel = 0;
-	sandbox_release(&launch->sandbox);
-	network_release(&launch->network);
+	/* A start that failed may still hold the lock. */
+	project_unlock(&run->workspace->project);
+	if (run->joined)
+		close(run->channel);
+	run->channel = -1;
+	sandbox_release(&run->sandbox);
+	network_release(&run->network);
+
 	if (session->project && session->run_lock >= 0) {
-		launch_clear_points(launch);
-		if (launch->job.started)
-			provision_finish(&launch->provision, session);
-		if (launch->job.started && session->direct)
-			direct_report(&launch->held, launch->workspace);
-		status = launch->mode == LAUNCH_RUN ? status : launch->earlier_status;
+		mountpoints_remove(&run->mountpoints, session);
+		if (run->job.started)
+			after_command(run);
+		if (run->request->mode == RUN_GUEST)
+			status = run->earlier_status;
 		if (status >= 0)
 			session_finish(session, status);
 		else
 			session_unlock_run(session);
 	}
-	if (launch->fresh && !launch->job.started)
-		launch_purge(launch, &ignored);
+	if (run->fresh && !run->job.started)
+		run_purge(run, &ignored);
 }
 
-void launch_release(struct launch *launch)
+int run_purge(struct run *run, struct error *err)
 {
-	strings_release(&launch->job.missing);
-	strings_release(&launch->points);
-	direct_release(&launch->held);
-	provision_release(&launch->provision);
-	session_release(&launch->session);
+	struct project *project = &run->workspace->project;
+	int r;
+
+	r = project_pin(project, err);
+	if (r < 0)
+		return r;
+	r = workspace_lock(run->workspace, err);
+	if (r == 0 && !session_name_is_running(project, run->session.name))
+		r = session_purge(project, run->session.name, err);
+	project_unlock(project);
+	return r;
 }
 
-int launch_status(int result, struct error *err)
+void run_release(struct run *run)
 {
-	int status = err->status;
-
-	if (result >= 0 || (status != EXIT_CANNOT_RUN && status != EXIT_NOT_FOUND))
-		return result;
-	say_error(err);
-	error_release(err);
-	return status;
+	close_fd(&run->login_lock);
+	strings_release(&run->job.missing);
+	strings_release(&run->mountpoints);
+	run_spec_release(&run->spec);
+	provision_release(&run->provision);
+	session_release(&run->session);
 }

@@ -1,101 +1,121 @@
-/* Flags belong to one run, but nothing that enters the session later may get more by default. */
-#include "session/run/run.h"
+#include "session/run/saved-flags.h"
 
-#include "session/config/settings.h"
-#include "session/ops/checkpoint.h"
 #include "session/util/notice.h"
 #include "session/util/text.h"
 
-static const struct command_option confinement[] = { CONFINEMENT_OPTIONS };
-
-static bool confines(const char *option)
+static void run_flags_release(struct run_flags *flags)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(confinement); i++)
-		if (streq(confinement[i].name, option))
-			return true;
-	return false;
+	free(flags->at);
 }
 
-static bool is_path(const char *option)
+/* The value of the last flag with this name, or NULL. */
+static const char *last_value(const struct run_flags *flags, const char *name)
 {
-	return streq(option, "ro") || streq(option, "rw");
+	list_each_reverse (flag, flags)
+		if (streq(flag->name, name))
+			return flag->value;
+	return NULL;
 }
 
-/* A value may be a key, and is never stored. A profile and its ports are the agent's alone. */
-static bool is_remembered(const char *option, const char *value)
+/* In the session's note, each name is followed by its value. The flags borrow those strings. */
+static void read_saved(const struct session *session, struct run_flags *flags)
 {
-	return confines(option) && !streq(option, "profile") && !streq(option, "publish") &&
-	       !(streq(option, "env") && strchr(value, '='));
+	const struct strings *note = session_note(session, NOTE_FLAGS);
+
+	for (size_t i = 0; i + 1 < note->len; i += 2)
+		*list_push(flags) = (struct run_flag){ note->at[i], note->at[i + 1] };
 }
 
-static bool is_inherited(const struct launch *launch, const char *option, const char *value)
+static bool names_path(const struct run_flag *flag)
 {
-	if (launch->mode == LAUNCH_GUEST)
-		return !is_path(option) || access(value, F_OK) == 0;
-	/* A closed network stays closed until --net says otherwise. */
-	return !arg_given(launch->args, "net") &&
-	       (streq(option, "allow-host") ||
-		(streq(option, "net") && (streq(value, "none") || streq(value, "allow"))));
+	return streq(flag->name, "ro") || streq(flag->name, "rw");
 }
 
-/* Each option is followed by its value. */
-static void collect(const struct launch *launch, struct strings *flags)
+/*
+ * A guest inherits every saved flag, but for a path that is gone. A main run inherits only a
+ * restricted network, which stays restricted until --net says otherwise.
+ */
+static bool is_inherited(const struct run_request *request, const struct run_flag *flag)
 {
-	const struct strings *old = session_note(&launch->session, FLAGS_NOTE);
+	if (request->mode == RUN_GUEST)
+		return !names_path(flag) || access(flag->value, F_OK) == 0;
+	if (last_value(&request->flags, "net"))
+		return false;
+	if (streq(flag->name, "net"))
+		return streq(flag->value, "none") || streq(flag->value, "allow");
+	return streq(flag->name, "allow-host");
+}
 
-	for (size_t i = 0; i + 1 < old->len; i += 2) {
-		if (!is_inherited(launch, old->at[i], old->at[i + 1]))
-			continue;
-		strings_add(flags, old->at[i]);
-		strings_add(flags, old->at[i + 1]);
+static void collect(const struct session *session, const struct run_request *request,
+		    struct run_flags *flags)
+{
+	AUTO(run_flags) saved = { 0 };
+
+	read_saved(session, &saved);
+	list_each (flag, &saved)
+		if (is_inherited(request, flag))
+			*list_push(flags) = *flag;
+	list_each (flag, &request->flags)
+		*list_push(flags) = *flag;
+}
+
+int flags_apply(struct workspace *workspace, const struct session *session,
+		const struct run_request *request, struct error *err)
+{
+	static const char *const need_network[] = { "allow-host", "host-port", "publish" };
+	AUTO(run_flags) flags = { 0 };
+
+	collect(session, request, &flags);
+	list_each (flag, &flags) {
+		int r = settings_set(workspace->settings, flag->name, flag->value, workspace->cwd,
+				     err);
+
+		if (r < 0)
+			return r;
 	}
-	list_each (given, &launch->args->options) {
-		if (!confines(given->option->name))
+	for (size_t i = 0; i < ARRAY_SIZE(need_network); i++)
+		if (workspace->settings->net == NET_NONE &&
+		    last_value(&request->flags, need_network[i]))
+			say("--%s does nothing, since the network is 'none'", need_network[i]);
+	return 0;
+}
+
+/*
+ * The value in "--env NAME=VALUE" may be a key, so it is never stored. --profile and --publish are
+ * meant for this one command, and not for its guests.
+ */
+static bool is_saved(const struct run_flag *flag)
+{
+	if (streq(flag->name, "env"))
+		return !strchr(flag->value, '=');
+	return !streq(flag->name, "profile") && !streq(flag->name, "publish");
+}
+
+void flags_save(const struct workspace *workspace, struct session *session,
+		const struct run_request *request)
+{
+	AUTO(run_flags) flags = { 0 };
+	AUTO(strings) note = { 0 };
+
+	collect(session, request, &flags);
+	list_each (flag, &flags) {
+		if (!is_saved(flag))
 			continue;
-		strings_add(flags, given->option->name);
-		strings_add(flags, given->value);
+		strings_add(&note, flag->name);
+		if (names_path(flag) && *flag->value != '~')
+			strings_adopt(&note, path_normalize(workspace->cwd, flag->value));
+		else
+			strings_add(&note, flag->value);
 	}
+	session_set_note(session, NOTE_FLAGS, &note);
 }
 
-static void mention_void_flags(const struct arguments *args)
+bool session_is_offline(const struct session *session, const struct settings *settings)
 {
-	static const char *const openings[] = { "allow-host", "host-port", "publish" };
+	AUTO(run_flags) saved = { 0 };
+	const char *net;
 
-	for (size_t i = 0; i < ARRAY_SIZE(openings); i++)
-		if (arg_given(args, openings[i]))
-			say("--%s does nothing, since the network is 'none'", openings[i]);
-}
-
-int launch_apply_flags(struct launch *launch, struct error *err)
-{
-	const struct workspace *workspace = launch->workspace;
-	AUTO(strings) flags = { 0 };
-	int r = 0;
-
-	collect(launch, &flags);
-	for (size_t i = 0; r >= 0 && i < flags.len; i += 2)
-		r = settings_set(workspace->settings, flags.at[i], flags.at[i + 1], workspace->cwd,
-				 err);
-	if (r >= 0 && workspace->settings->net == NET_NONE)
-		mention_void_flags(launch->args);
-	return r;
-}
-
-void launch_remember_flags(struct launch *launch)
-{
-	AUTO(strings) flags = { 0 };
-	AUTO(strings) kept = { 0 };
-
-	collect(launch, &flags);
-	for (size_t i = 0; i < flags.len; i += 2) {
-		const char *option = flags.at[i], *value = flags.at[i + 1];
-
-		if (!is_remembered(option, value))
-			continue;
-		strings_add(&kept, option);
-		strings_adopt(&kept, is_path(option) && *value != '~'
-					     ? path_normalize(launch->workspace->cwd, value)
-					     : xstrdup(value));
-	}
-	session_set_note(&launch->session, FLAGS_NOTE, &kept);
+	read_saved(session, &saved);
+	net = last_value(&saved, "net");
+	return net ? streq(net, "none") : settings->net == NET_NONE;
 }

@@ -237,3 +237,24 @@ load ../lib/sandbox
 	says 'changes only at a commit'
 	[ ! -e f ]
 }
+
+@test "config creates nothing, and lists the mounts that a run then has" {
+	git init -q
+	run -0 session config --json --profile claude
+	[ ! -e "$STORE" ]
+	listed=$(jq -r '.mounts[] | select(.kind | test("copy-on-write|frozen|writable")) | .path' <<<"$output")
+	grep -qx /run/session/git <<<"$listed"
+	grep -qx /run/login <<<"$listed"
+	session run --rm --profile claude -- cut -d' ' -f5 /proc/self/mountinfo >~/mounted
+	run -1 grep -vxFf ~/mounted <<<"$listed"
+}
+
+@test "allow refuses a session that has no network, and its hint gives it one" {
+	session run -n s --net none -- true
+	run -125 session allow s example.test
+	says "its network is 'none'"
+	says "'session run -n s --net allow --allow-host example.test'"
+	session run -n s --net allow --allow-host example.test </dev/null
+	run -0 session allow s other.test
+	says 'may now connect'
+}

@@ -255,3 +255,23 @@ log_in() {
 	[ -e ~/.gemini/tmp/project/chats/1.json ]
 	[ ! -e ~/.gemini/tmp/bin ]
 }
+
+@test "an agent that joins a running session has its login, or is told that it cannot" {
+	unset ANTHROPIC_API_KEY
+	mkdir ~/bin && PATH=~/bin:$PATH
+	printf '#!/bin/sh\ncat "$CLAUDE_SECURESTORAGE_CONFIG_DIR/.credentials.json"\n' |
+		install /dev/stdin ~/bin/claude
+	in_session --profile claude 'echo token >/run/login/.credentials.json'
+
+	session run -d -n same --profile claude -- sleep 600
+	same "$(session exec same claude 2>&1)" token
+	session stop same
+
+	session run -d -n other --profile codex -- sleep 600
+	run -1 session exec other claude
+	says "claude cannot have its login here: 'other' was started for another command"
+	lacks token
+	session stop other
+	run -0 session exec other claude
+	says token
+}

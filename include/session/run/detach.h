@@ -1,4 +1,7 @@
-/* Going on in the background, once the start has succeeded. */
+/*
+ * `run --detach`. We fork first, and the parent stays until the command has started, so that an
+ * error in the start reaches the terminal. Call detach_begin(), detach_open_log(), detach_finish().
+ */
 #pragma once
 
 #include "session/store/session.h"
@@ -7,10 +10,15 @@
 #define OUTPUT_LOG "output.log"
 
 struct detachment {
-	int parent; /* a pipe, on which it waits */
+	int parent; /* a pipe, on which the parent waits for the start */
 	int log, null;
 	int lock; /* on the log, until we exit */
 };
+
+#define DETACHMENT_INIT                                         \
+	{                                                       \
+		.parent = -1, .log = -1, .null = -1, .lock = -1 \
+	}
 
 /*
  * Forks. The child gets 0, and goes on with the same streams. The parent gets 1 and the status to
@@ -26,6 +34,6 @@ void detach_finish(struct detachment *detachment);
 bool detach_is_at_work(const struct session *session);
 void detach_wait(const struct session *session);
 
-/* Whether that last part failed, which the command's status does not tell. */
+/* Whether the commit or discard after a detached run failed. The command's status does not tell. */
 void detach_set_failed(const struct session *session, bool failed);
 bool detach_has_failed(const struct session *session);

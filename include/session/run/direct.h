@@ -14,8 +14,9 @@ struct direct {
 	int64_t began;
 };
 
+/* Adds the real project, writable, and over it a read-only mount for each held path. */
 int direct_mounts(struct direct *direct, struct workspace *workspace, struct mounts *mounts,
 		  struct error *err);
-/* Names the held paths that have appeared since. */
+/* Names the held paths that have appeared or changed during the run. */
 void direct_report(const struct direct *direct, const struct workspace *workspace);
 void direct_release(struct direct *direct);

@@ -12,9 +12,9 @@ struct doctor {
 struct check {
 	const char *name;
 	int (*run)(struct doctor *doctor, struct error *err);
-	bool needs_sandbox; /* it cannot be tried after the store or a sandbox has failed */
-	bool is_foundation; /* it is one of those two */
-	bool optional;	    /* sessions work without it */
+	bool needs_sandbox;  /* skipped once a check with `blocks_sandbox` has failed */
+	bool blocks_sandbox; /* if it fails, no sandbox can start */
+	bool optional;	     /* sessions work without it */
 };
 
 /* In order, and then one with a NULL name. */

@@ -4,7 +4,7 @@
 #include "session/run/run.h"
 
 /*
- * Runs it on the session behind `launch->channel`, with the files' path as its last argument.
+ * Runs it on the session behind `run->channel`, with the files' path as its last argument.
  * Returns its status once it, and all that it started, have ended.
  */
-int editor_run(struct launch *launch, const struct strings *command, struct error *err);
+int editor_run(struct run *run, const struct strings *command, struct error *err);

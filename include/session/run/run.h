@@ -1,72 +1,60 @@
-/* Putting a session into a sandbox, for run, exec, open and trace. */
+/*
+ * Running a command in a session's sandbox, for `run`, `exec`, `open`, `trace` and `cp`.
+ *
+ * A request (request.h) says what was asked. From the request, the settings and the session comes
+ * a spec (spec.h), which says what the sandbox gets. A run makes that spec real. A session has at
+ * most one sandbox at a time, and a new session in which no command started leaves nothing behind.
+ *
+ *	AUTO(run) run = RUN_INIT(workspace, &request);
+ *
+ *	run_start()	creates, resumes or joins the session, and has its sandbox built
+ *	run_execute()	runs the command; `open` and `cp` use `run.channel` instead
+ *	run_end()	ends the sandbox and records the status; call it after a failure too
+ */
 #pragma once
 
-#include "cli/command.h"
-#include "session/run/direct.h"
 #include "session/run/network.h"
-#include "session/run/provision.h"
+#include "session/run/request.h"
+#include "session/run/spec.h"
 #include "session/sandbox/job.h"
 #include "session/sandbox/sandbox.h"
 
-enum launch_mode {
-	LAUNCH_RUN,   /* starts or resumes a session, which remembers the command and the flags */
-	LAUNCH_GUEST, /* enters one that exists, running or not, confined as its last run was */
-};
-
-struct launch {
-	/* The caller sets these, and leaves zeroes in the rest. */
+struct run {
 	struct workspace *workspace;
-	enum launch_mode mode;
-	const char *name; /* may be NULL */
-	const struct arguments *args;
-	const struct strings *command;
-	bool direct, detached, traced;
+	const struct run_request *request;
 
 	struct session session;
-	bool fresh; /* the session is new */
-	int earlier_status;
+	bool fresh;	    /* this run has created the session */
+	bool joined;	    /* the session was running already, so its sandbox is another run's */
+	int earlier_status; /* the session's status, which a guest leaves as it found it */
+
 	struct provision provision;
+	struct run_spec spec;
+
+	struct sandbox sandbox;
 	struct network network;
-	struct sandbox sandbox; /* none if the session was running already */
-	struct direct held;
-	struct strings points; /* in the project, made only to be mounted on */
-	int channel;
-	struct job job;
+	struct strings mountpoints; /* what init creates in the project only to mount on */
+	int login_lock;
+	int channel;	/* to the sandbox's init, for one request */
+	struct job job; /* the caller may set its streams and its callback before run_execute() */
 };
 
-/* The options that confine, for a command's table. */
-#define CONFINEMENT_OPTIONS                                                                  \
-	{ "profile", 0, "PROFILE", "treat the command as this agent" },                      \
-		{ "ro", 0, "PATH", "show a path of the host, read-only" },                   \
-		{ "rw", 0, "PATH", "let the command change a path of the host directly" },   \
-		{ "env", 0, "NAME[=VALUE]", "pass or set a variable" },                      \
-		{ "net", 0, "public|allow|none|host", "what the network reaches" },          \
-		{ "allow-host", 0, "HOST", "let it reach this host" },                       \
-		{ "host-port", 0, "PORT", "let it reach this port of the host's loopback" }, \
-	{                                                                                    \
-		"publish", 0, "PORT", "serve its port at the same number on 127.0.0.1"       \
+#define RUN_INIT(workspace_, request_)                                                     \
+	{                                                                                  \
+		.workspace = (workspace_), .request = (request_), .network = NETWORK_INIT, \
+		.login_lock = -1, .channel = -1,                                           \
+		.job.spawn.streams = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO },       \
 	}
 
-/* Leaves `channel` ready for a request, and the project unlocked and unpinned. */
-int launch_begin(struct launch *launch, struct error *err);
-/* Runs the command on our own streams, unless `job` has others, and returns its status. */
-int launch_command(struct launch *launch, struct error *err);
+/* On success `channel` is ready for a request, and the project is unlocked and unpinned. */
+int run_start(struct run *run, struct error *err);
 /*
- * Ends the sandbox, if it is ours, and records the status of a run. A new session in which no
- * command started is removed.
+ * Returns the command's status. As in a shell, a command that cannot be run is reported here, and
+ * has the status 126 or 127.
  */
-void launch_end(struct launch *launch, int status);
-/* Removes the stopped session for good, unless someone has resumed it. */
-int launch_purge(struct launch *launch, struct error *err);
-void launch_release(struct launch *launch);
-
-/* Prints an error that has a command's status, 126 or 127, and returns that; else `result`. */
-int launch_status(int result, struct error *err);
-
-/* Puts the flags into the settings: those that the session remembers, if any, and then ours. */
-int launch_apply_flags(struct launch *launch, struct error *err);
-void launch_remember_flags(struct launch *launch);
-
-/* Before the mounts are made, and after the sandbox has ended. */
-void launch_note_points(struct launch *launch, const struct mounts *mounts);
-void launch_clear_points(struct launch *launch);
+int run_execute(struct run *run, struct error *err);
+/* `status` is the command's, or negative if there is none to record. */
+void run_end(struct run *run, int status);
+/* After run_end(), removes the session for good, unless someone has resumed it meanwhile. */
+int run_purge(struct run *run, struct error *err);
+void run_release(struct run *run);

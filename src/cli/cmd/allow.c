@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "session/net/control.h"
-#include "session/ops/checkpoint.h"
 #include "session/run/network.h"
+#include "session/run/saved-flags.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -25,27 +25,52 @@ static int remember(struct session *session, const char *host, struct error *err
 {
 	AUTO(strings) hosts = { 0 };
 
-	strings_extend(&hosts, session_note(session, ALLOWED_HOSTS_NOTE));
+	strings_extend(&hosts, session_note(session, NOTE_ALLOWED_HOSTS));
 	strings_add(&hosts, host);
 	strings_sort(&hosts);
-	session_set_note(session, ALLOWED_HOSTS_NOTE, &hosts);
+	session_set_note(session, NOTE_ALLOWED_HOSTS, &hosts);
 	return session_save(session, DURABLE, err);
+}
+
+static int refuse_offline(const struct session *session, const char *host, struct error *err)
+{
+	AUTO(buffer) word = { 0 };
+
+	buffer_add_shell_word(&word, host);
+	refuse(err, ENETDOWN, "'%s' cannot connect to %s: its network is 'none'", session->name,
+	       host);
+	if (session_is_running(session))
+		return hint(err, "'session stop %s' ends it; its next run can have another '--net'",
+			    session->name);
+	return hint(err,
+		    "'session run -n %s%s --net allow --allow-host %s' resumes it with that host",
+		    session->name, session->direct ? " --direct" : "", word.data);
 }
 
 static int allow_in_session(struct workspace *workspace, const char *name, const char *host,
 			    const struct rules *rules, struct error *err)
 {
 	AUTO(session) session = { 0 };
-	int r = workspace_locked_session(workspace, name, &session, err);
+	bool has_gateway = false;
+	int r;
 
-	if (r >= 0 && !name && streq(host, session.name))
+	r = workspace_locked_session(workspace, name, &session, err);
+	if (r < 0)
+		return r;
+	if (!name && streq(host, session.name))
 		return misuse(err, "'%s' is the session's name; a host must follow it", host);
-	list_each (rule, rules)
-		if (r >= 0)
-			r = net_control_allow(session.dir, rule, err);
-	if (r < 0 || remember(&session, host, err) < 0)
-		return error_result(err);
-	if (r == 0 && session_is_running(&session))
+	list_each (rule, rules) {
+		r = net_control_allow(session.dir, rule, err);
+		if (r < 0)
+			return r;
+		has_gateway = r > 0;
+	}
+	if (!has_gateway && session_is_offline(&session, workspace->settings))
+		return refuse_offline(&session, host, err);
+	r = remember(&session, host, err);
+	if (r < 0)
+		return r;
+	if (!has_gateway && session_is_running(&session))
 		say("'%s' runs without a gateway, so nothing changes until its next run",
 		    session.name);
 	else
@@ -58,25 +83,47 @@ static int allow_in_running(struct workspace *workspace, const char *host,
 			    const struct rules *rules, struct error *err)
 {
 	AUTO(strings) names = { 0 };
-	int r = workspace_open(workspace, err) ?: session_names(&workspace->project, &names, err);
+	int r;
 
-	list_each (name, &names)
-		if (r == 0 && session_name_is_running(&workspace->project, *name))
-			r = allow_in_session(workspace, *name, host, rules, err);
-	return r;
+	r = workspace_open(workspace, err);
+	if (r < 0)
+		return r;
+	r = session_names(&workspace->project, &names, err);
+	if (r < 0)
+		return r;
+	list_each (name, &names) {
+		if (!session_name_is_running(&workspace->project, *name))
+			continue;
+		r = allow_in_session(workspace, *name, host, rules, err);
+		/* One session without a network does not keep the host from the others. */
+		if (r == -ENETDOWN) {
+			say("%s", err->message);
+			error_release(err);
+		} else if (r < 0) {
+			return r;
+		}
+	}
+	return 0;
 }
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_allow(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	const char *name = args->names.len > 1 ? arg_name(args, 0) : NULL;
 	const char *given = arg_name(args, args->names.len - 1);
 	bool save = arg_given(args, "save");
 	AUTO(rules) rules = { 0 };
 	AUTO_FREE char *host = NULL;
-	int r = workspace_find(workspace, err) ?: network_parse_host(given, &rules, err);
+	int r;
 
-	if (r < 0 || check_rules(&rules, given, workspace->settings, err) < 0)
-		return error_result(err);
+	r = workspace_find(workspace, err);
+	if (r < 0)
+		return r;
+	r = network_parse_host(given, &rules, err);
+	if (r < 0)
+		return r;
+	r = check_rules(&rules, given, workspace->settings, err);
+	if (r < 0)
+		return r;
 	/* A URL may hold a password. */
 	host = *given == '@' ? xstrdup(given) : rule_show(rules.at);
 	r = save && !name ? allow_in_running(workspace, host, &rules, err)
@@ -84,9 +131,13 @@ static int run(struct workspace *workspace, const struct arguments *args, struct
 	if (r < 0 || !save)
 		return r;
 	r = settings_save(workspace->settings, "allow-host", host, err);
-	if (r >= 0)
+	if (r < 0)
+		return r;
+	if (workspace->settings->net == NET_NONE)
+		say("saved %s, but it does nothing while the setting 'net' is 'none'", host);
+	else
 		say("this project's sessions may connect to %s from now on", host);
-	return r < 0 ? r : 0;
+	return 0;
 }
 
 static const struct command_option options[] = {
@@ -103,5 +154,5 @@ const struct command allow_command = {
 	.options = options,
 	.min_names = 1,
 	.max_names = 2,
-	.run = run,
+	.run = cmd_allow,
 };

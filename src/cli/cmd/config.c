@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/term/json.h"
 #include "cli/term/output.h"
-#include "session/run/parts.h"
+#include "session/run/spec.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -53,8 +53,46 @@ static void print_mounts(const struct profile *profile, const struct mounts *mou
 	}
 }
 
+/* Only the names, since a value may be a key. */
+static void list_variables(const struct run_spec *spec, struct strings *names)
+{
+	list_each (variable, &spec->env)
+		strings_adopt(names, xstrndup(*variable, strcspn(*variable, "=")));
+	strings_sort(names);
+}
+
+static void list_hosts(const struct run_spec *spec, struct strings *hosts)
+{
+	const struct host_ports *ports = &spec->gateway.host_ports;
+
+	list_each (rule, &spec->gateway.policy.rules)
+		strings_adopt(hosts, rule_show(rule));
+	for (size_t i = 0; i < ports->len; i++)
+		strings_adopt(hosts, show_host_and_port("localhost", ports->at[i]));
+	strings_sort(hosts);
+}
+
+static void print_list(const char *heading, const struct strings *items)
+{
+	if (items->len)
+		printf("\n%s%s:%s\n", color(stdout, COLOR_BOLD), heading,
+		       color(stdout, COLOR_RESET));
+	list_each (item, items)
+		puts(quote(*item));
+}
+
+static json_t *json_list(const struct strings *items)
+{
+	json_t *list = json_array();
+
+	list_each (item, items)
+		json_array_append_new(list, json_from_text(*item));
+	return list;
+}
+
 static void print_json(const struct settings *settings, const struct profile *profile,
-		       const struct mounts *mounts)
+		       const struct mounts *mounts, const struct strings *variables,
+		       const struct strings *hosts)
 {
 	json_t *values = json_array(), *places = json_array();
 
@@ -73,52 +111,49 @@ static void print_json(const struct settings *settings, const struct profile *pr
 				      json_pack("{ss so so}", "kind", mount_kind_name(mount->kind),
 						"path", json_from_text(mount->target), "reason",
 						json_from_text(mount->reason)));
-	json_print(json_pack("{ss? so so}", "profile", profile ? profile->name : NULL, "settings",
-			     values, "mounts", places));
+	json_print(json_pack("{ss? so so so so}", "profile", profile ? profile->name : NULL,
+			     "settings", values, "mounts", places, "variables",
+			     json_list(variables), "hosts", json_list(hosts)));
 }
 
-/* The mounts of a session that is never made. */
-static int plan_mounts(struct provision *provision, struct mounts *mounts, struct error *err)
+static int cmd_config(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
-	struct workspace *workspace = provision->workspace;
-	AUTO(snapshot) plan = { 0 };
-	struct session imagined = { .project = &workspace->project, .name = workspace->root };
+	const char *profile = arg_value(args, "profile");
+	AUTO(provision) provision = { 0 };
+	AUTO(run_spec) spec = { 0 };
+	AUTO(strings) variables = { 0 };
+	AUTO(strings) hosts = { 0 };
 	int r;
 
-	*list_push(&plan.trees) = (struct tree){
-		.name = xstrdup("project"),
-		.kind = TREE_PROJECT,
-		.path = xstrdup(workspace->root),
-		.source = xstrdup(workspace->root),
-	};
-	provision_plan(provision, &plan.trees);
-	imagined.now = plan;
-	mounts_add_trees(mounts, &imagined);
-	r = provision_mounts(provision, &imagined, mounts, err);
-	mounts_add_system(mounts);
-	return r;
-}
-
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
-{
-	AUTO(provision) provision = { 0 };
-	AUTO(mounts) mounts = { 0 };
-	const char *profile = arg_value(args, "profile");
-	int r = workspace_open(workspace, err);
-
-	if (r >= 0 && profile)
-		r = settings_set(workspace->settings, "profile", profile, workspace->cwd, err);
-	r = r ?: provision_open(&provision, workspace, &args->trailing, err)
-		?: plan_mounts(&provision, &mounts, err);
+	r = workspace_find(workspace, err);
 	if (r < 0)
 		return r;
+	r = profile ? settings_set(workspace->settings, "profile", profile, workspace->cwd, err)
+		    : 0;
+	if (r < 0)
+		return r;
+	r = provision_open(&provision, workspace, &args->trailing, err);
+	if (r < 0)
+		return r;
+	r = workspace_check_root(workspace, provision.store, err);
+	if (r < 0)
+		return r;
+	r = run_spec_preview(&spec, &provision, err);
+	if (r < 0)
+		return r;
+	list_variables(&spec, &variables);
+	list_hosts(&spec, &hosts);
+
 	if (arg_given(args, "json")) {
-		print_json(workspace->settings, provision.profile, &mounts);
+		print_json(workspace->settings, provision.profile, &spec.mounts, &variables,
+			   &hosts);
 		return 0;
 	}
 	output_start_pager();
 	print_settings(workspace->settings);
-	print_mounts(provision.profile, &mounts);
+	print_mounts(provision.profile, &spec.mounts);
+	print_list("Variables", &variables);
+	print_list("Hosts that are allowed by name", &hosts);
 	return 0;
 }
 
@@ -135,5 +170,5 @@ const struct command config_command = {
 			{ 0 },
 		},
 	.trailing = TRAILING_COMMAND,
-	.run = run,
+	.run = cmd_config,
 };

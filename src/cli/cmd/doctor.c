@@ -4,7 +4,7 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-/* The installed profile names only the usual places. */
+/* The AppArmor profile that we install covers only the usual paths of this program. */
 static int print_profile(struct error *err)
 {
 	AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
@@ -37,17 +37,17 @@ static void print_result(const char *word, enum color shade, const struct check 
 	fflush(stdout);
 }
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_doctor(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(doctor) doctor = { .workspace = workspace };
-	bool founded = true, healthy = true;
+	bool can_sandbox = true, healthy = true;
 
 	if (arg_given(args, "apparmor"))
 		return print_profile(err);
 	for (const struct check *check = checks; check->name; check++) {
 		AUTO(error) problem = { 0 };
 
-		if (check->needs_sandbox && !founded) {
+		if (check->needs_sandbox && !can_sandbox) {
 			print_result("untried", COLOR_DIM, check, &problem);
 		} else if (check->run(&doctor, &problem) == 0) {
 			print_result("ok", COLOR_GREEN, check, &problem);
@@ -56,7 +56,7 @@ static int run(struct workspace *workspace, const struct arguments *args, struct
 		} else {
 			print_result("FAILED", COLOR_RED, check, &problem);
 			healthy = false;
-			founded &= !check->is_foundation;
+			can_sandbox &= !check->blocks_sandbox;
 		}
 	}
 	return healthy ? 0 : EXIT_STOPPED;
@@ -74,5 +74,5 @@ const struct command doctor_command = {
 			  "print the AppArmor profile that this program needs on Ubuntu" },
 			{ 0 },
 		},
-	.run = run,
+	.run = cmd_doctor,
 };

@@ -1,28 +1,32 @@
+#include "cli/run-request.h"
 #include "session/run/run.h"
 #include "session/util/notice.h"
 
 static void notify(enum job_event event, void *context)
 {
-	const struct launch *launch = context;
+	const struct run *run = context;
 
 	if (event == JOB_LINGERING)
 		say("waiting for others who have joined '%s'; Ctrl-C stops them",
-		    launch->session.name);
+		    run->session.name);
 }
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_exec(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
-	AUTO(launch)
-	launch = { workspace, LAUNCH_GUEST, arg_name(args, 0), args, .command = &args->trailing };
+	AUTO(run_request) request = run_request_from(args, RUN_GUEST, arg_name(args, 0));
+	AUTO(run) run = RUN_INIT(workspace, &request);
 	int status;
 
 	if (!args->trailing.len) {
 		misuse(err, "'session exec' needs a command after the session's name");
 		return hint(err, "to leave the name out, put '--' before the command");
 	}
-	launch.job = (struct job){ .notify = notify, .context = &launch };
-	status = launch_begin(&launch, err) ?: launch_status(launch_command(&launch, err), err);
-	launch_end(&launch, status);
+	run.job.notify = notify;
+	run.job.context = &run;
+	status = run_start(&run, err);
+	if (status == 0)
+		status = run_execute(&run, err);
+	run_end(&run, status);
 	return status;
 }
 
@@ -40,5 +44,5 @@ const struct command exec_command = {
 	.max_names = 1,
 	.trailing = TRAILING_COMMAND,
 	.passes_status = true,
-	.run = run,
+	.run = cmd_exec,
 };

@@ -1,13 +1,14 @@
+#include "cli/command.h"
+#include "cli/term/pager.h"
 #include "session/run/editor.h"
 #include "session/util/text.h"
 
 /* As git does, we let the shell split the variable's words. */
 static int find_editor(struct strings *command, struct error *err)
 {
-	const char *visual = getenv("VISUAL");
-	const char *editor = visual && *visual ? visual : getenv("EDITOR");
+	AUTO_FREE char *editor = named_editor();
 
-	if (!editor || !*editor) {
+	if (!editor) {
 		misuse(err, "no editor is named, and neither VISUAL nor EDITOR is set");
 		return hint(err, "name one, as in 'session open -- vim'");
 	}
@@ -18,19 +19,26 @@ static int find_editor(struct strings *command, struct error *err)
 	return 0;
 }
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_open(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(strings) editor = { 0 };
-	AUTO(strings) stand_in = { 0 };
-	AUTO(launch)
-	launch = { workspace, LAUNCH_GUEST, arg_name(args, 0), args, .command = &stand_in };
-	int r = args->trailing.len ? 0 : find_editor(&editor, err);
+	AUTO(strings) shell = { 0 };
+	const struct run_request request = { .mode = RUN_GUEST,
+					     .name = arg_name(args, 0),
+					     .command = &shell };
+	AUTO(run) run = RUN_INIT(workspace, &request);
+	int r;
 
-	/* The editor runs on the host, so a stopped session is prepared as for a shell. */
-	strings_add(&stand_in, "/bin/sh");
+	r = args->trailing.len ? 0 : find_editor(&editor, err);
+	if (r < 0)
+		return r;
 	strings_extend(&editor, &args->trailing);
-	r = r ?: launch_begin(&launch, err) ?: editor_run(&launch, &editor, err);
-	launch_end(&launch, r);
+	/* The editor runs on the host, so a stopped session is prepared as for a shell. */
+	strings_add(&shell, "/bin/sh");
+	r = run_start(&run, err);
+	if (r == 0)
+		r = editor_run(&run, &editor, err);
+	run_end(&run, r);
 	return r;
 }
 
@@ -43,5 +51,5 @@ const struct command open_command = {
 	.max_names = 1,
 	.trailing = TRAILING_COMMAND,
 	.passes_status = true,
-	.run = run,
+	.run = cmd_open,
 };

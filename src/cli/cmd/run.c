@@ -1,12 +1,15 @@
 #include "cli/exit-action.h"
+#include "cli/run-request.h"
 #include "session/config/hooks.h"
 #include "session/run/detach.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/units.h"
 
-struct run {
-	struct launch launch;
+#include <stdio.h>
+
+struct supervisor {
+	struct run run;
 	struct detachment detachment;
 };
 
@@ -42,83 +45,99 @@ static enum exit_action read_exit_action(const struct arguments *args)
 
 static void notify(enum job_event event, void *context)
 {
-	struct run *run = context;
-	const char *name = run->launch.session.name;
+	struct supervisor *supervisor = context;
+	const char *name = supervisor->run.session.name;
 
 	if (event == JOB_LINGERING) {
 		say("waiting for the editor that has '%s' open; Ctrl-C takes it away", name);
-	} else if (run->launch.detached) {
+	} else if (supervisor->run.request->detached) {
 		puts(name);
-		detach_finish(&run->detachment);
+		detach_finish(&supervisor->detachment);
 	}
 }
 
 static int call_hooks(const struct run *run, enum hook hook, int status, struct error *err)
 {
-	const struct hook_event event = { hook, run->launch.session.name, status,
-					  run->launch.detached };
+	const struct hook_event event = { hook, run->session.name, status, run->request->detached };
 
-	return hooks_run(run->launch.workspace->settings, &event, err);
+	return workspace_hook(run->workspace, &event, err);
 }
 
-static int start(struct run *run, struct error *err)
+/* Returns the command's status. */
+static int execute(struct supervisor *supervisor, struct error *err)
 {
-	struct launch *launch = &run->launch;
-	int *streams = launch->job.spawn.streams;
-	int r = launch_begin(launch, err) ?: call_hooks(run, HOOK_PRE_RUN, 0, err);
+	struct detachment *detachment = &supervisor->detachment;
+	struct run *run = &supervisor->run;
+	int *streams = run->job.spawn.streams;
+	int r;
 
-	if (r == 0 && !launch->fresh)
-		detach_set_failed(&launch->session, false);
-	if (r == 0 && launch->detached) {
-		r = detach_open_log(&run->detachment, &launch->session, err);
-		streams[0] = run->detachment.null;
-		streams[1] = streams[2] = run->detachment.log;
+	r = run_start(run, err);
+	if (r < 0)
+		return r;
+	r = call_hooks(run, HOOK_PRE_RUN, 0, err);
+	if (r < 0)
+		return r;
+	if (!run->fresh)
+		detach_set_failed(&run->session, false);
+	if (run->request->detached) {
+		r = detach_open_log(detachment, &run->session, err);
+		if (r < 0)
+			return r;
+		streams[STDIN_FILENO] = detachment->null;
+		streams[STDOUT_FILENO] = streams[STDERR_FILENO] = detachment->log;
 	}
-	launch->job.notify = notify;
-	launch->job.context = run;
-	return r < 0 ? r : launch_status(launch_command(launch, err), err);
+	run->job.notify = notify;
+	run->job.context = supervisor;
+	return run_execute(run, err);
 }
 
-static int supervise(struct run *run, struct error *err)
+static int supervise(struct supervisor *supervisor, enum exit_action exit_action, struct error *err)
 {
-	AUTO(error) warning = { 0 };
-	int r, status = start(run, err);
+	struct run *run = &supervisor->run;
 
-	launch_end(&run->launch, status < 0 ? EXIT_FAILED : status);
-	if (status < 0 || !run->launch.job.started)
+	int r, status = execute(supervisor, err);
+
+	run_end(run, status < 0 ? EXIT_FAILED : status);
+	if (status < 0 || !run->job.started)
 		return status;
-	if (call_hooks(run, HOOK_POST_RUN, status, &warning) < 0)
-		say_error(&warning);
-	r = launch_conclude(&run->launch, read_exit_action(run->launch.args), status, err);
-	if (r < 0 && run->launch.detached)
-		detach_set_failed(&run->launch.session, true);
-	return r ?: status;
+	call_hooks(run, HOOK_POST_RUN, status, err);
+	r = run_conclude(run, exit_action, status, err);
+	if (r < 0 && run->request->detached)
+		detach_set_failed(&run->session, true);
+	return r != 0 ? r : status;
 }
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	const char *shell = getenv("SHELL");
-	AUTO(strings) command = { 0 };
-	struct run run = {
-		.launch = { workspace, LAUNCH_RUN, arg_value(args, "name"), args, &command,
-			    .direct = arg_given(args, "direct"),
-			    .detached = arg_given(args, "detach") },
-	};
-	int status = 0;
-	int r = check_arguments(args, err)
-			?: read_timeout(arg_value(args, "timeout"), &run.launch.job.spawn.timeout,
-					err);
+	AUTO(strings) default_command = { 0 };
+	AUTO(run_request) request = run_request_from(args, RUN_MAIN, arg_value(args, "name"));
+	struct supervisor supervisor = { RUN_INIT(workspace, &request), DETACHMENT_INIT };
+	int r, status;
 
-	if (r == 0 && run.launch.detached)
-		r = detach_begin(&run.detachment, &status, err);
-	if (r != 0)
-		return r < 0 ? r : status;
-	strings_extend(&command, &args->trailing);
-	if (!command.len)
-		strings_add(&command, shell && *shell ? shell : "/bin/sh");
-	r = supervise(&run, err);
-	launch_release(&run.launch);
-	return r;
+	r = check_arguments(args, err);
+	if (r < 0)
+		return r;
+	r = read_timeout(arg_value(args, "timeout"), &request.timeout, err);
+	if (r < 0)
+		return r;
+	request.direct = arg_given(args, "direct");
+	request.detached = arg_given(args, "detach");
+	if (!args->trailing.len) {
+		strings_add(&default_command, shell && *shell ? shell : "/bin/sh");
+		request.command = &default_command;
+	}
+	if (request.detached) {
+		r = detach_begin(&supervisor.detachment, &status, err);
+		if (r < 0)
+			return r;
+		/* The parent is done, and its child goes on. */
+		if (r > 0)
+			return status;
+	}
+	status = supervise(&supervisor, read_exit_action(args), err);
+	run_release(&supervisor.run);
+	return status;
 }
 
 const struct command run_command = {
@@ -142,5 +161,5 @@ const struct command run_command = {
 		},
 	.trailing = TRAILING_COMMAND,
 	.passes_status = true,
-	.run = run,
+	.run = cmd_run,
 };

@@ -1,22 +1,28 @@
 #include "cli/view/trace.h"
+#include "cli/run-request.h"
+#include "cli/view/network-log.h"
 #include "session/run/run.h"
 
-static int run(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int cmd_trace(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
-	AUTO(launch)
-	launch = { workspace, LAUNCH_RUN, NULL, args, &args->trailing, .traced = true };
-	int status;
+	AUTO(run_request) request = run_request_from(args, RUN_MAIN, NULL);
+	AUTO(run) run = RUN_INIT(workspace, &request);
+	int r, status;
 
 	if (!args->trailing.len)
 		return misuse(err, "'session trace' needs a command");
-	status = launch_begin(&launch, err) ?: launch_status(launch_command(&launch, err), err);
-	launch_end(&launch, status < 0 ? EXIT_FAILED : status);
+	request.traced = true;
+	status = run_start(&run, err);
+	if (status == 0)
+		status = run_execute(&run, err);
+	run_end(&run, status < 0 ? EXIT_FAILED : status);
 	if (status >= 0)
-		show_trace(workspace, &launch.job.missing);
-	if (!launch.job.started)
+		show_trace(workspace, &run.job.missing);
+	if (!run.job.started)
 		return status;
-	network_summarize(&launch.network, &launch.session, false);
-	return launch_purge(&launch, err) ?: status;
+	network_summarize(&run.network, &run.session, false);
+	r = run_purge(&run, err);
+	return r < 0 ? r : status;
 }
 
 const struct command trace_command = {
@@ -28,5 +34,5 @@ const struct command trace_command = {
 	.options = (const struct command_option[]){ CONFINEMENT_OPTIONS, { 0 } },
 	.trailing = TRAILING_COMMAND,
 	.passes_status = true,
-	.run = run,
+	.run = cmd_trace,
 };

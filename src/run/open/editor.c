@@ -18,8 +18,8 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
-/* Between looks for new held paths, in milliseconds; longer where a look takes long. */
-#define LOOK_INTERVAL 100
+/* The least time between two scans for new held paths, in milliseconds. */
+#define SCAN_INTERVAL 100
 
 static const char notice[] =
 	"The session's files are at this path only for the editor that 'session open' starts.\n"
@@ -28,9 +28,9 @@ static const char notice[] =
 	"  session open NAME -- code --user-data-dir ~/.config/Code-session\n";
 
 struct editor {
-	struct launch *launch;
+	struct run *run;
 	const struct tree *tree;
-	char *place;
+	char *place; /* the directory on the host at which the editor sees the session's files */
 	struct policy *policy;
 	struct view own;
 	struct host_view host_view;
@@ -40,17 +40,18 @@ struct editor {
 
 static int make_place(struct editor *editor, struct error *err)
 {
-	const struct session *session = &editor->launch->session;
+	AUTO_FREE char *parent = session_path(&editor->run->session, "open");
 	AUTO_FD int dir = -1;
 	int r;
 
-	editor->place = format("%s/sessions/%s/open/%s", session->project->state_path,
-			       session->name, path_name(editor->tree->path));
+	editor->place = path_join(parent, path_name(editor->tree->path));
 	r = dir = open_or_make_dir(AT_FDCWD, editor->place);
 	/* Read-only, so that nothing is saved there by mistake. */
-	if (r >= 0 && faccessat(dir, "README", F_OK, 0) < 0)
-		r = replace_file(dir, "README", notice, strlen(notice), VOLATILE)
-			    ?: or_errno(fchmod(dir, S_IRUSR | S_IXUSR));
+	if (r >= 0 && faccessat(dir, "README", F_OK, 0) < 0) {
+		r = replace_file(dir, "README", notice, strlen(notice), VOLATILE);
+		if (r == 0)
+			r = or_errno(fchmod(dir, S_IRUSR | S_IXUSR));
+	}
 	return r < 0 ? fail(err, -r, "cannot make '%s'", quote(editor->place)) : 0;
 }
 
@@ -71,28 +72,32 @@ static void add_frozen_git(struct mounts *mounts, const struct session *session)
 	}
 }
 
-static int begin_visit(struct editor *editor, struct error *err)
+static int begin_host_view(struct editor *editor, struct error *err)
 {
-	struct session *session = &editor->launch->session;
-	AUTO_FREE char *base =
-		format("%s/sessions/%s/open.base", session->project->state_path, session->name);
+	struct session *session = &editor->run->session;
+	AUTO_FREE char *base = session_path(session, "open.base");
 	AUTO(mounts) mounts = { 0 };
 
 	mounts_add_view(&mounts, session->project, &editor->tree->base, "", base, "the base");
 	add_frozen_git(&mounts, session);
 	return host_view_begin(
-		&editor->host_view, editor->launch->channel,
+		&editor->host_view, editor->run->channel,
 		&(struct host_view_plan){ editor->tree->path, editor->place, &mounts, base }, err);
 }
 
 static int cover_held(struct editor *editor, struct view view, struct error *err)
 {
 	AUTO(held) found = { 0 };
-	int walked = held_in_project(&found, &view, editor->policy, err), r = 0;
+	int walked = held_in_project(&found, &view, editor->policy, err);
 
-	list_each (path, &found.paths)
-		r = r ?: host_view_cover(&editor->host_view, *path, err);
-	return r ?: walked;
+	/* What a failed scan has found is covered all the same. */
+	list_each (path, &found.paths) {
+		int r = host_view_cover(&editor->host_view, *path, err);
+
+		if (r < 0)
+			return r;
+	}
+	return walked;
 }
 
 static int start(struct editor *editor, const struct strings *command, struct error *err)
@@ -102,7 +107,7 @@ static int start(struct editor *editor, const struct strings *command, struct er
 	strings_extend(&argv, command);
 	strings_add(&argv, editor->place);
 	setenv("PWD", editor->place, 1);
-	setenv("SESSION_NAME", editor->launch->session.name, 1);
+	setenv("SESSION_NAME", editor->run->session.name, 1);
 	editor->pid = process_start(
 		&PROCESS(.argv = (const char *const *)argv.at, .cwd = editor->place), err);
 	if (editor->pid < 0)
@@ -126,19 +131,19 @@ static bool reap(struct editor *editor)
 }
 
 /* Ends the editor as closing its terminal would, and keeps what it leaves from writing. */
-static void withdraw(struct editor *editor)
+static void disconnect(struct editor *editor)
 {
 	if (editor->pid) {
 		kill(editor->pid, SIGHUP);
 		editor->status = 128 + SIGHUP;
 	}
 	while (host_view_seal(&editor->host_view) == -EBUSY)
-		poll(NULL, 0, LOOK_INTERVAL);
+		poll(NULL, 0, SCAN_INTERVAL);
 }
 
-static int attend(struct editor *editor, int signals, int changes, struct error *err)
+static int supervise(struct editor *editor, int signals, int changes, struct error *err)
 {
-	struct pollfd events[] = { { editor->launch->channel, POLLIN, 0 },
+	struct pollfd events[] = { { editor->run->channel, POLLIN, 0 },
 				   { signals, POLLIN, 0 },
 				   { changes, POLLIN, 0 } };
 	struct view upper = { .at = editor->own.at, .len = 1 };
@@ -151,12 +156,12 @@ static int attend(struct editor *editor, int signals, int changes, struct error 
 
 		/* The agent can remove a directory under the walk; the next one then succeeds. */
 		if (r < 0 && !tree_absent(r)) {
-			withdraw(editor);
+			disconnect(editor);
 			return wrap(err, "cannot keep held paths from the editor");
 		}
 		error_release(err);
 		poll(events, ARRAY_SIZE(events),
-		     LOOK_INTERVAL + 20 * (clock_now(CLOCK_MONOTONIC) - began) / 1000000);
+		     SCAN_INTERVAL + 20 * (clock_now(CLOCK_MONOTONIC) - began) / 1000000);
 		while (read(changes, discarded, sizeof(discarded)) > 0)
 			continue;
 		while (read(signals, &info, sizeof(info)) > 0)
@@ -164,15 +169,15 @@ static int attend(struct editor *editor, int signals, int changes, struct error 
 				kill(editor->pid, info.ssi_signo);
 		if (events[0].revents) {
 			say("'%s' is stopping, and the editor can no longer save to it",
-			    editor->launch->session.name);
-			withdraw(editor);
+			    editor->run->session.name);
+			disconnect(editor);
 			break;
 		}
 	}
 	return editor->status;
 }
 
-/* Such as "~/.config/nvim". */
+/* In a project such as "~/.config/nvim", every file is one that the editor would run. */
 static int refuse_held_project(const struct editor *editor, struct error *err)
 {
 	struct verdict verdict = policy_judge(editor->policy, "", true);
@@ -183,13 +188,13 @@ static int refuse_held_project(const struct editor *editor, struct error *err)
 	       "an editor would run what the agent wrote: the whole project is held, since %s",
 	       verdict.reason);
 	return hint(err, "'session exec %s vi' starts one inside the sandbox",
-		    editor->launch->session.name);
+		    editor->run->session.name);
 }
 
-static int host_view(struct editor *editor, const struct strings *command, const sigset_t *caught,
-		     struct error *err)
+static int run_in_host_view(struct editor *editor, const struct strings *command,
+			    const sigset_t *caught, struct error *err)
 {
-	struct session *session = &editor->launch->session;
+	struct session *session = &editor->run->session;
 	struct git_queries *git = NULL;
 	int signals = signalfd(-1, caught, SFD_NONBLOCK | SFD_CLOEXEC);
 	int changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
@@ -199,29 +204,45 @@ static int host_view(struct editor *editor, const struct strings *command, const
 		return fail(err, errno, "cannot start the editor");
 	named_refresh();
 	r = git_queries_open(&git, session, err);
-	r = r ?: project_policy(&editor->policy, git, editor->launch->workspace->settings, err);
-	r = r ?: refuse_held_project(editor, err);
-	r = r ?: stack_view(session->project, &editor->tree->own, &editor->own, err);
-	r = r ?: make_place(editor, err) ?: begin_visit(editor, err);
+	if (r < 0)
+		return r;
+	r = project_policy(&editor->policy, git, editor->run->workspace->settings, err);
+	if (r < 0)
+		return r;
+	r = refuse_held_project(editor, err);
+	if (r < 0)
+		return r;
+	r = stack_view(session->project, &editor->tree->own, &editor->own, err);
+	if (r < 0)
+		return r;
+	r = make_place(editor, err);
+	if (r < 0)
+		return r;
+	r = begin_host_view(editor, err);
 	if (r < 0)
 		return r;
 	inotify_add_watch(changes, editor->place, IN_CREATE | IN_MOVED_TO);
-	return cover_held(editor, editor->own, err) ?: start(editor, command, err)
-		?: attend(editor, signals, changes, err);
+	r = cover_held(editor, editor->own, err);
+	if (r < 0)
+		return r;
+	r = start(editor, command, err);
+	if (r < 0)
+		return r;
+	return supervise(editor, signals, changes, err);
 }
 
 /* In a child, since there is no way back from the session's user namespace. */
-int editor_run(struct launch *launch, const struct strings *command, struct error *err)
+int editor_run(struct run *run, const struct strings *command, struct error *err)
 {
 	static const int numbers[] = { SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP };
-	struct editor editor = { launch, .tree = session_tree(&launch->session, "project") };
+	struct editor editor = { run, .tree = session_tree(&run->session, "project") };
 	sigset_t caught;
 	pid_t child;
 	int r;
 
 	if (!editor.tree)
 		return refuse(err, EINVAL, "'%s' works on the real project: open that",
-			      launch->session.name);
+			      run->session.name);
 	sigemptyset(&caught);
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		sigaddset(&caught, numbers[i]);
@@ -236,7 +257,7 @@ int editor_run(struct launch *launch, const struct strings *command, struct erro
 	}
 	sigprocmask(SIG_BLOCK, &caught, NULL);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
-	r = host_view(&editor, command, &caught, err);
+	r = run_in_host_view(&editor, command, &caught, err);
 	if (r < 0)
 		say_error(err);
 	_exit(r < 0 ? (int)err->status : r);

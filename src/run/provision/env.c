@@ -1,13 +1,15 @@
-/* A command's environment: only what a list names. */
-#include "session/run/parts.h"
+/* A command's environment. A variable of the host is passed on only if some list names it. */
+#include "run/provision/parts.h"
 
+#include "session/run/login.h"
+#include "session/run/spec.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
 #define KEY_LIMIT ((size_t)64 << 10)
 
-/* With a network of its own, a session reaches the host's proxy through the gateway. */
+/* Passed on only with '--net host'. In the other modes the gateway uses the host's proxy. */
 static const char *const proxy_variables[] = {
 	"http_proxy", "https_proxy", "all_proxy", "no_proxy",
 	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY",
@@ -34,8 +36,8 @@ static void set(struct strings *env, const char *name, const char *value)
 	put(env, assignment);
 }
 
-/* `entry` is NAME, PREFIX* or NAME=VALUE. */
-static void admit(struct strings *env, const char *entry)
+/* Passes on the host's variable NAME, or all that match PREFIX*, or sets NAME=VALUE. */
+static void pass(struct strings *env, const char *entry)
 {
 	size_t len = strcspn(entry, "=*");
 
@@ -49,10 +51,10 @@ static void admit(struct strings *env, const char *entry)
 			put(env, *variable);
 }
 
-static void admit_all(struct strings *env, const struct strings *entries)
+static void pass_all(struct strings *env, const struct strings *entries)
 {
 	list_each (entry, entries)
-		admit(env, *entry);
+		pass(env, *entry);
 }
 
 static int read_key_file(const char *path, UNUSED const char *root, struct buffer *value,
@@ -95,7 +97,9 @@ static int set_first_line(struct strings *env, const char *name, const char *tex
 	return 0;
 }
 
-static int fetch_keys(struct provision *provision, const char *key, const struct strings *entries,
+/* Each entry of the setting `key` is NAME=SOURCE, and `fetch` gets the value from SOURCE. */
+static int fetch_keys(const struct provision *provision, struct strings *env, const char *key,
+		      const struct strings *entries,
 		      int (*fetch)(const char *, const char *, struct buffer *, struct error *),
 		      struct error *err)
 {
@@ -108,48 +112,50 @@ static int fetch_keys(struct provision *provision, const char *key, const struct
 		if (is_another_agents(provision, name))
 			continue;
 		if (fetch(entries->at[i] + strlen(name) + 1, settings->root, &text, err) < 0 ||
-		    set_first_line(&provision->env, name, buffer_text(&text), err) < 0)
+		    set_first_line(env, name, buffer_text(&text), err) < 0)
 			return wrap(err, "%s: cannot get %s",
 				    quote(settings_list_origin(settings, key, i)), name);
 	}
 	return 0;
 }
 
-static void admit_profile(struct provision *provision)
-{
-	const struct profile *profile = provision->profile;
-
-	admit_all(&provision->env, &profile->env);
-	admit_all(&provision->env, &profile->keys);
-	admit_all(&provision->env, &profile->url_variables);
-	if (profile->login.file && profile->login.variable)
-		set(&provision->env, profile->login.variable, LOGIN_MOUNT);
-	if (profile->login.file)
-		login_announce(provision);
-}
-
-int provision_environment(struct provision *provision, const struct session *session,
-			  struct error *err)
+int provision_fetch_keys(const struct provision *provision, struct strings *env, struct error *err)
 {
 	const struct settings *settings = provision->workspace->settings;
-	struct strings *env = &provision->env;
+	int r;
+
+	r = fetch_keys(provision, env, "env-file", &settings->env_files, read_key_file, err);
+	if (r < 0)
+		return r;
+	return fetch_keys(provision, env, "env-command", &settings->env_commands, run_key_command,
+			  err);
+}
+
+void run_spec_add_environment(struct run_spec *spec, const struct provision *provision,
+			      const struct session *session, bool has_login)
+{
+	const struct settings *settings = provision->workspace->settings;
+	const struct profile *own = provision->profile;
+	struct strings *env = &spec->env;
 
 	set(env, "PATH", DEFAULT_PATH);
 	list_each (tool, &provision->tools)
-		admit_all(env, &tool->env);
+		pass_all(env, &tool->env);
 	for (size_t i = 0; settings->net == NET_HOST && i < ARRAY_SIZE(proxy_variables); i++)
-		admit(env, proxy_variables[i]);
+		pass(env, proxy_variables[i]);
 	list_each (profile, &provision->profiles)
 		if (profile->state.variable)
-			admit(env, profile->state.variable);
-	if (provision->profile)
-		admit_profile(provision);
+			pass(env, profile->state.variable);
+	if (own) {
+		pass_all(env, &own->env);
+		pass_all(env, &own->keys);
+		pass_all(env, &own->url_variables);
+		if (has_login && own->login.variable)
+			set(env, own->login.variable, LOGIN_MOUNT);
+	}
 	set(env, "HOME", home_directory());
 	set(env, "SESSION_NAME", session->name);
 	if (settings->ssh_agent && getenv("SSH_AUTH_SOCK"))
 		set(env, "SSH_AUTH_SOCK", SSH_AGENT_MOUNT);
-	admit_all(env, &settings->env);
-	return fetch_keys(provision, "env-file", &settings->env_files, read_key_file, err)
-		       ?: fetch_keys(provision, "env-command", &settings->env_commands,
-				     run_key_command, err);
+	pass_all(env, &settings->env);
 }

@@ -1,5 +1,5 @@
 /* The dotfiles that a session's home starts with. */
-#include "session/run/parts.h"
+#include "run/provision/parts.h"
 
 #include "session/config/gitconfig.h"
 #include "session/config/scrub.h"
@@ -10,7 +10,7 @@
 #define DOTFILE_LIMIT ((size_t)256 << 10)
 #define MAX_INCLUDE_DEPTH 3
 
-/* The keys stay on the host, where commits are signed as they come in. */
+/* Signing keys stay on the host, which signs the agent's commits when it imports them. */
 static const char no_signing[] = "[commit]\n\tgpgSign = false\n[tag]\n\tgpgSign = false\n";
 
 struct seeding {
@@ -25,7 +25,7 @@ int seed_file(const struct provision *provision, const struct session *session, 
 {
 	const struct trees *trees = &session->now.trees;
 	AUTO_FREE char *place = under_real_home(provision, path), *parent = path_parent(place);
-	const struct tree *tree = tree_holding(trees, parent);
+	const struct tree *tree = trees_innermost(trees, parent);
 	const char *below = tree ? path_within(parent, tree->path) : NULL;
 	AUTO_FD int dir = -1, fd = -1;
 	int r;
@@ -33,7 +33,7 @@ int seed_file(const struct provision *provision, const struct session *session, 
 	if (!below || tree < trees->at + old_trees ||
 	    !(tree->kind == TREE_HOME || (tree->kind == TREE_STATE && !*below)))
 		return 0;
-	r = layer_open(session->project, tree->own.at[0], err);
+	r = tree_open_upper(session->project, tree, err);
 	if (r < 0)
 		return r;
 	dir = open_or_make_dir(r, *below ? below : ".");
@@ -47,13 +47,13 @@ static bool scrub_settings(const char *text, struct buffer *out)
 	return scrub_conf(SETTING_TOOL, text, out);
 }
 
-static int plant(const struct seeding *seeding, const char *path, const struct buffer *text)
+static int write_copy(const struct seeding *seeding, const char *path, const struct buffer *text)
 {
 	return seed_file(seeding->provision, seeding->session, seeding->old_trees, path, text,
 			 seeding->err);
 }
 
-/* A file that cannot be read is as good as none. */
+/* Copies each file without its secrets. A file that cannot be read is left out. */
 static int seed_scrubbed(const struct seeding *seeding, const struct strings *paths,
 			 bool (*scrub)(const char *, struct buffer *))
 {
@@ -65,7 +65,7 @@ static int seed_scrubbed(const struct seeding *seeding, const struct strings *pa
 		if (read_file(AT_FDCWD, *path, DOTFILE_LIMIT, &text) < 0)
 			continue;
 		scrub(buffer_text(&text), &copy);
-		r = plant(seeding, *path, &copy);
+		r = write_copy(seeding, *path, &copy);
 		if (r < 0)
 			return r;
 	}
@@ -117,7 +117,10 @@ static void read_git_file(struct git_files *files, const char *path, int depth)
 	}
 }
 
-/* The first `system` settings are the system's. Its file is shown as it is, so we override it. */
+/*
+ * The first `system` settings come from /etc/gitconfig. The sandbox shows that file unchanged, so
+ * this copy overrides those of its settings that would not work there.
+ */
 static int seed_git_file(const struct seeding *seeding, const struct git_sharing *sharing,
 			 const struct git_file *file, size_t system)
 {
@@ -133,7 +136,7 @@ static int seed_git_file(const struct seeding *seeding, const struct git_sharing
 	list_each (setting, &shared)
 		gitconfig_write(setting->key, setting->value, &text);
 	buffer_add_text(&text, file->is_included ? "" : no_signing);
-	return plant(seeding, file->path, &text);
+	return write_copy(seeding, file->path, &text);
 }
 
 static int seed_git(const struct seeding *seeding, const struct strings *paths)

@@ -1,5 +1,5 @@
 /* An agent's JSON file: a filtered copy for each session, and the answers that outlast it. */
-#include "session/run/parts.h"
+#include "run/provision/parts.h"
 
 #include "session/util/text.h"
 #include "session/util/units.h"
@@ -33,10 +33,10 @@ json_t *session_json(const struct provision *provision, const struct session *se
 		     const char *path)
 {
 	AUTO_FREE char *place = under_real_home(provision, path);
-	const struct tree *tree = tree_holding(&session->now.trees, place);
+	const struct tree *tree = trees_innermost(&session->now.trees, place);
 	AUTO(error) gone = { 0 };
 	AUTO(buffer) text = { 0 };
-	int upper = tree ? layer_open(session->project, tree->own.at[0], &gone) : -1;
+	int upper = tree ? tree_open_upper(session->project, tree, &gone) : -1;
 
 	if (upper < 0 || tree_read(upper, path_within(place, tree->path), JSON_LIMIT, &text) < 0)
 		return NULL;
@@ -51,25 +51,27 @@ static bool name_matches(const char *name, const char *pattern, size_t len, cons
 	return strlen(name) == len && strncmp(name, pattern, len) == 0;
 }
 
-struct transfer {
+/* Which members may be copied from one JSON object to another. */
+struct copy_rules {
 	const char *root;
 	size_t limit; /* on a value's text */
 	bool scalars_only;
-	bool gaps_only;
+	bool gaps_only; /* a member that the target has already stays, unless the new value is true
+			 */
 	bool own_project_only; /* and not the directories above it */
 };
 
-/* An answer of "yes" on either side stands. */
-static bool may_take(const struct transfer *transfer, const json_t *value, const json_t *old)
+/* A true value is never replaced, so a dialog that was accepted anywhere stays accepted. */
+static bool may_take(const struct copy_rules *rules, const json_t *value, const json_t *old)
 {
-	if (json_is_true(old) || (old && transfer->gaps_only && !json_is_true(value)))
+	if (json_is_true(old) || (old && rules->gaps_only && !json_is_true(value)))
 		return false;
-	if (transfer->scalars_only && (json_is_object(value) || json_is_array(value)))
+	if (rules->scalars_only && (json_is_object(value) || json_is_array(value)))
 		return false;
-	return json_dumpb(value, NULL, 0, JSON_FLAGS) <= transfer->limit;
+	return json_dumpb(value, NULL, 0, JSON_FLAGS) <= rules->limit;
 }
 
-static void copy_member(const struct transfer *transfer, json_t *from, json_t *to, const char *path)
+static void copy_member(const struct copy_rules *rules, json_t *from, json_t *to, const char *path)
 {
 	size_t len = strcspn(path, "/");
 	const char *name;
@@ -77,44 +79,45 @@ static void copy_member(const struct transfer *transfer, json_t *from, json_t *t
 
 	json_object_foreach(from, name, value)
 	{
-		if (!name_matches(name, path, len, transfer->root) ||
-		    (transfer->own_project_only && *name == '/' && !streq(name, transfer->root)))
+		if (!name_matches(name, path, len, rules->root) ||
+		    (rules->own_project_only && *name == '/' && !streq(name, rules->root)))
 			continue;
-		if (!path[len] && may_take(transfer, value, json_object_get(to, name)))
+		if (!path[len] && may_take(rules, value, json_object_get(to, name)))
 			json_object_set(to, name, value);
 		if (!path[len] || !json_is_object(value))
 			continue;
 		if (!json_is_object(json_object_get(to, name)))
 			json_object_set_new(to, name, json_object());
-		copy_member(transfer, value, json_object_get(to, name), path + len + 1);
+		copy_member(rules, value, json_object_get(to, name), path + len + 1);
 	}
 }
 
-static void copy_members(const struct transfer *transfer, json_t *from, json_t *to,
+static void copy_members(const struct copy_rules *rules, json_t *from, json_t *to,
 			 const struct strings *paths)
 {
 	list_each (path, paths)
-		copy_member(transfer, from, to, *path);
+		copy_member(rules, from, to, *path);
 }
 
 /* Flags and counters at the top need no list: they hold no secret, and new versions add many. */
 static json_t *filter_file(const struct agent_file *file, const char *root)
 {
-	const struct transfer transfer = { .root = root, .limit = SIZE_MAX };
+	const struct copy_rules rules = { .root = root, .limit = SIZE_MAX };
 	json_auto_t *whole = parse_file(AT_FDCWD, file->path);
 	json_t *copy = json_object(), *value;
 	const char *name;
 
 	json_object_foreach(whole, name, value) if (json_is_boolean(value) || json_is_number(value))
 		json_object_set(copy, name, value);
-	copy_members(&transfer, whole, copy, &file->copy);
+	copy_members(&rules, whole, copy, &file->copy);
 	return copy;
 }
 
 /* The host's file grows to megabytes, so the filtered copy is kept until it changes. */
 static json_t *host_copy(const struct project *project, const struct profile *profile)
 {
-	AUTO_FREE char *name = format("bases/%s.json", profile->name), *key = NULL, *text = NULL;
+	AUTO_FREE char *name = format(PROJECT_BASES "/%s.json", profile->name), *key = NULL,
+		       *text = NULL;
 	json_auto_t *kept = NULL;
 	struct stat st;
 
@@ -137,16 +140,16 @@ static json_t *host_copy(const struct project *project, const struct profile *pr
 int seed_agent_file(const struct provision *provision, const struct session *session,
 		    size_t old_trees, const struct profile *profile, struct error *err)
 {
-	/* Some answers name the keys that they are about. */
-	const struct transfer transfer = { provision->workspace->root, ANSWER_LIMIT,
-					   .scalars_only = profile != provision->profile,
-					   .gaps_only = true };
+	/* An answer that is a list may quote API keys, so only the agent itself gets those. */
+	const struct copy_rules rules = { provision->workspace->root, ANSWER_LIMIT,
+					  .scalars_only = profile != provision->profile,
+					  .gaps_only = true };
 	AUTO_FREE char *name = login_path(profile, ".answers");
 	json_auto_t *answers = parse_file(provision->workspace->store.dir, name);
 	json_auto_t *copy = host_copy(session->project, profile);
 	AUTO(buffer) text = { 0 };
 
-	copy_members(&transfer, answers, copy, &profile->file.remember);
+	copy_members(&rules, answers, copy, &profile->file.remember);
 	if (!json_object_size(copy))
 		return 0;
 	text.data = json_dumps(copy, JSON_INDENT(2));
@@ -154,14 +157,15 @@ int seed_agent_file(const struct provision *provision, const struct session *ses
 	return seed_file(provision, session, old_trees, profile->file.path, &text, err);
 }
 
-/* An answer that is lost is only asked for again. */
+/* Errors are ignored: if an answer is lost, the agent only asks again. */
 void remember_answers(const struct provision *provision, const struct session *session)
 {
-	const struct transfer transfer = { provision->workspace->root, ANSWER_LIMIT,
-					   .own_project_only = true };
+	const struct copy_rules rules = { provision->workspace->root, ANSWER_LIMIT,
+					  .own_project_only = true };
 	const struct agent_file *file = &provision->profile->file;
 	json_auto_t *given = file->path ? session_json(provision, session, file->path) : NULL;
-	AUTO_FD int dir = given ? open_or_make_dir(provision->workspace->store.dir, LOGINS) : -1;
+	AUTO_FD int dir =
+		given ? open_or_make_dir(provision->workspace->store.dir, STORE_LOGINS) : -1;
 	AUTO_FREE char *name = login_path(provision->profile, ".answers"), *text = NULL;
 	json_auto_t *known = NULL, *answers = NULL;
 
@@ -169,7 +173,7 @@ void remember_answers(const struct provision *provision, const struct session *s
 		return;
 	known = parse_file(dir, path_name(name)) ?: json_object();
 	answers = json_deep_copy(known);
-	copy_members(&transfer, given, answers, &file->remember);
+	copy_members(&rules, given, answers, &file->remember);
 	text = json_equal(known, answers) ? NULL : json_dumps(answers, JSON_FLAGS);
 	if (text)
 		replace_file(dir, path_name(name), text, strlen(text), VOLATILE);

@@ -1,12 +1,15 @@
 /*
- * The login that sessions share. A refresh token works once, so no copy of the host's would do.
+ * The files of a shared login, in the store:
  *
  *   logins/PROFILE/         mounted in sessions; between runs it holds only the credential
  *   logins/PROFILE.lock     shared by the sessions that use it
  *   logins/PROFILE.account  whose it was when last seen
  *   logins/PROFILE.answers  see remember_answers()
  */
-#include "session/run/parts.h"
+#include "session/run/login.h"
+
+#include "run/provision/parts.h"
+#include "session/sandbox/control.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -18,18 +21,26 @@
 
 char *login_path(const struct profile *profile, const char *suffix)
 {
-	return format(LOGINS "/%s%s", profile->name, suffix);
+	return format(STORE_LOGINS "/%s%s", profile->name, suffix);
+}
+
+bool login_is_wanted(const struct provision *provision)
+{
+	return provision->profile && provision->profile->login.file;
 }
 
 static int read_credential(const struct store *store, const struct profile *profile,
 			   struct buffer *text)
 {
-	AUTO_FREE char *path = format(LOGINS "/%s/%s", profile->name, profile->login.file);
+	AUTO_FREE char *path = format(STORE_LOGINS "/%s/%s", profile->name, profile->login.file);
 
 	return tree_read(store->dir, path, CREDENTIAL_LIMIT, text);
 }
 
-/* Sessions of every project can write here, so all else goes once the last of them has ended. */
+/*
+ * Sessions of every project can write to this directory, and could pass files through it. So when
+ * no other session uses it, we remove everything but a well-formed credential file.
+ */
 static void prune_if_alone(const struct store *store, const struct profile *profile, int lock)
 {
 	AUTO_FREE char *path = login_path(profile, "");
@@ -50,14 +61,6 @@ static void prune_if_alone(const struct store *store, const struct profile *prof
 			tree_remove(dir, *name);
 }
 
-static int open_lock(const struct store *store, const struct profile *profile)
-{
-	AUTO_FREE char *path = login_path(profile, ""), *lock = login_path(profile, ".lock");
-	AUTO_FD int made = open_or_make_dir(store->dir, path);
-
-	return made < 0 && made != -EACCES ? made : tree_open(store->dir, lock, O_RDWR | O_CREAT);
-}
-
 /* The tree that the credential is linked into, or NULL. */
 static const struct tree *linked_tree(const struct profile *profile, const struct session *session)
 {
@@ -75,39 +78,78 @@ int login_link(const struct provision *provision, const struct session *session,
 
 	if (!tree)
 		return 0;
-	upper = layer_open(session->project, tree->own.at[0], err);
+	upper = tree_open_upper(session->project, tree, err);
 	if (upper < 0)
 		return upper;
-	r = tree_remove(upper, login->file) ?: tree_symlink(target, upper, login->file);
+	r = tree_remove(upper, login->file);
+	if (r == 0)
+		r = tree_symlink(target, upper, login->file);
 	return r < 0 ? fail(err, -r, "cannot link the shared login into '%s'", quote(tree->path))
 		     : 0;
 }
 
-int login_mount(struct provision *provision, struct mounts *mounts, struct error *err)
+void login_add_mount(const struct provision *provision, struct mounts *mounts)
+{
+	AUTO_FREE char *dir = login_path(provision->profile, "");
+	AUTO_FREE char *source = path_join(provision->store, dir);
+
+	mounts_add(mounts, MOUNT_WRITABLE, LOGIN_MOUNT, source, "the login that sessions share");
+}
+
+int login_lock(const struct provision *provision, struct error *err)
 {
 	const struct store *store = &provision->workspace->store;
-	AUTO_FREE char *path = format("%s/" LOGINS "/%s", store->path, provision->profile->name);
-	AUTO_FD int lock = open_lock(store, provision->profile);
+	AUTO_FREE char *path = login_path(provision->profile, "");
+	AUTO_FREE char *lock_path = login_path(provision->profile, ".lock");
+	AUTO_FD int dir = open_or_make_dir(store->dir, path);
+	/* An agent may have taken away the directory's permissions, which pruning restores. */
+	AUTO_FD int lock = dir < 0 && dir != -EACCES
+				   ? dir
+				   : tree_open(store->dir, lock_path, O_RDWR | O_CREAT);
 	int r = lock;
 
-	if (r >= 0) {
+	if (lock >= 0) {
 		prune_if_alone(store, provision->profile, lock);
 		r = lock_fd(lock, LOCK_SH);
 	}
 	if (r < 0)
-		return fail(err, -r, "cannot use the shared login in '%s'", quote(path));
-	provision->login_lock = take_fd(&lock);
-	mounts_add(mounts, MOUNT_WRITABLE, LOGIN_MOUNT, path, "the login that sessions share");
-	return 0;
+		return fail(err, -r, "cannot use the shared login in '%s/%s'", quote(store->path),
+			    path);
+	return take_fd(&lock);
 }
 
-void login_announce(const struct provision *provision)
+/* Asks the sandbox itself, since the session does not record which guest or profile started it. */
+bool login_is_mounted(const struct provision *provision, const struct session *session)
+{
+	AUTO_FREE char *path = login_path(provision->profile, "");
+	AUTO(error) ended = { 0 };
+	AUTO_FD int channel = -1;
+	AUTO_FD int root = -1;
+	struct stat ours, mounted;
+
+	if (sandbox_join(session, &channel, &ended) < 0 || channel < 0)
+		return false;
+	root = control_open_root(channel, &ended);
+	return root >= 0 && tree_stat(root, path_within(LOGIN_MOUNT, "/"), &mounted) == 0 &&
+	       tree_stat(provision->workspace->store.dir, path, &ours) == 0 &&
+	       ours.st_dev == mounted.st_dev && ours.st_ino == mounted.st_ino;
+}
+
+void login_announce(const struct provision *provision, const struct session *session, bool mounted)
 {
 	const struct profile *profile = provision->profile;
 	AUTO(buffer) text = { 0 };
 
-	if (profile_has_key(profile, provision->workspace->settings) ||
-	    read_credential(&provision->workspace->store, profile, &text) == 0)
+	if (profile_has_key(profile, provision->workspace->settings))
+		return;
+	if (!mounted) {
+		say("%s cannot have its login here: '%s' was started for another command",
+		    profile->name, session->name);
+		say_hint("'session stop %s' ends that run, and then this command has the login",
+			 session->name);
+		return;
+	}
+	if (read_credential(&provision->workspace->store, profile, &text) == 0)
 		return;
 	say("sessions have a %s login of their own, so that the host's is never spent",
 	    profile->name);
@@ -155,28 +197,35 @@ static void report_account(const struct provision *provision, const struct sessi
 	}
 }
 
-/* Gemini CLI saves by renaming a file over the link. That will do: its tokens work twice. */
+/*
+ * Gemini CLI saves its credential by renaming a file over our symlink, so we move that file to the
+ * shared login afterwards. The delay does no harm, since Gemini's refresh tokens can be reused.
+ */
 static int collect_credential(const struct provision *provision, const struct session *session,
 			      struct error *err)
 {
 	const struct profile *profile = provision->profile;
 	const struct tree *tree = linked_tree(profile, session);
 	AUTO_FREE char *path = login_path(profile, "");
-	int r, upper = tree ? layer_open(session->project, tree->own.at[0], err) : 0;
 	AUTO_FD int shared = -1;
 	struct stat st;
+	int r, upper;
 
-	if (upper <= 0 || tree_stat(upper, profile->login.file, &st) < 0 || !S_ISREG(st.st_mode))
-		return upper < 0 ? upper : 0;
+	if (!tree)
+		return 0;
+	upper = tree_open_upper(session->project, tree, err);
+	if (upper < 0)
+		return upper;
+	if (tree_stat(upper, profile->login.file, &st) < 0 || !S_ISREG(st.st_mode))
+		return 0;
 	shared = tree_open(provision->workspace->store.dir, path, O_PATH | O_DIRECTORY);
 	r = shared < 0 ? shared
 		       : tree_rename(upper, profile->login.file, shared, profile->login.file, 0);
 	return r < 0 ? fail(err, -r, "cannot keep the %s login", profile->name) : 0;
 }
 
-void login_finish(struct provision *provision, const struct session *session)
+void login_finish(const struct provision *provision, const struct session *session, int lock)
 {
-	AUTO_FD int lock = take(&provision->login_lock);
 	AUTO(error) err = { 0 };
 
 	if (collect_credential(provision, session, &err) < 0)
@@ -194,8 +243,11 @@ int login_clear(const struct store *store, const struct profile *profile, struct
 	AUTO(strings) names = { 0 };
 	int r = dir < 0 ? dir : tree_list(dir, &names);
 
-	for (size_t i = 0; r >= 0 && i < names.len; i++)
-		r = tree_remove(dir, names.at[i]);
+	list_each (name, &names) {
+		if (r < 0)
+			break;
+		r = tree_remove(dir, *name);
+	}
 	if (r < 0 && r != -ENOENT)
 		return fail(err, -r, "cannot clear '%s/%s'", quote(store->path), path);
 	unlinkat(store->dir, record, 0);

@@ -3,7 +3,7 @@
  * a read-only copy without them, mounted over the file. The session's own file stays whole, so the
  * agent has its keys on a later run, and a commit cannot lose them.
  */
-#include "session/run/parts.h"
+#include "run/provision/parts.h"
 
 #include "session/config/scrub.h"
 #include "session/util/text.h"
@@ -19,7 +19,7 @@ static bool scrub_settings(const char *name, const char *text, struct buffer *ou
 	return scrub_conf(has_suffix(name, ".toml") ? SETTING_AGENT : SETTING_VARIABLE, text, out);
 }
 
-/* A file that cannot be read here cannot be vouched for. */
+/* A file that we cannot read may have secrets, so an empty file covers it. */
 static void cover(const struct visibility *visibility, const char *name, const struct version *file,
 		  const char *place)
 {
@@ -32,23 +32,25 @@ static void cover(const struct visibility *visibility, const char *name, const s
 			   "another agent's settings, without their secrets");
 }
 
-/* The user's own symlink into a repository of dotfiles. One that is the project is for review. */
+/*
+ * Covers the target of the user's own symlink, such as one into a repository of dotfiles. A target
+ * in the project stays as it is, since the agent is there to work on it.
+ */
 static void cover_linked(const struct visibility *visibility, const struct agent *agent,
 			 const char *link)
 {
 	AUTO_FREE char *path = path_join(agent->profile->state.path, link);
-	AUTO_FREE char *landing = visibility_landing(visibility, path),
-		       *real = realpath(path, NULL);
+	AUTO_FREE char *inside = sandbox_path(visibility, path), *real = realpath(path, NULL);
 	AUTO_FD int root = open("/", O_PATH | O_CLOEXEC);
 	struct version file;
 
-	if (real && visibility_has(visibility, landing) &&
+	if (real && visibility_has(visibility, inside) &&
 	    !passes_project(visibility->provision, path) &&
 	    version_find(root, real + 1, &file) == 0 && S_ISREG(file.mode))
-		cover(visibility, link, &file, landing);
+		cover(visibility, link, &file, inside);
 }
 
-/* Reads the session's files, not the host's: they differ, and the agent may have moved a key. */
+/* Covers the settings files in one directory of an agent's state. */
 static void cover_below(const struct visibility *visibility, const struct agent *agent,
 			const struct tree *tree, const struct view *view, const char *dir)
 {
@@ -59,6 +61,8 @@ static void cover_below(const struct visibility *visibility, const struct agent 
 		AUTO_FREE char *path = path_join(dir, *name), *place = path_join(tree->path, path);
 		struct version file;
 
+		if (!tree->own.len && !state_shows(agent->policy, path, false))
+			continue;
 		if (matches_any(*name, settings_files) && view_find(view, path, &file) == 0 &&
 		    S_ISREG(file.mode) &&
 		    state_judge(agent->policy, path, false).class == PATH_HELD)
@@ -86,13 +90,22 @@ void agents_cover_secrets(const struct visibility *visibility, struct project *p
 	list_each (agent, &visibility->provision->agents) {
 		AUTO_FREE char *path =
 			under_real_home(visibility->provision, agent->profile->state.path);
-		const struct tree *tree = tree_holding(visibility->trees, path);
+		const struct tree *tree = trees_innermost(visibility->trees, path);
 		AUTO(error) ignored = { 0 };
 		AUTO(view) view = { 0 };
+		AUTO_FD int source = -1;
 
 		if (agent->profile == visibility->provision->profile || !tree ||
 		    tree->kind != TREE_STATE)
 			continue;
+		/*
+		 * We read the session's files, since the agent may have moved a key. A preview has
+		 * no layers, and reads the host's files that a freeze would copy.
+		 */
+		if (!tree->own.len)
+			source = open(tree->source, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+		if (source >= 0)
+			*list_push(&view) = source;
 		/* A tree whose layers cannot be opened will not be mounted either. */
 		if (stack_view(project, &tree->own, &view, &ignored) == 0)
 			cover_tree(visibility, agent, tree, &view);

@@ -1,5 +1,5 @@
 /* Agents' state directories, as trees of a session. */
-#include "session/run/parts.h"
+#include "run/provision/parts.h"
 
 #include "session/store/base.h"
 #include "session/util/quote.h"
@@ -11,7 +11,7 @@
 
 /* Deep enough for "skills/NAME/SKILL.md", which is where tools for dotfiles put their links. */
 #define LINK_DEPTH 3
-/* Of a file that is appended to, a session gets its project's lines among this many last bytes. */
+/* Only this much of the end of a file like history.jsonl is searched for the project's lines. */
 #define RECENT_BYTES ((off_t)4 << 20)
 
 static bool is_held(const struct agent *agent, const char *path)
@@ -55,25 +55,27 @@ void agents_find(struct provision *provision)
 	}
 }
 
-/* A commit writes through no symlink, so one that the agent's records go through gets a tree. */
+/*
+ * A commit never writes through a symlink. So if "~/.claude/projects" is a symlink, the directory
+ * that it leads to needs a tree of its own.
+ */
 static void plan_link(const struct provision *provision, const struct agent *agent,
 		      const char *link, struct trees *trees)
 {
 	const struct visibility visibility = { provision, trees, &(struct mounts){ 0 } };
 	AUTO_FREE char *path = path_join(agent->profile->state.path, link);
-	AUTO_FREE char *real = realpath(path, NULL),
-		       *landing = visibility_landing(&visibility, path);
+	AUTO_FREE char *real = realpath(path, NULL), *inside = sandbox_path(&visibility, path);
 	struct stat st;
 
 	if (!real || stat(real, &st) < 0 || !S_ISDIR(st.st_mode) || access(real, W_OK) < 0 ||
 	    strchr(link, '/') || strchr(link, STATE_SEPARATOR) ||
-	    visibility_has(&visibility, landing) || too_broad(provision, real) ||
+	    visibility_has(&visibility, inside) || too_broad(provision, real) ||
 	    state_judge(agent->policy, link, true).class != PATH_KEEP)
 		return;
 	*list_push(trees) = (struct tree){
 		.name = state_tree_name(agent->profile, link),
 		.kind = TREE_STATE,
-		.path = take(&landing),
+		.path = take(&inside),
 		.source = take(&real),
 	};
 }
@@ -102,9 +104,9 @@ void agents_show_links(const struct visibility *visibility)
 	list_each (agent, &visibility->provision->agents) {
 		list_each (link, &agent->links) {
 			AUTO_FREE char *path = path_join(agent->profile->state.path, *link);
-			AUTO_FREE char *landing = visibility_landing(visibility, path);
+			AUTO_FREE char *inside = sandbox_path(visibility, path);
 
-			if (!visibility_has(visibility, landing) &&
+			if (!visibility_has(visibility, inside) &&
 			    state_judge(agent->policy, *link, true).class == PATH_HELD)
 				visibility_show(visibility, path, "linked from an agent's state");
 		}
@@ -131,13 +133,14 @@ static int copy_marked_lines(const struct state_policy *policy, int source, cons
 	if (st.st_size > RECENT_BYTES)
 		lseek(from, -RECENT_BYTES, SEEK_END);
 	r = read_all(from, 2 * RECENT_BYTES, &all);
-	for (const char *line = all.data, *end; r >= 0 && (end = strchr(line, '\n'));
-	     line = end + 1)
+	if (r < 0)
+		return r;
+	for (const char *line = all.data, *end; (end = strchr(line, '\n')); line = end + 1)
 		if ((line != all.data || st.st_size <= RECENT_BYTES) &&
 		    state_is_marked(policy, line, end - line))
 			buffer_add(&marked, line, end + 1 - line);
-	if (r < 0 || !marked.len)
-		return r;
+	if (!marked.len)
+		return 0;
 	to = tree_open(layer, name, O_WRONLY | O_CREAT | O_EXCL);
 	return to < 0 ? to : write_all(to, marked.data, marked.len);
 }

@@ -1,7 +1,8 @@
 /* The user's toolchains and caches, and whatever else is on PATH. */
-#include "session/run/parts.h"
+#include "run/provision/parts.h"
 
 #include "session/config/secret.h"
+#include "session/util/environment.h"
 #include "session/util/process.h"
 #include "session/util/text.h"
 
@@ -9,15 +10,18 @@
 #include <glob.h>
 #include <limits.h>
 
-/* An overlay costs 0.4 ms and 24 KB, so caches that the project shows no sign of stop here. */
+/*
+ * An overlay costs 0.4 ms and 24 KB. So the cache of a tool that the project does not seem to use
+ * gets one only while the session has fewer trees than this.
+ */
 #define TREE_BUDGET 7
-/* As many scripts as the kernel lets name each other for an interpreter. */
+/* A script's interpreter may be a script too. The kernel follows this many. */
 #define MAX_INTERPRETERS 4
 
 static const char *const program_dirs[] = { "bin", "sbin", ".bin", "shims", "libexec" };
-/* Beside a program that is not in such a directory, these are its libraries. */
+/* In any other directory on PATH, files with these names are shown along with the programs. */
 static const char libraries[] = "*.so *.so.* *.jar *.dll";
-/* Below a prefix, the places among its parts where users put settings. */
+/* Where users put settings, and so perhaps secrets, inside an installation that we show. */
 static const char settings_in_prefix[] =
 	"{conf/*,envs/*/{.condarc,pip.conf,etc/*},{,envs/*/}etc/conda/activate.d/*}";
 
@@ -39,7 +43,7 @@ static bool is_in_use(const struct tool *tool, const struct workspace *workspace
 /* A mount point in an agent's state must not lie behind a symlink there. */
 static bool has_room(const struct trees *trees, const char *path, const char *real)
 {
-	const struct tree *holder = tree_holding(trees, path);
+	const struct tree *holder = trees_innermost(trees, path);
 	const char *below = holder ? path_within(real, holder->source) : NULL;
 
 	return !holder || holder->kind == TREE_HOME ||
@@ -47,7 +51,7 @@ static bool has_room(const struct trees *trees, const char *path, const char *re
 		streq(below, path_within(path, holder->path)));
 }
 
-/* An overlay cannot copy up what belongs to someone else. */
+/* A cache of another user gets no tree, since an overlay could not copy up its files. */
 static void plan_cache(const struct provision *provision, const struct tool *tool, size_t index,
 		       struct trees *trees)
 {
@@ -111,11 +115,11 @@ static void find_matches(const char *dir, const char *pattern, struct strings *p
 
 static void mask(const struct visibility *visibility, const char *path)
 {
-	AUTO_FREE char *landing = visibility_landing(visibility, path);
+	AUTO_FREE char *inside = sandbox_path(visibility, path);
 
-	if (visibility_has(visibility, landing) &&
-	    !path_within(landing, visibility->provision->workspace->root))
-		mounts_add(visibility->mounts, MOUNT_HIDE, landing, NULL, "may hold a secret");
+	if (visibility_has(visibility, inside) &&
+	    !path_within(inside, visibility->provision->workspace->root))
+		mounts_add(visibility->mounts, MOUNT_HIDE, inside, NULL, "may hold a secret");
 }
 
 static bool is_in_private_dir(const char *path)
@@ -126,7 +130,7 @@ static bool is_in_private_dir(const char *path)
 	return stat(dir, &st) == 0 && !(st.st_mode & (S_IRWXG | S_IRWXO));
 }
 
-/* For a file in a directory that is shown whole. A program may have any name. */
+/* For a file in a directory that is shown whole. A program is never masked, whatever its name. */
 static void mask_if_secret(const struct visibility *visibility, const char *path)
 {
 	struct stat st;
@@ -148,7 +152,7 @@ static bool is_installed_at(const struct tool *tool, const char *prefix)
 	return false;
 }
 
-/* Shows an installation's programs and libraries. Tools keep their logins and sockets there too. */
+/* Shows only the programs and libraries of an installation, which may also hold logins. */
 static void show_prefix(const struct visibility *visibility, const char *prefix, const char *reason)
 {
 	AUTO(strings) parts = { 0 };
@@ -200,11 +204,11 @@ static bool visibility_has_any(const struct visibility *visibility, const char *
 static void show_route(const struct visibility *visibility, const char *path, const char *real,
 		       const char *reason)
 {
-	AUTO_FREE char *landing = visibility_landing(visibility, path);
+	AUTO_FREE char *inside = sandbox_path(visibility, path);
 
-	if (!streq(landing, real) && !visibility_has(visibility, landing) &&
+	if (!streq(inside, real) && !visibility_has(visibility, inside) &&
 	    visibility_has_any(visibility, real))
-		mounts_add(visibility->mounts, MOUNT_SYMLINK, landing, real, reason);
+		mounts_add(visibility->mounts, MOUNT_SYMLINK, inside, real, reason);
 }
 
 static void show_program(const struct visibility *visibility, const char *path, bool project_chose,
@@ -265,10 +269,10 @@ static void show_path_entry(const struct visibility *visibility, const char *dir
 {
 	static const char reason[] = "on PATH";
 	const struct provision *provision = visibility->provision;
-	AUTO_FREE char *landing = visibility_landing(visibility, dir), *real = NULL, *prefix = NULL;
+	AUTO_FREE char *inside = sandbox_path(visibility, dir), *real = NULL, *prefix = NULL;
 
-	if (visibility_has(visibility, landing) ||
-	    !(path_within(landing, provision->home) || is_program_dir(landing)) ||
+	if (visibility_has(visibility, inside) ||
+	    !(path_within(inside, provision->home) || is_program_dir(inside)) ||
 	    !(real = realpath(dir, NULL)) || too_broad(provision, real) ||
 	    passes_project(provision, dir))
 		return;
@@ -282,13 +286,15 @@ static void show_path_entry(const struct visibility *visibility, const char *dir
 	show_route(visibility, dir, real, reason);
 }
 
-static void split_path(const struct provision *provision, struct strings *dirs)
+/* The command's PATH, as absolute paths. Unlike host_program()'s, it may lead into the project. */
+static void command_search_path(const struct provision *provision, struct strings *dirs)
 {
 	const char *given = variable_given(&provision->workspace->settings->env, "PATH");
-	AUTO_FREE char *list = xstrdup(given ?: getenv("PATH") ?: DEFAULT_PATH);
+	AUTO(strings) entries = { 0 };
 
-	for (char *rest = list, *dir; (dir = strsep(&rest, ":"));)
-		strings_adopt(dirs, path_normalize(provision->workspace->cwd, dir));
+	split_search_path(given ?: getenv("PATH") ?: DEFAULT_PATH, &entries);
+	list_each (entry, &entries)
+		strings_adopt(dirs, path_normalize(provision->workspace->cwd, *entry));
 }
 
 void tools_show(const struct visibility *visibility)
@@ -301,7 +307,7 @@ void tools_show(const struct visibility *visibility)
 			visibility_show(visibility, *path,
 					*tool->name ? "a toolchain" : "the user's set-up");
 	if (visibility->provision->workspace->settings->toolchains)
-		split_path(visibility->provision, &dirs);
+		command_search_path(visibility->provision, &dirs);
 	list_each (dir, &dirs)
 		show_path_entry(visibility, *dir);
 	list_each (tool, &visibility->provision->tools)
@@ -317,7 +323,7 @@ static char *find_program(const struct provision *provision, const char *name)
 
 	if (strchr(name, '/'))
 		return path_normalize(provision->workspace->cwd, name);
-	split_path(provision, &dirs);
+	command_search_path(provision, &dirs);
 	list_each (dir, &dirs) {
 		AUTO_FREE char *path = path_join(*dir, name);
 

@@ -1,5 +1,5 @@
-/* What the sandbox will have at a path, and adding to that. */
-#include "session/run/parts.h"
+/* Predicting what the sandbox will have at a path, and showing more of the host in it. */
+#include "run/provision/parts.h"
 
 #include "session/util/process.h"
 #include "session/util/text.h"
@@ -8,7 +8,7 @@
 
 #define MAX_LINKS 40
 
-/* Each of these holds much besides any one tool. */
+/* These hold the files of many programs, so none is ever shown whole for the sake of one tool. */
 static const char *const crowded_in_home[] = {
 	".local/share", ".local/state", ".config", ".cache", ".ssh", ".gnupg", ".aws", ".cargo",
 };
@@ -23,17 +23,6 @@ char *under_real_home(const struct provision *provision, const char *path)
 							   : xstrdup(path);
 }
 
-const struct tree *tree_holding(const struct trees *trees, const char *path)
-{
-	const struct tree *holder = NULL;
-
-	list_each (tree, trees)
-		if (path_within(path, tree->path) &&
-		    (!holder || strlen(tree->path) > strlen(holder->path)))
-			holder = tree;
-	return holder;
-}
-
 static const struct mount *mount_holding(const struct mounts *mounts, const char *path)
 {
 	const struct mount *holder = NULL;
@@ -45,10 +34,10 @@ static const struct mount *mount_holding(const struct mounts *mounts, const char
 	return holder;
 }
 
-/* The host's path for what is at a landing, or NULL. A direct session has no project tree. */
+/* The host's path for what the sandbox has at `path`, or NULL if that is not from the host. */
 static char *on_host(const struct visibility *visibility, const char *path)
 {
-	const struct tree *tree = tree_holding(visibility->trees, path);
+	const struct tree *tree = trees_innermost(visibility->trees, path);
 	const struct mount *mount = mount_holding(visibility->mounts, path);
 
 	if (mount && (!tree || strlen(mount->target) >= strlen(tree->path)))
@@ -60,11 +49,11 @@ static char *on_host(const struct visibility *visibility, const char *path)
 	return !tree && path_is_system(path) ? xstrdup(path) : NULL;
 }
 
-bool visibility_has(const struct visibility *visibility, const char *landing)
+bool visibility_has(const struct visibility *visibility, const char *inside)
 {
-	AUTO_FREE char *source = on_host(visibility, landing);
+	AUTO_FREE char *source = on_host(visibility, inside);
 
-	return source || path_within(landing, visibility->provision->workspace->root);
+	return source || path_within(inside, visibility->provision->workspace->root);
 }
 
 static bool read_link(const char *path, char target[PATH_MAX])
@@ -115,7 +104,7 @@ static char *resolve(const struct provision *provision, const struct visibility 
 	return take(&whole);
 }
 
-char *visibility_landing(const struct visibility *visibility, const char *path)
+char *sandbox_path(const struct visibility *visibility, const char *path)
 {
 	return resolve(visibility->provision, visibility, path, NULL, 0);
 }
@@ -136,7 +125,6 @@ static bool holds(const char *real, const char *dir, const char *name)
 
 bool too_broad(const struct provision *provision, const char *real)
 {
-	const struct workspace *workspace = provision->workspace;
 
 	for (size_t i = 0; i < ARRAY_SIZE(crowded_in_home); i++)
 		if (holds(real, provision->home, crowded_in_home[i]))
@@ -147,16 +135,15 @@ bool too_broad(const struct provision *provision, const char *real)
 	list_each (profile, &provision->profiles)
 		if (profile->state.path && path_within(profile->state.path, real))
 			return true;
-	return path_within(workspace->root, real) ||
-	       (workspace->store.path && (path_within(workspace->store.path, real) ||
-					  path_within(real, workspace->store.path)));
+	return path_within(provision->workspace->root, real) ||
+	       path_within(provision->store, real) || path_within(real, provision->store);
 }
 
-/* An agent's state has only what its profile names. */
-static bool is_filtered(const struct visibility *visibility, const char *landing)
+/* Whether the path is in an agent's state, where a session has only what the profile names. */
+static bool is_filtered(const struct visibility *visibility, const char *inside)
 {
-	const struct tree *tree = tree_holding(visibility->trees, landing);
-	const struct mount *mount = mount_holding(visibility->mounts, landing);
+	const struct tree *tree = trees_innermost(visibility->trees, inside);
+	const struct mount *mount = mount_holding(visibility->mounts, inside);
 
 	return tree && tree->kind == TREE_STATE &&
 	       !(mount && strlen(mount->target) >= strlen(tree->path));
@@ -164,17 +151,17 @@ static bool is_filtered(const struct visibility *visibility, const char *landing
 
 void visibility_show(const struct visibility *visibility, const char *path, const char *reason)
 {
-	AUTO_FREE char *landing = NULL, *real = NULL;
+	AUTO_FREE char *inside = NULL, *real = NULL;
 	struct stat st;
 
 	if (stat(path, &st) < 0 || !(S_ISDIR(st.st_mode) || S_ISREG(st.st_mode)))
 		return;
-	landing = visibility_landing(visibility, path);
-	if (visibility_has(visibility, landing) && !is_filtered(visibility, landing))
+	inside = sandbox_path(visibility, path);
+	if (visibility_has(visibility, inside) && !is_filtered(visibility, inside))
 		return;
 	real = realpath(path, NULL);
 	if (real && !too_broad(visibility->provision, real) &&
 	    !passes_project(visibility->provision, path))
-		mounts_add(visibility->mounts, MOUNT_READ_ONLY, landing, real, reason)->optional =
+		mounts_add(visibility->mounts, MOUNT_READ_ONLY, inside, real, reason)->optional =
 			true;
 }

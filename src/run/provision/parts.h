@@ -1,4 +1,4 @@
-/* What the files behind provision.h offer each other. */
+/* What the files in this directory offer each other. */
 #pragma once
 
 #include "session/config/state.h"
@@ -7,22 +7,21 @@
 
 #include <jansson.h>
 
-/* Paths, as the sandbox will have them. */
+/* visibility.c */
 
+/* The sandbox as it is planned so far. The functions that show something add to `mounts`. */
 struct visibility {
 	const struct provision *provision;
 	const struct trees *trees;
 	struct mounts *mounts;
 };
 
-/* The same path, but for a symlink in $HOME's own name. */
+/* Resolves only $HOME: if "/home" links to "/data", "/home/me/a" becomes "/data/me/a". */
 ALLOCATOR char *under_real_home(const struct provision *provision, const char *path);
-/* The innermost tree that a path lies in, or NULL. */
-const struct tree *tree_holding(const struct trees *trees, const char *path);
 /* Where a path leads in the sandbox, which has only some of the host's symlinks. */
-ALLOCATOR char *visibility_landing(const struct visibility *visibility, const char *path);
-/* Whether something of the host's is at a landing already. */
-bool visibility_has(const struct visibility *visibility, const char *landing);
+ALLOCATOR char *sandbox_path(const struct visibility *visibility, const char *path);
+/* Whether something of the host's is at a path of the sandbox already. */
+bool visibility_has(const struct visibility *visibility, const char *inside);
 /* Whether to show this real path would show the home, the store, an agent's state or the like. */
 bool too_broad(const struct provision *provision, const char *real);
 /* Whether the way to a path leads through the project, whose symlinks anyone may have made. */
@@ -30,26 +29,32 @@ bool passes_project(const struct provision *provision, const char *path);
 /* Shows a file or directory read-only, unless it is shown, too broad or passes the project. */
 void visibility_show(const struct visibility *visibility, const char *path, const char *reason);
 
-/* Agents' state. */
+/* state.c and secrets.c */
 
+/* Fills `agents` with the command's own agent, and any other that has state on the host. */
 void agents_find(struct provision *provision);
+/* Appends a tree for each agent's state, without layers. */
 void agents_plan(const struct provision *provision, struct trees *trees);
+/* Freezes what the profile lets a session see of that tree's source. */
 int agents_freeze(const struct provision *provision, const struct tree *tree, struct stack *stack,
 		  struct error *err);
+/* Shows the targets of the user's own symlinks in the agents' state. */
 void agents_show_links(const struct visibility *visibility);
 /* Covers the settings of the agents that the command is not, wherever those have secrets. */
 void agents_cover_secrets(const struct visibility *visibility, struct project *project);
 
-/* Tools. */
+/* tools.c */
 
+/* Appends a tree for each package cache that is worth one. */
 void caches_plan(const struct provision *provision, struct trees *trees);
+/* Shows the user's toolchains, and the programs on PATH. */
 void tools_show(const struct visibility *visibility);
-/* The command's own program, with its package and its interpreter. */
+/* Shows the command's own program, with its package and its interpreter. */
 void command_show(const struct visibility *visibility);
 
-/* Files that a new session starts with. */
+/* home.c and json.c. The first `old_trees` trees of the session are those of earlier runs. */
 
-/* Writes a file into a tree that no agent has had yet. Does nothing for a path in any other. */
+/* Writes a file into a new tree. Does nothing for a path in an old tree, which is the agent's. */
 int seed_file(const struct provision *provision, const struct session *session, size_t old_trees,
 	      const char *path, const struct buffer *text, struct error *err);
 int seed_dotfiles(const struct provision *provision, const struct session *session,
@@ -65,18 +70,12 @@ json_t *session_json(const struct provision *provision, const struct session *se
 /* The member at a path such as "tokens/account_id", borrowed; or NULL. */
 json_t *json_member(json_t *object, const char *path);
 
-/* The shared login. */
+/* login.c; see also session/run/login.h */
 
-#define LOGINS "logins"
-#define LOGIN_MOUNT "/run/login"
-
-/* In the store. */
+/* "logins/PROFILE" and the suffix, relative to the store. */
 ALLOCATOR char *login_path(const struct profile *profile, const char *suffix);
+/* For an agent that cannot be told where its credential is, puts a symlink into its state. */
 int login_link(const struct provision *provision, const struct session *session, struct error *err);
-int login_mount(struct provision *provision, struct mounts *mounts, struct error *err);
-void login_announce(const struct provision *provision);
-void login_finish(struct provision *provision, const struct session *session);
-/* Returns whether there was one. */
-int login_clear(const struct store *store, const struct profile *profile, struct error *err);
+void login_add_mount(const struct provision *provision, struct mounts *mounts);
 
 #define SSH_AGENT_MOUNT "/run/ssh-agent"

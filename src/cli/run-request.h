@@ -1,0 +1,22 @@
+/* From a command's arguments to a request for a run. */
+#pragma once
+
+#include "cli/command.h"
+#include "session/run/request.h"
+
+/* The options that become a request's flags, for a command's table. */
+#define CONFINEMENT_OPTIONS                                                                  \
+	{ "profile", 0, "PROFILE", "treat the command as this agent" },                      \
+		{ "ro", 0, "PATH", "show a path of the host, read-only" },                   \
+		{ "rw", 0, "PATH", "let the command change a path of the host directly" },   \
+		{ "env", 0, "NAME[=VALUE]", "pass or set a variable" },                      \
+		{ "net", 0, "public|allow|none|host", "what the network reaches" },          \
+		{ "allow-host", 0, "HOST", "let it reach this host" },                       \
+		{ "host-port", 0, "PORT", "let it reach this port of the host's loopback" }, \
+	{                                                                                    \
+		"publish", 0, "PORT", "serve its port at the same number on 127.0.0.1"       \
+	}
+
+/* Borrows from `args`. The request's command is their trailing words. */
+struct run_request run_request_from(const struct arguments *args, enum run_mode mode,
+				    const char *name);
