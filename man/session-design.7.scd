@@ -2,7 +2,13 @@ session-design(7)
 
 # NAME
 
-session-design - how session(1) works, its store, its limits and its speed
+session-design - how session(1) works, a guide to its source, its limits and its speed
+
+# DESCRIPTION
+
+The sections up to *POWER CUTS* explain the design. *THE STORE* lists the files on disk, and
+*GUIDE FOR DEVELOPERS* shows where each part is in the source. *LIMITS* and *SPEED* give the
+numbers. *GLOSSARY* in *session*(1) defines the terms that users meet.
 
 # LAYERS
 
@@ -16,247 +22,514 @@ project --freeze--> base: immutable layers, shared by all sessions
    +-- journal <-- plan <-- merge(base, session, project now)
 ```
 
-A _tree_ is a directory under copy-on-write: the project, its git directory, an
-agent's state, the private home, a cache. A _view_ is a stack of layers, read
-without mounting it. Each tree of a session has two views, its own and its _merge
-base_, and its changes are their difference. Only the layers that they do not
-share are read, so the cost follows the changes and not the project.
+A _tree_ is a directory under copy-on-write. A session has several: the project, its git directory,
+each agent's state directory, the private home, and each package cache.
 
-The live project is never a lower layer. The kernel leaves that undefined, and in
-practice a session then reads stale files and reverts the user's commits.
+A _layer_ is a directory in the format of overlayfs, which records files and deletions. A _view_ is
+a stack of layers that *session* reads as one directory, without mounting it.
 
-Every operation is a change of stacks:
+Each tree of a session has two views. Its own view is what the agent sees, and the top layer of that
+view is the overlay's _upper layer_, which takes the agent's writes. Its _merge base_ is what the
+agent started from. The tree's changes are the difference between the two views. Only the layers
+that the views do not share are read, so the cost depends on the size of the changes and not of the
+project.
+
+The live project is never a lower layer. The kernel leaves it undefined what an overlay does when a
+lower layer changes. In practice, the session would read stale files and revert the user's git
+commits.
+
+Every operation on a session changes its stacks of layers:
 
 *commit*
-	Adds the session's accepted bytes, never the merged result, to the merge base
-	of a session that stays, and what it has in common with its forks to theirs.
-	*undo* takes those layers off. When a merge base has more than 32 such layers,
-	the commit squashes them into one, and undoing that commit restores them. So a
-	session can be committed any number of times. A session that ends with ignored
-	changes left out gets such a layer too, for a later *commit --ignored*.
+	If the session stays, the commit adds a layer with the accepted changes to the session's merge
+	base, so that they no longer show as changes. That layer has the session's bytes, never the
+	merged result. What the session has in common with its forks is added to their merge bases. A
+	session that ends with ignored changes left out gets such a layer too, for a later
+	*commit --ignored*.
+
+	*undo* takes those layers off. When a merge base has more than 32 of them, the commit squashes
+	them into one, and undoing that commit restores them. So a session can be committed any number
+	of times.
 
 *checkpoint*, *fork*
-	Seal the upper layer under a new one. Open files would go on writing to a
-	mounted upper, so a running agent is paused and its upper is copied. So is
-	that of a stack deeper than 32.
+	These make the upper layer immutable, by putting a new, empty upper layer on top. That does not
+	work for a running agent, whose open files would go on writing to the old layer. So a running
+	agent is paused, and its upper layer is copied. The upper layer is also copied if the stack is
+	deeper than 32.
 
 *discard --* _PATH_
-	Puts a layer with the old bytes on top. *undo* merges its opposite.
+	Puts a layer with the old content of _PATH_ on top. *undo* merges the reverse of that layer.
 
 *sync*
-	Merges the changes onto a new base, into a fresh upper. The old one cannot
-	serve: an opaque directory in it would hide the user's new files.
+	Freezes a new base, and merges the session's changes onto it, into a fresh upper layer. The old
+	upper layer cannot be reused, because an opaque directory in it would hide the user's new files.
 
 # FREEZING
 
-One parallel stat walk compares the project with the manifest of its newest base.
-Unchanged directories are not listed again. If anything changed, a thin layer is added.
-Starts that race share one walk.
+To _freeze_ the project is to copy it into a _base_, a stack of immutable layers. A base has a
+_manifest_, which lists the files that were frozen and their *stat*(2) data.
 
-At 8 layers, the lighter ones on top are forgotten and frozen again as one. That _fold_
-comes sooner when the upper layers far outweigh the bottom one, as a large build output
-that changes before every session makes them. Such files then get a layer of their own, so
-the next fold can drop it without copying the sources again.
+A freeze walks the project once, in parallel, and compares it with the manifest of the newest base.
+Unchanged directories are not listed again. If anything changed, the freeze adds a layer with only
+the changes. Sessions that start at the same time share one walk.
 
-Several threads for each processor fill a layer, so that reads from a cold disk overlap.
-Files are reflinked where the filesystem can, and else copied, with their mtimes
-and holes. That includes installed packages. Only git's objects are hard-linked, since git
-never changes one.
+When a base reaches 8 layers, the freeze drops the lighter layers on top, and freezes their files
+again as one layer. This is called a _fold_. A fold comes sooner if the higher layers are far larger
+than the bottom one, as when a large build output changes before every session. Such files then get
+a layer of their own, so that the next fold can drop that layer without copying the sources again.
 
-A file is copied only once the kernel's clock has passed its ctime, so that any
-later change shows. If a program has a recent file open for writing, the freeze also waits
-until the file has been still for 33 ms. It then syncs the file, since a write through a
-mapping changes no time while the page is dirty, and reads it twice. A file that changes
-under three copies in a row is left out, and *run* names it.
+Several threads for each processor fill a layer, so that reads from a cold disk overlap. Files are
+reflinked if the filesystem can do that. Otherwise they are copied, with their mtimes and holes.
+Installed packages are treated like other files. Only git's objects are hard-linked, since git never
+changes an object.
 
-A SQLite database is whole only with the _-journal_ or _-wal_ file that it had at the same
-moment. After copying them, the freeze checks that none has changed, come or gone. The copy
-is then what a crash would leave, which SQLite recovers. If three checks fail, the database
-is left out with those files, and named. Other data that spans several files gets no such check.
+The project may change during a freeze. A file is copied only after the kernel's clock has passed
+the file's ctime, so that any later change gives it a new ctime. If a program has a recently changed
+file open for writing, the freeze also waits until the file has not changed for 33 ms. It then syncs
+the file and reads it twice. The sync is needed because a write through *mmap*(2) updates no
+timestamp while the page is dirty. A file that changes during three copies in a row is left out, and
+*run* reports it.
 
-Sockets, FIFOs, devices, setuid bits, ACLs and extended attributes are not frozen,
-and hard links within the project become separate files.
+A SQLite database is consistent only together with the _-journal_ or _-wal_ file that it had at the
+same moment. After copying these files, the freeze checks that none has changed, appeared or
+disappeared. The copy is then what a crash would leave, and SQLite can recover that. If the check
+fails three times, the database and those files are left out, and reported. Other data that spans
+several files gets no such check.
 
-Release 0.1.0 hard-linked packages too, and a session that it started keeps those links. If
-such a file has been written to since the freeze, it is no merge base: a commit that would
-change it stops on a conflict.
+Sockets, FIFOs, devices, setuid bits, ACLs and extended attributes are not frozen. Hard links within
+the project become separate files.
+
+A session that release 0.1.0 started has hard links to the project's packages. If such a file has
+been written to since the freeze, its original content is lost, and it cannot serve as a merge base.
+A commit that would change the file stops on a conflict.
 
 # GIT
 
-The git directory is frozen like any tree, and mounted under a generated _seed_
-layer. The seed empties the object store and borrows the frozen one read-only,
-because git touches a pack whenever it finds an object there, which would copy
-the pack up. It also has a config without credentials, and an index restamped
-with the frozen files' inodes, so that git hashes nothing again.
+The git directory is frozen like any other tree. A generated layer, the _gitdir overlay_, is mounted
+on top of the frozen layers. It does three things:
 
-Of the files at the top of a git directory, only git's own are frozen, such as _HEAD_ and
-_index_. Any other, such as _.git/creds_, may hold a credential.
+- It empties the object store, and borrows the frozen objects read-only. Git touches a pack whenever
+  it finds an object there, and that would make overlayfs copy the whole pack up.
+- It replaces the config with one that has no credentials.
+- It replaces the index with one that has the frozen files' inode numbers, so that git need not hash
+  every file again.
 
-The git directory of a nested repository is frozen with the files, and all such directories
-share a second seed. Repositories that the agent makes are found by their _.git_ in the layers
-that it wrote, and its worktrees by git's own list of them. A new repository is made only after
-the files have landed, since its directory may be new too; until then its objects wait in the
-journal. A worktree's uncommitted edits are made a commit inside a sandbox, and then come out as
-any commit does.
+Of the files at the top of a git directory, only git's own are frozen, such as _HEAD_ and _index_.
+Any other file, such as _.git/creds_, may contain a credential.
 
-Git runs on a session's git directory only inside a sandbox. What comes out is a
-pack and a list of refs. The user's own git checks and imports them, so every
-format that it knows works. libgit2 diffs and merges text in memory, and is loaded
-only when there is text to diff or merge.
+The git directory of a nested repository is frozen with the project's files. All such directories
+share a second gitdir overlay.
+
+A commit finds the repositories that the agent created by looking for _.git_ in the layers that the
+agent wrote. It finds the agent's worktrees in git's own list of worktrees. A new repository is
+created in the project only after the files have been applied, since its directory may be new too.
+Until then, its objects wait in the journal. A worktree's uncommitted edits are turned into a git
+commit inside a sandbox, and are then imported like any other git commit.
+
+Git runs on a session's git directory only inside a sandbox. Only a pack and a list of refs leave
+that sandbox. The user's own git checks and imports them, so every format that this git knows works.
+libgit2 is used to diff and merge text in memory, and is loaded only when there is text to diff or
+merge.
 
 # THE SANDBOX
 
-*run* clones an _init_ into new namespaces before it freezes, so that the system's mounts
-are made meanwhile. Init then mounts the trees, changes root, drops its capabilities and
-checks the result. It starts commands on request, over a socket in the session's directory,
-so *run* and *exec* have one confinement.
+*run* clones a process, _init_, into new namespaces before the freeze, so that init can mount the
+system's directories in the meantime. Init then mounts the session's trees, changes its root, drops
+its capabilities and checks its own confinement. After that, init starts commands on request. Other
+processes reach it over a socket in the session's directory, so the commands of *run* and of *exec*
+have the same confinement.
 
-Read-only directories of the host are shown through overlays, not binds. The kernel finds a
-socket or FIFO by its inode, and an overlay has its own, so none leads to the host. Neighbouring
-directories share one overlay, and one with mounts below it is shown entry by entry.
+Read-only directories of the host are mounted through overlays, and not as bind mounts. The kernel
+finds a socket or FIFO by its inode, and an overlay has its own inodes, so no socket or FIFO leads
+to the host. Neighbouring directories share one overlay. A directory with mounts below it is mounted
+entry by entry.
 
-Overlayfs cannot rename a lower directory. Init hears of each rename through seccomp, and
-first rebuilds such a directory in the upper layer.
+Overlayfs cannot rename a directory of a lower layer. So seccomp notifies init of each rename, and
+init first rebuilds such a directory in the upper layer.
 
-The network namespace has only loopback. Its resolver gives each name a stand-in address, and
-one nftables rule redirects TCP to the _gateway_, a child of *run* on the host's network. That
-resolves the name, checks the address, and relays the bytes.
+The network namespace has only a loopback interface. Its DNS resolver gives each name a fake IP
+address. One nftables rule redirects TCP to the _gateway_, a child process of *run* on the host's
+network. The gateway maps the fake address back to the name, resolves the name, checks the real
+address, and relays the bytes.
 
 # COMMITTING
 
-The whole plan is made first. Content is compared, never only times. Then:
+A commit first makes its whole _plan_: the list of edits to the project. Planning compares content,
+and never only timestamps. The edits then become _steps_ in the _journal_, a directory in the store:
 
-. The list of steps is made durable in the journal.
-. Each new entry is written beside its target as _.session-TOKEN-N_, and the old
-  content is linked or copied into the store. All is synced.
-. The staged inodes are recorded, durably.
-. Each pair of names is exchanged by one *renameat2*(2). All is synced.
-. Each displaced file is compared with what the plan saw. If the user saved one
-  meanwhile, all is exchanged back and the commit is planned again.
-. Git's refs and index move.
-. The journal is marked done, durably. This is the point of no return.
-. The old entries are removed, the sessions' records are replaced, all is synced,
-  and the journal becomes an entry of the trash.
+. The list of steps is written to the journal, and synced.
+. Each new entry is _staged_: it is written beside its target, as _.session-TOKEN-N_. The old
+  content is linked or copied into the store. Everything is synced.
+. The inode numbers of the staged entries are recorded, and synced.
+. Each staged entry is exchanged with its target, by one *renameat2*(2). Everything is synced.
+. Each displaced file is compared with what the plan saw. If the user has saved one in the meantime,
+  all entries are exchanged back, and the commit is planned again.
+. Git's refs and index are updated.
+. The journal is marked as done, and synced. This is the point of no return.
+. The old entries are removed, the sessions' records are replaced, and everything is synced. The
+  journal becomes an entry of the trash.
 
-Which name holds which inode tells recovery how far the exchanges got. The
-project's filesystem must support *RENAME_EXCHANGE*, as ext4, xfs, btrfs and tmpfs
-do and NFS does not. Without it the commit fails with nothing changed.
+After a crash, recovery finishes a journal that is marked as done, and rolls back any other. It
+learns how far the exchanges got by looking at which name has which inode.
 
-A program that keeps a replaced file open goes on writing to the old one, as it
-does when an editor saves.
+The project's filesystem must support *RENAME_EXCHANGE*. ext4, xfs, btrfs and tmpfs do, and NFS does
+not. Without it, the commit fails and changes nothing.
 
-*undo* is a merge of the commit's opposite, through the same journal. It too is planned
-again if the user saves a file meanwhile.
+A program that has a replaced file open goes on writing to the old file, as it does when an editor
+saves.
+
+*undo* merges the reverse of the commit, through the same journal. An undo too is planned again if
+the user saves a file in the meantime.
 
 # THE TRASH
 
-An entry of the trash keeps the layers that its undo needs. Only its age, *gc --trash* or
-*discard --purge* removes an entry. To make room, the trash _sheds_: from the layers that only
-old entries keep, it deletes the caches, packages and build output that git ignores. The
-session's own ignore rules and index decide what git ignores. A git repository inside such a
-directory stays.
+An entry of the trash keeps the layers that its undo needs. An entry is removed only for its age, by
+*gc --trash*, or by *discard --purge*.
 
-Those layers are the top of their stacks, so what shows through is an earlier state of the same
+To make room, the trash _sheds_ entries: it deletes the caches, packages and build output that git
+ignores, from the layers that only those entries use. The session's own ignore rules and index
+decide what git ignores. A git repository inside such a directory is kept.
+
+Those layers are at the top of their stacks, so shedding uncovers an earlier state of the same
 directory. If an agent rebuilt _target_, its session comes back with the _target_ that it began
-with, or an older one, or none. *undo* leaves a file in the project as it is if it was shed.
+with, or an older one, or none. If a file was shed, *undo* leaves the project's version of that file
+as it is.
 
-The two newest entries are shed only when the trash exceeds *trash-size*, or when the disk has
-less than a tenth and less than 1 GB free. Older ones keep a hundredth of *trash-size*. The
-ignored changes that the newest commit left out are never shed.
+The two newest entries are shed only when the trash exceeds *trash-size*, or when the disk has less
+than a tenth and less than 1 GB free. Older entries keep only a hundredth of *trash-size* in such
+files. The ignored changes that the newest commit left out are never shed.
 
-Removing needs no free space: what cannot be moved to _garbage_ is deleted in place.
+Removing an entry needs no free space. What cannot be moved to the directory _garbage_ is deleted in
+place.
 
 # POWER CUTS
 
-Overlays are mounted *volatile* and bases are written without syncing, so no start
-or exit waits for the disk. Each record names the boot and the _spell_ of writing
-in which its layers were last touched. After a command, a short-lived background
-process syncs the filesystem and lists the ended spells as flushed. It also trims
-the trash and reclaims layers.
+Overlays are mounted *volatile*, and bases are written without syncing, so that no start or exit
+waits for the disk. A power cut can therefore leave a layer incomplete, or _torn_.
 
-A spell of an earlier boot that is not listed may be torn. Such a base is frozen
-again. Such a session is marked *torn* for good, and all its changes are held. That
-includes one that was still running when the machine shut down.
+To detect that, the record of each session and base names the boot and the _write epoch_ in which
+its layers were last written. A write epoch is one period of writing, such as one run. After a
+command, a short-lived background process does _maintenance_: it syncs the filesystem, and lists the
+epochs that have ended in the file _flushed_. It also trims the trash and deletes unused layers.
+
+If an epoch belongs to an earlier boot and is not listed, its layers may be torn. Such a base is
+frozen again. Such a session is marked *torn* for good, and all its changes are held. That includes
+a session that was still running when the machine shut down.
 
 # THE STORE
 
-_$XDG_STATE_HOME/session_, mode 0700, on a filesystem that overlayfs can write to.
-This is format 1. A store of a later format is refused and left as it is.
+The store is _$XDG_STATE_HOME/session_. It has mode 0700, and must be on a filesystem that overlayfs
+can write to. This is format 1. A store of a later format is refused, and left as it is.
 
 ```
-format                      "1"
-logins/PROFILE/             the credential that sessions share
-trusted/HASH                the SHA-256 of a project's trusted settings
-projects/KEY/               KEY is a UUID made from the project's path
-  path                      that path, and its inode and birth time
-  layers/ID                 a layer, in overlayfs's own format
-  layers/ID.manifest        what was frozen; a cache, in native byte order
-  layers/ID.usage           the size of a layer in the trash; a cache
-  bases/TREE                the newest base of a tree; a cache
-  git/                      cached configs, and the ids of replayed commits
-  sessions/NAME/state       the session's trees, stacks and checkpoints
-  sessions/NAME/claim       locked while it runs; then its exit status
-  sessions/NAME/...         logs and sockets
-  journal/                  the commit or undo under way
-  trash/N-NAME/             what undo reverses; the highest N is the newest
-  trash/N-NAME/accepted     the session's record, had it stayed
-  trash/N-NAME/shed         there if the entry has been shed
-  flushed                   the spells that are on disk
-  garbage/                  what is being deleted
+format                 "1"; its mtime dates the last daily maintenance
+logins/PROFILE/        the credential that sessions share
+logins/PROFILE.lock    locked by the runs that use the login
+logins/PROFILE.account the account that was last seen
+logins/PROFILE.answers answers that sessions pass on to each other
+trusted/HASH           the SHA-256 of a project's trusted settings
+doctor-ID/             scratch space while "doctor" runs
+removed-ID/            a project's directory, while it is being deleted
+projects/KEY/          KEY is a UUID made from the project's path
+  path                 that path, with its inode and birth time
+  layers/ID/           a layer
+  layers/ID.manifest   what was frozen; a cache, in native byte order
+  layers/ID.usage      the size of a layer in the trash; a cache
+  bases/TREE           the newest base of a tree; a cache
+  bases/PROFILE.json   an agent's filtered JSON file; a cache
+  named                the paths that the host's settings name; a cache
+  git/HASH             a repository's config; a cache
+  git/replayed         the old and new ids of replayed git commits
+  flushed              the write epochs that are on disk
+  garbage/             what is being deleted
+  sessions/NAME/       a session
+    state              its trees, stacks, checkpoints and saved options
+    claim              the run lock; after a run, the exit status
+    control            the socket of init
+    network.socket     the socket of the gateway
+    network.log        the connections
+    output.log         the output of a detached run
+    failed             a detached run's --commit or --rm failed
+    TREE.work/         an overlay's work directory, during a run
+  journal/             the commit or undo that is under way
+    entry              the action, the session, and the layers for undo
+    steps              the file operations
+    staged             the inodes of the staged files
+    states/NAME        a session's next record
+    accepted           the record of a session that ends, had it stayed
+    git                the updates to refs and indexes
+    git-busy           exists while git may be running on the project
+    git-templates/     the objects of new repositories
+    done               the point of no return
+  trash/N-NAME/        a finished journal, or a discard
+    session/           the session's directory, if the session ended
+    shed               exists if the entry has been shed
 ```
 
-The small files are _records_: a row a line, fields between spaces, the first of
-them the row's key. *%*_XX_ stands for a space, a control or a percent sign, and a
-lone *%* for an empty field. The last line is *end*. A record is replaced by rename,
-which is the one atomic step of any change to a session.
+In the trash, the entry with the highest _N_ is the newest. A gitdir overlay's layer also has the
+record _session-inventory_, and a commit keeps git's temporary files in a layer that no record
+names.
 
-A row *layers* keeps the layers that it names. Every command holds a shared lock on
-_layers_ while it works, and the sweep of the others holds it alone. If a record
-cannot be read, nothing in its project is swept. Freezes, commits and changes to
-records take turns under a lock on the project's directory. All locks end with their
-processes.
+Most of the small files are _records_. A record has one row on each line, with spaces between the
+fields. The first field is the row's key. *%*_XX_ stands for a space, a control character or a
+percent sign, and a lone *%* stands for an empty field. The last line is *end*. A record is replaced
+by a rename, and that rename is the one atomic step of any change to a session.
 
-# THE SOURCE
+A layer is in use if some record names it in a row with the key *layers*. Maintenance _sweeps_ away
+the other layers. If any record cannot be read, nothing in that project is swept.
 
-Includes point one way, down this list.
+# GUIDE FOR DEVELOPERS
+
+## Modules
+
+Each module is a directory in _src_, with its tests under the same name in _tests_. A module may
+include only the modules below it in this table, and _tests/check-includes_ enforces that. Headers
+that other modules use are in _include/session_. A header beside its source file is private to its
+module.
 
 [[ *Module*
 :[ *Job*
 :[ *Libraries*
 |  cli
-:  commands, and all printing
+:  parsing, prompts and printing; _src/cli/cmd_ has a file for each command
+:  jansson, nettle
+|  run
+:  from a request to a running command; what a sandbox gets
 :  jansson
+|  ops
+:  what commands do to a session: commit, undo, sync, fork, maintenance
+:  -
+|  history
+:  importing the agent's git commits, refs and worktrees
+:  -
+|  journal
+:  applying a plan atomically, and recovery
+:  -
 |  merge
-:  changes, patches, plans, the journal, upkeep
+:  classifying changes, and planning the three-way merge
+:  jansson
+|  diff
+:  changes between views, renames, patches
 :  libgit2, zlib
 |  git
-:  a session's git directory
+:  running git, reading its files, and freezing a git directory
 :  nettle, the user's git
 |  sandbox
-:  mounts, namespaces, seccomp, init
+:  namespaces, mounts, seccomp, init, terminals
 :  libmount, libseccomp
 |  net
 :  the gateway and its policy
-:  libevent
+:  libevent, libseccomp, nettle
 |  store
-:  bases, sessions, locks, the trash
+:  layers, bases, sessions, locks, the trash
 :  libuuid
 |  config
-:  settings, profiles, the path policy
-:  inih
-|  tree
-:  walking, copying, views
+:  settings, profiles, held paths, secrets
+:  inih, jansson, nettle
+|  fs
+:  walking and copying directories, manifests, views
 :  -
 |  util
-:  errors, containers, processes
+:  errors, memory, lists, records, processes
 :  -
 
-_config/secret.c_ defines a secret for every copy of the user's settings: any value that is not
-known to be harmless.
+Two rules apply in all modules:
 
-Trees that an agent wrote are entered only through a descriptor and *openat2*(2),
-never through a symlink. Where the agent left mode 000, the call is repeated from a
-user namespace, in which the owner is never denied.
+- A tree that an agent wrote is entered only through *tree_open*() and the other functions of
+  _include/session/fs/access.h_. They use a directory descriptor and *openat2*(2), and never follow
+  a symlink. If the agent left mode 000 on the way, they repeat the call from a user namespace, in
+  which the owner is never denied.
+- In every copy of the user's settings, a secret is any value that is not known to be harmless.
+  _src/config/secret.c_ decides that.
+
+## The process tree
+
+```
+session run           the supervisor: relays streams and signals
+|- session-gateway    on the host's network: DNS and all TCP
+`- init               pid 1 in the sandbox's namespaces
+   |- job leader      one for each command
+   |  `- the command  the agent and its children
+   `- job leader      for a "session exec"
+      `- its command
+```
+
+The _supervisor_ is the process that the user started, or its child under *-d*. It stays on the
+host. With *--net none* or *--net host*, there is no gateway.
+
+Init (_src/sandbox/init/init.c_) has new user, pid, mount, IPC and UTS namespaces, and a new network
+namespace except with *--net host*. It creates the gateway's sockets in its network namespace and
+passes them out, so the gateway never enters the sandbox. A second thread of init
+(_src/sandbox/init/seccomp-notify.c_) copies directories up before a rename, and records missing
+paths for *trace*.
+
+A _job leader_ (_src/sandbox/init/job-leader.c_) leads its command's terminal session, passes
+signals on, and reports Ctrl-Z. The streams of a *session exec* are relayed by that command's own
+process on the host.
+
+*exec*, *stop*, *open* and *cp* reach init through the socket _control_. So do *checkpoint*, *fork*
+and *commit*, to pause the agent. *allow* and *list* reach the gateway through _network.socket_.
+
+When the first command ends, init kills the remaining processes and exits. If *exec*, *open* or *cp*
+started the sandbox, init first waits for the commands that joined it. Init and the gateway die with
+the supervisor, and the kernel kills the rest of the pid namespace with init.
+
+## The path of a run
+
+Every command starts in *main*() in _src/cli/main.c_, and gets a *struct workspace*: the project,
+its settings and the store. A run is described by two more values. *struct run_request* says what
+the user asked for. *struct run_spec* says what the sandbox gets: trees, network, mounts and
+environment. Building a spec changes nothing, so *session config* can print one, from
+*run_spec_preview*().
+
+*run_start*() in _src/run/run.c_ does steps 2 to 7. The functions that build the spec are in
+_src/run/spec.c_.
+
+. *run_request_from*() fills the request from the command line. Under *-d*, *detach_begin*() forks.
+. *flags_apply*() adds the session's saved options, and then the request's options, to the settings.
+  *exec*, *open* and *cp* are _guests_: if the session is running, a guest calls *sandbox_join*()
+  and goes on at step 8.
+. *sandbox_begin*() clones init, which starts on its table of stages. *provision_open*() finds the
+  profile, the toolchains and the agents' state.
+. Under the project lock, the session is resumed, or *session_create*() and *freeze_project*() make
+  a new one.
+. *run_spec_add_trees*() lists the other trees, such as the home, and *provision_create_trees*()
+  creates those that are missing. *session_lock_run*() takes the run lock and saves the session. The
+  project lock is released.
+. *run_spec_add_network*() works out the network policy, and *network_start*() forks the gateway.
+. *run_spec_add_mounts*() lists the mounts, and *sandbox_build*() sends them to init. Init mounts
+  them, changes its root, drops its privileges and checks itself.
+. *session run* calls the *pre-run* hooks. *run_execute*() builds the environment and fetches the
+  keys. *job_run*() in _src/sandbox/job.c_ has init start the command, and relays its streams until
+  it ends.
+. *run_end*() ends init and the gateway, keeps the login, records the exit status and releases the
+  run lock.
+. The *post-run* hooks are called. *run_conclude*() in _src/cli/exit-action.c_ asks, commits,
+  discards or keeps.
+. Last, *main*() calls *maintenance_in_background*(), as it does after every command that wrote to
+  the store.
+
+## The path of a commit
+
+A *struct changeset* has the changes of all of a session's trees. A *struct selection* says which of
+those changes to apply. A *struct plan* has the resulting edits to one tree, and its conflicts.
+
+_src/cli/commit.c_ asks and prints, and _src/ops/commit.c_ does the work. There, *commit_load*()
+does steps 3 and 4, and *commit_apply*() does steps 5 to 7. *session review* makes its own
+selection, and joins this path through *commit_selected*().
+
+. *commit_requested*() opens the session. On a terminal, *ask_about_held*() asks about each held
+  change. Then the *pre-commit* hooks run. The project is not locked yet.
+. *workspace_lock*() takes the project lock. If an earlier commit was interrupted,
+  *journal_recover*() first finishes it or rolls it back.
+. *changeset_load*() in _src/merge/changeset.c_ compares each tree's own view with its merge base,
+  and _src/merge/classify.c_ gives each change its class. *changeset_select*() makes the selection
+  from the user's paths and options.
+. *commit_read_history*() calls *history_read*(), which reads the agent's git commits and refs in a
+  sandbox. A running agent is paused for steps 3 and 4, until *changeset_pin*() has copied the
+  selected files.
+. *commit_plan*() calls *history_check*(), which stops on a held path in a git commit, for example.
+  It then calls *plan_commit*() in _src/merge/plan.c_ for each tree, to merge the base, the session
+  and the live project. *commit_check_conflicts*() stops on a conflict. A dry run ends here.
+. *journal_begin*() starts the journal. *history_stage*() prepares the updates to git, *steps_add*()
+  adds the plans' edits, and *merge_base_accept*() extends the merge base of a session that stays.
+. *journal_run*() in _src/journal/journal.c_ does what *COMMITTING* lists, through *steps_stage*(),
+  *steps_exchange*(), *steps_verify*(), *updates_apply*() and *steps_clean*(). If the user has saved
+  a file in the meantime, it rolls back and returns *-ESTALE*. The commit then reads the history and
+  plans again, for three attempts in all.
+. *commit_and_report*() prints the outcome, releases the project lock, and runs the *post-commit*
+  hooks.
+
+## Locks
+
+Every lock is a kernel lock on a file or directory of the store, so it ends with the processes that
+hold it. The run lock is an open file description lock (see *fcntl*(2)), and the others use
+*flock*(2). A process that needs several of these four takes them in this order:
+
+. The _maintenance lock_, on _sessions/_. It lets one process at a time do a project's maintenance.
+. The _pin_, on _layers/_. Every command holds it shared, from *project_open*() on, so that no layer
+  is swept while the command works. The sweep needs it exclusively, and gives up if it cannot soon
+  get it. A command that waits for long, as *run* does, calls *project_unpin*() first. After
+  *project_pin*(), it must reload its sessions.
+. The _project lock_, on _projects/KEY/_. Freezes, commits and all changes to a session's record
+  take turns under it. Take it with *workspace_lock*(), which also recovers an interrupted commit,
+  and then call *session_reload*(). Hooks run without it.
+. The _run lock_, on a session's _claim_. A session is running exactly while this lock is held. It
+  is taken under the project lock, so whoever holds the project lock knows that a stopped session
+  stays stopped. A run keeps the run lock after it has released the others.
+
+Each project has the first three locks, and each session has a run lock. The other locks each guard
+one thing:
+
+[[ *Lock on*
+:[ *Purpose*
+|  the store's directory
+:  held while a new store gets its _format_
+|  _projects/_
+:  shared by background maintenance, so that tests can wait for it
+|  _garbage/_
+:  held by the one process that may queue for the maintenance lock
+|  _logins/PROFILE.lock_
+:  shared by runs; a run that is alone removes all but the credential
+|  _logins/_
+:  held while remembered answers are updated
+|  _output.log_
+:  shared by a detached run until its hooks and its commit have ended
+|  _git-busy_
+:  inherited by git, so that recovery waits for a git that outlived a commit
+
+## Errors and macros
+
+A function that can fail returns a negative errno value. If it takes a *struct error*, it also fills
+that in. *cli* prints the error, once. The macros are in _error.h_, _memory.h_ and _list.h_ in
+_include/session/util_.
+
+```
+AUTO_FD int fd = tree_open(dir, name, O_RDONLY);
+
+if (fd < 0)
+	return fail(err, -fd, "cannot open '%s'", quote(name));
+file->fd = take_fd(&fd);
+```
+
+*fail*(), *refuse*()
+	Fill in an error with exit status 125, and return the negative code. *fail*() adds the text for
+	the errno value to the message, and *refuse*() does not.
+
+*stop*(), *misuse*()
+	Do the same for something that the user must decide, such as a conflict (status 1), and for a
+	wrong command line (status 2).
+
+*wrap*(), *hint*()
+	Add context, or the next command to try, to an error that is already filled in. They return its
+	code again.
+
+*or_errno*()
+	Turns a system call's -1 into the negative errno value.
+
+*AUTO*(), *AUTO_FD*, *AUTO_FREE*
+	Clean a variable up at the end of its scope. *AUTO(buffer) text* declares a *struct buffer*,
+	which *buffer_release*() ends. The other two close a descriptor and free a pointer. "No
+	descriptor" is -1.
+
+*take*(), *take_fd*()
+	Move a value out of a variable, so that its cleanup does nothing. *take*() leaves zeroes, and
+	*take_fd*() leaves -1.
+
+*LIST*(), *LIST_OF*()
+	Declare a growing array with the members *at* and *len*, as a type or as the members of a
+	struct. All zeroes is an empty list.
+
+*list_push*(), *list_each*()
+	Append a zeroed item and return its address, and loop with a pointer to each item. Appending may
+	move the items.
+
+*ALLOCATOR*
+	Marks a function whose result is never NULL and must be used. Running out of memory ends the
+	program, which is as safe as a kill.
+
+*PROCESS*(), *GIT_IO*(), *PACKET*()
+	Build a struct whose descriptors are -1 unless you set them.
 
 # LIMITS
 
@@ -293,24 +566,29 @@ Past a limit, a command refuses at once and loses nothing, unless the table says
 |  the network log
 :  64 MB; past it, it says so and stops
 
-libgit2 has no histogram diff. In text made of a few repeated lines, it stops on a few merges
-that git makes, and makes a few that git stops on.
+libgit2 has no histogram diff. So in text that consists of a few repeated lines, *session* reports a
+few conflicts that git would merge, and merges a few changes that git would report as conflicts.
 
 # SPEED
 
-*make bench* times each row beside its peer, interleaved, as an ordinary user with default
-settings, and prints medians. It takes about 30 minutes and 25 GB; *ROWS=*_PATTERN_ narrows it.
-These figures are from a virtual machine with 2 cores of an AMD EPYC, 24 GB, Linux 7.3, and
-ext4 without a journal or reflinks. The peers are git 2.39.5, bubblewrap 0.12 with the same
-mounts, rsync 3.5 and sandbox-runtime 0.0.78. Ratios move by about a tenth between runs, and
-those of a first session by more, with the page cache.
+*make bench* times each row and a comparable tool, its _peer_, in alternation. It runs as an
+ordinary user with default settings, and prints medians. It takes about 30 minutes and 25 GB of
+disk. *ROWS=*_PATTERN_ selects some of the rows.
 
-Trees are named by their number of files, which average 10 KB. Those of _small_ average 2.5 KB.
-_modules_ is 5,000 files and an ignored node_modules of 100,000. _linux_ is the source of Linux
-6.1, 78,000 files. A session runs *true*(1), and its time includes start and exit. _After_ is
-the whole processor time of the processes that outlive the command, the sandbox's init among
-them. Times are in milliseconds, and MB is the command's peak memory. The rows _under load_
-were timed at a load average of 6 to 9, where the first session's ratio ranged from 0.9 to 1.7.
+These figures are from a virtual machine with 2 cores of an AMD EPYC, 24 GB of memory, Linux 7.3,
+and ext4 without a journal or reflinks. The peers are git 2.39.5, bubblewrap 0.12 with the same
+mounts, rsync 3.5 and sandbox-runtime 0.0.78. Ratios vary by about a tenth between runs. Those of a
+first session vary more, because they depend on the page cache.
+
+A test project is named by its number of files, which average 10 KB. The files of _small_ average
+2.5 KB. _modules_ has 5,000 files and an ignored node_modules of 100,000. _linux_ is the source of
+Linux 6.1, with 78,000 files. "10 of 5,000" means 10 changed files in a project of 5,000. A session
+runs *true*(1), and its time includes start and exit.
+
+Times are in milliseconds. _after_ is the total processor time of the processes that outlive the
+command, including the sandbox's init. _MB_ is the command's peak memory. _ratio_ is the peer's time
+divided by that of *session*. The rows marked _under load_ were timed at a load average of 6 to 9,
+where the first session's ratio ranged from 0.9 to 1.7.
 
 ```
                             time  after  MB  peer                time ratio
@@ -361,7 +639,7 @@ exec, running                4.0    0.8   4
 list, 100 such sessions      160      0   5
 ```
 
-Time and memory follow the number of files, here of a line or two each:
+Time and memory grow with the number of files. In this table, each file has a line or two:
 
 ```
                              10,000       100,000      1,000,000
@@ -372,10 +650,11 @@ status, all deleted        86   12 MB    924  90 MB  12,122  878 MB
 
 The gateway adds 0.7 ms to a start and 0.1 ms to a connection, and moves 1.6 GB/s each way.
 
-A further session spends its time on one *stat*(2) a file, spread over the processors. A first
-session of a very small project is slower than a worktree, since most of it is the sandbox's
-start. What *git status* loses inside is overlayfs's second lookup and permission check.
+A further session spends its time on one *stat*(2) for each file, spread over the processors. A
+first session of a very small project is slower than a worktree, because most of its time goes to
+starting the sandbox. *git status* is slower inside a session because overlayfs does a second lookup
+and permission check for each file.
 
 # SEE ALSO
 
-*session*(1), *session.ini*(5), *session-security*(7)
+*session*(1), *session.ini*(5), *session-security*(7), *session-tutorial*(7)

@@ -6,16 +6,17 @@ session-security - what session(1) protects, and what it does not
 
 # THREAT MODEL
 
-The agent may run any code, and may be hostile. Everything that the agent writes is treated as hostile
-until you have reviewed it. A project's _.session.ini_ is treated as hostile until you trust it. You,
-your settings, the kernel and the system's programs are trusted.
+The agent may run any code, and may be hostile. Everything that the agent writes is treated as
+hostile until you have reviewed it. A project's _.session.ini_ is treated as hostile until you trust
+it. You, your settings, the kernel and the system's programs are trusted.
 
-*session* needs no root, no setuid program and no daemon. If any stage of building the sandbox fails,
-the command does not run. The sandbox also checks its own confinement before the command runs.
+*session* needs no root, no setuid program and no daemon. If any stage of building the sandbox
+fails, the command does not run. The sandbox also checks its own confinement before the command
+runs.
 
-You can choose to weaken the sandbox with the options *--direct*, *--rw*, *--publish*, *--host-port* and
-*--net host*, and with the settings *ssh-agent* and *gpu*. The option *--commit* applies ordinary changes
-that nobody has reviewed.
+You can choose to weaken the sandbox with the options *--direct*, *--rw*, *--publish*, *--host-port*
+and *--net host*, and with the settings *ssh-agent* and *gpu*. The option *--commit* applies
+ordinary changes that nobody has reviewed.
 
 *GLOSSARY* in *session*(1) defines the terms used here.
 
@@ -66,7 +67,8 @@ Other projects' conversations are hidden (run/state.bats)
 
 Tokens stored beside tools are hidden (run/toolchains.bats, git/inside.bats)
 	For example, a session gets cargo but not its _credentials.toml_. Credentials in the
-	repository's config are hidden too. An entry in *PATH* never exposes your home or another checkout.
+	repository's config are hidden too. An entry in *PATH* never exposes your home or another
+	checkout.
 
 Copies of your settings contain only harmless values (run/secrets.bats)
 	The value in *DB=hunter2* is withheld, although nothing marks it as a password. If a git filter
@@ -93,12 +95,13 @@ Your yes covers only what you saw (cli/questions.bats)
 	If the agent changes a held file after it was shown to you, the file stays held.
 
 Confinement never loosens by itself (ops/checkpoint.bats, merge/held.bats)
-	For example, *rollback* and *fork* do not reopen a network that you closed. An abbreviated
-	option is never taken for one that loosens the sandbox.
+	For example, *rollback* and *fork* do not reopen a network that you closed. Long options cannot
+	be abbreviated, so you cannot give one by accident.
 
 The review cannot mislead you (diff/diff.bats, cli/review.bats, sandbox/terminal.bats, history/guards.bats)
 	On a terminal, no file name, file content or commit message can hide or forge a line. No summary
-	hides a deletion. *review* applies the bytes that it showed, whatever the agent writes afterwards.
+	hides a deletion. *review* applies the bytes that it showed, whatever the agent writes
+	afterwards.
 
 A commit stays inside the project (merge/merge.bats, journal/apply.bats)
 	Nothing is written through a symlink. Setuid bits, FIFOs and sockets are not applied.
@@ -119,8 +122,8 @@ The agent cannot reach this machine or private networks (net/network.bats)
 	by asking an allowed address for another site's name.
 
 The gateway is confined, and its resources are bounded (net/gateway.bats, net/confine.c)
-	The gateway runs under seccomp, and under Landlock if the kernel has it. If the gateway dies, the
-	session has no network.
+	The gateway runs under seccomp, and under Landlock if the kernel has it. If the gateway dies,
+	the session has no network.
 
 # LIMITS
 
@@ -132,8 +135,8 @@ code that runs when you ask, such as a Makefile, and whatever a language server 
 *The agent can send whatever it sees to any host that it may reach.* By default it may reach the
 internet, and it sees the project and its own key. Use *--net allow* and *hide* to narrow both.
 
-To check which site a connection asks for, the gateway reads only the connection's first message. So a
-determined agent can reach other sites that share a server with an allowed site.
+To check which site a connection asks for, the gateway reads only the connection's first message. So
+a determined agent can reach other sites that share a server with an allowed site.
 
 ## What the agent can read
 
@@ -145,41 +148,41 @@ determined agent can reach other sites that share a server with an allowed site.
 - The store, if you make a second mount of the store's filesystem visible.
 
 *session* inspects a git filter's command, but not the script that the command names. If that script
-takes its key from a variable or from a file in your home, the script itself must fail when the key is
-missing.
+takes its key from a variable or from a file in your home, the script itself must fail when the key
+is missing.
 
-All sessions with the same profile share one login, across projects. An agent can use that login, and
-can replace it. A change of account is reported only when an agent next names the account.
+All sessions with the same profile share one login, across projects. An agent can use that login,
+and can replace it. A change of account is reported only when an agent next names the account.
 
 ## Resources and the terminal
 
-There are no limits on processor time, memory or disk, and the session's _/tmp_ is in memory. On cgroup
-v2 without *nsdelegate*, a nested namespace can reach the control group that you own.
+There are no limits on processor time, memory or disk, and the session's _/tmp_ is in memory. On
+cgroup v2 without *nsdelegate*, a nested namespace can reach the control group that you own.
 
 The agent's output goes to your terminal unfiltered, as it does with *ssh*(1). That includes escape
-sequences for the clipboard. *run* resets the terminal's modes before its final question, but does not
-reset a colour palette that the agent changed.
+sequences for the clipboard. *run* resets the terminal's modes before its final question, but does
+not reset a colour palette that the agent changed.
 
 ## What the review can miss
 
 In *diff*, a long line wraps. Without colour, the wrapped part can look like a line of its own.
 
-*diff* compares the final files. If one of the agent's git commits adds content and a later one removes
-it, *diff* points that out, but shows the content only if its path is held.
+*diff* compares the final files. If one of the agent's git commits adds content and a later one
+removes it, *diff* points that out, but shows the content only if its path is held.
 
 While an agent runs, an editor under *open* can see a new held path for a moment.
 
-*session* does not know every tool. A tool's file is not held if its path has no leading dot, is on no
-built-in list, and is not named by your settings. Add such a file with *hold*. A path that a script
-computes as it runs is not held either.
+*session* does not know every tool. A tool's file is not held if its path has no leading dot, is on
+no built-in list, and is not named by your settings. Add such a file with *hold*. A path that a
+script computes as it runs is not held either.
 
 ## What the network rules miss
 
-Your router's external address counts as public, and so do public addresses behind the router. If you use
-a proxy, a name that the host cannot resolve is left to the proxy's own rules.
+Your router's external address counts as public, and so do public addresses behind the router. If
+you use a proxy, a name that the host cannot resolve is left to the proxy's own rules.
 
-Other users of this machine can reach the agent's servers, as they can reach any server on loopback. An
-attacker who took over the gateway could connect wherever you can.
+Other users of this machine can reach the agent's servers, as they can reach any server on loopback.
+An attacker who took over the gateway could connect wherever you can.
 
 # SEE ALSO
 

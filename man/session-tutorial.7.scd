@@ -98,7 +98,8 @@ Without *--allow*, *commit* shows each held change and asks about it. To choose 
 *session review port* in place of *commit*.
 
 *session commit* makes no git commit of its own. The agent left its edits uncommitted, so they are
-now uncommitted edits in your project. If the agent had made git commits, your branch would have them.
+now uncommitted edits in your project. If the agent had made git commits, your branch would have
+them.
 
 ```
 $ git status --short
@@ -123,7 +124,8 @@ session: cannot commit 'theme': 1 file conflicts with changes in the project
 
 There are three ways to go on:
 
-- *session commit theme --prefer session* takes the agent's line, and *--prefer project* takes yours.
+- *session commit theme --prefer session* takes the agent's line, and *--prefer project* takes
+  yours.
 - *session commit theme --markers* puts conflict markers in your file, for you to resolve.
 - *session sync theme* puts the markers in the session, for the agent to resolve.
 

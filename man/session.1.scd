@@ -111,6 +111,10 @@ Runs another command in an existing session, under the same confinement. For exa
 If the session is running, the command shares its processes and its _/tmp_, and ends when that
 run ends. If the session is stopped, it is started with the mounts and the network of its last run.
 
+An agent that joins a running session has its login only if that run was started for the same agent.
+For example, *session exec fix claude* has no login while _fix_ runs a shell, and *exec* says so. In
+a stopped session, the agent always has its login.
+
 ## session log [OPTION...] [NAME]
 
 Shows the output of a detached run, and then the session's network connections.
@@ -172,7 +176,8 @@ the target is outside the project.
 ## session open [NAME] [-- EDITOR...]
 
 Starts an editor on the host, on the session's live files. The default editor is *$VISUAL* or
-*$EDITOR*. The session counts as running until the editor exits.
+*$EDITOR*; a value that would run a file of the project is skipped. The session counts as running
+until the editor exits.
 
 The editor cannot reach the real project by any path. So that the editor runs nothing that the
 agent wrote, it sees the following read-only and without the agent's changes: held paths, the
@@ -219,8 +224,8 @@ that the agent wrote:
 - in the session's home, such as _~/report.md_, or beside the project;
 - under an unknown name in the agent's state directory, in _.git_, or at the top of a package cache.
 
-Not listed are _/tmp_, _~/.cache_, package stores, shell histories, the agent's own bookkeeping,
-and the dotfiles that the agent did not change. A directory with more than five files takes one line.
+Not listed are _/tmp_, _~/.cache_, package stores, shell histories, the agent's own bookkeeping, and
+the dotfiles that the agent did not change. A directory with more than five files takes one line.
 
 *--porcelain*
 	Prints a line for each change: three characters, a space, and the path. A rename has
@@ -228,8 +233,9 @@ and the dotfiles that the agent did not change. A directory with more than five 
 
 	The first character is *A* (added), *D* (deleted), *M* (modified), *T* (type changed) or *R*
 	(renamed). The second is a space (ordinary), *h* (held), *i* (ignored), *s* (an agent's
-	records), *x* (never applied) or *o* (outside the project). The third is a space, *m* (will
-	merge) or *C* (will conflict). So a new _.envrc_ starts with *Ah*.
+	records), *x* (never applied), *o* (outside the project) or *w* (in a worktree that the agent
+	added). The third is a space, *m* (will merge) or *C* (will conflict). So a new _.envrc_ starts
+	with *Ah*.
 
 *-z*, *--null*
 	Like *--porcelain*, but with no quoting. A NUL ends each path, and _OLD_ follows _NEW_.
@@ -244,7 +250,8 @@ report the agent's git commits, conflicts, held and ignored paths, and changes t
 cannot express.
 
 In a pipe, the patch is byte-exact and *git apply* accepts it. The patch includes held files. On a
-terminal, the patch is coloured and paged, and control characters and invisible characters are escaped.
+terminal, the patch is coloured and paged, and control characters and invisible characters are
+escaped.
 
 *--stat*, *--name-status*, *--exit-code*, *-a*, *--text*, *--color* *always*|*never*|*auto*
 	As in *git-diff*(1).
@@ -258,7 +265,8 @@ terminal, the patch is coloured and paged, and control characters and invisible 
 ## session review [NAME]
 
 Shows an overview of the changes. Then it asks about each hunk, mode change and rename, as
-*git add -p* does. Each held file, and each ignored file that is listed by itself, needs its own yes.
+*git add -p* does. Each held file, and each ignored file that is listed by itself, needs its own
+yes.
 
 The key *?* lists the keys. *e* edits the file, and that edit counts as your own change. *c*
 commits exactly the bytes that you saw and accepted, and first asks how to resolve any conflicts.
@@ -403,7 +411,9 @@ originals. The session's git config, remote-tracking refs and staged changes are
 ## session checkpoint [NAME [LABEL]]
 
 Records the current state of the session's files, git directory and home, so that *rollback* can
-return to it. The default label is a number. A running agent is paused while the checkpoint is taken.
+return to it. The default label is a number. The labels *before-sync* and *before-rollback* are
+reserved, alone or with a number, as in *before-sync.2*. A running agent is paused while the
+checkpoint is taken.
 
 ## session rollback [NAME [LABEL]]
 
@@ -472,7 +482,7 @@ or any other file. What happens to your branch depends on where the agent's *HEA
 :  your branch stays, and the changes arrive uncommitted
 |  on another branch, or you have switched branches
 :  the agent's branch is created or advanced, and your checkout stays
-|  on a branch of which you have a different version, or detached
+|  detached, or on another branch that you have changed or checked out elsewhere
 :  its git commits are kept only under _refs/sessions/_
 |  in a repository that it made with *git init*
 :  the project gets a new repository with those git commits
@@ -543,8 +553,15 @@ $ git merge feat
 If you already have a different branch _feat_, the work goes to _feat-2_. If the session _fix_ has a
 detached worktree _../try_, its work goes to the branch _fix-try_.
 
-*status* lists the worktree's changed files. *diff* shows their patch with a *#* before each line,
-so that *git apply* skips it. Ignored files in a worktree are listed, and the session is kept for
+*status*, *diff --stat* and *diff --name-status* list the worktree's changed files, and *list*
+counts them, as in "3 (3 in worktrees)". *diff* shows their patch with a *#* before each line, so
+that *git apply* skips it. *session diff fix -- src* also shows _src_ in each worktree. *discard*
+names the worktrees that it drops.
+
+*review* shows the patch, and asks one question for all worktrees. If you answer no, all of the
+agent's git history stays in the session.
+
+Ignored files in a worktree are listed, and the session is kept for
 them; fetch them with *cp*. A file that belongs in LFS is stored as a plain git object if the agent
 has not committed it.
 
@@ -570,7 +587,8 @@ connections. They need a kernel that has nftables with NAT, and refuse to start 
 
 Every TCP client works. Connections use the host's name resolution, and the host's *http://* proxy
 if it has one. UDP and ICMP do not leave the sandbox, so QUIC falls back to TCP. Inside the sandbox,
-names resolve to placeholder addresses in 198.18.0.0/15. A denied connection opens and is then reset.
+names resolve to placeholder addresses in 198.18.0.0/15. A denied connection opens and is then
+reset.
 
 *--allow-host* takes a _HOST_ in one of these forms. All but the last may end in :_PORT_.
 
@@ -586,9 +604,9 @@ names resolve to placeholder addresses in 198.18.0.0/15. A denied connection ope
 :  @npm, @pip, @cargo
 
 In both modes, a private address is reachable only if you allow its exact name, or a range that
-contains it. To allow an address of this machine, give the port too, as in *192.168.1.5:5432*. To
-allow a link-local address, give exactly that address. If your own resolver hands out addresses in
-198.18.0.0/15, as some VPNs do, allow that range.
+contains it. To allow a service on this machine, give its exact name or address and its port, as in
+*192.168.1.5:5432*. To allow a link-local address, give exactly that address. If your own resolver
+hands out addresses in 198.18.0.0/15, as some VPNs do, allow that range.
 
 When the agent listens on a port, you can reach its server at a loopback address and port that
 belong to that session. *list* shows the address. So two agents can both listen on port 3000.
@@ -598,7 +616,8 @@ belong to that session. *list* shows the address. So two agents can both listen 
 ## session allow [--save] [NAME] HOST
 
 Lets a session reach _HOST_, at once and in its later runs. *--save* also adds _HOST_ to your
-settings for the project. At its end, *run* lists the hosts that were denied.
+settings for the project. At its end, *run* lists the hosts that were denied. *allow* refuses a
+session whose network is *none*.
 
 # SETTING UP
 
@@ -616,7 +635,10 @@ out. *trace* takes the options of *run* from *--profile* on.
 
 ## session config [--profile PROFILE] [--json] [[--] COMMAND...]
 
-Shows each setting and where it was set, and the mounts that _COMMAND_ would get.
+Shows each setting and where it was set. It also shows what _COMMAND_ would get in a new session:
+the mounts, the names of the environment variables, and the allowed hosts. *config* creates nothing,
+so it omits the mounts that only a freeze can find: git's alternates and the objects of nested
+repositories.
 
 ## session trust [--revoke]
 
@@ -656,9 +678,10 @@ A session object
 	and *created*.
 
 *list*
-	Prints *sessions*, an array of session objects. Each also has *changes*, *outside* (a count
-	of files), *size* (bytes), *overlaps*, *overlaps_project* and *servers*. Each server has *port*
-	and *address*. A session that cannot be read has only *name*, *project* and *error*.
+	Prints *sessions*, an array of session objects. Each also has *changes*, *in_worktrees* (how
+	many of those changes are in the agent's worktrees), *outside* (a count of files), *size*
+	(bytes), *overlaps*, *overlaps_project* and *servers*. Each server has *port* and *address*. A
+	session that cannot be read has only *name*, *project* and *error*.
 
 *list --trash*
 	Prints *trash*. Each entry has *name*, *project*, *action* (commit or discard), *created*
@@ -669,9 +692,9 @@ A session object
 	*subject* and *repository*. Each worktree has *path*, *branch* and the changed *files*.
 
 	Each change has *path*, *from*, *change* (a letter), *class* (ordinary, held, ignored, state,
-	skipped or outside), *reason*, *old_mode*, *new_mode*, *conflict* and *merges*. It also has the
-	counts *added*, *changed* and *deleted*, which can exceed 1 if the change is a directory that
-	stands for all its files.
+	skipped, outside or worktree), *reason*, *old_mode*, *new_mode*, *conflict* and *merges*. It
+	also has the counts *added*, *changed* and *deleted*, which can exceed 1 if the change is a
+	directory that stands for all its files.
 
 *log*
 	Prints an object for each connection, with *time_ms*, *outcome* (allowed, denied or failed),
@@ -679,8 +702,8 @@ A session object
 	reserved, greeting, unresolved, unreachable, proxy, limit or log-full.
 
 *config*
-	Prints *profile*, *settings* and *mounts*. Each setting has *key*, *value*, *origin* and
-	*ignored*. Each mount has *kind*, *path* and *reason*.
+	Prints *profile*, *settings*, *mounts*, *variables* and *hosts*. Each setting has *key*,
+	*value*, *origin* and *ignored*. Each mount has *kind*, *path* and *reason*.
 
 # EXIT STATUS
 

@@ -50,7 +50,8 @@ switch to *no*. Its other lines, such as *rw = ~/.ssh*, are ignored, and *run* s
 file ends the trust, and so does *session trust --revoke*. The file must not be a symlink.
 
 A trusted file can run commands on the host, so read it first. The trust does not cover the scripts
-that the file names. A session's changes to those scripts are held, but a *git pull* can change them.
+that the file names. A session's changes to those scripts are held, but a *git pull* can change
+them.
 
 ## Syntax
 
@@ -60,7 +61,8 @@ Neither do indentation, a byte order mark or the kind of line ending. A file mus
 most 1 MB. A line may have any length.
 
 Repeat a key to add to a list. Several hosts, ports or variable names may also share a line, with
-spaces or commas between them, as in *host-port = 5432, 6379*.
+spaces or commas between them, as in *host-port = 5432, 6379*. A no-break space, as in text pasted
+from a web page, counts as a space.
 
 A comment may follow a value, after a space. Use quotes to keep *#* or *;* in a value, or a space
 or a comma in a pattern, as in *hide = "my notes"*. If the value is a command, it is the whole rest
@@ -240,7 +242,8 @@ and the _Makefile_ if it calls *make*. Documents that it names are not held. If 
 *npm*, a change to _package.json_ is held, unless it changes only the dependencies and the
 description. *session status* tells you what names each held path.
 
-If the project is itself a tool's settings directory, such as _~/.config/nvim_, every file in it is held.
+If the project is itself a tool's settings directory, such as _~/.config/nvim_, every file in it is
+held.
 
 ## Paths held because they are on a search path
 
@@ -252,8 +255,8 @@ would. Likewise, a new library on *LD_LIBRARY_PATH* is held. A new Python module
 ## What is not held
 
 Code that runs only when you ask is not held. That includes your source files, and a Makefile that
-no hook calls. So if one of your hooks builds or tests the project, it runs the source files that you
-have committed from a session.
+no hook calls. So if one of your hooks builds or tests the project, it runs the source files that
+you have committed from a session.
 
 ## How often changes are held
 
@@ -342,10 +345,10 @@ Programs
 	your home and _~/.local_, never become visible because they are on *PATH*.
 
 Caches
-	The package caches of npm, pnpm, Yarn, Bun, cargo, pip, uv, Go, Maven and Gradle. A session
-	can write to them through overlays, and those writes are never committed. A cache is not
-	frozen, and contains what your other projects downloaded. Each cache costs a running session
-	about 24 KB. So if there are many, the caches that the project shows no sign of using start empty.
+	The package caches of npm, pnpm, Yarn, Bun, cargo, pip, uv, Go, Maven and Gradle. A session can
+	write to them through overlays, and those writes are never committed. A cache is not frozen, and
+	contains what your other projects downloaded. Each cache costs a running session about 24 KB. So
+	if there are many, the caches that the project shows no sign of using start empty.
 
 Dotfiles
 	Copies of git's config with its includes, of your shell's start-up files, and of the package
@@ -405,25 +408,25 @@ changes there as follows:
 :  held
 
 A commit drops the agent's caches and locks, and does not delete a record that the agent deleted. A
-file that the profile does not name is not applied either, but *status* lists that file as outside the
-project.
+file that the profile does not name is not applied either, but *status* lists that file as outside
+the project.
 
 Your settings may be symlinks into a dotfiles repository, as when _~/.claude/settings.json_ links to
 _~/dotfiles/claude.json_. Such symlinks work in a session, and their targets are read-only. If the
 project is that dotfiles repository, the login and the records are hidden in the project too, and
 changes to the settings are held.
 
-Keys that you wrote into an agent's settings, say under *env* in _~/.claude/settings.json_, go only to
-commands with that agent's profile. Any other command sees a read-only copy of the file without the
-keys. Your own file keeps them.
+Keys that you wrote into an agent's settings, say under *env* in _~/.claude/settings.json_, go only
+to commands with that agent's profile. Any other command sees a read-only copy of the file without
+the keys. Your own file keeps them.
 
 After a commit, Codex on the host can resume the session's conversation by its id. Codex's *--last*
 does not find the conversation, because it uses an index that a commit does not update. In a new
 session, Claude Code does not have the plans and file history of earlier sessions.
 
-Each session has a private copy of _~/.claude.json_, with Claude Code's flags, its preferences and its
-trust in this project. The copy has no keys. It has no MCP servers either, since their settings often
-contain tokens. To pass the servers, put this in _~/.config/session/profiles/claude.ini_:
+Each session has a private copy of _~/.claude.json_, with Claude Code's flags, its preferences and
+its trust in this project. The copy has no keys. It has no MCP servers either, since their settings
+often contain tokens. To pass the servers, put this in _~/.config/session/profiles/claude.ini_:
 
 ```
 [file]
@@ -432,21 +435,22 @@ copy = mcpServers projects/{project}/mcpServers
 
 ## Logins
 
-API keys and long-lived tokens are passed from your environment. If you have none, log in once inside
-any session. All later and concurrent sessions, of every project, share that login. Sessions cannot
-use a copy of the host's login: a refresh token works only once, so the copy would log the host out.
+API keys and long-lived tokens are passed from your environment. If you have none, log in once
+inside any session. All later and concurrent sessions, of every project, share that login. Sessions
+cannot use a copy of the host's login: a refresh token works only once, so the copy would log the
+host out.
 
-Between runs, the store keeps only the credential file. If the agent reports a different account than
-before, *run* tells you. An agent could replace the credential and hide that it did. The change is then
-noticed only when an agent next reports the account.
+Between runs, the store keeps only the credential file. If the agent reports a different account
+than before, *run* tells you. An agent could replace the credential and hide that it did. The change
+is then noticed only when an agent next reports the account.
 
-*session logout* clears the login. It also clears the few answers that sessions remember for each other,
-such as your trust in a folder.
+*session logout* clears the login. It also clears the few answers that sessions remember for each
+other, such as your trust in a folder.
 
 # PROFILES
 
-A file _profiles/NAME.ini_ defines the profile _NAME_, or adds to an existing profile of that name. This
-one is for an agent named *helper*:
+A file _profiles/NAME.ini_ defines the profile _NAME_, or adds to an existing profile of that name.
+This one is for an agent named *helper*:
 
 ```
 command = helper
@@ -503,8 +507,8 @@ collect = /chats/*
 	For records that are lines of JSON. A line belongs to this project if its member _MEMBER_
 	contains the project's path.
 
-The other keys take patterns. The first key in this table that matches a path decides, and the default
-is *hide*. Use *hide* also for a directory under *per-project* that belongs to no project.
+The other keys take patterns. The first key in this table that matches a path decides, and the
+default is *hide*. Use *hide* also for a directory under *per-project* that belongs to no project.
 
 [[ *Key*
 :[ *A session sees*

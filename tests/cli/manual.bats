@@ -63,3 +63,18 @@ section() {
 	PATH=$HOME/bin:$PATH sh -ex "$HOME/examples"
 	same "$(echo ./*.txt) $(session list)" './docs.txt ./fix.txt '
 }
+
+@test "the guide for developers names only files and functions that exist" {
+	guide=$TOP/man/session-design.7.scd
+	files=$(grep -oE '_(src|tests)/[a-z/.-]+_' "$guide" | tr -d _ | sort -u)
+	functions=$(grep -oE '\*[A-Za-z_]+\*\(\)' "$guide" | tr -d '*()' | sort -u)
+	[ -n "$files" ]
+	[ -n "$functions" ]
+	same "$(for file in $files; do [ -e "$TOP/$file" ] || echo "$file"; done)" ''
+	same "$(for name in $functions; do grep -rq "\b$name \?(" "$TOP/src" || echo "$name"; done)" ''
+}
+
+@test "the guide for developers lists the modules in the order of their includes" {
+	same "$(sed -n '/^## Modules/,/^## The/s/^|  //p' "$TOP/man/session-design.7.scd" | xargs)" \
+		"$(sed -n "s/^modules='\(.*\)'/\1/p" "$TOP/tests/check-includes")"
+}
