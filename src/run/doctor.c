@@ -165,11 +165,7 @@ static int check_git(UNUSED struct doctor *doctor, struct error *err)
 
 static int check_libraries(UNUSED struct doctor *doctor, struct error *err)
 {
-	int r = libgit2_load(err);
-
-	if (r < 0)
-		return r;
-	return zlib_load(err);
+	return libgit2_load(err);
 }
 
 const struct check checks[] = {
