@@ -88,7 +88,9 @@ int layer_create(struct project *project, mode_t mode, struct id *id, struct err
 	if (mkdirat(project->layers, id->text, S_IRWXU) < 0)
 		return fail(err, errno, "cannot add a layer to '%s'", quote(project->state_path));
 	dir = layer_open(project, *id, err);
-	if (dir >= 0 && (mode & ACCESSPERMS) != S_IRWXU && fchmod(dir, mode & ACCESSPERMS) < 0)
+	if (dir < 0)
+		return dir;
+	if ((mode & ACCESSPERMS) != S_IRWXU && fchmod(dir, mode & ACCESSPERMS) < 0)
 		return fail(err, errno, "cannot add a layer to '%s'", quote(project->state_path));
 	return dir;
 }

@@ -37,10 +37,6 @@ static size_t processors(void)
 	return sched_getaffinity(0, sizeof(set), &set) < 0 ? 1 : CPU_COUNT(&set);
 }
 
-void spread_process(UNUSED pid_t pid)
-{
-}
-
 static void *serve(void *pointer)
 {
 	struct queue *queue = pointer;
