@@ -1,4 +1,4 @@
-/* What `run` can do with a session at its end, and `review` at its own. These print. */
+/* The commands that `run` and `review` offer when they end. They print their outcome. */
 #pragma once
 
 #include "session/merge/plan.h"

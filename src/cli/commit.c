@@ -213,7 +213,7 @@ int commit_selected(struct workspace *workspace, struct changeset *changeset,
 		    struct selection *selection, const struct strings *allowed,
 		    const struct plan_options *options, struct error *err)
 {
-	/* Git commits that were made after the work was read have been shown to nobody. */
+	/* Git commits that were made after the changeset was read have been shown to nobody. */
 	AUTO(commit)
 	commit = { .changeset = changeset,
 		   .selection = selection,

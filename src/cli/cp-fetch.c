@@ -1,157 +1,10 @@
-/* From a session to the host. The layers are read as they lie, so nothing has to be mounted. */
+/* What `session cp` says about a copy from a session to the host. */
 #include "cli/cp.h"
 
 #include "cli/view/outside.h"
-#include "session/merge/named.h"
-#include "session/ops/outside.h"
-#include "session/sandbox/control.h"
-#include "session/sandbox/rootfs.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
-
-struct fetch {
-	const struct cp_request *request;
-	struct session session;
-	struct copy_guard guard;
-	struct strings allowed; /* absolute paths */
-	struct transfers transfers;
-	int host; /* its root */
-	int channel,
-		sandbox; /* to a running sandbox, and its root, once a source needs them; else -1 */
-};
-
-static void fetch_release(struct fetch *fetch)
-{
-	transfers_release(&fetch->transfers);
-	close_fd(&fetch->sandbox);
-	close_fd(&fetch->channel);
-	close_fd(&fetch->host);
-	strings_release(&fetch->allowed);
-	copy_guard_release(&fetch->guard);
-	session_release(&fetch->session);
-}
-
-/* A real path. A symlink at its end is followed only if it leads to a directory. */
-static char *host_path(const struct workspace *workspace, const char *given)
-{
-	AUTO_FREE char *real = realpath(given, NULL), *whole = NULL, *parent = NULL;
-	struct stat st;
-
-	if (real && stat(real, &st) == 0 && S_ISDIR(st.st_mode))
-		return take(&real);
-	whole = path_normalize(workspace->cwd, given);
-	parent = path_parent(whole);
-	free(real);
-	real = realpath(parent, NULL);
-	return real ? path_join(real, path_name(whole)) : take(&whole);
-}
-
-static bool is_allowed(const struct fetch *fetch, const struct copy_entry *entry)
-{
-	list_each (path, &fetch->allowed)
-		if (path_within(entry->target, *path + 1) ||
-		    (S_ISDIR(entry->new.mode) && path_within(*path + 1, entry->target)))
-			return true;
-	return false;
-}
-
-/* To name a file is to ask for it. To name a directory is not to ask for the hooks in it. */
-static const char *filter(const struct copy *copy, const struct copy_entry *entry, void *context)
-{
-	const struct fetch *fetch = context;
-	bool is_named = entry == copy->entries.at && !S_ISDIR(entry->new.mode);
-
-	return is_named || is_allowed(fetch, entry) ? NULL
-						    : copy_guard_holds(&fetch->guard, copy, entry);
-}
-
-static int view_tree(struct fetch *fetch, struct transfer *transfer, const struct tree *tree,
-		     struct error *err)
-{
-	int r = stack_view(fetch->session.project, &tree->own, &transfer->view, err);
-
-	transfer->top = xstrdup(tree->path);
-	if (tree->kind == TREE_CACHE)
-		transfer->dir = open(tree->source, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (transfer->dir >= 0)
-		*list_push(&transfer->view) = transfer->dir;
-	return r;
-}
-
-static int open_sandbox_root(struct fetch *fetch, const char *wanted, struct error *err)
-{
-	int r = sandbox_join(&fetch->session, &fetch->channel, err);
-
-	if (r < 0)
-		return r;
-	if (fetch->channel < 0)
-		return refuse(err, ENOENT, "'%s' is stopped, and '%s' lasted only for its run",
-			      fetch->session.name, quote(wanted));
-
-	fetch->sandbox = control_open_root(fetch->channel, err);
-	return fetch->sandbox;
-}
-
-/* What lies in no tree, as /tmp does, exists only in the sandbox. */
-static int view_sandbox(struct fetch *fetch, struct transfer *transfer, struct error *err)
-{
-	int r = fetch->sandbox < 0 ? open_sandbox_root(fetch, transfer->source, err) : 0;
-
-	if (r < 0)
-		return r;
-	transfer->top = path_parent(transfer->source);
-	transfer->dir = tree_open(fetch->sandbox, transfer->top + 1, O_PATH | O_DIRECTORY);
-	if (transfer->dir >= 0)
-		*list_push(&transfer->view) = transfer->dir;
-	return 0;
-}
-
-static int require_source(const struct fetch *fetch, const struct transfer *transfer,
-			  const char *given, struct error *err)
-{
-	AUTO_FREE char *path = xstrdup(path_within(transfer->source, transfer->top));
-	struct version version;
-	int r = view_find(&transfer->view, path, &version);
-
-	if (r < 0)
-		return fail(err, -r, "cannot read '%s'", quote(given));
-	if (version.mode)
-		return 0;
-	for (char *slash; (slash = strrchr(path, '/'));) {
-		*slash = '\0';
-		if (view_find(&transfer->view, path, &version) == 0 && S_ISLNK(version.mode))
-			return refuse(err, ELOOP,
-				      "'%s' lies behind the symlink '%s', which is not followed",
-				      quote(given), quote(path));
-	}
-	return refuse(err, ENOENT, "'%s' has no file '%s'", fetch->session.name, quote(given));
-}
-
-static int plan_source(struct fetch *fetch, const char *given, const char *target,
-		       struct error *err)
-{
-	const struct session *session = &fetch->session;
-	AUTO_FREE char *source = cp_session_path(fetch->request->workspace, session, given);
-	const struct tree *tree = trees_innermost(&session->now.trees, source);
-	struct transfer *transfer = transfers_add(&fetch->transfers, source);
-	int r;
-
-	if (session->direct && path_within(source, session->project->path))
-		return refuse(err, EINVAL, "'%s' works on the real project, where '%s' is already",
-			      session->name, quote(given));
-	if (!tree && !scratch_dir_of(source))
-		return refuse(err, ENOENT, "a session keeps no files at '%s'", quote(given));
-	r = tree ? view_tree(fetch, transfer, tree, err) : view_sandbox(fetch, transfer, err);
-	if (r < 0)
-		return r;
-	r = require_source(fetch, transfer, given, err);
-	if (r < 0)
-		return r;
-	transfer->copy.filter = filter;
-	transfer->copy.context = fetch;
-	return transfer_plan(transfer, fetch->request, given, fetch->host, target, err);
-}
 
 static void add_line(struct buffer *lines, const struct copy_entry *entry, const char *reason)
 {
@@ -190,8 +43,7 @@ static char *command_for_held(const struct fetch *fetch, const struct transfer *
 	AUTO_FREE char *target = near ? path_join(".", near) : xstrdup(transfer->target);
 	struct buffer command = { 0 };
 
-	buffer_format(&command, "session cp -T%s --allow ",
-		      arg_given(fetch->request->args, "force") ? "f" : "");
+	buffer_format(&command, "session cp -T%s --allow ", fetch->request->force ? "f" : "");
 	buffer_add_shell_word(&command, target);
 	buffer_add_text(&command, " ");
 	buffer_add_session_path(&command, fetch->session.name, source);
@@ -222,39 +74,8 @@ static void say_left_out(const struct fetch *fetch, const struct transfer *trans
 	say_hint("once you have read it, '%s' copies that too", command);
 }
 
-static void stamp_fetched(const struct fetch *fetch, const struct transfer *transfer,
-			  struct strings *stamps)
+static int stop_on_held_source(const struct fetch *fetch, struct error *err)
 {
-	list_each (entry, &transfer->copy.entries) {
-		AUTO_FREE char *path = path_join(transfer->top, entry->source);
-
-		if (has_content(&entry->new) && entry->action != COPY_REFUSED &&
-		    cp_is_outside(&fetch->session, path))
-			outside_stamp(stamps, path, &entry->new);
-	}
-}
-
-static int plan(struct fetch *fetch, struct error *err)
-{
-	const struct cp_request *request = fetch->request;
-	struct workspace *workspace = request->workspace;
-	AUTO_FREE char *target = host_path(workspace, request->target);
-	AUTO(strings) allowed = { 0 };
-	int r;
-
-	named_refresh();
-	r = copy_guard_open(&fetch->guard, &fetch->session, workspace->settings, err);
-	if (r < 0)
-		return r;
-	arg_values(request->args, "allow", &allowed);
-	list_each (path, &allowed)
-		strings_adopt(&fetch->allowed, host_path(workspace, *path));
-	fetch->host = open("/", O_PATH | O_CLOEXEC);
-	list_each (source, &request->sources) {
-		r = plan_source(fetch, *source, target, err);
-		if (r < 0)
-			return r;
-	}
 	list_each (transfer, &fetch->transfers) {
 		const struct copy_entry *first = transfer->copy.entries.at;
 		AUTO_FREE char *shown = NULL, *command = NULL;
@@ -267,21 +88,20 @@ static int plan(struct fetch *fetch, struct error *err)
 		     first->reason);
 		return hint(err, "once you have read it, '%s' copies it", command);
 	}
-	return transfers_check(&fetch->transfers, arg_given(request->args, "force"), err);
+	return 0;
 }
 
 int cp_fetch(const struct cp_request *request, struct error *err)
 {
-	AUTO(fetch) fetch = { request, .host = -1, .channel = -1, .sandbox = -1 };
-	AUTO(strings) stamps = { 0 };
-	int r = workspace_session(request->workspace, request->name, &fetch.session, err);
+	AUTO(fetch) fetch = FETCH_INIT;
+	int r = fetch_plan(&fetch, request, err);
 
 	if (r < 0)
 		return r;
-	r = plan(&fetch, err);
+	r = stop_on_held_source(&fetch, err);
 	if (r < 0)
 		return r;
-	r = transfers_apply(&fetch.transfers, err);
+	r = fetch_apply(&fetch, err);
 	if (r < 0)
 		return r;
 	if (fetch.session.torn)
@@ -290,7 +110,6 @@ int cp_fetch(const struct cp_request *request, struct error *err)
 	list_each (transfer, &fetch.transfers) {
 		say_released(&fetch, transfer);
 		say_left_out(&fetch, transfer);
-		stamp_fetched(&fetch, transfer, &stamps);
 	}
-	return cp_note_copies(request->workspace, &fetch.session, &stamps, err);
+	return 0;
 }

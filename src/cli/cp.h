@@ -1,59 +1,7 @@
-/* The two directions of `session cp`, and what they share. */
+/* The two directions of `session cp`. Both print what they leave out. */
 #pragma once
 
-#include "cli/command.h"
-#include "session/ops/copy.h"
-#include "session/ops/workspace.h"
+#include "session/ops/cp.h"
 
-/* The command line, without the session's name before any path. */
-struct cp_request {
-	struct workspace *workspace;
-	const struct arguments *args;
-	const char *name; /* NULL for the only session */
-	struct strings sources;
-	const char *target;
-};
-
-/* From the session to the host, and back. Both print what they leave out. */
 int cp_fetch(const struct cp_request *request, struct error *err);
 int cp_send(const struct cp_request *request, struct error *err);
-
-/* The copy of one source. Paths are absolute, each on its own side. */
-struct transfer {
-	char *source, *target;
-	char *top;	  /* the directory that `view` shows */
-	struct view view; /* may borrow `dir` */
-	int dir;	  /* or -1 */
-	struct copy copy;
-};
-
-struct transfers {
-	LIST_OF(struct transfer);
-};
-
-/* Adds an empty one for the source at this absolute path. */
-struct transfer *transfers_add(struct transfers *transfers, const char *source);
-void transfers_release(struct transfers *transfers);
-
-/*
- * Works out the target as cp(1) does, for the source that the user gave as `given`, and plans the
- * copy. `target` is the request's, as an absolute path below `root`. The caller has set the view,
- * its top, and the copy's filter.
- */
-int transfer_plan(struct transfer *transfer, const struct cp_request *request, const char *given,
-		  int root, const char *target, struct error *err);
-/* Stops if something is in the way, or if a file would be replaced and that is not allowed. */
-int transfers_check(const struct transfers *transfers, bool may_replace, struct error *err);
-/* Copies, and names the FIFOs and setuid bits that do not arrive. */
-int transfers_apply(const struct transfers *transfers, struct error *err);
-
-/* A path that the user gave, as the session has it. No symlink is resolved but the home's own. */
-ALLOCATOR char *cp_session_path(const struct workspace *workspace, const struct session *session,
-				const char *given);
-/* A target as people are shown it: from the current directory, or else from the home. */
-ALLOCATOR char *cp_shown_path(const char *path);
-/* Whether a file at this absolute path of the session could keep the session. */
-bool cp_is_outside(const struct session *session, const char *path);
-/* Saves the stamps of such files in the session, if there are any. Takes the project lock. */
-int cp_note_copies(struct workspace *workspace, struct session *session,
-		   const struct strings *stamps, struct error *err);

@@ -28,9 +28,14 @@ int fork_session(struct session *session, const char *name, struct error *err)
 	AUTO(session) fork = { 0 };
 	AUTO(pause) pause = PAUSE_INIT;
 	const struct tree *project;
-	int r = sandbox_pause(&pause, session, err) ?: session_create(&fork, session->project, name, err)
-			?: snapshot_take(session, &fork.now, err);
+	int r = sandbox_pause(&pause, session, err);
 
+	if (r < 0)
+		return r;
+	r = session_create(&fork, session->project, name, err);
+	if (r < 0)
+		return r;
+	r = snapshot_take(session, &fork.now, err);
 	if (r < 0)
 		return r;
 	strings_extend(&fork.command, &session->command);
@@ -80,7 +85,7 @@ static bool builds_on(const struct version *version, const struct change *shared
 	       text_lacks_change(version, &shared->old, &shared->new, &unknown) == 0;
 }
 
-/* Where the fork's merge base has moved on by a commit of its own, it must not go back. */
+/* Whether this commit applies a shared change that the fork has too, and has not yet committed. */
 static bool is_committed_now(const struct tree_changes *committed,
 			     const struct selection *selection, const struct view *fork,
 			     const struct change *shared)

@@ -83,7 +83,7 @@ static bool is_copy(const struct search *search, const char *path, const struct 
 {
 	AUTO(strings) stamp = { 0 };
 
-	/* In a session that has no stamps for its dotfiles, the name must do. */
+	/* In a session that has no stamps for its dotfiles, a dotfile that the host has counts. */
 	if (search->tree->tree == search->home && !strings_search(search->copies, HAS_DOTFILES) &&
 	    path[strlen(search->home->path) + 1] == '.' && access(path, F_OK) == 0)
 		return true;
@@ -143,7 +143,7 @@ static bool is_worktree(struct search *search, const char *dir)
 	return strings_contain(&search->worktrees, whole);
 }
 
-/* The directories above a path that is passed over hold more than the list tells. */
+/* Unlists the directories above a skipped path: to discard one would take that path with it. */
 static void pass_over(struct changes *changes, const char *path)
 {
 	AUTO_FREE char *above = xstrdup(path);

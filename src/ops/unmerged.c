@@ -28,8 +28,7 @@ static bool fits_index(const struct version *version)
 	return !version->mode || (has_content(version) && version->size <= HASH_MAX_SIZE);
 }
 
-/* A conflict about a database, or about a file in a directory's way, has only the project's side.
- */
+/* A conflict about a database, or a file in a directory's way, has only the project's side. */
 static bool is_between_files(const struct conflict *conflict)
 {
 	return fits_index(&conflict->target) && fits_index(&conflict->session) &&

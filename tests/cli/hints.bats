@@ -145,6 +145,19 @@ start_running() {
 	follow 'session wait %s'
 }
 
+@test "a session without the network or the login" {
+	session run -d -n s --net none -- sleep 600
+	run -125 session allow s other.test
+	follow 'session stop %s'
+	run -125 session allow s other.test
+	follow 'session run -n %s%s --net allow --allow-host %s' </dev/null
+
+	mkdir -p ~/bin && ln -s /bin/true ~/bin/claude && PATH=~/bin:$PATH
+	session run -d -n s -- sleep 600
+	run -0 session exec s claude
+	follow 'session stop %s'
+}
+
 @test "a direct session" {
 	session run -n s --direct -- true
 	run -125 agent s true

@@ -11,10 +11,6 @@
 #define BEFORE_SYNC "before-sync"
 #define BEFORE_ROLLBACK "before-rollback"
 
-/* The notes that a rollback leaves alone: the last run's flags, and what `session allow` added. */
-#define FLAGS_NOTE "flags"
-#define ALLOWED_HOSTS_NOTE "allowed-hosts"
-
 /*
  * Records the session in layers that nothing will write to. A stopped session may get new upper
  * layers. The caller has paused a running session, and saves the session afterwards.

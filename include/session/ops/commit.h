@@ -49,5 +49,5 @@ void commit_release(struct commit *commit);
 size_t commit_conflicts(const struct commit *commit);
 /* Appends a newline and "  PATH  REASON" for each conflict, to end a message with. */
 void add_conflict_lines(struct buffer *out, const char *prefix, const struct plan *plan);
-/* The same for all plans of a commit. NULL if there is no conflict. */
-ALLOCATOR char *commit_conflict_lines(const struct commit *commit);
+/* The same for all plans of a commit, in a new string. NULL if there is no conflict. */
+char *commit_conflict_lines(const struct commit *commit);

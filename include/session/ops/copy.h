@@ -26,8 +26,7 @@ struct copy_entry {
 };
 
 struct copy {
-	/* The caller sets these, which are borrowed. Either path may be "".
-	 */
+	/* The caller sets these, which are borrowed. Either path may be "". */
 	struct view from;
 	const char *source;
 	int to; /* a root directory */

@@ -1,4 +1,4 @@
-/* What need not delay a command: flushing sessions, trimming the trash, reclaiming layers. */
+/* Work that no command should wait for: flushing sessions, trimming the trash, freeing layers. */
 #pragma once
 
 #include "session/store/project.h"
@@ -9,12 +9,12 @@ struct trash_limits {
 };
 
 /*
- * Does it all in a short-lived process of its own, which holds a shared lock on the store's
+ * Starts a short-lived process for the work, which holds a shared lock on the store's
  * "projects" directory until it is done. Call it last, after any command that wrote.
  */
 void maintenance_in_background(struct project *project, struct trash_limits limits);
 
-/* Does it now, and drops the bases that no session uses. Adds the space freed to `freed`. */
+/* Does the work now, and drops the bases that no session uses. Adds the space freed to `freed`. */
 int maintenance_now(struct project *project, struct trash_limits limits, uint64_t *freed,
 		    struct error *err);
 

@@ -1,7 +1,7 @@
 /*
- * A commit puts what it accepted on top of a session's merge base, as a layer, so that the next
- * commit brings only what came since. Its entry records the layer, and undo takes it off again.
- * So that no stack grows without end, a commit now and then squashes those layers into one.
+ * A commit adds the changes that it applied to the session's merge base, as a new layer. The next
+ * commit then applies only later changes. The commit's trash entry records the layer, and undo
+ * removes the layer again. When many such layers have piled up, a commit squashes them into one.
  */
 #pragma once
 

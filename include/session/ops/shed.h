@@ -1,9 +1,10 @@
 /*
- * The trash makes room by shedding what can be rebuilt: the caches, packages and build output that
- * git ignores. It never sheds anything else, nor anything that a session or a base still uses. A
- * session that comes back sees those paths as they were at an earlier time, or not at all.
+ * The trash makes room by shedding (deleting) what can be rebuilt: the caches, packages and build
+ * output that git ignores. It never sheds anything else, nor anything that a session or a base
+ * still uses. A session that comes back sees those paths as they were at an earlier time, or not at
+ * all.
  *
- * Call trash_measure() with the project pinned, and then trash_shed(). Each takes the project lock
+ * Call trash_measure() after project_pin(), and then trash_shed(). Each takes the project lock
  * for a moment, and gives it up.
  */
 #pragma once

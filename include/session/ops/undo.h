@@ -1,4 +1,7 @@
-/* Reversing commits and discards. The caller holds the project lock. */
+/*
+ * Reversing commits and discards, from their entries in the trash. An undo is a merge, so it keeps
+ * later edits or stops on a conflict with them. The caller holds the project lock.
+ */
 #pragma once
 
 #include "session/journal/journal.h"
@@ -11,8 +14,8 @@ struct undo {
 	bool shed;	    /* without files that can be rebuilt */
 	bool has_more;	    /* the same discard took another session, which is next */
 	struct plan plan;   /* of the project, for its conflicts */
-	struct strings
-		left; /* paths in agents' state that had changed since, and stay as they are */
+	/* Paths in an agent's state that have changed since the commit, and stay as they are. */
+	struct strings left;
 	struct strings kept; /* after a failure; see steps_revert() */
 };
 

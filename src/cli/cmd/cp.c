@@ -1,4 +1,5 @@
 #include "cli/cp.h"
+#include "cli/command.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -42,17 +43,22 @@ static int cmd_cp(struct workspace *workspace, const struct arguments *args, str
 	const char *target = operands->at[operands->len - 1];
 	const char *remote = path_in_session(target) ? target : operands->at[0];
 	AUTO_FREE char *name = xstrndup(remote, strcspn(remote, ":"));
-	struct cp_request request = { workspace, args, *name ? name : NULL,
-				      .target = path_in_session(target) ?: target };
+	AUTO(cp_request)
+	request = {
+		.workspace = workspace,
+		.name = *name ? name : NULL,
+		.target = path_in_session(target) ?: target,
+		.force = arg_given(args, "force"),
+		.no_target_directory = arg_given(args, "no-target-directory"),
+	};
 	int r = check_operands(operands, err);
 
 	if (r < 0)
 		return r;
 	for (size_t i = 0; i + 1 < operands->len; i++)
 		strings_add(&request.sources, path_in_session(operands->at[i]) ?: operands->at[i]);
-	r = remote == target ? cp_send(&request, err) : cp_fetch(&request, err);
-	strings_release(&request.sources);
-	return r;
+	arg_values(args, "allow", &request.allowed);
+	return remote == target ? cp_send(&request, err) : cp_fetch(&request, err);
 }
 
 const struct command cp_command = {

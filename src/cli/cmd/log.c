@@ -1,6 +1,7 @@
-#include "cli/fleet.h"
+#include "cli/command.h"
 #include "cli/term/output.h"
 #include "cli/view/network-log.h"
+#include "session/ops/named-sessions.h"
 #include "session/run/detach.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -74,7 +75,9 @@ static int show_news(struct log *log, struct error *err)
 {
 	int r = log->output ? show_output(log, err) : 0;
 
-	if (r >= 0 && log->network)
+	if (r < 0)
+		return r;
+	if (log->network)
 		r = network_show_log(log->session, &log->network_position, log->json, stdout, err);
 	fflush(stdout);
 	return r;
@@ -100,7 +103,7 @@ static int follow(struct log *log, struct error *err)
 
 static int cmd_log(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
-	AUTO(fleet) fleet = { 0 };
+	AUTO(named_sessions) sessions = { 0 };
 	struct log log = {
 		.output = !arg_given(args, "network") && !arg_given(args, "json"),
 		.network = !arg_given(args, "output"),
@@ -113,10 +116,10 @@ static int cmd_log(struct workspace *workspace, const struct arguments *args, st
 	r = arg_exclusive(args, (const char *[]){ "output", "json", NULL }, err);
 	if (r < 0)
 		return r;
-	r = fleet_open(&fleet, workspace, args, err);
+	r = named_sessions_open(&sessions, workspace, &args->names, err);
 	if (r < 0)
 		return r;
-	log.session = fleet.at;
+	log.session = sessions.at;
 	return arg_given(args, "follow") ? follow(&log, err) : show_news(&log, err);
 }
 

@@ -1,19 +1,20 @@
-#include "cli/fleet.h"
+#include "cli/command.h"
+#include "session/ops/named-sessions.h"
 #include "session/sandbox/control.h"
 
 static int cmd_stop(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
-	AUTO(fleet) fleet = { 0 };
-	int r = fleet_open(&fleet, workspace, args, err);
+	AUTO(named_sessions) sessions = { 0 };
+	int r = named_sessions_open(&sessions, workspace, &args->names, err);
 
 	if (r < 0)
 		return r;
-	list_each (session, &fleet) {
+	list_each (session, &sessions) {
 		r = sandbox_stop(session, err);
 		if (r < 0)
 			return r;
 	}
-	list_each (session, &fleet) {
+	list_each (session, &sessions) {
 		r = session_wait(session, err);
 		if (r < 0)
 			return r;

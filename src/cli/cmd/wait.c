@@ -1,4 +1,5 @@
-#include "cli/fleet.h"
+#include "cli/command.h"
+#include "session/ops/named-sessions.h"
 #include "session/run/detach.h"
 #include "session/util/notice.h"
 
@@ -20,12 +21,12 @@ static int report_status(const struct session *session)
 
 static int cmd_wait(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
-	AUTO(fleet) fleet = { 0 };
-	int first_failure = 0, r = fleet_open(&fleet, workspace, args, err);
+	AUTO(named_sessions) sessions = { 0 };
+	int first_failure = 0, r = named_sessions_open(&sessions, workspace, &args->names, err);
 
 	if (r < 0)
 		return r;
-	list_each (session, &fleet) {
+	list_each (session, &sessions) {
 		int status;
 
 		r = session_wait(session, err);

@@ -24,7 +24,7 @@ struct review {
 	LIST(struct snapshot) outdated;
 };
 
-/* The agent's own records go with any commit, unasked. */
+/* The agent's own records, such as its transcripts, are committed without a question. */
 static inline bool comes_along(const struct change *change)
 {
 	return change->class == CHANGE_STATE || change->class == CHANGE_APPEND;

@@ -22,8 +22,8 @@ struct pager {
 void pager_start(struct pager *pager);
 void pager_end(struct pager *pager);
 
-/* The first of $VISUAL and $EDITOR, or NULL. */
-ALLOCATOR char *named_editor(void);
+/* The first of $VISUAL and $EDITOR, or NULL. The caller frees it. */
+char *named_editor(void);
 /* The first of $GIT_EDITOR, the user's core.editor, $VISUAL, $EDITOR and vi. */
 ALLOCATOR char *preferred_editor(void);
 /* Runs a shell command of the user's with `words` after it, and returns its status. */

@@ -1,4 +1,4 @@
-#include "cli/fleet.h"
+#include "session/ops/named-sessions.h"
 
 #include "session/store/trash.h"
 #include "session/util/text.h"
@@ -36,24 +36,26 @@ static int open_live_or_trashed(struct session *session, struct project *project
 	return 0;
 }
 
-int fleet_open(struct fleet *fleet, struct workspace *workspace, const struct arguments *args,
-	       struct error *err)
+int named_sessions_open(struct named_sessions *sessions, struct workspace *workspace,
+			const struct strings *names, struct error *err)
 {
 	int r = workspace_open(workspace, err);
 
 	if (r < 0)
 		return r;
-	for (size_t i = 0; i < (args->names.len ?: 1); i++)
-		if (open_live_or_trashed(list_push(fleet), &workspace->project, arg_name(args, i),
-					 err) < 0)
-			return workspace_hint_missing(workspace, arg_name(args, i), err);
+	for (size_t i = 0; i < (names->len ?: 1); i++) {
+		const char *name = names->len ? names->at[i] : NULL;
+
+		if (open_live_or_trashed(list_push(sessions), &workspace->project, name, err) < 0)
+			return workspace_hint_missing(workspace, name, err);
+	}
 	project_unpin(&workspace->project);
 	return 0;
 }
 
-void fleet_release(struct fleet *fleet)
+void named_sessions_release(struct named_sessions *sessions)
 {
-	list_each (session, fleet)
+	list_each (session, sessions)
 		session_release(session);
-	free(take(fleet).at);
+	free(take(sessions).at);
 }

@@ -1,11 +1,16 @@
-#include "cli/cp.h"
+#include "session/ops/cp.h"
 
-#include "cli/view/outside.h"
 #include "session/ops/outside.h"
 #include "session/util/notice.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
+
+void cp_request_release(struct cp_request *request)
+{
+	strings_release(&request->sources);
+	strings_release(&request->allowed);
+}
 
 struct transfer *transfers_add(struct transfers *transfers, const char *source)
 {
@@ -72,7 +77,7 @@ static char *name_in_target(const char *given)
 int transfer_plan(struct transfer *transfer, const struct cp_request *request, const char *given,
 		  int root, const char *target, struct error *err)
 {
-	bool into = is_directory(root, target) && !arg_given(request->args, "no-target-directory");
+	bool into = is_directory(root, target) && !request->no_target_directory;
 	AUTO_FREE char *name = into ? name_in_target(given) : xstrdup("");
 	AUTO_FREE char *parent = path_parent(target);
 	struct copy *copy = &transfer->copy;
