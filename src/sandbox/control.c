@@ -47,15 +47,6 @@ int sandbox_join(const struct session *session, int *channel, struct error *err)
 	return request(session, PACKET_JOIN, channel, err);
 }
 
-int control_join(const struct session *session, struct error *err)
-{
-	int channel, r = sandbox_join(session, &channel, err);
-
-	if (r < 0)
-		return r;
-	return channel < 0 ? 0 : channel;
-}
-
 /* The root is its own parent. Takes `start` over. */
 static int climb_to_root(int start)
 {
@@ -98,8 +89,7 @@ int sandbox_pause(struct pause *pause, const struct session *session, struct err
 
 void pause_release(struct pause *pause)
 {
-	if (pause->connection)
-		close_fd(&pause->connection);
+	close_fd(&pause->connection);
 }
 
 int sandbox_stop(const struct session *session, struct error *err)

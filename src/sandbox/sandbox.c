@@ -48,8 +48,7 @@ int sandbox_build(struct sandbox *sandbox, const struct sandbox_plan *plan, stru
 	record_end(&body);
 	r = channel_send(sandbox->channel,
 			 &(struct packet){ .type = PACKET_PLAN,
-					   .fds = { plan->gateway ?: -1, plan->listener ?: -1,
-						    plan->run_lock ?: -1 },
+					   .fds = { plan->gateway, plan->listener, plan->run_lock },
 					   .body = body });
 	return r < 0 ? fail(err, -r, "cannot reach the sandbox") : 0;
 }

@@ -11,8 +11,6 @@ int control_listen(const struct session *session, struct error *err);
  * used or closed.
  */
 int sandbox_join(const struct session *session, int *channel, struct error *err);
-/* The same, but it returns the channel, or 0 if there is none. */
-int control_join(const struct session *session, struct error *err);
 
 /*
  * Opens the root of a joined sandbox, as O_PATH. Close the root before the channel, because it
