@@ -20,11 +20,10 @@ static char *short_branch(const struct refs *refs)
 	return refs->branch ? xstrdup(refs->branch + strlen(BRANCHES)) : NULL;
 }
 
-/* Git is not let near refs that the agent wrote until they are checked, so it reads the base's. */
+/* Git must not read the agent's refs before they are checked, so this reads the base's. */
 static char *reftable_branch(const struct session *session, const struct repo *repo)
 {
-	const struct stack *base = &session_tree(session, repo_tree_name(repo))->base;
-	const struct source source = { session, repo, base, base, base, NULL };
+	const struct source source = source_of_base(session, repo);
 	AUTO(error) unknown = { 0 };
 	AUTO(refs) refs = { 0 };
 

@@ -25,7 +25,7 @@ static void mount_prefix(struct mounts *mounts, const char *program)
 		mounts_add(mounts, MOUNT_READ_ONLY, prefix, NULL, "your git");
 }
 
-/* It may be the only git on the machine that knows the repository's format. */
+/* The user's own git may be the only one on the machine that knows the repository's format. */
 static void mount_users_git(struct mounts *mounts, struct strings *env)
 {
 	AUTO_FREE char *dirs = host_variable("PATH");
@@ -108,6 +108,15 @@ static int run_on_source(const struct source *source, const char *script, struct
 
 	mount_source(&confinement, source);
 	return run_script(source->session, source->repo, &confinement, script, io, err);
+}
+
+struct source source_of_base(const struct session *session, const struct repo *repo)
+{
+	const struct stack *base = &session_tree(session, repo_tree_name(repo))->base;
+
+	return (struct source){
+		.session = session, .repo = repo, .base = base, .refs = base, .own = base
+	};
 }
 
 int source_refs(const struct source *source, struct refs *base, struct refs *own, struct error *err)
@@ -244,7 +253,7 @@ void worktree_snapshot_release(struct worktree_snapshot *snapshot)
 	strings_release(&snapshot->repositories);
 }
 
-/* What is missing here is passed over: whether the project then lacks it is for the host to say. */
+/* Missing objects are passed over. The host checks later that it has all that it needs. */
 int source_pack(const struct source *source, const struct buffer *range, int out, struct error *err)
 {
 	static const char script[] = LIMITS
@@ -255,8 +264,8 @@ int source_pack(const struct source *source, const struct buffer *range, int out
 	return run_on_source(source, script, GIT_IO(.input = range, .out = out), err);
 }
 
-int furnish_git_tree(const struct session *session, const struct repo *repo, struct id scratch,
-		     const char *dir, const char *script, struct error *err)
+int run_in_git_tree(const struct session *session, const struct repo *repo, struct id scratch,
+		    const char *dir, const char *script, struct error *err)
 {
 	AUTO_FREE char *scratch_path = layer_path(session->project, scratch);
 	AUTO(confinement) confinement = { 0 };

@@ -34,7 +34,9 @@ static int open_work_tree(const char *project, const struct update *update)
 {
 	AUTO_FD int root = or_errno(open(project, O_PATH | O_DIRECTORY | O_CLOEXEC));
 
-	return root < 0 ? root : tree_open(root, update->work_tree, O_RDONLY | O_DIRECTORY);
+	if (root < 0)
+		return root;
+	return tree_open(root, update->work_tree, O_RDONLY | O_DIRECTORY);
 }
 
 /* The commit that a new repository's HEAD is detached at, or NULL. */
@@ -57,8 +59,11 @@ int repository_create(const char *project, int journal, const struct update *upd
 	const char *hash = update->hash == HASH_SHA256 ? "sha256" : "sha1";
 	AUTO_FD int dir = template ? open_work_tree(project, update) : or_errno(-1);
 	const struct git git = { .dir = path };
-	int r = dir < 0 ? dir : or_errno(mkdirat(dir, ".git", ACCESSPERMS));
+	int r;
 
+	if (dir < 0)
+		return fail(err, -dir, "cannot make a repository in '%s'", quote(path));
+	r = or_errno(mkdirat(dir, ".git", ACCESSPERMS));
 	if (r == -EEXIST)
 		return refuse(err, ESTALE, "'%s' has just become a git repository", quote(path));
 	if (r < 0)
@@ -169,7 +174,10 @@ static bool is_unused(const struct repository *repository, const struct update *
 	       (oid_is_null(&refs.head) || (detached && oid_equal(&refs.head, detached)));
 }
 
-/* HEAD goes first, so that a kill leaves something that is no repository, and no changed one. */
+/*
+ * HEAD goes first. After a kill the rest is then no repository, and is not taken for one that the
+ * user has changed.
+ */
 static int remove_git_dir(const struct repository *repository)
 {
 	AUTO_FREE char *path = path_parent(repository->git_dir);

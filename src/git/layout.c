@@ -136,7 +136,9 @@ static int find_touched(struct finder *finder, int parent, const char *path, int
 	if (dir < 0)
 		return tree_absent(dir) ? 0 : dir;
 	r = list_subdirectories(dir, &names, &has_git);
-	/* The project's own is only where the tree "git" is mounted. */
+	if (r < 0)
+		return r;
+	/* The project's own ".git" is only the mount point of the tree "git". */
 	if (has_git && (*path || !finder->git)) {
 		strings_adopt(&finder->layout->touched, path_join(path, ".git"));
 		strings_add(&finder->work_trees, path);
@@ -145,12 +147,16 @@ static int find_touched(struct finder *finder, int parent, const char *path, int
 	if (!frozen_work_trees(finder->session)->len &&
 	    mode_in(&finder->layout->files.base, path, ".git"))
 		strings_add(&finder->work_trees, path);
-	for (size_t i = 0; r >= 0 && i < names.len && depth < TREE_MAX_DEPTH; i++) {
-		AUTO_FREE char *below = path_join(path, names.at[i]);
+	if (depth >= TREE_MAX_DEPTH)
+		return 0;
+	list_each (name, &names) {
+		AUTO_FREE char *below = path_join(path, *name);
 
 		r = find_touched(finder, dir, below, depth + 1);
+		if (r < 0)
+			return r;
 	}
-	return r;
+	return 0;
 }
 
 static bool view_has_layer(const struct view *view, int layer)
@@ -203,7 +209,7 @@ static char *find_common_dir(const struct sides *sides, const char *git_dir, boo
 
 	if (!mode_in(&sides->own, git_dir, "HEAD"))
 		return NULL;
-	/* A worktree that the agent added is no module: its files do not land. */
+	/* A worktree that the agent added is no repository of its own: its files do not land. */
 	if (!is_new && streq(path_name(parent), "worktrees") &&
 	    mode_in(&sides->base, git_dir, "commondir"))
 		return path_parent(parent);
@@ -290,8 +296,8 @@ static int find_worktrees(struct finder *finder, const struct repo *repo, struct
 
 	if (r < 0)
 		return fail(err, -r, "cannot list '%s'", quote(dir));
-	for (size_t i = 0; r >= 0 && i < names.len; i++) {
-		AUTO_FREE char *git_dir = path_join(dir, names.at[i]);
+	list_each (name, &names) {
+		AUTO_FREE char *git_dir = path_join(dir, *name);
 		AUTO_FREE char *entry =
 			read_pointer(&sides->own, git_dir, "gitdir", "", tree->path);
 		AUTO_FREE char *path = entry ? path_parent(entry) : NULL;
@@ -300,12 +306,14 @@ static int find_worktrees(struct finder *finder, const struct repo *repo, struct
 		if (!path || streq(git_dir, repo->git_dir))
 			continue;
 		r = locate_worktree(finder->session, &worktree, &sides->base, err);
+		if (r < 0)
+			return r;
 		if (r > 0)
 			*list_push(&finder->layout->worktrees) =
 				(struct worktree){ repo, take(&git_dir), take(&path),
 						   worktree.tree };
 	}
-	return r < 0 ? r : 0;
+	return 0;
 }
 
 static bool holds_only_checkouts(const struct layout *layout, const char *dir)
@@ -360,17 +368,24 @@ int layout_read(struct layout *layout, const struct session *session, struct err
 	finder.files = session_tree(session, "project");
 	finder.git = session_tree(session, "git");
 	r = sides_open(&layout->files, session->project, finder.files, err);
-	if (r >= 0)
-		r = sides_open(&layout->git, session->project, finder.git, err);
-	if (r >= 0)
-		r = find_work_trees(&finder, err);
-	if (r >= 0)
-		r = find_repos(&finder, err);
-	for (size_t i = 0; r >= 0 && i < layout->repos.len; i++)
-		if (!repo_is_linked(&layout->repos.at[i]))
-			r = find_worktrees(&finder, &layout->repos.at[i], err);
 	if (r < 0)
 		return r;
+	r = sides_open(&layout->git, session->project, finder.git, err);
+	if (r < 0)
+		return r;
+	r = find_work_trees(&finder, err);
+	if (r < 0)
+		return r;
+	r = find_repos(&finder, err);
+	if (r < 0)
+		return r;
+	list_each (repo, &layout->repos) {
+		if (repo_is_linked(repo))
+			continue;
+		r = find_worktrees(&finder, repo, err);
+		if (r < 0)
+			return r;
+	}
 	find_checkouts(layout);
 	find_strays(layout);
 	return 0;

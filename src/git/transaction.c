@@ -9,7 +9,7 @@
 
 #include <sys/file.h>
 
-/* Is in the journal while git may be running on the project, and is locked while it is. */
+/* This file is in the journal while git may be running on the project, and locked while git is. */
 #define BUSY_FILE "git-busy"
 
 struct transaction {
@@ -21,7 +21,8 @@ struct transaction {
 };
 
 /*
- * The descriptor is inherited, so a git that outlives us is waited for before it is cleaned after.
+ * Opens and locks BUSY_FILE. Git inherits the descriptor, so after a kill this waits for a git that
+ * is still running, before its lock files are removed.
  */
 static int mark_busy(struct transaction *transaction, int journal)
 {
@@ -31,13 +32,21 @@ static int mark_busy(struct transaction *transaction, int journal)
 
 	if (fd == -ENOENT) {
 		fd = or_errno(openat(journal, BUSY_FILE, O_RDONLY | O_CREAT, 0600));
-		r = fd < 0 ? fd : or_errno(fsync(journal));
-	} else if ((r = fd < 0 ? fd : or_errno(fstat(fd, &st))) >= 0) {
+		if (fd < 0)
+			return fd;
+		if (fsync(journal) < 0)
+			return or_errno(-1);
+	} else {
+		if (fd < 0)
+			return fd;
+		if (fstat(fd, &st) < 0)
+			return or_errno(-1);
 		transaction->interrupted = to_nanoseconds(st.st_mtim);
 	}
-	if (r >= 0)
-		r = lock_fd(fd, LOCK_EX);
-	return r < 0 ? r : take_fd(&fd);
+	r = lock_fd(fd, LOCK_EX);
+	if (r < 0)
+		return r;
+	return take_fd(&fd);
 }
 
 static void remove_leftovers(const struct repository *repository)
@@ -55,7 +64,10 @@ static int refuse_moved(const char *name, struct error *err)
 	return refuse(err, ESTALE, "'%s' moved while it was being updated", branch_name(name));
 }
 
-/* Returns whether the index is to follow, which it is if the checkout ends where it should. */
+/*
+ * Writes the input for `git update-ref`. Returns 1 if the index is to be updated too, which it is
+ * if the checked-out branch ends where it should.
+ */
 static int list_moves(const struct transaction *transaction, const struct update *update,
 		      const struct refs *refs, struct buffer *input, struct error *err)
 {
@@ -99,19 +111,33 @@ static int change_repository(const struct transaction *transaction, const struct
 	const struct git git = { .dir = repository->work_tree };
 	AUTO(buffer) input = { 0 };
 	AUTO(refs) refs = { 0 };
-	int r = update->checkout ? index_lock(repository, transaction->project, err) : 0;
-	bool new_index;
+	bool has_new_index = false;
+	int r;
 
-	if (r >= 0)
-		r = refs_read(&refs, &git, err)
-			    ?: list_moves(transaction, update, &refs, &input, err);
-	if (r > 0)
+	if (update->checkout) {
+		r = index_lock(repository, transaction->project, err);
+		if (r < 0)
+			return r;
+	}
+	r = refs_read(&refs, &git, err);
+	if (r < 0)
+		return r;
+	r = list_moves(transaction, update, &refs, &input, err);
+	if (r < 0)
+		return r;
+	if (r > 0) {
 		r = update_prepare_index(update, repository, err);
-	new_index = r > 0;
-	if (r >= 0 && input.len)
+		if (r < 0)
+			return r;
+		has_new_index = r > 0;
+	}
+	if (input.len) {
 		r = git_run(&git, GIT_IO(.input = &input, .minds_locks = true), err, "update-ref",
 			    "-m", transaction->back ? "session: roll back" : "session", "--stdin");
-	return r >= 0 && new_index ? install_index(repository, err) : r;
+		if (r < 0)
+			return r;
+	}
+	return has_new_index ? install_index(repository, err) : 0;
 }
 
 /* Git does not sync the directories in which it renames. */
@@ -139,33 +165,40 @@ static int carry_out(const struct transaction *transaction, const struct update 
 	remove_leftovers(repository);
 	if (r < 0)
 		return r;
-	return index_unlock(repository, transaction->project, err)
-		       ?: sync_repository(repository, err);
+	r = index_unlock(repository, transaction->project, err);
+	if (r < 0)
+		return r;
+	return sync_repository(repository, err);
 }
 
 static int run_one(const struct transaction *transaction, struct update *update, struct error *err)
 {
 	bool is_new = template_exists(transaction->journal, update);
 	AUTO_REPOSITORY *repository = NULL;
-	int r = 0;
+	int r;
 
 	if (transaction->only_new && !is_new)
 		return 0;
-	if (is_new && !transaction->back)
-		r = repository_create(transaction->project, transaction->journal, update, err);
-	if (r < 0)
-		return r;
-	repository = update_repository(update, transaction->project);
-	if (transaction->back)
+	if (transaction->back) {
 		update_reverse(update);
-	if (repository)
+	} else if (is_new) {
+		r = repository_create(transaction->project, transaction->journal, update, err);
+		if (r < 0)
+			return r;
+	}
+
+	repository = update_repository(update, transaction->project);
+	if (!repository && !transaction->back)
+		return refuse(err, ENOENT, "'%s/%s' is no longer a git repository",
+			      quote(transaction->project), quote(update->work_tree));
+	if (repository) {
 		r = carry_out(transaction, update, repository, err);
-	else if (!transaction->back)
-		r = refuse(err, ENOENT, "'%s/%s' is no longer a git repository",
-			   quote(transaction->project), quote(update->work_tree));
-	if (r >= 0 && transaction->back && is_new)
-		r = repository_remove(transaction->project, transaction->journal, update, err);
-	return r;
+		if (r < 0)
+			return r;
+	}
+	if (transaction->back && is_new)
+		return repository_remove(transaction->project, transaction->journal, update, err);
+	return 0;
 }
 
 static int run(struct transaction transaction, int journal, struct error *err)
@@ -183,11 +216,14 @@ static int run(struct transaction transaction, int journal, struct error *err)
 	busy = mark_busy(&transaction, journal);
 	if (busy < 0)
 		return fail(err, -busy, "cannot write git's part of the journal");
-	for (size_t i = 0; r >= 0 && i < updates.len; i++)
-		r = run_one(&transaction, &updates.at[i], err);
-	if (r >= 0 && !transaction.only_new)
+	list_each (update, &updates) {
+		r = run_one(&transaction, update, err);
+		if (r < 0)
+			return r;
+	}
+	if (!transaction.only_new)
 		unlinkat(journal, BUSY_FILE, 0);
-	return r;
+	return 0;
 }
 
 int updates_apply(const char *project, int journal, struct error *err)

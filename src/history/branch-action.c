@@ -3,8 +3,6 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-#define NAMES_SHOWN 10
-
 int repo_import_set_onto(struct repo_import *import, const struct history_import *importer,
 			 struct oid onto, struct error *err)
 {
@@ -12,14 +10,16 @@ int repo_import_set_onto(struct repo_import *import, const struct history_import
 	AUTO(aliases) earlier = { 0 };
 	AUTO(buffer) range = { 0 };
 	AUTO(oids) gained = { 0 };
-	int r = 0;
 
 	import->onto = onto;
 	import->tip = (struct oid){ 0 };
 	range_include(&range, &onto);
 	range_exclude(&range, start);
 	if (import->branch_commits.len && !oid_is_null(&onto) && !oid_equal(&onto, start)) {
-		r = list_commits(&import->merger.git, &range, &gained, err);
+		int r = list_commits(&import->merger.git, &range, &gained, err);
+
+		if (r < 0)
+			return r;
 		aliases_recall(importer->project, &earlier);
 	}
 	list_each (revision, &import->branch_commits) {
@@ -34,7 +34,7 @@ int repo_import_set_onto(struct repo_import *import, const struct history_import
 			revision->replayed = alias->new;
 		}
 	}
-	return r;
+	return 0;
 }
 
 bool repo_import_is_ahead(const struct repo_import *import)
@@ -43,7 +43,9 @@ bool repo_import_is_ahead(const struct repo_import *import)
 	    oid_equal(&import->onto, &import->own.head) ||
 	    revisions_find(&import->branch_commits, &import->onto))
 		return true;
-	/* A new branch may start anywhere, but an old one that the user has rewound stays so. */
+	/*
+	 * A new branch may start at any commit. An old one that the user has rewound stays rewound.
+	 */
 	list_each (revision, &import->branch_commits)
 		list_each (parent, &revision->parents)
 			if (oid_is_null(&import->from) && oid_equal(parent, &import->onto))
@@ -82,9 +84,13 @@ static int find_branch_action(const struct repo_import *import, bool is_checkout
 		return BRANCH_GONE;
 	if (oid_is_null(&import->onto) && refs_clash(&import->project, repo_import_target(import)))
 		return BRANCH_TAKEN;
-	r = is_checkout ? 0 : branch_is_checked_out(&import->merger.git, import->own.branch, err);
-	if (r)
-		return r < 0 ? r : BRANCH_IN_USE;
+	if (!is_checkout) {
+		r = branch_is_checked_out(&import->merger.git, import->own.branch, err);
+		if (r < 0)
+			return r;
+		if (r > 0)
+			return BRANCH_IN_USE;
+	}
 	if (repo_import_is_ahead(import))
 		return BRANCH_FORWARD;
 	return same_branch || !oid_is_null(&import->from) || count_landed(import) ? BRANCH_REPLAY
@@ -98,8 +104,9 @@ int repo_import_choose_action(struct repo_import *import, const struct history_i
 	int r = repo_import_set_onto(import, importer,
 				     refs_find(&import->project, repo_import_target(import)), err);
 
-	if (r >= 0)
-		r = stays(import) ? BRANCH_STAY : find_branch_action(import, is_checkout, err);
+	if (r < 0)
+		return r;
+	r = stays(import) ? BRANCH_STAY : find_branch_action(import, is_checkout, err);
 	if (r < 0)
 		return r;
 	import->branch_action = r;
@@ -107,43 +114,6 @@ int repo_import_choose_action(struct repo_import *import, const struct history_i
 		import->nested_out || import->branch_action > BRANCH_REWRITTEN ||
 		(!is_checkout && (import->branch_action != BRANCH_STAY || import->was_kept_out));
 	return 0;
-}
-
-void repo_import_say(const struct repo_import *import, struct strings *lines, const char *template,
-		     ...)
-{
-	struct buffer line = { 0 };
-	va_list args;
-
-	if (*import->repo->work_tree)
-		buffer_format(&line, "in '%s': ", quote(import->repo->work_tree));
-	va_start(args, template);
-	buffer_vformat(&line, template, args);
-	va_end(args);
-	strings_adopt(lines, line.data);
-}
-
-void add_path_list(struct buffer *line, const struct strings *paths)
-{
-	for (size_t i = 0; i < paths->len && i < NAMES_SHOWN; i++)
-		buffer_format(line, "%s %s", i ? "," : "", quote(paths->at[i]));
-	if (paths->len > NAMES_SHOWN)
-		buffer_format(line, " and %zu more", paths->len - NAMES_SHOWN);
-}
-
-void repo_import_say_paths(const struct repo_import *import, struct strings *lines,
-			   const struct strings *paths, const char *template, ...)
-{
-	AUTO(buffer) line = { 0 };
-	va_list args;
-
-	if (!paths->len)
-		return;
-	va_start(args, template);
-	buffer_vformat(&line, template, args);
-	va_end(args);
-	add_path_list(&line, paths);
-	repo_import_say(import, lines, "%s", line.data);
 }
 
 static void describe_move(const struct repo_import *import, struct strings *lines)

@@ -1,4 +1,4 @@
-/* Keeping work that was begun on one branch off another. */
+/* Stopping work that was begun on one branch from landing on another, and checking --onto. */
 #include "session/git/branch.h"
 #include "history/import.h"
 #include "session/git/layout.h"
@@ -88,10 +88,16 @@ int history_check_branches(const struct changeset *changeset, const struct selec
 	AUTO(layout) layout = { 0 };
 	int r = layout_read(&layout, changeset->session, err);
 
-	list_each (repo, &layout.repos)
-		if (r >= 0 && gets_files(changeset, selection, &layout, repo))
-			r = check_repo(changeset, repo, onto ?: &none, err);
-	return r;
+	if (r < 0)
+		return r;
+	list_each (repo, &layout.repos) {
+		if (!gets_files(changeset, selection, &layout, repo))
+			continue;
+		r = check_repo(changeset, repo, onto ?: &none, err);
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 /* Appends the branch that each of the session's repositories is on in the project. */

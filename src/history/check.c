@@ -1,76 +1,8 @@
-/* Working out the new commits, refs and index entries, and stopping where there can be none. */
+/* Planning the new commits, refs and index entries, and stopping if there can be none. */
 #include "history/import.h"
 #include "session/git/locks.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
-
-#define PATHS_SHOWN 20
-
-static void add_paths(struct buffer *out, const char *dir, const struct strings *paths)
-{
-	for (size_t i = 0; i < paths->len && i < PATHS_SHOWN; i++) {
-		AUTO_FREE char *path = path_join(dir, paths->at[i]);
-
-		buffer_format(out, "\n  %s", quote(path));
-	}
-	if (paths->len > PATHS_SHOWN)
-		buffer_format(out, "\n  and %zu more", paths->len - PATHS_SHOWN);
-}
-
-/* Appends a path of the project as a word that names it from where the user stands. */
-static void add_path_word(struct buffer *out, const struct history_import *importer,
-			  const char *path)
-{
-	AUTO_FREE char *whole = path_join(importer->project->path, path);
-	AUTO_FREE char *cwd = getcwd(NULL, 0);
-	const char *relative = cwd ? path_within(whole, cwd) : NULL;
-
-	if (!relative || *relative == '-')
-		buffer_add_shell_word(out, whole);
-	else
-		buffer_add_shell_word(out, *relative ? relative : ".");
-}
-
-static bool has_ordinary_changes(const struct history_import *importer)
-{
-	list_each (change, importer->changes)
-		if (change->class == CHANGE_ORDINARY)
-			return true;
-	return false;
-}
-
-int offer_files_with(const struct history_import *importer, const char *command, struct error *err)
-{
-	AUTO(buffer) project = { 0 };
-	AUTO_FREE char *first = NULL;
-
-	if (!has_ordinary_changes(importer))
-		return error_result(err);
-	first = take(&err->hint);
-	add_path_word(&project, importer, "");
-	return hint(err, "%s%s'%s -- %s' applies only the files", first ?: "", first ? "; " : "",
-		    command, project.data);
-}
-
-int history_import_offer_files(const struct history_import *importer, struct error *err)
-{
-	AUTO_FREE char *command = format("session commit %s", importer->changeset->session->name);
-
-	return offer_files_with(importer, command, err);
-}
-
-static int offer_to_allow(const struct history_import *importer, const struct strings *paths,
-			  struct error *err)
-{
-	AUTO(buffer) options = { 0 };
-
-	list_each (path, paths) {
-		buffer_add_text(&options, " --allow ");
-		add_path_word(&options, importer, *path);
-	}
-	return hint(err, "'session commit %s%s' approves %s", importer->changeset->session->name,
-		    options.data, paths->len == 1 ? "it" : "them");
-}
 
 static int stop_stuck(const struct repo_import *import, const struct history_import *importer,
 		      const struct replay *replay, struct error *err)
@@ -89,19 +21,18 @@ static int stop_stuck(const struct repo_import *import, const struct history_imp
 static int find_tip(struct repo_import *import, struct history_import *importer, bool sign,
 		    struct error *err)
 {
-	AUTO(replay)
-	replay = {
-		.merger = &import->merger,
-		.line = &import->branch_commits,
-		.from = import->from,
-		.onto = import->onto,
-		.in_place = import->branch_action == BRANCH_FORWARD,
-		.sign = sign,
-	};
-	int r = replay_run(&replay, &import->own.head, err);
+	AUTO(replay) replay = { .merger = &import->merger, .line = &import->branch_commits };
+	int r;
 
-	if (r < 0 || replay.stuck)
-		return r < 0 ? r : stop_stuck(import, importer, &replay, err);
+	replay.from = import->from;
+	replay.onto = import->onto;
+	replay.in_place = import->branch_action == BRANCH_FORWARD;
+	replay.sign = sign;
+	r = replay_run(&replay, &import->own.head, err);
+	if (r < 0)
+		return r;
+	if (replay.stuck)
+		return stop_stuck(import, importer, &replay, err);
 	r = repo_import_avoid_purged(import, importer, sign, &replay.tip, err);
 	if (r < 0)
 		return r;
@@ -109,13 +40,15 @@ static int find_tip(struct repo_import *import, struct history_import *importer,
 		replay.tip = import->onto;
 	/* Whatever shape the agent gave its history, the user's branch only ever gains commits. */
 	r = is_ancestor(&import->merger.git, &import->onto, &replay.tip, err);
+	if (r < 0)
+		return r;
 	if (r == 0) {
 		stop(err, "the session's commits do not lead on from '%s'",
 		     branch_name(import->own.branch));
 		return history_import_offer_files(importer, err);
 	}
 	import->tip = replay.tip;
-	return r < 0 ? r : 0;
+	return 0;
 }
 
 /* Whether a path of `a` is one of `b`, or lies below one. */
@@ -133,7 +66,7 @@ static bool reaches(const struct deltas *a, const struct deltas *b)
 	return false;
 }
 
-/* The index is a third side: what the user has staged stays staged, on top of the new commits. */
+/* Merges what the user has staged with the new commits, so that it stays staged. */
 static int merge_staged(struct repo_import *import, const struct deltas *staged, struct error *err)
 {
 	AUTO(deltas) changes = take(&import->update.entries);
@@ -145,14 +78,21 @@ static int merge_staged(struct repo_import *import, const struct deltas *staged,
 	int r;
 
 	merger.submodules = &none;
-	r = tree_of(&merger, &import->onto, &trees.base, err) ?:
-	    tree_of(&merger, &import->tip, &trees.theirs, err) ?:
-	    tree_edit(&merger, &trees.base, staged, &trees.ours, err) ?:
-	    trees_merge(&merger, &trees, &import->index_tree, &conflicts, err);
-	if (r < 0 || !conflicts.len)
-		return r < 0 ? r
-			     : diff_trees(&merger.git, merger.hash, &trees.ours,
-					  &import->index_tree, &import->update.entries, err);
+	r = tree_of(&merger, &import->onto, &trees.base, err);
+	if (r < 0)
+		return r;
+	r = tree_of(&merger, &import->tip, &trees.theirs, err);
+	if (r < 0)
+		return r;
+	r = tree_edit(&merger, &trees.base, staged, &trees.ours, err);
+	if (r < 0)
+		return r;
+	r = trees_merge(&merger, &trees, &import->index_tree, &conflicts, err);
+	if (r < 0)
+		return r;
+	if (!conflicts.len)
+		return diff_trees(&merger.git, merger.hash, &trees.ours, &import->index_tree,
+				  &import->update.entries, err);
 	add_paths(&paths, import->repo->work_tree, &conflicts);
 	stop(err, "the session's commits conflict with what you have staged%s", paths.data);
 	return hint(err, "commit or unstage that first");
@@ -168,11 +108,10 @@ static int plan_index(struct repo_import *import, struct error *err)
 	int r = diff_trees(&import->merger.git, import->merger.hash, &import->onto, &import->tip,
 			   entries, err);
 
-	if (!import->repository)
+	if (r < 0 || !import->repository)
 		return r;
 	import->update.checkout = xstrdup(repo_import_target(import));
-	if (r >= 0)
-		r = diff_index(&project, head.hex, &staged, err);
+	r = diff_index(&project, head.hex, &staged, err);
 	if (r < 0 || !(reaches(&staged, entries) || reaches(entries, &staged)))
 		return r;
 	list_each (delta, &staged)
@@ -182,41 +121,9 @@ static int plan_index(struct repo_import *import, struct error *err)
 	return merge_staged(import, &staged, err);
 }
 
-/* An earlier session of the same name may have left refs, and those too only ever gain commits. */
-int repo_import_keep(struct repo_import *import, const struct history_import *importer,
-		     const char *name, const struct oid *commit, char **kept, struct error *err)
-{
-	const char *session = importer->changeset->session->name;
-	struct oid id = *commit;
-	int r = repo_import_avoid_purged(import, importer, false, &id, err);
-
-	if (r < 0 || oid_is_null(&id))
-		return r;
-	for (unsigned int number = 1; number < 1000; number++) {
-		AUTO_FREE char *ref =
-			number == 1 ? format("refs/sessions/%s/%s", session, name)
-				    : format("refs/sessions/%s.%u/%s", session, number, name);
-		const struct oid old = refs_find(&import->project, ref);
-
-		r = oid_is_null(&old) ? !refs_clash(&import->project, ref) : oid_equal(&old, &id);
-		if (!r && !oid_is_null(&old) && !skip_prefix(name, "tags/"))
-			r = is_ancestor(&import->merger.git, &old, &id, err);
-		if (r > 0) {
-			update_move(&import->update, ref, &old, &id);
-			*kept = take(&ref);
-		}
-		if (r)
-			return r < 0 ? r : 0;
-	}
-	stop(err, "there is no free name below 'refs/sessions/%s'", session);
-	return hint(err, "'git for-each-ref refs/sessions' lists what earlier sessions left");
-}
-
 int repo_import_plan(struct repo_import *import, struct history_import *importer, bool sign,
 		     struct error *err)
 {
-	int r = 0;
-
 	update_release(&import->update);
 	import->index_tree = (struct oid){ 0 };
 	import->update = (struct update){
@@ -229,11 +136,15 @@ int repo_import_plan(struct repo_import *import, struct history_import *importer
 		import->update.checkout = xstrdup(repo_import_target(import));
 	if (import->branch_action > BRANCH_REPLAY)
 		return 0;
-	if (sign || oid_is_null(&import->tip))
-		r = find_tip(import, importer, sign, err);
+	if (sign || oid_is_null(&import->tip)) {
+		int r = find_tip(import, importer, sign, err);
+
+		if (r < 0)
+			return r;
+	}
 	aliases_add_line(&importer->aliases, &import->branch_commits);
-	if (r < 0 || oid_equal(&import->tip, &import->onto))
-		return r;
+	if (oid_equal(&import->tip, &import->onto))
+		return 0;
 	update_move(&import->update, repo_import_target(import), &import->onto, &import->tip);
 	return import->keeps_out ? 0 : plan_index(import, err);
 }
@@ -278,12 +189,12 @@ static int check_held(const struct history *history, const struct strings *allow
 	add_paths(&paths, "", &waiting);
 	stop(err, "the session's git commits have %zu held path%s%s", waiting.len,
 	     plural(waiting.len), paths.data);
-	/* What the user has approved already must be named again. */
+	/* The hint names all held paths, because the next command must approve all of them. */
 	offer_to_allow(history->importer, &history->held, err);
 	return history_import_offer_files(history->importer, err);
 }
 
-/* A new repository is made in its work tree, which the project must have or get. */
+/* A new repository needs its work tree, so the project must have or get that directory. */
 static int check_new(const struct repo_import *import, const struct history_import *importer,
 		     struct error *err)
 {

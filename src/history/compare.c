@@ -1,4 +1,8 @@
-/* Holding the agent's commits against the files: the user's before them, and the agent's after. */
+/*
+ * Comparing the agent's commits with the files. The base's files show which uncommitted edits of
+ * the user's the commits have absorbed. The session's files show whether the commits hold anything
+ * that the diff does not.
+ */
 #include "history/import.h"
 #include "session/diff/patch.h"
 #include "session/git/queries.h"
@@ -14,17 +18,21 @@ static int note_if_absorbed_edits(struct repo_import *import, const struct histo
 	struct version file;
 	int r;
 
-	/* The user's files are a change to the base's HEAD, and to no other branch. */
+	/* The user's uncommitted edits were made on the base's HEAD, and on no other branch. */
 	if (!oid_is_null(&import->from) && !oid_equal(&import->from, &import->base.head))
 		return 0;
-	r = view_find(import->merger.files, path, &file)
-		    ?: git_base_blob(importer->queries, path, import->merger.hash, &users.id);
+	r = view_find(import->merger.files, path, &file);
+	if (r < 0)
+		return r;
+	r = git_base_blob(importer->queries, path, import->merger.hash, &users.id);
+	if (r < 0)
+		return r;
 	if (!oid_is_null(&users.id))
 		users.mode = git_mode(file.mode);
 	/* A file can be absent because it is hidden, or outside a sparse checkout. */
-	if (r >= 0 && !oid_equal(&users.id, &delta->old.id) && (users.mode || !delta->new.mode))
+	if (!oid_equal(&users.id, &delta->old.id) && (users.mode || !delta->new.mode))
 		deltas_add(&import->merger.absorbed_edits, delta->path, delta->old, users);
-	return r;
+	return 0;
 }
 
 static bool is_lfs_pointer_to(const struct version *file, enum hash_kind hash,

@@ -162,13 +162,14 @@ static void describe_scan(struct history *history)
 int history_describe(struct history *history, const struct settings *settings, struct error *err)
 {
 	struct history_import *importer = history->importer;
-	int r = 0;
+	int r;
 
-	if (importer->repos.len)
+	if (importer->repos.len) {
 		r = project_policy(&importer->policy, importer->queries, settings, err);
-	for (size_t i = 0; r >= 0 && i < importer->repos.len; i++) {
-		struct repo_import *import = &importer->repos.at[i];
-
+		if (r < 0)
+			return r;
+	}
+	list_each (import, &importer->repos) {
 		import->merger.policy = importer->policy;
 		list_revisions(history, import, &import->branch_commits);
 		list_revisions(history, import, &import->other_commits);
@@ -181,24 +182,29 @@ int history_describe(struct history *history, const struct settings *settings, s
 		describe_notes(import, &history->notices);
 		describe_worktree_leftovers(history, import, &history->notices);
 		r = describe_worktrees(history, import, err);
+		if (r < 0)
+			return r;
 	}
 	strings_sort(&history->held);
 	describe_scan(history);
 	describe_loose_files(history, &history->notices);
-	return r;
+	return 0;
 }
 
 int history_patches(const struct history *history, struct buffer *out, struct error *err)
 {
-	const struct history_import *importer = history->importer;
-	int r = 0;
+	if (!history->importer)
+		return 0;
+	list_each (import, &history->importer->repos) {
+		int r = write_worktree_patches(import, out, err);
 
-	for (size_t i = 0; importer && r >= 0 && i < importer->repos.len; i++) {
-		r = write_worktree_patches(&importer->repos.at[i], out, err);
-		if (r >= 0)
-			r = write_notes_patches(&importer->repos.at[i], out, err);
+		if (r < 0)
+			return r;
+		r = write_notes_patches(import, out, err);
+		if (r < 0)
+			return r;
 	}
-	return r;
+	return 0;
 }
 
 static int show_path_in(const struct repo_import *import, const struct revisions *revisions,
@@ -223,17 +229,20 @@ static int show_path_in(const struct repo_import *import, const struct revisions
 int history_show_path(const struct history *history, const char *path, struct buffer *patches,
 		      struct error *err)
 {
-	const struct history_import *importer = history->importer;
-	int r = 0;
-
-	for (size_t i = 0; importer && r >= 0 && i < importer->repos.len; i++) {
-		const struct repo_import *import = &importer->repos.at[i];
+	if (!history->importer)
+		return 0;
+	list_each (import, &history->importer->repos) {
 		const char *inner = path_within(path, import->repo->work_tree);
+		int r;
 
-		if (inner)
-			r = show_path_in(import, &import->branch_commits, inner, patches, err);
-		if (inner && r >= 0)
-			r = show_path_in(import, &import->other_commits, inner, patches, err);
+		if (!inner)
+			continue;
+		r = show_path_in(import, &import->branch_commits, inner, patches, err);
+		if (r < 0)
+			return r;
+		r = show_path_in(import, &import->other_commits, inner, patches, err);
+		if (r < 0)
+			return r;
 	}
-	return r;
+	return 0;
 }

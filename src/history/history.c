@@ -1,4 +1,4 @@
-/* Reading a session's history, module by module. */
+/* Finding the repositories that have work, and reading each of them. */
 #include "history/import.h"
 #include "session/config/policy.h"
 #include "session/git/branch.h"
@@ -61,7 +61,10 @@ void history_release(struct history *history)
 	*history = (struct history){ 0 };
 }
 
-/* The copy cannot change under a running agent, and has nothing in it but refs and indexes. */
+/*
+ * Copies the session's refs and indexes into a layer. Git reads that copy, which a running agent
+ * cannot change, and which has none of the agent's config.
+ */
 static int copy_refs(struct history_import *importer, const struct repo *repo, struct error *err)
 {
 	const struct tree_scan *tree = &importer->scan.trees[repo->tree];
@@ -79,7 +82,7 @@ static int copy_refs(struct history_import *importer, const struct repo *repo, s
 	return changes_write_layer(&tree->state, NULL, KEEP_TIMES, own, layer, err);
 }
 
-/* Git opens whatever lies there, and would wait on a FIFO for ever. */
+/* Refuses special files in a git directory. Git would wait on a FIFO for ever. */
 static int check_fit(const struct history_import *importer, const struct repo *repo,
 		     struct error *err)
 {
@@ -87,13 +90,20 @@ static int check_fit(const struct history_import *importer, const struct repo *r
 	AUTO(changes) objects = { 0 };
 	int r = git_scan_below(&importer->scan, repo, "objects", &objects, err);
 
+	if (r < 0)
+		return r;
 	list_each (change, &objects)
 		if (change->new.mode && !S_ISREG(change->new.mode) && !S_ISDIR(change->new.mode))
 			unfit = unfit ?: change->path;
-	return unfit ? refuse(err, EINVAL, "git would not have made '%s'", quote(unfit)) : r;
+	if (unfit)
+		return refuse(err, EINVAL, "git would not have made '%s'", quote(unfit));
+	return 0;
 }
 
-/* A submodule's files belong to a branch of the repository around it. A nested one's do not. */
+/*
+ * A submodule's files belong to a branch of the repository around it. A nested repository's files
+ * do not.
+ */
 static bool is_submodule(const struct repo *repo)
 {
 	AUTO_FREE char *usual = path_join(repo->work_tree, ".git");
@@ -154,12 +164,12 @@ static bool has_changes_below(const struct history_import *importer, const char 
 
 static int open_queries(struct history_import *importer, struct error *err)
 {
-	return importer->queries
-		       ? 0
-		       : git_queries_open(&importer->queries, importer->changeset->session, err);
+	if (importer->queries)
+		return 0;
+	return git_queries_open(&importer->queries, importer->changeset->session, err);
 }
 
-/* A repository goes where its files go, and those may be ignored. */
+/* Returns 1 if git ignores the repository's directory, and none of its files is selected. */
 static int is_ignored(struct history_import *importer, const struct repo *repo, struct error *err)
 {
 	AUTO_FREE char *entry = path_join(repo->work_tree, ".git");
@@ -175,19 +185,19 @@ static int is_ignored(struct history_import *importer, const struct repo *repo, 
 	return 1;
 }
 
-/* A repository inside a worktree is named with what else that worktree leaves out. */
+/* Whether it stays in the session. One inside a worktree is named with that worktree. */
 static bool is_left_out(const struct history_import *importer, const struct repo *repo)
 {
 	return strings_contain(&importer->ignored, repo->work_tree) ||
 	       layout_in_checkout(&importer->scan.layout, repo->work_tree);
 }
 
-/* The refs of a repository that stays in the session must not count as landed. */
 static bool lies_outside(struct change *change, void *dir)
 {
 	return !path_within(change->path, dir);
 }
 
+/* The refs of a repository that stays in the session must not count as landed. */
 static int leave_out_ignored(struct history_import *importer, struct error *err)
 {
 	list_each (repo, &importer->scan.layout.repos) {
@@ -274,7 +284,10 @@ static int read_repo(struct history_import *importer, const struct repo *repo, s
 	return repo_import_choose_action(import, importer, err);
 }
 
-/* A module's course depends on those around it, and its commits on those of the ones inside. */
+/*
+ * Reads outer repositories first, because a submodule's branch action depends on the repository
+ * around it. The list is then reversed, because the outer commits need the submodule's new ids.
+ */
 static void read_repos(struct history_import *importer)
 {
 	AUTO(error) err = { 0 };
@@ -310,8 +323,9 @@ int history_read(struct history *history, struct changeset *changeset,
 	strings_extend(&importer->saved_edits,
 		       session_note(changeset->session, NOTE_GIT_SAVED_EDITS));
 	r = git_scan_read(&importer->scan, changeset->session, err);
-	if (r >= 0)
-		r = leave_out_ignored(importer, err);
+	if (r < 0)
+		return r;
+	r = leave_out_ignored(importer, err);
 	if (r < 0)
 		return r;
 	read_repos(importer);

@@ -1,6 +1,6 @@
 /*
- * Bringing git notes home. They are merged by the object that each is for, and not as trees, since
- * a replayed commit has a new id, and git spreads a long list of notes over directories.
+ * Importing git notes. They are merged by the object that each note is for, and not as trees,
+ * because a replayed commit has a new id, and git spreads a long list of notes over directories.
  */
 #include "history/import.h"
 #include "session/util/quote.h"
@@ -112,21 +112,24 @@ static int merge_note(struct notes_merge *merge, const struct oid *object, struc
 static int list_edits(struct notes_merge *merge, struct error *err)
 {
 	AUTO(oids) objects = { 0 };
-	int r = 0;
 
 	list_each (entry, &merge->base)
 		*list_push(&objects) = entry->object;
 	list_each (entry, &merge->theirs)
 		*list_push(&objects) = entry->object;
 	oids_sort(&objects);
-	for (size_t i = 0; r >= 0 && i < objects.len; i++)
-		r = merge_note(merge, &objects.at[i], err);
-	return r;
+	list_each (object, &objects) {
+		int r = merge_note(merge, object, err);
+
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 /*
- * The result is always a new commit with notes alone. The agent's own could have any files and any
- * ancestors, which no review has shown.
+ * The result is always a new commit that holds only notes. The agent's own commit could have any
+ * files and any ancestors, which no review has shown.
  */
 int repo_import_merge_notes(const struct repo_import *import, const struct history_import *importer,
 			    const struct ref *notes, const struct refs *target, struct oid *merged,
@@ -140,24 +143,28 @@ int repo_import_merge_notes(const struct repo_import *import, const struct histo
 	int r = note_list_read(&merge.base, merger, &base, err);
 
 	*merged = ours;
-	if (r >= 0)
-		r = note_list_read(&merge.ours, merger, &ours, err);
-	if (r >= 0)
-		r = note_list_read(&merge.theirs, merger, &notes->id, err);
-	if (r >= 0)
-		r = list_edits(&merge, err);
+	if (r < 0)
+		return r;
+	r = note_list_read(&merge.ours, merger, &ours, err);
+	if (r < 0)
+		return r;
+	r = note_list_read(&merge.theirs, merger, &notes->id, err);
+	if (r < 0)
+		return r;
+	r = list_edits(&merge, err);
 	if (r < 0 || !merge.edits.len)
 		return r;
 	r = tree_of(merger, &ours, &tree, err);
-	if (r >= 0)
-		r = tree_edit(merger, &tree, &merge.edits, &tree, err);
+	if (r < 0)
+		return r;
+	r = tree_edit(merger, &tree, &merge.edits, &tree, err);
 	if (r < 0)
 		return r;
 	return tree_commit(merger, &tree, oid_is_null(&ours) ? NULL : &ours, NULL,
 			   "Notes added in a session", merged, err);
 }
 
-/* Reading them as commits refuses a tree that spells a billion paths. */
+/* revisions_read() refuses a small tree that expands to a billion paths. */
 int repo_import_check_notes(const struct repo_import *import, struct error *err)
 {
 	AUTO(revisions) commits = { 0 };

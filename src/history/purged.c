@@ -23,7 +23,10 @@ int repo_import_find_purged(struct repo_import *import, struct error *err)
 	return list_commits(&import->merger.git, &range, &import->purged, err);
 }
 
-/* Where the project has the branch that ended in this commit; else the one of the base's HEAD. */
+/*
+ * The commit to build on in place of a purged one: the present tip of the branch that ended in the
+ * purged commit, or else of the branch that the session began on.
+ */
 static struct oid replacement(const struct repo_import *import, const struct oid *purged)
 {
 	struct oid found = { 0 };
@@ -81,9 +84,11 @@ static int replay_once(const struct repo_import *import, const struct history_im
 	range_exclude_all(&range, &import->former);
 	range_exclude_all(&range, &tips);
 	r = revisions_read(&commits, &import->merger.git, &range, err);
-	parent = r < 0 ? NULL : first_purged_parent(import, &commits);
-	if (!parent)
+	if (r < 0)
 		return r;
+	parent = first_purged_parent(import, &commits);
+	if (!parent)
+		return 0;
 	replay.from = *parent;
 	replay.onto = replacement(import, parent);
 	r = replay_run(&replay, tip, err);

@@ -1,4 +1,4 @@
-/* Getting one module's refs and commits out of a session, and into scratch objects on the host. */
+/* Reading one repository's refs and commits from a session into scratch objects on the host. */
 #include "history/import.h"
 #include "session/git/import.h"
 #include "session/util/quote.h"
@@ -43,7 +43,7 @@ const char *repo_import_target(const struct repo_import *import)
 	return import->own.branch ?: "HEAD";
 }
 
-/* A linked worktree accounts for its HEAD alone, and its repository for all other refs. */
+/* A linked worktree of the user's imports only its own branch. Its repository imports the rest. */
 static bool has_moved(const struct repo_import *import, const struct ref *ref)
 {
 	const struct oid before = refs_find(&import->base, ref->name);
@@ -71,7 +71,7 @@ bool repo_import_keeps_stash(const struct repo_import *import, const struct oid 
 	return !repo_is_linked(import->repo);
 }
 
-/* Appends a file of the agent's in the module's git directory. */
+/* Appends the content of a file in the session's git directory. */
 static int read_own(const struct repo_import *import, const struct history_import *importer,
 		    const char *name, struct buffer *text)
 {
@@ -80,7 +80,9 @@ static int read_own(const struct repo_import *import, const struct history_impor
 	struct version file;
 	int r = view_find(&sides->own, path, &file);
 
-	return r < 0 ? r : version_read(&file, CONFIG_MAX_SIZE, text);
+	if (r < 0)
+		return r;
+	return version_read(&file, CONFIG_MAX_SIZE, text);
 }
 
 /* Appends the commits whose parents a shallow clone lacks, a line each. */
@@ -102,13 +104,21 @@ int repo_import_put_file(const struct repo_import *import, const struct history_
 {
 	const struct sides *sides = layout_sides(&importer->scan.layout, import->repo);
 	int layer = layer_open(importer->project, importer->ref_layers[import->repo->tree], err);
-	AUTO_FD int parent = layer < 0 ? layer : layer_open_dir(layer, &sides->own, dir);
-	int r = parent < 0 ? parent : layer_put(parent, name, text, strlen(text));
+	AUTO_FD int parent = -1;
+	int r;
 
-	return r < 0 ? fail(err, -r, "cannot write '%s/%s'", quote(dir), name) : 0;
+	if (layer < 0)
+		return layer;
+	parent = layer_open_dir(layer, &sides->own, dir);
+	if (parent < 0)
+		return fail(err, -parent, "cannot write '%s/%s'", quote(dir), name);
+	r = layer_put(parent, name, text, strlen(text));
+	if (r < 0)
+		return fail(err, -r, "cannot write '%s/%s'", quote(dir), name);
+	return 0;
 }
 
-/* A repository that the agent made has no config of the user's, so it gets the least that works. */
+/* A repository that the agent made has no config of the user's, so it gets a minimal one. */
 static int write_config(struct repo_import *import, const struct history_import *importer,
 			struct error *err)
 {
@@ -118,8 +128,9 @@ static int write_config(struct repo_import *import, const struct history_import 
 	AUTO_FREE char *text = NULL;
 	int r = read_own(import, importer, "config", &config);
 
-	if (r >= 0)
-		r = read_shallow(import, importer, &import->shallow);
+	if (r < 0)
+		return fail(err, -r, "cannot read the new repository");
+	r = read_shallow(import, importer, &import->shallow);
 	if (r < 0)
 		return fail(err, -r, "cannot read the new repository");
 	made = parse_format(buffer_text(&config));
@@ -185,7 +196,9 @@ static int borrow_project_objects(struct repo_import *import, const struct histo
 		      format("GIT_OBJECT_DIRECTORY=%s/objects", import->scratch));
 	r = git_config_load(&import->config, importer->project, import->repository->git_dir, err);
 	import->merger.hash = import->config.hash;
-	return r < 0 ? r : refs_read(&import->project, &project, err);
+	if (r < 0)
+		return r;
+	return refs_read(&import->project, &project, err);
 }
 
 static int init_scratch_repository(struct repo_import *import, struct error *err)
@@ -231,7 +244,7 @@ static int open_host(struct repo_import *import, const struct history_import *im
 	return init_scratch_repository(import, err);
 }
 
-/* All but HEAD. */
+/* Adds the tips of the refs, stashes and worktrees that are to be kept, except for HEAD. */
 static void include_kept(const struct repo_import *import, struct buffer *range)
 {
 	list_each (ref, &import->own)
@@ -287,16 +300,18 @@ static int fetch_objects(struct repo_import *import, struct error *err)
 	range_include_blobs(&range, &import->staged);
 	range_exclude_all(&range, &import->known);
 	r = source_pack(&import->source, &range, pack, err);
-	if (r >= 0)
-		r = quarantine_pack(&import->merger.git, pack, err);
-	if (r >= 0)
-		r = keep_present(&import->merger.git, &import->former, err);
-	if (r >= 0 && import->upstream.len)
-		r = keep_present(&import->merger.git, &import->upstream, err);
-	return r;
+	if (r < 0)
+		return r;
+	r = quarantine_pack(&import->merger.git, pack, err);
+	if (r < 0)
+		return r;
+	r = keep_present(&import->merger.git, &import->former, err);
+	if (r < 0 || !import->upstream.len)
+		return r;
+	return keep_present(&import->merger.git, &import->upstream, err);
 }
 
-/* The pack came from the sandbox, and may leave out what it likes. */
+/* The pack came from the sandbox, so it may lack objects. */
 static int check_complete(const struct repo_import *import, struct error *err)
 {
 	AUTO(buffer) range = { 0 };
@@ -307,8 +322,9 @@ static int check_complete(const struct repo_import *import, struct error *err)
 		       "--quiet", "--missing=allow-promisor", "--stdin");
 }
 
-/* Commits that the agent did not make but took in from elsewhere, or sent there. */
-static int mark_published(struct repo_import *import, const struct buffer *line, struct error *err)
+/* Marks the commits that a remote has. Signing must not give those new ids. */
+static int mark_published(struct repo_import *import, const struct buffer *on_branch,
+			  struct error *err)
 {
 	AUTO(oids) remote = { 0 }, unpublished = { 0 };
 	AUTO(buffer) range = { 0 };
@@ -318,50 +334,60 @@ static int mark_published(struct repo_import *import, const struct buffer *line,
 		if (skip_prefix(ref->name, "refs/remotes/"))
 			*list_push(&remote) = ref->id;
 	r = keep_present(&import->merger.git, &remote, err);
-	buffer_add(&range, line->data, line->len);
+	if (r < 0)
+		return r;
+	buffer_add(&range, on_branch->data, on_branch->len);
 	range_exclude_all(&range, &remote);
 	range_exclude_all(&range, &import->known);
-	if (r >= 0)
-		r = list_commits(&import->merger.git, &range, &unpublished, err);
+	r = list_commits(&import->merger.git, &range, &unpublished, err);
+	if (r < 0)
+		return r;
 	list_each (revision, &import->branch_commits)
 		revision->published = !oids_have(&unpublished, &revision->id);
-	return r;
+	return 0;
 }
 
 static int read_commits(struct repo_import *import, struct error *err)
 {
-	AUTO(buffer) line = { 0 }, aside = { 0 };
+	AUTO(buffer) on_branch = { 0 }, others = { 0 };
 	int r;
 
-	range_include(&line, &import->own.head);
-	range_exclude(&line, &import->from);
+	range_include(&on_branch, &import->own.head);
+	range_exclude(&on_branch, &import->from);
 	if (oid_is_null(&import->from))
-		range_exclude_all(&line, &import->former);
+		range_exclude_all(&on_branch, &import->former);
 	/* A clone's history is not the agent's work, and may be very long. */
-	range_exclude_all(&line, &import->upstream);
-	r = revisions_read(&import->branch_commits, &import->merger.git, &line, err);
-	if (r >= 0 && import->config.signs)
-		r = mark_published(import, &line, err);
-	include_kept(import, &aside);
-	if (r < 0 || !aside.len)
+	range_exclude_all(&on_branch, &import->upstream);
+	r = revisions_read(&import->branch_commits, &import->merger.git, &on_branch, err);
+	if (r < 0)
 		return r;
-	range_exclude(&aside, &import->own.head);
-	range_exclude_all(&aside, &import->former);
-	range_exclude_all(&aside, &import->upstream);
+	if (import->config.signs) {
+		r = mark_published(import, &on_branch, err);
+		if (r < 0)
+			return r;
+	}
+	include_kept(import, &others);
+	if (!others.len)
+		return 0;
+	range_exclude(&others, &import->own.head);
+	range_exclude_all(&others, &import->former);
+	range_exclude_all(&others, &import->upstream);
 	list_each (worktree, &import->worktrees)
 		if (!worktree->branch)
-			range_exclude(&aside, &worktree->snapshot.tip);
-	return revisions_read(&import->other_commits, &import->merger.git, &aside, err);
+			range_exclude(&others, &worktree->snapshot.tip);
+	return revisions_read(&import->other_commits, &import->merger.git, &others, err);
 }
 
 int repo_import_read(struct repo_import *import, struct history_import *importer, struct error *err)
 {
 	int r = find_repository(import, importer, err);
 
-	if (r >= 0)
-		r = find_source(import, importer, err);
-	if (r >= 0)
-		r = source_refs(&import->source, &import->base, &import->own, err);
+	if (r < 0)
+		return r;
+	r = find_source(import, importer, err);
+	if (r < 0)
+		return r;
+	r = source_refs(&import->source, &import->base, &import->own, err);
 	if (r < 0)
 		return r;
 	if (!import->own.branch && oid_is_null(&import->own.head))
@@ -371,23 +397,34 @@ int repo_import_read(struct repo_import *import, struct history_import *importer
 	if (import->own.branch || !import->base.branch)
 		import->from = refs_find(&import->base, repo_import_target(import));
 	r = open_host(import, importer, err);
-	if (r >= 0)
-		r = repo_import_snapshot(import, importer, err);
-	if (r >= 0)
-		r = fetch_objects(import, err);
-	if (r >= 0)
-		r = repo_import_name_branches(import, importer, err);
-	if (r >= 0)
-		r = read_commits(import, err);
-	if (r >= 0)
-		r = check_complete(import, err);
-	if (r >= 0)
-		r = repo_import_check_notes(import, err);
-	if (r >= 0)
-		r = repo_import_find_purged(import, err);
-	if (r >= 0)
-		r = repo_import_read_staged(import, err);
-	if (r >= 0)
-		r = repo_import_read_stash(import, importer, err);
-	return r < 0 ? r : repo_import_compare(import, importer, err);
+	if (r < 0)
+		return r;
+	r = repo_import_snapshot(import, importer, err);
+	if (r < 0)
+		return r;
+	r = fetch_objects(import, err);
+	if (r < 0)
+		return r;
+	r = repo_import_name_branches(import, importer, err);
+	if (r < 0)
+		return r;
+	r = read_commits(import, err);
+	if (r < 0)
+		return r;
+	r = check_complete(import, err);
+	if (r < 0)
+		return r;
+	r = repo_import_check_notes(import, err);
+	if (r < 0)
+		return r;
+	r = repo_import_find_purged(import, err);
+	if (r < 0)
+		return r;
+	r = repo_import_read_staged(import, err);
+	if (r < 0)
+		return r;
+	r = repo_import_read_stash(import, importer, err);
+	if (r < 0)
+		return r;
+	return repo_import_compare(import, importer, err);
 }

@@ -10,11 +10,11 @@
 enum role {
 	ROLE_NONE,
 	ROLE_REFS,
-	ROLE_STATE, /* needed beside the refs, but no news in itself */
+	ROLE_STATE, /* git needs it, but a change to it alone is no work */
 	ROLE_SETTINGS,
 };
 
-/* The first that fits decides. A star takes slashes too. */
+/* What each file of a git directory is for. The first match decides. A star matches slashes too. */
 static const struct {
 	const char *glob;
 	bool common; /* in the common directory, and not in the work tree's own */
@@ -65,16 +65,16 @@ static enum role role_for(const struct layout *layout, const struct repo *repo, 
 	return role;
 }
 
-/* One tree's comparison. */
+/* The state of comparing one tree with its base. */
 struct walk {
 	struct git_scan *scan;
 	enum tree_kind tree;
-	struct patterns gits_files;
+	struct patterns git_files;
 };
 
 static void walk_release(struct walk *walk)
 {
-	patterns_release(&walk->gits_files);
+	patterns_release(&walk->git_files);
 }
 
 const struct repo *git_scan_owner(const struct git_scan *scan, enum tree_kind tree,
@@ -86,7 +86,8 @@ const struct repo *git_scan_owner(const struct git_scan *scan, enum tree_kind tr
 	return NULL;
 }
 
-static const char *inner_of(const char *dir, const char *other, const char *path)
+/* Returns `other` if it holds `path` and lies deeper than `dir`, else `dir`. */
+static const char *deeper_dir(const char *dir, const char *other, const char *path)
 {
 	return path_within(path, other) && strlen(other) > strlen(dir) ? other : dir;
 }
@@ -102,11 +103,11 @@ static bool is_loose(const struct walk *walk, const char *path)
 
 	list_each (repo, &layout->repos)
 		if (repo->tree == walk->tree)
-			git_dir = inner_of(git_dir, repo->git_dir, path);
+			git_dir = deeper_dir(git_dir, repo->git_dir, path);
 	list_each (worktree, &layout->worktrees)
 		if (worktree->repo->tree == walk->tree)
-			git_dir = inner_of(git_dir, worktree->git_dir, path);
-	return *git_dir && !patterns_cover(&walk->gits_files, path_within(path, git_dir), false) &&
+			git_dir = deeper_dir(git_dir, worktree->git_dir, path);
+	return *git_dir && !patterns_cover(&walk->git_files, path_within(path, git_dir), false) &&
 	       !streq(path_within(path, git_dir), "locked");
 }
 
@@ -127,7 +128,7 @@ static bool leads_to(const char *path, const struct strings *paths)
 	return false;
 }
 
-static bool is_beside_the_point(const char *path, bool is_dir, void *context)
+static bool has_no_git_state(const char *path, bool is_dir, void *context)
 {
 	const struct walk *walk = context;
 
@@ -173,13 +174,13 @@ static int scan_tree(struct git_scan *scan, const struct tree *tree, const struc
 		     struct error *err)
 {
 	AUTO(walk) walk = { scan, tree->kind };
-	const struct view_visitor visitor = { is_beside_the_point, visit, &walk };
+	const struct view_visitor visitor = { has_no_git_state, visit, &walk };
 
 	scan->trees[tree->kind].base = stack_copy(&tree->base);
 	scan->trees[tree->kind].own = stack_copy(&tree->own);
 	if (tree->kind == TREE_PROJECT && !scan->layout.touched.len)
 		return 0;
-	harmless_load_git(&walk.gits_files);
+	harmless_load_git(&walk.git_files);
 	return view_compare(&sides->base, &sides->own, &visitor, err);
 }
 
@@ -189,11 +190,14 @@ int git_scan_read(struct git_scan *scan, const struct session *session, struct e
 	const struct tree *git = session_tree(session, "git");
 	int r = layout_read(&scan->layout, session, err);
 
-	if (r >= 0 && files)
+	if (r < 0)
+		return r;
+	if (files) {
 		r = scan_tree(scan, files, &scan->layout.files, err);
-	if (r >= 0 && git)
-		r = scan_tree(scan, git, &scan->layout.git, err);
-	return r;
+		if (r < 0)
+			return r;
+	}
+	return git ? scan_tree(scan, git, &scan->layout.git, err) : 0;
 }
 
 void git_scan_release(struct git_scan *scan)

@@ -7,11 +7,12 @@
 /* The git directories that lie in one tree. */
 struct tree_scan {
 	struct stack base, own; /* copies of the tree's */
-	/* Of the files that say where refs point and what is staged. No other is ever taken. */
+	/* The changed files that hold refs and indexes. No other file is ever imported. */
 	struct changes state;
-	struct strings marks; /* of operations that the agent left unfinished */
+	struct strings
+		marks; /* files such as MERGE_HEAD, of operations that the agent left unfinished */
 	struct strings loose; /* files that are not git's, such as "web/.git/pr.md" */
-	struct strings unfit; /* paths of such files that git would not have made */
+	struct strings unfit; /* refs and indexes that git would not have made, such as FIFOs */
 };
 
 #define SCANNED_TREES (TREE_GIT + 1)
@@ -25,23 +26,23 @@ struct git_scan {
 int git_scan_read(struct git_scan *scan, const struct session *session, struct error *err);
 void git_scan_release(struct git_scan *scan);
 
-/* Whether the module's refs may have changed, or the agent has added a worktree to it. */
+/* Whether the repository's refs may have changed, or the agent has added a worktree to it. */
 bool git_scan_is_pending(const struct git_scan *scan, const struct repo *repo);
 /* The repository whose refs, index or settings are at a path of a tree, or NULL. */
 const struct repo *git_scan_owner(const struct git_scan *scan, enum tree_kind tree,
 				  const char *path);
-/* The entries of the module's index that the agent has changed. */
+/* The entries of the repository's index that the agent has changed. */
 void git_scan_staged(const struct git_scan *scan, const struct repo *repo, struct deltas *staged);
-/* A path of the module's that git would not have made, or NULL. */
+/* A path of the repository's that git would not have made, or NULL. */
 const char *git_scan_unfit(const struct git_scan *scan, const struct repo *repo);
-/* "a rebase" or the like, or NULL. */
+/* The operation that the agent left unfinished, such as "a rebase"; or NULL. */
 const char *git_scan_unfinished(const struct git_scan *scan, const struct repo *repo);
-/* The same of a git directory on the host. */
+/* The same for a git directory on the host. */
 const char *unfinished_on_host(const char *git_dir);
 
 /* Appends, as changes, all that differs at or below any of these paths. */
 int changes_within(const struct sides *sides, const struct strings *paths, struct changes *changes,
 		   struct error *err);
-/* The same for the directory `name` in a module's common directory. */
+/* The same for the directory `name` in a repository's common directory. */
 int git_scan_below(const struct git_scan *scan, const struct repo *repo, const char *name,
 		   struct changes *changes, struct error *err);

@@ -17,7 +17,7 @@ static int check_blobs(const struct repo_import *import, struct error *err)
 		       "--quiet", "--stdin");
 }
 
-/* Going through a tree has git check each path and mode. */
+/* Writing the entries as a tree makes git check each path and mode. */
 int repo_import_read_staged(struct repo_import *import, struct error *err)
 {
 	AUTO(deltas) changed = take(&import->staged);
@@ -28,12 +28,15 @@ int repo_import_read_staged(struct repo_import *import, struct error *err)
 	if (!changed.len)
 		return 0;
 	r = tree_of(merger, &import->own.head, &committed, err);
-	if (r >= 0)
-		r = tree_edit(merger, &committed, &changed, &staged, err);
+	if (r < 0)
+		return r;
+	r = tree_edit(merger, &committed, &changed, &staged, err);
 	if (r < 0 || oid_equal(&committed, &staged))
 		return r;
 	r = diff_trees(&merger->git, merger->hash, &committed, &staged, &import->staged, err);
-	return r < 0 ? r : check_blobs(import, err);
+	if (r < 0)
+		return r;
+	return check_blobs(import, err);
 }
 
 static bool is_content(const struct delta *delta)
@@ -71,7 +74,7 @@ static const struct change *change_at(const struct repo_import *import,
 	return changes_find(importer->changes, path);
 }
 
-/* The index gets nothing that a file may not: `git checkout .` would make it one. */
+/* A held path needs approval in the index too, since `git checkout .` would make it a file. */
 static bool is_approved(const struct repo_import *import, const struct history_import *importer,
 			const struct delta *delta)
 {
@@ -118,7 +121,7 @@ static void add_entries(struct repo_import *import)
 		update->checkout = xstrdup(import->project.branch ?: "HEAD");
 }
 
-/* On another branch than the agent's, an entry goes only where the user has let its file go. */
+/* If the user is on another branch than the agent, an entry is staged only with its file. */
 static bool is_for_this_branch(const struct repo_import *import,
 			       const struct history_import *importer, const struct delta *delta)
 {

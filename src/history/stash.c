@@ -4,7 +4,7 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-/* The path within the module, unless it is outside or belongs to a submodule; else NULL. */
+/* The path within the repository, or NULL if it is outside or belongs to a submodule. */
 static const char *inner_path(const struct repo_import *import,
 			      const struct history_import *importer, const char *path)
 {
@@ -14,7 +14,7 @@ static const char *inner_path(const struct repo_import *import,
 }
 
 struct edits {
-	struct changes files; /* those to take from the session, by their paths in the module */
+	struct changes files; /* to take from the session, by their paths in the repository */
 	struct deltas removed;
 	struct strings paths; /* for versions to borrow */
 };
@@ -48,7 +48,10 @@ static void add_changes(const struct repo_import *import, const struct history_i
 	}
 }
 
-/* A file that a commit changed, and that was then changed back, is no change of the session's. */
+/*
+ * Adds the files that a commit changed and the agent then changed back. They equal the base's, so
+ * they are in no list of changes.
+ */
 static int add_changed_back(const struct repo_import *import, const struct history_import *importer,
 			    struct edits *edits)
 {
@@ -71,7 +74,7 @@ static int add_changed_back(const struct repo_import *import, const struct histo
 	return 0;
 }
 
-/* Git reads them from a work tree of their own, so that the user's filters apply as usual. */
+/* Adds files to the scratch index. They get a work tree, so that the user's filters apply. */
 static int add_files(const struct repo_import *import, struct changes *files, struct oid *tree,
 		     struct error *err)
 {
@@ -80,6 +83,7 @@ static int add_files(const struct repo_import *import, struct changes *files, st
 	AUTO(git) git = git_copy(&import->merger.git);
 	const struct view none = { 0 };
 	AUTO(buffer) names = { 0 };
+	int r;
 
 	if (dir < 0)
 		return fail(err, -dir, "cannot make '%s'", quote(path));
@@ -89,23 +93,55 @@ static int add_files(const struct repo_import *import, struct changes *files, st
 	git.dir = path;
 	git_set(&git, "GIT_DIR", import->repository->git_dir);
 	git_set(&git, "GIT_WORK_TREE", path);
-	return changes_write_layer(files, NULL, FRESH_TIMES, &none, dir, err) ?:
-	       git_run(&git, GIT_IO(.input = &names), err, "update-index", "--add", "--replace", "-z", "--stdin") ?:
-	       git_id(&git, GIT_IO(), tree, err, "write-tree", "--missing-ok");
+	r = changes_write_layer(files, NULL, FRESH_TIMES, &none, dir, err);
+	if (r < 0)
+		return r;
+	r = git_run(&git, GIT_IO(.input = &names), err, "update-index", "--add", "--replace", "-z",
+		    "--stdin");
+	if (r < 0)
+		return r;
+	return git_id(&git, GIT_IO(), tree, err, "write-tree", "--missing-ok");
+}
+
+/* The trees of the agent's HEAD, of its index, and of its files. */
+struct stash_trees {
+	struct oid committed, staged, edited;
+};
+
+static int write_trees(const struct repo_import *import, const struct deltas *staged,
+		       struct edits *edits, struct stash_trees *trees, struct error *err)
+{
+	const struct merger *merger = &import->merger;
+	int r = tree_of(merger, &import->own.head, &trees->committed, err);
+
+	if (r < 0)
+		return r;
+	r = tree_edit(merger, &trees->committed, staged, &trees->staged, err);
+	if (r < 0)
+		return r;
+	r = tree_edit(merger, &trees->committed, &edits->removed, &trees->edited, err);
+	if (r < 0)
+		return r;
+	return add_files(import, &edits->files, &trees->edited, err);
 }
 
 /* A stash is a merge of HEAD and of a commit that stands for the index. */
-static int write_stash(const struct repo_import *import, const struct oid *committed,
-		       const struct oid *staged, const struct oid *edited, struct oid *stash,
-		       struct error *err)
+static int write_stash(const struct repo_import *import, const struct stash_trees *trees,
+		       struct oid *stash, struct error *err)
 {
 	const struct merger *merger = &import->merger;
 	struct oid head = import->own.head, index;
-	int r = oid_is_null(&head) ? tree_commit(merger, committed, NULL, NULL, "empty", &head, err)
-				   : 0;
+	int r;
 
-	return r < 0 ? r : tree_commit(merger, staged, &head, NULL, "index", &index, err) ?:
-			   tree_commit(merger, edited, &head, &index, "uncommitted edits", stash, err);
+	if (oid_is_null(&head)) {
+		r = tree_commit(merger, &trees->committed, NULL, NULL, "empty", &head, err);
+		if (r < 0)
+			return r;
+	}
+	r = tree_commit(merger, &trees->staged, &head, NULL, "index", &index, err);
+	if (r < 0)
+		return r;
+	return tree_commit(merger, &trees->edited, &head, &index, "uncommitted edits", stash, err);
 }
 
 int repo_import_stash(const struct repo_import *import, const struct history_import *importer,
@@ -113,7 +149,8 @@ int repo_import_stash(const struct repo_import *import, const struct history_imp
 {
 	AUTO(edits) edits = { 0 };
 	AUTO(deltas) approved = { 0 };
-	struct oid committed, staged, edited, stashed;
+	struct stash_trees trees;
+	struct oid stashed;
 	int r;
 
 	*stash = (struct oid){ 0 };
@@ -124,27 +161,23 @@ int repo_import_stash(const struct repo_import *import, const struct history_imp
 	repo_import_approved_staged(import, importer, &approved);
 	if (!edits.files.len && !edits.removed.len && !approved.len)
 		return 0;
-	r = tree_of(&import->merger, &import->own.head, &committed, err);
-	if (r >= 0)
-		r = tree_edit(&import->merger, &committed, &approved, &staged, err);
-	if (r >= 0)
-		r = tree_edit(&import->merger, &committed, &edits.removed, &edited, err);
-	if (r >= 0)
-		r = add_files(import, &edits.files, &edited, err);
+	r = write_trees(import, &approved, &edits, &trees, err);
 	if (r < 0)
 		return wrap(err, "cannot save the session's uncommitted edits");
-	if (oid_equal(&committed, &edited) && oid_equal(&committed, &staged))
+	if (oid_equal(&trees.committed, &trees.edited) &&
+	    oid_equal(&trees.committed, &trees.staged))
 		return 0;
 	/* A repeated commit of the same edits makes no second stash. */
 	r = tree_of(&import->merger, &import->last_stash, &stashed, err);
 	if (r < 0)
 		return r;
-	if (!oid_is_null(&import->last_stash) && !approved.len && oid_equal(&stashed, &edited) &&
+	if (!oid_is_null(&import->last_stash) && !approved.len &&
+	    oid_equal(&stashed, &trees.edited) &&
 	    oid_equal(&import->last_stash_parent, &import->own.head)) {
 		*stash = import->last_stash;
 		return 0;
 	}
-	return write_stash(import, &committed, &staged, &edited, stash, err);
+	return write_stash(import, &trees, stash, err);
 }
 
 /* Each entry of the note is the commit's id, a space, and the id of the agent's HEAD below it. */

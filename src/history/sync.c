@@ -6,7 +6,7 @@
 
 #define RESCUE_BRANCH "before-sync"
 
-static const char furnish_script[] =
+static const char set_refs_script[] =
 	"cd /scratch\n"
 	"git update-ref --no-deref -m 'session sync' --stdin <refs\n"
 	"if read -r branch <branch; then git symbolic-ref HEAD \"$branch\"; fi\n"
@@ -15,6 +15,7 @@ static const char furnish_script[] =
 	"done <stashes\n"
 	"if [ -s entries ]; then git update-index -z --index-info <entries; fi";
 
+/* The state of moving one repository into the session's new git directory. */
 struct move {
 	struct history *history;
 	struct repo_import *import;
@@ -50,6 +51,7 @@ static bool is_free(const struct refs *refs, const char *name)
 	return oid_is_null(&id) && !refs_clash(refs, name);
 }
 
+/* Gives the agent's commits a branch of their own, when they cannot be replayed. */
 static void rescue(struct move *move, const char *why)
 {
 	const struct repo_import *import = move->import;
@@ -67,7 +69,7 @@ static void rescue(struct move *move, const char *why)
 		branch_name(name));
 }
 
-static int replay_line(struct move *move, struct error *err)
+static int replay_branch(struct move *move, struct error *err)
 {
 	struct history_import *importer = move->history->importer;
 	struct repo_import *import = move->import;
@@ -78,9 +80,10 @@ static int replay_line(struct move *move, struct error *err)
 	import->from = replay.from = import->base.head;
 	replay.onto = move->fresh.head;
 	r = repo_import_set_onto(import, importer, replay.onto, err);
+	if (r < 0)
+		return r;
 	replay.in_place = repo_import_is_ahead(import);
-	if (r >= 0)
-		r = replay_run(&replay, &import->own.head, err);
+	r = replay_run(&replay, &import->own.head, err);
 	if (r < 0)
 		return r;
 	move->tip = replay.tip;
@@ -96,16 +99,20 @@ static int choose_tip(struct move *move, struct error *err)
 {
 	const struct repo_import *import = move->import;
 	bool same_branch = refs_same_branch(&import->own, &import->base);
-	int r = 0;
 
 	move->branch = same_branch ? move->fresh.branch : import->own.branch;
 	move->tip = import->own.head;
 	if (oid_equal(&move->fresh.head, &import->base.head))
 		return 0;
-	if (same_branch || oid_is_null(&import->from))
-		r = is_ancestor(&import->merger.git, &import->base.head, &import->own.head, err);
-	if (r)
-		return r < 0 ? r : replay_line(move, err);
+	if (same_branch || oid_is_null(&import->from)) {
+		int r = is_ancestor(&import->merger.git, &import->base.head, &import->own.head,
+				    err);
+
+		if (r < 0)
+			return r;
+		if (r > 0)
+			return replay_branch(move, err);
+	}
 	if (same_branch) {
 		move->tip = move->fresh.head;
 		rescue(move, "the session had rewritten the project's commits");
@@ -118,7 +125,10 @@ static int choose_tip(struct move *move, struct error *err)
 	return 0;
 }
 
-/* Where the project has changed a file, what the agent staged of it would take that back. */
+/*
+ * Keeps what the agent staged, except for files that the project has changed: there, the staged
+ * version would revert the project's change.
+ */
 static int list_staged(struct move *move, struct error *err)
 {
 	const struct repo_import *import = move->import;
@@ -126,6 +136,8 @@ static int list_staged(struct move *move, struct error *err)
 	int r = diff_trees(&import->merger.git, import->merger.hash, &import->own.head, &move->tip,
 			   &moved, err);
 
+	if (r < 0)
+		return r;
 	list_each (delta, &import->staged) {
 		if (deltas_find(&moved, delta->path))
 			continue;
@@ -133,7 +145,7 @@ static int list_staged(struct move *move, struct error *err)
 		index_info_add(&move->entries, import->merger.hash, delta->path, &delta->new);
 	}
 	range_include_blobs(&move->range, &kept);
-	return r;
+	return 0;
 }
 
 /* A worktree's index fits the commit that it is on, so its branch must not move under it. */
@@ -178,6 +190,8 @@ static int list_inputs(struct move *move, struct error *err)
 	int r = diff_trees(&import->merger.git, import->merger.hash, &move->fresh.head, &move->tip,
 			   &entries, err);
 
+	if (r < 0)
+		return r;
 	list_each (entry, &entries)
 		index_info_add(&move->entries, import->merger.hash, entry->path, &entry->new);
 	set_ref(move, move->branch ?: "HEAD", &move->tip);
@@ -193,28 +207,46 @@ static int list_inputs(struct move *move, struct error *err)
 		}
 	}
 	list_worktrees(move);
+	r = list_staged(move, err);
+	if (r < 0)
+		return r;
+	r = list_notes(move, err);
+	if (r < 0)
+		return r;
 	refs_tips(&move->fresh, &tips);
-	if (r >= 0)
-		r = list_staged(move, err);
-	if (r >= 0)
-		r = list_notes(move, err);
-	if (r >= 0)
-		r = keep_present(&import->merger.git, &tips, err);
+	r = keep_present(&import->merger.git, &tips, err);
+	if (r < 0)
+		return r;
 	range_exclude_all(&move->range, &tips);
-	return r;
+	return 0;
 }
 
 static int write_inputs(const struct move *move, struct error *err)
 {
-	AUTO_FD int dir = open_or_make_dir(AT_FDCWD, move->import->scratch);
-	AUTO_FREE char *branch = move->branch ? format("%s\n", move->branch) : xstrdup("");
-	int r = dir < 0 ? dir :
-		layer_put(dir, "sync/branch", branch, strlen(branch)) ?:
-		layer_put(dir, "sync/refs", move->refs.data, move->refs.len) ?:
-		layer_put(dir, "sync/stashes", move->stashes.data, move->stashes.len) ?:
-		layer_put(dir, "sync/entries", move->entries.data, move->entries.len);
+	const char *scratch = move->import->scratch;
+	AUTO_FD int dir = open_or_make_dir(AT_FDCWD, scratch);
+	AUTO(buffer) branch = { 0 };
+	const struct {
+		const char *path;
+		const struct buffer *text;
+	} files[] = {
+		{ "sync/branch", &branch },
+		{ "sync/refs", &move->refs },
+		{ "sync/stashes", &move->stashes },
+		{ "sync/entries", &move->entries },
+	};
 
-	return r < 0 ? fail(err, -r, "cannot write to '%s'", quote(move->import->scratch)) : 0;
+	if (dir < 0)
+		return fail(err, -dir, "cannot write to '%s'", quote(scratch));
+	if (move->branch)
+		buffer_format(&branch, "%s\n", move->branch);
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		int r = layer_put(dir, files[i].path, files[i].text->data, files[i].text->len);
+
+		if (r < 0)
+			return fail(err, -r, "cannot write to '%s'", quote(scratch));
+	}
+	return 0;
 }
 
 static int import_objects(const struct move *move, const struct tree *tree, struct error *err)
@@ -223,25 +255,43 @@ static int import_objects(const struct move *move, const struct tree *tree, stru
 	const struct repo_import *import = move->import;
 	const struct view *own = &layout_sides(&importer->scan.layout, import->repo)->own;
 	int upper = tree_open_upper(importer->project, tree, err);
-	AUTO_FD int dir = upper < 0 ? upper : layer_open_dir(upper, own, move->repo->common_dir);
+	AUTO_FD int dir = -1;
+	int r;
 
+	if (upper < 0)
+		return upper;
+	dir = layer_open_dir(upper, own, move->repo->common_dir);
 	if (dir < 0)
 		return fail(err, -dir, "cannot write to the session's git directory");
-	return import_range(&import->merger.git, &move->range, import->scratch, dir, err)
-		       ?: repo_import_import_lfs(import, importer, dir, err);
+	r = import_range(&import->merger.git, &move->range, import->scratch, dir, err);
+	if (r < 0)
+		return r;
+	return repo_import_copy_lfs(import, importer, dir, err);
 }
 
 static int move_repo(struct move *move, const struct session *session, struct error *err)
 {
 	const struct tree *tree = session_tree(session, repo_tree_name(move->repo));
-	const struct source source = { session,	    move->repo,	 &tree->base,
-				       &tree->base, &tree->base, NULL };
+	const struct source source = source_of_base(session, move->repo);
 	AUTO_FREE char *inputs = path_join(path_name(move->import->scratch), "sync");
+	int r = source_refs(&source, &move->fresh, NULL, err);
 
-	return source_refs(&source, &move->fresh, NULL, err) ?: choose_tip(move, err) ?:
-	       list_inputs(move, err) ?: write_inputs(move, err) ?: import_objects(move, tree, err) ?:
-	       furnish_git_tree(session, move->repo, move->history->importer->scratch, inputs,
-				furnish_script, err);
+	if (r < 0)
+		return r;
+	r = choose_tip(move, err);
+	if (r < 0)
+		return r;
+	r = list_inputs(move, err);
+	if (r < 0)
+		return r;
+	r = write_inputs(move, err);
+	if (r < 0)
+		return r;
+	r = import_objects(move, tree, err);
+	if (r < 0)
+		return r;
+	return run_in_git_tree(session, move->repo, move->history->importer->scratch, inputs,
+			       set_refs_script, err);
 }
 
 static int move_repos(struct history *history, const struct session *session,
@@ -289,7 +339,7 @@ static void list_carried(const struct git_scan *scan, const struct layout *fresh
 	strings_extend(paths, &scan->trees[tree].loose);
 }
 
-/* Copies them whole from the session as it was. */
+/* Copies these paths from the session as it was before the sync. */
 static int carry(struct project *project, const struct view *old, const struct strings *paths,
 		 struct tree *tree, struct error *err)
 {
@@ -321,7 +371,7 @@ static int carry_all(const struct git_scan *scan, const struct layout *fresh,
 	return carry(session->project, &old->git.own, &in_git, session_tree(session, "git"), err);
 }
 
-/* The new base no longer leads to them, so they would pass for commits of the agent's. */
+/* Remembers the purged commits. The new base lacks them, so they would pass for the agent's. */
 static void note_purged(const struct history_import *importer, struct session *session)
 {
 	AUTO(strings) ids = { 0 };
@@ -340,14 +390,18 @@ int history_sync(struct history *history, struct session *session, const struct 
 	AUTO(layout) fresh = { 0 };
 	int r = history_import_require_readable(importer, err);
 
-	if (r >= 0)
-		r = frozen_set_git_tree(frozen, session, err);
-	if (r >= 0)
-		r = layout_read(&fresh, session, err);
-	if (r >= 0)
-		r = move_repos(history, session, &fresh, err);
-	if (r >= 0)
-		r = carry_all(&importer->scan, &fresh, session, err);
+	if (r < 0)
+		return r;
+	r = frozen_set_git_tree(frozen, session, err);
+	if (r < 0)
+		return r;
+	r = layout_read(&fresh, session, err);
+	if (r < 0)
+		return r;
+	r = move_repos(history, session, &fresh, err);
+	if (r < 0)
+		return r;
+	r = carry_all(&importer->scan, &fresh, session, err);
 	if (r < 0)
 		return r;
 	note_purged(importer, session);

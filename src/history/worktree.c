@@ -1,6 +1,6 @@
 /*
- * Bringing the agent's worktrees home. The project gets no checkout of one, but a branch with its
- * commits, and one more commit for what the agent had not committed.
+ * Importing the agent's worktrees. The project gets no checkout of a worktree, but a branch with
+ * its commits, and one more commit for what the agent had not committed.
  */
 #include "history/import.h"
 #include "session/config/rebuildable.h"
@@ -8,8 +8,6 @@
 #include "session/util/text.h"
 
 #include <ctype.h>
-
-#define NAME_ATTEMPTS 1000
 
 static int make_snapshots_dir(struct repo_import *import, struct error *err)
 {
@@ -74,9 +72,9 @@ static char *wanted_branch(const struct worktree_import *worktree, const char *s
 	return name;
 }
 
-/* Whether this commit has another use for the branch. */
-static bool is_spoken_for(const struct repo_import *import, const struct worktree_import *worktree,
-			  const char *branch)
+/* Whether the agent's last branch or another worktree needs this name. */
+static bool is_reserved(const struct repo_import *import, const struct worktree_import *worktree,
+			const char *branch)
 {
 	if (streq(branch, repo_import_target(import)))
 		return true;
@@ -128,7 +126,10 @@ static int is_unused(const struct repo_import *import, const struct worktree_sna
 	return r < 0 ? r : !added.len;
 }
 
-/* "feature/x" cannot be made beside a branch "feature", with any ending. */
+/*
+ * The name to try at this attempt, such as "feature/x-2". If a branch "feature" is in the way, the
+ * name is "feature-x-2".
+ */
 static char *numbered(const char *wanted, unsigned int number, const struct refs *project)
 {
 	char *name = number == 1 ? xstrdup(wanted) : format("%s-%u", wanted, number);
@@ -159,7 +160,7 @@ static int name_branch(const struct repo_import *import, const struct history_im
 		r = is_ancestor(&import->merger.git, tip, &now, err);
 		if (r != 0)
 			return r < 0 ? r : 0;
-		if (is_spoken_for(import, worktree, branch))
+		if (is_reserved(import, worktree, branch))
 			continue;
 		r = can_take(import, importer, branch, tip, err);
 		if (r < 0)
@@ -175,11 +176,13 @@ static int name_branch(const struct repo_import *import, const struct history_im
 int repo_import_name_branches(struct repo_import *import, const struct history_import *importer,
 			      struct error *err)
 {
-	int r = 0;
+	list_each (worktree, &import->worktrees) {
+		int r = name_branch(import, importer, worktree, err);
 
-	for (size_t i = 0; r >= 0 && i < import->worktrees.len; i++)
-		r = name_branch(import, importer, &import->worktrees.at[i], err);
-	return r;
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 /* The first commit on the way down from `id` that the agent did not make. */

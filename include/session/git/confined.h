@@ -1,14 +1,14 @@
 /*
- * Running git on a session's git directory, which happens only here, in a sandbox. Even there git
- * sees the base's config and never the agent's, and what it gives back is not believed: refs are
- * only names, and objects are checked on the host.
+ * Running git on a session's git directory. That happens only here, and in a sandbox. Even there
+ * git sees the base's config and never the agent's. Its output is not trusted: refs are only names,
+ * and objects are checked on the host.
  */
 #pragma once
 
 #include "session/git/layout.h"
 #include "session/git/refs.h"
 
-/* One module of a session. */
+/* The layers from which git reads one repository of a session. */
 struct source {
 	const struct session *session;
 	const struct repo *repo;
@@ -19,7 +19,10 @@ struct source {
 	const char *snapshots;
 };
 
-/* Leaves `base` empty if there is none. `own` may be NULL. */
+/* A source that shows only the merge base, and nothing that the agent wrote. */
+struct source source_of_base(const struct session *session, const struct repo *repo);
+
+/* Reads the refs of the base and of the session. `own` may be NULL. */
 int source_refs(const struct source *source, struct refs *base, struct refs *own,
 		struct error *err);
 
@@ -44,8 +47,8 @@ int source_pack(const struct source *source, const struct buffer *range, int out
 		struct error *err);
 
 /*
- * Runs a script of ours on a module's git directory in the session, to which no agent has written
- * yet. It finds the directory `dir` of the layer `scratch` at /scratch.
+ * Runs a script of ours on a repository's git directory in the session. No agent may have written
+ * to that directory yet. The script finds the directory `dir` of the layer `scratch` at /scratch.
  */
-int furnish_git_tree(const struct session *session, const struct repo *repo, struct id scratch,
-		     const char *dir, const char *script, struct error *err);
+int run_in_git_tree(const struct session *session, const struct repo *repo, struct id scratch,
+		    const char *dir, const char *script, struct error *err);

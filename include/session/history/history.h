@@ -1,11 +1,23 @@
 /*
- * A session's git history, and its way home. Files are merged apart from this: here are only the
- * objects, the refs and the index, of the project's repository, its submodules and the nested
- * ones. A worktree that the agent added comes home as a branch.
+ * Importing a session's git work into the project: commits, branches, tags, stashes, notes and
+ * staged files. This covers the project's repository, its submodules and nested repositories. A
+ * worktree that the agent added becomes a branch. Changed files are not handled here, but by merge.
  *
- * A commit of all ordinary changes goes: history_read(), history_check(), history_stage(), the
- * files, history_apply(). A commit of only some leaves the history in the session, and calls none
- * of these. The caller holds the project lock from the reading on.
+ * Git reads what the agent wrote only inside a sandbox, and every object is checked on the host.
+ * The user's branches only gain commits. Whatever cannot be imported is named in a notice.
+ *
+ * A commit makes these calls, and holds the project lock throughout:
+ *
+ *   history_read()            fetches the agent's commits into scratch objects
+ *   history_check()           plans the new refs and indexes, and stops on a conflict
+ *   history_check_onto()      checks --onto
+ *   history_check_branches()  stops if files would land on another branch
+ *   history_stage()           imports the objects, and writes the plan to the journal
+ *   history_accept()          advances the merge bases, if the session is kept
+ *
+ * The journal then moves the refs together with the files; see git/update.h. A commit of only some
+ * paths does not read the history, which then stays in the session. `status` and `diff` call only
+ * history_read(). `sync` calls history_prepare_sync(), history_read() and history_sync().
  */
 #pragma once
 
@@ -16,7 +28,7 @@
 
 struct history_commit {
 	struct oid id;
-	char *author, *subject; /* the agent's words */
+	char *author, *subject; /* written by the agent, so quote them */
 	char *repository;	/* the path of its work tree below the project */
 	bool aside;		/* not on the branch where the agent ended */
 };
@@ -30,28 +42,29 @@ struct history_worktree {
 
 struct history_import;
 
-/* All zeroes is a history with nothing in it, which every call accepts. */
+/* All zeroes is an empty history, which every call accepts. */
 struct history {
 	LIST(struct history_commit) commits; /* the oldest first */
 	LIST(struct history_worktree) worktrees;
-	struct strings notices; /* what a commit would do, and what to know of it, as phrases */
+	struct strings notices; /* sentences that say what a commit would do */
 	struct strings held;	/* paths inside the commits that need approval, sorted */
-	struct strings report;	/* after history_stage() or history_sync(): what was done */
-	struct strings hints;	/* and commands that lead on from there */
-	bool leaves_work;	/* the notices name files or commits that no commit brings home */
+	struct strings report;	/* after a commit or a sync: what was done */
+	struct strings hints;	/* commands that lead on from the report */
+	bool leaves_work;	/* the notices name work that no commit imports */
 	struct history_import *importer;
 };
 
 /*
- * Whether the session's repositories, refs, worktrees or staged files differ from its base's.
- * Starts no process, and errs towards true.
+ * Whether the session has changed a repository, a ref, a worktree or a staged file. This starts no
+ * process, and answers true when in doubt.
  */
 bool history_is_pending(struct session *session);
 
 /*
- * Starts no process unless history_is_pending(). A git directory that the agent has ruined is no
- * error here: it gets a notice, and history_check() stops. Borrows `changeset`, and the changes
- * that a commit is to apply: NULL for none.
+ * Reads and describes the history. It starts no process for a session that has never had work in
+ * git. A git directory that the agent has ruined is no error here: it gets a notice, and
+ * history_check() stops. Borrows `changeset` and `selection`, which has the changes that a commit
+ * is to apply, or is NULL for none.
  */
 int history_read(struct history *history, struct changeset *changeset,
 		 const struct selection *selection, struct error *err);
@@ -72,9 +85,9 @@ int history_show_path(const struct history *history, const char *path, struct bu
 void history_release(struct history *history);
 
 /*
- * Whether a change at this path of the project belongs to another branch than the user's. Leave
- * it selected until history_stage() has saved it in git, but neither plan nor apply it, nor add it
- * to the merge base. It then counts as brought home.
+ * Whether the change at this path must stay out of the user's checkout, because it belongs to
+ * another branch or an earlier commit has stashed it. Keep the change selected during
+ * history_stage(), which saves it in git. Do not plan it, apply it or add it to the merge base.
  */
 bool history_keeps_out(const struct history *history, const char *path);
 
@@ -94,8 +107,8 @@ int history_check_branches(const struct changeset *changeset, const struct selec
 
 /*
  * Imports the objects, and durably writes the file "git" in `journal`, unless there is nothing to
- * do. From here until history_apply() or history_revert() the user's index is locked, so that no
- * git commit can come between the files and the refs. Revert after a failure too.
+ * do. The user's index is then locked until updates_apply() or updates_revert(), so that no git
+ * commit can come between the files and the refs. Revert after a failure too.
  */
 int history_stage(struct history *history, int journal, struct error *err);
 /* The same for the reverse of the finished commit whose journal was `done`. May stop. */
@@ -127,9 +140,10 @@ int history_prepare_sync(struct session *session, struct error *err);
 bool history_take_layer(struct history *history, const char **tree, struct id *layer);
 
 /*
- * For `sync`, after history_read() and freeze_project(): gives the stopped session a new tree
- * "git", in which its commits sit on the project's. May move the session's other trees, so call it
- * when done with `changeset`'s. The caller saves the session.
+ * For `sync`, after history_read() and freeze_project(). Gives the stopped session a new tree
+ * "git", in which the agent's commits sit on the project's. The session's newest checkpoint must
+ * have its state before the sync. This may move the session's trees, so finish with the changeset's
+ * trees first. The caller saves the session.
  */
 int history_sync(struct history *history, struct session *session, const struct frozen *frozen,
 		 struct error *err);
