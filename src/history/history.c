@@ -379,23 +379,3 @@ bool history_keeps_out(const struct history *history, const char *path)
 	change = changes_find(importer->changes, path);
 	return change && keeps_change_out(importer, change);
 }
-
-/* Files that were kept out are still changes, and must still be known for another branch's. */
-bool history_take_layer(struct history *history, const char **tree, struct id *layer)
-{
-	struct history_import *importer = history->importer;
-
-	if (!importer)
-		return false;
-	list_each (import, &importer->repos)
-		if (import->keeps_out)
-			return false;
-	list_each (import, &importer->repos) {
-		if (*importer->ref_layers[import->repo->tree].text) {
-			*tree = repo_tree_name(import->repo);
-			*layer = take(&importer->ref_layers[import->repo->tree]);
-			return true;
-		}
-	}
-	return false;
-}

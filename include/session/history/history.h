@@ -134,12 +134,6 @@ int history_check_onto(const struct history *history, const struct changeset *ch
 int history_prepare_sync(struct session *session, struct error *err);
 
 /*
- * After history_stage(): a layer that says what has landed, and the name of the tree on whose
- * merge base it goes, just as accepted bytes do. `undo` takes it off. False if there is no more.
- */
-bool history_take_layer(struct history *history, const char **tree, struct id *layer);
-
-/*
  * For `sync`, after history_read() and freeze_project(). Gives the stopped session a new tree
  * "git", in which the agent's commits sit on the project's. The session's newest checkpoint must
  * have its state before the sync. This may move the session's trees, so finish with the changeset's
