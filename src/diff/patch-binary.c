@@ -1,11 +1,11 @@
 #include "diff/patch-binary.h"
 
-#include "session/diff/libraries.h"
 #include "session/util/quote.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
+#include <zlib.h>
 
 #define BYTES_PER_LINE 52
 #define BLOCK_SIZE (BYTES_PER_LINE * 512)
@@ -44,7 +44,7 @@ static void pack_block(struct literal *literal, uint8_t *bytes, size_t len)
 	for (bool is_full = true; is_full;) {
 		size_t packed;
 
-		zlib.deflate(stream, len ? Z_NO_FLUSH : Z_FINISH);
+		deflate(stream, len ? Z_NO_FLUSH : Z_FINISH);
 		is_full = stream->avail_out == 0;
 		if (len && !is_full)
 			return;
@@ -84,30 +84,37 @@ static int write_literal(struct patch_writer *writer, const struct version *vers
 	};
 	int r;
 
-	if (zlib.deflateInit_(&literal.stream, Z_BEST_SPEED, ZLIB_VERSION, sizeof(z_stream)) !=
-	    Z_OK)
+	if (deflateInit(&literal.stream, Z_BEST_SPEED) != Z_OK)
 		return -ENOMEM;
 	patch_write_line(writer, "", "literal %" PRId64, version->size);
 	r = pack_file(&literal, version);
 	pack_block(&literal, NULL, 0);
-	zlib.deflateEnd(&literal.stream);
+	deflateEnd(&literal.stream);
 	buffer_add_text(&writer->text, "\n");
 	return r;
 }
 
-int patch_write_binary(struct patch_writer *writer, const struct patch *patch, struct error *err)
+static int write_both_ways(struct patch_writer *writer, const struct patch *patch)
 {
 	struct oid old, new;
-	int r = zlib_load(err);
+	int r = hash_blob(writer->style.hash, &patch->old, &old);
 
 	if (r < 0)
 		return r;
-	r = hash_blob(writer->style.hash, &patch->old, &old)
-		    ?: hash_blob(writer->style.hash, &patch->new, &new);
-	if (r >= 0) {
-		patch_write_index(writer, patch, &old, &new);
-		patch_write_line(writer, "", "GIT binary patch");
-		r = write_literal(writer, &patch->new) ?: write_literal(writer, &patch->old);
-	}
+	r = hash_blob(writer->style.hash, &patch->new, &new);
+	if (r < 0)
+		return r;
+	patch_write_index(writer, patch, &old, &new);
+	patch_write_line(writer, "", "GIT binary patch");
+	r = write_literal(writer, &patch->new);
+	if (r < 0)
+		return r;
+	return write_literal(writer, &patch->old);
+}
+
+int patch_write_binary(struct patch_writer *writer, const struct patch *patch, struct error *err)
+{
+	int r = write_both_ways(writer, patch);
+
 	return r < 0 ? fail(err, -r, "cannot read '%s'", quote(patch->new_name)) : 0;
 }
