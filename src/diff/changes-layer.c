@@ -27,21 +27,29 @@ static int write_structure(const struct writer *writer, const struct change *cha
 	return S_ISDIR(version->mode) ? version_copy(version, parent, path_name(change->path)) : 0;
 }
 
+static int copy_content(const struct writer *writer, const struct change *change)
+{
+	const char *name = path_name(change->path);
+	AUTO_FD int parent = tree_open_parent(writer->layer, change->path);
+	int r;
+
+	if (parent < 0)
+		return parent;
+	r = version_copy(&change->new, parent, name);
+	if (r < 0)
+		return r;
+	return writer->times == KEEP_TIMES ? tree_set_mtime(parent, name, change->new.mtime) : 0;
+}
+
 static int write_content(size_t index, void *context, struct error *err)
 {
 	const struct writer *writer = context;
 	const struct change *change = &writer->changes->at[index];
-	const struct version *version = &change->new;
-	const char *name = path_name(change->path);
-	AUTO_FD int parent = -1;
 	int r;
 
-	if (!selection_has(writer->selection, change) || !has_content(version))
+	if (!selection_has(writer->selection, change) || !has_content(&change->new))
 		return 0;
-	parent = tree_open_parent(writer->layer, change->path);
-	r = parent < 0 ? parent : version_copy(version, parent, name);
-	if (r >= 0 && writer->times == KEEP_TIMES)
-		r = tree_set_mtime(parent, name, version->mtime);
+	r = copy_content(writer, change);
 	return r < 0 ? fail(err, -r, "cannot store '%s'", quote(change->path)) : 0;
 }
 
@@ -73,12 +81,16 @@ int changes_push_layer(const struct changes *changes, const struct selection *se
 {
 	AUTO(view) below = { 0 };
 	struct id id;
-	int layer = stack_view(project, stack, &below, err)
-			    ?: layer_create_over(project, stack, &id, err);
-	int r = layer < 0 ? layer
-			  : changes_write_layer(changes, selection, times, &below, layer, err);
+	int layer, r = stack_view(project, stack, &below, err);
 
-	if (r >= 0)
-		stack_push(stack, id);
-	return r;
+	if (r < 0)
+		return r;
+	layer = layer_create_over(project, stack, &id, err);
+	if (layer < 0)
+		return layer;
+	r = changes_write_layer(changes, selection, times, &below, layer, err);
+	if (r < 0)
+		return r;
+	stack_push(stack, id);
+	return 0;
 }

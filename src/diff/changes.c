@@ -74,11 +74,15 @@ int changes_between(struct changes *changes, const struct view *old, const struc
 {
 	struct collector collector = { .changes = changes, .err = err };
 	const struct view_visitor visitor = { .visit = collect, .context = &collector };
-	int r = view_compare(old, new, &visitor, err)
-			?: parallel_for(changes->len, compare_content, changes, err);
+	int r = view_compare(old, new, &visitor, err);
 
+	if (r < 0)
+		return r;
+	r = parallel_for(changes->len, compare_content, changes, err);
+	if (r < 0)
+		return r;
 	changes_filter(changes, is_real, NULL);
-	return r;
+	return 0;
 }
 
 static void change_release(struct change *change)

@@ -210,19 +210,20 @@ int line_diff_make(struct line_diff *diff, const struct buffer *old, const struc
 		   struct error *err)
 {
 	struct replacement rest;
-	int r = 0;
 
 	diff->old = split_lines(old);
 	diff->new = split_lines(new);
 	rest = (struct replacement){ { 0, diff->old.count }, { 0, diff->new.count } };
-	while (r >= 0 && (range_length(rest.old) || range_length(rest.new))) {
+	while (range_length(rest.old) || range_length(rest.new)) {
 		struct replacement part = first_part(diff, rest);
+		int r = diff_part(diff, part, err);
 
-		r = diff_part(diff, part, err);
+		if (r < 0)
+			return r;
 		rest.old.start = part.old.end;
 		rest.new.start = part.new.end;
 	}
-	return r;
+	return 0;
 }
 
 void line_diff_release(struct line_diff *diff)

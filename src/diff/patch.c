@@ -71,13 +71,12 @@ int patches_load(struct patches *patches, const struct change *change, const cha
 {
 	const struct change *source = change->renamed ?: change;
 	bool is_pair = (source->old.mode & S_IFMT) == (S_IFMT & change->new.mode);
-	int r = 0;
 
 	if (has_content(&source->old))
 		patches->at[patches->len++].old = source->old;
 	if (has_content(&change->new))
 		patches->at[is_pair ? 0 : patches->len++].new = change->new;
-	for (size_t i = 0; r >= 0 && i < patches->len; i++) {
+	for (size_t i = 0; i < patches->len; i++) {
 		struct patch *patch = &patches->at[i];
 
 		patch->old_name = format("%s%s", prefix, source->path);
@@ -85,10 +84,14 @@ int patches_load(struct patches *patches, const struct change *change, const cha
 		patch->similarity = change->renamed ? change->similarity : 0;
 		/* Checked again, since a running agent may have written since the list was made. */
 		if ((!change->same_content && patch->similarity < 100) ||
-		    version_same_content(&patch->old, &patch->new) <= 0)
-			r = load_content(patch, as_text, err);
+		    version_same_content(&patch->old, &patch->new) <= 0) {
+			int r = load_content(patch, as_text, err);
+
+			if (r < 0)
+				return r;
+		}
 	}
-	return r;
+	return 0;
 }
 
 void patches_release(struct patches *patches)

@@ -317,18 +317,22 @@ static int guess_sources(size_t index, void *context, struct error *err)
 	AUTO(votes) votes = { 0 };
 	int r = read_chunks(target, &chunks, err);
 
+	if (r < 0)
+		return r;
 	for (size_t i = 0; i <= SAMPLE_SIZE; i++)
 		vote(search, target, clue_hash(target, &chunks, i), &votes);
 	count_votes(&votes);
-	for (size_t i = 0; r >= 0 && i < MIN(votes.len, MAX_GUESSES); i++) {
+	for (size_t i = 0; i < MIN(votes.len, MAX_GUESSES); i++) {
 		AUTO(chunks) source = { 0 };
 
 		r = read_chunks(votes.at[i].source, &source, err);
+		if (r < 0)
+			return r;
 		/* 100 is kept for exact copies. */
 		votes.at[i].score = MIN(chunks_similarity(&source, &chunks), 99);
 		search->guesses[index * MAX_GUESSES + i] = votes.at[i];
 	}
-	return r;
+	return 0;
 }
 
 static int pair_similar(struct search *search, struct error *err)
@@ -378,8 +382,13 @@ int renames_find(struct changes *changes, struct error *err)
 	if (!search.added.len)
 		return 0;
 	sort_files(&search, false);
-	r = parallel_for(search.deleted.len + search.added.len, fingerprint, &search, err) ?:
-	    pair_copies(&search, true, err) ?: pair_copies(&search, false, err);
+	r = parallel_for(search.deleted.len + search.added.len, fingerprint, &search, err);
+	if (r < 0)
+		return r;
+	r = pair_copies(&search, true, err);
+	if (r < 0)
+		return r;
+	r = pair_copies(&search, false, err);
 	if (r < 0)
 		return r;
 	keep_comparable(&search.added, NULL);

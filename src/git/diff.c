@@ -77,9 +77,10 @@ static int run_diff(const struct git *git, const char *command, const char *firs
 			first, second, "--");
 	struct fields fields = fields_of(&output);
 
-	if (r >= 0)
-		deltas_take(deltas, &fields);
-	return r;
+	if (r < 0)
+		return r;
+	deltas_take(deltas, &fields);
+	return 0;
 }
 
 int diff_trees(const struct git *git, enum hash_kind hash, const struct oid *old,

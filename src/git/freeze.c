@@ -56,9 +56,11 @@ static int freeze_git(struct frozen *frozen, struct project *project, const stru
 static int freeze_both(struct frozen *frozen, const struct rulebook *book,
 		       struct gitdir_overlay *overlay, struct error *err)
 {
-	int r = gitdir_overlay_gather(overlay, err)
-			?: freeze_git(frozen, overlay->project, book, err);
+	int r = gitdir_overlay_gather(overlay, err);
 
+	if (r < 0)
+		return r;
+	r = freeze_git(frozen, overlay->project, book, err);
 	for (int attempt = 1; r > 0; attempt++) {
 		r = freeze_files(frozen, overlay->project, book, err);
 		if (r < 0 || gitdir_overlay_recall(overlay, frozen))
@@ -66,7 +68,9 @@ static int freeze_both(struct frozen *frozen, const struct rulebook *book,
 		if (attempt < FREEZE_ATTEMPTS)
 			r = freeze_git(frozen, overlay->project, book, err);
 	}
-	return r < 0 ? r : gitdir_overlay_write(overlay, frozen, err);
+	if (r < 0)
+		return r;
+	return gitdir_overlay_write(overlay, frozen, err);
 }
 
 static void find_nested(struct frozen *frozen, struct gitdir_overlay *overlay,
@@ -191,9 +195,11 @@ int frozen_set_git_tree(const struct frozen *frozen, struct session *session, st
 int frozen_add_trees(const struct frozen *frozen, struct session *session, struct error *err)
 {
 	const char *path = session->project->path;
+	int r = session_add_tree(session, TREE_PROJECT, "project", path, path, &frozen->files, err);
 
-	return session_add_tree(session, TREE_PROJECT, "project", path, path, &frozen->files, err)
-		       ?: frozen_set_git_tree(frozen, session, err);
+	if (r < 0)
+		return r;
+	return frozen_set_git_tree(frozen, session, err);
 }
 
 const struct strings *frozen_work_trees(const struct session *session)

@@ -121,22 +121,26 @@ static int gather_below(struct gitdir_overlay *overlay, int common_dir, const ch
 			struct error *err)
 {
 	AUTO(strings) names = { 0 };
-	int r = 0;
+	int r;
 
 	if (!*path || is_git_directory(common_dir, path)) {
 		r = gather_git_dir(overlay, path, err);
+		if (r < 0)
+			return r;
 		strings_add(&names, "modules");
 		strings_add(&names, "worktrees");
 	} else {
 		tree_list_path(common_dir, path, &names);
 		strings_sort(&names);
 	}
-	for (size_t i = 0; r >= 0 && i < names.len; i++) {
-		AUTO_FREE char *below = path_join(path, names.at[i]);
+	list_each (name, &names) {
+		AUTO_FREE char *below = path_join(path, *name);
 
 		r = gather_below(overlay, common_dir, below, err);
+		if (r < 0)
+			return r;
 	}
-	return r;
+	return 0;
 }
 
 int gitdir_overlay_gather(struct gitdir_overlay *overlay, struct error *err)
@@ -147,12 +151,19 @@ int gitdir_overlay_gather(struct gitdir_overlay *overlay, struct error *err)
 
 	if (dir < 0)
 		return fail(err, -dir, "cannot open '%s'", quote(path));
-	r = overlay->nested ? 0 : gather_below(overlay, dir, "", err);
-	for (size_t i = 0; r >= 0 && i < overlay->git_dirs.len; i++)
+	if (!overlay->nested) {
+		r = gather_below(overlay, dir, "", err);
+		if (r < 0)
+			return r;
+	}
+	for (size_t i = 0; i < overlay->git_dirs.len; i++) {
 		r = gather_below(overlay, dir, overlay->git_dirs.at[i], err);
+		if (r < 0)
+			return r;
+	}
 	strings_sort(&overlay->stores);
 	strings_sort(&overlay->alternates);
-	return r;
+	return 0;
 }
 
 /*
@@ -227,7 +238,9 @@ int layer_open_dir(int layer, const struct view *like, const char *path)
 		return dir;
 	parent_path = path_parent(path);
 	parent = layer_open_dir(layer, like, parent_path);
-	r = parent < 0 ? parent : view_find(like, path, &model);
+	if (parent < 0)
+		return parent;
+	r = view_find(like, path, &model);
 	if (r < 0)
 		return r;
 	if (!S_ISDIR(model.mode))
@@ -242,10 +255,14 @@ int layer_put(int layer, const char *path, const void *bytes, size_t len)
 {
 	AUTO_FREE char *parent = path_parent(path);
 	AUTO_FD int dir = open_or_make_dir(layer, *parent ? parent : ".");
-	AUTO_FD int fd =
-		dir < 0 ? dir : tree_open(dir, path_name(path), O_WRONLY | O_CREAT | O_EXCL);
+	AUTO_FD int fd = -1;
 
-	return fd < 0 ? fd : write_all(fd, bytes, len);
+	if (dir < 0)
+		return dir;
+	fd = tree_open(dir, path_name(path), O_WRONLY | O_CREAT | O_EXCL);
+	if (fd < 0)
+		return fd;
+	return write_all(fd, bytes, len);
 }
 
 /* Git touches a pack whenever it finds an object there, and that would copy the pack up. */
@@ -254,11 +271,14 @@ static int hide_frozen_objects(int layer, const char *alternates)
 	AUTO_FREE char *info = path_parent(alternates);
 	AUTO_FREE char *path = path_parent(info);
 	AUTO_FD int objects = tree_open(layer, path, O_RDONLY | O_DIRECTORY);
+	int r;
 
 	if (objects < 0)
 		return objects;
-	return tree_mkdir(objects, "pack", S_IRWXU)
-		       ?: or_errno(fsetxattr(objects, "user.overlay.opaque", "y", 1, 0));
+	r = tree_mkdir(objects, "pack", S_IRWXU);
+	if (r < 0)
+		return r;
+	return or_errno(fsetxattr(objects, "user.overlay.opaque", "y", 1, 0));
 }
 
 static int write_files(const struct gitdir_overlay *overlay, int layer, struct error *err)
@@ -281,13 +301,36 @@ static int make_git_dirs(const struct gitdir_overlay *overlay, const struct stac
 	AUTO(view) view = { 0 };
 	int r = stack_view(overlay->project, below, &view, err);
 
-	for (size_t i = 0; r >= 0 && i < overlay->git_dirs.len; i++) {
-		AUTO_FD int dir = layer_open_dir(layer, &view, overlay->git_dirs.at[i]);
+	if (r < 0)
+		return r;
+	list_each (git_dir, &overlay->git_dirs) {
+		AUTO_FD int dir = layer_open_dir(layer, &view, *git_dir);
 
 		if (dir < 0)
-			r = fail(err, -dir, "cannot make '%s'", quote(overlay->git_dirs.at[i]));
+			return fail(err, -dir, "cannot make '%s'", quote(*git_dir));
 	}
-	return r;
+	return 0;
+}
+
+static int push_layer(const struct gitdir_overlay *overlay, const struct frozen *frozen,
+		      struct stack *stack, struct error *err)
+{
+	struct id id;
+	int r, layer = layer_create_over(overlay->project, stack, &id, err);
+
+	if (layer < 0)
+		return layer;
+	r = make_git_dirs(overlay, stack, layer, err);
+	if (r < 0)
+		return r;
+	r = write_files(overlay, layer, err);
+	if (r < 0)
+		return r;
+	r = gitdir_overlay_indexes(overlay, frozen, layer, err);
+	if (r < 0)
+		return r;
+	stack_push(stack, id);
+	return 0;
 }
 
 int gitdir_overlay_write(const struct gitdir_overlay *overlay, struct frozen *frozen,
@@ -296,16 +339,9 @@ int gitdir_overlay_write(const struct gitdir_overlay *overlay, struct frozen *fr
 	AUTO_FREE char *key =
 		format("%s.%s", fingerprint(overlay, frozen).hex, frozen->project.stack.at[0].text);
 	struct stack *stack = stack_under(overlay, frozen);
-	struct id id;
-	int layer = layer_create_over(overlay->project, stack, &id, err);
-	int r = layer < 0 ? layer : make_git_dirs(overlay, stack, layer, err);
+	int r = push_layer(overlay, frozen, stack, err);
 
-	if (r >= 0)
-		r = write_files(overlay, layer, err);
-	if (r >= 0)
-		r = gitdir_overlay_indexes(overlay, frozen, layer, err);
 	if (r < 0)
 		return wrap(err, "cannot make a git directory for the session");
-	stack_push(stack, id);
 	return base_remember(overlay->project, gitdir_overlay_name(overlay), key, stack, err);
 }

@@ -25,48 +25,66 @@ static int check_copy(int common_dir, const struct oid *expected)
 {
 	AUTO_FD int copy = tree_open_file(common_dir, INCOMING);
 	struct oid found;
-	int r = copy < 0 ? copy : hash_file(copy, &found);
+	int r;
 
-	return r < 0 || oid_equal(&found, expected) ? r : -EBADMSG;
+	if (copy < 0)
+		return copy;
+	r = hash_file(copy, &found);
+	if (r < 0)
+		return r;
+	return oid_equal(&found, expected) ? 0 : -EBADMSG;
 }
 
 static int copy_checked(const struct version *file, int common_dir, const struct oid *expected)
 {
-	AUTO_FD int copy = tree_remove(common_dir, INCOMING)
-				   ?: version_create_file(file, common_dir, INCOMING);
-	int r = copy < 0 ? copy : or_errno(fchmod(copy, 0444)) ?: or_errno(fsync(copy));
+	AUTO_FD int copy = -1;
+	int r = tree_remove(common_dir, INCOMING);
 
-	return r < 0 || !expected ? r : check_copy(common_dir, expected);
+	if (r < 0)
+		return r;
+	copy = version_create_file(file, common_dir, INCOMING);
+	if (copy < 0)
+		return copy;
+	if (fchmod(copy, 0444) < 0 || fsync(copy) < 0)
+		return or_errno(-1);
+	return expected ? check_copy(common_dir, expected) : 0;
 }
 
 static int install(const struct version *file, int common_dir, const char *dir_path,
 		   const struct oid *expected)
 {
 	AUTO_FD int dir = open_or_make_dir(common_dir, dir_path);
-	int r = dir < 0 ? dir : copy_checked(file, common_dir, expected);
+	int r;
 
+	if (dir < 0)
+		return dir;
+	r = copy_checked(file, common_dir, expected);
 	if (r >= 0)
-		r = tree_rename(common_dir, INCOMING, dir, path_name(file->path), 0)
-			    ?: or_errno(fsync(dir));
-	if (r < 0)
+		r = tree_rename(common_dir, INCOMING, dir, path_name(file->path), 0);
+	if (r < 0) {
 		tree_remove(common_dir, INCOMING);
-	return r;
+		return r;
+	}
+	return or_errno(fsync(dir));
 }
 
 static int install_pack(int scratch, const struct oid *name, int common_dir)
 {
 	/* Git finds a pack by its index, which therefore comes last. */
 	static const char *const endings[] = { "pack", "idx" };
-	int r = 0;
 
-	for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(endings); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
 		AUTO_FREE char *path = format("pack-%s.%s", name->hex, endings[i]);
 		struct version file;
+		int r = version_find(scratch, path, &file);
 
-		r = version_find(scratch, path, &file)
-			    ?: install(&file, common_dir, "objects/pack", NULL);
+		if (r < 0)
+			return r;
+		r = install(&file, common_dir, "objects/pack", NULL);
+		if (r < 0)
+			return r;
 	}
-	return r;
+	return 0;
 }
 
 int import_range(const struct git *git, const struct buffer *range, const char *scratch,

@@ -227,10 +227,13 @@ static int load_file(struct index *index, const struct view *view, const char *d
 	struct version file = { 0 };
 	int r = view_find(view, path, &file);
 
-	if (r >= 0 && !S_ISREG(file.mode))
-		r = -ENOENT;
+	if (r < 0)
+		return r;
+	if (!S_ISREG(file.mode))
+		return -ENOENT;
+	r = version_read(&file, INDEX_MAX_SIZE, &bytes);
 	if (r >= 0)
-		r = version_read(&file, INDEX_MAX_SIZE, &bytes) ?: index_parse(index, &bytes);
+		r = index_parse(index, &bytes);
 	index->size = file.size;
 	index->mtime = file.mtime;
 	return r;
@@ -246,7 +249,9 @@ int index_load(struct index *index, const struct view *view, const char *git_dir
 		return r;
 	name = format("sharedindex.%s",
 		      oid_from_bytes((unsigned char *)index->link.data, index->hash).hex);
-	r = load_file(&shared, view, git_dir, name) ?: index_join(index, &shared);
+	r = load_file(&shared, view, git_dir, name);
+	if (r >= 0)
+		r = index_join(index, &shared);
 	if (r < 0)
 		index_release(index);
 	return r;

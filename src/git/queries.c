@@ -25,9 +25,13 @@ bool git_owns_path(const struct git_queries *queries, const char *path)
 static int open_side(struct git_queries *queries, struct checkout *side, const struct stack *files,
 		     const struct stack *git, struct error *err)
 {
+	int r;
+
 	checkout_begin(side, queries->project->path, queries->git_path, &queries->config);
-	return stack_view(queries->project, files, &side->files, err)
-		       ?: stack_view(queries->project, git, &side->git, err);
+	r = stack_view(queries->project, files, &side->files, err);
+	if (r < 0)
+		return r;
+	return stack_view(queries->project, git, &side->git, err);
 }
 
 static int open_sides(struct git_queries *queries, struct session *session, struct error *err)
@@ -43,8 +47,12 @@ static int open_sides(struct git_queries *queries, struct session *session, stru
 	queries->git_path = git->source ? xstrdup(git->source) : NULL;
 	r = git_config_load(&queries->config, queries->project,
 			    queries->repository ? queries->repository->git_dir : NULL, err);
-	return r < 0 ? r : open_side(queries, &queries->base, &files->base, &git->base, err)
-			    ?: open_side(queries, &queries->own, &files->own, &git->own, err);
+	if (r < 0)
+		return r;
+	r = open_side(queries, &queries->base, &files->base, &git->base, err);
+	if (r < 0)
+		return r;
+	return open_side(queries, &queries->own, &files->own, &git->own, err);
 }
 
 /*
@@ -74,11 +82,12 @@ int git_queries_open(struct git_queries **queries, struct session *session, stru
 	r = open_sides(*queries, session, err);
 	if (r >= 0)
 		r = layout_read(&(*queries)->layout, session, err);
-	if (r < 0)
+	if (r < 0) {
 		git_queries_free(take(queries));
-	else
-		unignore_repositories(*queries);
-	return r;
+		return r;
+	}
+	unignore_repositories(*queries);
+	return 0;
 }
 
 void git_queries_free(struct git_queries *queries)
@@ -146,9 +155,11 @@ int git_base_blob(struct git_queries *queries, const char *path, enum hash_kind 
 {
 	const struct tracking tracking = checkout_tracking(&queries->base, path, false);
 	struct version version;
+	int r = view_find(&queries->base.files, path, &version);
 
-	return view_find(&queries->base.files, path, &version)
-		       ?: find_blob(&tracking, hash, &version, oid);
+	if (r < 0)
+		return r;
+	return find_blob(&tracking, hash, &version, oid);
 }
 
 /* Whether the session has put back one of the two blobs. */

@@ -114,7 +114,9 @@ int branch_is_checked_out(const struct git *git, const char *branch, struct erro
 	AUTO(buffer) output = { 0 };
 	int r = git_run(git, GIT_IO(.output = &output), err, "worktree", "list", "--porcelain");
 
-	return r < 0 ? r : strstr(buffer_text(&output), line) != NULL;
+	if (r < 0)
+		return r;
+	return strstr(buffer_text(&output), line) != NULL;
 }
 
 void add_git_command(struct buffer *out, const char *dir, const char *command, const char *argument)

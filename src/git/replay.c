@@ -26,13 +26,17 @@ static int trees_of(const struct replay *replay, const struct oid *id, struct th
 		    struct error *err)
 {
 	const struct revision *known = revisions_find(replay->line, id);
+	int r;
 
-	if (!known || known->landed)
-		return tree_of(replay->merger, id, &trees->base, err)
-			       ?: tree_of(replay->merger, successor(replay, id), &trees->ours, err);
-	trees->base = known->tree;
-	trees->ours = known->replayed_tree;
-	return 0;
+	if (known && !known->landed) {
+		trees->base = known->tree;
+		trees->ours = known->replayed_tree;
+		return 0;
+	}
+	r = tree_of(replay->merger, id, &trees->base, err);
+	if (r < 0)
+		return r;
+	return tree_of(replay->merger, successor(replay, id), &trees->ours, err);
 }
 
 static void set_person(struct git *git, const char *role, const char *person, bool with_date)
@@ -121,9 +125,12 @@ static int replay_one(struct replay *replay, struct revision *revision, struct e
 	if (!changed && (!replay->sign || revision->published) &&
 	    !follows_submodule(replay, revision))
 		return 0;
-	r = (changed ? trees_of(replay, changed, &trees, err) : 0)
-		    ?: trees_merge(replay->merger, &trees, &revision->replayed_tree,
-				   &replay->conflicts, err);
+	if (changed) {
+		r = trees_of(replay, changed, &trees, err);
+		if (r < 0)
+			return r;
+	}
+	r = trees_merge(replay->merger, &trees, &revision->replayed_tree, &replay->conflicts, err);
 	if (r < 0)
 		return r;
 	if (replay->conflicts.len) {

@@ -101,7 +101,7 @@ static int restamp_index(struct restamp *restamp, struct index *index, const cha
 	int r = 0;
 
 	buffer_add_text(&path, work_tree);
-	for (size_t i = 0; r >= 0 && i < index->len; i++) {
+	for (size_t i = 0; i < index->len; i++) {
 		struct index_entry *entry = &index->at[i];
 		size_t len = path_push(&path, entry->path);
 
@@ -111,13 +111,15 @@ static int restamp_index(struct restamp *restamp, struct index *index, const cha
 			 manifest_find(&restamp->manifest, path.data) &&
 			 index_find(index, entry->path) == entry)
 			r = restamp_submodule(restamp, path.data);
+		if (r < 0)
+			return r;
 		buffer_resize(&path, len);
 	}
+	index_write(index, &out, &offsets);
+	r = layer_put(restamp->layer, file, out.data, out.len);
 	if (r < 0)
 		return r;
-	index_write(index, &out, &offsets);
-	return layer_put(restamp->layer, file, out.data, out.len)
-		       ?: layer_put(restamp->layer, offsets_file, offsets.data, offsets.len);
+	return layer_put(restamp->layer, offsets_file, offsets.data, offsets.len);
 }
 
 static int restamp_repo(struct restamp *restamp, const struct repository *repository,
@@ -186,6 +188,17 @@ static int restamp_nested(struct restamp *restamp, const char *work_tree)
 	return layer_put(restamp->layer, file, restamp->inventory.data, restamp->inventory.len);
 }
 
+static int restamp_all_nested(struct restamp *restamp, const struct strings *work_trees)
+{
+	list_each (work_tree, work_trees) {
+		int r = restamp_nested(restamp, *work_tree);
+
+		if (r < 0)
+			return r;
+	}
+	return 0;
+}
+
 int gitdir_overlay_indexes(const struct gitdir_overlay *overlay, const struct frozen *frozen,
 			   int layer, struct error *err)
 {
@@ -194,16 +207,14 @@ int gitdir_overlay_indexes(const struct gitdir_overlay *overlay, const struct fr
 	restamp = { .overlay = overlay, .layer = layer, .uid = geteuid(), .gid = getegid() };
 	int r = base_manifest(&frozen->project, project, &restamp.manifest, err);
 
-	if (r >= 0)
-		r = stack_view(project, overlay->nested ? &frozen->files : &frozen->git,
-			       &restamp.git, err);
+	if (r < 0)
+		return r;
+	r = stack_view(project, overlay->nested ? &frozen->files : &frozen->git, &restamp.git, err);
 	if (r < 0)
 		return r;
 	restamp.layer_path = layer_path(project, *layer_id(project, layer));
-	if (!overlay->nested)
-		r = restamp_top(&restamp);
-	for (size_t i = 0; overlay->nested && r >= 0 && i < frozen->work_trees.len; i++)
-		r = restamp_nested(&restamp, frozen->work_trees.at[i]);
+	r = overlay->nested ? restamp_all_nested(&restamp, &frozen->work_trees)
+			    : restamp_top(&restamp);
 	return r < 0 ? fail(err, -r, "cannot write its index") : 0;
 }
 
@@ -232,13 +243,18 @@ int inventory_load(struct inventory *inventory, const struct view *base, const c
 	struct version file;
 	int r = view_find(base, path, &file);
 
-	if (r >= 0)
-		r = version_read(&file, INVENTORY_MAX_SIZE, &bytes)
-			    ?: record_parse(&record, &bytes);
-	for (const char *row; r >= 0 && (row = record_next(&record));)
+	if (r < 0)
+		return r;
+	r = version_read(&file, INVENTORY_MAX_SIZE, &bytes);
+	if (r < 0)
+		return r;
+	r = record_parse(&record, &bytes);
+	if (r < 0)
+		return r;
+	for (const char *row; (row = record_next(&record));)
 		read_row(inventory, row, &record);
 	deltas_sort(&inventory->staged);
-	return record.damaged ? -EBADMSG : r;
+	return record.damaged ? -EBADMSG : 0;
 }
 
 void inventory_release(struct inventory *inventory)

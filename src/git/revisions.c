@@ -201,5 +201,7 @@ int is_ancestor(const struct git *git, const struct oid *old, const struct oid *
 		return oid_is_null(old) || oid_equal(old, new);
 	r = git_run(git, GIT_IO(.may_say_no = true), err, "merge-base", "--is-ancestor", old->hex,
 		    new->hex);
-	return r < 0 ? r : !r;
+	if (r < 0)
+		return r;
+	return !r;
 }

@@ -145,14 +145,17 @@ int rulebook_open(struct rulebook *book, const struct project *project,
 {
 	const char *git_path = repository ? repository->common_dir : NULL;
 	AUTO(git_config) config = { 0 };
-	int r = git_config_load(&config, project, repository ? repository->git_dir : NULL, err)
-			?: open_live(project->path, &book->files_dir, &book->live.files, err);
+	int r = git_config_load(&config, project, repository ? repository->git_dir : NULL, err);
 
-	if (r >= 0 && git_path)
-		r = open_live(git_path, &book->git_dir, &book->live.git, err);
+	if (r < 0)
+		return r;
+	r = open_live(project->path, &book->files_dir, &book->live.files, err);
 	if (r < 0)
 		return r;
 	if (git_path) {
+		r = open_live(git_path, &book->git_dir, &book->live.git, err);
+		if (r < 0)
+			return r;
 		book->git_in_files = path_within(git_path, project->path);
 		book->files_in_git = path_within(project->path, git_path);
 	}

@@ -31,19 +31,25 @@ static int load_index(const struct merger *merger, const struct oid *tree,
 		      const struct deltas *edits, struct error *err)
 {
 	AUTO(buffer) input = { 0 };
+	int r;
 
 	list_each (edit, edits)
 		index_info_add(&input, merger->hash, edit->path, &edit->new);
-	return git_run(&merger->git, GIT_IO(), err, "read-tree", tree->hex)
-		       ?: git_run(&merger->git, GIT_IO(.input = &input), err, "update-index", "-z",
-				  "--index-info");
+	r = git_run(&merger->git, GIT_IO(), err, "read-tree", tree->hex);
+	if (r < 0)
+		return r;
+	return git_run(&merger->git, GIT_IO(.input = &input), err, "update-index", "-z",
+		       "--index-info");
 }
 
 int tree_edit(const struct merger *merger, const struct oid *tree, const struct deltas *edits,
 	      struct oid *result, struct error *err)
 {
-	return load_index(merger, tree, edits, err)
-		       ?: git_id(&merger->git, GIT_IO(), result, err, "write-tree", "--missing-ok");
+	int r = load_index(merger, tree, edits, err);
+
+	if (r < 0)
+		return r;
+	return git_id(&merger->git, GIT_IO(), result, err, "write-tree", "--missing-ok");
 }
 
 int tree_commit(const struct merger *merger, const struct oid *tree, const struct oid *first,
@@ -124,10 +130,14 @@ static int run_merge(const struct merger *merger, const struct three_trees *tree
 		     struct tree_merge *merge, struct error *err)
 {
 	struct oid base, ours, theirs;
-	int r = tree_commit(merger, &trees->base, NULL, NULL, "base", &base, err) ?:
-		tree_commit(merger, &trees->ours, &base, NULL, "ours", &ours, err) ?:
-		tree_commit(merger, &trees->theirs, &base, NULL, "theirs", &theirs, err);
+	int r = tree_commit(merger, &trees->base, NULL, NULL, "base", &base, err);
 
+	if (r < 0)
+		return r;
+	r = tree_commit(merger, &trees->ours, &base, NULL, "ours", &ours, err);
+	if (r < 0)
+		return r;
+	r = tree_commit(merger, &trees->theirs, &base, NULL, "theirs", &theirs, err);
 	if (r < 0)
 		return r;
 	/* To renormalize, git would read the attributes in the trees, which an agent wrote. */
@@ -178,12 +188,15 @@ static int merge_by_driver(const struct merger *merger, const struct unmerged_fi
 	if (driver_keeps_ours(rule->driver))
 		return 0;
 	r = read_blob(merger, &file->base, &merge.base, err);
-	if (r == 0)
-		r = read_blob(merger, &file->ours, &merge.ours, err);
-	if (r == 0)
-		r = read_blob(merger, &file->theirs, &merge.theirs, err);
-	if (r == 0)
-		r = driver_merge_run(&merge, err);
+	if (r != 0)
+		return r;
+	r = read_blob(merger, &file->ours, &merge.ours, err);
+	if (r != 0)
+		return r;
+	r = read_blob(merger, &file->theirs, &merge.theirs, err);
+	if (r != 0)
+		return r;
+	r = driver_merge_run(&merge, err);
 	if (r != 0)
 		return r;
 	return git_id(&merger->git, GIT_IO(.input = &merge.result), &result->id, err, "hash-object",
@@ -309,10 +322,12 @@ static int add_users_version(const struct merger *merger, const struct delta *ab
 	AUTO(git) git = git_copy(&merger->git);
 	struct blob blob = absorbed_edits->new;
 	struct version version;
-	AUTO_FD int fd =
-		view_find(merger->files, path, &version) ?: tree_open_file(version.root, path);
+	AUTO_FD int fd = -1;
 	int r;
 
+	if (view_find(merger->files, path, &version) < 0)
+		return 0;
+	fd = tree_open_file(version.root, path);
 	if (fd < 0)
 		return 0;
 	git.unfiltered = true;
@@ -330,14 +345,18 @@ static int merge_twice(const struct merger *merger, const struct three_trees *tr
 	size_t certain = adjustments->base.len;
 	int r = merge_once(merger, *trees, &adjustments->base, result, conflicts, err);
 
-	for (size_t i = 0; r >= 0 && i < conflicts->len; i++) {
-		const struct delta *absorbed_edits =
-			deltas_find(&adjustments->doubtful, conflicts->at[i]);
+	if (r < 0)
+		return r;
+	list_each (path, conflicts) {
+		const struct delta *absorbed = deltas_find(&adjustments->doubtful, *path);
 
-		if (absorbed_edits)
-			r = add_users_version(merger, absorbed_edits, &adjustments->base, err);
+		if (!absorbed)
+			continue;
+		r = add_users_version(merger, absorbed, &adjustments->base, err);
+		if (r < 0)
+			return r;
 	}
-	if (r < 0 || adjustments->base.len == certain)
+	if (adjustments->base.len == certain)
 		return r;
 	return merge_once(merger, *trees, &adjustments->base, result, conflicts, err);
 }
@@ -349,14 +368,19 @@ int trees_merge(const struct merger *merger, const struct three_trees *trees, st
 	AUTO(deltas) moved = { 0 };
 	int r = 0;
 
-	if (merger->absorbed_edits.len)
+	if (merger->absorbed_edits.len) {
 		r = diff_trees(&merger->git, merger->hash, &trees->base, &trees->ours, &moved, err);
+		if (r < 0)
+			return r;
+	}
 	list_each (change, trees->changes)
 		adjust(merger, change, &moved, &adjustments);
 	*result = trees->theirs;
-	if (r >= 0 && !oid_equal(&trees->base, &trees->ours)) {
+	if (!oid_equal(&trees->base, &trees->ours)) {
 		r = merge_twice(merger, trees, &adjustments, result, conflicts, err);
-		if (r >= 0 && !conflicts->len)
+		if (r < 0)
+			return r;
+		if (!conflicts->len)
 			r = check_followed(merger, trees, result, conflicts, err);
 	}
 	if (r < 0 || conflicts->len || !adjustments.result.len)

@@ -92,8 +92,10 @@ static int copy_index(int git_dir)
 
 	if (r < 0 || !index.mode)
 		return r;
-	return version_copy(&index, git_dir, NEXT_INDEX)
-		       ?: tree_set_mtime(git_dir, NEXT_INDEX, index.mtime);
+	r = version_copy(&index, git_dir, NEXT_INDEX);
+	if (r < 0)
+		return r;
+	return tree_set_mtime(git_dir, NEXT_INDEX, index.mtime);
 }
 
 int update_prepare_index(const struct update *update, const struct repository *repository,
@@ -122,8 +124,13 @@ int update_prepare_index(const struct update *update, const struct repository *r
 	/* Git would put an entry beside the sparse directory that holds it, not into it. */
 	r = git_run(&git, GIT_IO(.input = &edits), err, "-c", "index.sparse=false", "update-index",
 		    "-z", "--index-info");
-	if (r >= 0 && unseen.len)
+	if (r < 0)
+		return r;
+	if (unseen.len) {
 		r = git_run(&git, GIT_IO(.input = &unseen), err, "update-index", "--skip-worktree",
 			    "-z", "--stdin");
-	return r < 0 ? r : 1;
+		if (r < 0)
+			return r;
+	}
+	return 1;
 }

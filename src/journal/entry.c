@@ -105,6 +105,9 @@ int entry_decode(struct entry *entry, struct record *record)
 int entry_load(struct entry *entry, int dir)
 {
 	AUTO(record) record = { 0 };
+	int r = record_load(&record, dir, "entry");
 
-	return record_load(&record, dir, "entry") ?: entry_decode(entry, &record);
+	if (r < 0)
+		return r;
+	return entry_decode(entry, &record);
 }

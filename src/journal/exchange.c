@@ -39,7 +39,11 @@ static int site_move(struct site *site, const struct steps *steps, const struct 
 	site->step = step;
 	site->temporary = step_temporary(steps, step);
 	site->name = path_name(step->path);
-	return site->anchor < 0 ? site->anchor : site->parent < 0 ? site->parent : 0;
+	if (site->anchor < 0)
+		return site->anchor;
+	if (site->parent < 0)
+		return site->parent;
+	return 0;
 }
 
 int step_fail(const struct steps *steps, const struct step *step, int result, const char *verb,
@@ -67,7 +71,9 @@ static int holds(int dir, const char *name, const struct version *version)
 		return now.size == version->size && now.mtime == version->mtime &&
 		       !((now.mode ^ version->mode) & ACCESSPERMS);
 	r = tree_list_path(dir, name, &inside);
-	return r < 0 ? r : !inside.len;
+	if (r < 0)
+		return r;
+	return !inside.len;
 }
 
 /* Exchanges what the two names hold, where either may be nothing. Never overwrites. */
@@ -100,8 +106,14 @@ static int exchange_forward(const struct site *site)
 
 	if (step->mode_only)
 		return change_mode(site, step->old.mode, step->new.mode);
-	r = S_ISDIR(step->old.mode) ? holds(site->parent, site->name, &step->old) : 1;
-	return r <= 0 ? r ?: -ESTALE : exchange(site, step->old.mode, step->new.mode);
+	if (S_ISDIR(step->old.mode)) {
+		r = holds(site->parent, site->name, &step->old);
+		if (r < 0)
+			return r;
+		if (r == 0)
+			return -ESTALE;
+	}
+	return exchange(site, step->old.mode, step->new.mode);
 }
 
 /* Removals go first, from the leaves up; then the rest, from the root down. */
@@ -141,8 +153,13 @@ int steps_exchange(const struct steps *steps, const char *session, struct error 
 
 	for (size_t turn = 0; turn < 2 * steps->len; turn++) {
 		const struct step *step = step_in_turn(steps, turn);
-		int r = step ? site_move(&site, steps, step) ?: exchange_forward(&site) : 0;
+		int r;
 
+		if (!step)
+			continue;
+		r = site_move(&site, steps, step);
+		if (r >= 0)
+			r = exchange_forward(&site);
 		if (r < 0)
 			return exchange_fail(steps, step, r, session, err);
 	}
@@ -188,9 +205,11 @@ static int set_aside(const struct steps *steps, const struct site *site, struct 
 	int r = tree_rename(site->anchor, site->temporary.text, site->anchor, name,
 			    RENAME_NOREPLACE);
 
-	if (r >= 0 && kept)
+	if (r < 0)
+		return r;
+	if (kept)
 		strings_adopt(kept, path_join(steps->roots.at[step->root].path, path));
-	return r;
+	return 0;
 }
 
 static int clean_step(size_t index, void *context, struct error *err)
@@ -242,11 +261,11 @@ static int drop_staged(const struct steps *steps, const struct site *site, struc
 {
 	int r = steps->staged ? holds(site->anchor, site->temporary.text, &site->step->staged) : 1;
 
+	if (r < 0)
+		return r;
 	if (r == 0)
-		r = set_aside(steps, site, kept);
-	else if (r > 0)
-		r = remove_temporary(site->anchor, site->temporary.text);
-	return r;
+		return set_aside(steps, site, kept);
+	return remove_temporary(site->anchor, site->temporary.text);
 }
 
 int steps_revert(const struct steps *steps, struct strings *kept, struct error *err)
@@ -255,11 +274,14 @@ int steps_revert(const struct steps *steps, struct strings *kept, struct error *
 
 	for (size_t turn = 2 * steps->len; turn--;) {
 		const struct step *step = step_in_turn(steps, turn);
-		int r = step ? site_move(&site, steps, step) : 0;
+		int r;
 
-		if (step && r >= 0 && steps->staged)
+		if (!step)
+			continue;
+		r = site_move(&site, steps, step);
+		if (r >= 0 && steps->staged)
 			r = exchange_back(&site);
-		if (step && (r >= 0 || tree_absent(r)) && site.anchor >= 0 && !step->mode_only)
+		if ((r >= 0 || tree_absent(r)) && site.anchor >= 0 && !step->mode_only)
 			r = drop_staged(steps, &site, kept);
 		if (r < 0 && !tree_absent(r))
 			return step_fail(steps, step, r, "restore", err);

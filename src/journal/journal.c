@@ -23,13 +23,16 @@ int journal_begin(struct journal *journal, struct project *project, enum action 
 		  const char *session, struct error *err)
 {
 	AUTO_FD int trash = open_or_make_dir(project->dir, "trash");
-	int r = trash < 0 ? trash : tree_mkdir(project->dir, "journal", S_IRWXU);
+	int r;
 
 	*journal = (struct journal){
 		.project = project,
 		.dir = -1,
 		.entry = { .action = action, .session = xstrdup(session) },
 	};
+	if (trash < 0)
+		return journal_fail(journal, trash, err);
+	r = tree_mkdir(project->dir, "journal", S_IRWXU);
 	if (r < 0)
 		return journal_fail(journal, r, err);
 	journal->pending = true;
@@ -87,8 +90,13 @@ static int declare(struct journal *journal, struct error *err)
 		if (step_has_content(step))
 			note_needed(&journal->entry, step->layer);
 	steps_encode(&journal->steps, project, &out);
-	r = entry_save(&journal->entry, journal->dir, VOLATILE) ?:
-	    record_save(&out, journal->dir, "steps", DURABLE) ?: or_errno(fsync(project->dir));
+	r = entry_save(&journal->entry, journal->dir, VOLATILE);
+	if (r < 0)
+		return journal_fail(journal, r, err);
+	r = record_save(&out, journal->dir, "steps", DURABLE);
+	if (r < 0)
+		return journal_fail(journal, r, err);
+	r = or_errno(fsync(project->dir));
 	return r < 0 ? journal_fail(journal, r, err) : 0;
 }
 
@@ -97,10 +105,17 @@ static int stage(struct journal *journal, struct error *err)
 	struct steps *steps = &journal->steps;
 	int displaced = layer_create(journal->project, S_IRWXU, &journal->entry.displaced, err);
 	AUTO(buffer) out = { 0 };
-	int r = displaced < 0 ? displaced :
-		declare(journal, err) ?: steps_stage(steps, displaced, err) ?:
-		steps_sync(steps, journal->dir, err);
+	int r;
 
+	if (displaced < 0)
+		return displaced;
+	r = declare(journal, err);
+	if (r < 0)
+		return r;
+	r = steps_stage(steps, displaced, err);
+	if (r < 0)
+		return r;
+	r = steps_sync(steps, journal->dir, err);
 	if (r < 0)
 		return r;
 	steps_encode_staged(steps, &out);
@@ -108,16 +123,37 @@ static int stage(struct journal *journal, struct error *err)
 	return r < 0 ? journal_fail(journal, r, err) : 0;
 }
 
+static bool is_interrupted(void)
+{
+	sigset_t pending;
+
+	sigpending(&pending);
+	return sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM);
+}
+
+/* Everything up to the point of no return. */
 static int carry_out(struct journal *journal, struct error *err)
 {
 	struct steps *steps = &journal->steps;
 	const char *session =
 		journal->entry.action == ACTION_COMMIT ? journal->entry.session : NULL;
-	int r = steps_exchange(steps, session, err) ?: steps_sync(steps, journal->dir, err);
+	int r = stage(journal, err);
 
-	if (r == 0)
-		r = steps_verify(steps, err)
-			    ?: updates_apply(journal->project->path, journal->dir, err);
+	if (r < 0)
+		return r;
+	if (is_interrupted())
+		return refuse(err, EINTR, "interrupted");
+	r = steps_exchange(steps, session, err);
+
+	if (r < 0)
+		return r;
+	r = steps_sync(steps, journal->dir, err);
+	if (r < 0)
+		return r;
+	r = steps_verify(steps, err);
+	if (r < 0)
+		return r;
+	r = updates_apply(journal->project->path, journal->dir, err);
 	if (r < 0)
 		return r;
 	r = tree_symlink("done", journal->dir, "done");
@@ -143,27 +179,33 @@ static int retire_undone(struct journal *journal, const struct trash *trash, str
 {
 	const struct entry *entry = &journal->entry;
 	AUTO_FD int undone = tree_open(trash->dir, entry->undoes, O_RDONLY | O_DIRECTORY);
-	int r = undone;
+	int r;
 
 	if (undone == -ENOENT)
 		return 0;
-	if (r >= 0 && faccessat(undone, "session", F_OK, 0) == 0 &&
-	    trash_restore(journal->project, undone, entry->session, &journal->restored, err) < 0)
-		return error_result(err);
-	if (r >= 0)
-		r = project_dispose(journal->project, trash->dir, entry->undoes);
+	if (undone < 0)
+		return journal_fail(journal, undone, err);
+	if (faccessat(undone, "session", F_OK, 0) == 0) {
+		r = trash_restore(journal->project, undone, entry->session, &journal->restored,
+				  err);
+		if (r < 0)
+			return r;
+	}
+	r = project_dispose(journal->project, trash->dir, entry->undoes);
 	return r < 0 ? journal_fail(journal, r, err) : 0;
 }
 
 static int remove_journal(const struct journal *journal)
 {
 	/* Without its steps it is inert, however little of the rest can be removed. */
-	static const char *const first[] = { "steps", "staged" };
-	int r = 0;
+	int r = tree_remove(journal->dir, "steps");
 
-	for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(first); i++)
-		r = tree_remove(journal->dir, first[i]);
-	return r < 0 ? r : tree_remove(journal->project->dir, "journal");
+	if (r < 0)
+		return r;
+	r = tree_remove(journal->dir, "staged");
+	if (r < 0)
+		return r;
+	return tree_remove(journal->project->dir, "journal");
 }
 
 /* Each part of this can be done twice. */
@@ -177,11 +219,20 @@ static int finish(struct journal *journal, struct error *err)
 
 	if (fsync(journal->dir) < 0)
 		return journal_fail(journal, or_errno(-1), err);
-	if (steps_clean(&journal->steps, err) < 0 ||
-	    repositories_finish(project->path, journal->dir, err) < 0 ||
-	    trash_list(&trash, project, err) < 0 ||
-	    (entry->action == ACTION_UNDO && retire_undone(journal, &trash, err) < 0))
-		return error_result(err);
+	r = steps_clean(&journal->steps, err);
+	if (r < 0)
+		return r;
+	r = repositories_finish(project->path, journal->dir, err);
+	if (r < 0)
+		return r;
+	r = trash_list(&trash, project, err);
+	if (r < 0)
+		return r;
+	if (entry->action == ACTION_UNDO) {
+		r = retire_undone(journal, &trash, err);
+		if (r < 0)
+			return r;
+	}
 	r = install_states(journal);
 	if (r >= 0 && entry->ends_session && faccessat(journal->dir, "session", F_OK, 0) < 0)
 		r = tree_rename(project->sessions, entry->session, journal->dir, "session",
@@ -202,14 +253,19 @@ static int roll_back(struct journal *journal, struct strings *kept, struct error
 {
 	int r = updates_revert_new(journal->project->path, journal->dir, err);
 
-	if (r >= 0)
-		r = steps_revert(&journal->steps, kept, err);
-	if (r >= 0)
-		r = updates_revert(journal->project->path, journal->dir, err);
-	if (r >= 0 && journal->steps.len)
-		r = steps_sync(&journal->steps, journal->dir, err);
 	if (r < 0)
 		return r;
+	r = steps_revert(&journal->steps, kept, err);
+	if (r < 0)
+		return r;
+	r = updates_revert(journal->project->path, journal->dir, err);
+	if (r < 0)
+		return r;
+	if (journal->steps.len) {
+		r = steps_sync(&journal->steps, journal->dir, err);
+		if (r < 0)
+			return r;
+	}
 	/* It links to files of the project, and on a full disk it may be what must go. */
 	if (*journal->entry.displaced.text)
 		tree_remove(journal->project->layers, journal->entry.displaced.text);
@@ -217,32 +273,23 @@ static int roll_back(struct journal *journal, struct strings *kept, struct error
 	return r < 0 ? journal_fail(journal, r, err) : 0;
 }
 
-static bool is_interrupted(void)
-{
-	sigset_t pending;
-
-	sigpending(&pending);
-	return sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM);
-}
-
 static int run(struct journal *journal, struct error *err)
 {
 	AUTO(error) second = { 0 };
-	int r = stage(journal, err);
+	int r = carry_out(journal, err);
 
-	if (r >= 0 && is_interrupted())
-		r = refuse(err, EINTR, "interrupted");
-	if (r >= 0)
-		r = carry_out(journal, err);
-	if (r >= 0 && finish(journal, err) < 0) {
+	if (r < 0) {
+		if (roll_back(journal, &journal->kept, &second) >= 0)
+			return r;
+		refuse(err, EIO, "%s\n  and while rolling back: %s", err->message, second.message);
+		return hint(err, "the next session command in this project rolls back the rest");
+	}
+	if (finish(journal, err) < 0) {
 		wrap(err, "the %s took effect, but is not tidied up",
 		     action_name(journal->entry.action));
 		return hint(err, "the next session command in this project finishes it");
 	}
-	if (r >= 0 || roll_back(journal, &journal->kept, &second) >= 0)
-		return r;
-	refuse(err, EIO, "%s\n  and while rolling back: %s", err->message, second.message);
-	return hint(err, "the next session command in this project rolls back the rest");
+	return 0;
 }
 
 int journal_run(struct journal *journal, struct error *err)

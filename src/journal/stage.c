@@ -35,11 +35,17 @@ static int copy_xattrs(int from, int to)
 		return len == -EOPNOTSUPP ? 0 : len;
 	names = xrealloc(NULL, XATTR_LIST_MAX, 1);
 	len = or_errno(flistxattr(from, names, XATTR_LIST_MAX));
-	for (const char *name = names; r >= 0 && name < names + len; name += strlen(name) + 1)
+	if (len < 0)
+		return len;
+	for (const char *name = names; name < names + len; name += strlen(name) + 1) {
 		/* Capabilities were granted to the old content, as a setuid bit was. */
-		if (!streq(name, "security.capability"))
-			r = copy_xattr(from, to, name);
-	return len < 0 ? len : r;
+		if (streq(name, "security.capability"))
+			continue;
+		r = copy_xattr(from, to, name);
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 /*
@@ -65,24 +71,46 @@ static int inherit(int anchor, const char *name, int to)
 static int stage_file(struct step *step, int anchor, const char *temporary, struct stat *st)
 {
 	AUTO_FD int fd = version_create_file(&step->new, anchor, temporary);
-	int r = fd < 0 ? fd : 0;
+	int r;
 
-	if (r >= 0 && S_ISREG(step->old.mode))
+	if (fd < 0)
+		return fd;
+	if (S_ISREG(step->old.mode)) {
 		r = inherit(anchor, path_name(step->path), fd);
-	if (r >= 0)
-		r = or_errno(fchmod(fd, ALLPERMS & step->new.mode));
-	if (r >= 0 && step->new.keeps_mtime)
+		if (r < 0)
+			return r;
+	}
+	r = or_errno(fchmod(fd, ALLPERMS & step->new.mode));
+	if (r < 0)
+		return r;
+	if (step->new.keeps_mtime) {
 		r = tree_set_mtime(anchor, temporary, step->new.mtime);
-	return r < 0 ? r : or_errno(fstat(fd, st));
+		if (r < 0)
+			return r;
+	}
+	return or_errno(fstat(fd, st));
 }
 
 static int stage_directory(struct step *step, int anchor, const char *temporary, struct stat *st)
 {
-	int r = tree_mkdir(anchor, temporary, S_IRWXU) ?: tree_stat(anchor, temporary, st);
+	int r = tree_mkdir(anchor, temporary, S_IRWXU);
 
 	if (r < 0)
 		return r;
+	r = tree_stat(anchor, temporary, st);
+	if (r < 0)
+		return r;
 	return tree_chmod(anchor, temporary, (ALLPERMS & step->new.mode) | (st->st_mode & S_ISGID));
+}
+
+static int stage_symlink(const struct step *step, int anchor, const char *temporary,
+			 struct stat *st)
+{
+	int r = version_copy(&step->new, anchor, temporary);
+
+	if (r < 0)
+		return r;
+	return tree_stat(anchor, temporary, st);
 }
 
 static int stage_new(struct step *step, int anchor, const char *temporary)
@@ -95,11 +123,11 @@ static int stage_new(struct step *step, int anchor, const char *temporary)
 	else if (S_ISDIR(step->new.mode))
 		r = stage_directory(step, anchor, temporary, &st);
 	else
-		r = version_copy(&step->new, anchor, temporary)
-			    ?: tree_stat(anchor, temporary, &st);
-	if (r >= 0)
-		step->staged = version_of(-1, NULL, &st);
-	return r;
+		r = stage_symlink(step, anchor, temporary, &st);
+	if (r < 0)
+		return r;
+	step->staged = version_of(-1, NULL, &st);
+	return 0;
 }
 
 /* Done now, and not after the trade, so that nothing after the trade needs room on a disk. */

@@ -43,7 +43,9 @@ int step_open_anchor(const struct steps *steps, const struct step *step)
 	AUTO_FREE char *anchor = xstrndup(step->path, step->anchor);
 	int root = steps->roots.at[step->root].dir;
 
-	return root < 0 ? root : tree_open(root, anchor, O_PATH | O_DIRECTORY);
+	if (root < 0)
+		return root;
+	return tree_open(root, anchor, O_PATH | O_DIRECTORY);
 }
 
 char *step_full_path(const struct steps *steps, const struct step *step)
@@ -213,14 +215,27 @@ int steps_decode_staged(struct steps *steps, struct record *record)
 	return steps->staged ? 0 : -EBADMSG;
 }
 
-int steps_load(struct steps *steps, const struct project *project, int dir, struct error *err)
+static int load_records(struct steps *steps, const struct project *project, int dir)
 {
 	AUTO(record) list = { 0 };
 	AUTO(record) staged = { 0 };
-	int r = record_load(&list, dir, "steps") ?: steps_decode(steps, project, &list);
+	int r = record_load(&list, dir, "steps");
 
-	if (r >= 0)
-		r = record_load(&staged, dir, "staged") ?: steps_decode_staged(steps, &staged);
+	if (r < 0)
+		return r;
+	r = steps_decode(steps, project, &list);
+	if (r < 0)
+		return r;
+	r = record_load(&staged, dir, "staged");
+	if (r < 0)
+		return r;
+	return steps_decode_staged(steps, &staged);
+}
+
+int steps_load(struct steps *steps, const struct project *project, int dir, struct error *err)
+{
+	int r = load_records(steps, project, dir);
+
 	if (r < 0 && r != -ENOENT)
 		return fail(err, -r, "cannot read the journal in '%s'", quote(project->state_path));
 	list_each (root, &steps->roots) {
@@ -252,7 +267,9 @@ static int sync_once(int dir, struct devices *synced)
 			return 0;
 	*list_push(synced) = st.st_dev;
 	readable = tree_open(dir, "", O_RDONLY | O_DIRECTORY);
-	return readable < 0 ? readable : or_errno(syncfs(readable));
+	if (readable < 0)
+		return readable;
+	return or_errno(syncfs(readable));
 }
 
 bool step_shares_anchor(const struct step *a, const struct step *b)

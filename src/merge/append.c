@@ -45,10 +45,14 @@ int append_new_lines(const struct version *base, const struct version *target,
 	AUTO(buffer) added = { 0 };
 	AUTO(lines) known = { 0 };
 	AUTO(lines) offered = { 0 };
-	int r = version_read(base, APPEND_MAX_SIZE, &before) ?:
-		version_read(session, APPEND_MAX_SIZE, &after) ?:
-		version_read(target, APPEND_MAX_SIZE, merged);
+	int r = version_read(base, APPEND_MAX_SIZE, &before);
 
+	if (r < 0)
+		return r;
+	r = version_read(session, APPEND_MAX_SIZE, &after);
+	if (r < 0)
+		return r;
+	r = version_read(target, APPEND_MAX_SIZE, merged);
 	if (r < 0)
 		return r;
 	lines_add(&known, &before);

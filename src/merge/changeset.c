@@ -22,12 +22,16 @@ static int load_tree(struct changeset *changeset, struct tree *tree, struct erro
 	int r;
 
 	*loaded = (struct tree_changes){ .tree = tree, .prefix = prefix_of(tree) };
-	r = stack_view(changeset->project, &tree->base, &loaded->base, err) ?:
-	    stack_view(changeset->project, &tree->own, &loaded->own, err) ?:
-	    changes_between(&loaded->changes, &loaded->base, &loaded->own, err);
-	if (r >= 0 && loaded->changes.len)
-		r = classify_changes(loaded, changeset->session, changeset->settings, err);
-	return r;
+	r = stack_view(changeset->project, &tree->base, &loaded->base, err);
+	if (r < 0)
+		return r;
+	r = stack_view(changeset->project, &tree->own, &loaded->own, err);
+	if (r < 0)
+		return r;
+	r = changes_between(&loaded->changes, &loaded->base, &loaded->own, err);
+	if (r < 0 || !loaded->changes.len)
+		return r;
+	return classify_changes(loaded, changeset->session, changeset->settings, err);
 }
 
 static int cannot_read(const char *name, struct error *err)
@@ -248,31 +252,46 @@ static int point_at_scratch(const struct changeset *changeset, struct version *v
 static int copy_to_scratch(const struct changeset *changeset, struct version *version,
 			   const char *name, struct error *err)
 {
-	int r = version_copy(version, changeset->scratch, name)
-			?: point_at_scratch(changeset, version, name);
+	int r = version_copy(version, changeset->scratch, name);
 
+	if (r >= 0)
+		r = point_at_scratch(changeset, version, name);
 	return r < 0 ? fail(err, -r, "cannot store '%s'", quote(version->path)) : 0;
 }
 
 int changeset_store_copy(struct changeset *changeset, struct version *version, struct error *err)
 {
 	const char *name = NULL;
+	int r = scratch_name(changeset, &name, err);
 
-	return scratch_name(changeset, &name, err)
-		       ?: copy_to_scratch(changeset, version, name, err);
+	if (r < 0)
+		return r;
+	return copy_to_scratch(changeset, version, name, err);
+}
+
+static int write_to_scratch(const struct changeset *changeset, struct version *version,
+			    const char *name, const void *bytes, size_t len)
+{
+	AUTO_FD int fd = tree_open(changeset->scratch, name, O_WRONLY | O_CREAT | O_EXCL);
+	int r;
+
+	if (fd < 0)
+		return fd;
+	r = write_all(fd, bytes, len);
+	if (r < 0)
+		return r;
+	return point_at_scratch(changeset, version, name);
 }
 
 int changeset_store(struct changeset *changeset, struct version *version, const void *bytes,
 		    size_t len, struct error *err)
 {
 	const char *name = NULL;
-	AUTO_FD int fd = -1;
 	int r = scratch_name(changeset, &name, err);
 
 	if (r < 0)
 		return r;
-	fd = tree_open(changeset->scratch, name, O_WRONLY | O_CREAT | O_EXCL);
-	r = fd < 0 ? fd : write_all(fd, bytes, len) ?: point_at_scratch(changeset, version, name);
+	r = write_to_scratch(changeset, version, name, bytes, len);
 	return r < 0 ? fail(err, -r, "cannot store a file in '%s'",
 			    quote(changeset->project->state_path))
 		     : 0;

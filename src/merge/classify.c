@@ -30,11 +30,14 @@ static int classifier_open(struct tree_changes *tree, struct session *session,
 			   const struct settings *settings, struct error *err)
 {
 	struct classifier *classifier = tree->classifier = xcalloc(1, sizeof(*classifier));
+	int r;
 
 	if (tree->tree->kind == TREE_STATE)
 		return policy_for_state(&classifier->policy, settings, tree->tree->name, err);
-	return git_queries_open(&classifier->git, session, err)
-		       ?: project_policy(&classifier->policy, classifier->git, settings, err);
+	r = git_queries_open(&classifier->git, session, err);
+	if (r < 0)
+		return r;
+	return project_policy(&classifier->policy, classifier->git, settings, err);
 }
 
 static bool is_directory(const struct change *change)
@@ -273,11 +276,16 @@ int classify_changes(struct tree_changes *tree, struct session *session,
 		apply_ignore_rules(tree->classifier, &changes->at[i]);
 	changes_filter(changes, is_shown, NULL);
 	r = renames_find(changes, err);
-	for (size_t i = 0; r >= 0 && tree->classifier->git && i < changes->len; i++)
+	if (r < 0)
+		return r;
+	for (size_t i = 0; tree->classifier->git && i < changes->len; i++) {
 		r = protect_work(tree->classifier, &changes->at[i], err);
+		if (r < 0)
+			return r;
+	}
 	for (size_t i = 0; session->torn && i < changes->len; i++)
 		distrust(&changes->at[i]);
-	return r;
+	return 0;
 }
 
 bool classifier_overlooks(struct classifier *classifier, const char *path, bool is_dir)

@@ -65,7 +65,9 @@ static int place_bytes(struct planner *planner, const struct item *item, const s
 		return place(planner, item, with_merged_mode(item, &item->target), err);
 	if (!planner->options->dry_run)
 		r = changeset_store(planner->changeset, &result, bytes->data, bytes->len, err);
-	return r < 0 ? r : place(planner, item, result, err);
+	if (r < 0)
+		return r;
+	return place(planner, item, result, err);
 }
 
 static int keep_both(struct planner *planner, const struct item *item, struct error *err)
@@ -372,10 +374,12 @@ static int merge_item(struct planner *planner, const struct item *item, struct e
 
 int planner_merge_items(struct planner *planner, struct error *err)
 {
-	int r = 0;
+	for (size_t i = 0; i < planner->tree->changes.len; i++) {
+		const struct item *item = &planner->items[i];
+		int r = item->done ? 0 : merge_item(planner, item, err);
 
-	for (size_t i = 0; r >= 0 && i < planner->tree->changes.len; i++)
-		if (!planner->items[i].done)
-			r = merge_item(planner, &planner->items[i], err);
-	return r;
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }

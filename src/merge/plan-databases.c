@@ -115,7 +115,7 @@ int planner_guard_databases(struct planner *planner, struct error *err)
 	int r = 0;
 
 	/* A database sorts before its logs, whose fate depends on its own. */
-	for (size_t i = 0; r >= 0 && i < edits.len; i++) {
+	for (size_t i = 0; i < edits.len; i++) {
 		struct edit *edit = edits.at[i];
 		struct change *change = &edit->change;
 		AUTO_FREE char *danger =
@@ -130,9 +130,12 @@ int planner_guard_databases(struct planner *planner, struct error *err)
 			continue;
 		edit->cancelled = true;
 		if (planner_conflict(planner, change->path, danger, &sides) == STRATEGY_MARKERS &&
-		    has_content(&change->new))
+		    has_content(&change->new)) {
 			r = planner_set_aside(planner, change->path, &change->new, edit->cause,
 					      err);
+			if (r < 0)
+				return r;
+		}
 	}
-	return r;
+	return 0;
 }

@@ -60,12 +60,16 @@ static int find_leftovers(struct planner *planner, const char *dir, bool replace
 	AUTO(strings) paths = { 0 };
 	int r = find_survivors(planner, dir, &paths, err);
 
-	for (size_t i = 0; r >= 0 && !leftovers->kept && i < paths.len; i++) {
+	if (r < 0)
+		return r;
+	for (size_t i = 0; !leftovers->kept && i < paths.len; i++) {
 		size_t before = leftovers->paths.len;
 		struct version there;
 
 		r = planner_look(planner, paths.at[i], &there, err);
-		if (r >= 0 && S_ISDIR(there.mode))
+		if (r < 0)
+			return r;
+		if (S_ISDIR(there.mode))
 			r = find_leftovers(planner, paths.at[i], replaced, leftovers, err);
 		if (r < 0 || leftovers->kept)
 			break;
@@ -156,7 +160,9 @@ static int meet_obstacle(struct planner *planner, const struct version *there, s
 	if (strategy != STRATEGY_MARKERS)
 		return 0;
 	r = planner_aside(planner, there->path, &obstacle->aside, err);
-	return r < 0 ? r : make_directory(planner, obstacle->aside, &nothing, cause, err);
+	if (r < 0)
+		return r;
+	return make_directory(planner, obstacle->aside, &nothing, cause, err);
 }
 
 /* Makes sure that the parents of `path` will be directories, or else sets the obstacle. */
@@ -171,9 +177,10 @@ static int fit_parents(struct planner *planner, const char *path, struct change 
 	if (!*parent || (edit && !edit->cancelled && S_ISDIR(edit->change.new.mode)))
 		return 0;
 	r = planner_look(planner, parent, &there, err);
-	if (r >= 0 && !S_ISDIR(there.mode))
-		r = fit_parents(planner, parent, cause, obstacle, err);
-	if (r < 0 || S_ISDIR(there.mode) || (obstacle->path && path_within(path, obstacle->path)))
+	if (r < 0 || S_ISDIR(there.mode))
+		return r;
+	r = fit_parents(planner, parent, cause, obstacle, err);
+	if (r < 0 || (obstacle->path && path_within(path, obstacle->path)))
 		return r;
 	if (there.mode && !is_removed(planner, parent))
 		return meet_obstacle(planner, &there, cause, obstacle, err);
@@ -206,16 +213,24 @@ int planner_fit_directories(struct planner *planner, struct error *err)
 	const char *fitted = "";
 	int r = 0;
 
-	for (size_t i = edits.len; r >= 0 && i--;)
-		if (S_ISDIR(edits.at[i]->change.old.mode) && !S_ISDIR(edits.at[i]->change.new.mode))
-			r = fit_removal(planner, edits.at[i], err);
-	for (size_t i = 0; r >= 0 && i < edits.len; i++) {
+	for (size_t i = edits.len; i--;) {
+		const struct change *change = &edits.at[i]->change;
+
+		if (!S_ISDIR(change->old.mode) || S_ISDIR(change->new.mode))
+			continue;
+		r = fit_removal(planner, edits.at[i], err);
+		if (r < 0)
+			return r;
+	}
+	for (size_t i = 0; i < edits.len; i++) {
 		struct change *change = &edits.at[i]->change;
 
 		if (edits.at[i]->cancelled || change->old.mode || !change->new.mode ||
 		    same_parent(change->path, fitted))
 			continue;
 		r = fit_addition(planner, edits.at[i], &obstacle, err);
+		if (r < 0)
+			return r;
 		if (!edits.at[i]->cancelled)
 			fitted = change->path;
 	}

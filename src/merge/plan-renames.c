@@ -74,13 +74,9 @@ static int collect(const char *path, const struct version *old, const struct ver
 		   void *context)
 {
 	struct planner *planner = context;
-	struct change *change;
 
-	if ((old->mode && new->mode) || !has_content(old->mode ? old : new))
-		return 0;
-	change = list_push(&planner->target_changes);
-	*change = (struct change){ .path = xstrdup(path), .old = *old, .new = *new };
-	change->old.path = change->new.path = change->path;
+	if (!(old->mode && new->mode) && has_content(old->mode ? old : new))
+		changes_add(&planner->target_changes, path, old, new);
 	return 0;
 }
 
@@ -133,13 +129,16 @@ int planner_follow_renames(struct planner *planner, struct error *err)
 	int r = 0;
 
 	list_each (change, changes)
-		if (change->renamed &&
-		    change->new.mode &&selection_has(planner->selection, change) &&
-		    selection_has(planner->selection, change->renamed))
+		if (change->renamed && selection_has(planner->selection, change) &&
+		    change->new.mode &&selection_has(planner->selection, change->renamed))
 			follow_session(planner, item_of(planner, change->renamed),
 				       item_of(planner, change));
-	for (size_t i = 0; r >= 0 && i < changes->len; i++)
-		if (is_orphan(&planner->items[i]) && planner_has_classifier(planner))
-			r = follow_target(planner, &planner->items[i], err);
-	return r;
+	for (size_t i = 0; i < changes->len; i++) {
+		if (!is_orphan(&planner->items[i]) || !planner_has_classifier(planner))
+			continue;
+		r = follow_target(planner, &planner->items[i], err);
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }

@@ -75,13 +75,19 @@ int planner_read_rules(struct planner *planner, struct error *err)
 
 	if (planner->tree->tree->kind != TREE_PROJECT)
 		return 0;
-	for (size_t i = 0; r >= 0 && i < planner->tree->changes.len; i++) {
+	for (size_t i = 0; i < planner->tree->changes.len; i++) {
 		struct item *item = &planner->items[i];
 
-		if (both_changed_content(item))
-			r = planner_repository(planner, item->path, &item->repository, err);
+		if (!both_changed_content(item))
+			continue;
+		r = planner_repository(planner, item->path, &item->repository, err);
+		if (r < 0)
+			return r;
 	}
-	for (size_t i = 0; r >= 0 && i < planner->repositories.len; i++)
-		r = read_rules(planner, planner->repositories.at[i], err);
-	return r;
+	list_each (repository, &planner->repositories) {
+		r = read_rules(planner, *repository, err);
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }

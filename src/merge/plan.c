@@ -15,27 +15,31 @@ struct edit *planner_find_edit(const struct planner *planner, const char *path)
 	return found ? *found : NULL;
 }
 
+/* Whether an edit from `old` to `new` can change nothing but permissions. */
+static bool is_same_entry(const struct version *old, const struct version *new)
+{
+	if (S_ISDIR(old->mode))
+		return S_ISDIR(new->mode);
+	return S_ISREG(old->mode) && S_ISREG(new->mode) && old->root == new->root &&
+	       old->inode == new->inode;
+}
+
 struct edit *planner_edit(struct planner *planner, const char *path, const struct version *old,
 			  const struct version *new, struct change *cause)
 {
 	struct edit *edit = planner_find_edit(planner, path);
 
-	if (!edit) {
+	if (edit) {
+		edit->change.old = *old;
+		edit->change.new = *new;
+	} else {
 		edit = xcalloc(1, sizeof(*edit));
-		edit->change.path = xstrdup(path);
+		edit->change = change_make(path, old, new);
 		if (!tsearch(edit, &planner->edits, change_compare))
 			out_of_memory();
 	}
-	edit->change = (struct change){
-		.path = edit->change.path,
-		.old = *old,
-		.new = *new,
-		.class = cause->class,
-		.same_content = S_ISDIR(old->mode) ? S_ISDIR(new->mode)
-						   : S_ISREG(old->mode) && S_ISREG(new->mode) &&
-							     old->root == new->root &&
-							     old->inode == new->inode,
-	};
+	edit->change.class = cause->class;
+	edit->change.same_content = is_same_entry(old, new);
 	edit->change.old.path = edit->change.path;
 	edit->cause = cause;
 	edit->cancelled = false;
@@ -147,9 +151,10 @@ int planner_set_aside(struct planner *planner, const char *path, const struct ve
 	const char *aside;
 	int r = planner_aside(planner, path, &aside, err);
 
-	if (r >= 0)
-		planner_edit(planner, aside, &(struct version){ 0 }, version, cause);
-	return r;
+	if (r < 0)
+		return r;
+	planner_edit(planner, aside, &(struct version){ 0 }, version, cause);
+	return 0;
 }
 
 int planner_preserve(struct planner *planner, struct version *version, struct error *err)
@@ -320,10 +325,13 @@ int plan_onto(struct plan *plan, struct changeset *changeset, struct tree_change
 		    .items = xcalloc(count, sizeof(struct item)) };
 	int r = parallel_for(count, look_at_target, &planner, err);
 
-	for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(passes); i++)
-		r = passes[i](&planner, err);
 	if (r < 0)
 		return r;
+	for (size_t i = 0; i < ARRAY_SIZE(passes); i++) {
+		r = passes[i](&planner, err);
+		if (r < 0)
+			return r;
+	}
 	if (!options->forecast)
 		publish_edits(&planner);
 	list_sort(&plan->conflicts, compare_conflicts);

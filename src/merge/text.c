@@ -140,12 +140,16 @@ static int locate_conflict(struct text_merge *merge, const struct buffer *projec
 static int merge_text(struct text_merge *merge, const struct sides *sides, enum strategy strategy,
 		      struct error *err)
 {
+	int r = libgit2_load(err);
+
+	if (r < 0)
+		return r;
 	/*
 	 * `git merge` aligns lines by histogram, which libgit2 does not offer. Patience is its near
 	 * relation, and Myers finds most of what they miss.
 	 */
-	int r = merge_sides(sides, GIT_MERGE_FILE_FAVOR_NORMAL, GIT_MERGE_FILE_DIFF_PATIENCE,
-			    &merge->content, err);
+	r = merge_sides(sides, GIT_MERGE_FILE_FAVOR_NORMAL, GIT_MERGE_FILE_DIFF_PATIENCE,
+			&merge->content, err);
 
 	if (r > 0)
 		r = merge_sides(sides, GIT_MERGE_FILE_FAVOR_NORMAL, 0, &merge->content, err);
@@ -156,10 +160,12 @@ static int merge_text(struct text_merge *merge, const struct sides *sides, enum 
 				   &merge->content, err);
 	merge->outcome = TEXT_CONFLICT;
 	r = locate_conflict(merge, &sides->project, err);
-	if (r >= 0 && strategy == STRATEGY_MARKERS && merge->rule.shows_base)
+	if (r < 0)
+		return r;
+	if (strategy == STRATEGY_MARKERS && merge->rule.shows_base)
 		r = merge_sides(sides, GIT_MERGE_FILE_FAVOR_NORMAL, GIT_MERGE_FILE_STYLE_DIFF3,
 				&merge->content, err);
-	if (r < 0 || strategy == STRATEGY_MARKERS)
+	if (strategy == STRATEGY_MARKERS)
 		return r;
 	buffer_release(&merge->content);
 	if (strategy == STRATEGY_STOP)
@@ -170,6 +176,21 @@ static int merge_text(struct text_merge *merge, const struct sides *sides, enum 
 			   0, &merge->content, err);
 }
 
+/* Returns TEXT_CLEAN if all three can be merged as text, another outcome if not, or -errno. */
+static int read_sides(struct sides *sides, const struct version *base,
+		      const struct version *project, const struct version *session,
+		      struct error *err)
+{
+	int r = read_side(base, &sides->base, err);
+
+	if (r != TEXT_CLEAN)
+		return r;
+	r = read_side(project, &sides->project, err);
+	if (r != TEXT_CLEAN)
+		return r;
+	return read_side(session, &sides->session, err);
+}
+
 int text_merge(struct text_merge *merge, const struct version *base, const struct version *project,
 	       const struct version *session, enum strategy strategy, struct error *err)
 {
@@ -178,11 +199,10 @@ int text_merge(struct text_merge *merge, const struct version *base, const struc
 	int r;
 
 	pthread_mutex_lock(&turn);
-	r = read_side(base, &sides.base, err)	      ?:
-		read_side(project, &sides.project, err) ?: read_side(session, &sides.session, err);
+	r = read_sides(&sides, base, project, session, err);
 	merge->outcome = MAX(r, TEXT_CLEAN);
 	if (r == TEXT_CLEAN)
-		r = libgit2_load(err) ?: merge_text(merge, &sides, strategy, err);
+		r = merge_text(merge, &sides, strategy, err);
 	pthread_mutex_unlock(&turn);
 	return MIN(r, 0);
 }
@@ -191,8 +211,11 @@ int text_merge(struct text_merge *merge, const struct version *base, const struc
 static int adds_anything(const struct sides *sides, struct error *err)
 {
 	AUTO(buffer) merged = { 0 };
-	int r = libgit2_load(err) ?: merge_sides(sides, GIT_MERGE_FILE_FAVOR_OURS, 0, &merged, err);
+	int r = libgit2_load(err);
 
+	if (r < 0)
+		return r;
+	r = merge_sides(sides, GIT_MERGE_FILE_FAVOR_OURS, 0, &merged, err);
 	if (r < 0)
 		return r;
 	return merged.len != sides->project.len ||
@@ -203,9 +226,8 @@ int text_lacks_change(const struct version *version, const struct version *from,
 		      const struct version *to, struct error *err)
 {
 	AUTO(sides) sides = { 0 };
-	int r = read_side(from, &sides.base, err) ?: read_side(version, &sides.project, err);
+	int r = read_sides(&sides, from, version, to, err);
 
-	r = r ?: read_side(to, &sides.session, err);
 	return r == TEXT_CLEAN ? adds_anything(&sides, err) : MIN(r, 0);
 }
 
@@ -213,9 +235,14 @@ int text_drops_change(const struct version *version, struct buffer *from, const 
 		      struct error *err)
 {
 	AUTO(sides) sides = { .base = take(from) };
-	int r = judge_side(&sides.base) ?: read_side(version, &sides.project, err);
+	int r = judge_side(&sides.base);
 
-	r = r ?: read_side(to, &sides.session, err);
+	if (r != TEXT_CLEAN)
+		return MIN(r, 0);
+	r = read_side(version, &sides.project, err);
+	if (r != TEXT_CLEAN)
+		return MIN(r, 0);
+	r = read_side(to, &sides.session, err);
 	if (r != TEXT_CLEAN)
 		return MIN(r, 0);
 	r = adds_anything(&sides, err);
@@ -224,7 +251,9 @@ int text_drops_change(const struct version *version, struct buffer *from, const 
 	/* If reversing the change has any effect, part of it is still there. */
 	swap(&sides.base, &sides.session);
 	r = adds_anything(&sides, err);
-	return r < 0 ? r : !r;
+	if (r < 0)
+		return r;
+	return !r;
 }
 
 void text_merge_release(struct text_merge *merge)
