@@ -1,5 +1,6 @@
 #include "session/git/index.h"
 
+#include "session/util/cursor.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
 
@@ -10,38 +11,20 @@
 /* Version 4 stores only how a path differs from the last, so a small file can spell huge ones. */
 #define MAX_EXPANSION 16
 
-/* Reading past the end gives zeroes, and sets `failed`. */
-struct cursor {
-	unsigned char *at, *end;
-	bool failed;
-};
-
+/* The next `len` bytes, or NULL. They are writable, since an entry is updated in place. */
 static unsigned char *take_bytes(struct cursor *cursor, size_t len)
 {
-	if (len > (size_t)(cursor->end - cursor->at))
-		cursor->failed = true;
-	if (cursor->failed)
-		return NULL;
-	cursor->at += len;
-	return cursor->at - len;
-}
+	struct cursor part = cursor_take(cursor, len);
 
-static uint64_t take_number(struct cursor *cursor, size_t len)
-{
-	const unsigned char *bytes = take_bytes(cursor, len);
-	uint64_t number = 0;
-
-	for (size_t i = 0; bytes && i < len; i++)
-		number = number << 8 | bytes[i];
-	return number;
+	return cursor->overrun ? NULL : (unsigned char *)part.at;
 }
 
 static uint64_t take_varint(struct cursor *cursor)
 {
-	uint64_t byte = take_number(cursor, 1), number = byte & 0x7f;
+	uint64_t byte = cursor_number(cursor, 1), number = byte & 0x7f;
 
 	while (byte & 0x80) {
-		byte = take_number(cursor, 1);
+		byte = cursor_number(cursor, 1);
 		number = (number + 1) << 7 | (byte & 0x7f);
 	}
 	return number;
@@ -49,7 +32,7 @@ static uint64_t take_varint(struct cursor *cursor)
 
 static const char *take_string(struct cursor *cursor, size_t *len)
 {
-	*len = strnlen((char *)cursor->at, cursor->end - cursor->at);
+	*len = strnlen((char *)cursor->at, cursor->left);
 	return (char *)take_bytes(cursor, *len + 1);
 }
 
@@ -62,7 +45,7 @@ static void take_compressed_path(struct cursor *cursor, struct buffer *paths, si
 	char *path;
 
 	if (!tail || dropped > *len) {
-		cursor->failed = true;
+		cursor->overrun = true;
 		return;
 	}
 	path = buffer_reserve(paths, kept + added + 1);
@@ -76,19 +59,19 @@ static void take_compressed_path(struct cursor *cursor, struct buffer *paths, si
 static void take_head(struct cursor *cursor, enum hash_kind hash, struct index_entry *entry)
 {
 	entry->head = take_bytes(cursor, INDEX_STATUS_SIZE + hash);
-	entry->flags = take_number(cursor, 2);
+	entry->flags = cursor_number(cursor, 2);
 	if (entry->flags & INDEX_EXTENDED)
-		entry->extended_flags = take_number(cursor, 2);
+		entry->extended_flags = cursor_number(cursor, 2);
 }
 
 static void take_entries(struct index *index, struct cursor *cursor, uint32_t count,
 			 bool compressed)
 {
-	size_t limit = MAX_EXPANSION * (size_t)(cursor->end - cursor->at), len = 0;
+	size_t limit = MAX_EXPANSION * cursor->left, len = 0;
 	struct buffer paths = { 0 };
 	const char *next;
 
-	while (index->len < count && !cursor->failed) {
+	while (index->len < count && !cursor->overrun) {
 		struct index_entry *entry = list_push(index);
 
 		take_head(cursor, index->hash, entry);
@@ -98,13 +81,13 @@ static void take_entries(struct index *index, struct cursor *cursor, uint32_t co
 			take_bytes(cursor, (entry->head - cursor->at) & 7);
 		if (MIN(len, INDEX_NAME_MASK) != (entry->flags & INDEX_NAME_MASK) ||
 		    paths.len > limit)
-			cursor->failed = true;
+			cursor->overrun = true;
 	}
 	if (!paths.data)
 		return;
 	strings_adopt(&index->memory, paths.data);
 	next = paths.data;
-	for (size_t i = 0; i < index->len && !cursor->failed; i++) {
+	for (size_t i = 0; i < index->len && !cursor->overrun; i++) {
 		index->at[i].path = next;
 		next += strlen(next) + 1;
 	}
@@ -113,7 +96,7 @@ static void take_entries(struct index *index, struct cursor *cursor, uint32_t co
 static void take_extension(struct index *index, struct cursor *cursor)
 {
 	const unsigned char *name = take_bytes(cursor, 4);
-	size_t size = take_number(cursor, 4);
+	size_t size = cursor_number(cursor, 4);
 	const unsigned char *content = take_bytes(cursor, size);
 
 	if (!content)
@@ -123,7 +106,7 @@ static void take_extension(struct index *index, struct cursor *cursor)
 	else if (!memcmp(name, "TREE", 4) || !memcmp(name, "REUC", 4) || !memcmp(name, "sdir", 4))
 		buffer_add(&index->extensions, name, cursor->at - name);
 	else if (*name < 'A' || *name > 'Z') /* which says that a reader must know it */
-		cursor->failed = true;
+		cursor->overrun = true;
 }
 
 static bool parse_as(struct index *index, const struct buffer *bytes, enum hash_kind hash)
@@ -135,16 +118,16 @@ static bool parse_as(struct index *index, const struct buffer *bytes, enum hash_
 	index_release(index);
 	if (bytes->len < 4 + (size_t)hash || memcmp(start, "DIRC", 4) != 0)
 		return false;
-	cursor = (struct cursor){ .at = start + 4, .end = start + bytes->len - hash };
-	version = take_number(&cursor, 4);
-	count = take_number(&cursor, 4);
+	cursor = (struct cursor){ .at = start + 4, .left = bytes->len - 4 - hash };
+	version = cursor_number(&cursor, 4);
+	count = cursor_number(&cursor, 4);
 	if (version < 2 || version > 4)
 		return false;
 	index->hash = hash;
 	take_entries(index, &cursor, count, version == 4);
-	while (cursor.at < cursor.end && !cursor.failed)
+	while (cursor.left && !cursor.overrun)
 		take_extension(index, &cursor);
-	return !cursor.failed;
+	return !cursor.overrun;
 }
 
 /* The file does not name its hash, but with the wrong one its lengths do not add up. */
@@ -165,16 +148,16 @@ static bool *take_bitmap(struct cursor *cursor, size_t count)
 	bool *bits = xcalloc(count + 1, sizeof(*bits));
 	uint64_t plain = 0, at = 0;
 
-	take_number(cursor, 4);
-	for (uint64_t words = take_number(cursor, 4); words && !cursor->failed; words--) {
-		uint64_t word = take_number(cursor, 8);
+	cursor_number(cursor, 4);
+	for (uint64_t words = cursor_number(cursor, 4); words && !cursor->overrun; words--) {
+		uint64_t word = cursor_number(cursor, 8);
 		uint64_t len = plain ? 64 : 64 * (word >> 1 & UINT32_MAX);
 
 		for (uint64_t i = 0; i < len && at < count; i++)
 			bits[at++] = (plain ? word >> i : word) & 1;
 		plain = plain ? plain - 1 : word >> 33;
 	}
-	take_number(cursor, 4);
+	cursor_number(cursor, 4);
 	return bits;
 }
 
@@ -190,13 +173,13 @@ static int compare_entries(const void *left, const void *right)
 int index_join(struct index *index, struct index *shared)
 {
 	unsigned char *link = (unsigned char *)buffer_reserve(&index->link, 0) - index->link.len;
-	struct cursor cursor = { .at = link, .end = link + index->link.len };
-	bool has_bitmaps = take_bytes(&cursor, index->hash) && cursor.at < cursor.end;
+	struct cursor cursor = { .at = link, .left = index->link.len };
+	bool has_bitmaps = take_bytes(&cursor, index->hash) && cursor.left;
 	AUTO_FREE bool *deleted = take_bitmap(&cursor, shared->len);
 	AUTO_FREE bool *replaced = take_bitmap(&cursor, shared->len);
 	size_t own = index->len, used = 0;
 
-	if ((has_bitmaps && cursor.failed) || shared->hash != index->hash)
+	if ((has_bitmaps && cursor.overrun) || shared->hash != index->hash)
 		return -EBADMSG;
 	list_each (block, &shared->memory)
 		strings_adopt(&index->memory, take(block));
@@ -293,7 +276,7 @@ static const struct index_entry *entry_at(const struct index *index, size_t numb
 
 	if (entry->path)
 		return entry;
-	cursor = (struct cursor){ .at = index->file.at, .end = index->file.at + index->file.size };
+	cursor = (struct cursor){ .at = index->file.at, .left = index->file.size };
 	take_bytes(&cursor, READ_UINT32(index->offsets.at + 4 * (number + 1)));
 	take_head(&cursor, index->hash, entry);
 	entry->path = take_string(&cursor, &len) ?: "";
