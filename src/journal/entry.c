@@ -53,7 +53,7 @@ int entry_save(const struct entry *entry, int dir, enum durability durability)
 		record_text(&out, squash->layer.text);
 		stack_write(&squash->parts, &out);
 	}
-	return record_save(&out, dir, "entry", durability);
+	return record_save(&out, dir, ENTRY_RECORD, durability);
 }
 
 static void decode_revert(struct revert *revert, struct record *record)
@@ -105,7 +105,7 @@ int entry_decode(struct entry *entry, struct record *record)
 int entry_load(struct entry *entry, int dir)
 {
 	AUTO(record) record = { 0 };
-	int r = record_load(&record, dir, "entry");
+	int r = record_load(&record, dir, ENTRY_RECORD);
 
 	if (r < 0)
 		return r;

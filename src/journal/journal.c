@@ -1,7 +1,6 @@
 #include "session/journal/journal.h"
 
 #include "session/git/create.h"
-#include "session/ops/merge-base.h"
 #include "session/store/trash.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -16,13 +15,13 @@ static int journal_fail(const struct journal *journal, int result, struct error 
 
 bool journal_exists(const struct project *project)
 {
-	return faccessat(project->dir, "journal", F_OK, 0) == 0;
+	return faccessat(project->dir, PROJECT_JOURNAL, F_OK, 0) == 0;
 }
 
 int journal_begin(struct journal *journal, struct project *project, enum action action,
 		  const char *session, struct error *err)
 {
-	AUTO_FD int trash = open_or_make_dir(project->dir, "trash");
+	AUTO_FD int trash = open_or_make_dir(project->dir, PROJECT_TRASH);
 	int r;
 
 	*journal = (struct journal){
@@ -32,11 +31,11 @@ int journal_begin(struct journal *journal, struct project *project, enum action 
 	};
 	if (trash < 0)
 		return journal_fail(journal, trash, err);
-	r = tree_mkdir(project->dir, "journal", S_IRWXU);
+	r = tree_mkdir(project->dir, PROJECT_JOURNAL, S_IRWXU);
 	if (r < 0)
 		return journal_fail(journal, r, err);
 	journal->pending = true;
-	journal->dir = tree_open(project->dir, "journal", O_RDONLY | O_DIRECTORY);
+	journal->dir = tree_open(project->dir, PROJECT_JOURNAL, O_RDONLY | O_DIRECTORY);
 	return journal->dir < 0 ? journal_fail(journal, journal->dir, err) : 0;
 }
 
@@ -56,18 +55,8 @@ static int save_record(const struct journal *journal, const struct session *sess
 
 int journal_save_session(struct journal *journal, const struct session *session, struct error *err)
 {
-	/* Only the record is squashed, since a commit that fails is planned again from memory. */
-	AUTO(snapshot) now = snapshot_copy(&session->now);
-	struct session next = *session;
-	int r;
+	int r = save_record(journal, session);
 
-	if (journal->entry.action == ACTION_COMMIT) {
-		r = merge_bases_squash(&now, journal->project, &journal->entry, err);
-		if (r < 0)
-			return r;
-	}
-	next.now = now;
-	r = save_record(journal, &next);
 	return r < 0 ? journal_fail(journal, r, err) : 0;
 }
 
@@ -170,7 +159,8 @@ static int install_states(const struct journal *journal)
 		AUTO_FD int session =
 			tree_open(journal->project->sessions, names.at[i], O_PATH | O_DIRECTORY);
 
-		r = session < 0 ? session : tree_rename(states, names.at[i], session, "state", 0);
+		r = session < 0 ? session
+				: tree_rename(states, names.at[i], session, SESSION_RECORD, 0);
 	}
 	return r == -ENOENT ? 0 : r;
 }
@@ -185,7 +175,7 @@ static int retire_undone(struct journal *journal, const struct trash *trash, str
 		return 0;
 	if (undone < 0)
 		return journal_fail(journal, undone, err);
-	if (faccessat(undone, "session", F_OK, 0) == 0) {
+	if (faccessat(undone, ENTRY_SESSION, F_OK, 0) == 0) {
 		r = trash_restore(journal->project, undone, entry->session, &journal->restored,
 				  err);
 		if (r < 0)
@@ -205,7 +195,7 @@ static int remove_journal(const struct journal *journal)
 	r = tree_remove(journal->dir, "staged");
 	if (r < 0)
 		return r;
-	return tree_remove(journal->project->dir, "journal");
+	return tree_remove(journal->project->dir, PROJECT_JOURNAL);
 }
 
 /* Each part of this can be done twice. */
@@ -234,8 +224,8 @@ static int finish(struct journal *journal, struct error *err)
 			return r;
 	}
 	r = install_states(journal);
-	if (r >= 0 && entry->ends_session && faccessat(journal->dir, "session", F_OK, 0) < 0)
-		r = tree_rename(project->sessions, entry->session, journal->dir, "session",
+	if (r >= 0 && entry->ends_session && faccessat(journal->dir, ENTRY_SESSION, F_OK, 0) < 0)
+		r = tree_rename(project->sessions, entry->session, journal->dir, ENTRY_SESSION,
 				RENAME_NOREPLACE);
 	if (r < 0 && r != -ENOENT)
 		return journal_fail(journal, r, err);
@@ -243,9 +233,9 @@ static int finish(struct journal *journal, struct error *err)
 		return error_result(err);
 	name = trash_next_name(&trash, entry->session);
 	if (entry->action == ACTION_UNDO)
-		r = project_dispose(project, project->dir, "journal");
+		r = project_dispose(project, project->dir, PROJECT_JOURNAL);
 	else
-		r = tree_rename(project->dir, "journal", trash.dir, name, RENAME_NOREPLACE);
+		r = tree_rename(project->dir, PROJECT_JOURNAL, trash.dir, name, RENAME_NOREPLACE);
 	return r < 0 ? journal_fail(journal, r, err) : 0;
 }
 
@@ -318,7 +308,7 @@ void journal_release(struct journal *journal)
 	if (journal->pending &&
 	    (journal->dir < 0 ||
 	     updates_revert(journal->project->path, journal->dir, &left_to_recovery) >= 0))
-		tree_remove(journal->project->dir, "journal");
+		tree_remove(journal->project->dir, PROJECT_JOURNAL);
 	close_fd(&journal->dir);
 	entry_release(&journal->entry);
 	steps_release(&journal->steps);
@@ -333,7 +323,7 @@ int journal_recover(struct project *project, struct recovery *recovery, struct e
 	struct stat st;
 	int r, entry;
 
-	journal.dir = tree_open(project->dir, "journal", O_RDONLY | O_DIRECTORY);
+	journal.dir = tree_open(project->dir, PROJECT_JOURNAL, O_RDONLY | O_DIRECTORY);
 	if (journal.dir < 0)
 		return journal.dir == -ENOENT ? 0 : journal_fail(&journal, journal.dir, err);
 	r = tree_stat(journal.dir, "done", &st);
