@@ -188,9 +188,10 @@ setting() {
 	ln -s shared .claude
 	put scripts/env one
 	ln -s scripts/env .envrc
-	agent s 'echo {} >.claude/settings.json; echo two >.envrc; echo two >shared/notes'
+	agent s 'echo {} >.claude/settings.json; echo two >.envrc; echo two >shared/notes
+		echo two >scripts/other'
 	session commit s
-	same "$(cat scripts/env shared/notes)" $'one\ntwo'
+	same "$(cat scripts/env shared/notes scripts/other)" $'one\none\ntwo'
 	[ ! -e shared/settings.json ]
 }
 
