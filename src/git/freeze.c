@@ -7,14 +7,6 @@
 /* A repository that changes under this many freezes in a row is taken as it is. */
 #define FREEZE_ATTEMPTS 5
 
-/* The session's notes: the layers below the seed, and the stores that they borrow from. */
-#define NOTE_FROZEN "git-frozen"
-#define NOTE_ALTERNATES "git-alternates"
-/* The same for nested repositories, and where those are. */
-#define NOTE_FROZEN_FILES "git-frozen-files"
-#define NOTE_STORES "git-stores"
-#define NOTE_WORK_TREES "git-work-trees"
-
 void frozen_release(struct frozen *frozen)
 {
 	base_release(&frozen->project);
@@ -154,7 +146,7 @@ static void remove_tree(struct session *session, struct tree *tree)
 }
 
 /* Notes the layers of a stack that lie under its seed. */
-static void note_frozen(struct session *session, const char *key, const struct stack *stack)
+static void note_frozen(struct session *session, enum note_kind key, const struct stack *stack)
 {
 	AUTO(strings) layers = { 0 };
 
@@ -163,7 +155,7 @@ static void note_frozen(struct session *session, const char *key, const struct s
 	session_set_note(session, key, &layers);
 }
 
-static struct stack noted_frozen(const struct session *session, const char *key)
+static struct stack noted_frozen(const struct session *session, enum note_kind key)
 {
 	struct stack stack = { 0 };
 	struct id id;
@@ -180,12 +172,12 @@ int frozen_set_git_tree(const struct frozen *frozen, struct session *session, st
 
 	if (old)
 		remove_tree(session, old);
-	note_frozen(session, NOTE_FROZEN, &frozen->git);
-	note_frozen(session, NOTE_FROZEN_FILES,
+	note_frozen(session, NOTE_GIT_FROZEN, &frozen->git);
+	note_frozen(session, NOTE_GIT_FROZEN_FILES,
 		    frozen->stores.len ? &frozen->files : &(struct stack){ 0 });
-	session_set_note(session, NOTE_STORES, &frozen->stores);
-	session_set_note(session, NOTE_WORK_TREES, &frozen->work_trees);
-	session_set_note(session, NOTE_ALTERNATES, &frozen->alternates);
+	session_set_note(session, NOTE_GIT_STORES, &frozen->stores);
+	session_set_note(session, NOTE_GIT_WORK_TREES, &frozen->work_trees);
+	session_set_note(session, NOTE_GIT_ALTERNATES, &frozen->alternates);
 	if (!frozen->git_path)
 		return 0;
 	return session_add_tree(session, TREE_GIT, "git", frozen->git_path, frozen->git_path,
@@ -204,15 +196,15 @@ int frozen_add_trees(const struct frozen *frozen, struct session *session, struc
 
 const struct strings *frozen_work_trees(const struct session *session)
 {
-	return session_note(session, NOTE_WORK_TREES);
+	return session_note(session, NOTE_GIT_WORK_TREES);
 }
 
 void mounts_add_git(struct mounts *mounts, const struct session *session)
 {
-	AUTO(stack) frozen = noted_frozen(session, NOTE_FROZEN);
-	AUTO(stack) files = noted_frozen(session, NOTE_FROZEN_FILES);
+	AUTO(stack) frozen = noted_frozen(session, NOTE_GIT_FROZEN);
+	AUTO(stack) files = noted_frozen(session, NOTE_GIT_FROZEN_FILES);
 
-	list_each (store, session_note(session, NOTE_STORES)) {
+	list_each (store, session_note(session, NOTE_GIT_STORES)) {
 		AUTO_FREE char *target = path_join(FROZEN_STORES_PATH, hash_text(*store).hex);
 
 		mounts_add_view(mounts, session->project, &files, *store, target,
@@ -222,7 +214,7 @@ void mounts_add_git(struct mounts *mounts, const struct session *session)
 	if (frozen.len)
 		mounts_add_view(mounts, session->project, &frozen, "", FROZEN_GIT_PATH,
 				"git's objects");
-	list_each (store, session_note(session, NOTE_ALTERNATES))
+	list_each (store, session_note(session, NOTE_GIT_ALTERNATES))
 		mounts_add(mounts, MOUNT_READ_ONLY, *store, NULL, "objects that git borrows")
 			->optional = true;
 }
