@@ -7,6 +7,7 @@
 #include "session/config/profile.h"
 #include "session/config/tools.h"
 #include "session/ops/workspace.h"
+#include "session/run/missing.h"
 
 struct state_policy;
 
@@ -27,6 +28,7 @@ struct provision {
 	struct profiles profiles;
 	LIST(struct agent) agents;
 	const struct profile *profile; /* NULL if the command is no agent that we know */
+	struct missing *missing;       /* grows even while the rest is const */
 };
 
 /*

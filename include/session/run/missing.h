@@ -1,0 +1,29 @@
+/*
+ * The parts of the user's set-up that a sandbox lacks. Whoever leaves one out records it here, and
+ * prints nothing: a run names them once, tells the agent, and `session config` lists them all.
+ */
+#pragma once
+
+#include "session/util/list.h"
+
+struct provision;
+
+struct missing_part {
+	char *what;
+	char *fix; /* NULL if nothing brings it in */
+};
+
+struct missing {
+	LIST_OF(struct missing_part);
+};
+
+/*
+ * Records one part, unless it is recorded already. The template makes a clause that stands alone,
+ * such as "the MCP server 'github' lacks GITHUB_TOKEN", and holds no secret. `fix` is a whole
+ * command, or a line for the user's settings such as "env = GITHUB_TOKEN", without quotes around
+ * it.
+ */
+PRINTF(3, 4)
+void missing_add(const struct provision *provision, const char *fix, const char *template, ...);
+
+void missing_free(struct missing *missing);
