@@ -51,6 +51,8 @@ void caches_plan(const struct provision *provision, struct trees *trees);
 void tools_show(const struct visibility *visibility);
 /* Shows the command's own program, with its package and its interpreter. */
 void command_show(const struct visibility *visibility);
+/* Shows the program at an absolute path, with the installation that it is a part of. */
+void program_show(const struct visibility *visibility, const char *path, const char *reason);
 
 /* home.c and json.c. The first `old_trees` trees of the session are those of earlier runs. */
 
@@ -67,8 +69,18 @@ void remember_answers(const struct provision *provision, const struct session *s
 /* A JSON file that an agent wrote at `path` of the session, or NULL. */
 json_t *session_json(const struct provision *provision, const struct session *session,
 		     const char *path);
+/* The host's JSON file of an agent, with only what sessions get of it. Needs no lock. */
+json_t *agent_file_copy(const struct session *session, const struct profile *profile);
 /* The member at a path such as "tokens/account_id", borrowed; or NULL. */
 json_t *json_member(json_t *object, const char *path);
+
+/* mcp.c */
+
+/* Adds the MCP servers of an agent's `whole` JSON file to `copy`, without their secrets. */
+void mcp_copy_servers(json_t *whole, json_t *copy, const char *root);
+/* Adds to `env` what the setting 'mcp' grants, and records the servers that lack something. */
+void mcp_add_environment(const struct provision *provision, const struct session *session,
+			 struct strings *env);
 
 /* login.c; see also session/run/login.h */
 

@@ -30,6 +30,7 @@ int provision_open(struct provision *provision, struct workspace *workspace,
 	int r;
 
 	*provision = (struct provision){ .workspace = workspace, .command = command };
+	provision->missing = xcalloc(1, sizeof(*provision->missing));
 	if (!home || streq(home, "/"))
 		return refuse(err, EINVAL,
 			      "HOME must be the absolute path of a directory below '/'");
@@ -59,6 +60,7 @@ void provision_release(struct provision *provision)
 	free(provision->agents.at);
 	profiles_release(&provision->profiles);
 	tools_release(&provision->tools);
+	missing_free(provision->missing);
 	free(provision->home);
 	free(provision->store);
 	*provision = (struct provision){ 0 };
