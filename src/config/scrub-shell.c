@@ -32,8 +32,9 @@ struct reader {
 	const char *at;
 	bool fish;
 	bool quoted; /* the text was in quotes, and may be no code at all */
-	bool withheld;
 	int depth;
+	int functions; /* how many bodies of functions, or other blocks in them, are open */
+	struct strings *withheld; /* the variables and commands that lost a value, with repeats */
 };
 
 struct word {
@@ -72,14 +73,33 @@ static void copy(struct reader *reader, size_t len, struct buffer *out)
 	reader->at += len;
 }
 
+static void note_withheld(const struct reader *reader, const char *name)
+{
+	bool is_name = *name && !name[strspn(name, NAME_CHARACTERS "-.")] && !mentions_secret(name);
+
+	strings_add(reader->withheld, is_name ? name : "a command");
+}
+
+/* By custom, names in capitals are for the environment, and the others are the script's own. */
+static enum setting_kind kind_of(const struct reader *reader, const char *name)
+{
+	bool is_argument = *name >= '0' && *name <= '9';
+
+	return is_argument || (reader->functions && name[strspn(name, CAPITALS)])
+		       ? SETTING_LOCAL
+		       : SETTING_VARIABLE;
+}
+
 /* Reads text that stood in quotes. Returns whether anything was withheld. */
 static bool read_again(struct reader *reader, const char *text, bool is_prose, struct buffer *out)
 {
-	struct reader inner = { text, reader->fish, .quoted = true, .depth = reader->depth };
+	struct reader inner = *reader;
+	size_t before = reader->withheld->len;
 
+	inner.at = text;
+	inner.quoted = true;
 	read_commands(&inner, false, is_prose, out);
-	reader->withheld |= inner.withheld;
-	return inner.withheld;
+	return reader->withheld->len > before;
 }
 
 static void read_word(struct reader *reader, const char *ends, struct word *word);
@@ -90,7 +110,9 @@ static void read_braces(struct reader *reader, struct buffer *out)
 	size_t len = 1 + bracketed_length(reader->at + 1, "{}");
 	AUTO_FREE char *name = xstrndup(reader->at + 2, strspn(reader->at + 2, NAME_CHARACTERS));
 	size_t head = 2 + strlen(name) + (reader->at[2 + strlen(name)] == ':');
-	struct reader inner = { .depth = reader->depth + 1 };
+	struct reader inner = { .depth = reader->depth + 1,
+				.functions = reader->functions,
+				.withheld = reader->withheld };
 	AUTO_FREE char *text = NULL;
 	AUTO(word) value = { 0 };
 
@@ -103,12 +125,11 @@ static void read_braces(struct reader *reader, struct buffer *out)
 		read_word(&inner, "", &value);
 	copy(reader, head + 1, out);
 	reader->at += len - head - 1;
-	if (is_harmless(SETTING_VARIABLE, name, buffer_text(&value.literal)))
+	if (is_harmless(kind_of(reader, name), name, buffer_text(&value.literal)))
 		buffer_add_text(out, buffer_text(&value.source));
 	else
-		inner.withheld = true;
+		note_withheld(reader, name);
 	buffer_add_text(out, "}");
-	reader->withheld |= inner.withheld;
 }
 
 static void read_backquotes(struct reader *reader, struct buffer *out)
@@ -206,9 +227,9 @@ static void read_word(struct reader *reader, const char *ends, struct word *word
 }
 
 /* A command that fetches a secret would fail in a session, and wipe one that was passed in. */
-static bool is_harmless_value(const char *name, const struct word *value)
+static bool is_harmless_value(enum setting_kind kind, const char *name, const struct word *value)
 {
-	return is_harmless(SETTING_VARIABLE, name, buffer_text(&value->literal)) &&
+	return is_harmless(kind, name, buffer_text(&value->literal)) &&
 	       !(value->runs && is_secret_name(name));
 }
 
@@ -232,7 +253,8 @@ static void skip_comment(struct reader *reader)
 }
 
 /* At the "(" of NAME=(...). */
-static void read_array(struct reader *reader, const char *name, struct buffer *out)
+static void read_array(struct reader *reader, enum setting_kind kind, const char *name,
+		       struct buffer *out)
 {
 	copy(reader, 1, out);
 	while (*reader->at && *reader->at != ')') {
@@ -250,10 +272,10 @@ static void read_array(struct reader *reader, const char *name, struct buffer *o
 		}
 		if (!item.source.len)
 			copy(reader, 1, out);
-		else if (is_harmless_value(name, &item))
+		else if (is_harmless_value(kind, name, &item))
 			buffer_add_text(out, item.source.data);
 		else
-			reader->withheld = true;
+			note_withheld(reader, name);
 	}
 	copy(reader, 1, out);
 }
@@ -280,11 +302,13 @@ static void read_assignment(struct reader *reader, const struct statement *state
 	bool is_alias = streq(command_of(statement), "alias");
 	bool is_judged = !is_alias && (is_variable(statement, name) || is_secret_name(name));
 	bool is_plain = len == strlen(name) + 1 && is_variable(statement, name) && !reader->quoted;
+	enum setting_kind kind =
+		streq(command_of(statement), "local") ? SETTING_LOCAL : kind_of(reader, name);
 	AUTO(word) value = { 0 };
 
 	copy(reader, len, out);
 	if (*reader->at == '(' && !reader->fish) {
-		read_array(reader, name, out);
+		read_array(reader, kind, name, out);
 		return;
 	}
 	read_word(reader, WORD_ENDS, &value);
@@ -292,11 +316,11 @@ static void read_assignment(struct reader *reader, const struct statement *state
 		add_word(reader, &value, is_alias, out);
 		return;
 	}
-	if (is_harmless_value(name, &value)) {
+	if (is_harmless_value(kind, name, &value)) {
 		buffer_add_text(out, buffer_text(&value.source));
 		return;
 	}
-	reader->withheld = true;
+	note_withheld(reader, name);
 	/* Many programs take an empty variable for a wrong value, so one that is unset stays so. */
 	if (is_plain && streq(command_of(statement), "export"))
 		buffer_resize(out, out->len - 1);
@@ -341,6 +365,18 @@ static bool expects_secret(const struct statement *statement, const char *before
 				  password_option_length(statement, before) == strlen(before));
 }
 
+/* To sh, any braces pass for a function's body. */
+static void count_functions(struct reader *reader, const struct statement *statement,
+			    const char *word)
+{
+	const char *openers = reader->functions ? "function if for while switch begin" : "function";
+
+	if (reader->fish ? !statement->words.len && matches_any(word, openers) : streq(word, "{"))
+		reader->functions++;
+	else if (reader->functions && streq(word, reader->fish ? "end" : "}"))
+		reader->functions--;
+}
+
 static void read_argument(struct reader *reader, struct statement *statement, struct buffer *out)
 {
 	const struct strings *words = &statement->words;
@@ -354,7 +390,7 @@ static void read_argument(struct reader *reader, struct statement *statement, st
 	literal = buffer_text(&word.literal);
 	option = password_option_length(statement, literal);
 	if (variable)
-		is_secret = !is_harmless_value(variable, &word);
+		is_secret = !is_harmless_value(kind_of(reader, variable), variable, &word);
 	else if (statement->hides_rest || (*literal != '-' && expects_secret(statement, before)))
 		is_secret = !is_harmless(SETTING_VARIABLE, "", literal);
 	else if (option)
@@ -373,13 +409,15 @@ static void read_argument(struct reader *reader, struct statement *statement, st
 		buffer_format(out, "$%s", variable);
 	else if (!variable)
 		buffer_format(out, "%.*s%s", (int)option, literal, option ? "" : "''");
-	reader->withheld |= is_secret;
+	if (is_secret)
+		note_withheld(reader, variable ?: command_of(statement));
 
 	if (reader->quoted && has_suffix(literal, ":")) {
 		AUTO_FREE char *label = xstrndup(literal, strlen(literal) - 1);
 
 		statement->hides_rest |= is_secret_name(label);
 	}
+	count_functions(reader, statement, literal);
 	if (streq(literal, "{"))
 		statement_release(statement);
 	else if (words->len || !matches_any(literal, keywords))
@@ -407,7 +445,7 @@ static void read_document(struct reader *reader, const char *mark, struct buffer
 		if (ended)
 			buffer_add_text(out, line);
 		else if (mentions_secret(line))
-			reader->withheld = true;
+			strings_add(reader->withheld, "a here-document");
 		else
 			read_again(reader, line, false, out);
 		reader->at += strlen(line);
@@ -430,7 +468,7 @@ static void read_commands(struct reader *reader, bool nested, bool is_prose, str
 
 	if (++reader->depth > MAX_DEPTH) {
 		reader->at = strchr(reader->at, '\0');
-		reader->withheld = true;
+		note_withheld(reader, "");
 	}
 	for (const char *at; *(at = reader->at);) {
 		size_t assignment = assignment_length(at);
@@ -471,20 +509,28 @@ static void read_commands(struct reader *reader, bool nested, bool is_prose, str
 	reader->depth--;
 }
 
-static bool scrub(struct reader *reader, struct buffer *out)
+bool scrub_shell(const char *text, bool is_fish, struct buffer *out, struct strings *names)
 {
+	struct reader reader = { .at = text, .fish = is_fish, .withheld = names };
+	size_t before = names->len;
 	AUTO(buffer) kept = { 0 };
 
-	read_commands(reader, false, false, &kept);
-	return add_without_keys(buffer_text(&kept), out) || reader->withheld;
+	read_commands(&reader, false, false, &kept);
+	if (add_without_keys(buffer_text(&kept), out))
+		strings_add(names, "a key or a login");
+	return names->len > before;
 }
 
 bool scrub_script(const char *text, struct buffer *out)
 {
-	return scrub(&(struct reader){ .at = text }, out);
+	AUTO(strings) names = { 0 };
+
+	return scrub_shell(text, false, out, &names);
 }
 
 bool scrub_fish(const char *text, struct buffer *out)
 {
-	return scrub(&(struct reader){ .at = text, .fish = true }, out);
+	AUTO(strings) names = { 0 };
+
+	return scrub_shell(text, true, out, &names);
 }

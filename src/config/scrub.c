@@ -83,15 +83,23 @@ static char *trimmed(const char *text, size_t len, const char *junk)
 	return xstrndup(text, len);
 }
 
-/* A word on its own is no setting that we know. */
-static bool is_harmless_setting(enum setting_kind kind, const char *section, const char *setting)
+/* Returns whether anything was withheld. A word on its own is no setting that we know. */
+static bool add_setting(enum setting_kind kind, const char *section, const char *lines,
+			struct buffer *out)
 {
+	const char *setting = lines + strspn(lines, BLANKS);
 	size_t len = key_length(setting);
 	AUTO_FREE char *key = trimmed(setting, len, "\"':");
 	AUTO_FREE char *value = trimmed(setting + len, strlen(setting + len), SPACE "=\"'");
 	AUTO_FREE char *name = format("%s%s%s", section, *section ? "." : "", key);
+	AUTO(buffer) mirror = { 0 };
 
-	return (*value || starts_with_key(setting)) && is_harmless(kind, name, value);
+	if ((*value || starts_with_key(setting)) && is_harmless(kind, name, value))
+		return add_without_logins(lines, out);
+	if (kind == SETTING_TOOL && is_mirror_name(key) && add_mirror(lines, &mirror) &&
+	    !mentions_secret(buffer_text(&mirror)))
+		buffer_add(out, mirror.data, mirror.len);
+	return true;
 }
 
 bool scrub_conf(enum setting_kind kind, const char *text, struct buffer *out)
@@ -116,12 +124,66 @@ bool scrub_conf(enum setting_kind kind, const char *text, struct buffer *out)
 			section = trimmed(text, strcspn(text, "]\n"), "[" BLANKS);
 		}
 		text = is_setting ? read_setting(text, &lines) : read_line(text, &lines);
-		if (is_setting && !is_harmless_setting(kind, section, lines.data + indent))
-			withheld = true;
+		if (is_setting)
+			withheld |= add_setting(kind, section, lines.data, out);
 		else
 			withheld |= add_without_logins(lines.data, out);
 	}
 	return withheld;
+}
+
+/* Past the next `end`, or at the end of the text. */
+static const char *skip_past(const char *text, const char *end)
+{
+	const char *found = strstr(text, end);
+
+	return found ? found + strlen(end) : strchr(text, '\0');
+}
+
+/* Returns whether anything was withheld. */
+static bool add_element_text(const char *element, const char *text, struct buffer *out)
+{
+	AUTO_FREE char *value = trimmed(text, strlen(text), SPACE);
+
+	if (is_mirror_name(element))
+		return add_mirror(text, out);
+	if (*value && (is_secret_name(element) || !is_harmless(SETTING_TOOL, element, value)))
+		return true;
+	return add_without_logins(text, out);
+}
+
+bool scrub_xml(const char *text, struct buffer *out)
+{
+	AUTO_FREE char *element = xstrdup("");
+	bool withheld = false;
+
+	for (const char *end; *text; text = end) {
+		const char *data = skip_prefix(text, "<![CDATA[");
+		AUTO_FREE char *piece = NULL;
+
+		if (skip_prefix(text, "<!--") || skip_prefix(text, "<servers>")) {
+			end = skip_past(text, text[1] == '!' ? "-->" : "</servers>");
+			withheld |= memmem(text, end - text, "<password", strlen("<password")) ||
+				    text[1] != '!';
+			continue;
+		}
+		end = *text == '<' ? skip_past(text, data ? "]]>" : ">") : strchrnul(text, '<');
+		piece = xstrndup(text, end - text);
+		if (*text != '<' || data) {
+			withheld |= add_element_text(element, piece, out);
+			continue;
+		}
+		free(element);
+		element = xstrndup(piece + 1, strcspn(piece + 1, SPACE "/>"));
+		withheld |= add_without_keys(piece, out);
+	}
+	return withheld;
+}
+
+bool scrub_tool_file(const char *path, const char *text, struct buffer *out)
+{
+	return has_suffix(path, ".xml") ? scrub_xml(text, out)
+					: scrub_conf(SETTING_TOOL, text, out);
 }
 
 static json_t *scrubbed_value(const char *name, json_t *value);

@@ -12,6 +12,8 @@
 #define SMALL_LETTERS "abcdefghijklmnopqrstuvwxyz"
 #define ALPHANUMERIC SMALL_LETTERS CAPITALS DIGITS
 #define WORD ALPHANUMERIC "_-"
+/* The least that services ask for. */
+#define PASSWORD_LENGTH 8
 
 /* What is harmless. */
 
@@ -23,17 +25,22 @@ static const char harmless_variables[] =
 	"LESS LESS_* LESSOPEN LESSCLOSE LESSCHARSET MANROFFOPT TIME_STYLE TIMEFORMAT *THEME "
 	"plugins *_functions ZSH_* POWERLEVEL9K_* fish_* FZF_* XDG_* GIT_PS1_* GIT_AUTHOR_* "
 	"GIT_COMMITTER_* EMAIL CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CGO_* MAKEFLAGS ARCHFLAGS "
-	"CMAKE_* RUSTFLAGS RUSTC_WRAPPER RUST_LOG RUST_BACKTRACE GOFLAGS GOPROXY GOPRIVATE "
+	"CMAKE_* RUSTFLAGS RUSTC_WRAPPER RUST_LOG RUST_BACKTRACE GOFLAGS GOPRIVATE "
 	"GONOPROXY GOSUMDB GONOSUMDB GOINSECURE GOOS GOARCH GOTOOLCHAIN NODE_OPTIONS NODE_ENV "
 	"RAILS_ENV JAVA_OPTS JAVA_TOOL_OPTIONS MAVEN_OPTS GRADLE_OPTS PYTHONIOENCODING "
-	"PYTHONWARNINGS *_TOOLCHAIN *_VERSION *_PROXY *_REGISTRY *_MIRROR *_INDEX_URL *_BASE_URL "
+	"PYTHONWARNINGS *_TOOLCHAIN *_VERSION *_PROXY *_BASE_URL "
 	"*_REGION AWS_PROFILE *_MODEL *_TIMEOUT *_TIMEOUT_MS";
 
+static const char mirror_names[] =
+	"*registry *RegistryServer *REGISTRY_SERVER *index[-_]url UV_*INDEX CARGO_*_INDEX *find[-_]links "
+	"*mirror GOPROXY RUSTUP_DIST_SERVER RUSTUP_UPDATE_ROOT *_DOWNLOAD_HOST channel_alias";
+
 static const char harmless_tool_settings[] =
-	/* Where packages come from. */
-	"*registry *RegistryServer *index-url index url name default replace-with find-links "
-	"trusted-host *proxy *mirror protocol index-strategy allow-insecure-host "
+	/* How mirrors are chosen and reached. */
+	"index url name default replace-with *trusted[-_]host *proxy protocol index-strategy *insecure[-_]host "
 	"unsafeHttpWhitelist "
+	/* Maven's. */
+	"id mirrorOf layout activeProfile pluginGroup *Policy jdk host port nonProxyHosts maven.* "
 	/* How they are fetched and installed. */
 	"*timeout *retries *concurrency *jobs maxsockets loglevel *linker save-prefix "
 	"defaultSemverRangePrefix *hoist-pattern* omit include audit-level *-strategy init-* "
@@ -41,7 +48,13 @@ static const char harmless_tool_settings[] =
 	"resolution prerelease format "
 	/* Compilers and their versions. */
 	"version profile *toolchain default_host_triple auto_self_update overrides.* tools.* "
-	"alias.* build.* target.* profile.* term.* unstable.* settings.*";
+	"alias.* build.* target.* profile.* term.* unstable.* settings.* whitelist.* "
+	"max_size";
+
+/* Longer than the words that is_plain_text() takes on trust. */
+static const char common_words[] =
+	"upstream production development localhost requirements packages settings template "
+	"markdown disabled frontend database";
 
 /* Other programs keep their keys in git's config too, so a section is unknown unless listed. */
 static const char harmless_git_settings[] =
@@ -63,7 +76,7 @@ static const char agent_variables[] =
 static const char secret_names[] =
 	"*token* *secret* *password* *passwd* *passphrase* *credential* *apikey* *cookie* *webhook* "
 	"*authorization* *authident* *extraheader* *_key_* *_auth_* *key *pass *auth *_pat *_pw "
-	"*_pwd *_dsn";
+	"*_pwd *_dsn pw pin";
 
 /* For any one component of a path. */
 static const char secret_files[] =
@@ -92,6 +105,11 @@ static bool consists_of(const char *text, const char *set)
 bool is_secret_name(const char *name)
 {
 	return matches_any(name, secret_names);
+}
+
+bool is_mirror_name(const char *name)
+{
+	return matches_any(name, mirror_names) || matches_any(name, "index url");
 }
 
 bool is_secret_file(const char *path, const struct stat *st)
@@ -209,6 +227,20 @@ bool mentions_secret(const char *text)
 	return find_key(text);
 }
 
+bool add_mirror(const char *text, struct buffer *out)
+{
+	AUTO(buffer) kept = { 0 };
+	bool found = add_without_keys(text, &kept);
+
+	text = buffer_text(&kept);
+	for (const char *query; (query = strchr(text, '?')); found = true) {
+		buffer_add(out, text, query - text);
+		text = query + strcspn(query, "\"',| \t\r\n");
+	}
+	buffer_add_text(out, text);
+	return found;
+}
+
 /* A key in base64 may start with a slash too, but not with a word or a directory that exists. */
 static bool is_path(const char *value)
 {
@@ -226,6 +258,32 @@ static bool is_path(const char *value)
 static bool is_small_number(const char *value)
 {
 	return consists_of(value, DIGITS ".") && strcspn(value, ".") <= 3;
+}
+
+/*
+ * Such as "ts", "--oneline", "*.log" or "origin/main". A password has a digit, a capital or a sign
+ * amid its letters, or else is long.
+ */
+static bool is_plain_word(const char *word)
+{
+	const char *rest = word + (*word && strchr(CAPITALS, *word));
+
+	if (skip_prefix(word, "--"))
+		return consists_of(word, SMALL_LETTERS "-");
+	if (strlen(word) >= PASSWORD_LENGTH)
+		return matches_any(word, common_words);
+	return consists_of(rest, SMALL_LETTERS "-") || consists_of(word, CAPITALS "-") ||
+	       is_small_number(word + (*word == '-'));
+}
+
+static bool is_plain_text(const char *value)
+{
+	AUTO_FREE char *words = xstrdup(value);
+
+	for (char *rest = words, *word; (word = strsep(&rest, " $%*+,./:=_"));)
+		if (!is_plain_word(word))
+			return false;
+	return true;
 }
 
 static bool is_harmless_for_agent(const char *name, const char *key, const char *value)
@@ -258,9 +316,12 @@ bool is_harmless(enum setting_kind kind, const char *name, const char *value)
 		return false;
 	if (is_small_number(value))
 		return true;
+	if (kind == SETTING_LOCAL && (is_plain_text(value) || (matches_any(key, "port *_port") &&
+							       consists_of(value, DIGITS))))
+		return true;
 	if (kind == SETTING_GIT)
 		return matches_any(name, harmless_git_settings);
-	return matches_any(key, harmless_variables) ||
+	return matches_any(key, harmless_variables) || matches_any(key, mirror_names) ||
 	       (kind == SETTING_TOOL && (matches_any(key, harmless_tool_settings) ||
 					 matches_any(name, harmless_tool_settings)));
 }

@@ -26,7 +26,7 @@ TEST(a_script_keeps_only_values_that_are_known_to_be_harmless)
 {
 	check(scrub_script, "export DB=hunter2 A=1 PIN=1234\n", "export DB A=1 PIN\n");
 	check(scrub_script, "if x; then db='a b'; fi", "if x; then db=$db; fi");
-	check(scrub_script, "function f { a=b; } C='!@#%'", "function f { a=$a; } C=$C");
+	check(scrub_script, "function f { a=b1; } C='!@#%'", "function f { a=$a; } C=$C");
 	check(scrub_script, ": ${DB:=abc} ${EDITOR:-vi}", ": ${DB:=} ${EDITOR:-vi}");
 	check(scrub_script, "A=\"a\nb\"\nnext", "A=$A\nnext");
 	check(scrub_script, "A=$'a\\'b' B+=abc c[k]=abc", "A=$A B+= c[k]=");
@@ -38,6 +38,40 @@ TEST(a_script_keeps_only_values_that_are_known_to_be_harmless)
 	check(scrub_script, "JAVA_OPTS='-Dproxy.password=abc'", "JAVA_OPTS=$JAVA_OPTS");
 	check(scrub_script, "a # it's my old key: abc\nb", "a \nb");
 	check(scrub_script, "cat <<E\nit's\npassword = abc\nE\nA=b", "cat <<E\nit's\n\nE\nA=$A");
+}
+
+TEST(a_function_keeps_its_plain_words)
+{
+	check(scrub_script, "f() { local ext=ts OUT=dist port=8080; glob=\"*.$ext.map\"; }", NULL);
+	check(scrub_script, "f() { git diff ${1:-main} ${to:-upstream/HEAD}; }; f", NULL);
+	check(scrub_script, "f() { local flags=(--oneline -5) note='Work to do'; }", NULL);
+	check(scrub_fish, "function f; if a; end; set -l ext ts; end", NULL);
+
+	check(scrub_script, "f() { local a=hunter2 b=swordfish pw=abc; DB=abc; }; db=abc",
+	      "f() { local a=$a b=$b pw=$pw; DB=$DB; }; db=$db");
+	check(scrub_script, "f() { run ${1:-hunter2}; }", "f() { run ${1:-}; }");
+	check(scrub_fish, "function f; end; set db abc", "function f; end; set db $db");
+}
+
+TEST(what_loses_a_value_is_named)
+{
+	AUTO(strings) names = { 0 };
+	AUTO(buffer) out = { 0 };
+
+	assert_true(scrub_shell("A=1 DB=abc; alias m='mysql -pabc'", false, &out, &names));
+	assert_int_equal(names.len, 2);
+	assert_string_equal(names.at[0], "DB");
+	assert_string_equal(names.at[1], "mysql");
+}
+
+TEST(mavens_settings_keep_their_mirrors)
+{
+	check(scrub_xml, "<mirror>\n <id>a</id><mirrorOf>*,!b</mirrorOf>\n <url>http://h/a</url>",
+	      NULL);
+	check(scrub_xml, "<a><servers><id>a</id></servers><!-- abc --></a>", "<a></a>");
+	check(scrub_xml, "<password>1</password><db><![CDATA[a<b]]></db>",
+	      "<password></password><db></db>");
+	check(scrub_xml, "<url>https://me:abc@host/</url>", "<url>https://host/</url>");
 }
 
 TEST(quoted_code_is_scrubbed_too)
@@ -66,7 +100,9 @@ TEST(keys_are_known_by_their_shape)
 	check(scrub_script, "run ghp_abcdefghijklmnopqrstuvwxyz", "run ");
 	check(scrub_script, "EDITOR='0123456789abcdef0123456789abcdef'", "EDITOR=$EDITOR");
 	check(scrub_script, "http_proxy=http://me:p@ss@proxy/", "http_proxy=http://proxy/");
-	check(scrub_tool, "registry=https://host/0123456789abcdef0123456789abcdef/\n", "");
+	check(scrub_tool, "registry=https://host/0123456789abcdef0123456789abcdef/\n",
+	      "registry=https://host//\n");
+	check(scrub_tool, "url = \"https://host/a?token=abc\"\n", "url = \"https://host/a\"\n");
 	check(add_without_logins, "ssh://me:abc@host/", "ssh://me@host/");
 }
 
@@ -112,6 +148,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_script_keeps_only_values_that_are_known_to_be_harmless),
+		cmocka_unit_test(a_function_keeps_its_plain_words),
+		cmocka_unit_test(what_loses_a_value_is_named),
+		cmocka_unit_test(mavens_settings_keep_their_mirrors),
 		cmocka_unit_test(quoted_code_is_scrubbed_too),
 		cmocka_unit_test(fish_has_its_own_syntax),
 		cmocka_unit_test(keys_are_known_by_their_shape),

@@ -40,6 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	profiles_parse(&profiles, "name", buffer_text(&text), text.len, "file", &err);
 	scrub_conf(SETTING_TOOL, buffer_text(&text), &scrubbed);
+	scrub_xml(buffer_text(&text), &scrubbed);
 	scrub_fish(buffer_text(&text), &scrubbed);
 	scrub_script(buffer_text(&text), &scrubbed);
 	return 0;

@@ -13,6 +13,7 @@
 
 enum setting_kind {
 	SETTING_VARIABLE, /* "EDITOR" */
+	SETTING_LOCAL,	  /* a shell function's own variable or argument: "ext", "1" */
 	SETTING_TOOL,	  /* of a package manager, with its section: "global.index-url" */
 	SETTING_GIT,	  /* "core.autocrlf" */
 	SETTING_AGENT,	  /* the path to a member: "mcpServers.notes.env.PORT" */
@@ -26,6 +27,8 @@ bool is_harmless(enum setting_kind kind, const char *name, const char *value);
 
 /* Such as "GITHUB_TOKEN" or "--password". */
 bool is_secret_name(const char *name);
+/* Such as "registry" or "PIP_INDEX_URL": its value says where packages come from. */
+bool is_mirror_name(const char *name);
 /* Whether text has a key, or gives such a name a value, as in "Authorization: abc". */
 bool mentions_secret(const char *text);
 /* Whether a file's path, or its being closed to others, says that it holds secrets. */
@@ -35,6 +38,11 @@ bool is_secret_file(const char *path, const struct stat *st);
 bool add_without_logins(const char *text, struct buffer *out);
 /* The same, and without the words that are shaped like keys. */
 bool add_without_keys(const char *text, struct buffer *out);
+/*
+ * The same, and without the queries of its URLs. A mirror's address is never left out whole: its
+ * tool would turn to the public registry, where anyone may own a private package's name.
+ */
+bool add_mirror(const char *text, struct buffer *out);
 
 /* Whether text matches one of these fnmatch(3) patterns, which spaces separate. Case is ignored. */
 bool matches_any(const char *text, const char *patterns);
