@@ -229,6 +229,11 @@ static void show_program(const struct visibility *visibility, const char *path, 
 	show_route(visibility, path, real, reason);
 }
 
+void program_show(const struct visibility *visibility, const char *path, const char *reason)
+{
+	show_program(visibility, path, false, reason);
+}
+
 static bool is_link_to_sibling(const char *path, const struct dirent *entry)
 {
 	char target[PATH_MAX];
