@@ -38,6 +38,7 @@ static const struct key state_keys[] = {
 	{ "keep", &pattern_values, FIELD(state.keep), NULL },
 	{ "collect", &pattern_values, FIELD(state.collect), NULL },
 	{ "show", &pattern_values, FIELD(state.show), NULL },
+	{ "remember", &word_values, FIELD(state.remember), NULL },
 	{ 0 },
 };
 

@@ -42,8 +42,9 @@ struct state_policy {
 	const struct agent_state *state;
 	const char *root;
 	char *prefix;
-	char *slug;   /* of the root */
-	char *marker; /* "MEMBER":"ROOT, or NULL */
+	char *slug;	 /* of the root */
+	char *main_slug; /* of the main checkout, or NULL */
+	char *marker;	 /* "MEMBER":"ROOT, or NULL */
 	struct patterns patterns[ARRAY_SIZE(rules)];
 };
 
@@ -76,15 +77,48 @@ static char *marker_of(const char *member, const char *root)
 	return marker.data;
 }
 
+/* The path on the first line of one of git's files, after `prefix`, resolved from `dir`. */
+static char *read_git_link(const char *dir, const char *name, const char *prefix)
+{
+	AUTO_FREE char *file = path_join(dir, name), *path = NULL;
+	AUTO(buffer) text = { 0 };
+
+	if (read_file(AT_FDCWD, file, PATH_MAX, &text) < 0 ||
+	    !skip_prefix(buffer_text(&text), prefix))
+		return NULL;
+	buffer_resize(&text, strcspn(buffer_text(&text), "\n"));
+	path = path_normalize(dir, buffer_text(&text) + strlen(prefix));
+	return realpath(path, NULL);
+}
+
+/* A downloaded ".git" file can name any repository, so the repository must name it in turn. */
+char *main_checkout(const char *root)
+{
+	AUTO_FREE char *link = path_join(root, ".git");
+	AUTO_FREE char *git_dir = read_git_link(root, ".git", "gitdir: ");
+	AUTO_FREE char *back = git_dir ? read_git_link(git_dir, "gitdir", "") : NULL;
+	AUTO_FREE char *worktrees = NULL, *common = NULL;
+
+	if (!back || !streq(back, link))
+		return NULL;
+	worktrees = path_parent(git_dir);
+	if (!streq(path_name(worktrees), "worktrees"))
+		return NULL;
+	common = path_parent(worktrees);
+	return streq(path_name(common), ".git") ? path_parent(common) : take(&common);
+}
+
 struct state_policy *state_policy_new(const struct profile *profile, const char *root,
 				      const char *prefix)
 {
 	struct state_policy *policy = xcalloc(1, sizeof(*policy));
+	AUTO_FREE char *checkout = profile->state.per_project ? main_checkout(root) : NULL;
 
 	policy->state = &profile->state;
 	policy->root = root;
 	policy->prefix = xstrdup(prefix);
 	policy->slug = slug_of(root);
+	policy->main_slug = checkout ? slug_of(checkout) : NULL;
 	if (profile->state.marker)
 		policy->marker = marker_of(profile->state.marker, root);
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
@@ -103,6 +137,7 @@ void state_policy_free(struct state_policy *policy)
 		patterns_release(&policy->patterns[i]);
 	free(policy->prefix);
 	free(policy->slug);
+	free(policy->main_slug);
 	free(policy->marker);
 	free(policy);
 }
@@ -155,6 +190,18 @@ static bool owned_by_project(const struct state_policy *policy, const char *name
 	return path_within(buffer_text(&owner), policy->root);
 }
 
+/* What the patterns call a directory under `per_project`. */
+static const char *placeholder_for(const struct state_policy *policy, const char *name)
+{
+	if (policy->state->owner_file)
+		return owned_by_project(policy, name) ? THE_PROJECT : "another";
+	if (named_after_project(policy, name))
+		return THE_PROJECT;
+	if (policy->main_slug && strncmp(name, policy->main_slug, SLUG_MAX) == 0)
+		return THE_MAIN_CHECKOUT;
+	return "another";
+}
+
 /*
  * The path from the top of the state directory, with THE_PROJECT for the project's directory. One
  * that the profile hides by its own name is no project's, and so no session can claim it.
@@ -164,13 +211,11 @@ static char *as_patterns_see(const struct state_policy *policy, const char *path
 	const struct agent_state *state = policy->state;
 	AUTO_FREE char *whole = path_join(policy->prefix, path), *name = NULL;
 	const char *rest = state->per_project ? path_within(whole, state->per_project) : NULL;
-	bool ours;
 
 	if (!rest || !*rest || patterns_cover(&policy->patterns[HIDING_RULE], whole, is_dir))
 		return take(&whole);
 	name = xstrndup(rest, strcspn(rest, "/"));
-	ours = (state->owner_file ? owned_by_project : named_after_project)(policy, name);
-	return format("%s/%s%s", state->per_project, ours ? THE_PROJECT : "another",
+	return format("%s/%s%s", state->per_project, placeholder_for(policy, name),
 		      rest + strlen(name));
 }
 
@@ -201,6 +246,16 @@ bool state_knows(const struct state_policy *policy, const char *path, bool is_di
 	return !find_rule(policy, path, is_dir).unknown;
 }
 
+static bool has_bookkeeping(const struct state_policy *policy, const char *path)
+{
+	if (*policy->prefix || !*path || strchr(path, '/'))
+		return false;
+	list_each (member, &policy->state->remember)
+		if (path_within(*member, path))
+			return true;
+	return false;
+}
+
 struct verdict state_judge(const struct state_policy *policy, const char *path, bool is_dir)
 {
 	enum path_class class = find_rule(policy, path, is_dir).class;
@@ -209,6 +264,7 @@ struct verdict state_judge(const struct state_policy *policy, const char *path, 
 		.class = class,
 		.reason = class == PATH_HELD ? STEERS_AGENT : NULL,
 		.drops_deletions = class != PATH_HELD && class != PATH_ORDINARY,
+		.bookkeeping = has_bookkeeping(policy, path) ? policy->state : NULL,
 	};
 }
 
@@ -260,6 +316,8 @@ uint64_t state_fingerprint(const struct state_policy *policy)
 	strings_add(&names, state->per_project ?: "");
 	strings_add(&names, state->owner_file ?: "");
 	strings_add(&names, state->marker ?: "");
+	if (policy->main_slug)
+		strings_add(&names, policy->main_slug);
 	return fingerprint_add(fingerprint, &names);
 }
 

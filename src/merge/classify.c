@@ -1,6 +1,7 @@
 #include "session/merge/classify.h"
 
 #include "merge/overwrite.h"
+#include "session/config/bookkeeping.h"
 #include "session/config/policy.h"
 #include "session/diff/rename.h"
 #include "session/git/queries.h"
@@ -15,6 +16,7 @@
 struct classifier {
 	struct policy *policy;
 	struct git_queries *git; /* NULL for an agent's state */
+	const char *root;	 /* the project's */
 };
 
 void classifier_free(struct classifier *classifier)
@@ -32,6 +34,7 @@ static int classifier_open(struct tree_changes *tree, struct session *session,
 	struct classifier *classifier = tree->classifier = xcalloc(1, sizeof(*classifier));
 	int r;
 
+	classifier->root = session->project->path;
 	if (tree->tree->kind == TREE_STATE)
 		return policy_for_state(&classifier->policy, settings, tree->tree->name, err);
 	r = git_queries_open(&classifier->git, session, err);
@@ -57,6 +60,20 @@ static void skip(struct change *change, const char *reason)
 	change->reason = reason;
 }
 
+/* The store has remembered such a change for later sessions, and the host is not to get it. */
+static bool is_bookkeeping(const struct classifier *classifier, const struct agent_state *state,
+			   const struct change *change)
+{
+	AUTO(buffer) old = { 0 };
+	AUTO(buffer) new = { 0 };
+
+	return state && S_ISREG(change->new.mode) &&
+	       (!change->old.mode || S_ISREG(change->old.mode)) &&
+	       version_read(&change->old, DOCUMENT_LIMIT, &old) == 0 &&
+	       version_read(&change->new, DOCUMENT_LIMIT, &new) == 0 &&
+	       is_only_bookkeeping(state, classifier->root, change->path, &old, &new);
+}
+
 /* A skipped change with no reason is one to drop. */
 static int apply_policy(size_t index, void *context, UNUSED struct error *err)
 {
@@ -72,6 +89,7 @@ static int apply_policy(size_t index, void *context, UNUSED struct error *err)
 	mode_t type = S_IFMT & change->new.mode;
 
 	if (verdict.class == PATH_DROP || (verdict.drops_deletions && !type) ||
+	    is_bookkeeping(tree->classifier, verdict.bookkeeping, change) ||
 	    (tree->classifier->git && git_owns_path(tree->classifier->git, change->path))) {
 		skip(change, NULL);
 	} else if (!version_is_copyable(&change->new)) {

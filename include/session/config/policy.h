@@ -31,6 +31,8 @@ struct verdict {
 	bool drops_deletions;	  /* its deletion is never applied */
 	bool by_default;	  /* held only because no list knows the dot-path */
 	enum content_check check; /* ordinary if it passes, and else held for `reason` */
+	/* For an agent's settings file, the state whose bookkeeping alone makes no change. */
+	const struct agent_state *bookkeeping;
 };
 
 struct held_names;

@@ -5,6 +5,8 @@
 
 /* In a pattern or a JSON member's path, stands for the name that the agent gives the project. */
 #define THE_PROJECT "{project}"
+/* In a pattern, the same for the main checkout, if the project is a linked worktree. */
+#define THE_MAIN_CHECKOUT "{main}"
 
 /* A directory such as ~/.claude. Its lists are patterns; what none of them names is dropped. */
 struct agent_state {
@@ -21,6 +23,8 @@ struct agent_state {
 	struct strings collect;
 	/* Overrides all the others. */
 	struct strings hide;
+	/* Members of held files that are only bookkeeping; see bookkeeping.h. */
+	struct strings remember;
 };
 
 /* A JSON file of which each session gets a private copy, with only the members listed. */

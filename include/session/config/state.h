@@ -32,5 +32,8 @@ ALLOCATOR char *state_tree_name(const struct profile *profile, const char *prefi
 const struct profile *state_tree_profile(const struct profiles *profiles, const char *name,
 					 const char **prefix);
 
+/* The main checkout of the linked worktree at `root`, or NULL if that is none. */
+char *main_checkout(const char *root);
+
 /* Mixes a list into a fingerprint. */
 uint64_t fingerprint_add(uint64_t fingerprint, const struct strings *list);

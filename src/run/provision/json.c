@@ -1,4 +1,5 @@
 /* An agent's JSON file: a filtered copy for each session, and the answers that outlast it. */
+#include "run/provision/answers.h"
 #include "run/provision/parts.h"
 
 #include "session/util/text.h"
@@ -158,7 +159,7 @@ int seed_agent_file(const struct provision *provision, const struct session *ses
 }
 
 /* Errors are ignored: if an answer is lost, the agent only asks again. */
-void remember_answers(const struct provision *provision, const struct session *session)
+static void remember_file(const struct provision *provision, const struct session *session)
 {
 	const struct copy_rules rules = { provision->workspace->root, ANSWER_LIMIT,
 					  .own_project_only = true };
@@ -177,4 +178,10 @@ void remember_answers(const struct provision *provision, const struct session *s
 	text = json_equal(known, answers) ? NULL : json_dumps(answers, JSON_FLAGS);
 	if (text)
 		replace_file(dir, path_name(name), text, strlen(text), VOLATILE);
+}
+
+void remember_answers(const struct provision *provision, const struct session *session)
+{
+	remember_file(provision, session);
+	answers_collect(provision, session);
 }

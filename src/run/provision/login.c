@@ -5,6 +5,7 @@
  *   logins/PROFILE.lock     shared by the sessions that use it
  *   logins/PROFILE.account  whose it was when last seen
  *   logins/PROFILE.answers  see remember_answers()
+ *   logins/PROFILE.settings see answers.c
  */
 #include "session/run/login.h"
 
@@ -239,6 +240,7 @@ int login_clear(const struct store *store, const struct profile *profile, struct
 {
 	AUTO_FREE char *path = login_path(profile, ""), *record = login_path(profile, ".account");
 	AUTO_FREE char *answers = login_path(profile, ".answers");
+	AUTO_FREE char *settings = login_path(profile, ".settings");
 	AUTO_FD int dir = tree_open(store->dir, path, O_RDONLY | O_DIRECTORY);
 	AUTO(strings) names = { 0 };
 	int r = dir < 0 ? dir : tree_list(dir, &names);
@@ -252,5 +254,6 @@ int login_clear(const struct store *store, const struct profile *profile, struct
 		return fail(err, -r, "cannot clear '%s/%s'", quote(store->path), path);
 	unlinkat(store->dir, record, 0);
 	unlinkat(store->dir, answers, 0);
+	unlinkat(store->dir, settings, 0);
 	return strings_contain(&names, profile->login.file);
 }
