@@ -56,12 +56,12 @@ static void set_note(struct snapshot *snapshot, const char *key, const struct st
 		*list_push(&snapshot->notes) = (struct note){ xstrdup(key), copy };
 }
 
-const struct strings *(session_note)(const struct session *session, enum note_kind kind)
+const struct strings *session_note(const struct session *session, enum note_kind kind)
 {
 	return get_note(&session->now, kinds[kind].key);
 }
 
-void(session_set_note)(struct session *session, enum note_kind kind, const struct strings *values)
+void session_set_note(struct session *session, enum note_kind kind, const struct strings *values)
 {
 	set_note(&session->now, kinds[kind].key, values);
 }
@@ -71,14 +71,4 @@ void session_restore_notes(struct session *session, const struct snapshot *then)
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (kinds[i].rolls_back)
 			set_note(&session->now, kinds[i].key, get_note(then, kinds[i].key));
-}
-
-const struct strings *session_note_by_key(const struct session *session, const char *key)
-{
-	return get_note(&session->now, key);
-}
-
-void session_set_note_by_key(struct session *session, const char *key, const struct strings *values)
-{
-	set_note(&session->now, key, values);
 }

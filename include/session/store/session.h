@@ -160,14 +160,6 @@ void session_set_note(struct session *session, enum note_kind kind, const struct
 /* Sets the notes that a rollback restores to what they are in `then`, and keeps the others. */
 void session_restore_notes(struct session *session, const struct snapshot *then);
 
-/* For callers that still name a note by its stored key. */
-const struct strings *session_note_by_key(const struct session *session, const char *key);
-void session_set_note_by_key(struct session *session, const char *key,
-			     const struct strings *values);
-#define BY_KEY(key, f) _Generic((key), char * : f##_by_key, const char * : f##_by_key, default : f)
-#define session_note(session, key) BY_KEY(key, session_note)(session, key)
-#define session_set_note(session, key, ...) BY_KEY(key, session_set_note)(session, key, __VA_ARGS__)
-
 /*
  * Marks the session as running and as being written to, and saves it; refuses if it runs
  * already. It runs until session_unlock_run(), or until every copy of `run_lock` is closed. The
