@@ -43,9 +43,9 @@ Every operation on a session changes its stacks of layers:
 *commit*
 	If the session stays, the commit adds a layer with the accepted changes to the session's merge
 	base, so that they no longer show as changes. That layer has the session's bytes, never the
-	merged result. What the session has in common with its forks is added to their merge bases. A
-	session that ends with ignored changes left out gets such a layer too, for a later
-	*commit --ignored*.
+	merged result. Changes that the session shares with its forks are added to the forks' merge
+	bases. If the commit ends the session and leaves out ignored changes, the layer of accepted
+	changes is added as well, for a later *commit --ignored*.
 
 	*undo* takes those layers off. When a merge base has more than 32 of them, the commit squashes
 	them into one, and undoing that commit restores them. So a session can be committed any number
@@ -73,7 +73,7 @@ A freeze walks the project once, in parallel, and compares it with the manifest 
 Unchanged directories are not listed again. If anything changed, the freeze adds a layer with only
 the changes. Sessions that start at the same time share one walk.
 
-When a base reaches 8 layers, the freeze drops the lighter layers on top, and freezes their files
+When a base reaches 8 layers, the freeze drops the top layers that are small beside those below them, and freezes their files
 again as one layer. This is called a _fold_. A fold comes sooner if the higher layers are far larger
 than the bottom one, as when a large build output changes before every session. Such files then get
 a layer of their own, so that the next fold can drop that layer without copying the sources again.
@@ -108,8 +108,8 @@ A commit that would change the file stops on a conflict.
 The git directory is frozen like any other tree. A generated layer, the _gitdir overlay_, is mounted
 on top of the frozen layers. It does three things:
 
-- It empties the object store, and borrows the frozen objects read-only. Git touches a pack whenever
-  it finds an object there, and that would make overlayfs copy the whole pack up.
+- It empties the object store, and borrows the frozen objects read-only. Git updates a pack's mtime
+  whenever it finds an object there, and that would make overlayfs copy the whole pack up.
 - It replaces the config with one that has no credentials.
 - It replaces the index with one that has the frozen files' inode numbers, so that git need not hash
   every file again.
@@ -166,7 +166,7 @@ and never only timestamps. The edits then become _steps_ in the _journal_, a dir
   all entries are exchanged back, and the commit is planned again.
 . Git's refs and index are updated.
 . The journal is marked as done, and synced. This is the point of no return.
-. The old entries are removed, the sessions' records are replaced, and everything is synced. The
+. The old entries are removed, the sessions' _state_ files are replaced, and everything is synced. The
   journal becomes an entry of the trash.
 
 After a crash, recovery finishes a journal that is marked as done, and rolls back any other. It
@@ -207,7 +207,7 @@ place.
 Overlays are mounted *volatile*, and bases are written without syncing, so that no start or exit
 waits for the disk. A power cut can therefore leave a layer incomplete, or _torn_.
 
-To detect that, the record of each session and base names the boot and the _write epoch_ in which
+To detect that, the store notes for each session and each base the boot and the _write epoch_ in which
 its layers were last written. A write epoch is one period of writing, such as one run. After a
 command, a short-lived background process does _maintenance_: it syncs the filesystem, and lists the
 epochs that have ended in the file _flushed_. It also trims the trash and deletes unused layers.
@@ -256,7 +256,7 @@ projects/KEY/          KEY is a UUID made from the project's path
     steps              the file operations
     staged             the inodes of the staged files
     states/NAME        a session's next record
-    accepted           the record of a session that ends, had it stayed
+    accepted           the record that an ending session would have if it stayed
     git                the updates to refs and indexes
     git-busy           exists while git may be running on the project
     git-templates/     the objects of new repositories
@@ -267,10 +267,10 @@ projects/KEY/          KEY is a UUID made from the project's path
 ```
 
 In the trash, the entry with the highest _N_ is the newest. A gitdir overlay's layer also has the
-record _session-inventory_, and a commit keeps git's temporary files in a layer that no record
-names.
+file _session-inventory_, which lists the project's repositories and what was staged at the freeze.
+During a commit, git's temporary files are in a layer of their own, which the next sweep removes.
 
-Most of the small files are _records_. A record has one row on each line, with spaces between the
+Most of the small files are _records_, which are unrelated to an agent's records. A record has one row on each line, with spaces between the
 fields. The first field is the row's key. *%*_XX_ stands for a space, a control character or a
 percent sign, and a lone *%* stands for an empty field. The last line is *end*. A record is replaced
 by a rename, and that rename is the one atomic step of any change to a session.
@@ -389,7 +389,7 @@ _src/run/spec.c_.
 . *flags_apply*() adds the session's saved options, and then the request's options, to the settings.
   *exec*, *open* and *cp* are _guests_: if the session is running, a guest calls *sandbox_join*()
   and goes on at step 8.
-. *sandbox_begin*() clones init, which starts on its table of stages. *provision_open*() finds the
+. *sandbox_begin*() clones init, which starts the stages of building the sandbox, listed in a table. *provision_open*() finds the
   profile, the toolchains and the agents' state.
 . Under the project lock, the session is resumed, or *session_create*() and *freeze_project*() make
   a new one.
@@ -420,8 +420,8 @@ selection, and joins this path through *commit_selected*().
 
 . *commit_requested*() opens the session. On a terminal, *ask_about_held*() asks about each held
   change. Then the *pre-commit* hooks run. The project is not locked yet.
-. *workspace_lock*() takes the project lock. If an earlier commit was interrupted,
-  *journal_recover*() first finishes it or rolls it back.
+. *workspace_lock*() takes the project lock. Like *workspace_open*(), it first has
+  *journal_recover*() finish or roll back an earlier commit that was interrupted.
 . *changeset_load*() in _src/merge/changeset.c_ compares each tree's own view with its merge base,
   and _src/merge/classify.c_ gives each change its class. *changeset_select*() makes the selection
   from the user's paths and options.
@@ -440,10 +440,15 @@ selection, and joins this path through *commit_selected*().
 . *commit_and_report*() prints the outcome, releases the project lock, and runs the *post-commit*
   hooks.
 
+Step 6 already writes the new objects into the user's repository. Nothing refers to them until step
+7, so after a rollback they are only garbage for git to prune. Step 6 also takes git's own
+_index.lock_. That lock outlives a crash, so recovery removes it, and *locks_sweep*() removes the
+locks of refs that a killed git has left. *why_session_stays*() decides whether the session ends.
+
 ## Locks
 
-Every lock is a kernel lock on a file or directory of the store, so it ends with the processes that
-hold it. The run lock is an open file description lock (see *fcntl*(2)), and the others use
+Each of our own locks is a kernel lock on a file or directory of the store, so it ends with the
+processes that hold it. The run lock is an open file description lock (see *fcntl*(2)), and the others use
 *flock*(2). A process that needs several of these four takes them in this order:
 
 . The _maintenance lock_, on _sessions/_. It lets one process at a time do a project's maintenance.
@@ -470,7 +475,7 @@ one thing:
 |  _garbage/_
 :  held by the one process that may queue for the maintenance lock
 |  _logins/PROFILE.lock_
-:  shared by runs; a run that is alone removes all but the credential
+:  shared by runs; a run that is the only holder deletes all but the credential from _logins/PROFILE/_
 |  _logins/_
 :  held while remembered answers are updated
 |  _output.log_
@@ -542,7 +547,7 @@ Past a limit, a command refuses at once and loses nothing, unless the table says
 |  changes in a session
 :  2,000,000, with 256 MB of paths; each takes about 1 KB of memory
 |  layers in a stack
-:  160, which commits never reach; *sync* merges the project's
+:  160, which commits never reach; *sync* merges the layers of the project's stack
 |  text to merge
 :  8 MB and 100,000 lines; past it, a conflict
 |  a file for a merge driver
@@ -554,7 +559,7 @@ Past a limit, a command refuses at once and loses nothing, unless the table says
 |  renames by similarity
 :  8 MB a file, 256 MB in all; past it, exact copies only
 |  ignore files
-:  256 KB for a path, 8 MB in all; past it, they count as empty
+:  256 KB for all the files that apply to one path, 8 MB for the project; past it, they count as empty
 |  git's index
 :  512 MB
 |  listing what git commits change
@@ -636,7 +641,7 @@ fork                         3.4    1.2   4
 sync                        15.3    1.5   6
 exec, stopped               11.6     12   4
 exec, running                4.0    0.8   4
-list, 100 such sessions      160      0   5
+list of 100 sessions         160      0   5
 ```
 
 Time and memory grow with the number of files. In this table, each file has a line or two:

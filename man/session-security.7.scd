@@ -34,8 +34,8 @@ The agent cannot see your files (sandbox/confinement.bats)
 
 No socket or FIFO leads to the host (sandbox/confinement.bats, run/toolchains.bats)
 	A socket in a read-only directory such as _/opt_ does not work, even if it is created after
-	the session starts. To pass a socket, name the socket itself. Under *--rw* and *--direct*, only
-	the sockets that exist at the start are hidden.
+	the session starts. To pass a socket, give the socket's own path to *--ro*. Under *--rw* and *--direct*, the
+	sockets that exist at the start are blocked, but the agent can reach one that is created later.
 
 No write reaches the host (sandbox/confinement.bats, run/run.bats)
 	The agent cannot get around this with a nested namespace, or by leaving a symlink where the
@@ -47,8 +47,8 @@ The agent has no privileges (sandbox/confinement.bats)
 	user namespaces are allowed, because agents and browsers use them for their own sandboxes.
 
 The agent inherits nothing (sandbox/confinement.bats, sandbox/terminal.bats)
-	It gets none of your file descriptors, not your terminal, and only the listed environment
-	variables. It cannot see or signal your processes. The helper that renames directories can do
+	It gets neither your file descriptors nor your terminal. It gets only the environment
+	variables that *session config* lists. It cannot see or signal your processes. The helper that renames directories can do
 	no more than the agent can (sandbox/directory-renames.bats).
 
 A session that root starts is confined too (root/confinement.bats)
@@ -119,7 +119,8 @@ The agent cannot reach this machine or private networks (net/network.bats)
 
 *--net allow* lets nothing else out (net/network.bats)
 	The agent cannot reach an unlisted host through DNS, through UDP, through the host's proxy, or
-	by asking an allowed address for another site's name.
+	by naming another site in its first message to an allowed address. Later messages are not
+	checked; see *What the agent can send*.
 
 The gateway is confined, and its resources are bounded (net/gateway.bats, net/confine.c)
 	The gateway runs under seccomp, and under Landlock if the kernel has it. If the gateway dies,
@@ -145,7 +146,7 @@ a determined agent can reach other sites that share a server with an allowed sit
 - A password that a start-up file passes to a program as a plain argument, as in
   *echo hunter2 | sudo -S*.
 - A password inside a script, a skill or a plugin.
-- The store, if you make a second mount of the store's filesystem visible.
+- The store, if its filesystem is also mounted at a second path and you make that path visible.
 
 *session* inspects a git filter's command, but not the script that the command names. If that script
 takes its key from a variable or from a file in your home, the script itself must fail when the key

@@ -94,7 +94,7 @@ Held, and released by you:
   A .envrc  (a shell runs it on entering the directory)
 ```
 
-Without *--allow*, *commit* shows each held change and asks about it. To choose hunk by hunk, use
+On a terminal, *commit* without *--allow* shows each held change and asks about it. To choose hunk by hunk, use
 *session review port* in place of *commit*.
 
 *session commit* makes no git commit of its own. The agent left its edits uncommitted, so they are

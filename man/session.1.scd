@@ -60,7 +60,7 @@ not name and that changed nothing is removed.
 	command has started. The session is kept even if it changed nothing.
 
 *--commit*, *--rm*, *--keep*
-	Answer the final question in advance. *--commit* commits the session if the command exits
+	Say in advance what to do with the changes, so that *run* does not ask. *--commit* commits the session if the command exits
 	with 0. If that commit stops, say on a conflict, the session is kept and *run* exits with
 	125. *--rm* moves the session to the trash. *--keep* keeps the session.
 
@@ -74,7 +74,8 @@ not name and that changed nothing is removed.
 	you resume the session.
 
 	Held paths that already exist, such as _.git/config_, are read-only. At the end, *run* lists
-	the held paths that the command created, and a changed _package.json_ that a hook reads. A
+	the held paths that the command created. It also lists _package.json_ if the command changed
+	it and a hook on the host reads it. A
 	dot-directory such as _.next_ stays writable if git ignores it and no list of held paths
 	names it.
 
@@ -111,7 +112,8 @@ Runs another command in an existing session, under the same confinement. For exa
 If the session is running, the command shares its processes and its _/tmp_, and ends when that
 run ends. If the session is stopped, it is started with the mounts and the network of its last run.
 
-An agent that joins a running session has its login only if that run was started for the same agent.
+If you *exec* an agent in a running session, the agent is logged in only if the session's current
+run was started for that same agent.
 For example, *session exec fix claude* has no login while _fix_ runs a shell, and *exec* says so. In
 a stopped session, the agent always has its login.
 
@@ -128,7 +130,8 @@ Shows the output of a detached run, and then the session's network connections.
 ## session wait [NAME...]
 
 Waits until the sessions have ended. For a detached run, that includes its hooks and its
-*--commit*. *wait* exits with the first status that is not 0. A run whose *--commit* stopped has
+*--commit*. *wait* exits with 0 if every run did. Otherwise it exits with the status of the first
+session, in the order named, whose run did not. A run whose *--commit* stopped has
 the status 125. If you give a name, *wait* and *log* also find a session that is in the trash.
 
 ## session stop [NAME...]
@@ -181,15 +184,15 @@ until the editor exits.
 
 The editor cannot reach the real project by any path. So that the editor runs nothing that the
 agent wrote, it sees the following read-only and without the agent's changes: held paths, the
-git directory, and project files that your dotfiles link to. Entries that lead into the project
-are removed from *PATH* and from other variables. *open* refuses a project in which every file
+git directory, and project files that your dotfiles link to. Paths that point into the project
+are removed from the editor's *PATH* and from its other environment variables. *open* refuses a project in which every file
 is held, such as _~/.config/nvim_.
 
 If a running agent creates a held path, the editor can see that path for about 0.1 s. So stop
 the session first if your editor runs project settings without asking.
 
 Only the editor and its child processes can see the session's files. Some editors hand the path
-to an instance that is already running, and that instance finds only a README there. Tell such
+to an instance that is already running, and at that path the instance finds only a placeholder README. Tell such
 an editor to start a new instance.
 
 # REVIEWING AND COMMITTING
@@ -222,9 +225,11 @@ session is kept until you fetch them with *cp* or drop them with *discard*. They
 that the agent wrote:
 
 - in the session's home, such as _~/report.md_, or beside the project;
-- under an unknown name in the agent's state directory, in _.git_, or at the top of a package cache.
+- in the agent's state directory, under a name that the agent's profile does not list;
+- in _.git_, under a name that git does not use;
+- directly in a package cache's own directory, such as _~/.npm_.
 
-Not listed are _/tmp_, _~/.cache_, package stores, shell histories, the agent's own bookkeeping, and
+Not listed are _/tmp_, _~/.cache_, what package managers download, shell histories, the agent's own bookkeeping, and
 the dotfiles that the agent did not change. A directory with more than five files takes one line.
 
 *--porcelain*
@@ -265,10 +270,11 @@ escaped.
 ## session review [NAME]
 
 Shows an overview of the changes. Then it asks about each hunk, mode change and rename, as
-*git add -p* does. Each held file, and each ignored file that is listed by itself, needs its own
+*git add -p* does. Each held file, and each ignored file that is not in an ignored directory, needs its own
 yes.
 
-The key *?* lists the keys. *e* edits the file, and that edit counts as your own change. *c*
+The key *?* lists the keys. *e* lets you edit the version that will be committed. The session's
+own file stays as it is, and a later commit does not take your edit back. *c*
 commits exactly the bytes that you saw and accepted, and first asks how to resolve any conflicts.
 The changes that you did not accept stay in the session.
 
@@ -316,7 +322,7 @@ host run code.
 A change destroys your uncommitted work if it deletes, empties or overwrites a file that git
 could not restore: an untracked, modified, staged or ignored file. For example, the deletion of
 your untracked _notes.txt_ is held. Removing all your edits from a file, as *git stash* does,
-counts too. An edit that keeps a quarter of the file is not an overwrite. Packages and build
+counts too. An edit that keeps at least a quarter of the file is not an overwrite. Packages and build
 output do not count as work.
 
 Afterwards, *commit* lists the changes that it left out, and moves the session to the trash. The
@@ -326,7 +332,7 @@ and build output. A session that stays can be resumed and committed again.
 With paths, as in *session commit fix -- src*, only the changes to those paths are applied. The
 session stays, and keeps its git commits.
 
-Packages that the agent installed are not applied. So if a commit changes a lock file, it prints
+Packages that the agent installed are not applied without *--ignored*. So if a commit changes a lock file, it prints
 the command that installs the packages, such as *npm install*. On a terminal it offers to run that
 command.
 
@@ -359,7 +365,7 @@ command.
 
 *--prefer* *project*|*session*
 	Resolves conflicts in favour of that side. In a text file, this affects only the lines that
-	conflict. It never removes a file that the session did not see. For example, suppose that the
+	conflict. *--prefer* never removes a file that the session did not see. Suppose that the
 	session replaced the directory _app_ with a symlink. If your _app_ contains a file that is
 	hidden, left out of the session, held or new, the commit stops.
 
@@ -388,7 +394,7 @@ The edits that you made after the commit are kept. If they conflict with the und
 With *--markers*, it leaves the conflicts in the files instead. *undo* also stops if the commit
 moved a git branch, and that branch has moved again since.
 
-The trash keeps your work for 14 days, however large it is, and always keeps the newest entry. To
+The trash keeps work of any size for 14 days, and keeps its newest entry even after that. To
 save space, the trash deletes only files that git ignores and that a tool can rebuild, such as
 _node_modules_ and _target_. The session then comes back without its changes to those files, and
 undoing a *commit --ignored* leaves those files as they are. See *trash-size* in *session.ini*(5).
@@ -402,7 +408,7 @@ branch. The project does not change.
 
 Conflicts are left in the session's files between markers, for the agent to resolve. *commit*
 refuses a file that still has those markers. In ignored directories, the project's version wins.
-Source files that are new to either side get the current time, so that builds notice them.
+Source files that either side added or changed get the current time, so that builds notice them.
 
 The agent's git commits are replayed on top of the project's. If one conflicts, that git commit
 and all later ones become uncommitted changes, and the session's branch *before-sync* keeps the
@@ -424,7 +430,7 @@ session's mounts and network stay as you last set them.
 session now shows that file as deleted.
 
 *sync* and *rollback* first take a checkpoint themselves, labelled *before-sync* or
-*before-rollback*. An earlier checkpoint with that label gets a number added, and ten are kept.
+*before-rollback*. An earlier checkpoint with that label gets a number added, and the session keeps ten such checkpoints in all.
 
 ## session fork NAME NEW
 
@@ -459,8 +465,8 @@ other side deleted the file, that is a conflict.
 
 If one side renames _old/_ to _new/_ and the other adds _old/x_, that is a conflict too, and
 *--markers* or *sync* puts the file at _new/x_. With *git config merge.directoryRenames true*, the
-file moves there with no conflict. With *false*, it stays at _old/x_. No change follows a rename
-into a held path.
+file moves there with no conflict. With *false*, it stays at _old/x_. If a rename leads to a held path,
+the other side's changes are not carried over to that path.
 
 A changed SQLite database is a conflict while a program on the host has it open, or while it has
 a _-wal_ or _-journal_ file on the host. That is so even with *--prefer session*. Close the program
@@ -481,7 +487,7 @@ or any other file. What happens to your branch depends on where the agent's *HEA
 |  on your branch, but rewrote git commits that you have
 :  your branch stays, and the changes arrive uncommitted
 |  on another branch, or you have switched branches
-:  the agent's branch is created or advanced, and your checkout stays
+:  the agent's branch is created or advanced, and your checkout stays; for uncommitted work, see below
 |  detached, or on another branch that you have changed or checked out elsewhere
 :  its git commits are kept only under _refs/sessions/_
 |  in a repository that it made with *git init*
@@ -561,8 +567,8 @@ names the worktrees that it drops.
 *review* shows the patch, and asks one question for all worktrees. If you answer no, all of the
 agent's git history stays in the session.
 
-Ignored files in a worktree are listed, and the session is kept for
-them; fetch them with *cp*. A file that belongs in LFS is stored as a plain git object if the agent
+Ignored files in a worktree are listed but not applied. The session stays, so that you can
+fetch them with *cp*. A file that belongs in LFS is stored as a plain git object if the agent
 has not committed it.
 
 # NETWORK
@@ -631,7 +637,8 @@ user namespaces only under an AppArmor profile. *--apparmor* prints such a profi
 Finds out why a command works on the host and fails in a session. *trace* runs the command in a
 throwaway session, and records what the command looked for that the sandbox hides. It then prints
 the settings that would make those things visible. Lines that would expose a secret are commented
-out. *trace* takes the options of *run* from *--profile* on.
+out. *trace* takes these options of *run*: *--profile*, *--ro*, *--rw*, *--env*, *--net*,
+*--allow-host*, *--host-port* and *--publish*.
 
 ## session config [--profile PROFILE] [--json] [[--] COMMAND...]
 
@@ -700,6 +707,7 @@ A session object
 	Prints an object for each connection, with *time_ms*, *outcome* (allowed, denied or failed),
 	*reason*, *host*, *port* and *address*. The reason is null, unlisted, private, link-local, host,
 	reserved, greeting, unresolved, unreachable, proxy, limit or log-full.
+	The reason greeting means that the connection's first message named a host that is not allowed.
 
 *config*
 	Prints *profile*, *settings*, *mounts*, *variables* and *hosts*. Each setting has *key*,

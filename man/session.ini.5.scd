@@ -44,7 +44,7 @@ takes a list, such as *hide*, collects all its values.
 
 Anyone may have written a project's _.session.ini_. So until you trust that file, it can only
 tighten the sandbox. It can add to *hide* and *hold*, choose a more restrictive *net*, and set a
-switch to *no*. Its other lines, such as *rw = ~/.ssh*, are ignored, and *run* says so.
+*yes*|*no* key to *no*. Its other lines, such as *rw = ~/.ssh*, are ignored, and *run* says so.
 
 *session trust* accepts the file's exact content, for the project at that path. Any change to the
 file ends the trust, and so does *session trust --revoke*. The file must not be a symlink.
@@ -171,7 +171,7 @@ directory in a container, so no sandbox would be left.
 	even those that a built-in rule holds.
 
 *packages* = _PATTERN_
-	Names more ignored directories that an install command fills, like the built-in
+	Marks ignored directories as ones that an install command fills, in addition to the built-in
 	_node_modules_, _.venv_ and _vendor_. Such a directory is copied once for all sessions,
 	whatever its size, and the trash may delete it to save space.
 
@@ -185,8 +185,8 @@ directory in a container, so no sandbox would be left.
 
 *trash-size* = _SIZE_ (default *2 GB*)
 	When the trash is larger than this, or the disk is nearly full, the trash deletes the caches,
-	packages and build output that git ignores. Entries older than the newest two keep only a
-	hundredth of this size in such files. The changes that the newest commit left out are always
+	packages and build output that git ignores. Even below this size, the entries older than the
+	newest two together keep only a hundredth of it in such files. The changes that the newest commit left out are always
 	kept. No other kind of file is ever deleted for its size.
 
 *trash-age* = _TIME_ (default *14 days*)
@@ -237,10 +237,10 @@ A project file is also held if one of these names it:
 - A held symlink, or a symlink among your dotfiles. If _~/.bashrc_ links to _bashrc_ in the project,
   _bashrc_ is held. Every link in a chain is held, even if the final target does not exist yet.
 
-Whatever such a script runs is held in turn: its interpreter, the scripts and modules that it names,
+If a file held in this way is a script, whatever it runs is held too: its interpreter, the scripts and modules that it names,
 and the _Makefile_ if it calls *make*. Documents that it names are not held. If the script calls
 *npm*, a change to _package.json_ is held, unless it changes only the dependencies and the
-description. *session status* tells you what names each held path.
+description. For each held path, *session status* shows the setting or file that names it.
 
 If the project is itself a tool's settings directory, such as _~/.config/nvim_, every file in it is
 held.
@@ -255,8 +255,8 @@ would. Likewise, a new library on *LD_LIBRARY_PATH* is held. A new Python module
 ## What is not held
 
 Code that runs only when you ask is not held. That includes your source files, and a Makefile that
-no hook calls. So if one of your hooks builds or tests the project, it runs the source files that
-you have committed from a session.
+no hook calls. Source files are not held even if one of your hooks builds or tests the project, so
+that hook runs the source files that you have committed from a session.
 
 ## How often changes are held
 
@@ -348,7 +348,7 @@ Caches
 	The package caches of npm, pnpm, Yarn, Bun, cargo, pip, uv, Go, Maven and Gradle. A session can
 	write to them through overlays, and those writes are never committed. A cache is not frozen, and
 	contains what your other projects downloaded. Each cache costs a running session about 24 KB. So
-	if there are many, the caches that the project shows no sign of using start empty.
+	if there are many caches, a cache starts empty unless the project shows signs of using it.
 
 Dotfiles
 	Copies of git's config with its includes, of your shell's start-up files, and of the package
@@ -408,7 +408,7 @@ changes there as follows:
 :  held
 
 A commit drops the agent's caches and locks, and does not delete a record that the agent deleted. A
-file that the profile does not name is not applied either, but *status* lists that file as outside
+file that the profile does not name is hidden and is not applied either. Unlike for a file under *hide*, *status* lists that file as outside
 the project.
 
 Your settings may be symlinks into a dotfiles repository, as when _~/.claude/settings.json_ links to
@@ -442,7 +442,7 @@ host out.
 
 Between runs, the store keeps only the credential file. If the agent reports a different account
 than before, *run* tells you. An agent could replace the credential and hide that it did. The change
-is then noticed only when an agent next reports the account.
+is then noticed only when an agent next records the account (see *account* under *[login]*).
 
 *session logout* clears the login. It also clears the few answers that sessions remember for each
 other, such as your trust in a folder.
@@ -508,7 +508,8 @@ collect = /chats/*
 	contains the project's path.
 
 The other keys take patterns. The first key in this table that matches a path decides, and the
-default is *hide*. Use *hide* also for a directory under *per-project* that belongs to no project.
+default is *hide*. If the *per-project* directory has a subdirectory that belongs to no project,
+name that subdirectory in *hide*.
 
 [[ *Key*
 :[ *A session sees*
