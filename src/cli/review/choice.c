@@ -42,7 +42,6 @@ static int load_side(const struct choice *choice, const struct version *side,
 	struct change change = *choice->change;
 
 	patches_release(patches);
-
 	change.new = *side;
 	return patches_load(patches, &change, choice->row->tree->prefix, choice->as_text, err);
 }
@@ -281,7 +280,6 @@ int choice_apply(const struct choice *choice, struct changeset *changeset,
 	selection_set(selection, &choice->row->tree->changes, change, true);
 	if (change->renamed)
 		selection_set(selection, &choice->row->tree->changes, change->renamed, true);
-
 	return take_from(choice, &choice->proposed, changeset, err);
 }
 

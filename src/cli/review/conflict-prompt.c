@@ -62,12 +62,13 @@ static int store_merge(const struct sides *sides, enum strategy strategy, struct
 
 static int find_sides(struct sides *sides, struct error *err)
 {
+	int r;
+
 	sides->project = sides->conflict->target;
 	sides->session = sides->conflict->change->new;
 	if (!sides->conflict->textual)
 		return 0;
-	int r = merge_by(sides->conflict, STRATEGY_MARKERS, &sides->marked, err);
-
+	r = merge_by(sides->conflict, STRATEGY_MARKERS, &sides->marked, err);
 	if (r < 0)
 		return r;
 	r = store_merge(sides, STRATEGY_PROJECT, &sides->project, err);
@@ -166,7 +167,7 @@ static int ask(struct sides *sides, struct error *err)
 				     textual ? "take the session's lines where they conflict"
 					     : "take what the session has");
 	} else {
-		puts("It concerns a whole directory, which only a commit with --prefer can resolve.");
+		puts("It concerns a whole directory, which only a commit with --prefer can settle.");
 	}
 	if (textual)
 		prompt_offer(&prompt, 'e', "edit the file, with both sides between markers");

@@ -4,7 +4,7 @@
 #include "cli/review/choice.h"
 #include "session/history/history.h"
 
-/* What follows an answer. A function that returns 0 for success thus has its result shown. */
+/* What to do after an answer. NEXT_SHOW is 0, so a plain success shows the result. */
 enum next {
 	NEXT_SHOW,
 	NEXT_ASK,
@@ -18,8 +18,8 @@ struct review {
 	struct report report;
 	struct patch_style style;
 	LIST(struct choice) choices;
-	enum answer
-		worktrees; /* about all of them, since git history arrives whole or not at all */
+	/* One answer for all worktrees, since git history arrives whole or not at all. */
+	enum answer worktrees;
 	/* From before the session was read again. The changeset may still point into them. */
 	LIST(struct snapshot) outdated;
 };

@@ -269,6 +269,7 @@ static int report_stop(struct workspace *workspace, struct error *err)
 static int commit(struct workspace *workspace, struct review *review, struct error *err)
 {
 	struct changeset *changeset = &review->changeset;
+	const struct hook_event event = { HOOK_PRE_COMMIT, changeset->session->name };
 	AUTO(strings) allowed = { 0 };
 	int r = review_settle(review, err);
 	bool with_history;
@@ -281,10 +282,7 @@ static int commit(struct workspace *workspace, struct review *review, struct err
 	if (r < 0)
 		return r;
 	with_history = r;
-	if (workspace_hook(workspace,
-			   &(struct hook_event){ .hook = HOOK_PRE_COMMIT,
-						 .session = changeset->session->name },
-			   err) < 0)
+	if (workspace_hook(workspace, &event, err) < 0)
 		return report_stop(workspace, err);
 	if (lock_and_check_base(workspace, review, err) < 0)
 		return error_result(err);
