@@ -64,8 +64,8 @@ static int squash_top(struct stack *base, size_t count, struct project *project,
 	return 0;
 }
 
-int merge_bases_squash(struct snapshot *snapshot, struct project *project, struct entry *entry,
-		       struct error *err)
+static int merge_bases_squash(struct snapshot *snapshot, struct project *project,
+			      struct entry *entry, struct error *err)
 {
 	list_each (tree, &snapshot->trees) {
 		size_t count = accepted_layers(tree);

@@ -71,6 +71,7 @@ start_running() {
 	excuse 'session doctor --apparmor | sudo tee /etc/apparmor.d/session && sudo apparmor_parser -r /etc/apparmor.d/session' 'the same'
 	excuse 'man session' 'needs an installed manual: see tests/install'
 	excuse 'session run claude' 'needs the agent: see tests/agents'
+	excuse 'session commit %s' 'only the start of the command that "applies only the files"'
 	excuse 'git mv' 'only named, as something that fails'
 	excuse 'git %s' 'only named, as something that failed'
 	excuse 'session sync' 'the message of a reflog'
@@ -512,7 +513,7 @@ name"'
 	mkdir sub && cd sub
 	agent s 'touch ../.envrc ../a; git add ..; git commit -qm agent'
 	run -1 session commit s
-	follow 'session commit %s -- %s'
+	follow '%s # applies only'
 	ls ../a
 	session undo
 	follow 'session commit %s%s'

@@ -16,7 +16,7 @@ TOKEN = re.compile(rf"/\*.*?\*/|'(?:\\.|[^'\\])'|(?P<text>{STRING}(?:\s*(?:[A-Z_
 PROGRAMS = "session|git|sudo|sysctl|man|npm|python3|mkdir"
 QUOTED = rf"'((?:{PROGRAMS}) [^']+)'"
 HINT = re.compile(r"hint\(\s*(\w+,\s*)?$")
-GIT_HINT = re.compile(r"\bsuggest\([^;{]*$")
+GIT_HINT = re.compile(r"\brepo_import_suggest\([^;{]*$")
 # An example in the help, or the statement of a problem, which may name a command that failed.
 NO_ADVICE = re.compile(r"(\.example = |\b(fail|refuse|misuse)\(\s*\w+,(\s*[-\w]+,)?\s*)$")
 

@@ -11,9 +11,7 @@
 /* Adds the selected changes to the tree's merge base. Call it after steps_add(). */
 int merge_base_accept(struct tree_changes *tree, const struct selection *selection,
 		      struct journal *journal, struct error *err);
-/* Squashes each merge base that has grown deep, and records that in `entry`. */
-int merge_bases_squash(struct snapshot *snapshot, struct project *project, struct entry *entry,
-		       struct error *err);
+
 /* journal_save_session() for a commit. It first squashes each merge base that has grown deep. */
 int merge_base_save_session(struct journal *journal, const struct session *session,
 			    struct error *err);
