@@ -614,3 +614,10 @@ name"'
 	run -125 session status
 	follow 'session -C %s list' | grep '^b '
 }
+
+@test "the branch of an agent's worktree" {
+	agent s 'git worktree add -q ~/wt; cd ~/wt; touch a; git add a; git commit -qm work'
+	run -0 session commit s
+	follow '%s # brings it'
+	ls a
+}
