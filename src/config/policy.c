@@ -12,7 +12,9 @@
 
 struct policy {
 	struct held_names *held;
-	void *named;		     /* a tsearch() tree of struct reference, below the project */
+	void *named;		   /* a tsearch() tree of struct reference, below the project */
+	struct strings file_names; /* the last parts of those that are files */
+	const char *root;
 	struct strings program_dirs; /* PATH's relative entries, which apply in every directory */
 	struct patterns hidden, included, rebuildable;
 	uint64_t fingerprint;
@@ -101,6 +103,7 @@ struct policy *policy_for_project(const struct settings *settings)
 {
 	struct policy *policy = xcalloc(1, sizeof(*policy));
 
+	policy->root = settings->root;
 	policy->held = held_names_new(&settings->hold);
 	find_relative_program_dirs(policy);
 	add_setting(policy, &policy->hidden, &settings->hide);
@@ -124,6 +127,7 @@ int policy_for_state(struct policy **policy, const struct settings *settings, co
 		return r;
 	*policy = xcalloc(1, sizeof(**policy));
 	(*policy)->for_state = true;
+	(*policy)->held = held_names_new(&(struct strings){ 0 });
 	(*policy)->profiles = take(&profiles);
 	profile = state_tree_profile(&(*policy)->profiles, tree, &prefix);
 	if (profile && profile->state.path)
@@ -146,6 +150,7 @@ void policy_free(struct policy *policy)
 		return;
 	held_names_free(policy->held);
 	tdestroy(policy->named, free_reference);
+	strings_release(&policy->file_names);
 	strings_release(&policy->program_dirs);
 	patterns_release(&policy->hidden);
 	patterns_release(&policy->included);
@@ -193,6 +198,8 @@ void policy_hold(struct policy *policy, enum reference_kind kind, const char *pa
 
 	if (named_as(policy, kind, path, strlen(path)))
 		return;
+	if (kind == REFERENCE_FILE)
+		strings_add(&policy->file_names, path_name(path));
 	reference = xmemdup(&(struct reference){ kind, xstrdup(path), xstrdup(reason) },
 			    sizeof(*reference));
 	if (!tsearch(reference, &policy->named, compare_references))
@@ -223,6 +230,19 @@ static const char *why_named(const struct policy *policy, const char *path, bool
 	return reason;
 }
 
+const char *policy_names(const struct policy *policy, const char *path)
+{
+	return held_is_released(policy->held, path, false) ? NULL : why_named(policy, path, false);
+}
+
+bool policy_may_name(const struct policy *policy, const char *path)
+{
+	AUTO_FREE char *whole = path_join(policy->root, path);
+
+	return strings_contain(&policy->file_names, path_name(path)) && access(whole, F_OK) < 0 &&
+	       !held_is_released(policy->held, path, false);
+}
+
 static enum content_check content_check_for(const char *path)
 {
 	if (strcasecmp(path_name(path), "package.json") == 0)
@@ -251,10 +271,24 @@ static struct verdict judge_in_project(const struct policy *policy, const char *
 	return (struct verdict){ PATH_HELD, named };
 }
 
+/* The user may well enter a directory of records, where a ".git" or an ".envrc" would then run. */
+static struct verdict judge_in_state(const struct policy *policy, const char *path, bool is_dir)
+{
+	const struct verdict verdict = state_judge(policy->state, path, is_dir);
+	struct hold hold;
+
+	if (verdict.class != PATH_KEEP && verdict.class != PATH_ORDINARY)
+		return verdict;
+	hold = held_by_name(policy->held, path, is_dir);
+	if (!hold.reason || hold.by_default)
+		return verdict;
+	return (struct verdict){ PATH_HELD, hold.reason, verdict.drops_deletions };
+}
+
 struct verdict policy_judge(const struct policy *policy, const char *path, bool is_dir)
 {
 	if (policy->state)
-		return state_judge(policy->state, path, is_dir);
+		return judge_in_state(policy, path, is_dir);
 	if (policy->for_state)
 		return (struct verdict){ .class = PATH_HELD, .reason = "its profile is gone" };
 	if (policy_hides(policy, path, is_dir))

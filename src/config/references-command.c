@@ -109,6 +109,8 @@ static void add_operand(struct source *source, const char *program, const char *
 			const char *word)
 {
 	bool is_run = streq(before, ".") || skip_prefix(before, "source") || is_interpreter(before);
+	bool is_script = word == program && strchr(word, '/') && !source->is_program &&
+			 !strpbrk(word, " \t\n*");
 
 	add_package_script(source, before, word);
 	if (streq(before, "PATH") || streq(program, "PATH_add") || streq(program, "fish_add_path"))
@@ -121,7 +123,7 @@ static void add_operand(struct source *source, const char *program, const char *
 		 (streq(before, "in") && strstr(word, "/*.") && has_suffix(word, "sh")))
 		source_add_directory(source, word);
 	else if (*word != '-' && !is_git_subcommand(before, word))
-		source_add_word(source, word, is_run && streq(before, program));
+		source_add_word(source, word, (is_run && streq(before, program)) || is_script);
 	if (streq(before, "-C") && source->last_dir)
 		add_implied(source, path_name(program), source->last_dir);
 }

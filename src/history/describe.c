@@ -46,6 +46,11 @@ bool delta_is_held(const struct policy *policy, const struct changes *changes, c
 		policy_judge_change(policy, path, file_mode(&delta->old), file_mode(&delta->new))
 			.class;
 
+	/* Another commit of a submodule can have another version of a named file. */
+	if (delta->new.mode == MODE_GITLINK && policy_names(policy, path))
+		return true;
+	if (!change && delta->old.mode && delta->new.mode &&policy_may_name(policy, path))
+		return true;
 	return class == PATH_HELD || class == PATH_HIDDEN ||
 	       (change && change->class == CHANGE_HELD);
 }

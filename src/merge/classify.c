@@ -267,7 +267,7 @@ int classify_changes(struct tree_changes *tree, struct session *session,
 		return r;
 	if (tree->classifier->git) {
 		hold_new_repositories(tree);
-		hold_named_by_changes(tree->classifier->policy, changes, session->project->path);
+		hold_named_by_changes(tree->classifier->policy, changes, session->project);
 	}
 	r = parallel_for(changes->len, apply_policy, tree, err);
 	if (r < 0)

@@ -3,6 +3,7 @@
 
 #include "session/config/held.h"
 #include "session/git/object.h"
+#include "session/git/references.h"
 #include "session/util/record.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
@@ -140,8 +141,22 @@ static bool has_commands(const struct policy *policy, const struct change *chang
 	       (change->new.mode &S_IXUSR && !strstr(change->path, ".github/"));
 }
 
-void hold_named_by_changes(struct policy *policy, const struct changes *changes, const char *root)
+/* The user's own git config, with its hooks and relative paths, will apply there too. */
+static void add_new_repository(struct references *references, const struct project *project,
+			       const char *git_path)
 {
+	AUTO_FREE char *whole = path_join(project->path, git_path);
+	AUTO_FREE char *work_tree = path_parent(whole);
+	AUTO(error) no_git = { 0 };
+
+	git_add_references(references, project, project->state_path, project->state_path, work_tree,
+			   &no_git);
+}
+
+void hold_named_by_changes(struct policy *policy, const struct changes *changes,
+			   const struct project *project)
+{
+	const char *root = project->path;
 	AUTO(references) references = { .root = root };
 	size_t budget = CHANGES_MAX_TEXT;
 
@@ -149,6 +164,8 @@ void hold_named_by_changes(struct policy *policy, const struct changes *changes,
 		AUTO_FREE char *whole = NULL, *cwd = NULL;
 		AUTO(buffer) text = { 0 };
 
+		if (!change->old.mode && streq(path_name(change->path), ".git"))
+			add_new_repository(&references, project, change->path);
 		if (!has_commands(policy, change) || version_read(&change->new, budget, &text) < 0)
 			continue;
 		budget -= text.len;

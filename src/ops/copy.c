@@ -176,6 +176,9 @@ const char *copy_guard_holds(const struct copy_guard *guard, const struct copy *
 	if (S_ISDIR(entry->new.mode) && has_entry(copy, entry, "HEAD") &&
 	    has_entry(copy, entry, "objects"))
 		return IN_REPOSITORY;
+	/* The target may be another checkout of the project, with the same hooks. */
+	if (!judged && !S_ISDIR(entry->new.mode) && policy_names(guard->policy, entry->source))
+		return policy_names(guard->policy, entry->source);
 	if (!judged)
 		judged = entry->target + (path_name(copy->target) - copy->target);
 	if (!*judged)

@@ -213,3 +213,44 @@ landed() {
 	agent s ': >.gitignore'
 	same "$(landed)" plain
 }
+
+@test "a script that a hook would run is held before even its directory exists" {
+	git_project
+	program .git/hooks/pre-commit '[ ! -x scripts/lint ] || scripts/lint'
+	tamper scripts/{lint,other}
+	same "$(landed)" 'plain scripts/other'
+}
+
+@test "what the user's git config would run in a new repository is held" {
+	git config --global core.hooksPath githooks
+	tamper lib/githooks/pre-commit lib/source
+	agent s 'git init -q lib'
+	same "$(landed)" 'lib/source plain'
+}
+
+@test "a named script is held on a branch where it has an earlier name" {
+	program scripts/check.sh :
+	git_project
+	git branch old
+	git mv scripts tools && git commit -qm move
+	program .git/hooks/post-merge tools/check.sh
+	agent s 'git worktree add -q ../old old; cd ../old; echo "# agent" >>scripts/check.sh; git commit -qam x'
+	run -1 session commit s
+	says scripts/check.sh
+}
+
+@test "cp leaves a named script out, even into another checkout" {
+	program tools/check :
+	git_project
+	program .git/hooks/pre-commit tools/check
+	tamper tools/{check,other}
+	session cp s:tools ~/elsewhere
+	same "$(ls ~/elsewhere)" other
+}
+
+@test "a repository among an agent's records is held" {
+	mkdir -p ~/.claude/plans
+	agent s 'cd ~/.claude/plans; git init -q; touch .envrc plan.md'
+	session commit s
+	same "$(ls -A ~/.claude/plans)" plan.md
+}

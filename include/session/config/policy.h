@@ -51,6 +51,14 @@ const struct profiles *policy_profiles(const struct policy *policy);
 void policy_hold(struct policy *policy, enum reference_kind kind, const char *path,
 		 const char *reason);
 
+/* Why the host's settings name the path, or a file below it; else NULL. */
+const char *policy_names(const struct policy *policy, const char *path);
+/*
+ * For a path on another branch, which the project lacks now: whether it may be a named file there.
+ * A rename or a symlink can lie between the two, so only the last parts of the paths are compared.
+ */
+bool policy_may_name(const struct policy *policy, const char *path);
+
 /*
  * What is below a directory has its class too, but for the inert files in a held one. In an agent's
  * state, a directory that only leads to other paths is PATH_KEEP.

@@ -25,7 +25,8 @@ void named_refresh(void);
  * Holds what the session's own versions of held files name. Those versions can reach the host by a
  * yes, or as the files of another branch that the session has switched to.
  */
-void hold_named_by_changes(struct policy *policy, const struct changes *changes, const char *root);
+void hold_named_by_changes(struct policy *policy, const struct changes *changes,
+			   const struct project *project);
 
 /* For named.c. The commands of "web/.husky/pre-commit" run in "web". */
 ALLOCATOR char *directory_of_commands(const char *root, const char *whole);
