@@ -12,9 +12,8 @@
 
 struct policy {
 	struct held_names *held;
-	void *named;		   /* a tsearch() tree of struct reference, below the project */
-	struct strings file_names; /* the last parts of those that are files */
-	const char *root;
+	void *named;		     /* a tsearch() tree of struct reference, below the project */
+	struct strings file_names;   /* the last parts of those that are files */
 	struct strings program_dirs; /* PATH's relative entries, which apply in every directory */
 	struct patterns hidden, included, rebuildable;
 	uint64_t fingerprint;
@@ -103,7 +102,6 @@ struct policy *policy_for_project(const struct settings *settings)
 {
 	struct policy *policy = xcalloc(1, sizeof(*policy));
 
-	policy->root = settings->root;
 	policy->held = held_names_new(&settings->hold);
 	find_relative_program_dirs(policy);
 	add_setting(policy, &policy->hidden, &settings->hide);
@@ -237,9 +235,12 @@ const char *policy_names(const struct policy *policy, const char *path)
 
 bool policy_may_name(const struct policy *policy, const char *path)
 {
-	AUTO_FREE char *whole = path_join(policy->root, path);
+	const char *name = path_name(path);
 
-	return strings_contain(&policy->file_names, path_name(path)) && access(whole, F_OK) < 0 &&
+	/* A project has many of these, and the name says nothing about which one it is. */
+	if (skip_prefix(name, "__init__.") || skip_prefix(name, "index."))
+		return false;
+	return strings_contain(&policy->file_names, name) &&
 	       !held_is_released(policy->held, path, false);
 }
 

@@ -54,7 +54,7 @@ void policy_hold(struct policy *policy, enum reference_kind kind, const char *pa
 /* Why the host's settings name the path, or a file below it; else NULL. */
 const char *policy_names(const struct policy *policy, const char *path);
 /*
- * For a path on another branch, which the project lacks now: whether it may be a named file there.
+ * For a path on another branch: whether it may be a named file there.
  * A rename or a symlink can lie between the two, so only the last parts of the paths are compared.
  */
 bool policy_may_name(const struct policy *policy, const char *path);
