@@ -3,7 +3,7 @@ LINKED += zlib
 LIBRARY_LIBS += $(shell $(PKG_CONFIG) --libs zlib 2>/dev/null)
 
 # Libraries that are loaded on first use are asked for by the sonames that linking would record.
-LOADED_LIBRARIES = libgit2 zlib
+LOADED_LIBRARIES = libgit2
 GENERATED += $(BUILD)/generated/sonames.h
 
 $(BUILD)/generated/sonames.h: FORCE

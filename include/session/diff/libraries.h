@@ -1,5 +1,5 @@
 /*
- * Libraries that are loaded on first use. Linking libgit2 would add 10 ms to every command, and
+ * libgit2 is loaded on first use. Linking it would add 10 ms to every command, and
  * most never diff or merge text. It is used on buffers alone, so it reads no git configuration.
  */
 #pragma once
@@ -7,25 +7,18 @@
 #include "session/util/error.h"
 
 #include <git2.h>
-#include <zlib.h>
 
 #define LIBGIT2_FUNCTIONS(each)                                                                 \
 	each(git_libgit2_init) each(git_error_last) each(git_diff_buffers) each(git_merge_file) \
 		each(git_merge_file_result_free)
-#define ZLIB_FUNCTIONS(each) each(deflateInit_) each(deflate) each(deflateEnd)
 #define FUNCTION_POINTER(name) __typeof__(name) *name;
 
 extern struct libgit2 {
 	LIBGIT2_FUNCTIONS(FUNCTION_POINTER)
 } libgit2;
 
-extern struct zlib {
-	ZLIB_FUNCTIONS(FUNCTION_POINTER)
-} zlib;
-
-/* Each fills in its struct above, once, whichever threads call it. */
+/* Fills in `libgit2` once, whichever threads call it. */
 int libgit2_load(struct error *err);
-int zlib_load(struct error *err);
 
 /* Why this thread's last call of libgit2 failed. */
 const char *libgit2_error(void);
