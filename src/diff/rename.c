@@ -38,7 +38,7 @@ struct clue {
 
 struct guess {
 	const struct file *source, *target;
-	unsigned int score; /* shared clues at first, then likeness */
+	unsigned int score; /* shared clues at first, then similarity */
 };
 
 struct search {

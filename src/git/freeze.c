@@ -43,7 +43,7 @@ static int freeze_git(struct frozen *frozen, struct project *project, const stru
 /*
  * Git goes first: files older than HEAD would look like the user's wish to revert a commit. A git
  * command that ran meanwhile may have left a ref without its objects, so a new state of git counts
- * only once it has been seen twice. One that has a seed has been.
+ * only once it has been seen twice. One that has a gitdir overlay has been.
  */
 static int freeze_both(struct frozen *frozen, const struct rulebook *book,
 		       struct gitdir_overlay *overlay, struct error *err)
@@ -145,7 +145,7 @@ static void remove_tree(struct session *session, struct tree *tree)
 	memmove(tree, tree + 1, (trees->at + --trees->len - tree) * sizeof(*tree));
 }
 
-/* Notes the layers of a stack that lie under its seed. */
+/* Notes the layers of a stack that lie under its gitdir overlay. */
 static void note_frozen(struct session *session, enum note_kind key, const struct stack *stack)
 {
 	AUTO(strings) layers = { 0 };

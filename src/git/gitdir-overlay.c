@@ -168,7 +168,7 @@ int gitdir_overlay_gather(struct gitdir_overlay *overlay, struct error *err)
 
 /*
  * A layer has a directory only if something in it has changed, so the topmost layer that has a git
- * directory names its state. The seed has the modes of the directories above it too.
+ * directory names its state. The gitdir overlay has the modes of the directories above it too.
  */
 static void describe_git_dir(const struct gitdir_overlay *overlay, const struct view *files,
 			     const char *git_dir, struct buffer *out)
@@ -185,7 +185,7 @@ static void describe_git_dir(const struct gitdir_overlay *overlay, const struct 
 	}
 }
 
-/* All that a seed is made from, but for the frozen files that its indexes describe. */
+/* All that a gitdir overlay is made from, but for the frozen files that its indexes describe. */
 static struct oid fingerprint(const struct gitdir_overlay *overlay, const struct frozen *frozen)
 {
 	AUTO(error) unreadable = { 0 };
@@ -207,8 +207,8 @@ static struct oid fingerprint(const struct gitdir_overlay *overlay, const struct
 }
 
 /*
- * A seed that was made for a lower layer of the project still serves: git finds the files that
- * were frozen since by their inodes, and reads only those.
+ * A gitdir overlay that was made for a lower layer of the project still serves: git finds the files
+ * that were frozen since by their inodes, and reads only those.
  */
 bool gitdir_overlay_recall(const struct gitdir_overlay *overlay, struct frozen *frozen)
 {

@@ -8,7 +8,8 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-/* Version 4 stores only how a path differs from the last, so a small file can spell huge ones. */
+/* Version 4 stores only how a path differs from the last, so a small file can expand to huge ones.
+ */
 #define MAX_EXPANSION 16
 
 /* The next `len` bytes, or NULL. They are writable, since an entry is updated in place. */

@@ -1,4 +1,5 @@
-/* A seed's indexes: the user's, with the inode data of the frozen files, so git hashes nothing. */
+/* A gitdir overlay's indexes: the user's, with the inode data of the frozen files, so git hashes
+ * nothing. */
 #include "session/config/policy.h"
 #include "session/git/gitdir-overlay.h"
 #include "session/git/index.h"

@@ -7,7 +7,8 @@ struct revision_key {
 	struct revision *revision;
 };
 
-/* A few kilobytes of trees can spell a billion paths. The limits are 1 GB, 256 MB and 5 minutes. */
+/* A few kilobytes of trees can expand to a billion paths. The limits are 1 GB, 256 MB and 5
+ * minutes. */
 #define LIMITS "ulimit -d 1048576; ulimit -f 524288; ulimit -t 300\n"
 
 static const char read_script[] =

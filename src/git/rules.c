@@ -12,7 +12,7 @@
 
 /*
  * Git's own files at the top of a git directory, and the directories that may be symlinks there.
- * Any other file may be a credential store. The seed has a config without secrets.
+ * Any other file may be a credential store. The gitdir overlay has a config without secrets.
  */
 static const char *const own_files[] = {
 	"HEAD",	     "*_HEAD",	   "*_MSG",	  "*EDITMSG",	   "MERGE_*",	  "BISECT_*",

@@ -284,7 +284,7 @@ static int check_followed(const struct merger *merger, const struct three_trees 
 
 struct adjustments {
 	struct deltas base, result;
-	struct deltas doubtful; /* swept up, and changed further by the agent */
+	struct deltas doubtful; /* absorbed, and changed further by the agent */
 };
 
 static void adjustments_release(struct adjustments *adjustments)

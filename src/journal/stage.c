@@ -130,7 +130,7 @@ static int stage_new(struct step *step, int anchor, const char *temporary)
 	return 0;
 }
 
-/* Done now, and not after the trade, so that nothing after the trade needs room on a disk. */
+/* Done now, and not after the exchange, so that nothing after the exchange needs room on a disk. */
 static int keep_old(const struct step *step, int anchor, int displaced, const char *kept)
 {
 	const char *below = step->path + step->anchor + (step->anchor > 0);

@@ -48,9 +48,9 @@ int changeset_load(struct changeset *changeset, struct session *session,
 {
 	static const enum tree_kind kinds[] = { TREE_PROJECT, TREE_STATE };
 
-	*changeset = (struct changeset){ .project = session->project,
-					 .settings = settings,
-					 .session = session };
+	*changeset = (struct changeset){
+		.project = session->project, .settings = settings, .session = session, .scratch = -1
+	};
 	if (!session_is_running(session))
 		changeset->write_epoch = session->written.id;
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
@@ -63,6 +63,11 @@ int changeset_load(struct changeset *changeset, struct session *session,
 bool changeset_is_current(const struct changeset *changeset)
 {
 	return streq(changeset->write_epoch.text, changeset->session->written.id.text);
+}
+
+bool changeset_has_scratch(const struct changeset *changeset)
+{
+	return *changeset->scratch_id.text;
 }
 
 bool changeset_is_empty(const struct changeset *changeset)
@@ -226,12 +231,15 @@ void commit_request_release(struct commit_request *request)
 /* Reserves a name in the scratch layer. */
 static int scratch_name(struct changeset *changeset, const char **name, struct error *err)
 {
-	struct id id;
-	int layer = changeset->scratch ?: layer_create(changeset->project, S_IRWXU, &id, err);
+	if (!changeset_has_scratch(changeset)) {
+		struct id id;
+		int layer = layer_create(changeset->project, S_IRWXU, &id, err);
 
-	if (layer < 0)
-		return layer;
-	changeset->scratch = layer;
+		if (layer < 0)
+			return layer;
+		changeset->scratch = layer;
+		changeset->scratch_id = id;
+	}
 	strings_adopt(&changeset->scratch_names, format("%zu", changeset->scratch_names.len));
 	*name = changeset->scratch_names.at[changeset->scratch_names.len - 1];
 	return 0;
@@ -297,45 +305,46 @@ int changeset_store(struct changeset *changeset, struct version *version, const 
 		     : 0;
 }
 
-struct pin {
+struct copy {
 	struct version *version;
 	const char *name;
 };
 
-struct pins {
-	LIST_OF(struct pin);
+struct copies {
+	LIST_OF(struct copy);
 	struct changeset *changeset;
 };
 
-static void pins_release(struct pins *pins)
+static void copies_release(struct copies *copies)
 {
-	free(pins->at);
+	free(copies->at);
 }
 
-static int pin_one(size_t index, void *context, struct error *err)
+static int copy_one(size_t index, void *context, struct error *err)
 {
-	const struct pins *pins = context;
+	const struct copies *copies = context;
 
-	return copy_to_scratch(pins->changeset, pins->at[index].version, pins->at[index].name, err);
+	return copy_to_scratch(copies->changeset, copies->at[index].version, copies->at[index].name,
+			       err);
 }
 
 int changeset_pin(struct changeset *changeset, const struct selection *selection, struct error *err)
 {
-	AUTO(pins) pins = { .changeset = changeset };
+	AUTO(copies) copies = { .changeset = changeset };
 
 	list_each (tree, &changeset->trees) {
 		list_each (change, &tree->changes) {
-			struct pin *pin;
+			struct copy *copy;
 
 			/* Only an upper layer is ever written to. */
 			if (change->new.root != tree->own.at[0] || !has_content(&change->new) ||
 			    !selection_has(selection, change))
 				continue;
-			pin = list_push(&pins);
-			pin->version = &change->new;
-			if (scratch_name(changeset, &pin->name, err) < 0)
+			copy = list_push(&copies);
+			copy->version = &change->new;
+			if (scratch_name(changeset, &copy->name, err) < 0)
 				return error_result(err);
 		}
 	}
-	return parallel_for(pins.len, pin_one, &pins, err);
+	return parallel_for(copies.len, copy_one, &copies, err);
 }

@@ -91,8 +91,9 @@ static bool deletion_meets_rename(const struct item *item)
 }
 
 /*
- * Of the files that the session never saw, it may only replace one that both sides added since,
- * and that is not somebody's ignored data.
+ * Whether the project's file must survive even '--prefer session'. The session may replace a file
+ * that it never saw only if both sides added that file after the freeze, and git does not ignore
+ * it.
  */
 static bool keeps_project(const struct planner *planner, const struct item *item)
 {

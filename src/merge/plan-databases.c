@@ -96,7 +96,7 @@ static char *find_danger(const struct planner *planner, const struct change *edi
 		return NULL;
 	if (!is_database(&database) && !(is_main && is_database(&edit->new)))
 		return NULL;
-	if (planner->plan->root && S_ISREG(database.mode) && is_open(&database))
+	if (planner->plan->is_live && S_ISREG(database.mode) && is_open(&database))
 		return format("%s SQLite database that a program has open; close it first",
 			      is_main ? "a" : "part of a");
 	log = find_log(planner, path);

@@ -183,7 +183,7 @@ bool planner_predates(const struct planner *planner, const struct version *versi
 {
 	const struct session *session = planner->changeset->session;
 
-	return session && planner->plan->root && version->ctime < session->now.synced;
+	return session && planner->plan->is_live && version->ctime < session->now.synced;
 }
 
 /* The frozen layers are those that the merge base shares with the session. */
@@ -254,7 +254,7 @@ static int compare_conflicts(const void *a, const void *b)
 	return path_compare(((const struct conflict *)a)->path, ((const struct conflict *)b)->path);
 }
 
-/* A file whose new name goes to the project's keeps its old one. */
+/* If the session renamed a to b, and the project's own b wins, then a must not be removed. */
 static int cancel_lost_renames(struct planner *planner, UNUSED struct error *err)
 {
 	if (planner->options->strategy != STRATEGY_PROJECT)
@@ -351,7 +351,8 @@ int plan_commit(struct plan *plan, struct changeset *changeset, struct tree_chan
 	/* An agent's directory need not exist yet, and is made when there is something for it. */
 	if (root < 0 && (root != -ENOENT || tree->tree->kind == TREE_PROJECT))
 		return fail(err, -root, "cannot open '%s'", quote(source));
-	plan->root = root < 0 ? 0 : root;
+	plan->root = root < 0 ? -1 : root;
+	plan->is_live = root >= 0;
 	plan->unmerged = options->strategy == STRATEGY_MARKERS && tree->tree->kind == TREE_PROJECT;
 	return plan_onto(plan, changeset, tree, selection, &live, options, err);
 }
@@ -367,7 +368,7 @@ void plan_release(struct plan *plan)
 	strings_release(&plan->merged);
 	strings_release(&plan->yielded);
 	strings_release(&plan->names);
-	if (plan->root > 0)
+	if (plan->is_live)
 		close(plan->root);
 	*plan = (struct plan){ 0 };
 }

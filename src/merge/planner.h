@@ -53,17 +53,18 @@ struct planner {
 struct edit *planner_edit(struct planner *planner, const char *path, const struct version *old,
 			  const struct version *new, struct change *cause);
 struct edit *planner_find_edit(const struct planner *planner, const char *path);
-/* Records a conflict between `sides`, which has all else filled in. Returns how to settle it. */
+/* Records a conflict. `sides` gives every field but the path and the reason. Returns the strategy
+ * that settles it. */
 enum strategy planner_conflict(struct planner *planner, const char *path, const char *reason,
 			       const struct conflict *sides);
 struct conflict *planner_find_conflict(const struct planner *planner, const char *path);
 /* Looks a path up in the target. The version lasts as long as the plan. */
 int planner_look(struct planner *planner, const char *path, struct version *version,
 		 struct error *err);
-/* A path like `path` where neither the target nor the plan has anything. The plan owns it. */
+/* Finds an unused path beside `path`, such as "notes~session". The plan owns the string. */
 int planner_aside(struct planner *planner, const char *path, const char **aside, struct error *err);
 
-/* Puts the session's `version` of `path` at such a path. */
+/* Puts the session's `version` of `path` at the path that planner_aside() finds. */
 int planner_set_aside(struct planner *planner, const char *path, const struct version *version,
 		      struct change *cause, struct error *err);
 /* Makes a version outlast the commit, if it is the target's own file: undo must still read it. */

@@ -1,4 +1,11 @@
-/* The one change list behind status, diff, review and commit. */
+/*
+ * The diff module finds what differs between two views, and prints it. Status, diff, review and
+ * commit all use the same change list, so a commit applies what the user was shown.
+ *
+ * Call changes_between() to make the list, changes_filter() to drop changes from it, and then
+ * renames_find() (rename.h). After that the list must not be reordered, since the halves of a
+ * rename point to each other. patch.h prints a change, and selection.h picks some of them.
+ */
 #pragma once
 
 #include "session/config/rebuildable.h"
@@ -88,7 +95,7 @@ enum layer_times {
 int changes_write_layer(const struct changes *changes, const struct selection *selection,
 			enum layer_times times, const struct view *below, int layer,
 			struct error *err);
-/* The same in a new layer, which it puts on top of `stack`. */
+/* Writes the selected changes to a new layer, and puts that layer on top of `stack`. */
 int changes_push_layer(const struct changes *changes, const struct selection *selection,
 		       enum layer_times times, struct project *project, struct stack *stack,
 		       struct error *err);

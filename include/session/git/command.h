@@ -1,4 +1,11 @@
-/* Running the user's git on the host, with no hook and no monitor. Never on an agent's files. */
+/*
+ * The git module reads and updates repositories, and gives each session a private git directory. A
+ * run calls freeze.h. A status asks queries.h. A commit reads commits with revisions.h, moves them
+ * with replay.h, copies their objects with import.h, and changes refs and the index with update.h.
+ *
+ * This file runs the user's git on the host, with hooks and the file system monitor turned off.
+ * Never run git on files that an agent wrote: a repository's config can run any program.
+ */
 #pragma once
 
 #include "session/git/object.h"
@@ -39,7 +46,7 @@ int git_runv(const struct git *git, struct git_io io, const char *const *args, s
 	git_runv(git, io, (const char *const[]){ __VA_ARGS__, NULL }, err)
 #define GIT_IO(...) ((struct git_io){ .in = -1, .out = -1, __VA_ARGS__ })
 
-/* The same for a command that prints an object's id. */
+/* Like git_run(), for a command that prints an object's id. */
 int git_idv(const struct git *git, struct git_io io, const char *const *args, struct oid *id,
 	    struct error *err);
 #define git_id(git, io, id, err, ...) \

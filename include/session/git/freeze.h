@@ -1,8 +1,9 @@
 /*
  * Freezing a project, and giving it a private git directory. That is the frozen common directory
- * under a seed: a layer that empties the object store and borrows the frozen one, and that has a
- * config without credentials and an index that fits the frozen files. The git directories of
- * nested repositories are frozen with the files, and get a seed in the same way.
+ * under a gitdir overlay: a layer that empties the object store and borrows the frozen one, and
+ * that has a config without credentials and an index that fits the frozen files. The git
+ * directories of nested repositories are frozen with the files, and get a gitdir overlay in the
+ * same way.
  */
 #pragma once
 
@@ -18,9 +19,9 @@ struct settings;
 #define FROZEN_STORES_PATH "/run/session/objects"
 
 struct frozen {
-	struct base project; /* the frozen files, and what they lack */
-	struct stack files;  /* the stack of the tree "project": those, under a seed if need be */
-	struct stack git;    /* that of "git", with the seed on top; empty outside git */
+	struct base project;	   /* the frozen files, and what they lack */
+	struct stack files;	   /* the tree "project", with a gitdir overlay if it needs one */
+	struct stack git;	   /* the tree "git", with its gitdir overlay; empty outside git */
 	struct strings work_trees; /* "", and each directory of the project that has a ".git" */
 	struct strings stores;	   /* the object stores among the files */
 	char *git_path;

@@ -6,7 +6,7 @@
 
 struct policy;
 
-/* Everything of a seed but its indexes: cheap to gather, and so the key to its cache. */
+/* Everything of a gitdir overlay but its indexes: cheap to gather, and so the key to its cache. */
 struct gitdir_overlay_file {
 	char *path, *text;
 	bool lists_alternates;
@@ -24,10 +24,10 @@ struct gitdir_overlay {
 	struct strings alternates; /* and those that it borrows from the host */
 };
 
-/* The directory on the host that the seed's layer stands for. */
+/* The directory on the host that the gitdir overlay's layer stands for. */
 const char *gitdir_overlay_source(const struct gitdir_overlay *overlay);
 int gitdir_overlay_gather(struct gitdir_overlay *overlay, struct error *err);
-/* If the store has this seed, puts it on top of `frozen->git` or `frozen->files`. */
+/* If the store has this gitdir overlay, puts it on top of `frozen->git` or `frozen->files`. */
 bool gitdir_overlay_recall(const struct gitdir_overlay *overlay, struct frozen *frozen);
 int gitdir_overlay_write(const struct gitdir_overlay *overlay, struct frozen *frozen,
 			 struct error *err);
@@ -51,7 +51,7 @@ const char *repo_tree_name(const struct repo *repo);
 const struct repo *repos_find(const struct repos *repos, const char *work_tree);
 void repos_release(struct repos *repos);
 
-/* What a seed records of the moment when it was made. */
+/* What a gitdir overlay records of the moment when it was made. */
 struct inventory {
 	struct repos repos;   /* those that are checked out, each after its submodules */
 	struct deltas staged; /* from HEAD to the index, by paths in the project */

@@ -31,7 +31,7 @@ void range_include_blobs(struct buffer *range, const struct deltas *deltas);
 void range_exclude(struct buffer *range, const struct oid *id);
 void range_exclude_all(struct buffer *range, const struct oids *ids);
 
-/* Fails, in bounded time and memory, on trees that spell more paths than any project has. */
+/* Fails, in bounded time and memory, on trees that expand to more paths than any project has. */
 int revisions_read(struct revisions *revisions, const struct git *git, const struct buffer *range,
 		   struct error *err);
 struct revision *revisions_find(const struct revisions *revisions, const struct oid *id);

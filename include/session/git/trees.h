@@ -53,7 +53,7 @@ struct three_trees {
 
 /*
  * As git merges, by the attributes in the user's work tree, but the user's own edits that `theirs`
- * swept up count as no change where `ours` has moved on. No driver or filter runs on the host.
+ * absorbed count as no change where `ours` has moved on. No driver or filter runs on the host.
  * The result is good only if no path is added to `conflicts`.
  */
 int trees_merge(const struct merger *merger, const struct three_trees *trees, struct oid *result,

@@ -1,12 +1,17 @@
 /*
- * Transactions: the steps in the project, git's refs and index, and the sessions' records change
- * together or not at all. The directory "journal" gains its files in this order:
+ * The journal makes a commit or an undo all or nothing, even across a crash. The project's files,
+ * git's refs and index, and the sessions' records change together or not at all.
+ *
+ * Call journal_begin(), then steps_add() for each plan and journal_save_session() for each session
+ * that changes, then journal_run(). After a crash, the next command calls journal_recover().
+ *
+ * The directory "journal" gains its files in this order:
  *
  *   entry, states/NAME   what it is about, and the sessions' next records
- *   accepted             the record that a session which ends would have had, had it stayed
+ *   accepted             the next record of a session that the commit ends, kept for undo
  *   steps                durable before anything is staged
- *   staged               durable, with all staged files, before anything is traded
- *   done                 made once every trade is durable: the point of no return
+ *   staged               durable, with all staged files, before anything is exchanged
+ *   done                 made once every exchange is durable: the point of no return
  *
  * Recovery rolls back without "done", and finishes with it. A finished commit's directory
  * becomes its entry in the trash. The caller holds the project lock throughout.
@@ -23,7 +28,7 @@ enum action {
 
 const char *action_name(enum action action);
 
-/* Of a discard of paths: a tree's own stack, whose top layer put them back. */
+/* A tree's stack after a discard of paths. Its top layer is the one that put the paths back. */
 struct revert {
 	char *tree;
 	struct stack stack;
@@ -45,7 +50,7 @@ struct entry {
 	char *undoes;	      /* an undo's entry in the trash */
 	struct id displaced;  /* the layer that has what the steps replaced */
 	struct stack stacked; /* the layers that it put on merge bases, for undo to take off */
-	struct stack needed;  /* the others that undo reads */
+	struct stack needed;  /* the other layers that undo reads */
 	LIST(struct squash) squashes;
 };
 

@@ -1,6 +1,6 @@
 /*
  * The file operations of a transaction. Each new entry is first staged under a temporary name in
- * a directory that outlasts the transaction, and then traded for the old one by a single rename.
+ * a directory that outlasts the transaction, and then exchanged for the old one by a single rename.
  * Which name holds which inode tells how far that got, so no step needs a record of its own.
  */
 #pragma once
@@ -57,8 +57,8 @@ int steps_verify(const struct steps *steps, struct error *err);
 /* Removes the old entries, once the new ones are there to stay. */
 int steps_clean(const struct steps *steps, struct error *err);
 /*
- * Puts back whatever was traded, and removes what was staged. A path that the user has changed
- * since the trade stays, and what it replaced is kept beside it and named in `kept`.
+ * Puts back whatever was exchanged, and removes what was staged. A path that the user has changed
+ * since the exchange stays, and what it replaced is kept beside it and named in `kept`.
  */
 int steps_revert(const struct steps *steps, struct strings *kept, struct error *err);
 

@@ -1,4 +1,17 @@
-/* A session's work: the classified changes of each tree that a commit can touch. */
+/*
+ * The merge module decides what a commit would do. It writes only to the store, never to the
+ * project. A changeset holds the classified changes of each tree that a commit can touch: the
+ * project, and the state directories of agents.
+ *
+ * A commit makes these calls, in this order:
+ *
+ *   changeset_load()     finds the changes, and marks each as ordinary, held, ignored and so on
+ *   changeset_select()   picks the changes that the user asked for
+ *   changeset_pin()      copies their content, if an agent could still alter it
+ *   plan_commit()        merges them with the project, into edits and conflicts (plan.h)
+ *
+ * The journal then applies the edits.
+ */
 #pragma once
 
 #include "session/diff/selection.h"
@@ -21,7 +34,10 @@ struct changeset {
 	struct session *session; /* NULL for the work of an undo */
 	struct id write_epoch;	 /* the session's when it was read; empty if it was running */
 	LIST(struct tree_changes) trees; /* the project's first, unless the session is direct */
-	int scratch;			 /* a layer for bytes that are in no other, or 0 */
+	/* A layer for merged and copied content. `scratch` is open only once `scratch_id` is set.
+	 */
+	struct id scratch_id;
+	int scratch;
 	struct strings scratch_names;
 };
 
@@ -56,6 +72,8 @@ int changeset_load(struct changeset *changeset, struct session *session,
 		   const struct settings *settings, struct error *err);
 /* Whether the session, as last loaded, has not run since its work was read. */
 bool changeset_is_current(const struct changeset *changeset);
+/* Whether anything was stored in the scratch layer, which maintenance must remove later. */
+bool changeset_has_scratch(const struct changeset *changeset);
 bool changeset_is_empty(const struct changeset *changeset);
 void changeset_release(struct changeset *changeset);
 
@@ -75,7 +93,7 @@ int changeset_select(struct changeset *changeset, const struct commit_request *r
  */
 int changeset_pin(struct changeset *changeset, const struct selection *selection,
 		  struct error *err);
-/* The same for one version. */
+/* Copies one version to the scratch layer, and points the version at the copy. */
 int changeset_store_copy(struct changeset *changeset, struct version *version, struct error *err);
 /* Stores bytes, and makes them the content of `version`, which keeps its mode. */
 int changeset_store(struct changeset *changeset, struct version *version, const void *bytes,

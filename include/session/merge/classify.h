@@ -10,7 +10,7 @@ int classify_changes(struct tree_changes *tree, struct session *session,
 /* Accepts NULL. */
 void classifier_free(struct classifier *classifier);
 
-/* Whether a path of the project is no place to look for a renamed file. */
+/* Whether the search for a renamed file skips this path of the project. */
 bool classifier_overlooks(struct classifier *classifier, const char *path, bool is_dir);
 bool classifier_ignores(struct classifier *classifier, const char *path);
 /* Whether it is a cache, such as "__pycache__". No change list has those, and any may be deleted.

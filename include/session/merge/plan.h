@@ -1,4 +1,11 @@
-/* The three-way merge of a change list into a target, computed before anything is touched. */
+/*
+ * The three-way merge of a change list into a target, computed before anything is touched.
+ *
+ * For each path, the planner compares the merge base, the session and the target, which is usually
+ * the project. The result is a list of edits to the target, and a list of conflicts. For example,
+ * if the session changed line 1 of a file and the target changed line 9, the plan has one edit with
+ * both changes. If both changed line 1, the plan has a conflict.
+ */
 #pragma once
 
 #include "session/merge/changeset.h"
@@ -32,7 +39,8 @@ struct plan {
 	struct strings yielded; /* for a sync: ignored directories where the target's files won */
 	struct strings names;	/* what the versions above borrow */
 	bool unmerged;		/* the conflicts are left in the project, for the user to resolve */
-	int root;		/* the real directory, for plan_commit(); or 0 */
+	bool is_live;		/* the target is a real directory, as in plan_commit() */
+	int root;		/* that directory; open only if `is_live` */
 };
 
 /* Ends the name under which the session's version is kept beside the project's. */
@@ -52,7 +60,7 @@ struct plan_options {
 int plan_commit(struct plan *plan, struct changeset *changeset, struct tree_changes *tree,
 		const struct selection *selection, const struct plan_options *options,
 		struct error *err);
-/* The same onto any view. A live directory is a view of one layer. */
+/* Plans them onto any view. A live directory is a view of one layer. */
 int plan_onto(struct plan *plan, struct changeset *changeset, struct tree_changes *tree,
 	      const struct selection *selection, const struct view *target,
 	      const struct plan_options *options, struct error *err);

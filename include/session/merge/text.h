@@ -37,7 +37,7 @@ void text_merge_release(struct text_merge *merge);
  */
 int text_lacks_change(const struct version *version, const struct version *from,
 		      const struct version *to, struct error *err);
-/* The same if it lacks some and has none. Takes `from` over. */
+/* 1 if `version` lacks every hunk of the change, and 0 otherwise. Takes ownership of `from`. */
 int text_drops_change(const struct version *version, struct buffer *from, const struct version *to,
 		      struct error *err);
 
