@@ -256,7 +256,7 @@ int ask_about_held(struct questions *questions, struct workspace *workspace, con
 		return r;
 	r = copy_held(questions, request, err);
 	/* The copies are for maintenance to reclaim. */
-	workspace->wrote |= changeset->scratch > 0;
+	workspace->wrote |= changeset_has_scratch(changeset);
 	if (r < 0)
 		return r;
 	/* With paths, the commits stay in the session. */

@@ -383,7 +383,7 @@ int review_session(struct workspace *workspace, const char *name, struct error *
 	    review_load(&review, workspace, &session, err) < 0)
 		return error_result(err);
 	/* The copies are for maintenance to reclaim. */
-	workspace->wrote |= review.changeset.scratch > 0;
+	workspace->wrote |= changeset_has_scratch(&review.changeset);
 	if (!review.report.len && history_is_empty(&review.history)) {
 		say("'%s' has no changes", session.name);
 		return 0;
