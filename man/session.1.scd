@@ -343,7 +343,9 @@ command.
 	Applies the held changes at or below _PATH_, and lists each of them.
 
 *--onto* _BRANCH_
-	Applies work that began on another branch to _BRANCH_, which you have checked out. See *GIT*.
+	Applies work that began on another branch to _BRANCH_, which you must have checked out.
+	It moves only files. If the agent made git commits for the other branch, add *-- .* to leave
+	them in the session. See *GIT*.
 
 *--accept-torn*
 	Applies the ordinary changes of a _torn_ session, one that a power cut may have damaged.
@@ -539,10 +541,15 @@ No file inside any _.git_ is ever merged or copied. If the agent deletes a _.git
 
 If the agent creates or clones a repository, or adds a submodule, the commit creates that
 repository anew in the project. The new repository has the agent's branches and tags, but not its
-config, remotes or hooks. *undo* removes the repository, unless you have used it since.
+config, remotes or hooks. *undo* removes the repository, unless you have changed it since,
+for example by adding a remote or a hook.
 
 A new repository in a directory that git ignores arrives only with *--ignored*. So do git commits
 in a clone that lies among packages or build output, such as _build/\_deps/fmt_.
+
+Work that went to another branch lands only once. If you switch to that branch and revert the work,
+a later commit of the session does not bring it back. *commit --ignored* always puts ignored files
+in your checkout, whichever branch the agent ended on.
 
 ## The agent's worktrees
 
@@ -555,6 +562,11 @@ $ session run -n fix -- sh -c 'git worktree add -b feat ../feat; echo x >>../fea
 $ session commit fix
 $ git merge feat
 ```
+
+A version that only the worktree's index has becomes the git commit "Staged changes". If the agent
+later commits its edits itself, the next commit of the session replaces "Uncommitted edits", unless
+you have checked the branch out or committed on it. A submodule or a clone inside a worktree is
+listed, and keeps the session; *cp* fetches it.
 
 If you already have a different branch _feat_, the work goes to _feat-2_. If the session _fix_ has a
 detached worktree _../try_, its work goes to the branch _fix-try_.

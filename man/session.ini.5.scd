@@ -245,6 +245,9 @@ description. For each held path, *session status* shows the setting or file that
 If the project is itself a tool's settings directory, such as _~/.config/nvim_, every file in it is
 held.
 
+On another branch than yours, a changed file is held if it has the same file name as one of these.
+A rename or a symlink on that branch could make the two the same file.
+
 ## Paths held because they are on a search path
 
 If a directory of the project, say _bin_, is on your *PATH*, a new program in that directory is

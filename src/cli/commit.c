@@ -194,7 +194,7 @@ static int commit_and_report(struct workspace *workspace, struct commit *commit,
 	int r = options->dry_run ? dry_run(commit, options, err)
 				 : commit_apply(commit, options, err);
 
-	say_set_aside(&commit->kept);
+	say_set_aside(&commit->set_aside);
 	if (r < 0 && request && commit_conflicts(commit) && !err->hint &&
 	    err->status == EXIT_STOPPED)
 		hint_at_conflicts(commit, request, err);

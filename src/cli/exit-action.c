@@ -104,10 +104,7 @@ static int decide(struct run *run, struct changeset *changeset, enum exit_action
 	if (exit_action == EXIT_ACTION_COMMIT)
 		say("not committing: the command's status was %d", status);
 	outside_list_or_warn(&outside, changeset);
-	summary = changeset_is_empty(changeset) && !outside.len
-			  ? xstrdup(history_is_pending(changeset->session) ? "work in git only"
-									   : "no changed files")
-			  : summarize_with_outside(changeset, &outside);
+	summary = summarize_with_outside(changeset, &outside);
 	if (exit_action == EXIT_ACTION_ASK && !run->job.dismissed && prompt_is_possible())
 		return ask(run, changeset, summary, err);
 	say_kept(changeset, summary);

@@ -29,7 +29,7 @@ static void list_revisions(struct history *history, const struct repo_import *im
 				.author = person_name(revision->author),
 				.subject = revision_subject(revision),
 				.repository = xstrdup(import->repo->work_tree),
-				.aside = revisions == &import->other_commits,
+				.in_other_ref = revisions == &import->other_commits,
 			};
 }
 

@@ -25,13 +25,17 @@ void commit_release(struct commit *commit)
 {
 	forget_plans(commit);
 	history_release(&commit->history);
-	free(commit->kept_out.at);
-	strings_release(&commit->kept);
+	free(commit->of_other_branch.at);
+	strings_release(&commit->set_aside);
 }
 
-static void select_kept_out(const struct commit *commit, bool selected)
+/*
+ * The history saves these changes in git, and the session then counts them as committed, so both
+ * must find them selected. The planner and the merge base must not, since no file gets them.
+ */
+static void select_other_branch(const struct commit *commit, bool selected)
 {
-	list_each (change, &commit->kept_out)
+	list_each (change, &commit->of_other_branch)
 		selection_set(commit->selection,
 			      &changeset_project_tree(commit->changeset)->changes, *change,
 			      selected);
@@ -42,8 +46,8 @@ int commit_read_history(struct commit *commit, struct error *err)
 	struct changeset *changeset = commit->changeset;
 	int r;
 
-	select_kept_out(commit, true);
-	commit->kept_out.len = 0;
+	select_other_branch(commit, true);
+	commit->of_other_branch.len = 0;
 	history_release(&commit->history);
 	if (!commit->allowed || !session_tree(changeset->session, "project"))
 		return 0;
@@ -53,7 +57,7 @@ int commit_read_history(struct commit *commit, struct error *err)
 	list_each (change, &changeset_project_tree(changeset)->changes)
 		if (selection_has(commit->selection, change) &&
 		    history_keeps_out(&commit->history, change->path))
-			*list_push(&commit->kept_out) = change;
+			*list_push(&commit->of_other_branch) = change;
 	return 0;
 }
 
@@ -112,7 +116,7 @@ int commit_plan(struct commit *commit, const struct plan_options *options, struc
 	int r = commit->allowed ? history_check(&commit->history, commit->allowed, err) : 0;
 
 	forget_plans(commit);
-	select_kept_out(commit, false);
+	select_other_branch(commit, false);
 	if (r < 0)
 		return r;
 	r = history_check_onto(&commit->history, changeset, commit->onto, err);
@@ -271,7 +275,7 @@ static int write_and_run_journal(struct commit *commit, struct journal *journal,
 
 	if (r < 0)
 		return r;
-	select_kept_out(commit, false);
+	select_other_branch(commit, false);
 	journal->entry.owner = changeset->session->id;
 	journal->entry.ends_session = !commit->stays;
 	for (size_t i = 0; i < changeset->trees.len; i++) {
@@ -318,7 +322,7 @@ static int try_commit(struct commit *commit, const struct plan_options *options,
 	r = commit_check_conflicts(commit, options, err);
 	if (r < 0)
 		return r;
-	select_kept_out(commit, true);
+	select_other_branch(commit, true);
 	commit->stays = why_session_stays(commit);
 	if (changes_nothing(commit))
 		return 0;
@@ -327,7 +331,7 @@ static int try_commit(struct commit *commit, const struct plan_options *options,
 	if (r < 0)
 		return r;
 	r = write_and_run_journal(commit, &journal, err);
-	strings_extend(&commit->kept, &journal.kept);
+	strings_extend(&commit->set_aside, &journal.kept);
 	if (r < 0)
 		snapshot_unstack(&changeset->session->now, &journal.entry.stacked);
 	return r;

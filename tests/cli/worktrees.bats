@@ -18,7 +18,8 @@ review() {
 }
 
 @test "the headlines and the list count files in worktrees" {
-	work_in_worktree
+	run -0 work_in_worktree
+	says "kept 's': 3 files in worktrees"
 	run -0 session status s
 	says ': 3 files in worktrees'
 	run -0 session list

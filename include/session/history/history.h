@@ -30,7 +30,7 @@ struct history_commit {
 	struct oid id;
 	char *author, *subject; /* written by the agent, so quote them */
 	char *repository;	/* the path of its work tree below the project */
-	bool aside;		/* not on the branch where the agent ended */
+	bool in_other_ref;	/* not on the branch where the agent ended */
 };
 
 /* A worktree of the agent's that has work which the project lacks. */

@@ -7,6 +7,7 @@
  *
  * The directory "journal" gains its files in this order:
  *
+ *   git                  the refs and index entries to change, if there are any
  *   entry, states/NAME   what it is about, and the sessions' next records
  *   accepted             the next record of a session that the commit ends, kept for undo
  *   steps                durable before anything is staged
@@ -76,7 +77,10 @@ int journal_begin(struct journal *journal, struct project *project, enum action 
  * session that the transaction ends, the record is only kept, for undo_reopen().
  */
 int journal_save_session(struct journal *journal, const struct session *session, struct error *err);
-/* On failure all is as before. -ESTALE means that the project changed since it was planned. */
+/*
+ * On failure all is rolled back. If even that fails, or the last steps do, the journal stays for
+ * journal_recover(). -ESTALE means that the project changed since it was planned.
+ */
 int journal_run(struct journal *journal, struct error *err);
 /* Rolls back one that was begun and not run. */
 void journal_release(struct journal *journal);

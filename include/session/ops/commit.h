@@ -18,15 +18,17 @@ struct commit {
 	struct changeset *changeset;
 	struct selection *selection; /* the changes to apply */
 	LIST(struct plan) plans;     /* one for each tree of the changeset */
-	/* The held paths approved inside git commits. NULL leaves the git history in the session.
+	/*
+	 * The held paths that the user approves inside git commits. It is NULL for a commit of only
+	 * some paths, which leaves the whole git history in the session.
 	 */
 	const struct strings *allowed;
 	const struct strings *onto; /* the branches of --onto, or NULL */
 	struct history history;
 	/* Changes that belong to another branch than the user's. They are saved in git instead. */
-	LIST(struct change *) kept_out;
-	const char *stays;   /* after commit_apply(): why the session stays, or NULL if it ended */
-	struct strings kept; /* after a failure; see steps_revert() */
+	LIST(struct change *) of_other_branch;
+	const char *stays; /* after commit_apply(): why the session stays, or NULL if it ended */
+	struct strings set_aside; /* after a failure; see steps_revert() */
 };
 
 /*

@@ -7,8 +7,9 @@
  * open.
  *
  * The order of calls is store_open(), project_open(), and then session_open() or session_create().
- * To change a session, call project_lock(), session_reload(), make the change, and call
- * session_save(). Release sessions before their project, and the project before the store.
+ * To change a session, take the project lock, call session_reload(), make the change, and call
+ * session_save(). Commands take the lock with workspace_lock(), which also recovers a commit.
+ * Release sessions before their project, and the project before the store.
  */
 #pragma once
 

@@ -20,18 +20,18 @@ static void show_commit(const struct history_commit *commit, FILE *out)
 	print_visible(words, out);
 }
 
-static void show_commits(const struct history *history, bool aside, FILE *out)
+static void show_commits(const struct history *history, bool in_other_ref, FILE *out)
 {
 	size_t count = 0;
 
 	list_each (commit, &history->commits)
-		count += commit->aside == aside;
+		count += commit->in_other_ref == in_other_ref;
 	if (count)
 		fprintf(out, "%s%zu commit%s%s:%s\n", color(out, COLOR_BOLD), count, plural(count),
-			aside ? " in other branches, tags and stashes" : "",
+			in_other_ref ? " in other branches, tags and stashes" : "",
 			color(out, COLOR_RESET));
 	list_each (commit, &history->commits)
-		if (commit->aside == aside)
+		if (commit->in_other_ref == in_other_ref)
 			show_commit(commit, out);
 }
 
