@@ -29,7 +29,7 @@ static void list_revisions(struct history *history, const struct repo_import *im
 				.author = person_name(revision->author),
 				.subject = revision_subject(revision),
 				.repository = xstrdup(import->repo->work_tree),
-				.aside = revisions == &import->other_commits,
+				.in_other_ref = revisions == &import->other_commits,
 			};
 }
 
@@ -46,6 +46,11 @@ bool delta_is_held(const struct policy *policy, const struct changes *changes, c
 		policy_judge_change(policy, path, file_mode(&delta->old), file_mode(&delta->new))
 			.class;
 
+	/* Another commit of a submodule can have another version of a named file. */
+	if (delta->new.mode == MODE_GITLINK && policy_names(policy, path))
+		return true;
+	if (!change && delta->old.mode && delta->new.mode &&policy_may_name(policy, path))
+		return true;
 	return class == PATH_HELD || class == PATH_HIDDEN ||
 	       (change && change->class == CHANGE_HELD);
 }

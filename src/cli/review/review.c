@@ -269,6 +269,7 @@ static int report_stop(struct workspace *workspace, struct error *err)
 static int commit(struct workspace *workspace, struct review *review, struct error *err)
 {
 	struct changeset *changeset = &review->changeset;
+	const struct hook_event event = { HOOK_PRE_COMMIT, changeset->session->name };
 	AUTO(strings) allowed = { 0 };
 	int r = review_settle(review, err);
 	bool with_history;
@@ -281,10 +282,7 @@ static int commit(struct workspace *workspace, struct review *review, struct err
 	if (r < 0)
 		return r;
 	with_history = r;
-	if (workspace_hook(workspace,
-			   &(struct hook_event){ .hook = HOOK_PRE_COMMIT,
-						 .session = changeset->session->name },
-			   err) < 0)
+	if (workspace_hook(workspace, &event, err) < 0)
 		return report_stop(workspace, err);
 	if (lock_and_check_base(workspace, review, err) < 0)
 		return error_result(err);
@@ -385,7 +383,7 @@ int review_session(struct workspace *workspace, const char *name, struct error *
 	    review_load(&review, workspace, &session, err) < 0)
 		return error_result(err);
 	/* The copies are for maintenance to reclaim. */
-	workspace->wrote |= review.changeset.scratch > 0;
+	workspace->wrote |= changeset_has_scratch(&review.changeset);
 	if (!review.report.len && history_is_empty(&review.history)) {
 		say("'%s' has no changes", session.name);
 		return 0;
