@@ -13,13 +13,14 @@ static const char *const harmless[] = {
 	".cache/ __pycache__/ node_modules/ site-packages/ CACHEDIR.TAG /.ccache/ /.nv/",
 	/* JavaScript. */
 	"/.npm/_* /.node-gyp/ /.pnpm-store/ /.local/share/pnpm/store/ /.local/state/pnpm/ "
-	"/.yarn/berry/ /.bun/install/ /.config/configstore/ /.config/*-nodejs/",
+	"/.yarn/berry/ /.bun/install/ /.config/configstore/ /.config/*-nodejs/ "
+	"/.local/share/pnpm/.tools/ /.local/share/pnpm/package-manager-store/ /.nvm/versions/",
 	/* Rust and Go. */
-	"/.cargo/registry/*/ /.cargo/git/*/ /.cargo/.* /.rustup/*/ /go/pkg/mod/*/ /go/pkg/sumdb/ "
+	"/.cargo/registry/*/ /.cargo/git/*/ /.cargo/.* /.rustup/*/ /.rustup/settings.toml /go/pkg/mod/*/ /go/pkg/sumdb/ "
 	"/.config/go/telemetry/",
 	/* Python, and the managers of versions. */
 	"/.local/share/uv/ /.local/share/virtualenv/ /.conda/pkgs/ /.pyenv/shims/ /.rbenv/shims/ "
-	"/.local/state/mise/",
+	"/.local/state/mise/ /.local/share/mise/ /.local/share/direnv/",
 	/* Other languages. */
 	"/.m2/repository/*/ /.m2/wrapper/ /.gradle/*/ /.ivy2/cache/ /.bundle/cache/ /.gem/*/ "
 	"/.local/share/gem/ /.nuget/packages/ /.dotnet/ /.pub-cache/ /.hex/packages/",

@@ -155,27 +155,29 @@ static bool add_element_text(const char *element, const char *text, struct buffe
 bool scrub_xml(const char *text, struct buffer *out)
 {
 	AUTO_FREE char *element = xstrdup("");
-	bool withheld = false;
+	bool withheld = false, in_servers = false;
 
 	for (const char *end; *text; text = end) {
 		const char *data = skip_prefix(text, "<![CDATA[");
 		AUTO_FREE char *piece = NULL;
 
-		if (skip_prefix(text, "<!--") || skip_prefix(text, "<servers>")) {
-			end = skip_past(text, text[1] == '!' ? "-->" : "</servers>");
-			withheld |= memmem(text, end - text, "<password", strlen("<password")) ||
-				    text[1] != '!';
+		if (skip_prefix(text, "<!--")) {
+			end = skip_past(text, "-->");
 			continue;
 		}
 		end = *text == '<' ? skip_past(text, data ? "]]>" : ">") : strchrnul(text, '<');
 		piece = xstrndup(text, end - text);
-		if (*text != '<' || data) {
+		in_servers |= streq(piece, "<servers>");
+		if (in_servers) {
+			withheld |= data || !strchr("<", piece[strspn(piece, SPACE)]);
+			in_servers = !streq(piece, "</servers>");
+		} else if (*text != '<' || data) {
 			withheld |= add_element_text(element, piece, out);
-			continue;
+		} else {
+			free(element);
+			element = xstrndup(piece + 1, strcspn(piece + 1, SPACE "/>"));
+			withheld |= add_without_keys(piece, out);
 		}
-		free(element);
-		element = xstrndup(piece + 1, strcspn(piece + 1, SPACE "/>"));
-		withheld |= add_without_keys(piece, out);
 	}
 	return withheld;
 }

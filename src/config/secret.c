@@ -33,7 +33,7 @@ static const char harmless_variables[] =
 
 static const char mirror_names[] =
 	"*registry *RegistryServer *REGISTRY_SERVER *index[-_]url UV_*INDEX CARGO_*_INDEX *find[-_]links "
-	"*mirror GOPROXY RUSTUP_DIST_SERVER RUSTUP_UPDATE_ROOT *_DOWNLOAD_HOST channel_alias";
+	"*mirror *_MIRROR_URL GOPROXY RUSTUP_DIST_SERVER RUSTUP_UPDATE_ROOT *_DOWNLOAD_HOST";
 
 static const char harmless_tool_settings[] =
 	/* How mirrors are chosen and reached. */

@@ -11,12 +11,14 @@ static const struct embedded_ini table[] = {
 
 static const struct key keys[] = {
 	{ "env", &variable_values, FIELD(env), NULL },
+	{ "mirror", &word_values, FIELD(mirrors), NULL },
+	{ "install", &optional_path_values, FIELD(installs), NULL },
+	{ "glob", &optional_path_values, FIELD(globs), NULL },
 	{ "ro", &optional_path_values, FIELD(ro), NULL },
 	{ "cache", &optional_path_values, FIELD(caches), NULL },
 	{ "conf", &optional_path_values, FIELD(confs), NULL },
 	{ "script", &optional_path_values, FIELD(scripts), NULL },
 	{ "git", &optional_path_values, FIELD(git_confs), NULL },
-	{ "fish", &optional_path_values, FIELD(fish_scripts), NULL },
 	{ "text", &optional_path_values, FIELD(texts), NULL },
 	{ "check", &optional_path_values, FIELD(checks), NULL },
 	{ "marker", &word_values, FIELD(markers), NULL },

@@ -150,6 +150,69 @@ load ../lib/settings
 	same "$(snapshot ~/.npm && snapshot ~/.cargo && snapshot ~/go)" "$before"
 }
 
+@test "version managers and uvx install beside what they have, in the session alone" {
+	dirs=(.nvm/versions/node .rustup/toolchains .local/share/{mise/installs,uv/{tools,python}} .pyenv/versions)
+	for dir in "${dirs[@]}"; do
+		put ~/"$dir"/old/a old
+	done
+	put ~/.nvm/versions/node/old/etc/npmrc registry=https://mirror.test/ _authToken=hunter2
+	agent s "for dir in ${dirs[*]}"'; do
+			cd ~/$dir; test -s old/a; touch .lock; mkdir new; echo new >new/a
+		done
+		cd ~/.rustup; mkdir -p tmp/a; echo new >tmp/a/a; node -e "fs.renameSync(\"tmp/a\", \"toolchains/a\")"
+		test "$(cat ~/.nvm/versions/node/old/etc/npmrc)" = registry=https://mirror.test/
+		touch '"$PROJECT/file"
+	agent s 'test -s ~/.rustup/toolchains/new/a'
+	run -0 session status s
+	lacks '~/'
+	session commit s
+	same "$(find ~/.nvm ~/.rustup ~/.local/share ~/.pyenv -name new)" ''
+	run ! session status s
+}
+
+@test "the caches of builds, hooks and browsers are warm, without the browsers' profiles" {
+	caches=(.npm/_npx .cache/{go-build,ccache,pypoetry,pre-commit,puppeteer,Cypress})
+	for cache in "${caches[@]}" .cache/ms-playwright/chromium_headless_shell-1; do
+		put ~/"$cache"/a/a warm
+	done
+	put ~/.cache/ms-playwright/mcp-chromium-1/Cookies hunter2
+	touch go.mod Makefile poetry.lock .pre-commit-config.yaml
+	run -0 in_session "cd; for cache in ${caches[*]}"'; do echo more >>$cache/a/a; done; grep -rh . .npm .cache'
+	same "$(grep -c warm <<<"$output")" 8
+	lacks hunter2
+	same "$(grep -rl more ~/.npm ~/.cache)" ''
+}
+
+@test "a virtualenv runs the Python of a conda environment that is not active, and nothing else" {
+	program ~/conda/envs/a/bin/python3 'cat ~/conda/envs/a/lib/python3/os.py'
+	put ~/conda/envs/a/lib/python3/os.py ran
+	program ~/private/bin/python true
+	mkdir -p ~/conda/envs/a/conda-meta {.,}venv/bin
+	ln -s python3 ~/conda/envs/a/bin/python
+	ln -s ~/conda/envs/a/bin/python .venv/bin/python
+	ln -s ~/private/bin/python venv/bin/python
+	same "$(in_session '.venv/bin/python; test ! -e ~/private')" ran
+}
+
+@test "an .envrc works if the user has allowed it" {
+	put .envrc 'export MODE=dev'
+	run ! in_session 'direnv exec . printenv MODE'
+	direnv allow
+	same "$(in_session 'direnv exec . printenv MODE')" dev
+	in_session 'echo : >>.envrc; direnv allow'
+}
+
+@test "functions and git's aliases work as outside, and what they lose is named" {
+	put ~/.bashrc 'sources() { local ext=ts; echo "*.$ext"; }' 'export DB=hunter2 PASSED=hunter3'
+	git config --global alias.base '!f() { echo ${1:-main}; }; f'
+	git config --global alias.db '!DB=hunter2 sql'
+	run -0 in_session --env PASSED '. ~/.bashrc; sources; git base'
+	says $'*.ts\nmain'
+	says '.bashrc lacks the values for DB'
+	says "git's config lacks alias.db"
+	lacks PASSED
+}
+
 @test "with every cache and agent in the home, a session stays under 256 KB" {
 	mkdir -p ~/{.claude,.codex,.gemini,.npm/_cacache,.cargo/{registry,git},go/pkg/mod} \
 		~/{.m2/repository,.gradle/wrapper,.cache/{pip,uv,yarn},.bun/install/cache}

@@ -6,12 +6,14 @@
 struct tool {
 	char *name;
 	struct strings env;
-	struct strings signs; /* files that a project using it has */
+	struct strings mirrors; /* globs of the variables that name its mirrors */
+	struct strings signs;	/* files that a project using it has */
 	/* Below an installation's prefix: what tells that it is this tool's, and globs of its
 	 * parts. */
 	struct strings markers, parts;
 	/* Absolute paths, which may not exist. */
-	struct strings ro, checks, caches, texts, confs, git_confs, scripts, fish_scripts;
+	struct strings ro, globs, installs, caches, checks;
+	struct strings texts, confs, git_confs, scripts;
 };
 
 /* The first has no name, and is what every command gets. */

@@ -1,6 +1,7 @@
 /* A command's environment. A variable of the host is passed on only if some list names it. */
 #include "run/provision/parts.h"
 
+#include "run/provision/mirrors.h"
 #include "session/run/login.h"
 #include "session/run/spec.h"
 #include "session/util/process.h"
@@ -137,10 +138,14 @@ void run_spec_add_environment(struct run_spec *spec, const struct provision *pro
 	const struct settings *settings = provision->workspace->settings;
 	const struct profile *own = provision->profile;
 	struct strings *env = &spec->env;
+	AUTO(strings) mirrors = { 0 };
 
 	set(env, "PATH", DEFAULT_PATH);
 	list_each (tool, &provision->tools)
 		pass_all(env, &tool->env);
+	mirrors_variables(provision, &mirrors);
+	list_each (assignment, &mirrors)
+		put(env, *assignment);
 	for (size_t i = 0; settings->net == NET_HOST && i < ARRAY_SIZE(proxy_variables); i++)
 		pass(env, proxy_variables[i]);
 	list_each (profile, &provision->profiles)

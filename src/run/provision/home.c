@@ -1,13 +1,14 @@
 /* The dotfiles that a session's home starts with. */
 #include "run/provision/parts.h"
 
+#include "run/provision/confs.h"
 #include "session/config/gitconfig.h"
 #include "session/config/scrub.h"
+#include "session/util/environment.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-#define DOTFILE_LIMIT ((size_t)256 << 10)
 #define MAX_INCLUDE_DEPTH 3
 
 /* Signing keys stay on the host, which signs the agent's commits when it imports them. */
@@ -42,20 +43,47 @@ int seed_file(const struct provision *provision, const struct session *session, 
 	return r < 0 ? fail(err, -r, "cannot give the session a copy of '%s'", quote(path)) : 0;
 }
 
-static bool scrub_settings(const char *text, struct buffer *out)
-{
-	return scrub_conf(SETTING_TOOL, text, out);
-}
-
 static int write_copy(const struct seeding *seeding, const char *path, const struct buffer *text)
 {
 	return seed_file(seeding->provision, seeding->session, seeding->old_trees, path, text,
 			 seeding->err);
 }
 
+/* Appends the copy of a file's text. */
+typedef void scrub_fn(const struct provision *provision, const char *path, const char *text,
+		      struct buffer *copy);
+
+static void copy_text(UNUSED const struct provision *provision, UNUSED const char *path,
+		      const char *text, struct buffer *copy)
+{
+	add_without_keys(text, copy);
+}
+
+/* conf_show() names what is withheld. */
+static void copy_conf(UNUSED const struct provision *provision, const char *path, const char *text,
+		      struct buffer *copy)
+{
+	scrub_tool_file(path, text, copy);
+}
+
+static void copy_script(const struct provision *provision, const char *path, const char *text,
+			struct buffer *copy)
+{
+	AUTO(strings) names = { 0 };
+	AUTO(buffer) what = { 0 };
+
+	scrub_shell(text, has_suffix(path, ".fish"), copy, &names);
+	strings_sort(&names);
+	list_each (name, &names)
+		if (!variable_is_granted(provision, *name))
+			buffer_format(&what, "%s%s", what.len ? ", " : "the values for ", *name);
+	if (what.len)
+		conf_note_missing(provision, path, what.data);
+}
+
 /* Copies each file without its secrets. A file that cannot be read is left out. */
 static int seed_scrubbed(const struct seeding *seeding, const struct strings *paths,
-			 bool (*scrub)(const char *, struct buffer *))
+			 scrub_fn *scrub)
 {
 	list_each (path, paths) {
 		AUTO(buffer) text = { 0 };
@@ -64,7 +92,35 @@ static int seed_scrubbed(const struct seeding *seeding, const struct strings *pa
 
 		if (read_file(AT_FDCWD, *path, DOTFILE_LIMIT, &text) < 0)
 			continue;
-		scrub(buffer_text(&text), &copy);
+		scrub(seeding->provision, *path, buffer_text(&text), &copy);
+		r = write_copy(seeding, *path, &copy);
+		if (r < 0)
+			return r;
+	}
+	return 0;
+}
+
+/*
+ * pnpm looks for a store that it can hard-link from, and no link leaves the project's overlay. It
+ * would start a store in the project, and refuse the "node_modules" that the host made. So its
+ * settings name the usual store, unless they name one already.
+ */
+static int seed_pnpm_store(const struct seeding *seeding, const struct tool *pnpm)
+{
+	const char *store = pnpm->caches.at[0];
+	AUTO_FREE char *program = host_program("pnpm");
+
+	if (!program && access(store, F_OK) < 0)
+		return 0;
+	list_each (path, &pnpm->confs) {
+		const char *key = has_suffix(*path, ".yaml") ? "storeDir:" : "store-dir";
+		AUTO(buffer) copy = { 0 };
+		int r;
+
+		conf_read(*path, &copy);
+		if (strstr(buffer_text(&copy), key))
+			continue;
+		buffer_format(&copy, "\n%s %s%s\n", key, has_suffix(key, ":") ? "" : "= ", store);
 		r = write_copy(seeding, *path, &copy);
 		if (r < 0)
 			return r;
@@ -117,6 +173,18 @@ static void read_git_file(struct git_files *files, const char *path, int depth)
 	}
 }
 
+/* Logins and signing stay on the host by design, and a key with a URL may hold a login itself. */
+static void note_git_setting(const struct provision *provision, const char *key)
+{
+	AUTO(buffer) fix = { 0 };
+
+	if (matches_any(key, "credential.* core.askpass *.cookiefile user.signingkey gpg.* *://*"))
+		return;
+	buffer_add_text(&fix, "git config --global --add session.share ");
+	buffer_add_single_quoted(&fix, key);
+	missing_add(provision, fix.data, "git's config lacks %s", quote(key));
+}
+
 /*
  * The first `system` settings come from /etc/gitconfig. The sandbox shows that file unchanged, so
  * this copy overrides those of its settings that would not work there.
@@ -131,8 +199,13 @@ static int seed_git_file(const struct seeding *seeding, const struct git_sharing
 	for (size_t i = 0; i < system; i++)
 		if (git_needs_override(sharing, &all[i]))
 			git_share(sharing, &all[i], &shared);
-	for (size_t i = file->first; i < file->end; i++)
+	for (size_t i = file->first; i < file->end; i++) {
+		size_t before = shared.len;
+
 		git_share(sharing, &all[i], &shared);
+		if (shared.len == before)
+			note_git_setting(seeding->provision, all[i].key);
+	}
 	list_each (setting, &shared)
 		gitconfig_write(setting->key, setting->value, &text);
 	buffer_add_text(&text, file->is_included ? "" : no_signing);
@@ -158,19 +231,18 @@ static int seed_git(const struct seeding *seeding, const struct strings *paths)
 		if (r < 0)
 			return r;
 	}
-	return seed_scrubbed(seeding, &files.texts, add_without_keys);
+	return seed_scrubbed(seeding, &files.texts, copy_text);
 }
 
 static int seed_tool(const struct seeding *seeding, const struct tool *tool)
 {
 	const struct {
 		const struct strings *paths;
-		bool (*scrub)(const char *, struct buffer *);
+		scrub_fn *scrub;
 	} kinds[] = {
-		{ &tool->texts, add_without_keys },
-		{ &tool->confs, scrub_settings },
-		{ &tool->scripts, scrub_script },
-		{ &tool->fish_scripts, scrub_fish },
+		{ &tool->texts, copy_text },
+		{ &tool->confs, copy_conf },
+		{ &tool->scripts, copy_script },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
@@ -179,6 +251,8 @@ static int seed_tool(const struct seeding *seeding, const struct tool *tool)
 		if (r < 0)
 			return r;
 	}
+	if (streq(tool->name, "pnpm") && tool->caches.len)
+		return seed_pnpm_store(seeding, tool);
 	return seed_git(seeding, &tool->git_confs);
 }
 

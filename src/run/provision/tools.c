@@ -1,6 +1,7 @@
 /* The user's toolchains and caches, and whatever else is on PATH. */
 #include "run/provision/parts.h"
 
+#include "run/provision/confs.h"
 #include "session/config/secret.h"
 #include "session/util/environment.h"
 #include "session/util/process.h"
@@ -12,7 +13,7 @@
 
 /*
  * An overlay costs 0.4 ms and 24 KB. So the cache of a tool that the project does not seem to use
- * gets one only while the session has fewer trees than this.
+ * gets one only while the session has fewer trees than this, besides those of installations.
  */
 #define TREE_BUDGET 7
 /* A script's interpreter may be a script too. The kernel follows this many. */
@@ -21,9 +22,12 @@
 static const char *const program_dirs[] = { "bin", "sbin", ".bin", "shims", "libexec" };
 /* In any other directory on PATH, files with these names are shown along with the programs. */
 static const char libraries[] = "*.so *.so.* *.jar *.dll";
+static const char venv_names[] = "{.venv,venv}";
+/* These may name a mirror, so they lose only their secrets. */
+static const char package_settings[] = "npmrc pip.conf settings.xml";
 /* Where users put settings, and so perhaps secrets, inside an installation that we show. */
 static const char settings_in_prefix[] =
-	"{conf/*,envs/*/{.condarc,pip.conf,etc/*},{,envs/*/}etc/conda/activate.d/*}";
+	"{conf/*,pip.conf,etc/npmrc,envs/*/{.condarc,pip.conf,etc/*},{,envs/*/}etc/conda/activate.d/*}";
 
 static bool has_entry(const char *dir, const char *name)
 {
@@ -52,10 +56,10 @@ static bool has_room(const struct trees *trees, const char *path, const char *re
 }
 
 /* A cache of another user gets no tree, since an overlay could not copy up its files. */
-static void plan_cache(const struct provision *provision, const struct tool *tool, size_t index,
-		       struct trees *trees)
+static void plan_tree(const struct provision *provision, const struct tool *tool,
+		      const struct strings *paths, size_t index, struct trees *trees)
 {
-	const char *given = tool->caches.at[index];
+	const char *given = paths->at[index];
 	AUTO_FREE char *path = NULL, *real = NULL;
 	struct stat st;
 
@@ -67,7 +71,8 @@ static void plan_cache(const struct provision *provision, const struct tool *too
 	    too_broad(provision, real))
 		return;
 	*list_push(trees) = (struct tree){
-		.name = format("cache.%s%zu", tool->name, index),
+		.name = format("%s.%s%zu", paths == &tool->caches ? "cache" : "install", tool->name,
+			       index),
 		.kind = TREE_CACHE,
 		.path = take(&path),
 		.source = take(&real),
@@ -76,13 +81,24 @@ static void plan_cache(const struct provision *provision, const struct tool *too
 
 void caches_plan(const struct provision *provision, struct trees *trees)
 {
+	size_t before = trees->len, budget;
+
 	list_each (tool, &provision->tools)
-		if (tool->caches.len && (!tool->signs.len || is_in_use(tool, provision->workspace)))
-			for (size_t i = 0; i < tool->caches.len; i++)
-				plan_cache(provision, tool, i, trees);
+		for (size_t i = 0; i < tool->installs.len; i++)
+			plan_tree(provision, tool, &tool->installs, i, trees);
+	budget = TREE_BUDGET + trees->len - before;
+	list_each (tool, &provision->tools) {
+		bool is_wanted = tool->caches.len &&
+				 (!tool->signs.len || is_in_use(tool, provision->workspace));
+
+		/* Outside the home, a tool could not even start an empty cache. */
+		for (size_t i = 0; i < tool->caches.len; i++)
+			if (is_wanted || !path_within(tool->caches.at[i], home_directory()))
+				plan_tree(provision, tool, &tool->caches, i, trees);
+	}
 	list_each (tool, &provision->tools)
-		for (size_t i = 0; i < tool->caches.len && trees->len < TREE_BUDGET; i++)
-			plan_cache(provision, tool, i, trees);
+		for (size_t i = 0; i < tool->caches.len && trees->len < budget; i++)
+			plan_tree(provision, tool, &tool->caches, i, trees);
 }
 
 static bool is_program_dir(const char *dir)
@@ -137,6 +153,10 @@ static void mask_if_secret(const struct visibility *visibility, const char *path
 
 	if (lstat(path, &st) < 0 || !S_ISREG(st.st_mode) || st.st_mode & S_IXUSR)
 		return;
+	if (matches_any(path_name(path), package_settings) && st.st_size < (off_t)DOTFILE_LIMIT) {
+		conf_show(visibility, path, false);
+		return;
+	}
 	/* Under a umask of 077 every file is private, and that says nothing. */
 	if (is_in_private_dir(path))
 		st.st_mode |= S_IROTH;
@@ -302,24 +322,75 @@ static void command_search_path(const struct provision *provision, struct string
 		strings_adopt(dirs, path_normalize(provision->workspace->cwd, *entry));
 }
 
-void tools_show(const struct visibility *visibility)
+/*
+ * A virtualenv's Python is a symlink, perhaps into a conda environment that is not on PATH. The
+ * project chose it, so it counts only if it leads to an installation of Python.
+ */
+static void show_python_of(const struct visibility *visibility, const char *venv)
 {
-	AUTO(strings) dirs = { 0 };
-	AUTO(strings) suspects = { 0 };
+	AUTO_FREE char *path = path_join(venv, "bin/python"), *real = realpath(path, NULL);
+	AUTO_FREE char *prefix = real ? path_normalize(real, "../..") : NULL;
+	AUTO(strings) landmarks = { 0 };
 
-	list_each (tool, &visibility->provision->tools)
-		list_each (path, &tool->ro)
-			visibility_show(visibility, *path,
-					*tool->name ? "a toolchain" : "the user's set-up");
-	if (visibility->provision->workspace->settings->toolchains)
-		command_search_path(visibility->provision, &dirs);
+	if (!real || visibility_has(visibility, real) || !skip_prefix(path_name(real), "python"))
+		return;
+	find_matches(prefix, "lib/python*/os.py", &landmarks);
+	if (landmarks.len)
+		show_program(visibility, path, true, "the Python of the project's virtualenv");
+}
+
+static void show_programs(const struct visibility *visibility)
+{
+	const struct workspace *workspace = visibility->provision->workspace;
+	AUTO(strings) dirs = { 0 };
+	AUTO(strings) venvs = { 0 };
+
+	command_search_path(visibility->provision, &dirs);
 	list_each (dir, &dirs)
 		show_path_entry(visibility, *dir);
-	list_each (tool, &visibility->provision->tools)
-		list_each (pattern, &tool->checks)
-			find_matches("", *pattern, &suspects);
+	find_matches(workspace->root, venv_names, &venvs);
+	if (!streq(workspace->cwd, workspace->root))
+		find_matches(workspace->cwd, venv_names, &venvs);
+	list_each (venv, &venvs)
+		show_python_of(visibility, *venv);
+}
+
+/* An installation that got no tree, as when another user owns it, is shown read-only. */
+static void show_tool(const struct visibility *visibility, const struct tool *tool)
+{
+	AUTO(strings) paths = { 0 };
+
+	strings_extend(&paths, &tool->installs);
+	strings_extend(&paths, &tool->ro);
+	list_each (pattern, &tool->globs)
+		find_matches("", *pattern, &paths);
+	list_each (path, &paths)
+		visibility_show(visibility, *path,
+				*tool->name ? "a toolchain" : "the user's set-up");
+}
+
+static void withhold_secrets(const struct visibility *visibility, const struct tool *tool)
+{
+	AUTO(strings) suspects = { 0 };
+
+	list_each (path, &tool->confs)
+		conf_show(visibility, *path, true);
+	list_each (pattern, &tool->checks)
+		find_matches("", *pattern, &suspects);
 	list_each (path, &suspects)
 		mask_if_secret(visibility, *path);
+}
+
+void tools_show(const struct visibility *visibility)
+{
+	const struct provision *provision = visibility->provision;
+
+	list_each (tool, &provision->tools)
+		show_tool(visibility, tool);
+	if (provision->workspace->settings->toolchains)
+		show_programs(visibility);
+	list_each (tool, &provision->tools)
+		withhold_secrets(visibility, tool);
 }
 
 static char *find_program(const struct provision *provision, const char *name)

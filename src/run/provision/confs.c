@@ -1,0 +1,81 @@
+#include "run/provision/confs.h"
+
+#include "session/config/scrub.h"
+#include "session/util/process.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+int conf_read(const char *path, struct buffer *copy)
+{
+	AUTO(buffer) text = { 0 };
+	int r = read_file(AT_FDCWD, path, DOTFILE_LIMIT, &text);
+
+	return r < 0 ? r : scrub_tool_file(path, buffer_text(&text), copy);
+}
+
+static bool is_shown_whole(const struct settings *settings, const char *path)
+{
+	list_each (given, &settings->ro)
+		if (path_within(path, *given))
+			return true;
+	list_each (given, &settings->rw)
+		if (path_within(path, *given))
+			return true;
+	return false;
+}
+
+void conf_note_missing(const struct provision *provision, const char *path, const char *what)
+{
+	const char *in_home = path_within(path, home_directory());
+	AUTO_FREE char *name = in_home ? path_join("~", in_home) : xstrdup(path);
+	AUTO_FREE char *fix = format("ro = %s", quote(name));
+
+	if (!is_shown_whole(provision->workspace->settings, path))
+		missing_add(provision, fix, "%s lacks %s", quote(name), what);
+}
+
+void conf_show(const struct visibility *visibility, const char *path, bool is_dotfile)
+{
+	const struct provision *provision = visibility->provision;
+	AUTO_FREE char *inside = NULL;
+	AUTO(buffer) copy = { 0 };
+	int withheld = conf_read(path, &copy);
+	bool is_seeded;
+
+	if (withheld < 0 || is_shown_whole(provision->workspace->settings, path) ||
+	    passes_project(provision, path))
+		return;
+	if (withheld)
+		conf_note_missing(provision, path, "its logins and unknown settings");
+	inside = sandbox_path(visibility, path);
+	is_seeded = is_dotfile && trees_innermost(visibility->trees, inside);
+	if (visibility_has(visibility, inside) ? withheld : !is_seeded)
+		mounts_add(visibility->mounts, MOUNT_FILE, inside, buffer_text(&copy),
+			   "a tool's settings, without their secrets");
+}
+
+/* Each entry is NAME, PREFIX* or NAME=VALUE. */
+static bool names_variable(const struct strings *entries, const char *name)
+{
+	list_each (entry, entries) {
+		size_t len = strcspn(*entry, "=*");
+
+		if (strncmp(*entry, name, len) == 0 && (!name[len] || (*entry)[len] == '*'))
+			return true;
+	}
+	return false;
+}
+
+bool variable_is_granted(const struct provision *provision, const char *name)
+{
+	const struct settings *settings = provision->workspace->settings;
+
+	list_each (tool, &provision->tools)
+		if (names_variable(&tool->env, name))
+			return true;
+	list_each (profile, &provision->profiles)
+		if (names_variable(&profile->keys, name) || names_variable(&profile->env, name))
+			return true;
+	return names_variable(&settings->env, name) || names_variable(&settings->env_files, name) ||
+	       names_variable(&settings->env_commands, name);
+}

@@ -1,0 +1,21 @@
+/* The settings files of the user's tools, of which a sandbox gets copies without their secrets. */
+#pragma once
+
+#include "run/provision/parts.h"
+
+#define DOTFILE_LIMIT ((size_t)256 << 10)
+
+/* Appends the copy of a package manager's file. Returns 1 if it lacks anything, 0, or -errno. */
+int conf_read(const char *path, struct buffer *copy);
+
+/*
+ * Mounts the copy of such a file, unless the sandbox has the file and it holds no secret. If it is
+ * a dotfile of tools.ini, the session's home starts with a copy, which needs no mount.
+ */
+void conf_show(const struct visibility *visibility, const char *path, bool is_dotfile);
+
+/* Records that the copy of a file lacks `what`, unless the settings show the real one. */
+void conf_note_missing(const struct provision *provision, const char *path, const char *what);
+
+/* Whether the settings, a tool or an agent's profile give a variable its value. */
+bool variable_is_granted(const struct provision *provision, const char *name);
