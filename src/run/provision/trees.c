@@ -1,4 +1,5 @@
 /* Choosing a session's trees besides the project's, and creating them. */
+#include "run/provision/answers.h"
 #include "run/provision/parts.h"
 
 #include "session/run/login.h"
@@ -95,5 +96,7 @@ int provision_create_trees(const struct provision *provision, const struct trees
 		if (r < 0)
 			return r;
 	}
+	if (provision->profile)
+		answers_give(provision, session);
 	return login_is_wanted(provision) ? login_link(provision, session, err) : 0;
 }
