@@ -15,6 +15,8 @@ load ../lib/settings
 	says GOPROXY=https://mirror.test/go,direct
 	says PIP_INDEX_URL=https://mirror.test/simple
 	says CARGO_REGISTRIES_OURS_INDEX=sparse+https://mirror.test/
+	lacks hunter2
+	run -0 session config
 	says 'PIP_INDEX_URL lacks its login'
 	lacks hunter2
 	run -0 in_session --env PIP_INDEX_URL 'echo $PIP_INDEX_URL'
@@ -30,8 +32,9 @@ load ../lib/settings
 	run -0 in_session 'cat $PIP_CONFIG_FILE ~/.m2/settings.xml'
 	says 'index-url = https://mirror.test/simple'
 	says '<url>https://mirror.test/maven</url>'
-	says 'pip.conf lacks its logins'
 	lacks hunter2
+	run -0 session config
+	says 'pip.conf lacks its logins'
 	run -0 in_session --ro "$PIP_CONFIG_FILE" 'cat $PIP_CONFIG_FILE'
 	says hunter2
 }

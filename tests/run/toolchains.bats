@@ -164,7 +164,7 @@ load ../lib/settings
 		touch '"$PROJECT/file"
 	agent s 'test -s ~/.rustup/toolchains/new/a'
 	run -0 session status s
-	lacks '~/'
+	lacks 'outside the project'
 	session commit s
 	same "$(find ~/.nvm ~/.rustup ~/.local/share ~/.pyenv -name new)" ''
 	run ! session status s
@@ -206,8 +206,10 @@ load ../lib/settings
 	put ~/.bashrc 'sources() { local ext=ts; echo "*.$ext"; }' 'export DB=hunter2 PASSED=hunter3'
 	git config --global alias.base '!f() { echo ${1:-main}; }; f'
 	git config --global alias.db '!DB=hunter2 sql'
-	run -0 in_session --env PASSED '. ~/.bashrc; sources; git base'
-	says $'*.ts\nmain'
+	run -0 --separate-stderr in_session '. ~/.bashrc; sources; git base'
+	same "$output" $'*.ts\nmain'
+	user_settings 'env = PASSED'
+	run -0 session config
 	says '.bashrc lacks the values for DB'
 	says "git's config lacks alias.db"
 	lacks PASSED

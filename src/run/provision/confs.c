@@ -24,14 +24,21 @@ static bool is_shown_whole(const struct settings *settings, const char *path)
 	return false;
 }
 
-void conf_note_missing(const struct provision *provision, const char *path, const char *what)
+static char *short_name(const char *path)
 {
 	const char *in_home = path_within(path, home_directory());
 	AUTO_FREE char *name = in_home ? path_join("~", in_home) : xstrdup(path);
-	AUTO_FREE char *fix = format("ro = %s", quote(name));
+
+	return xstrdup(quote(name));
+}
+
+void conf_note_missing(const struct provision *provision, const char *path, const char *what,
+		       const char *fix)
+{
+	AUTO_FREE char *name = short_name(path);
 
 	if (!is_shown_whole(provision->workspace->settings, path))
-		missing_add(provision, fix, "%s lacks %s", quote(name), what);
+		missing_add(provision, fix, "%s lacks %s", name, what);
 }
 
 void conf_show(const struct visibility *visibility, const char *path, bool is_dotfile)
@@ -45,8 +52,11 @@ void conf_show(const struct visibility *visibility, const char *path, bool is_do
 	if (withheld < 0 || is_shown_whole(provision->workspace->settings, path) ||
 	    passes_project(provision, path))
 		return;
-	if (withheld)
-		conf_note_missing(provision, path, "its logins and unknown settings");
+	if (withheld) {
+		AUTO_FREE char *name = short_name(path), *fix = format("ro = %s", name);
+
+		conf_note_missing(provision, path, "its logins and unknown settings", fix);
+	}
 	inside = sandbox_path(visibility, path);
 	is_seeded = is_dotfile && trees_innermost(visibility->trees, inside);
 	if (visibility_has(visibility, inside) ? withheld : !is_seeded)

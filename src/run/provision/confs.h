@@ -15,7 +15,10 @@ int conf_read(const char *path, struct buffer *copy);
 void conf_show(const struct visibility *visibility, const char *path, bool is_dotfile);
 
 /* Records that the copy of a file lacks `what`, unless the settings show the real one. */
-void conf_note_missing(const struct provision *provision, const char *path, const char *what);
+void conf_note_missing(const struct provision *provision, const char *path, const char *what,
+		       const char *fix);
+/* Records what the copies of the dotfiles would lack. Making them records it too. */
+void dotfiles_note_missing(const struct provision *provision);
 
 /* Whether the settings, a tool or an agent's profile give a variable its value. */
 bool variable_is_granted(const struct provision *provision, const char *name);

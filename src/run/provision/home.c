@@ -16,7 +16,7 @@ static const char no_signing[] = "[commit]\n\tgpgSign = false\n[tag]\n\tgpgSign 
 
 struct seeding {
 	const struct provision *provision;
-	const struct session *session;
+	const struct session *session; /* NULL to write nothing */
 	size_t old_trees;
 	struct error *err;
 };
@@ -45,6 +45,8 @@ int seed_file(const struct provision *provision, const struct session *session, 
 
 static int write_copy(const struct seeding *seeding, const char *path, const struct buffer *text)
 {
+	if (!seeding->session)
+		return 0;
 	return seed_file(seeding->provision, seeding->session, seeding->old_trees, path, text,
 			 seeding->err);
 }
@@ -71,14 +73,19 @@ static void copy_script(const struct provision *provision, const char *path, con
 {
 	AUTO(strings) names = { 0 };
 	AUTO(buffer) what = { 0 };
+	AUTO(buffer) fix = { 0 };
 
 	scrub_shell(text, has_suffix(path, ".fish"), copy, &names);
 	strings_sort(&names);
-	list_each (name, &names)
-		if (!variable_is_granted(provision, *name))
-			buffer_format(&what, "%s%s", what.len ? ", " : "the values for ", *name);
+	list_each (name, &names) {
+		if (variable_is_granted(provision, *name))
+			continue;
+		buffer_format(&what, "%s%s", what.len ? ", " : "the values for ", *name);
+		if (getenv(*name))
+			buffer_format(&fix, "%s %s", fix.len ? "" : "env =", *name);
+	}
 	if (what.len)
-		conf_note_missing(provision, path, what.data);
+		conf_note_missing(provision, path, what.data, fix.data);
 }
 
 /* Copies each file without its secrets. A file that cannot be read is left out. */
@@ -268,4 +275,9 @@ int seed_dotfiles(const struct provision *provision, const struct session *sessi
 			return r;
 	}
 	return 0;
+}
+
+void dotfiles_note_missing(const struct provision *provision)
+{
+	seed_dotfiles(provision, NULL, 0, NULL);
 }

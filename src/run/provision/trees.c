@@ -1,5 +1,6 @@
 /* Choosing a session's trees besides the project's, and creating them. */
 #include "run/provision/answers.h"
+#include "run/provision/confs.h"
 #include "run/provision/parts.h"
 
 #include "session/run/login.h"
@@ -58,6 +59,9 @@ void run_spec_add_trees(struct run_spec *spec, const struct provision *provision
 	plan_surroundings(provision->workspace->root, &wanted.trees);
 	agents_plan(provision, &wanted.trees);
 	caches_plan(provision, &wanted.trees);
+	/* A preview has no directory, and creates no trees. */
+	if (session->dir < 0)
+		dotfiles_note_missing(provision);
 
 	list_each (tree, &session->now.trees)
 		*list_push(&spec->trees) = tree_copy(tree);
