@@ -11,8 +11,8 @@
 int net_enter(int link, struct error *err);
 
 /*
- * The sandbox's /etc/resolv.conf where there is a gateway. Its /etc/hosts should name only itself,
- * and it needs no proxy variables: the gateway follows the host's.
+ * The sandbox's /etc/resolv.conf where there is a gateway. Its /etc/hosts should name only loopback
+ * (hosts.h), and it needs no proxy variables: the gateway follows the host's.
  */
 #define NET_RESOLVER "127.0.0.53"
 #define NET_RESOLV_CONF "nameserver " NET_RESOLVER "\nsearch .\noptions timeout:15 attempts:2\n"

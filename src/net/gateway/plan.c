@@ -1,5 +1,8 @@
 #include "session/net/gateway.h"
 
+#include "session/net/hosts.h"
+#include "session/util/text.h"
+
 static bool is_localhost(const struct rule *rule)
 {
 	if (rule->kind != RULE_RANGE)
@@ -26,13 +29,36 @@ static const char *add_host_port(struct gateway_plan *plan, uint16_t port)
 	return NULL;
 }
 
+/*
+ * A name that /etc/hosts gives to loopback never reaches the gateway. So the user's rule for such a
+ * name and a port stands for its address.
+ */
+static struct rule resolve_alias(struct rule rule)
+{
+	AUTO(host_aliases) aliases = { 0 };
+
+	if (rule.kind != RULE_NAME || !rule.users || !rule.port || rule_is_loopback(&rule))
+		return rule;
+	host_aliases_load(&aliases);
+	list_each (alias, &aliases) {
+		if (streq(alias->name, rule.name.text)) {
+			rule.kind = RULE_RANGE;
+			rule.range = (struct subnet){ alias->address, 128 };
+			break;
+		}
+	}
+	return rule;
+}
+
 const char *gateway_plan_add(struct gateway_plan *plan, const struct rule *rule)
 {
-	if (!rule_is_loopback(rule)) {
+	struct rule resolved = resolve_alias(*rule);
+
+	if (!rule_is_loopback(&resolved)) {
 		*list_push(&plan->policy.rules) = *rule;
 		return NULL;
 	}
-	if (!is_localhost(rule))
+	if (!is_localhost(&resolved))
 		return "of the host's loopback, only 127.0.0.1 and ::1 can be reached";
 	return add_host_port(plan, rule->port);
 }

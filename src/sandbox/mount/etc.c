@@ -1,6 +1,7 @@
 /* The sandbox's /etc: what programs need of the host's, and nothing that holds a secret. */
 #include "sandbox/mount/system.h"
 
+#include "session/net/hosts.h"
 #include "session/net/inside.h"
 #include "session/util/process.h"
 #include "session/util/text.h"
@@ -182,6 +183,15 @@ void system_add_etc(struct mounts *mounts)
 		   "passwd: files\ngroup: files\nhosts: files dns\n", "no directory services");
 }
 
+static void add_loopback_aliases(struct buffer *hosts)
+{
+	AUTO(host_aliases) aliases = { 0 };
+
+	host_aliases_load(&aliases);
+	list_each (alias, &aliases)
+		buffer_format(hosts, "%s %s\n", address_show(alias->address).text, alias->name);
+}
+
 void system_add_resolver(struct mounts *mounts, const char *hostname, bool host_network)
 {
 	AUTO_FREE char *line = format("%s\n", hostname);
@@ -192,6 +202,7 @@ void system_add_resolver(struct mounts *mounts, const char *hostname, bool host_
 		read_public("/etc/hosts", &hosts);
 		system_add_path(mounts, "/etc/resolv.conf", "the host's resolver");
 	} else {
+		add_loopback_aliases(&hosts);
 		mounts_add(mounts, MOUNT_FILE, "/etc/resolv.conf", NET_RESOLV_CONF, "the gateway");
 	}
 	mounts_add(mounts, MOUNT_FILE, "/etc/hosts", hosts.data, "the sandbox's name");
