@@ -27,7 +27,11 @@ static int open_resolver(int routes, struct netns_sockets *sockets)
 	r = route_add_address(routes, address);
 	if (r < 0)
 		return r;
-	return or_errno(bind(sockets->resolver, &at.any, len));
+	r = or_errno(bind(sockets->resolver, &at.any, len));
+	if (r < 0)
+		return r;
+	sockets->resolver_tcp = socket_listen(socket_open(address), address, NS_DEFAULTPORT);
+	return sockets->resolver_tcp < 0 ? sockets->resolver_tcp : 0;
 }
 
 static int listen_at(int *fd, size_t family, uint16_t port)

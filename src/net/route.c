@@ -76,6 +76,13 @@ int route_place(int routes, struct address address)
 	return by_route > by_number ? by_route : by_number;
 }
 
+enum place route_place_or_guess(int routes, struct address address)
+{
+	int place = route_place(routes, address);
+
+	return place < 0 ? address_place(address) : (enum place)place;
+}
+
 int route_raise_loopback(int routes)
 {
 	struct ifinfomsg header = { .ifi_index = LOOPBACK_INDEX,

@@ -9,6 +9,8 @@
  * an enum place, or -errno, in which case the address must not be dialled.
  */
 int route_place(int routes, struct address address);
+/* The same, but it judges by the number where the host has no route, as behind a proxy. */
+enum place route_place_or_guess(int routes, struct address address);
 
 int route_raise_loopback(int routes);
 /* Adds an IPv4 address to loopback, and sends all of a family's packets there. */

@@ -2,6 +2,7 @@
 #include "fuzz.h"
 
 #include "net/wire/dns.h"
+#include "session/net/socket.h"
 
 #include <resolv.h>
 #include <string.h>
@@ -13,9 +14,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char name[NS_MAXDNAME];
 	int code = dns_parse_query(data, size, &query);
 
+	require(dns_frame_size(data, size) <= NS_INT16SZ + NS_MAXMSG);
 	if (code < 0)
 		return 0;
-	reply = dns_reply(&query, code, code ? NULL : &LOOPBACK4);
+	reply = dns_reply(&query, code);
+	for (size_t i = 0; !code && i < size; i++)
+		dns_add_address(&reply, family_loopback(data[i] % FAMILIES));
 	require(reply.len <= sizeof(reply.bytes) && memcmp(reply.bytes, data, 2) == 0);
 	if (code)
 		return 0;

@@ -12,11 +12,13 @@ const dir = process.argv[2];
 const seen = (...words) => fs.appendFileSync(`${dir}/seen`, words.join(' ') + '\n');
 const ignore = () => {};
 
-// DIR/zone has lines of "NAME TYPE DATA", with the data of AAAA and SRV in hexadecimal.
-const types = { A: 1, SRV: 33, AAAA: 28 };
+// DIR/zone has lines of "NAME TYPE DATA", with all data but that of A in hexadecimal. A name of the
+// type SILENT gets no reply.
+const types = { A: 1, TXT: 16, SRV: 33, AAAA: 28 };
 const zone = () => fs.readFileSync(`${dir}/zone`, 'utf8').trim().split('\n').map(l => l.split(' '));
+const counted = data => Buffer.concat([Buffer.from([data.length >> 8, data.length & 255]), data]);
 
-function answer(query) {
+function answer(query, limit, send) {
 	const labels = [];
 	let at = 12;
 	for (; query[at]; at += query[at] + 1) labels.push(query.toString('latin1', at + 1, at + 1 + query[at]));
@@ -25,11 +27,13 @@ function answer(query) {
 	const known = zone().filter(row => row[0] === name);
 	const records = known.filter(row => types[row[1]] === type).map(([, , text]) => {
 		const data = type === types.A ? Buffer.from(text.split('.').map(Number)) : Buffer.from(text, 'hex');
-		return Buffer.concat([Buffer.from([0xc0, 12, 0, type, 0, 1, 0, 0, 0, 0, 0, data.length]), data]);
+		return Buffer.concat([Buffer.from([0xc0, 12, 0, type, 0, 1, 0, 0, 0, 0]), counted(data)]);
 	});
-	const header = [query[0], query[1], 0x81, known.length ? 0x80 : 0x83, 0, 1, 0, records.length, 0, 0, 0, 0];
+	const truncated = at + 5 + Buffer.concat(records).length > limit;
+	if (truncated) records.length = 0;
+	const header = [query[0], query[1], truncated ? 0x83 : 0x81, known.length ? 0x80 : 0x83, 0, 1, 0, records.length, 0, 0, 0, 0];
 	seen('dns', name);
-	return Buffer.concat([Buffer.from(header), query.subarray(12, at + 5), ...records]);
+	if (known[0]?.[1] !== 'SILENT') send(Buffer.concat([Buffer.from(header), query.subarray(12, at + 5), ...records]));
 }
 
 // Git's smart protocol under /git/, and otherwise the address that was reached.
@@ -50,11 +54,31 @@ function digest(socket, done) {
 	socket.on('data', bytes => hash.update(bytes)).on('end', () => done(hash.digest('hex')));
 }
 
+// A SOCKS 5 proxy that wants the password "p@ss" from a client that offers one. It takes every name
+// for the public server's, and sends its last reply in two pieces.
+async function socks(client) {
+	const ask = reply => new Promise(done => client.once('data', done).write(Buffer.from(reply)));
+	const login = (await ask([])).subarray(2).includes(2) && await ask([5, 2]);
+	if (login && !login.equals(Buffer.from('\x01\x04user\x04p@ss'))) return client.end(Buffer.from([1, 1]));
+	const request = await ask([login ? 1 : 5, 0]);
+	const named = request[3] === 3;
+	const host = named ? request.subarray(5, -2).toString() : request.subarray(4, -2).join('.');
+	const port = request.readUInt16BE(request.length - 2);
+	seen('socks', `${host}:${port}`, login ? 'user' : '-');
+	client.write(Buffer.from([5, 0, 0, 1, 0]));
+	setTimeout(() => {
+		client.write(Buffer.alloc(5));
+		client.pipe(net.connect(port, named ? '203.0.113.10' : host).on('error', ignore)).pipe(client);
+	}, 10);
+}
+
 const crowd = [];
 const services = {
 	7: socket => socket.pipe(socket),
 	22: socket => spawn('/usr/sbin/sshd', ['-i', '-f', `${dir}/sshd_config`], { stdio: [socket, socket, 'inherit'] })
 		.on('exit', () => socket.destroy()),
+	53: socket => socket.on('data', query => answer(query.subarray(2), 65535, reply => socket.write(counted(reply)))),
+	1080: socks,
 	// Answers only once the client has finished.
 	7001: socket => digest(socket, sum => socket.end(sum)),
 	// Finishes first, and goes on listening.
@@ -88,7 +112,8 @@ for (const [port, serve] of Object.entries(services))
 		if (socket.listenerCount('data')) socket.resume();
 	});
 
-const names = dgram.createSocket('udp4').on('message', (query, from) => names.send(answer(query), from.port, from.address));
+const names = dgram.createSocket('udp4').on('message', (query, from) =>
+	answer(query, 512, reply => names.send(reply, from.port, from.address)));
 Promise.all([
 	new Promise(done => names.bind(53, done)),
 	...Object.entries(servers).map(([port, server]) => new Promise(done => server.listen({ port, backlog: 4096 }, done))),

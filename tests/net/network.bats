@@ -193,6 +193,35 @@ ALL='curl curl-tls git-http git-ssh fetch done'
 	same "$(HTTPS_PROXY=http://10.9.0.10:3128 clients public.test)" "$ALL"
 	grep -q 'CONNECT public.test:22' "$WORLD/seen"
 	same "$(all_proxy=http://10.9.0.10:9 clients public.test)" 'git-ssh done'
-	all_proxy=socks5://10.9.0.10 run -125 session run -- true
-	says 'only http:// proxies'
+	all_proxy=socks4://10.9.0.10 run -125 session run -- true
+	says 'only http://, socks5:// and socks5h:// proxies'
+}
+
+@test "every client works through the host's SOCKS proxy, which gets addresses or names" {
+	world_repository
+	same "$(all_proxy=socks5://10.9.0.10 clients public.test)" "$ALL"
+	same "$(grep ^socks "$WORLD/seen" | sort -u)" "$(printf 'socks 203.0.113.10:%s -\n' 22 443 80)"
+	: >"$WORLD/seen"
+	same "$(ALL_PROXY=socks5h://user:p%40ss@proxy.test:1080 clients public.test)" "$ALL"
+	same "$(grep ^socks "$WORLD/seen" | sort -u)" "$(printf 'socks public.test:%s user\n' 22 443 80)"
+}
+
+@test "a SOCKS proxy resolves what the host cannot, and is no way around the policy" {
+	export all_proxy=socks5://10.9.0.10
+	same "$(reached private.test 10.9.0.10)" ''
+	same "$(reached --net=allow --allow-host=public.test far.test)" ''
+	run ! grep socks "$WORLD/seen"
+	run ! session run --rm --net allow --allow-host far.test -- \
+		curl -sf -H 'Host: neighbour.test' http://far.test/
+	run ! grep neighbour "$WORLD/seen"
+	same "$(reached --net=allow --allow-host=far.test far.test)" far.test
+}
+
+@test "a SOCKS proxy that refuses the password is not bypassed" {
+	all_proxy=socks5://user:wrong@10.9.0.10 run ! session run -n s -- curl -s http://public.test/
+	run ! grep web "$WORLD/seen"
+	run -0 session log s --json
+	says '"proxy"'
+	all_proxy=socks5://user:$(printf %0256d 0)@10.9.0.10 run -125 session run -- true
+	says 'too long for SOCKS'
 }

@@ -10,10 +10,10 @@
  *   net_enter()         in the sandbox's init, with `gateway.link` (inside.h)
  *   gateway_stop()      once the sandbox has ended
  *
- * A connection takes this path. The agent looks a name up and gets a fake IP (gateway/resolver.c).
- * It connects to that IP, and nftables redirects the connection to the gateway (redirect.c). The
- * gateway maps the IP back to the name, resolves the name, checks the policy and connects
- * (gateway/outbound.c).
+ * A connection takes this path. The agent looks a name up and gets its public addresses, or else a
+ * fake IP (gateway/resolver.c). It connects to one, and nftables redirects the connection to the
+ * gateway (redirect.c). The gateway maps the address back to the name, resolves the name, checks
+ * the policy and connects (gateway/outbound.c).
  */
 #pragma once
 

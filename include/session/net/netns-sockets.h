@@ -25,7 +25,8 @@ struct host_ports {
 
 /* Holds only descriptors, so that it can be sent as an array. Absent ones are negative. */
 struct netns_sockets {
-	int resolver;  /* UDP */
+	int resolver; /* UDP */
+	int resolver_tcp;
 	int sock_diag; /* NETLINK_SOCK_DIAG */
 	int filter;    /* NETLINK_NETFILTER, only to be closed */
 	int redirected[FAMILIES];

@@ -1,4 +1,4 @@
-/* The HTTP proxies that the host itself is set to use, and how to ask them. */
+/* The proxies that the host itself is set to use, and how to ask an HTTP one. */
 #pragma once
 
 #include "session/net/http.h"
@@ -9,10 +9,17 @@
 #define HTTP_PORT 80
 #define HTTPS_PORT 443
 
+enum proxy_kind {
+	PROXY_HTTP,
+	PROXY_SOCKS5,  /* is given addresses */
+	PROXY_SOCKS5H, /* is given names */
+};
+
 struct proxy {
+	enum proxy_kind kind;
 	struct hostname host; /* a name or an address; "" if there is no proxy */
 	uint16_t port;
-	char *authorization; /* a whole field, or NULL */
+	char *user, *password; /* both NULL, or neither */
 };
 
 struct proxies {
@@ -23,7 +30,10 @@ struct proxies {
 /* Reads http_proxy, https_proxy, all_proxy and no_proxy, in either letter case. */
 int proxies_load(struct proxies *proxies, struct error *err);
 void proxies_release(struct proxies *proxies);
-/* "[http://][USER:PASSWORD@]HOST[:PORT]". Returns NULL, or what is wrong as a phrase. */
+/*
+ * "[SCHEME://][USER:PASSWORD@]HOST[:PORT]", where the scheme is http, socks5 or socks5h. Returns
+ * NULL, or what is wrong as a phrase. Either way, proxies_release() frees what it has set.
+ */
 const char *proxy_parse(const char *url, struct proxy *proxy);
 
 /* The proxy for a name or an address, or NULL to go direct. Port 0 is any. */

@@ -1,6 +1,7 @@
 /*
- * Each name that the agent looks up gets a fake IP of its own. So the destination of a connection
- * tells exactly which name it is for, and the agent never chooses among a name's real addresses.
+ * The names that the agent looks up, and what the host resolves them to. A name that has no public
+ * IPv4 address to show gets a fake IP of its own: one that is not allowed, is private, or is known
+ * only to the proxy. The destination of a connection then tells exactly which name it is for.
  */
 #pragma once
 

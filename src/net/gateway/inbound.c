@@ -3,7 +3,10 @@
 #include "net/gateway/dial.h"
 #include "net/gateway/listener-scan.h"
 #include "net/gateway/relay.h"
+#include "session/net/inside.h"
+#include "session/util/text.h"
 
+#include <arpa/nameser.h>
 #include <stdio.h>
 
 #define SCAN_INTERVAL_MS 250
@@ -112,8 +115,10 @@ static struct port_forward *forward_for(struct inbound *inbound, uint16_t port)
 	return vacant;
 }
 
-static bool is_ours(const struct gateway_plan *plan, uint16_t port)
+static bool is_ours(const struct gateway_plan *plan, struct address address, uint16_t port)
 {
+	if (port == NS_DEFAULTPORT && streq(address_show(address).text, NET_RESOLVER))
+		return true;
 	list_each (host_port, &plan->host_ports)
 		if (*host_port == port)
 			return true;
@@ -124,7 +129,7 @@ static void note_listener(struct address address, uint16_t port, void *context)
 {
 	struct inbound *inbound = context;
 	struct port_forward *forward =
-		is_ours(inbound->loop->plan, port) ? NULL : forward_for(inbound, port);
+		is_ours(inbound->loop->plan, address, port) ? NULL : forward_for(inbound, port);
 
 	if (forward) {
 		forward->listening = true;

@@ -6,7 +6,7 @@
 
 #include <event2/event.h>
 
-/* Connections and queries have no buffers of their own, so these limits bound the memory. */
+/* Connections have no buffers of their own, so these limits bound the memory. */
 #define CONNECTIONS_MAX 4096
 #define QUERIES_MAX 2048
 
@@ -18,6 +18,7 @@ struct gateway_loop {
 	int routes; /* the host's */
 	struct workers *workers;
 	struct names *names;
+	struct answers *answers;
 	struct inbound *inbound;
 	size_t connections, queries, spares_used;
 	size_t senders; /* connections on which the agent may have more to send */

@@ -1,14 +1,18 @@
 /* The agent's connections: looked up, judged, dialled or handed to the proxy, and logged. */
+#include "net/gateway/answers.h"
 #include "net/gateway/fake-ip.h"
 #include "net/gateway/relay.h"
 #include "net/redirect.h"
 #include "net/route.h"
 #include "net/wire/sniff-host.h"
+#include "net/wire/socks.h"
 #include "session/util/text.h"
 
 #include <unistd.h>
 
 #define PROXY_SECONDS 60
+/* How long a web client has to say which of an address's names it wants. */
+#define NAMING_SECONDS 1
 
 struct outbound {
 	struct relay relay;
@@ -16,8 +20,12 @@ struct outbound {
 	struct hostname host; /* as the agent gave it: a name, or else an address */
 	uint16_t port;
 	bool named, host_port;
+	struct address meant; /* what the agent connected to */
+	bool meant_allowed; /* it is a name's real address, and is allowed even without the name */
+	bool guessed;	    /* several names have that address, and `host` is the likeliest */
 	struct addresses addresses;
 	const struct proxy *proxy;
+	enum socks_step socks_step;
 	struct lookup lookup;
 	struct dial dial;
 
@@ -37,6 +45,11 @@ static void give_up(struct outbound *conn, enum net_verdict verdict, const struc
 {
 	log_verdict(conn, verdict, address);
 	relay_abort(&conn->relay);
+}
+
+static bool is_web_port(uint16_t port)
+{
+	return port == HTTP_PORT || port == HTTPS_PORT;
 }
 
 static enum net_verdict judge(const struct outbound *conn, struct address address, int place)
@@ -69,11 +82,17 @@ static bool check_sniffed_host(void *context, struct span bytes, bool final)
 	return true;
 }
 
+/* A rule for an address opens every site on it. Through a proxy, a name may lead to another. */
+static bool is_listed_address(const struct outbound *conn)
+{
+	return conn->meant_allowed && !conn->loop->plan->policy.open && !conn->proxy;
+}
+
 /* The server may speak first, so only the agent's bytes wait for sniff_host(). */
 static void carry(struct outbound *conn)
 {
 	relay_carry_in(&conn->relay);
-	if (conn->named && !conn->loop->plan->policy.open)
+	if (conn->named && !conn->loop->plan->policy.open && !is_listed_address(conn))
 		relay_await(&conn->relay, conn->relay.inner, 0, check_sniffed_host);
 	else
 		relay_carry_out(&conn->relay);
@@ -123,7 +142,7 @@ static void go_direct(struct outbound *conn)
 /* The host's ssh and database clients know of no proxy, and most proxies refuse their ports. */
 static void on_proxy_failure(struct outbound *conn)
 {
-	if (conn->port == HTTP_PORT || conn->port == HTTPS_PORT || !conn->addresses.len) {
+	if (is_web_port(conn->port) || !conn->addresses.len) {
 		give_up(conn, FAILED_PROXY, NULL);
 		return;
 	}
@@ -135,6 +154,14 @@ static void on_proxy_failure(struct outbound *conn)
 static bool tell_proxy(struct outbound *conn, const struct buffer *head)
 {
 	return send(conn->relay.outer, head->data, head->len, MSG_NOSIGNAL) == (ssize_t)head->len;
+}
+
+static void ask_proxy(struct outbound *conn, const struct buffer *request, relay_reader *reader)
+{
+	if (tell_proxy(conn, request))
+		relay_await(&conn->relay, conn->relay.outer, PROXY_SECONDS, reader);
+	else
+		on_proxy_failure(conn);
 }
 
 static bool read_proxy_answer(void *context, struct span bytes, bool final)
@@ -175,21 +202,60 @@ static bool read_plain_request(void *context, struct span bytes, bool final)
 	return true;
 }
 
+static void ask_http_proxy(struct outbound *conn)
+{
+	AUTO(buffer) request = { 0 };
+
+	proxy_connect(conn->proxy, conn->host.text, conn->port, &request);
+	ask_proxy(conn, &request, read_proxy_answer);
+}
+
+static bool read_socks_reply(void *context, struct span bytes, bool final);
+
+/* Even a socks5:// proxy is given the name if the host cannot resolve it. */
+static void ask_socks_proxy(struct outbound *conn)
+{
+	bool by_address = conn->proxy->kind == PROXY_SOCKS5 && conn->addresses.len;
+	struct address_text address = address_show(conn->addresses.at[0]);
+	AUTO(buffer) request = { 0 };
+
+	socks_request(conn->socks_step, conn->proxy, by_address ? address.text : conn->host.text,
+		      conn->port, &request);
+	ask_proxy(conn, &request, read_socks_reply);
+}
+
+static bool read_socks_reply(void *context, struct span bytes, bool final)
+{
+	struct outbound *conn = context;
+	int len = socks_read(&conn->socks_step, conn->proxy, bytes);
+
+	if (len == 0 && !final)
+		return false;
+	if (len <= 0) {
+		on_proxy_failure(conn);
+		return true;
+	}
+	splice_buffer_skip(conn->relay.outer, len);
+	if (conn->socks_step == SOCKS_CONNECTED)
+		carry(conn);
+	else
+		ask_socks_proxy(conn);
+	return true;
+}
+
 static void on_proxy_dialled(void *context, int fd)
 {
 	struct outbound *conn = context;
-	AUTO(buffer) request = { 0 };
 
 	conn->relay.outer = fd;
-	if (fd >= 0 && conn->port == HTTP_PORT) {
-		relay_await(&conn->relay, conn->relay.inner, 0, read_plain_request);
-		return;
-	}
-	proxy_connect(conn->proxy, conn->host.text, conn->port, &request);
-	if (fd >= 0 && tell_proxy(conn, &request))
-		relay_await(&conn->relay, fd, PROXY_SECONDS, read_proxy_answer);
-	else
+	if (fd < 0)
 		on_proxy_failure(conn);
+	else if (conn->proxy->kind != PROXY_HTTP)
+		ask_socks_proxy(conn);
+	else if (conn->port == HTTP_PORT)
+		relay_await(&conn->relay, conn->relay.inner, 0, read_plain_request);
+	else
+		ask_http_proxy(conn);
 }
 
 static int open_for_proxy(void *context UNUSED, struct address address)
@@ -213,9 +279,8 @@ static void on_proxy_looked_up(void *context, int code UNUSED, const struct addr
 static void go_by_proxy(struct outbound *conn)
 {
 	list_each (address, &conn->addresses) {
-		int place = route_place(conn->loop->routes, *address);
-		enum net_verdict verdict =
-			judge(conn, *address, place < 0 ? (int)address_place(*address) : place);
+		enum place place = route_place_or_guess(conn->loop->routes, *address);
+		enum net_verdict verdict = judge(conn, *address, place);
 
 		if (verdict != ALLOWED) {
 			give_up(conn, verdict, address);
@@ -231,18 +296,129 @@ static void go_by_proxy(struct outbound *conn)
 	names_look_up(conn->loop, &conn->proxy->host, &conn->lookup);
 }
 
-static void on_looked_up(void *context, int code, const struct addresses *addresses)
+/*
+ * The agent's connect() has succeeded already, so it will try no other address. The gateway tries
+ * them in its place, after the agent's choice, unless they may be another name's. An address that
+ * the name no longer has is dialled only if it is allowed by itself.
+ */
+static void choose_addresses(struct outbound *conn, const struct addresses *found)
+{
+	struct addresses *chosen = &conn->addresses;
+	bool usable = conn->meant_allowed;
+
+	list_each (address, found)
+		usable = usable || address_equal(*address, conn->meant);
+	if (usable)
+		chosen->at[chosen->len++] = conn->meant;
+	if (is_listed_address(conn) || (usable && conn->guessed && !conn->proxy))
+		return;
+	list_each (address, found)
+		if (!address_equal(*address, conn->meant) && chosen->len < ADDRESSES_MAX)
+			chosen->at[chosen->len++] = *address;
+}
+
+static void on_looked_up(void *context, int code UNUSED, const struct addresses *addresses)
 {
 	struct outbound *conn = context;
 
-	conn->addresses = *addresses;
 	conn->proxy = proxy_for(&conn->loop->plan->proxies, conn->host.text, conn->port);
+	choose_addresses(conn, addresses);
 	if (conn->proxy)
 		go_by_proxy(conn);
-	else if (code)
+	else if (!conn->addresses.len)
 		give_up(conn, FAILED_UNRESOLVED, NULL);
 	else
 		go_direct(conn);
+}
+
+static void look_up(struct outbound *conn)
+{
+	const struct net_policy *policy = &conn->loop->plan->policy;
+
+	if (conn->named && !net_policy_has_name(policy, conn->host.text, conn->port)) {
+		give_up(conn, DENIED_UNLISTED, NULL);
+		return;
+	}
+	conn->lookup = (struct lookup){ .done = on_looked_up, .context = conn };
+	names_look_up(conn->loop, &conn->host, &conn->lookup);
+}
+
+/* Without a name, the connection is to the address itself. */
+static void set_host(struct outbound *conn, const struct hostname *name)
+{
+	conn->named = name;
+	if (name)
+		conn->host = *name;
+	else
+		memcpy(conn->host.text, address_show(conn->meant).text, INET6_ADDRSTRLEN);
+}
+
+/* Of the names that were given the address, takes the latest that is allowed on the port. */
+static void guess_name(struct outbound *conn)
+{
+	const struct hostname *name;
+	size_t position = 0;
+	bool found = false;
+
+	while (!conn->guessed && (name = answers_next(conn->loop, conn->meant, &position))) {
+		if (!net_policy_has_name(&conn->loop->plan->policy, name->text, conn->port))
+			continue;
+		if (!found)
+			set_host(conn, name);
+		conn->guessed = found;
+		found = true;
+	}
+	if (!found && conn->meant_allowed)
+		set_host(conn, NULL);
+}
+
+static bool was_given(const struct outbound *conn, const struct hostname *wanted)
+{
+	const struct hostname *name;
+	size_t position = 0;
+
+	while ((name = answers_next(conn->loop, conn->meant, &position)))
+		if (streq(name->text, wanted->text))
+			return true;
+	return false;
+}
+
+/* This only corrects the guess. check_sniffed_host() judges the same bytes later. */
+static bool read_wanted_name(void *context, struct span bytes, bool final)
+{
+	struct outbound *conn = context;
+	struct hostname name;
+	enum sniff_result sniffed = sniff_host(bytes.at, bytes.len, &name);
+
+	if (sniffed == SNIFF_PARTIAL && !final)
+		return false;
+	if (sniffed == SNIFF_NAMED && was_given(conn, &name)) {
+		set_host(conn, &name);
+		conn->guessed = false;
+	} else if (sniffed == SNIFF_NAMED && conn->meant_allowed) {
+		set_host(conn, NULL);
+	}
+	look_up(conn);
+	return true;
+}
+
+/*
+ * A real address may belong to several names, or be meant as itself. A web client says which in its
+ * first bytes. Plain HTTP sends them at once. TLS may take a while, so it is awaited only in doubt.
+ * On other ports the server may have to speak first.
+ */
+static void find_name(struct outbound *conn)
+{
+	struct gateway_loop *loop = conn->loop;
+	enum place place = route_place_or_guess(loop->routes, conn->meant);
+
+	conn->meant_allowed = net_policy_judge(&loop->plan->policy, "", conn->meant, place,
+					       conn->port) == ALLOWED;
+	guess_name(conn);
+	if (conn->port == HTTP_PORT || (conn->port == HTTPS_PORT && conn->guessed))
+		relay_await(&conn->relay, conn->relay.inner, NAMING_SECONDS, read_wanted_name);
+	else
+		look_up(conn);
 }
 
 /* NULL if there are too many. */
@@ -264,7 +440,7 @@ static struct outbound *new_connection(struct gateway_loop *loop, int fd, const 
 
 static void accept_redirected(struct gateway_loop *loop, int fd, void *context UNUSED)
 {
-	const struct hostname *name;
+	const struct hostname *name, *given;
 	struct outbound *conn;
 	struct address meant;
 	uint16_t port;
@@ -274,17 +450,17 @@ static void accept_redirected(struct gateway_loop *loop, int fd, void *context U
 		socket_reset(&fd);
 		return;
 	}
-	name = names_find(loop, meant);
+	given = answers_next(loop, meant, &(size_t){ 0 });
+	name = given ?: names_find(loop, meant);
 	conn = new_connection(loop, fd, name ? name->text : address_show(meant).text, port);
 	if (!conn)
 		return;
 	conn->named = name;
-	if (name && !net_policy_has_name(&loop->plan->policy, name->text, port)) {
-		give_up(conn, DENIED_UNLISTED, NULL);
-		return;
-	}
-	conn->lookup = (struct lookup){ .done = on_looked_up, .context = conn };
-	names_look_up(loop, &conn->host, &conn->lookup);
+	conn->meant = meant;
+	if (given)
+		find_name(conn);
+	else
+		look_up(conn);
 }
 
 static void accept_host_port(struct gateway_loop *loop, int fd, void *context UNUSED)

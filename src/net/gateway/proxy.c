@@ -1,5 +1,6 @@
 #include "session/net/proxy.h"
 
+#include "net/wire/socks.h"
 #include "session/util/text.h"
 
 #include <ctype.h>
@@ -11,31 +12,48 @@
 static const char *const replaced_fields[] = { "Host", "Connection", "Keep-Alive",
 					       "Proxy-Connection", "Proxy-Authorization" };
 
-static void add_unescaped(struct buffer *out, const char *text, const char *end)
-{
-	while (text < end) {
-		char byte = *text++;
+static const char *const schemes[] = {
+	[PROXY_HTTP] = "http://",
+	[PROXY_SOCKS5] = "socks5://",
+	[PROXY_SOCKS5H] = "socks5h://",
+};
 
-		if (byte == '%' && end - text >= 2 && isxdigit((unsigned char)text[0]) &&
+static char *unescape(const char *text, const char *end)
+{
+	char *plain = xcalloc(end - text + 1, 1);
+
+	for (char *out = plain; text < end; out++) {
+		*out = *text++;
+		if (*out == '%' && end - text >= 2 && isxdigit((unsigned char)text[0]) &&
 		    isxdigit((unsigned char)text[1])) {
-			byte = (char)strtol((char[]){ text[0], text[1], '\0' }, NULL, 16);
+			*out = (char)strtol((char[]){ text[0], text[1], '\0' }, NULL, 16);
 			text += 2;
 		}
-		buffer_add(out, &byte, 1);
 	}
+	return plain;
 }
 
-static char *authorization_field(const char *user, const char *end)
+static const char *parse_login(const char *user, const char *end, struct proxy *proxy)
 {
-	AUTO(buffer) plain = { 0 };
-	AUTO_FREE char *encoded = NULL;
+	const char *colon = memchr(user, ':', end - user);
 
-	add_unescaped(&plain, user, end);
-	if (!memchr(user, ':', end - user))
-		buffer_add_text(&plain, ":");
-	encoded = xcalloc(BASE64_ENCODE_RAW_LENGTH(plain.len) + 1, 1);
-	base64_encode_raw(encoded, plain.len, (uint8_t *)plain.data);
-	return format("Proxy-Authorization: Basic %s\r\n", encoded);
+	proxy->user = unescape(user, colon ?: end);
+	proxy->password = unescape(colon ? colon + 1 : end, end);
+	if (proxy->kind != PROXY_HTTP &&
+	    (strlen(proxy->user) > SOCKS_FIELD_MAX || strlen(proxy->password) > SOCKS_FIELD_MAX))
+		return "its user name or password is too long for SOCKS";
+	return NULL;
+}
+
+static bool parse_scheme(const char *url, enum proxy_kind *kind)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(schemes); i++) {
+		if (strncasecmp(url, schemes[i], strlen(schemes[i])) == 0) {
+			*kind = i;
+			return true;
+		}
+	}
+	return false;
 }
 
 const char *proxy_parse(const char *url, struct proxy *proxy)
@@ -44,19 +62,20 @@ const char *proxy_parse(const char *url, struct proxy *proxy)
 	const char *user = scheme_end ? scheme_end + strlen("://") : url, *at = strrchr(user, '@');
 	const char *host = at ? at + 1 : user;
 	AUTO_FREE char *authority = xstrndup(host, strcspn(host, "/"));
+	enum proxy_kind kind = PROXY_HTTP;
 	struct rule rule;
 
-	if (scheme_end && strncasecmp(url, "http://", strlen("http://")) != 0)
-		return "only http:// proxies are supported";
+	if (scheme_end && !parse_scheme(url, &kind))
+		return "only http://, socks5:// and socks5h:// proxies are supported";
 	problem = rule_parse(authority, &rule);
 	if (problem || rule.kind == RULE_SUFFIX)
 		return problem ?: "it names no single host";
-	*proxy = (struct proxy){ .host = rule.name, .port = rule.port ?: DEFAULT_PROXY_PORT };
+	*proxy = (struct proxy){ .kind = kind,
+				 .host = rule.name,
+				 .port = rule.port ?: DEFAULT_PROXY_PORT };
 	if (rule.kind == RULE_RANGE)
 		memcpy(proxy->host.text, address_show(rule.range.first).text, INET6_ADDRSTRLEN);
-	if (at)
-		proxy->authorization = authorization_field(user, at);
-	return NULL;
+	return at ? parse_login(user, at, proxy) : NULL;
 }
 
 /* The first of the variables that is set. */
@@ -117,8 +136,10 @@ int proxies_load(struct proxies *proxies, struct error *err)
 
 void proxies_release(struct proxies *proxies)
 {
-	free(proxies->http.authorization);
-	free(proxies->https.authorization);
+	free(proxies->http.user);
+	free(proxies->http.password);
+	free(proxies->https.user);
+	free(proxies->https.password);
 	rules_release(&proxies->bypass);
 	*proxies = (struct proxies){ 0 };
 }
@@ -137,12 +158,26 @@ const struct proxy *proxy_for(const struct proxies *proxies, const char *host, u
 	return *proxy->host.text ? proxy : NULL;
 }
 
+static void add_authorization(const struct proxy *proxy, struct buffer *out)
+{
+	AUTO_FREE char *plain = NULL;
+	AUTO_FREE char *encoded = NULL;
+
+	if (!proxy->user)
+		return;
+	plain = format("%s:%s", proxy->user, proxy->password);
+	encoded = xcalloc(BASE64_ENCODE_RAW_LENGTH(strlen(plain)) + 1, 1);
+	base64_encode_raw(encoded, strlen(plain), (uint8_t *)plain);
+	buffer_format(out, "Proxy-Authorization: Basic %s\r\n", encoded);
+}
+
 void proxy_connect(const struct proxy *proxy, const char *host, uint16_t port, struct buffer *out)
 {
 	AUTO_FREE char *target = show_host_and_port(host, port);
 
-	buffer_format(out, "CONNECT %s HTTP/1.1\r\nHost: %s\r\n%s\r\n", target, target,
-		      proxy->authorization ?: "");
+	buffer_format(out, "CONNECT %s HTTP/1.1\r\nHost: %s\r\n", target, target);
+	add_authorization(proxy, out);
+	buffer_add_text(out, "\r\n");
 }
 
 bool proxy_granted(struct span head)
@@ -188,9 +223,9 @@ bool proxy_forward(const struct proxy *proxy, const char *host, struct span head
 	if (!span_starts_with(rest, " /") || !is_plain_line(line) ||
 	    span_starts_with(line, "TRACE ") || span_starts_with(line, "CONNECT "))
 		return false;
-	buffer_format(out, "%.*s http://%s%.*s\r\nHost: %s\r\nConnection: close\r\n%s", (int)method,
-		      line.at, authority, (int)rest.len - 1, rest.at + 1, authority,
-		      proxy->authorization ?: "");
+	buffer_format(out, "%.*s http://%s%.*s\r\nHost: %s\r\nConnection: close\r\n", (int)method,
+		      line.at, authority, (int)rest.len - 1, rest.at + 1, authority);
+	add_authorization(proxy, out);
 	while ((line = http_next_line(&head)).len) {
 		if (!is_plain_line(line))
 			return false;

@@ -82,23 +82,34 @@ int dns_parse_query(const void *bytes, size_t len, struct dns_query *query)
 	return hostname_parse(text, text_len, &query->name) ? ns_r_noerror : ns_r_nxdomain;
 }
 
-struct dns_message dns_reply(const struct dns_query *query, int code, const struct address *address)
+struct dns_message dns_reply(const struct dns_query *query, int code)
 {
 	struct dns_message reply = query->asked;
-	const void *bytes;
-	size_t len;
 
 	set_field(&reply, FLAGS_AT, IS_REPLY | RECURSION_DESIRED | RECURSION_AVAILABLE | code);
-	if (!address)
-		return reply;
-	len = address_bytes(address, &bytes);
-	set_field(&reply, ANSWERS_AT, 1);
-	add_field(&reply, QUESTIONS_NAME);
-	add_field(&reply, query->type);
-	add_field(&reply, ns_c_in);
-	add_field(&reply, 0);
-	add_field(&reply, TTL_SECONDS);
-	add_field(&reply, len);
-	add_bytes(&reply, bytes, len);
 	return reply;
+}
+
+void dns_add_address(struct dns_message *reply, struct address address)
+{
+	const void *bytes;
+	size_t len = address_bytes(&address, &bytes);
+
+	if (reply->len + NS_INT16SZ + NS_RRFIXEDSZ + len > sizeof(reply->bytes))
+		return;
+	reply->bytes[ANSWERS_AT + 1]++;
+	add_field(reply, QUESTIONS_NAME);
+	add_field(reply, address_family(address) == AF_INET ? ns_t_a : ns_t_aaaa);
+	add_field(reply, ns_c_in);
+	add_field(reply, 0);
+	add_field(reply, TTL_SECONDS);
+	add_field(reply, len);
+	add_bytes(reply, bytes, len);
+}
+
+size_t dns_frame_size(const void *bytes, size_t len)
+{
+	struct cursor cursor = { .at = bytes, .left = len };
+
+	return NS_INT16SZ + cursor_number(&cursor, NS_INT16SZ);
 }
