@@ -1,6 +1,7 @@
 /* From the settings, the profile and the session's own additions to a running gateway. */
 #include "session/run/network.h"
 
+#include "run/provision/mirrors.h"
 #include "session/config/profile.h"
 #include "session/net/registry.h"
 #include "session/run/spec.h"
@@ -52,9 +53,21 @@ static int add_settings(struct gateway_plan *plan, const struct settings *settin
 }
 
 /*
- * The user chose the provider's base URLs, so those may lead to private addresses. A malformed URL
- * is left for the agent to report.
+ * The user chose these URLs, so they may lead to private addresses. A malformed URL is left for
+ * the program that uses it to report.
  */
+static void add_urls(struct gateway_plan *plan, const struct strings *urls)
+{
+	list_each (url, urls) {
+		struct rule rule;
+
+		if (rule_parse(*url, &rule) || !rule.port)
+			continue;
+		rule.users = true;
+		gateway_plan_add(plan, &rule);
+	}
+}
+
 static int add_profile(struct gateway_plan *plan, const struct profile *profile,
 		       const struct settings *settings, struct error *err)
 {
@@ -65,14 +78,7 @@ static int add_profile(struct gateway_plan *plan, const struct profile *profile,
 		if (add_host(plan, *host, false, err) < 0)
 			return wrap(err, "profile '%s'", quote(profile->name));
 	profile_urls(profile, settings, &urls);
-	list_each (url, &urls) {
-		struct rule rule;
-
-		if (rule_parse(*url, &rule) || !rule.port)
-			continue;
-		rule.users = true;
-		gateway_plan_add(plan, &rule);
-	}
+	add_urls(plan, &urls);
 	return 0;
 }
 
@@ -85,11 +91,20 @@ int run_spec_add_network(struct run_spec *spec, const struct provision *provisio
 			 const struct session *session, struct error *err)
 {
 	const struct settings *settings = provision->workspace->settings;
+	AUTO(strings) mirrors = { 0 };
+	int r;
 
 	spec->net = settings->net;
 	if (!has_gateway(spec->net))
 		return 0;
-	return network_plan(&spec->gateway, settings, provision->profile, session, err);
+	r = network_plan(&spec->gateway, settings, provision->profile, session, err);
+	if (r < 0)
+		return r;
+	/* A mirror stands in for a public registry, so it is open whenever those are. */
+	if (spec->net == NET_PUBLIC)
+		mirrors_urls(provision, &mirrors);
+	add_urls(&spec->gateway, &mirrors);
+	return 0;
 }
 
 int network_plan(struct gateway_plan *plan, const struct settings *settings,
