@@ -25,7 +25,7 @@ struct mount {
 	char *target; /* absolute; missing directories are made */
 	char *source;
 	char *reason;	       /* a phrase for people */
-	bool optional;	       /* left out if its source is missing */
+	bool optional;	       /* left out without a source; a file or symlink, without room */
 	bool disposable;       /* of a tree: what stands in a mount point's way is moved aside */
 	struct strings layers; /* directories on the host, the top one first */
 	char *work;	       /* of a tree: the overlay's work directory */

@@ -3,6 +3,7 @@
 #include "sandbox/init/dir-copy-up.h"
 #include "session/sandbox/privileges.h"
 #include "session/sandbox/rootfs.h"
+#include "session/util/links.h"
 #include "session/util/text.h"
 
 #include <limits.h>
@@ -108,16 +109,21 @@ static void prepare_rename(const struct seccomp_notif *call, struct argument fro
 	seccomp_notify_unlock();
 }
 
+/* Notes where the path ends by the sandbox's symlinks, since that is the place to be shown. */
 static void note_lookup(const struct operand *operand)
 {
 	AUTO_FD int found = open_as_caller(operand, operand->path);
+	AUTO_FREE char *path = NULL;
+	AUTO(strings) steps = { 0 };
 	char start[PATH_MAX] = "";
 
 	if (found != -ENOENT || readlink(operand->start, start, sizeof(start) - 1) < 0)
 		return;
+	path = format("%s/%s", start, operand->path);
+	links_trace(path, &steps);
 	seccomp_notify_lock();
 	if (notifier.missing.len < MAX_MISSING)
-		strings_adopt(&notifier.missing, path_normalize(start, operand->path));
+		strings_add(&notifier.missing, steps.at[steps.len - 1]);
 	/* Repeats are dropped whenever the list is about to grow. */
 	if (notifier.missing.len + 2 == notifier.missing.capacity)
 		strings_sort(&notifier.missing);

@@ -393,12 +393,18 @@ static int fail_mount(const struct mount *mount, int code, struct error *err)
 	return error_result(err);
 }
 
+/* An earlier run may have put something in the way of a file or symlink that is only a help. */
+static bool is_dispensable(const struct mount *mount)
+{
+	return mount->optional && (mount->kind == MOUNT_FILE || mount->kind == MOUNT_SYMLINK);
+}
+
 int rootfs_apply(struct rootfs *rootfs, const struct mounts *mounts, struct error *err)
 {
 	list_each (mount, mounts) {
 		int r = appliers[mount->kind](rootfs, mount);
 
-		if (r < 0)
+		if (r < 0 && !is_dispensable(mount))
 			return fail_mount(mount, -r, err);
 	}
 	return 0;
