@@ -3,6 +3,7 @@
 #include "session/config/ini.h"
 #include "session/config/settings.h"
 #include "session/fs/access.h"
+#include "session/util/digest.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -25,7 +26,7 @@ static struct digest digest_of(const char *text, size_t len)
 
 	sha256_init(&hash);
 	sha256_update(&hash, len, (const uint8_t *)text);
-	sha256_digest(&hash, sizeof(bytes), bytes);
+	digest_finish(&nettle_sha256, &hash, bytes);
 	base16_encode_update(digest.text, sizeof(bytes), bytes);
 	return digest;
 }

@@ -1,11 +1,11 @@
 #include "session/git/object.h"
 
+#include "session/util/digest.h"
 #include "session/util/text.h"
 
 #include <inttypes.h>
 #include <limits.h>
 #include <nettle/base16.h>
-#include <nettle/nettle-meta.h>
 
 static const char zeroes[] = "0000000000000000000000000000000000000000000000000000000000000000";
 
@@ -109,7 +109,7 @@ static struct oid hasher_end(struct hasher *hasher)
 {
 	unsigned char digest[HASH_SHA256];
 
-	hasher->method->digest(&hasher->state, hasher->method->digest_size, digest);
+	digest_finish(hasher->method, &hasher->state, digest);
 	return oid_from_bytes(digest, hasher->method->digest_size);
 }
 
@@ -118,7 +118,7 @@ void hash_bytes(enum hash_kind hash, const void *bytes, size_t len, unsigned cha
 	struct hasher hasher = hasher_begin(hash);
 
 	hasher_add(&hasher, bytes, len);
-	hasher.method->digest(&hasher.state, hash, digest);
+	digest_finish(hasher.method, &hasher.state, digest);
 }
 
 struct oid hash_text(const char *text)
