@@ -6,6 +6,7 @@
 #include "session/util/text.h"
 
 #include <fnmatch.h>
+#include <sys/stat.h>
 
 #define BLANKS " \t"
 
@@ -53,9 +54,12 @@ json_t *document_parse(const char *name, const struct buffer *text)
 json_t *document_load(const char *dir, const char *name)
 {
 	AUTO_FREE char *path = path_join(dir, name);
+	AUTO_FD int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	AUTO(buffer) text = { 0 };
+	struct stat st;
 
-	if (read_file(AT_FDCWD, path, DOCUMENT_LIMIT, &text) < 0)
+	if (fd < 0 || fstat(fd, &st) < 0 || !S_ISREG(st.st_mode) ||
+	    read_all(fd, DOCUMENT_LIMIT, &text) < 0)
 		return NULL;
 	return document_parse(name, &text);
 }

@@ -55,7 +55,33 @@ static const struct key login_keys[] = {
 	{ "variable", &text_value, FIELD(login.variable), NULL },
 	{ "account", &text_value, FIELD(login.account), NULL },
 	{ "account-file", &path_value, FIELD(login.account_file), NULL },
+	{ "token", &text_value, FIELD(login.token), NULL },
+	{ "key-file", &text_value, FIELD(login.key_file), NULL },
+	{ "key-member", &text_value, FIELD(login.key_member), NULL },
+	{ "hostname", &text_value, FIELD(login.hostname), NULL },
 	{ "how", &verbatim_value, FIELD(login.how), NULL },
+	{ 0 },
+};
+
+static const struct key settings_keys[] = {
+	{ "env", &word_values, FIELD(own_settings.env), NULL },
+	{ "url", &word_values, FIELD(own_settings.urls), NULL },
+	{ "key", &word_values, FIELD(own_settings.keys), NULL },
+	{ "key-name", &word_values, FIELD(own_settings.key_names), NULL },
+	{ "in-project", &text_value, FIELD(own_settings.in_project), NULL },
+	{ 0 },
+};
+
+#define PROVIDER_FIELD(name) offsetof(struct provider, name)
+
+static const struct key provider_keys[] = {
+	{ "when", &word_values, PROVIDER_FIELD(conditions), NULL },
+	{ "env", &variable_values, PROVIDER_FIELD(env), NULL },
+	{ "host", &word_values, PROVIDER_FIELD(hosts), NULL },
+	{ "url", &word_values, PROVIDER_FIELD(urls), NULL },
+	{ "key", &word_values, PROVIDER_FIELD(keys), NULL },
+	{ "credential", &word_values, PROVIDER_FIELD(credentials), NULL },
+	{ "credential-file", &optional_path_values, PROVIDER_FIELD(credential_files), NULL },
 	{ 0 },
 };
 
@@ -63,20 +89,37 @@ static const struct section {
 	const char *name;
 	const struct key *keys;
 } sections[] = {
-	{ "", general_keys },
-	{ "state", state_keys },
-	{ "file", file_keys },
-	{ "login", login_keys },
+	{ "", general_keys },	 { "state", state_keys },	{ "file", file_keys },
+	{ "login", login_keys }, { "settings", settings_keys },
 };
+
+static struct provider *provider_named(struct profile *profile, const char *name)
+{
+	struct provider *added;
+
+	list_each (provider, &profile->providers)
+		if (streq(provider->name, name))
+			return provider;
+	added = list_push(&profile->providers);
+	added->name = xstrdup(name);
+	return added;
+}
 
 static int apply_entry(const struct ini_entry *entry, void *profile, struct error *err)
 {
+	const char *provider = ini_section_operand(entry->section, "provider");
+
+	if (provider && !entry->key)
+		return 0;
+	if (provider)
+		return keys_apply(provider_keys, provider_named(profile, provider), entry, "/",
+				  err);
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
 		if (strcasecmp(entry->section, sections[i].name) == 0)
 			return entry->key ? keys_apply(sections[i].keys, profile, entry, "/", err)
 					  : 0;
 	refuse(err, EINVAL, "unknown section [%s]", quote(entry->section));
-	return hint(err, "a profile has [state], [file] and [login]");
+	return hint(err, "a profile has [state], [file], [login], [settings] and [provider NAME]");
 }
 
 const struct profile *profiles_find(const struct profiles *profiles, const char *name)
@@ -94,12 +137,15 @@ static int check_profile(const struct profile *profile, const char *file, struct
 	if (!*profile->name || profile->name[strspn(profile->name, NAME_CHARACTERS)])
 		return refuse(err, EINVAL, "%s: a profile's name has letters, digits, '-' and '_'",
 			      quote(file));
-	if (login->file && strchr(login->file, '/'))
+	if (strchr(login->file ?: "", '/') || strchr(login->key_file ?: "", '/'))
 		return refuse(err, EINVAL, "%s: the login's file is a name, not a path",
 			      quote(file));
 	if (login->file && !login->variable && !profile->state.path)
 		return refuse(err, EINVAL,
 			      "%s: a login needs a variable, or a state to be linked into",
+			      quote(file));
+	if (login->key_member && !profile->file.path)
+		return refuse(err, EINVAL, "%s: the login's key-member needs a [file]",
 			      quote(file));
 	return 0;
 }
@@ -185,6 +231,12 @@ void profiles_release(struct profiles *profiles)
 	list_each (profile, profiles) {
 		for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
 			keys_release(sections[i].keys, profile);
+		list_each (provider, &profile->providers) {
+			keys_release(provider_keys, provider);
+			free(provider->name);
+		}
+		free(profile->providers.at);
+		strings_release(&profile->urls);
 		free(profile->name);
 	}
 	free(take(profiles).at);
@@ -237,19 +289,10 @@ static const char *given_value(const struct profile *profile, const struct setti
 	return value && *value ? value : NULL;
 }
 
-bool profile_has_key(const struct profile *profile, const struct settings *settings)
-{
-	list_each (key, &profile->keys)
-		if (given_value(profile, settings, *key) ||
-		    variable_given(&settings->env_files, *key) ||
-		    variable_given(&settings->env_commands, *key))
-			return true;
-	return false;
-}
-
 void profile_urls(const struct profile *profile, const struct settings *settings,
 		  struct strings *urls)
 {
+	strings_extend(urls, &profile->urls);
 	list_each (name, &profile->url_variables) {
 		const char *url = given_value(profile, settings, *name);
 

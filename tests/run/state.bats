@@ -28,7 +28,7 @@ history_line() {
 	put ~/.codex/sessions/2027/01/01/rollout-2.jsonl "{\"cwd\":\"$HOME\"}" \
 		"{\"cwd\":\"$PROJECT\"}" private
 	for path in .claude/{"$MINE-2/1.jsonl",.credentials.json,file-history/1/a,backups/a,unknown} \
-		.codex/{auth.json,state.sqlite} .gemini/{oauth_creds.json,.env,tmp/other/chats/1}; do
+		.codex/{auth.json,state.sqlite} .gemini/{oauth_creds.json,gemini-credentials.json,tmp/other/chats/1}; do
 		put ~/"$path" private
 	done
 
@@ -257,14 +257,15 @@ log_in() {
 }
 
 @test "an agent that joins a running session has its login, or is told that it cannot" {
+	token='{"claudeAiOauth": {"accessToken": "token"}}'
 	unset ANTHROPIC_API_KEY
 	mkdir ~/bin && PATH=~/bin:$PATH
 	printf '#!/bin/sh\ncat "$CLAUDE_SECURESTORAGE_CONFIG_DIR/.credentials.json"\n' |
 		install /dev/stdin ~/bin/claude
-	in_session --profile claude 'echo token >/run/login/.credentials.json'
+	in_session --profile claude "echo '$token' >/run/login/.credentials.json"
 
 	session run -d -n same --profile claude -- sleep 600
-	same "$(session exec same claude 2>&1)" token
+	same "$(session exec same claude 2>&1)" "$token"
 	session stop same
 
 	session run -d -n other --profile codex -- sleep 600
@@ -274,4 +275,95 @@ log_in() {
 	session stop other
 	run -0 session exec other claude
 	says token
+}
+
+# console_login KEY: what Claude Code does at the end of that login.
+console_login() {
+	session run -n console --profile claude -- sh -c "
+		echo '{\"primaryApiKey\": \"$1\"}' >~/.claude.json; echo {} >/run/login/.credentials.json"
+}
+
+console_key() {
+	in_session "$@" 'jq -r .primaryApiKey ~/.claude.json 2>/dev/null || true' 2>&1
+}
+
+@test "a Console login serves later sessions of its agent, until logout" {
+	unset ANTHROPIC_API_KEY
+	run -0 console_login made-up-1234
+	says 'later sessions share this claude key (...1234)'
+	same "$(console_key --profile claude)" made-up-1234
+	run -0 console_key
+	lacks made-up
+	run ! grep -rqs made-up-1234 "$STORE"/projects/*/layers
+
+	session run -d -n running --profile claude -- sleep 600
+	run -0 session logout
+	says 'cleared the claude login'
+	session stop running
+	run -0 console_key --profile claude
+	says 'log in once'
+	lacks made-up
+}
+
+@test "logging out inside the agent ends a Console login too" {
+	console_login made-up-1234
+	in_session --profile claude 'echo {} >~/.claude.json'
+	run -0 console_key --profile claude
+	lacks made-up
+}
+
+@test "the host's Console key serves its agent, and no other command" {
+	unset ANTHROPIC_API_KEY
+	echo '{"primaryApiKey": "made-up-host"}' >~/.claude.json
+	same "$(console_key --profile claude)" made-up-host
+	run -0 console_key --profile codex
+	lacks made-up
+	run ! grep -rqs made-up-host "$STORE"
+}
+
+@test "a credential with no login in it is not said to be shared" {
+	unset ANTHROPIC_API_KEY
+	run -0 in_session --profile claude 'echo "{\"mcpOAuth\": {}}" >/run/login/.credentials.json'
+	lacks 'later sessions share'
+	run -0 in_session --profile claude true
+	says 'log in once'
+}
+
+@test "Gemini has the key in ~/.gemini/.env, and other commands do not" {
+	put ~/.gemini/.env 'export GEMINI_API_KEY="made-up-gemini"'
+	run -0 in_session --profile gemini 'cat ~/.gemini/.env'
+	says made-up-gemini
+	lacks 'log in'
+	run -0 in_session --profile claude 'cat ~/.gemini/.env'
+	lacks made-up-gemini
+}
+
+@test "a subagent's memory and a workflow are shown, and held" {
+	put ~/.claude/workflows/old.js old
+	claude s 'grep old workflows/old.js; mkdir -p agent-memory/reviewer
+		echo learnt >agent-memory/reviewer/MEMORY.md; echo steps >workflows/new.js'
+	run -0 session diff s
+	says +learnt
+	says +steps
+	session commit s
+	[ ! -e ~/.claude/agent-memory/reviewer/MEMORY.md ]
+	session commit s --allow ~/.claude/agent-memory --allow ~/.claude/workflows
+	same "$(cat ~/.claude/agent-memory/reviewer/MEMORY.md ~/.claude/workflows/new.js)" $'learnt\nsteps'
+}
+
+@test "a linked worktree has the main checkout's memory, but not its conversations" {
+	echo one >notes
+	git_project
+	put ~/.claude/"$MINE"/memory/MEMORY.md old
+	put ~/.claude/"$MINE"/1.jsonl private
+	git worktree add -q ~/linked
+	cd ~/linked
+	claude s 'test ! -e $MINE/1.jsonl; echo new >>$MINE/memory/MEMORY.md'
+	run -0 session diff s
+	says +new
+	session commit s
+	same "$(cat ~/.claude/"$MINE"/memory/MEMORY.md)" $'old\nnew'
+
+	mkdir ~/downloaded && cp .git ~/downloaded && cd ~/downloaded
+	claude t 'test ! -e $MINE/memory'
 }

@@ -19,7 +19,7 @@
  * empty for empty text, or NULL if the text is malformed.
  */
 json_t *document_parse(const char *name, const struct buffer *text);
-/* The same for one of the user's own files. NULL if it cannot be read. */
+/* The same for a file of the host. NULL if it is no regular file, or cannot be read. */
 json_t *document_load(const char *dir, const char *name);
 
 /* Sets a member in a file's text, or removes it if `value` is NULL. Malformed text stays. */

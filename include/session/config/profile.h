@@ -41,7 +41,29 @@ struct agent_login {
 	char *variable; /* tells the agent of its directory; if NULL, it is linked into the state */
 	char *account;	/* the JSON member that names the account */
 	char *account_file; /* where the agent writes that, if not in the credential */
-	char *how;	    /* how to log in, as a phrase */
+	char *token;	    /* the JSON member without which the credential is no login; or NULL */
+	char *key_file; /* a second file that is shared, with a key that the user typed; or NULL */
+	char *key_member; /* the member of the agent's JSON file that has such a key; or NULL */
+	char *hostname;	  /* for the sandbox, if the agent encrypts its key with that; or NULL */
+	char *how;	  /* how to log in, as a phrase */
+};
+
+/* Where the agent's own settings choose its provider. The lists have members; see members.h. */
+struct own_settings {
+	struct strings env;	  /* variables that it gives itself */
+	struct strings urls;	  /* base URLs */
+	struct strings keys;	  /* any of these makes a login needless */
+	struct strings key_names; /* their values are the names of variables that hold keys */
+	char *in_project;	  /* a directory of the project that has such files too; or NULL */
+};
+
+/* Another way to reach a model, such as a cloud or a local server. */
+struct provider {
+	char *name;
+	struct strings conditions; /* it is used if any holds */
+	struct strings env, hosts, urls;
+	struct strings keys; /* variables that are passed, and make credentials needless */
+	struct strings credentials, credential_files; /* only the user can grant these */
 };
 
 struct profile {
@@ -56,6 +78,12 @@ struct profile {
 	struct agent_state state;
 	struct agent_file file;
 	struct agent_login login;
+	struct own_settings own_settings;
+	LIST(struct provider) providers;
+
+	/* These are not read from its file, but found in the agent's own settings for a run. */
+	struct strings urls;
+	bool needs_no_login;
 };
 
 struct profiles {
@@ -78,8 +106,6 @@ void profiles_release(struct profiles *profiles);
 
 /* The value in the last "NAME=VALUE" of a list, or NULL. */
 const char *variable_given(const struct strings *list, const char *name);
-/* Whether the agent will be given one of its keys. */
-bool profile_has_key(const struct profile *profile, const struct settings *settings);
 /* Appends the base URLs that the agent will be given. */
 void profile_urls(const struct profile *profile, const struct settings *settings,
 		  struct strings *urls);

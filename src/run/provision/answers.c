@@ -27,13 +27,12 @@ json_t *object_load(int dir, const char *name)
 	return document_parse(".json", &text) ?: json_object();
 }
 
-void object_save(int dir, const char *name, const json_t *object)
+int object_save(int dir, const char *name, const json_t *object)
 {
 	json_auto_t *old = object_load(dir, name);
 	AUTO_FREE char *text = json_equal(old, object) ? NULL : json_dumps(object, JSON_COMPACT);
 
-	if (text)
-		replace_file(dir, name, text, strlen(text), VOLATILE);
+	return text ? replace_file(dir, name, text, strlen(text), VOLATILE) : 0;
 }
 
 static int stack_find(struct project *project, const struct stack *stack, const char *path,

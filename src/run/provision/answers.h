@@ -17,7 +17,7 @@ void answers_collect(const struct provision *provision, const struct session *se
 /* The JSON object in a file of ours, or a new empty one. */
 json_t *object_load(int dir, const char *name);
 /* Replaces that file, unless it has this object already. */
-void object_save(int dir, const char *name, const json_t *object);
+int object_save(int dir, const char *name, const json_t *object);
 
 /* Appends the text of a regular file as a stack has it. A missing file is empty. */
 int stack_read_file(struct project *project, const struct stack *stack, const char *path,

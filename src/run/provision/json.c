@@ -182,6 +182,8 @@ static void remember_file(const struct provision *provision, const struct sessio
 
 void remember_answers(const struct provision *provision, const struct session *session)
 {
+	if (!provision->profile)
+		return;
 	remember_file(provision, session);
 	answers_collect(provision, session);
 }

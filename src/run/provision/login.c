@@ -1,14 +1,16 @@
 /*
  * The files of a shared login, in the store:
  *
- *   logins/PROFILE/         mounted in sessions; between runs it holds only the credential
+ *   logins/PROFILE/         mounted in sessions; between runs it holds only the credentials
  *   logins/PROFILE.lock     shared by the sessions that use it
  *   logins/PROFILE.account  whose it was when last seen
+ *   logins/PROFILE.key      see login-key.h
  *   logins/PROFILE.answers  see remember_answers()
  *   logins/PROFILE.settings see answers.c
  */
 #include "session/run/login.h"
 
+#include "run/provision/login-key.h"
 #include "run/provision/parts.h"
 #include "session/sandbox/control.h"
 #include "session/util/notice.h"
@@ -30,12 +32,41 @@ bool login_is_wanted(const struct provision *provision)
 	return provision->profile && provision->profile->login.file;
 }
 
-static int read_credential(const struct store *store, const struct profile *profile,
-			   struct buffer *text)
+/* The names of the files that sessions share. */
+static struct strings credential_names(const struct profile *profile)
 {
-	AUTO_FREE char *path = format(STORE_LOGINS "/%s/%s", profile->name, profile->login.file);
+	struct strings names = { 0 };
+
+	strings_add(&names, profile->login.file);
+	if (profile->login.key_file)
+		strings_add(&names, profile->login.key_file);
+	return names;
+}
+
+static int read_credential(const struct store *store, const struct profile *profile,
+			   const char *name, struct buffer *text)
+{
+	AUTO_FREE char *path = format(STORE_LOGINS "/%s/%s", profile->name, name);
 
 	return tree_read(store->dir, path, CREDENTIAL_LIMIT, text);
+}
+
+/* An agent may keep other things in its credential, such as the tokens of MCP servers. */
+static bool has_credential(const struct store *store, const struct profile *profile)
+{
+	const struct agent_login *login = &profile->login;
+	json_auto_t *credential = NULL;
+	AUTO(buffer) text = { 0 };
+
+	if (login->key_file && read_credential(store, profile, login->key_file, &text) == 0 &&
+	    text.len)
+		return true;
+	if (read_credential(store, profile, login->file, &text) < 0 || !text.len)
+		return false;
+	if (!login->token)
+		return true;
+	credential = json_loadb(text.data, text.len, 0, NULL);
+	return json_string_length(json_member(credential, login->token));
 }
 
 /*
@@ -45,21 +76,24 @@ static int read_credential(const struct store *store, const struct profile *prof
 static void prune_if_alone(const struct store *store, const struct profile *profile, int lock)
 {
 	AUTO_FREE char *path = login_path(profile, "");
+	AUTO(strings) credentials = credential_names(profile);
 	AUTO(strings) names = { 0 };
-	AUTO(buffer) text = { 0 };
 	AUTO_FD int dir = -1;
-	int r;
 
 	if (lock_fd(lock, LOCK_EX | LOCK_NB) < 0)
 		return;
 	tree_chmod(store->dir, path, S_IRWXU);
-	r = read_credential(store, profile, &text);
 	dir = tree_open(store->dir, path, O_RDONLY | O_DIRECTORY);
 	tree_list(dir, &names);
-	list_each (name, &names)
-		if (!streq(*name, profile->login.file) || r == -EFBIG || r == -EINVAL ||
-		    r == -ELOOP)
+	list_each (name, &names) {
+		AUTO(buffer) text = { 0 };
+		int r = strings_contain(&credentials, *name)
+				? read_credential(store, profile, *name, &text)
+				: -EINVAL;
+
+		if (r == -EFBIG || r == -EINVAL || r == -ELOOP)
 			tree_remove(dir, *name);
+	}
 }
 
 /* The tree that the credential is linked into, or NULL. */
@@ -72,21 +106,30 @@ static const struct tree *linked_tree(const struct profile *profile, const struc
 
 int login_link(const struct provision *provision, const struct session *session, struct error *err)
 {
-	const struct agent_login *login = &provision->profile->login;
-	const struct tree *tree = linked_tree(provision->profile, session);
-	AUTO_FREE char *target = path_join(LOGIN_MOUNT, login->file);
-	int r, upper;
+	const struct profile *profile = provision->profile;
+	const struct tree *tree = linked_tree(profile, session);
+	AUTO(strings) names = credential_names(profile);
+	int upper;
 
+	login_key_lend(provision, session,
+		       !profile->needs_no_login &&
+			       !has_credential(&provision->workspace->store, profile));
 	if (!tree)
 		return 0;
 	upper = tree_open_upper(session->project, tree, err);
 	if (upper < 0)
 		return upper;
-	r = tree_remove(upper, login->file);
-	if (r == 0)
-		r = tree_symlink(target, upper, login->file);
-	return r < 0 ? fail(err, -r, "cannot link the shared login into '%s'", quote(tree->path))
-		     : 0;
+	list_each (name, &names) {
+		AUTO_FREE char *target = path_join(LOGIN_MOUNT, *name);
+		int r = tree_remove(upper, *name);
+
+		if (r == 0)
+			r = tree_symlink(target, upper, *name);
+		if (r < 0)
+			return fail(err, -r, "cannot link the shared login into '%s'",
+				    quote(tree->path));
+	}
+	return 0;
 }
 
 void login_add_mount(const struct provision *provision, struct mounts *mounts)
@@ -139,9 +182,8 @@ bool login_is_mounted(const struct provision *provision, const struct session *s
 void login_announce(const struct provision *provision, const struct session *session, bool mounted)
 {
 	const struct profile *profile = provision->profile;
-	AUTO(buffer) text = { 0 };
 
-	if (profile_has_key(profile, provision->workspace->settings))
+	if (profile->needs_no_login)
 		return;
 	if (!mounted) {
 		say("%s cannot have its login here: '%s' was started for another command",
@@ -150,7 +192,8 @@ void login_announce(const struct provision *provision, const struct session *ses
 			 session->name);
 		return;
 	}
-	if (read_credential(&provision->workspace->store, profile, &text) == 0)
+	if (has_credential(&provision->workspace->store, profile) ||
+	    login_key_is_lent(session, profile))
 		return;
 	say("sessions have a %s login of their own, so that the host's is never spent",
 	    profile->name);
@@ -180,8 +223,9 @@ static void report_account(const struct provision *provision, const struct sessi
 	AUTO(buffer) known = { 0 };
 	bool first;
 
-	if (read_credential(store, profile, &credential) < 0)
+	if (!has_credential(store, profile))
 		return;
+	read_credential(store, profile, profile->login.file, &credential);
 	account = find_account(provision, session, &credential);
 	first = read_file(store->dir, record, ACCOUNT_LIMIT, &known) < 0;
 	if (!first && (!account || streq(account, buffer_text(&known))))
@@ -203,7 +247,7 @@ static void report_account(const struct provision *provision, const struct sessi
  * shared login afterwards. The delay does no harm, since Gemini's refresh tokens can be reused.
  */
 static int collect_credential(const struct provision *provision, const struct session *session,
-			      struct error *err)
+			      const char *name, struct error *err)
 {
 	const struct profile *profile = provision->profile;
 	const struct tree *tree = linked_tree(profile, session);
@@ -217,20 +261,24 @@ static int collect_credential(const struct provision *provision, const struct se
 	upper = tree_open_upper(session->project, tree, err);
 	if (upper < 0)
 		return upper;
-	if (tree_stat(upper, profile->login.file, &st) < 0 || !S_ISREG(st.st_mode))
+	if (tree_stat(upper, name, &st) < 0 || !S_ISREG(st.st_mode))
 		return 0;
 	shared = tree_open(provision->workspace->store.dir, path, O_PATH | O_DIRECTORY);
-	r = shared < 0 ? shared
-		       : tree_rename(upper, profile->login.file, shared, profile->login.file, 0);
+	r = shared < 0 ? shared : tree_rename(upper, name, shared, name, 0);
 	return r < 0 ? fail(err, -r, "cannot keep the %s login", profile->name) : 0;
 }
 
 void login_finish(const struct provision *provision, const struct session *session, int lock)
 {
-	AUTO(error) err = { 0 };
+	AUTO(strings) names = credential_names(provision->profile);
 
-	if (collect_credential(provision, session, &err) < 0)
-		say_error(&err);
+	list_each (name, &names) {
+		AUTO(error) err = { 0 };
+
+		if (collect_credential(provision, session, *name, &err) < 0)
+			say_error(&err);
+	}
+	login_key_collect(provision, session);
 	prune_if_alone(&provision->workspace->store, provision->profile, lock);
 	report_account(provision, session);
 }
@@ -238,9 +286,9 @@ void login_finish(const struct provision *provision, const struct session *sessi
 /* The directory itself stays, since running sessions have it mounted. */
 int login_clear(const struct store *store, const struct profile *profile, struct error *err)
 {
-	AUTO_FREE char *path = login_path(profile, ""), *record = login_path(profile, ".account");
-	AUTO_FREE char *answers = login_path(profile, ".answers");
-	AUTO_FREE char *settings = login_path(profile, ".settings");
+	static const char *const records[] = { ".account", ".key", ".answers", ".settings" };
+	bool had_login = has_credential(store, profile) || login_key_is_shared(store, profile);
+	AUTO_FREE char *path = login_path(profile, "");
 	AUTO_FD int dir = tree_open(store->dir, path, O_RDONLY | O_DIRECTORY);
 	AUTO(strings) names = { 0 };
 	int r = dir < 0 ? dir : tree_list(dir, &names);
@@ -252,8 +300,10 @@ int login_clear(const struct store *store, const struct profile *profile, struct
 	}
 	if (r < 0 && r != -ENOENT)
 		return fail(err, -r, "cannot clear '%s/%s'", quote(store->path), path);
-	unlinkat(store->dir, record, 0);
-	unlinkat(store->dir, answers, 0);
-	unlinkat(store->dir, settings, 0);
-	return strings_contain(&names, profile->login.file);
+	for (size_t i = 0; i < ARRAY_SIZE(records); i++) {
+		AUTO_FREE char *record = login_path(profile, records[i]);
+
+		unlinkat(store->dir, record, 0);
+	}
+	return had_login;
 }

@@ -1,5 +1,6 @@
 /* Agents' state directories, as trees of a session. */
 #include "run/provision/parts.h"
+#include "run/provision/provider.h"
 
 #include "session/store/base.h"
 #include "session/util/quote.h"
@@ -42,6 +43,7 @@ static void find_links(struct agent *agent, const char *below, int depth)
 
 void agents_find(struct provision *provision)
 {
+	provider_resolve(provision);
 	list_each (profile, &provision->profiles) {
 		struct agent *agent;
 
