@@ -38,37 +38,53 @@ static mode_t file_mode(const struct blob *blob)
 	return blob->mode == MODE_GITLINK ? S_IFDIR : blob->mode;
 }
 
-bool delta_is_held(const struct policy *policy, const struct changes *changes, const char *path,
-		   const struct delta *delta)
+/* Whether a submodule's commit is imported too, on top of the base's, and so is checked itself. */
+static bool is_checked_in_submodule(const struct history_import *importer, const char *path,
+				    const struct oid *commit)
 {
+	AUTO(error) unknown = { 0 };
+
+	list_each (import, &importer->repos)
+		if (streq(import->repo->work_tree, path))
+			return revisions_find(&import->branch_commits, commit) &&
+			       is_ancestor(&import->merger.git, &import->base.head, commit,
+					   &unknown) > 0;
+	return false;
+}
+
+bool delta_is_held(const struct history_import *importer, const struct changes *changes,
+		   const char *path, const struct delta *delta)
+{
+	const struct policy *policy = importer->policy;
 	const struct change *change = changes_find(changes, path);
 	enum path_class class =
 		policy_judge_change(policy, path, file_mode(&delta->old), file_mode(&delta->new))
 			.class;
 
 	/* Another commit of a submodule can have another version of a named file. */
-	if (delta->new.mode == MODE_GITLINK && policy_names(policy, path))
+	if (delta->new.mode == MODE_GITLINK) {
+		if (policy_names(policy, path) &&
+		    !is_checked_in_submodule(importer, path, &delta->new.id))
+			return true;
+	} else if (!change && delta->old.mode && delta->new.mode &&policy_may_name(policy, path)) {
 		return true;
-	if (!change && delta->old.mode && delta->new.mode &&policy_may_name(policy, path))
-		return true;
+	}
 	return class == PATH_HELD || class == PATH_HIDDEN ||
 	       (change && change->class == CHANGE_HELD);
 }
 
 static void find_held_in(struct history *history, const struct repo_import *import,
-			 const struct policy *policy, const struct changes *changes,
-			 const struct deltas *deltas)
+			 const struct changes *changes, const struct deltas *deltas)
 {
 	list_each (delta, deltas) {
 		AUTO_FREE char *path = path_join(import->repo->work_tree, delta->path);
 
-		if (delta_is_held(policy, changes, path, delta))
+		if (delta_is_held(history->importer, changes, path, delta))
 			strings_adopt(&history->held, take(&path));
 	}
 }
 
-static void find_held(struct history *history, const struct repo_import *import,
-		      const struct policy *policy)
+static void find_held(struct history *history, const struct repo_import *import)
 {
 	const struct changes *changes =
 		&changeset_project_tree(history->importer->changeset)->changes;
@@ -78,14 +94,14 @@ static void find_held(struct history *history, const struct repo_import *import,
 		any_new |= !revision->landed;
 		any_merge |= revision->parents.len != 1;
 		if (!revision->landed)
-			find_held_in(history, import, policy, changes, &revision->deltas);
+			find_held_in(history, import, changes, &revision->deltas);
 	}
 	/* A stash or a side branch replaces no file, so it cannot throw away the user's work. */
 	list_each (revision, &import->other_commits)
-		find_held_in(history, import, policy, &(struct changes){ 0 }, &revision->deltas);
+		find_held_in(history, import, &(struct changes){ 0 }, &revision->deltas);
 	/* A merge can bring back an old version, and then shows no change of its own. */
 	if ((any_new && any_merge) || import->upstream.len)
-		find_held_in(history, import, policy, changes, &import->net);
+		find_held_in(history, import, changes, &import->net);
 }
 
 static void describe_files(struct history *history, const struct repo_import *import)
@@ -178,11 +194,11 @@ int history_describe(struct history *history, const struct settings *settings, s
 		import->merger.policy = importer->policy;
 		list_revisions(history, import, &import->branch_commits);
 		list_revisions(history, import, &import->other_commits);
-		find_held(history, import, importer->policy);
+		find_held(history, import);
 		if (!importer->unfinished)
 			repo_import_describe(import, &history->notices);
 		describe_files(history, import);
-		describe_staged(history, import, importer->policy);
+		describe_staged(history, import);
 		describe_purged(import, &history->notices);
 		describe_notes(import, &history->notices);
 		describe_worktree_leftovers(history, import, &history->notices);

@@ -171,8 +171,7 @@ int plan_worktrees(struct history *history, struct repo_import *import, struct e
 
 /* Narrows `staged` from all changed index entries to those that differ from the agent's HEAD. */
 int repo_import_read_staged(struct repo_import *import, struct error *err);
-void describe_staged(struct history *history, struct repo_import *import,
-		     const struct policy *policy);
+void describe_staged(struct history *history, struct repo_import *import);
 /* Lists the entries of `staged` that are not held, or are approved. */
 void repo_import_approved_staged(const struct repo_import *import,
 				 const struct history_import *importer, struct deltas *approved);
@@ -230,8 +229,8 @@ int history_describe(struct history *history, const struct settings *settings, s
 void describe_left_behind(struct history *history);
 /* Whether a change in git needs approval, by policy or because the changed file at `path` is held.
  */
-bool delta_is_held(const struct policy *policy, const struct changes *changes, const char *path,
-		   const struct delta *delta);
+bool delta_is_held(const struct history_import *importer, const struct changes *changes,
+		   const char *path, const struct delta *delta);
 
 /* check.c */
 

@@ -44,8 +44,7 @@ static bool is_content(const struct delta *delta)
 	return delta->new.mode && delta->new.mode != MODE_GITLINK;
 }
 
-void describe_staged(struct history *history, struct repo_import *import,
-		     const struct policy *policy)
+void describe_staged(struct history *history, struct repo_import *import)
 {
 	const struct history_import *importer = history->importer;
 	AUTO(strings) added = { 0 }, removed = { 0 }, unseen = { 0 };
@@ -56,7 +55,8 @@ void describe_staged(struct history *history, struct repo_import *import,
 		strings_add(delta->new.mode ? &added : &removed, delta->path);
 		if (is_content(delta) && !repo_import_shows(import, importer, delta))
 			strings_add(&unseen, delta->path);
-		if (is_content(delta) && delta_is_held(policy, importer->changes, path, delta))
+		if (is_content(delta) &&
+		    delta_is_held(history->importer, importer->changes, path, delta))
 			strings_add(&import->staged_held, delta->path);
 	}
 	repo_import_say_paths(import, &history->notices, &added, "staged:");
