@@ -263,3 +263,13 @@ inside() (
 	same "$(cat "$HOME/fetched")" text
 	[ ! -e web/.git/pr.md ]
 }
+
+@test "a gitlink to an unchecked commit is held if the submodule has a file that git runs" {
+	with_submodule
+	git config core.hooksPath lib/hooks
+	agent checked "(cd lib; $(commit_edit a 1 inner)); git commit -qam outer"
+	agent unchecked 'git update-index --cacheinfo "160000,$(git rev-parse HEAD),lib"; git commit -qm point'
+	run -1 session commit unchecked
+	says '--allow lib'
+	session commit checked
+}
