@@ -259,6 +259,7 @@ projects/KEY/          KEY is a UUID made from the project's path
     accepted           the record that an ending session would have if it stayed
     git                the updates to refs and indexes
     git-busy           exists while git may be running on the project
+    git-settings       hashes of the config and hooks of new repositories
     git-templates/     the objects of new repositories
     done               the point of no return
   trash/N-NAME/        a finished journal, or a discard
@@ -426,7 +427,7 @@ selection, and joins this path through *commit_selected*().
   and _src/merge/classify.c_ gives each change its class. *changeset_select*() makes the selection
   from the user's paths and options.
 . *commit_read_history*() calls *history_read*(), which reads the agent's git commits and refs in a
-  sandbox. A running agent is paused for steps 3 and 4, until *changeset_pin*() has copied the
+  sandbox. A running agent is paused for steps 3 and 4, until *changeset_copy_content*() has copied the
   selected files.
 . *commit_plan*() calls *history_check*(), which stops on a held path in a git commit, for example.
   It then calls *plan_commit*() in _src/merge/plan.c_ for each tree, to merge the base, the session

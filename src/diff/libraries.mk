@@ -1,7 +1,3 @@
-# zlib is linked. LINKED is read again after "make setup".
-LINKED += zlib
-LIBRARY_LIBS += $(shell $(PKG_CONFIG) --libs zlib 2>/dev/null)
-
 # Libraries that are loaded on first use are asked for by the sonames that linking would record.
 LOADED_LIBRARIES = libgit2
 GENERATED += $(BUILD)/generated/sonames.h

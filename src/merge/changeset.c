@@ -328,7 +328,8 @@ static int copy_one(size_t index, void *context, struct error *err)
 			       err);
 }
 
-int changeset_pin(struct changeset *changeset, const struct selection *selection, struct error *err)
+int changeset_copy_content(struct changeset *changeset, const struct selection *selection,
+			   struct error *err)
 {
 	AUTO(copies) copies = { .changeset = changeset };
 

@@ -85,7 +85,7 @@ int commit_load(struct commit *commit, struct session *session, const struct set
 	r = commit_read_history(commit, err);
 	if (r < 0)
 		return r;
-	return pauses ? changeset_pin(commit->changeset, commit->selection, err) : 0;
+	return pauses ? changeset_copy_content(commit->changeset, commit->selection, err) : 0;
 }
 
 static void swap_amendments(struct changes *changes)

@@ -7,7 +7,7 @@
  *
  *   changeset_load()     finds the changes, and marks each as ordinary, held, ignored and so on
  *   changeset_select()   picks the changes that the user asked for
- *   changeset_pin()      copies their content, if an agent could still alter it
+ *   changeset_copy_content()      copies their content, if an agent could still alter it
  *   plan_commit()        merges them with the project, into edits and conflicts (plan.h)
  *
  * The journal then applies the edits.
@@ -91,8 +91,8 @@ int changeset_select(struct changeset *changeset, const struct commit_request *r
  * Copies the new side of the selected changes to where a running
  * or resumed agent cannot alter it. What is read afterwards is what a commit applies.
  */
-int changeset_pin(struct changeset *changeset, const struct selection *selection,
-		  struct error *err);
+int changeset_copy_content(struct changeset *changeset, const struct selection *selection,
+			   struct error *err);
 /* Copies one version to the scratch layer, and points the version at the copy. */
 int changeset_store_copy(struct changeset *changeset, struct version *version, struct error *err);
 /* Stores bytes, and makes them the content of `version`, which keeps its mode. */

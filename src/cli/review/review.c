@@ -45,7 +45,7 @@ static int copy_shown_files(struct changeset *changeset, struct error *err)
 		list_each (change, &tree->changes)
 			selection_set(&shown, &tree->changes, change,
 				      is_offered(change) || comes_along(change));
-	if (changeset_pin(changeset, &shown, err) < 0)
+	if (changeset_copy_content(changeset, &shown, err) < 0)
 		return error_result(err);
 	list_each (tree, &changeset->trees) {
 		list_each (change, &tree->changes) {
