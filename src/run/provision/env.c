@@ -160,6 +160,8 @@ void run_spec_add_environment(struct run_spec *spec, const struct provision *pro
 	}
 	set(env, "HOME", home_directory());
 	set(env, "SESSION_NAME", session->name);
+	/* An owner that the sandbox does not map gives EINVAL, and fakeroot forgives only EPERM. */
+	set(env, "FAKEROOTDONTTRYCHOWN", "1");
 	if (settings->ssh_agent && getenv("SSH_AUTH_SOCK"))
 		set(env, "SSH_AUTH_SOCK", SSH_AGENT_MOUNT);
 	pass_all(env, &settings->env);
