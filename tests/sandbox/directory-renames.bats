@@ -46,6 +46,76 @@ setup() {
 	no_sessions
 }
 
+@test "a refused rename gives the error that it gives outside, and the directory stays the same one" {
+	mkdir -m 555 sealed
+	cat >refusals <<-'E'
+		cd dir
+		for target in ../other ../other/file sub/new . .. ../sealed/new "../$(printf %0300d 0)"; do
+			probe rename ../dir "$target"
+		done
+		probe rename ../dir ../dir
+		probe rename locked ../new
+		probe rename sub/. ../new
+		probe exchange ../dir ../missing
+		probe exchange ../dir sub
+		probe exchange sub ../dir
+		probe rename-new ../dir ../sealed
+		ls -A . ..
+		echo still here >new && cat new
+	E
+	run -0 --separate-stderr inside 'sh refusals'
+	says 'still here'
+	same "$output" "$(sh refusals)"
+}
+
+@test "a directory can replace an empty one, and may hold one that its owner cannot read" {
+	mkdir empty
+	session run -n s --net none -- chmod 0 dir/sub
+	session checkpoint s sealed
+	run -0 session run -n s --net none --ro "$PROBE" -- sh -c \
+		'probe rename dir empty; stat -c %a empty/sub; chmod 700 empty/sub; cat empty/sub/link'
+	same "$(head -3 <<<"$output" | xargs)" "ok 0 one"
+}
+
+@test "a directory is renamed while a process writes in it, and no line is lost" {
+	(cd dir && seq 300 | xargs touch)
+	cat >busy <<-'E'
+		(n=0; while echo $n >>dir/log; do n=$((n + 1)); echo $n >/tmp/lines; true >dir/new$n; done) 2>/dev/null &
+		until [ -e dir/new9 ]; do sleep 0.01; done
+		probe rename dir moved
+		wait
+		seq 0 $(($(cat /tmp/lines) - 1)) | cmp - moved/log && ls -A
+	E
+	same "$(inside 'sh busy' | xargs)" "ok busy moved other"
+}
+
+@test "a signal whose handler restarts calls never makes a rename fail" {
+	cat >timer.py <<-'E'
+		import os, signal
+		signal.signal(signal.SIGALRM, lambda *_: None)
+		signal.siginterrupt(signal.SIGALRM, False)
+		signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
+		for _ in range(500):
+		    for old, new in ("dir", "new"), ("new/file", "new/x"), ("new/x", "new/file"), ("new", "dir"):
+		        os.rename(old, new)
+		signal.setitimer(signal.ITIMER_REAL, 0)
+	E
+	same "$(inside 'python3 timer.py && cat dir/file')" one
+}
+
+@test "checkpoints succeed while directories are being renamed" {
+	start s 'echo ready; mkdir a; while :; do mv a b; mv b a; done'
+	for label in one two three four five; do
+		session checkpoint s "$label"
+	done
+	session stop s
+}
+
+@test "a traced process can rename a directory, and its tracer sees no stop" {
+	same "$(inside 'strace -o log -e trace=none probe rename dir new; cat log' | xargs)" \
+		"ok +++ exited with 0 +++"
+}
+
 @test "the helper can do nothing that the agent cannot" {
 	mkdir -p ~/shown/dir
 	same "$(inside 'probe rename ~/shown/dir ~/shown/new' --ro ~/shown)" EROFS

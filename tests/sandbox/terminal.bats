@@ -167,3 +167,15 @@ asked() {
 	enter x
 	screen_shows 'ended: 0'
 }
+
+@test "a shell in a session does not notice the pause in which a busy directory is renamed" {
+	mkdir dir
+	touch dir/file
+	screen_start "session run -n s --env 'PS1=inner> ' bash --norc"
+	screen_shows 'inner> '
+	enter "sh -c 'touch dir/file; mv dir new; echo \$((6 * 7)); read -r line; echo \"got \$line\"'"
+	screen_shows 42
+	enter words
+	screen_shows 'got words'
+	run ! screen_has Stopped
+}

@@ -23,6 +23,11 @@ static long call_rename(char **args)
 	return rename(args[0], args[1]);
 }
 
+static long call_rename_new(char **args)
+{
+	return renameat2(AT_FDCWD, args[0], AT_FDCWD, args[1], RENAME_NOREPLACE);
+}
+
 static long call_exchange(char **args)
 {
 	return renameat2(AT_FDCWD, args[0], AT_FDCWD, args[1], RENAME_EXCHANGE);
@@ -88,9 +93,15 @@ static const struct {
 	const char *name;
 	long (*call)(char **args);
 } actions[] = {
-	{ "rename", call_rename },   { "exchange", call_exchange },   { "type", call_type },
-	{ "keyring", call_keyring }, { "type-wide", call_type_wide }, { "listen", call_listen },
-	{ "connect", call_connect }, { "watched", call_watched },
+	{ "rename", call_rename },
+	{ "exchange", call_exchange },
+	{ "type", call_type },
+	{ "keyring", call_keyring },
+	{ "type-wide", call_type_wide },
+	{ "listen", call_listen },
+	{ "connect", call_connect },
+	{ "watched", call_watched },
+	{ "rename-new", call_rename_new },
 };
 
 int main(int argc, char **argv)

@@ -7,6 +7,7 @@
 /*
  * If the directory `name` exists in a lower layer, replaces it with an equal directory that is
  * wholly in the upper layer, and so can be renamed. No file is lost if this fails or is
- * interrupted.
+ * interrupted. If the directory is being written to, the sandbox is paused while its entries move.
+ * The caller holds seccomp_notify_lock().
  */
 int dir_copy_up(int parent, const char *name);

@@ -1,20 +1,17 @@
 #include "sandbox/init/seccomp-notify.h"
 
-#include "sandbox/init/dir-copy-up.h"
+#include "sandbox/init/rename.h"
 #include "session/sandbox/privileges.h"
-#include "session/sandbox/rootfs.h"
 #include "session/util/links.h"
 #include "session/util/text.h"
 
 #include <limits.h>
-#include <linux/magic.h>
 #include <linux/openat2.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
-#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
@@ -28,8 +25,10 @@ static struct {
 	int listener;
 	sem_t installed;
 	pthread_mutex_t busy;
+	pthread_mutex_t lists; /* guards the two below, and is never held for long */
+	LIST(pid_t) held;
 	struct strings missing;
-} notifier = { .busy = PTHREAD_MUTEX_INITIALIZER };
+} notifier = { .busy = PTHREAD_MUTEX_INITIALIZER, .lists = PTHREAD_MUTEX_INITIALIZER };
 
 /* A file as a call names it. */
 struct operand {
@@ -78,35 +77,110 @@ static int open_parent(struct operand *operand)
 	return open_as_caller(operand, parent);
 }
 
-static bool same_mount(int a, int b)
+/* With a result of 0, the kernel goes on with the call. */
+static void answer(const struct seccomp_notif *call, int result)
 {
-	uint64_t first, second;
+	struct seccomp_notif_resp response = {
+		.id = call->id,
+		.error = result,
+		.flags = result < 0 ? 0 : SECCOMP_USER_NOTIF_FLAG_CONTINUE,
+	};
 
-	return mount_id(a, &first) == 0 && mount_id(b, &second) == 0 && first == second;
+	ioctl(notifier.listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
 }
 
-/* A move to another mount fails whatever we do, so nothing is copied up for it. */
-static void prepare_rename(const struct seccomp_notif *call, struct argument from,
-			   struct argument to)
+static void hold(pid_t thread)
 {
-	AUTO_FD int parent = -1, destination = -1;
-	struct operand source, target;
-	struct statfs fs;
-	struct stat st;
+	pthread_mutex_lock(&notifier.lists);
+	*list_push(&notifier.held) = thread;
+	pthread_mutex_unlock(&notifier.lists);
+}
 
-	if (!read_operand(&source, call, from))
-		return;
-	parent = open_parent(&source);
-	if (fstatat(parent, path_name(source.path), &st, AT_SYMLINK_NOFOLLOW) < 0 ||
-	    !S_ISDIR(st.st_mode) || fstatfs(parent, &fs) < 0 ||
-	    fs.f_type != OVERLAYFS_SUPER_MAGIC || !read_operand(&target, call, to))
-		return;
-	destination = open_parent(&target);
-	if (!same_mount(parent, destination))
-		return;
+static void unhold(pid_t thread)
+{
+	pthread_mutex_lock(&notifier.lists);
+	for (size_t i = 0; i < notifier.held.len; i++) {
+		if (notifier.held.at[i] == thread) {
+			notifier.held.at[i] = notifier.held.at[--notifier.held.len];
+			break;
+		}
+	}
+	pthread_mutex_unlock(&notifier.lists);
+}
+
+static unsigned int rename_flags(const struct seccomp_notif *call)
+{
+	return call->data.nr == SYS_renameat2 ? call->data.args[4] : 0;
+}
+
+/* The name points into `operand`. Close the parent. */
+static struct rename_side open_side(struct operand *operand, const struct seccomp_notif *call,
+				    struct argument argument)
+{
+	struct rename_side side = { -1, "" };
+
+	if (read_operand(operand, call, argument)) {
+		side.parent = open_parent(operand);
+		side.name = path_name(operand->path);
+	}
+	return side;
+}
+
+static bool is_directory(const struct seccomp_notif *call, struct argument argument)
+{
+	struct operand operand;
+	struct rename_side side = open_side(&operand, call, argument);
+	bool found = rename_may_need_copy_up(side);
+
+	close_fd(&side.parent);
+	return found;
+}
+
+/* Takes the call over. It is answered under the lock, so that a pause never misses its thread. */
+static void *prepare_rename(void *argument)
+{
+	AUTO_FREE struct seccomp_notif *call = argument;
+	const struct notified_call *known = privileges_reported_call(call->data.nr);
+	struct operand source, target;
+	struct rename_side from, to;
+	int r = 0;
+
 	seccomp_notify_lock();
-	dir_copy_up(parent, path_name(source.path));
+	from = open_side(&source, call, known->file);
+	to = open_side(&target, call, known->new_name);
+	/* While we waited, the caller may have gone, and another got its id. */
+	if (ioctl(notifier.listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &call->id) == 0)
+		r = rename_prepare(from, to, rename_flags(call));
+	close_fd(&from.parent);
+	close_fd(&to.parent);
+	unhold(call->pid);
+	answer(call, r);
 	seccomp_notify_unlock();
+	return NULL;
+}
+
+/*
+ * Until we receive a call, any signal makes it fail with EINTR. So the thread that receives never
+ * waits, and a copy, which can take seconds, gets a thread of its own.
+ */
+static void prepare_rename_in_background(const struct seccomp_notif *call)
+{
+	struct seccomp_notif *copy = xcalloc(1, sizeof(*copy));
+	pthread_t thread;
+
+	*copy = *call;
+	hold(call->pid);
+	if (pthread_create(&thread, NULL, prepare_rename, copy) == 0)
+		pthread_detach(thread);
+	else
+		prepare_rename(copy);
+}
+
+static bool renames_directory(const struct seccomp_notif *call, const struct notified_call *known)
+{
+	return call_renames(known) &&
+	       (is_directory(call, known->file) ||
+		(rename_flags(call) & RENAME_EXCHANGE && is_directory(call, known->new_name)));
 }
 
 /* Notes where the path ends by the sandbox's symlinks, since that is the place to be shown. */
@@ -121,13 +195,13 @@ static void note_lookup(const struct operand *operand)
 		return;
 	path = format("%s/%s", start, operand->path);
 	links_trace(path, &steps);
-	seccomp_notify_lock();
+	pthread_mutex_lock(&notifier.lists);
 	if (notifier.missing.len < MAX_MISSING)
 		strings_add(&notifier.missing, steps.at[steps.len - 1]);
 	/* Repeats are dropped whenever the list is about to grow. */
 	if (notifier.missing.len + 2 == notifier.missing.capacity)
 		strings_sort(&notifier.missing);
-	seccomp_notify_unlock();
+	pthread_mutex_unlock(&notifier.lists);
 }
 
 static void handle(const struct seccomp_notif *call)
@@ -135,13 +209,13 @@ static void handle(const struct seccomp_notif *call)
 	const struct notified_call *known = privileges_reported_call(call->data.nr);
 	struct operand operand;
 
-	if (known && call_renames(known)) {
-		prepare_rename(call, known->file, known->new_name);
-		if (call->data.nr == SYS_renameat2 && call->data.args[4] & RENAME_EXCHANGE)
-			prepare_rename(call, known->new_name, known->file);
-	} else if (known && read_operand(&operand, call, known->file)) {
-		note_lookup(&operand);
+	if (known && renames_directory(call, known)) {
+		prepare_rename_in_background(call);
+		return;
 	}
+	if (known && !call_renames(known) && read_operand(&operand, call, known->file))
+		note_lookup(&operand);
+	answer(call, 0);
 }
 
 static void *run_notifier(UNUSED void *nothing)
@@ -149,13 +223,9 @@ static void *run_notifier(UNUSED void *nothing)
 	TEMP_FAILURE_RETRY(sem_wait(&notifier.installed));
 	while (notifier.listener >= 0) {
 		struct seccomp_notif call = { 0 };
-		struct seccomp_notif_resp answer = { .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE };
 
-		if (ioctl(notifier.listener, SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
-			continue;
-		handle(&call);
-		answer.id = call.id;
-		ioctl(notifier.listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+		if (ioctl(notifier.listener, SECCOMP_IOCTL_NOTIF_RECV, &call) == 0)
+			handle(&call);
 	}
 	return NULL;
 }
@@ -192,12 +262,25 @@ void seccomp_notify_unlock(void)
 	pthread_mutex_unlock(&notifier.busy);
 }
 
+bool seccomp_notify_holds(pid_t thread)
+{
+	bool found = false;
+
+	pthread_mutex_lock(&notifier.lists);
+	list_each (held, &notifier.held)
+		found |= *held == thread;
+	pthread_mutex_unlock(&notifier.lists);
+	return found;
+}
+
 void seccomp_notify_write_missing(struct buffer *out)
 {
-	if (!notifier.missing.len)
-		return;
-	record_row(out, "missing");
-	list_each (path, &notifier.missing)
-		record_text(out, *path);
-	record_end(out);
+	pthread_mutex_lock(&notifier.lists);
+	if (notifier.missing.len) {
+		record_row(out, "missing");
+		list_each (path, &notifier.missing)
+			record_text(out, *path);
+		record_end(out);
+	}
+	pthread_mutex_unlock(&notifier.lists);
 }

@@ -13,9 +13,12 @@
  */
 int seccomp_notify_start(enum seccomp_notify seccomp_notify, struct error *err);
 
-/* While the lock is held, the thread changes no file. */
+/* While the lock is held, no file is changed for a rename, and no held call goes on. */
 void seccomp_notify_lock(void);
 void seccomp_notify_unlock(void);
 
-/* With the lock held: writes the paths that were not found as one row, if there are any. */
+/* Whether that thread of the sandbox waits for a rename to be prepared. */
+bool seccomp_notify_holds(pid_t thread);
+
+/* Writes the paths that were not found as one row, if there are any. */
 void seccomp_notify_write_missing(struct buffer *out);

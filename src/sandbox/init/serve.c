@@ -133,6 +133,14 @@ static void begin_stop(struct server *server)
 		finish(server, 128 + SIGTERM);
 }
 
+/* If a rename has paused the sandbox, the job leader must not wake before its children. */
+static void continue_job_leader(pid_t pid)
+{
+	seccomp_notify_lock();
+	kill(pid, SIGCONT);
+	seccomp_notify_unlock();
+}
+
 static void reap(struct server *server)
 {
 	struct signalfd_siginfo info;
@@ -145,7 +153,7 @@ static void reap(struct server *server)
 
 		/* An agent that stopped its job leader would be deaf to the user's signals. */
 		if (client && WIFSTOPPED(status) && !has_client(server, ROLE_PAUSER))
-			kill(pid, SIGCONT);
+			continue_job_leader(pid);
 		if (WIFSTOPPED(status))
 			continue;
 		if (client && client == server->clients.at)
