@@ -147,10 +147,15 @@ entry by entry.
 Overlayfs cannot rename a directory of a lower layer. So seccomp notifies init of each rename, and
 init first rebuilds such a directory in the upper layer.
 
-The network namespace has only a loopback interface. Its DNS resolver gives each name a fake IP
-address. One nftables rule redirects TCP to the _gateway_, a child process of *run* on the host's
-network. The gateway maps the fake address back to the name, resolves the name, checks the real
-address, and relays the bytes.
+The network namespace has only a loopback interface. One nftables rule redirects TCP to the
+_gateway_, a child process of *run* on the host's network. The gateway is also the DNS resolver. It
+gives an allowed name its public IPv4 addresses, and remembers which names got which. Any other name
+gets a fake IP address of its own. For each connection, the gateway maps the address back to the
+name, resolves the name, checks the real address, and relays the bytes.
+
+Several names may share an address. On ports 80 and 443, HTTP's Host field or TLS's server name then
+tells which is meant. On other ports it is the allowed name that was looked up last. In *allow*
+mode, a connection whose first bytes ask for an unlisted name is reset.
 
 # COMMITTING
 

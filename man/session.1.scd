@@ -600,13 +600,22 @@ has not committed it.
 *host*
 	The session shares the host's whole network.
 
+In every mode, a name that _/etc/hosts_ gives to loopback, as in *127.0.0.1 myapp.test*, means the
+session's own loopback. To reach your own server by that name, pass its port to *--host-port*.
+
 The rest of this section applies only to *public* and *allow*, and only these two modes log
 connections. They need a kernel that has nftables with NAT, and refuse to start without it.
 
-Every TCP client works. Connections use the host's name resolution, and the host's *http://* proxy
-if it has one. UDP and ICMP do not leave the sandbox, so QUIC falls back to TCP. Inside the sandbox,
-names resolve to placeholder addresses in 198.18.0.0/15. A denied connection opens and is then
-reset.
+Every TCP client works. UDP and ICMP do not leave the sandbox, so QUIC falls back to TCP. A denied
+connection opens and is then reset.
+
+Names resolve as on the host, and a public name gets its real IPv4 addresses. Any other name gets a
+placeholder address in 198.18.0.0/15: one that is private, has only IPv6 addresses, is known only to
+your proxy, or is not allowed. In *allow* mode, a name that is not listed is never looked up.
+
+Connections use the host's proxy, from *https_proxy*, *http_proxy* or *all_proxy*. It may be an
+*http://*, *socks5://* or *socks5h://* proxy, as in *all_proxy=socks5h://127.0.0.1:1080*. The agent
+sees neither the proxy nor its password.
 
 *--allow-host* takes a _HOST_ in one of these forms. All but the last may end in :_PORT_.
 
