@@ -145,8 +145,9 @@ static int mark_running(struct run *run, struct error *err)
 /* Sends the spec's mounts to init, which makes them while we go on. */
 static int build_sandbox(struct run *run, int listener, struct error *err)
 {
+	const struct profile *profile = run->provision.profile;
 	const struct sandbox_plan plan = {
-		.hostname = run->session.name,
+		.hostname = (profile ? profile->login.hostname : NULL) ?: run->session.name,
 		.mounts = &run->spec.mounts,
 		.gateway = run->network.gateway.link,
 		.listener = listener,
@@ -266,8 +267,7 @@ int run_execute(struct run *run, struct error *err)
 /* Collects what later sessions share, and warns of what a direct session has left on the host. */
 static void after_command(struct run *run)
 {
-	if (run->provision.profile)
-		remember_answers(&run->provision, &run->session);
+	remember_answers(&run->provision, &run->session);
 	if (run->login_lock >= 0)
 		login_finish(&run->provision, &run->session, run->login_lock);
 	close_fd(&run->login_lock);
