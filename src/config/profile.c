@@ -85,12 +85,23 @@ static const struct key provider_keys[] = {
 	{ 0 },
 };
 
+static const struct key instructions_keys[] = {
+	{ "path", &path_values, FIELD(instructions.paths), NULL },
+	{ "toml-key", &text_value, FIELD(instructions.toml_key), NULL },
+	{ "manifest", &text_value, FIELD(instructions.manifest), NULL },
+	{ 0 },
+};
+
 static const struct section {
 	const char *name;
 	const struct key *keys;
 } sections[] = {
-	{ "", general_keys },	 { "state", state_keys },	{ "file", file_keys },
-	{ "login", login_keys }, { "settings", settings_keys },
+	{ "", general_keys },
+	{ "state", state_keys },
+	{ "file", file_keys },
+	{ "login", login_keys },
+	{ "instructions", instructions_keys },
+	{ "settings", settings_keys },
 };
 
 static struct provider *provider_named(struct profile *profile, const char *name)
@@ -119,7 +130,7 @@ static int apply_entry(const struct ini_entry *entry, void *profile, struct erro
 			return entry->key ? keys_apply(sections[i].keys, profile, entry, "/", err)
 					  : 0;
 	refuse(err, EINVAL, "unknown section [%s]", quote(entry->section));
-	return hint(err, "a profile has [state], [file], [login], [settings] and [provider NAME]");
+	return hint(err, "session.ini(5) lists the sections of a profile");
 }
 
 const struct profile *profiles_find(const struct profiles *profiles, const char *name)

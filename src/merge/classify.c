@@ -116,6 +116,20 @@ static bool is_shown(struct change *change, UNUSED void *context)
 	return change->class != CHANGE_SKIPPED || change->reason;
 }
 
+/* In an agent's state, a new directory with no change in it was most likely made to mount on. */
+static void drop_empty_directories(struct changes *changes)
+{
+	const char *next_shown = "";
+
+	list_each_reverse (change, changes) {
+		if (S_ISDIR(change->new.mode) && !change->old.mode &&
+		    !path_within(next_shown, change->path))
+			skip(change, NULL);
+		if (is_shown(change, NULL))
+			next_shown = change->path;
+	}
+}
+
 /*
  * Packages and build output are full of names such as ".vscode" that nothing on the host reads
  * there. They stay in their directory's line, and are held only if that is asked for.
@@ -292,6 +306,8 @@ int classify_changes(struct tree_changes *tree, struct session *session,
 		return r;
 	for (size_t i = 0; tree->classifier->git && i < changes->len; i++)
 		apply_ignore_rules(tree->classifier, &changes->at[i]);
+	if (tree->tree->kind == TREE_STATE)
+		drop_empty_directories(changes);
 	changes_filter(changes, is_shown, NULL);
 	r = renames_find(changes, err);
 	if (r < 0)

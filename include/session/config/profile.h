@@ -66,6 +66,13 @@ struct provider {
 	struct strings credentials, credential_files; /* only the user can grant these */
 };
 
+/* Where the agent reads instructions, apart from the user's and the project's. */
+struct agent_instructions {
+	struct strings paths; /* the first at which a sandbox can have a file of ours is used */
+	char *toml_key;	      /* if set, the file is TOML, and this key holds the text */
+	char *manifest;	      /* a JSON file beside it, which makes the directory an extension */
+};
+
 struct profile {
 	char *name;
 	struct strings commands;      /* the programs that it is picked for */
@@ -78,6 +85,7 @@ struct profile {
 	struct agent_state state;
 	struct agent_file file;
 	struct agent_login login;
+	struct agent_instructions instructions;
 	struct own_settings own_settings;
 	LIST(struct provider) providers;
 

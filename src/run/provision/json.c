@@ -138,6 +138,14 @@ static json_t *host_copy(const struct project *project, const struct profile *pr
 	return json_incref(json_object_get(kept, key));
 }
 
+json_t *agent_file_copy(const struct session *session, const struct profile *profile)
+{
+	/* A preview has no store. */
+	if (session->dir < 0)
+		return filter_file(&profile->file, session->project->path);
+	return host_copy(session->project, profile);
+}
+
 int seed_agent_file(const struct provision *provision, const struct session *session,
 		    size_t old_trees, const struct profile *profile, struct error *err)
 {
