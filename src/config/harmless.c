@@ -18,9 +18,10 @@ static const char *const harmless[] = {
 	/* Rust and Go. */
 	"/.cargo/registry/*/ /.cargo/git/*/ /.cargo/.* /.rustup/*/ /.rustup/settings.toml /go/pkg/mod/*/ /go/pkg/sumdb/ "
 	"/.config/go/telemetry/",
-	/* Python, and the managers of versions. */
+	/* Python, and the managers of versions. mise touches its settings as it installs. */
 	"/.local/share/uv/ /.local/share/virtualenv/ /.conda/pkgs/ /.pyenv/shims/ /.rbenv/shims/ "
-	"/.local/state/mise/ /.local/share/mise/ /.local/share/direnv/",
+	"/.local/state/mise/ /.local/share/mise/ /.local/share/direnv/ "
+	"/.config/mise/config.toml",
 	/* Other languages. */
 	"/.m2/repository/*/ /.m2/wrapper/ /.gradle/*/ /.ivy2/cache/ /.bundle/cache/ /.gem/*/ "
 	"/.local/share/gem/ /.nuget/packages/ /.dotnet/ /.pub-cache/ /.hex/packages/",

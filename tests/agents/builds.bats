@@ -1,9 +1,14 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016
-# Real toolchains, copied to where their installers would put them, and no settings.
+# Real toolchains, where their installers would put them, and no settings.
 
-load agents
-load ../lib/settings
+load mirror
+
+setup() {
+	scratch_home
+	private_network
+	git_project
+}
 
 @test "a C project builds on from where the host left it, with a compiler under the home" {
 	cc1=$(gcc -print-prog-name=cc1)
@@ -71,4 +76,122 @@ load ../lib/settings
 	says 'Compiling app'
 	lacks 'Compiling answer'
 	says 'new 42'
+}
+
+# builds SCRIPT: it prints "hello" in a session, which leaves nothing outside the project.
+builds() {
+	run -0 agent s "$1"
+	grep -qx hello <<<"$output"
+	run -0 session status s
+	lacks 'outside the project'
+}
+
+@test "npm adds a package from the mirror in a variable" {
+	start_mirror
+	publish_npm greeting
+	export npm_config_registry=$MIRROR/npm/
+	put package.json '{"scripts": {"build": "node -p \"require(process.argv[1])\" greeting"}}'
+	builds 'npm install --no-audit --no-update-notifier greeting; npm run build'
+}
+
+# The host has installed one package, so "node_modules" names the host's store.
+pnpm_adds() {
+	start_mirror
+	PATH=$TOOLCHAINS/pnpm$1/node_modules/.bin:$PATH
+	publish_npm first
+	publish_npm greeting
+	put ~/.npmrc "registry=$MIRROR/npm/"
+	put package.json '{}'
+	put .gitignore node_modules
+	in_network pnpm add first
+	builds 'pnpm add greeting; test ! -e .pnpm-store; pnpm exec node -p "require(\"greeting\")"'
+	session commit s --ignored
+	in_network pnpm remove first
+}
+
+@test "pnpm 10 adds a package to what the host installed" {
+	pnpm_adds 10
+}
+
+@test "pnpm 11 adds a package to what the host installed" {
+	pnpm_adds 11
+}
+
+@test "pnpm 12 adds a package to what the host installed" {
+	pnpm_adds 12
+}
+
+@test "uv adds a package, and uvx runs one" {
+	start_mirror
+	publish_wheel
+	export UV_DEFAULT_INDEX=$MIRROR/python
+	put pyproject.toml '[project]' 'name = "app"' 'version = "1"' 'requires-python = ">=3.8"'
+	in_network uvx greeting
+	builds 'uv add greeting; uv run greeting; uvx greeting'
+}
+
+@test "pip installs from the mirror in /etc/pip.conf, without its password" {
+	start_mirror
+	publish_wheel
+	put "$BATS_TEST_TMPDIR/etc/pip.conf" '[global]' 'trusted-host = mirror.test' \
+		"index-url = ${MIRROR/:\/\//://me:hunter2@}/python"
+	cp "$NETWORK_DIR"/{passwd,hosts,resolv.conf,nsswitch.conf} "$BATS_TEST_TMPDIR/etc"
+	network_admin mount --no-mtab --bind "$BATS_TEST_TMPDIR/etc" /etc
+	builds '! grep hunter2 /etc/pip.conf || exit
+		python3 -m pip install --disable-pip-version-check -t lib greeting
+		cd lib; python3 -c "import greeting; greeting.main()"'
+}
+
+@test "cargo adds a crate from the registry that replaces the public one" {
+	start_mirror
+	publish_crate
+	put ~/.cargo/config.toml '[source.crates-io]' 'replace-with = "ours"' '[source.ours]' \
+		"registry = \"$MIRROR/crates/index\"" '[net]' 'git-fetch-with-cli = true'
+	put Cargo.toml '[package]' 'name = "app"' 'version = "1.0.0"' 'edition = "2021"' '[dependencies]'
+	put src/main.rs 'fn main() { println!("{}", greeting::WORD); }'
+	builds 'echo "greeting = \"1\"" >>Cargo.toml; cargo run'
+}
+
+@test "Go adds a module, and builds on from the host's cache" {
+	start_mirror
+	publish_module
+	export GOPROXY=$MIRROR/go GONOSUMDB=company.test
+	put go.mod 'module app' 'go 1.20'
+	put main.go 'package main' 'func main() {}'
+	in_network go build -o /dev/null
+	put main.go 'package main' 'import "company.test/greeting"' 'func main() { println(greeting.Word) }'
+	builds 'go get company.test/greeting; go build -v 2>built; ./app; ! grep runtime built'
+}
+
+@test "Maven adds a jar from the mirror in settings.xml, without its password" {
+	start_mirror
+	publish_jar
+	put ~/.m2/settings.xml '<settings>' \
+		'<servers><server><id>ours</id><username>me</username><password>hunter2</password></server></servers>' \
+		"<mirrors><mirror><id>ours</id><mirrorOf>*</mirrorOf><url>$MIRROR/maven</url></mirror></mirrors>" \
+		'</settings>'
+	put pom.xml "<project><modelVersion>4.0.0</modelVersion>$(coordinates company app 1)<properties>" \
+		'<maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target>' \
+		'</properties><dependencies/></project>'
+	put src/main/java/App.java \
+		'class App { public static void main(String[] a) { System.out.println(Greeting.WORD); } }'
+	compiler=$(find /usr/share/maven-repo -name 'maven-compiler-plugin-*.jar' -printf '%h\n' | sort -V | tail -1)
+	builds "! grep hunter2 ~/.m2/settings.xml || exit
+		sed -i 's|<dependencies/>|<dependencies><dependency>$(coordinates company greeting 1)</dependency></dependencies>|' pom.xml
+		mvn -B -q org.apache.maven.plugins:maven-compiler-plugin:${compiler##*/}:compile
+		echo; java -cp target/classes App"
+}
+
+@test "mise installs a pinned Node beside the ones that it has" {
+	start_mirror
+	node=node-v1.0.0-linux-$(node -p process.arch)
+	pack "node/v1.0.0/$node.tar.gz" "$node/bin/node" $'#!/bin/sh\necho hello' "$node/bin/npm" '#!/bin/sh'
+	put "$SERVED/node/v1.0.0/SHASUMS256.txt" "$(checksum 256 "node/v1.0.0/$node.tar.gz")  $node.tar.gz"
+	put "$SERVED/node/index.json" '[{"version": "v1.0.0", "date": "2020-01-01", "files": []}]'
+	export MISE_NODE_MIRROR_URL=$MIRROR/node/
+	put ~/.config/mise/config.toml '[settings]' 'use_versions_host = false' 'gpg_verify = false'
+	mkdir -p ~/.local/share/mise/installs/node
+	put .tool-versions 'node 1.0.0'
+	builds 'mise install; mise exec -- node'
+	same "$(ls ~/.local/share/mise/installs/node)" ''
 }
