@@ -403,9 +403,10 @@ _src/run/spec.c_.
   creates those that are missing. *session_lock_run*() takes the run lock and saves the session. The
   project lock is released.
 . *run_spec_add_network*() works out the network policy, and *network_start*() forks the gateway.
-. *run_spec_add_mounts*() lists the mounts, and *sandbox_build*() sends them to init. Init mounts
-  them, changes its root, drops its privileges and checks itself.
-. *session run* calls the *pre-run* hooks. *run_execute*() builds the environment and fetches the
+. *run_spec_add_contents*() lists the mounts and the environment. Whatever it leaves out of the
+  user's set-up is recorded with *missing_add*(), and last it adds the files that tell the agents of
+  that. *sandbox_build*() sends the mounts to init. Init mounts them, changes its root, drops its privileges and checks itself.
+. *session run* calls the *pre-run* hooks. *run_execute*() says what is missing and fetches the
   keys. *job_run*() in _src/sandbox/job.c_ has init start the command, and relays its streams until
   it ends.
 . *run_end*() ends init and the gateway, keeps the login, records the exit status and releases the

@@ -97,6 +97,17 @@ not name and that changed nothing is removed.
 Sessions do not use the agent's login on the host. Log the agent in once inside a session, or
 put its API key in your environment. See *AGENTS* and *TOOLCHAINS* in *session.ini*(5).
 
+If a part of your set-up cannot come along, such as the token of an MCP server, *run* says so before
+the command starts, with the command or setting that fixes it. If several parts are missing, it names
+one, and *config* lists them all.
+
+Claude Code, Codex and Gemini CLI are told that they are in a session, what they cannot reach, what
+is missing, and what to ask you for. No file of yours or of the project changes for that. To read
+the text, run *session run --rm --profile claude cat /etc/claude-code/CLAUDE.md*.
+
+If you came to the project through a symlink, as with _~/code/shop_ for _/disk/code/shop_, both paths
+work inside.
+
 Two things work differently in the sandbox:
 
 - Renaming a directory that existed when the session began first copies its files. A process
@@ -661,12 +672,17 @@ the settings that would make those things visible. Lines that would expose a sec
 out. *trace* takes these options of *run*: *--profile*, *--ro*, *--rw*, *--env*, *--net*,
 *--allow-host*, *--host-port* and *--publish*.
 
+If the command followed a symlink, such as one that *npm link* made, *trace* names the place where
+that leads.
+
 ## session config [--profile PROFILE] [--json] [[--] COMMAND...]
 
 Shows each setting and where it was set. It also shows what _COMMAND_ would get in a new session:
 the mounts, the names of the environment variables, and the allowed hosts. *config* creates nothing,
 so it omits the mounts that only a freeze can find: git's alternates and the objects of nested
 repositories.
+
+Last, *config* lists each part of your set-up that a session would lack, with its fix.
 
 ## session trust [--revoke]
 
@@ -731,8 +747,9 @@ A session object
 	The reason greeting means that the connection's first message named a host that is not allowed.
 
 *config*
-	Prints *profile*, *settings*, *mounts*, *variables* and *hosts*. Each setting has *key*,
-	*value*, *origin* and *ignored*. Each mount has *kind*, *path* and *reason*.
+	Prints *profile*, *settings*, *mounts*, *variables*, *hosts* and *missing*. Each setting has
+	*key*, *value*, *origin* and *ignored*. Each mount has *kind*, *path* and *reason*. Each missing
+	part has *what* and *fix*, which is a command, a line for your settings, or null.
 
 # EXIT STATUS
 

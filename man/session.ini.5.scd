@@ -576,6 +576,23 @@ name that subdirectory in *hide*.
 *how* = _TEXT_
 	How to log in, such as "type /login". The first run prints this text in a hint.
 
+## [instructions]
+
+A session tells the agent where it is, what it cannot reach, and what to ask you for. The text is a
+read-only file that exists only in the sandbox. If no path has room for it, *run* says so.
+
+*path* = _PATH_
+	A file from which the agent reads instructions, such as _/etc/claude-code/CLAUDE.md_. If you
+	give several, the first that has room is used. A directory that is shown from the host has no
+	room for a new file. If the host has the file in _/etc_, its text follows the session's. A path in
+	the state directory needs a *hide* pattern under *[state]*, or it would count as a change.
+
+*toml-key* = _NAME_
+	Makes the file TOML, with the text as the value of this key.
+
+*manifest* = _NAME_
+	Puts a JSON file of this name beside it, which declares an extension named *session*.
+
 # EXAMPLES
 
 A _.session.ini_ that needs no trust, since it only tightens the sandbox:

@@ -225,7 +225,7 @@ int run_start(struct run *run, struct error *err)
 	if (r < 0)
 		return r;
 
-	r = run_spec_add_mounts(spec, provision, session, err);
+	r = run_spec_add_contents(spec, provision, session, err);
 	if (r < 0)
 		return r;
 	r = build_sandbox(run, listener, err);
@@ -246,7 +246,10 @@ int run_execute(struct run *run, struct error *err)
 		has_login = !run->joined || login_is_mounted(provision, &run->session);
 		login_announce(provision, &run->session, has_login);
 	}
-	run_spec_add_environment(&run->spec, provision, &run->session, has_login);
+	if (run->joined)
+		run_spec_add_environment(&run->spec, provision, &run->session, has_login);
+	if (run->request->mode == RUN_MAIN)
+		missing_announce(provision);
 	r = provision_fetch_keys(provision, &run->spec.env, err);
 	if (r < 0)
 		return r;

@@ -1,6 +1,7 @@
 #include "session/run/saved-flags.h"
 
 #include "session/util/notice.h"
+#include "session/util/process.h"
 #include "session/util/text.h"
 
 static void run_flags_release(struct run_flags *flags)
@@ -31,6 +32,22 @@ static bool names_path(const struct run_flag *flag)
 	return streq(flag->name, "ro") || streq(flag->name, "rw");
 }
 
+/* The shell leaves the tilde in "--ro=~/data" to us. */
+static char *flag_path(const struct run_flag *flag, const char *cwd)
+{
+	const char *in_home = path_within(flag->value, "~");
+
+	return in_home ? path_normalize(home_directory() ?: "/", in_home + strspn(in_home, "/"))
+		       : path_normalize(cwd, flag->value);
+}
+
+static bool path_exists(const struct run_flag *flag)
+{
+	AUTO_FREE char *path = flag_path(flag, "/");
+
+	return access(path, F_OK) == 0;
+}
+
 /*
  * A guest inherits every saved flag, but for a path that is gone. A main run inherits only a
  * restricted network, which stays restricted until --net says otherwise.
@@ -38,7 +55,7 @@ static bool names_path(const struct run_flag *flag)
 static bool is_inherited(const struct run_request *request, const struct run_flag *flag)
 {
 	if (request->mode == RUN_GUEST)
-		return !names_path(flag) || access(flag->value, F_OK) == 0;
+		return !names_path(flag) || path_exists(flag);
 	if (last_value(&request->flags, "net"))
 		return false;
 	if (streq(flag->name, "net"))
@@ -99,13 +116,12 @@ void flags_save(const struct workspace *workspace, struct session *session,
 
 	collect(session, request, &flags);
 	list_each (flag, &flags) {
+		AUTO_FREE char *path = names_path(flag) ? flag_path(flag, workspace->cwd) : NULL;
+
 		if (!is_saved(flag))
 			continue;
 		strings_add(&note, flag->name);
-		if (names_path(flag) && *flag->value != '~')
-			strings_adopt(&note, path_normalize(workspace->cwd, flag->value));
-		else
-			strings_add(&note, flag->value);
+		strings_add(&note, path ?: flag->value);
 	}
 	session_set_note(session, NOTE_FLAGS, &note);
 }

@@ -1,4 +1,4 @@
-/* A spec as a whole. Its parts are built in network.c and in provision/{trees,mounts,env}.c. */
+/* A spec as a whole. Its parts are built in network.c and in provision/. */
 #include "session/run/spec.h"
 
 #include "session/git/freeze.h"
@@ -13,6 +13,20 @@ static void add_frozen_tree(struct trees *trees, enum tree_kind kind, const char
 		.path = xstrdup(path),
 		.source = xstrdup(path),
 	};
+}
+
+int run_spec_add_contents(struct run_spec *spec, const struct provision *provision,
+			  const struct session *session, struct error *err)
+{
+	int r;
+
+	run_spec_add_logical_path(spec, provision, session);
+	r = run_spec_add_mounts(spec, provision, session, err);
+	if (r < 0)
+		return r;
+	run_spec_add_environment(spec, provision, session, login_is_wanted(provision));
+	run_spec_add_instructions(spec, provision, session);
+	return 0;
 }
 
 int run_spec_preview(struct run_spec *spec, const struct provision *provision, struct error *err)
@@ -37,11 +51,10 @@ int run_spec_preview(struct run_spec *spec, const struct provision *provision, s
 	r = run_spec_add_network(spec, provision, &session, err);
 	if (r < 0)
 		return r;
-	r = run_spec_add_mounts(spec, provision, &session, err);
+	r = run_spec_add_contents(spec, provision, &session, err);
 	if (r < 0)
 		return r;
 	mounts_add_system(&spec->mounts);
-	run_spec_add_environment(spec, provision, &session, login_is_wanted(provision));
 	return 0;
 }
 

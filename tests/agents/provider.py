@@ -3,7 +3,8 @@
 
 The prompt is the script: "run <<COMMAND>>" makes the model call the agent's shell tool with that
 command, and then say MOCK_DONE. Nothing is kept between requests, so agents can share one server.
-The log has a line of JSON for each request, with all the commands that its conversation holds.
+The log has a line of JSON for each request, with all the commands that its conversation holds,
+and the whole request. The path /mcp is an MCP server (mcp.py).
 
 With --certificate it also serves OAuth on port 443, where each refresh token works only once.
 """
@@ -16,6 +17,8 @@ import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Iterator, Optional
+
+import mcp
 
 Json = dict[str, Any]
 
@@ -136,7 +139,7 @@ class Provider(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         if self.path != "/api/oauth/profile":
-            self.reply(404)
+            self.reply(405 if self.path == "/mcp" else 404)
             return
         owner = self.headers.get("authorization", "").rpartition("-")[2]
         account = {"uuid": str(uuid.uuid4()), "email": f"{owner}@example.com"}
@@ -151,12 +154,16 @@ class Provider(BaseHTTPRequestHandler):
         if path.endswith("/oauth/token"):
             self.refresh(json.loads(body)["refresh_token"])
             return
+        if path == "/mcp":
+            answer = mcp.answer("over_http", json.loads(body))
+            self.reply(200 if answer else 202, answer)
+            return
         for ending, member, events in PROVIDERS:
             if path.endswith(ending):
                 request = json.loads(body)
                 commands, pending = read_conversation(request[member])
                 keys = [self.headers[name] for name in ("x-api-key", "x-goog-api-key", "authorization")]
-                self.record(commands=commands, key=next(filter(None, keys), None))
+                self.record(commands=commands, key=next(filter(None, keys), None), request=request)
                 # Claude Code also asks for titles and the like, and then offers no tools.
                 self.stream(events(None if member == "messages" and not request.get("tools") else pending))
                 return

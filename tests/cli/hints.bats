@@ -374,6 +374,29 @@ name"'
 	[ ! -e "$STORE/logins/codex/auth.json" ]
 }
 
+@test "a shared key" {
+	run -0 session run -n s --profile claude -- sh -c \
+		'echo "{\"primaryApiKey\": \"made-up-1234\"}" >~/.claude.json'
+	follow 'session logout'
+	run session run --rm --profile claude -- sh -c 'cat ~/.claude.json'
+	lacks made-up
+}
+
+@test "parts of the set-up that are missing" {
+	git config --global alias.one '!DB=hunter2 sql'
+	git config --global alias.two '!DB=hunter3 sql'
+	run -0 session run --rm true
+	run -0 follow 'session config%s'
+	says alias.one
+	says alias.two
+
+	git config --global --unset alias.two
+	run -0 session run --rm true
+	eval "$(sed -n 's|^hint: to fix that, run: ||p' <<<"$output")"
+	run -0 session run --rm git config alias.one
+	says hunter2
+}
+
 @test "a filter that lacks something in the sandbox" {
 	echo key >~/key
 	git config filter.a.clean 'echo "$(cat ~/key)"; cat'

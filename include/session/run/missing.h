@@ -26,4 +26,10 @@ struct missing {
 PRINTF(3, 4)
 void missing_add(const struct provision *provision, const char *fix, const char *template, ...);
 
+/* Whether the part's fix is a line for the settings, and not a command. */
+bool missing_fix_is_setting(const struct missing_part *part);
+
+/* Names one part with its fix, and counts the others. Silent if nothing is missing. */
+void missing_announce(const struct provision *provision);
+
 void missing_free(struct missing *missing);

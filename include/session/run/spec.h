@@ -2,8 +2,8 @@
  * What a sandbox gets: its trees, network, mounts and environment.
  *
  * Building a spec reads the settings, the host and the session, and changes none of them. A run
- * builds the four parts in the order below, and acts on each as soon as it has it: the mounts name
- * the layers of the trees, so the trees must exist by then. `session config` builds all four for a
+ * builds the parts in the order below, and acts on each as soon as it has it: the mounts name
+ * the layers of the trees, so the trees must exist by then. `session config` builds them all for a
  * session that is never created, and prints them.
  */
 #pragma once
@@ -31,6 +31,13 @@ int run_spec_add_network(struct run_spec *spec, const struct provision *provisio
 			 const struct session *session, struct error *err);
 
 /*
+ * If the user came to the project through a symlink, that path and $PWD. Call it before the other
+ * mounts are added, since their paths may lead through this one.
+ */
+void run_spec_add_logical_path(struct run_spec *spec, const struct provision *provision,
+			       const struct session *session);
+
+/*
  * The session's trees, git's objects, --ro and --rw paths, toolchains, the command's program,
  * devices and the shared login. A path that the sandbox has already gets no second mount.
  */
@@ -45,7 +52,18 @@ void run_spec_add_environment(struct run_spec *spec, const struct provision *pro
 			      const struct session *session, bool has_login);
 
 /*
- * All four parts for a new session, and the system's mounts too. Needs no store. It lacks only the
+ * The files that tell agents where they are, and what to ask the user for. Call it last, when all
+ * that is missing (missing.h) is known.
+ */
+void run_spec_add_instructions(struct run_spec *spec, const struct provision *provision,
+			       const struct session *session);
+
+/* All that follows the network, in that order, for a sandbox that is yet to be built. */
+int run_spec_add_contents(struct run_spec *spec, const struct provision *provision,
+			  const struct session *session, struct error *err);
+
+/*
+ * All parts for a new session, and the system's mounts too. Needs no store. It lacks only the
  * mounts that a freeze discovers: the objects of nested repositories, and git's alternates.
  */
 int run_spec_preview(struct run_spec *spec, const struct provision *provision, struct error *err);

@@ -81,6 +81,35 @@ static void print_list(const char *heading, const struct strings *items)
 		puts(quote(*item));
 }
 
+static void print_missing(const struct missing *missing)
+{
+	AUTO(buffer) text = { 0 };
+	AUTO(buffer) safe = { 0 };
+
+	if (!missing->len)
+		return;
+	list_each (part, missing) {
+		buffer_format(&text, "%s\n", part->what);
+		if (part->fix)
+			buffer_format(&text, "    %s: %s\n",
+				      missing_fix_is_setting(part) ? "set" : "run", part->fix);
+	}
+	buffer_add_visible(&safe, text.data, text.len);
+	printf("\n%sMissing from a session:%s\n%s", color(stdout, COLOR_BOLD),
+	       color(stdout, COLOR_RESET), safe.data);
+}
+
+static json_t *json_missing(const struct missing *missing)
+{
+	json_t *list = json_array();
+
+	list_each (part, missing)
+		json_array_append_new(
+			list, json_pack("{so so?}", "what", json_from_text(part->what), "fix",
+					part->fix ? json_from_text(part->fix) : NULL));
+	return list;
+}
+
 static json_t *json_list(const struct strings *items)
 {
 	json_t *list = json_array();
@@ -90,10 +119,11 @@ static json_t *json_list(const struct strings *items)
 	return list;
 }
 
-static void print_json(const struct settings *settings, const struct profile *profile,
-		       const struct mounts *mounts, const struct strings *variables,
-		       const struct strings *hosts)
+static void print_json(const struct provision *provision, const struct mounts *mounts,
+		       const struct strings *variables, const struct strings *hosts)
 {
+	const struct settings *settings = provision->workspace->settings;
+	const struct profile *profile = provision->profile;
 	json_t *values = json_array(), *places = json_array();
 
 	list_each (assignment, &settings->assignments) {
@@ -111,9 +141,10 @@ static void print_json(const struct settings *settings, const struct profile *pr
 				      json_pack("{ss so so}", "kind", mount_kind_name(mount->kind),
 						"path", json_from_text(mount->target), "reason",
 						json_from_text(mount->reason)));
-	json_print(json_pack("{ss? so so so so}", "profile", profile ? profile->name : NULL,
+	json_print(json_pack("{ss? so so so so so}", "profile", profile ? profile->name : NULL,
 			     "settings", values, "mounts", places, "variables",
-			     json_list(variables), "hosts", json_list(hosts)));
+			     json_list(variables), "hosts", json_list(hosts), "missing",
+			     json_missing(provision->missing)));
 }
 
 static int cmd_config(struct workspace *workspace, const struct arguments *args, struct error *err)
@@ -145,8 +176,7 @@ static int cmd_config(struct workspace *workspace, const struct arguments *args,
 	list_hosts(&spec, &hosts);
 
 	if (arg_given(args, "json")) {
-		print_json(workspace->settings, provision.profile, &spec.mounts, &variables,
-			   &hosts);
+		print_json(&provision, &spec.mounts, &variables, &hosts);
 		return 0;
 	}
 	output_start_pager();
@@ -154,6 +184,7 @@ static int cmd_config(struct workspace *workspace, const struct arguments *args,
 	print_mounts(provision.profile, &spec.mounts);
 	print_list("Variables", &variables);
 	print_list("Hosts that are allowed by name", &hosts);
+	print_missing(provision.missing);
 	return 0;
 }
 

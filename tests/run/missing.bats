@@ -1,0 +1,132 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154
+# What the user and the agent are told of a session, with a shell playing the agent.
+
+load ../lib/common
+load ../lib/settings
+
+setup() {
+	scratch_home
+	export ANTHROPIC_API_KEY=made-up OPENAI_API_KEY=made-up GEMINI_API_KEY=made-up
+	GEMINI_NOTE=~/.gemini/extensions/session/GEMINI.md
+}
+
+@test "the agent is told where it is, what it can reach and what to ask for" {
+	run -0 session run -n s --profile claude -- cat /etc/claude-code/CLAUDE.md
+	says "$PROJECT is your own copy"
+	says 'public hosts'
+	says '--ro PATH'
+	says 'session allow s HOST'
+	lacks missing
+
+	run -0 session run -n real --direct --net none --profile claude -- cat /etc/claude-code/CLAUDE.md
+	says "$PROJECT is the user's real project"
+	says 'no network'
+	lacks 'session allow'
+}
+
+@test "Codex is told in TOML, whatever the project's name" {
+	mkdir $'a "b" \\ \n\xff' && cd $'a "b" \\ \n\xff'
+	session run --rm --profile codex -- cat /etc/codex/requirements.toml >~/told
+	run -0 python3 -c 'import sys, tomllib; print(*tomllib.load(sys.stdin.buffer).values())' <~/told
+	says 'is your own copy'
+}
+
+@test "what the agent is told shows in no diff, and never reaches the host" {
+	put ~/.gemini/GEMINI.md mine
+	before=$(snapshot ~/.gemini)
+	session run -n s --profile gemini -- grep -q sandbox "$GEMINI_NOTE"
+	same "$(session status --json s | jq -c .changes)" '[]'
+	session commit s
+	same "$(snapshot ~/.gemini)" "$before"
+
+	session run --profile gemini -- true
+	same "$(session list --json | jq -c .sessions)" '[]'
+}
+
+@test "an extension that the agent puts beside ours is held" {
+	put ~/.gemini/extensions/mine/GEMINI.md mine
+	session run -n s --profile gemini -- sh -ec \
+		'cd ~/.gemini/extensions; mkdir new; cp mine/GEMINI.md new'
+	same "$(session status --json s | jq -r '[.changes[].class] | unique[]')" held
+}
+
+@test "an agent that a shell starts is told too, and nothing is made for one that the user lacks" {
+	mkdir ~/.claude
+	in_session 'grep -q sandbox /etc/claude-code/CLAUDE.md; test ! -e ~/.gemini'
+}
+
+@test "a file in the way of the agent's instructions does not stop a start" {
+	put ~/.gemini/extensions 'no directory'
+	session run --rm --profile gemini -- true
+}
+
+@test "the user hears if the agent cannot be told" {
+	mkdir -p ~/.gemini ~/dotfiles/extensions
+	ln -s ../dotfiles/extensions ~/.gemini/extensions
+	run -0 session run --rm --profile gemini -- true
+	says 'gemini is not told that it is in a session'
+}
+
+@test "a run names one missing part with its fix, and config and the agent have them all" {
+	export PIP_INDEX_URL=https://me:made-up-password@mirror.example/simple
+	export NPM_CONFIG_REGISTRY=https://me:made-up-password@mirror.example/npm
+	run -0 --separate-stderr session run -n s --profile claude -- cat /etc/claude-code/CLAUDE.md
+	says 'env = PIP_INDEX_URL'
+	says 'env = NPM_CONFIG_REGISTRY'
+	lacks made-up-password
+	same "$(grep -c 'lacks its login' <<<"$stderr")" 1
+	[[ $stderr == *"'session config --profile claude' lists 1 more"*"hint: add 'env = "* ]]
+
+	run -0 session exec s true
+	same "$output" ''
+	run -0 session config
+	says $'the mirror in PIP_INDEX_URL lacks its login\n    set: env = PIP_INDEX_URL'
+
+	user_settings "$(session config --json | jq -r '.missing[].fix')"
+	same "$(session config --json | jq -c .missing)" '[]'
+	run -0 in_session true
+	lacks lacks
+}
+
+@test "the path by which the user came exists inside, and is no change" {
+	mkdir -p ~/disk/shop/web ~/disk/data
+	echo 1 >~/disk/data/set
+	echo 2 >~/disk/secret
+	ln -s disk ~/code
+	cd ~/code/shop
+	git_project
+	cd web
+	run -0 session run -n s --ro ~/code/data -- sh -ec \
+		'pwd; cat ~/code/data/set; test ! -e ~/code/secret; echo new >~/code/shop/file'
+	same "${lines[0]} ${lines[1]}" "$HOME/code/shop/web 1"
+	[ ! -e ../file ]
+	same "$(session status --json s | jq -r '.changes[].path')" file
+	same "$(session exec s cat ~/code/shop/file)" new
+}
+
+@test "a \$PWD that leads elsewhere makes no path inside" {
+	mkdir ~/other
+	ln -s other ~/link
+	cd ~/link
+	same "$(session -C "$PROJECT" run --rm -- sh -ec 'test ! -e ~/link; pwd')" "$PROJECT"
+}
+
+@test "exec has the paths that a run was given with a tilde" {
+	put ~/data/set 1
+	session run -n s --ro=~/data -- true
+	same "$(session exec s cat ~/data/set)" 1
+}
+
+@test "trace names what a symlink leads to, and its line makes the command work" {
+	put ~/lib/index.js 1
+	put ~/other/index.js 2
+	mkdir node_modules
+	ln -s ../../lib node_modules/lib
+	script='ln -s ~/other made; cat node_modules/lib/index.js made/index.js'
+	run -1 session trace -- sh -c "$script"
+	says $'ro = ~/lib/index.js\nro = ~/other/index.js'
+
+	user_settings "$(grep '^ro = ' <<<"$output")"
+	same "$(in_session "$script")" $'1\n2'
+}
