@@ -2,6 +2,7 @@
 
 #include "session/config/policy.h"
 #include "session/git/driver.h"
+#include "session/util/process.h"
 #include "session/util/text.h"
 
 const struct oid *aliases_find(const struct aliases *aliases, const struct oid *old)
@@ -125,10 +126,31 @@ static int parse_merge(struct tree_merge *merge, struct error *err)
 	return 0;
 }
 
+/* Asking for the usage needs no repository, and every git that has the option lists it. */
+int trees_check_git(struct error *err)
+{
+	const struct process git =
+		PROCESS(.argv = (const char *[]){ "git", "merge-tree", "-h", NULL }, .cwd = "/");
+	AUTO(buffer) output = { 0 };
+	AUTO(buffer) errors = { 0 };
+	int r = process_run(&git, NULL, &output, &errors, err);
+
+	if (r < 0)
+		return hint(err, "install git, unless none of your projects uses it");
+	if (strstr(buffer_text(&output), "--write-tree") ||
+	    strstr(buffer_text(&errors), "--write-tree"))
+		return 0;
+	refuse(err, ENOSYS,
+	       "this git cannot replay a session's commits onto yours: its merge-tree has no "
+	       "--write-tree");
+	return hint(err, "install git 2.38 or later");
+}
+
 /* Until 2.40, the only way to name merge-tree's base is to make it the parent of both sides. */
 static int run_merge(const struct merger *merger, const struct three_trees *trees,
 		     struct tree_merge *merge, struct error *err)
 {
+	AUTO(error) too_old = { 0 };
 	struct oid base, ours, theirs;
 	int r = tree_commit(merger, &trees->base, NULL, NULL, "base", &base, err);
 
@@ -144,7 +166,7 @@ static int run_merge(const struct merger *merger, const struct three_trees *tree
 	r = git_run(&merger->git, GIT_IO(.output = &merge->output, .may_say_no = true), err, "-c",
 		    "merge.renormalize=false", "merge-tree", "--write-tree", "-z", ours.hex,
 		    theirs.hex);
-	if (r < 0 && strstr(err->message, "--write-tree"))
+	if (r < 0 && trees_check_git(&too_old) < 0)
 		return hint(err, "replaying commits needs git 2.38 or later");
 	if (r < 0)
 		return r;

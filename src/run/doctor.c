@@ -1,7 +1,9 @@
 #include "session/run/doctor.h"
 
+#include "run/readiness.h"
 #include "session/config/settings.h"
 #include "session/diff/libraries.h"
+#include "session/git/trees.h"
 #include "session/run/network.h"
 #include "session/sandbox/oneshot.h"
 #include "session/sandbox/privileges.h"
@@ -10,18 +12,29 @@
 #include "session/util/text.h"
 
 #include <sys/prctl.h>
-#include <sys/utsname.h>
+#include <sys/syscall.h>
 
-#define OLDEST_KERNEL "5.15"
+/* The youngest system calls that we need. Vendors add them to kernels with older numbers. */
+static const struct {
+	const char *name;
+	long number;
+} young_calls[] = {
+	{ "openat2", SYS_openat2 },
+	{ "close_range", SYS_close_range },
+	{ "move_mount", SYS_move_mount },
+	{ "mount_setattr", SYS_mount_setattr },
+};
 
+/* Each call refuses these arguments, if it exists. */
 static int check_kernel(UNUSED struct doctor *doctor, struct error *err)
 {
-	struct utsname system;
-
-	if (uname(&system) == 0 && strverscmp(system.release, OLDEST_KERNEL) >= 0)
-		return 0;
-	refuse(err, ENOSYS, "Linux %s is too old", system.release);
-	return hint(err, "boot Linux " OLDEST_KERNEL " or later");
+	for (size_t i = 0; i < ARRAY_SIZE(young_calls); i++) {
+		if (or_errno(syscall(young_calls[i].number, -1L, 0L, -1L, 0L, 0L)) != -ENOSYS)
+			continue;
+		refuse(err, ENOSYS, "the kernel has no %s()", young_calls[i].name);
+		return hint(err, "boot Linux 5.15 or later");
+	}
+	return 0;
 }
 
 static int check_settings(struct doctor *doctor, struct error *err)
@@ -152,15 +165,15 @@ static int check_network(struct doctor *doctor, struct error *err)
 	return r;
 }
 
+/* Without a project, the check of the settings has failed already. */
+static int check_project(struct doctor *doctor, struct error *err)
+{
+	return doctor->workspace->root ? readiness_check_filesystem(doctor->workspace, err) : 0;
+}
+
 static int check_git(UNUSED struct doctor *doctor, struct error *err)
 {
-	const struct process git = PROCESS(.argv = (const char *[]){ "git", "--version", NULL });
-	AUTO(buffer) version = { 0 };
-	int r = process_run(&git, NULL, &version, NULL, err);
-
-	if (r > 0)
-		refuse(err, EIO, "'git --version' failed");
-	return r ? hint(err, "install git, unless none of your projects uses it") : 0;
+	return trees_check_git(err);
 }
 
 static int check_libraries(UNUSED struct doctor *doctor, struct error *err)
@@ -176,6 +189,7 @@ const struct check checks[] = {
 	{ "copy-on-write", check_overlay, .needs_sandbox = true },
 	{ "network gateway", check_network, .needs_sandbox = true },
 	{ "directory renames", check_renames, .optional = true },
+	{ "project's filesystem", check_project, .optional = true },
 	{ "git", check_git, .optional = true },
 	{ "diff and merge", .run = check_libraries },
 	{ 0 },

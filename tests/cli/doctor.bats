@@ -60,6 +60,14 @@ load ../lib/sandbox
 	says "did you mean 'net'"
 }
 
+@test "doctor judges the kernel by its features, not by its number" {
+	run -0 setarch --uname-2.6 session doctor
+	says "ok       kernel"
+	run -1 probe without mount_setattr session doctor
+	says "FAILED   kernel"
+	says "no mount_setattr()"
+}
+
 @test "a store on overlayfs is refused with the fix" {
 	mkdir ../{lower,upper,work,merged}
 	run -125 unshare -rm sh -c 'cd ..

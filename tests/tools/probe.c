@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <seccomp.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
@@ -89,6 +90,22 @@ static long call_watched(char **args)
 	return execvp(args[0], args);
 }
 
+/* Runs a command as if the kernel lacked a system call, or every filesystem RENAME_EXCHANGE. */
+static long call_without(char **args)
+{
+	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+
+	if (streq(args[0], "exchange"))
+		errno = -seccomp_rule_add(filter, SCMP_ACT_ERRNO(EINVAL), SCMP_SYS(renameat2), 1,
+					  SCMP_A4(SCMP_CMP_EQ, RENAME_EXCHANGE));
+	else
+		errno = -seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS),
+					  seccomp_syscall_resolve_name(args[0]), 0);
+	if (errno || seccomp_load(filter) < 0)
+		return -1;
+	return execvp(args[1], args + 1);
+}
+
 static const struct {
 	const char *name;
 	long (*call)(char **args);
@@ -102,6 +119,7 @@ static const struct {
 	{ "connect", call_connect },
 	{ "watched", call_watched },
 	{ "rename-new", call_rename_new },
+	{ "without", call_without },
 };
 
 int main(int argc, char **argv)

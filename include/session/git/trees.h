@@ -46,6 +46,9 @@ int tree_commit(const struct merger *merger, const struct oid *tree, const struc
 		const struct oid *second, const char *message, struct oid *commit,
 		struct error *err);
 
+/* Fails if the user's git is missing, or cannot merge trees as trees_merge() needs. */
+int trees_check_git(struct error *err);
+
 struct three_trees {
 	struct oid base, ours, theirs;
 	const struct deltas *changes; /* from the base to theirs */

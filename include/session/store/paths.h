@@ -9,6 +9,7 @@
  *   projects/KEY/sessions/NAME  a session
  *   projects/KEY/journal        the commit under way
  *   projects/KEY/trash/N-NAME   a commit or discard that can be undone
+ *   projects/KEY/checked        the first run has said what would keep a commit from working
  *   projects/KEY/flushed        see flush.h
  *   projects/KEY/garbage        what is being deleted
  *
@@ -23,6 +24,7 @@
 
 /* In a project's directory, projects/KEY. */
 #define PROJECT_BASES "bases"
+#define PROJECT_CHECKED "checked"
 #define PROJECT_GARBAGE "garbage"
 #define PROJECT_JOURNAL "journal"
 #define PROJECT_LAYERS "layers"
