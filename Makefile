@@ -53,8 +53,9 @@ $(BUILD)/generated/commands.inc: FORCE
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 # "make setup demo" and "make setup install" spare the user the tests' packages.
+goal = $(if $(filter $1,$(MAKECMDGOALS)),$2)
 setup: ## install the packages that building and the tests need
-	@tests/setup $(if $(filter all demo install,$(MAKECMDGOALS)),$(if $(filter test%,$(MAKECMDGOALS)),,build))
+	@tests/setup $(or $(call goal,test%,tests),$(call goal,demo,demo),$(call goal,all install,build))
 
 clean: ## remove what was built
 	$(RM) -r $(BUILD)
