@@ -47,6 +47,9 @@ static const struct key file_keys[] = {
 	{ "copy", &word_values, FIELD(file.copy), NULL },
 	{ "commands", &word_values, FIELD(file.commands), NULL },
 	{ "remember", &word_values, FIELD(file.remember), NULL },
+	{ "hold", &word_values, FIELD(file.hold), NULL },
+	{ "held-in", &text_value, FIELD(file.held_in), NULL },
+	{ "how", &verbatim_value, FIELD(file.held_how), NULL },
 	{ 0 },
 };
 
@@ -155,6 +158,8 @@ static int check_profile(const struct profile *profile, const char *file, struct
 		return refuse(err, EINVAL,
 			      "%s: a login needs a variable, or a state to be linked into",
 			      quote(file));
+	if (strchr(profile->file.held_in ?: "", '/'))
+		return refuse(err, EINVAL, "%s: held-in is a name, not a path", quote(file));
 	if (login->key_member && !profile->file.path)
 		return refuse(err, EINVAL, "%s: the login's key-member needs a [file]",
 			      quote(file));

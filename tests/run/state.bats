@@ -367,3 +367,30 @@ console_key() {
 	mkdir ~/downloaded && cp .git ~/downloaded && cd ~/downloaded
 	claude t 'test ! -e $MINE/memory'
 }
+
+@test "an MCP server that the agent adds is shown and held, and the user's own are not" {
+	echo '{"theme": "dark", "mcpServers": {"users": {"command": "old"}}}' >~/.claude.json
+	before=$(cat ~/.claude.json)
+	claude s true
+	echo '{}' >~/.claude.json
+	run -0 claude s 'jq --arg p "$OLDPWD" ".projects[\$p].mcpServers.added.command = \"new\"" \
+		~/.claude.json >~/new; mv ~/new ~/.claude.json'
+	says added-mcp-servers.json
+	echo "$before" >~/.claude.json
+	run -0 session diff s
+	says '"command": "new"'
+
+	session commit s
+	[ ! -e ~/.claude/added-mcp-servers.json ]
+	session commit s --allow ~/.claude/added-mcp-servers.json
+	same "$(jq -c . ~/.claude/added-mcp-servers.json)" '{"mcpServers":{"added":{"command":"new"}}}'
+	same "$(cat ~/.claude.json)" "$before"
+}
+
+@test "Codex has its plugins, and a change to one is held" {
+	put ~/.codex/plugins/cache/market/notes/1/SKILL.md old
+	run -0 session run --commit --profile codex -- sh -ec \
+		'cd ~/.codex/plugins/cache/market/notes/1; grep old SKILL.md; echo new >SKILL.md'
+	says held
+	same "$(cat ~/.codex/plugins/cache/market/notes/1/SKILL.md)" old
+}

@@ -33,6 +33,10 @@ struct agent_file {
 	struct strings copy;
 	struct strings commands; /* members, at any depth, whose commands the agent runs */
 	struct strings remember; /* answers that later sessions of the project get too */
+	/* What a session adds to these members is held, in that file of the state directory. */
+	struct strings hold;
+	char *held_in;
+	char *held_how; /* how to use that file, as a phrase */
 };
 
 /* The login that sessions share, apart from the host's. */

@@ -1,4 +1,5 @@
 /* An agent's JSON file: a filtered copy for each session, and the answers that outlast it. */
+#include "run/provision/additions.h"
 #include "run/provision/answers.h"
 #include "run/provision/parts.h"
 
@@ -161,6 +162,7 @@ int seed_agent_file(const struct provision *provision, const struct session *ses
 	copy_members(&rules, answers, copy, &profile->file.remember);
 	if (!json_object_size(copy))
 		return 0;
+	additions_begin(session, profile, copy);
 	text.data = json_dumps(copy, JSON_INDENT(2));
 	text.len = strlen(text.data);
 	return seed_file(provision, session, old_trees, profile->file.path, &text, err);
@@ -190,6 +192,8 @@ static void remember_file(const struct provision *provision, const struct sessio
 
 void remember_answers(const struct provision *provision, const struct session *session)
 {
+	list_each (agent, &provision->agents)
+		additions_collect(provision, session, agent->profile);
 	if (!provision->profile)
 		return;
 	remember_file(provision, session);
