@@ -81,6 +81,8 @@ static size_t unicode_space_length(const char *text)
 					      "\u2006", "\u2007", "\u2008", "\u2009", "\u200a",
 					      "\u202f", "\u205f", "\u3000" };
 
+	if (isascii(*text))
+		return 0;
 	for (size_t i = 0; i < ARRAY_SIZE(spaces); i++)
 		if (skip_prefix(text, spaces[i]))
 			return strlen(spaces[i]);

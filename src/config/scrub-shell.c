@@ -527,10 +527,3 @@ bool scrub_script(const char *text, struct buffer *out)
 
 	return scrub_shell(text, false, out, &names);
 }
-
-bool scrub_fish(const char *text, struct buffer *out)
-{
-	AUTO(strings) names = { 0 };
-
-	return scrub_shell(text, true, out, &names);
-}

@@ -17,6 +17,13 @@ static bool scrub_tool(const char *text, struct buffer *out)
 	return scrub_conf(SETTING_TOOL, text, out);
 }
 
+static bool scrub_fish(const char *text, struct buffer *out)
+{
+	AUTO(strings) names = { 0 };
+
+	return scrub_shell(text, true, out, &names);
+}
+
 static bool scrub_agent(const char *text, struct buffer *out)
 {
 	return scrub_conf(SETTING_AGENT, text, out);

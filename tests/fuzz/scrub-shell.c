@@ -6,13 +6,13 @@
 
 #define SECRET "hunter2"
 
-static void check(bool (*scrub)(const char *, struct buffer *), const char *assign,
-		  const char *text)
+static void check(bool is_fish, const char *assign, const char *text)
 {
 	AUTO_FREE char *script = format("%s" SECRET "\n%s", assign, text);
 	AUTO(buffer) copy = { 0 };
+	AUTO(strings) names = { 0 };
 
-	require(scrub(script, &copy));
+	require(scrub_shell(script, is_fish, &copy, &names));
 	require(!memmem(buffer_text(&copy), strcspn(buffer_text(&copy), "\n"), SECRET,
 			strlen(SECRET)));
 }
@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	AUTO_FREE char *text = xstrndup((const char *)data, size);
 
-	check(scrub_script, "export DB=", text);
-	check(scrub_fish, "set -gx DB ", text);
+	check(false, "export DB=", text);
+	check(true, "set -gx DB ", text);
 	return 0;
 }

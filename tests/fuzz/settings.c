@@ -26,6 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	AUTO(profiles) profiles = { 0 };
 	AUTO(buffer) text = { 0 };
 	AUTO(buffer) scrubbed = { 0 };
+	AUTO(strings) names = { 0 };
 	AUTO(error) err = { 0 };
 
 	buffer_add(&text, data, size);
@@ -41,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	profiles_parse(&profiles, "name", buffer_text(&text), text.len, "file", &err);
 	scrub_conf(SETTING_TOOL, buffer_text(&text), &scrubbed);
 	scrub_xml(buffer_text(&text), &scrubbed);
-	scrub_fish(buffer_text(&text), &scrubbed);
+	scrub_shell(buffer_text(&text), true, &scrubbed, &names);
 	scrub_script(buffer_text(&text), &scrubbed);
 	return 0;
 }

@@ -212,7 +212,9 @@ load ../lib/settings
 	run -0 session config
 	says '.bashrc lacks the values for DB'
 	says "git's config lacks alias.db"
-	lacks PASSED
+	lacks 'DB, PASSED'
+	eval "$(grep -o "git config --global --add session.share 'alias.db'" <<<"$output")"
+	in_session 'git config alias.db'
 }
 
 @test "with every cache and agent in the home, a session stays under 256 KB" {

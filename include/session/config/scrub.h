@@ -19,7 +19,5 @@ bool scrub_json(const char *text, struct buffer *out);
 
 /* For sh, bash and zsh. A variable whose value is withheld keeps the one that it has. */
 bool scrub_script(const char *text, struct buffer *out);
-/* The same for fish. */
-bool scrub_fish(const char *text, struct buffer *out);
-/* Either of these, which also appends the names of the variables and commands that lost a value. */
+/* The same, or for fish. Also appends the names of the variables and commands that lost a value. */
 bool scrub_shell(const char *text, bool is_fish, struct buffer *out, struct strings *names);
