@@ -9,7 +9,7 @@ install_agent() {
 	cat >"$HOME/bin/claude" <<-'END'
 		#!/bin/sh -e
 		login=$CLAUDE_SECURESTORAGE_CONFIG_DIR/.credentials.json
-		[ $# != 0 ] || echo '{"token": "made-up"}' >"$login"
+		[ $# != 0 ] || echo '{"claudeAiOauth": {"accessToken": "made-up"}}' >"$login"
 		[ -s "$login" ]
 		case ${3-} in
 		'') ;;
