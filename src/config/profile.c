@@ -39,6 +39,7 @@ static const struct key state_keys[] = {
 	{ "collect", &pattern_values, FIELD(state.collect), NULL },
 	{ "show", &pattern_values, FIELD(state.show), NULL },
 	{ "remember", &word_values, FIELD(state.remember), NULL },
+	{ "transient", &word_values, FIELD(state.transient), NULL },
 	{ 0 },
 };
 
@@ -72,6 +73,8 @@ static const struct key settings_keys[] = {
 	{ "key", &word_values, FIELD(own_settings.keys), NULL },
 	{ "key-name", &word_values, FIELD(own_settings.key_names), NULL },
 	{ "in-project", &text_value, FIELD(own_settings.in_project), NULL },
+	{ "default-file", &path_value, FIELD(own_settings.default_file), NULL },
+	{ "default", &word_values, FIELD(own_settings.defaults), NULL },
 	{ 0 },
 };
 
@@ -144,6 +147,12 @@ const struct profile *profiles_find(const struct profiles *profiles, const char 
 	return NULL;
 }
 
+/* Whether it names an entry of a directory, or is not set. */
+static bool is_name(const char *text)
+{
+	return !text || (!strchr(text, '/') && !streq(text, ".") && !streq(text, ".."));
+}
+
 static int check_profile(const struct profile *profile, const char *file, struct error *err)
 {
 	const struct agent_login *login = &profile->login;
@@ -151,15 +160,19 @@ static int check_profile(const struct profile *profile, const char *file, struct
 	if (!*profile->name || profile->name[strspn(profile->name, NAME_CHARACTERS)])
 		return refuse(err, EINVAL, "%s: a profile's name has letters, digits, '-' and '_'",
 			      quote(file));
-	if (strchr(login->file ?: "", '/') || strchr(login->key_file ?: "", '/'))
+	if (!is_name(login->file) || !is_name(login->key_file))
 		return refuse(err, EINVAL, "%s: the login's file is a name, not a path",
 			      quote(file));
 	if (login->file && !login->variable && !profile->state.path)
 		return refuse(err, EINVAL,
 			      "%s: a login needs a variable, or a state to be linked into",
 			      quote(file));
-	if (strchr(profile->file.held_in ?: "", '/'))
+	if (!is_name(profile->file.held_in))
 		return refuse(err, EINVAL, "%s: held-in is a name, not a path", quote(file));
+	list_each (name, &profile->state.transient)
+		if (!is_name(*name))
+			return refuse(err, EINVAL, "%s: transient takes names, not paths",
+				      quote(file));
 	if (login->key_member && !profile->file.path)
 		return refuse(err, EINVAL, "%s: the login's key-member needs a [file]",
 			      quote(file));

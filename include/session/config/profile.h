@@ -25,6 +25,8 @@ struct agent_state {
 	struct strings hide;
 	/* Members of held files that are only bookkeeping; see bookkeeping.h. */
 	struct strings remember;
+	/* Names at the top that last only for a run. */
+	struct strings transient;
 };
 
 /* A JSON file of which each session gets a private copy, with only the members listed. */
@@ -52,13 +54,15 @@ struct agent_login {
 	char *how;	  /* how to log in, as a phrase */
 };
 
-/* Where the agent's own settings choose its provider. The lists have members; see members.h. */
+/* The agent's own settings, which may choose its provider. The lists have members (members.h). */
 struct own_settings {
 	struct strings env;	  /* variables that it gives itself */
 	struct strings urls;	  /* base URLs */
 	struct strings keys;	  /* any of these makes a login needless */
 	struct strings key_names; /* their values are the names of variables that hold keys */
 	char *in_project;	  /* a directory of the project that has such files too; or NULL */
+	char *default_file;	  /* the system-wide file that the agent reads first; or NULL */
+	struct strings defaults;  /* "MEMBER=VALUE", for the sandbox's copy of that file */
 };
 
 /* Another way to reach a model, such as a cloud or a local server. */
