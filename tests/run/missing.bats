@@ -130,3 +130,25 @@ setup() {
 	user_settings "$(grep '^ro = ' <<<"$output")"
 	same "$(in_session "$script")" $'1\n2'
 }
+
+# with_etc COMMAND...: runs it as the same user, where /etc is ~/etc.
+with_etc() {
+	unshare --map-root-user --mount sh -c 'mount --bind ~/etc /etc && exec "$@"' - \
+		unshare --map-user="$(id -u)" --map-group="$(id -g)" "$@"
+}
+
+@test "what an administrator tells the agents stays beside our text" {
+	put ~/etc/claude-code/CLAUDE.md 'Follow the policy.'
+	put ~/etc/codex/requirements.toml '[features]' 'plugins = false'
+	run -0 with_etc session run --rm --net none --profile claude -- cat /etc/claude-code/CLAUDE.md
+	says 'You are in a sandbox'
+	says 'Follow the policy.'
+	run -0 with_etc session run --rm --net none --profile codex -- cat /etc/codex/requirements.toml
+	says 'additional_developer_instructions = "# You are in a sandbox'
+	says $'\n[features]\nplugins = false'
+
+	mv ~/etc/claude-code/{CLAUDE.md,managed-settings.json}
+	with_etc session run -n s --net none --profile claude -- \
+		grep -q sandbox ~/.claude/rules/session-sandbox.md
+	same "$(session status --json s | jq -c .changes)" '[]'
+}
