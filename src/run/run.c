@@ -1,6 +1,7 @@
 #include "session/run/run.h"
 
 #include "run/mountpoints.h"
+#include "run/provision/defaults.h"
 #include "run/provision/parts.h"
 #include "session/git/freeze.h"
 #include "session/ops/outside.h"
@@ -271,6 +272,7 @@ int run_execute(struct run *run, struct error *err)
 static void after_command(struct run *run)
 {
 	remember_answers(&run->provision, &run->session);
+	agents_remove_transient(&run->provision, &run->session);
 	if (run->login_lock >= 0)
 		login_finish(&run->provision, &run->session, run->login_lock);
 	close_fd(&run->login_lock);
