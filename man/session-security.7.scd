@@ -115,7 +115,9 @@ An editor under *open* cannot reach the real project (run/open.bats)
 The agent cannot reach this machine or private networks (net/network.bats)
 	The gateway, which relays every connection, checks the address that it is about to connect to.
 	It does so after name resolution, and for every IPv6 form of an address. The check covers cloud
-	metadata services (net/policy.c) and other sessions (net/servers.bats).
+	metadata services (net/policy.c) and other sessions (net/servers.bats). The exceptions are
+	the hosts that you allow, and those that your own settings name: the agent's provider, and with
+	*--net public* your package mirrors (run/mirrors.bats). The project's files open nothing.
 
 *--net allow* lets nothing else out (net/network.bats)
 	The agent cannot reach an unlisted host through DNS, through UDP, through the host's proxy, or
@@ -141,10 +143,12 @@ a determined agent can reach other sites that share a server with an allowed sit
 
 ## What the agent can read
 
-- Everything that you can read in _/usr_, _/opt_ and the like, and the package caches.
+- Everything that you can read in _/usr_, _/opt_ and the like, and the package caches. Go's build cache
+  and ccache hold code that was compiled from your other projects.
 - The content of a hidden file, if that file is in git's history.
 - A password that a start-up file passes to a program as a plain argument, as in
   *echo hunter2 | sudo -S*.
+- A password of up to seven plain letters, in a shell function's variable with an ordinary name.
 - A password inside a script, a skill or a plugin.
 - The store, if its filesystem is also mounted at a second path and you make that path visible.
 

@@ -340,7 +340,9 @@ A session does not see your home directory. Its own home starts empty, and gets 
 Programs
 	The programs on your *PATH*, read-only, with their libraries and the targets of their
 	symlinks. The versions that nvm, fnm, Volta, mise, asdf, rustup, pyenv, uv, rbenv and SDKMAN
-	have installed are included.
+	have installed are included. These tools can install more, such as a version that the project
+	pins. What they install stays in the session, and is never committed. If the project's _.venv_
+	uses the Python of a conda environment, that environment is included even if it is not active.
 
 	If _~/.tool/bin_ is on *PATH*, a session also gets _lib_, _libexec_, _include_ and _share_ in
 	_~/.tool_, but not _~/.tool/credentials_. *session* knows which other directories Go, a JDK,
@@ -348,20 +350,35 @@ Programs
 	your home and _~/.local_, never become visible because they are on *PATH*.
 
 Caches
-	The package caches of npm, pnpm, Yarn, Bun, cargo, pip, uv, Go, Maven and Gradle. A session can
+	The caches of npm, npx, pnpm, Yarn, Bun, cargo, pip, uv, Poetry, Go, Maven, Gradle, ccache,
+	pre-commit, Puppeteer and Cypress. A session can
 	write to them through overlays, and those writes are never committed. A cache is not frozen, and
 	contains what your other projects downloaded. Each cache costs a running session about 24 KB. So
 	if there are many caches, a cache starts empty unless the project shows signs of using it.
+	Playwright's browsers are read-only, and their profiles are hidden.
+
+Mirrors
+	A session uses your package mirrors, whether a variable such as *PIP_INDEX_URL* or *GOPROXY* names
+	them, or a file such as _~/.npmrc_, _/etc/pip.conf_ or Maven's _settings.xml_. Logins and tokens
+	are removed, but the address stays. So a mirror that needs a login refuses the tool, and the tool
+	does not turn to the public registry. To pass the login, set *env = PIP_INDEX_URL* or
+	*ro = ~/.npmrc*.
+
+	With *net = public*, the host and port of each mirror are reachable, even at a private address or
+	on this machine. A mirror that only the project's files name needs *allow-host*.
 
 Dotfiles
 	Copies of git's config with its includes, of your shell's start-up files, and of the package
-	managers' settings. Git's signing is turned off.
+	managers' settings. Git's signing is turned off. An _.envrc_ that you have allowed is allowed
+	inside too, so *direnv exec . make* runs with its variables.
 
 	The copies keep a value only if it is known to be harmless: a path, a switch, a small number,
 	or the value of a known setting such as *EDITOR* or *registry*. For example,
 	*export DB=hunter2* becomes *export DB*. To pass that value, set *env = DB*. Aliases and
 	functions are kept, and the same rule applies to the values in them. Comments are removed, and
-	so are user names and passwords in URLs.
+	so are user names and passwords in URLs. A function's own variables and default arguments also
+	keep plain words of up to seven letters, as in *local ext=ts* and *${1:-main}*. *session config*
+	lists what each copy lacks.
 
 Git's settings
 	The same rule applies to the repository's config. To pass a setting that is withheld, name it
