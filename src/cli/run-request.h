@@ -10,6 +10,7 @@
 		{ "ro", 0, "PATH", "show a path of the host, read-only" },                   \
 		{ "rw", 0, "PATH", "let the command change a path of the host directly" },   \
 		{ "env", 0, "NAME[=VALUE]", "pass or set a variable" },                      \
+		{ "mcp", 0, "SERVER", "give this MCP server its secrets" },                  \
 		{ "net", 0, "public|allow|none|host", "what the network reaches" },          \
 		{ "allow-host", 0, "HOST", "let it reach this host" },                       \
 		{ "host-port", 0, "PORT", "let it reach this port of the host's loopback" }, \

@@ -1,6 +1,7 @@
 /* Which words of a command name code, judged by the program and by the word before. */
 #include "config/references-source.h"
 
+#include "session/config/secret.h"
 #include "session/util/environment.h"
 #include "session/util/process.h"
 #include "session/util/text.h"
@@ -124,6 +125,11 @@ static void add_operand(struct source *source, const char *program, const char *
 		source_add_directory(source, word);
 	else if (*word != '-' && !is_git_subcommand(before, word))
 		source_add_word(source, word, (is_run && streq(before, program)) || is_script);
+	/* As in "uv --directory DIR run server", which runs the package that is there. */
+	if (is_for_showing(source) && source->last_dir &&
+	    matches_any(before, "--directory --project --prefix"))
+		references_add_path(source->references, REFERENCE_MODULES, source->last_dir,
+				    source->reason);
 	if (streq(before, "-C") && source->last_dir)
 		add_implied(source, path_name(program), source->last_dir);
 }
@@ -144,6 +150,21 @@ static void add_python_options(const struct source *source, const struct word *p
 	}
 }
 
+/* As in "--config FILE", "grep -f FILE" and "cat FILE". */
+static bool is_input(const char *before, const struct word *word)
+{
+	return word->redirection == '<' || streq(before, "cat") ||
+	       matches_any(before, "-f --file --*config* --rules*");
+}
+
+/* Most words of a program in Python or JavaScript are no file's name, and each costs a lookup. */
+static bool may_need(const struct source *source, const struct word *word)
+{
+	return word->redirection != '>' &&
+	       (!source->is_program || strchr(word->text, '/') || has_script_suffix(word->text) ||
+		matches_any(strrchr(word->text, '.') ?: "", ".json .toml .y*ml .txt .md"));
+}
+
 void source_add_words(struct source *source, const struct words *words)
 {
 	const char *program = "", *before = "";
@@ -151,8 +172,10 @@ void source_add_words(struct source *source, const struct words *words)
 	list_each (word, words) {
 		AUTO_FREE char *function = format("%s_%s", before, word->text);
 
-		if (strlen(word->text) >= PATH_MAX)
+		if (strlen(word->text) >= PATH_MAX ||
+		    (is_for_showing(source) && !may_need(source, word)))
 			continue;
+		source->is_input = is_for_showing(source) && is_input(before, word);
 		if (word->starts_command || is_interpreter(word->text))
 			program = word->text;
 		if (word->starts_command)

@@ -1,11 +1,13 @@
 /* Reading the scripts and files of settings that are named, to find what they name in turn. */
 #include "config/references-source.h"
 
+#include "session/config/keys.h"
 #include "session/util/io.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
+#include <dirent.h>
 #include <sys/stat.h>
 
 /* A larger script is a bundle, and holds all that it needs. Agents' own files can be larger. */
@@ -14,7 +16,20 @@
 /* How far a chain of scripts that run scripts is followed. */
 #define MAX_DEPTH 16
 
-static char *reason_for(const char *root, const char *path)
+void list_directory(const char *dir, struct strings *names)
+{
+	DIR *listing = opendir(dir);
+
+	if (!listing)
+		return;
+	for (const struct dirent *entry; (entry = readdir(listing));)
+		if (!streq(entry->d_name, ".") && !streq(entry->d_name, ".."))
+			strings_add(names, entry->d_name);
+	closedir(listing);
+	strings_sort(names);
+}
+
+char *reason_for(const char *root, const char *path)
 {
 	AUTO_FREE char *normal = path_normalize("/", path);
 	const char *in_home = home_directory() ? path_within(normal, home_directory()) : NULL;
@@ -47,13 +62,14 @@ static bool is_settings_file(const char *path)
 /*
  * Installed packages and the user's own programs are read no further than their first line: they
  * are large, and load only their own files. A shell script may name the project's, wherever it is.
+ * A script that is to be shown needs those files of its own too.
  */
-static bool is_worth_reading(const char *root, const char *path, const char *first_line)
+static bool is_worth_reading(const struct source *source, const char *path, const char *first_line)
 {
 	if (strstr(path, "/node_modules/") || strstr(path, "/site-packages/"))
 		return false;
 	return is_shell_script(path, first_line) ||
-	       (path_within(path, root) &&
+	       ((is_for_showing(source) || path_within(path, source->references->root)) &&
 		(has_script_suffix(path) || is_makefile(path) || skip_prefix(first_line, "#!")));
 }
 
@@ -72,7 +88,7 @@ static void add_text(const struct source *from, const char *path, const char *re
 	source.is_program = !is_settings && !is_shell_script(real, first_line);
 	if (is_settings)
 		words_of_settings(&words, text);
-	else if (is_worth_reading(root, real, first_line))
+	else if (is_worth_reading(&source, real, first_line))
 		words_of_script(&words, text);
 	else if (has_interpreter)
 		words_of_script(&words, first_line);
@@ -84,21 +100,83 @@ static void add_text(const struct source *from, const char *path, const char *re
 	source_add_words(&source, &words);
 }
 
-void source_add_file(const struct source *from, const char *path, bool is_settings)
+/* Adds the file. If it is text that has not been read yet, reads it and returns its real path. */
+static char *add_and_read(const struct source *from, const char *path, struct buffer *text)
 {
 	struct references *references = from->references;
-	AUTO_FREE char *real = realpath(path, NULL);
-	AUTO(buffer) text = { 0 };
+	AUTO_FREE char *real = NULL;
 
+	if (!references_may_use(references, path))
+		return NULL;
+	real = realpath(path, NULL);
 	references_add_path(references, REFERENCE_FILE, path, from->reason);
 	if (!real || from->depth >= MAX_DEPTH || file_type(real) != S_IFREG ||
 	    skip_prefix(real, "/proc/") ||
 	    !references_first_visit(references, format("read %s %s", from->cwd, real)))
-		return;
+		return NULL;
 	strings_add(&references->inputs, path);
-	if (read_file(AT_FDCWD, real, SCRIPT_MAX_SIZE, &text) == 0 &&
-	    strlen(buffer_text(&text)) == text.len)
+	if (read_file(AT_FDCWD, real, SCRIPT_MAX_SIZE, text) < 0 ||
+	    strlen(buffer_text(text)) != text->len)
+		return NULL;
+	return take(&real);
+}
+
+void source_add_file(const struct source *from, const char *path, bool is_settings)
+{
+	AUTO(buffer) text = { 0 };
+	AUTO_FREE char *real = add_and_read(from, path, &text);
+
+	if (real)
 		add_text(from, path, real, buffer_text(&text), is_settings);
+}
+
+/* Agents differ on whether an import is relative to a symlink or to its target, so both count. */
+static void add_instructions(const struct source *from, const char *path)
+{
+	AUTO(buffer) text = { 0 };
+	AUTO_FREE char *real = add_and_read(from, path, &text);
+	AUTO_FREE char *reason = reason_for(from->references->root, path);
+	const struct source source = { from->references, "", "", reason, from->depth + 1 };
+	const char *const places[] = { path, real };
+	AUTO(strings) imports = { 0 };
+
+	imports_of_markdown(&imports, real ? buffer_text(&text) : "");
+	list_each (import, &imports) {
+		for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+			AUTO_FREE char *dir = path_parent(places[i]), *imported = NULL;
+			AUTO(error) unset = { 0 };
+
+			if (expand_path(*import, dir, &imported, &unset) == 0 &&
+			    file_type(imported) == S_IFREG)
+				add_instructions(&source, imported);
+		}
+	}
+}
+
+void references_add_instructions(struct references *references, const char *path,
+				 const char *reason)
+{
+	add_instructions(&(struct source){ references, "", "", reason }, path);
+}
+
+void references_add_hooks(struct references *references, const char *hooks, const char *cwd,
+			  const char *reason)
+{
+	AUTO(strings) names = { 0 };
+
+	references_add_path(references, REFERENCE_DIRECTORY, hooks, reason);
+	strings_add(&references->inputs, hooks);
+	list_directory(hooks, &names);
+	list_each (name, &names) {
+		AUTO_FREE char *hook = path_join(hooks, *name);
+
+		/* A hook often runs all that is in a directory such as "pre-commit.d". */
+		if (has_suffix(*name, ".d") && !has_suffix(hooks, ".d"))
+			references_add_hooks(references, hook, cwd, reason);
+		else if (!has_suffix(*name, ".sample") &&
+			 (!references->may_show || access(hook, X_OK) == 0))
+			references_add_file(references, hook, cwd, reason);
+	}
 }
 
 void source_add_key(const struct source *from, const char *path, const char *key)
@@ -108,7 +186,7 @@ void source_add_key(const struct source *from, const char *path, const char *key
 	AUTO(buffer) text = { 0 };
 	AUTO(words) words = { 0 };
 
-	if (from->depth >= MAX_DEPTH ||
+	if (from->depth >= MAX_DEPTH || !references_may_use(from->references, path) ||
 	    !references_first_visit(from->references, format("key %s %s", key, path)))
 		return;
 	strings_add(&from->references->inputs, path);
@@ -137,4 +215,13 @@ void references_add_key(struct references *references, const char *path, const c
 			const char *cwd)
 {
 	source_add_key(&(struct source){ references, cwd, cwd }, path, key);
+}
+
+void references_add_values(struct references *references, const char *text, const char *key,
+			   const char *cwd, const char *reason)
+{
+	AUTO(words) words = { 0 };
+
+	words_of_key(&words, text, key);
+	source_add_words(&(struct source){ references, cwd, cwd, reason }, &words);
 }

@@ -2,7 +2,9 @@
 #include "config/references-source.h"
 
 #include "session/config/keys.h"
+#include "session/config/secret.h"
 #include "session/util/environment.h"
+#include "session/util/process.h"
 #include "session/util/text.h"
 
 #include <sys/stat.h>
@@ -17,6 +19,10 @@ static const char *const script_suffixes[] = {
 static const char *const module_endings[] = {
 	".js", ".mjs", ".cjs", ".ts", "/index.js", ".py", "/__init__.py", "/__main__.py", ".rb",
 };
+
+/* A directory with one of these is a plugin, an extension, or a marketplace of them. */
+static const char *const plugin_markers[] = { ".claude-plugin", ".codex-plugin", ".agents/plugins",
+					      "gemini-extension.json" };
 
 bool has_script_suffix(const char *path)
 {
@@ -50,6 +56,37 @@ static bool is_data(const struct source *source, const char *path)
 }
 
 /*
+ * A guard may name a file in order to keep the agent from it. So data is needed only if it is given
+ * as an input, or lies beside the script. Logs and caches are written, which a copy that is
+ * read-only would prevent.
+ */
+static bool is_needed(const struct source *source, const char *path, const char *word)
+{
+	AUTO_FREE char *normal = path_normalize("/", path);
+	AUTO_FREE char *home = realpath(home_directory(), NULL);
+
+	if (has_script_suffix(path) || (access(path, X_OK) == 0 && strchr(word, '/')))
+		return true;
+	if (!home || !strpbrk(word, "./") || matches_any(normal, "*.log *.jsonl *.db */.cache/*"))
+		return false;
+	if (source->is_input &&
+	    (path_within(normal, home) || path_within(normal, home_directory())))
+		return true;
+	return source->depth && path_within(normal, source->dir) && !path_within(home, source->dir);
+}
+
+static bool is_plugin(const char *dir)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(plugin_markers); i++) {
+		AUTO_FREE char *marker = path_join(dir, plugin_markers[i]);
+
+		if (file_type(marker))
+			return true;
+	}
+	return false;
+}
+
+/*
  * Adds the module that `stem` means, and the names that an interpreter would try before it. For
  * example, a new "util.js" would be loaded in place of "util/index.js".
  */
@@ -70,18 +107,18 @@ static void add_modules(const struct source *source, const char *stem)
 static void add_relative(struct source *source, const char *dir, const char *word, bool is_run)
 {
 	AUTO_FREE char *path = path_join(dir, word);
-	AUTO_FREE char *plugin = path_join(path, ".claude-plugin");
 	mode_t type = file_type(path);
 
 	if ((type == S_IFREG || (!type && (is_run || looks_like_path(dir, word)))) &&
-	    (is_run || !is_data(source, path)))
+	    (is_run ||
+	     (is_for_showing(source) ? is_needed(source, path, word) : !is_data(source, path))))
 		source_add_file(source, path, false);
 	if (type != S_IFREG && strchr(word, '/'))
 		add_modules(source, path);
 	if (type != S_IFDIR)
 		return;
 	/* An agent loads a plugin's hooks, commands and servers from all over its directory. */
-	if (file_type(plugin) && strchr(word, '/'))
+	if (strchr(word, '/') && is_plugin(path))
 		references_add_path(source->references, REFERENCE_DIRECTORY, path, source->reason);
 	swap(&source->last_dir, &path);
 }
@@ -169,7 +206,19 @@ void source_add_directory(const struct source *source, const char *word)
 {
 	AUTO_FREE char *place = likely_path(source, word);
 	AUTO_FREE char *dir = strchr(word, '*') ? path_parent(place) : xstrdup(place);
+	AUTO(strings) names = { 0 };
 
-	if (!path_within(source->cwd, dir))
+	if (path_within(source->cwd, dir))
+		return;
+	if (is_for_showing(source))
+		list_directory(dir, &names);
+	else
 		references_add_path(source->references, REFERENCE_DIRECTORY, dir, source->reason);
+	list_each (name, &names) {
+		AUTO_FREE char *path = path_join(dir, *name);
+
+		if (file_type(path) == S_IFREG &&
+		    (has_script_suffix(path) || access(path, X_OK) == 0))
+			source_add_file(source, path, false);
+	}
 }

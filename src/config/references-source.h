@@ -8,8 +8,6 @@
 #include "session/config/references.h"
 #include "session/config/words.h"
 
-#include <sys/types.h>
-
 /* One command or file, while its words are read. */
 struct source {
 	struct references *references;
@@ -19,10 +17,19 @@ struct source {
 	int depth;
 	bool is_program; /* in a language that is no shell, where most paths are of data */
 	char *last_dir;	 /* the last one that a word named, as after "cd" or "--directory" */
+	bool is_input;	 /* the word at hand stands where a file to read would */
 };
 
 /* True only the first time that it sees this key. Takes ownership of `key`. */
 bool references_first_visit(struct references *references, char *key);
+
+bool references_may_use(const struct references *references, const char *path);
+
+/* Whether the references are for showing, and so must be few. */
+static inline bool is_for_showing(const struct source *source)
+{
+	return source->references->may_show;
+}
 
 /* Adds the file, and reads it for what it names. */
 void source_add_file(const struct source *from, const char *path, bool is_settings);
@@ -46,6 +53,3 @@ void source_add_dotted_module(const struct source *source, const char *dir, cons
 void source_add_python_module(const struct source *source, const char *dir, const char *name);
 /* Adds a directory, all of whose files are run. */
 void source_add_directory(const struct source *source, const char *word);
-bool has_script_suffix(const char *path);
-/* The S_IFMT bits of what `path` leads to, or 0 if there is nothing. */
-mode_t file_type(const char *path);

@@ -36,12 +36,20 @@ bool references_first_visit(struct references *references, char *key)
 	return false;
 }
 
+bool references_may_use(const struct references *references, const char *path)
+{
+	return !references->may_show || references->may_show(references->context, path);
+}
+
 void references_add_path(struct references *references, enum reference_kind kind, const char *path,
 			 const char *reason)
 {
 	AUTO(strings) steps = { 0 };
 
-	links_trace(path, &steps);
+	if (!references->may_show)
+		links_trace(path, &steps);
+	else if (references_may_use(references, path))
+		strings_add(&steps, path);
 	list_each (step, &steps) {
 		enum reference_kind step_kind = step[1] ? REFERENCE_FILE : kind;
 

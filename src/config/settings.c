@@ -35,6 +35,7 @@ static const struct key keys[] = {
 	{ "env", &variable_values, FIELD(env), NULL },
 	{ "env-file", &named_path_values, FIELD(env_files), NULL },
 	{ "env-command", &named_command_values, FIELD(env_commands), NULL },
+	{ "mcp", &word_values, FIELD(mcp), NULL },
 	{ "toolchains", &flag_value, FIELD(toolchains), "yes" },
 	{ "ssh-agent", &flag_value, FIELD(ssh_agent), "no" },
 	{ "gpu", &flag_value, FIELD(gpu), "no" },

@@ -116,6 +116,7 @@ static bool starts_comment(const char *text)
 static void split(struct words *words, const char *text, bool is_settings, int nesting)
 {
 	bool starts_command = true;
+	char redirection = 0;
 
 	while (*text) {
 		AUTO(buffer) word = { 0 };
@@ -129,6 +130,8 @@ static void split(struct words *words, const char *text, bool is_settings, int n
 		if (strchr(BETWEEN_WORDS ":", *text) || (*text == '@' && starts_command) ||
 		    skip_prefix(text, "#!")) {
 			starts_command |= strchr(BETWEEN_COMMANDS ":", *text) != NULL;
+			if (!strchr(BLANKS, *text))
+				redirection = strchr("<>", *text) ? *text : 0;
 			text += *text == '#' ? 2 : 1;
 			continue;
 		}
@@ -140,7 +143,8 @@ static void split(struct words *words, const char *text, bool is_settings, int n
 			text = value_end(value, true);
 			continue;
 		}
-		*list_push(words) = (struct word){ xstrdup(word.data), starts_command };
+		*list_push(words) =
+			(struct word){ xstrdup(word.data), starts_command, take(&redirection) };
 		if (nesting < MAX_NESTING && strpbrk(word.data, BETWEEN_WORDS "\"'"))
 			split(words, word.data, false, nesting + 1);
 		starts_command &= *word.data == '-' ||
@@ -171,5 +175,35 @@ void words_of_key(struct words *words, const char *text, const char *key)
 		text = value_end(start, false);
 		value = xstrndup(start, text - start);
 		words_of_settings(words, value);
+	}
+}
+
+/* Where the code at `text` ends. A backtick that nothing closes is only a backtick. */
+static const char *skip_code(const char *text)
+{
+	size_t len = strspn(text, "`");
+	const char *close = memmem(
+		text + len, len < 3 ? strcspn(text + len, "\n") : strlen(text + len), text, len);
+
+	return (close ?: text) + len;
+}
+
+void imports_of_markdown(struct strings *paths, const char *text)
+{
+	for (const char *at = text; (at = strpbrk(at, "@`"));) {
+		AUTO(buffer) path = { 0 };
+
+		if (*at == '`') {
+			at = skip_code(at);
+			continue;
+		}
+		if (at++ != text && !strchr(BLANKS "\n", at[-2]))
+			continue;
+		for (; !strchr(BLANKS "\n#", *at); at++) {
+			at += skip_prefix(at, "\\ ") != NULL;
+			buffer_add(&path, at, 1);
+		}
+		if (path.len)
+			strings_add(paths, path.data);
 	}
 }

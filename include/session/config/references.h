@@ -6,9 +6,16 @@
  *
  * Set `root`, add each source with the calls below, and then read the list. The calls only read the
  * host's files. They err towards finding too much, and a path that they find need not exist.
+ *
+ * That suits a commit, which holds what is found. A start shows what is found, and so must err the
+ * other way. It sets `may_show`, and then gets only what a command needs in order to run:
+ * code, and the data that this code is seen to read. A path that a guard script merely mentions is
+ * not among that. Each path is then listed as it was named, without the steps on its way.
  */
 
 #include "session/util/list.h"
+
+#include <sys/types.h>
 
 enum reference_kind {
 	REFERENCE_FILE,	     /* this entry alone: a file, or a step on the way to one */
@@ -19,7 +26,7 @@ enum reference_kind {
 
 struct reference {
 	enum reference_kind kind;
-	char *path;   /* absolute, with no symlink above it */
+	char *path;   /* absolute; without `may_show`, no symlink is above it */
 	char *reason; /* a phrase, safe for a terminal */
 };
 
@@ -29,6 +36,9 @@ struct references {
 	struct strings inputs;	     /* the files that were read, or would be if they existed */
 	struct strings program_dirs; /* those that a script has put on PATH */
 	void *seen;		     /* a tsearch() tree of what has been added */
+	/* If set, a path that it refuses is neither listed nor read. */
+	bool (*may_show)(const void *context, const char *path);
+	const void *context;
 };
 
 /* Adds each step on the way to the absolute `path`, and its end as that kind. */
@@ -50,6 +60,26 @@ void references_add_text(struct references *references, const char *path, const 
 /* Adds what the values of one key in a file of settings name. */
 void references_add_key(struct references *references, const char *path, const char *key,
 			const char *cwd);
+
+/* The same for settings that have been read already. */
+void references_add_values(struct references *references, const char *text, const char *key,
+			   const char *cwd, const char *reason);
+
+/* Adds a file such as CLAUDE.md, and those that it imports with "@PATH". */
+void references_add_instructions(struct references *references, const char *path,
+				 const char *reason);
+
+/* Adds a directory of git's hooks, and what they name. */
+void references_add_hooks(struct references *references, const char *hooks, const char *cwd,
+			  const char *reason);
+
+/* A reason such as "~/.gitconfig names it". */
+ALLOCATOR char *reason_for(const char *root, const char *path);
+/* Appends the names in a directory of the host, if it can be read. */
+void list_directory(const char *dir, struct strings *names);
+bool has_script_suffix(const char *path);
+/* The S_IFMT bits of what `path` leads to, or 0 if there is nothing. */
+mode_t file_type(const char *path);
 
 void references_release(struct references *references);
 

@@ -56,6 +56,7 @@ struct settings {
 	struct strings env;	     /* NAME, PREFIX*, or NAME=VALUE */
 	struct strings env_files;    /* NAME=PATH */
 	struct strings env_commands; /* NAME=COMMAND */
+	struct strings mcp;	     /* the MCP servers that get their secrets */
 	bool toolchains, ssh_agent, gpu, directory_renames;
 
 	/* Patterns; see policy.h. */
@@ -87,8 +88,8 @@ int settings_load(struct settings **settings, const char *root, struct error *er
 int settings_parse(struct settings *settings, const struct buffer *text, const char *file,
 		   enum settings_source source, struct error *err);
 /*
- * Applies a flag, which has its key's name: "ro", "rw", "env", "net", "allow-host", "host-port",
- * "publish", "profile". Paths are relative to `cwd`. A bad value is a usage error.
+ * Applies a flag, which has its key's name: "ro", "rw", "env", "mcp", "net", "allow-host",
+ * "host-port", "publish", "profile". Paths are relative to `cwd`. A bad value is a usage error.
  */
 int settings_set(struct settings *settings, const char *name, const char *value, const char *cwd,
 		 struct error *err);

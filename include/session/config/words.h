@@ -12,6 +12,7 @@
 struct word {
 	char *text;	     /* without its quotes */
 	bool starts_command; /* it stands where a program's name would */
+	char redirection;    /* the '<' or '>' before it, or 0 */
 };
 
 struct words {
@@ -25,3 +26,6 @@ void words_of_settings(struct words *words, const char *text);
 /* The same for the values of one key alone. */
 void words_of_key(struct words *words, const char *text, const char *key);
 void words_release(struct words *words);
+
+/* Appends the PATH of each "@PATH" in an agent's instructions, except in code spans and blocks. */
+void imports_of_markdown(struct strings *paths, const char *text);

@@ -118,6 +118,7 @@ int run_spec_add_mounts(struct run_spec *spec, const struct provision *provision
 	agents_cover_secrets(&visibility, session->project);
 	tools_show(&visibility);
 	command_show(&visibility);
+	named_show(&visibility, session);
 	if (settings->gpu)
 		add_gpus(mounts);
 	if (settings->ssh_agent)

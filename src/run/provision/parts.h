@@ -1,6 +1,7 @@
 /* What the files in this directory offer each other. */
 #pragma once
 
+#include "session/config/references.h"
 #include "session/config/state.h"
 #include "session/run/provision.h"
 #include "session/sandbox/mounts.h"
@@ -22,12 +23,27 @@ ALLOCATOR char *under_real_home(const struct provision *provision, const char *p
 ALLOCATOR char *sandbox_path(const struct visibility *visibility, const char *path);
 /* Whether something of the host's is at a path of the sandbox already. */
 bool visibility_has(const struct visibility *visibility, const char *inside);
+/* Whether the path is in an agent's state, where a session has only what the profile names. */
+bool visibility_is_filtered(const struct visibility *visibility, const char *inside);
 /* Whether to show this real path would show the home, the store, an agent's state or the like. */
 bool too_broad(const struct provision *provision, const char *real);
 /* Whether the way to a path leads through the project, whose symlinks anyone may have made. */
 bool passes_project(const struct provision *provision, const char *path);
 /* Shows a file or directory read-only, unless it is shown, too broad or passes the project. */
 void visibility_show(const struct visibility *visibility, const char *path, const char *reason);
+
+/* named.c and named-show.c */
+
+/* Shows what the user's settings name: hooks, imports, MCP servers, plugins and certificates. */
+void named_show(const struct visibility *visibility, const struct session *session);
+/* Whether the file exists, and neither the project nor an agent had a say in where it leads. */
+bool is_users_own(const struct provision *provision, const char *path);
+/* The same, and the sandbox has no version of its own at that path. */
+bool may_be_shown(const struct provision *provision, const char *path);
+/* Shows one of the resolver's results with what it needs to run, unless it may hold a secret. */
+void reference_show(const struct visibility *visibility, const struct reference *reference);
+/* Records that the sandbox lacks `path`, which the setting 'ro' would show. */
+void missing_add_path(const struct provision *provision, const char *path, const char *why);
 
 /* state.c and secrets.c */
 
@@ -76,6 +92,11 @@ json_t *json_member(json_t *object, const char *path);
 
 /* mcp.c */
 
+/* The servers in the user's own settings for an agent, as a new object of them by name. */
+json_t *mcp_servers(const struct provision *provision, const struct session *session,
+		    const struct profile *profile);
+/* Appends the strings in one member of a server, such as "args". */
+void mcp_server_values(json_t *server, const char *key, struct strings *values);
 /* Adds the MCP servers of an agent's `whole` JSON file to `copy`, without their secrets. */
 void mcp_copy_servers(json_t *whole, json_t *copy, const char *root);
 /* Adds to `env` what the setting 'mcp' grants, and records the servers that lack something. */

@@ -139,8 +139,7 @@ bool too_broad(const struct provision *provision, const char *real)
 	       path_within(provision->store, real) || path_within(real, provision->store);
 }
 
-/* Whether the path is in an agent's state, where a session has only what the profile names. */
-static bool is_filtered(const struct visibility *visibility, const char *inside)
+bool visibility_is_filtered(const struct visibility *visibility, const char *inside)
 {
 	const struct tree *tree = trees_innermost(visibility->trees, inside);
 	const struct mount *mount = mount_holding(visibility->mounts, inside);
@@ -157,7 +156,7 @@ void visibility_show(const struct visibility *visibility, const char *path, cons
 	if (stat(path, &st) < 0 || !(S_ISDIR(st.st_mode) || S_ISREG(st.st_mode)))
 		return;
 	inside = sandbox_path(visibility, path);
-	if (visibility_has(visibility, inside) && !is_filtered(visibility, inside))
+	if (visibility_has(visibility, inside) && !visibility_is_filtered(visibility, inside))
 		return;
 	real = realpath(path, NULL);
 	if (real && !too_broad(visibility->provision, real) &&

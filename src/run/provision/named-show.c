@@ -1,0 +1,392 @@
+/* Whether a path that the user's settings name may be shown, and what must be shown with it. */
+#include "run/provision/parts.h"
+
+#include "session/config/secret.h"
+#include "session/util/links.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <limits.h>
+
+/* A larger file is not searched for keys. */
+#define CONTENT_LIMIT ((size_t)1 << 20)
+/* How far below a directory that is shown whole its files are checked for secrets. */
+#define MASK_DEPTH 8
+
+/* The sandbox has its own. */
+static const char *const private_dirs[] = { "/dev", "/etc", "/proc", "/run", "/sys" };
+
+/* What a script needs of the package around it. */
+static const char *const package_markers[] = { "package.json", "pyproject.toml" };
+static const char *const dependencies[] = { "node_modules", ".venv", "uv.lock", ".python-version" };
+static const char *const code_dirs[] = { "src", "lib", "dist", "build" };
+
+/* The agent whose state has this real path, or NULL. `below` gets the rest of the path. */
+static const struct agent *agent_holding(const struct provision *provision, const char *path,
+					 const char **below)
+{
+	list_each (agent, &provision->agents) {
+		AUTO_FREE char *top = realpath(agent->profile->state.path, NULL);
+
+		*below = top ? path_within(path, top) : NULL;
+		if (*below)
+			return agent;
+	}
+	return NULL;
+}
+
+/* The project, a path of the setting 'rw', and what a commit applies unasked to an agent's state.
+ */
+static bool agent_may_write(const struct provision *provision, const char *path, bool is_dir)
+{
+	const char *below;
+	const struct agent *agent = agent_holding(provision, path, &below);
+	enum path_class class;
+
+	list_each (given, &provision->workspace->settings->rw) {
+		AUTO_FREE char *real = realpath(*given, NULL);
+
+		if (real && path_within(path, real))
+			return true;
+	}
+	if (path_within(path, provision->workspace->root))
+		return true;
+	if (!agent || is_dir)
+		return false;
+	class = state_judge(agent->policy, below, false).class;
+	return class != PATH_HELD && class != PATH_DROP;
+}
+
+/* Anyone can leave a file in /tmp. Root's files are as good as the user's. */
+static bool is_strangers(const char *path, const struct stat *st)
+{
+	return st->st_uid != geteuid() && st->st_uid != 0 && scratch_dir_of(path);
+}
+
+bool is_users_own(const struct provision *provision, const char *path)
+{
+	AUTO(strings) steps = { 0 };
+	struct stat st;
+
+	if (stat(path, &st) < 0 || is_strangers(path, &st))
+		return false;
+	links_trace(path, &steps);
+	list_each (step, &steps) {
+		bool is_dir = lstat(*step, &st) == 0 && S_ISDIR(st.st_mode);
+
+		/* No one can change a directory that the way only passes, unless it ends in there.
+		 */
+		if ((!is_dir || !step[1]) && agent_may_write(provision, *step, is_dir))
+			return false;
+	}
+	return true;
+}
+
+static bool lists_within(const struct provision *provision, const struct strings *paths,
+			 const char *dir)
+{
+	list_each (path, paths) {
+		AUTO_FREE char *place = under_real_home(provision, *path);
+
+		if (path_within(place, dir))
+			return true;
+	}
+	return false;
+}
+
+/* Whether the session has its own copy of a dotfile there, which the original must not cover. */
+static bool holds_copy(const struct provision *provision, const char *path)
+{
+	AUTO_FREE char *normal = path_normalize("/", path);
+	AUTO_FREE char *place = under_real_home(provision, normal);
+
+	list_each (tool, &provision->tools)
+		if (lists_within(provision, &tool->scripts, place) ||
+		    lists_within(provision, &tool->confs, place) ||
+		    lists_within(provision, &tool->git_confs, place) ||
+		    lists_within(provision, &tool->texts, place))
+			return true;
+	return false;
+}
+
+bool may_be_shown(const struct provision *provision, const char *path)
+{
+	if (!file_type(path) || path_is_system(path))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(private_dirs); i++)
+		if (path_within(path, private_dirs[i]) && !path_within(path, provision->home))
+			return false;
+	return (file_type(path) == S_IFDIR || !holds_copy(provision, path)) &&
+	       is_users_own(provision, path);
+}
+
+void missing_add_path(const struct provision *provision, const char *path, const char *why)
+{
+	const char *in_home = path_within(path, provision->home);
+	AUTO_FREE char *name = in_home ? format("~/%s", in_home) : xstrdup(path);
+	AUTO_FREE char *fix = format("ro = %s", name);
+
+	missing_add(provision, streq(quote(name), name) ? fix : NULL, "'%s' is hidden, though %s",
+		    quote(name), why);
+}
+
+/* Code and prose are often named for the secrets that they deal with, as "find-secrets.py" is. */
+static bool is_code_or_prose(const char *path)
+{
+	char start[4] = "";
+	AUTO_FD int fd = -1;
+
+	if (has_suffix(path, ".md") || (has_script_suffix(path) && !has_suffix(path, "sh")))
+		return true;
+	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	return fd >= 0 && read(fd, start, sizeof(start)) == sizeof(start) &&
+	       (memcmp(start, "#!", 2) == 0 || memcmp(start, "\177ELF", 4) == 0);
+}
+
+/* Under a umask of 077 every file is private, and that says nothing. */
+static bool looks_secret(const char *path, const char *names)
+{
+	AUTO_FREE char *parent = path_parent(path);
+	struct stat st, dir;
+
+	if (stat(path, &st) < 0 || stat(parent, &dir) < 0)
+		return true;
+	if (!(dir.st_mode & (S_IRWXG | S_IRWXO)))
+		st.st_mode |= S_IROTH;
+	return is_secret_file(names, &st) || has_suffix(path, ".env");
+}
+
+/* Such as "~/.ssh" and "~/.password-store", where not even a script is shown. */
+static bool is_in_store(const char *names)
+{
+	AUTO_FREE char *copy = xstrdup(names);
+	const struct stat dir = { .st_mode = S_IFDIR };
+
+	for (char *rest = copy, *name; (name = strsep(&rest, "/"));)
+		if (*name == '.' && !matches_any(name, ".claude .claude-plugin .codex .gemini") &&
+		    is_secret_file(name, &dir))
+			return true;
+	return false;
+}
+
+static bool has_secret_text(const char *path)
+{
+	AUTO(buffer) content = { 0 };
+	const char *text;
+
+	if (read_file(AT_FDCWD, path, CONTENT_LIMIT, &content) < 0)
+		return true;
+	text = buffer_text(&content);
+	return strstr(text, "PRIVATE KEY") ||
+	       (!strstr(text, "BEGIN CERTIFICATE") && mentions_secret(text));
+}
+
+static bool may_hold_secret(const struct provision *provision, const char *real)
+{
+	const char *names, *name = path_name(real);
+	const struct agent *agent = agent_holding(provision, real, &names);
+	bool is_dir = file_type(real) == S_IFDIR;
+	AUTO_FREE char *top = agent ? xstrndup(names, strcspn(names, "/")) : NULL;
+
+	/* Where the profile has a say, what it leaves out is a login or another project's record.
+	 */
+	if (agent && state_knows(agent->policy, top, is_dir || !streq(top, names)))
+		return !state_shows(agent->policy, names, is_dir);
+	if (!agent)
+		names = path_within(real, provision->home) ?: real;
+	if (is_in_store(names))
+		return true;
+	if (is_dir)
+		return matches_any(names, ".config/* .local/share/*") && looks_secret(real, names);
+	if (is_code_or_prose(real))
+		return false;
+	/* A file such as "~/.work" says nothing of what it is, and users keep passwords in those.
+	 */
+	return looks_secret(real, names) ||
+	       (*name == '.' && !strchr(name + 1, '.') && !streq(name, ".python-version")) ||
+	       has_secret_text(real);
+}
+
+/* Masks the secrets in a directory that is shown whole. Git's config may have a token in a URL. */
+static void mask_secrets(const struct visibility *visibility, const char *dir, int depth)
+{
+	AUTO(strings) names = { 0 };
+
+	list_directory(dir, &names);
+	list_each (name, &names) {
+		AUTO_FREE char *path = path_join(dir, *name);
+		struct stat st;
+
+		if (lstat(path, &st) < 0 || S_ISLNK(st.st_mode) ||
+		    matches_any(*name, "node_modules .venv __pycache__"))
+			continue;
+		if (streq(*name, ".git") || is_in_store(*name) ||
+		    (S_ISREG(st.st_mode) && looks_secret(path, *name) && !is_code_or_prose(path)))
+			mounts_add(visibility->mounts, MOUNT_HIDE, path, NULL, "may hold a secret");
+		else if (S_ISDIR(st.st_mode) && depth < MASK_DEPTH)
+			mask_secrets(visibility, path, depth + 1);
+	}
+}
+
+/* Unlike visibility_has(), this knows that a session has only a part of an agent's state. */
+static bool is_present(const struct visibility *visibility, const char *path)
+{
+	const char *below;
+	const struct agent *agent = agent_holding(visibility->provision, path, &below);
+
+	if (agent && state_shows(agent->policy, below, file_type(path) == S_IFDIR))
+		return true;
+	return visibility_has(visibility, path) && !visibility_is_filtered(visibility, path);
+}
+
+/* Makes the same symlinks as the host has, since a script may look for its files beside either end.
+ */
+static void show_links(const struct visibility *visibility, const char *path, const char *reason)
+{
+	AUTO(strings) steps = { 0 };
+
+	links_trace(path, &steps);
+	list_each (step, &steps) {
+		AUTO_FREE char *inside = sandbox_path(visibility, *step);
+		char target[PATH_MAX] = "";
+
+		if (readlink(*step, target, sizeof(target) - 1) > 0 && streq(inside, *step) &&
+		    !is_present(visibility, *step))
+			mounts_add(visibility->mounts, MOUNT_SYMLINK, *step, target, reason);
+	}
+}
+
+/* Returns whether the sandbox has the path afterwards. */
+static bool show(const struct visibility *visibility, const char *path, const char *reason)
+{
+	const struct provision *provision = visibility->provision;
+	AUTO_FREE char *real = may_be_shown(provision, path) ? realpath(path, NULL) : NULL;
+	size_t shown = visibility->mounts->len;
+
+	if (!real)
+		return false;
+	if (!is_present(visibility, real)) {
+		if (may_hold_secret(provision, real)) {
+			AUTO_FREE char *why = format("%s: it may hold a secret", reason);
+
+			missing_add_path(provision, real, why);
+			return false;
+		}
+		if (holds_copy(provision, real))
+			return false;
+		visibility_show(visibility, real, reason);
+		if (visibility->mounts->len == shown)
+			return false;
+		if (!matches_any(path_name(real), "node_modules .venv"))
+			mask_secrets(visibility, real, 0);
+	}
+	show_links(visibility, path, reason);
+	return true;
+}
+
+static bool show_entry(const struct visibility *visibility, const char *dir, const char *name,
+		       const char *reason)
+{
+	AUTO_FREE char *path = path_join(dir, name);
+
+	return show(visibility, path, reason);
+}
+
+/* A virtualenv's Python is a symlink to another installation, and finds its packages beside it. */
+static void show_virtualenv(const struct visibility *visibility, const char *dir,
+			    const char *reason)
+{
+	AUTO_FREE char *marker = path_join(dir, "pyvenv.cfg"),
+		       *python = path_join(dir, "bin/python");
+
+	if (!file_type(marker) || !may_be_shown(visibility->provision, marker) ||
+	    too_broad(visibility->provision, dir))
+		return;
+	visibility_show(visibility, dir, reason);
+	program_show(visibility, python, reason);
+	show_links(visibility, python, reason);
+}
+
+/*
+ * If `dir` is a package, shows its dependencies, and the directory of code that has `script`, or
+ * without a script all such directories. A program loads files by names that it computes.
+ */
+static void show_package(const struct visibility *visibility, const char *dir, const char *script,
+			 const char *reason)
+{
+	AUTO_FREE char *virtualenv = path_join(dir, ".venv");
+	bool is_package = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(package_markers); i++)
+		is_package |= show_entry(visibility, dir, package_markers[i], reason);
+	if (!is_package)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(dependencies); i++)
+		show_entry(visibility, dir, dependencies[i], reason);
+	show_virtualenv(visibility, virtualenv, reason);
+	for (size_t i = 0; i < ARRAY_SIZE(code_dirs); i++) {
+		AUTO_FREE char *code = path_join(dir, code_dirs[i]);
+
+		if ((!script || path_within(script, code)) &&
+		    !too_broad(visibility->provision, dir))
+			show(visibility, code, reason);
+	}
+}
+
+static void show_file(const struct visibility *visibility, const char *path, const char *reason)
+{
+	AUTO_FREE char *real = realpath(path, NULL), *bin = path_parent(path);
+	AUTO_FREE char *prefix = path_parent(bin), *dir = real ? xstrdup(real) : NULL;
+
+	if (!real)
+		return;
+	if (streq(path_name(bin), "bin"))
+		show_virtualenv(visibility, prefix, reason);
+	if (matches_any(real, "*js *.ts *.mts *.py") && !is_present(visibility, real) &&
+	    !may_hold_secret(visibility->provision, real)) {
+		for (char *slash; (slash = strrchr(dir, '/')) && slash != dir;) {
+			*slash = '\0';
+			show_package(visibility, dir, real, reason);
+		}
+	}
+	if (show(visibility, path, reason))
+		program_show(visibility, real, reason);
+}
+
+/* A marketplace may be a corner of a larger repository, so only its plugins are shown. */
+static void show_directory_or_plugins(const struct visibility *visibility, const char *dir,
+				      const char *reason)
+{
+	AUTO_FREE char *path = path_join(dir, ".claude-plugin/marketplace.json");
+	AUTO_FREE char *top = realpath(dir, NULL), *real_path = NULL;
+	json_auto_t *marketplace = json_load_file(path, 0, NULL);
+	json_t *plugin;
+	size_t i;
+
+	if (!marketplace || !top) {
+		show(visibility, dir, reason);
+		return;
+	}
+	json_array_foreach(json_object_get(marketplace, "plugins"), i, plugin)
+	{
+		const char *source = json_string_value(json_object_get(plugin, "source"));
+		AUTO_FREE char *place = source ? path_normalize(dir, source) : NULL;
+		AUTO_FREE char *real = place ? realpath(place, NULL) : NULL;
+
+		if (real && path_within(real, top))
+			show(visibility, place, reason);
+	}
+	real_path = realpath(path, NULL);
+	if (real_path && path_within(real_path, top))
+		visibility_show(visibility, path, reason);
+}
+
+void reference_show(const struct visibility *visibility, const struct reference *reference)
+{
+	if (reference->kind == REFERENCE_DIRECTORY)
+		show_directory_or_plugins(visibility, reference->path, reference->reason);
+	else if (reference->kind == REFERENCE_MODULES)
+		show_package(visibility, reference->path, NULL, reference->reason);
+	else if (file_type(reference->path) == S_IFREG)
+		show_file(visibility, reference->path, reference->reason);
+}
