@@ -125,7 +125,7 @@ refuses_to_filter() {
 }
 
 @test "keys in an agent's settings go only to that agent, and outlast a commit" {
-	put ~/.claude/settings.json '{"env": {"DB": "hunter2"}, "model": "one"}'
+	put ~/.claude/settings.json '{"env": {"DB": "hunter2"}, "outputStyle": "one"}'
 	put ~/dotfiles/codex.toml 'model = "two"' '[mcp_servers.a.env]' 'DB = "hunter2"'
 	put ~/.gemini/extensions/a/.env DB=hunter2
 	mkdir ~/.codex
@@ -141,5 +141,5 @@ refuses_to_filter() {
 	lacks codex
 
 	session commit s --allow ~/.claude/settings.json
-	same "$(cat ~/.claude/settings.json)" '{"env": {"DB": "hunter2"}, "model": "three"}'
+	same "$(cat ~/.claude/settings.json)" '{"env": {"DB": "hunter2"}, "outputStyle": "three"}'
 }
