@@ -1,4 +1,5 @@
 /* The mounts of a spec. */
+#include "run/provision/defaults.h"
 #include "run/provision/parts.h"
 
 #include "session/git/freeze.h"
@@ -115,6 +116,7 @@ int run_spec_add_mounts(struct run_spec *spec, const struct provision *provision
 	for (size_t i = 0; profile && i < profile->ro.len; i++)
 		visibility_show(&visibility, profile->ro.at[i], "the agent's profile");
 	agents_show_links(&visibility);
+	agents_add_defaults(&visibility);
 	agents_cover_secrets(&visibility, session->project);
 	tools_show(&visibility);
 	command_show(&visibility);
