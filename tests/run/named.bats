@@ -25,7 +25,7 @@ seen() {
 		! echo "$1" | grep -qf "$(dirname "$0")/patterns.txt" || refuse'
 	put ~/guards/lib.sh 'refuse() { exit 2; }'
 	put ~/guards/patterns.txt 'rm -rf'
-	for file in guards/notes.txt guards/seen.txt diary.txt; do put ~/$file private; done
+	for file in guards/notes.txt guards/seen.txt diary.txt; do put ~/"$file" private; done
 	hook '~/guards/guard'
 
 	in_session '~/guards/guard ls'
@@ -62,7 +62,7 @@ seen() {
 	put ~/.claude/CLAUDE.md 'See @docs/style.md and @~/notes/team.md' '`@~/notes/span.md`' \
 		'```' '@~/notes/block.md' '```' 'me@~/notes/mail.md'
 	put ~/.claude/docs/style.md '@../../notes/deep.md'
-	for file in team deep span block mail; do put ~/notes/$file.md '@~/.claude/CLAUDE.md'; done
+	for file in team deep span block mail; do put ~/notes/"$file".md '@~/.claude/CLAUDE.md'; done
 	same "$(seen .claude/docs/style.md notes/{team,deep,span,block,mail}.md)" \
 		'.claude/docs/style.md notes/team.md notes/deep.md'
 
@@ -80,7 +80,7 @@ seen() {
 		'@projects/other/memory/a.md @~/plain.md'
 	for file in .ssh/notes.md .aws/credentials .claude/.credentials.json .netrc plain.md \
 		.claude/projects/other/memory/a.md .work; do
-		put ~/$file hunter2
+		put ~/"$file" hunter2
 	done
 	ln -s .netrc ~/link.md
 	put ~/keys.sh 'export GITHUB_TOKEN=hunter2'
@@ -118,7 +118,7 @@ seen() {
 @test "instructions above the project arrive, but a repository's name nothing outside it" {
 	put ~/work/AGENTS.md '@../team.md'
 	put ~/work/clone/CLAUDE.md '@~/private.md @docs/style.md'
-	for file in team.md private.md work/clone/docs/style.md work/notes.md; do put ~/$file text; done
+	for file in team.md private.md work/clone/docs/style.md work/notes.md; do put ~/"$file" text; done
 	git init -q ~/work/clone
 	git init -q ~/work/clone/inner
 	cd ~/work/clone/inner
@@ -131,7 +131,7 @@ seen() {
 	put ~/dotfiles/.claude-plugin/marketplace.json '{"plugins": [{"source": "./plugin"}]}'
 	put ~/extension/gemini-extension.json '{}'
 	for file in dotfiles/{plugin/{hooks/a.json,.env},notes.md} .agents/skills/own/SKILL.md; do
-		put ~/$file text
+		put ~/"$file" text
 	done
 	ln -s ~/dotfiles/skill ~/.agents/skills/linked
 	put ~/.claude/plugins/known_marketplaces.json "{\"a\": {\"source\": {\"path\": \"$HOME/dotfiles\"}}}"
@@ -154,7 +154,7 @@ seen() {
 }
 
 @test "certificates that git, npm and pip name arrive, and a private key does not" {
-	for tool in git npm pip other; do put ~/certs/$tool.pem '-----BEGIN CERTIFICATE-----'; done
+	for tool in git npm pip other; do put ~/certs/"$tool".pem '-----BEGIN CERTIFICATE-----'; done
 	put ~/certs/client.pem '-----BEGIN CERTIFICATE-----' '-----BEGIN PRIVATE KEY-----'
 	git config --global http.https://example.com.sslCAInfo '~/certs/git.pem'
 	put ~/.npmrc "cafile=$HOME/certs/npm.pem"
