@@ -145,7 +145,10 @@ to the host. Neighbouring directories share one overlay. A directory with mounts
 entry by entry.
 
 Overlayfs cannot rename a directory of a lower layer. So seccomp notifies init of each rename, and
-init first rebuilds such a directory in the upper layer.
+init first rebuilds such a directory in the upper layer, unless it foresees that the kernel will
+refuse the rename. A signal interrupts a notification until init has received it, and no flag
+changes that. The alternatives cost more: ptrace would lock out debuggers, and a preloaded library
+would miss static programs and upset sanitizers. So the thread that receives never waits for a copy.
 
 The network namespace has only a loopback interface. One nftables rule redirects TCP to the
 _gateway_, a child process of *run* on the host's network. The gateway is also the DNS resolver. It

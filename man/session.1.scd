@@ -108,11 +108,17 @@ the text, run *session run --rm --profile claude cat /etc/claude-code/CLAUDE.md*
 If you came to the project through a symlink, as with _~/code/shop_ for _/disk/code/shop_, both paths
 work inside.
 
-Two things work differently in the sandbox:
+Three things work differently in the sandbox:
 
 - Renaming a directory that existed when the session began first copies its files. A process
-  whose working directory was inside it is left in a deleted directory. If *session* is killed
-  during the copy, some files may be left in a sibling directory named _.moving-ID_.
+  whose working directory was inside it is left in a deleted directory. If the directory was
+  written to in the last ten seconds, the session's other processes are paused while its files
+  move. If *session* is killed during the copy, some files may be left in a sibling directory
+  named _.moving-ID_. The project's own _.git_ is a mount point, so *mv .git old* fails.
+- A rename can fail with EINTR, having changed nothing, if a signal arrives just as it begins and
+  the signal's handler lacks SA_RESTART, as Python's do. Under a timer that fires every
+  millisecond, that is 0.1% of renames on an idle machine, and 2% on a busy one. Try the rename
+  again, or set *directory-renames = no*, which rules it out: see *session.ini*(5).
 - The command cannot seek in its standard streams, even if you redirect them to files.
 
 ## session exec [--env NAME[=VALUE]] [NAME] [--] COMMAND...
@@ -663,6 +669,11 @@ session whose network is *none*.
 
 Tests each feature that sessions need, and prints the fix for any that fails. Ubuntu 24.04 allows
 user namespaces only under an AppArmor profile. *--apparmor* prints such a profile for this program.
+
+*doctor* also warns if the project's filesystem cannot take a commit, as on NFS, or if your git
+cannot replay commits, as on Ubuntu 22.04. The first *run* in a project says the same, before the
+command starts. An unfamiliar filesystem is tried in a scratch directory beside the project, so the
+project does not change.
 
 ## session trace [OPTION...] [--] COMMAND...
 

@@ -3,6 +3,7 @@
 #include "run/mountpoints.h"
 #include "run/provision/defaults.h"
 #include "run/provision/parts.h"
+#include "run/readiness.h"
 #include "session/git/freeze.h"
 #include "session/ops/outside.h"
 #include "session/run/login.h"
@@ -80,6 +81,7 @@ static int create_session(struct run *run, struct error *err)
 	run->session.direct = request->direct;
 	if (request->direct)
 		return 0;
+	readiness_warn_once(workspace);
 	r = freeze_project(&frozen, &workspace->project, workspace->repository, workspace->settings,
 			   request->on_progress, err);
 	if (r < 0)
