@@ -70,6 +70,10 @@ Tokens stored beside tools are hidden (run/toolchains.bats, git/inside.bats)
 	repository's config are hidden too. An entry in *PATH* never exposes your home or another
 	checkout.
 
+A secret is not shown for being named (run/mcp.bats)
+	The files that your settings name are visible, but not if they are known to hold secrets. An MCP
+	server gets the secrets in _~/.claude.json_ or in your environment only with *--mcp*.
+
 Copies of your settings contain only harmless values (run/secrets.bats)
 	The value in *DB=hunter2* is withheld, although nothing marks it as a password. If a git filter
 	may need a withheld value, the filter fails before it runs.

@@ -91,6 +91,9 @@ not name and that changed nothing is removed.
 *--env* _NAME_[=_VALUE_]
 	Passes one of your environment variables to the command, or sets one.
 
+*--mcp* _SERVER_
+	Gives one of your MCP servers its secrets. The agent can then read them too.
+
 *--net* *public*|*allow*|*none*|*host*, *--allow-host* _HOST_, *--host-port* _PORT_, *--publish* _PORT_
 	See *NETWORK*.
 
@@ -680,8 +683,8 @@ project does not change.
 Finds out why a command works on the host and fails in a session. *trace* runs the command in a
 throwaway session, and records what the command looked for that the sandbox hides. It then prints
 the settings that would make those things visible. Lines that would expose a secret are commented
-out. *trace* takes these options of *run*: *--profile*, *--ro*, *--rw*, *--env*, *--net*,
-*--allow-host*, *--host-port* and *--publish*.
+out. *trace* takes these options of *run*: *--profile*, *--ro*, *--rw*, *--env*, *--mcp*,
+*--net*, *--allow-host*, *--host-port* and *--publish*.
 
 If the command followed a symlink, such as one that *npm link* made, *trace* names the place where
 that leads.

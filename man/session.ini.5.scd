@@ -120,6 +120,9 @@ A mistake stops the command. The message gives the file, the line and the most s
 	project, and is never stored or logged. If the variable is a profile's *key*, such as
 	*ANTHROPIC_API_KEY*, only commands with that profile get it.
 
+*mcp* = _SERVER_...
+	The MCP servers that get their secrets, as in *mcp = github*. See *MCP servers*.
+
 *profile* = _NAME_
 	Uses this profile for every command. See *AGENTS*.
 
@@ -445,13 +448,39 @@ does not find the conversation, because it uses an index that a commit does not 
 session, Claude Code does not have the plans and file history of earlier sessions.
 
 Each session has a private copy of _~/.claude.json_, with Claude Code's flags, its preferences and
-its trust in this project. The copy has no keys. It has no MCP servers either, since their settings
-often contain tokens. To pass the servers, put this in _~/.config/session/profiles/claude.ini_:
+its trust in this project. The copy has no keys.
 
-```
-[file]
-copy = mcpServers projects/{project}/mcpServers
-```
+## What your settings name
+
+A session sees, read-only, the files that your own settings name:
+
+- an agent's hooks, status line, MCP servers and local plugins
+- the *@* imports of _CLAUDE.md_ and _GEMINI.md_
+- git's global *core.hooksPath*
+- the certificates in the settings of git, npm and pip
+
+It also sees _~/.agents_, and each _CLAUDE.md_, _AGENTS.md_ and _GEMINI.md_ above the project.
+
+A script comes with what it needs to run: its interpreter, the scripts and modules that it loads, its
+package's dependencies, and the data that it names beside itself. If a hook runs
+_~/guards/check.sh_, which sources _lib.sh_, the session has those two files and no other in
+_~/guards_. A path that a script computes is not found. *session trace* names it, and *ro* shows it.
+
+Only your own files count. A setting or a symlink in the project shows nothing, and nor does one that
+the agent wrote in a session. A file that may hold a secret, such as one in _~/.ssh_, stays hidden
+even if it is named, and *run* says so.
+
+## MCP servers
+
+Your MCP servers for Claude Code, Codex and Gemini CLI start in a session, without the secrets in
+_~/.claude.json_ or in your environment. *session config claude* names each server that lacks one.
+*session run --mcp github claude* gives the server *github* its secrets, which are not stored with
+the session. A secret that is written out in Codex's or Gemini's own settings file goes to that
+agent, like any other key there.
+
+A server that listens on the host, such as _http://localhost:8112_, runs outside the sandbox and
+could change the real project. So it is reached only with *host-port = 8112*. A directory that a
+server is told to serve needs *ro*.
 
 ## Logins
 
