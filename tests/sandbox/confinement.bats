@@ -5,6 +5,11 @@
 load ../lib/common
 load ../lib/sandbox
 
+@test "fakeroot gives files to root, as package builds do" {
+	touch file
+	same "$(inside 'fakeroot sh -c "install -o root -g 5 file copy && stat -c %u:%g copy"')" 0:5
+}
+
 @test "the home, other projects and /tmp are out of sight" {
 	mkdir ~/.ssh ~/other
 	for secret in ~/.ssh/key ~/other/file "$BATS_TEST_TMPDIR/file"; do
