@@ -116,6 +116,12 @@ setup() {
 		"ok +++ exited with 0 +++"
 }
 
+@test "a directory that holds a mount is left as it is" {
+	run -0 --separate-stderr inside 'unshare -rm sh -c "mount -t tmpfs none dir/sub/empty
+		cd dir/locked; probe rename ../../dir ../../new; cat file"; ls -A'
+	same "$(xargs <<<"$output")" "EXDEV two dir other"
+}
+
 @test "the helper can do nothing that the agent cannot" {
 	mkdir -p ~/shown/dir
 	same "$(inside 'probe rename ~/shown/dir ~/shown/new' --ro ~/shown)" EROFS

@@ -18,6 +18,11 @@ static int open_dir(int parent, const char *name)
 	return or_errno(openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 }
 
+static int make_dir(int parent, const char *name)
+{
+	return mkdirat(parent, name, S_IRWXU) < 0 ? or_errno(-1) : open_dir(parent, name);
+}
+
 static int set_mode(int parent, const char *name, mode_t mode)
 {
 	return or_errno(fchmodat(parent, name, mode, AT_SYMLINK_NOFOLLOW));
@@ -61,23 +66,35 @@ static int move_entries(int from, int to)
 }
 
 /*
- * Only an attempt tells. It is made on a target that is not empty, so it fails either way, but
- * overlayfs objects to a lower directory first.
+ * Returns 1 if it is. Only an attempt tells. It is made on a target that is not empty, so it fails
+ * either way, but overlayfs objects to a lower directory first.
  */
-static bool is_in_lower_layer(int parent, const char *name, const char *temp)
+static int is_in_lower_layer(int parent, const char *name, const char *temp)
 {
-	AUTO_FD int target = mkdirat(parent, temp, S_IRWXU) < 0 ? -1 : open_dir(parent, temp);
-	bool lower = mkdirat(target, "filler", S_IRWXU) == 0 &&
-		     or_errno(renameat(parent, name, parent, temp)) == -EXDEV;
+	AUTO_FD int target = make_dir(parent, temp);
+	int r;
 
+	if (target < 0)
+		return target;
+	r = or_errno(mkdirat(target, "filler", S_IRWXU));
+	if (r == 0)
+		r = or_errno(renameat(parent, name, parent, temp)) == -EXDEV;
 	unlinkat(target, "filler", AT_REMOVEDIR);
 	unlinkat(parent, temp, AT_REMOVEDIR);
-	return lower;
+	return r;
+}
+
+static bool is_mount_point(int parent, const char *name)
+{
+	struct statx st;
+
+	return statx(parent, name, AT_SYMLINK_NOFOLLOW, 0, &st) == 0 &&
+	       st.stx_attributes & STATX_ATTR_MOUNT_ROOT;
 }
 
 /*
- * Copies up all files below `name`, by setting a time, so that a full disk stops us before any
- * directory is replaced. Raises `newest` to the latest mtime.
+ * Copies up all files below `name`, by setting a time, so that a full disk or a mount point stops
+ * us before any directory is replaced. Raises `newest` to the latest mtime.
  */
 static int copy_up_files(int parent, const char *name, int64_t *newest, int depth)
 {
@@ -88,6 +105,8 @@ static int copy_up_files(int parent, const char *name, int64_t *newest, int dept
 
 	if (fstatat(parent, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
 		return or_errno(-1);
+	if (is_mount_point(parent, name))
+		return -EBUSY;
 	if (to_nanoseconds(st.st_mtim) > *newest)
 		*newest = to_nanoseconds(st.st_mtim);
 	if (!S_ISDIR(st.st_mode))
@@ -110,12 +129,9 @@ static int copy_up_files(int parent, const char *name, int64_t *newest, int dept
 /* Replaces the directory `old`, whose entries can all be moved, with a new one. */
 static int replace(int parent, const char *name, const char *temp, int old)
 {
-	AUTO_FD int new = -1;
+	AUTO_FD int new = make_dir(parent, temp);
 	int r = -ENOTEMPTY;
 
-	if (mkdirat(parent, temp, S_IRWXU) < 0)
-		return or_errno(-1);
-	new = open_dir(parent, temp);
 	if (new < 0)
 		return new;
 	for (int pass = 0; r == -ENOTEMPTY && pass < MAX_PASSES; pass++) {
@@ -156,8 +172,9 @@ static int rebuild(int parent, const char *name, const char *temp, int depth)
 
 	if (fstatat(parent, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
 		return or_errno(-1);
-	if (!S_ISDIR(st.st_mode) || !is_in_lower_layer(parent, name, temp))
-		return 0;
+	r = S_ISDIR(st.st_mode) ? is_in_lower_layer(parent, name, temp) : 0;
+	if (r <= 0)
+		return r;
 	r = set_mode(parent, name, st.st_mode | S_IRWXU);
 	if (r < 0)
 		return r;
@@ -174,8 +191,9 @@ int dir_copy_up(int parent, const char *name)
 	struct stopped_processes stopped = { 0 };
 	int r;
 
-	if (!is_in_lower_layer(parent, name, temp))
-		return 0;
+	r = is_in_lower_layer(parent, name, temp);
+	if (r <= 0)
+		return r;
 	r = copy_up_files(parent, name, &newest, 0);
 	if (r < 0 && r != -EACCES)
 		return r;
