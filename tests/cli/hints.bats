@@ -337,6 +337,7 @@ name"'
 
 @test "a damaged record" {
 	agent s true
+	settle
 	echo rubbish | tee "$STORE"/projects/*/sessions/s/state
 	run ! session gc
 	{ follow 'session list' 2>&1 || true; } | grep damaged
@@ -573,7 +574,7 @@ name"'
 }
 
 @test "no free name for what a session leaves in git" {
-	{ echo s && seq -f s.%g 2 999; } | sed "s|.*|create refs/sessions/&/heads/side/x HEAD|" | git update-ref --stdin
+	{ echo s && seq -f s.%g 2 1000; } | sed "s|.*|create refs/sessions/&/heads/side/x HEAD|" | git update-ref --stdin
 	agent s 'git switch -qc side; git commit -q --allow-empty -m side; git switch -q main'
 	run -1 session commit s
 	follow 'git for-each-ref refs/sessions' | grep -c s.999
