@@ -58,8 +58,9 @@ A session that root starts is confined too (root/confinement.bats)
 ## Secrets
 
 Keys and logins go only to their agent (config/settings.bats, run/state.bats, run/secrets.bats)
-	That includes keys that you wrote into the agent's settings. The host's own login is never
-	visible or copied, and its refresh token is never used (agents/login.bats). A key that you set
+	That includes keys that you wrote into the agent's settings. The host's own subscription login is never
+	visible or copied, and its refresh token is never used (agents/login.bats). The key of the host's
+	Console login goes only to Claude Code. A key that you set
 	for a project is never stored.
 
 Other projects' conversations are hidden (run/state.bats)
@@ -70,7 +71,7 @@ Tokens stored beside tools are hidden (run/toolchains.bats, git/inside.bats)
 	repository's config are hidden too. An entry in *PATH* never exposes your home or another
 	checkout.
 
-A secret is not shown for being named (run/mcp.bats)
+A secret is not shown for being named (run/named.bats)
 	The files that your settings name are visible, but not if they are known to hold secrets. An MCP
 	server gets the secrets in _~/.claude.json_ or in your environment only with *--mcp*.
 

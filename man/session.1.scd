@@ -43,7 +43,8 @@ cannot be abbreviated.
 ## session run [OPTION...] [--] [COMMAND...]
 
 Runs _COMMAND_ in a new session. The default command is *$SHELL*. Inside, the host name and
-*$SESSION_NAME* tell you which session you are in. When the command ends, every process that it
+*$SESSION_NAME* tell you which session you are in. (For Gemini CLI the host name is always
+_session_, since it encrypts a typed key with that name.) When the command ends, every process that it
 started is ended too.
 
 On a terminal, *run* then lists the changes and asks whether to diff, review, commit, keep or

@@ -434,6 +434,11 @@ A commit drops the agent's caches and locks, and does not delete a record that t
 file that the profile does not name is hidden and is not applied either. Unlike for a file under *hide*, *status* lists that file as outside
 the project.
 
+An agent's bookkeeping in its settings, such as a dialog's answer or the model that you chose, is
+remembered for later sessions, and is not a change. The host's file stays as it is, and if you later
+choose otherwise there, that wins. Any other change to the file is held. If the file is a symlink, it
+is read-only and nothing is remembered.
+
 Your settings may be symlinks into a dotfiles repository, as when _~/.claude/settings.json_ links to
 _~/dotfiles/claude.json_. Such symlinks work in a session, and their targets are read-only. If the
 project is that dotfiles repository, the login and the records are hidden in the project too, and
@@ -448,7 +453,7 @@ does not find the conversation, because it uses an index that a commit does not 
 session, Claude Code does not have the plans and file history of earlier sessions.
 
 Each session has a private copy of _~/.claude.json_, with Claude Code's flags, its preferences and
-its trust in this project. The copy has no keys.
+its trust in this project. Codex starts without its daemon, which would end with the run.
 
 ## What your settings name
 
@@ -478,6 +483,9 @@ _~/.claude.json_ or in your environment. *session config claude* names each serv
 the session. A secret that is written out in Codex's or Gemini's own settings file goes to that
 agent, like any other key there.
 
+A server that *claude mcp add* adds in a session is held, as _~/.claude/added-mcp-servers.json_. Once
+you have committed that file, *claude --mcp-config ~/.claude/added-mcp-servers.json* loads it.
+
 A server that listens on the host, such as _http://localhost:8112_, runs outside the sandbox and
 could change the real project. So it is reached only with *host-port = 8112*. A directory that a
 server is told to serve needs *ro*.
@@ -496,6 +504,20 @@ is then noticed only when an agent next records the account (see *account* under
 *session logout* clears the login. It also clears the few answers that sessions remember for each
 other, such as your trust in a folder.
 
+Every kind of login serves later sessions: a subscription, a Console login, or a key typed into
+Gemini CLI. Claude Code also gets the key of the host's Console login, and Gemini CLI gets
+_~/.gemini/.env_, since such keys never rotate. Other commands get neither.
+
+## Providers
+
+A provider that your own settings name works with no options: *env* in _~/.claude/settings.json_,
+*model_providers* in _~/.codex/config.toml_, or _~/.gemini/.env_. So does *session run codex --oss*,
+for Ollama. A project's settings open no port of your machine. *run* names the line that would, such
+as *host-port = 8111*.
+
+Credentials for Bedrock and Vertex open more than a model, so you grant them yourself. *run* names
+the line, such as *env = AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY* or *ro = ~/.aws*.
+
 # PROFILES
 
 A file _profiles/NAME.ini_ defines the profile _NAME_, or adds to an existing profile of that name.
@@ -511,6 +533,10 @@ path = ~/.helper
 hold = /config.toml
 collect = /chats/*
 ```
+
+A _MEMBER_ of a settings file is written as the file's name in the state directory, and then the path
+in it, as in *settings.json/ui/theme*. The file may be JSON, TOML or _.env_. A step may be a pattern,
+or *{project}*.
 
 *command* = _NAME_...
 	The commands that get this profile.
@@ -546,7 +572,8 @@ collect = /chats/*
 *per-project* = _DIRECTORY_
 	A subdirectory in which the agent keeps one directory for each project. In the patterns below,
 	*{project}* stands for this project's directory. By default, its name is the project's path with
-	a dash for each character that is not a letter or digit: _/src/shop_ has _-src-shop_.
+	a dash for each character that is not a letter or digit: _/src/shop_ has _-src-shop_. In a
+	linked worktree, *{main}* stands for the directory of the main checkout.
 
 *owner-file* = _NAME_
 	For an agent that names those directories in another way. This project's directory is the one
@@ -555,6 +582,13 @@ collect = /chats/*
 *marker* = _MEMBER_
 	For records that are lines of JSON. A line belongs to this project if its member _MEMBER_
 	contains the project's path.
+
+*remember* = _MEMBER_...
+	Members of the agent's settings that are only bookkeeping. If the value is a boolean, an integer
+	or a short name, later sessions get it, and a change to nothing else is not shown.
+
+*transient* = _NAME_...
+	Entries of the state directory that are removed from the session when a run ends.
 
 The other keys take patterns. The first key in this table that matches a path decides, and the
 default is *hide*. If the *per-project* directory has a subdirectory that belongs to no project,
@@ -604,6 +638,12 @@ name that subdirectory in *hide*.
 *remember* = _MEMBER_...
 	Members that one session passes on to later sessions, such as the theme that you chose.
 
+*hold* = _MEMBER_...++
+*held-in* = _NAME_++
+*how* = _TEXT_
+	What a session adds to these members is written to the file _NAME_ in the state directory, which
+	a *hold* pattern under *[state]* should name. _TEXT_ tells the user how to use that file.
+
 ## [login]
 
 *file* = _NAME_
@@ -621,6 +661,62 @@ name that subdirectory in *hide*.
 
 *how* = _TEXT_
 	How to log in, such as "type /login". The first run prints this text in a hint.
+
+*token* = _MEMBER_
+	The credential counts as a login only if it has this member.
+
+*key-file* = _NAME_
+	A second file that sessions share, with a key that the user typed.
+
+*key-member* = _NAME_
+	A top-level member of the *[file]* that holds an API key. Sessions share it, and have the host's
+	if they have no login.
+
+*hostname* = _NAME_
+	The sandbox's host name, for an agent that encrypts its key with that.
+
+## [settings]
+
+Where the agent's own settings choose its provider. Only the user's files count.
+
+*env* = _MEMBER_...
+	Variables that the agent gives itself, such as those under *env* in _settings.json_.
+
+*url* = _MEMBER_...
+	Base URLs, which the session may connect to.
+
+*key* = _MEMBER_...
+	If one of these is set, no login is needed.
+
+*key-name* = _MEMBER_...
+	Members whose value is the name of a variable with a key. That variable is passed.
+
+*in-project* = _DIRECTORY_
+	A directory of the project with files of the same names. If these name a port of this machine,
+	*run* says how to allow it.
+
+*default-file* = _PATH_++
+*default* = _MEMBER_=_VALUE_
+	The agent's system-wide settings file, and a value for the sandbox's copy of it, such as
+	*features/daemon_auto_start=false*.
+
+## [provider NAME]
+
+Another way to reach a model. The other keys apply only if a *when* holds.
+
+*when* = _CONDITION_
+	A variable that is switched on, an option of the command such as *--oss*, or _MEMBER_=_VALUE_.
+
+*env*, *key*, *host*
+	As at the top of a profile. A host may contain one *${NAME:-DEFAULT}*, for a region.
+
+*url* = _URL_
+	A URL that the session may connect to, even on loopback. It may contain a variable too.
+
+*credential* = _NAME_...++
+*credential-file* = _PATH_
+	What only the user can grant. If the agent has none of these and no *key*, *run* names the
+	setting that grants them.
 
 ## [instructions]
 
