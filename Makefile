@@ -55,7 +55,8 @@ $(BUILD)/generated/commands.inc: FORCE
 # "make setup demo" and "make setup install" spare the user the tests' packages.
 goal = $(if $(filter $1,$(MAKECMDGOALS)),$2)
 setup: ## install the packages that building and the tests need
-	@tests/setup $(or $(call goal,test%,tests),$(call goal,demo,demo),$(call goal,all install,build))
+	@tests/setup $(or $(call goal,test-agents,agents),$(call goal,test%,tests), \
+		$(call goal,demo,demo),$(call goal,all install,build))
 
 clean: ## remove what was built
 	$(RM) -r $(BUILD)
