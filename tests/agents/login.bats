@@ -66,3 +66,38 @@ serve_tokens() {
 	run -0 session run --rm --net host -- "${CLAUDE[@]}" 'run <<true>>'
 	says "changed from 'first@example.com' to 'second@example.com'"
 }
+
+@test "Claude Code uses the key of a Console login in a later session" {
+	unset ANTHROPIC_API_KEY
+	start_provider
+	run -0 session run --rm --profile claude -- \
+		sh -c 'echo "{\"primaryApiKey\": \"sk-ant-made-up\"}" >~/.claude.json'
+	says 'later sessions share'
+	session run --commit -- "${CLAUDE[@]}" 'run <<touch made>>'
+	[ -e made ]
+	same "$(jq -r '.key // empty' "$REQUESTS" | sort -u)" sk-ant-made-up
+}
+
+@test "each agent reaches a provider that only its own settings name" {
+	use_codex
+	mkdir ~/.claude ~/.gemini
+	jq -n '{env: (env | {ANTHROPIC_BASE_URL, ANTHROPIC_API_KEY})}' >~/.claude/settings.json
+	sed -i s/OPENAI_API_KEY/COMPANY_KEY/ ~/.codex/config.toml
+	echo '{"security": {"auth": {"selectedType": "gemini-api-key"}}}' >~/.gemini/settings.json
+	env | grep -E '^(GOOGLE_)?GEMINI_' >~/.gemini/.env
+	unset {ANTHROPIC,OPENAI,GOOGLE_GEMINI}_BASE_URL {ANTHROPIC,OPENAI,GEMINI}_API_KEY
+	export COMPANY_KEY=made-up GEMINI_CLI_TRUST_WORKSPACE=true
+
+	session run --commit --net allow -- "${CLAUDE[@]}" 'run <<touch claude>>'
+	session run --commit --net allow -- "${CODEX[@]}" 'run <<touch codex>>'
+	session run --commit --net allow -- "${GEMINI[@]}" 'run <<touch gemini>>'
+	ls claude codex gemini
+}
+
+@test "what 'claude mcp add' adds is held, and Claude Code loads it once it is committed" {
+	start_provider
+	session run -n s -- claude mcp add notes -- touch "$HOME/started"
+	session commit s --allow ~/.claude/added-mcp-servers.json
+	in_network "${CLAUDE[@]}" 'run <<true>>' --mcp-config ~/.claude/added-mcp-servers.json
+	[ -e ~/started ]
+}

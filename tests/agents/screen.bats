@@ -40,11 +40,15 @@ start_claude() {
 	enter "session run -n $1 --keep claude --dangerously-skip-permissions" "$2"
 }
 
+choose_yes() {
+	screen_has '❯ Yes' || insist '❯ Yes' screen_keys Down
+	screen_keys Enter
+}
+
 # While it starts, it may draw the question anew, and so take a yes for a no.
 trust_folder() {
 	! screen_has "isn't trusted" || start_claude first 'Trust this folder?'
-	screen_has '❯ Yes' || insist '❯ Yes' screen_keys Down
-	screen_keys Enter
+	choose_yes
 }
 
 @test "Claude Code's screen follows a resize and Ctrl-Z, and asks for trust only once" {
@@ -81,4 +85,91 @@ trust_folder() {
 	insist 'run <<echo two >notes>>' screen_keys Up
 	screen_keys C-u
 	enter /exit "kept 'second'"
+}
+
+# start NAME COMMAND TEXT: starts an agent from the screen's shell.
+start() {
+	enter clear 'shell>'
+	eventually screen_lacks clear
+	screen_keys "session run -n $1 --keep $2" Enter
+	insist "$3" true
+}
+
+# leaves_only_its_work NAME: nothing is held, so a commit ends the session.
+leaves_only_its_work() {
+	session status "$1"
+	same "$(cat notes)" one
+	session commit "$1"
+	same "$(cat notes)$(session list)" two
+}
+
+large_files() {
+	find "$STORE"/projects/*/layers -size +50M
+}
+
+@test "Claude Code's warning and a choice of model are remembered, and keep no session" {
+	start_provider
+	unset ANTHROPIC_API_KEY
+	export ANTHROPIC_AUTH_TOKEN=made-up
+	jq -n --arg p "$PROJECT" '{hasCompletedOnboarding: true,
+		projects: {($p): {hasTrustDialogAccepted: true}}}' >~/.claude.json
+	screen_start "PS1='shell> ' bash --norc"
+	screen_shows 'shell>'
+
+	start_claude first 'Yes, I accept'
+	insist 'bypass permissions on' choose_yes
+	enter '/model haiku' 'Set model to'
+	enter 'run <<echo two >notes>>' MOCK_DONE
+	enter /exit "kept 'first'"
+	leaves_only_its_work first
+	[ ! -e ~/.claude/settings.json ]
+
+	start_claude second 'bypass permissions on'
+	screen_shows Haiku
+}
+
+@test "Codex's screen starts without a copy of its daemon, and asks for trust only once" {
+	use_codex
+	sed -i '/^\[projects/,$d' ~/.codex/config.toml
+	before=$(cat ~/.codex/config.toml)
+	screen_start "PS1='shell> ' bash --norc"
+	screen_shows 'shell>'
+
+	start first 'codex --sandbox workspace-write' 'Trust this folder?'
+	insist 'Ask Codex' screen_keys Enter
+	enter 'run <<echo two >notes>>' MOCK_DONE
+	same "$(large_files)" ''
+	enter /quit "kept 'first'"
+	leaves_only_its_work first
+	same "$(cat ~/.codex/config.toml)" "$before"
+
+	# The user's own choice of the daemon works too.
+	sed -i 's/^\[features\]/&\ndaemon_auto_start = true/' ~/.codex/config.toml
+	start second codex 'Ask Codex'
+	enter 'run <<true>>' MOCK_DONE
+	[ -n "$(large_files)" ]
+	enter /quit "kept 'second'"
+	same "$(large_files)" ''
+}
+
+@test "Gemini's screen asks for trust and for a key only once" {
+	start_provider
+	unset GEMINI_API_KEY
+	screen_start "PS1='shell> ' bash --norc"
+	screen_shows 'shell>'
+
+	start first 'gemini --yolo -m gemini-2.5-flash' 'Do you trust the files'
+	screen_keys Enter
+	insist 'How would you like to authenticate' true
+	insist 'Enter Gemini API Key' screen_keys 2
+	enter made-up-typed-key 'Type your message'
+	enter 'run <<echo two >notes>>' MOCK_DONE
+	enter /quit "kept 'first'"
+	screen_shows 'later sessions share this gemini login'
+	leaves_only_its_work first
+	[ ! -e ~/.gemini/gemini-credentials.json ]
+
+	start second 'gemini --yolo -m gemini-2.5-flash' 'Type your message'
+	enter 'run <<true>>' MOCK_DONE
+	same "$(jq -r '.key // empty' "$REQUESTS" | sort -u)" made-up-typed-key
 }

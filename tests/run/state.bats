@@ -394,3 +394,10 @@ console_key() {
 	says held
 	same "$(cat ~/.codex/plugins/cache/market/notes/1/SKILL.md)" old
 }
+
+@test "Codex is told to do without its daemon, and no session keeps one" {
+	run -0 session run -n s --profile codex -- sh -ec \
+		'cat /etc/codex/config.toml; mkdir ~/.codex/packages; touch ~/.codex/packages/daemon'
+	says 'daemon_auto_start = false'
+	session exec s -- test ! -e ~/.codex/packages
+}
