@@ -112,6 +112,7 @@ static json_t *filter_file(const struct agent_file *file, const char *root)
 	json_object_foreach(whole, name, value) if (json_is_boolean(value) || json_is_number(value))
 		json_object_set(copy, name, value);
 	copy_members(&rules, whole, copy, &file->copy);
+	mcp_copy_servers(whole, copy, root);
 	return copy;
 }
 
