@@ -165,4 +165,5 @@ void run_spec_add_environment(struct run_spec *spec, const struct provision *pro
 	if (settings->ssh_agent && getenv("SSH_AUTH_SOCK"))
 		set(env, "SSH_AUTH_SOCK", SSH_AGENT_MOUNT);
 	pass_all(env, &settings->env);
+	mcp_add_environment(provision, session, env);
 }
