@@ -4,8 +4,6 @@ PNPM_VERSIONS = 10 11 12
 TOOLCHAINS = $(SESSION_TEST_AGENTS)/toolchains
 
 $(TOOLCHAINS)/installed: tests/agents/builds.mk
-	@command -v micromamba >/dev/null || \
-		{ echo "builds.bats needs micromamba, to install $(CONDA_TOOLS)" >&2; exit 1; }
 	mkdir -p $(@D) && test -O $(SESSION_TEST_AGENTS)
 	rm -rf $(@D)/conda
 	micromamba create -q -y -p $(@D)/conda -c conda-forge $(CONDA_TOOLS)
@@ -17,6 +15,7 @@ $(TOOLCHAINS)/installed: tests/agents/builds.mk
 	chmod -R a+rX $(@D)
 	touch $@
 
+# Without micromamba, the tests that need these are reported as skipped.
 ifneq ($(filter %builds.bats,$(wildcard $(or $(TESTS),tests/agents/*.bats))),)
-test-agents: $(TOOLCHAINS)/installed
+test-agents: $(if $(shell command -v micromamba),$(TOOLCHAINS)/installed)
 endif

@@ -11,6 +11,7 @@ TOOLCHAINS=${SESSION_TEST_AGENTS:?run these with "make test-agents"}/toolchains
 
 # Serves the directory $SERVED at $MIRROR, and puts the package managers on PATH.
 start_mirror() {
+	[ -e "$TOOLCHAINS/installed" ] || skip "needs micromamba, to install the package managers"
 	PATH=$TOOLCHAINS/conda/bin:$PATH
 	SERVED=$BATS_TEST_TMPDIR/served
 	mkdir -p "$SERVED"
