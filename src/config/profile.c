@@ -87,7 +87,7 @@ static const struct key provider_keys[] = {
 	{ "url", &word_values, PROVIDER_FIELD(urls), NULL },
 	{ "key", &word_values, PROVIDER_FIELD(keys), NULL },
 	{ "credential", &word_values, PROVIDER_FIELD(credentials), NULL },
-	{ "credential-file", &optional_path_values, PROVIDER_FIELD(credential_files), NULL },
+	{ "credential-file", &word_values, PROVIDER_FIELD(credential_files), NULL },
 	{ 0 },
 };
 

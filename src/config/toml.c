@@ -31,7 +31,7 @@ static void parser_release(struct parser *parser)
 	strings_release(&parser->header);
 }
 
-static bool accept(struct parser *parser, const char *token)
+static bool consume(struct parser *parser, const char *token)
 {
 	const char *rest = skip_prefix(parser->at + strspn(parser->at, BLANKS), token);
 
@@ -91,7 +91,7 @@ static bool read_key(struct parser *parser, struct strings *path)
 			return false;
 		parser->at += len;
 		strings_add(path, json_string_value(name));
-	} while (accept(parser, "."));
+	} while (consume(parser, "."));
 	return true;
 }
 
@@ -115,7 +115,7 @@ static const char *read_pair(struct parser *parser, json_t *table, struct string
 {
 	const char *value, *name;
 
-	if (!read_key(parser, key) || !accept(parser, "="))
+	if (!read_key(parser, key) || !consume(parser, "="))
 		return NULL;
 	value = parser->at += strspn(parser->at, BLANKS);
 	table = enter(table, key, key->len - 1);
@@ -131,14 +131,14 @@ static json_t *read_items(struct parser *parser, json_t *empty, const char *end,
 {
 	json_auto_t *items = empty;
 
-	for (skip_space(parser); !accept(parser, end); skip_space(parser)) {
+	for (skip_space(parser); !consume(parser, end); skip_space(parser)) {
 		AUTO(strings) key = { 0 };
 
 		if (json_is_array(items) ? json_array_append_new(items, read_value(parser, depth))
 					 : !read_pair(parser, items, &key, depth))
 			return NULL;
 		skip_space(parser);
-		accept(parser, ",");
+		consume(parser, ",");
 	}
 	return json_incref(items);
 }
@@ -152,9 +152,9 @@ static json_t *read_value(struct parser *parser, int depth)
 		return NULL;
 	if (*start == '"' || *start == '\'')
 		return read_string(parser);
-	if (accept(parser, "["))
+	if (consume(parser, "["))
 		return read_items(parser, json_array(), "]", depth + 1);
-	if (accept(parser, "{"))
+	if (consume(parser, "{"))
 		return read_items(parser, json_object(), "}", depth + 1);
 	while (len && strchr(BLANKS, start[len - 1]))
 		len--;
@@ -179,10 +179,10 @@ static bool read_header(struct parser *parser)
 {
 	struct strings *path = &parser->header;
 	struct place *place = parser->place;
-	bool repeats = accept(parser, "[");
+	bool repeats = consume(parser, "[");
 
 	strings_release(path);
-	if (!read_key(parser, path) || !accept(parser, repeats ? "]]" : "]"))
+	if (!read_key(parser, path) || !consume(parser, repeats ? "]]" : "]"))
 		return false;
 	if (repeats) {
 		json_t *parent = enter(parser->root, path, path->len - 1);
@@ -232,7 +232,7 @@ static json_t *parse(const char *text, struct place *place)
 
 	parser.table = parser.root;
 	for (skip_space(&parser); *parser.at; skip_space(&parser))
-		if (!(accept(&parser, "[") ? read_header(&parser) : read_statement(&parser)))
+		if (!(consume(&parser, "[") ? read_header(&parser) : read_statement(&parser)))
 			return NULL;
 	if (json_array_size(parser.comments))
 		json_object_set(parser.root, "#", parser.comments);

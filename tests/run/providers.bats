@@ -90,6 +90,11 @@ ask() {
 	done
 	put ~/.config/session/config.ini "ro = ~/$file"
 	same "$(in_session --profile claude "cat ~/$file" 2>&1)" made-up
+
+	put ~/keys/vertex.json made-up
+	put ~/.gemini/.env "GOOGLE_APPLICATION_CREDENTIALS=$HOME/keys/vertex.json"
+	run -1 in_session --profile gemini 'cat ~/keys/vertex.json'
+	says 'ro = ~/keys/vertex.json'
 }
 
 @test "with only some hosts allowed, the cloud's host for the user's region is one" {

@@ -83,7 +83,9 @@ void login_key_lend(const struct provision *provision, const struct session *ses
 
 		key = key_of(hosts, profile);
 	}
-	unlinkat(session->dir, receipt, 0);
+	/* A run that was killed has not given its key back. */
+	if (unlinkat(session->dir, receipt, 0) == 0 && !key)
+		put_key(provision, session, NULL);
 	if (!key || put_key(provision, session, key) < 0)
 		return;
 	fingerprint = fingerprint_of(key);

@@ -1,5 +1,6 @@
 #include "run/provision/provider.h"
 
+#include "session/config/keys.h"
 #include "session/config/members.h"
 #include "session/net/rule.h"
 #include "session/util/io.h"
@@ -148,8 +149,8 @@ static bool is_chosen(const struct source *source, const struct provider *provid
 	return false;
 }
 
-/* Fills in a "${NAME:-DEFAULT}", which stands for a region or a port. */
-static char *expand(const struct source *source, const char *text)
+/* Fills in a "${NAME:-DEFAULT}", where the value may have only those characters, or any if NULL. */
+static char *expand(const struct source *source, const char *text, const char *characters)
 {
 	const char *start = strstr(text, "${"), *middle = start ? strstr(start, ":-") : NULL;
 	const char *end = middle ? strchr(middle, '}') : NULL, *value;
@@ -160,7 +161,7 @@ static char *expand(const struct source *source, const char *text)
 	name = xstrndup(start + 2, middle - start - 2);
 	fallback = xstrndup(middle + 2, end - middle - 2);
 	value = variable(source, name);
-	if (!value || value[strspn(value, HOST_CHARACTERS)])
+	if (!value || (characters && value[strspn(value, characters)]))
 		value = fallback;
 	return format("%.*s%s%s", (int)(start - text), text, value, end + 1);
 }
@@ -176,8 +177,21 @@ static bool is_shown(const struct settings *settings, const char *path)
 	return path_within(path, settings->root);
 }
 
+static void find_credential_files(const struct source *source, const struct provider *provider,
+				  struct strings *files)
+{
+	list_each (pattern, &provider->credential_files) {
+		AUTO_FREE char *text = expand(source, *pattern, NULL);
+		AUTO(error) unset = { 0 };
+		char *path = NULL;
+
+		if (expand_path(text, source->provision->workspace->cwd, &path, &unset) == 0)
+			strings_adopt(files, path);
+	}
+}
+
 /* The line of settings that would grant the host's credentials, or NULL if it has none. */
-static char *granting_line(const struct provider *provider)
+static char *granting_line(const struct provider *provider, const struct strings *files)
 {
 	AUTO(buffer) names = { 0 };
 
@@ -186,7 +200,7 @@ static char *granting_line(const struct provider *provider)
 			buffer_format(&names, " %s", *name);
 	if (names.len)
 		return format("env =%s", names.data);
-	list_each (path, &provider->credential_files) {
+	list_each (path, files) {
 		const char *in_home = path_within(*path, home_directory());
 
 		if (access(*path, F_OK) == 0)
@@ -199,23 +213,24 @@ static char *granting_line(const struct provider *provider)
 static void check_credentials(const struct source *source, const struct provider *provider)
 {
 	const struct provision *provision = source->provision;
+	AUTO(strings) files = { 0 };
 	AUTO_FREE char *fix = NULL;
 
 	if ((!provider->credentials.len && !provider->credential_files.len) ||
 	    has_any(source, &provider->keys) || has_any(source, &provider->credentials))
 		return;
-	list_each (path, &provider->credential_files)
+	find_credential_files(source, provider, &files);
+	list_each (path, &files)
 		if (is_shown(provision->workspace->settings, *path))
 			return;
-	fix = granting_line(provider);
+	fix = granting_line(provider, &files);
 	if (fix)
 		missing_add(provision, fix, "%s lacks your credentials for %s",
 			    provision->profile->name, quote(provider->name));
 	else
-		missing_add(provision, NULL, "%s has no credentials for %s, such as %s",
+		missing_add(provision, NULL, "%s has no credentials for %s: there is no %s",
 			    provision->profile->name, quote(provider->name),
-			    quote(provider->credentials.len ? provider->credentials.at[0]
-							    : provider->credential_files.at[0]));
+			    quote(files.len ? files.at[0] : "variable with them"));
 }
 
 static void add_provider(const struct source *source, const struct provider *provider,
@@ -224,9 +239,9 @@ static void add_provider(const struct source *source, const struct provider *pro
 	strings_extend(&profile->env, &provider->env);
 	strings_extend(&profile->env, &provider->keys);
 	list_each (host, &provider->hosts)
-		strings_adopt(&profile->hosts, expand(source, *host));
+		strings_adopt(&profile->hosts, expand(source, *host, HOST_CHARACTERS));
 	list_each (url, &provider->urls)
-		strings_adopt(&profile->urls, expand(source, *url));
+		strings_adopt(&profile->urls, expand(source, *url, HOST_CHARACTERS));
 	check_credentials(source, provider);
 	profile->needs_no_login = true;
 }
