@@ -38,7 +38,7 @@ seen() {
 	put ~/py/find-secrets.py 'import rules' 'print(rules.word)'
 	put ~/py/rules.py 'word = "python"'
 	put ~/py/other.py private
-	put ~/js/package.json '{}'
+	put ~/js/package.json '{"dependencies": {"jsonwebtoken": "9"}}'
 	put ~/js/hooks/line.js 'require("./util"); require("dependency")'
 	put ~/js/node_modules/dependency/index.js used
 	for file in hooks/util.js hooks/other.js notes.md; do put ~/js/$file text; done
@@ -56,6 +56,24 @@ seen() {
 	put "$(echo ~/envs/a/lib/*/site-packages)/greeting.py" 'print("hello")'
 	hook '~/hooks/run'
 	same "$(in_session '~/hooks/run')" hello
+}
+
+@test "a compiled hook arrives with its installation, and a script without" {
+	put ~/tool/lib/data text
+	put ~/dotfiles/lib/data text
+	install -D /bin/true ~/tool/bin/check
+	program ~/dotfiles/bin/check true
+	hook '~/tool/bin/check && ~/dotfiles/bin/check'
+	same "$(seen {tool,dotfiles}/{bin/check,lib/data})" 'tool/bin/check tool/lib/data dotfiles/bin/check'
+}
+
+@test "settings that are linked into the project show nothing, and that is said" {
+	program ~/guards/guard true
+	hook '~/guards/guard'
+	mv ~/.claude/settings.json .
+	ln -s "$PROJECT/settings.json" ~/.claude/
+	run -0 in_session --profile claude 'test ! -e ~/guards'
+	says 'may be hidden'
 }
 
 @test "imports arrive, however deep, and leave no trace in the session" {

@@ -6,6 +6,7 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
+#include <elf.h>
 #include <limits.h>
 
 /* A larger file is not searched for keys. */
@@ -71,12 +72,12 @@ bool is_users_own(const struct provision *provision, const char *path)
 	if (stat(path, &st) < 0 || is_strangers(path, &st))
 		return false;
 	links_trace(path, &steps);
-	list_each (step, &steps) {
-		bool is_dir = lstat(*step, &st) == 0 && S_ISDIR(st.st_mode);
+	for (size_t i = 0; i < steps.len; i++) {
+		bool is_dir = lstat(steps.at[i], &st) == 0 && S_ISDIR(st.st_mode);
 
-		/* No one can change a directory that the way only passes, unless it ends in there.
-		 */
-		if ((!is_dir || !step[1]) && agent_may_write(provision, *step, is_dir))
+		/* A directory that is only passed through has no say in where the path leads. */
+		if ((!is_dir || i + 1 == steps.len) &&
+		    agent_may_write(provision, steps.at[i], is_dir))
 			return false;
 	}
 	return true;
@@ -130,17 +131,24 @@ void missing_add_path(const struct provision *provision, const char *path, const
 		    quote(name), why);
 }
 
-/* Code and prose are often named for the secrets that they deal with, as "find-secrets.py" is. */
+static bool starts_with(const char *path, const char *magic)
+{
+	AUTO_FD int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	char start[8] = "";
+
+	return fd >= 0 && read(fd, start, sizeof(start) - 1) > 0 && skip_prefix(start, magic);
+}
+
+/*
+ * Code and prose are often named for the secrets that they deal with, as "find-secrets.py" is, and
+ * so are a package's dependencies. A shell's file that is only sourced may well be a list of keys.
+ */
 static bool is_code_or_prose(const char *path)
 {
-	char start[4] = "";
-	AUTO_FD int fd = -1;
-
-	if (has_suffix(path, ".md") || (has_script_suffix(path) && !has_suffix(path, "sh")))
-		return true;
-	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	return fd >= 0 && read(fd, start, sizeof(start)) == sizeof(start) &&
-	       (memcmp(start, "#!", 2) == 0 || memcmp(start, "\177ELF", 4) == 0);
+	return matches_any(path_name(path),
+			   "*.md package.json pyproject.toml uv.lock .python-version") ||
+	       (has_script_suffix(path) && !has_suffix(path, "sh")) || starts_with(path, "#!") ||
+	       starts_with(path, ELFMAG);
 }
 
 /* Under a umask of 077 every file is private, and that says nothing. */
@@ -163,7 +171,7 @@ static bool is_in_store(const char *names)
 	const struct stat dir = { .st_mode = S_IFDIR };
 
 	for (char *rest = copy, *name; (name = strsep(&rest, "/"));)
-		if (*name == '.' && !matches_any(name, ".claude .claude-plugin .codex .gemini") &&
+		if (*name == '.' && !matches_any(name, ".claude* .codex .gemini") &&
 		    is_secret_file(name, &dir))
 			return true;
 	return false;
@@ -202,8 +210,7 @@ static bool may_hold_secret(const struct provision *provision, const char *real)
 		return false;
 	/* A file such as "~/.work" says nothing of what it is, and users keep passwords in those.
 	 */
-	return looks_secret(real, names) ||
-	       (*name == '.' && !strchr(name + 1, '.') && !streq(name, ".python-version")) ||
+	return looks_secret(real, names) || (*name == '.' && !strchr(name + 1, '.')) ||
 	       has_secret_text(real);
 }
 
@@ -333,24 +340,32 @@ static void show_package(const struct visibility *visibility, const char *dir, c
 	}
 }
 
+/* The resolver has read a script for what it needs. These may need more than it can tell. */
+static void show_surroundings(const struct visibility *visibility, const char *real,
+			      const char *reason)
+{
+	AUTO_FREE char *dir = xstrdup(real);
+
+	if (starts_with(real, ELFMAG) || strstr(real, "/node_modules/"))
+		program_show(visibility, real, reason);
+	if (!matches_any(real, "*js *.ts *.mts *.py"))
+		return;
+	for (char *slash; (slash = strrchr(dir, '/')) && slash != dir;) {
+		*slash = '\0';
+		show_package(visibility, dir, real, reason);
+	}
+}
+
 static void show_file(const struct visibility *visibility, const char *path, const char *reason)
 {
 	AUTO_FREE char *real = realpath(path, NULL), *bin = path_parent(path);
-	AUTO_FREE char *prefix = path_parent(bin), *dir = real ? xstrdup(real) : NULL;
+	AUTO_FREE char *prefix = path_parent(bin);
 
-	if (!real)
-		return;
 	if (streq(path_name(bin), "bin"))
 		show_virtualenv(visibility, prefix, reason);
-	if (matches_any(real, "*js *.ts *.mts *.py") && !is_present(visibility, real) &&
-	    !may_hold_secret(visibility->provision, real)) {
-		for (char *slash; (slash = strrchr(dir, '/')) && slash != dir;) {
-			*slash = '\0';
-			show_package(visibility, dir, real, reason);
-		}
-	}
-	if (show(visibility, path, reason))
-		program_show(visibility, real, reason);
+	if (real && !is_present(visibility, real) && !may_hold_secret(visibility->provision, real))
+		show_surroundings(visibility, real, reason);
+	show(visibility, path, reason);
 }
 
 /* A marketplace may be a corner of a larger repository, so only its plugins are shown. */

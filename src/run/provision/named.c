@@ -70,8 +70,16 @@ static void add_agent_settings(struct search *search, const char *path)
 	AUTO(strings) instructions = { 0 };
 	AUTO(buffer) text = { 0 };
 
-	if (!may_show(search, path) || read_file(AT_FDCWD, path, SETTINGS_LIMIT, &text) < 0)
+	if (read_file(AT_FDCWD, path, SETTINGS_LIMIT, &text) < 0)
 		return;
+	if (!is_users_own(search->provision, path)) {
+		if (strstr(buffer_text(&text), "command"))
+			missing_add(
+				search->provision, NULL,
+				"what '%s' runs may be hidden, since agents can change that file",
+				quote(path));
+		return;
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(agent_keys); i++)
 		references_add_values(references, buffer_text(&text), agent_keys[i],
 				      references->root, reason);
