@@ -160,7 +160,7 @@ static bool is_input(const char *before, const struct word *word)
 /* Most words of a program in Python or JavaScript are no file's name, and each costs a lookup. */
 static bool may_need(const struct source *source, const struct word *word)
 {
-	return word->redirection != '>' &&
+	return word->redirection != '>' && !(source->is_program && strpbrk(word->text, " \n")) &&
 	       (!source->is_program || strchr(word->text, '/') || has_script_suffix(word->text) ||
 		matches_any(strrchr(word->text, '.') ?: "", ".json .toml .y*ml .txt .md"));
 }

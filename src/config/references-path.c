@@ -145,11 +145,17 @@ void source_add_word(struct source *source, const char *word, bool is_run)
 	}
 	if (!*relative || streq(relative, "."))
 		return;
+	/* is_needed() would refuse a plain word, so it is not looked up. */
+	if (is_for_showing(source) && !is_run && !strpbrk(word, "./"))
+		return;
 	if (last_dir)
 		add_relative(source, last_dir, relative, false);
 	if (!streq(source->dir, source->cwd))
 		add_relative(source, source->dir, relative, false);
-	add_relative(source, source->cwd, relative, is_run && *word != '/');
+	/* What lies in the project is never shown. */
+	if (!is_for_showing(source) || !streq(source->cwd, source->references->root) ||
+	    skip_prefix(relative, "../"))
+		add_relative(source, source->cwd, relative, is_run && *word != '/');
 }
 
 /* The absolute path that a word most likely means. */
