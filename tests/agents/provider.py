@@ -172,6 +172,7 @@ class Provider(BaseHTTPRequestHandler):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--address", default="127.0.0.1")
     parser.add_argument("--port", type=int, required=True)
     parser.add_argument("--log", required=True, help="made once the server listens")
     parser.add_argument("--certificate", help="a PEM file with the key too")
@@ -179,7 +180,7 @@ def main() -> None:
 
     Provider.log_path = args.log
     ThreadingHTTPServer.request_queue_size = 128
-    server = ThreadingHTTPServer(("127.0.0.1", args.port), Provider)
+    server = ThreadingHTTPServer((args.address, args.port), Provider)
     if args.certificate:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(args.certificate)
