@@ -71,7 +71,7 @@ Tokens stored beside tools are hidden (run/toolchains.bats, git/inside.bats)
 	repository's config are hidden too. An entry in *PATH* never exposes your home or another
 	checkout.
 
-A secret is not shown for being named (run/named.bats)
+A secret is not shown for being named (run/named.bats, run/mcp.bats)
 	The files that your settings name are visible, but not if they are known to hold secrets. An MCP
 	server gets the secrets in _~/.claude.json_ or in your environment only with *--mcp*.
 
