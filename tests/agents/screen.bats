@@ -3,6 +3,14 @@
 load agents
 load ../lib/screen
 
+# Gemini CLI outlives its terminal, and then spins.
+teardown() {
+	for name in first second; do
+		session stop $name &>/dev/null || true
+	done
+	scratch_cleanup
+}
+
 # Claude Code draws a rule across the screen above its prompt.
 rule_is() {
 	own_tmux capture-pane -p | grep -qxE "(─){$1}"
