@@ -32,7 +32,7 @@ printed() {
 	pattern=${command//|/\\|}
 	pattern=${pattern//%s/[^\'$'\n']*}
 	[[ $output =~ \'($pattern)\'$after || $output =~ \"(${pattern//\'/\"})\"$after ||
-		(! $after && $output =~ hint:\ ($pattern)) ]] ||
+		(! $after && ${output/to fix that, run: /} =~ hint:\ ($pattern)) ]] ||
 		{ printf 'no hint "%s" in:\n%s\n' "$1" "$output" >&2 && return 1; }
 	echo "${BASH_REMATCH[1]}"
 }
@@ -381,6 +381,16 @@ name"'
 	follow 'session logout'
 	run session run --rm --profile claude -- sh -c 'cat ~/.claude.json'
 	lacks made-up
+}
+
+@test "an MCP server that lacks its secret" {
+	program ~/bin/claude env
+	PATH=~/bin:$PATH
+	echo '{"mcpServers": {"db": {"command": "db", "env": {"WORD": "hunter2"}}}}' >~/.claude.json
+	run -0 session run claude
+	lacks hunter2
+	run -0 follow 'session run --mcp %s'
+	says hunter2
 }
 
 @test "parts of the set-up that are missing" {
