@@ -78,6 +78,10 @@ static const char secret_names[] =
 	"*authorization* *authident* *extraheader* *_key_* *_auth_* *key *pass *auth *_pat *_pw "
 	"*_pwd *_dsn pw pin";
 
+/* Options that commonly take a password or a key, and what else they take: ports and packages. */
+static const char password_options[] = "-p -pw -a -k";
+static const char packages[] = "@*/* *@latest *@[0-9]*.* mcp-* *-mcp *-mcp-*";
+
 /* For any one component of a path. */
 static const char secret_files[] =
 	".ssh .gnupg .aws .azure gcloud .kube .docker gh glab-cli keyrings .claude* .codex .gemini "
@@ -286,6 +290,41 @@ static bool is_plain_text(const char *value)
 	return true;
 }
 
+static bool may_be_password(const char *word)
+{
+	if (consists_of(word, DIGITS ".:"))
+		return strcspn(word, ".:") > strlen("65535");
+	return !strchr("-$", *word) && !is_path(word) && !matches_any(word, packages);
+}
+
+/*
+ * Whether an argument, which may be a whole command for a shell, has "-p WORD", "-pWORD" or
+ * "NAME=WORD". A variable is judged as it would be in the environment.
+ */
+static bool passes_secret(const char *before, const char *argument)
+{
+	AUTO_FREE char *words = xstrdup(argument);
+	char *rest = NULL;
+
+	for (char *word = strtok_r(words, " \t\n;&|\"'", &rest); word;
+	     before = word, word = strtok_r(NULL, " \t\n;&|\"'", &rest)) {
+		size_t len = strspn(word, CAPITALS DIGITS "_");
+
+		if (matches_any(before, password_options) && may_be_password(word))
+			return true;
+		if (skip_prefix(word, "-p") && !is_plain_word(word + 2) &&
+		    may_be_password(word + 2))
+			return true;
+		if (!len || word[len] != '=' || word[len + 1] == '$')
+			continue;
+		word[len] = '\0';
+		/* A value in quotes has been split off, and is not known to be harmless. */
+		if (!word[len + 1] || !is_harmless(SETTING_VARIABLE, word, word + len + 1))
+			return true;
+	}
+	return false;
+}
+
 static bool is_harmless_for_agent(const char *name, const char *key, const char *value)
 {
 	if (matches_any(key, "*tokens *limit"))
@@ -307,6 +346,9 @@ bool is_harmless(enum setting_kind kind, const char *name, const char *value)
 	if (consists_of(value, "$ :/") || matches_any(value, switches))
 		return true;
 	if (mentions_secret(value))
+		return false;
+	if (kind == SETTING_AGENT && (*name == '-' || streq(key, "args")) &&
+	    passes_secret(name, value))
 		return false;
 	if (is_path(value))
 		return true;

@@ -87,3 +87,20 @@ load ../lib/settings
 	run -0 session config --profile claude
 	says 'ro = ~/documents'
 }
+
+@test "a password among a server's arguments is withheld, and a port or a package is not" {
+	jq -n '{mcpServers: {
+		short: {command: "db", args: ["-u", "root", "-p", "hunter2"]},
+		joined: {command: "db", args: ["-phunter2"]},
+		shell: {command: "sh", args: ["-c", "DB=hunter2 npx server"]},
+		quoted: {command: "sh", args: ["-c", "/usr/bin/env DB=\"hunter2\" server"]},
+		docker: {command: "docker", args: ["run", "-e", "DB=hunter2", "image"]},
+		open: {command: "npx", args: ["-p", "@a/b", "-p", "8080", "-c", "NODE_ENV=test b"]}}}' \
+		>~/.claude.json
+
+	run -0 in_session --profile claude 'cat ~/.claude.json; env'
+	lacks hunter
+	lacks MCP_OPEN
+	says 'NODE_ENV=test b'
+	same "$(in_session --profile claude --mcp short 'echo "$MCP_SHORT_ARGS_3"' 2>/dev/null)" hunter2
+}
