@@ -7,6 +7,7 @@
 #include "session/util/text.h"
 
 #include <inttypes.h>
+#include <limits.h>
 
 /* NOTE_COPIES has sorted stamps, and this word if the home's first files are among them. */
 
@@ -97,16 +98,21 @@ static bool is_unchanged(const struct version *old, const struct version *new)
 	return version_same_content(old, new) > 0;
 }
 
-/* To show a path of the host, init makes an empty file to mount it on, or a symlink to it. */
+/* To show a path, init makes an empty file to mount it on, a symlink to it, or the host's symlink.
+ */
 static bool is_mount_point(const char *path, const struct version *version)
 {
 	AUTO_FREE char *real = NULL;
 	AUTO(buffer) target = { 0 };
+	char on_host[PATH_MAX] = "";
 
 	if (S_ISREG(version->mode))
 		return !version->size && access(path, F_OK) == 0;
 	real = realpath(path, NULL);
-	return real && version_read(version, SIZE_MAX, &target) == 0 && streq(target.data, real);
+	if (!real || version_read(version, SIZE_MAX, &target) < 0)
+		return false;
+	return streq(target.data, real) ||
+	       (readlink(path, on_host, sizeof(on_host) - 1) > 0 && streq(target.data, on_host));
 }
 
 static bool is_harmless(const struct search *search, const char *path, bool is_dir)
