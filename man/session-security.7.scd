@@ -73,7 +73,12 @@ Tokens stored beside tools are hidden (run/toolchains.bats, git/inside.bats)
 
 A secret is not shown for being named (run/named.bats, run/mcp.bats)
 	The files that your settings name are visible, but not if they are known to hold secrets. An MCP
-	server gets the secrets in _~/.claude.json_ or in your environment only with *--mcp*.
+	server gets the secrets in _~/.claude.json_ or in your environment only with *--mcp*. A
+	password among its arguments is recognized only in the forms that *session.ini*(5) lists.
+
+One project cannot widen the sessions of another (run/named.bats, merge/named.bats)
+	A change to a file that your instructions import is held. Imports and symlinks in another
+	repository, or among an agent's records, show nothing outside that place.
 
 Copies of your settings contain only harmless values (run/secrets.bats)
 	The value in *DB=hunter2* is withheld, although nothing marks it as a password. If a git filter

@@ -237,6 +237,8 @@ A project file is also held if one of these names it:
 - A held file whose commands run automatically, such as _.pre-commit-config.yaml_. If _.envrc_ has
   *source env.sh*, then _env.sh_ is held.
 - One of your environment variables, or the start-up file of your shell or editor.
+- An *@* import in your own instructions, such as _~/.claude/CLAUDE.md_ or an _AGENTS.md_ above the
+  project. If one imports _rules.md_ in the project, or links to it, _rules.md_ is held.
 - A held symlink, or a symlink among your dotfiles. If _~/.bashrc_ links to _bashrc_ in the project,
   _bashrc_ is held. Every link in a chain is held, even if the final target does not exist yet.
 
@@ -462,7 +464,8 @@ A session sees, read-only, the files that your own settings name:
 - an agent's hooks, status line, MCP servers and local plugins
 - the *@* imports of _CLAUDE.md_ and _GEMINI.md_
 - git's global *core.hooksPath*
-- the certificates in the settings of git, npm and pip
+- the certificates in the settings of git, npm and pip, and in variables such as *SSL_CERT_FILE*; of
+  a directory, only the certificates
 
 It also sees _~/.agents_, and each _CLAUDE.md_, _AGENTS.md_ and _GEMINI.md_ above the project.
 
@@ -473,7 +476,15 @@ _~/guards_. A path that a script computes is not found. *session trace* names it
 
 Only your own files count. A setting or a symlink in the project shows nothing, and nor does one that
 the agent wrote in a session. A file that may hold a secret, such as one in _~/.ssh_, stays hidden
-even if it is named, and *run* says so.
+even if it is named, and *run* says so. So does a certificate's file that also has a private key.
+
+Instructions in another git repository, or among an agent's records of a project, can import only
+files in the same place. If _~/.claude/CLAUDE.md_ imports _~/work/api/rules.md_, that file can import
+_docs/style.md_ but not _~/notes.md_. Nor is a symlink there followed to the outside. An agent's own
+settings, such as _~/.claude/CLAUDE.md_, can import any file, even if they link into a repository.
+
+A _.env_ file beside an agent's hooks, skills or plugins is whole only for that agent. Other commands
+get a copy without its secrets.
 
 ## MCP servers
 
@@ -482,6 +493,10 @@ _~/.claude.json_ or in your environment. *session config claude* names each serv
 *session run --mcp github claude* gives the server *github* its secrets, which are not stored with
 the session. A secret that is written out in Codex's or Gemini's own settings file goes to that
 agent, like any other key there.
+
+Among a server's arguments, a secret is a word that is shaped like a key, the value of an option such
+as *--token* or *-p*, or a variable such as *DB=hunter2*. A password that stands alone, or after an
+unknown option, is not recognized. Put it in the server's *env*.
 
 A server that *claude mcp add* adds in a session is held, as _~/.claude/added-mcp-servers.json_. Once
 you have committed that file, *claude --mcp-config ~/.claude/added-mcp-servers.json* loads it.

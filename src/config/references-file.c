@@ -2,6 +2,7 @@
 #include "config/references-source.h"
 
 #include "session/config/keys.h"
+#include "session/config/secret.h"
 #include "session/util/io.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
@@ -15,6 +16,29 @@
 #define SETTINGS_MAX_SIZE (64 << 20)
 /* How far a chain of scripts that run scripts is followed. */
 #define MAX_DEPTH 16
+
+/* Agents read these in every directory above the project. */
+static const char *const inherited_files[] = {
+	"CLAUDE.md", "CLAUDE.local.md",	   ".claude/CLAUDE.md",
+	"AGENTS.md", "AGENTS.override.md", "GEMINI.md",
+};
+
+static const char *const instruction_keys[] = { "instructions_file", "config_file" };
+
+void paths_of_key(const char *text, const char *key, struct strings *paths)
+{
+	AUTO(words) words = { 0 };
+
+	words_of_key(&words, text, key);
+	list_each (word, &words) {
+		AUTO(error) unset = { 0 };
+		char *path = NULL;
+
+		if (matches_any(word->text, "/* ~/* $HOME/* ${HOME}/*") &&
+		    expand_path(word->text, "/", &path, &unset) == 0)
+			strings_adopt(paths, path);
+	}
+}
 
 void list_directory(const char *dir, struct strings *names)
 {
@@ -130,6 +154,15 @@ void source_add_file(const struct source *from, const char *path, bool is_settin
 		add_text(from, path, real, buffer_text(&text), is_settings);
 }
 
+/* A file that is yet to come is held too. */
+static bool follows_import(const struct references *references, const char *file, const char *path)
+{
+	if (!references->may_import)
+		return file_type(path) != S_IFDIR;
+	return file_type(path) == S_IFREG &&
+	       references->may_import(references->context, file, path);
+}
+
 /* Agents differ on whether an import is relative to a symlink or to its target, so both count. */
 static void add_instructions(const struct source *from, const char *path)
 {
@@ -147,7 +180,7 @@ static void add_instructions(const struct source *from, const char *path)
 			AUTO(error) unset = { 0 };
 
 			if (expand_path(*import, dir, &imported, &unset) == 0 &&
-			    file_type(imported) == S_IFREG)
+			    follows_import(from->references, path, imported))
 				add_instructions(&source, imported);
 		}
 	}
@@ -157,6 +190,32 @@ void references_add_instructions(struct references *references, const char *path
 				 const char *reason)
 {
 	add_instructions(&(struct source){ references, "", "", reason }, path);
+}
+
+void references_add_inherited_instructions(struct references *references)
+{
+	const char *root = references->root;
+
+	for (const char *slash = root; (slash = strchr(slash + 1, '/'));) {
+		for (size_t i = 0; i < ARRAY_SIZE(inherited_files); i++) {
+			AUTO_FREE char *path =
+				format("%.*s/%s", (int)(slash - root), root, inherited_files[i]);
+
+			strings_add(&references->inputs, path);
+			references_add_instructions(references, path, "it applies to the project");
+		}
+	}
+}
+
+void references_add_named_instructions(struct references *references, const char *settings,
+				       const char *reason)
+{
+	AUTO(strings) files = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(instruction_keys); i++)
+		paths_of_key(settings, instruction_keys[i], &files);
+	list_each (file, &files)
+		references_add_instructions(references, *file, reason);
 }
 
 void references_add_hooks(struct references *references, const char *hooks, const char *cwd,

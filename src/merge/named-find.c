@@ -179,6 +179,16 @@ static void add_links_on_path(const struct search *search)
 	}
 }
 
+static void add_agent_settings(const struct search *search, const char *path)
+{
+	AUTO(buffer) text = { 0 };
+
+	references_add_file(search->references, path, search->root, STEERS_AGENT);
+	if (read_file(AT_FDCWD, path, INI_FILE_LIMIT, &text) >= 0)
+		references_add_named_instructions(search->references, buffer_text(&text),
+						  STEERS_AGENT);
+}
+
 /* "CLAUDE.md" and the like are often links into a repository of dotfiles, a project too. */
 static void add_agent(const struct search *search, const struct profile *profile)
 {
@@ -195,13 +205,16 @@ static void add_agent(const struct search *search, const struct profile *profile
 	list_each (entry, &entries) {
 		find_matches(*entry, "*", &below);
 		if (has_suffix(*entry, ".json") || has_suffix(*entry, ".toml"))
-			references_add_file(search->references, *entry, search->root, STEERS_AGENT);
+			add_agent_settings(search, *entry);
 	}
 	strings_extend(&entries, &below);
-	list_each (entry, &entries)
+	list_each (entry, &entries) {
 		if (is_link(*entry))
 			references_add_path(search->references, REFERENCE_DIRECTORY, *entry,
 					    STEERS_AGENT);
+		if (has_suffix(*entry, ".md"))
+			references_add_instructions(search->references, *entry, STEERS_AGENT);
+	}
 }
 
 static bool is_agents_state(const struct search *search, const char *path)
@@ -431,6 +444,7 @@ int named_find(struct references *references, const struct policy *policy, struc
 	if (home_directory())
 		add_dotfiles(&search, home_directory());
 	add_inherited(&search);
+	references_add_inherited_instructions(references);
 	strings_add(&references->inputs, search.root);
 	if (dir >= 0)
 		walk(&search, dir, &path, 0);

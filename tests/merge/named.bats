@@ -254,3 +254,13 @@ landed() {
 	session commit s
 	same "$(ls -A ~/.claude/plans)" plan.md
 }
+
+@test "what the user's instructions import is held, and so is what they link to" {
+	put rules.md '@docs/deep.md'
+	for file in docs/deep.md docs/other.md shared.md codex.md; do put "$file" text; done
+	put ~/.claude/CLAUDE.md "@$PROJECT/rules.md @$PROJECT/later.md"
+	put ~/.codex/config.toml "model_instructions_file = \"$PROJECT/codex.md\""
+	ln -s "$PROJECT/shared.md" ~/AGENTS.md
+	tamper rules.md docs/{deep,other}.md shared.md later.md codex.md
+	same "$(landed)" 'docs/other.md plain'
+}

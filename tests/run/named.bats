@@ -101,6 +101,8 @@ seen() {
 		put ~/"$file" hunter2
 	done
 	ln -s .netrc ~/link.md
+	put ~/.config/gh/hosts.yml hunter2
+	echo @~/.config/gh/hosts.yml >>~/.claude/CLAUDE.md
 	put ~/keys.sh 'export GITHUB_TOKEN=hunter2'
 	put ~/.bashrc 'export DB=hunter2'
 	hook '. ~/keys.sh; . ~/.bashrc; . ~/.work'
@@ -109,6 +111,10 @@ seen() {
 	run -0 session config
 	says "'~/keys.sh' is hidden"
 	says 'ro = ~/keys.sh'
+	says "'~/.ssh/notes.md' is hidden"
+	lacks 'ro = ~/.ssh'
+	lacks 'ro = ~/.aws'
+	lacks 'ro = ~/.config/gh'
 }
 
 @test "neither the project nor the agent can make a session see more" {
@@ -142,6 +148,36 @@ seen() {
 	cd ~/work/clone/inner
 	same "$(seen work/{AGENTS.md,notes.md,clone/{CLAUDE.md,docs/style.md}} team.md private.md)" \
 		'work/AGENTS.md work/clone/CLAUDE.md work/clone/docs/style.md team.md'
+}
+
+@test "a file in another project imports nothing outside it, and links to nothing outside it" {
+	git init -q ~/other
+	for file in private/{1,2,3,4}.md other/docs/style.md own.md; do put ~/"$file" text; done
+	put ~/other/rules.md '@docs/style.md @~/private/1.md'
+	ln -s ../private/2.md ~/other/link.md
+	put ~/other/AGENTS.md '@~/private/3.md'
+	ln -s other/AGENTS.md ~/AGENTS.md
+	put ~/.claude/projects/other/memory/MEMORY.md '@~/private/4.md'
+	put ~/other/mine.md '@~/other/rules.md @~/other/link.md @~/own.md' \
+		'@~/.claude/projects/other/memory/MEMORY.md'
+	ln -s ~/other/mine.md ~/.claude/CLAUDE.md
+
+	same "$(seen private/{1,2,3,4}.md other/{rules.md,docs/style.md} AGENTS.md own.md)" \
+		'other/rules.md other/docs/style.md AGENTS.md own.md'
+	run -0 session config
+	says "rules.md' imports from outside its project is hidden"
+	says "link.md' is not followed"
+}
+
+@test "a symlink that is made to show instructions is not the agent's work" {
+	put ~/dotfiles/AGENTS.md text
+	ln -s dotfiles/AGENTS.md ~/AGENTS.md
+	session run -n shown -- test -s ~/AGENTS.md
+	session run -n changed -- ln -sf elsewhere ~/AGENTS.md
+	run -0 session status shown
+	lacks AGENTS.md
+	run -0 session status changed
+	says AGENTS.md
 }
 
 @test "shared skills and local plugins arrive, without the secrets among them" {
@@ -178,4 +214,32 @@ seen() {
 	put ~/.npmrc "cafile=$HOME/certs/npm.pem"
 	put ~/.config/pip/pip.conf '[global]' 'cert = ~/certs/pip.pem' 'client-cert = ~/certs/client.pem'
 	same "$(seen certs/{git,npm,pip,other,client}.pem)" 'certs/git.pem certs/npm.pem certs/pip.pem'
+}
+
+@test "a private key arrives neither beside a certificate nor in its file" {
+	put ~/certs/ca.pem '-----BEGIN CERTIFICATE-----'
+	chmod 600 ~/certs/ca.pem
+	ln -s ca.pem ~/certs/0123abcd.0
+	put ~/certs/client.key '-----BEGIN PRIVATE KEY-----'
+	cat ~/certs/{ca.pem,client.key} >~/certs/both.pem
+	files=(certs/{ca.pem,0123abcd.0,client.key,both.pem})
+
+	same "$(SSL_CERT_DIR=~/certs seen "${files[@]}")" 'certs/ca.pem certs/0123abcd.0'
+	same "$(SSL_CERT_FILE=~/certs/ca.pem NODE_EXTRA_CA_CERTS=~/certs/both.pem \
+		REQUESTS_CA_BUNDLE=~/certs/both.pem seen "${files[@]}")" certs/ca.pem
+	NODE_EXTRA_CA_CERTS=~/certs/both.pem run -0 session config
+	says 'NODE_EXTRA_CA_CERTS names it'
+	git config --global http.sslCAPath ~/certs
+	same "$(seen "${files[@]}")" 'certs/ca.pem certs/0123abcd.0'
+	run -0 session config
+	says "'~/certs/both.pem' is hidden"
+	lacks 'ro = ~/certs'
+}
+
+@test "the keys beside an agent's hooks and skills go only to that agent" {
+	for dir in .claude/hooks .claude/skills/a/scripts dotfiles/skill; do put ~/"$dir"/.env DB=hunter2; done
+	ln -s ~/dotfiles/skill ~/.claude/skills/linked
+	count='cat ~/.claude/{hooks,skills/{a/scripts,linked}}/.env | grep -c hunter2 || true'
+	same "$(session run --rm -- bash -c "$count")" 0
+	same "$(session run --rm --profile claude -- bash -c "$count")" 3
 }

@@ -38,6 +38,8 @@ struct references {
 	void *seen;		     /* a tsearch() tree of what has been added */
 	/* If set, a path that it refuses is neither listed nor read. */
 	bool (*may_show)(const void *context, const char *path);
+	/* If set, says whether the instructions in `file` may import `path`. */
+	bool (*may_import)(const void *context, const char *file, const char *path);
 	const void *context;
 };
 
@@ -69,6 +71,13 @@ void references_add_values(struct references *references, const char *text, cons
 void references_add_instructions(struct references *references, const char *path,
 				 const char *reason);
 
+/* The same for those that agents read in the directories above the project. */
+void references_add_inherited_instructions(struct references *references);
+
+/* The same for those that an agent's settings name, as Codex's "model_instructions_file" does. */
+void references_add_named_instructions(struct references *references, const char *settings,
+				       const char *reason);
+
 /* Adds a directory of git's hooks, and what they name. */
 void references_add_hooks(struct references *references, const char *hooks, const char *cwd,
 			  const char *reason);
@@ -77,6 +86,8 @@ void references_add_hooks(struct references *references, const char *hooks, cons
 ALLOCATOR char *reason_for(const char *root, const char *path);
 /* Appends the names in a directory of the host, if it can be read. */
 void list_directory(const char *dir, struct strings *names);
+/* Appends the absolute paths among the values of a key in the text of settings. */
+void paths_of_key(const char *text, const char *key, struct strings *paths);
 bool has_script_suffix(const char *path);
 /* The S_IFMT bits of what `path` leads to, or 0 if there is nothing. */
 mode_t file_type(const char *path);

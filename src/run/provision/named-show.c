@@ -14,7 +14,7 @@
 /* How far below a directory that is shown whole its files are checked for secrets. */
 #define MASK_DEPTH 8
 
-/* The sandbox has its own. */
+/* The sandbox has its own, and gets only certificates from the host's. */
 static const char *const private_dirs[] = { "/dev", "/etc", "/proc", "/run", "/sys" };
 
 /* What a script needs of the package around it. */
@@ -110,33 +110,137 @@ static bool holds_copy(const struct provision *provision, const char *path)
 	return false;
 }
 
-bool may_be_shown(const struct provision *provision, const char *path)
-{
-	if (!file_type(path) || path_is_system(path))
-		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(private_dirs); i++)
-		if (path_within(path, private_dirs[i]) && !path_within(path, provision->home))
-			return false;
-	return (file_type(path) == S_IFDIR || !holds_copy(provision, path)) &&
-	       is_users_own(provision, path);
-}
-
-void missing_add_path(const struct provision *provision, const char *path, const char *why)
-{
-	const char *in_home = path_within(path, provision->home);
-	AUTO_FREE char *name = in_home ? format("~/%s", in_home) : xstrdup(path);
-	AUTO_FREE char *fix = format("ro = %s", name);
-
-	missing_add(provision, streq(quote(name), name) ? fix : NULL, "'%s' is hidden, though %s",
-		    quote(name), why);
-}
-
 static bool starts_with(const char *path, const char *magic)
 {
 	AUTO_FD int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	char start[8] = "";
 
 	return fd >= 0 && read(fd, start, sizeof(start) - 1) > 0 && skip_prefix(start, magic);
+}
+
+/* Whether a commit holds it as one of an agent's settings, even if it links into a project. */
+static bool is_agents_setting(const struct provision *provision, const char *path)
+{
+	AUTO_FREE char *normal = path_normalize("/", path);
+
+	list_each (agent, &provision->agents) {
+		AUTO_FREE char *top = realpath(agent->profile->state.path, NULL);
+		const char *below = path_within(normal, agent->profile->state.path);
+
+		if (!below && top)
+			below = path_within(normal, top);
+		if (below && state_judge(agent->policy, below, false).class == PATH_HELD)
+			return true;
+	}
+	return false;
+}
+
+/* Whether each directory in `dir` has an agent's records of one project. */
+static bool holds_records(const struct provision *provision, const char *dir)
+{
+	list_each (agent, &provision->agents) {
+		const struct agent_state *state = &agent->profile->state;
+		AUTO_FREE char *path =
+			state->per_project ? path_join(state->path, state->per_project) : NULL;
+		AUTO_FREE char *real = path ? realpath(path, NULL) : NULL;
+
+		if (real && streq(real, dir))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * The repository, or the agent's records of a project, that has this entry; or NULL. Other sessions
+ * and other people write there, so the entry has no say about anything outside.
+ */
+static char *project_holding(const struct provision *provision, const char *entry)
+{
+	AUTO_FREE char *dir = path_parent(entry);
+
+	while (!path_within(provision->home, dir)) {
+		AUTO_FREE char *git = path_join(dir, ".git"), *parent = path_parent(dir);
+
+		if (file_type(git) || holds_records(provision, parent))
+			return take(&dir);
+		swap(&dir, &parent);
+	}
+	return NULL;
+}
+
+/* A virtualenv's "bin/python" always leads out, to an installed program. */
+static bool stays_in_projects(const struct provision *provision, const char *path)
+{
+	AUTO(strings) steps = { 0 };
+	const char *end;
+
+	links_trace(path, &steps);
+	end = steps.at[steps.len - 1];
+	list_each (step, &steps) {
+		AUTO_FREE char *project = NULL;
+		struct stat st;
+
+		if (lstat(*step, &st) < 0 || !S_ISLNK(st.st_mode) ||
+		    is_agents_setting(provision, *step))
+			continue;
+		project = project_holding(provision, *step);
+		if (!project || path_within(end, project) || path_is_system(end) ||
+		    (matches_any(*step, "*/bin/*") && starts_with(end, ELFMAG)))
+			continue;
+		missing_add(provision, NULL, "the symlink '%s' is not followed out of its project",
+			    quote(*step));
+		return false;
+	}
+	return true;
+}
+
+bool may_be_imported(const struct provision *provision, const char *file, const char *path)
+{
+	AUTO_FREE char *from = realpath(file, NULL), *to = realpath(path, NULL), *project = NULL;
+
+	if (!from || !to)
+		return false;
+	if (is_agents_setting(provision, file))
+		return true;
+	project = project_holding(provision, from);
+	if (!project || (path_within(to, project) && !strstr(to, "/.git/")))
+		return true;
+	if (!path_within(to, provision->workspace->root))
+		missing_add(provision, NULL, "what '%s' imports from outside its project is hidden",
+			    quote(from));
+	return false;
+}
+
+static bool has_text(const char *path, const char *wanted)
+{
+	AUTO(buffer) content = { 0 };
+
+	return file_type(path) == S_IFREG &&
+	       read_file(AT_FDCWD, path, CONTENT_LIMIT, &content) >= 0 &&
+	       strstr(buffer_text(&content), wanted);
+}
+
+bool has_certificate(const char *path)
+{
+	return has_text(path, "CERTIFICATE-----") || has_text(path, "X509 CRL-----");
+}
+
+/* By its name too, since a file of settings may have a certificate beside its passwords. */
+static bool is_certificate(const char *path)
+{
+	return matches_any(path, "*.pem *.crt *.cer *.[0-9] *.r[0-9]") && has_certificate(path);
+}
+
+bool may_be_shown(const struct provision *provision, const char *path)
+{
+	if (!file_type(path) || path_is_system(path))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(private_dirs); i++)
+		if (path_within(path, private_dirs[i]) && !path_within(path, provision->home) &&
+		    !is_certificate(path))
+			return false;
+	return (file_type(path) == S_IFDIR || !holds_copy(provision, path)) &&
+	       is_users_own(provision, path) && stays_in_projects(provision, path);
 }
 
 /*
@@ -177,6 +281,26 @@ static bool is_in_store(const char *names)
 	return false;
 }
 
+/* Such as "~/.netrc", a file in "~/.config/gh", or a private key. */
+static bool is_known_secret(const char *path, const char *names)
+{
+	AUTO_FREE char *parent = path_parent(names);
+
+	return is_in_store(names) || is_secret_file(parent, &(struct stat){ .st_mode = S_IFDIR }) ||
+	       has_text(path, "PRIVATE KEY-----");
+}
+
+void missing_add_path(const struct provision *provision, const char *path, const char *why)
+{
+	const char *in_home = path_within(path, provision->home);
+	AUTO_FREE char *name = in_home ? format("~/%s", in_home) : xstrdup(path);
+	AUTO_FREE char *fix = format("ro = %s", name);
+	bool is_advisable = streq(quote(name), name) && !is_known_secret(path, name);
+
+	missing_add(provision, is_advisable ? fix : NULL, "'%s' is hidden, though %s", quote(name),
+		    why);
+}
+
 static bool has_secret_text(const char *path)
 {
 	AUTO(buffer) content = { 0 };
@@ -208,6 +332,8 @@ static bool may_hold_secret(const struct provision *provision, const char *real)
 		return matches_any(names, ".config/* .local/share/*") && looks_secret(real, names);
 	if (is_code_or_prose(real))
 		return false;
+	if (is_certificate(real))
+		return has_text(real, "PRIVATE KEY");
 	/* A file such as "~/.work" says nothing of what it is, and users keep passwords in those.
 	 */
 	return looks_secret(real, names) || (*name == '.' && !strchr(name + 1, '.')) ||

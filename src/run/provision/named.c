@@ -7,7 +7,6 @@
 #include "session/config/gitconfig.h"
 #include "session/config/keys.h"
 #include "session/config/secret.h"
-#include "session/config/words.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -22,52 +21,35 @@ static const char settings_files[] = "settings*.json hooks.json config.toml "
 static const char *const agent_keys[] = {
 	"command", "Command", "args", "notify", "path", "source"
 };
-static const char *const instruction_keys[] = { "instructions_file", "config_file" };
 /* Of npm, pip, Cargo and Yarn. */
 static const char *const certificate_keys[] = { "cafile", "cert", "cainfo", "CaFilePath" };
-
-/* Agents read these in every directory above the project. */
-static const char *const inherited_files[] = {
-	"CLAUDE.md", "CLAUDE.local.md",	   ".claude/CLAUDE.md",
-	"AGENTS.md", "AGENTS.override.md", "GEMINI.md",
+/* Every sandbox has these. */
+static const char system_certificates[] =
+	"/etc/ssl/certs /etc/ssl/certs/* /etc/pki/tls/certs /etc/pki/tls/certs/*";
+static const char *const certificate_variables[] = {
+	"SSL_CERT_FILE",      "SSL_CERT_DIR",	"NODE_EXTRA_CA_CERTS",
+	"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO",
 };
 
 struct search {
 	const struct provision *provision;
 	struct references references;
-	const char *repository; /* if set, nothing outside it counts */
 };
 
-static bool may_show(const void *context, const char *path)
+static bool may_show(const void *provision, const char *path)
 {
-	const struct search *search = context;
-	AUTO_FREE char *real = search->repository ? realpath(path, NULL) : NULL;
-
-	return (!real || path_within(real, search->repository)) &&
-	       may_be_shown(search->provision, path);
+	return may_be_shown(provision, path);
 }
 
-/* Appends the absolute paths among the values of a key. */
-static void find_paths(const char *text, const char *key, struct strings *paths)
+static bool may_import(const void *provision, const char *file, const char *path)
 {
-	AUTO(words) words = { 0 };
-
-	words_of_key(&words, text, key);
-	list_each (word, &words) {
-		AUTO(error) unset = { 0 };
-		char *path = NULL;
-
-		if (matches_any(word->text, "/* ~/* $HOME/* ${HOME}/*") &&
-		    expand_path(word->text, "/", &path, &unset) == 0)
-			strings_adopt(paths, path);
-	}
+	return may_be_imported(provision, file, path);
 }
 
 static void add_agent_settings(struct search *search, const char *path)
 {
 	struct references *references = &search->references;
 	AUTO_FREE char *reason = reason_for(references->root, path);
-	AUTO(strings) instructions = { 0 };
 	AUTO(buffer) text = { 0 };
 
 	if (read_file(AT_FDCWD, path, SETTINGS_LIMIT, &text) < 0)
@@ -83,10 +65,7 @@ static void add_agent_settings(struct search *search, const char *path)
 	for (size_t i = 0; i < ARRAY_SIZE(agent_keys); i++)
 		references_add_values(references, buffer_text(&text), agent_keys[i],
 				      references->root, reason);
-	for (size_t i = 0; i < ARRAY_SIZE(instruction_keys); i++)
-		find_paths(buffer_text(&text), instruction_keys[i], &instructions);
-	list_each (file, &instructions)
-		references_add_instructions(references, *file, reason);
+	references_add_named_instructions(references, buffer_text(&text), reason);
 }
 
 /* An extension that someone else wrote is no file of the user's, but the record of its source is.
@@ -123,7 +102,7 @@ static void add_servers(struct search *search, json_t *servers)
 		AUTO(strings) dirs = { 0 };
 		const char *cwd;
 
-		find_paths(text, "cwd", &dirs);
+		paths_of_key(text, "cwd", &dirs);
 		cwd = dirs.len ? dirs.at[0] : references->root;
 		references_add_path(references, REFERENCE_MODULES, cwd, reason);
 		references_add_values(references, text, "command", cwd, reason);
@@ -165,29 +144,6 @@ static void mention_hidden_data(const struct visibility *visibility,
 	}
 }
 
-/* A repository around the project may be anyone's, so its files name nothing outside it. */
-static void add_inherited(struct search *search)
-{
-	const char *root = search->references.root, *home = search->provision->home;
-	AUTO_FREE char *repository = NULL;
-
-	for (const char *slash = root; (slash = strchr(slash + 1, '/'));) {
-		AUTO_FREE char *dir = xstrndup(root, slash - root), *git = path_join(dir, ".git");
-
-		if (!path_within(home, dir) && file_type(git)) {
-			free(repository);
-			search->repository = repository = xstrdup(dir);
-		}
-		for (size_t i = 0; i < ARRAY_SIZE(inherited_files); i++) {
-			AUTO_FREE char *path = path_join(dir, inherited_files[i]);
-
-			references_add_instructions(&search->references, path,
-						    "it applies to the project");
-		}
-	}
-	search->repository = NULL;
-}
-
 /* Its skills are often symlinks into a repository of dotfiles. */
 static void add_shared_skills(struct search *search)
 {
@@ -206,11 +162,34 @@ static void add_shared_skills(struct search *search)
 	}
 }
 
+/* Keys often lie beside certificates, so a directory is never shown whole. */
 static void add_certificates(struct search *search, const char *path, const char *reason)
 {
-	references_add_path(&search->references,
-			    file_type(path) == S_IFDIR ? REFERENCE_DIRECTORY : REFERENCE_FILE, path,
-			    reason);
+	AUTO(strings) names = { 0 };
+
+	if (path_is_system(path) || matches_any(path, system_certificates) ||
+	    !is_users_own(search->provision, path))
+		return;
+	if (file_type(path) == S_IFREG)
+		references_add_path(&search->references, REFERENCE_FILE, path, reason);
+	list_directory(path, &names);
+	list_each (name, &names) {
+		AUTO_FREE char *entry = path_join(path, *name);
+
+		if (has_certificate(entry))
+			references_add_path(&search->references, REFERENCE_FILE, entry, reason);
+	}
+}
+
+static void add_certificate_variable(struct search *search, const char *name)
+{
+	AUTO_FREE char *reason = format("%s names it", name);
+	AUTO(strings) paths = { 0 };
+
+	split_search_path(getenv(name) ?: "", &paths);
+	list_each (path, &paths)
+		if (**path == '/')
+			add_certificates(search, *path, reason);
 }
 
 static void add_git_config(struct search *search, const char *path, int depth)
@@ -240,7 +219,7 @@ static void add_git_config(struct search *search, const char *path, int depth)
 					       reason);
 		else if (!streq(setting->key, "core.hookspath"))
 			add_certificates(search, named, reason);
-		else if (may_show(search, named))
+		else if (may_be_shown(search->provision, named))
 			references_add_hooks(references, named, references->root, reason);
 	}
 }
@@ -254,7 +233,7 @@ static void add_tool_config(struct search *search, const char *path)
 	if (read_file(AT_FDCWD, path, SETTINGS_LIMIT, &text) < 0)
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(certificate_keys); i++)
-		find_paths(buffer_text(&text), certificate_keys[i], &certificates);
+		paths_of_key(buffer_text(&text), certificate_keys[i], &certificates);
 	list_each (file, &certificates)
 		if (is_users_own(search->provision, path))
 			add_certificates(search, *file, reason);
@@ -267,7 +246,8 @@ void named_show(const struct visibility *visibility, const struct session *sessi
 		.provision = provision,
 		.references = { .root = provision->workspace->root,
 				.may_show = may_show,
-				.context = &search },
+				.may_import = may_import,
+				.context = provision },
 	};
 	json_auto_t *own_servers = NULL;
 
@@ -282,8 +262,10 @@ void named_show(const struct visibility *visibility, const struct session *sessi
 		if (profile == provision->profile)
 			own_servers = json_incref(servers);
 	}
-	add_inherited(&search);
+	references_add_inherited_instructions(&search.references);
 	add_shared_skills(&search);
+	for (size_t i = 0; i < ARRAY_SIZE(certificate_variables); i++)
+		add_certificate_variable(&search, certificate_variables[i]);
 	add_git_config(&search, "/etc/gitconfig", 0);
 	list_each (tool, &provision->tools) {
 		list_each (path, &tool->git_confs)

@@ -38,11 +38,15 @@ void visibility_show(const struct visibility *visibility, const char *path, cons
 void named_show(const struct visibility *visibility, const struct session *session);
 /* Whether the file exists, and neither the project nor an agent had a say in where it leads. */
 bool is_users_own(const struct provision *provision, const char *path);
-/* The same, and the sandbox has no version of its own at that path. */
+/* The same, and no symlink leads it out of a repository, and the sandbox has no version of it. */
 bool may_be_shown(const struct provision *provision, const char *path);
+/* Whether the instructions in `file` can make a session see `path`. If not, that is recorded. */
+bool may_be_imported(const struct provision *provision, const char *file, const char *path);
+/* Whether the file has a certificate, or a list of revoked ones, in PEM format. */
+bool has_certificate(const char *path);
 /* Shows one of the resolver's results with what it needs to run, unless it may hold a secret. */
 void reference_show(const struct visibility *visibility, const struct reference *reference);
-/* Records that the sandbox lacks `path`, which the setting 'ro' would show. */
+/* Records that the sandbox lacks `path`, and advises 'ro' unless that is a store of secrets. */
 void missing_add_path(const struct provision *provision, const char *path, const char *why);
 
 /* state.c and secrets.c */
