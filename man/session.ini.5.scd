@@ -382,7 +382,7 @@ Dotfiles
 	*export DB=hunter2* becomes *export DB*. To pass that value, set *env = DB*. Aliases and
 	functions are kept, and the same rule applies to the values in them. Comments are removed, and
 	so are user names and passwords in URLs. A function's own variables and default arguments also
-	keep plain words of up to seven letters, as in *local ext=ts* and *${1:-main}*. *session config*
+	keep common words and those of up to three letters, as in *local ext=ts* and *${1:-main}*. *session config*
 	lists what each copy lacks.
 
 Git's settings

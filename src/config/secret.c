@@ -14,6 +14,7 @@
 #define WORD ALPHANUMERIC "_-"
 /* The least that services ask for. */
 #define PASSWORD_LENGTH 8
+#define EXTENSION_LENGTH 3
 
 /* What is harmless. */
 
@@ -51,10 +52,12 @@ static const char harmless_tool_settings[] =
 	"alias.* build.* target.* profile.* term.* unstable.* settings.* whitelist.* "
 	"max_size";
 
-/* Longer than the words that is_plain_text() takes on trust. */
+/* What functions commonly assign. Any other word of four letters or more may be a password. */
 static const char common_words[] =
 	"upstream production development localhost requirements packages settings template "
-	"markdown disabled frontend database";
+	"markdown disabled frontend database backend main master develop trunk origin head dist "
+	"build target test tests debug release staging local default latest work file files branch "
+	"docs json yaml toml html text java true false none auto";
 
 /* Other programs keep their keys in git's config too, so a section is unknown unless listed. */
 static const char harmless_git_settings[] =
@@ -285,7 +288,9 @@ static bool is_plain_text(const char *value)
 	AUTO_FREE char *words = xstrdup(value);
 
 	for (char *rest = words, *word; (word = strsep(&rest, " $%*+,./:=_"));)
-		if (!is_plain_word(word))
+		if (!is_plain_word(word) ||
+		    (strlen(word) > EXTENSION_LENGTH && isalpha((unsigned char)*word) &&
+		     !matches_any(word, common_words)))
 			return false;
 	return true;
 }

@@ -56,6 +56,7 @@ TEST(a_function_keeps_its_plain_words)
 
 	check(scrub_script, "f() { local a=hunter2 b=swordfish pw=abc; DB=abc; }; db=abc",
 	      "f() { local a=$a b=$b pw=$pw; DB=$DB; }; db=$db");
+	check(scrub_script, "f() { local a=letmein; }", "f() { local a=$a; }");
 	check(scrub_script, "f() { run ${1:-hunter2}; }", "f() { run ${1:-}; }");
 	check(scrub_fish, "function f; end; set db abc", "function f; end; set db $db");
 }
