@@ -56,7 +56,7 @@ static int read_rules(struct planner *planner, const struct merge_repository *re
 	int r;
 
 	for (const struct item *item = items; item < end; item++)
-		if (item->repository == repository)
+		if (item->repository && item->repository == repository)
 			strings_add(&paths, path_within(item->path, repository->work_tree));
 	rules = xcalloc(paths.len, sizeof(*rules));
 	r = merge_rules_read(rules, &paths, &(struct git){ .dir = repository->path },
