@@ -602,8 +602,13 @@ runs *true*(1), and its time includes start and exit.
 
 Times are in milliseconds. _after_ is the total processor time of the processes that outlive the
 command, including the sandbox's init. _MB_ is the command's peak memory. _ratio_ is the peer's time
-divided by that of *session*. The rows marked _under load_ were timed at a load average of 6 to 9,
-where the first session's ratio ranged from 0.9 to 1.7.
+divided by that of *session*.
+
+The two rows marked with an asterisk are from a slower machine with Linux 6.18, which was busy for
+the further session. There the first session's ratio ranged from 0.9 to 1.7 between runs. The other rows were
+timed with version 0.1.0. Side by side with that version on the slower machine, in a project of 5,000
+small files, a start takes about 2 ms longer, and a commit about 4 ms longer, since it first looks
+for what the host's settings name. *status* and *diff* take as long as they did.
 
 ```
                             time  after  MB  peer                time ratio
@@ -613,7 +618,7 @@ start, 5,000                12.7    8.7   5  sandbox-runtime      230    18
 further session, 5,000      15.2     11   4  git worktree add     248    16
   100,000                     95     12  12                     5,078    54
   100,000 small               93     10  12                     3,066    33
-  modules, under load        156     11  12  (sources only)       506   3.2
+  modules *                  156     11  12  (sources only)       506   3.2
   linux                       68     10  11                     5,412    79
   linux                       69     11  11  git status           156   2.3
   100,000, after 10 edits     87     10  19  unchanged             80   0.9
@@ -621,7 +626,7 @@ further session, 5,000      15.2     11   4  git worktree add     248    16
 first session, 100          16.2     11   5  git worktree add    12.6   0.8
   5,000                      109     12   6                       238   2.2
   100,000                  3,041     50  37                     4,662   1.5
-  modules, under load      7,431     13  22  (and cp -a)        9,995   1.3
+  modules *                4,009     34  22  (and cp -a)        4,300   1.1
   linux                    3,118     33  36                     5,441   1.7
 
 status, 10 of 100,000        3.3      0  12  git status           130    39

@@ -5,6 +5,7 @@
 #include "sandbox/mount/system.h"
 #include "sandbox/namespaces.h"
 #include "session/sandbox/channel.h"
+#include "session/util/parallel.h"
 
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -32,6 +33,7 @@ int sandbox_begin(struct sandbox *sandbox, const struct sandbox_options *options
 		init_main(theirs, options, user, &system);
 	if (pid < 0)
 		return pid;
+	spread_process(pid);
 	*sandbox = (struct sandbox){ pid, take_fd(&ours) };
 	return 0;
 }

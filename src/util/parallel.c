@@ -37,6 +37,32 @@ static size_t processors(void)
 	return sched_getaffinity(0, sizeof(set), &set) < 0 ? 1 : CPU_COUNT(&set);
 }
 
+static bool find_processors(cpu_set_t *all, cpu_set_t *others)
+{
+	if (sched_getaffinity(0, sizeof(*all), all) < 0)
+		return false;
+	*others = *all;
+	CPU_CLR(sched_getcpu(), others);
+	return true;
+}
+
+void spread_process(pid_t pid)
+{
+	cpu_set_t all, others;
+
+	if (find_processors(&all, &others) && sched_setaffinity(pid, sizeof(others), &others) == 0)
+		sched_setaffinity(pid, sizeof(all), &all);
+}
+
+static void spread_thread(pthread_t thread)
+{
+	cpu_set_t all, others;
+
+	if (find_processors(&all, &others) &&
+	    !pthread_setaffinity_np(thread, sizeof(others), &others))
+		pthread_setaffinity_np(thread, sizeof(all), &all);
+}
+
 static void *serve(void *pointer)
 {
 	struct queue *queue = pointer;
@@ -75,7 +101,7 @@ void queue_add(struct queue *queue, void *job)
 	if (++queue->added / queue->jobs_per_thread > queue->started && queue->result == 0 &&
 	    queue->started < queue->allowed &&
 	    pthread_create(&queue->threads[queue->started], NULL, serve, queue) == 0)
-		queue->started++;
+		spread_thread(queue->threads[queue->started++]);
 	pthread_cond_signal(&queue->changed);
 	pthread_mutex_unlock(&queue->lock);
 }
