@@ -3,8 +3,7 @@
 MODULES = $(filter-out share,$(notdir $(wildcard src/*)))
 UNIT_TESTS = $(wildcard $(MODULES:%=tests/%/*.c))
 ALL_TESTS = $(UNIT_TESTS) $(wildcard $(MODULES:%=tests/%/*.bats) tests/root/*.bats)
-QUICK_TESTS = $(UNIT_TESTS) tests/cli/manual.bats tests/merge/held.bats tests/merge/merge.bats \
-	tests/sandbox/confinement.bats tests/history/guards.bats
+QUICK_TESTS = $(UNIT_TESTS) tests/merge/held.bats tests/merge/merge.bats tests/sandbox/confinement.bats
 UNITS = $(UNIT_TESTS:%.c=$(BUILD)/%)
 TEST_TOOLS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
