@@ -6,7 +6,7 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-static char *prefix_of(const struct tree *tree)
+char *tree_prefix(const struct tree *tree)
 {
 	const char *home = home_directory();
 	const char *inside = home ? path_within(tree->path, home) : NULL;
@@ -21,7 +21,7 @@ static int load_tree(struct changeset *changeset, struct tree *tree, struct erro
 	struct tree_changes *loaded = list_push(&changeset->trees);
 	int r;
 
-	*loaded = (struct tree_changes){ .tree = tree, .prefix = prefix_of(tree) };
+	*loaded = (struct tree_changes){ .tree = tree, .prefix = tree_prefix(tree) };
 	r = stack_view(changeset->project, &tree->base, &loaded->base, err);
 	if (r < 0)
 		return r;

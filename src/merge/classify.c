@@ -289,8 +289,8 @@ static void distrust(struct change *change)
 		change->class = CHANGE_HELD;
 }
 
-int classify_changes(struct tree_changes *tree, struct session *session,
-		     const struct settings *settings, struct error *err)
+int classify_differences(struct tree_changes *tree, struct session *session,
+			 const struct settings *settings, struct error *err)
 {
 	struct changes *changes = &tree->changes;
 	int r = classifier_open(tree, session, settings, err);
@@ -309,7 +309,15 @@ int classify_changes(struct tree_changes *tree, struct session *session,
 	if (tree->tree->kind == TREE_STATE)
 		drop_empty_directories(changes);
 	changes_filter(changes, is_shown, NULL);
-	r = renames_find(changes, err);
+	return renames_find(changes, err);
+}
+
+int classify_changes(struct tree_changes *tree, struct session *session,
+		     const struct settings *settings, struct error *err)
+{
+	struct changes *changes = &tree->changes;
+	int r = classify_differences(tree, session, settings, err);
+
 	if (r < 0)
 		return r;
 	for (size_t i = 0; tree->classifier->git && i < changes->len; i++) {

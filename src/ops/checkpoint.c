@@ -170,7 +170,7 @@ int checkpoint_create(struct session *session, const char *label, struct error *
 	return session_save(session, DURABLE, err);
 }
 
-static int no_such_checkpoint(const struct session *session, const char *label, struct error *err)
+int checkpoint_refuse_missing(const struct session *session, const char *label, struct error *err)
 {
 	if (label)
 		refuse(err, ENOENT, "'%s' has no checkpoint '%s'", session->name, quote(label));
@@ -189,7 +189,7 @@ int checkpoint_restore(struct session *session, const char *label, struct error 
 	if (r < 0)
 		return r;
 	if (!checkpoint)
-		return no_such_checkpoint(session, label, err);
+		return checkpoint_refuse_missing(session, label, err);
 	then = snapshot_copy(&checkpoint->snapshot);
 	same_base = then.synced == session->now.synced;
 	r = checkpoint_take(session, BEFORE_ROLLBACK, err);

@@ -1,5 +1,6 @@
 #include "session/ops/named-sessions.h"
 
+#include "session/sandbox/control.h"
 #include "session/store/trash.h"
 #include "session/util/text.h"
 
@@ -50,6 +51,49 @@ int named_sessions_open(struct named_sessions *sessions, struct workspace *works
 			return workspace_hint_missing(workspace, name, err);
 	}
 	project_unpin(&workspace->project);
+	return 0;
+}
+
+int named_sessions_open_all(struct named_sessions *sessions, struct workspace *workspace,
+			    struct error *err)
+{
+	AUTO(strings) names = { 0 };
+	int r = workspace_open(workspace, err);
+
+	if (r < 0)
+		return r;
+	r = session_names(&workspace->project, &names, err);
+	if (r < 0)
+		return r;
+	list_each (name, &names) {
+		AUTO(session) session = { 0 };
+
+		r = open_live_or_trashed(&session, &workspace->project, *name, err);
+		if (r == -ENOENT)
+			error_release(err);
+		else if (r < 0)
+			return r;
+		else
+			*list_push(sessions) = take(&session);
+	}
+	project_unpin(&workspace->project);
+	return 0;
+}
+
+int named_sessions_stop(const struct named_sessions *sessions, struct error *err)
+{
+	int r;
+
+	list_each (session, sessions) {
+		r = sandbox_stop(session, err);
+		if (r < 0)
+			return r;
+	}
+	list_each (session, sessions) {
+		r = session_wait(session, err);
+		if (r < 0)
+			return r;
+	}
 	return 0;
 }
 

@@ -7,6 +7,11 @@
 /* Sets tree->classifier, and each change's class. Drops the changes that policy drops. */
 int classify_changes(struct tree_changes *tree, struct session *session,
 		     const struct settings *settings, struct error *err);
+/* The same for changes that no commit applies: none is held for what applying it would destroy. */
+int classify_differences(struct tree_changes *tree, struct session *session,
+			 const struct settings *settings, struct error *err);
+/* For the `prefix` of a struct tree_changes. */
+ALLOCATOR char *tree_prefix(const struct tree *tree);
 /* Accepts NULL. */
 void classifier_free(struct classifier *classifier);
 

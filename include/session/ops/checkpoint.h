@@ -19,6 +19,8 @@ int snapshot_take(struct session *session, struct snapshot *snapshot, struct err
 
 /* A NULL label means the newest that the user took. NULL if there is none. */
 struct checkpoint *checkpoint_find(const struct session *session, const char *label);
+/* The error for a label that checkpoint_find() did not find. */
+int checkpoint_refuse_missing(const struct session *session, const char *label, struct error *err);
 /* snapshot_take(), as the session's last checkpoint. A NULL label gets a number. */
 int checkpoint_take(struct session *session, const char *label, struct error *err);
 /* `session checkpoint`: checks the label, pauses the session, takes the checkpoint and saves. */

@@ -13,4 +13,9 @@ struct named_sessions {
  */
 int named_sessions_open(struct named_sessions *sessions, struct workspace *workspace,
 			const struct strings *names, struct error *err);
+/* The same for every session of the project. */
+int named_sessions_open_all(struct named_sessions *sessions, struct workspace *workspace,
+			    struct error *err);
+/* Ends those that run, and waits until they have stopped. */
+int named_sessions_stop(const struct named_sessions *sessions, struct error *err);
 void named_sessions_release(struct named_sessions *sessions);

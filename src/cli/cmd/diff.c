@@ -42,15 +42,20 @@ static int cmd_diff(struct workspace *workspace, const struct arguments *args, s
 	/* The shell would take the first file for the command. */
 	if (options.tool && !options.tool[strspn(options.tool, " \t\n")])
 		return misuse(err, "--tool needs a command");
+	options.since = arg_value(args, "since");
+	options.other = args->names.len == 2 ? arg_name(args, 0) : NULL;
+	if (options.since && options.other)
+		return misuse(err, "--since compares one session with itself, so name only one");
 	r = workspace_find(workspace, err);
 	if (r < 0)
 		return r;
 	workspace_paths(workspace, &args->trailing, &options.paths);
-	r = diff_show(workspace, arg_name(args, 0), &options, err);
+	r = diff_show(workspace, arg_name(args, options.other ? 1 : 0), &options, err);
 	return r > 0 ? arg_given(args, "exit-code") : r;
 }
 
 static const struct command_option options[] = {
+	{ "since", 0, "CHECKPOINT", "show only what has changed since that checkpoint" },
 	{ "stat", 0, NULL, "count the changed lines of each file" },
 	{ "name-status", 0, NULL, "list each path, after a letter for how it changed" },
 	{ "tool", 0, "CMD", "run CMD on copies of the old and the new side of each file" },
@@ -64,11 +69,11 @@ static const struct command_option options[] = {
 const struct command diff_command = {
 	.name = "diff",
 	.group = GROUP_MAIN,
-	.summary = "show a session's changes as a patch",
-	.operands = "[NAME] [-- PATH...]",
+	.summary = "show a session's changes as a patch, or compare two sessions",
+	.operands = "[NAME [OTHER]] [-- PATH...]",
 	.example = "session diff fix-login -- src",
 	.options = options,
-	.max_names = 1,
+	.max_names = 2,
 	.trailing = TRAILING_PATHS,
 	.run = cmd_diff,
 };

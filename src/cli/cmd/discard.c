@@ -28,12 +28,17 @@ static int discard_whole(struct workspace *workspace, const struct strings *give
 	return discard_finish(&discard, workspace, err);
 }
 
+int discard_sessions(struct workspace *workspace, const struct strings *names, struct error *err)
+{
+	return discard_whole(workspace, names, false, err);
+}
+
 int discard_session(struct workspace *workspace, const char *name, struct error *err)
 {
 	AUTO(strings) names = { 0 };
 
 	strings_add(&names, name);
-	return discard_whole(workspace, &names, false, err);
+	return discard_sessions(workspace, &names, err);
 }
 
 static int discard_some(struct workspace *workspace, const struct arguments *args,

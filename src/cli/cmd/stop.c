@@ -1,6 +1,5 @@
 #include "cli/command.h"
 #include "session/ops/named-sessions.h"
-#include "session/sandbox/control.h"
 
 static int cmd_stop(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
@@ -9,17 +8,7 @@ static int cmd_stop(struct workspace *workspace, const struct arguments *args, s
 
 	if (r < 0)
 		return r;
-	list_each (session, &sessions) {
-		r = sandbox_stop(session, err);
-		if (r < 0)
-			return r;
-	}
-	list_each (session, &sessions) {
-		r = session_wait(session, err);
-		if (r < 0)
-			return r;
-	}
-	return 0;
+	return named_sessions_stop(&sessions, err);
 }
 
 const struct command stop_command = {

@@ -19,10 +19,19 @@ static int report_status(const struct session *session)
 	return EXIT_FAILED;
 }
 
+/* A fork has no status until it is run. A detached run that lacks one has been killed. */
+static bool has_outcome(const struct session *session)
+{
+	return session_last_status(session) >= 0 ||
+	       faccessat(session->dir, OUTPUT_LOG, F_OK, 0) == 0;
+}
+
 static int cmd_wait(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(named_sessions) sessions = { 0 };
-	int first_failure = 0, r = named_sessions_open(&sessions, workspace, &args->names, err);
+	int first_failure = 0;
+	int r = args->names.len ? named_sessions_open(&sessions, workspace, &args->names, err)
+				: named_sessions_open_all(&sessions, workspace, err);
 
 	if (r < 0)
 		return r;
@@ -33,7 +42,7 @@ static int cmd_wait(struct workspace *workspace, const struct arguments *args, s
 		if (r < 0)
 			return r;
 		detach_wait(session);
-		status = report_status(session);
+		status = args->names.len || has_outcome(session) ? report_status(session) : 0;
 		first_failure = first_failure ?: status;
 	}
 	return first_failure;
@@ -42,7 +51,7 @@ static int cmd_wait(struct workspace *workspace, const struct arguments *args, s
 const struct command wait_command = {
 	.name = "wait",
 	.group = GROUP_RUNNING,
-	.summary = "wait for sessions to end, and exit as the first that failed",
+	.summary = "wait for some or all sessions, and exit as the first that failed",
 	.operands = "[NAME...]",
 	.example = "session wait fix-login add-tests",
 	.max_names = SIZE_MAX,

@@ -4,6 +4,8 @@
 #include "cli/view/history.h"
 #include "cli/view/patch.h"
 #include "session/git/repository.h"
+#include "session/ops/checkpoint.h"
+#include "session/ops/compare.h"
 #include "session/util/parallel.h"
 #include "session/util/quote.h"
 
@@ -72,6 +74,7 @@ static int print_patches(const struct diff *diff, struct error *err)
 static void diff_release(struct diff *diff)
 {
 	free(diff->rows.at);
+	strings_release(&diff->remarks);
 	worktree_files_release(&diff->in_worktrees);
 }
 
@@ -109,9 +112,14 @@ static void print_conflicts(const struct report *report, FILE *out)
 	}
 }
 
+static bool is_comparison(const struct diff_options *options)
+{
+	return options->other || options->since;
+}
+
 static bool shows_history(const struct diff_options *options)
 {
-	return !options->paths.len && options->form != DIFF_NAMES;
+	return !is_comparison(options) && !options->paths.len && options->form != DIFF_NAMES;
 }
 
 /* What a long patch would bury, or leaves out, goes before it. */
@@ -119,10 +127,12 @@ static void print_preface(const struct diff *diff, const struct changeset *chang
 			  const struct history *history, const struct report *report)
 {
 	enum diff_form form = diff->options->form;
-	const char *name = changeset->session->name;
+	const char *name = is_comparison(diff->options) ? NULL : changeset->session->name;
 	AUTO(notes) notes = { 0 };
 	FILE *out = notes_open(&notes);
 
+	list_each (remark, &diff->remarks)
+		fprintf(out, "%s\n", *remark);
 	if (shows_history(diff->options))
 		show_history(history, out);
 	print_conflicts(report, out);
@@ -184,6 +194,48 @@ static int print_diff(const struct diff *diff, struct error *err)
 	}
 }
 
+static int load_comparison(struct diff *diff, struct changeset *changeset,
+			   struct workspace *workspace, struct session *session, struct error *err)
+{
+	const struct diff_options *options = diff->options;
+	AUTO(session) other = { 0 };
+	const struct snapshot *old = &other.now;
+	int r = options->other ? workspace_session(workspace, options->other, &other, err) : 0;
+
+	if (r < 0)
+		return r;
+	if (options->other)
+		r = compare_sessions(changeset, &other, session, workspace->settings, err);
+	else
+		r = compare_since(changeset, session, options->since, workspace->settings, err);
+	if (r < 0)
+		return r;
+	if (options->since)
+		old = &checkpoint_find(session, options->since)->snapshot;
+	if (options->since ? old->synced != session->now.synced
+			   : !have_same_base(old, &session->now))
+		strings_add(
+			&diff->remarks,
+			"The two sides have different bases, so the project's own changes show too.");
+	if (history_is_pending(session) || (options->other && history_is_pending(&other)))
+		strings_add(&diff->remarks,
+			    "Only files are compared, and not git commits or worktrees.");
+	return 0;
+}
+
+static int load_changes(const struct diff_options *options, struct changeset *changeset,
+			struct history *history, struct workspace *workspace,
+			struct session *session, struct error *err)
+{
+	int r = changeset_load(changeset, session, workspace->settings, err);
+
+	if (r < 0)
+		return r;
+	if (shows_history(options))
+		return history_read(history, changeset, NULL, err);
+	return history_read_worktrees(history, changeset, err);
+}
+
 int diff_show(struct workspace *workspace, const char *name, const struct diff_options *options,
 	      struct error *err)
 {
@@ -196,19 +248,16 @@ int diff_show(struct workspace *workspace, const char *name, const struct diff_o
 
 	if (r < 0)
 		return r;
-	r = changeset_load(&changeset, &session, workspace->settings, err);
-	if (r < 0)
-		return r;
-	if (shows_history(options))
-		r = history_read(&history, &changeset, NULL, err);
+	if (is_comparison(options))
+		r = load_comparison(&diff, &changeset, workspace, &session, err);
 	else
-		r = history_read_worktrees(&history, &changeset, err);
+		r = load_changes(options, &changeset, &history, workspace, &session, err);
 	if (r < 0)
 		return r;
 	if (options->ignored)
 		open_ignored_directories(&changeset);
 	report_build(&report, &changeset, &options->paths, NULL, REPORT_ALL);
-	r = report_check(&report, &changeset, err);
+	r = is_comparison(options) ? 0 : report_check(&report, &changeset, err);
 	if (r < 0)
 		return r;
 	diff.hash = repository_hash(workspace->repository);

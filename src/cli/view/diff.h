@@ -16,6 +16,8 @@ enum diff_form {
 struct diff_options {
 	enum diff_form form;
 	const char *tool;
+	/* The old side is that other session, or that checkpoint. With neither, the merge base. */
+	const char *other, *since;
 	struct strings paths; /* as for changeset_matches() */
 	bool ignored;	      /* ignored files are shown as the others are */
 	bool as_text;	      /* so are binary ones */
@@ -34,6 +36,7 @@ int diff_session(struct workspace *workspace, const char *name, struct error *er
 struct diff {
 	const struct diff_options *options;
 	LIST(const struct row *) rows; /* those to show one by one */
+	struct strings remarks;	       /* what the reader must know, so as not to be misled */
 	enum hash_kind hash;
 	const struct history *history;
 	struct worktree_files in_worktrees;
