@@ -60,6 +60,12 @@ not name and that changed nothing is removed.
 	Runs the command in the background, with no input. Prints the session's name once the
 	command has started. The session is kept even if it changed nothing.
 
+*--count* _N_
+	Starts _N_ _attempts_ at one task, up to 100, as with *-d*. They all begin with the same
+	files, and the project is read only once. *session run --count 3 -n try claude -p "fix the
+	login"* starts _try-1_, _try-2_ and _try-3_, and prints those names. *--commit*, *--direct*
+	and *--publish* are refused.
+
 *--commit*, *--rm*, *--keep*
 	Say in advance what to do with the changes, so that *run* does not ask. *--commit* commits the session if the command exits
 	with 0. If that commit stops, say on a conflict, the session is kept and *run* exits with
@@ -150,7 +156,8 @@ Shows the output of a detached run, and then the session's network connections.
 
 ## session wait [NAME...]
 
-Waits until the sessions have ended. For a detached run, that includes its hooks and its
+Waits until the sessions have ended. With no name, it waits for all sessions of the project, in
+alphabetical order, and counts those that have ended already. For a detached run, that includes its hooks and its
 *--commit*. *wait* exits with 0 if every run did. Otherwise it exits with the status of the first
 session, in the order named, whose run did not. A run whose *--commit* stopped has
 the status 125. If you give a name, *wait* and *log* also find a session that is in the trash.
@@ -269,7 +276,7 @@ the dotfiles that the agent did not change. A directory with more than five file
 *--json*
 	See *JSON*.
 
-## session diff [OPTION...] [NAME] [-- PATH...]
+## session diff [OPTION...] [NAME [OTHER]] [-- PATH...]
 
 Shows the session's changes in git's patch format. Lines that start with *#* are notes. They
 report the agent's git commits, conflicts, held and ignored paths, and changes that git's format
@@ -278,6 +285,13 @@ cannot express.
 In a pipe, the patch is byte-exact and *git apply* accepts it. The patch includes held files. On a
 terminal, the patch is coloured and paged, and control characters and invisible characters are
 escaped.
+
+With two names, as in *session diff try-1 try-2*, the patch leads from the files of the first
+session to those of the second. Git commits and worktrees are not compared. If the sessions began
+with different versions of the project, a note says so.
+
+*--since* _CHECKPOINT_
+	Shows only how the session's files have changed since that checkpoint.
 
 *--stat*, *--name-status*, *--exit-code*, *-a*, *--text*, *--color* *always*|*never*|*auto*
 	As in *git-diff*(1).

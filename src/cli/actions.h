@@ -25,3 +25,4 @@ int commit_session(struct workspace *workspace, const char *name, struct error *
 /* A commit that asks nothing, even on a terminal. */
 int commit_unattended(struct workspace *workspace, const char *name, struct error *err);
 int discard_session(struct workspace *workspace, const char *name, struct error *err);
+int discard_sessions(struct workspace *workspace, const struct strings *names, struct error *err);

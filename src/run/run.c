@@ -91,6 +91,18 @@ static int create_session(struct run *run, struct error *err)
 	return frozen_add_trees(&frozen, &run->session, err);
 }
 
+int run_create(struct run *run, struct error *err)
+{
+	int r = workspace_lock(run->workspace, err);
+
+	if (r < 0)
+		return r;
+	r = flags_apply(run->workspace, &run->session, run->request, err);
+	if (r < 0)
+		return r;
+	return create_session(run, err);
+}
+
 static int resume_session(struct run *run, struct error *err)
 {
 	const struct run_request *request = run->request;
@@ -117,6 +129,7 @@ static int resume_session(struct run *run, struct error *err)
 		return hint(err, "'session exec %s sh' joins it; 'session stop %s' ends it",
 			    session->name, session->name);
 	}
+	run->fresh = request->prepared;
 	return 0;
 }
 

@@ -9,6 +9,7 @@ static const struct {
 } kinds[] = {
 	[NOTE_FLAGS] = { "flags", false },
 	[NOTE_ALLOWED_HOSTS] = { "allowed-hosts", false },
+	[NOTE_ATTEMPTS] = { "attempts", false },
 	[NOTE_COPIES] = { "copies", true },
 	[NOTE_FORKS] = { "forks", true },
 	[NOTE_UNRESOLVED] = { "unresolved", true },

@@ -30,6 +30,7 @@ struct run_request {
 	uint64_t timeout;	/* in milliseconds; 0 for none */
 	bool direct;		/* work on the real project, and not on a copy */
 	bool detached;		/* in the background, with its output in a log; see detach.h */
+	bool prepared;		/* the session is new, and comes from run_create() */
 	bool traced;		/* record the paths that the command does not find */
 
 	/* Called during and after the freeze of a new session's project. Either may be NULL. */

@@ -46,6 +46,8 @@ struct run {
 		.job.spawn.streams = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO },       \
 	}
 
+/* Only creates the request's session, unsaved, for a later run. Leaves the project locked. */
+int run_create(struct run *run, struct error *err);
 /* On success `channel` is ready for a request, and the project is unlocked and unpinned. */
 int run_start(struct run *run, struct error *err);
 /*

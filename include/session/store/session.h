@@ -46,6 +46,8 @@ enum note_kind {
 	NOTE_FLAGS,	    /* the flags of the last run */
 	NOTE_ALLOWED_HOSTS, /* what `session allow` added */
 
+	NOTE_ATTEMPTS, /* the ids of all sessions of its `run --count` */
+
 	/* These describe the session's base, and a rollback restores them with the base. */
 	NOTE_COPIES,	       /* stamps of the files that were copied in or out */
 	NOTE_FORKS,	       /* the layers at which the session was forked */

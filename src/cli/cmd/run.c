@@ -1,3 +1,4 @@
+#include "cli/attempts.h"
 #include "cli/exit-action.h"
 #include "cli/run-request.h"
 #include "session/config/hooks.h"
@@ -39,8 +40,9 @@ static enum exit_action read_exit_action(const struct arguments *args)
 		return EXIT_ACTION_COMMIT;
 	if (arg_given(args, "rm"))
 		return EXIT_ACTION_DISCARD;
-	return arg_given(args, "keep") || arg_given(args, "detach") ? EXIT_ACTION_KEEP
-								    : EXIT_ACTION_ASK;
+	if (arg_given(args, "keep") || arg_given(args, "detach") || arg_given(args, "count"))
+		return EXIT_ACTION_KEEP;
+	return EXIT_ACTION_ASK;
 }
 
 static void notify(enum job_event event, void *context)
@@ -110,7 +112,7 @@ static int supervise(struct supervisor *supervisor, enum exit_action exit_action
 static int cmd_run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	const char *shell = getenv("SHELL");
-	AUTO(strings) default_command = { 0 };
+	AUTO(strings) default_command = { 0 }, attempts = { 0 };
 	AUTO(run_request) request = run_request_from(args, RUN_MAIN, arg_value(args, "name"));
 	struct supervisor supervisor = { RUN_INIT(workspace, &request), DETACHMENT_INIT };
 	int r, status;
@@ -126,6 +128,11 @@ static int cmd_run(struct workspace *workspace, const struct arguments *args, st
 	if (!args->trailing.len) {
 		strings_add(&default_command, shell && *shell ? shell : "/bin/sh");
 		request.command = &default_command;
+	}
+	if (arg_given(args, "count")) {
+		r = fork_attempts(workspace, args, &request, &attempts, &status, err);
+		if (r != 0)
+			return r < 0 ? r : status;
 	}
 	if (request.detached) {
 		r = detach_begin(&supervisor.detachment, &status, err);
@@ -151,6 +158,7 @@ const struct command run_command = {
 			{ "name", 'n', "NAME", "name the session, or resume it" },
 			{ "detach", 'd', NULL,
 			  "print the session's name, and go on in the background" },
+			{ "count", 0, "N", "start N attempts on one base, in the background" },
 			{ "commit", 0, NULL, "commit at the end, if the command succeeds" },
 			{ "rm", 0, NULL, "discard at the end" },
 			{ "keep", 0, NULL, "keep the session without asking" },
