@@ -1,4 +1,5 @@
 #include "session/ops/sync.h"
+#include "cli/actions.h"
 #include "cli/command.h"
 #include "cli/term/progress.h"
 #include "cli/view/history.h"
@@ -33,12 +34,12 @@ static void say_synced(const struct session *session, const char *was_on, const 
 		 session->name, session->name);
 }
 
-static int cmd_sync(struct workspace *workspace, const struct arguments *args, struct error *err)
+int sync_and_report(struct workspace *workspace, const char *name, struct error *err)
 {
 	AUTO(session) session = { 0 };
 	AUTO(sync) sync = { .progress = show_progress };
 	AUTO_FREE char *was_on = NULL;
-	int r = workspace_locked_session(workspace, arg_name(args, 0), &session, err);
+	int r = workspace_locked_session(workspace, name, &session, err);
 
 	if (r < 0)
 		return r;
@@ -50,6 +51,11 @@ static int cmd_sync(struct workspace *workspace, const struct arguments *args, s
 	say_synced(&session, was_on, &sync.plan);
 	report_history(&sync.history);
 	return 0;
+}
+
+static int cmd_sync(struct workspace *workspace, const struct arguments *args, struct error *err)
+{
+	return sync_and_report(workspace, arg_name(args, 0), err);
 }
 
 const struct command sync_command = {
