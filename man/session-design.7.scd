@@ -256,6 +256,7 @@ projects/KEY/          KEY is a UUID made from the project's path
     control            the socket of init
     network.socket     the socket of the gateway
     network.log        the connections
+    prompt             what the next "resume" tells the agent
     output.log         the output of a detached run
     failed             a detached run's --commit or --rm failed
     TREE.work/         an overlay's work directory, during a run

@@ -131,6 +131,31 @@ Three things work differently in the sandbox:
   again, or set *directory-renames = no*, which rules it out: see *session.ini*(5).
 - The command cannot seek in its standard streams, even if you redirect them to files.
 
+## session resume [OPTION...] [NAME] [-- PROMPT]
+
+Starts a stopped session's agent again, in the conversation that it had in that session. After
+*session run -n fix --net allow codex -m big*, the command *session resume fix* brings back
+Codex with the same model, the same network and the same directory. Words after *--* are the
+agent's next prompt: *session resume fix -- now add a test*.
+
+The agent keeps its own options, but does not get its first prompt again. An agent that ran without
+a screen, such as *claude -p*, does so again, and is told to continue if you give no prompt. A
+command that is no known agent is simply run again. See *[resume]* in *session.ini*(5).
+
+If a commit has ended the session, *resume* starts a new one of the same name on the project as it
+is now, and continues the conversation there. That works for as long as the commit is in the trash.
+
+An agent may print a command of its own for resuming. That command would run outside the sandbox,
+so on a terminal *run* prints the *resume* command last.
+
+*--sync*
+	Runs *session sync* first. The agent starts even if that leaves conflicts.
+
+*resume* also takes these options of *run*: *--detach*, *--commit*, *--rm*, *--keep*, *--timeout*,
+*--profile*, *--ro*, *--rw*, *--env*, *--mcp*, *--net*, *--allow-host*, *--host-port* and
+*--publish*. Those from *--profile* on are remembered from the last run, and new ones are added to
+them. The value in *--env* _NAME_=_VALUE_ is never stored, so give it again.
+
 ## session exec [--env NAME[=VALUE]] [NAME] [--] COMMAND...
 
 Runs another command in an existing session, under the same confinement. For example,

@@ -733,6 +733,44 @@ Another way to reach a model. The other keys apply only if a *when* holds.
 	What only the user can grant. If the agent has none of these and no *key*, *run* names the
 	setting that grants them.
 
+## [resume]
+
+How *session resume* rewrites the agent's last command line. It keeps the options, removes the
+prompt, and appends *arguments* and the new prompt. With this profile, *ai -q fix the bug* becomes
+*ai -q --load* _ID_ *--* _PROMPT_:
+
+```
+[resume]
+transcript = /chats/*.json
+arguments = --load {id}
+prompt = -- {prompt}
+switch = -q
+drop = --load
+```
+
+*transcript* = _PATTERN_
+	The files in the state directory that each hold a conversation. The session's conversation is the
+	one that was written last in the session. Its id is the UUID in the file's name, or else the
+	first one in the file. Leave this out if the agent needs no id.
+
+*arguments* = _WORD_...
+	The words that continue a conversation. *{id}* stands for its id.
+
+*prompt*, *headless-prompt* = _WORD_...
+	The words that give the agent a prompt, which *{prompt}* stands for. *headless-prompt* is needed
+	only if they differ when the agent has no screen.
+
+*headless* = _WORD_...
+	The options and subcommands with which the agent answers one prompt and exits.
+
+*switch*, *list* = _OPTION_...
+	The options that take no value, and those that take several. Any other option takes the next word,
+	unless that is an option too. The remaining words are the old prompt. So if an agent gains an
+	option without a value, add it here.
+
+*drop* = _OPTION_...
+	The options to remove, because they give a prompt or choose a conversation.
+
 ## [instructions]
 
 A session tells the agent where it is, what it cannot reach, and what to ask you for. The text is a

@@ -26,3 +26,10 @@ int commit_session(struct workspace *workspace, const char *name, struct error *
 int commit_unattended(struct workspace *workspace, const char *name, struct error *err);
 int discard_session(struct workspace *workspace, const char *name, struct error *err);
 int discard_sessions(struct workspace *workspace, const struct strings *names, struct error *err);
+/* `session sync NAME`. The project stays locked. */
+int sync_and_report(struct workspace *workspace, const char *name, struct error *err);
+/*
+ * On a terminal, names the command that continues the session's conversation, if there is one. Call
+ * it last: an agent's own last line is a command that would resume it outside the sandbox.
+ */
+void hint_at_resume(struct workspace *workspace, const char *name);

@@ -4,6 +4,16 @@
 #include "cli/command.h"
 #include "session/run/request.h"
 
+/* The options that run_requested() reads. */
+#define RUN_OPTIONS                                                                       \
+	{ "detach", 'd', NULL, "print the session's name, and go on in the background" }, \
+		{ "commit", 0, NULL, "commit at the end, if the command succeeds" },      \
+		{ "rm", 0, NULL, "discard at the end" },                                  \
+		{ "keep", 0, NULL, "keep the session without asking" },                   \
+	{                                                                                 \
+		"timeout", 0, "TIME", "stop it after this long, with status 124"          \
+	}
+
 /* The options that become a request's flags, for a command's table. */
 #define CONFINEMENT_OPTIONS                                                                  \
 	{ "profile", 0, "PROFILE", "treat the command as this agent" },                      \
@@ -21,3 +31,6 @@
 /* Borrows from `args`. The request's command is their trailing words. */
 struct run_request run_request_from(const struct arguments *args, enum run_mode mode,
 				    const char *name);
+/* Does a main run from start to end, as RUN_OPTIONS say. Returns the exit status. */
+int run_requested(struct workspace *workspace, const struct arguments *args,
+		  struct run_request *request, struct error *err);

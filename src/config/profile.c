@@ -98,6 +98,18 @@ static const struct key instructions_keys[] = {
 	{ 0 },
 };
 
+static const struct key resume_keys[] = {
+	{ "transcript", &pattern_values, FIELD(resume.transcripts), NULL },
+	{ "arguments", &word_values, FIELD(resume.arguments), NULL },
+	{ "prompt", &word_values, FIELD(resume.prompt), NULL },
+	{ "headless-prompt", &word_values, FIELD(resume.headless_prompt), NULL },
+	{ "headless", &word_values, FIELD(resume.headless), NULL },
+	{ "switch", &word_values, FIELD(resume.switches), NULL },
+	{ "list", &word_values, FIELD(resume.lists), NULL },
+	{ "drop", &word_values, FIELD(resume.dropped), NULL },
+	{ 0 },
+};
+
 static const struct section {
 	const char *name;
 	const struct key *keys;
@@ -107,6 +119,7 @@ static const struct section {
 	{ "file", file_keys },
 	{ "login", login_keys },
 	{ "instructions", instructions_keys },
+	{ "resume", resume_keys },
 	{ "settings", settings_keys },
 };
 

@@ -7,6 +7,7 @@
 #include "session/git/freeze.h"
 #include "session/ops/outside.h"
 #include "session/run/login.h"
+#include "session/run/resume.h"
 #include "session/run/saved-flags.h"
 #include "session/sandbox/control.h"
 #include "session/util/notice.h"
@@ -144,8 +145,7 @@ static int mark_running(struct run *run, struct error *err)
 	if (r < 0)
 		return r;
 	if (run->request->mode == RUN_MAIN) {
-		strings_release(&session->command);
-		strings_extend(&session->command, run->request->command);
+		resume_record(run->workspace, session, run->request);
 		flags_save(run->workspace, session, run->request);
 	}
 	run->earlier_status = session->status;

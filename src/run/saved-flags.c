@@ -1,8 +1,13 @@
 #include "session/run/saved-flags.h"
 
+#include "session/run/resume.h"
 #include "session/util/notice.h"
 #include "session/util/process.h"
+#include "session/util/quote.h"
 #include "session/util/text.h"
+
+/* The value in "--env NAME=VALUE" may be a key, so only the name is saved, as this flag. */
+#define UNSAVED_ENV "unsaved-env"
 
 static void run_flags_release(struct run_flags *flags)
 {
@@ -19,10 +24,8 @@ static const char *last_value(const struct run_flags *flags, const char *name)
 }
 
 /* In the session's note, each name is followed by its value. The flags borrow those strings. */
-static void read_saved(const struct session *session, struct run_flags *flags)
+static void read_saved(const struct strings *note, struct run_flags *flags)
 {
-	const struct strings *note = session_note(session, NOTE_FLAGS);
-
 	for (size_t i = 0; i + 1 < note->len; i += 2)
 		*list_push(flags) = (struct run_flag){ note->at[i], note->at[i + 1] };
 }
@@ -49,13 +52,18 @@ static bool path_exists(const struct run_flag *flag)
 }
 
 /*
- * A guest inherits every saved flag, but for a path that is gone. A main run inherits only a
+ * `resume` inherits every saved flag, but for a path that is gone. So does a guest, but for
+ * --profile and --publish, which are meant for one command. Any other run inherits only a
  * restricted network, which stays restricted until --net says otherwise.
  */
 static bool is_inherited(const struct run_request *request, const struct run_flag *flag)
 {
+	if (streq(flag->name, UNSAVED_ENV) || (names_path(flag) && !path_exists(flag)))
+		return false;
+	if (request->resumption)
+		return true;
 	if (request->mode == RUN_GUEST)
-		return !names_path(flag) || path_exists(flag);
+		return !streq(flag->name, "profile") && !streq(flag->name, "publish");
 	if (last_value(&request->flags, "net"))
 		return false;
 	if (streq(flag->name, "net"))
@@ -68,7 +76,9 @@ static void collect(const struct session *session, const struct run_request *req
 {
 	AUTO(run_flags) saved = { 0 };
 
-	read_saved(session, &saved);
+	read_saved(request->resumption ? &request->resumption->flags
+				       : session_note(session, NOTE_FLAGS),
+		   &saved);
 	list_each (flag, &saved)
 		if (is_inherited(request, flag))
 			*list_push(flags) = *flag;
@@ -97,15 +107,9 @@ int flags_apply(struct workspace *workspace, const struct session *session,
 	return 0;
 }
 
-/*
- * The value in "--env NAME=VALUE" may be a key, so it is never stored. --profile and --publish are
- * meant for this one command, and not for its guests.
- */
-static bool is_saved(const struct run_flag *flag)
+static bool sets_variable(const struct run_flag *flag)
 {
-	if (streq(flag->name, "env"))
-		return !strchr(flag->value, '=');
-	return !streq(flag->name, "profile") && !streq(flag->name, "publish");
+	return streq(flag->name, "env") && strchr(flag->value, '=');
 }
 
 void flags_save(const struct workspace *workspace, struct session *session,
@@ -118,20 +122,53 @@ void flags_save(const struct workspace *workspace, struct session *session,
 	list_each (flag, &flags) {
 		AUTO_FREE char *path = names_path(flag) ? flag_path(flag, workspace->cwd) : NULL;
 
-		if (!is_saved(flag))
-			continue;
-		strings_add(&note, flag->name);
-		strings_add(&note, path ?: flag->value);
+		if (sets_variable(flag)) {
+			strings_add(&note, UNSAVED_ENV);
+			strings_adopt(&note, xstrndup(flag->value, strcspn(flag->value, "=")));
+		} else {
+			strings_add(&note, flag->name);
+			strings_add(&note, path ?: flag->value);
+		}
 	}
 	session_set_note(session, NOTE_FLAGS, &note);
 }
 
-bool session_is_offline(const struct session *session, const struct settings *settings)
+const char *flags_saved_value(const struct session *session, const char *name)
 {
 	AUTO(run_flags) saved = { 0 };
-	const char *net;
 
-	read_saved(session, &saved);
-	net = last_value(&saved, "net");
+	read_saved(session_note(session, NOTE_FLAGS), &saved);
+	return last_value(&saved, name);
+}
+
+void flags_say_unsaved(const struct run_request *request)
+{
+	AUTO(run_flags) saved = { 0 };
+	AUTO(strings) given = { 0 };
+
+	list_each (flag, &request->flags)
+		if (streq(flag->name, "env"))
+			strings_adopt(&given, xstrndup(flag->value, strcspn(flag->value, "=")));
+	read_saved(&request->resumption->flags, &saved);
+	list_each (flag, &saved)
+		if (streq(flag->name, UNSAVED_ENV) && !strings_contain(&given, flag->value))
+			say("%s is not set this time, since the values of --env are never stored",
+			    quote(flag->value));
+}
+
+void flags_make_absolute(struct run_flags *flags, const char *cwd, struct strings *paths)
+{
+	list_each (flag, flags) {
+		if (!names_path(flag))
+			continue;
+		strings_adopt(paths, flag_path(flag, cwd));
+		flag->value = paths->at[paths->len - 1];
+	}
+}
+
+bool session_is_offline(const struct session *session, const struct settings *settings)
+{
+	const char *net = flags_saved_value(session, "net");
+
 	return net ? streq(net, "none") : settings->net == NET_NONE;
 }

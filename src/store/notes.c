@@ -10,6 +10,8 @@ static const struct {
 	[NOTE_FLAGS] = { "flags", false },
 	[NOTE_ALLOWED_HOSTS] = { "allowed-hosts", false },
 	[NOTE_ATTEMPTS] = { "attempts", false },
+	[NOTE_DIRECTORY] = { "directory", false },
+	[NOTE_CONVERSATION] = { "conversation", false },
 	[NOTE_COPIES] = { "copies", true },
 	[NOTE_FORKS] = { "forks", true },
 	[NOTE_UNRESOLVED] = { "unresolved", true },

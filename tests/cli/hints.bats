@@ -5,6 +5,7 @@
 # shellcheck disable=SC2016
 
 load ../lib/common
+load ../lib/fake-agent
 load ../lib/network
 load ../lib/screen
 load ../lib/settings
@@ -654,4 +655,13 @@ name"'
 	run -0 session commit s
 	follow '%s # brings it'
 	ls a
+}
+
+@test "resuming" {
+	fake_agent
+	agent s 'echo again >>notes'
+	run -125 session resume s -- more
+	follow 'session resume %s'
+	run -0 on_terminal 'session run -n s --keep ai first'
+	follow 'session resume %s' | grep 'history: first'
 }

@@ -81,6 +81,17 @@ struct agent_instructions {
 	char *manifest;	      /* a JSON file beside it, which makes the directory an extension */
 };
 
+/* How to start the agent again in a conversation that it has had. */
+struct agent_resume {
+	struct strings transcripts; /* patterns, in the state directory */
+	/* The words to add, in which "{id}" and "{prompt}" are replaced. */
+	struct strings arguments, prompt, headless_prompt;
+	struct strings headless; /* options and subcommands with which it has no screen */
+	/* Options that take no value, or several. Any other takes one, if one follows. */
+	struct strings switches, lists;
+	struct strings dropped; /* options that give a prompt or choose a conversation */
+};
+
 struct profile {
 	char *name;
 	struct strings commands;      /* the programs that it is picked for */
@@ -94,6 +105,7 @@ struct profile {
 	struct agent_file file;
 	struct agent_login login;
 	struct agent_instructions instructions;
+	struct agent_resume resume;
 	struct own_settings own_settings;
 	LIST(struct provider) providers;
 

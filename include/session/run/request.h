@@ -4,6 +4,7 @@
 #include "session/util/list.h"
 
 struct omissions;
+struct resumption;
 
 enum run_mode {
 	/* Creates or resumes a session, which then remembers the command and the flags. */
@@ -32,6 +33,9 @@ struct run_request {
 	bool detached;		/* in the background, with its output in a log; see detach.h */
 	bool prepared;		/* the session is new, and comes from run_create() */
 	bool traced;		/* record the paths that the command does not find */
+
+	/* NULL unless it is a `resume`; see resume.h. */
+	const struct resumption *resumption;
 
 	/* Called during and after the freeze of a new session's project. Either may be NULL. */
 	void (*on_progress)(uint64_t done, uint64_t total);

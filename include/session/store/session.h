@@ -48,6 +48,10 @@ enum note_kind {
 
 	NOTE_ATTEMPTS, /* the ids of all sessions of its `run --count` */
 
+	/* These belong to the last command, which a rollback leaves alone too. */
+	NOTE_DIRECTORY,	   /* where it ran, relative to the project */
+	NOTE_CONVERSATION, /* the id of the conversation that it resumed */
+
 	/* These describe the session's base, and a rollback restores them with the base. */
 	NOTE_COPIES,	       /* stamps of the files that were copied in or out */
 	NOTE_FORKS,	       /* the layers at which the session was forked */

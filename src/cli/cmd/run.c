@@ -1,8 +1,10 @@
+#include "cli/actions.h"
 #include "cli/attempts.h"
 #include "cli/exit-action.h"
 #include "cli/run-request.h"
 #include "session/config/hooks.h"
 #include "session/run/detach.h"
+#include "session/run/resume.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/units.h"
@@ -23,11 +25,10 @@ static int read_timeout(const char *text, uint64_t *milliseconds, struct error *
 	return hint(err, "give a time above zero, such as 90s, 20m or 2h");
 }
 
-static int check_arguments(const struct arguments *args, struct error *err)
+static int check_arguments(const struct arguments *args, const struct run_request *request,
+			   struct error *err)
 {
-	if (arg_given(args, "detach") && !args->trailing.len)
-		return misuse(err, "'--detach' needs a command");
-	if (arg_given(args, "direct") && (arg_given(args, "rm") || arg_given(args, "commit")))
+	if (request->direct && (arg_given(args, "rm") || arg_given(args, "commit")))
 		return misuse(
 			err,
 			"'--direct' changes the project at once, and leaves nothing to discard or commit");
@@ -52,7 +53,11 @@ static void notify(enum job_event event, void *context)
 
 	if (event == JOB_LINGERING) {
 		say("waiting for the editor that has '%s' open; Ctrl-C takes it away", name);
-	} else if (supervisor->run.request->detached) {
+		return;
+	}
+	if (supervisor->run.request->resumption)
+		resume_started(&supervisor->run.session, supervisor->run.request->resumption);
+	if (supervisor->run.request->detached) {
 		puts(name);
 		detach_finish(&supervisor->detachment);
 	}
@@ -106,35 +111,31 @@ static int supervise(struct supervisor *supervisor, enum exit_action exit_action
 	r = run_conclude(run, exit_action, status, err);
 	if (r < 0 && run->request->detached)
 		detach_set_failed(&run->session, true);
+	if (r >= 0)
+		hint_at_resume(run->workspace, run->session.name);
 	return r != 0 ? r : status;
 }
 
-static int cmd_run(struct workspace *workspace, const struct arguments *args, struct error *err)
+int run_requested(struct workspace *workspace, const struct arguments *args,
+		  struct run_request *request, struct error *err)
 {
-	const char *shell = getenv("SHELL");
-	AUTO(strings) default_command = { 0 }, attempts = { 0 };
-	AUTO(run_request) request = run_request_from(args, RUN_MAIN, arg_value(args, "name"));
-	struct supervisor supervisor = { RUN_INIT(workspace, &request), DETACHMENT_INIT };
+	AUTO(strings) attempts = { 0 };
+	struct supervisor supervisor = { RUN_INIT(workspace, request), DETACHMENT_INIT };
 	int r, status;
 
-	r = check_arguments(args, err);
+	r = check_arguments(args, request, err);
 	if (r < 0)
 		return r;
-	r = read_timeout(arg_value(args, "timeout"), &request.timeout, err);
+	r = read_timeout(arg_value(args, "timeout"), &request->timeout, err);
 	if (r < 0)
 		return r;
-	request.direct = arg_given(args, "direct");
-	request.detached = arg_given(args, "detach");
-	if (!args->trailing.len) {
-		strings_add(&default_command, shell && *shell ? shell : "/bin/sh");
-		request.command = &default_command;
-	}
+	request->detached = arg_given(args, "detach");
 	if (arg_given(args, "count")) {
-		r = fork_attempts(workspace, args, &request, &attempts, &status, err);
+		r = fork_attempts(workspace, args, request, &attempts, &status, err);
 		if (r != 0)
 			return r < 0 ? r : status;
 	}
-	if (request.detached) {
+	if (request->detached) {
 		r = detach_begin(&supervisor.detachment, &status, err);
 		if (r < 0)
 			return r;
@@ -147,6 +148,22 @@ static int cmd_run(struct workspace *workspace, const struct arguments *args, st
 	return status;
 }
 
+static int cmd_run(struct workspace *workspace, const struct arguments *args, struct error *err)
+{
+	const char *shell = getenv("SHELL");
+	AUTO(strings) default_command = { 0 };
+	AUTO(run_request) request = run_request_from(args, RUN_MAIN, arg_value(args, "name"));
+
+	if (arg_given(args, "detach") && !args->trailing.len)
+		return misuse(err, "'--detach' needs a command");
+	request.direct = arg_given(args, "direct");
+	if (!args->trailing.len) {
+		strings_add(&default_command, shell && *shell ? shell : "/bin/sh");
+		request.command = &default_command;
+	}
+	return run_requested(workspace, args, &request, err);
+}
+
 const struct command run_command = {
 	.name = "run",
 	.group = GROUP_MAIN,
@@ -156,13 +173,8 @@ const struct command run_command = {
 	.options =
 		(const struct command_option[]){
 			{ "name", 'n', "NAME", "name the session, or resume it" },
-			{ "detach", 'd', NULL,
-			  "print the session's name, and go on in the background" },
+			RUN_OPTIONS,
 			{ "count", 0, "N", "start N attempts on one base, in the background" },
-			{ "commit", 0, NULL, "commit at the end, if the command succeeds" },
-			{ "rm", 0, NULL, "discard at the end" },
-			{ "keep", 0, NULL, "keep the session without asking" },
-			{ "timeout", 0, "TIME", "stop it after this long, with status 124" },
 			{ "direct", 0, NULL, "let it change the real project, but for held paths" },
 			CONFINEMENT_OPTIONS,
 			{ 0 },
