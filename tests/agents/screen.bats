@@ -160,6 +160,18 @@ large_files() {
 	same "$(large_files)" ''
 }
 
+gemini_answered() {
+	screen_has 'Type your message' || screen_has 'API key cannot be empty'
+}
+
+# Gemini empties the field once, when it has looked for a stored key. That may be just before Enter.
+give_gemini_key() {
+	insist 'Enter Gemini API Key' screen_keys 2
+	insist made-up-typed-key screen_keys C-u made-up-typed-key
+	screen_keys Enter
+	eventually gemini_answered
+}
+
 @test "Gemini's screen asks for trust and for a key only once" {
 	start_provider
 	unset GEMINI_API_KEY
@@ -169,8 +181,8 @@ large_files() {
 	start first 'gemini --yolo -m gemini-2.5-flash' 'Do you trust the files'
 	screen_keys Enter
 	insist 'How would you like to authenticate' true
-	insist 'Enter Gemini API Key' screen_keys 2
-	enter made-up-typed-key 'Type your message'
+	give_gemini_key
+	screen_has 'Type your message' || give_gemini_key
 	enter 'run <<echo two >notes>>' MOCK_DONE
 	enter /quit "kept 'first'"
 	screen_shows 'later sessions share this gemini login'
