@@ -24,7 +24,7 @@ LINK = $(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS)
 SILENT = $(findstring s,$(firstword -$(MAKEFLAGS)))
 quiet = $(if $(V),,@$(if $(SILENT),,printf '  %-5s %s\n' $1 '$(or $2,$(@:$(BUILD)/%=%))' &&))
 
-# The programs in seccomp/ run at build time, and are no part of `session`.
+# The files in seccomp/ are built by rules of their own, and are not linked into `session`.
 SOURCES = $(filter-out $(wildcard src/*/seccomp/*.c),$(wildcard src/*/*.c src/*/*/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
 COMMANDS = $(sort $(basename $(notdir $(wildcard src/cli/cmd/*.c))))

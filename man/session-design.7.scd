@@ -146,9 +146,13 @@ entry by entry.
 
 Overlayfs cannot rename a directory of a lower layer. So seccomp notifies init of each rename, and
 init first rebuilds such a directory in the upper layer, unless it foresees that the kernel will
-refuse the rename. A signal interrupts a notification until init has received it, and no flag
-changes that. The alternatives cost more: ptrace would lock out debuggers, and a preloaded library
-would miss static programs and upset sanitizers. So the thread that receives never waits for a copy.
+refuse the rename. Unlike ptrace, this leaves room for debuggers.
+
+A signal interrupts a notification until init has received it, and no flag changes that. So the
+thread that receives never waits for a copy, and most renames avoid it altogether.
+_/etc/ld.so.preload_ names a library (_src/sandbox/seccomp/preload.c_) that first tries each rename
+with a mark that the filter lets through. Only a rename that fails is made again for init to see, as
+often as a signal interrupts it.
 
 The network namespace has only a loopback interface. One nftables rule redirects TCP to the
 _gateway_, a child process of *run* on the host's network. The gateway is also the DNS resolver. It

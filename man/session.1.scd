@@ -125,10 +125,11 @@ Three things work differently in the sandbox:
   written to in the last ten seconds, the session's other processes are paused while its files
   move. If *session* is killed during the copy, some files may be left in a sibling directory
   named _.moving-ID_. The project's own _.git_ is a mount point, so *mv .git old* fails.
-- A rename can fail with EINTR, having changed nothing, if a signal arrives just as it begins and
-  the signal's handler lacks SA_RESTART, as Python's do. Under a timer that fires every
-  millisecond, that is 0.1% of renames on an idle machine, and 2% on a busy one. Try the rename
-  again, or set *directory-renames = no*, which rules it out: see *session.ini*(5).
+- Programs that use glibc load one more small library, which *ldd* lists. It keeps their renames
+  as fast as outside. In any other program, such as a static one, a rename takes 1.7 times as long.
+  There it can also fail with EINTR, having changed nothing, if a signal arrives just as it begins
+  and the signal's handler lacks SA_RESTART. *directory-renames = no* removes the library and both
+  effects: see *session.ini*(5).
 - The command cannot seek in its standard streams, even if you redirect them to files.
 
 ## session resume [OPTION...] [NAME] [-- PROMPT]

@@ -41,6 +41,13 @@ int read_file(int dir, const char *path, size_t limit, struct buffer *out)
 	return fd < 0 ? fd : read_all(fd, limit, out);
 }
 
+int create_file(int dir, const char *name, const void *bytes, size_t len)
+{
+	AUTO_FD int fd = or_errno(openat(dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+
+	return fd < 0 ? fd : write_all(fd, bytes, len);
+}
+
 int write_file(int dir, const char *path, const char *text)
 {
 	AUTO_FD int fd = or_errno(openat(dir, path, O_WRONLY | O_CLOEXEC));

@@ -89,18 +89,32 @@ setup() {
 	same "$(inside 'sh busy' | xargs)" "ok busy moved other"
 }
 
-@test "a signal whose handler restarts calls never makes a rename fail" {
+@test "a fast timer never makes a rename fail" {
 	cat >timer.py <<-'E'
 		import os, signal
 		signal.signal(signal.SIGALRM, lambda *_: None)
-		signal.siginterrupt(signal.SIGALRM, False)
 		signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
-		for _ in range(500):
+		for _ in range(5000):
 		    for old, new in ("dir", "new"), ("new/file", "new/x"), ("new/x", "new/file"), ("new", "dir"):
 		        os.rename(old, new)
 		signal.setitimer(signal.ITIMER_REAL, 0)
 	E
 	same "$(inside 'python3 timer.py && cat dir/file')" one
+}
+
+@test "a static program renames a directory too" {
+	cc -static -x c -o static - <<<'#include <stdio.h>
+		int main(void) { return rename("dir", "new"); }'
+	same "$(inside './static && cat new/file')" one
+}
+
+@test "programs with a sanitizer, and 32-bit ones, start without a complaint" {
+	echo 'int main(void) { return 0; }' >main.c
+	cc -fsanitize=address -o shared main.c
+	cc -fsanitize=address -static-libasan -o static main.c
+	echo 'void _start(void) { __asm__("int $0x80" : : "a"(1), "b"(0)); }' >start.c
+	[ "$(uname -m)" != x86_64 ] || cc -m32 -nostdlib -pie -fPIE -o narrow start.c
+	same "$(inside './shared && ./static && { [ ! -e narrow ] || ./narrow; } && echo fine' 2>&1 | head -1)" fine
 }
 
 @test "checkpoints succeed while directories are being renamed" {

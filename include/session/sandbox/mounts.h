@@ -18,6 +18,7 @@ enum mount_kind {
 	MOUNT_VIEW,    /* the path `source` within `layers`, read-only */
 	MOUNT_PROC,
 	MOUNT_PTYS,
+	MOUNT_PRELOAD, /* /etc/ld.so.preload, and the library that it names */
 };
 
 struct mount {

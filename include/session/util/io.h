@@ -14,6 +14,8 @@ int write_all(int fd, const void *bytes, size_t len);
 int read_all(int fd, size_t limit, struct buffer *out);
 int read_file(int dir, const char *path, size_t limit, struct buffer *out);
 
+/* Makes a file that does not exist yet. */
+int create_file(int dir, const char *name, const void *bytes, size_t len);
 /* Writes into a file that exists, as /proc wants. */
 int write_file(int dir, const char *path, const char *text);
 

@@ -9,6 +9,7 @@ static const char *const kind_names[] = {
 	[MOUNT_SYMLINK] = "symlink",	 [MOUNT_TREE] = "copy-on-write",
 	[MOUNT_VIEW] = "frozen",	 [MOUNT_PROC] = "private",
 	[MOUNT_PTYS] = "private",	 [MOUNT_PINNED] = "read-only",
+	[MOUNT_PRELOAD] = "generated",
 };
 
 const char *mount_kind_name(enum mount_kind kind)

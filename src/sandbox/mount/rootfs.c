@@ -1,5 +1,6 @@
 #include "session/sandbox/rootfs.h"
 
+#include "sandbox/mount/preload.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -48,19 +49,10 @@ static int clone_of(int source, uint64_t attributes)
 	return mount_clone(owned, "", attributes);
 }
 
-static int create_file(int dir, const char *name, const char *text)
-{
-	AUTO_FD int fd = or_errno(openat(dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
-
-	if (fd < 0)
-		return fd;
-	return write_all(fd, text, strlen(text));
-}
-
 static int stage_file(struct rootfs *rootfs, const char *text)
 {
 	struct staged staged = next_staged(rootfs);
-	int r = create_file(rootfs->staging, staged.name, text);
+	int r = create_file(rootfs->staging, staged.name, text, strlen(text));
 
 	if (r < 0)
 		return r;
@@ -259,9 +251,19 @@ static int apply_file(struct rootfs *rootfs, const struct mount *mount)
 	if (dir < 0)
 		return dir;
 	if (on_staging(rootfs, dir) &&
-	    create_file(dir, path_name(mount->target), mount->source) == 0)
+	    create_file(dir, path_name(mount->target), mount->source, strlen(mount->source)) == 0)
 		return 0;
 	return attach_at(rootfs, stage_file(rootfs, mount->source), mount->target);
+}
+
+/* If the user has asked for the host's /etc, programs do without the library. */
+static int apply_preload(struct rootfs *rootfs, const struct mount *mount)
+{
+	AUTO_FD int etc = open_parent(rootfs, mount->target);
+
+	if (etc < 0)
+		return etc;
+	return on_staging(rootfs, etc) ? preload_install(etc) : 0;
 }
 
 /*
@@ -374,6 +376,7 @@ static int (*const appliers[])(struct rootfs *rootfs, const struct mount *mount)
 	[MOUNT_SYMLINK] = apply_symlink, [MOUNT_TREE] = apply_tree,
 	[MOUNT_VIEW] = apply_view,	 [MOUNT_PROC] = apply_kernel,
 	[MOUNT_PTYS] = apply_kernel,	 [MOUNT_PINNED] = apply_pinned,
+	[MOUNT_PRELOAD] = apply_preload,
 };
 
 static int fail_mount(const struct mount *mount, int code, struct error *err)

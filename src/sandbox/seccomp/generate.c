@@ -1,4 +1,5 @@
 /* Prints the sandbox's seccomp filters as C, so that no run pays for compiling them. */
+#include "sandbox/seccomp/mark.h"
 #include "session/sandbox/calls.h"
 #include "session/util/memory.h"
 
@@ -101,6 +102,23 @@ static void print_refusals(void)
 	print(filter, "refusals");
 }
 
+static void add_notify_rule(scmp_filter_ctx filter, const struct notified_call *call)
+{
+	const struct scmp_arg_cmp unmarked[] = {
+		SCMP_A0(SCMP_CMP_LT, UNREPORTED_MARK),
+		SCMP_A0(SCMP_CMP_GT, UNREPORTED_MARK | UINT32_MAX),
+	};
+	int number = seccomp_syscall_resolve_name(call->name);
+
+	if (!call_renames(call)) {
+		add_rule(filter, SCMP_ACT_NOTIFY, call->name);
+		return;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(unmarked); i++)
+		check(seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 1, unmarked[i]),
+		      call->name);
+}
+
 /* These filters confine nothing, so calls of other architectures are simply allowed. */
 static void print_notify_filter(const char *name, bool everything)
 {
@@ -109,7 +127,7 @@ static void print_notify_filter(const char *name, bool everything)
 	check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW), "action");
 	for (size_t i = 0; i < ARRAY_SIZE(notified_calls); i++)
 		if (everything || call_renames(&notified_calls[i]))
-			add_rule(filter, SCMP_ACT_NOTIFY, notified_calls[i].name);
+			add_notify_rule(filter, &notified_calls[i]);
 	print(filter, name);
 }
 

@@ -1,0 +1,4 @@
+#pragma once
+
+/* Makes glibc load seccomp/preload.c into every program. `etc` is the sandbox's own /etc. */
+int preload_install(int etc);
