@@ -16,7 +16,7 @@ struct policy {
 	struct strings file_names;   /* the last parts of those that are files */
 	struct strings program_dirs; /* PATH's relative entries, which apply in every directory */
 	struct patterns hidden, included, rebuildable;
-	uint64_t fingerprint;
+	uint64_t fingerprint, holds_fingerprint;
 	struct profiles profiles;
 
 	bool for_state; /* then only this counts */
@@ -104,6 +104,8 @@ struct policy *policy_for_project(const struct settings *settings)
 
 	policy->held = held_names_new(&settings->hold);
 	find_relative_program_dirs(policy);
+	policy->holds_fingerprint =
+		fingerprint_add(fingerprint_add(0, &settings->hold), &policy->program_dirs);
 	add_setting(policy, &policy->hidden, &settings->hide);
 	policy->fingerprint = fingerprint_add(policy->fingerprint, &settings->packages);
 	add_setting(policy, &policy->included, &settings->include);
@@ -202,6 +204,9 @@ void policy_hold(struct policy *policy, enum reference_kind kind, const char *pa
 			    sizeof(*reference));
 	if (!tsearch(reference, &policy->named, compare_references))
 		out_of_memory();
+	/* A sum, since the order in which references are found does not matter. */
+	policy->holds_fingerprint +=
+		fingerprint_add(kind, &(struct strings){ &reference->path, 1 });
 }
 
 /* The same for the path or any directory above it, the project's top included. */
@@ -387,4 +392,9 @@ bool policy_includes(const struct policy *policy, const char *dir)
 uint64_t policy_fingerprint(const struct policy *policy)
 {
 	return policy->fingerprint;
+}
+
+uint64_t policy_holds_fingerprint(const struct policy *policy)
+{
+	return policy->holds_fingerprint;
 }

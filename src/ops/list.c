@@ -1,128 +1,135 @@
 #include "session/ops/list.h"
 
-#include "session/git/branch.h"
-#include "session/history/history.h"
-#include "session/ops/outside.h"
 #include "session/util/text.h"
 
-/* A path that a session changed. */
-struct changed_path {
-	char *path;
-	size_t session;
+#include <search.h>
+
+#define WORD_BITS 64
+
+/* A file that some sessions have changed. */
+struct shared_file {
+	const char *tree, *path;
+	bool is_found;
+	struct version live; /* the host's, once it is found; `root` is not kept open */
+	uint64_t sessions[]; /* a bit for each item of the overview */
 };
 
-struct changed_paths {
-	LIST_OF(struct changed_path);
-};
-
-static void changed_paths_release(struct changed_paths *changed_paths)
+static int compare_files(const void *a, const void *b)
 {
-	list_each (changed_path, changed_paths)
-		free(changed_path->path);
-	free(changed_paths->at);
+	const struct shared_file *left = a, *right = b;
+
+	return strcmp(left->path, right->path) ?: strcmp(left->tree, right->tree);
 }
 
-static int compare_paths(const void *a, const void *b)
+/* `files` is a tsearch() tree. The file is added to it if need be. */
+static struct shared_file *find_file(void **files, const struct summary_file *file, size_t words)
 {
-	return strcmp(((const struct changed_path *)a)->path,
-		      ((const struct changed_path *)b)->path);
+	const struct shared_file key = { file->tree, file->path };
+	struct shared_file **known = tfind(&key, files, compare_files), *added;
+
+	if (known)
+		return *known;
+	added = xcalloc(1, sizeof(*added) + words * sizeof(*added->sessions));
+	*added = key;
+	if (!tsearch(added, files, compare_files))
+		out_of_memory();
+	return added;
 }
 
-static void find_overlaps(struct overview *overview, struct changed_paths *changed_paths)
+static bool differs_from(struct project *project, const struct stack *stack, const char *path,
+			 const struct version *live)
 {
-	size_t count = overview->len, first = 0;
-	AUTO_FREE bool *overlap = xcalloc(count * count, sizeof(*overlap));
+	AUTO(error) unreadable = { 0 };
+	AUTO(view) view = { 0 };
+	struct version version;
 
-	list_sort(changed_paths, compare_paths);
-	for (size_t i = 1; i < changed_paths->len; i++) {
-		size_t session = changed_paths->at[i].session;
+	return stack_view(project, stack, &view, &unreadable) == 0 &&
+	       view_find(&view, path, &version) == 0 && version_same_content(&version, live) == 0;
+}
 
-		if (!streq(changed_paths->at[i].path, changed_paths->at[first].path))
-			first = i;
-		for (size_t j = first; j < i; j++)
-			overlap[session * count + changed_paths->at[j].session] =
-				overlap[changed_paths->at[j].session * count + session] = true;
+/* The host's files can change at any time, so no summary has this. */
+static bool host_changed_too(const struct session *session, const struct summary_file *file,
+			     struct shared_file *shared)
+{
+	const struct tree *tree = session_tree(session, file->tree);
+	AUTO_FD int root = -1;
+
+	if (shared->is_found &&
+	    (!(shared->live.mode | file->old.mode) ||
+	     version_looks_frozen(&shared->live, &file->old, session->now.synced)))
+		return false;
+	root = tree ? open(tree->source, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+	if (root < 0 || version_find(root, file->path, &shared->live) < 0)
+		return false;
+	shared->is_found = true;
+	return (shared->live.mode | file->old.mode) &&
+	       !version_looks_frozen(&shared->live, &file->old, session->now.synced) &&
+	       differs_from(session->project, &tree->base, file->path, &shared->live) &&
+	       differs_from(session->project, &tree->own, file->path, &shared->live);
+}
+
+static void find_overlaps(struct overview *overview)
+{
+	size_t words = overview->len / WORD_BITS + 1;
+	void *files = NULL;
+
+	for (size_t i = 0; i < overview->len; i++) {
+		struct overview_item *item = &overview->at[i];
+
+		list_each (file, &item->summary.files) {
+			struct shared_file *shared = find_file(&files, file, words);
+
+			shared->sessions[i / WORD_BITS] |= UINT64_C(1) << i % WORD_BITS;
+			if (!item->overlaps_project)
+				item->overlaps_project =
+					host_changed_too(&item->session, file, shared);
+		}
+		if (item->summary.files.len)
+			layers_close(item->session.project);
 	}
-	for (size_t i = 0; i < count * count; i++)
-		if (overlap[i])
-			strings_add(&overview->at[i / count].overlaps,
-				    overview->at[i % count].name);
-}
+	list_each (item, overview) {
+		AUTO_FREE uint64_t *others = xcalloc(words, sizeof(*others));
 
-static bool project_changed_too(int root, const struct change *change, int64_t synced)
-{
-	struct version now;
+		list_each (file, &item->summary.files) {
+			const struct shared_file *shared = find_file(&files, file, words);
 
-	return root >= 0 && version_find(root, change->path, &now) == 0 &&
-	       !version_looks_frozen(&now, &change->old, synced) &&
-	       version_same_content(&change->old, &now) == 0 &&
-	       version_same_content(&change->new, &now) == 0;
-}
-
-static void note_changes(struct overview_item *item, size_t index, const struct tree_changes *tree,
-			 struct changed_paths *changed_paths)
-{
-	AUTO_FD int root = open(tree->tree->source, O_PATH | O_DIRECTORY | O_CLOEXEC);
-
-	list_each (change, &tree->changes) {
-		if (change->class != CHANGE_ORDINARY && change->class != CHANGE_HELD)
-			continue;
-		item->changes += !change_is_implied(&tree->changes, change);
-		if (S_ISDIR(change->old.mode | change->new.mode))
-			continue;
-		*list_push(changed_paths) =
-			(struct changed_path){ format("%s%s", tree->prefix, change->path), index };
-		if (!item->overlaps_project)
-			item->overlaps_project =
-				project_changed_too(root, change, item->session.now.synced);
+			for (size_t word = 0; word < words; word++)
+				others[word] |= shared->sessions[word];
+		}
+		for (size_t i = 0; i < overview->len; i++)
+			if (others[i / WORD_BITS] >> i % WORD_BITS & 1 && &overview->at[i] != item)
+				strings_add(&item->overlaps, overview->at[i].name);
 	}
+	tdestroy(files, free);
 }
 
-static void measure(struct overview_item *item)
-{
-	const struct session *session = &item->session;
-
-	tree_usage(session->project->sessions, session->name, &item->size);
-	list_each (tree, &session->now.trees) {
-		AUTO(stack) unshared = stack_copy(&tree->own);
-
-		list_each (layer, &tree->base)
-			stack_remove(&unshared, *layer);
-		list_each (layer, &unshared)
-			tree_usage(session->project->layers, layer->text, &item->size);
-	}
-}
-
-static void load_item(struct overview_item *item, size_t index, struct project *project,
-		      const struct settings *settings, struct changed_paths *changed_paths)
+static void load_item(struct overview_item *item, struct project *project,
+		      struct summary_rules *rules)
 {
 	AUTO(error) err = { 0 };
-	AUTO(changeset) changeset = { 0 };
-	AUTO(history) history = { 0 };
-	AUTO(outside) outside = { 0 };
 
-	if (session_open(&item->session, project, item->name, &err) < 0 ||
-	    changeset_load(&changeset, &item->session, settings, &err) < 0 ||
-	    history_read_worktrees(&history, &changeset, &err) < 0) {
+	if (session_open(&item->session, project, item->name, &err) < 0) {
 		item->problem = take(&err.message);
 		return;
 	}
-	list_each (tree, &changeset.trees)
-		note_changes(item, index, tree, changed_paths);
-	item->in_worktrees = history_count_worktree_files(&history);
-	item->changes += item->in_worktrees;
-	outside_list(&outside, &item->session, settings, &err);
-	item->outside = outside_count(&outside);
-	measure(item);
-	item->branch = session_branch(&item->session);
-	if (session_is_running(&item->session))
-		servers_list(item->session.dir, &item->servers);
+	summary_load(&item->summary, &item->session, rules);
+	if (item->summary.problem) {
+		item->problem = xstrdup(item->summary.problem);
+		return;
+	}
+	item->size = item->summary.size;
+	tree_usage(project->sessions, item->name, &item->size);
+	item->activity = activity_read(&item->session);
+	if (!session_is_running(&item->session))
+		return;
+	servers_list(item->session.dir, &item->servers);
+	usage_read(&item->session, &item->usage);
 }
 
 int overview_load(struct overview *overview, struct project *project,
 		  const struct settings *settings, struct error *err)
 {
-	AUTO(changed_paths) changed_paths = { 0 };
+	AUTO(summary_rules) rules = { .settings = settings };
 	AUTO(strings) names = { 0 };
 	int r = session_names(project, &names, err);
 
@@ -132,10 +139,10 @@ int overview_load(struct overview *overview, struct project *project,
 		struct overview_item *item = list_push(overview);
 
 		item->name = take(name);
-		load_item(item, overview->len - 1, project, settings, &changed_paths);
+		load_item(item, project, &rules);
 		layers_close(project);
 	}
-	find_overlaps(overview, &changed_paths);
+	find_overlaps(overview);
 	return 0;
 }
 
@@ -144,7 +151,7 @@ void overview_release(struct overview *overview)
 	list_each (item, overview) {
 		free(item->name);
 		free(item->problem);
-		free(item->branch);
+		summary_release(&item->summary);
 		session_release(&item->session);
 		servers_release(&item->servers);
 		strings_release(&item->overlaps);

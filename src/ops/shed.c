@@ -2,6 +2,7 @@
 
 #include "ops/rebuildable-files.h"
 #include "session/journal/journal.h"
+#include "session/ops/summary.h"
 #include "session/store/gc.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -17,7 +18,7 @@ void trash_usage_release(struct trash_usage *measured)
 	trash_release(&measured->trash);
 }
 
-static void add_usage(struct usage *sum, struct usage part)
+static void add_usage(struct disk_usage *sum, struct disk_usage part)
 {
 	sum->size += part.size;
 	sum->rebuildable += part.rebuildable;
@@ -28,7 +29,7 @@ static char *usage_name(struct id layer)
 	return format("%s" USAGE_SUFFIX, layer.text);
 }
 
-static bool recall_usage(const struct project *project, struct id layer, struct usage *usage)
+static bool recall_usage(const struct project *project, struct id layer, struct disk_usage *usage)
 {
 	AUTO_FREE char *name = usage_name(layer);
 	AUTO(buffer) text = { 0 };
@@ -42,7 +43,7 @@ static bool recall_usage(const struct project *project, struct id layer, struct 
 }
 
 /* In a symlink, which takes no block of the disk. */
-static void remember_usage(const struct project *project, struct id layer, struct usage usage)
+static void remember_usage(const struct project *project, struct id layer, struct disk_usage usage)
 {
 	AUTO_FREE char *name = usage_name(layer);
 	AUTO_FREE char *text =
@@ -51,10 +52,10 @@ static void remember_usage(const struct project *project, struct id layer, struc
 	tree_symlink(text, project->layers, name);
 }
 
-static struct usage measure_layer(const struct project *project, struct id layer,
-				  const struct rebuildable_files *files)
+static struct disk_usage measure_layer(const struct project *project, struct id layer,
+				       const struct rebuildable_files *files)
 {
-	struct usage usage = { 0 };
+	struct disk_usage usage = { 0 };
 
 	tree_usage(project->layers, layer.text, &usage.size);
 	list_each (file, files)
@@ -71,7 +72,7 @@ static void measure_entry(struct measured_entry *entry, struct project *project,
 	AUTO(rebuildable_files) files = { 0 };
 	AUTO(stack) unknown = { 0 };
 	AUTO(error) unreadable = { 0 };
-	struct usage usage;
+	struct disk_usage usage;
 	int r;
 
 	tree_usage(trash->dir, listed->name, &entry->usage.size);
@@ -177,6 +178,8 @@ static int mark_as_shed(const struct trash_usage *measured, size_t index, struct
 	if (!loses_files)
 		return 0;
 	dir = tree_open(trash->dir, listed->name, O_PATH | O_DIRECTORY);
+	/* The session will come back with the same record, and with fewer files. */
+	unlinkat(dir, ENTRY_SESSION "/" SESSION_SUMMARY, 0);
 	r = dir < 0 ? dir : tree_symlink("shed", dir, "shed");
 	if (r < 0)
 		return r;

@@ -187,9 +187,9 @@ for _ in range(990):
 	run -3 agent c 'echo c >three; exit 3'
 	echo user >two
 	run -0 session list
-	[[ ${lines[1]} =~ ^a\ +stopped\ +[0-9]+s\ +1\ .*\ b\ +sh\ -ec ]]
-	[[ ${lines[2]} =~ ^b\ +stopped\ +[0-9]+s\ +2\ .*\(project\),a ]]
-	[[ ${lines[3]} =~ ^c\ +exited\ 3 ]]
+	[[ ${lines[1]} =~ ^a\ +stopped\ +done\ +[0-9]+s\ +1\ .*\ b\ +sh\ -ec ]]
+	[[ ${lines[2]} =~ ^b\ +stopped\ +done\ +[0-9]+s\ +2\ .*\(project\),a ]]
+	[[ ${lines[3]} =~ ^c\ +exited\ 3\ +failed ]]
 	session list --json | python3 -c 'import json, sys
 listed = json.load(sys.stdin)
 a, b, c = listed["sessions"]

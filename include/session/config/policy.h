@@ -82,3 +82,5 @@ bool policy_hides(const struct policy *policy, const char *path, bool is_dir);
 bool policy_includes(const struct policy *policy, const char *dir);
 /* Changes whenever the answers for freezing do. */
 uint64_t policy_fingerprint(const struct policy *policy);
+/* Changes whenever the settings or the references hold other paths. */
+uint64_t policy_holds_fingerprint(const struct policy *policy);

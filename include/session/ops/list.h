@@ -2,17 +2,19 @@
 #pragma once
 
 #include "session/net/servers.h"
+#include "session/ops/summary.h"
 #include "session/ops/workspace.h"
+#include "session/sandbox/activity.h"
+#include "session/sandbox/usage.h"
 
 struct overview_item {
 	char *name;
 	char *problem; /* why it cannot be read; the rest is then empty */
-	char *branch;  /* or NULL */
 	struct session session;
-	size_t changes; /* ordinary, held and in worktrees */
-	size_t in_worktrees;
-	size_t outside; /* its files outside the project */
-	uint64_t size;	/* of what it does not share with its base */
+	struct summary summary;
+	struct activity activity;
+	struct usage usage; /* zeroes unless it runs */
+	uint64_t size;	    /* of what it does not share with its base */
 	struct servers servers;
 	struct strings overlaps; /* the sessions that changed a path that this one did */
 	bool overlaps_project;

@@ -12,13 +12,13 @@
 #include "session/store/trash.h"
 
 /* In bytes. A layer counts for the newest entry that has it. */
-struct usage {
+struct disk_usage {
 	uint64_t size;
 	uint64_t rebuildable; /* the part of `size` that can be shed */
 };
 
 struct measured_entry {
-	struct usage usage;
+	struct disk_usage usage;
 	struct stack layers; /* those that count for it */
 	int64_t created;     /* in seconds */
 	int64_t ctime;
@@ -27,7 +27,7 @@ struct measured_entry {
 struct trash_usage {
 	struct trash trash;
 	struct measured_entry *entries; /* in the order of `trash` */
-	struct usage total;
+	struct disk_usage total;
 	bool damaged; /* a record cannot be read, so any layer may be in use */
 };
 

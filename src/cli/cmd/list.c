@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/term/json.h"
 #include "cli/term/output.h"
+#include "cli/view/overview.h"
 #include "cli/view/status.h"
 #include "session/journal/journal.h"
 #include "session/ops/shed.h"
@@ -12,11 +13,12 @@
 
 #include <sys/param.h>
 
-#define COMMAND_WIDTH 40
+#define TASK_WIDTH 40
 #define OVERLAPS_SHOWN 3
 
 static const char *const session_headings[] = {
-	"NAME", "STATE", "AGE", "BRANCH", "CHANGES", "SIZE", "OVERLAPS", "SERVERS", "COMMAND",
+	"NAME", "STATE",  "ACTIVITY", "AGE",	  "BRANCH",  "CHANGES", "LINES",
+	"SIZE", "MEMORY", "CPU",      "OVERLAPS", "SERVERS", "TASK",
 };
 
 static const char *const trash_headings[] = { "NAME", "ACTION", "AGE", "SIZE", "COMMAND" };
@@ -28,11 +30,11 @@ static char *changes_cell(const struct overview_item *item)
 	if (item->session.direct)
 		buffer_add_text(&out, "direct");
 	else
-		buffer_format(&out, "%zu", item->changes);
-	if (item->in_worktrees)
-		buffer_format(&out, " (%zu in worktrees)", item->in_worktrees);
-	if (item->outside)
-		buffer_format(&out, " (+%zu outside)", item->outside);
+		buffer_format(&out, "%zu", item->summary.changes);
+	if (item->summary.in_worktrees)
+		buffer_format(&out, " (%zu in worktrees)", item->summary.in_worktrees);
+	if (item->summary.outside)
+		buffer_format(&out, " (+%zu outside)", item->summary.outside);
 	return out.data;
 }
 
@@ -57,22 +59,17 @@ static char *servers_cell(const struct overview_item *item)
 	return out.data ?: xstrdup("");
 }
 
-static char *command_cell(const struct session *session)
+/* Takes over `text`, which is safe for a terminal. */
+static char *shorten(char *text)
 {
-	struct buffer out = { 0 };
-	size_t cut = COMMAND_WIDTH;
+	size_t len = strlen(text), cut = TASK_WIDTH;
 
-	list_each (word, &session->command) {
-		buffer_add_text(&out, out.len ? " " : "");
-		buffer_add_shell_word(&out, *word);
-	}
-	if (out.len <= COMMAND_WIDTH + strlen("..."))
-		return out.data ?: xstrdup("");
-	while (!printable_length(out.data + cut, out.len - cut))
+	if (len <= TASK_WIDTH + strlen("..."))
+		return text;
+	while (!printable_length(text + cut, len - cut))
 		cut--;
-	buffer_resize(&out, cut);
-	buffer_add_text(&out, "...");
-	return out.data;
+	memcpy(text + cut, "...", sizeof("..."));
+	return text;
 }
 
 static void add_cells(struct strings *cells, const struct overview_item *item)
@@ -80,13 +77,17 @@ static void add_cells(struct strings *cells, const struct overview_item *item)
 	strings_add(cells, item->name);
 	strings_adopt(cells,
 		      item->problem ? xstrdup("unreadable") : describe_state(&item->session));
+	strings_add(cells, item->problem ? "" : show_activity(&item->activity, &item->usage));
 	strings_add(cells, item->problem ? "" : show_age(time(NULL) - item->session.created).text);
-	strings_add(cells, item->branch ? quote(item->branch) : "");
+	strings_add(cells, item->summary.branch ? quote(item->summary.branch) : "");
 	strings_adopt(cells, changes_cell(item));
+	strings_adopt(cells, show_lines(&item->summary));
 	strings_add(cells, show_size(item->size).text);
+	strings_add(cells, item->usage.pids ? show_size(item->usage.memory).text : "");
+	strings_adopt(cells, show_cpu(&item->usage));
 	strings_adopt(cells, overlaps_cell(item));
 	strings_adopt(cells, servers_cell(item));
-	strings_adopt(cells, command_cell(&item->session));
+	strings_adopt(cells, shorten(show_task(&item->session, &item->summary)));
 }
 
 /* `cells` has the rows, one after the other. A column with nothing in it is left out. */
@@ -110,6 +111,26 @@ static void print_table(const char *const *headings, size_t columns, const struc
 	}
 }
 
+static json_t *usage_json(const struct usage *usage)
+{
+	if (!usage->pids)
+		return json_null();
+	return json_pack("{s:I, s:I, s:I}", "memory", (json_int_t)usage->memory, "cpu_percent",
+			 (json_int_t)usage->cpus, "pids", (json_int_t)usage->pids);
+}
+
+static json_t *progress_json(const struct overview_item *item)
+{
+	const struct activity *activity = &item->activity;
+
+	return json_pack("{s:s, s:o, s:o, s:I, s:I, s:o}", "activity",
+			 show_activity(activity, &item->usage), "message",
+			 json_from_text(*activity->message ? activity->message : NULL), "task",
+			 json_from_text(item->summary.task), "lines_added",
+			 (json_int_t)item->summary.added, "lines_removed",
+			 (json_int_t)item->summary.removed, "usage", usage_json(&item->usage));
+}
+
 static json_t *item_json(const struct overview_item *item, const struct project *project)
 {
 	json_t *object, *servers;
@@ -118,18 +139,19 @@ static json_t *item_json(const struct overview_item *item, const struct project 
 		return json_pack("{s:s, s:o, s:o}", "name", item->name, "project",
 				 json_from_text(project->path), "error",
 				 json_from_text(item->problem));
-	object = json_from_session(&item->session);
+	object = json_from_session(&item->session, item->summary.branch);
+	json_object_update_new(object, progress_json(item));
 	servers = json_array();
 	list_each (server, &item->servers)
 		json_array_append_new(servers, json_pack("{s:i, s:s}", "port", server->port,
 							 "address", server->address));
 	json_object_update_new(
-		object,
-		json_pack("{s:I, s:I, s:I, s:I, s:o, s:b, s:o}", "changes",
-			  (json_int_t)item->changes, "in_worktrees", (json_int_t)item->in_worktrees,
-			  "outside", (json_int_t)item->outside, "size", (json_int_t)item->size,
-			  "overlaps", json_from_strings(&item->overlaps), "overlaps_project",
-			  item->overlaps_project, "servers", servers));
+		object, json_pack("{s:I, s:I, s:I, s:I, s:o, s:b, s:o}", "changes",
+				  (json_int_t)item->summary.changes, "in_worktrees",
+				  (json_int_t)item->summary.in_worktrees, "outside",
+				  (json_int_t)item->summary.outside, "size", (json_int_t)item->size,
+				  "overlaps", json_from_strings(&item->overlaps),
+				  "overlaps_project", item->overlaps_project, "servers", servers));
 	return object;
 }
 
@@ -202,7 +224,7 @@ static void add_trash_entry(struct project *project, const struct trash_usage *m
 	strings_add(cells, show_age(time(NULL) - figures->created).text);
 	strings_adopt(cells,
 		      format("%s%s", show_size(figures->usage.size).text, shed ? " (shed)" : ""));
-	strings_adopt(cells, command_cell(&session));
+	strings_adopt(cells, shorten(show_command(&session)));
 }
 
 static int list_trash(struct project *project, struct listing_state *state, struct error *err)
@@ -288,7 +310,7 @@ static int cmd_list(struct workspace *workspace, const struct arguments *args, s
 const struct command list_command = {
 	.name = "list",
 	.group = GROUP_MAIN,
-	.summary = "list the project's sessions, and where they overlap",
+	.summary = "list the sessions, what each is doing, and where they overlap",
 	.operands = "",
 	.example = "session list --all",
 	.options =

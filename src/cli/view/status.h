@@ -15,4 +15,4 @@ int show_status_json(const struct report *report, const struct outside *outside,
 /* "running", "stopped", "exited 1" and the like. */
 ALLOCATOR char *describe_state(const struct session *session);
 /* The members that `status` and `list` have in common. */
-json_t *json_from_session(const struct session *session);
+json_t *json_from_session(const struct session *session, const char *branch);

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "session/merge/changeset.h"
+
+/*
+ * What the agent was first asked to do: the first prompt that it added to its history, or else the
+ * prompt on its command line. NULL if neither is known. A long one is cut short.
+ */
+char *session_task(const struct changeset *changeset);
