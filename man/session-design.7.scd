@@ -261,6 +261,7 @@ projects/KEY/          KEY is a UUID made from the project's path
     network.socket     the socket of the gateway
     network.log        the connections
     prompt             what the next "resume" tells the agent
+    summary            what "list" shows of its changes; a cache
     output.log         the output of a detached run
     failed             a detached run's --commit or --rm failed
     TREE.work/         an overlay's work directory, during a run

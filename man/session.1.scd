@@ -253,9 +253,37 @@ an editor to start a new instance.
 
 ## session list [--all] [--trash] [--json]
 
-Shows each session's state, age, branch, changes, disk use, servers and command. The column
-*OVERLAPS* names the other sessions that changed a path which this session changed too. It says
-*(project)* if you changed such a path.
+Shows a row for each session. A column with nothing in it is left out.
+
+```
+NAME  STATE    ACTIVITY  AGE  BRANCH  CHANGES  LINES    SIZE    TASK
+docs  stopped  done      25m  main    2        +80 -3   96 KB   document the API
+fix   running  waiting   4m   main    5        +31 -12  1.2 MB  fix the login
+```
+
+*ACTIVITY*
+	What the agent is doing: *working*, *waiting* for your input, *done* or *failed*. A running
+	agent is done when it has finished its turn. A stopped session is done if its command
+	succeeded. A session that has run out of disk space is *paused*.
+
+*CHANGES*, *LINES*
+	The changed files, and the lines added and removed, as *diff --stat* counts them. The lines
+	of files in the agent's own worktrees are not counted.
+
+*SIZE*, *MEMORY*, *CPU*
+	The disk space that the session does not share with others, and what it uses while it runs.
+	100% is one processor.
+
+*OVERLAPS*
+	The other sessions that changed a path which this session changed too. It says *(project)* if
+	you changed such a path.
+
+*SERVERS*
+	Each port that the agent listens on, and the address at which you reach it.
+
+*TASK*
+	The first prompt that you typed into Claude Code or Codex, or else the prompt on the agent's
+	command line. If there is neither, this is the command.
 
 *-a*, *--all*
 	Lists the sessions of every project.
@@ -781,6 +809,10 @@ A session object
 	many of those changes are in the agent's worktrees), *outside* (a count of files), *size*
 	(bytes), *overlaps*, *overlaps_project* and *servers*. Each server has *port* and *address*. A
 	session that cannot be read has only *name*, *project* and *error*.
+
+	The others also have *activity* (working, waiting, done, failed or paused), *message* (the
+	agent's question, or null), *task* (or null), *lines_added*, *lines_removed* and *usage*. That
+	is null for a stopped session, and else has *memory* (bytes), *cpu_percent* and *pids*.
 
 *list --trash*
 	Prints *trash*. Each entry has *name*, *project*, *action* (commit or discard), *created*

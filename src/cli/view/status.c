@@ -161,9 +161,8 @@ static json_t *files_json(const char *path, char letter, const char *class, mode
 			 letter == 'D' ? count : 0);
 }
 
-json_t *json_from_session(const struct session *session)
+json_t *json_from_session(const struct session *session, const char *branch)
 {
-	AUTO_FREE char *branch = session_branch(session);
 	json_t *checkpoints = json_array();
 
 	list_each (checkpoint, &session->checkpoints)
@@ -214,6 +213,7 @@ static json_t *worktrees_json(const struct history *history)
 int show_status_json(const struct report *report, const struct outside *outside,
 		     struct changeset *changeset, struct error *err)
 {
+	AUTO_FREE char *branch = session_branch(changeset->session);
 	AUTO(history) history = { 0 };
 	AUTO(worktree_files) files = { 0 };
 	json_t *changes;
@@ -233,7 +233,8 @@ int show_status_json(const struct report *report, const struct outside *outside,
 		json_array_append_new(changes, files_json(row->path, 'A', "outside", 0, row->mode,
 							  (json_int_t)row->files));
 	json_print(json_pack("{s:o, s:o, s:o, s:o}", "session",
-			     json_from_session(changeset->session), "changes", changes, "commits",
-			     commits_json(&history), "worktrees", worktrees_json(&history)));
+			     json_from_session(changeset->session, branch), "changes", changes,
+			     "commits", commits_json(&history), "worktrees",
+			     worktrees_json(&history)));
 	return 0;
 }
