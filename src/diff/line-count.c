@@ -27,6 +27,9 @@ static int count_change(struct line_count *count, bool as_text, struct error *er
 	}
 	if (r < 0)
 		return r;
+	r = count->ignores_space ? patches_ignore_space(&patches, err) : 0;
+	if (r < 0)
+		return r;
 	for (size_t i = 0; i < patches.len; i++) {
 		count->is_binary |= patches.at[i].kind >= PATCH_BINARY;
 		list_each (replacement, &patches.at[i].diff.replacements) {

@@ -1,4 +1,5 @@
 #include "diff/patch-binary.h"
+#include "diff/patch-words.h"
 
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -8,7 +9,6 @@
 #include <sys/param.h>
 
 #define FLUSH_SIZE (64 << 10)
-#define CONTEXT_LINES 3
 #define MAX_HEADING 80
 /* Enough for `git apply --3way` to find the object in the largest repositories. */
 #define SHORT_NAME 12
@@ -72,8 +72,8 @@ static size_t span_of(const char *text, size_t len, bool printable)
 }
 
 /* Escapes have a colour of their own, to tell them from a backslash in the text. */
-static void write_content(struct patch_writer *writer, const char *color, const char *text,
-			  size_t len)
+void patch_write_content(struct patch_writer *writer, const char *color, const char *text,
+			 size_t len)
 {
 	const struct patch_style *style = &writer->style;
 
@@ -106,20 +106,20 @@ static void write_lines(struct patch_writer *writer, char sign, const char *colo
 			len--;
 		begin_line(writer, color);
 		buffer_add(&writer->text, &sign, 1);
-		write_content(writer, color, text, len);
+		patch_write_content(writer, color, text, len);
 		end_line(writer, color);
 		if (!is_ended)
 			patch_write_line(writer, "", "\\ No newline at end of file");
 	}
 }
 
-struct range patch_hunk_from(const struct patch *patch, size_t first)
+struct range patch_hunk_from(const struct patch *patch, size_t first, size_t context)
 {
 	const struct replacement *at = patch->diff.replacements.at;
 	size_t end = first + 1;
 
 	while (end < patch->diff.replacements.len &&
-	       at[end].old.start - at[end - 1].old.end <= 2 * CONTEXT_LINES)
+	       at[end].old.start - at[end - 1].old.end <= 2 * context)
 		end++;
 	return (struct range){ first, end };
 }
@@ -169,47 +169,57 @@ static void write_hunk_header(struct patch_writer *writer, struct replacement ex
 	write_range(writer, '+', extent.new);
 	buffer_format(&writer->text, " @@%s%s", writer->style.reset, heading->len ? " " : "");
 	if (heading->len)
-		write_content(writer, "", heading->text, heading->len);
+		patch_write_content(writer, "", heading->text, heading->len);
 	end_line(writer, "");
 }
 
 /* The hunk with its context, which stops short of any replacement that is not in it. */
-static struct replacement extent_of(const struct line_diff *diff, struct range hunk)
+static struct replacement extent_of(const struct line_diff *diff, struct range hunk, size_t context)
 {
 	const struct replacement *first = &diff->replacements.at[hunk.start];
 	const struct replacement *last = &diff->replacements.at[hunk.end - 1];
 	size_t floor = hunk.start ? first[-1].old.end : 0;
 	size_t ceiling = hunk.end < diff->replacements.len ? last[1].old.start : diff->old.count;
-	size_t before = MIN(CONTEXT_LINES, first->old.start - floor);
-	size_t after = MIN(CONTEXT_LINES, ceiling - last->old.end);
+	size_t before = MIN(context, first->old.start - floor);
+	size_t after = MIN(context, ceiling - last->old.end);
 
 	return (struct replacement){ { first->old.start - before, last->old.end + after },
 				     { first->new.start - before, last->new.end + after } };
 }
 
-static void write_hunk(struct patch_writer *writer, const struct line_diff *diff, struct range hunk,
-		       struct heading *heading)
+/* Writes the hunk's header, and returns its extent. */
+static struct replacement begin_hunk(struct patch_writer *writer, const struct line_diff *diff,
+				     struct range hunk, struct heading *heading)
 {
-	struct replacement extent = extent_of(diff, hunk);
-	size_t next = extent.old.start;
+	struct replacement extent = extent_of(diff, hunk, writer->style.context);
 
 	find_heading(heading, &diff->old, extent.old.start);
 	write_hunk_header(writer, extent, heading);
+	return extent;
+}
+
+/* The context is the new side's, which may differ from the old side's in white space. */
+static void write_hunk_lines(struct patch_writer *writer, const struct line_diff *diff,
+			     struct range hunk, struct replacement extent)
+{
+	size_t next = extent.new.start;
+
 	for (size_t i = hunk.start; i < hunk.end; i++) {
 		const struct replacement *replacement = &diff->replacements.at[i];
 
-		write_lines(writer, ' ', "", &diff->old,
-			    (struct range){ next, replacement->old.start });
+		write_lines(writer, ' ', "", &diff->new,
+			    (struct range){ next, replacement->new.start });
 		write_lines(writer, '-', writer->style.removed, &diff->old, replacement->old);
 		write_lines(writer, '+', writer->style.added, &diff->new, replacement->new);
-		next = replacement->old.end;
+		next = replacement->new.end;
 	}
-	write_lines(writer, ' ', "", &diff->old, (struct range){ next, extent.old.end });
+	write_lines(writer, ' ', "", &diff->new, (struct range){ next, extent.new.end });
 }
 
 void patch_write_hunk(struct patch_writer *writer, const struct patch *patch, struct range hunk)
 {
-	write_hunk(writer, &patch->diff, hunk, &(struct heading){ 0 });
+	write_hunk_lines(writer, &patch->diff, hunk,
+			 begin_hunk(writer, &patch->diff, hunk, &(struct heading){ 0 }));
 }
 
 static const char *label(const char *side, const char *name)
@@ -275,7 +285,7 @@ static void write_file_line(struct patch_writer *writer, const char *mark, const
 			 strchr(name, ' ') ? "\t" : "");
 }
 
-static void write_text(struct patch_writer *writer, const struct patch *patch)
+static int write_text(struct patch_writer *writer, const struct patch *patch, struct error *err)
 {
 	const struct oid old = name_text(writer, &patch->old, &patch->old_text);
 	const struct oid new = name_text(writer, &patch->new, &patch->new_text);
@@ -283,13 +293,20 @@ static void write_text(struct patch_writer *writer, const struct patch *patch)
 
 	patch_write_index(writer, patch, &old, &new);
 	if (!patch->diff.replacements.len)
-		return;
+		return 0;
 	write_file_line(writer, "---", file_label("a", patch->old_name, &patch->old));
 	write_file_line(writer, "+++", file_label("b", patch->new_name, &patch->new));
 	for (struct range hunk = { 0 }; hunk.end < patch->diff.replacements.len;) {
-		hunk = patch_hunk_from(patch, hunk.end);
-		write_hunk(writer, &patch->diff, hunk, &heading);
+		struct replacement extent;
+
+		hunk = patch_hunk_from(patch, hunk.end, writer->style.context);
+		extent = begin_hunk(writer, &patch->diff, hunk, &heading);
+		if (!writer->style.by_word)
+			write_hunk_lines(writer, &patch->diff, hunk, extent);
+		else if (patch_write_words(writer, &patch->diff, hunk, extent, err) < 0)
+			return error_result(err);
 	}
+	return 0;
 }
 
 static void write_omission(struct patch_writer *writer, const struct patch *patch)
@@ -311,11 +328,10 @@ int patch_write(struct patch_writer *writer, const struct patch *patch, struct e
 	if (patch->kind == PATCH_SAME)
 		return 0;
 	if (patch->kind == PATCH_TEXT)
-		write_text(writer, patch);
-	else if (writer->style.for_people || *writer->style.margin ||
-		 MAX(patch->old.size, patch->new.size) > PATCH_MAX_BINARY)
-		write_omission(writer, patch);
-	else
+		return write_text(writer, patch, err);
+	if (!writer->style.for_people && !*writer->style.margin && !writer->style.by_word &&
+	    MAX(patch->old.size, patch->new.size) <= PATCH_MAX_BINARY)
 		return patch_write_binary(writer, patch, err);
+	write_omission(writer, patch);
 	return 0;
 }

@@ -5,6 +5,7 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
+#include <ctype.h>
 #include <limits.h>
 
 mode_t git_mode(mode_t mode)
@@ -90,6 +91,47 @@ int patches_load(struct patches *patches, const struct change *change, const cha
 			if (r < 0)
 				return r;
 		}
+	}
+	return 0;
+}
+
+static bool same_replacements(const struct line_diff *a, const struct line_diff *b)
+{
+	return a->replacements.len == b->replacements.len &&
+	       (!a->replacements.len || !memcmp(a->replacements.at, b->replacements.at,
+						a->replacements.len * sizeof(*a->replacements.at)));
+}
+
+static void strip_space(const struct lines *lines, struct buffer *out)
+{
+	char *end = buffer_reserve(out, lines_size(lines, (struct range){ 0, lines->count }) + 1);
+
+	for (size_t i = 0; i < lines->count; i++) {
+		for (const char *at = line_text(lines, i); at < line_text(lines, i + 1); at++)
+			if (!isspace((unsigned char)*at))
+				*end++ = *at;
+		*end++ = '\n';
+	}
+	buffer_resize(out, end - out->data);
+}
+
+int patches_ignore_space(struct patches *patches, struct error *err)
+{
+	for (struct patch *patch = patches->at; patch < patches->at + patches->len; patch++) {
+		AUTO(buffer) old = { 0 }, new = { 0 };
+		AUTO(line_diff) stripped = { 0 };
+		int r;
+
+		if (!S_ISREG(patch->old.mode) || !S_ISREG(patch->new.mode) ||
+		    !patch->diff.replacements.len)
+			continue;
+		strip_space(&patch->diff.old, &old);
+		strip_space(&patch->diff.new, &new);
+		r = line_diff_make(&stripped, &old, &new, err);
+		if (r < 0)
+			return r;
+		patch->hides_space = !same_replacements(&patch->diff, &stripped);
+		swap(&patch->diff.replacements, &stripped.replacements);
 	}
 	return 0;
 }

@@ -2,6 +2,7 @@
 # shellcheck disable=SC2016
 
 load ../lib/common
+load ../lib/fake-agent
 load ../lib/screen
 
 # review ANSWER...
@@ -44,19 +45,78 @@ left_in_session() {
 	same "$(left_in_session)" "5x 20x"
 }
 
-@test "a change taller than the screen goes through the pager, and Ctrl-C commits nothing" {
+@test "a change taller than the screen comes a screenful at a time, and no key is swallowed" {
 	agent s 'seq -f "line %g." 200 >tall'
 	screen_start 'trap : INT; session review s'
 	screen_shows "or quit"
 	screen_keys Enter
-	screen_shows "+line 1."
-	screen_keys q
-	screen_shows "Accept the addition of tall"
+	screen_shows "not shown yet"
+	screen_has "+line 1."
+	screen_keys Enter
+	screen_shows "+line 35."
 	screen_keys y Enter
 	screen_shows "commit, or quit"
 	screen_keys C-c
 	screen_shows "ended: 130"
 	[ ! -e tall ]
+	review c
+	same "$(tail -1 tall)" "line 200."
+}
+
+@test "the overview counts the lines of each change" {
+	three_hunks
+	agent s 'printf "\0" >binary; seq 7 >new'
+	run -0 review q
+	[[ $output =~ '+4 -4'\ +M\ a && $output =~ binary\ +A\ binary && $output =~ '+7 -0'\ +A\ new ]]
+}
+
+@test "a review of some paths commits only those, and no git commit" {
+	git_project
+	agent s 'mkdir src; touch src/a.c src/a.h top; git add -A; git commit -qm work'
+	run -2 session review s -- scr
+	says "no change matches 'scr'"
+	printf 'a\nc\n' | session review s -- '*.c'
+	same "$(git status --short -uall) $(git log --format=%s)" "?? src/a.c start"
+	same "$(session diff s --name-only | xargs)" "src/a.h top"
+}
+
+@test "answers outlast a quit, but not a change to what they were about" {
+	three_hunks
+	agent s 'echo one >b; echo one >c; echo one >.envrc'
+	review r y s y n y y y y q
+	run -0 review q
+	says "3 of 4"
+	agent s 'sed -i s/20x/20y/ a; echo two >c; echo two >.envrc'
+	review c
+	same "$(marked) $(git status --short | xargs)" "2x 38x M a ?? b"
+}
+
+@test "an edit outlasts a quit, and the answers can be forgotten" {
+	three_hunks
+	EDITOR='sed -i s/20x/mine/' review r y e y q q
+	review c
+	same "$(marked)" "2x 5x mine"
+	session undo
+	EDITOR='sed -i s/20x/mine/' review r n e y q q
+	review f q
+	review a c
+	same "$(marked)" "2x 5x 20x 38x"
+}
+
+@test "a comment on a hunk is the agent's next prompt, once" {
+	seq 40 >a
+	git_project
+	fake_agent
+	session run -n s ai -p '!sed -i -E "s/^(2|38)$/&x/" a'
+	run -0 review r y m 'why the x?' c
+	says "'session resume s' gives the agent your comment"
+	same "$(marked)" 2x
+	run -0 session resume s
+	says "your change to a:|> @@ -35,6 +35,6 @@"
+	says "|> -38|> +38x|"
+	says "My comment: why the x?"
+	run -0 session resume s -- again
+	same "$(grep '^history' <<<"$output" | grep -o 'why the x' | wc -l)" 1
 }
 
 @test "accepting everything is a commit, which undo takes back" {

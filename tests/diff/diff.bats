@@ -197,7 +197,7 @@ gits_diff() {
 	same "$(cd sub && session -C .. diff s --name-status -- sub)" $'A\tsub/a'
 	run -1 session diff s --exit-code -- b
 	run -0 session diff s --exit-code -- other
-	same "$output" ""
+	same "$output" "session: no change matches 'other'"
 }
 
 @test "--tool gets harmless copies of both sides, which are gone afterwards" {
@@ -223,4 +223,55 @@ new-link -rw------- [] [/etc/passwd]"
 	before=$(session diff s)
 	printf '[diff]\ncontext = 0\nnoprefix = true\n[merge]\nconflictStyle = diff3\n' >>~/.gitconfig
 	same "$(session diff s)" "$before"
+}
+
+@test "-U, -w, --numstat and --name-only print what git prints" {
+	seq -f 'line %g of text' 40 >a
+	seq 9 >moved
+	printf '\0old' >binary
+	git_project
+	script='sed -i "5s/line/row/; 9s/ /  /; 12d; 30s/^/\t/; 31s/of/in/" a; mv moved new; printf "\0new" >binary'
+	agent s "$script"
+	for options in -U0 -U1 --unified=12 -w '-w -U1' --numstat '-w --numstat' --name-only; do
+		read -ra words <<<"$options"
+		paths=(a new moved)
+		[[ $options == *--n* ]] && paths+=(binary)
+		same "$(session diff s "${words[@]}" -- "${paths[@]}" 2>/dev/null | grep -v '^#\|^index')" \
+			"$(session exec s sh -c 'git add -A; git diff --cached "$@"; git reset -q' - "${words[@]}" -- "${paths[@]}" | grep -v '^index')"
+	done
+	run -2 session diff s -U many
+	run -2 session diff s --numstat --word-diff
+}
+
+@test "-w says where it hides something, and hides nothing of a held file" {
+	printf 'if user:\n    check()\n    delete()\n' >a.py
+	echo 'echo rm -r data' >.envrc
+	echo one >plain
+	agent s 'sed -i "3s/^ *//" a.py; sed -i "s/ -r/  -r/" .envrc; echo two >plain'
+	run -1 session diff s -w --exit-code -- a.py
+	says "# a.py has changes of white space, which -w hides"
+	lacks "delete()"
+	run -0 session diff s -w
+	says "+echo rm  -r data"
+	lacks "plain has changes"
+	run -0 session diff s -w --stat
+	says "white space are not counted"
+	says "a.py"
+}
+
+@test "--word-diff marks words, white space and joined lines, and a file cannot forge its marks" {
+	printf '%s\n' 'the old word' same 'a b' same '// note' 'check();' same gone same >a
+	agent s 'printf "%s\n" "the new word" same "a  b" same "// note check();" same same "[-run()-]" "diff --git" >a'
+	same "$(session diff s --word-diff | sed 1,5d)" "$(printf ' %s\n' 'the [-old-]{+new+} word' same \
+		'a[- -]{+  +}b' same '// note[-\n-]' '{+ +}check();' same '[-gone-]' same '{+[\-run()-\]+}' '{+diff --git+}')"
+}
+
+@test "paths may be globs, and one that matches nothing is named" {
+	agent s 'mkdir -p src/deep "app/[id]"; touch top.c src/a.c src/a.h src/deep/b.c "app/[id]/page"'
+	same "$(session diff s --name-only -- '*.c' | xargs)" 'src/a.c src/deep/b.c top.c'
+	same "$(session diff s --name-only -- 'src/d*p' 'app/[id]' | xargs)" 'app/[id]/page src/deep/b.c'
+	run -0 --separate-stderr session diff s --name-only -- top.c '*.py' scr
+	same "$output" top.c
+	# shellcheck disable=SC2154
+	same "$stderr" $'session: no change matches \'*.py\'\nsession: no change matches \'scr\''
 }

@@ -54,6 +54,18 @@ post-discard b file"
 	lacks tests-
 }
 
+@test "test-before-commit tests the merged result" {
+	user_settings "pre-commit = $HOOKS/test-before-commit test ! -e one -o ! -e two"
+	agent a 'touch one'
+	agent b 'touch two'
+	session commit a
+	run -1 session commit b
+	rm one
+	session commit b
+	session run --direct -n direct true
+	session commit direct
+}
+
 @test "refuse-secrets names the files that gain a secret, and not the secret" {
 	key=ghp_$(printf 'a%.0s' {1..36})
 	put old "$key"

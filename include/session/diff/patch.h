@@ -13,6 +13,9 @@
 /* A binary file with more is only named, so that `git apply` refuses the patch. */
 #define PATCH_MAX_BINARY (256 << 20)
 
+/* The unchanged lines around a change, unless the user asks for another number. */
+#define PATCH_CONTEXT 3
+
 enum patch_kind {
 	PATCH_SAME, /* only the name or the mode differs */
 	PATCH_TEXT,
@@ -28,6 +31,7 @@ struct patch {
 	enum patch_kind kind;
 	struct buffer old_text, new_text; /* these three are for PATCH_TEXT */
 	struct line_diff diff;
+	bool hides_space; /* `diff` lacks some changes of white space */
 };
 
 /* Git has no patch for a directory, and two for a file that changes its type. */
@@ -39,6 +43,8 @@ struct patches {
 /* `change` is not the deleted half of a rename. `as_text` overlooks NUL bytes. */
 int patches_load(struct patches *patches, const struct change *change, const char *prefix,
 		 bool as_text, struct error *err);
+/* Compares the lines again, without their white space. The result is not for `git apply`. */
+int patches_ignore_space(struct patches *patches, struct error *err);
 void patches_release(struct patches *patches);
 /* Whether all that differs is permissions which git does not record. */
 bool patch_is_empty(const struct patch *patch);
@@ -55,6 +61,8 @@ struct patch_style {
 	/* Goes before each line. "# " makes `git apply` pass over the patch. */
 	const char *margin;
 	const char *header, *range, *removed, *added, *escape, *reset; /* colours, or "" */
+	size_t context;						       /* lines */
+	bool by_word; /* marks the changed words, and not whole lines */
 };
 
 struct patch_writer {
@@ -66,7 +74,7 @@ struct patch_writer {
 int patch_write(struct patch_writer *writer, const struct patch *patch, struct error *err);
 /* Its parts. A hunk is a range of the patch's replacements; any range makes one. */
 void patch_write_header(struct patch_writer *writer, const struct patch *patch);
-struct range patch_hunk_from(const struct patch *patch, size_t first);
+struct range patch_hunk_from(const struct patch *patch, size_t first, size_t context);
 void patch_write_hunk(struct patch_writer *writer, const struct patch *patch, struct range hunk);
 
 /* Adds a line of our own words, which are not escaped. */

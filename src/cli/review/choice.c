@@ -12,7 +12,7 @@ void choice_init(struct choice *choice, const struct row *row)
 	list_push(&choice->pieces)->kind = PIECE_WHOLE;
 }
 
-static void pieces_release(struct pieces *pieces)
+void pieces_release(struct pieces *pieces)
 {
 	free(pieces->at);
 }
@@ -20,6 +20,13 @@ static void pieces_release(struct pieces *pieces)
 void choice_release(struct choice *choice)
 {
 	pieces_release(&choice->pieces);
+}
+
+void choice_reset(struct choice *choice)
+{
+	choice->change->new = choice->original;
+	choice_release(choice);
+	choice_init(choice, choice->row);
 }
 
 size_t choice_count(const struct choice *choice, enum answer answer)
@@ -57,6 +64,16 @@ static void add_piece(struct pieces *pieces, enum piece_kind kind, struct range 
 	*list_push(pieces) = (struct piece){ kind, hunk, answer };
 }
 
+void pieces_add_replacement(struct pieces *pieces, const struct piece *hunk, size_t replacement,
+			    enum answer answer)
+{
+	if (replacement > hunk->hunk.start && pieces->at[pieces->len - 1].answer == answer)
+		pieces->at[pieces->len - 1].hunk.end++;
+	else
+		add_piece(pieces, PIECE_HUNK, (struct range){ replacement, replacement + 1 },
+			  answer);
+}
+
 static bool is_divisible(const struct choice *choice, const struct patches *patches)
 {
 	const struct patch *patch = &patches->at[0];
@@ -79,7 +96,7 @@ void choice_divide(struct choice *choice, const struct patches *patches)
 	if (patch->old.mode != patch->new.mode)
 		add_piece(&choice->pieces, PIECE_MODE, hunk, whole.answer);
 	while (hunk.end < patch->diff.replacements.len) {
-		hunk = patch_hunk_from(patch, hunk.end);
+		hunk = patch_hunk_from(patch, hunk.end, PATCH_CONTEXT);
 		add_piece(&choice->pieces, PIECE_HUNK, hunk, whole.answer);
 	}
 }
@@ -103,6 +120,7 @@ void choice_answer(struct choice *choice, size_t index, enum answer answer)
 	struct piece *first = &choice->pieces.at[0];
 
 	choice->pieces.at[index].answer = answer;
+	choice->unsaved = true;
 	if (first->kind != PIECE_RENAME)
 		return;
 	if (answer == ACCEPTED)
@@ -156,7 +174,6 @@ static enum answer earlier_answer(struct earlier *earlier, const struct line_dif
 	return earlier->piece->answer;
 }
 
-/* A hunk comes apart where its replacements had different answers. */
 static void carry_answers(struct choice *choice, const struct line_diff *diff,
 			  const struct pieces *before, const struct line_diff *diff_before)
 {
@@ -172,16 +189,9 @@ static void carry_answers(struct choice *choice, const struct line_diff *diff,
 				piece->answer = before->at[index].answer;
 			*list_push(&choice->pieces) = *piece;
 		}
-		for (size_t i = piece->hunk.start; i < piece->hunk.end; i++) {
-			enum answer answer = earlier_answer(&earlier, diff, i);
-
-			if (i > piece->hunk.start &&
-			    choice->pieces.at[choice->pieces.len - 1].answer == answer)
-				choice->pieces.at[choice->pieces.len - 1].hunk.end++;
-			else
-				add_piece(&choice->pieces, PIECE_HUNK, (struct range){ i, i + 1 },
-					  answer);
-		}
+		for (size_t i = piece->hunk.start; i < piece->hunk.end; i++)
+			pieces_add_replacement(&choice->pieces, piece, i,
+					       earlier_answer(&earlier, diff, i));
 	}
 }
 
@@ -199,7 +209,7 @@ int choice_rewrite(struct choice *choice, struct changeset *changeset, struct pa
 	r = choice_load(choice, patches, err);
 	if (r < 0)
 		return r;
-	choice->edited = true;
+	choice->edited = choice->unsaved = true;
 	choice->change->same_content = false;
 	choice_divide(choice, patches);
 	carry_answers(choice, &patches->at[0].diff, &before, &patches_before.at[0].diff);

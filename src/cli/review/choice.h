@@ -27,6 +27,11 @@ struct pieces {
 	LIST_OF(struct piece);
 };
 
+void pieces_release(struct pieces *pieces);
+/* Appends the next replacement of `hunk`. The hunk comes apart where the answers differ. */
+void pieces_add_replacement(struct pieces *pieces, const struct piece *hunk, size_t replacement,
+			    enum answer answer);
+
 struct choice {
 	const struct row *row;
 	struct change *change;
@@ -34,9 +39,12 @@ struct choice {
 	struct version proposed; /* the same, with the user's edits */
 	struct pieces pieces;	 /* a single PIECE_WHOLE until choice_divide() */
 	bool edited, as_text;
+	bool unsaved; /* see answers_save() */
 };
 
 void choice_init(struct choice *choice, const struct row *row);
+/* Drops the answers and the edit. */
+void choice_reset(struct choice *choice);
 void choice_release(struct choice *choice);
 size_t choice_count(const struct choice *choice, enum answer answer);
 /* Whether a commit would get just what the session has. */

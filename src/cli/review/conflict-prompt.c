@@ -222,7 +222,8 @@ static int select_accepted(struct review *review, struct error *err)
 	list_each (tree, &review->changeset.trees)
 		list_each (change, &tree->changes)
 			selection_set(&review->selection, &tree->changes, change,
-				      comes_along(change));
+				      comes_along(change) &&
+					      changeset_matches(tree, change, &review->paths));
 	list_each (choice, &review->choices)
 		if (choice_apply(choice, &review->changeset, &review->selection, err) < 0)
 			return error_result(err);

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "cli/review/choice.h"
+#include "session/diff/line-count.h"
 #include "session/history/history.h"
+#include "session/ops/workspace.h"
 
 /* What to do after an answer. NEXT_SHOW is 0, so a plain success shows the result. */
 enum next {
@@ -12,12 +14,16 @@ enum next {
 };
 
 struct review {
+	struct workspace *workspace;
+	struct strings paths; /* as for changeset_matches(). With any, git commits are left out. */
 	struct changeset changeset;
 	struct selection selection; /* what a commit would apply */
 	struct history history;
 	struct report report;
 	struct patch_style style;
 	LIST(struct choice) choices;
+	struct line_count *lines; /* one for each choice */
+	size_t comments;	  /* for the agent, in this review */
 	/* One answer for all worktrees, since git history arrives whole or not at all. */
 	enum answer worktrees;
 	/* From before the session was read again. The changeset may still point into them. */
@@ -29,6 +35,12 @@ static inline bool comes_along(const struct change *change)
 {
 	return change->class == CHANGE_STATE || change->class == CHANGE_APPEND;
 }
+
+/* Stores a choice's answers and the user's edit of it, for the next review of the session. */
+int answers_save(const struct review *review, struct choice *choice, struct error *err);
+void answers_remove(const struct review *review, const struct choice *choice);
+/* Gives new choices the stored answers that are about the very same changes. */
+int answers_restore(struct review *review, struct error *err);
 
 /* Asks about each piece that has no answer yet, until the user turns back. */
 int review_undecided(struct review *review, struct error *err);

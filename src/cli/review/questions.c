@@ -127,7 +127,7 @@ static int show_path(const struct questions *questions, const struct row *row, c
 {
 	AUTO(patch_writer) writer = { .style = patch_style(true, questions->hash) };
 
-	if (row && write_row(&writer, row, as_text, err) < 0)
+	if (row && write_row(&writer, row, (struct reading){ .as_text = as_text }, err) < 0)
 		return error_result(err);
 	if (write_commits(&writer, &questions->history, row, path, err) < 0)
 		return error_result(err);

@@ -7,20 +7,21 @@
 #include "cli/term/prompt.h"
 #include "cli/view/history.h"
 #include "cli/view/patch.h"
+#include "cli/view/pathspec.h"
 #include "session/git/repository.h"
 #include "session/merge/named.h"
+#include "session/run/resume.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
-
-/* The lines around the list in an overview. */
-#define OVERVIEW_FRAME 6
 
 static void review_release(struct review *review)
 {
 	list_each (choice, &review->choices)
 		choice_release(choice);
 	free(review->choices.at);
+	free(review->lines);
+	strings_release(&review->paths);
 	history_release(&review->history);
 	selection_release(&review->selection);
 	report_release(&review->report);
@@ -60,37 +61,63 @@ static int copy_shown_files(struct changeset *changeset, struct error *err)
 	return 0;
 }
 
-static int review_load(struct review *review, struct workspace *workspace, struct session *session,
+static int count_choices(struct review *review, struct error *err)
+{
+	review->lines = xcalloc(review->choices.len, sizeof(*review->lines));
+	for (size_t i = 0; i < review->choices.len; i++)
+		review->lines[i].change = review->choices.at[i].change;
+	return changes_count_lines(review->lines, review->choices.len, false, err);
+}
+
+static int review_load(struct review *review, struct session *session, const struct strings *paths,
 		       struct error *err)
 {
 	struct changeset *changeset = &review->changeset;
-	int r = changeset_load(changeset, session, workspace->settings, err);
+	AUTO(strings) unmatched = { 0 };
+	int r = changeset_load(changeset, session, review->workspace->settings, err);
 
 	if (r < 0)
 		return r;
-	r = history_read(&review->history, changeset, NULL, err);
+	r = paths->len ? 0 : history_read(&review->history, changeset, NULL, err);
 	if (r < 0)
 		return r;
+	pathspec_expand(paths, changeset, &review->history, &review->paths, &unmatched);
+	if (unmatched.len)
+		return misuse(err, "%s", unmatched.at[0]);
 	r = copy_shown_files(changeset, err);
 	if (r < 0)
 		return r;
-	review->style = patch_style(true, repository_hash(workspace->repository));
-	report_build(&review->report, changeset, NULL, NULL, REPORT_ALL);
+	review->style = patch_style(true, repository_hash(review->workspace->repository));
+	report_build(&review->report, changeset, &review->paths, NULL, REPORT_ALL);
 	list_each (row, &review->report)
 		if (is_offered(row->change))
 			choice_init(list_push(&review->choices), row);
-	return report_check(&review->report, changeset, err);
+	r = report_check(&review->report, changeset, err);
+	if (r < 0)
+		return r;
+	r = count_choices(review, err);
+	if (r < 0)
+		return r;
+	return answers_restore(review, err);
 }
 
-static void print_choice(const struct choice *choice, size_t number, int width, FILE *out)
+static char *describe_lines(const struct line_count *lines)
 {
+	return lines->is_binary ? xstrdup("binary")
+				: format("+%zu -%zu", lines->added, lines->removed);
+}
+
+static void print_choice(const struct review *review, size_t index, int width, FILE *out)
+{
+	const struct choice *choice = &review->choices.at[index];
+	AUTO_FREE char *lines = describe_lines(&review->lines[index]);
 	size_t accepted = choice_count(choice, ACCEPTED), count = choice->pieces.len;
 	AUTO_FREE char *part = format("%zu of %zu", accepted, count);
 	const char *state = accepted ? part : choice_count(choice, REJECTED) ? "rejected" : "";
 
 	if (accepted == count)
 		state = choice->edited ? "edited" : "accepted";
-	fprintf(out, "%*zu  %s%-8s%s %s%-7s%s", width, number,
+	fprintf(out, "%*zu  %-11s %s%-8s%s %s%-7s%s", width, index + 1, lines,
 		color(out, accepted ? COLOR_GREEN : COLOR_RED), state, color(out, COLOR_RESET),
 		color(out, COLOR_YELLOW), class_label(choice->row->class), color(out, COLOR_RESET));
 	row_print(choice->row, out);
@@ -111,13 +138,16 @@ static void print_overview(const struct review *review, FILE *out)
 
 	fprintf(out, "%sSession %s%s: %s\n", color(out, COLOR_BOLD),
 		review->changeset.session->name, color(out, COLOR_RESET), summary);
+	if (review->paths.len)
+		fputs("Only the paths that you named are reviewed. All else stays in the session.\n",
+		      out);
 	show_history(&review->history, out);
-	list_each (choice, &review->choices)
-		print_choice(choice, choice - review->choices.at + 1, width, out);
+	for (size_t i = 0; i < review->choices.len; i++)
+		print_choice(review, i, width, out);
 	list_each (row, &review->report) {
 		if (is_offered(row->change))
 			continue;
-		fprintf(out, "%*s  %-8s %-7s", width, "",
+		fprintf(out, "%*s  %-11s %-8s %-7s", width, "", "",
 			comes_along(row->change) ? "accepted" : "left out",
 			class_label(row->class));
 		row_print(row, out);
@@ -134,12 +164,14 @@ static void print_overview(const struct review *review, FILE *out)
 
 static void show_overview(const struct review *review)
 {
+	AUTO(notes) overview = { 0 };
+
+	output_color_as_stdout(notes_open(&overview));
+	print_overview(review, overview.stream);
+	output_color_as_stdout(NULL);
+	fflush(overview.stream);
 	putchar('\n');
-	if (review->report.len + review->history.commits.len + OVERVIEW_FRAME > output_rows() &&
-	    isatty(STDIN_FILENO))
-		output_start_pager();
-	print_overview(review, stdout);
-	output_end_pager();
+	show_for_prompt(overview.text, overview.len);
 }
 
 static bool same_stack(const struct stack *a, const struct stack *b)
@@ -224,7 +256,7 @@ static int review_worktrees(struct review *review, struct error *err)
 /* Commits hold all that the agent did, so they come only if all of that is accepted. */
 static int accepts_history(const struct review *review, struct strings *allowed, struct error *err)
 {
-	if (!accepts_all_ordinary(review) || review->worktrees == REJECTED)
+	if (review->paths.len || !accepts_all_ordinary(review) || review->worktrees == REJECTED)
 		return 0;
 	list_each (path, &review->history.held) {
 		int r = approve_in_history(review, *path, err);
@@ -291,7 +323,13 @@ static int commit(struct workspace *workspace, struct review *review, struct err
 		return report_stop(workspace, err);
 	r = commit_selected(workspace, changeset, &review->selection, r ? &allowed : NULL,
 			    &(struct plan_options){ 0 }, err);
-	return r < 0 ? report_stop(workspace, err) : NEXT_END;
+	if (r < 0)
+		return report_stop(workspace, err);
+	/* After an undo, the user wants to be asked again. */
+	list_each (choice, &review->choices)
+		if (choice_count(choice, ACCEPTED))
+			answers_remove(review, choice);
+	return NEXT_END;
 }
 
 static size_t count_with(const struct review *review, enum answer answer)
@@ -303,6 +341,14 @@ static size_t count_with(const struct review *review, enum answer answer)
 	return count;
 }
 
+static bool has_answers(const struct review *review)
+{
+	list_each (choice, &review->choices)
+		if (choice->edited)
+			return true;
+	return count_with(review, ACCEPTED) || count_with(review, REJECTED);
+}
+
 static void accept_ordinary(struct review *review)
 {
 	if (worktrees_await_answer(review))
@@ -310,6 +356,25 @@ static void accept_ordinary(struct review *review)
 	list_each (choice, &review->choices)
 		if (choice->row->class == CHANGE_ORDINARY)
 			choice_answer_rest(choice, 0, ACCEPTED);
+}
+
+static void forget_answers(struct review *review)
+{
+	review->worktrees = UNDECIDED;
+	list_each (choice, &review->choices) {
+		choice_reset(choice);
+		answers_remove(review, choice);
+	}
+}
+
+static int quit(struct review *review, struct error *err)
+{
+	list_each (choice, &review->choices)
+		if (choice->unsaved && answers_save(review, choice, err) < 0)
+			return error_result(err);
+	say("nothing was committed; '%s' is as it was%s", review->changeset.session->name,
+	    has_answers(review) ? ", and the next review has your answers" : "");
+	return NEXT_END;
 }
 
 static int revisit(struct review *review, const char *answer, struct error *err)
@@ -322,7 +387,7 @@ static int revisit(struct review *review, const char *answer, struct error *err)
 	return NEXT_ASK;
 }
 
-static int ask(struct workspace *workspace, struct review *review, struct error *err)
+static int ask(struct review *review, struct error *err)
 {
 	size_t undecided = count_with(review, UNDECIDED);
 	bool can_commit = count_with(review, ACCEPTED) ||
@@ -343,6 +408,8 @@ static int ask(struct workspace *workspace, struct review *review, struct error 
 	if (can_commit)
 		prompt_offer(&prompt, 'c',
 			     "commit what is accepted; the rest stays in the session");
+	if (has_answers(review))
+		prompt_offer(&prompt, 'f', "forget your answers and edits, and start again");
 	prompt_offer(&prompt, 'q', "quit, and commit nothing");
 	switch (prompt_ask(&prompt, question, err)) {
 	case 'r':
@@ -363,24 +430,39 @@ static int ask(struct workspace *workspace, struct review *review, struct error 
 		if (worktrees_await_answer(review) && accepts_all_ordinary(review) &&
 		    review_worktrees(review, err) < 0)
 			return error_result(err);
-		return commit(workspace, review, err);
+		return commit(review->workspace, review, err);
+	case 'f':
+		forget_answers(review);
+		return NEXT_SHOW;
 	case 'q':
-		say("nothing was committed; '%s' is as it was", review->changeset.session->name);
-		return NEXT_END;
+		return quit(review, err);
 	default:
 		return error_result(err);
 	}
 }
 
-int review_session(struct workspace *workspace, const char *name, struct error *err)
+static void hint_at_comments(const struct review *review, const char *name)
+{
+	if (!review->comments)
+		return;
+	if (session_exists(&review->workspace->project, name))
+		say_hint("'session resume %s' gives the agent your comment%s", name,
+			 plural(review->comments));
+	else
+		say("your comments went to the trash with '%s', since you committed all of it",
+		    name);
+}
+
+int review_paths(struct workspace *workspace, const char *name, const struct strings *paths,
+		 struct error *err)
 {
 	AUTO(session) session = { 0 };
-	AUTO(review) review = { 0 };
+	AUTO(review) review = { .workspace = workspace };
 	int next = NEXT_SHOW;
 
 	named_refresh();
 	if (workspace_session(workspace, name, &session, err) < 0 ||
-	    review_load(&review, workspace, &session, err) < 0)
+	    review_load(&review, &session, paths, err) < 0)
 		return error_result(err);
 	/* The copies are for maintenance to reclaim. */
 	workspace->wrote |= changeset_has_scratch(&review.changeset);
@@ -391,7 +473,13 @@ int review_session(struct workspace *workspace, const char *name, struct error *
 	while (next >= 0 && next != NEXT_END) {
 		if (next == NEXT_SHOW)
 			show_overview(&review);
-		next = ask(workspace, &review, err);
+		next = ask(&review, err);
 	}
+	hint_at_comments(&review, session.name);
 	return next < 0 ? next : 0;
+}
+
+int review_session(struct workspace *workspace, const char *name, struct error *err)
+{
+	return review_paths(workspace, name, &(struct strings){ 0 }, err);
 }

@@ -8,3 +8,6 @@
  * accepts nothing or only a part: session_exists() tells whether anything is left.
  */
 int review_session(struct workspace *workspace, const char *name, struct error *err);
+/* The same for the changes that these absolute paths or globs match. None means all. */
+int review_paths(struct workspace *workspace, const char *name, const struct strings *paths,
+		 struct error *err);

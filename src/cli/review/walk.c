@@ -5,10 +5,16 @@
 #include "cli/term/prompt.h"
 #include "cli/term/temp-copy.h"
 #include "cli/view/patch.h"
+#include "session/run/resume.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
 #include <regex.h>
+#include <sys/param.h>
+
+/* How much of a change is quoted in a comment on it. */
+#define QUOTED_MAX 2000
 
 struct walk {
 	struct review *review;
@@ -94,6 +100,14 @@ static int go_back(struct walk *walk, struct error *err)
 	return NEXT_SHOW;
 }
 
+static int write_patches(struct patch_writer *writer, const struct walk *walk, struct error *err)
+{
+	for (size_t i = 0; i < walk->patches.len; i++)
+		if (patch_write(writer, &walk->patches.at[i], err) < 0)
+			return error_result(err);
+	return 0;
+}
+
 static int write_piece(struct patch_writer *writer, const struct walk *walk, struct error *err)
 {
 	const struct piece *piece = this_piece(walk);
@@ -101,12 +115,8 @@ static int write_piece(struct patch_writer *writer, const struct walk *walk, str
 
 	if (!walk->is_introduced || piece->kind != PIECE_HUNK)
 		write_row_note(writer, this_choice(walk)->row);
-	if (piece->kind == PIECE_WHOLE) {
-		for (size_t i = 0; i < patches->len; i++)
-			if (patch_write(writer, &patches->at[i], err) < 0)
-				return error_result(err);
-		return 0;
-	}
+	if (piece->kind == PIECE_WHOLE)
+		return write_patches(writer, walk, err);
 	if (!walk->is_introduced || piece->kind != PIECE_HUNK)
 		patch_write_header(writer, &patches->at[0]);
 	if (piece->kind == PIECE_HUNK)
@@ -127,14 +137,77 @@ static int show_piece(struct walk *walk, struct error *err)
 	return r;
 }
 
+static int page_piece(struct walk *walk, struct error *err)
+{
+	AUTO(patch_writer) writer = { .style = walk->review->style, .stream = stdout };
+	int r;
+
+	walk->is_introduced = false;
+	output_start_pager();
+	r = write_piece(&writer, walk, err);
+	patch_writer_flush(&writer);
+	output_end_pager();
+	return r < 0 ? r : NEXT_ASK;
+}
+
+static struct patch_style plain_style(const struct walk *walk)
+{
+	struct patch_style style = walk->review->style;
+
+	style.header = style.range = style.removed = style.added = style.escape = style.reset = "";
+	return style;
+}
+
+static int store_comment(struct walk *walk, const char *comment, struct error *err)
+{
+	struct review *review = walk->review;
+	AUTO(patch_writer) writer = { .style = plain_style(walk) };
+	AUTO(buffer) prompt = { 0 };
+	size_t len;
+	int r;
+
+	writer.style.margin = "> ";
+	r = this_piece(walk)->kind == PIECE_HUNK ? 0 : write_patches(&writer, walk, err);
+	if (r < 0)
+		return r;
+	if (this_piece(walk)->kind == PIECE_HUNK)
+		patch_write_hunk(&writer, &walk->patches.at[0], this_piece(walk)->hunk);
+	for (len = MIN(writer.text.len, QUOTED_MAX); len && writer.text.data[len - 1] != '\n';)
+		len--;
+	buffer_format(&prompt, "I reviewed your change to %s:\n%.*s%sMy comment: %s",
+		      quote(this_choice(walk)->row->path), (int)len, buffer_text(&writer.text),
+		      len < writer.text.len ? "> ...\n" : "", comment);
+	r = workspace_lock(review->workspace, err);
+	if (r < 0)
+		return r;
+	r = resume_store_prompt(review->changeset.session, prompt.data, err);
+	project_unlock(&review->workspace->project);
+	review->comments += r >= 0;
+	return r;
+}
+
+/* The piece is rejected, so that it stays in the session for the agent to work on. */
+static int comment(struct walk *walk, struct error *err)
+{
+	AUTO(buffer) line = { 0 };
+
+	if (!prompt_for_line("Comment for the agent (empty for none)", &line) || !line.len)
+		return NEXT_ASK;
+	if (store_comment(walk, line.data, err) < 0) {
+		say_error(err);
+		error_release(err);
+		return NEXT_ASK;
+	}
+	choice_answer(this_choice(walk), walk->piece, REJECTED);
+	return advance(walk, err);
+}
+
 static int seek_match(struct walk *walk, const regex_t *pattern, struct error *err)
 {
-	const struct patch_style plain = { true, walk->review->style.hash, "", "", "", "", "", "",
-					   "" };
 	int next;
 
 	while ((next = go_forward(walk, err)) == NEXT_SHOW) {
-		AUTO(patch_writer) writer = { .style = plain };
+		AUTO(patch_writer) writer = { .style = plain_style(walk) };
 
 		if (write_piece(&writer, walk, err) < 0)
 			return error_result(err);
@@ -209,11 +282,14 @@ static void offer_keys(const struct walk *walk, struct prompt *prompt)
 		prompt_offer(prompt, 'e', "edit the session's version of the file");
 	if (patch && patch->kind == PATCH_BINARY)
 		prompt_offer(prompt, 't', "show it as text");
+	if (resume_takes_prompt(walk->review->changeset.session, walk->review->changeset.settings))
+		prompt_offer(prompt, 'm', "reject it, with a message for the agent's next turn");
 	prompt_offer(prompt, 'j', "go on, and decide later");
 	if (walk->piece || walk->index > walk->bounds.start)
 		prompt_offer(prompt, 'k', "go back");
 	prompt_offer(prompt, '/', "search the later changes: /PATTERN");
 	prompt_offer(prompt, 'p', "show it again");
+	prompt_offer(prompt, 'v', "view it in the pager");
 	prompt_offer(prompt, 'q', "return to the overview, to commit or to quit");
 }
 
@@ -275,6 +351,10 @@ static int obey(struct walk *walk, int key, const char *line, struct error *err)
 	case 't':
 		choice->as_text = true;
 		return open_choice(walk, walk->index, err);
+	case 'm':
+		return comment(walk, err);
+	case 'v':
+		return page_piece(walk, err);
 	case 'j':
 		return go_forward(walk, err);
 	case 'k':
@@ -292,12 +372,19 @@ static int obey(struct walk *walk, int key, const char *line, struct error *err)
 static int ask(struct walk *walk, struct error *err)
 {
 	AUTO_FREE char *text = question(walk);
+	struct choice *choice = this_choice(walk);
 	AUTO(prompt) prompt = { 0 };
-	int key;
+	int key, next;
 
 	offer_keys(walk, &prompt);
 	key = prompt_ask(&prompt, text, err);
-	return key < 0 ? key : obey(walk, key, prompt.answer.data, err);
+	if (key < 0)
+		return key;
+	next = obey(walk, key, prompt.answer.data, err);
+	/* At once, since Ctrl-C may end the review at any question. */
+	if (next >= 0 && choice->unsaved && answers_save(walk->review, choice, err) < 0)
+		return error_result(err);
+	return next;
 }
 
 static int walk_through(struct review *review, struct range bounds, bool revisits,

@@ -19,6 +19,7 @@ static const char *const escapes[] = {
 static bool is_terminal[3];
 static bool is_colored[3];
 static struct pager pager;
+static FILE *stand_in;
 
 static bool color_is_wanted(void)
 {
@@ -88,7 +89,7 @@ void print_visible(const char *text, FILE *out)
 
 const char *color(FILE *stream, enum color which)
 {
-	int fd = fileno(stream);
+	int fd = stream == stand_in ? STDOUT_FILENO : fileno(stream);
 
 	return fd >= 0 && fd < 3 && is_colored[fd] ? escapes[which] : "";
 }
@@ -96,6 +97,11 @@ const char *color(FILE *stream, enum color which)
 void output_set_color(bool on)
 {
 	is_colored[STDOUT_FILENO] = on;
+}
+
+void output_color_as_stdout(FILE *stream)
+{
+	stand_in = stream;
 }
 
 void output_start_pager(void)

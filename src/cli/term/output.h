@@ -38,6 +38,8 @@ void print_visible(const char *text, FILE *out);
 const char *color(FILE *stream, enum color which);
 /* Overrides that choice. */
 void output_set_color(bool on);
+/* For a stream in memory whose text will go to stdout. Call it with NULL before closing that. */
+void output_color_as_stdout(FILE *stream);
 
 /*
  * If stdout is a terminal, sends it and stderr through the pager until output_end_pager(). That is

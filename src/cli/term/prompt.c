@@ -1,14 +1,25 @@
 #include "cli/term/prompt.h"
 
 #include "cli/term/output.h"
+#include "session/diff/lines.h"
 #include "session/sandbox/terminal.h"
 #include "session/util/io.h"
 #include "session/util/text.h"
 
 #include <ctype.h>
+#include <sys/param.h>
 #include <termios.h>
 
-#define MAX_ANSWER 1000
+/* As much as a terminal takes in one line. */
+#define MAX_ANSWER 4095
+/* For the question, and for the lines before it. */
+#define RESERVED_ROWS 4
+
+/* What show_for_prompt() had no room for begins at `start`. */
+static struct {
+	struct buffer text;
+	size_t start;
+} unseen;
 
 bool prompt_is_possible(void)
 {
@@ -55,9 +66,72 @@ static char letter_of(const struct prompt *prompt)
 	return 0;
 }
 
+static void forget_unseen(void)
+{
+	buffer_release(&unseen.text);
+	unseen.start = 0;
+}
+
+/* Errs towards too many: a character of three bytes or more may be wide. */
+static size_t columns_of(unsigned char byte, size_t column)
+{
+	if (byte == '\t')
+		return 8 - column % 8;
+	return (byte & 0xc0) == 0x80 ? 0 : 1 + (byte >= 0xe0);
+}
+
+/* The text has no escape sequences but colours. A line that is cut goes on in its colour. */
+static void show_screenful(void)
+{
+	size_t rows = MAX(output_rows(), RESERVED_ROWS + 1) - RESERVED_ROWS;
+	size_t columns = output_columns(), column = 0, end = unseen.start, tint = 0, tint_len = 0;
+	char *text = unseen.text.data;
+
+	for (; end < unseen.text.len && rows; end++) {
+		size_t width = columns_of(text[end], column);
+
+		if (text[end] == '\033') {
+			tint = end;
+			end += strcspn(text + end, "m");
+			tint_len = end + 1 - tint;
+		} else if (text[end] == '\n') {
+			rows--;
+			column = tint_len = 0;
+		} else if (column + width <= columns || !column) {
+			column += width;
+		} else if (--rows) {
+			column = width;
+		} else {
+			break;
+		}
+	}
+	end = MIN(end, unseen.text.len);
+	fwrite(buffer_text(&unseen.text) + unseen.start, 1, end - unseen.start, stdout);
+	unseen.start = end;
+	if (rows || !column)
+		return;
+	printf("%s\n", color(stdout, COLOR_RESET));
+	unseen.start -= tint_len;
+	memmove(text + unseen.start, text + tint, tint_len);
+}
+
+static bool announce_unseen(void)
+{
+	size_t lines = count_lines(buffer_text(&unseen.text) + unseen.start,
+				   unseen.text.len - unseen.start);
+
+	if (lines)
+		printf("%s%zu more line%s not shown yet: Enter goes on%s\n",
+		       color(stdout, COLOR_REVERSE), lines, lines == 1 ? " is" : "s are",
+		       color(stdout, COLOR_RESET));
+	return lines;
+}
+
 int prompt_ask(struct prompt *prompt, const char *question, struct error *err)
 {
 	for (;;) {
+		bool has_more = announce_unseen();
+
 		printf("%s%s%s [", color(stdout, COLOR_BOLD), color(stdout, COLOR_BLUE), question);
 		list_each (key, &prompt->keys)
 			printf("%c,", key->letter);
@@ -71,9 +145,16 @@ int prompt_ask(struct prompt *prompt, const char *question, struct error *err)
 		}
 		if (!isatty(STDIN_FILENO))
 			putchar('\n');
-		list_each (key, &prompt->keys)
-			if (key->letter == letter_of(prompt))
+		if (has_more && !prompt->answer.len) {
+			show_screenful();
+			continue;
+		}
+		list_each (key, &prompt->keys) {
+			if (key->letter == letter_of(prompt)) {
+				forget_unseen();
 				return key->letter;
+			}
+		}
 		list_each (key, &prompt->keys)
 			printf("%c - %s%s\n", key->letter, key->help,
 			       key->letter == prompt->preset ? " (or just Enter)" : "");
@@ -85,25 +166,21 @@ void drop_typed_ahead(void)
 	tcflush(STDIN_FILENO, TCIFLUSH);
 }
 
-/* Errs towards too many: colours and wide characters count by their bytes. */
-static size_t rows_needed(const char *text, size_t len)
+bool prompt_for_line(const char *question, struct buffer *line)
 {
-	size_t columns = output_columns(), rows = 0, column = 0;
-
-	for (size_t i = 0; i < len; i++) {
-		column += text[i] == '\t' ? 8 - column % 8 : 1;
-		if (text[i] == '\n' || column > columns) {
-			rows++;
-			column = 0;
-		}
-	}
-	return rows;
+	printf("%s%s%s:%s ", color(stdout, COLOR_BOLD), color(stdout, COLOR_BLUE), question,
+	       color(stdout, COLOR_RESET));
+	fflush(stdout);
+	return read_line(line);
 }
 
 void show_for_prompt(const char *text, size_t len)
 {
-	if (isatty(STDIN_FILENO) && rows_needed(text, len) + 2 > output_rows())
-		output_start_pager();
-	fwrite(text, 1, len, stdout);
-	output_end_pager();
+	forget_unseen();
+	if (!isatty(STDIN_FILENO) || !output_is_terminal(stdout)) {
+		fwrite(text, 1, len, stdout);
+		return;
+	}
+	buffer_add(&unseen.text, text, len);
+	show_screenful();
 }

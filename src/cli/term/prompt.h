@@ -32,5 +32,12 @@ void prompt_release(struct prompt *prompt);
 /* For a question that must not be answered before it is seen. */
 void drop_typed_ahead(void);
 
-/* Prints what a question is about: through the pager, if its start would scroll out of sight. */
+/* Asks for a line of text. Returns false at the end of the input. */
+bool prompt_for_line(const char *question, struct buffer *line);
+
+/*
+ * Prints what the next question is about, or as much as fits on the screen. The question then says
+ * how much is left, and Enter shows more. There is no pager, which would take the answer for a
+ * command of its own.
+ */
 void show_for_prompt(const char *text, size_t len);

@@ -1,9 +1,8 @@
-/* diff --stat and --name-status. */
+/* diff --stat, --numstat, --name-status and --name-only. */
 #include "cli/view/diff.h"
 
 #include "cli/term/output.h"
-#include "session/diff/patch.h"
-#include "session/util/parallel.h"
+#include "session/diff/line-count.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
@@ -11,8 +10,6 @@
 #include <sys/param.h>
 
 #define MIN_BAR 6
-/* Files above this are counted one at a time, to bound the memory. */
-#define PARALLEL_SIZE (1 << 20)
 
 struct count {
 	const struct row *row; /* NULL for a file in a worktree */
@@ -22,7 +19,6 @@ struct count {
 
 struct counts {
 	LIST_OF(struct count);
-	bool as_text;
 };
 
 static void counts_release(struct counts *counts)
@@ -35,42 +31,25 @@ static int64_t old_size(const struct row *row)
 	return (row->change->renamed ?: row->change)->old.size;
 }
 
-static bool is_large(const struct row *row)
+static int count_rows(struct counts *counts, const struct diff *diff, struct error *err)
 {
-	return old_size(row) + row->change->new.size > PARALLEL_SIZE;
-}
+	AUTO_FREE struct line_count *lines = xcalloc(diff->rows.len, sizeof(*lines));
+	struct reading reading = diff->options->reading;
+	int r;
 
-static int count_row(struct count *count, bool as_text, struct error *err)
-{
-	AUTO(patches) patches = { 0 };
-	int r = count->row->is_group ? 0
-				     : patches_load(&patches, count->row->change, "", as_text, err);
+	for (size_t i = 0; i < diff->rows.len; i++) {
+		const struct row *row = diff->rows.at[i];
 
-	/* A running agent has removed the file since. */
-	if (tree_absent(r)) {
-		error_release(err);
-		return 0;
+		lines[i].change = row->is_group ? NULL : row->change;
+		lines[i].ignores_space = row_ignores_space(row, reading);
 	}
+	r = changes_count_lines(lines, diff->rows.len, reading.as_text, err);
 	if (r < 0)
 		return r;
-	for (size_t i = 0; i < patches.len; i++) {
-		count->is_binary |= patches.at[i].kind >= PATCH_BINARY;
-		list_each (replacement, &patches.at[i].diff.replacements) {
-			count->added += range_length(replacement->new);
-			count->removed += range_length(replacement->old);
-		}
-	}
-
+	for (size_t i = 0; i < diff->rows.len; i++)
+		*list_push(counts) = (struct count){ diff->rows.at[i], lines[i].added,
+						     lines[i].removed, lines[i].is_binary };
 	return 0;
-}
-
-static int count_if_small(size_t index, void *context, struct error *err)
-{
-	struct counts *counts = context;
-
-	return is_large(counts->at[index].row)
-		       ? 0
-		       : count_row(&counts->at[index], counts->as_text, err);
 }
 
 /* A worktree's file is in git, and is counted from git's patch. */
@@ -110,13 +89,15 @@ static bool is_rename(const struct row *row)
 }
 
 /* Never shortened: a name is what a summary is read for. */
-static char *stat_label(const struct row *row)
+static char *stat_label(const struct row *row, bool with_remark)
 {
 	struct buffer label = { 0 };
 
 	if (is_rename(row))
 		add_source(&label, row, " => ");
 	buffer_add_quoted(&label, row->path);
+	if (!with_remark)
+		return label.data;
 	if (row->letter == 'A')
 		buffer_add_text(&label, " (new)");
 	else if (row->letter == 'D')
@@ -205,53 +186,65 @@ static void print_totals(const struct counts *counts)
 	putchar('\n');
 }
 
+static void print_numbers(const struct count *count, const char *label)
+{
+	if (count->is_binary)
+		printf("-\t-\t%s\n", label);
+	else
+		printf("%zu\t%zu\t%s\n", count->added, count->removed, label);
+}
+
 int diff_print_stat(const struct diff *diff, struct error *err)
 {
-	AUTO(counts) counts = { .as_text = diff->options->as_text };
+	bool for_people = diff->options->form == DIFF_STAT;
+	AUTO(counts) counts = { 0 };
 	AUTO(strings) labels = { 0 };
 	struct layout layout;
-	int r;
+	int r = count_rows(&counts, diff, err);
 
-	list_each (row, &diff->rows) {
-		list_push(&counts)->row = *row;
-		strings_adopt(&labels, stat_label(*row));
-	}
-	r = parallel_for(counts.len, count_if_small, &counts, err);
 	if (r < 0)
 		return r;
-	list_each (count, &counts)
-		if (is_large(count->row) && count_row(count, counts.as_text, err) < 0)
-			return error_result(err);
+	list_each (row, &diff->rows)
+		strings_adopt(&labels, stat_label(*row, for_people));
 	list_each (file, &diff->in_worktrees) {
-		strings_adopt(&labels, format("%s (worktree)", quote(file->path)));
+		strings_adopt(&labels,
+			      format("%s%s", quote(file->path), for_people ? " (worktree)" : ""));
 		r = count_worktree_file(list_push(&counts), diff->history, file, err);
 		if (r < 0)
 			return r;
 	}
-	if (!counts.len)
-		return 0;
 	layout = lay_out(&counts, &labels);
-	for (size_t i = 0; i < labels.len; i++)
-		print_count(&layout, &counts.at[i], labels.at[i]);
-	print_totals(&counts);
+	for (size_t i = 0; i < counts.len; i++) {
+		if (for_people)
+			print_count(&layout, &counts.at[i], labels.at[i]);
+		else
+			print_numbers(&counts.at[i], labels.at[i]);
+	}
+	if (for_people && counts.len)
+		print_totals(&counts);
 	return 0;
 }
 
 void diff_print_names(const struct diff *diff)
 {
+	bool with_status = diff->options->form == DIFF_NAME_STATUS;
+
 	list_each (item, &diff->rows) {
 		const struct row *row = *item;
 		AUTO(buffer) line = { 0 };
 
-		if (is_rename(row)) {
+		if (with_status && is_rename(row)) {
 			buffer_format(&line, "R%03u\t", row->change->similarity);
 			add_source(&line, row, "\t");
-		} else {
+		} else if (with_status) {
 			buffer_format(&line, "%c\t", row->letter);
 		}
 		buffer_add_quoted(&line, row->path);
 		puts(line.data);
 	}
-	list_each (file, &diff->in_worktrees)
-		printf("%c\t%s\n", file->letter, quote(file->path));
+	list_each (file, &diff->in_worktrees) {
+		if (with_status)
+			printf("%c\t", file->letter);
+		puts(quote(file->path));
+	}
 }

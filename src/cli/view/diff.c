@@ -2,10 +2,11 @@
 
 #include "cli/term/output.h"
 #include "cli/view/history.h"
-#include "cli/view/patch.h"
+#include "cli/view/pathspec.h"
 #include "session/git/repository.h"
 #include "session/ops/checkpoint.h"
 #include "session/ops/compare.h"
+#include "session/util/notice.h"
 #include "session/util/parallel.h"
 #include "session/util/quote.h"
 
@@ -33,7 +34,7 @@ static int make_patch(size_t index, void *context, struct error *err)
 	struct patch_writer writer = { batch->style, batch->texts[index],
 				       batch->count == 1 ? stdout : NULL };
 	int r = write_row(&writer, batch->diff->rows.at[batch->first + index],
-			  batch->diff->options->as_text, err);
+			  batch->diff->options->reading, err);
 
 	batch->texts[index] = writer.text;
 	return r;
@@ -59,6 +60,8 @@ static int print_patches(const struct diff *diff, struct error *err)
 
 	batch.style =
 		patch_style(diff->options->for_people || output_is_terminal(stdout), diff->hash);
+	batch.style.context = diff->options->context;
+	batch.style.by_word = diff->options->by_word;
 	for (; batch.first < diff->rows.len && !output_is_closed(); batch.first += batch.count) {
 		batch.count = batch_length(diff, batch.first);
 		if (parallel_for(batch.count, make_patch, &batch, err) < 0)
@@ -74,6 +77,7 @@ static int print_patches(const struct diff *diff, struct error *err)
 static void diff_release(struct diff *diff)
 {
 	free(diff->rows.at);
+	strings_release(&diff->paths);
 	strings_release(&diff->remarks);
 	worktree_files_release(&diff->in_worktrees);
 }
@@ -119,7 +123,10 @@ static bool is_comparison(const struct diff_options *options)
 
 static bool shows_history(const struct diff_options *options)
 {
-	return !is_comparison(options) && !options->paths.len && options->form != DIFF_NAMES;
+	enum diff_form form = options->form;
+
+	return !is_comparison(options) && !options->paths.len &&
+	       (form == DIFF_PATCH || form == DIFF_STAT || form == DIFF_TOOL);
 }
 
 /* What a long patch would bury, or leaves out, goes before it. */
@@ -133,6 +140,8 @@ static void print_preface(const struct diff *diff, const struct changeset *chang
 
 	list_each (remark, &diff->remarks)
 		fprintf(out, "%s\n", *remark);
+	if ((form == DIFF_STAT || form == DIFF_NUMSTAT) && diff->options->reading.ignores_space)
+		fputs("Changes of white space are not counted, except in held files.\n", out);
 	if (shows_history(diff->options))
 		show_history(history, out);
 	print_conflicts(report, out);
@@ -181,8 +190,10 @@ static int print_diff(const struct diff *diff, struct error *err)
 {
 	switch (diff->options->form) {
 	case DIFF_STAT:
+	case DIFF_NUMSTAT:
 		return diff_print_stat(diff, err);
-	case DIFF_NAMES:
+	case DIFF_NAME_STATUS:
+	case DIFF_NAME_ONLY:
 		diff_print_names(diff);
 		return 0;
 	case DIFF_TOOL:
@@ -243,6 +254,7 @@ int diff_show(struct workspace *workspace, const char *name, const struct diff_o
 	AUTO(changeset) changeset = { 0 };
 	AUTO(history) history = { 0 };
 	AUTO(report) report = { 0 };
+	AUTO(strings) unmatched = { 0 };
 	AUTO(diff) diff = { .options = options, .history = &history };
 	int r = workspace_session(workspace, name, &session, err);
 
@@ -256,15 +268,18 @@ int diff_show(struct workspace *workspace, const char *name, const struct diff_o
 		return r;
 	if (options->ignored)
 		open_ignored_directories(&changeset);
-	report_build(&report, &changeset, &options->paths, NULL, REPORT_ALL);
+	pathspec_expand(&options->paths, &changeset, &history, &diff.paths, &unmatched);
+	report_build(&report, &changeset, &diff.paths, NULL, REPORT_ALL);
 	r = is_comparison(options) ? 0 : report_check(&report, &changeset, err);
 	if (r < 0)
 		return r;
 	diff.hash = repository_hash(workspace->repository);
 	choose_rows(&diff, &report);
-	worktree_files_list(&diff.in_worktrees, &history, workspace->root, &options->paths);
+	worktree_files_list(&diff.in_worktrees, &history, workspace->root, &diff.paths);
 	if (options->form != DIFF_TOOL)
 		output_start_pager();
+	list_each (sentence, &unmatched)
+		say("%s", *sentence);
 	print_preface(&diff, &changeset, &history, &report);
 	r = print_diff(&diff, err);
 
@@ -277,7 +292,8 @@ int diff_show(struct workspace *workspace, const char *name, const struct diff_o
 
 int diff_session(struct workspace *workspace, const char *name, struct error *err)
 {
-	int r = diff_show(workspace, name, &(struct diff_options){ .form = DIFF_PATCH }, err);
+	const struct diff_options options = { .form = DIFF_PATCH, .context = PATCH_CONTEXT };
+	int r = diff_show(workspace, name, &options, err);
 
 	return r < 0 ? r : 0;
 }

@@ -1,7 +1,7 @@
 /* A session's changes as a patch, or in one of its shorter forms. */
 #pragma once
 
-#include "cli/view/report.h"
+#include "cli/view/patch.h"
 #include "cli/view/worktree.h"
 #include "session/git/object.h"
 #include "session/ops/workspace.h"
@@ -9,7 +9,9 @@
 enum diff_form {
 	DIFF_PATCH,
 	DIFF_STAT,
-	DIFF_NAMES,
+	DIFF_NUMSTAT,
+	DIFF_NAME_STATUS,
+	DIFF_NAME_ONLY,
 	DIFF_TOOL,
 };
 
@@ -18,10 +20,12 @@ struct diff_options {
 	const char *tool;
 	/* The old side is that other session, or that checkpoint. With neither, the merge base. */
 	const char *other, *since;
-	struct strings paths; /* as for changeset_matches() */
+	struct strings paths; /* absolute, and may be globs */
 	bool ignored;	      /* ignored files are shown as the others are */
-	bool as_text;	      /* so are binary ones */
-	bool for_people;      /* the output is for a terminal, though it goes elsewhere first */
+	struct reading reading;
+	size_t context; /* lines */
+	bool by_word;
+	bool for_people; /* the output is for a terminal, though it goes elsewhere first */
 };
 
 void diff_options_release(struct diff_options *options);
@@ -35,6 +39,7 @@ int diff_session(struct workspace *workspace, const char *name, struct error *er
 /* The rest is for the files that make the forms. */
 struct diff {
 	const struct diff_options *options;
+	struct strings paths;	       /* as for changeset_matches() */
 	LIST(const struct row *) rows; /* those to show one by one */
 	struct strings remarks;	       /* what the reader must know, so as not to be misled */
 	enum hash_kind hash;

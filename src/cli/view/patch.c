@@ -10,6 +10,7 @@ struct patch_style patch_style(bool for_people, enum hash_kind hash)
 		.for_people = for_people,
 		.hash = hash,
 		.margin = "",
+		.context = PATCH_CONTEXT,
 		.header = color(stdout, COLOR_BOLD),
 		.range = color(stdout, COLOR_CYAN),
 		.removed = color(stdout, COLOR_RED),
@@ -99,7 +100,14 @@ static bool git_can_apply(const struct row *row)
 	       !git_refuses_path(source->path, source->old.mode);
 }
 
-int write_row(struct patch_writer *writer, const struct row *row, bool as_text, struct error *err)
+/* White space is often what makes a held file run code. */
+bool row_ignores_space(const struct row *row, struct reading reading)
+{
+	return reading.ignores_space && row->class != CHANGE_HELD;
+}
+
+int write_row(struct patch_writer *writer, const struct row *row, struct reading reading,
+	      struct error *err)
 {
 	AUTO(patches) patches = { 0 };
 	int r;
@@ -107,7 +115,7 @@ int write_row(struct patch_writer *writer, const struct row *row, bool as_text, 
 	write_row_note(writer, row);
 	if (row->is_group)
 		return 0;
-	r = patches_load(&patches, row->change, row->tree->prefix, as_text, err);
+	r = patches_load(&patches, row->change, row->tree->prefix, reading.as_text, err);
 	if (tree_absent(r)) {
 		error_release(err);
 		patch_write_line(writer, color(stdout, COLOR_YELLOW),
@@ -116,6 +124,13 @@ int write_row(struct patch_writer *writer, const struct row *row, bool as_text, 
 	}
 	if (r < 0)
 		return r;
+	r = row_ignores_space(row, reading) ? patches_ignore_space(&patches, err) : 0;
+	if (r < 0)
+		return r;
+	if (patches.at[0].hides_space)
+		patch_write_line(writer, color(stdout, COLOR_YELLOW),
+				 NOTE_MARGIN "%s has changes of white space, which -w hides",
+				 quote(row->path));
 	if (!writer->style.for_people && !git_can_apply(row))
 		writer->style.margin = NOTE_MARGIN;
 	for (size_t i = 0; i < patches.len; i++)

@@ -1,0 +1,13 @@
+/* The paths and globs that `diff` and `review` take. */
+#pragma once
+
+#include "session/history/history.h"
+
+/*
+ * Fills `paths` with the absolute paths in `given` and with each changed path that one of them
+ * matches as a glob. As in git, "*" matches a slash too. Adds a sentence to `unmatched` for each
+ * one that selects nothing.
+ */
+void pathspec_expand(const struct strings *given, const struct changeset *changeset,
+		     const struct history *history, struct strings *paths,
+		     struct strings *unmatched);
