@@ -263,6 +263,7 @@ projects/KEY/          KEY is a UUID made from the project's path
     prompt             what the next "resume" tells the agent
     summary            what "list" shows of its changes; a cache
     output.log         the output of a detached run
+    review/HASH        a review's answers about one path
     failed             a detached run's --commit or --rm failed
     TREE.work/         an overlay's work directory, during a run
   journal/             the commit or undo that is under way

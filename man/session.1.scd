@@ -340,6 +340,9 @@ In a pipe, the patch is byte-exact and *git apply* accepts it. The patch include
 terminal, the patch is coloured and paged, and control characters and invisible characters are
 escaped.
 
+A _PATH_ may be a glob, in which *\** also matches a slash: *session diff fix -- '\*.c'*. If a _PATH_
+matches no change, *diff* says so on standard error.
+
 With two names, as in *session diff try-1 try-2*, the patch leads from the files of the first
 session to those of the second. Git commits and worktrees are not compared. If the sessions began
 with different versions of the project, a note says so.
@@ -347,8 +350,17 @@ with different versions of the project, a note says so.
 *--since* _CHECKPOINT_
 	Shows only how the session's files have changed since that checkpoint.
 
-*--stat*, *--name-status*, *--exit-code*, *-a*, *--text*, *--color* *always*|*never*|*auto*
+*--stat*, *--numstat*, *--name-status*, *--name-only*, *-U*, *--unified* _LINES_, *--exit-code*, *-a*, *--text*, *--color* *always*|*never*|*auto*
 	As in *git-diff*(1).
+
+*-w*, *--ignore-all-space*
+	Hides changes of white space. Those can change what a program does, so a note names each file
+	that has some, and *--exit-code* still counts them. A held file is always shown in full.
+
+*--word-diff*
+	Marks the changed words, as in "the [-old-]{+new+} word". Unlike git, it also marks changed
+	white space, starts each line with a space, and puts a backslash into any such mark that the
+	file itself contains. The output of *-w* and *--word-diff* is not for *git apply*.
 
 *--ignored*
 	Also shows patches for the files that git ignores.
@@ -356,9 +368,9 @@ with different versions of the project, a note says so.
 *--tool* _CMD_
 	Runs "_CMD OLD NEW_" through the shell for each file. _OLD_ and _NEW_ are temporary copies.
 
-## session review [NAME]
+## session review [NAME] [-- PATH...]
 
-Shows an overview of the changes. Then it asks about each hunk, mode change and rename, as
+Shows an overview of the changes, with the lines that each adds and removes. Then it asks about each hunk, mode change and rename, as
 *git add -p* does. Each held file, and each ignored file that is not in an ignored directory, needs its own
 yes.
 
@@ -366,6 +378,19 @@ The key *?* lists the keys. *e* lets you edit the version that will be committed
 own file stays as it is, and a later commit does not take your edit back. *c*
 commits exactly the bytes that you saw and accepted, and first asks how to resolve any conflicts.
 The changes that you did not accept stay in the session.
+
+Of a change that is taller than the screen, you see a screenful at a time, and Enter shows the next.
+You can answer at any point. *v* opens the change in your pager.
+
+Your answers and edits are remembered if you quit. An answer holds only for the very lines that you
+saw, so after the agent's next turn you are asked only about what it has changed. *f* in the
+overview forgets them all.
+
+*m* rejects a hunk and takes a line of comment. The next *session resume* gives the agent your
+comments, each with its hunk.
+
+With paths or globs, as for *diff*, only those changes are reviewed. All else stays in the session,
+and so do the git commits.
 
 The agent's git commits reach the project only if the session is stopped and you accept every
 ordinary change without editing it.
@@ -501,7 +526,13 @@ Conflicts are left in the session's files between markers, for the agent to reso
 refuses a file that still has those markers. In ignored directories, the project's version wins.
 Source files that either side added or changed get the current time, so that builds notice them.
 
-The agent's git commits are replayed on top of the project's. If one conflicts, that git commit
+The agent's git commits are replayed on top of the project's. They stay commits through a
+conflict: as with *git rebase -X theirs*, a commit keeps its own version of the lines that conflict.
+If the conflict is not about lines, as in a binary or deleted file, the commit leaves that file as
+the project has it. The markers are only in the session's files, so the resolution becomes a change
+on top of those commits.
+
+If a file conflicts with a directory, or a change would follow a rename to a held path, that git commit
 and all later ones become uncommitted changes, and the session's branch *before-sync* keeps the
 originals. The session's git config, remote-tracking refs and staged changes are reset.
 

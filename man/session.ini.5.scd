@@ -327,8 +327,8 @@ project, give its path, as in *.venv/bin/ruff*. Hooks also get these variables:
 Three ready-made hooks are installed in _PREFIX/share/session/hooks_:
 
 *test-before-commit* _COMMAND_...
-	A *pre-commit* hook that runs your tests. It runs them in a fork of the session, so that
-	nothing that the tests write is committed.
+	A *pre-commit* hook that runs your tests. It runs them in a synced fork of the session, so
+	that they see the merged result, and nothing that they write is committed.
 
 *refuse-secrets*
 	A *pre-commit* hook that stops a commit which adds a private key or a well-known kind of

@@ -665,3 +665,10 @@ name"'
 	run -0 on_terminal 'session run -n s --keep ai first'
 	follow 'session resume %s' | grep 'history: first'
 }
+
+@test "a comment in a review" {
+	fake_agent
+	session run -n s ai -p '!echo more >>notes'
+	run -0 session review s <<<$'r\nm\nless, please\nq'
+	follow 'session resume %s' | grep 'less, please'
+}
