@@ -7,6 +7,7 @@
 #include "session/util/units.h"
 
 #include <inttypes.h>
+#include <sys/eventfd.h>
 
 const struct verdict_text verdict_texts[VERDICT_COUNT] = {
 	[ALLOWED] = { "allowed", "allowed", "" },
@@ -50,6 +51,8 @@ void net_log_add(struct net_log *log, enum net_verdict verdict, const char *host
 	add_line(log, verdict, host, port, address ? address_show(*address).text : "-");
 	if (log->size >= NET_LOG_MAX)
 		add_line(log, LOG_FULL, "log", 0, "-");
+	if (streq(verdict_texts[verdict].outcome, "denied"))
+		eventfd_write(log->news, NEWS_DENIAL);
 }
 
 static bool parse_verdict(const char *word, enum net_verdict *verdict)

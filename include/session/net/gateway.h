@@ -41,13 +41,18 @@ struct gateway_plan {
 const char *gateway_plan_add(struct gateway_plan *plan, const struct rule *rule);
 void gateway_plan_release(struct gateway_plan *plan);
 
+/* The log has a new denial, or the agent has a new server. */
+#define NEWS_DENIAL UINT64_C(1)
+#define NEWS_SERVER (UINT64_C(1) << 32)
+
 struct gateway {
 	pid_t pid;   /* 0 if there is none */
 	int link;    /* for net_enter(); stays open here until gateway_stop() */
+	int news;    /* an eventfd, to which it adds NEWS_DENIAL and NEWS_SERVER */
 	bool failed; /* it had ended before it was stopped */
 };
 
-#define GATEWAY_INIT ((struct gateway){ .link = -1 })
+#define GATEWAY_INIT ((struct gateway){ .link = -1, .news = -1 })
 
 /* Forks the gateway, with its log and control socket in `dir`. It dies with the calling thread. */
 int gateway_start(struct gateway *gateway, struct gateway_plan *plan, int dir, struct error *err);

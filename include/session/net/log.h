@@ -26,6 +26,7 @@ extern const struct verdict_text verdict_texts[VERDICT_COUNT];
 struct net_log {
 	int fd;
 	off_t size;
+	int news; /* see struct gateway */
 };
 
 int net_log_open(struct net_log *log, int dir);

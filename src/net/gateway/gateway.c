@@ -9,6 +9,7 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <sys/eventfd.h>
 
 #define DRAIN_MS 2000
 #define FILTER_MS 1000
@@ -18,6 +19,7 @@ enum {
 	FD_LINK,
 	FD_LOG,
 	FD_CONTROL,
+	FD_NEWS,
 	FD_ROUTES,
 	FD_PUBLISHED
 };
@@ -126,6 +128,10 @@ static int open_inherited(struct inherited *inherited, const struct gateway_plan
 	r = inherit(inherited, net_control_listen(dir));
 	if (r < 0)
 		return r;
+	inherited->log.news = or_errno(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC));
+	r = inherit(inherited, inherited->log.news);
+	if (r < 0)
+		return r;
 	return inherit(inherited, netlink_open(NETLINK_ROUTE));
 }
 
@@ -146,7 +152,9 @@ int gateway_start(struct gateway *gateway, struct gateway_plan *plan, int dir, s
 		return fail(err, errno, "cannot start the network gateway");
 	if (pid == 0)
 		_exit(become_gateway(plan, &inherited, parent) < 0 ? EXIT_FAILED : 0);
-	*gateway = (struct gateway){ .pid = pid, .link = take_fd(&link) };
+	*gateway = (struct gateway){ .pid = pid,
+				     .link = take_fd(&link),
+				     .news = take_fd(&inherited.fds[FD_NEWS]) };
 	return 0;
 }
 
@@ -163,4 +171,5 @@ void gateway_stop(struct gateway *gateway)
 	kill(gateway->pid, SIGKILL);
 	gateway->failed = process_wait(take(&gateway->pid)) > 0 && !late;
 	close_fd(&gateway->link);
+	close_fd(&gateway->news);
 }

@@ -8,6 +8,7 @@
 
 #include <arpa/nameser.h>
 #include <stdio.h>
+#include <sys/eventfd.h>
 
 #define SCAN_INTERVAL_MS 250
 
@@ -145,8 +146,8 @@ static void update_forward(struct gateway_loop *loop, struct port_forward *forwa
 		forward->port = 0;
 		return;
 	}
-	if (!forward->own)
-		forward->own = listen_at_own_address(loop, forward);
+	if (!forward->own && (forward->own = listen_at_own_address(loop, forward)))
+		eventfd_write(loop->log.news, NEWS_SERVER);
 	list_each (port, loop->plan->callbacks)
 		if (*port == forward->port && !forward->published)
 			forward->published = listen_for(loop, forward, LOOPBACK4, *port);
