@@ -2,7 +2,6 @@
 
 #include "sonames.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 
 struct libgit2 libgit2;
@@ -11,21 +10,11 @@ struct libgit2 libgit2;
 
 static int bind_and_start(struct error *err)
 {
-	static const struct {
-		const char *name;
-		void **address;
-	} symbols[] = { LIBGIT2_FUNCTIONS(SYMBOL) };
-	void *handle = dlopen(SONAME_libgit2, RTLD_LAZY | RTLD_LOCAL);
-	bool bound = handle;
+	static const struct symbol symbols[] = { LIBGIT2_FUNCTIONS(SYMBOL) };
+	int r = library_load(SONAME_libgit2, symbols, ARRAY_SIZE(symbols), err);
 
-	for (size_t i = 0; bound && i < ARRAY_SIZE(symbols); i++) {
-		*symbols[i].address = dlsym(handle, symbols[i].name);
-		bound = *symbols[i].address;
-	}
-	if (!bound) {
-		refuse(err, ELIBACC, "cannot load a library: %s", dlerror());
-		return hint(err, "install %s, or build session again", SONAME_libgit2);
-	}
+	if (r < 0)
+		return r;
 	if (libgit2.git_libgit2_init() < 0)
 		return refuse(err, EIO, "cannot start libgit2: %s", libgit2_error());
 	return 0;

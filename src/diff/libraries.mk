@@ -1,5 +1,5 @@
 # Libraries that are loaded on first use are asked for by the sonames that linking would record.
-LOADED_LIBRARIES = libgit2
+LOADED_LIBRARIES += libgit2
 GENERATED += $(BUILD)/generated/sonames.h
 
 $(BUILD)/generated/sonames.h: FORCE

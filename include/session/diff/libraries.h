@@ -4,14 +4,13 @@
  */
 #pragma once
 
-#include "session/util/error.h"
+#include "session/util/library.h"
 
 #include <git2.h>
 
 #define LIBGIT2_FUNCTIONS(each)                                                                 \
 	each(git_libgit2_init) each(git_error_last) each(git_diff_buffers) each(git_merge_file) \
 		each(git_merge_file_result_free)
-#define FUNCTION_POINTER(name) __typeof__(name) *name;
 
 extern struct libgit2 {
 	LIBGIT2_FUNCTIONS(FUNCTION_POINTER)
