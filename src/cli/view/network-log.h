@@ -1,9 +1,15 @@
 /* Showing the connections that a session's gateway has logged. */
 #pragma once
 
+#include "session/net/log.h"
 #include "session/run/network.h"
 
 #include <stdio.h>
+
+/* Adds "example.com:443 (10.0.0.5): a private network". */
+void describe_connection(struct buffer *out, const struct log_entry *entry);
+/* Whether it is a denial for which we offer `session allow`. */
+bool can_be_allowed(const struct log_entry *entry);
 
 /*
  * After network_release(), says which hosts were denied and how to allow them. `kept` tells
