@@ -154,8 +154,8 @@ static bool is_token_in_url(const char *text, size_t len)
 	       strpbrk(word, SMALL_LETTERS);
 }
 
-/* The next word that is shaped like a key, or NULL. Nix's paths look like keys, and are none. */
-static const char *find_key(const char *text)
+/* Nix's paths look like keys, and are none. */
+const char *find_key(const char *text)
 {
 	bool in_url = false, in_path = false;
 

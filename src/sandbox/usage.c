@@ -17,11 +17,10 @@ bool usage_read(const struct session *session, struct usage *usage)
 	return false;
 }
 
-uint64_t usage_of_disk(const struct session *session)
+uint64_t usage_of_layers(const struct session *session)
 {
 	uint64_t bytes = 0;
 
-	tree_usage(session->project->sessions, session->name, &bytes);
 	list_each (tree, &session->now.trees) {
 		AUTO(stack) unshared = stack_copy(&tree->own);
 
@@ -30,5 +29,13 @@ uint64_t usage_of_disk(const struct session *session)
 		list_each (layer, &unshared)
 			tree_usage(session->project->layers, layer->text, &bytes);
 	}
+	return bytes;
+}
+
+uint64_t usage_of_disk(const struct session *session)
+{
+	uint64_t bytes = usage_of_layers(session);
+
+	tree_usage(session->project->sessions, session->name, &bytes);
 	return bytes;
 }

@@ -45,7 +45,7 @@ load ../lib/sandbox
 @test "doctor passes on a healthy machine, from any directory, and leaves nothing" {
 	cd
 	run -0 session doctor
-	same "$(grep -vc '^ok' <<<"$output")" 0
+	same "$(grep -vc -e '^ok' -e 'is kept by' <<<"$output")" 0
 	run ! ls "$STORE"/doctor*
 }
 

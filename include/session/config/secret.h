@@ -29,6 +29,8 @@ bool is_harmless(enum setting_kind kind, const char *name, const char *value);
 bool is_secret_name(const char *name);
 /* Such as "registry" or "PIP_INDEX_URL": its value says where packages come from. */
 bool is_mirror_name(const char *name);
+/* The first word in text that is shaped like a key, or NULL. */
+const char *find_key(const char *text);
 /* Whether text has a key, or gives such a name a value, as in "Authorization: abc". */
 bool mentions_secret(const char *text);
 /* Whether a file's path, or its being closed to others, says that it holds secrets. */

@@ -7,6 +7,7 @@ struct doctor {
 	struct workspace *workspace;
 	char *scratch; /* a directory in the store, once that is open */
 	int dir;
+	struct strings findings; /* lines that the last check has for the user, even if it passed */
 };
 
 struct check {

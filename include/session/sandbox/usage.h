@@ -24,3 +24,5 @@ bool usage_read(const struct session *session, struct usage *usage);
 
 /* The bytes that a session does not share with its base. It walks all that the session wrote. */
 uint64_t usage_of_disk(const struct session *session);
+/* The same without the session's directory, which has its logs. */
+uint64_t usage_of_layers(const struct session *session);

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/term/output.h"
+#include "cli/view/command-log.h"
 #include "cli/view/network-log.h"
 #include "session/ops/named-sessions.h"
 #include "session/run/detach.h"
@@ -14,8 +15,8 @@
 
 struct log {
 	const struct session *session;
-	bool output, network, json;
-	off_t output_position, network_position;
+	bool output, network, commands, json;
+	off_t output_position, network_position, commands_position;
 };
 
 /* The length of a sequence at `text` that only sets a colour or a style, or 0. */
@@ -79,6 +80,8 @@ static int show_news(struct log *log, struct error *err)
 		return r;
 	if (log->network)
 		r = network_show_log(log->session, &log->network_position, log->json, stdout, err);
+	if (log->commands)
+		r = commands_show_log(log->session, &log->commands_position, log->json, err);
 	fflush(stdout);
 	return r;
 }
@@ -104,12 +107,14 @@ static int follow(struct log *log, struct error *err)
 static int cmd_log(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(named_sessions) sessions = { 0 };
+	bool programs = arg_given(args, "commands");
 	struct log log = {
-		.output = !arg_given(args, "network") && !arg_given(args, "json"),
-		.network = !arg_given(args, "output"),
+		.output = !programs && !arg_given(args, "network") && !arg_given(args, "json"),
+		.network = !programs && !arg_given(args, "output"),
+		.commands = programs,
 		.json = arg_given(args, "json"),
 	};
-	int r = arg_exclusive(args, (const char *[]){ "output", "network", NULL }, err);
+	int r = arg_exclusive(args, (const char *[]){ "output", "network", "commands", NULL }, err);
 
 	if (r < 0)
 		return r;
@@ -126,7 +131,7 @@ static int cmd_log(struct workspace *workspace, const struct arguments *args, st
 const struct command log_command = {
 	.name = "log",
 	.group = GROUP_RUNNING,
-	.summary = "show a detached session's output, and any session's connections",
+	.summary = "show a detached session's output, and any session's connections or commands",
 	.operands = "[NAME]",
 	.example = "session log fix-login -f",
 	.options =
@@ -134,7 +139,8 @@ const struct command log_command = {
 			{ "follow", 'f', NULL, "go on until the session ends" },
 			{ "output", 0, NULL, "show only the output" },
 			{ "network", 0, NULL, "show only the connections" },
-			{ "json", 0, NULL, "show only the connections, as an object a line" },
+			{ "commands", 0, NULL, "show the programs that ran instead" },
+			{ "json", 0, NULL, "show connections or programs as an object a line" },
 			{ 0 },
 		},
 	.max_names = 1,

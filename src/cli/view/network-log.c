@@ -5,8 +5,7 @@
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
-
-#include <time.h>
+#include "session/util/units.h"
 
 #define SUMMARY_HOSTS 10
 
@@ -17,21 +16,6 @@ struct denials {
 	} at[SUMMARY_HOSTS];
 	size_t len, others;
 };
-
-struct time_text {
-	char text[32];
-};
-
-static struct time_text show_time(int64_t milliseconds)
-{
-	time_t seconds = milliseconds / 1000;
-	struct time_text shown = { "?" };
-	struct tm parts;
-
-	if (localtime_r(&seconds, &parts))
-		strftime(shown.text, sizeof(shown.text), "%F %T", &parts);
-	return shown;
-}
 
 /* "example.com:443 (10.0.0.5): a private network" */
 static void describe(struct buffer *out, const struct log_entry *entry)

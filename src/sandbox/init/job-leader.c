@@ -4,6 +4,7 @@
  */
 #include "session/sandbox/spawn.h"
 
+#include "sandbox/init/commands.h"
 #include "sandbox/init/program.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
@@ -48,7 +49,7 @@ static int take_streams(struct job_leader *job_leader, const struct packet *requ
 		if (job_leader->terminal < 0 && isatty(stream))
 			job_leader->terminal = fcntl(stream, F_DUPFD_CLOEXEC, 3);
 	}
-	close_other_fds((int[]){ job_leader->channel, job_leader->terminal }, 2);
+	close_other_fds((int[]){ job_leader->channel, job_leader->terminal, commands_log() }, 3);
 	return job_leader->terminal < 0 ? 0 : or_errno(ioctl(job_leader->terminal, TIOCSCTTY, 0));
 }
 
@@ -99,6 +100,11 @@ static int start(struct job_leader *job_leader, struct packet *request, struct e
 	r = program_find(&program, &job_leader->argv, err);
 	if (r < 0)
 		return r;
+	/* If another program executes it for us, init sees that call. */
+	if (program.argv.len == job_leader->argv.len)
+		r = commands_admit(program.path, &program.argv, err);
+	if (r < 0)
+		return r;
 	r = start_command(job_leader, &program, err);
 	if (r < 0)
 		return r;
@@ -129,6 +135,11 @@ static void send_signal(const struct job_leader *job_leader, int number)
 		kill(job_leader->command, number);
 }
 
+static bool asks_to_end(int64_t number)
+{
+	return number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
+}
+
 static void handle_packet(struct job_leader *job_leader)
 {
 	AUTO(packet) packet = PACKET();
@@ -139,6 +150,9 @@ static void handle_packet(struct job_leader *job_leader)
 	}
 	if (packet.type == PACKET_SIGNAL)
 		send_signal(job_leader, packet.value);
+	/* As a shell does. A command that the watchdog has paused could not act on these. */
+	if (packet.type == PACKET_SIGNAL && asks_to_end(packet.value))
+		send_signal(job_leader, SIGCONT);
 	if (packet.type == PACKET_FOREGROUND && !job_leader->foreground) {
 		job_leader->foreground = true;
 		tcsetpgrp(job_leader->terminal, job_leader->command);

@@ -35,7 +35,7 @@ int privileges_filter(struct error *err)
 
 int privileges_report(enum seccomp_notify seccomp_notify)
 {
-	const struct sock_fprog *filter = seccomp_notify == NOTIFY_LOOKUPS ? &lookups : &renames;
+	const struct sock_fprog *filter = notify_filters[seccomp_notify];
 	int flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
 	/* From 5.19 on, a call that we are busy with need not end in EINTR. */
 	int r = install(filter, flags | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);

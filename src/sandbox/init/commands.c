@@ -1,0 +1,268 @@
+#include "sandbox/init/commands.h"
+
+#include "session/config/mask.h"
+#include "session/sandbox/command-log.h"
+#include "session/sandbox/spawn.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+
+/* No page is smaller, so a read that stays within such a block succeeds or fails as a whole. */
+#define BLOCK 4096
+
+/* A list is never changed or freed, so a reader needs no lock, which a fork could inherit. */
+struct secrets {
+	struct strings values;
+	const struct secrets *earlier;
+};
+
+static const struct secrets no_secrets;
+static const struct strings no_names;
+
+static struct {
+	int log;
+	const struct strings *denied;
+	const struct secrets *_Atomic secrets;
+} commands = { -1, &no_names, &no_secrets };
+
+/* Another process's memory. A command's arguments are mostly neighbours, and take one read. */
+struct memory {
+	pid_t pid;
+	uintptr_t start; /* of the block that `bytes` has, or 0 */
+	char bytes[BLOCK];
+};
+
+void commands_start(int log, const struct strings *denied)
+{
+	commands.log = log;
+	commands.denied = denied;
+}
+
+int commands_log(void)
+{
+	return commands.log;
+}
+
+int commands_give_up(struct error *err)
+{
+	if (commands.denied->len)
+		return refuse(err, EBUSY,
+			      "cannot keep 'deny-program': an outer sandbox watches system calls");
+	command_log_add(commands.log, &(struct command_entry){ .outcome = COMMAND_UNWATCHED });
+	close_fd(&commands.log);
+	return 0;
+}
+
+void commands_learn_secrets(const struct packet *request)
+{
+	const struct secrets *earlier = commands.secrets;
+	AUTO(strings) variables = { 0 };
+	AUTO(strings) values = { 0 };
+	AUTO(record) record = { 0 };
+	AUTO(buffer) body = { 0 };
+
+	buffer_add(&body, buffer_text(&request->body), request->body.len);
+	if (commands.log < 0 || record_parse(&record, &body) < 0)
+		return;
+	for (const char *key; (key = record_next(&record));)
+		if (streq(key, "env"))
+			record_get_rest(&record, &variables);
+	list_each (variable, &variables) {
+		const char *value = secret_of_variable(*variable);
+
+		if (value && !strings_contain(&earlier->values, value))
+			strings_add(&values, value);
+	}
+	if (!values.len)
+		return;
+	strings_extend(&values, &earlier->values);
+	commands.secrets =
+		xmemdup(&(struct secrets){ take(&values), earlier }, sizeof(struct secrets));
+}
+
+/* The bytes from `address` to the end of its block, or NULL. */
+static const char *peek(struct memory *memory, uintptr_t address, size_t *len)
+{
+	uintptr_t start = address - address % BLOCK;
+	struct iovec ours = { memory->bytes, BLOCK }, theirs = { (void *)start, BLOCK };
+
+	if (!start || (start != memory->start &&
+		       process_vm_readv(memory->pid, &ours, 1, &theirs, 1, 0) != BLOCK))
+		return NULL;
+	memory->start = start;
+	*len = start + BLOCK - address;
+	return memory->bytes + (address - start);
+}
+
+static uintptr_t read_pointer(struct memory *memory, uintptr_t address)
+{
+	uintptr_t pointer = 0;
+	const char *byte;
+	size_t len;
+
+	for (size_t i = 0; i < sizeof(pointer) && (byte = peek(memory, address + i, &len)); i++)
+		((char *)&pointer)[i] = *byte;
+	return pointer;
+}
+
+/* Stops within a block after `limit`. */
+static char *read_string(struct memory *memory, uintptr_t address, size_t limit)
+{
+	AUTO(buffer) text = { 0 };
+	const char *bytes;
+	size_t len;
+
+	while (text.len <= limit && (bytes = peek(memory, address + text.len, &len))) {
+		buffer_add(&text, bytes, strnlen(bytes, len));
+		if (memchr(bytes, '\0', len))
+			break;
+	}
+	return xstrdup(buffer_text(&text));
+}
+
+/* Reads a little more than the log keeps, so that a secret at the cut is still recognised. */
+static void read_arguments(struct command_entry *entry, uintptr_t argv)
+{
+	struct memory pointers = { entry->pid }, texts = { entry->pid };
+	ssize_t room = COMMAND_ARGUMENTS_MAX + BLOCK;
+
+	for (uintptr_t address; room > 0 && (address = read_pointer(&pointers, argv));) {
+		char *argument = read_string(&texts, address, room);
+
+		room -= strlen(argument) + 1;
+		strings_adopt(&entry->arguments, argument);
+		argv += sizeof(address);
+	}
+	entry->truncated = room <= 0;
+}
+
+static void cut_arguments(struct command_entry *entry)
+{
+	struct strings *arguments = &entry->arguments;
+	size_t room = COMMAND_ARGUMENTS_MAX, kept = 0;
+
+	for (; kept < arguments->len && room; kept++) {
+		size_t size = strlen(arguments->at[kept]) + 1;
+
+		if (size > room)
+			arguments->at[kept][room - 1] = '\0';
+		entry->truncated |= size > room;
+		room -= MIN(size, room);
+	}
+	entry->truncated |= kept < arguments->len;
+	while (arguments->len > kept)
+		free(take(&arguments->at[--arguments->len]));
+}
+
+/* Takes the entry's arguments over. */
+static void add_entry(struct command_entry *entry, const char *cwd_link)
+{
+	const struct secrets *secrets = commands.secrets;
+	char directory[PATH_MAX] = "";
+
+	if (readlink(cwd_link, directory, sizeof(directory) - 1) < 0)
+		*directory = '\0';
+	mask_arguments(&entry->arguments, &secrets->values);
+	cut_arguments(entry);
+	command_log_add(commands.log, &(struct command_entry){ .outcome = entry->outcome,
+							       .pid = entry->pid,
+							       .directory = directory,
+							       .program = entry->program,
+							       .arguments = entry->arguments,
+							       .truncated = entry->truncated });
+	strings_release(&entry->arguments);
+}
+
+/* By the name that it is called by, or by the name of the file that a symlink leads to. */
+static bool is_denied(const char *path, int found)
+{
+	char real[PATH_MAX] = "";
+
+	return strings_contain(commands.denied, path_name(path)) ||
+	       (commands.denied->len && readlink(fd_path(found).text, real, sizeof(real) - 1) > 0 &&
+		strings_contain(commands.denied, path_name(real)));
+}
+
+/* A search of PATH tries many files in vain. What lies behind /proc/self we cannot tell. */
+static bool will_fail(const char *path, int found)
+{
+	struct stat st;
+
+	if (path_within(path, "/proc") || path_within(path, "/dev/fd"))
+		return false;
+	if (found < 0)
+		return found == -ENOENT || found == -ENOTDIR;
+	return fstat(found, &st) == 0 && (!S_ISREG(st.st_mode) || !(st.st_mode & 0111));
+}
+
+int commands_observe(const struct seccomp_notif *call, const char *path, int found)
+{
+	struct command_entry entry = { .pid = call->pid, .program = path };
+	AUTO_FREE char *cwd = NULL;
+
+	if (will_fail(path, found))
+		return 0;
+	entry.outcome = is_denied(path, found) ? COMMAND_DENIED : COMMAND_STARTED;
+	if (commands.log >= 0) {
+		cwd = format("/proc/%u/cwd", call->pid);
+		read_arguments(&entry, call->data.args[call->data.nr == SYS_execveat ? 2 : 1]);
+		add_entry(&entry, cwd);
+	}
+	return entry.outcome == COMMAND_DENIED ? -EACCES : 0;
+}
+
+int commands_admit(const char *path, const struct strings *argv, struct error *err)
+{
+	AUTO_FD int found = open(path, O_PATH | O_CLOEXEC);
+	struct command_entry entry = {
+		.outcome = is_denied(path, found) ? COMMAND_DENIED : COMMAND_STARTED,
+		.pid = getpid(),
+		.program = path,
+	};
+
+	strings_extend(&entry.arguments, argv);
+	add_entry(&entry, "/proc/self/cwd");
+	if (entry.outcome == COMMAND_STARTED)
+		return 0;
+	return error_make(err, EACCES, EXIT_CANNOT_RUN, false,
+			  "cannot run '%s': the setting 'deny-program' names it",
+			  quote(argv->at[0]));
+}
+
+/* A job leader's child has our name, and is on record already. */
+static void observe_unreadable(const struct seccomp_notif *call)
+{
+	AUTO_FREE char *path = format("/proc/%u/comm", call->pid);
+	AUTO(buffer) name = { 0 };
+	char ours[16] = "";
+
+	if (read_file(AT_FDCWD, path, 64, &name) < 0 || !name.len)
+		return;
+	buffer_resize(&name, name.len - 1);
+	prctl(PR_GET_NAME, ours);
+	if (!streq(name.data, ours))
+		command_log_add(commands.log,
+				&(struct command_entry){ .outcome = COMMAND_UNREADABLE,
+							 .pid = call->pid,
+							 .program = name.data });
+}
+
+int commands_observe_pathless(const struct seccomp_notif *call)
+{
+	AUTO_FREE char *link = format("/proc/%u/fd/%d", call->pid, (int)call->data.args[0]);
+	AUTO_FREE char *program = format("/proc/%u/exe", call->pid);
+	char path[PATH_MAX] = "";
+
+	if (readlink(program, path, 1) < 0)
+		observe_unreadable(call);
+	else if (call->data.nr == SYS_execveat && readlink(link, path, sizeof(path) - 1) > 0)
+		return commands_observe(call, path, -EBADF);
+	return 0;
+}

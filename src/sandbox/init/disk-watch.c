@@ -1,0 +1,136 @@
+/* A write that fails for lack of room can lose work, so a session is paused before that. */
+#include "sandbox/init/watchdog.h"
+
+#include "sandbox/init/seccomp-notify.h"
+
+#include <sys/param.h>
+#include <sys/statvfs.h>
+
+#define LARGEST_RESERVE (UINT64_C(2) << 30)
+#define LARGEST_INODE_RESERVE 100000
+
+/* What a guest may write while it cleans up, beyond the limit 'disk'. */
+#define SLACK (1 << 20)
+
+/* In order of gravity. */
+enum level {
+	LEVEL_AMPLE,
+	LEVEL_SHORT,   /* too little to go on after a pause */
+	LEVEL_FALLING, /* below the floor, and less than at the last pause */
+};
+
+/* On a disk that is nearly full at the start, a session may still take half of what is left. */
+static struct supply measure_supply(uint64_t total, uint64_t left, uint64_t largest_reserve)
+{
+	uint64_t floor = MIN(MIN(total / 10, largest_reserve), left / 2);
+
+	return (struct supply){ floor, floor };
+}
+
+static enum level check_supply(struct supply *supply, uint64_t left)
+{
+	if (left < supply->next_pause) {
+		supply->next_pause = left - left / 8;
+		return LEVEL_FALLING;
+	}
+	if (left < supply->floor + supply->floor / 2)
+		return LEVEL_SHORT;
+	supply->next_pause = supply->floor;
+	return LEVEL_AMPLE;
+}
+
+/* Takes `file` over. */
+static void add_disk(struct disk_watch *watch, int file)
+{
+	AUTO_FD int owned = file;
+	struct statvfs fs;
+	struct stat st;
+
+	if (fstat(owned, &st) < 0 || fstatvfs(owned, &fs) < 0)
+		return;
+	list_each (known, &watch->disks)
+		if (known->device == st.st_dev)
+			return;
+	*list_push(&watch->disks) = (struct disk){
+		.file = take_fd(&owned),
+		.device = st.st_dev,
+		.bytes = measure_supply(fs.f_blocks * fs.f_frsize, fs.f_bavail * fs.f_frsize,
+					LARGEST_RESERVE),
+		.inodes = measure_supply(fs.f_files, fs.f_favail, LARGEST_INODE_RESERVE),
+	};
+}
+
+void disk_watch_start(struct disk_watch *watch, int store, const struct mounts *mounts,
+		      uint64_t limit, uint64_t used)
+{
+	watch->limit = limit;
+	watch->used = used;
+	watch->next_pause = used > limit ? used + SLACK : limit;
+	add_disk(watch, fcntl(store, F_DUPFD_CLOEXEC, 0));
+	list_each (mount, mounts)
+		if (mount->kind == MOUNT_WRITABLE)
+			add_disk(watch, open(mount->target, O_PATH | O_CLOEXEC));
+}
+
+static enum level check_limit(struct disk_watch *watch)
+{
+	if (!watch->limit || watch->used <= watch->limit) {
+		watch->next_pause = watch->limit;
+		return LEVEL_AMPLE;
+	}
+	if (watch->used <= watch->next_pause)
+		return LEVEL_SHORT;
+	watch->next_pause = watch->used + SLACK;
+	return LEVEL_FALLING;
+}
+
+/*
+ * Unlike the pause of a commit, this one lets init go on answering, so that the user can stop the
+ * session or join it. The alarm goes first, so the supervisor knows why its command has stopped.
+ */
+static void pause_session(struct disk_watch *watch, int kind, uint64_t amount)
+{
+	AUTO(error) ignored = { 0 };
+
+	watchdog_alarm(&(struct alarm){ kind, amount });
+	watch->paused = true;
+	seccomp_notify_lock();
+	pause_processes(&watch->stopped, &ignored);
+	seccomp_notify_unlock();
+}
+
+static void resume_session(struct disk_watch *watch)
+{
+	seccomp_notify_lock();
+	watchdog_alarm(&(struct alarm){ .kind = ALARM_RESUMED });
+	watch->paused = false;
+	resume_processes(&watch->stopped);
+	seccomp_notify_unlock();
+}
+
+int check_disks(struct disk_watch *watch)
+{
+	enum level worst = check_limit(watch);
+	uint64_t headroom = UINT64_MAX;
+
+	if (worst == LEVEL_FALLING)
+		pause_session(watch, RESOURCE_DISK, watch->used);
+	list_each (disk, &watch->disks) {
+		enum level bytes, inodes;
+		struct statvfs fs;
+		uint64_t left;
+
+		if (fstatvfs(disk->file, &fs) < 0 || !fs.f_blocks)
+			continue;
+		left = fs.f_bavail * fs.f_frsize;
+		bytes = check_supply(&disk->bytes, left);
+		inodes = check_supply(&disk->inodes, fs.f_favail);
+		if (bytes == LEVEL_FALLING || inodes == LEVEL_FALLING)
+			pause_session(watch, ALARM_DISK_LOW, left);
+		worst = MAX(worst, MAX(bytes, inodes));
+		headroom = MIN(headroom, left - MIN(left, disk->bytes.floor));
+	}
+	if (watch->paused && worst == LEVEL_AMPLE)
+		resume_session(watch);
+	return watch_interval(headroom);
+}

@@ -1,0 +1,163 @@
+#!/usr/bin/env bats
+# Limits without a cgroup. Every hog here ends by itself; tests/kernels/runaways has the real ones.
+# shellcheck disable=SC2016
+
+load ../lib/common
+load ../lib/sandbox
+load ../lib/screen
+
+# hog MEGABYTES: a command that holds that much memory until it is killed.
+hog() {
+	echo "/usr/bin/python3 -c 'import time; held = b\"x\" * ($1 << 20); time.sleep(60)'"
+}
+
+configure() {
+	mkdir -p ~/.config/session
+	printf '%s\n' "$@" >~/.config/session/config.ini
+}
+
+# is_stopped PATTERN: about the command line of a shell.
+is_stopped() {
+	[[ $(ps -o state= -p "$(pgrep -u "$(id -u)" -nf "^sh -c.*$1")") == T ]]
+}
+
+@test "by default the scratch directories and the processes are bounded, and the agent dies first" {
+	run -0 inside 'stat -f -c "%b %S %c" /tmp /var/tmp /run /dev/shm | uniq; cat /proc/self/oom_score_adj
+		cat /proc/1/oom_score_adj; bash -c "ulimit -Hu"'
+	read -r blocks size inodes <<<"${lines[0]}"
+	((blocks * size <= $(getconf _PHYS_PAGES) * $(getconf PAGESIZE) / 4 + size && inodes > 0))
+	same "${lines[1]}" 1000
+	((lines[2] >= 900))
+	((lines[3] <= $(</proc/sys/kernel/pid_max) / 8 + 4))
+}
+
+@test "a hog past --memory is killed, the agent goes on, and the end says so" {
+	run -0 inside "$(hog 200); echo hog=\$?" --memory 100M
+	says hog=137
+	says "hit its limit 'memory = 100 MB', and 'python3' was killed at"
+}
+
+@test "pages that forks share count once against --memory" {
+	run -0 inside '/usr/bin/python3 -c "
+import os, time
+held = b\"x\" * (50 << 20)
+os.fork(); os.fork(); time.sleep(0.5)"' --memory 100M
+	lacks limit
+}
+
+@test "files in /tmp get half of --memory" {
+	run -1 inside 'head -c 20M /dev/zero >/tmp/a && echo fits; head -c 20M /dev/zero >/dev/shm/b' --memory 64M
+	says fits
+	says 'No space left'
+}
+
+@test "--pids makes a fork fail, and the end says so" {
+	script='for i in $(seq 20); do sleep 60 & echo started $i; done'
+	run -0 inside "$script" --pids 30
+	lacks limit
+	run -2 inside "$script" --pids 10
+	says 'started 9'
+	lacks 'started 10'
+	says "hit its limit 'pids = 10'"
+}
+
+# The default is half of the user's own limit, so this bomb is a small one. It is bounded too.
+@test "by default a runaway's process group is killed, and the agent goes on" {
+	limit=$((($(ps -Lu "$(id -u)" | wc -l) + 100) * 2))
+	run -0 prlimit --nproc="$limit" session run --rm --net none -- sh -c \
+		"setsid -w sh -c 'for i in \$(seq $((limit * 15 / 32))); do sleep 60 & done; wait'; echo bomb=\$?"
+	says bomb=137
+	says 'the runaways were killed'
+}
+
+@test "--cpus confines a session to whole processors, and a part of one is refused" {
+	run -0 inside 'nproc; taskset -p ffff $$ >/dev/null; until [ $(nproc) = 1 ]; do sleep 0.1; done' --cpus 1
+	same "${lines[0]}" 1
+	run -125 inside 'echo ran' --cpus 1.5
+	says "cannot keep the limit 'cpus = 1.5'"
+	says "'--cpus 1'"
+	no_sessions
+}
+
+@test "a session past --disk is paused, and goes on once a guest has made room" {
+	start s 'echo work >work; head -c 12M /dev/zero >big; echo ready; while [ -e big ]; do sleep 0.1; done' \
+		--disk 8M
+	supervisor=$!
+	eventually printed s "paused 's': it has 12"
+	eventually is_stopped 'while . -e big'
+	printed s "'session exec s sh' lets you delete files"
+	session exec s sh <<<'rm big'
+	ends_with 0 "$supervisor"
+	printed s "there is room again"
+	printed s "hit its limit 'disk = 8"
+	session commit s
+	same "$(cat work)" work
+}
+
+@test "a paused session can be stopped, signalled and committed, and its limit stays with it" {
+	start s 'head -c 3M /dev/zero >big; echo ready; sleep 60' --disk 2M
+	supervisor=$!
+	eventually printed s "'session stop s' ends it"
+	session commit s
+	session stop s
+	ends_with 143 "$supervisor"
+	same "$(stat -c %s big)" $((3 << 20))
+
+	start s 'head -c 4M /dev/zero >bigger; echo ready; sleep 60; : bigger'
+	supervisor=$!
+	eventually is_stopped ': bigger'
+	kill "$supervisor"
+	ends_with 143 "$supervisor"
+}
+
+@test "during a pause the terminal is the user's, and Ctrl-C ends the command" {
+	screen_start "session run -n s --keep --disk 2M -- sh -c 'head -c 3M /dev/zero >big; sleep 60'"
+	screen_shows "paused 's'"
+	screen_keys C-c
+	screen_shows 'ended: 130'
+}
+
+@test "by default a session is paused before it fills a disk" {
+	mkdir ~/small
+	cat >~/scene <<-'EOF'
+		mount -t tmpfs -o size=40M small ~/small
+		head -c 5M /dev/zero >~/small/users
+		exec unshare --map-user=1000 --map-group=1000 session run -n s --net none --rw ~/small -- sh -c \
+			"head -c 32M /dev/zero >~/small/agents; while [ -e ~/small/users ]; do sleep 0.1; done"
+	EOF
+	background unshare -rm sh ~/scene &>"$BATS_TEST_TMPDIR/s.out"
+	supervisor=$!
+	eventually printed s "paused 's': a disk that it writes to is nearly full"
+	eventually is_stopped small/agents
+	rm "/proc/$supervisor/root$HOME/small/users"
+	ends_with 0 "$supervisor"
+	printed s "'s' was paused, since a disk was nearly full"
+}
+
+@test "a limit that is wrong, or cannot be kept, is refused" {
+	for option in memory=lots memory=512 cpus=0 cpus=nan pids=-1 pids=0 disk=1; do
+		run -125 inside 'echo ran' "--$option"
+		says "--${option%=*}: '${option#*=}' is"
+	done
+	configure 'disk = 1G'
+	run -125 session run --direct -- true
+	says "'--disk none' lifts the limit"
+	session run --direct --disk none -- true
+}
+
+@test "a project can tighten limits, but not loosen them" {
+	configure 'memory = 1G' 'disk = 1G' 'cpus = 1'
+	printf '%s\n' 'memory = 2G' 'disk = 500M' 'cpus = none' 'pids = 4000000' >.session.ini
+	run -0 --separate-stderr session config --json
+	same "$(jq -c '[.settings[] | select(.ignored).key]' <<<"$output")" '["memory","cpus","pids"]'
+	same "$(jq -c '.limits | [.memory, .disk.limit, .cpus.keeper, .pids.keeper]' <<<"$output")" \
+		'[{"limit":"1.0 GB","keeper":"watchdog"},"500 MB","affinity","rlimit"]'
+}
+
+@test "doctor and config say what keeps each limit" {
+	run -0 session doctor
+	says '--memory is kept by the watchdog'
+	run -0 session config
+	[[ $output =~ disk\ +none\ +'# the session is paused' ]]
+	[[ $output =~ pids\ +[0-9]+\ +'# kept by RLIMIT_NPROC' ]]
+}
