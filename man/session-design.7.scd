@@ -164,6 +164,28 @@ Several names may share an address. On ports 80 and 443, HTTP's Host field or TL
 tells which is meant. On other ports it is the allowed name that was looked up last. In *allow*
 mode, a connection whose first bytes ask for an unlisted name is reset.
 
+# THE WATCHDOG AND THE COMMAND LOG
+
+The _watchdog_ is a thread of init (_src/sandbox/init/watchdog.c_). It compares the machine's free
+memory, each disk's free space and the number of new process ids with its thresholds. It looks once
+a second, and more often as the room shrinks. It reads the session's processes only when something
+is short or a limit is set. It sends _alarms_ to the supervisor, which tells the user, and it answers
+*list* on _usage.socket_.
+
+Init has an *oom_score_adj* of 900, and commands have 1000. A command can lower its own, but not
+init's, and the sandbox ends with init. A session gives way when the machine has less free than an
+eighth of what the session holds. So of several sessions, the hog goes first.
+
+Only a run with a limit loads libsystemd. *scope_enter*() has the user manager move init into a new
+scope, and then reads from the kernel which limits it has. The watchdog keeps the others. The
+supervisor stays outside the scope. Init cannot see the store, so under *--disk* a child of the
+supervisor measures the session, whenever the disk has shrunk by as much as the session has left.
+
+Seccomp notifies init of each *execve*(2). _src/sandbox/init/commands.c_ reads the arguments from the
+caller's memory, masks them and appends a line, before the call goes on. It passes over a file that
+does not exist, since a search of *PATH* tries many. The preloaded library repeats a call that a
+signal has interrupted.
+
 # COMMITTING
 
 A commit first makes its whole _plan_: the list of edits to the project. Planning compares content,
@@ -260,6 +282,8 @@ projects/KEY/          KEY is a UUID made from the project's path
     control            the socket of init
     network.socket     the socket of the gateway
     network.log        the connections
+    usage.socket       the socket of the watchdog
+    commands.log       the programs that ran
     prompt             what the next "resume" tells the agent
     summary            what "list" shows of its changes; a cache
     output.log         the output of a detached run
@@ -311,7 +335,7 @@ module.
 :  jansson, nettle
 |  run
 :  from a request to a running command; what a sandbox gets
-:  jansson
+:  jansson, libsystemd
 |  ops
 :  what commands do to a session: commit, undo, sync, fork, maintenance
 :  -
@@ -362,6 +386,7 @@ Two rules apply in all modules:
 
 ```
 session run           the supervisor: relays streams and signals
+|- disk meter         only with --disk
 |- session-gateway    on the host's network: DNS and all TCP
 `- init               pid 1 in the sandbox's namespaces
    |- job leader      one for each command
@@ -376,8 +401,8 @@ host. With *--net none* or *--net host*, there is no gateway.
 Init (_src/sandbox/init/init.c_) has new user, pid, mount, IPC and UTS namespaces, and a new network
 namespace except with *--net host*. It creates the gateway's sockets in its network namespace and
 passes them out, so the gateway never enters the sandbox. A second thread of init
-(_src/sandbox/init/seccomp-notify.c_) copies directories up before a rename, and records missing
-paths for *trace*.
+(_src/sandbox/init/seccomp-notify.c_) copies directories up before a rename, logs commands, and records
+missing paths for *trace*. A third is the watchdog.
 
 A _job leader_ (_src/sandbox/init/job-leader.c_) leads its command's terminal session, passes
 signals on, and reports Ctrl-Z. The streams of a *session exec* are relayed by that command's own
@@ -585,7 +610,7 @@ Past a limit, a command refuses at once and loses nothing, unless the table says
 :  4,096 at once, to 16,384 names
 |  servers, host ports
 :  256, 64
-|  the network log
+|  the network log, the command log
 :  64 MB; past it, it says so and stops
 
 libgit2 has no histogram diff. So in text that consists of a few repeated lines, *session* reports a

@@ -51,6 +51,13 @@ The agent inherits nothing (sandbox/confinement.bats, sandbox/terminal.bats)
 	variables that *session config* lists. It cannot see or signal your processes. The helper that renames directories can do
 	no more than the agent can (sandbox/directory-renames.bats).
 
+A runaway does not take the machine (run/limits.bats)
+	With no settings, your processes outlive a memory hog and a fork bomb, and a session is paused
+	before it fills a disk. *make test-kernels* tries all three under systemd, with no bounds.
+
+The agent cannot alter the command log (sandbox/commands.bats)
+	Each line is written before its program starts, to a file that the sandbox does not have.
+
 A session that root starts is confined too (root/confinement.bats)
 	The agent cannot reach _/proc/sys_, or files that only root may read. In such a session, a
 	nested sandbox cannot mount its own _/proc_.
@@ -171,8 +178,17 @@ and can replace it. A change of account is reported only when an agent next name
 
 ## Resources and the terminal
 
-There are no limits on processor time, memory or disk, and the session's _/tmp_ is in memory. On
-cgroup v2 without *nsdelegate*, a nested namespace can reach the control group that you own.
+The watchdog is made for accidents. An agent that tries can hide memory from it, in a tmpfs of its
+own or in a file that no process has mapped, and so pass a *--memory* that no cgroup keeps. When the
+machine then runs out, the kernel still kills the session first. *fallocate*(2) can take a whole disk
+at once, before the pause. Files that are deleted but still open do not count against *--disk*. By
+default a session may keep every processor busy. On cgroup v2 without *nsdelegate*, a nested
+namespace can reach the control group that you own, and raise its limits.
+
+The command log shows what an agent ran, not all that it did. An agent that tries can keep a program
+off the record, by filling the log first, by changing the arguments from a second thread, or by
+starting it from a 32-bit program. The same goes for *deny-program*. Inside another sandbox that has
+the one seccomp listener, the log only says that the run is not on record.
 
 The agent's output goes to your terminal unfiltered, as it does with *ssh*(1). That includes escape
 sequences for the clipboard. *run* resets the terminal's modes before its final question, but does

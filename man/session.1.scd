@@ -53,8 +53,9 @@ not name and that changed nothing is removed.
 
 *-n*, *--name* _NAME_
 	Names the session. If the session exists, it is resumed with its files and its home
-	directory, and with an empty _/tmp_. Options apply to one run only, with one exception:
-	*--net none*, *--net allow* and the allowed hosts carry over until you give *--net* again.
+	directory, and with an empty _/tmp_. Options apply to one run only, with two exceptions.
+	*--net none*, *--net allow* and the allowed hosts carry over until you give *--net* again. A limit
+	such as *--memory* carries over until you give it again.
 
 *-d*, *--detach*
 	Runs the command in the background, with no input. Prints the session's name once the
@@ -101,6 +102,9 @@ not name and that changed nothing is removed.
 *--mcp* _SERVER_
 	Gives one of your MCP servers its secrets. The agent can then read them too.
 
+*--memory* _SIZE_, *--cpus* _N_, *--pids* _N_, *--disk* _SIZE_
+	See *LIMITS*.
+
 *--net* *public*|*allow*|*none*|*host*, *--allow-host* _HOST_, *--host-port* _PORT_, *--publish* _PORT_
 	See *NETWORK*.
 
@@ -127,9 +131,10 @@ Three things work differently in the sandbox:
   named _.moving-ID_. The project's own _.git_ is a mount point, so *mv .git old* fails.
 - Programs that use glibc load one more small library, which *ldd* lists. It keeps their renames
   as fast as outside. In any other program, such as a static one, a rename takes 1.7 times as long.
-  There it can also fail with EINTR, having changed nothing, if a signal arrives just as it begins
-  and the signal's handler lacks SA_RESTART. *directory-renames = no* removes the library and both
-  effects: see *session.ini*(5).
+  There a rename or an *execve*(2) can also fail with EINTR, having changed nothing, if a signal
+  arrives just as it begins and the signal's handler lacks SA_RESTART. *directory-renames = no* and
+  *command-log = no* each rule that out for their call, and together remove the library: see
+  *session.ini*(5).
 - The command cannot seek in its standard streams, even if you redirect them to files.
 
 ## session resume [OPTION...] [NAME] [-- PROMPT]
@@ -153,7 +158,7 @@ so on a terminal *run* prints the *resume* command last.
 	Runs *session sync* first. The agent starts even if that leaves conflicts.
 
 *resume* also takes these options of *run*: *--detach*, *--commit*, *--rm*, *--keep*, *--timeout*,
-*--profile*, *--ro*, *--rw*, *--env*, *--mcp*, *--net*, *--allow-host*, *--host-port* and
+*--profile*, *--memory*, *--cpus*, *--pids*, *--disk*, *--ro*, *--rw*, *--env*, *--mcp*, *--net*, *--allow-host*, *--host-port* and
 *--publish*. Those from *--profile* on are remembered from the last run, and new ones are added to
 them. The value in *--env* _NAME_=_VALUE_ is never stored, so give it again.
 
@@ -179,6 +184,23 @@ Shows the output of a detached run, and then the session's network connections.
 
 *--output*, *--network*, *--json*
 	Shows only the output, only the connections, or only the connections as JSON.
+
+*--commands*
+	Shows each program that the session has started instead, in all its runs, and as JSON with
+	*--json*. A directory in the project is shown from the project's top:
+
+```
+2026-03-01 14:05:09 . $ bash -c 'cd web && npm test'
+2026-03-01 14:05:09 web $ npm test
+2026-03-01 14:05:31 web $ curl -H 'Authorization: Bearer ***' https://example.com/
+```
+
+A shell's built-in commands, such as *cd* and *echo*, start no program. The log keeps 16 KB of each
+command's arguments. At 64 MB it says that it is full, and stops.
+
+Secrets are masked before they are written: the values of the session's variables that have names
+such as *API_TOKEN*, what is given to a variable, option or header with such a name, logins in
+URLs, and words that are shaped like keys. A secret with none of these signs is logged.
 
 ## session wait [NAME...]
 
@@ -766,6 +788,72 @@ Lets a session reach _HOST_, at once and in its later runs. *--save* also adds _
 settings for the project. At its end, *run* lists the hosts that were denied. *allow* refuses a
 session whose network is *none*.
 
+# LIMITS
+
+With no settings, a runaway agent cannot take your machine:
+
+Memory
+	When the machine is about to run out, the session's largest process is killed. The agent
+	usually survives, and sees its command fail. If the kernel gets there first, it kills the
+	session's processes before any of yours. _/tmp_, _/var/tmp_, _/run_ and _/dev/shm_ are in
+	memory, and together hold a quarter of it at most.
+
+Processes
+	A session may have an eighth of the processes and threads that the machine allows, and 32,768
+	at most. *config* shows the number. When the session comes near it, its largest process group
+	is killed.
+
+Disk
+	A session is paused when a disk that it writes to is down to a tenth of its size or to 2 GB,
+	whichever is less. If the disk was nearly full at the start, the session may take half of what
+	was left. Running out of inodes pauses it too.
+
+A paused session says so on its terminal or in its log, and goes on by itself once there is room.
+Nothing is lost meanwhile. You can free space on the host, delete files with *exec*, *commit* the
+session or *stop* it.
+
+Four options of *run*, and the settings of the same names, set limits of your own. The value *none*
+lifts one.
+
+```
+session run --memory 4G --cpus 2 --pids 500 --disk 10G claude
+```
+
+*--memory* _SIZE_
+	Past it, the largest process is killed. The files in _/tmp_ count, and may take half of it.
+
+*--cpus* _N_
+	The session gets the time of _N_ processors at most, such as *2* or *0.5*.
+
+*--pids* _N_
+	With _N_ processes and threads, the session can start no more, and neither can *exec*. This
+	replaces the default.
+
+*--disk* _SIZE_
+	Past it, the session is paused. What counts is the size that *list* shows, which leaves out
+	writes under *--rw*. A direct session cannot have this limit.
+
+The end of the run says which limits were hit:
+
+```
+session: 'fix' hit its limit 'memory = 4.0 GB', and 'node' was killed at 3.9 GB
+```
+
+If you have a systemd user manager, as most desktops and ssh logins do, a cgroup keeps the first
+three limits exactly. Otherwise, as in a container, *session* uses what is left. *doctor* and
+*config* say which holds.
+
+[[ *Limit*
+:[ *Without a cgroup*
+|  memory
+:  A watchdog looks up to 20 times a second, so a session can be over the limit for a moment.
+|  cpus
+:  The session is confined to _N_ of the processors. A fraction cannot be kept, and is refused.
+|  pids
+:  RLIMIT_NPROC. A brief hit may go unreported. For root, the watchdog kills the largest process group instead.
+
+The watchdog always keeps *--disk*. A fast writer gets up to 50 ms further before the pause, and longer if the session has very many files.
+
 # SETTING UP
 
 ## session doctor [--apparmor]
@@ -784,7 +872,7 @@ Finds out why a command works on the host and fails in a session. *trace* runs t
 throwaway session, and records what the command looked for that the sandbox hides. It then prints
 the settings that would make those things visible. Lines that would expose a secret are commented
 out. *trace* takes these options of *run*: *--profile*, *--ro*, *--rw*, *--env*, *--mcp*,
-*--net*, *--allow-host*, *--host-port* and *--publish*.
+*--memory*, *--cpus*, *--pids*, *--disk*, *--net*, *--allow-host*, *--host-port* and *--publish*.
 
 If the command followed a symlink, such as one that *npm link* made, *trace* names the place where
 that leads.
@@ -792,7 +880,8 @@ that leads.
 ## session config [--profile PROFILE] [--json] [[--] COMMAND...]
 
 Shows each setting and where it was set. It also shows what _COMMAND_ would get in a new session:
-the mounts, the names of the environment variables, and the allowed hosts. *config* creates nothing,
+the mounts, the names of the environment variables, and the allowed hosts. It says what keeps
+each limit. *config* creates nothing,
 so it omits the mounts that only a freeze can find: git's alternates and the objects of nested
 repositories.
 
@@ -864,10 +953,18 @@ A session object
 	reserved, greeting, unresolved, unreachable, proxy, limit or log-full.
 	The reason greeting means that the connection's first message named a host that is not allowed.
 
+*log --commands*
+	Prints an object for each program, with *time_ms*, *outcome*, *directory*, *program* (its path as
+	it was given), *arguments* (from the program's name on) and *truncated*. The outcome is started,
+	denied, unreadable (*program* is then the name of the caller), log-full, or unwatched (a run
+	whose programs are not on record).
+
 *config*
-	Prints *profile*, *settings*, *mounts*, *variables*, *hosts* and *missing*. Each setting has
+	Prints *profile*, *settings*, *mounts*, *variables*, *hosts*, *missing* and *limits*. Each setting has
 	*key*, *value*, *origin* and *ignored*. Each mount has *kind*, *path* and *reason*. Each missing
-	part has *what* and *fix*, which is a command, a line for your settings, or null.
+	part has *what* and *fix*, which is a command, a line for your settings, or null. *limits* has
+	*memory*, *cpus*, *pids* and *disk*, each with *limit* (as text) and *keeper* (cgroup, watchdog,
+	affinity, rlimit or null).
 
 # EXIT STATUS
 

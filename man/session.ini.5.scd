@@ -43,8 +43,9 @@ takes a list, such as *hide*, collects all its values.
 ## Trust
 
 Anyone may have written a project's _.session.ini_. So until you trust that file, it can only
-tighten the sandbox. It can add to *hide* and *hold*, choose a more restrictive *net*, and set a
-*yes*|*no* key to *no*. Its other lines, such as *rw = ~/.ssh*, are ignored, and *run* says so.
+tighten the sandbox. It can add to *hide*, *hold* and *deny-program*, choose a more restrictive
+*net*, lower a limit such as *memory*, turn *command-log* on, and set any other *yes*|*no* key to
+*no*. Its other lines, such as *rw = ~/.ssh*, are ignored, and *run* says so.
 
 *session trust* accepts the file's exact content, for the project at that path. Any change to the
 file ends the trust, and so does *session trust --revoke*. The file must not be a symlink.
@@ -140,11 +141,29 @@ A mistake stops the command. The message gives the file, the line and the most s
 
 *directory-renames* = *yes*|*no* (default *yes*)
 	With *no*, renaming a directory that existed when the session began fails with EXDEV. Such
-	renames use the sandbox's one seccomp listener, so choose *no* if a program in the session
-	needs a listener of its own.
+	renames use the sandbox's one seccomp listener, and so do *command-log* and *deny-program*. Do
+	without all three if a program in the session needs a listener of its own.
 
 There is no key for Docker's socket. Whoever can reach that socket can mount the host's root
 directory in a container, so no sandbox would be left.
+
+## Limits and commands
+
+*memory* = _SIZE_, *cpus* = _N_, *pids* = _N_, *disk* = _SIZE_
+	Limit what a session uses, as in *memory = 8 GB*. *none* lifts a limit that an earlier file
+	has set. See *LIMITS* in *session*(1).
+
+*command-log* = *yes*|*no* (default *yes*)
+	Records each program that starts, for *session log --commands*.
+
+*deny-program* = _NAME_...
+	Makes programs unavailable, in whichever directory they are: *deny-program = terraform kubectl*.
+	Starting one fails with "Permission denied", and is logged. A symlink to such a program is
+	denied too.
+
+	This is a guard rail, not a boundary. It stops an agent that reaches for the program by habit.
+	An agent that wants to can copy the program to another name, or do the same thing with a
+	script. To keep an agent from a service, withhold the credentials or the network.
 
 ## Network
 

@@ -21,6 +21,10 @@
 		{ "rw", 0, "PATH", "let the command change a path of the host directly" },   \
 		{ "env", 0, "NAME[=VALUE]", "pass or set a variable" },                      \
 		{ "mcp", 0, "SERVER", "give this MCP server its secrets" },                  \
+		{ "memory", 0, "SIZE", "limit its memory" },                                 \
+		{ "cpus", 0, "N", "limit it to the time of N processors" },                  \
+		{ "pids", 0, "N", "limit its processes and threads" },                       \
+		{ "disk", 0, "SIZE", "pause it once it has written this much" },             \
 		{ "net", 0, "public|allow|none|host", "what the network reaches" },          \
 		{ "allow-host", 0, "HOST", "let it reach this host" },                       \
 		{ "host-port", 0, "PORT", "let it reach this port of the host's loopback" }, \

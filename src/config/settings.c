@@ -40,6 +40,12 @@ static const struct key keys[] = {
 	{ "ssh-agent", &flag_value, FIELD(ssh_agent), "no" },
 	{ "gpu", &flag_value, FIELD(gpu), "no" },
 	{ "directory-renames", &flag_value, FIELD(directory_renames), "yes" },
+	{ "memory", &memory_limit, FIELD(limits.of[RESOURCE_MEMORY]), NULL },
+	{ "cpus", &cpus_limit, FIELD(limits.of[RESOURCE_CPUS]), NULL },
+	{ "pids", &pids_limit, FIELD(limits.of[RESOURCE_PIDS]), NULL },
+	{ "disk", &disk_limit, FIELD(limits.of[RESOURCE_DISK]), NULL },
+	{ "command-log", &flag_value, FIELD(command_log), "yes" },
+	{ "deny-program", &program_names, FIELD(denied_programs), NULL },
 	{ "hide", &pattern_values, FIELD(hide), NULL },
 	{ "hold", &pattern_values, FIELD(hold), NULL },
 	{ "packages", &pattern_values, FIELD(packages), NULL },
@@ -143,9 +149,18 @@ static bool tightens(const struct settings *settings, const struct key *key, con
 {
 	AUTO(error) wrong = { 0 };
 	enum net_mode mode;
+	uint64_t amount;
 	bool on;
 
 	switch (key->offset) {
+	case FIELD(limits)... FIELD(limits.of[RESOURCE_COUNT - 1]):
+		return key->type->parse(&amount, value, NULL, &wrong) < 0 ||
+		       limit_tightens(&settings->limits,
+				      (key->offset - FIELD(limits)) / sizeof(amount), amount);
+	case FIELD(denied_programs):
+		return true;
+	case FIELD(command_log):
+		return flag_value.parse(&on, value, NULL, &wrong) < 0 || on;
 	case FIELD(hide):
 	case FIELD(hold):
 		return *value != '!';

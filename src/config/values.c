@@ -124,6 +124,13 @@ static int add_text(void *field, const char *text, UNUSED const char *dir, UNUSE
 	return 0;
 }
 
+static int add_program(void *field, const char *text, const char *dir, struct error *err)
+{
+	if (strpbrk(text, "/*?"))
+		return not_a(text, "the plain name of a program, such as 'curl'", err);
+	return add_text(field, text, dir, err);
+}
+
 static int add_path(void *field, const char *text, const char *dir, struct error *err)
 {
 	char *path = NULL;
@@ -222,6 +229,7 @@ const struct value_type verbatim_value = { parse_text, free_pointer, .verbatim =
 const struct value_type path_value = { .parse = parse_path, .release = free_pointer };
 const struct value_type port_values = { add_port, release_ports, .list = true, .words = true };
 const struct value_type word_values = { add_text, STRINGS, .words = true };
+const struct value_type program_names = { add_program, STRINGS, .words = true };
 const struct value_type path_values = { add_path, STRINGS };
 const struct value_type optional_path_values = { add_optional_path, STRINGS };
 const struct value_type pattern_values = { add_pattern, STRINGS, .one_word = true };

@@ -4,6 +4,7 @@
 #include "session/config/settings.h"
 #include "session/diff/libraries.h"
 #include "session/git/trees.h"
+#include "session/run/limits.h"
 #include "session/run/network.h"
 #include "session/sandbox/oneshot.h"
 #include "session/sandbox/privileges.h"
@@ -120,7 +121,8 @@ static int check_renames(UNUSED struct doctor *doctor, struct error *err)
 		fail(err, code, "cannot watch system calls");
 	return hint(
 		err,
-		"renaming one of the project's directories fails with EXDEV; 'mv' copes, 'git mv' does not");
+		"renaming one of the project's directories fails with EXDEV; 'mv' copes, 'git mv' does not; "
+		"the command log stays empty");
 }
 
 static int try_gateway(struct doctor *doctor, int link, struct error *err)
@@ -165,6 +167,17 @@ static int check_network(struct doctor *doctor, struct error *err)
 	return r;
 }
 
+static int check_limits(struct doctor *doctor, struct error *err)
+{
+	struct keeping keeping[RESOURCE_COUNT];
+	int r = limits_explain(NULL, keeping, err);
+
+	for (size_t i = 0; i < RESOURCE_COUNT; i++)
+		strings_adopt(&doctor->findings,
+			      format("--%s is kept by %s", resource_name(i), keeping[i].how));
+	return r;
+}
+
 /* Without a project, the check of the settings has failed already. */
 static int check_project(struct doctor *doctor, struct error *err)
 {
@@ -189,6 +202,7 @@ const struct check checks[] = {
 	{ "copy-on-write", check_overlay, .needs_sandbox = true },
 	{ "network gateway", check_network, .needs_sandbox = true },
 	{ "directory renames", check_renames, .optional = true },
+	{ "limits", check_limits, .optional = true },
 	{ "project's filesystem", check_project, .optional = true },
 	{ "git", check_git, .optional = true },
 	{ "diff and merge", .run = check_libraries },

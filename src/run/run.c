@@ -56,16 +56,25 @@ static int try_to_join(struct run *run, struct error *err)
 static int start_init(struct run *run, struct error *err)
 {
 	const struct settings *settings = run->workspace->settings;
+	const struct watch_options watch = { settings->limits, &settings->denied_programs };
 	struct sandbox_options options = {
 		.store = run->workspace->store.path,
 		.host_network = settings->net == NET_HOST,
 		.seccomp_notify = settings->directory_renames ? NOTIFY_RENAMES : NOTIFY_NOTHING,
 		.shared = run->request->mode == RUN_GUEST,
+		.watch = &watch,
 	};
+	int r;
 
+	if (settings_watch_commands(settings))
+		options.seccomp_notify |= NOTIFY_COMMANDS;
 	if (run->request->traced)
-		options.seccomp_notify = NOTIFY_LOOKUPS;
-	return sandbox_begin(&run->sandbox, &options, err);
+		options.seccomp_notify |= NOTIFY_RENAMES | NOTIFY_LOOKUPS;
+	r = sandbox_begin(&run->sandbox, &options, err);
+	if (r < 0)
+		return r;
+	return limiter_confine(&run->limiter, run->sandbox.init, &settings->limits,
+			       run->request->direct || run->session.direct, err);
 }
 
 static int create_session(struct run *run, struct error *err)
@@ -247,6 +256,9 @@ int run_start(struct run *run, struct error *err)
 	r = build_sandbox(run, listener, err);
 	if (r < 0)
 		return r;
+	r = limiter_watch(&run->limiter, run->channel, session, workspace->settings, err);
+	if (r < 0)
+		return r;
 	project_unpin(&workspace->project);
 	return 0;
 }
@@ -274,6 +286,7 @@ int run_execute(struct run *run, struct error *err)
 	spawn->env = (const char *const *)run->spec.env.at;
 	spawn->cwd = run->workspace->cwd;
 	spawn->timeout = run->request->timeout;
+	run->job.alarms = &run->limiter.listener;
 	r = job_run(&run->job, run->channel, err);
 	if (r < 0 && (err->status == EXIT_CANNOT_RUN || err->status == EXIT_NOT_FOUND)) {
 		r = (int)err->status;
@@ -307,6 +320,7 @@ void run_end(struct run *run, int status)
 	run->channel = -1;
 	sandbox_release(&run->sandbox);
 	network_release(&run->network);
+	limiter_end(&run->limiter, status);
 
 	if (session->project && session->run_lock >= 0) {
 		mountpoints_remove(&run->mountpoints, session);

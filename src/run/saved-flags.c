@@ -53,8 +53,8 @@ static bool path_exists(const struct run_flag *flag)
 
 /*
  * `resume` inherits every saved flag, but for a path that is gone. So does a guest, but for
- * --profile and --publish, which are meant for one command. Any other run inherits only a
- * restricted network, which stays restricted until --net says otherwise.
+ * --profile and --publish, which are meant for one command. Any other run inherits only its
+ * limits and a restricted network, which stay until the same flag says otherwise.
  */
 static bool is_inherited(const struct run_request *request, const struct run_flag *flag)
 {
@@ -64,6 +64,9 @@ static bool is_inherited(const struct run_request *request, const struct run_fla
 		return true;
 	if (request->mode == RUN_GUEST)
 		return !streq(flag->name, "profile") && !streq(flag->name, "publish");
+	for (size_t i = 0; i < RESOURCE_COUNT; i++)
+		if (streq(flag->name, resource_name(i)))
+			return !last_value(&request->flags, flag->name);
 	if (last_value(&request->flags, "net"))
 		return false;
 	if (streq(flag->name, "net"))

@@ -23,7 +23,7 @@ struct supervisor {
 	 */
 	bool wants_terminal;
 	int64_t input_since; /* when input was seen that we left alone, or 0 */
-	bool typed_suspend, told_to_suspend, lingering;
+	bool typed_suspend, told_to_suspend, lingering, paused;
 };
 
 static const int handled_signals[] = {
@@ -48,7 +48,7 @@ static int catch_signals(sigset_t *before)
 
 static void take_terminal_if_wanted(struct supervisor *supervisor)
 {
-	if (!supervisor->wants_terminal)
+	if (!supervisor->wants_terminal || supervisor->paused)
 		return;
 	terminal_take(&supervisor->streams.terminal);
 	if (supervisor->streams.terminal.taken)
@@ -106,6 +106,28 @@ static void notify(const struct job *job, enum job_event event)
 {
 	if (job->notify)
 		job->notify(event, job->context);
+}
+
+/* During a pause the terminal is the user's, to read the reason on and to type Ctrl-C. */
+static void handle_alarms(struct supervisor *supervisor)
+{
+	const struct alarm_listener *listener = supervisor->job->alarms;
+	struct alarm alarm;
+	int r;
+
+	while ((r = watch_receive(listener->link, &alarm)) == 0) {
+		if (alarm_pauses(&alarm)) {
+			supervisor->paused = true;
+			terminal_give_back(&supervisor->streams.terminal);
+		}
+		listener->hear(&alarm, listener->context);
+		if (alarm.kind == ALARM_RESUMED) {
+			supervisor->paused = false;
+			take_terminal_if_wanted(supervisor);
+		}
+	}
+	if (r != -EAGAIN)
+		supervisor->job->alarms = NULL;
 }
 
 static int read_exit(struct job *job, struct packet *packet)
@@ -190,12 +212,15 @@ static int supervise_once(struct supervisor *supervisor, struct error *err)
 	enum {
 		KEYBOARD = ARRAY_SIZE(pumps),
 		SIGNALS,
+		ALARMS,
 		CHANNEL
 	};
 	bool poll_keyboard = awaits_input(supervisor) && !supervisor->input_since;
 	struct pollfd events[] = {
 		[KEYBOARD] = { poll_keyboard ? streams->terminal.keyboard : -1, POLLIN, 0 },
 		[SIGNALS] = { supervisor->signals, POLLIN, 0 },
+		[ALARMS] = { supervisor->job->alarms ? supervisor->job->alarms->link : -1, POLLIN,
+			     0 },
 		[CHANNEL] = { supervisor->channel, POLLIN, 0 },
 	};
 
@@ -213,6 +238,8 @@ static int supervise_once(struct supervisor *supervisor, struct error *err)
 		notice_suspend_key(supervisor);
 	streams_close_finished(streams);
 	notice_input(supervisor, events[KEYBOARD].revents);
+	if (events[ALARMS].revents)
+		handle_alarms(supervisor);
 	return events[CHANNEL].revents ? handle_packet(supervisor, err) : ONGOING;
 }
 

@@ -8,17 +8,17 @@
 #include <sys/un.h>
 
 /* The directory's own path may be too long for an address. */
-static int open_for(int dir, const char *name, int flags, struct sockaddr_un *address)
+static int open_for(int dir, const char *name, int type, struct sockaddr_un *address)
 {
 	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
 	snprintf(address->sun_path, sizeof(address->sun_path), "%s/%s", fd_path(dir).text, name);
-	return or_errno(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | flags, 0));
+	return or_errno(socket(AF_UNIX, type | SOCK_CLOEXEC, 0));
 }
 
 int local_listen(int dir, const char *name)
 {
 	struct sockaddr_un address;
-	AUTO_FD int fd = open_for(dir, name, SOCK_NONBLOCK, &address);
+	AUTO_FD int fd = open_for(dir, name, SOCK_SEQPACKET | SOCK_NONBLOCK, &address);
 
 	if (fd < 0)
 		return fd;
@@ -28,16 +28,26 @@ int local_listen(int dir, const char *name)
 	return take_fd(&fd);
 }
 
-int local_connect(int dir, const char *name)
+static int connect_as(int dir, const char *name, int type)
 {
 	struct sockaddr_un address;
-	AUTO_FD int fd = open_for(dir, name, 0, &address);
+	AUTO_FD int fd = open_for(dir, name, type, &address);
 
 	if (fd < 0)
 		return fd;
 	if (connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0)
 		return or_errno(-1);
 	return take_fd(&fd);
+}
+
+int local_connect(int dir, const char *name)
+{
+	return connect_as(dir, name, SOCK_SEQPACKET);
+}
+
+int local_connect_stream(int dir, const char *name)
+{
+	return connect_as(dir, name, SOCK_STREAM);
 }
 
 union rights {

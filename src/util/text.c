@@ -16,6 +16,13 @@ bool has_suffix(const char *text, const char *suffix)
 	return len >= tail && streq(text + len - tail, suffix);
 }
 
+uint64_t number_after(const char *text, const char *label)
+{
+	const char *found = strstr(text, label);
+
+	return found ? strtoull(found + strlen(label), NULL, 10) : 0;
+}
+
 bool is_one_of(const char *word, const char *const *words, size_t count)
 {
 	for (size_t i = 0; i < count; i++)

@@ -86,6 +86,17 @@ struct short_text show_age(int64_t seconds)
 	return out;
 }
 
+struct short_text show_time(int64_t milliseconds)
+{
+	time_t seconds = milliseconds / 1000;
+	struct short_text shown = { "?" };
+	struct tm parts;
+
+	if (localtime_r(&seconds, &parts))
+		strftime(shown.text, sizeof(shown.text), "%F %T", &parts);
+	return shown;
+}
+
 /* Wraps rather than overflows: a file can claim any date. */
 int64_t to_nanoseconds(struct timespec time)
 {

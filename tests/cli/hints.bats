@@ -466,13 +466,23 @@ name"'
 	follow 'python3 -m pip config list' | grep none
 }
 
+@test "a paused session" {
+	session run -d -n s --disk 1M -- sh -c 'head -c 2M /dev/zero >big; sleep 600'
+	eventually eval 'session log s | grep -q hint:'
+	run -0 session log s
+	follow 'session exec %s sh' <<<'rm big'
+	follow 'session stop %s'
+}
+
 @test "a full disk" {
 	private_network
 	export XDG_STATE_HOME=$HOME/small
 	mkdir "$XDG_STATE_HOME"
 	network_admin mount -t tmpfs -o size=20M small "$XDG_STATE_HOME"
-	agent s 'head -c 19M /dev/zero >data'
+	agent s 'head -c 16M /dev/zero >data'
+	network_admin fallocate -l 3M "$XDG_STATE_HOME/other"
 	run -0 session discard s
+	network_admin rm "$XDG_STATE_HOME/other"
 	follow 'session discard --purge %s'
 
 	agent s 'head -c 12M /dev/zero >data'

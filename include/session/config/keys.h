@@ -25,6 +25,7 @@ extern const struct value_type flag_value, /* bool */
 	path_values,			   /* absolute */
 	optional_path_values, /* the same, but one that needs an unset variable is left out */
 	pattern_values,	      /* gitignore's syntax */
+	program_names,	      /* without a directory */
 	command_values,	      /* for the shell */
 	variable_values,      /* NAME, PREFIX* or NAME=VALUE */
 	named_path_values,    /* NAME=PATH */

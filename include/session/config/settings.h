@@ -10,6 +10,7 @@
  */
 #pragma once
 
+#include "session/config/limits.h"
 #include "session/util/buffer.h"
 #include "session/util/error.h"
 #include "session/util/list.h"
@@ -59,6 +60,10 @@ struct settings {
 	struct strings mcp;	     /* the MCP servers that get their secrets */
 	bool toolchains, ssh_agent, gpu, directory_renames;
 
+	struct limits limits;
+	bool command_log;
+	struct strings denied_programs; /* names, without a directory */
+
 	/* Patterns; see policy.h. */
 	struct strings hide, hold, packages, include;
 	uint64_t copy_limit;
@@ -72,6 +77,12 @@ struct settings {
 
 	LIST(struct assignment) assignments; /* all, in the order in which they were made */
 };
+
+/* Whether init must see each program that starts. */
+static inline bool settings_watch_commands(const struct settings *settings)
+{
+	return settings->command_log || settings->denied_programs.len;
+}
 
 /* Where text comes from, and so what it may do. */
 enum settings_source {

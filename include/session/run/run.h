@@ -13,6 +13,7 @@
  */
 #pragma once
 
+#include "session/run/limits.h"
 #include "session/run/network.h"
 #include "session/run/request.h"
 #include "session/run/spec.h"
@@ -33,6 +34,7 @@ struct run {
 
 	struct sandbox sandbox;
 	struct network network;
+	struct limiter limiter;
 	struct strings mountpoints; /* what init creates in the project only to mount on */
 	int login_lock;
 	int channel;	/* to the sandbox's init, for one request */
@@ -42,7 +44,7 @@ struct run {
 #define RUN_INIT(workspace_, request_)                                                     \
 	{                                                                                  \
 		.workspace = (workspace_), .request = (request_), .network = NETWORK_INIT, \
-		.login_lock = -1, .channel = -1,                                           \
+		.limiter = LIMITER_INIT, .login_lock = -1, .channel = -1,                  \
 		.job.spawn.streams = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO },       \
 	}
 

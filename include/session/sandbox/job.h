@@ -5,6 +5,7 @@
 #pragma once
 
 #include "session/sandbox/spawn.h"
+#include "session/sandbox/watch.h"
 
 enum job_event {
 	JOB_STARTED,
@@ -15,6 +16,7 @@ struct job {
 	struct spawn spawn; /* its streams may be any files; the command gets pipes or a pty */
 	void (*notify)(enum job_event event, void *context); /* may be NULL */
 	void *context;
+	struct alarm_listener *alarms; /* may be NULL */
 
 	bool started;
 	bool dismissed;		/* we were told to end, or the terminal is gone */

@@ -24,8 +24,9 @@ struct shown {
 
 struct rootfs {
 	int root;
-	int staging; /* a tmpfs that holds the root, and every generated file and directory */
-	int empty;   /* an empty directory */
+	int staging;   /* a tmpfs that holds the root, and every generated file and directory */
+	uint64_t size; /* of `staging`, in bytes; set it first, or leave 0 for the default */
+	int empty;     /* an empty directory */
 	unsigned int staged; /* how many entries `staging` has; they are named by number */
 	struct strings host_mountpoints; /* where the host has mounts */
 	LIST(struct shown) shown;

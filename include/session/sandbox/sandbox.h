@@ -17,20 +17,16 @@
  */
 #pragma once
 
+#include "session/sandbox/calls.h"
 #include "session/sandbox/mounts.h"
-
-/* What init does about the agent's system calls, besides refusing some. */
-enum seccomp_notify {
-	NOTIFY_NOTHING,
-	NOTIFY_RENAMES, /* copies a directory up before it is renamed */
-	NOTIFY_LOOKUPS, /* that too, and notes the paths that were not found */
-};
+#include "session/sandbox/watch.h"
 
 /* What init needs from the start, before the session has been created. */
 struct sandbox_options {
 	const char *store; /* its real path, which stays hidden */
 	bool host_network;
 	enum seccomp_notify seccomp_notify;
+	const struct watch_options *watch; /* if not NULL, init waits for watch_begin() */
 	bool shared; /* commands that join it are not killed when the first one ends */
 };
 

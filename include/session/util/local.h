@@ -9,6 +9,8 @@
 /* Replaces `name`. The listener does not block. */
 int local_listen(int dir, const char *name);
 int local_connect(int dir, const char *name);
+/* To another program's socket, which keeps no bounds. */
+int local_connect_stream(int dir, const char *name);
 
 /*
  * A message starts with an array of `slots` descriptors, of which the negative ones are empty.

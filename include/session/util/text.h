@@ -14,6 +14,8 @@ static inline bool streq(const char *a, const char *b)
 const char *skip_prefix(const char *text, const char *prefix);
 bool has_suffix(const char *text, const char *suffix);
 bool is_one_of(const char *word, const char *const *words, size_t count);
+/* The number after `label` in the text of a file such as /proc/meminfo, or 0. */
+uint64_t number_after(const char *text, const char *label);
 
 /* "s", unless count is 1. */
 const char *plural(size_t count);

@@ -17,6 +17,8 @@ struct short_text {
 };
 struct short_text show_size(uint64_t bytes); /* "1.5 GB" */
 struct short_text show_age(int64_t seconds); /* "3h" */
+/* Of milliseconds since 1970: "2026-03-01 14:05:09", in local time. */
+struct short_text show_time(int64_t milliseconds);
 
 int64_t to_nanoseconds(struct timespec time);
 struct timespec from_nanoseconds(int64_t nanoseconds);

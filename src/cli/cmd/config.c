@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/term/json.h"
 #include "cli/term/output.h"
+#include "session/run/limits.h"
 #include "session/run/spec.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -38,6 +39,42 @@ static void print_settings(const struct settings *settings)
 		if (!assignment->overridden)
 			print_row(line, origin);
 	}
+}
+
+/* Why a manager makes no cgroup is for `doctor` to say. */
+static void explain_limits(const struct settings *settings, struct keeping *keeping)
+{
+	AUTO(error) ignored = { 0 };
+
+	limits_explain(&settings->limits, keeping, &ignored);
+}
+
+static void print_limits(const struct settings *settings)
+{
+	struct keeping keeping[RESOURCE_COUNT];
+
+	explain_limits(settings, keeping);
+	printf("\n%sLimits:%s\n", color(stdout, COLOR_BOLD), color(stdout, COLOR_RESET));
+	for (size_t i = 0; i < RESOURCE_COUNT; i++) {
+		AUTO_FREE char *line = format("%-14s %s", resource_name(i), keeping[i].limit.text);
+		AUTO_FREE char *how =
+			format("%s%s", keeping[i].keeper ? "kept by " : "", keeping[i].how);
+
+		print_row(line, how);
+	}
+}
+
+static json_t *json_limits(const struct settings *settings)
+{
+	struct keeping keeping[RESOURCE_COUNT];
+	json_t *limits = json_object();
+
+	explain_limits(settings, keeping);
+	for (size_t i = 0; i < RESOURCE_COUNT; i++)
+		json_object_set_new(limits, resource_name(i),
+				    json_pack("{ss ss?}", "limit", keeping[i].limit.text, "keeper",
+					      keeping[i].keeper));
+	return limits;
 }
 
 static void print_mounts(const struct profile *profile, const struct mounts *mounts)
@@ -141,10 +178,10 @@ static void print_json(const struct provision *provision, const struct mounts *m
 				      json_pack("{ss so so}", "kind", mount_kind_name(mount->kind),
 						"path", json_from_text(mount->target), "reason",
 						json_from_text(mount->reason)));
-	json_print(json_pack("{ss? so so so so so}", "profile", profile ? profile->name : NULL,
+	json_print(json_pack("{ss? so so so so so so}", "profile", profile ? profile->name : NULL,
 			     "settings", values, "mounts", places, "variables",
 			     json_list(variables), "hosts", json_list(hosts), "missing",
-			     json_missing(provision->missing)));
+			     json_missing(provision->missing), "limits", json_limits(settings)));
 }
 
 static int cmd_config(struct workspace *workspace, const struct arguments *args, struct error *err)
@@ -181,6 +218,7 @@ static int cmd_config(struct workspace *workspace, const struct arguments *args,
 	}
 	output_start_pager();
 	print_settings(workspace->settings);
+	print_limits(workspace->settings);
 	print_mounts(provision.profile, &spec.mounts);
 	print_list("Variables", &variables);
 	print_list("Hosts that are allowed by name", &hosts);

@@ -58,6 +58,9 @@ static int cmd_doctor(struct workspace *workspace, const struct arguments *args,
 			healthy = false;
 			can_sandbox &= !check->blocks_sandbox;
 		}
+		list_each (finding, &doctor.findings)
+			print_detail("", *finding);
+		strings_release(&doctor.findings);
 	}
 	return healthy ? 0 : EXIT_STOPPED;
 }

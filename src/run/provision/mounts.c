@@ -121,8 +121,8 @@ int run_spec_add_mounts(struct run_spec *spec, const struct provision *provision
 	tools_show(&visibility);
 	command_show(&visibility);
 	named_show(&visibility, session);
-	if (settings->directory_renames)
-		mounts_add(mounts, MOUNT_PRELOAD, "/etc/ld.so.preload", NULL, "directory renames");
+	if (settings->directory_renames || settings_watch_commands(settings))
+		mounts_add(mounts, MOUNT_PRELOAD, "/etc/ld.so.preload", NULL, "watched calls");
 	if (settings->gpu)
 		add_gpus(mounts);
 	if (settings->ssh_agent)

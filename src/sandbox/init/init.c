@@ -1,6 +1,8 @@
 #include "sandbox/init/init.h"
 
+#include "sandbox/init/commands.h"
 #include "sandbox/init/seccomp-notify.h"
+#include "sandbox/init/watchdog.h"
 #include "sandbox/mount/mask.h"
 #include "sandbox/mount/system.h"
 #include "session/net/inside.h"
@@ -55,6 +57,11 @@ static int map_user(struct init *init, struct error *err)
 	return namespaces_map(init->user, err);
 }
 
+static int volunteer(UNUSED struct init *init, struct error *err)
+{
+	return watchdog_volunteer(err);
+}
+
 /* The list of sockets belongs to a network namespace, so read it while we are in the host's. */
 static int find_secrets(struct init *init, struct error *err)
 {
@@ -94,6 +101,7 @@ static int mount_system(struct init *init, struct error *err)
 
 	if (!init->system->len)
 		mounts_add_system(init->system);
+	init->rootfs.size = scratch_size(init->options->watch);
 	r = rootfs_begin(&init->rootfs, err);
 	if (r < 0)
 		return r;
@@ -150,8 +158,9 @@ static int leave_host(struct init *init, struct error *err)
 	null = open("/dev/null", O_RDWR);
 	if (dup2(null, 0) < 0 || dup2(null, 1) < 0 || dup2(null, 2) < 0)
 		return fail(err, errno, "cannot open /dev/null in the sandbox");
-	close_other_fds((int[]){ init->service.supervisor, init->service.listener, init->run_lock },
-			3);
+	close_other_fds((int[]){ init->service.supervisor, init->service.listener, init->run_lock,
+				 watchdog_score_file() },
+			4);
 	return 0;
 }
 
@@ -177,6 +186,21 @@ static int check_self(struct init *init, struct error *err)
 	return mask_verify(init->options->store, &init->store, err);
 }
 
+static int start_watch(struct init *init, struct error *err)
+{
+	const struct watch_options *watch = init->options->watch;
+	struct watch_plan plan;
+	int link;
+
+	if (!watch)
+		return 0;
+	link = watch_accept(init->service.supervisor, &plan, err);
+	if (link < 0)
+		return link;
+	commands_start(plan.commands, watch->denied);
+	return watchdog_start(link, &plan, &watch->limits, &init->mounts, init->run_lock, err);
+}
+
 static int start_seccomp_notify(struct init *init, struct error *err)
 {
 	return seccomp_notify_start(init->options->seccomp_notify, err);
@@ -186,6 +210,7 @@ static int (*const stages[])(struct init *init, struct error *err) = {
 	/* While the supervisor freezes the project: */
 	detach,
 	map_user,
+	volunteer,
 	find_secrets,
 	enter_namespaces,
 	forbid_cgroups,
@@ -199,6 +224,7 @@ static int (*const stages[])(struct init *init, struct error *err) = {
 	hold_project,
 	drop_privileges,
 	check_self,
+	start_watch,
 	start_seccomp_notify,
 };
 

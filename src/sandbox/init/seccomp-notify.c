@@ -1,5 +1,6 @@
 #include "sandbox/init/seccomp-notify.h"
 
+#include "sandbox/init/commands.h"
 #include "sandbox/init/rename.h"
 #include "session/sandbox/privileges.h"
 #include "session/util/links.h"
@@ -23,6 +24,7 @@
 
 static struct {
 	int listener;
+	enum seccomp_notify kinds;
 	sem_t installed;
 	pthread_mutex_t busy;
 	pthread_mutex_t lists; /* guards the two below, and is never held for long */
@@ -178,9 +180,8 @@ static void prepare_rename_in_background(const struct seccomp_notif *call)
 
 static bool renames_directory(const struct seccomp_notif *call, const struct notified_call *known)
 {
-	return call_renames(known) &&
-	       (is_directory(call, known->file) ||
-		(rename_flags(call) & RENAME_EXCHANGE && is_directory(call, known->new_name)));
+	return is_directory(call, known->file) ||
+	       (rename_flags(call) & RENAME_EXCHANGE && is_directory(call, known->new_name));
 }
 
 /* Notes where the path ends by the sandbox's symlinks, since that is the place to be shown. */
@@ -204,18 +205,30 @@ static void note_lookup(const struct operand *operand)
 	pthread_mutex_unlock(&notifier.lists);
 }
 
+static int observe_command(const struct seccomp_notif *call, const struct notified_call *known)
+{
+	struct operand operand;
+	AUTO_FD int found = -1;
+
+	if (!read_operand(&operand, call, known->file))
+		return commands_observe_pathless(call);
+	found = open_as_caller(&operand, operand.path);
+	return commands_observe(call, operand.path, found);
+}
+
 static void handle(const struct seccomp_notif *call)
 {
 	const struct notified_call *known = privileges_reported_call(call->data.nr);
+	enum seccomp_notify kinds = known ? known->kinds & notifier.kinds : NOTIFY_NOTHING;
 	struct operand operand;
 
-	if (known && renames_directory(call, known)) {
+	if (kinds & NOTIFY_RENAMES && renames_directory(call, known)) {
 		prepare_rename_in_background(call);
 		return;
 	}
-	if (known && !call_renames(known) && read_operand(&operand, call, known->file))
+	if (kinds & NOTIFY_LOOKUPS && read_operand(&operand, call, known->file))
 		note_lookup(&operand);
-	answer(call, 0);
+	answer(call, kinds & NOTIFY_COMMANDS ? observe_command(call, known) : 0);
 }
 
 static void *run_notifier(UNUSED void *nothing)
@@ -238,6 +251,7 @@ int seccomp_notify_start(enum seccomp_notify seccomp_notify, struct error *err)
 
 	if (seccomp_notify == NOTIFY_NOTHING)
 		return 0;
+	notifier.kinds = seccomp_notify;
 	sem_init(&notifier.installed, 0, 0);
 	r = pthread_create(&thread, NULL, run_notifier, NULL);
 	if (r != 0)
@@ -246,10 +260,12 @@ int seccomp_notify_start(enum seccomp_notify seccomp_notify, struct error *err)
 	if (r >= 0)
 		ioctl(notifier.listener, NOTIFY_SET_FLAGS, NOTIFY_SYNC_WAKE_UP);
 	sem_post(&notifier.installed);
-	if (r == -EBUSY && seccomp_notify == NOTIFY_LOOKUPS)
+	if (r == -EBUSY && seccomp_notify & NOTIFY_LOOKUPS)
 		return refuse(err, EBUSY,
 			      "cannot trace: an outer sandbox watches system calls already");
-	return r < 0 && r != -EBUSY ? fail(err, -r, "cannot watch the sandbox's system calls") : 0;
+	if (r == -EBUSY)
+		return commands_give_up(err);
+	return r < 0 ? fail(err, -r, "cannot watch the sandbox's system calls") : 0;
 }
 
 void seccomp_notify_lock(void)

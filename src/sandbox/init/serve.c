@@ -1,8 +1,10 @@
 /* Init's main loop, once the sandbox is built: it answers requests and reaps processes. */
 #include "sandbox/init/init.h"
 
+#include "sandbox/init/commands.h"
 #include "sandbox/init/pause.h"
 #include "sandbox/init/seccomp-notify.h"
+#include "sandbox/init/watchdog.h"
 #include "session/sandbox/spawn.h"
 #include "session/util/process.h"
 #include "session/util/units.h"
@@ -95,6 +97,7 @@ static void kill_all(struct server *server)
 {
 	int status;
 
+	watchdog_finish();
 	/* One signal is enough: no fork() succeeds in a process that has it pending. */
 	kill(-1, SIGKILL);
 	for (pid_t pid; (pid = waitpid(-1, &status, __WALL)) > 0;)
@@ -175,7 +178,8 @@ static int open_terminal(const struct client *client, struct error *err)
 static int spawn(struct server *server, struct client *client, struct packet *request,
 		 struct error *err)
 {
-	client->job_leader = fork();
+	commands_learn_secrets(request);
+	client->job_leader = watchdog_fork();
 	if (client->job_leader == 0)
 		job_leader_main(client->channel, request);
 	if (client->job_leader < 0)

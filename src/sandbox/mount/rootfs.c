@@ -1,9 +1,11 @@
 #include "session/sandbox/rootfs.h"
 
 #include "sandbox/mount/preload.h"
+#include "session/sandbox/watch.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 
@@ -416,11 +418,15 @@ int rootfs_apply(struct rootfs *rootfs, const struct mounts *mounts, struct erro
 static int make_staging(struct rootfs *rootfs)
 {
 	AUTO_FD int covered = open_path(AT_FDCWD, STAGING), mountpoint = -1;
+	uint64_t size = rootfs->size ?: scratch_size(NULL);
+	/* An empty file takes no room in a tmpfs, but about 1 KB of memory. */
+	AUTO_FREE char *options = format(
+		"nosuid,nodev,mode=0755,size=%" PRIu64 ",nr_inodes=%" PRIu64, size, size / 4096);
 	int r;
 
 	if (covered < 0)
 		return covered;
-	r = mount_filesystem(covered, "tmpfs", "nosuid,nodev,mode=0755");
+	r = mount_filesystem(covered, "tmpfs", options);
 	if (r < 0)
 		return r;
 	rootfs->staging = open_path(AT_FDCWD, STAGING);

@@ -110,7 +110,7 @@ static void add_notify_rule(scmp_filter_ctx filter, const struct notified_call *
 	};
 	int number = seccomp_syscall_resolve_name(call->name);
 
-	if (!call_renames(call)) {
+	if (!(call->kinds & NOTIFY_RENAMES)) {
 		add_rule(filter, SCMP_ACT_NOTIFY, call->name);
 		return;
 	}
@@ -120,13 +120,15 @@ static void add_notify_rule(scmp_filter_ctx filter, const struct notified_call *
 }
 
 /* These filters confine nothing, so calls of other architectures are simply allowed. */
-static void print_notify_filter(const char *name, bool everything)
+static void print_notify_filter(enum seccomp_notify kinds)
 {
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+	char name[32];
 
+	snprintf(name, sizeof(name), "notify_%d", kinds);
 	check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW), "action");
 	for (size_t i = 0; i < ARRAY_SIZE(notified_calls); i++)
-		if (everything || call_renames(&notified_calls[i]))
+		if (notified_calls[i].kinds & kinds)
 			add_notify_rule(filter, &notified_calls[i]);
 	print(filter, name);
 }
@@ -136,8 +138,12 @@ int main(void)
 	/* The machine that builds need not support what the filters use. */
 	check(seccomp_api_set(5), "level");
 	print_refusals();
-	print_notify_filter("renames", false);
-	print_notify_filter("lookups", true);
+	for (int kinds = 0; kinds <= NOTIFY_EVERYTHING; kinds++)
+		print_notify_filter(kinds);
+	printf("static const struct sock_fprog *const notify_filters[] = {");
+	for (int kinds = 0; kinds <= NOTIFY_EVERYTHING; kinds++)
+		printf(" &notify_%d,", kinds);
+	printf(" };\n");
 	printf("static const int notified_numbers[] = {");
 	for (size_t i = 0; i < ARRAY_SIZE(notified_calls); i++)
 		printf(" %d,", seccomp_syscall_resolve_name(notified_calls[i].name));
