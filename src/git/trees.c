@@ -258,9 +258,62 @@ static int run_drivers(const struct merger *merger, struct tree_merge *merge,
 	return conflicts->len ? 0 : tree_edit(merger, &merge->tree, &merged, &merge->tree, err);
 }
 
+static int settle_file(const struct merger *merger, const struct unmerged_file *file,
+		       struct blob *result, struct error *err)
+{
+	AUTO(buffer) base = { 0 }, ours = { 0 }, theirs = { 0 }, text = { 0 };
+	int r = S_ISREG(file->ours.mode) && S_ISREG(file->theirs.mode) ? 0 : 1;
+
+	*result = file->ours;
+	if (r == 0 && S_ISREG(file->base.mode))
+		r = read_blob(merger, &file->base, &base, err);
+	if (r == 0)
+		r = read_blob(merger, &file->ours, &ours, err);
+	if (r == 0)
+		r = read_blob(merger, &file->theirs, &theirs, err);
+	if (r == 0)
+		r = merger->settlement->merge_text(&base, &ours, &theirs, &text, err);
+	if (r != 0)
+		return r;
+	if (file->ours.mode == file->base.mode)
+		result->mode = file->theirs.mode;
+	return git_id(&merger->git, GIT_IO(.input = &text), &result->id, err, "hash-object", "-w",
+		      "--stdin");
+}
+
+/* Where a file meets a directory, git moves it to PATH~COMMIT. Neither side wants that name. */
+static bool is_moved_aside(const struct unmerged_file *file)
+{
+	const char *tilde = strrchr(file->path, '~');
+	struct oid commit;
+
+	return tilde && oid_parse(tilde + 1, &commit);
+}
+
+static int settle(const struct merger *merger, struct tree_merge *merge, struct strings *conflicts,
+		  struct error *err)
+{
+	AUTO(deltas) settled = { 0 };
+
+	list_each (file, &merge->files) {
+		struct blob blob;
+
+		if (is_moved_aside(file))
+			return 0;
+		if (settle_file(merger, file, &blob, err) < 0)
+			return error_result(err);
+		deltas_add(&settled, file->path, file->ours, blob);
+	}
+	if (!settled.len)
+		return 0;
+	strings_extend(&merger->settlement->paths, conflicts);
+	strings_release(conflicts);
+	return tree_edit(merger, &merge->tree, &settled, &merge->tree, err);
+}
+
 /* What the base and theirs are made to agree on is no change of theirs. */
 static int merge_once(const struct merger *merger, struct three_trees trees,
-		      const struct deltas *base_edits, struct oid *result,
+		      const struct deltas *base_edits, bool settles, struct oid *result,
 		      struct strings *conflicts, struct error *err)
 {
 	AUTO(tree_merge) merge = { 0 };
@@ -276,7 +329,9 @@ static int merge_once(const struct merger *merger, struct three_trees trees,
 		strings_add(conflicts, file->path);
 	if (!merge.clean && !conflicts->len)
 		strings_add(conflicts, ".");
-	if (merge.only_content)
+	if (settles)
+		r = settle(merger, &merge, conflicts, err);
+	else if (merge.only_content)
 		r = run_drivers(merger, &merge, conflicts, err);
 	*result = merge.tree;
 	return r;
@@ -365,7 +420,7 @@ static int merge_twice(const struct merger *merger, const struct three_trees *tr
 		       struct strings *conflicts, struct error *err)
 {
 	size_t certain = adjustments->base.len;
-	int r = merge_once(merger, *trees, &adjustments->base, result, conflicts, err);
+	int r = merge_once(merger, *trees, &adjustments->base, false, result, conflicts, err);
 
 	if (r < 0)
 		return r;
@@ -380,7 +435,7 @@ static int merge_twice(const struct merger *merger, const struct three_trees *tr
 	}
 	if (adjustments->base.len == certain)
 		return r;
-	return merge_once(merger, *trees, &adjustments->base, result, conflicts, err);
+	return merge_once(merger, *trees, &adjustments->base, false, result, conflicts, err);
 }
 
 int trees_merge(const struct merger *merger, const struct three_trees *trees, struct oid *result,
@@ -402,6 +457,12 @@ int trees_merge(const struct merger *merger, const struct three_trees *trees, st
 		r = merge_twice(merger, trees, &adjustments, result, conflicts, err);
 		if (r < 0)
 			return r;
+		if (conflicts->len && merger->settlement) {
+			r = merge_once(merger, *trees, &adjustments.base, true, result, conflicts,
+				       err);
+			if (r < 0)
+				return r;
+		}
 		if (!conflicts->len)
 			r = check_followed(merger, trees, result, conflicts, err);
 	}

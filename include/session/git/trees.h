@@ -19,6 +19,14 @@ struct aliases {
 const struct oid *aliases_find(const struct aliases *aliases, const struct oid *old);
 void aliases_release(struct aliases *aliases);
 
+/* How a merge goes on through conflicts, for a sync. */
+struct settlement {
+	/* Takes their lines where the two conflict. Returns 1 for no text, and ours then stays. */
+	int (*merge_text)(const struct buffer *base, const struct buffer *ours,
+			  const struct buffer *theirs, struct buffer *result, struct error *err);
+	struct strings paths; /* that were in conflict */
+};
+
 struct merger {
 	struct git git; /* has an index of its own */
 	enum hash_kind hash;
@@ -33,6 +41,7 @@ struct merger {
 	const struct project *project;	  /* for merge drivers, which run in a sandbox on `files` */
 	/* A change that would follow a rename to a path which this holds is a conflict. */
 	const struct policy *policy;
+	struct settlement *settlement; /* or NULL */
 };
 
 /* The tree of a commit; the empty one for the null id. */
