@@ -27,8 +27,9 @@ static char *command_with(const char *name, const struct commit_request *request
 {
 	struct buffer command = { 0 };
 
-	buffer_format(&command, "session commit %s %s%s%s", name, option,
-		      request->ignored ? " --ignored" : "", request->torn ? " --accept-torn" : "");
+	add_commit_command(&command, name, request);
+	buffer_format(&command, " %s%s%s", option, request->ignored ? " --ignored" : "",
+		      request->torn ? " --accept-torn" : "");
 	list_each (path, &request->allowed) {
 		buffer_add_text(&command, " --allow ");
 		buffer_add_shell_word(&command, *path);
@@ -147,6 +148,11 @@ static char *summarize_commit(const struct commit *commit)
 			    change->class != CHANGE_STATE && change->class != CHANGE_APPEND &&
 			    !change_is_implied(&tree->changes, change))
 				tally_add(&tally, change);
+	list_each (change, &commit->of_other_branch)
+		if (commit->history.branch &&
+		    !change_is_implied(&changeset_project_tree(commit->changeset)->changes,
+				       *change))
+			tally_add(&tally, *change);
 	list_each (plan, &commit->plans)
 		merged += plan->merged.len;
 	tally_describe(&tally, &out);
@@ -263,6 +269,21 @@ static int commit_asking(struct workspace *workspace, const char *name,
 	if (r < 0)
 		return r;
 	return commit_and_report(workspace, &commit, request, options, asks, err);
+}
+
+int commit_parse_landing(const struct arguments *args, struct commit_request *request,
+			 struct buffer *message, struct error *err)
+{
+	AUTO(strings) paragraphs = { 0 };
+
+	arg_values(args, "message", &paragraphs);
+	list_each (paragraph, &paragraphs)
+		buffer_format(message, "%s%s", message->len ? "\n\n" : "", *paragraph);
+	if (paragraphs.len && strspn(buffer_text(message), " \t\n") == message->len)
+		return misuse(err, "the message of -m is empty");
+	request->message = message->data;
+	request->branch = arg_value(args, "branch");
+	return 0;
 }
 
 int commit_requested(struct workspace *workspace, const char *name, struct commit_request *request,

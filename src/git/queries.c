@@ -139,6 +139,20 @@ bool git_ignores(struct git_queries *queries, const char *path, bool is_dir, siz
 	return len && !checkout_tracking(&queries->base, path, is_dir).tracked;
 }
 
+static bool side_skips(struct checkout *side, const char *path)
+{
+	const struct tracking tracking = checkout_tracking(side, path, false);
+
+	if (tracking.entry)
+		return tracking.entry->extended_flags & INDEX_SKIP_WORKTREE;
+	return tracking.index && index_sparse_directory(tracking.index, path);
+}
+
+bool git_skips(struct git_queries *queries, const char *path)
+{
+	return side_skips(&queries->base, path) || side_skips(&queries->own, path);
+}
+
 /* An index that has the file's status knows its id, even where filters stand between the two. */
 static int find_blob(const struct tracking *tracking, enum hash_kind hash,
 		     const struct version *version, struct oid *oid)

@@ -54,28 +54,57 @@ static void set_person(struct git *git, const char *role, const char *person, bo
 			      format("GIT_%s_DATE=@%s", role, close + 1 + (close[1] == ' ')));
 }
 
-static int write_commit(const struct replay *replay, struct revision *revision,
-			const struct oids *parents, struct error *err)
+static int write_commit(const struct git *git, const struct oid *tree, const struct oids *parents,
+			const char *text, const char *encoding, bool sign, struct oid *commit,
+			struct error *err)
 {
-	const struct buffer message = { (char *)revision->message, strlen(revision->message), 0 };
-	AUTO(git) git = git_copy(&replay->merger->git);
+	const struct buffer message = { (char *)text, strlen(text), 0 };
 	AUTO(strings) args = { 0 };
 
-	set_person(&git, "AUTHOR", revision->author, true);
-	/* Git finds the key by the committer, who must therefore be the user. */
-	if (!replay->sign)
-		set_person(&git, "COMMITTER", revision->committer, false);
-	strings_add(&args, "-c");
-	strings_adopt(&args, format("i18n.commitEncoding=%s", revision->encoding ?: "UTF-8"));
+	if (encoding) {
+		strings_add(&args, "-c");
+		strings_adopt(&args, format("i18n.commitEncoding=%s", encoding));
+	}
 	strings_add(&args, "commit-tree");
-	strings_add(&args, replay->sign ? "-S" : "--no-gpg-sign");
-	strings_add(&args, revision->replayed_tree.hex);
+	strings_add(&args, sign ? "-S" : "--no-gpg-sign");
+	strings_add(&args, tree->hex);
 	list_each (parent, parents) {
+		if (oid_is_null(parent))
+			continue;
 		strings_add(&args, "-p");
 		strings_add(&args, parent->hex);
 	}
-	return git_idv(&git, GIT_IO(.input = &message), (const char *const *)args.at,
-		       &revision->replayed, err);
+	return git_idv(git, GIT_IO(.input = &message), (const char *const *)args.at, commit, err);
+}
+
+int revision_write(const struct merger *merger, struct revision *revision,
+		   const struct oids *parents, bool sign, struct error *err)
+{
+	AUTO(git) git = git_copy(&merger->git);
+
+	set_person(&git, "AUTHOR", revision->author, true);
+	/* Git finds the key by the committer, who must therefore be the user. */
+	if (!sign)
+		set_person(&git, "COMMITTER", revision->committer, false);
+	return write_commit(&git, &revision->replayed_tree, parents, revision->message,
+			    revision->encoding ?: "UTF-8", sign, &revision->replayed, err);
+}
+
+int commit_as_user(const struct merger *merger, const struct oid *tree, const struct oids *parents,
+		   const char *message, bool sign, struct oid *commit, struct error *err)
+{
+	static const char *const author[] = { "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL",
+					      "GIT_AUTHOR_DATE" };
+	AUTO_FREE char *text = format("%s%s", message, has_suffix(message, "\n") ? "" : "\n");
+	AUTO(git) git = git_copy(&merger->git);
+
+	for (size_t i = 0; i < ARRAY_SIZE(author); i++) {
+		const char *value = getenv(author[i]);
+
+		if (value)
+			git_set(&git, author[i], value);
+	}
+	return write_commit(&git, tree, parents, text, NULL, sign, commit, err);
 }
 
 static void add_parent(struct oids *parents, const struct oid *id)
@@ -140,7 +169,7 @@ static int replay_one(struct replay *replay, struct revision *revision, struct e
 		   !oid_equal(&trees.base, &trees.theirs)) {
 		revision->replayed = parents.at[0];
 	} else {
-		r = write_commit(replay, revision, &parents, err);
+		r = revision_write(replay->merger, revision, &parents, replay->sign, err);
 	}
 	return r;
 }

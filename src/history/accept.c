@@ -14,6 +14,8 @@
 /* Whether the project has the agent's commits on the branch that the agent made them on. */
 static bool has_landed(const struct repo_import *import)
 {
+	if (import->to_branch)
+		return false;
 	return !import->keeps_out || (!import->nested_out && import->branch_action <= BRANCH_STAY);
 }
 
@@ -175,6 +177,8 @@ int history_accept(struct history *history, struct stack *stacked, struct error 
 	if (r < 0)
 		return r;
 	note_other_branches(importer, &added);
+	list_each (import, &importer->repos)
+		repo_import_remember_branch(import, importer->changeset->session);
 	session_set_note(importer->changeset->session, NOTE_GIT_SAVED_EDITS,
 			 &importer->saved_edits);
 	return 0;

@@ -64,7 +64,10 @@ static size_t count_landed(const struct repo_import *import)
 
 static bool stays(const struct repo_import *import)
 {
-	return oid_equal(&import->own.head, &import->base.head) &&
+	if (import->to_branch)
+		return oid_equal(&import->own.head,
+				 oid_is_null(&import->from) ? &import->base.head : &import->from);
+	return !import->commits_edits && oid_equal(&import->own.head, &import->base.head) &&
 	       (!import->own.branch || refs_same_branch(&import->own, &import->base));
 }
 
@@ -111,15 +114,17 @@ int repo_import_choose_action(struct repo_import *import, const struct history_i
 		return r;
 	import->branch_action = r;
 	import->keeps_out =
-		import->nested_out || import->branch_action > BRANCH_REWRITTEN ||
+		import->to_branch || import->nested_out ||
+		import->branch_action > BRANCH_REWRITTEN ||
 		(!is_checkout && (import->branch_action != BRANCH_STAY || import->was_kept_out));
-	return 0;
+	return repo_import_check_landing(import, err);
 }
 
 static void describe_move(const struct repo_import *import, struct strings *lines)
 {
 	const char *branch = branch_name(import->own.branch);
-	size_t count = import->branch_commits.len - count_landed(import);
+	size_t count = import->branch_commits.len - count_landed(import) +
+		       !oid_is_null(&import->edits_commit);
 
 	if (!count && import->repository && oid_is_null(&import->onto) &&
 	    !oid_is_null(&import->own.head))
@@ -133,15 +138,21 @@ static void describe_move(const struct repo_import *import, struct strings *line
 				plural(count));
 }
 
-void repo_import_describe(const struct repo_import *import, struct strings *lines)
+const char *repo_import_obstacle(const struct repo_import *import)
 {
 	static const char *const reasons[] = {
 		[BRANCH_REWRITTEN] = "the session has rewritten its commits",
+		[BRANCH_DETACHED] = "the session ended on no branch",
 		[BRANCH_GONE] = "the project no longer has it",
 		[BRANCH_TAKEN] = "the project has another branch by that name",
 		[BRANCH_IN_USE] = "it is checked out elsewhere",
 	};
 
+	return reasons[import->branch_action];
+}
+
+void repo_import_describe(const struct repo_import *import, struct strings *lines)
+{
 	if (!import->repository)
 		repo_import_say(
 			import, lines, "%s",
@@ -150,12 +161,14 @@ void repo_import_describe(const struct repo_import *import, struct strings *line
 				: "the project becomes a git repository");
 	if (import->branch_action <= BRANCH_REPLAY)
 		describe_move(import, lines);
-	else if (reasons[import->branch_action])
+	else if (import->branch_action != BRANCH_STAY && import->branch_action != BRANCH_DETACHED)
 		repo_import_say(import, lines, "'%s' is left as it is: %s",
-				branch_name(import->own.branch), reasons[import->branch_action]);
+				branch_name(import->own.branch), repo_import_obstacle(import));
 	if (import->branch_action == BRANCH_REWRITTEN && !import->keeps_out)
 		repo_import_say(import, lines, "the session's changes arrive uncommitted");
-	if (import->keeps_out && !import->nested_out)
+	if (import->to_branch)
+		repo_import_say(import, lines, "your checkout stays as it is");
+	else if (import->keeps_out && !import->nested_out)
 		repo_import_say(import, lines,
 				"the session ended on %s'%s', so your checkout stays as it is",
 				import->own.branch ? "" : "a detached ",

@@ -28,7 +28,7 @@ static bool can_switch_to(const struct repository *repository, const char *branc
 	       branch_is_checked_out(&git, ref, &unknown) == 0;
 }
 
-static void add_commit_command(struct buffer *out, const char *name, const struct strings *onto)
+static void add_command_with_onto(struct buffer *out, const char *name, const struct strings *onto)
 {
 	buffer_format(out, "session commit %s", name);
 	list_each (branch, onto) {
@@ -51,11 +51,11 @@ static int stop_switched(const struct changeset *changeset, const struct reposit
 		buffer_add_text(&choices, "'");
 		add_git_command(&choices, *where ? repository->work_tree : NULL, "switch", begun);
 		buffer_add_text(&choices, " && ");
-		add_commit_command(&choices, changeset->session->name, onto);
+		add_command_with_onto(&choices, changeset->session->name, onto);
 		buffer_format(&choices, "' applies it to '%s'; ", quote(begun));
 	}
 	buffer_add_text(&choices, "'");
-	add_commit_command(&choices, changeset->session->name, onto);
+	add_command_with_onto(&choices, changeset->session->name, onto);
 	buffer_add_text(&choices, " --onto ");
 	buffer_add_shell_word(&choices, now);
 	return hint(err, "%s' applies it to '%s'", choices.data, quote(now));
@@ -128,7 +128,7 @@ static int stop_kept_out(const struct repo_import *import, const struct history_
 	     branch_name(import->own.branch), quote(branch));
 	error_add_hint(err, "'session commit %s' keeps it off '%s'",
 		       importer->changeset->session->name, quote(branch));
-	add_commit_command(&command, importer->changeset->session->name, onto);
+	add_command_with_onto(&command, importer->changeset->session->name, onto);
 	return offer_files_with(importer, command.data, err);
 }
 

@@ -13,6 +13,8 @@ static int stop_stuck(const struct repo_import *import, const struct history_imp
 	add_paths(&paths, import->repo->work_tree, &replay->conflicts);
 	stop(err, "commit %.10s (%.72s) conflicts with new commits on '%s'%s",
 	     replay->stuck->id.hex, quote(subject), branch_name(import->own.branch), paths.data);
+	if (import->to_branch)
+		return hint(err, "name a new branch for the work with --branch");
 	error_add_hint(err, "'session sync %s' lets the agent resolve it",
 		       importer->changeset->session->name);
 	return history_import_offer_files(importer, err);
@@ -31,6 +33,7 @@ static int find_tip(struct repo_import *import, struct history_import *importer,
 	r = replay_run(&replay, &import->own.head, err);
 	if (r < 0)
 		return r;
+	importer->has_conflict = replay.stuck && !import->to_branch;
 	if (replay.stuck)
 		return stop_stuck(import, importer, &replay, err);
 	r = repo_import_avoid_purged(import, importer, sign, &replay.tip, err);
@@ -47,6 +50,12 @@ static int find_tip(struct repo_import *import, struct history_import *importer,
 		     branch_name(import->own.branch));
 		return history_import_offer_files(importer, err);
 	}
+	r = import->commits_edits
+		    ? repo_import_commit_edits(import, importer, sign, &replay.tip, err)
+		    : 0;
+	if (r < 0)
+		return r;
+	import->edits_commit = r > 0 ? replay.tip : (struct oid){ 0 };
 	import->tip = replay.tip;
 	return 0;
 }
@@ -223,7 +232,7 @@ static int check_project(const struct repo_import *import, const struct history_
 
 	if (!import->repository)
 		return check_new(import, importer, err);
-	unfinished = unfinished_on_host(import->repository->git_dir);
+	unfinished = import->to_branch ? NULL : unfinished_on_host(import->repository->git_dir);
 	if (unfinished) {
 		stop(err, "'%s' is in the middle of %s", quote(import->path), unfinished);
 		return hint(err, "finish or abort it first");
@@ -256,6 +265,7 @@ int history_check(struct history *history, const struct strings *allowed, struct
 		if (r < 0)
 			return r;
 		r = repo_import_plan(import, importer, false, err);
+		history->has_conflict = importer->has_conflict;
 		if (r < 0)
 			return r;
 	}

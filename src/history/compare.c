@@ -82,7 +82,7 @@ int repo_import_compare(struct repo_import *import, const struct history_import 
 	list_each (delta, &import->net) {
 		AUTO_FREE char *path = path_join(import->repo->work_tree, delta->path);
 
-		if (delta->old.mode == MODE_GITLINK || delta->new.mode == MODE_GITLINK)
+		if (delta_is_gitlink(delta))
 			continue;
 		r = note_if_absorbed_edits(import, importer, delta, path);
 		if (r < 0)

@@ -1,7 +1,6 @@
 /* What a review must show of a history: its commits, its held paths, and notices. */
 #include "history/import.h"
 #include "session/config/policy.h"
-#include "session/merge/classify.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -104,14 +103,33 @@ static void find_held(struct history *history, const struct repo_import *import)
 		find_held_in(history, import, changes, &import->net);
 }
 
-static void describe_files(struct history *history, const struct repo_import *import)
+void describe_absorbed(const struct repo_import *import, struct strings *lines)
 {
 	AUTO(strings) absorbed_edits = { 0 };
 
 	list_each (delta, &import->merger.absorbed_edits)
 		strings_add(&absorbed_edits, delta->path);
-	repo_import_say_paths(import, &history->notices, &absorbed_edits,
+	repo_import_say_paths(import, lines, &absorbed_edits,
 			      "the commits take in your uncommitted changes to");
+}
+
+/* What a commit would do with the branch and the files. */
+static void describe_landing(struct history *history, const struct repo_import *import)
+{
+	const struct history_import *importer = history->importer;
+	AUTO_FREE char *branch =
+		importer->is_commit ? NULL : repo_import_choose_branch(import, importer);
+
+	if (branch) {
+		repo_import_say(import, &history->notices,
+				"a commit puts the work on the branch '%s'", branch_name(branch));
+		return;
+	}
+	if (!importer->unfinished)
+		repo_import_describe(import, &history->notices);
+	if (import->commits_edits)
+		repo_import_say(import, &history->notices, "the uncommitted edits become a commit");
+	describe_absorbed(import, &history->notices);
 	repo_import_say_paths(import, &history->notices, &import->unseen,
 			      "the commits have other content than the diff shows for");
 }
@@ -180,24 +198,16 @@ static void describe_scan(struct history *history)
 	}
 }
 
-int history_describe(struct history *history, const struct settings *settings, struct error *err)
+int history_describe(struct history *history, struct error *err)
 {
 	struct history_import *importer = history->importer;
 	int r;
 
-	if (importer->repos.len) {
-		r = project_policy(&importer->policy, importer->queries, settings, err);
-		if (r < 0)
-			return r;
-	}
 	list_each (import, &importer->repos) {
-		import->merger.policy = importer->policy;
 		list_revisions(history, import, &import->branch_commits);
 		list_revisions(history, import, &import->other_commits);
 		find_held(history, import);
-		if (!importer->unfinished)
-			repo_import_describe(import, &history->notices);
-		describe_files(history, import);
+		describe_landing(history, import);
 		describe_staged(history, import);
 		describe_purged(import, &history->notices);
 		describe_notes(import, &history->notices);

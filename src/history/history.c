@@ -3,6 +3,7 @@
 #include "session/config/policy.h"
 #include "session/git/branch.h"
 #include "session/git/queries.h"
+#include "session/merge/classify.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -57,6 +58,7 @@ void history_release(struct history *history)
 	strings_release(&history->held);
 	strings_release(&history->report);
 	strings_release(&history->hints);
+	free(history->branch);
 	history_import_free(history->importer);
 	*history = (struct history){ 0 };
 }
@@ -124,6 +126,14 @@ static const struct repo_import *find_owner(const struct history_import *importe
 		if (!is_submodule(repo))
 			break;
 	}
+	return NULL;
+}
+
+struct repo_import *history_import_top(const struct history_import *importer)
+{
+	list_each (import, &importer->repos)
+		if (!*import->repo->work_tree && import->repository)
+			return import;
 	return NULL;
 }
 
@@ -243,6 +253,8 @@ static int read_repo(struct history_import *importer, const struct repo *repo, s
 	bool was_kept_out =
 		strings_contain(session_note(session, NOTE_GIT_OTHER_BRANCH), repo->work_tree);
 	bool may_stash = nested_out || importer->saved_edits.len;
+	bool may_land =
+		importer->is_commit && !*repo->work_tree && history_import_may_land(importer);
 	AUTO(deltas) staged = { 0 };
 	struct repo_import *import;
 	int r;
@@ -250,7 +262,8 @@ static int read_repo(struct history_import *importer, const struct repo *repo, s
 	if (is_left_out(importer, repo))
 		return 0;
 	git_scan_staged(&importer->scan, repo, &staged);
-	if (!staged.len && !was_kept_out && !git_scan_is_pending(&importer->scan, repo) &&
+	if (!may_land && !staged.len && !was_kept_out &&
+	    !git_scan_is_pending(&importer->scan, repo) &&
 	    !(may_stash && has_changes_below(importer, repo->work_tree)))
 		return 0;
 
@@ -307,18 +320,23 @@ static void read_repos(struct history_import *importer)
 		swap(&importer->repos.at[i], &importer->repos.at[count - 1 - i]);
 }
 
-int history_read(struct history *history, struct changeset *changeset,
-		 const struct selection *selection, struct error *err)
+static struct history_import *begin_import(struct history *history, struct changeset *changeset,
+					   const struct selection *selection)
 {
 	static const struct selection nothing;
 	struct history_import *importer = history->importer = xcalloc(1, sizeof(*importer));
-	int r;
 
 	importer->changeset = changeset;
 	importer->selection = selection ?: &nothing;
 	importer->project = changeset->project;
-	if (!changeset->session)
-		return 0;
+	return importer;
+}
+
+static int read_history(struct history_import *importer, struct error *err)
+{
+	struct changeset *changeset = importer->changeset;
+	int r;
+
 	importer->changes = &changeset_project_tree(changeset)->changes;
 	strings_extend(&importer->saved_edits,
 		       session_note(changeset->session, NOTE_GIT_SAVED_EDITS));
@@ -329,7 +347,49 @@ int history_read(struct history *history, struct changeset *changeset,
 	if (r < 0)
 		return r;
 	read_repos(importer);
-	return history_describe(history, changeset->settings, err);
+	if (!importer->repos.len)
+		return 0;
+	r = project_policy(&importer->policy, importer->queries, changeset->settings, err);
+	list_each (import, &importer->repos)
+		import->merger.policy = importer->policy;
+	return r;
+}
+
+int history_read(struct history *history, struct changeset *changeset,
+		 const struct selection *selection, struct error *err)
+{
+	struct history_import *importer = begin_import(history, changeset, selection);
+	int r;
+
+	if (!changeset->session)
+		return 0;
+	r = read_history(importer, err);
+	if (r < 0)
+		return r;
+	return history_describe(history, err);
+}
+
+int history_read_to_land(struct history *history, struct changeset *changeset,
+			 const struct selection *selection, const struct landing *landing,
+			 struct error *err)
+{
+	struct history_import *importer = begin_import(history, changeset, selection);
+	bool may_land;
+	int r;
+
+	importer->is_commit = true;
+	importer->landing = *landing;
+	may_land = history_import_may_land(importer);
+	r = may_land || !landing->is_partial ? read_history(importer, err) : 0;
+	if (r < 0)
+		return r;
+	r = may_land ? history_import_land(history, err) : 0;
+	if (r < 0)
+		return wrap(err, "cannot commit '%s'", changeset->session->name);
+	if (r > 0 || !landing->is_partial)
+		return history_describe(history, err);
+	history_release(history);
+	return 0;
 }
 
 int history_read_worktrees(struct history *history, struct changeset *changeset, struct error *err)
@@ -354,7 +414,7 @@ static bool has_news(const struct repo_import *import, const struct history_impo
 		if (repo_import_keeps_stash(import, stash))
 			return true;
 	return import->branch_action != BRANCH_STAY || !import->repository || import->staged.len ||
-	       repo_import_keeps_edits_out(import, importer);
+	       (!import->to_branch && repo_import_keeps_edits_out(import, importer));
 }
 
 bool history_is_empty(const struct history *history)

@@ -67,12 +67,15 @@ struct repo_import {
 	struct deltas stashed;
 
 	enum branch_action branch_action;
-	struct oid from, onto; /* where that branch is in the base, and in the project */
-	bool keeps_out;	       /* the changed files are for another branch than the user's */
-	bool nested_out;       /* it is a submodule of a repository that has `keeps_out` */
-	bool was_kept_out;     /* an earlier commit moved the merge base to such a branch */
-	struct oid tip;	       /* where the branch is to go; null until it is worked out */
-	struct oid index_tree; /* the tree of the next index, if that took a merge */
+	struct oid from, onto;	 /* where that branch is in the base, and in the project */
+	bool keeps_out;		 /* the changed files are for another branch than the user's */
+	bool nested_out;	 /* it is a submodule of a repository that has `keeps_out` */
+	bool was_kept_out;	 /* an earlier commit moved the merge base to such a branch */
+	bool to_branch;		 /* `own` is on the branch that gets all work; see land-branch.c */
+	bool commits_edits;	 /* the uncommitted edits become a commit on top of the agent's */
+	struct oid edits_commit; /* that commit; null if there are no such edits */
+	struct oid tip;		 /* where the branch is to go; null until it is worked out */
+	struct oid index_tree;	 /* the tree of the next index, if that took a merge */
 	struct update update;
 };
 
@@ -82,6 +85,8 @@ struct history_import {
 	struct changeset *changeset;
 	const struct changes *changes; /* of the project's tree */
 	const struct selection *selection;
+	struct landing landing;
+	bool is_commit; /* and not a status or a sync */
 	struct git_scan scan;
 
 	/* For each tree: a layer that has a copy of its refs and indexes, and that over its base.
@@ -95,13 +100,16 @@ struct history_import {
 	struct strings saved_edits; /* the next value of NOTE_GIT_SAVED_EDITS */
 	struct aliases aliases;	    /* the new ids of replayed commits */
 	struct git_queries *queries;
-	struct policy *policy;	/* set by history_describe() */
+	struct policy *policy;	/* NULL if no repository was read */
+	bool has_conflict;	/* see struct history */
 	char *problem;		/* why the history cannot be read, or NULL */
 	const char *unfinished; /* an operation such as "a rebase", or NULL */
 };
 
 /* history.c */
 
+/* The import of the project's own repository, or NULL if that is new or was not read. */
+struct repo_import *history_import_top(const struct history_import *importer);
 /* Whether git ignores the change's path, even if the change is held. */
 bool change_is_ignored(const struct change *change);
 /* Whether any changed file of the repository stays out of the user's checkout. */
@@ -113,6 +121,8 @@ bool repo_import_keeps_edits_out(const struct repo_import *import,
 /* Fills in everything down to `branch_action`. */
 int repo_import_read(struct repo_import *import, struct history_import *importer,
 		     struct error *err);
+/* Fills `branch_commits` and `other_commits` anew. */
+int repo_import_read_commits(struct repo_import *import, struct error *err);
 void repo_import_release(struct repo_import *import);
 /* Puts a file of ours beside the copy of the session's refs. */
 int repo_import_put_file(const struct repo_import *import, const struct history_import *importer,
@@ -146,8 +156,33 @@ int repo_import_set_onto(struct repo_import *import, const struct history_import
 			 struct oid onto, struct error *err);
 /* Whether the session's HEAD descends from `onto`. */
 bool repo_import_is_ahead(const struct repo_import *import);
+/* Why the branch cannot move, as a clause; or NULL. */
+const char *repo_import_obstacle(const struct repo_import *import);
 /* Appends sentences for the branch action, unless there is nothing to say. */
 void repo_import_describe(const struct repo_import *import, struct strings *lines);
+
+/* land.c */
+
+/* Whether a commit may have to make git commits. This starts no process. */
+bool history_import_may_land(const struct history_import *importer);
+/* Prepares those git commits. Returns 1, or 0 if the commit turns out to be a plain one. */
+int history_import_land(struct history *history, struct error *err);
+/* The whole name of the branch that is to get all of the work, or NULL for none. */
+char *repo_import_choose_branch(const struct repo_import *import,
+				const struct history_import *importer);
+/* Stops if the branch action leaves the new git commits no place. */
+int repo_import_check_landing(const struct repo_import *import, struct error *err);
+/* Moves `tip` to a new commit of the agent's uncommitted edits. Returns 1, or 0 if it has none. */
+int repo_import_commit_edits(const struct repo_import *import,
+			     const struct history_import *importer, bool sign, struct oid *tip,
+			     struct error *err);
+
+/* land-branch.c */
+
+/* Makes the import look as if the agent had committed its work, and only that, on `branch`. */
+int repo_import_land_on_branch(struct repo_import *import, const struct history_import *importer,
+			       const char *branch, struct error *err);
+void repo_import_remember_branch(const struct repo_import *import, struct session *session);
 
 /* worktree.c */
 
@@ -224,7 +259,9 @@ bool recall_saved_edits(const struct history_import *importer, const struct oid 
 /* describe.c */
 
 /* Fills the history's commits, worktrees, held paths and notices. */
-int history_describe(struct history *history, const struct settings *settings, struct error *err);
+int history_describe(struct history *history, struct error *err);
+/* Names the user's uncommitted edits that the agent's commits have. */
+void describe_absorbed(const struct repo_import *import, struct strings *lines);
 /* Adds to the report what stays in the session. */
 void describe_left_behind(struct history *history);
 /* Whether a change in git needs approval, by policy or because the changed file at `path` is held.

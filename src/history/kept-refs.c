@@ -142,6 +142,8 @@ static int keep_edits(struct history *history, struct repo_import *import, struc
 	struct oid stash;
 	int r;
 
+	if (import->to_branch || (import->keeps_out && import->commits_edits))
+		return 0;
 	if (!import->keeps_out) {
 		const char *ref = repo_import_kept_ref(import, &import->last_stash);
 

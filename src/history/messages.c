@@ -99,22 +99,33 @@ int offer_files_with(const struct history_import *importer, const char *command,
 		    command, project.data);
 }
 
+static char *commit_command(const struct history_import *importer)
+{
+	return importer->landing.command
+		       ? xstrdup(importer->landing.command)
+		       : format("session commit %s", importer->changeset->session->name);
+}
+
 int history_import_offer_files(const struct history_import *importer, struct error *err)
 {
-	AUTO_FREE char *command = format("session commit %s", importer->changeset->session->name);
+	AUTO_FREE char *command = commit_command(importer);
 
+	/* There, the files would become a git commit too. */
+	if (history_import_may_land(importer))
+		return error_result(err);
 	return offer_files_with(importer, command, err);
 }
 
 int offer_to_allow(const struct history_import *importer, const struct strings *paths,
 		   struct error *err)
 {
+	AUTO_FREE char *command = commit_command(importer);
 	AUTO(buffer) options = { 0 };
 
 	list_each (path, paths) {
 		buffer_add_text(&options, " --allow ");
 		add_path_word(&options, importer, *path);
 	}
-	return hint(err, "'session commit %s%s' approves %s", importer->changeset->session->name,
-		    options.data, paths->len == 1 ? "it" : "them");
+	return hint(err, "'%s%s' approves the held path%s", command, options.data,
+		    plural(paths->len));
 }

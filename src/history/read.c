@@ -347,14 +347,16 @@ static int mark_published(struct repo_import *import, const struct buffer *on_br
 	return 0;
 }
 
-static int read_commits(struct repo_import *import, struct error *err)
+int repo_import_read_commits(struct repo_import *import, struct error *err)
 {
 	AUTO(buffer) on_branch = { 0 }, others = { 0 };
 	int r;
 
+	revisions_release(&import->branch_commits);
+	revisions_release(&import->other_commits);
 	range_include(&on_branch, &import->own.head);
 	range_exclude(&on_branch, &import->from);
-	if (oid_is_null(&import->from))
+	if (oid_is_null(&import->from) || import->to_branch)
 		range_exclude_all(&on_branch, &import->former);
 	/* A clone's history is not the agent's work, and may be very long. */
 	range_exclude_all(&on_branch, &import->upstream);
@@ -408,7 +410,7 @@ int repo_import_read(struct repo_import *import, struct history_import *importer
 	r = repo_import_name_branches(import, importer, err);
 	if (r < 0)
 		return r;
-	r = read_commits(import, err);
+	r = repo_import_read_commits(import, err);
 	if (r < 0)
 		return r;
 	r = check_complete(import, err);

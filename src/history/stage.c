@@ -114,6 +114,26 @@ static int import_objects(const struct repo_import *import, const struct history
 	return import_range(&import->merger.git, &range, import->scratch, dir, err);
 }
 
+int history_import_tip(const struct history *history, struct oid *tip, struct error *err)
+{
+	const struct repo_import *import = history_import_top(history->importer);
+	AUTO_FD int dir = open_destination(import, -1);
+	AUTO(buffer) range = { 0 };
+	AUTO(oids) tips = { 0 };
+	int r;
+
+	if (dir < 0)
+		return fail(err, -dir, "cannot add objects to '%s'", quote(import->path));
+	*tip = oid_is_null(&import->tip) ? import->own.head : import->tip;
+	range_include(&range, tip);
+	refs_tips(&import->project, &tips);
+	range_exclude_all(&range, &tips);
+	r = repo_import_copy_lfs(import, history->importer, dir, err);
+	if (r < 0)
+		return r;
+	return import_range(&import->merger.git, &range, import->scratch, dir, err);
+}
+
 static int stage_one(struct history *history, struct repo_import *import, int journal,
 		     struct error *err)
 {
@@ -132,6 +152,7 @@ static int stage_one(struct history *history, struct repo_import *import, int jo
 	if (r < 0)
 		return r;
 	repo_import_describe(import, &history->report);
+	describe_absorbed(import, &history->report);
 	describe_purged(import, &history->report);
 	plan_staged(history, import);
 	r = plan_kept_refs(history, import, err);

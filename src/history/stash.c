@@ -1,107 +1,8 @@
 /* Saving the edits that the agent had not committed on a branch that the user is not on. */
-#include "history/import.h"
+#include "history/edits.h"
 #include "session/diff/patch.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
-
-/* The path within the repository, or NULL if it is outside or belongs to a submodule. */
-static const char *inner_path(const struct repo_import *import,
-			      const struct history_import *importer, const char *path)
-{
-	if (layout_repo_of(&importer->scan.layout, path) != import->repo)
-		return NULL;
-	return path_within(path, import->repo->work_tree);
-}
-
-struct edits {
-	struct changes files; /* to take from the session, by their paths in the repository */
-	struct deltas removed;
-	struct strings paths; /* for versions to borrow */
-};
-
-static void edits_release(struct edits *edits)
-{
-	changes_release(&edits->files);
-	deltas_release(&edits->removed);
-	strings_release(&edits->paths);
-}
-
-static void add_edit(struct edits *edits, const char *path, const struct version *version)
-{
-	const struct blob none = { 0 };
-
-	if (has_content(version))
-		*list_push(&edits->files) = change_make(path, &(struct version){ 0 }, version);
-	else if (*path)
-		deltas_add(&edits->removed, path, none, none);
-}
-
-static void add_changes(const struct repo_import *import, const struct history_import *importer,
-			struct edits *edits)
-{
-	list_each (change, importer->changes) {
-		const char *path = inner_path(import, importer, change->path);
-
-		if (path && selection_has(importer->selection, change) &&
-		    !change_is_ignored(change) && !S_ISDIR(change->new.mode ?: change->old.mode))
-			add_edit(edits, path, change->amended ?: &change->new);
-	}
-}
-
-/*
- * Adds the files that a commit changed and the agent then changed back. They equal the base's, so
- * they are in no list of changes.
- */
-static int add_changed_back(const struct repo_import *import, const struct history_import *importer,
-			    struct edits *edits)
-{
-	const struct tree_changes *tree = changeset_project_tree(importer->changeset);
-
-	list_each (delta, &import->net) {
-		char *path = path_join(import->repo->work_tree, delta->path);
-		struct version version;
-		int r;
-
-		strings_adopt(&edits->paths, path);
-		if (changes_find(&tree->changes, path))
-			continue;
-		r = view_find(&tree->own, path, &version);
-		if (r < 0)
-			return r;
-		if (has_content(&version))
-			add_edit(edits, delta->path, &version);
-	}
-	return 0;
-}
-
-/* Adds files to the scratch index. They get a work tree, so that the user's filters apply. */
-static int add_files(const struct repo_import *import, struct changes *files, struct oid *tree,
-		     struct error *err)
-{
-	AUTO_FREE char *path = path_join(import->scratch, "files");
-	AUTO_FD int dir = open_or_make_dir(AT_FDCWD, path);
-	AUTO(git) git = git_copy(&import->merger.git);
-	const struct view none = { 0 };
-	AUTO(buffer) names = { 0 };
-	int r;
-
-	if (dir < 0)
-		return fail(err, -dir, "cannot make '%s'", quote(path));
-	list_sort(files, change_compare);
-	list_each (file, files)
-		buffer_add(&names, file->path, strlen(file->path) + 1);
-	git.dir = path;
-	git_set(&git, "GIT_DIR", import->repository->git_dir);
-	git_set(&git, "GIT_WORK_TREE", path);
-	r = changes_write_layer(files, NULL, FRESH_TIMES, &none, dir, err);
-	if (r < 0)
-		return r;
-	r = git_run(&git, GIT_IO(.input = &names), err, "update-index", "--add", "--replace", "-z",
-		    "--stdin");
-	if (r < 0)
-		return r;
-	return git_id(&git, GIT_IO(), tree, err, "write-tree", "--missing-ok");
-}
 
 /* The trees of the agent's HEAD, of its index, and of its files. */
 struct stash_trees {
@@ -109,7 +10,7 @@ struct stash_trees {
 };
 
 static int write_trees(const struct repo_import *import, const struct deltas *staged,
-		       struct edits *edits, struct stash_trees *trees, struct error *err)
+		       struct tree_edits *edits, struct stash_trees *trees, struct error *err)
 {
 	const struct merger *merger = &import->merger;
 	int r = tree_of(merger, &import->own.head, &trees->committed, err);
@@ -119,10 +20,7 @@ static int write_trees(const struct repo_import *import, const struct deltas *st
 	r = tree_edit(merger, &trees->committed, staged, &trees->staged, err);
 	if (r < 0)
 		return r;
-	r = tree_edit(merger, &trees->committed, &edits->removed, &trees->edited, err);
-	if (r < 0)
-		return r;
-	return add_files(import, &edits->files, &trees->edited, err);
+	return tree_edits_write(edits, import, &trees->committed, &trees->edited, err);
 }
 
 /* A stash is a merge of HEAD and of a commit that stands for the index. */
@@ -147,19 +45,18 @@ static int write_stash(const struct repo_import *import, const struct stash_tree
 int repo_import_stash(const struct repo_import *import, const struct history_import *importer,
 		      struct oid *stash, struct error *err)
 {
-	AUTO(edits) edits = { 0 };
+	AUTO(tree_edits) edits = { 0 };
 	AUTO(deltas) approved = { 0 };
 	struct stash_trees trees;
 	struct oid stashed;
 	int r;
 
 	*stash = (struct oid){ 0 };
-	add_changes(import, importer, &edits);
-	r = add_changed_back(import, importer, &edits);
+	r = tree_edits_add_session(&edits, import, importer, err);
 	if (r < 0)
-		return fail(err, -r, "cannot read the session's files");
+		return r;
 	repo_import_approved_staged(import, importer, &approved);
-	if (!edits.files.len && !edits.removed.len && !approved.len)
+	if (!edits.files.len && !edits.entries.len && !approved.len)
 		return 0;
 	r = write_trees(import, &approved, &edits, &trees, err);
 	if (r < 0)

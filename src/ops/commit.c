@@ -25,6 +25,7 @@ void commit_release(struct commit *commit)
 {
 	forget_plans(commit);
 	history_release(&commit->history);
+	free(commit->command);
 	free(commit->of_other_branch.at);
 	strings_release(&commit->set_aside);
 }
@@ -41,17 +42,55 @@ static void select_other_branch(const struct commit *commit, bool selected)
 			      selected);
 }
 
+static void add_option(struct buffer *out, const char *option, const char *value)
+{
+	if (!value)
+		return;
+	buffer_format(out, " %s ", option);
+	buffer_add_shell_word(out, value);
+}
+
+void add_commit_command(struct buffer *out, const char *name, const struct commit_request *request)
+{
+	buffer_format(out, "session %s %s", request->for_pull_request ? "pr" : "commit", name);
+	add_option(out, "-m", request->message);
+	add_option(out, "--branch", request->branch);
+	list_each (branch, &request->onto)
+		add_option(out, "--onto", *branch);
+}
+
+static struct landing landing_of(const struct commit *commit)
+{
+	const struct commit_request *request = commit->request;
+	struct landing landing = { .is_partial = !commit->allowed, .command = commit->command };
+
+	if (request) {
+		landing.message = request->message;
+		landing.branch = request->branch;
+		landing.on_a_branch = request->for_pull_request;
+		landing.onto = &request->onto;
+	}
+	return landing;
+}
+
 int commit_read_history(struct commit *commit, struct error *err)
 {
+	const struct landing landing = landing_of(commit);
 	struct changeset *changeset = commit->changeset;
 	int r;
 
 	select_other_branch(commit, true);
 	commit->of_other_branch.len = 0;
 	history_release(&commit->history);
-	if (!commit->allowed || !session_tree(changeset->session, "project"))
+	if (changeset->session->direct &&
+	    (landing.message || landing.branch || landing.on_a_branch))
+		return refuse(
+			err, EINVAL,
+			"'%s' works on the project itself, so its work cannot be told from yours",
+			changeset->session->name);
+	if (!session_tree(changeset->session, "project"))
 		return 0;
-	r = history_read(&commit->history, changeset, commit->selection, err);
+	r = history_read_to_land(&commit->history, changeset, commit->selection, &landing, err);
 	if (r < 0)
 		return r;
 	list_each (change, &changeset_project_tree(changeset)->changes)
@@ -66,10 +105,13 @@ int commit_load(struct commit *commit, struct session *session, const struct set
 {
 	bool pauses = !dry_run && session_is_running(session);
 	AUTO(pause) pause = PAUSE_INIT;
+	struct buffer command = { 0 };
 	int r;
 
 	commit->allowed = request->paths.len ? NULL : &request->allowed;
-	commit->onto = &request->onto;
+	commit->request = request;
+	add_commit_command(&command, session->name, request);
+	commit->command = command.data;
 	named_refresh();
 	if (pauses) {
 		r = sandbox_pause(&pause, session, err);
@@ -113,16 +155,17 @@ static void date_ignored(struct changes *changes, int64_t frozen)
 int commit_plan(struct commit *commit, const struct plan_options *options, struct error *err)
 {
 	struct changeset *changeset = commit->changeset;
-	int r = commit->allowed ? history_check(&commit->history, commit->allowed, err) : 0;
+	const struct strings *onto = landing_of(commit).onto;
+	int r = history_check(&commit->history, commit->allowed, err);
 
 	forget_plans(commit);
 	select_other_branch(commit, false);
 	if (r < 0)
 		return r;
-	r = history_check_onto(&commit->history, changeset, commit->onto, err);
+	r = history_check_onto(&commit->history, changeset, onto, err);
 	if (r < 0)
 		return r;
-	r = history_check_branches(changeset, commit->selection, commit->onto, err);
+	r = history_check_branches(changeset, commit->selection, onto, err);
 	if (r < 0)
 		return r;
 	for (size_t i = 0; i < changeset->trees.len; i++) {
@@ -222,6 +265,8 @@ static const char *why_session_stays(const struct commit *commit)
 	const struct session *session = changeset->session;
 	const char *reason;
 
+	if (landing_of(commit).on_a_branch)
+		return "its pull request may need more work";
 	if (session_is_running(session))
 		return "it is running";
 	if (!changeset_is_current(changeset))
@@ -304,6 +349,7 @@ static int write_and_run_journal(struct commit *commit, struct journal *journal,
 /* Such a commit would only use up an undo. */
 static bool changes_nothing(const struct commit *commit)
 {
+	select_other_branch(commit, false);
 	list_each (tree, &commit->changeset->trees)
 		if (selection_has_any(commit->selection, &tree->changes))
 			return false;
@@ -326,6 +372,10 @@ static int try_commit(struct commit *commit, const struct plan_options *options,
 	commit->stays = why_session_stays(commit);
 	if (changes_nothing(commit))
 		return 0;
+	r = commit->check ? commit->check(commit, commit->context, err) : 0;
+	if (r < 0)
+		return r;
+	select_other_branch(commit, true);
 	r = journal_begin(&journal, changeset->project, ACTION_COMMIT, changeset->session->name,
 			  err);
 	if (r < 0)

@@ -18,6 +18,11 @@ struct delta {
 	bool unmerged;
 };
 
+static inline bool delta_is_gitlink(const struct delta *delta)
+{
+	return delta->old.mode == MODE_GITLINK || delta->new.mode == MODE_GITLINK;
+}
+
 /* Sorted by the bytes of their paths. */
 struct deltas {
 	LIST_OF(struct delta);

@@ -29,6 +29,9 @@ void git_queries_work_trees(struct git_queries *queries, struct strings *paths);
  */
 bool git_ignores(struct git_queries *queries, const char *path, bool is_dir, size_t *dir_len);
 
+/* Whether an index says that git is not to look for this file: it is hidden, or sparse. */
+bool git_skips(struct git_queries *queries, const char *path);
+
 /*
  * 1 if a change throws away work that the user had not committed, else 0, or -errno. That is to
  * delete an untracked, dirty or staged file, or to put one back to what the index or HEAD has.

@@ -22,6 +22,12 @@ struct replay {
 /* A commit that changes nothing any more is dropped. One that needs no change keeps its id. */
 int replay_run(struct replay *replay, const struct oid *tip, struct error *err);
 void replay_release(struct replay *replay);
+/* Commits `replayed_tree` with the revision's author and message, and sets `replayed`. */
+int revision_write(const struct merger *merger, struct revision *revision,
+		   const struct oids *parents, bool sign, struct error *err);
+/* Makes a new commit in the user's name, as `git commit` would. Null parents are passed over. */
+int commit_as_user(const struct merger *merger, const struct oid *tree, const struct oids *parents,
+		   const char *message, bool sign, struct oid *commit, struct error *err);
 /* Adds the new ids, and sorts. */
 void aliases_add_line(struct aliases *aliases, const struct revisions *line);
 

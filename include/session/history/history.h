@@ -8,7 +8,7 @@
  *
  * A commit makes these calls, and holds the project lock throughout:
  *
- *   history_read()            fetches the agent's commits into scratch objects
+ *   history_read_to_land()    fetches the agent's commits into scratch objects
  *   history_check()           plans the new refs and indexes, and stops on a conflict
  *   history_check_onto()      checks --onto
  *   history_check_branches()  stops if files would land on another branch
@@ -16,8 +16,8 @@
  *   history_accept()          advances the merge bases, if the session is kept
  *
  * The journal then moves the refs together with the files; see git/update.h. A commit of only some
- * paths does not read the history, which then stays in the session. `status` and `diff` call only
- * history_read(). `sync` calls history_prepare_sync(), history_read() and history_sync().
+ * paths leaves the history in the session. `status` and `diff` call only history_read(). `sync`
+ * calls history_prepare_sync(), history_read() and history_sync().
  */
 #pragma once
 
@@ -40,6 +40,16 @@ struct history_worktree {
 	struct deltas changes; /* by its commits and its uncommitted edits together */
 };
 
+/* What a commit is asked to do with the work that is in no git commit. Borrows everything. */
+struct landing {
+	const char *message; /* make it a git commit with this message; or NULL */
+	const char *branch;  /* put all work on this branch, and not in the checkout; or NULL */
+	bool on_a_branch;    /* the same, on the session's own branch unless `branch` names one */
+	bool is_partial;     /* only some paths are asked for, so no commit of the agent's is */
+	const struct strings *onto; /* the branches of --onto, or NULL */
+	const char *command;	    /* how hints repeat the commit; NULL for a plain one */
+};
+
 struct history_import;
 
 /* All zeroes is an empty history, which every call accepts. */
@@ -51,6 +61,8 @@ struct history {
 	struct strings report;	/* after a commit or a sync: what was done */
 	struct strings hints;	/* commands that lead on from the report */
 	bool leaves_work;	/* the notices name work that no commit imports */
+	bool has_conflict; /* history_check() has stopped on a conflict that a sync would show */
+	char *branch;	   /* which gets all of the work in place of the checkout; or NULL */
 	struct history_import *importer;
 };
 
@@ -68,6 +80,22 @@ bool history_is_pending(struct session *session);
  */
 int history_read(struct history *history, struct changeset *changeset,
 		 const struct selection *selection, struct error *err);
+/*
+ * history_read() for a commit. The work goes to a branch if `landing` says so, if it went to one
+ * before, or if the session was started from a commit where the user does not stand. Stops if the
+ * user's uncommitted edits would get there too. A partial commit that makes no git commit leaves
+ * `history` empty.
+ */
+int history_read_to_land(struct history *history, struct changeset *changeset,
+			 const struct selection *selection, const struct landing *landing,
+			 struct error *err);
+/*
+ * After history_check(), if `branch` is set: gives the commit that the branch is to have, before it
+ * is signed, and puts its objects into the project's repository. Nothing refers to them yet.
+ */
+int history_import_tip(const struct history *history, struct oid *tip, struct error *err);
+/* The whole name of the branch that the session's work was last put on, or NULL. */
+const char *session_landed_branch(const struct session *session);
 /* history_read() for summaries: it leaves `history` empty unless the agent has worktrees. */
 int history_read_worktrees(struct history *history, struct changeset *changeset, struct error *err);
 /* The number of changed files in all of `worktrees`. */
@@ -132,6 +160,12 @@ int history_check_onto(const struct history *history, const struct changeset *ch
  * branch which the user is not on becomes a change again, because the new base will lack it.
  */
 int history_prepare_sync(struct session *session, struct error *err);
+
+/*
+ * For `sync`, after history_read(). Takes the user's uncommitted edits back out of the agent's
+ * commits, if they can be parted. The new base may no longer show that they were the user's.
+ */
+int history_remove_users_edits(struct history *history, struct error *err);
 
 /*
  * For `sync`, after history_read() and freeze_project(). Gives the stopped session a new tree

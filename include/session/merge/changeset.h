@@ -59,6 +59,9 @@ struct commit_request {
 	struct strings allowed;		 /* held paths that the user approves */
 	LIST(struct approval) approvals; /* sorted; each holds only for those very bytes */
 	struct strings onto;		 /* branches that may get work which was begun on another */
+	const char *message;		 /* borrowed; for a git commit of the work, or NULL */
+	const char *branch;		 /* borrowed; gets the work in place of the checkout */
+	bool for_pull_request;		 /* the work goes to some branch, and the session stays */
 	bool torn;			 /* what a power cut may have damaged counts as whole */
 	bool ignored;			 /* ignored paths too */
 };

@@ -23,10 +23,15 @@ struct commit {
 	 * some paths, which leaves the whole git history in the session.
 	 */
 	const struct strings *allowed;
-	const struct strings *onto; /* the branches of --onto, or NULL */
+	const struct commit_request *request; /* NULL after a review */
+	char *command;			      /* the request as a command, for hints */
 	struct history history;
 	/* Changes that belong to another branch than the user's. They are saved in git instead. */
 	LIST(struct change *) of_other_branch;
+	/* If set, it is called with each plan that is about to be applied, and can stop the commit.
+	 */
+	int (*check)(struct commit *commit, void *context, struct error *err);
+	void *context;
 	const char *stays; /* after commit_apply(): why the session stays, or NULL if it ended */
 	struct strings set_aside; /* after a failure; see steps_revert() */
 };
@@ -37,7 +42,7 @@ struct commit {
  */
 int commit_load(struct commit *commit, struct session *session, const struct settings *settings,
 		const struct commit_request *request, bool dry_run, struct error *err);
-/* Reads the git history, unless `allowed` is NULL. May be called again. */
+/* Reads the git history, and prepares the git commits of the files. May be called again. */
 int commit_read_history(struct commit *commit, struct error *err);
 /* Plans the selected changes. May be called again. Conflicts are no error here. */
 int commit_plan(struct commit *commit, const struct plan_options *options, struct error *err);
@@ -48,6 +53,8 @@ int commit_check_conflicts(const struct commit *commit, const struct plan_option
 int commit_apply(struct commit *commit, const struct plan_options *options, struct error *err);
 void commit_release(struct commit *commit);
 
+/* Appends the command that makes this request, without its held paths and its paths. */
+void add_commit_command(struct buffer *out, const char *name, const struct commit_request *request);
 size_t commit_conflicts(const struct commit *commit);
 /* Appends a newline and "  PATH  REASON" for each conflict, to end a message with. */
 void add_conflict_lines(struct buffer *out, const char *prefix, const struct plan *plan);

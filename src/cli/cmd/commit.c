@@ -45,8 +45,15 @@ static int cmd_commit(struct workspace *workspace, const struct arguments *args,
 	request = { .ignored = arg_given(args, "ignored"), .torn = arg_given(args, "accept-torn") };
 	AUTO(strings) allowed = { 0 };
 	AUTO(undo) reopened = { 0 };
+	AUTO(buffer) message = { 0 };
 	int r = parse_strategy(args, &options.strategy, err);
 
+	if (r < 0)
+		return r;
+	r = arg_exclusive(args, (const char *[]){ "branch", "onto", NULL }, err);
+	if (r < 0)
+		return r;
+	r = commit_parse_landing(args, &request, &message, err);
 	if (r < 0)
 		return r;
 	r = workspace_open(workspace, err);
@@ -73,6 +80,9 @@ const struct command commit_command = {
 	.example = "session commit fix-login -- src/",
 	.options =
 		(const struct command_option[]){
+			{ "message", 'm', "MESSAGE", "make the uncommitted work a git commit" },
+			{ "branch", 'b', "BRANCH",
+			  "put all work on BRANCH, and leave your checkout as it is" },
 			{ "dry-run", 0, NULL, "show the plan, and change nothing" },
 			{ "ignored", 0, NULL, "apply what git ignores too" },
 			{ "allow", 0, "PATH",

@@ -1,0 +1,60 @@
+/* Edits that are in no commit, the agent's and the user's, as git trees among scratch objects. */
+#pragma once
+
+#include "history/import.h"
+
+/* edits.c */
+
+/* Files to put into a tree, and paths to take out of it, by their paths in the repository. */
+struct tree_edits {
+	struct changes files;
+	struct deltas entries; /* removals, and gitlinks */
+	struct strings paths;  /* for versions to borrow */
+};
+
+void tree_edits_release(struct tree_edits *edits);
+/* Adds what the merge base has at a path, unless git is not meant to find a file there. */
+int tree_edits_add_base(struct tree_edits *edits, const struct repo_import *import,
+			const struct history_import *importer, const char *path, struct error *err);
+/*
+ * Adds the selected changes. Also adds the files that a commit changed and the agent then changed
+ * back: they equal the base's, so they are in no list of changes.
+ */
+int tree_edits_add_session(struct tree_edits *edits, const struct repo_import *import,
+			   const struct history_import *importer, struct error *err);
+/* `tree` with the edits, as `git add` would store them. */
+int tree_edits_write(struct tree_edits *edits, const struct repo_import *import,
+		     const struct oid *tree, struct oid *result, struct error *err);
+/* Whether a git commit of the session's files gets this change. */
+bool change_goes_to_git(const struct history_import *importer, const struct change *change);
+
+/* users-edits.c */
+
+/* What the user had not committed when the session began, wherever the session's work reaches. */
+struct users_edits {
+	const struct repo_import *import;
+	const struct history_import *importer;
+	struct oid committed, edited; /* the trees of the base's HEAD, and of the base's files */
+	struct inventory inventory;   /* what was staged */
+};
+
+/* `commits` are the agent's, whose paths count too. */
+int users_edits_read(struct users_edits *users, const struct repo_import *import,
+		     const struct history_import *importer, const struct revisions *commits,
+		     struct error *err);
+void users_edits_release(struct users_edits *users);
+/* The tree of a commit of the agent's, without the user's edits. Stops if they cannot be parted. */
+int users_edits_remove(const struct users_edits *users, const struct oid *tree, struct oid *result,
+		       struct error *err);
+/*
+ * Makes the commits anew without the user's edits, and sets their `replayed` and `replayed_tree`.
+ * A commit that has none keeps its id, and one that has nothing else is dropped.
+ */
+int users_edits_remove_from_commits(const struct users_edits *users, struct revisions *commits,
+				    struct error *err);
+/*
+ * The tree `onto` with all that the session's files have beyond the tree `had` and the user's
+ * edits. Stops if that cannot be parted from the user's edits.
+ */
+int users_edits_add_work(const struct users_edits *users, const struct oid *had,
+			 const struct oid *onto, struct oid *result, struct error *err);

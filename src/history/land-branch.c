@@ -1,0 +1,308 @@
+/*
+ * Putting all of a session's work on a branch, without the user's uncommitted edits.
+ *
+ * The work is first made into a line of commits that ends in exactly what the diff shows. The
+ * import then goes on as if the agent had made that line on the branch, so held paths, replays,
+ * signing and undo need nothing of their own.
+ *
+ * The merge base stays where it is, so the diff goes on showing the whole branch. The session
+ * remembers where the line ended, and its next commit only adds to the line, even if the agent has
+ * amended or rebased meanwhile. So the branch can always be pushed without force.
+ */
+#include "history/edits.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+/* An entry of NOTE_GIT_BRANCHES: "TIP LINE SESSION BRANCH". */
+struct landed {
+	struct oid tip;	 /* where the commit left the branch */
+	struct oid line; /* the end of the line, before it was replayed or signed */
+	bool is_own;	 /* not of the session that this one was forked from */
+	const char *branch;
+};
+
+static bool parse_landed(const char *entry, const struct session *session, struct landed *landed)
+{
+	const char *rest = oid_parse(entry, &landed->tip);
+
+	rest = rest && *rest ? oid_parse(rest + 1, &landed->line) : NULL;
+	if (!rest || !*rest)
+		return false;
+	landed->is_own = skip_prefix(rest + 1, session->id.text);
+	landed->branch = strrchr(rest, ' ') + 1;
+	return true;
+}
+
+void repo_import_remember_branch(const struct repo_import *import, struct session *session)
+{
+	AUTO(strings) entries = { 0 };
+
+	if (!import->to_branch || oid_is_null(&import->tip))
+		return;
+	strings_extend(&entries, session_note(session, NOTE_GIT_BRANCHES));
+	strings_adopt(&entries, format("%s %s %s %s", import->tip.hex, import->own.head.hex,
+				       session->id.text, import->own.branch));
+	session_set_note(session, NOTE_GIT_BRANCHES, &entries);
+}
+
+const char *session_landed_branch(const struct session *session)
+{
+	struct landed landed;
+
+	list_each_reverse (entry, session_note(session, NOTE_GIT_BRANCHES))
+		if (parse_landed(*entry, session, &landed) && landed.is_own)
+			return landed.branch;
+	return NULL;
+}
+
+/* An entry counts only while the branch has its tip, so an undo need not remove it. */
+static int find_earlier_line(const struct repo_import *import, const char *branch, struct oid *line,
+			     struct error *err)
+{
+	const struct session *session = import->source.session;
+	const struct oid now = refs_find(&import->project, branch);
+	struct landed landed;
+
+	list_each_reverse (entry, session_note(session, NOTE_GIT_BRANCHES)) {
+		AUTO(oids) ids = { 0 };
+		int r;
+
+		if (!parse_landed(*entry, session, &landed) || !streq(landed.branch, branch))
+			continue;
+		*list_push(&ids) = landed.tip;
+		*list_push(&ids) = landed.line;
+		r = keep_present(&import->merger.git, &ids, err);
+		if (r < 0)
+			return r;
+		if (!oids_have(&ids, &landed.tip) || !oids_have(&ids, &landed.line))
+			continue;
+		r = is_ancestor(&import->merger.git, &landed.tip, &now, err);
+		if (r > 0)
+			*line = landed.line;
+		if (r != 0)
+			return r;
+	}
+	return 0;
+}
+
+/* The line that is being made. */
+struct line {
+	struct repo_import *import;
+	const struct history_import *importer;
+	struct users_edits users;
+	struct revisions commits; /* the agent's */
+	struct oid tip;
+	struct oids merged; /* commits of the project that the session has, and the line lacks */
+};
+
+static void line_release(struct line *line)
+{
+	users_edits_release(&line->users);
+	revisions_release(&line->commits);
+	oids_release(&line->merged);
+}
+
+/* A rebase or an amendment keeps a commit's author, date and message. */
+static bool take_twin(struct revisions *earlier, const struct revision *commit)
+{
+	list_each (other, earlier) {
+		if (!other->landed && streq(other->author, commit->author) &&
+		    streq(other->message, commit->message)) {
+			other->landed = true;
+			return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * Adds a commit that gives the files which `commit` changes the content that they have there. A
+ * merge would conflict, since the line may have later edits that the agent had not committed.
+ */
+static int append_commit(struct line *line, struct revision *commit, struct error *err)
+{
+	const struct merger *merger = &line->import->merger;
+	AUTO(deltas) changes = { 0 }, edits = { 0 };
+	AUTO(oids) parents = { 0 };
+	struct oid before, clean;
+	int r = users_edits_remove(&line->users, &commit->tree, &clean, err);
+
+	if (r < 0)
+		return wrap(err, "in commit %.10s", commit->id.hex);
+	r = tree_of(merger, &line->tip, &before, err);
+	if (r < 0)
+		return r;
+	r = diff_trees(&merger->git, merger->hash, &before, &clean, &changes, err);
+	if (r < 0)
+		return r;
+	list_each (change, &changes)
+		if (deltas_find(&commit->deltas, change->path))
+			deltas_add(&edits, change->path, change->old, change->new);
+	if (!edits.len)
+		return 0;
+	r = tree_edit(merger, &before, &edits, &commit->replayed_tree, err);
+	if (r < 0)
+		return r;
+	*list_push(&parents) = line->tip;
+	r = revision_write(merger, commit, &parents, false, err);
+	line->tip = commit->replayed;
+	return r;
+}
+
+/* After a sync, or a merge by the agent, the line's last commit merges the same commits. */
+static int list_merged(struct line *line, struct error *err)
+{
+	AUTO(oids) outside = { 0 };
+
+	*list_push(&outside) = line->import->base.head;
+	list_each (commit, &line->commits)
+		list_each (parent, &commit->parents)
+			if (!revisions_find(&line->commits, parent))
+				*list_push(&outside) = *parent;
+	oids_sort(&outside);
+	list_each (id, &outside) {
+		int r = is_ancestor(&line->import->merger.git, id, &line->tip, err);
+
+		if (r < 0)
+			return r;
+		if (r == 0)
+			*list_push(&line->merged) = *id;
+	}
+	return 0;
+}
+
+static int extend_line(struct line *line, struct error *err)
+{
+	AUTO(revisions) earlier = { 0 };
+	AUTO(buffer) range = { 0 };
+	int r;
+
+	range_include(&range, &line->tip);
+	range_exclude(&range, &line->import->base.head);
+	r = revisions_read(&earlier, &line->import->merger.git, &range, err);
+	if (r < 0)
+		return r;
+	list_each (commit, &line->commits) {
+		if (commit->parents.len > 1 || take_twin(&earlier, commit))
+			continue;
+		r = append_commit(line, commit, err);
+		if (r < 0)
+			return r;
+	}
+	return list_merged(line, err);
+}
+
+static int begin_line(struct line *line, struct error *err)
+{
+	const struct revision *head = revisions_find(&line->commits, &line->import->own.head);
+	int r = users_edits_remove_from_commits(&line->users, &line->commits, err);
+
+	line->tip = head ? head->replayed : line->import->own.head;
+	return r;
+}
+
+/* A change that is held, ignored or not asked for leaves its path as the line has it. */
+static int keep_unselected(const struct line *line, const struct oid *before, struct oid *tree,
+			   struct error *err)
+{
+	const struct merger *merger = &line->import->merger;
+	AUTO(deltas) changes = { 0 }, reverts = { 0 };
+	int r = diff_trees(&merger->git, merger->hash, before, tree, &changes, err);
+
+	if (r < 0)
+		return r;
+	list_each (delta, &changes) {
+		const struct change *change = changes_find(line->importer->changes, delta->path);
+
+		if (change && !change_goes_to_git(line->importer, change))
+			deltas_add(&reverts, delta->path, delta->new, delta->old);
+	}
+	return reverts.len ? tree_edit(merger, tree, &reverts, tree, err) : 0;
+}
+
+static int finish_line(struct line *line, struct error *err)
+{
+	const struct merger *merger = &line->import->merger;
+	const struct oid *head = &line->users.committed;
+	AUTO_FREE char *usual =
+		format("Add the work of session %s", line->importer->changeset->session->name);
+	AUTO(oids) parents = { 0 };
+	struct oid before, tree;
+	int r = users_edits_add_work(&line->users, head, head, &tree, err);
+
+	if (r < 0)
+		return r;
+	r = tree_of(merger, &line->tip, &before, err);
+	if (r < 0)
+		return r;
+	r = keep_unselected(line, &before, &tree, err);
+	if (r < 0 || (oid_equal(&before, &tree) && !line->merged.len))
+		return r;
+	*list_push(&parents) = line->tip;
+	list_each (id, &line->merged)
+		*list_push(&parents) = *id;
+	return commit_as_user(merger, &tree, &parents, line->importer->landing.message ?: usual,
+			      false, &line->tip, err);
+}
+
+static int make_line(struct line *line, struct error *err)
+{
+	const struct repo_import *import = line->import;
+	AUTO(buffer) range = { 0 };
+	int r;
+
+	range_include(&range, &import->own.head);
+	range_exclude_all(&range, &import->former);
+	r = revisions_read(&line->commits, &import->merger.git, &range, err);
+	if (r < 0)
+		return r;
+	r = users_edits_read(&line->users, import, line->importer, &line->commits, err);
+	if (r < 0)
+		return r;
+	r = oid_is_null(&line->tip) ? begin_line(line, err) : extend_line(line, err);
+	if (r < 0)
+		return r;
+	return finish_line(line, err);
+}
+
+/* The agent's own commits may have the user's edits, so no ref is to keep them. */
+static void forget_agents_branch(struct repo_import *import)
+{
+	list_each (ref, &import->own)
+		if (streq(ref->name, repo_import_target(import)))
+			ref->id = refs_find(&import->base, ref->name);
+	free(take(&import->own.branch));
+	deltas_release(&import->merger.absorbed_edits);
+	strings_release(&import->unseen);
+	deltas_release(&import->net);
+}
+
+int repo_import_land_on_branch(struct repo_import *import, const struct history_import *importer,
+			       const char *branch, struct error *err)
+{
+	const struct oid now = refs_find(&import->project, branch);
+	AUTO(line) line = { .import = import, .importer = importer };
+	struct oid start = { 0 };
+	int r = find_earlier_line(import, branch, &start, err);
+
+	if (r < 0)
+		return r;
+	line.tip = start;
+	r = make_line(&line, err);
+	if (r < 0)
+		return r;
+
+	forget_agents_branch(import);
+	import->to_branch = true;
+	import->own.branch = xstrdup(branch);
+	import->own.head = line.tip;
+	import->from = oid_is_null(&start) && !oid_is_null(&now) ? import->base.head : start;
+	r = diff_trees(&import->merger.git, import->merger.hash, &import->base.head, &line.tip,
+		       &import->net, err);
+	if (r < 0)
+		return r;
+	r = repo_import_read_commits(import, err);
+	if (r < 0)
+		return r;
+	return repo_import_choose_action(import, importer, err);
+}

@@ -1,0 +1,262 @@
+/*
+ * Parting the agent's work from the edits that the user had not committed when the session began.
+ *
+ * It is one three-way merge. The base is the user's files, one side is the user's HEAD, and the
+ * other is what the agent made. Going from the files to HEAD takes the user's edits back, and an
+ * edit that the agent left out of its commit is then the same change on both sides. So it does not
+ * matter whether the agent committed all of the user's edits, some of them, or none.
+ */
+#include "history/edits.h"
+#include "session/util/text.h"
+
+void users_edits_release(struct users_edits *users)
+{
+	inventory_release(&users->inventory);
+}
+
+/* No file shows where a submodule points, so a new gitlink is nothing that the diff showed. */
+static void list_touched(const struct deltas *deltas, struct strings *paths,
+			 struct tree_edits *edits)
+{
+	list_each (delta, deltas)
+		if (!delta_is_gitlink(delta))
+			strings_add(paths, delta->path);
+		else if (edits && delta->new.mode == MODE_GITLINK)
+			deltas_add(&edits->entries, delta->path, delta->old, delta->new);
+}
+
+int users_edits_read(struct users_edits *users, const struct repo_import *import,
+		     const struct history_import *importer, const struct revisions *commits,
+		     struct error *err)
+{
+	AUTO(strings) paths = { 0 };
+	AUTO(tree_edits) edits = { 0 };
+	int r;
+
+	users->import = import;
+	users->importer = importer;
+	r = inventory_load(&users->inventory, &importer->scan.layout.git.base, "");
+	if (r < 0)
+		return fail(err, -r, "cannot tell what you had staged");
+	r = tree_of(&import->merger, &import->base.head, &users->committed, err);
+	if (r < 0)
+		return r;
+
+	list_touched(&import->net, &paths, &edits);
+	list_each (commit, commits)
+		list_touched(&commit->deltas, &paths, NULL);
+	list_each (change, importer->changes)
+		if (change_goes_to_git(importer, change) &&
+		    layout_repo_of(&importer->scan.layout, change->path) == import->repo)
+			strings_add(&paths, change->path);
+	strings_sort(&paths);
+	list_each (path, &paths) {
+		r = tree_edits_add_base(&edits, import, importer, *path, err);
+		if (r < 0)
+			return r;
+	}
+	return tree_edits_write(&edits, import, &users->committed, &users->edited, err);
+}
+
+/* A plain merge: the merger's own allowances for the user's edits are for replays. */
+static int merge(const struct users_edits *users, struct three_trees trees, struct oid *result,
+		 struct strings *conflicts, struct error *err)
+{
+	struct merger merger = users->import->merger;
+	const struct aliases none = { 0 };
+	AUTO(deltas) changes = { 0 };
+	int r;
+
+	*result = oid_equal(&trees.base, &trees.ours) ? trees.theirs : trees.ours;
+	if (oid_equal(&trees.base, &trees.ours) || oid_equal(&trees.base, &trees.theirs))
+		return 0;
+	r = diff_trees(&merger.git, merger.hash, &trees.base, &trees.theirs, &changes, err);
+	if (r < 0)
+		return r;
+	merger.absorbed_edits = (struct deltas){ 0 };
+	merger.submodules = &none;
+	trees.changes = &changes;
+	return trees_merge(&merger, &trees, result, conflicts, err);
+}
+
+static int merge_or_stop(const struct users_edits *users, struct three_trees trees,
+			 struct oid *result, struct error *err)
+{
+	AUTO(strings) conflicts = { 0 };
+	AUTO(buffer) paths = { 0 };
+	int r = merge(users, trees, result, &conflicts, err);
+
+	if (r < 0 || !conflicts.len)
+		return r;
+	add_paths(&paths, "", &conflicts);
+	stop(err, "the session's work cannot be parted from your own edits to%s", paths.data);
+	return hint(err,
+		    "commit those with git; 'session sync %s' then puts the session's work on top",
+		    users->importer->changeset->session->name);
+}
+
+static int edit_if_need_be(const struct merger *merger, struct oid *tree,
+			   const struct deltas *edits, struct error *err)
+{
+	return edits->len ? tree_edit(merger, tree, edits, tree, err) : 0;
+}
+
+/*
+ * A bare `git commit` takes what the user had staged, which may be in no file any more. Lists the
+ * staged versions that `tree` has as they are, and those that it may have parts of.
+ */
+static int find_staged(const struct users_edits *users, const struct oid *tree,
+		       struct deltas *whole, struct deltas *partial, struct error *err)
+{
+	const struct merger *merger = &users->import->merger;
+	AUTO(deltas) changes = { 0 }, edited = { 0 };
+	int r;
+
+	if (!users->inventory.staged.len)
+		return 0;
+	r = diff_trees(&merger->git, merger->hash, &users->committed, tree, &changes, err);
+	if (r < 0)
+		return r;
+	r = diff_trees(&merger->git, merger->hash, &users->committed, &users->edited, &edited, err);
+	if (r < 0)
+		return r;
+	list_each (change, &changes) {
+		const struct delta *staged = deltas_find(&users->inventory.staged, change->path);
+		const struct delta *file = deltas_find(&edited, change->path);
+
+		if (!staged || (file && oid_equal(&file->new.id, &staged->new.id)))
+			continue;
+		if (oid_equal(&staged->new.id, &change->new.id))
+			deltas_add(whole, change->path, change->old, change->new);
+		else if (change->new.mode && !oid_is_null(&staged->new.id))
+			deltas_add(partial, change->path, change->old,
+				   (struct blob){ change->old.mode ?: change->new.mode,
+						  staged->new.id });
+	}
+	return 0;
+}
+
+int users_edits_remove(const struct users_edits *users, const struct oid *tree, struct oid *result,
+		       struct error *err)
+{
+	const struct merger *merger = &users->import->merger;
+	struct three_trees trees = { users->edited, users->committed, *tree };
+	AUTO(deltas) whole = { 0 }, partial = { 0 };
+	int r = find_staged(users, tree, &whole, &partial, err);
+
+	if (r < 0)
+		return r;
+	r = edit_if_need_be(merger, &trees.base, &whole, err);
+	if (r < 0)
+		return r;
+	r = merge_or_stop(users, trees, &trees.theirs, err);
+	if (r < 0)
+		return r;
+	trees.base = users->committed;
+	r = edit_if_need_be(merger, &trees.base, &partial, err);
+	if (r < 0)
+		return r;
+	return merge_or_stop(users, trees, result, err);
+}
+
+static int remove_from_commit(const struct users_edits *users, const struct revisions *commits,
+			      struct revision *commit, struct error *err)
+{
+	const struct merger *merger = &users->import->merger;
+	AUTO(oids) parents = { 0 };
+	struct oid before;
+	bool changed;
+	int r = users_edits_remove(users, &commit->tree, &commit->replayed_tree, err);
+
+	if (r < 0)
+		return r;
+	changed = !oid_equal(&commit->tree, &commit->replayed_tree);
+	list_each (parent, &commit->parents) {
+		const struct revision *known = revisions_find(commits, parent);
+		const struct oid *now = known ? &known->replayed : parent;
+
+		changed |= !oid_equal(now, parent);
+		if (!oid_is_null(now))
+			*list_push(&parents) = *now;
+	}
+	commit->replayed = commit->id;
+	if (!changed)
+		return 0;
+	commit->replayed = parents.len ? parents.at[0] : (struct oid){ 0 };
+	r = tree_of(merger, &commit->replayed, &before, err);
+	if (r < 0)
+		return r;
+	if (parents.len <= 1 && commit->deltas.len && oid_equal(&before, &commit->replayed_tree))
+		return 0;
+	return revision_write(merger, commit, &parents, false, err);
+}
+
+int users_edits_remove_from_commits(const struct users_edits *users, struct revisions *commits,
+				    struct error *err)
+{
+	list_each (commit, commits)
+		if (remove_from_commit(users, commits, commit, err) < 0)
+			return wrap(err, "in commit %.10s", commit->id.hex);
+	return 0;
+}
+
+/*
+ * The tree `had` with all of the user's edits. The two conflict if the agent has committed the
+ * user's edits and changed them further. The files that it committed then count as having them.
+ */
+static int add_users_edits(const struct users_edits *users, const struct oid *had,
+			   struct oid *result, struct error *err)
+{
+	const struct merger *merger = &users->import->merger;
+	struct three_trees trees = { users->committed, *had, users->edited };
+	AUTO(strings) conflicts = { 0 };
+	AUTO(deltas) reverts = { 0 };
+	int r = merge(users, trees, result, &conflicts, err);
+
+	if (r < 0 || !conflicts.len)
+		return r;
+	list_each (delta, &users->import->net)
+		deltas_add(&reverts, delta->path, delta->new, delta->old);
+	r = edit_if_need_be(merger, &trees.theirs, &reverts, err);
+	if (r < 0)
+		return r;
+	return merge_or_stop(users, trees, result, err);
+}
+
+int users_edits_add_work(const struct users_edits *users, const struct oid *had,
+			 const struct oid *onto, struct oid *result, struct error *err)
+{
+	struct three_trees trees = { .ours = *onto };
+	AUTO(tree_edits) edits = { 0 };
+	int r = add_users_edits(users, had, &trees.base, err);
+
+	if (r < 0)
+		return r;
+	r = tree_edits_add_session(&edits, users->import, users->importer, err);
+	if (r < 0)
+		return r;
+	r = tree_edits_write(&edits, users->import, &trees.base, &trees.theirs, err);
+	if (r < 0)
+		return r;
+	return merge_or_stop(users, trees, result, err);
+}
+
+int history_remove_users_edits(struct history *history, struct error *err)
+{
+	struct repo_import *import = history_import_top(history->importer);
+	AUTO(users_edits) users = { 0 };
+	AUTO(error) stuck = { 0 };
+	const struct revision *head;
+	int r;
+
+	if (!import || !import->merger.absorbed_edits.len)
+		return 0;
+	head = revisions_find(&import->branch_commits, &import->own.head);
+	r = users_edits_read(&users, import, history->importer, &import->branch_commits, err);
+	if (r < 0 || !head ||
+	    users_edits_remove_from_commits(&users, &import->branch_commits, &stuck) < 0)
+		return r;
+	import->own.head = head->replayed;
+	deltas_release(&import->merger.absorbed_edits);
+	return repo_import_read_commits(import, err);
+}

@@ -1,0 +1,71 @@
+#!/usr/bin/env bats
+# "commit -m" makes the agent's uncommitted work a git commit, of that work alone.
+
+load ../lib/common
+load ../lib/git
+
+@test "the commit has the agent's edits, and the user's stay uncommitted and staged" {
+	two_files
+	sed -i 1s/.*/user/ a b
+	git add b
+	agent s 'sed -i 9s/.*/agent/ a b; echo new >c; git add c'
+	local before
+	before=$(git_state)
+	run -0 session commit s -m 'the work'
+	says "'main' gets 1 commit"
+	same "$(subjects)|$(git_status)" 'the work start|_M a M_ b'
+	same "$(git show --numstat --format= | xargs)|$(git show | grep -c user)" '1 1 a 1 1 b 1 0 c|0'
+	same "$(sed -n '1p;9p' a | xargs)" 'user agent'
+	sound
+	session undo
+	same "$(git_state)" "$before"
+}
+
+@test "it follows the agent's commits and the user's, and names the user's edits that those took in" {
+	two_files
+	sed -i 1s/.*/user/ a
+	agent s 'git commit -qam sweep; sed -i s/user/both/ a; git commit -qam again; sed -i 2s/.*/agent/ a'
+	user_commits b 1 meanwhile
+	run -0 session commit s -m rest
+	says 'the commits take in your uncommitted changes to a'
+	same "$(subjects)|$(git_status)" 'rest again sweep meanwhile start|'
+}
+
+@test "it stops, and changes nothing, if the agent built on the user's edits" {
+	two_files
+	sed -i 1s/.*/user/ a
+	agent s 'sed -i s/user/both/ a'
+	run -1 session commit s -m work
+	says 'cannot be parted'
+	same "$(subjects)|$(head -1 a)" 'start|user'
+	run -2 session commit s -m ' '
+}
+
+@test "a session that stays can be committed so again, whole or by paths" {
+	two_files
+	agent s 'sed -i 1s/.*/one/ a b'
+	session commit s -m first -- a
+	same "$(git show --name-only --format=)|$(git_status)" 'a|'
+	agent s 'sed -i 1s/.*/two/ a'
+	session commit s -m second
+	same "$(subjects)|$(git_status)|$(head -qn1 a b | xargs)" 'second first start||two one'
+}
+
+@test "the commit goes to the branch that the agent ended on, or with --onto to the user's" {
+	two_files
+	agent s 'git switch -qc feat; echo agent >c'
+	agent t 'echo agent >d'
+	session commit s -m work
+	same "$(subjects feat)|$(subjects)|$(git_status)" 'work start|start|'
+	git switch -q feat
+	session commit t -m more --onto feat
+	same "$(subjects feat)|$(subjects main)|$(git_status)" 'more work start|start|'
+}
+
+@test "it can be a repository's first commit" {
+	git init -q
+	echo user >mine
+	agent s 'echo agent >c'
+	session commit s -m first
+	same "$(git ls-tree --name-only HEAD)|$(git_status)" 'c|?? mine'
+}
