@@ -146,11 +146,12 @@ static void remove_tree(struct session *session, struct tree *tree)
 }
 
 /* Notes the layers of a stack that lie under its gitdir overlay. */
-static void note_frozen(struct session *session, enum note_kind key, const struct stack *stack)
+static void note_frozen(struct session *session, enum note_kind key, const struct frozen *frozen,
+			const struct stack *stack)
 {
 	AUTO(strings) layers = { 0 };
 
-	for (size_t i = 1; i < stack->len; i++)
+	for (size_t i = 1 + frozen->from_commit; i < stack->len; i++)
 		strings_add(&layers, stack->at[i].text);
 	session_set_note(session, key, &layers);
 }
@@ -172,8 +173,8 @@ int frozen_set_git_tree(const struct frozen *frozen, struct session *session, st
 
 	if (old)
 		remove_tree(session, old);
-	note_frozen(session, NOTE_GIT_FROZEN, &frozen->git);
-	note_frozen(session, NOTE_GIT_FROZEN_FILES,
+	note_frozen(session, NOTE_GIT_FROZEN, frozen, &frozen->git);
+	note_frozen(session, NOTE_GIT_FROZEN_FILES, frozen,
 		    frozen->stores.len ? &frozen->files : &(struct stack){ 0 });
 	session_set_note(session, NOTE_GIT_STORES, &frozen->stores);
 	session_set_note(session, NOTE_GIT_WORK_TREES, &frozen->work_trees);

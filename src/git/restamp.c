@@ -37,17 +37,46 @@ static bool was_clean(const struct index *index, const struct index_entry *entry
 	       index_get(entry, INDEX_INODE) == (uint32_t)file->inode && file->mtime < index->mtime;
 }
 
+void index_set_frozen(struct index_entry *entry, const struct manifest_entry *file, uid_t uid,
+		      gid_t gid)
+{
+	index_set(entry, INDEX_CTIME, file->frozen_ctime / NANOSECONDS);
+	index_set(entry, INDEX_CTIME_NANOSECONDS, file->frozen_ctime % NANOSECONDS);
+	index_set(entry, INDEX_INODE, file->frozen_inode);
+	index_set(entry, INDEX_UID, uid);
+	index_set(entry, INDEX_GID, gid);
+}
+
+int index_put(const struct index *index, int layer, const char *git_dir)
+{
+	AUTO_FREE char *file = path_join(git_dir, "index");
+	AUTO_FREE char *offsets_file = path_join(git_dir, INDEX_OFFSETS);
+	AUTO(buffer) out = { 0 }, offsets = { 0 };
+	int r;
+
+	index_write(index, &out, &offsets);
+	r = layer_put(layer, file, out.data, out.len);
+	if (r < 0)
+		return r;
+	return layer_put(layer, offsets_file, offsets.data, offsets.len);
+}
+
+void inventory_add_repo(struct buffer *rows, const char *work_tree, const char *git_dir,
+			const char *common_dir)
+{
+	record_row(rows, "module");
+	record_text(rows, work_tree);
+	record_text(rows, git_dir);
+	record_text(rows, common_dir);
+}
+
 static void restamp_entry(const struct restamp *restamp, const struct index *index,
 			  struct index_entry *entry, const char *path)
 {
 	const struct manifest_entry *file = manifest_find(&restamp->manifest, path);
 
 	if (was_clean(index, entry, file)) {
-		index_set(entry, INDEX_CTIME, file->frozen_ctime / NANOSECONDS);
-		index_set(entry, INDEX_CTIME_NANOSECONDS, file->frozen_ctime % NANOSECONDS);
-		index_set(entry, INDEX_INODE, file->frozen_inode);
-		index_set(entry, INDEX_UID, restamp->uid);
-		index_set(entry, INDEX_GID, restamp->gid);
+		index_set_frozen(entry, file, restamp->uid, restamp->gid);
 		return;
 	}
 	/* Under the new file's later time, an entry that was racy would pass for clean. */
@@ -94,11 +123,9 @@ static int restamp_submodule(struct restamp *restamp, const char *work_tree)
 }
 
 static int restamp_index(struct restamp *restamp, struct index *index, const char *work_tree,
-			 const char *file)
+			 const char *git_dir)
 {
-	AUTO(buffer) path = { 0 }, out = { 0 }, offsets = { 0 };
-	AUTO_FREE char *git_dir = path_parent(file);
-	AUTO_FREE char *offsets_file = path_join(git_dir, INDEX_OFFSETS);
+	AUTO(buffer) path = { 0 };
 	int r = 0;
 
 	buffer_add_text(&path, work_tree);
@@ -116,11 +143,7 @@ static int restamp_index(struct restamp *restamp, struct index *index, const cha
 			return r;
 		buffer_resize(&path, len);
 	}
-	index_write(index, &out, &offsets);
-	r = layer_put(restamp->layer, file, out.data, out.len);
-	if (r < 0)
-		return r;
-	return layer_put(restamp->layer, offsets_file, offsets.data, offsets.len);
+	return index_put(index, restamp->layer, git_dir);
 }
 
 static int restamp_repo(struct restamp *restamp, const struct repository *repository,
@@ -137,13 +160,10 @@ static int restamp_repo(struct restamp *restamp, const struct repository *reposi
 		return 0;
 	/* One that we cannot read is left as it is, for git to read or to complain of. */
 	if (index_load(&index, &restamp->git, git_dir) == 0)
-		r = restamp_index(restamp, &index, work_tree, file);
+		r = restamp_index(restamp, &index, work_tree, git_dir);
 	if (r >= 0 && index.hash)
 		list_staged(restamp, repository, work_tree, file, index.hash);
-	record_row(&restamp->inventory, "module");
-	record_text(&restamp->inventory, work_tree);
-	record_text(&restamp->inventory, git_dir);
-	record_text(&restamp->inventory, common_dir);
+	inventory_add_repo(&restamp->inventory, work_tree, git_dir, common_dir);
 	return r;
 }
 

@@ -3,6 +3,7 @@
 
 #include "session/git/diff.h"
 #include "session/git/freeze.h"
+#include "session/git/index.h"
 
 struct policy;
 
@@ -59,6 +60,11 @@ struct inventory {
 
 #define INVENTORY_FILE "session-inventory"
 
+/* Gives an entry the inode data of a file's frozen copy. */
+void index_set_frozen(struct index_entry *entry, const struct manifest_entry *file, uid_t uid,
+		      gid_t gid);
+/* Writes an index and its offsets into a git directory of a layer that nobody else sees yet. */
+int index_put(const struct index *index, int layer, const char *git_dir);
 /* Restamps the index of each module into the layer, and leaves an inventory there. */
 int gitdir_overlay_indexes(const struct gitdir_overlay *overlay, const struct frozen *frozen,
 			   int layer, struct error *err);
@@ -67,6 +73,9 @@ int gitdir_overlay_indexes(const struct gitdir_overlay *overlay, const struct fr
  * and the git directory of a nested repository in the tree "project".
  */
 int inventory_load(struct inventory *inventory, const struct view *base, const char *dir);
+/* Appends the row for a repository to the record INVENTORY_FILE. */
+void inventory_add_repo(struct buffer *rows, const char *work_tree, const char *git_dir,
+			const char *common_dir);
 void inventory_release(struct inventory *inventory);
 
 /* Makes a file, and the directories above it, in a layer that nobody else sees yet. */

@@ -58,6 +58,11 @@ int index_load(struct index *index, const struct view *view, const char *git_dir
 /* Neither split nor compressed. `offsets` gets what a file INDEX_OFFSETS beside it should hold. */
 void index_write(const struct index *index, struct buffer *out, struct buffer *offsets);
 /*
+ * Replaces the entries at the sorted `paths` with those that `other` has there, and takes over the
+ * memory of `other`.
+ */
+void index_replace(struct index *index, const struct strings *paths, struct index *other);
+/*
  * Like index_load(), in a time that does not grow with the index, if that has its offsets beside
  * it. For views that no agent can write to. The result serves only for searching, in one thread.
  */
