@@ -8,6 +8,11 @@ static const char *const passed_on[] = {
 	"GIT_CONFIG_", "GIT_COMMITTER_", "GIT_EXEC_PATH=", "GIT_SSH", "GIT_TEMPLATE_DIR=",
 };
 
+static const char *const passed_on_online[] = {
+	"GIT_ASKPASS=",		"GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_ALLOW_PROTOCOL=",
+	"GIT_TERMINAL_PROMPT=",
+};
+
 static const char for_project[] = NOTHING_RUNS "'core.fsync=reference,index'";
 static const char for_scratch[] =
 	NOTHING_RUNS "'core.fsync=none' 'core.splitIndex=false' 'core.sparseCheckout=false'";
@@ -15,7 +20,6 @@ static const char for_scratch[] =
 static const char *const fixed[] = {
 	"GIT_NO_REPLACE_OBJECTS=1",
 	"GIT_OPTIONAL_LOCKS=0",
-	"GIT_TERMINAL_PROMPT=0",
 	/* For a signing program in Python, which would load modules from the work tree. */
 	"PYTHONSAFEPATH=1",
 };
@@ -29,7 +33,8 @@ struct git git_copy(const struct git *git)
 {
 	struct git copy = { .dir = git->dir,
 			    .scratch = git->scratch,
-			    .unfiltered = git->unfiltered };
+			    .unfiltered = git->unfiltered,
+			    .online = git->online };
 
 	strings_extend(&copy.env, &git->env);
 	return copy;
@@ -40,12 +45,15 @@ void git_release(struct git *git)
 	strings_release(&git->env);
 }
 
-static bool is_passed_on(const char *variable)
+static bool is_passed_on(const struct git *git, const char *variable)
 {
 	if (skip_prefix(variable, "GIT_CONFIG_PARAMETERS="))
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(passed_on); i++)
 		if (skip_prefix(variable, passed_on[i]))
+			return true;
+	for (size_t i = 0; git->online && i < ARRAY_SIZE(passed_on_online); i++)
+		if (skip_prefix(variable, passed_on_online[i]))
 			return true;
 	return !skip_prefix(variable, "GIT_");
 }
@@ -80,10 +88,12 @@ static int run(const struct git *git, struct git_io io, const char *const *argv,
 	strings_extend(&env, &git->env);
 	host_environment(&inherited);
 	list_each (variable, &inherited)
-		if (is_passed_on(*variable) && !is_set(git, *variable))
+		if (is_passed_on(git, *variable) && !is_set(git, *variable))
 			strings_add(&env, *variable);
 	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
 		strings_add(&env, fixed[i]);
+	if (!git->online)
+		strings_add(&env, "GIT_TERMINAL_PROMPT=0");
 	strings_adopt(
 		&env,
 		format("%s%s", git->scratch ? for_scratch : for_project,
@@ -91,6 +101,8 @@ static int run(const struct git *git, struct git_io io, const char *const *argv,
 	process.env = (const char *const *)env.at;
 	status = process_run(&process, io.input, io.out >= 0 ? NULL : io.output ?: &dropped, &complaints,
 			     err);
+	if (io.errors)
+		buffer_add_text(io.errors, buffer_text(&complaints));
 	if (status == 0 && io.minds_locks && strstr(buffer_text(&complaints), ".lock"))
 		return git_failure(what, &complaints, err);
 	if (status <= 0 || (status == 1 && io.may_say_no))
@@ -117,6 +129,14 @@ int git_script(const struct git *git, struct git_io io, const char *script, stru
 	const char *const argv[] = { "/bin/sh", "-ec", whole, program ?: "/usr/bin/git", NULL };
 
 	return run(git, io, argv, "git", err);
+}
+
+int git_run_program(const struct git *git, struct git_io io, const char *const *argv,
+		    struct error *err)
+{
+	AUTO_FREE char *what = format("'%s'", argv[0]);
+
+	return run(git, io, argv, what, err);
 }
 
 int git_idv(const struct git *git, struct git_io io, const char *const *args, struct oid *id,

@@ -13,7 +13,7 @@ static const char command_keys[] =
 	"^(hook\\..*\\.command|filter\\..*\\.(clean|smudge|process)|merge\\..*\\.driver|"
 	"diff\\..*(textconv|command|external)|gpg\\..*(program|defaultkeycommand)|"
 	"core\\.(sshcommand|askpass|gitproxy|alternaterefscommand)|credential\\..*helper|"
-	"remote\\..*\\.uploadpack)$";
+	"remote\\..*\\.(upload|receive)pack)$";
 
 static void override(struct buffer *out, const char *key, const char *value)
 {

@@ -2,6 +2,7 @@
 # The commands of session-tutorial(7) work, and print what the page shows.
 
 load ../lib/common
+load ../lib/forge
 
 # A shell script plays the agent. Without a task it logs in, and every task needs that login.
 install_agent() {
@@ -18,6 +19,7 @@ install_agent() {
 		'Resolve the conflict'*) sed -i '/^<<<<<<</,/^>>>>>>>/c theme = dark' app.conf ;;
 		'Write a README') echo '# Shop' >README.md ;;
 		'Turn debug off') sed -i 's/debug = on/debug = off/' app.conf ;;
+		'Add a timeout') echo "timeout = ${SESSION_NAME#try-}0" >>app.conf ;;
 		*) exit 1 ;;
 		esac
 	END
@@ -47,6 +49,8 @@ follow() {
 
 @test "a reader who follows the tutorial sees what it shows" {
 	install_agent
+	make_remote https://github.example/you/shop.git
+	mock_forge gh https://github.example/you/shop/pull/1
 	mapfile -t lines < <(transcript)
 	command=true shown=
 	for line in "${lines[@]}"; do

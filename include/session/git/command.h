@@ -25,6 +25,7 @@ struct git {
 	struct strings env;
 	bool scratch;	 /* it writes only to objects and an index of ours, which need not last */
 	bool unfiltered; /* it takes files as they are, whatever filter their attributes name */
+	bool online;	 /* it talks to the user's remotes, and may ask for a password */
 };
 
 struct git git_copy(const struct git *git);
@@ -34,7 +35,7 @@ void git_release(struct git *git);
 /* Make it with GIT_IO(). An empty one gives git no input, and drops its output. */
 struct git_io {
 	const struct buffer *input;
-	struct buffer *output;
+	struct buffer *output, *errors;
 	int in, out;	  /* descriptors in place of the buffers, or -1 */
 	bool minds_locks; /* a warning about a lock is an error: git could not remove it */
 	bool may_say_no;  /* the status 1 is an answer, and is returned */
@@ -54,6 +55,9 @@ int git_idv(const struct git *git, struct git_io io, const char *const *args, st
 
 /* Runs a shell script of ours, in which git behaves as above. */
 int git_script(const struct git *git, struct git_io io, const char *script, struct error *err);
+/* Runs a program of the user's, such as gh, for which git behaves as above. */
+int git_run_program(const struct git *git, struct git_io io, const char *const *argv,
+		    struct error *err);
 /* Makes an error of what git wrote when it failed. */
 int git_failure(const char *what, const struct buffer *complaints, struct error *err);
 

@@ -1,0 +1,177 @@
+/* Finding where a branch is to be pushed, and pushing it. */
+#include "session/ops/pr.h"
+
+#include "session/git/confined.h"
+#include "session/git/revisions.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+void pr_release(struct pr *pr)
+{
+	git_release(&pr->git);
+	strings_release(&pr->remotes);
+	free(pr->base);
+	free(pr->base_remote);
+	free(pr->branch);
+	free(pr->remote);
+	buffer_release(&pr->messages);
+	buffer_release(&pr->reply);
+	free(pr->url);
+}
+
+/* The value of "branch.BRANCH.KEY", or of KEY itself if `branch` is NULL. NULL if it is not set. */
+static char *setting(const struct pr *pr, const char *branch, const char *key)
+{
+	AUTO_FREE char *name = branch ? format("branch.%s.%s", branch, key) : xstrdup(key);
+	AUTO(buffer) value = { 0 };
+	AUTO(error) unset = { 0 };
+
+	if (git_run(&pr->git, GIT_IO(.output = &value), &unset, "config", "--null", name) < 0)
+		return NULL;
+	return take(&value.data);
+}
+
+static bool has_remote_branch(const struct pr *pr, const char *remote, const char *branch)
+{
+	AUTO_FREE char *ref = format("refs/remotes/%s/%s", remote, branch);
+	AUTO(error) missing = { 0 };
+
+	return git_run(&pr->git, GIT_IO(), &missing, "show-ref", "--verify", ref) == 0;
+}
+
+static const char *usual_remote(const struct pr *pr)
+{
+	return strings_contain(&pr->remotes, "origin") ? "origin" : pr->remotes.at[0];
+}
+
+/* Sets the base to the remote's side of the ref that the session began on, if there is one. */
+static void find_base(struct pr *pr, const char *ref)
+{
+	const char *local = skip_prefix(ref, BRANCHES), *remote = skip_prefix(ref, "refs/remotes/");
+	AUTO_FREE char *upstream = local ? setting(pr, local, "remote") : NULL;
+	AUTO_FREE char *merge = local ? setting(pr, local, "merge") : NULL;
+
+	list_each (name, &pr->remotes) {
+		const char *branch = remote ? path_within(remote, *name) : NULL;
+
+		if (upstream && merge && streq(upstream, *name))
+			branch = skip_prefix(merge, BRANCHES);
+		if (branch && !pr->base) {
+			pr->base_remote = xstrdup(*name);
+			pr->base = xstrdup(branch);
+		}
+	}
+	if (!pr->base && local && has_remote_branch(pr, usual_remote(pr), local))
+		pr->base = xstrdup(local);
+}
+
+int pr_begin(struct pr *pr, const struct workspace *workspace, const struct session *session,
+	     const char *base, struct error *err)
+{
+	const struct strings *from = session_note(session, NOTE_GIT_FROM);
+	AUTO(layout) layout = { 0 };
+	AUTO(buffer) names = { 0 };
+	AUTO(refs) refs = { 0 };
+	const struct repo *top;
+	struct source source;
+	struct fields lines;
+	int r = layout_read(&layout, session, err);
+
+	if (r < 0)
+		return r;
+	top = repos_find(&layout.repos, "");
+	if (!workspace->repository || !top || top->is_new)
+		return refuse(err, ENOENT,
+			      "'%s' has no copy of a git repository to make a pull request for",
+			      session->name);
+	pr->git = (struct git){ .dir = workspace->root, .online = true };
+	r = git_run(&pr->git, GIT_IO(.output = &names), err, "remote");
+	if (r < 0)
+		return r;
+	lines = fields_of(&names);
+	for (const char *name; (name = fields_take(&lines, '\n'));)
+		strings_add(&pr->remotes, name);
+	if (!pr->remotes.len) {
+		stop(err, "the project has no remote to push to");
+		return hint(err, "add one with git; a commit with --branch needs none");
+	}
+	source = source_of_base(session, top);
+	r = source_refs(&source, &refs, NULL, err);
+	if (r < 0)
+		return r;
+	pr->start = refs.head;
+	find_base(pr, from->len > 1 ? from->at[1] : refs.branch ?: "");
+	if (base) {
+		free(pr->base);
+		pr->base = xstrdup(base);
+	}
+	return 0;
+}
+
+/* In git's own order. "." stands for the repository itself, and is passed over. */
+static char *choose_remote(const struct pr *pr)
+{
+	AUTO_FREE char *own = setting(pr, pr->branch, "pushRemote");
+	AUTO_FREE char *usual = setting(pr, NULL, "remote.pushDefault");
+	AUTO_FREE char *upstream = setting(pr, pr->branch, "remote");
+	const char *const choices[] = { own, usual, upstream, pr->base_remote };
+
+	for (size_t i = 0; i < ARRAY_SIZE(choices); i++)
+		if (choices[i] && !streq(choices[i], "."))
+			return xstrdup(choices[i]);
+	return xstrdup(usual_remote(pr));
+}
+
+static int read_commits(struct pr *pr, const char *ref, struct error *err)
+{
+	AUTO(buffer) range = { 0 }, count = { 0 };
+	int r;
+
+	buffer_format(&range, "%s\n", ref);
+	range_exclude(&range, &pr->start);
+	r = git_run(&pr->git, GIT_IO(.input = &range, .output = &pr->messages), err, "log",
+		    "--stdin", "--ignore-missing", "--no-show-signature", "--reverse",
+		    "--no-merges", "-z", "--encoding=UTF-8", "--format=%B");
+	if (r < 0 || oid_is_null(&pr->start))
+		return r;
+	r = git_run(&pr->git, GIT_IO(.output = &count), err, "rev-list", "--count",
+		    "--ignore-missing", pr->start.hex, "--not", "--remotes");
+	pr->unpushed = strtoul(buffer_text(&count), NULL, 10);
+	return r;
+}
+
+/* Git LFS uploads its files from a hook, and hooks are off. */
+static int push_large_files(const struct pr *pr, const struct repository *repository,
+			    const char *ref, struct error *err)
+{
+	AUTO_FREE char *objects = path_join(repository->common_dir, "lfs/objects");
+
+	AUTO_FD int dir = open(objects, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (dir < 0 || tree_is_empty(dir, ""))
+		return 0;
+	return git_run(&pr->git, GIT_IO(), err, "lfs", "push", pr->remote, ref);
+}
+
+int pr_push(struct pr *pr, const struct workspace *workspace, const char *branch, struct error *err)
+{
+	AUTO_FREE char *ref = format(BRANCHES "%s", branch ?: "");
+	AUTO_FREE char *refspec = format("%s:%s", ref, ref);
+	int r = branch ? read_commits(pr, ref, err) : 0;
+
+	if (r < 0)
+		return r;
+	if (!branch || !pr->messages.len)
+		return stop(err, "the session has no work to make a pull request of");
+	pr->branch = xstrdup(branch);
+	pr->remote = choose_remote(pr);
+	pr->was_pushed = has_remote_branch(pr, pr->remote, branch);
+	r = push_large_files(pr, workspace->repository, ref, err);
+	if (r >= 0)
+		r = git_run(&pr->git, GIT_IO(.errors = &pr->reply), err, "push", "--set-upstream",
+			    "--no-follow-tags", "--recurse-submodules=no", "--", pr->remote,
+			    refspec);
+	if (r < 0)
+		return wrap(err, "cannot push '%s' to '%s'", quote(branch), quote(pr->remote));
+	return 0;
+}
