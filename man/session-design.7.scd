@@ -131,6 +131,25 @@ that sandbox. The user's own git checks and imports them, so every format that t
 libgit2 is used to diff and merge text in memory, and is loaded only when there is text to diff or
 merge.
 
+## Landing on a branch
+
+Parting the agent's work from the user's uncommitted edits is one three-way merge of git trees. The
+base is the user's files at the freeze, one side is the user's *HEAD*, and the other is a git commit
+of the agent's, or the session's files. It is in _src/history/users-edits.c_.
+
+For *--branch*, _src/history/land-branch.c_ makes a _line_ of such git commits among scratch objects,
+ending in what *diff* shows. The import then goes on as if the agent had made that line on the
+branch, so held paths, signing, the journal and *undo* have no case for it. The merge base does not
+move. The session notes where the line ended, and a later commit extends it.
+
+## Starting from a git commit
+
+*run --from* freezes the project as ever, and puts one more layer on the files and one on the git
+directory. The manifest and the index tell which frozen files are as the git commit has them, so only
+the others are read or written. The user's git checks those out, and their entries replace the old
+ones in the index. Both layers are reused while the project and the ref stand still. See
+_src/git/from.c_.
+
 # THE SANDBOX
 
 *run* clones a process, _init_, into new namespaces before the freeze, so that init can mount the
@@ -271,6 +290,7 @@ projects/KEY/          KEY is a UUID made from the project's path
   layers/ID.usage      the size of a layer in the trash; a cache
   bases/TREE           the newest base of a tree; a cache
   bases/PROFILE.json   an agent's filtered JSON file; a cache
+  bases/from           the layers of the last "run --from"; a cache
   named                the paths that the host's settings name; a cache
   git/HASH             a repository's config; a cache
   git/replayed         the old and new ids of replayed git commits
@@ -467,7 +487,7 @@ selection, and joins this path through *commit_selected*().
 . *changeset_load*() in _src/merge/changeset.c_ compares each tree's own view with its merge base,
   and _src/merge/classify.c_ gives each change its class. *changeset_select*() makes the selection
   from the user's paths and options.
-. *commit_read_history*() calls *history_read*(), which reads the agent's git commits and refs in a
+. *commit_read_history*() calls *history_read_to_land*(), which reads the agent's git commits and refs in a
   sandbox. A running agent is paused for steps 3 and 4, until *changeset_copy_content*() has copied the
   selected files.
 . *commit_plan*() calls *history_check*(), which stops on a held path in a git commit, for example.

@@ -108,6 +108,13 @@ The host runs nothing of the agent's unless you ask (merge/held.bats, merge/name
 	*PATH* says. Nor does it let git run a filter or a signing program from the project. Only a hook
 	that you set, and an install command that you approve, can run the project's files.
 
+A branch gets none of your uncommitted edits (history/branch.bats, history/parting.bats, history/pr.bats)
+	*commit --branch* and *pr* take them back out of the agent's git commits, or stop. Text of
+	yours that the agent copied to another place is the agent's change, and *diff* shows it as
+	such. *pr* pushes one branch, whose name the agent does not choose, and never by force. The
+	agent gets no credential for it, and no git hook runs. The forge's CI does run the agent's
+	code once it is pushed, so review the session first.
+
 Your yes covers only what you saw (cli/questions.bats)
 	If the agent changes a held file after it was shown to you, the file stays held.
 

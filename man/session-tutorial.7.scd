@@ -97,7 +97,7 @@ Held, and released by you:
 On a terminal, *commit* without *--allow* shows each held change and asks about it. To choose hunk by hunk, use
 *session review port* in place of *commit*.
 
-*session commit* makes no git commit of its own. The agent left its edits uncommitted, so they are
+*session commit* makes no git commit of its own, unless you give it *-m* _MESSAGE_. The agent left its edits uncommitted, so they are
 now uncommitted edits in your project. If the agent had made git commits, your branch would have
 them.
 
@@ -211,6 +211,50 @@ session: undid the commit; 'docs' is back
 $ ls
 app.conf
 ```
+
+# FROM THREE ATTEMPTS TO A PULL REQUEST
+
+For this part the project needs a remote, and *gh* or *glab*. Put in the URL of an empty repository
+of yours:
+
+```
+$ git remote add origin https://github.example/you/shop.git
+$ git push -qu origin main
+```
+
+*--count 3* lets three agents try one task, and *--from main* starts them without your uncommitted
+edits. Wait for them, compare their work, and propose the best:
+
+```
+$ session run --from main --count 3 -n try claude $auto -p 'Add a timeout'
+try-1
+try-2
+try-3
+$ session wait
+$ session diff try-1 try-2
+...
+-timeout = 10
++timeout = 20
+$ session pr try-2 -m 'Add a timeout' --discard-others
+...
+session: pushed 'try-2' to 'origin'
+session: opened a pull request
+https://github.example/you/shop/pull/1
+...
+```
+
+The work is now on the branch _try-2_. Your checkout has not changed, and the dark theme that you
+have not committed is not in the request:
+
+```
+$ git diff --stat main try-2
+ app.conf | 1 +
+...
+$ git status --short
+ M app.conf
+```
+
+The session _try-2_ stays. If a reviewer asks for more, resume it, and run *session pr try-2* again.
 
 # SEE ALSO
 

@@ -61,6 +61,11 @@ not name and that changed nothing is removed.
 	Runs the command in the background, with no input. Prints the session's name once the
 	command has started. The session is kept even if it changed nothing.
 
+*--from* _REF_
+	Starts a new session on the git commit _REF_, and not on your checkout. *session run --from
+	main -n hotfix claude* works on a clean _main_ while you stay on your branch. Your packages
+	and build output come along. See *BRANCHES AND PULL REQUESTS*.
+
 *--count* _N_
 	Starts _N_ _attempts_ at one task, up to 100, as with *-d*. They all begin with the same
 	files, and the project is read only once. *session run --count 3 -n try claude -p "fix the
@@ -472,6 +477,14 @@ Packages that the agent installed are not applied without *--ignored*. So if a c
 the command that installs the packages, such as *npm install*. On a terminal it offers to run that
 command.
 
+*-m*, *--message* _MESSAGE_
+	Also makes the agent's uncommitted work a git commit, after those that the agent made. Your
+	own uncommitted edits stay uncommitted, even in the same files. Each further *-m* adds a
+	paragraph. See *BRANCHES AND PULL REQUESTS*.
+
+*-b*, *--branch* _BRANCH_
+	Puts all of the session's work on _BRANCH_, and leaves your checkout as it is.
+
 *--dry-run*
 	Shows what the commit would do, and changes nothing.
 
@@ -506,6 +519,45 @@ command.
 	conflict. *--prefer* never removes a file that the session did not see. Suppose that the
 	session replaced the directory _app_ with a symlink. If your _app_ contains a file that is
 	hidden, left out of the session, held or new, the commit stops.
+
+## session pr [OPTION...] [NAME]
+
+Puts the session's work on a branch as *commit --branch* does, pushes the branch, opens a pull
+request, and prints its URL. The branch is named as the session. The session stays, so that the
+agent can answer a review. Another *pr* then adds the new work to the same request.
+
+```
+session pr fix -m 'Fix the login'
+session resume fix -- add a test
+session pr fix -m 'Test the login'
+```
+
+The push is your own git on the host, with your credentials. It goes to the remote that *git push*
+would choose, or else to the one that the work began on, or to _origin_. It is never forced. It runs
+no hook, not even _pre-push_, since hooks often run the project's files; *git lfs push* is called
+directly. If the push fails, the branch and the session keep the work, and the same command tries
+again. *undo* takes back the branch, but not the push.
+
+*gh* opens the request on GitHub, and *glab* on GitLab. For a host with neither word in its name,
+both are tried. If the program is not on your *PATH*, *pr* prints the URL of the page that opens
+a request.
+
+*-m*, *--message* _MESSAGE_
+	The message for the uncommitted work. It is also the title and the description of a new
+	request, which otherwise come from the first git commit.
+
+*--base* _BRANCH_
+	The remote's branch that is asked to take the work. The default is the branch that the
+	session began on, if the remote has it, and otherwise the remote's default branch.
+
+*--draft*
+	Opens the request as a draft.
+
+*--discard-others*
+	After the request is open, discards the other attempts of the session's *run --count*.
+
+*-b*, *--branch* _BRANCH_, *--allow* _PATH_
+	As for *commit*.
 
 ## session discard [--purge] [NAME...] [-- PATH...]
 
@@ -641,7 +693,8 @@ Uncommitted work on both sides stays uncommitted, and what you staged stays stag
 staged, with *git add* or *git rm --cached*, arrives staged, unless the path is held or you have
 staged or committed another version of it. The agent's git notes are added to yours.
 
-If several agents each put your uncommitted edit into a git commit, the edit is applied only once.
+An agent's *git commit -a* takes in the edits that you had not committed when the session began.
+*status* and *commit* name those files. If several agents each did so, the edit is applied only once.
 If you have set *commit.gpgSign*, the git commits of the branch where the agent ended are signed as
 they are imported.
 
@@ -724,6 +777,70 @@ agent's git history stays in the session.
 Ignored files in a worktree are listed but not applied. The session stays, so that you can
 fetch them with *cp*. A file that belongs in LFS is stored as a plain git object if the agent
 has not committed it.
+
+# BRANCHES AND PULL REQUESTS
+
+[[ *Command*
+:[ *Where the work goes*
+|  *commit*
+:  your checkout; the agent's uncommitted work stays uncommitted
+|  *commit -m* _MESSAGE_
+:  your checkout; the agent's uncommitted work becomes a git commit
+|  *commit --branch* _BRANCH_
+:  that branch; your checkout stays as it is
+|  *pr*
+:  a branch, which is pushed and proposed
+
+The new git commits are in your name, and are signed if you have set *commit.gpgSign*. No git hook
+runs for them. Held paths need your approval as in any commit, and *undo* takes the git commits
+back. They are made only in the project's own repository: *-m* leaves a submodule's changes
+uncommitted, and *--branch* refuses them. With paths, as in *session commit fix -m docs -- man*, the
+git commit has only those, and the agent must have made no git commit.
+
+## Your uncommitted edits
+
+A session begins with your uncommitted edits, but they are not its work. A branch gets exactly the
+changes that *diff* shows. Suppose that you had changed line 1 of _app.c_, and the agent changed
+line 40 and ran *git commit -a*. On the branch, that git commit has only line 40. A git commit with
+none of your edits keeps its id, and one with nothing else is dropped. *sync* takes your edits back
+out in the same way, where it can.
+
+If the agent changed a line that you had edited, or one next to it, or a file that you had not yet
+added to git, the two cannot be parted. *-m* and *--branch* then list the files and change nothing.
+Commit your edits with git, run *session sync*, and commit again. *run --from HEAD* starts a
+session without your edits in the first place.
+
+## The branch
+
+A new branch starts at the git commit that the session began on. A branch that exists gets the work
+on top, unless that conflicts, or the branch is checked out. Work that the agent had not committed
+becomes one last git commit, whose message is "Add the work of session _NAME_" unless you give *-m*.
+
+If the session stays, *diff* goes on showing all of its work, and later commits go to the same
+branch for as long as that exists. They only add to it, so no push needs force. If the agent amends
+a git commit that the branch has, the difference becomes a new git commit. After a *sync*, the next
+commit also merges the new base into the branch. To put the work into your checkout of _main_ after
+all, use *session commit fix --onto main*.
+
+## Starting from a git commit
+
+*run --from* _REF_ takes a branch, a tag, or any other name of a git commit. The session is a clean
+checkout of it, with none of your uncommitted edits and untracked files. Whatever the _REF_'s own
+rules ignore stays, such as _node\_modules_ and _target_. Files that are the same in _REF_ keep their
+times, so a build remakes only what differs. Submodules move to the git commits that _REF_ names, if
+you have fetched those.
+
+```
+session run --from origin/main -n hotfix --keep claude
+session commit hotfix -m 'Fix the crash'    # makes the branch "hotfix"
+```
+
+A commit puts such a session's work on a new branch named as the session, or _NAME_-2 if that name
+is taken. *--branch* names another, such as _REF_ itself. If you are on the branch that the session
+began on, the work goes to your checkout as usual.
+
+*sync* follows _REF_ if that is a branch or a remote-tracking branch. So *git fetch*, and then
+*session sync hotfix*, brings the session up to date with _origin/main_.
 
 # NETWORK
 
@@ -1064,6 +1181,15 @@ session fork fix other
 session run -n other --keep claude
 session commit other
 session discard fix
+```
+
+Let three agents try a fix on the latest _main_, and propose the best:
+
+```
+session run --from origin/main --count 3 -n try claude -p 'fix the login'
+session wait
+session diff try-1 try-2
+session pr try-2 --discard-others
 ```
 
 Apply only the changes under _src_, and one held file:

@@ -4,7 +4,7 @@
 #include "run/provision/defaults.h"
 #include "run/provision/parts.h"
 #include "run/readiness.h"
-#include "session/git/freeze.h"
+#include "session/git/from.h"
 #include "session/ops/outside.h"
 #include "session/run/login.h"
 #include "session/run/resume.h"
@@ -82,8 +82,12 @@ static int create_session(struct run *run, struct error *err)
 	const struct run_request *request = run->request;
 	struct workspace *workspace = run->workspace;
 	AUTO(frozen) frozen = { 0 };
+	AUTO(from) from = { 0 };
 	int r;
 
+	r = from_resolve(&from, workspace->repository, request->from, err);
+	if (r < 0)
+		return r;
 	r = session_create(&run->session, &workspace->project, request->name, err);
 	if (r < 0)
 		return r;
@@ -96,6 +100,11 @@ static int create_session(struct run *run, struct error *err)
 			   request->on_progress, err);
 	if (r < 0)
 		return r;
+	r = from_apply(&from, &frozen, &workspace->project, workspace->repository,
+		       workspace->settings, err);
+	if (r < 0)
+		return r;
+	from_remember(&from, &run->session);
 	if (request->on_omissions)
 		request->on_omissions(&frozen.project.omissions);
 	return frozen_add_trees(&frozen, &run->session, err);
@@ -122,6 +131,11 @@ static int resume_session(struct run *run, struct error *err)
 	r = session_reload(session, err);
 	if (r < 0)
 		return r;
+	if (request->from && !request->prepared) {
+		refuse(err, EEXIST, "'%s' exists already, and only a new session takes --from",
+		       session->name);
+		return hint(err, "choose another name, or leave --from out to resume it");
+	}
 	if (request->mode == RUN_MAIN && request->direct && !session->direct) {
 		refuse(err, EINVAL, "'%s' has its own copy of the project, so it cannot be direct",
 		       session->name);

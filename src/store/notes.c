@@ -12,6 +12,7 @@ static const struct {
 	[NOTE_ATTEMPTS] = { "attempts", false },
 	[NOTE_DIRECTORY] = { "directory", false },
 	[NOTE_CONVERSATION] = { "conversation", false },
+	[NOTE_GIT_BRANCHES] = { "git-branches", false },
 	[NOTE_COPIES] = { "copies", true },
 	[NOTE_FORKS] = { "forks", true },
 	[NOTE_UNRESOLVED] = { "unresolved", true },
@@ -24,6 +25,7 @@ static const struct {
 	[NOTE_GIT_OTHER_BRANCH_LAYERS] = { "git-other-branch-layers", true },
 	[NOTE_GIT_SAVED_EDITS] = { "git-saved-edits", true },
 	[NOTE_GIT_PURGED] = { "git-purged", true },
+	[NOTE_GIT_FROM] = { "git-from", true },
 };
 
 static const struct strings no_values;

@@ -6,6 +6,7 @@
 
 load ../lib/common
 load ../lib/fake-agent
+load ../lib/forge
 load ../lib/network
 load ../lib/screen
 load ../lib/settings
@@ -209,7 +210,7 @@ start_running() {
 	grep agent notes
 	session undo
 	run -1 session commit s
-	follow 'session commit %s %s%s%s'
+	eval "$(printed 'session commit %s --markers')"
 }
 
 @test "a side that cannot be preferred" {
@@ -561,8 +562,23 @@ name"'
 	follow '%s # applies only'
 	ls ../a
 	session undo
-	follow 'session commit %s%s'
+	follow '%s # approves the'
 	same "$(git log -1 --format=%s)" agent
+}
+
+@test "work that builds on the user's edits, and a push that fails" {
+	with_remote
+	mock_forge gh https://github.example/team/project/pull/1
+	sed -i s/5/user/ notes
+	agent s 'sed -i s/user/both/ notes'
+	run -1 session pr s
+	git commit -qam user
+	follow 'session sync %s'
+	mv "$REMOTE" "$REMOTE.away"
+	run -125 session pr s -m work --draft
+	mv "$REMOTE.away" "$REMOTE"
+	follow '%s # tries again'
+	grep -x -e --draft "$HOME/gh.log"
 }
 
 @test "an unfinished merge in the session" {

@@ -26,6 +26,7 @@ struct run_flags {
 struct run_request {
 	enum run_mode mode;
 	const char *name; /* NULL for a new session; for a guest, NULL means the only session */
+	const char *from; /* the commit that a new session starts from; NULL for the checkout */
 	const struct strings *command;
 	struct run_flags flags; /* in the order given */
 	uint64_t timeout;	/* in milliseconds; 0 for none */

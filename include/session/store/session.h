@@ -45,6 +45,8 @@ enum note_kind {
 	/* These confine the session, so a rollback never restores them. */
 	NOTE_FLAGS,	    /* the flags of the last run */
 	NOTE_ALLOWED_HOSTS, /* what `session allow` added */
+	/* This describes the project, so a rollback does not restore it either. */
+	NOTE_GIT_BRANCHES, /* where commits have left the branches that they put the work on */
 
 	NOTE_ATTEMPTS, /* the ids of all sessions of its `run --count` */
 
@@ -65,6 +67,7 @@ enum note_kind {
 	NOTE_GIT_OTHER_BRANCH_LAYERS, /* the layers that moved the merge base to that branch */
 	NOTE_GIT_SAVED_EDITS,	      /* commits and stashes that were made of uncommitted edits */
 	NOTE_GIT_PURGED,	      /* commits that the user has purged from the project */
+	NOTE_GIT_FROM,		      /* the ref of `run --from`, and the commit that it led to */
 };
 
 struct note {

@@ -32,6 +32,9 @@ static int check_arguments(const struct arguments *args, const struct run_reques
 		return misuse(
 			err,
 			"'--direct' changes the project at once, and leaves nothing to discard or commit");
+	if (arg_given(args, "direct") && arg_given(args, "from"))
+		return misuse(err,
+			      "'--direct' works on your checkout, and cannot start from a commit");
 	return arg_exclusive(args, (const char *[]){ "commit", "rm", "keep", NULL }, err);
 }
 
@@ -156,6 +159,7 @@ static int cmd_run(struct workspace *workspace, const struct arguments *args, st
 
 	if (arg_given(args, "detach") && !args->trailing.len)
 		return misuse(err, "'--detach' needs a command");
+	request.from = arg_value(args, "from");
 	request.direct = arg_given(args, "direct");
 	if (!args->trailing.len) {
 		strings_add(&default_command, shell && *shell ? shell : "/bin/sh");
@@ -173,6 +177,7 @@ const struct command run_command = {
 	.options =
 		(const struct command_option[]){
 			{ "name", 'n', "NAME", "name the session, or resume it" },
+			{ "from", 0, "REF", "start clean on this commit, with your ignored files" },
 			RUN_OPTIONS,
 			{ "count", 0, "N", "start N attempts on one base, in the background" },
 			{ "direct", 0, NULL, "let it change the real project, but for held paths" },
