@@ -17,8 +17,7 @@ struct denials {
 	size_t len, others;
 };
 
-/* "example.com:443 (10.0.0.5): a private network" */
-static void describe(struct buffer *out, const struct log_entry *entry)
+void describe_connection(struct buffer *out, const struct log_entry *entry)
 {
 	AUTO_FREE char *target = show_host_and_port(entry->host.text, entry->port);
 	const char *phrase = verdict_texts[entry->verdict].phrase;
@@ -34,7 +33,7 @@ static void print_text(const struct log_entry *entry, void *out)
 {
 	AUTO(buffer) text = { 0 };
 
-	describe(&text, entry);
+	describe_connection(&text, entry);
 	fprintf(out, "%s %-7s %s\n", show_time(entry->time).text,
 		verdict_texts[entry->verdict].outcome, text.data);
 }
@@ -77,14 +76,19 @@ static void count_denial(const struct log_entry *entry, void *context)
 		denials->others++;
 }
 
+/* No good reason leads to the other denials. */
+bool can_be_allowed(const struct log_entry *entry)
+{
+	return entry->verdict == DENIED_UNLISTED || entry->verdict == DENIED_PRIVATE ||
+	       entry->verdict == DENIED_HOST;
+}
+
 static void suggest_allowing(const struct log_entry *entry, const char *how)
 {
 	AUTO_FREE char *target = show_host_and_port(entry->host.text, entry->port);
 	AUTO(buffer) word = { 0 };
 
-	/* No good reason leads to the others. */
-	if (entry->verdict != DENIED_UNLISTED && entry->verdict != DENIED_PRIVATE &&
-	    entry->verdict != DENIED_HOST)
+	if (!can_be_allowed(entry))
 		return;
 	buffer_add_shell_word(&word, target);
 	say_hint("session allow %s %s", how, word.data);
@@ -103,7 +107,7 @@ void network_summarize(const struct network *network, const struct session *sess
 		return;
 	list_each (denial, &denials) {
 		buffer_add_text(&text, "\n  ");
-		describe(&text, &denial->entry);
+		describe_connection(&text, &denial->entry);
 		if (denial->count > 1)
 			buffer_format(&text, ", %zu times", denial->count);
 	}
