@@ -1,6 +1,6 @@
 #include "session/store/gc.h"
 
-#include "session/store/session.h"
+#include "session/store/editors.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -65,6 +65,19 @@ static void list_for_marks(struct marks *marks, int dir, const char *path, struc
 		marks->damaged = true;
 }
 
+static void mark_mirrors(struct marks *marks, const struct project *project, const char *session)
+{
+	AUTO_FREE char *mirrors = path_join(session, SESSION_MIRRORS);
+	AUTO(strings) names = { 0 };
+
+	list_for_marks(marks, project->sessions, mirrors, &names);
+	list_each (name, &names) {
+		AUTO_FREE char *path = format("%s/%s/" MIRROR_RECORD, mirrors, *name);
+
+		mark_record(marks, project->sessions, path);
+	}
+}
+
 void mark_sessions(struct marks *marks, const struct project *project)
 {
 	AUTO(strings) names = { 0 };
@@ -78,6 +91,7 @@ void mark_sessions(struct marks *marks, const struct project *project)
 		mark_record(marks, project->sessions, path);
 		if (session_name_is_running(project, *name))
 			marks->write_epochs.len = ended;
+		mark_mirrors(marks, project, *name);
 	}
 }
 

@@ -7,7 +7,7 @@ load ../lib/sandbox
 
 # edit NAME SCRIPT: the script is the editor, and gets the path as $1.
 edit() {
-	session open "$1" -- sh -ec "$2" editor
+	PROJECT=$PROJECT session open "$1" -- sh -ec "$2" editor
 }
 
 @test "an editor reads and saves the files of a running session" {
@@ -38,12 +38,41 @@ edit() {
 	run ! touch "$path/file"
 }
 
-@test "the editor follows none of the agent's symlinks" {
-	echo original >~/.profile
-	agent s 'ln -s ~/.profile link'
-	run ! edit s 'echo planted >link'
-	edit s 'echo control >>~/.profile'
-	same "$(cat ~/.profile)" $'original\ncontrol'
+@test "links that stay in the project resolve, the user's and the agent's" {
+	mkdir -p node_modules/.bin node_modules/tool
+	printf '#!/bin/sh\necho tool\n' >node_modules/tool/run
+	chmod +x node_modules/tool/run
+	ln -s ../tool/run node_modules/.bin/users
+	agent s 'ln -s ../tool/run node_modules/.bin/agents; ln -s "$PWD/node_modules" absolute
+		ln -s ../project/node_modules/tool roundabout; python3 -m venv --without-pip .venv'
+	run -0 edit s 'node_modules/.bin/users; absolute/.bin/agents; roundabout/run
+		readlink node_modules/.bin/agents; .venv/bin/python -c "import sys; print(sys.prefix)"'
+	same "${lines[*]:0:4}" 'tool tool tool ../tool/run'
+	[[ ${lines[4]} = */project/.venv ]]
+}
+
+@test "no link leads to a file that the sandbox hides, not even through others" {
+	echo secret >~/secret
+	echo secret >.env
+	mkdir -p ~/.config/session
+	echo 'hide = .env' >~/.config/session/config.ini
+	ln -s ~ users
+	agent s 'mkdir -p a/b; ln -s ~/secret one; ln -s ../secret two; ln -s users/secret three
+		ln -s ../.. a/b/top; ln -s a/b/top/../secret four; ln -s /proc/self/root$HOME/secret five
+		ln -s .env six; ln -s ~/new seven'
+	run -0 edit s 'for link in one two three four five six; do cat $link "$PROJECT/$link" || true; done
+		(echo planted >seven) || true; cat ~/secret'
+	same "$(grep -cx secret <<<"$output")" 1
+	[ ! -e ~/new ]
+	same "$(session exec s readlink one users)" "$HOME/secret"$'\n'"$HOME"
+}
+
+@test "a link to a file that the sandbox shows can be read, and not written" {
+	mkdir ~/data
+	echo shown >~/data/file
+	session run -n s --ro ~/data -- ln -s ~/data/file link
+	run ! edit s 'cat link; echo planted >link'
+	same "${lines[0]} $(cat ~/data/file)" 'shown shown'
 }
 
 @test "no variable leads the editor to the agent's programs" {
@@ -77,7 +106,7 @@ edit() {
 	git_project
 	agent s 'echo agents | tee .vscode/tasks.json .vscode/settings.json .envrc plain
 		git config core.fsmonitor "touch ~/marker"'
-	run -0 edit s 'cat .vscode/* .envrc; git status --short; git config -l; cat plain'
+	run -0 edit s 'cat .vscode/*; [ ! -e .envrc ]; git status --short; git config -l; cat plain'
 	same "${lines[0]}" users
 	same "$(grep -c agents <<<"$output")" 1
 	says '?? plain'
@@ -85,10 +114,42 @@ edit() {
 	[ ! -e ~/marker ]
 }
 
-@test "a held path that the agent makes later is covered too" {
-	start s 'echo ready; until [ -e go ]; do sleep 0.02; done; echo agents | tee .envrc plain; sleep infinity'
-	run -0 edit s 'touch go; until [ -s plain ] && [ ! -s .envrc ]; do sleep 0.02; done'
-	same "$(session exec s cat .envrc)" agents
+@test "an editor that polls never sees a held path that a running agent makes" {
+	echo users >.envrc
+	start s 'echo ready; until [ -e go ]; do sleep 0.02; done
+		for n in $(seq 20); do
+			mkdir -p $n/.vscode $n/new; echo agents | tee $n/.envrc $n/.vscode/tasks.json $n/new/x >.envrc
+			echo "plugins: [agents]" >$n/.prettierrc; ln -s new $n/.idea; echo plain >$n/plain; sleep 0.01
+		done; sleep infinity'
+	run -0 session open s -- python3 -c '
+import os
+os.close(os.open("go", os.O_CREAT))
+seen = set()
+while not os.path.exists("20/plain"):
+    for name in ".envrc", ".vscode/tasks.json", ".prettierrc", ".idea/x":
+        seen.update(path for n in range(1, 21) if os.path.exists(path := f"{n}/{name}"))
+    seen.add(open(".envrc").read().strip())
+print(*seen)'
+	same "$output" users
+	same "$(session exec s cat .envrc 20/.envrc)" $'agents\nagents'
+}
+
+@test "the editor's renames, removals and new directories reach the session" {
+	mkdir gone kind
+	echo old | tee gone/file kind/file moved script
+	agent s 'mkdir made; echo agent >made/file; exit 3' || true
+	edit s 'rm -r gone kind made; echo file >kind; mkdir -p new/deep; mv moved new/deep
+		chmod +x script; ln -s script link; find . -printf "%p %y %m %l\n" | sort >~/expected'
+	same "$(session exec s find . -printf '%p %y %m %l\n' | sort)" "$(cat ~/expected)"
+	run -3 session wait s
+}
+
+@test "a save never replaces a held file that the editor could not see, and is kept" {
+	agent s 'echo agents >.envrc'
+	run -125 edit s 'echo users | tee .envrc .mcp.json'
+	says '.envrc  held'
+	same "$(session exec s cat .envrc .mcp.json)" $'agents\nusers'
+	same "$(cat "$(grep -o "$STORE[^']*" <<<"$output")/.envrc")" users
 }
 
 @test "the agent cannot slip the editor another directory" {
@@ -100,22 +161,57 @@ edit() {
 	same "$(edit s 'cat file')" real
 }
 
-@test "a run waits for the editor, and for what the editor started" {
-	start s 'echo ready; until [ -e go ]; do sleep 0.02; done'
-	supervisor=$!
-	background edit s '(touch go; until [ -e ~/leave ]; do sleep 0.02; done; echo late >file) &'
-	eventually printed s "waiting for the editor"
-	touch ~/leave
-	ends_with 0 "$supervisor"
-	same "$(session exec s cat file)" late
+# keep_open NAME: an editor that runs each script that "in_editor" gives it.
+keep_open() {
+	mkfifo ~/requests ~/replies
+	background session open "$1" -- sh -c 'while read -r script <~/requests; do sh -ec "$script"; echo $? >~/replies; done'
 }
 
-@test "stop takes the session from the editor" {
+no_mirrors() {
+	[ -z "$(find "$STORE"/projects/*/sessions/*/mirrors -mindepth 1 -prune)" ]
+}
+
+in_editor() {
+	echo "$1" >~/requests
+	[ "$(cat ~/replies)" = 0 ]
+}
+
+@test "an open editor follows its session through resume, sync and commit" {
+	seq 3 >file
+	agent s 'echo again >>log'
+	keep_open s
+	editor=$!
+	in_editor 'echo one >saved'
+	session resume s
+	eventually in_editor '[ $(wc -l <log) = 2 ]'
+	echo users | tee new >.envrc
+	session sync s
+	session discard s -- log
+	session gc
+	eventually in_editor '[ ! -e log ]; grep users new; grep users .envrc; grep 3 file'
+	in_editor 'echo two >>saved'
+	eventually session exec s grep two saved
+	session commit s
+	same "$(cat saved)" $'one\ntwo'
+	kill "$editor"
+	eventually no_mirrors
+}
+
+@test "a commit keeps a session that is open, and a discard ends the editor" {
 	agent s 'touch file'
-	background session open s -- sh -c 'touch ~/opened; exec sleep infinity'
-	eventually test -e ~/opened
-	session stop s
-	ends_with 129 "$!"
+	keep_open s
+	editor=$!
+	in_editor true
+	run -0 session commit s
+	says 'an editor has it open'
+	session discard s
+	ends_with 129 "$editor"
+}
+
+@test "open waits for what the editor started" {
+	agent s true
+	edit s '(sleep 0.1; echo late >file) &'
+	same "$(session exec s cat file)" late
 }
 
 @test "--direct changes the real project, in the same sandbox" {

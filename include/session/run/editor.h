@@ -1,10 +1,11 @@
 /* An editor on the host, at work on a session's files. */
 #pragma once
 
-#include "session/run/run.h"
+#include "session/ops/workspace.h"
 
 /*
- * Runs it on the session behind `run->channel`, with the files' path as its last argument.
- * Returns its status once it, and all that it started, have ended.
+ * Runs it with the files' path as its last argument. Returns its status once it, and all that it
+ * started, have ended. The session may be started, stopped, synced and committed meanwhile.
  */
-int editor_run(struct run *run, const struct strings *command, struct error *err);
+int editor_run(struct workspace *workspace, const char *name, const struct strings *command,
+	       struct error *err);

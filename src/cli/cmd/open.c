@@ -22,24 +22,13 @@ static int find_editor(struct strings *command, struct error *err)
 static int cmd_open(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(strings) editor = { 0 };
-	AUTO(strings) shell = { 0 };
-	const struct run_request request = { .mode = RUN_GUEST,
-					     .name = arg_name(args, 0),
-					     .command = &shell };
-	AUTO(run) run = RUN_INIT(workspace, &request);
 	int r;
 
 	r = args->trailing.len ? 0 : find_editor(&editor, err);
 	if (r < 0)
 		return r;
 	strings_extend(&editor, &args->trailing);
-	/* The editor runs on the host, so a stopped session is prepared as for a shell. */
-	strings_add(&shell, "/bin/sh");
-	r = run_start(&run, err);
-	if (r == 0)
-		r = editor_run(&run, &editor, err);
-	run_end(&run, r);
-	return r;
+	return editor_run(workspace, arg_name(args, 0), &editor, err);
 }
 
 const struct command open_command = {

@@ -1,10 +1,7 @@
 #include "session/run/editor.h"
 
-#include "run/held-scan.h"
-#include "session/git/freeze.h"
-#include "session/git/queries.h"
-#include "session/merge/classify.h"
-#include "session/sandbox/host-view.h"
+#include "run/open/mirror.h"
+#include "session/sandbox/job.h"
 #include "session/util/notice.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
@@ -13,13 +10,14 @@
 
 #include <poll.h>
 #include <signal.h>
-#include <sys/inotify.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
-/* The least time between two scans for new held paths, in milliseconds. */
-#define SCAN_INTERVAL 100
+/* The least and the most time between two looks at the session's files, in milliseconds. */
+#define UPDATE_INTERVAL 100
+#define LONGEST_INTERVAL 5000
 
 static const char notice[] =
 	"The session's files are at this path only for the editor that 'session open' starts.\n"
@@ -28,23 +26,29 @@ static const char notice[] =
 	"  session open NAME -- code --user-data-dir ~/.config/Code-session\n";
 
 struct editor {
-	struct run *run;
-	const struct tree *tree;
+	struct session session;
+	struct filter filter;
+	struct mirror mirror;
 	char *place; /* the directory on the host at which the editor sees the session's files */
-	struct policy *policy;
-	struct view own;
-	struct host_view host_view;
 	pid_t pid;
 	int status;
 };
 
+static void editor_release(struct editor *editor)
+{
+	mirror_release(&editor->mirror);
+	filter_release(&editor->filter);
+	session_release(&editor->session);
+	free(editor->place);
+}
+
 static int make_place(struct editor *editor, struct error *err)
 {
-	AUTO_FREE char *parent = session_path(&editor->run->session, "open");
+	AUTO_FREE char *parent = session_path(&editor->session, "open");
 	AUTO_FD int dir = -1;
 	int r;
 
-	editor->place = path_join(parent, path_name(editor->tree->path));
+	editor->place = path_join(parent, path_name(editor->session.project->path));
 	r = dir = open_or_make_dir(AT_FDCWD, editor->place);
 	/* Read-only, so that nothing is saved there by mistake. */
 	if (r >= 0 && faccessat(dir, "README", F_OK, 0) < 0) {
@@ -55,64 +59,25 @@ static int make_place(struct editor *editor, struct error *err)
 	return r < 0 ? fail(err, -r, "cannot make '%s'", quote(editor->place)) : 0;
 }
 
-/* The editor's git gets the frozen directory: the agent's could make it run anything. */
-static void add_frozen_git(struct mounts *mounts, const struct session *session)
-{
-	const struct tree *git = session_tree(session, "git");
-	AUTO(mounts) needed = { 0 };
-
-	mounts_add_git(&needed, session);
-	list_each (mount, &needed) {
-		struct mount *view;
-
-		if (!git || !streq(mount->target, FROZEN_GIT_PATH))
-			continue;
-		view = mounts_add(mounts, MOUNT_VIEW, git->path, mount->source, mount->reason);
-		strings_extend(&view->layers, &mount->layers);
-	}
-}
-
-static int begin_host_view(struct editor *editor, struct error *err)
-{
-	struct session *session = &editor->run->session;
-	AUTO_FREE char *base = session_path(session, "open.base");
-	AUTO(mounts) mounts = { 0 };
-
-	mounts_add_view(&mounts, session->project, &editor->tree->base, "", base, "the base");
-	add_frozen_git(&mounts, session);
-	return host_view_begin(
-		&editor->host_view, editor->run->channel,
-		&(struct host_view_plan){ editor->tree->path, editor->place, &mounts, base }, err);
-}
-
-static int cover_held(struct editor *editor, struct view view, struct error *err)
-{
-	AUTO(held) found = { 0 };
-	int walked = held_in_project(&found, &view, editor->policy, err);
-
-	/* What a failed scan has found is covered all the same. */
-	list_each (path, &found.paths) {
-		int r = host_view_cover(&editor->host_view, *path, err);
-
-		if (r < 0)
-			return r;
-	}
-	return walked;
-}
-
 static int start(struct editor *editor, const struct strings *command, struct error *err)
 {
 	AUTO(strings) argv = { 0 };
+	int r = host_view_enter(&editor->mirror.host_view);
 
+	if (r < 0)
+		return fail(err, -r, "cannot start the editor");
 	strings_extend(&argv, command);
 	strings_add(&argv, editor->place);
 	setenv("PWD", editor->place, 1);
-	setenv("SESSION_NAME", editor->run->session.name, 1);
+	setenv("SESSION_NAME", editor->session.name, 1);
 	editor->pid = process_start(
 		&PROCESS(.argv = (const char *const *)argv.at, .cwd = editor->place), err);
-	if (editor->pid < 0)
+	r = host_view_leave(&editor->mirror.host_view);
+	if (editor->pid < 0) {
 		err->status = editor->pid == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-	return editor->pid < 0 ? editor->pid : 0;
+		return editor->pid;
+	}
+	return r < 0 ? fail(err, -r, "cannot leave the editor's mount namespace") : 0;
 }
 
 /* Whether any process is left. A graphical editor's first one often returns at once. */
@@ -137,42 +102,35 @@ static void disconnect(struct editor *editor)
 		kill(editor->pid, SIGHUP);
 		editor->status = 128 + SIGHUP;
 	}
-	while (host_view_seal(&editor->host_view) == -EBUSY)
-		poll(NULL, 0, SCAN_INTERVAL);
+	while (host_view_seal(&editor->mirror.host_view) == -EBUSY)
+		poll(NULL, 0, UPDATE_INTERVAL);
 }
 
-static int supervise(struct editor *editor, int signals, int changes, struct error *err)
+/* A save is copied at once. The agent's files are looked at less often if that takes long. */
+static int supervise(struct editor *editor, int signals)
 {
-	struct pollfd events[] = { { editor->run->channel, POLLIN, 0 },
-				   { signals, POLLIN, 0 },
-				   { changes, POLLIN, 0 } };
-	struct view upper = { .at = editor->own.at, .len = 1 };
+	struct pollfd events[] = { { signals, POLLIN, 0 }, { editor->mirror.saved, POLLIN, 0 } };
 	struct signalfd_siginfo info;
-	char discarded[4096];
 
 	while (reap(editor)) {
-		int64_t began = clock_now(CLOCK_MONOTONIC);
-		int r = cover_held(editor, upper, err);
+		/* The saves wait in the mirror, and the last update reports a lasting failure. */
+		AUTO(error) passing = { 0 };
+		int64_t began = clock_now(CLOCK_THREAD_CPUTIME_ID);
+		bool is_gone =
+			mirror_update(&editor->mirror, &passing) < 0 && editor->mirror.orphaned;
+		int64_t cost = (clock_now(CLOCK_THREAD_CPUTIME_ID) - began) / 1000000;
 
-		/* The agent can remove a directory under the walk; the next one then succeeds. */
-		if (r < 0 && !tree_absent(r)) {
+		if (is_gone) {
+			say("'%s' is gone, and the editor can no longer save to it",
+			    editor->session.name);
 			disconnect(editor);
-			return wrap(err, "cannot keep held paths from the editor");
+			return editor->status;
 		}
-		error_release(err);
 		poll(events, ARRAY_SIZE(events),
-		     SCAN_INTERVAL + 20 * (clock_now(CLOCK_MONOTONIC) - began) / 1000000);
-		while (read(changes, discarded, sizeof(discarded)) > 0)
-			continue;
+		     (int)MIN(UPDATE_INTERVAL + 10 * cost, LONGEST_INTERVAL));
 		while (read(signals, &info, sizeof(info)) > 0)
 			if ((info.ssi_signo == SIGTERM || info.ssi_signo == SIGHUP) && editor->pid)
 				kill(editor->pid, info.ssi_signo);
-		if (events[0].revents) {
-			say("'%s' is stopping, and the editor can no longer save to it",
-			    editor->run->session.name);
-			disconnect(editor);
-			break;
-		}
 	}
 	return editor->status;
 }
@@ -180,7 +138,7 @@ static int supervise(struct editor *editor, int signals, int changes, struct err
 /* In a project such as "~/.config/nvim", every file is one that the editor would run. */
 static int refuse_held_project(const struct editor *editor, struct error *err)
 {
-	struct verdict verdict = policy_judge(editor->policy, "", true);
+	struct verdict verdict = policy_judge(editor->filter.policy, "", true);
 
 	if (verdict.class != PATH_HELD)
 		return 0;
@@ -188,77 +146,95 @@ static int refuse_held_project(const struct editor *editor, struct error *err)
 	       "an editor would run what the agent wrote: the whole project is held, since %s",
 	       verdict.reason);
 	return hint(err, "'session exec %s vi' starts one inside the sandbox",
-		    editor->run->session.name);
+		    editor->session.name);
 }
 
-static int run_in_host_view(struct editor *editor, const struct strings *command,
-			    const sigset_t *caught, struct error *err)
+static int prepare(struct editor *editor, struct workspace *workspace, const char *name,
+		   struct error *err)
 {
-	struct session *session = &editor->run->session;
-	struct git_queries *git = NULL;
-	int signals = signalfd(-1, caught, SFD_NONBLOCK | SFD_CLOEXEC);
-	int changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+	struct session *session = &editor->session;
 	int r;
 
-	if (signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
-		return fail(err, errno, "cannot start the editor");
-	named_refresh();
-	r = git_queries_open(&git, session, err);
+	r = workspace_locked_session(workspace, name, session, err);
 	if (r < 0)
 		return r;
-	r = project_policy(&editor->policy, git, editor->run->workspace->settings, err);
+	if (!session_tree(session, "project"))
+		return refuse(err, EINVAL, "'%s' works on the real project: open that",
+			      session->name);
+	r = filter_open(&editor->filter, workspace, session, err);
 	if (r < 0)
 		return r;
 	r = refuse_held_project(editor, err);
 	if (r < 0)
 		return r;
-	r = stack_view(session->project, &editor->tree->own, &editor->own, err);
-	if (r < 0)
-		return r;
 	r = make_place(editor, err);
 	if (r < 0)
 		return r;
-	r = begin_host_view(editor, err);
-	if (r < 0)
-		return r;
-	inotify_add_watch(changes, editor->place, IN_CREATE | IN_MOVED_TO);
-	r = cover_held(editor, editor->own, err);
-	if (r < 0)
-		return r;
-	r = start(editor, command, err);
-	if (r < 0)
-		return r;
-	return supervise(editor, signals, changes, err);
+	r = mirror_create(&editor->mirror, err);
+	project_unlock(&workspace->project);
+	return r;
 }
 
-/* In a child, since there is no way back from the session's user namespace. */
-int editor_run(struct run *run, const struct strings *command, struct error *err)
+static int mirror_and_edit(struct editor *editor, const struct strings *command, struct error *err)
 {
 	static const int numbers[] = { SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP };
-	struct editor editor = { run, .tree = session_tree(&run->session, "project") };
+	AUTO_FD int signals = -1;
 	sigset_t caught;
-	pid_t child;
 	int r;
 
-	if (!editor.tree)
-		return refuse(err, EINVAL, "'%s' works on the real project: open that",
-			      run->session.name);
 	sigemptyset(&caught);
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		sigaddset(&caught, numbers[i]);
+	signals = signalfd(-1, &caught, SFD_NONBLOCK | SFD_CLOEXEC);
+	if (signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
+		return fail(err, errno, "cannot start the editor");
+	r = mirror_mount(&editor->mirror, editor->place, err);
+	if (r < 0)
+		return r;
+	sigprocmask(SIG_BLOCK, &caught, NULL);
+	r = start(editor, command, err);
+	if (r < 0)
+		return r;
+	return supervise(editor, signals);
+}
+
+/* Returns the status to exit with. */
+static int edit(struct editor *editor, const struct strings *command, struct error *err)
+{
+	int r, status = mirror_and_edit(editor, command, err);
+
+	if (status < 0) {
+		say_error(err);
+		return (int)err->status;
+	}
+	r = mirror_finish(&editor->mirror, err);
+	if (r == 0)
+		return status;
+	say_error(err);
+	return (int)err->status;
+}
+
+int editor_run(struct workspace *workspace, const char *name, const struct strings *command,
+	       struct error *err)
+{
+	AUTO(editor) editor = { .mirror = MIRROR_INIT(&editor.session, &editor.filter) };
+	pid_t child;
+	int r;
+
+	signal(SIGCHLD, SIG_DFL);
+	r = prepare(&editor, workspace, name, err);
+	if (r < 0)
+		return r;
+	/* There is no way back from a user namespace. */
 	child = fork();
 	if (child < 0)
 		return fail(err, errno, "cannot start the editor");
-	if (child > 0) {
-		/* The terminal's keys are for the editor. */
-		signal(SIGINT, SIG_IGN);
-		signal(SIGQUIT, SIG_IGN);
-		return process_wait(child);
+	if (child == 0) {
+		prctl(PR_SET_PDEATHSIG, SIGTERM);
+		_exit(edit(&editor, command, err));
 	}
-	sigprocmask(SIG_BLOCK, &caught, NULL);
-	prctl(PR_SET_PDEATHSIG, SIGTERM);
-	r = run_in_host_view(&editor, command, &caught, err);
-	if (r < 0)
-		say_error(err);
-	_exit(r < 0 ? (int)err->status : r);
+	/* The terminal's keys are for the editor. */
+	signal(SIGINT, SIG_IGN);
+	signal(SIGQUIT, SIG_IGN);
+	return process_wait(child);
 }
