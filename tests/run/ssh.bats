@@ -1,0 +1,88 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2029
+# A session as a host for a real ssh client.
+
+load ../lib/common
+load ../lib/sandbox
+load ../lib/ssh
+
+setup() {
+	scratch_home
+	scratch_ssh
+}
+
+# connect NAME SCRIPT: leaves a connection open, with its id in $!, once the script has printed "ready".
+connect() {
+	background ssh -n "$host" "$2" &>"$BATS_TEST_TMPDIR/$1.out"
+	eventually printed "$1" ready
+}
+
+@test "ssh runs commands in the sandbox, with its environment and nothing listening" {
+	mkdir ~/"100% odd's" && cd ~/"100% odd's"
+	echo secret >~/secret
+	echo kept >~/.ssh/id_ed25519
+	WORD='a "b" \c' session run -n s --env WORD -- sh -c 'echo agent >file'
+	host=$(ssh_host s)
+	run -0 session ssh s
+	same "$output" "$host"
+	WORD='a "b" \c' run -0 ssh "$host" "cd \"$PWD\"; cat file; echo saved >new"'
+		printf "%s\n" "$SESSION_NAME $WORD"; cat ~/secret ~/.ssh/id_ed25519 2>/dev/null; true'
+	same "$output" $'agent\ns a "b" \\c'
+	same "$(session exec s cat new)" saved
+	[ ! -e new ]
+	run -7 ssh "$host" 'exit 7'
+}
+
+@test "an editor gets a terminal, sftp and forwarded ports, and the sandbox gets no ssh agent" {
+	start s 'python3 -c "
+import socket
+server = socket.create_server((\"127.0.0.1\", 4000))
+print(\"ready\", flush=True)
+server.accept()[0].sendall(b\"served\")
+server.accept()"'
+	host=$(ssh_host s)
+	printf 'Host *\n\tForwardAgent yes\n\tUser other\n' >>~/.ssh/config
+	ssh -G "$host" | grep -x 'forwardagent no'
+	same "$(ssh -W 127.0.0.1:4000 "$host" </dev/null)" served
+	ssh -tt "$host" tty </dev/null | grep /dev/pts/
+	echo uploaded >~/upload
+	scp -s -S ssh ~/upload "$host:$PROJECT/file"
+	same "$(session exec s cat file)" uploaded
+	same "$(ssh "$host" 'grep -c " 0A " /proc/net/tcp')" "$(session exec s grep -c ' 0A ' /proc/net/tcp)"
+}
+
+@test "a connection outlasts the one that started the sandbox" {
+	agent s true
+	host=$(ssh_host s)
+	connect first 'echo ready; until [ -e /tmp/second ]; do sleep 0.02; done'
+	first=$!
+	connect second 'echo ready; touch /tmp/second; until [ -e /tmp/end ]; do sleep 0.02; done'
+	second=$!
+	ends_with 0 "$first"
+	session exec s touch /tmp/end
+	ends_with 0 "$second"
+	session wait s
+}
+
+@test "a connected editor blocks neither resume nor sync, and lets no run stop an agent" {
+	agent s 'echo again >>log'
+	host=$(ssh_host s)
+	for command in resume sync; do
+		connect "$command" 'echo ready; sleep infinity'
+		session "$command" s
+	done
+	same "$(ssh "$host" "cat '$PROJECT/log'")" $'again\nagain'
+	start s 'echo ready; sleep infinity'
+	connect joined 'echo ready; sleep infinity'
+	run -125 session resume s
+	says 'running already'
+}
+
+@test "a host ends with its session" {
+	agent s true
+	host=$(ssh_host s)
+	ssh -G "$host" | grep -q proxycommand
+	session discard s
+	run -0 ssh -G "$host"
+	lacks proxycommand
+}
