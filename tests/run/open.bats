@@ -149,7 +149,7 @@ print(*seen)'
 	run -125 edit s 'echo users | tee .envrc .mcp.json'
 	says '.envrc  held'
 	same "$(session exec s cat .envrc .mcp.json)" $'agents\nusers'
-	same "$(cat "$(grep -o "$STORE[^']*" <<<"$output")/.envrc")" users
+	same "$(cat "$(grep -o "${STORE}[^']*" <<<"$output")/.envrc")" users
 }
 
 @test "the agent cannot slip the editor another directory" {
