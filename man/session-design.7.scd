@@ -205,6 +205,24 @@ caller's memory, masks them and appends a line, before the call goes on. It pass
 does not exist, since a search of *PATH* tries many. The preloaded library repeats a call that a
 signal has interrupted.
 
+# EDITORS
+
+*open* gives the editor a _mirror_: an overlay of its own on the session's base, in a mount namespace
+where it also covers the real project. No process of the sandbox can reach the mirror. *open* compares
+the mirror and the session with that base, ten times a second, and copies what has changed. A change
+of the agent's is judged before it is copied, so a held path is never there to be seen. A filtering
+FUSE view would need _/dev/fuse_, which containers and some systems withhold.
+
+Saves are written through the sandbox's own overlay while the session runs. Otherwise *open* mounts
+the session for a moment under the project lock. So the session does not count as running.
+
+Each symlink in the mirror is safe by itself, whatever the others are. It keeps its text only if that
+is relative, has *..* only at its start, and climbs no higher than the project. Any other link gets an
+absolute target: in the project, or a file that the sandbox shows, or a path below _/dev/null_.
+
+_src/run/open/filter.c_ has those rules, _src/run/open/mirror.c_ finds what to copy, and
+_src/run/open/mirrored.c_ copies one path. _src/run/open/ssh.c_ runs *sshd -i* as a guest.
+
 # COMMITTING
 
 A commit first makes its whole _plan_: the list of edits to the project. Planning compares content,
@@ -304,6 +322,9 @@ projects/KEY/          KEY is a UUID made from the project's path
     network.log        the connections
     usage.socket       the socket of the watchdog
     commands.log       the programs that ran
+    mirrors/ID/        an editor's mirror: its upper layer, and the layers below it
+    for-editor         locked while the sandbox runs only for "session ssh"
+    ssh/               the keys and the ssh_config of "session ssh"
     prompt             what the next "resume" tells the agent
     summary            what "list" shows of its changes; a cache
     output.log         the output of a detached run
@@ -431,7 +452,7 @@ process on the host.
 *exec*, *stop*, *open* and *cp* reach init through the socket _control_. So do *checkpoint*, *fork*
 and *commit*, to pause the agent. *allow* and *list* reach the gateway through _network.socket_.
 
-When the first command ends, init kills the remaining processes and exits. If *exec*, *open* or *cp*
+When the first command ends, init kills the remaining processes and exits. If *exec*, *ssh* or *cp*
 started the sandbox, init first waits for the commands that joined it. Init and the gateway die with
 the supervisor, and the kernel kills the rest of the pid namespace with init.
 
@@ -448,7 +469,7 @@ _src/run/spec.c_.
 
 . *run_request_from*() fills the request from the command line. Under *-d*, *detach_begin*() forks.
 . *flags_apply*() adds the session's saved options, and then the request's options, to the settings.
-  *exec*, *open* and *cp* are _guests_: if the session is running, a guest calls *sandbox_join*()
+  *exec*, *ssh* and *cp* are _guests_: if the session is running, a guest calls *sandbox_join*()
   and goes on at step 8.
 . *sandbox_begin*() clones init, which starts the stages of building the sandbox, listed in a table. *provision_open*() finds the
   profile, the toolchains and the agents' state.

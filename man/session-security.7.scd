@@ -130,9 +130,16 @@ The review cannot mislead you (diff/diff.bats, cli/review.bats, sandbox/terminal
 A commit stays inside the project (merge/merge.bats, journal/apply.bats)
 	Nothing is written through a symlink. Setuid bits, FIFOs and sockets are not applied.
 
-An editor under *open* cannot reach the real project (run/open.bats)
-	No path leads the editor to the real project, and the agent's symlinks are not followed. Neither
-	*PATH* nor a symlink among your dotfiles leads the editor to the agent's files.
+An editor under *open* cannot reach the real project, and never sees a held path (run/open.bats)
+	The editor works on a mirror, into which the agent's changes are copied only after they have been
+	judged. No path leads the editor to the real project. No symlink in the project leads it to a file
+	that the sandbox hides, or lets it write to the host. Neither *PATH* nor a symlink among your
+	dotfiles leads the editor to the agent's files.
+
+Under *session ssh*, the editor's server runs in the sandbox (run/ssh.bats)
+	So do the language servers, tasks and terminals that it starts. No port listens, and your ssh
+	keys, your ssh agent and your display are not forwarded, provided that the *Include* line comes
+	first in _~/.ssh/config_.
 
 ## The network
 
@@ -208,7 +215,14 @@ In *diff*, a long line wraps. Without colour, the wrapped part can look like a l
 *diff* compares the final files. If one of the agent's git commits adds content and a later one
 removes it, *diff* points that out, but shows the content only if its path is held.
 
-While an agent runs, an editor under *open* can see a new held path for a moment.
+An editor under *open* runs on the host. Packages such as _node_modules_ and _.venv_ are not held, and
+neither are build scripts, so a language server that runs them runs the agent's code unconfined.
+
+*session ssh* confines the editor's server, and not the editor. The agent controls that server, and
+the editor trusts it. VS Code lets a remote machine run code on the local one, so there *session ssh*
+guards against accidents and not against an agent that attacks the editor. Assume the same of other
+editors. The agent can also take what the editor sends: its git credentials, the tokens of its
+extensions, and ports that your own ssh settings forward with *RemoteForward*.
 
 *session* does not know every tool. A tool's file is not held if its path has no leading dot, is on
 no built-in list, and is not named by your settings. Add such a file with *hold*. A path that a

@@ -259,22 +259,67 @@ the target is outside the project.
 
 ## session open [NAME] [-- EDITOR...]
 
-Starts an editor on the host, on the session's live files. The default editor is *$VISUAL* or
-*$EDITOR*; a value that would run a file of the project is skipped. The session counts as running
-until the editor exits.
+Starts an editor on the host, on a mirror of the session's files. The default editor is *$VISUAL* or
+*$EDITOR*; a value that would run a file of the project is skipped.
 
-The editor cannot reach the real project by any path. So that the editor runs nothing that the
-agent wrote, it sees the following read-only and without the agent's changes: held paths, the
-git directory, and project files that your dotfiles link to. Paths that point into the project
-are removed from the editor's *PATH* and from its other environment variables. *open* refuses a project in which every file
-is held, such as _~/.config/nvim_.
+What you save reaches the session at once. The agent's changes reach the editor within about a
+tenth of a second, or a few seconds if the session has changed very many files. If you both write a
+file in that time, your version wins. Caches such as _\_\_pycache\_\__ are not mirrored.
 
-If a running agent creates a held path, the editor can see that path for about 0.1 s. So stop
-the session first if your editor runs project settings without asking.
+The editor can stay open while you *resume*, *sync*, *stop* or *commit* the session, and follows
+along. A commit keeps a session that is open. A *discard* ends the editor.
+
+The editor cannot reach the real project by any path. It never sees the agent's version of a held
+path, such as _.vscode/tasks.json_, or of a project file that your dotfiles link to: it has the
+session's base there. Its git directory is read-only, and as it was when the editor started. Paths
+that point into the project are removed from the editor's *PATH* and from its other environment
+variables. *open* refuses a project in which every file is held, such as _~/.config/nvim_.
+
+You can save a held file, unless the session has a version of it that the editor does not show. If a
+save cannot reach the session, *open* ends with status 125, and says where the file is kept.
+
+Symlinks within the project work, such as _node_modules/.bin/tsc_. So does a link to a file of the
+host that the sandbox shows too, such as _.venv/bin/python_, but that file is read-only. Any other
+link, even one of your own, leads nowhere: a link to _~/.ssh_ reads _/dev/null/home/you/.ssh_.
+
+Packages and source files are shown as the agent left them. If your editor runs code from them, as a
+language server in _node_modules_ does, that code runs on the host. *session ssh* keeps it in the
+sandbox.
 
 Only the editor and its child processes can see the session's files. Some editors hand the path
 to an instance that is already running, and at that path the instance finds only a placeholder README. Tell such
 an editor to start a new instance.
+
+## session ssh [--stdio] [NAME]
+
+Makes a session a host for *ssh*(1), and prints the host's name. VS Code, Zed and JetBrains Gateway
+can then open the session as a remote machine, so that their language servers, tasks and terminals
+run inside the sandbox. No port is opened: ssh talks to an *sshd*(8) in the sandbox through a pipe.
+OpenSSH's server must be installed, but its service need not run. It does not work for root.
+
+The first time, add the *Include* line that *session ssh* prints to the top of _~/.ssh/config_. Then,
+for a project in _/home/you/shop_:
+
+```
+host=$(session ssh fix)
+code --remote ssh-remote+$host /home/you/shop
+zed ssh://$host/home/you/shop
+ssh $host
+```
+
+In JetBrains Gateway, give the host's name, and choose the authentication type that uses OpenSSH's
+config. Each editor installs its server in the session's private home, and may need the network to
+download it.
+
+A connection behaves like *session exec*. It ends when the session's run ends, and the editor then
+reconnects. If the session is stopped, the connection starts its sandbox. *resume*, *run* and *sync* end
+such a sandbox, with all that runs in it, instead of waiting for the editor.
+
+The editor sees all of the agent's files, held ones too, and the agent can tamper with the editor's
+server. See *session-security*(7).
+
+*--stdio*
+	Serves one connection on the standard streams. This is the host's *ProxyCommand*.
 
 # REVIEWING AND COMMITTING
 

@@ -8,6 +8,7 @@
 #include "cli/view/outside.h"
 #include "session/history/history.h"
 #include "session/ops/outside.h"
+#include "session/store/editors.h"
 #include "session/util/notice.h"
 
 #include <termios.h>
@@ -152,7 +153,7 @@ static int look_at_changeset(struct run *run, enum exit_action exit_action, int 
 	bool idle = r == 0 && is_idle(session, &changeset);
 	/* A detached session stays even if it changed nothing, for its log and its status. */
 	bool vanishes = idle && !run->request->name && !run->request->detached &&
-			exit_action != EXIT_ACTION_KEEP;
+			exit_action != EXIT_ACTION_KEEP && !session_is_open(session);
 
 	network_summarize(&run->network, session, !vanishes);
 	if (vanishes)

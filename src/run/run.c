@@ -4,12 +4,15 @@
 #include "run/provision/defaults.h"
 #include "run/provision/parts.h"
 #include "run/readiness.h"
+#include "session/git/freeze.h"
 #include "session/git/from.h"
+#include "session/ops/give-way.h"
 #include "session/ops/outside.h"
 #include "session/run/login.h"
 #include "session/run/resume.h"
 #include "session/run/saved-flags.h"
 #include "session/sandbox/control.h"
+#include "session/store/editors.h"
 #include "session/util/notice.h"
 
 #include <signal.h>
@@ -148,6 +151,9 @@ static int resume_session(struct run *run, struct error *err)
 	if (session->torn)
 		say("the power failed while '%s' was in use: its latest files may be incomplete",
 		    session->name);
+	r = request->mode == RUN_MAIN ? editor_give_way(session, err) : 0;
+	if (r < 0)
+		return r;
 	if (session_is_running(session)) {
 		refuse(err, EBUSY, "'%s' is running already", session->name);
 		return hint(err, "'session exec %s sh' joins it; 'session stop %s' ends it",
@@ -178,6 +184,8 @@ static int mark_running(struct run *run, struct error *err)
 	r = session_lock_run(session, err);
 	if (r < 0)
 		return r;
+	if (run->request->for_editor)
+		run->editor_mark = session_mark_for_editor(session);
 	return take_fd(&listener);
 }
 
@@ -335,6 +343,7 @@ void run_end(struct run *run, int status)
 	sandbox_release(&run->sandbox);
 	network_release(&run->network);
 	limiter_end(&run->limiter, status);
+	close_fd(&run->editor_mark);
 
 	if (session->project && session->run_lock >= 0) {
 		mountpoints_remove(&run->mountpoints, session);

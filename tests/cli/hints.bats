@@ -10,6 +10,7 @@ load ../lib/forge
 load ../lib/network
 load ../lib/screen
 load ../lib/settings
+load ../lib/ssh
 
 # With a second session around, no hint gets away without a name.
 setup() {
@@ -697,4 +698,11 @@ name"'
 	session run -n s ai -p '!echo more >>notes'
 	run -0 session review s <<<$'r\nm\nless, please\nq'
 	follow 'session resume %s' | grep 'less, please'
+}
+
+@test "ssh without keys" {
+	scratch_ssh
+	agent s true
+	run -125 session ssh --stdio s </dev/null
+	follow 'session ssh %s'
 }

@@ -1,5 +1,5 @@
 /*
- * Running a command in a session's sandbox, for `run`, `exec`, `open`, `trace` and `cp`.
+ * Running a command in a session's sandbox, for `run`, `exec`, `ssh`, `trace` and `cp`.
  *
  * A request (request.h) says what was asked. From the request, the settings and the session comes
  * a spec (spec.h), which says what the sandbox gets. A run makes that spec real. A session has at
@@ -8,7 +8,7 @@
  *	AUTO(run) run = RUN_INIT(workspace, &request);
  *
  *	run_start()	creates, resumes or joins the session, and has its sandbox built
- *	run_execute()	runs the command; `open` and `cp` use `run.channel` instead
+ *	run_execute()	runs the command; `cp` uses `run.channel` instead
  *	run_end()	ends the sandbox and records the status; call it after a failure too
  */
 #pragma once
@@ -37,15 +37,16 @@ struct run {
 	struct limiter limiter;
 	struct strings mountpoints; /* what init creates in the project only to mount on */
 	int login_lock;
-	int channel;	/* to the sandbox's init, for one request */
-	struct job job; /* the caller may set its streams and its callback before run_execute() */
+	int editor_mark; /* see session_mark_for_editor() */
+	int channel;	 /* to the sandbox's init, for one request */
+	struct job job;	 /* the caller may set its streams and its callback before run_execute() */
 };
 
-#define RUN_INIT(workspace_, request_)                                                     \
-	{                                                                                  \
-		.workspace = (workspace_), .request = (request_), .network = NETWORK_INIT, \
-		.limiter = LIMITER_INIT, .login_lock = -1, .channel = -1,                  \
-		.job.spawn.streams = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO },       \
+#define RUN_INIT(workspace_, request_)                                                       \
+	{                                                                                    \
+		.workspace = (workspace_), .request = (request_), .network = NETWORK_INIT,   \
+		.limiter = LIMITER_INIT, .login_lock = -1, .editor_mark = -1, .channel = -1, \
+		.job.spawn.streams = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO },         \
 	}
 
 /* Only creates the request's session, unsaved, for a later run. Leaves the project locked. */

@@ -65,8 +65,6 @@ ALLOCATOR char *widest_layer(const struct rootfs *rootfs, const char *path);
  */
 int show_directory(const struct rootfs *rootfs, int source, const char *path, int mountpoint);
 
-/* A detached, read-only mount of an empty directory or file. */
-int rootfs_blank(struct rootfs *rootfs, bool is_dir);
 /* Mounts a new filesystem on the directory `mountpoint`. */
 int mount_filesystem(int mountpoint, const char *type, const char *options);
 /* Mounts the overlay for a MOUNT_TREE or MOUNT_VIEW. `empty` is an empty directory. */

@@ -61,11 +61,6 @@ static int stage_file(struct rootfs *rootfs, const char *text)
 	return mount_clone(rootfs->staging, staged.name, MOUNT_SEALED);
 }
 
-int rootfs_blank(struct rootfs *rootfs, bool is_dir)
-{
-	return is_dir ? mount_clone(rootfs->empty, "", MOUNT_SEALED) : stage_file(rootfs, "");
-}
-
 /* Takes a detached mount over, which may be an error, and puts it at `target`. */
 static int attach_at(struct rootfs *rootfs, int detached, const char *target)
 {
