@@ -8,6 +8,7 @@
 #include "session/git/layout.h"
 #include "session/history/history.h"
 #include "session/ops/outside.h"
+#include "session/sandbox/usage.h"
 #include "session/util/text.h"
 
 #include <sys/file.h>
@@ -79,22 +80,6 @@ static int write_changes(struct buffer *out, struct changeset *changeset, struct
 	return 0;
 }
 
-static void write_size(struct buffer *out, const struct session *session)
-{
-	uint64_t size = 0;
-
-	list_each (tree, &session->now.trees) {
-		AUTO(stack) unshared = stack_copy(&tree->own);
-
-		list_each (layer, &tree->base)
-			stack_remove(&unshared, *layer);
-		list_each (layer, &unshared)
-			tree_usage(session->project->layers, layer->text, &size);
-	}
-	record_row(out, "size");
-	record_number(out, (int64_t)size);
-}
-
 /* It comes first, so that a rule which changes while the changes are read outdates the summary. */
 static int write_key(struct buffer *out, struct session *session, struct summary_rules *rules,
 		     struct error *err)
@@ -129,7 +114,8 @@ static int write_summary(struct buffer *out, struct session *session, bool runni
 	task = session_task(&changeset);
 	write_text(out, "branch", branch);
 	write_text(out, "task", task);
-	write_size(out, session);
+	record_row(out, "size");
+	record_number(out, (int64_t)usage_of_layers(session));
 	return write_changes(out, &changeset, err);
 }
 
