@@ -373,13 +373,13 @@ module.
 :[ *Libraries*
 |  cli
 :  parsing, prompts and printing; _src/cli/cmd_ has a file for each command
-:  jansson, nettle
+:  jansson, ncurses, nettle
 |  run
 :  from a request to a running command; what a sandbox gets
 :  jansson, libsystemd
 |  ops
 :  what commands do to a session: commit, undo, sync, fork, maintenance
-:  -
+:  jansson
 |  history
 :  importing the agent's git commits, refs and worktrees
 :  -
@@ -527,6 +527,21 @@ Step 6 already writes the new objects into the user's repository. Nothing refers
 7, so after a rollback they are only garbage for git to prune. Step 6 also takes git's own
 _index.lock_. That lock outlives a crash, so recovery removes it, and *locks_sweep*() removes the
 locks of refs that a killed git has left. *why_session_stays*() decides whether the session ends.
+
+## Summaries and the dashboard
+
+*list* and *top* show a _summary_ of each session: its counts, branch, task and changed paths. The
+last summary is stored in the session's directory. Its key is a hash of the session's record and of
+the host's rules: the settings, the profiles, git's ignore files and the named paths. Only a run
+writes to a layer that a record names, and a run replaces the record first. So a stopped session's
+summary is true while its key matches. Shedding is the exception, and deletes the summary. Whether
+the user has changed the same paths is never stored.
+
+*top* is in _src/cli/top_, and loads ncurses when it starts. It changes nothing itself: each key runs
+*session* as a child process, and so do the panes of changes and of the diff. It sleeps until
+*inotify*(7) reports a change in a session's directory. A child process makes the summaries, so that
+a large session never delays a key. All text passes through *screen_clean*() on its way to the
+terminal.
 
 ## Locks
 

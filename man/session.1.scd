@@ -368,6 +368,64 @@ fix   running  waiting   4m   main    5        +31 -12  1.2 MB  fix the login
 *--json*
 	See *JSON*.
 
+## session top [--all]
+
+Opens a live dashboard. It has a row for each session, with the columns of *list* that fit. A *!*
+after the activity means that the session was denied a host.
+
+Below the rows are the selected session's question, denied host and servers, and one of five panes:
+its recent output, its changes, its diff, its connections, and the programs that it ran. A pane
+shows the end of a long log, and the first megabyte of a long diff. Whatever a terminal would obey
+in the agent's text is shown as an escape, such as *\\033*.
+
+*-a*, *--all*
+	Shows the sessions of every project. A new session then starts in the project of the selected one.
+
+These keys move around:
+
+[[ *Down*, *Up*, *j*, *k*
+:[ select a session
+|  *Tab*, *Right*, *Left*, *1* to *5*
+:  choose a pane
+|  *PgDn*, *PgUp*, *Space*, *-*, *Home*, *End*
+:  scroll the pane
+|  *Ctrl-L*
+:  read everything again
+|  *?*
+:  list the keys
+|  *q*, *Ctrl-C*
+:  quit; the sessions go on
+
+Each of the other keys runs a command, with its hooks and its questions. A key that commits,
+discards, stops or allows something asks first, and *Escape* cancels. *Enter* attaches to a running
+session, and resumes a stopped one.
+
+[[ *n*
+:[ *run -d -t*; it asks for the agent, the task and a name
+|  *a*, *e*
+:  *attach*, *resume*
+|  *!*
+:  *exec*, for a shell
+|  *s*
+:  *stop*
+|  *h*
+:  *allow*; it offers each denied host, the latest first
+|  *d*, *r*
+:  *diff*, *review*
+|  *m*, then *=* on another session
+:  *diff* between the two
+|  *c*, *t*, *b*
+:  *commit*, *commit --test*, *commit --branch*
+|  *p*
+:  *pr*
+|  *w*
+:  *commit --discard-others*, to keep the winner of a *run --count*
+|  *x*, *u*
+:  *discard*, *undo*
+
+A running session's numbers follow its output within a few seconds. While it prints nothing and
+starts no program, they are read less and less often, down to once a minute.
+
 ## session status [OPTION...] [NAME]
 
 Lists the agent's git commits, the session's changes by class (see *commit*), and the

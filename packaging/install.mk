@@ -41,7 +41,7 @@ dist: ## make a tarball of the last commit
 # The program as it would be with every library linked, from which dpkg learns what it depends on.
 $(BUILD)/debian/linked: $(BUILD)/src/cli/main.o $(BUILD)/libsession.a
 	@mkdir -p $(@D)
-	$(call quiet,LINK) $(LINK) -o $@ $^ $(LIBRARY_LIBS) -Wl,--no-as-needed $(shell $(PKG_CONFIG) --libs $(LOADED_LIBRARIES))
+	$(call quiet,LINK) $(LINK) -o $@ $^ $(LIBRARY_LIBS) -Wl,--no-as-needed $(shell $(PKG_CONFIG) --libs $(LOADED_LIBRARIES) ncursesw)
 
 deb: all man $(BUILD)/debian/linked ## make a Debian package
 	$(RM) -r $(BUILD)/debian/root
