@@ -1,5 +1,6 @@
 #include "session/ops/sync.h"
 
+#include "session/git/from.h"
 #include "session/merge/classify.h"
 #include "session/merge/text.h"
 #include "session/ops/checkpoint.h"
@@ -92,6 +93,24 @@ static int sync_project_tree(struct plan *plan, struct changeset *changeset,
 	return 0;
 }
 
+/* A session that started from a ref follows that ref, and not the user's checkout. */
+static int freeze_new_base(struct sync *sync, struct workspace *workspace, struct session *session,
+			   struct error *err)
+{
+	AUTO(from) from = { 0 };
+	int r = from_recall(&from, workspace->repository, session, err);
+
+	if (r < 0)
+		return r;
+	r = freeze_project(&sync->frozen, &workspace->project, workspace->repository,
+			   workspace->settings, sync->progress, err);
+	if (r < 0)
+		return r;
+	from_remember(&from, session);
+	return from_apply(&from, &sync->frozen, &workspace->project, workspace->repository,
+			  workspace->settings, err);
+}
+
 static int move_session(struct sync *sync, struct workspace *workspace, struct session *session,
 			struct error *err)
 {
@@ -110,11 +129,13 @@ static int move_session(struct sync *sync, struct workspace *workspace, struct s
 	r = history_read(&sync->history, &sync->changeset, NULL, err);
 	if (r < 0)
 		return r;
+	r = history_remove_users_edits(&sync->history, err);
+	if (r < 0)
+		return r;
 	r = outside_find_in_git(&in_git, session, workspace->settings, err);
 	if (r < 0)
 		return r;
-	r = freeze_project(&sync->frozen, &workspace->project, workspace->repository,
-			   workspace->settings, sync->progress, err);
+	r = freeze_new_base(sync, workspace, session, err);
 	if (r < 0)
 		return r;
 	r = sync_project_tree(&sync->plan, &sync->changeset, &sync->frozen.files, err);
