@@ -1,6 +1,7 @@
 /* Moving a session's refs into a new git directory, on top of the project's present history. */
 #include "history/import.h"
 #include "session/git/import.h"
+#include "session/merge/text.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -69,10 +70,20 @@ static void rescue(struct move *move, const char *why)
 		branch_name(name));
 }
 
+static void settlement_release(struct settlement *settlement)
+{
+	strings_release(&settlement->paths);
+}
+
+/*
+ * A conflict does not end the replay, as with `git rebase -X theirs`. The session's files have the
+ * markers, so no commit has them, and the agent's resolution is a change on top of its commits.
+ */
 static int replay_branch(struct move *move, struct error *err)
 {
 	struct history_import *importer = move->history->importer;
 	struct repo_import *import = move->import;
+	AUTO(settlement) settlement = { text_merge_for_session };
 	AUTO(replay) replay = { .merger = &import->merger, .line = &import->branch_commits };
 	AUTO_FREE char *why = NULL;
 	int r;
@@ -83,11 +94,19 @@ static int replay_branch(struct move *move, struct error *err)
 	if (r < 0)
 		return r;
 	replay.in_place = repo_import_is_ahead(import);
+	import->merger.settlement = &settlement;
 	r = replay_run(&replay, &import->own.head, err);
+	import->merger.settlement = NULL;
 	if (r < 0)
 		return r;
 	move->tip = replay.tip;
 	aliases_add_line(&importer->aliases, &import->branch_commits);
+	strings_sort(&settlement.paths);
+	list_each (path, &settlement.paths)
+		repo_import_say(
+			import, &move->history->report,
+			"its commits conflict with yours in '%s', and were kept all the same; the resolution is to go on top",
+			quote(*path));
 	if (replay.stuck) {
 		why = format("commit %.10s conflicts with the project's", replay.stuck->id.hex);
 		rescue(move, why);

@@ -87,6 +87,21 @@ static int merge_sides(const struct sides *sides, git_merge_file_favor_t favor, 
 	return conflicts;
 }
 
+int text_merge_for_session(const struct buffer *base, const struct buffer *project,
+			   const struct buffer *session, struct buffer *result, struct error *err)
+{
+	const struct sides borrowed = { .base = *base, .project = *project, .session = *session };
+	int r;
+
+	if (judge_side(base) != TEXT_CLEAN || judge_side(project) != TEXT_CLEAN ||
+	    judge_side(session) != TEXT_CLEAN)
+		return 1;
+	r = libgit2_load(err);
+	if (r < 0)
+		return r;
+	return merge_sides(&borrowed, GIT_MERGE_FILE_FAVOR_THEIRS, 0, result, err);
+}
+
 struct marker {
 	char sign;
 	const char *label;

@@ -311,15 +311,39 @@ stops() {
 	same "$(git rev-parse HEAD) $(git_status)" "$tip _M a"
 }
 
-@test "sync leaves a commit that conflicts for the agent to make again" {
-	agent s "$(commit_edit b 1 fine); $(commit_edit a 1 agent)"
+@test "sync keeps commits through a conflict, and the agent's resolution goes on top" {
+	agent s "$(commit_edit b 1 fine); $(commit_edit a 1 agent); $(commit_edit b 2 later)"
 	user_commits a 1 user
-	run session sync s
-	says before-sync
+	user_commits a 9 apart
+	run -0 session sync s
+	says "conflict with yours in 'a'"
+	same "$(agent s 'git log --format=%s; git status --short; git branch --format="%(refname:short)"' | xargs)" \
+		'later agent fine apart user start M a main'
+	same "$(agent s 'git show HEAD:a' | sed -n '1p;9p' | xargs)" 'agent apart'
+	run -1 session commit s
+	says "has conflict markers"
 	agent s "grep -q '^<<<<<<<' a; git checkout -q a; $(commit_edit a 1 both)"
 	session commit s
-	same "$(subjects)|$(git_status)" 'both fine user start|'
-	same "$(subjects sessions/s/heads/before-sync)" 'agent fine start'
+	same "$(subjects)|$(git_status)" 'both later agent fine apart user start|'
+}
+
+@test "sync keeps a commit that changes a file which the project has deleted" {
+	agent s "sed -i 1s/.*/agent/ b; $(commit_edit a 1 agent); git commit -qa --amend --no-edit"
+	git rm -q a
+	git commit -qm gone
+	session sync s
+	same "$(agent s 'git log --format=%s; git show --format= --name-only; cat a* | head -1' | xargs)" 'agent gone start b agent'
+}
+
+@test "sync leaves a commit that makes a file of the project's directory for the agent to make again" {
+	agent s "$(commit_edit b 1 fine); echo agent >new; git add new; git commit -qm agent"
+	mkdir new
+	echo user >new/file
+	git add new
+	git commit -qm user
+	run -0 session sync s
+	says "the branch 'before-sync' has the old commits"
+	same "$(agent s 'git log --format=%s; git log --format=%s before-sync' | xargs)" 'fine user start agent fine start'
 }
 
 @test "sync moves the agent's own branch too" {

@@ -31,6 +31,10 @@ struct text_merge {
 int text_merge(struct text_merge *merge, const struct version *base, const struct version *project,
 	       const struct version *session, enum strategy strategy, struct error *err);
 void text_merge_release(struct text_merge *merge);
+/* Merges in memory, with the session's lines where they conflict. Returns 1 if a side is no text.
+ */
+int text_merge_for_session(const struct buffer *base, const struct buffer *project,
+			   const struct buffer *session, struct buffer *result, struct error *err);
 
 /*
  * 1 if `version` lacks some hunk of the change between two others; 0 also if that cannot be told.

@@ -214,7 +214,7 @@ int diff_print_stat(const struct diff *diff, struct error *err)
 			return r;
 	}
 	layout = lay_out(&counts, &labels);
-	for (size_t i = 0; i < counts.len; i++) {
+	for (size_t i = 0; i < labels.len; i++) {
 		if (for_people)
 			print_count(&layout, &counts.at[i], labels.at[i]);
 		else
