@@ -4,6 +4,7 @@
 #include "session/merge/classify.h"
 #include "session/merge/text.h"
 #include "session/ops/checkpoint.h"
+#include "session/ops/give-way.h"
 #include "session/ops/outside.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -157,8 +158,12 @@ static int move_session(struct sync *sync, struct workspace *workspace, struct s
 int sync_session(struct sync *sync, struct workspace *workspace, struct session *session,
 		 struct error *err)
 {
-	int r = session_require_stopped(session, "a sync", err);
+	int r;
 
+	r = editor_give_way(session, err);
+	if (r < 0)
+		return r;
+	r = session_require_stopped(session, "a sync", err);
 	if (r < 0)
 		return r;
 	if (!session_tree(session, "project"))
