@@ -328,6 +328,8 @@ projects/KEY/          KEY is a UUID made from the project's path
     prompt             what the next "resume" tells the agent
     summary            what "list" shows of its changes; a cache
     output.log         the output of a detached run
+    test.log           the output of a test that failed
+    failure            what the queue has added to the agent's next prompt
     review/HASH        a review's answers about one path
     failed             a detached run's --commit or --rm failed
     TREE.work/         an overlay's work directory, during a run
@@ -499,7 +501,7 @@ those changes to apply. A *struct plan* has the resulting edits to one tree, and
 
 _src/cli/commit.c_ asks and prints, and _src/ops/commit.c_ does the work. There, *commit_load*()
 does steps 3 and 4, and *commit_apply*() does steps 5 to 7. *session review* makes its own
-selection, and joins this path through *commit_selected*().
+selection, and joins this path through *commit_reviewed*().
 
 . *commit_requested*() opens the session. On a terminal, *ask_about_held*() asks about each held
   change. Then the *pre-commit* hooks run. The project is not locked yet.
@@ -542,6 +544,16 @@ the user has changed the same paths is never stored.
 *inotify*(7) reports a change in a session's directory. A child process makes the summaries, so that
 a large session never delays a key. All text passes through *screen_clean*() on its way to the
 terminal.
+
+## The merge queue
+
+A test runs without the project lock, so nothing that was read before it can be relied on. The
+commit is planned again after the test, and the two results are compared.
+
+*merge_test_check*() in _src/ops/merge-test.c_ runs between steps 5 and 6 of a commit. It freezes the
+project, and puts the plan's edits on top as one layer. Unless that view has just passed, it saves the
+view as a new session and returns *-EINPROGRESS*. *run_merge_test*() in _src/cli/queue.c_ then
+releases the lock and runs *session exec* there. The commit starts again at step 2.
 
 ## Locks
 

@@ -525,7 +525,7 @@ and so do the git commits.
 The agent's git commits reach the project only if the session is stopped and you accept every
 ordinary change without editing it.
 
-## session commit [OPTION...] [NAME] [-- PATH...]
+## session commit [OPTION...] [NAME...] [-- PATH...]
 
 Applies the session's changes to the project by a three-way merge. The merge covers content,
 modes, file types and renames, and works with or without git. If there is a conflict, *commit*
@@ -588,8 +588,19 @@ command.
 *-b*, *--branch* _BRANCH_
 	Puts all of the session's work on _BRANCH_, and leaves your checkout as it is.
 
+With several names, the sessions are committed in turn. See *THE MERGE QUEUE*.
+
+*--test* _COMMAND_, *--no-test*
+	Commits only if _COMMAND_ succeeds on the merged result. These options override the setting
+	*test*. See *THE MERGE QUEUE*.
+
+*--discard-others*
+	After the commit, discards the other attempts that the same *run --count* started, and first
+	stops those that still run. If the commit stops, they all stay. One *undo* brings them back,
+	and a second undoes the commit.
+
 *--dry-run*
-	Shows what the commit would do, and changes nothing.
+	Shows what the commit would do, and changes nothing. It runs no test.
 
 *--allow* _PATH_
 	Applies the held changes at or below _PATH_, and lists each of them.
@@ -659,7 +670,7 @@ a request.
 *--discard-others*
 	After the request is open, discards the other attempts of the session's *run --count*.
 
-*-b*, *--branch* _BRANCH_, *--allow* _PATH_
+*-b*, *--branch* _BRANCH_, *--allow* _PATH_, *--test* _COMMAND_, *--no-test*
 	As for *commit*.
 
 ## session discard [--purge] [NAME...] [-- PATH...]
@@ -735,6 +746,41 @@ session now shows that file as deleted.
 
 Copies the session _NAME_, running or stopped, to a new session _NEW_. If you commit both sessions,
 the changes from before the fork are applied only once.
+
+# THE MERGE QUEUE
+
+Two sessions can each pass the tests, and still break the project together. To prevent that, test
+each one's merged result:
+
+```
+session commit login search docs --test 'make check'
+```
+
+This takes the sessions in the order named. For each, it runs the command in a throwaway session
+that has the project as the commit would leave it, and commits only if the command succeeds. Each
+commit is one *undo*. The setting *test* gives a command for every commit, including those of
+*review*, *pr* and *run --commit*.
+
+The command runs through */bin/sh* in the project's top directory, with no input, and with the
+mounts, network and limits of the session's last run. It sees your uncommitted edits, packages and
+build output. It sees nothing that the commit leaves out: no held change, no package that the agent
+installed, and not the session's home. So if agents add dependencies, use a command such as
+*npm ci && npm test*. To git, the session's work looks uncommitted. Work that goes to a branch is tested
+in a clean checkout of the branch's new commit instead. Nothing that the test writes is kept, and a
+commit that changes no file is not tested.
+
+You and other agents can go on working during a test. If the merged result has changed when the
+test ends, the test runs again, and after three runs the commit stops. Changes to files that git
+ignores do not count.
+
+If a test fails or a session conflicts, that session stays as it is and the queue goes on with the
+next. *commit* then exits with 1. It shows the end of the test's output, and names the file that has
+all of it. The failure becomes the agent's next prompt:
+
+```
+session resume --sync search   # the agent gets the merged result and the failure
+session commit search --test 'make check'
+```
 
 # MERGING
 

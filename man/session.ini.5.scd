@@ -205,6 +205,10 @@ directory in a container, so no sandbox would be left.
 *include* = _PATTERN_
 	Copies the matching directories even if they exceed *copy-limit*, as in *include = data*.
 
+*test* = _COMMAND_
+	A commit goes ahead only if this shell command succeeds, in a sandbox, on the merged result. An
+	example is *test = make check*. See *THE MERGE QUEUE* in *session*(1).
+
 *trash-size* = _SIZE_ (default *2 GB*)
 	When the trash is larger than this, or the disk is nearly full, the trash deletes the caches,
 	packages and build output that git ignores. Even below this size, the entries older than the
@@ -347,7 +351,9 @@ Three ready-made hooks are installed in _PREFIX/share/session/hooks_:
 
 *test-before-commit* _COMMAND_...
 	A *pre-commit* hook that runs your tests. It runs them in a synced fork of the session, so
-	that they see the merged result, and nothing that they write is committed.
+	that they see the merged result, and nothing that they write is committed. Unlike the setting
+	*test*, it gives them the agent's packages and held changes, and does not notice if the
+	project changes meanwhile.
 
 *refuse-secrets*
 	A *pre-commit* hook that stops a commit which adds a private key or a well-known kind of
@@ -821,7 +827,7 @@ Your own settings, to run one project's tests before each commit and give it a l
 
 ```
 [project ~/work/shop]
-pre-commit = /usr/share/session/hooks/test-before-commit make test
+test = make test
 ro = ~/datasets/catalogue
 ```
 

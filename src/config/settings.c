@@ -50,6 +50,7 @@ static const struct key keys[] = {
 	{ "hold", &pattern_values, FIELD(hold), NULL },
 	{ "packages", &pattern_values, FIELD(packages), NULL },
 	{ "include", &pattern_values, FIELD(include), NULL },
+	{ "test", &verbatim_value, FIELD(test), NULL },
 	{ "copy-limit", &size_value, FIELD(copy_limit), "2 GB" },
 	{ "trash-size", &size_value, FIELD(trash_size), "2 GB" },
 	{ "trash-age", &duration_value, FIELD(trash_age), "14 days" },

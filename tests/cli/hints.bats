@@ -706,3 +706,13 @@ name"'
 	run -125 session ssh --stdio s </dev/null
 	follow 'session ssh %s'
 }
+
+@test "a test that fails in the merge queue" {
+	fake_agent
+	agent script 'touch one'
+	run -1 session commit script --test false
+	follow 'session sync %s'
+	session run -n s ai -p '!touch two'
+	run -1 session commit s --test 'echo broken; false'
+	follow 'session resume --sync %s' | grep 'history: .*broken'
+}

@@ -73,6 +73,7 @@ struct settings {
 	struct strings allow_hosts; /* as written */
 	struct ports host_ports, publish;
 
+	char *test; /* a shell command that each merged result must pass, or NULL */
 	struct strings hooks[HOOK_COUNT]; /* shell commands */
 
 	LIST(struct assignment) assignments; /* all, in the order in which they were made */
