@@ -3,6 +3,7 @@
 
 load ../lib/common
 load ../lib/faults
+load ../lib/git
 
 # One of each kind of step, a merge among them. Sets OLD and NEW, and leaves the project old.
 scene() {
@@ -99,6 +100,49 @@ make_new() {
 @test "an undo that is killed at any operation" {
 	scene 'echo held >.envrc'
 	sweep kill make_new after_undo session undo
+}
+
+# The agent has committed an edit of the user's with one of its own, and left another uncommitted.
+# With the dates fixed, every try makes the same git commits.
+git_scene() {
+	export GIT_AUTHOR_DATE='1700000000 +0000' GIT_COMMITTER_DATE='1700000000 +0000'
+	two_files
+	sed -i 1s/.*/user/ a
+	agent s 'sed -i 9s/.*/agent/ a; git commit -qam first; echo agent >>b'
+	OLD=$(git_state)
+	WORK=$(session diff s)
+	# Until the journal begins, git only writes scratch objects.
+	FIRST_FAULT=$(fault list 0 -- session commit s "$@" | grep -n /journal | sed -n '1s/:.*//p')
+	[ -n "$FIRST_FAULT" ]
+	NEW=$(git_state)
+	SIDE=new
+}
+
+git_is_old_or_new() {
+	session list
+	if [ "$(git_state)" = "$OLD" ]; then
+		((status != 0))
+		same "$(session diff s)" "$WORK"
+		SIDE=old
+	else
+		same "$(git_state)" "$NEW"
+		SIDE=new
+	fi
+	sound
+	nothing_left
+}
+
+# These take long for each try. SESSION_TEST_STRIDE=1 tries every operation.
+@test "a commit to a branch that is killed, or whose disk fills" {
+	git_scene --branch fix
+	SESSION_TEST_STRIDE=${SESSION_TEST_STRIDE:-17} sweep kill make_old git_is_old_or_new session commit s --branch fix
+	SESSION_TEST_STRIDE=${SESSION_TEST_STRIDE:-41} sweep full make_old git_is_old_or_new session commit s --branch fix
+}
+
+@test "a commit with a message that is killed, or fails" {
+	git_scene -m rest
+	SESSION_TEST_STRIDE=${SESSION_TEST_STRIDE:-29} sweep kill make_old git_is_old_or_new session commit s -m rest
+	SESSION_TEST_STRIDE=${SESSION_TEST_STRIDE:-53} sweep fail make_old git_is_old_or_new session commit s -m rest
 }
 
 # operation PATTERN: the number of a commit's last operation that matches. Leaves the project old.

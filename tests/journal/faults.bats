@@ -3,6 +3,7 @@
 
 load ../lib/common
 load ../lib/faults
+load ../lib/forge
 
 scene() {
 	mkdir dir
@@ -57,6 +58,35 @@ forget_bases() {
 @test "a later freeze, with its folds and git's seed" {
 	scene
 	both edit_project new_session_is_right session run --rm -- true
+}
+
+@test "a start from a commit" {
+	scene
+	git branch old
+	git rm -q deleted
+	git commit -qm delete
+	check() {
+		same "$(session run --rm --from old -- sh -c 'cat deleted; ls dir; git status --short')" $'base\nmerged'
+		work_is_whole
+	}
+	SESSION_TEST_STRIDE=${SESSION_TEST_STRIDE:-23} both edit_project check session run --rm --from old -- true
+}
+
+@test "a pull request, which the same command then completes" {
+	scene
+	with_remote
+	mock_forge gh https://github.example/team/project/pull/1
+	more() {
+		agent s 'echo more >>count'
+		WORK=$(session diff s)
+	}
+	check() {
+		session pr s
+		same "$(git -C "$REMOTE" show s:count)" "$(agent s 'cat count')"
+		same "$(session diff s)" "$WORK"
+		nothing_left
+	}
+	SESSION_TEST_STRIDE=${SESSION_TEST_STRIDE:-97} sweep kill more check session pr s
 }
 
 @test "a resumed run" {

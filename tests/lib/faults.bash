@@ -4,12 +4,13 @@
 # sweep MODE PREPARE CHECK COMMAND...
 #
 # Before each try, PREPARE sets the scene. Afterwards CHECK finds the command's $status and $output.
+# FIRST_FAULT, if set, is the N to begin with.
 # shellcheck disable=SC2154
 sweep() {
 	local mode=$1 prepare=$2 check=$3 n tried faults=0
 
 	shift 3
-	for ((n = 1; ; n += ${SESSION_TEST_STRIDE:-1})); do
+	for ((n = ${FIRST_FAULT:-1}; ; n += ${SESSION_TEST_STRIDE:-1})); do
 		"$prepare"
 		settle
 		run fault "$mode" "$n" -- "$@"
