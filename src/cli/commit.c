@@ -1,6 +1,7 @@
 #include "cli/commit.h"
 
 #include "cli/install.h"
+#include "cli/queue.h"
 #include "cli/review/questions.h"
 #include "cli/term/output.h"
 #include "cli/term/prompt.h"
@@ -199,11 +200,16 @@ static int commit_and_report(struct workspace *workspace, struct commit *commit,
 	const char *name = commit->changeset->session->name;
 	int r = options->dry_run ? dry_run(commit, options, err)
 				 : commit_apply(commit, options, err);
+	bool stopped = r < 0 && err->status == EXIT_STOPPED;
 
 	say_set_aside(&commit->set_aside);
-	if (r < 0 && request && commit_conflicts(commit) && !err->hint &&
-	    err->status == EXIT_STOPPED)
-		hint_at_conflicts(commit, request, err);
+	if (stopped && !err->hint && commit_conflicts(commit)) {
+		err->code = ERROR_CONFLICT;
+		if (request)
+			hint_at_conflicts(commit, request, err);
+	} else if (stopped && commit->history.has_conflict) {
+		err->code = ERROR_CONFLICT;
+	}
 	if (r < 0)
 		return wrap(err, "cannot commit '%s'", name);
 	if (options->dry_run)
@@ -215,20 +221,70 @@ static int commit_and_report(struct workspace *workspace, struct commit *commit,
 		workspace, &(struct hook_event){ .hook = HOOK_POST_COMMIT, .session = name }, err);
 }
 
-int commit_selected(struct workspace *workspace, struct changeset *changeset,
+int commit_reviewed(struct workspace *workspace, struct changeset *changeset,
 		    struct selection *selection, const struct strings *allowed,
-		    const struct plan_options *options, struct error *err)
+		    struct merge_test *test, struct error *err)
 {
 	/* Git commits that were made after the changeset was read have been shown to nobody. */
 	AUTO(commit)
 	commit = { .changeset = changeset,
 		   .selection = selection,
-		   .allowed = changeset_is_current(changeset) ? allowed : NULL };
-	int r = commit_read_history(&commit, err);
+		   .allowed = changeset_is_current(changeset) ? allowed : NULL,
+		   .check = merge_test_check,
+		   .context = test };
+	int r = withdraw_failure(changeset->session, err);
 
 	if (r < 0)
 		return r;
-	return commit_and_report(workspace, &commit, NULL, options, prompt_is_possible(), err);
+	r = commit_read_history(&commit, err);
+	if (r < 0)
+		return r;
+	return commit_and_report(workspace, &commit, NULL, &(struct plan_options){ 0 },
+				 prompt_is_possible(), err);
+}
+
+int commit_selected(struct workspace *workspace, struct changeset *changeset,
+		    struct selection *selection, const struct strings *allowed,
+		    UNUSED const struct plan_options *options, struct error *err)
+{
+	AUTO(merge_test) test = { .workspace = workspace };
+
+	return commit_reviewed(workspace, changeset, selection, allowed, &test, err);
+}
+
+/* Everything is read anew for each call, since it may have changed during a test. */
+static int lock_and_commit(struct merge_test *test, struct session *session,
+			   const struct questions *questions, const struct commit_request *asked,
+			   const struct plan_options *options, bool asks, struct error *err)
+{
+	struct workspace *workspace = test->workspace;
+	struct commit_request request = *asked;
+	AUTO(strings) allowed = { 0 };
+	AUTO(changeset) changeset = { 0 };
+	AUTO(selection) selection = { 0 };
+	AUTO(commit)
+	commit = { .changeset = &changeset,
+		   .selection = &selection,
+		   .check = merge_test_check,
+		   .context = test };
+	int r = workspace_lock(workspace, err);
+
+	if (r < 0)
+		return r;
+	r = session_reload(session, err);
+	if (r < 0)
+		return r;
+	r = options->dry_run ? 0 : withdraw_failure(session, err);
+	if (r < 0)
+		return r;
+	request.allowed = (struct strings){ 0 };
+	strings_extend(&request.allowed, &asked->allowed);
+	questions_allow_history(questions, session, &request);
+	allowed = request.allowed;
+	r = commit_load(&commit, session, workspace->settings, &request, options->dry_run, err);
+	if (r < 0)
+		return r;
+	return commit_and_report(workspace, &commit, &request, options, asks, err);
 }
 
 static int commit_asking(struct workspace *workspace, const char *name,
@@ -237,10 +293,7 @@ static int commit_asking(struct workspace *workspace, const char *name,
 {
 	AUTO(session) session = { 0 };
 	AUTO(questions) questions = { 0 };
-	AUTO(changeset) changeset = { 0 };
-	AUTO(selection) selection = { 0 };
-	AUTO(commit)
-	commit = { .changeset = &changeset, .selection = &selection };
+	AUTO(merge_test) test = { .workspace = workspace };
 	int r = workspace_session(workspace, name, &session, err);
 
 	if (r < 0)
@@ -258,17 +311,14 @@ static int commit_asking(struct workspace *workspace, const char *name,
 		if (r < 0)
 			return r;
 	}
-	r = workspace_lock(workspace, err);
-	if (r < 0)
-		return r;
-	r = session_reload(&session, err);
-	if (r < 0)
-		return r;
-	questions_allow_history(&questions, &session, request);
-	r = commit_load(&commit, &session, workspace->settings, request, options->dry_run, err);
-	if (r < 0)
-		return r;
-	return commit_and_report(workspace, &commit, request, options, asks, err);
+	for (;;) {
+		r = lock_and_commit(&test, &session, &questions, request, options, asks, err);
+		if (r != -EINPROGRESS)
+			return r;
+		r = run_merge_test(&test, &session, err);
+		if (r < 0)
+			return r;
+	}
 }
 
 int commit_parse_landing(const struct arguments *args, struct commit_request *request,

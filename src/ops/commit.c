@@ -372,10 +372,10 @@ static int try_commit(struct commit *commit, const struct plan_options *options,
 	commit->stays = why_session_stays(commit);
 	if (changes_nothing(commit))
 		return 0;
+	select_other_branch(commit, true);
 	r = commit->check ? commit->check(commit, commit->context, err) : 0;
 	if (r < 0)
 		return r;
-	select_other_branch(commit, true);
 	r = journal_begin(&journal, changeset->project, ACTION_COMMIT, changeset->session->name,
 			  err);
 	if (r < 0)

@@ -1,5 +1,7 @@
 #include "cli/commit.h"
+#include "cli/attempts.h"
 #include "cli/command.h"
+#include "cli/queue.h"
 #include "session/ops/undo.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
@@ -38,12 +40,13 @@ static int reopen(struct workspace *workspace, const char *name, struct undo *un
 	return r;
 }
 
-static int cmd_commit(struct workspace *workspace, const struct arguments *args, struct error *err)
+static int commit_one(struct workspace *workspace, const struct arguments *args, const char *name,
+		      struct error *err)
 {
 	struct plan_options options = { .dry_run = arg_given(args, "dry-run") };
 	AUTO(commit_request)
 	request = { .ignored = arg_given(args, "ignored"), .torn = arg_given(args, "accept-torn") };
-	AUTO(strings) allowed = { 0 };
+	AUTO(strings) allowed = { 0 }, others = { 0 };
 	AUTO(undo) reopened = { 0 };
 	AUTO(buffer) message = { 0 };
 	int r = parse_strategy(args, &options.strategy, err);
@@ -60,7 +63,7 @@ static int cmd_commit(struct workspace *workspace, const struct arguments *args,
 	if (r < 0)
 		return r;
 	if (request.ignored && !options.dry_run) {
-		r = reopen(workspace, arg_name(args, 0), &reopened, err);
+		r = reopen(workspace, name, &reopened, err);
 		if (r < 0)
 			return r;
 	}
@@ -68,21 +71,43 @@ static int cmd_commit(struct workspace *workspace, const struct arguments *args,
 	arg_values(args, "onto", &request.onto);
 	workspace_paths(workspace, &allowed, &request.allowed);
 	workspace_paths(workspace, &args->trailing, &request.paths);
-	return commit_requested(workspace, reopened.session ?: arg_name(args, 0), &request,
-				&options, err);
+	name = reopened.session ?: name;
+	r = find_other_attempts(workspace, args, name, &others, err);
+	if (r < 0)
+		return r;
+	r = commit_requested(workspace, name, &request, &options, err);
+	if (r < 0 || options.dry_run)
+		return r;
+	return discard_other_attempts(workspace, &others, err);
+}
+
+static int cmd_commit(struct workspace *workspace, const struct arguments *args, struct error *err)
+{
+	int r;
+
+	if (args->names.len > 1 && args->trailing.len)
+		return misuse(err, "paths can be committed from one session at a time");
+	if (args->names.len > 1 && arg_given(args, "discard-others"))
+		return misuse(err, "--discard-others keeps one session, so name only that one");
+	r = read_test_options(workspace, args, err);
+	if (r < 0)
+		return r;
+	return commit_in_turn(workspace, args, commit_one, err);
 }
 
 const struct command commit_command = {
 	.name = "commit",
 	.group = GROUP_MAIN,
 	.summary = "merge a session's changes into the project",
-	.operands = "[NAME] [-- PATH...]",
+	.operands = "[NAME...] [-- PATH...]",
 	.example = "session commit fix-login -- src/",
 	.options =
 		(const struct command_option[]){
 			{ "message", 'm', "MESSAGE", "make the uncommitted work a git commit" },
 			{ "branch", 'b', "BRANCH",
 			  "put all work on BRANCH, and leave your checkout as it is" },
+			TEST_OPTIONS,
+			DISCARD_OTHERS_OPTION,
 			{ "dry-run", 0, NULL, "show the plan, and change nothing" },
 			{ "ignored", 0, NULL, "apply what git ignores too" },
 			{ "allow", 0, "PATH",
@@ -95,7 +120,7 @@ const struct command commit_command = {
 			{ "prefer", 0, "project|session", "settle conflicts for that side" },
 			{ 0 },
 		},
-	.max_names = 1,
+	.max_names = SIZE_MAX,
 	.trailing = TRAILING_PATHS,
 	.run = cmd_commit,
 };

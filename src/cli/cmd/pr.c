@@ -1,6 +1,7 @@
 #include "session/ops/pr.h"
 #include "cli/attempts.h"
 #include "cli/commit.h"
+#include "cli/queue.h"
 #include "session/history/history.h"
 #include "session/ops/commit.h"
 #include "session/util/notice.h"
@@ -69,6 +70,9 @@ static int cmd_pr(struct workspace *workspace, const struct arguments *args, str
 	if (r < 0)
 		return r;
 	pr.message = request.message;
+	r = read_test_options(workspace, args, err);
+	if (r < 0)
+		return r;
 	r = workspace_session(workspace, arg_name(args, 0), &session, err);
 	if (r < 0)
 		return r;
@@ -108,6 +112,7 @@ const struct command pr_command = {
 			{ "draft", 0, NULL, "open the request as a draft" },
 			{ "allow", 0, "PATH",
 			  "take held changes at or below PATH; may be repeated" },
+			TEST_OPTIONS,
 			DISCARD_OTHERS_OPTION,
 			{ 0 },
 		},
