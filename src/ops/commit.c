@@ -8,6 +8,7 @@
 #include "session/ops/outside.h"
 #include "session/ops/sync.h"
 #include "session/sandbox/control.h"
+#include "session/store/editors.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
@@ -269,6 +270,8 @@ static const char *why_session_stays(const struct commit *commit)
 		return "its pull request may need more work";
 	if (session_is_running(session))
 		return "it is running";
+	if (session_is_open(session))
+		return "an editor has it open";
 	if (!changeset_is_current(changeset))
 		return "it has run since its changes were read";
 	list_each (tree, &changeset->trees)
