@@ -94,3 +94,27 @@ three_attempts() {
 	says "no checkpoint 'unknown'"
 	run -2 session diff s s --since seen
 }
+
+@test "one step commits the winner and discards the other attempts, even one that still runs" {
+	agent try-4 'touch bystander'
+	three_attempts
+	session fork try-1 mine
+	session run -d -n try-3 sleep 1000
+	session commit try-2 --discard-others
+	same "$(grep try notes) $(names)" "try-2 mine try-4"
+	session undo
+	same "$(grep try notes) $(names)" "try-2 mine try-1 try-3 try-4"
+}
+
+@test "the other attempts stay if the winner does not land, and a namesake is no attempt" {
+	three_attempts
+	session discard try-3
+	agent try-3 'touch namesake'
+	run -2 session commit try-3 --discard-others
+	says "not started with --count"
+	run -1 session commit try-1 --discard-others --test false
+	session commit try-1 --discard-others --dry-run
+	same "$(names)" "try-1 try-2 try-3"
+	session commit try-1 --discard-others
+	same "$(names)" try-3
+}

@@ -36,6 +36,15 @@ static inline bool comes_along(const struct change *change)
 	return change->class == CHANGE_STATE || change->class == CHANGE_APPEND;
 }
 
+static inline bool is_offered(const struct change *change)
+{
+	return change->class == CHANGE_ORDINARY || change->class == CHANGE_HELD ||
+	       (change->class == CHANGE_IGNORED && !change->ignored_dir);
+}
+
+bool accepts_all_ordinary(const struct review *review);
+void show_overview(const struct review *review);
+
 /* Stores a choice's answers and the user's edit of it, for the next review of the session. */
 int answers_save(const struct review *review, struct choice *choice, struct error *err);
 void answers_remove(const struct review *review, const struct choice *choice);

@@ -1,16 +1,14 @@
-/* A review's overview, and the commit at its end. */
+/* A review from its start to the commit at its end. */
 #include "cli/review/review.h"
 
-#include "cli/actions.h"
+#include "cli/commit.h"
+#include "cli/queue.h"
 #include "cli/review/parts.h"
-#include "cli/term/output.h"
 #include "cli/term/prompt.h"
-#include "cli/view/history.h"
 #include "cli/view/patch.h"
 #include "cli/view/pathspec.h"
 #include "session/git/repository.h"
 #include "session/merge/named.h"
-#include "session/run/resume.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -29,12 +27,6 @@ static void review_release(struct review *review)
 	list_each (snapshot, &review->outdated)
 		snapshot_release(snapshot);
 	free(review->outdated.at);
-}
-
-static bool is_offered(const struct change *change)
-{
-	return change->class == CHANGE_ORDINARY || change->class == CHANGE_HELD ||
-	       (change->class == CHANGE_IGNORED && !change->ignored_dir);
 }
 
 /* From here on, a running agent can change nothing of what is shown and committed. */
@@ -99,79 +91,6 @@ static int review_load(struct review *review, struct session *session, const str
 	if (r < 0)
 		return r;
 	return answers_restore(review, err);
-}
-
-static char *describe_lines(const struct line_count *lines)
-{
-	return lines->is_binary ? xstrdup("binary")
-				: format("+%zu -%zu", lines->added, lines->removed);
-}
-
-static void print_choice(const struct review *review, size_t index, int width, FILE *out)
-{
-	const struct choice *choice = &review->choices.at[index];
-	AUTO_FREE char *lines = describe_lines(&review->lines[index]);
-	size_t accepted = choice_count(choice, ACCEPTED), count = choice->pieces.len;
-	AUTO_FREE char *part = format("%zu of %zu", accepted, count);
-	const char *state = accepted ? part : choice_count(choice, REJECTED) ? "rejected" : "";
-
-	if (accepted == count)
-		state = choice->edited ? "edited" : "accepted";
-	fprintf(out, "%*zu  %-11s %s%-8s%s %s%-7s%s", width, index + 1, lines,
-		color(out, accepted ? COLOR_GREEN : COLOR_RED), state, color(out, COLOR_RESET),
-		color(out, COLOR_YELLOW), class_label(choice->row->class), color(out, COLOR_RESET));
-	row_print(choice->row, out);
-}
-
-static bool accepts_all_ordinary(const struct review *review)
-{
-	list_each (choice, &review->choices)
-		if (choice->row->class == CHANGE_ORDINARY && !choice_is_whole(choice))
-			return false;
-	return true;
-}
-
-static void print_overview(const struct review *review, FILE *out)
-{
-	AUTO_FREE char *summary = summarize_changes(&review->changeset, &review->history, 0);
-	int width = snprintf(NULL, 0, "%zu", review->choices.len) + 2;
-
-	fprintf(out, "%sSession %s%s: %s\n", color(out, COLOR_BOLD),
-		review->changeset.session->name, color(out, COLOR_RESET), summary);
-	if (review->paths.len)
-		fputs("Only the paths that you named are reviewed. All else stays in the session.\n",
-		      out);
-	show_history(&review->history, out);
-	for (size_t i = 0; i < review->choices.len; i++)
-		print_choice(review, i, width, out);
-	list_each (row, &review->report) {
-		if (is_offered(row->change))
-			continue;
-		fprintf(out, "%*s  %-11s %-8s %-7s", width, "", "",
-			comes_along(row->change) ? "accepted" : "left out",
-			class_label(row->class));
-		row_print(row, out);
-	}
-	if (review->worktrees != UNDECIDED)
-		fprintf(out, "The work in worktrees is %s.\n",
-			review->worktrees == ACCEPTED ? "accepted"
-						      : "rejected, so only files are committed");
-	if ((review->history.commits.len || review->history.worktrees.len) &&
-	    !accepts_all_ordinary(review))
-		fputs("Unless all ordinary changes are accepted unedited, only files are committed.\n",
-		      out);
-}
-
-static void show_overview(const struct review *review)
-{
-	AUTO(notes) overview = { 0 };
-
-	output_color_as_stdout(notes_open(&overview));
-	print_overview(review, overview.stream);
-	output_color_as_stdout(NULL);
-	fflush(overview.stream);
-	putchar('\n');
-	show_for_prompt(overview.text, overview.len);
 }
 
 static bool same_stack(const struct stack *a, const struct stack *b)
@@ -298,6 +217,30 @@ static int report_stop(struct workspace *workspace, struct error *err)
 	return NEXT_ASK;
 }
 
+/* `allowed` is NULL if the git commits are to stay in the session. */
+static int test_and_commit(struct review *review, const struct strings *allowed, struct error *err)
+{
+	struct workspace *workspace = review->workspace;
+	AUTO(merge_test) test = { .workspace = workspace };
+
+	for (;;) {
+		int r = lock_and_check_base(workspace, review, err);
+
+		if (r < 0)
+			return r;
+		r = allowed ? history_is_as_shown(review, err) : 0;
+		if (r < 0)
+			return r;
+		r = commit_reviewed(workspace, &review->changeset, &review->selection,
+				    r ? allowed : NULL, &test, err);
+		if (r != -EINPROGRESS)
+			return r;
+		r = run_merge_test(&test, review->changeset.session, err);
+		if (r < 0)
+			return r;
+	}
+}
+
 static int commit(struct workspace *workspace, struct review *review, struct error *err)
 {
 	struct changeset *changeset = &review->changeset;
@@ -316,13 +259,7 @@ static int commit(struct workspace *workspace, struct review *review, struct err
 	with_history = r;
 	if (workspace_hook(workspace, &event, err) < 0)
 		return report_stop(workspace, err);
-	if (lock_and_check_base(workspace, review, err) < 0)
-		return error_result(err);
-	r = with_history ? history_is_as_shown(review, err) : 0;
-	if (r < 0)
-		return report_stop(workspace, err);
-	r = commit_selected(workspace, changeset, &review->selection, r ? &allowed : NULL,
-			    &(struct plan_options){ 0 }, err);
+	r = test_and_commit(review, with_history ? &allowed : NULL, err);
 	if (r < 0)
 		return report_stop(workspace, err);
 	/* After an undo, the user wants to be asked again. */
