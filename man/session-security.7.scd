@@ -125,7 +125,12 @@ Confinement never loosens by itself (ops/checkpoint.bats, merge/held.bats)
 The review cannot mislead you (diff/diff.bats, cli/review.bats, sandbox/terminal.bats, history/guards.bats)
 	On a terminal, no file name, file content or commit message can hide or forge a line. No summary
 	hides a deletion. *review* applies the bytes that it showed, whatever the agent writes
-	afterwards.
+	afterwards, and a remembered answer holds only for the lines that it was given for. *-w* names
+	each file in which it hides something, and no file can forge the marks of *--word-diff*.
+
+A commit's test runs in a sandbox, on the bytes that land (ops/queue.bats)
+	Nothing that the test writes reaches the project. The agent can edit the tests themselves, so
+	a pass is no substitute for a review.
 
 A commit stays inside the project (merge/merge.bats, journal/apply.bats)
 	Nothing is written through a symlink. Setuid bits, FIFOs and sockets are not applied.

@@ -782,6 +782,9 @@ session resume --sync search   # the agent gets the merged result and the failur
 session commit search --test 'make check'
 ```
 
+A sync merges with your checkout, or with the ref of *run --from*. So under *--branch*, the agent gets
+the failure but not the work that other sessions have put on that branch.
+
 # MERGING
 
 *commit* and *sync* merge files, and replay git commits, as *git merge* would. They use the
