@@ -38,6 +38,13 @@ static int ask_pip(struct buffer *text, struct error *err)
 	return ask((const char *[]){ "python3", "-c", pip_script, NULL }, text, err);
 }
 
+static int ask_apt(struct buffer *text, struct error *err)
+{
+	return ask((const char *[]){ "apt-get", "indextargets", "--no-release-info", "--format",
+				     "source $(REPO_URI)", NULL },
+		   text, err);
+}
+
 static void add_file(struct buffer *text, const char *dir, const char *name)
 {
 	AUTO_FREE char *path = path_join(dir, name);
@@ -93,6 +100,7 @@ static const struct registry {
 	  ask_cargo,
 	  { "registry", "index", "dl" },
 	  "run 'cargo fetch' once outside a session, so that cargo records its registry" },
+	{ "apt", ask_apt, { "source" }, "see /etc/apt/sources.list and /etc/apt/sources.list.d" },
 };
 
 static bool is_key(const char *word, const char *const *keys)
@@ -149,5 +157,5 @@ int registry_rules(const char *tool, struct rules *rules, struct error *err)
 	for (size_t i = 0; i < ARRAY_SIZE(registries); i++)
 		if (streq(tool, registries[i].tool))
 			return find_rules(&registries[i], rules, err);
-	return misuse(err, "'@%s' is none of @npm, @pip and @cargo", quote(tool));
+	return misuse(err, "'@%s' is none of @npm, @pip, @cargo and @apt", quote(tool));
 }

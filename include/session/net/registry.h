@@ -1,4 +1,4 @@
-/* "@npm", "@pip" and "@cargo": the registries that the user's own tools are set to use. */
+/* "@npm", "@pip", "@cargo" and "@apt": the registries that the user's own tools are set to use. */
 #pragma once
 
 #include "session/net/rule.h"
