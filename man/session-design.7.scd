@@ -150,6 +150,26 @@ the others are read or written. The user's git checks those out, and their entri
 ones in the index. Both layers are reused while the project and the ref stand still. See
 _src/git/from.c_.
 
+## Fast git status
+
+Through an overlay, each *stat*(2) costs more than outside. But all changes are in the upper layer,
+so git need not look elsewhere. In a repository whose index has 256 KB or more, about 2,500 files,
+the gitdir overlay turns on git's untracked cache and names *session* as the fsmonitor hook
+(_src/git/fsmonitor.c_). The hook runs in the sandbox, where the upper layer is mounted read-only.
+
+A token has the time and a hash of the stack. The hook names what has a newer ctime in the upper
+layer, and skips the ignored directories, of which git remembers nothing. A file that was made and
+deleted leaves no trace but its directory's ctime, so for such a directory the hook names all that
+the index has in it. After a checkpoint, a rollback or a step of the clock, the token is unknown, and
+the hook names everything once. The same happens if files have changed on the host since the git
+directory last did.
+
+The first index already has both caches, written from the manifest (_src/git/fsmonitor-seed.c_).
+
+The hook does not serve the agent's other worktrees, submodules, sparse checkouts, *core.ignoreCase*,
+or a session with a mount among the project's files. Claude Code and Codex turn it off for the git
+commands that they run for themselves, and so does *session*.
+
 # THE SANDBOX
 
 *run* clones a process, _init_, into new namespaces before the freeze, so that init can mount the

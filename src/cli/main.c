@@ -1,5 +1,6 @@
 #include "cli/help.h"
 #include "cli/term/output.h"
+#include "session/git/fsmonitor.h"
 #include "session/ops/workspace.h"
 #include "session/util/notice.h"
 #include "session/util/process.h"
@@ -91,6 +92,8 @@ int main(int argc, char **argv)
 	AUTO(error) err = { 0 };
 	int status;
 
+	if (argc && streq(path_name(argv[0]), FSMONITOR_NAME))
+		return fsmonitor_main(argc, argv);
 	fill_standard_streams();
 	set_notice_handler(print_notice);
 	raise_file_limit();

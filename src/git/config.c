@@ -23,13 +23,12 @@ static const char plain_data[] =
 	"submodule.active core.worktree core.*file core.hookspath include* safe.directory "
 	"maintenance.repo commit.template blame.* mailmap.* init.defaultbranch http.*";
 
-/* A session has no signing key and no daemon, and its objects are mostly borrowed. */
+/* A session has no signing key, and its objects are mostly borrowed. */
 static const char overrides[] = "[commit]\n\tgpgsign = false\n"
 				"[tag]\n\tgpgsign = false\n\tforcesignannotated = false\n"
 				"[push]\n\tgpgsign = false\n"
 				"[gc]\n\tauto = 0\n"
-				"[maintenance]\n\tauto = false\n"
-				"[core]\n\tfsmonitor =\n";
+				"[maintenance]\n\tauto = false\n";
 
 int open_git_memory(const struct project *project)
 {

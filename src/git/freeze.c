@@ -1,6 +1,7 @@
 #include "session/git/freeze.h"
 
 #include "git/rules.h"
+#include "session/git/fsmonitor.h"
 #include "session/git/gitdir-overlay.h"
 #include "session/util/text.h"
 
@@ -133,6 +134,7 @@ int freeze_project(struct frozen *frozen, struct project *project,
 	if (r < 0)
 		return r;
 	frozen->alternates = take(&overlay.alternates);
+	frozen->fsmonitor = overlay.fsmonitor;
 	return gitdir_overlay_nested(frozen, &overlay, err);
 }
 
@@ -179,6 +181,7 @@ int frozen_set_git_tree(const struct frozen *frozen, struct session *session, st
 	session_set_note(session, NOTE_GIT_STORES, &frozen->stores);
 	session_set_note(session, NOTE_GIT_WORK_TREES, &frozen->work_trees);
 	session_set_note(session, NOTE_GIT_ALTERNATES, &frozen->alternates);
+	fsmonitor_note(session, frozen);
 	if (!frozen->git_path)
 		return 0;
 	return session_add_tree(session, TREE_GIT, "git", frozen->git_path, frozen->git_path,

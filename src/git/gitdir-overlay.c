@@ -1,7 +1,7 @@
 #include "session/git/gitdir-overlay.h"
 
 #include "session/config/policy.h"
-#include "session/git/config.h"
+#include "session/git/fsmonitor.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -18,6 +18,7 @@ void gitdir_overlay_release(struct gitdir_overlay *overlay)
 		free(file->text);
 	}
 	free(take(&overlay->files).at);
+	free(overlay->excludes_file);
 	strings_release(&overlay->git_dirs);
 	strings_release(&overlay->stores);
 	strings_release(&overlay->alternates);
@@ -94,6 +95,7 @@ static int gather_git_dir(struct gitdir_overlay *overlay, const char *git_dir, s
 	AUTO_FREE char *objects = path_join(real, "objects");
 	AUTO_FREE char *worktree_config = path_join(real, "config.worktree");
 	bool has_worktree_config = access(worktree_config, F_OK) == 0;
+	bool is_own = !overlay->nested && !*git_dir;
 	AUTO(git_config) config = { 0 };
 	AUTO(buffer) stores = { 0 };
 	int r = 0;
@@ -105,6 +107,10 @@ static int gather_git_dir(struct gitdir_overlay *overlay, const char *git_dir, s
 	if (r < 0 && overlay->nested) {
 		error_release(err);
 		r = 0;
+	}
+	if (fsmonitor_configure(&config, is_own ? overlay->repository->git_dir : NULL)) {
+		overlay->fsmonitor = true;
+		overlay->excludes_file = take(&config.excludes_file);
 	}
 	if (stores.len) {
 		add_file(overlay, git_dir, "objects/info/alternates", &stores)->lists_alternates =

@@ -1,6 +1,6 @@
 #include "session/git/index.h"
 
-#include "session/util/cursor.h"
+#include "git/index-caches.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
 
@@ -20,7 +20,7 @@ static unsigned char *take_bytes(struct cursor *cursor, size_t len)
 	return cursor->overrun ? NULL : (unsigned char *)part.at;
 }
 
-static uint64_t take_varint(struct cursor *cursor)
+uint64_t index_take_varint(struct cursor *cursor)
 {
 	uint64_t byte = cursor_number(cursor, 1), number = byte & 0x7f;
 
@@ -31,7 +31,7 @@ static uint64_t take_varint(struct cursor *cursor)
 	return number;
 }
 
-static const char *take_string(struct cursor *cursor, size_t *len)
+const char *index_take_string(struct cursor *cursor, size_t *len)
 {
 	*len = strnlen((char *)cursor->at, cursor->left);
 	return (char *)take_bytes(cursor, *len + 1);
@@ -40,9 +40,9 @@ static const char *take_string(struct cursor *cursor, size_t *len)
 /* Appends the next path of a version 4 index to `paths`, whose last has `len` bytes. */
 static void take_compressed_path(struct cursor *cursor, struct buffer *paths, size_t *len)
 {
-	uint64_t dropped = take_varint(cursor);
+	uint64_t dropped = index_take_varint(cursor);
 	size_t added, kept = *len - dropped;
-	const char *tail = take_string(cursor, &added);
+	const char *tail = index_take_string(cursor, &added);
 	char *path;
 
 	if (!tail || dropped > *len) {
@@ -78,7 +78,7 @@ static void take_entries(struct index *index, struct cursor *cursor, uint32_t co
 		take_head(cursor, index->hash, entry);
 		if (compressed)
 			take_compressed_path(cursor, &paths, &len);
-		else if ((entry->path = take_string(cursor, &len)))
+		else if ((entry->path = index_take_string(cursor, &len)))
 			take_bytes(cursor, (entry->head - cursor->at) & 7);
 		if (MIN(len, INDEX_NAME_MASK) != (entry->flags & INDEX_NAME_MASK) ||
 		    paths.len > limit)
@@ -106,6 +106,10 @@ static void take_extension(struct index *index, struct cursor *cursor)
 		buffer_add(&index->link, content, size);
 	else if (!memcmp(name, "TREE", 4) || !memcmp(name, "REUC", 4) || !memcmp(name, "sdir", 4))
 		buffer_add(&index->extensions, name, cursor->at - name);
+	else if (!memcmp(name, "FSMN", 4))
+		index->fsmonitor = (struct cursor){ .at = content, .left = size };
+	else if (!memcmp(name, "UNTR", 4))
+		index->untracked = (struct cursor){ .at = content, .left = size };
 	else if (*name < 'A' || *name > 'Z') /* which says that a reader must know it */
 		cursor->overrun = true;
 }
@@ -144,7 +148,7 @@ int index_parse(struct index *index, struct buffer *bytes)
 }
 
 /* An EWAH bitmap: each marker word gives a run of equal words, and how many plain ones follow. */
-static bool *take_bitmap(struct cursor *cursor, size_t count)
+bool *index_take_bitmap(struct cursor *cursor, size_t count)
 {
 	bool *bits = xcalloc(count + 1, sizeof(*bits));
 	uint64_t plain = 0, at = 0;
@@ -176,8 +180,8 @@ int index_join(struct index *index, struct index *shared)
 	unsigned char *link = (unsigned char *)buffer_reserve(&index->link, 0) - index->link.len;
 	struct cursor cursor = { .at = link, .left = index->link.len };
 	bool has_bitmaps = take_bytes(&cursor, index->hash) && cursor.left;
-	AUTO_FREE bool *deleted = take_bitmap(&cursor, shared->len);
-	AUTO_FREE bool *replaced = take_bitmap(&cursor, shared->len);
+	AUTO_FREE bool *deleted = index_take_bitmap(&cursor, shared->len);
+	AUTO_FREE bool *replaced = index_take_bitmap(&cursor, shared->len);
 	size_t own = index->len, used = 0;
 
 	if ((has_bitmaps && cursor.overrun) || shared->hash != index->hash)
@@ -280,7 +284,7 @@ static const struct index_entry *entry_at(const struct index *index, size_t numb
 	cursor = (struct cursor){ .at = index->file.at, .left = index->file.size };
 	take_bytes(&cursor, READ_UINT32(index->offsets.at + 4 * (number + 1)));
 	take_head(&cursor, index->hash, entry);
-	entry->path = take_string(&cursor, &len) ?: "";
+	entry->path = index_take_string(&cursor, &len) ?: "";
 	return entry;
 }
 
@@ -325,6 +329,37 @@ bool index_has_below(const struct index *index, const char *dir)
 	const struct index_entry *entry = first_from(index, prefix);
 
 	return entry && skip_prefix(entry->path, prefix);
+}
+
+bool index_next_child(const struct index *index, const char *dir, struct index_child *child)
+{
+	size_t dir_len = *dir ? strlen(dir) + 1 : 0, len;
+	const struct index_entry *entry = child->entry;
+
+	if (!entry) {
+		buffer_format(&child->path, "%s%s", dir, *dir ? "/" : "");
+		entry = first_from(index, child->path.data);
+	} else if (child->is_dir) {
+		/* The character after a slash. */
+		buffer_add_text(&child->path, "0");
+		entry = first_from(index, child->path.data);
+	} else {
+		entry = entry + 1 < index->at + index->len ? entry + 1 : NULL;
+	}
+	if (!entry || (child->entry && entry <= child->entry) ||
+	    strncmp(entry->path, child->path.data, dir_len) != 0)
+		return false;
+	len = dir_len + strcspn(entry->path + dir_len, "/");
+	buffer_resize(&child->path, 0);
+	buffer_add(&child->path, entry->path, len);
+	child->entry = entry;
+	child->is_dir = entry->path[len];
+	return true;
+}
+
+void index_child_release(struct index_child *child)
+{
+	buffer_release(&child->path);
 }
 
 uint32_t index_get(const struct index_entry *entry, enum index_field field)

@@ -1,7 +1,7 @@
 /* A gitdir overlay's indexes: the user's, with the inode data of the frozen files, so git hashes
  * nothing. */
 #include "session/config/policy.h"
-#include "session/git/gitdir-overlay.h"
+#include "session/git/fsmonitor.h"
 #include "session/git/index.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -11,6 +11,7 @@
 
 struct restamp {
 	const struct gitdir_overlay *overlay;
+	const struct stack *files;
 	struct manifest manifest;
 	struct view git;
 	int layer;
@@ -143,6 +144,8 @@ static int restamp_index(struct restamp *restamp, struct index *index, const cha
 			return r;
 		buffer_resize(&path, len);
 	}
+	if (restamp->overlay->fsmonitor && !*work_tree)
+		fsmonitor_seed_index(index, restamp->overlay, restamp->files, &restamp->manifest);
 	return index_put(index, restamp->layer, git_dir);
 }
 
@@ -233,6 +236,7 @@ int gitdir_overlay_indexes(const struct gitdir_overlay *overlay, const struct fr
 	r = stack_view(project, overlay->nested ? &frozen->files : &frozen->git, &restamp.git, err);
 	if (r < 0)
 		return r;
+	restamp.files = &frozen->project.stack;
 	restamp.layer_path = layer_path(project, *layer_id(project, layer));
 	r = overlay->nested ? restamp_all_nested(&restamp, &frozen->work_trees)
 			    : restamp_top(&restamp);

@@ -21,6 +21,7 @@ static const struct {
 	[NOTE_GIT_FROZEN_FILES] = { "git-frozen-files", true },
 	[NOTE_GIT_STORES] = { "git-stores", true },
 	[NOTE_GIT_WORK_TREES] = { "git-work-trees", true },
+	[NOTE_GIT_FSMONITOR] = { "git-fsmonitor", true },
 	[NOTE_GIT_OTHER_BRANCH] = { "git-other-branch", true },
 	[NOTE_GIT_OTHER_BRANCH_LAYERS] = { "git-other-branch-layers", true },
 	[NOTE_GIT_SAVED_EDITS] = { "git-saved-edits", true },

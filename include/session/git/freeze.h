@@ -25,6 +25,7 @@ struct frozen {
 	struct strings work_trees; /* "", and each directory of the project that has a ".git" */
 	struct strings stores;	   /* the object stores among the files */
 	bool from_commit;	   /* both stacks have one more layer on top; see from.h */
+	bool fsmonitor;		   /* see fsmonitor.h */
 	char *git_path;
 	struct strings alternates; /* object stores on the host that the project borrows from */
 };

@@ -19,6 +19,8 @@ struct gitdir_overlay {
 	const struct repository *repository; /* the project's own, or NULL */
 	const struct policy *policy;
 	bool nested;
+	bool fsmonitor;		 /* its config names our hook */
+	char *excludes_file;	 /* or NULL */
 	struct strings git_dirs; /* of nested repositories, below the project */
 	LIST(struct gitdir_overlay_file) files;
 	struct strings stores;	   /* object stores that it borrows from the frozen project */

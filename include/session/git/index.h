@@ -3,6 +3,7 @@
 
 #include "session/fs/view.h"
 #include "session/git/object.h"
+#include "session/util/cursor.h"
 
 #define INDEX_MAX_SIZE (512 << 20)
 #define INDEX_OFFSETS "session-offsets"
@@ -42,11 +43,12 @@ struct mapping {
 struct index {
 	LIST_OF(struct index_entry); /* by path, then stage */
 	enum hash_kind hash;
-	int64_t size, mtime;	      /* of the file */
-	struct buffer extensions;     /* those that still hold when an entry's status is changed */
-	struct buffer link;	      /* the extension of a split index that is not joined yet */
-	struct mapping file, offsets; /* see index_map() */
-	struct strings memory;	      /* what the entries point into */
+	int64_t size, mtime;	  /* of the file */
+	struct buffer extensions; /* those that still hold when an entry's status is changed */
+	struct buffer link;	  /* the extension of a split index that is not joined yet */
+	struct cursor fsmonitor, untracked; /* extensions that index_write() leaves out */
+	struct mapping file, offsets;	    /* see index_map() */
+	struct strings memory;		    /* what the entries point into */
 };
 
 /* Takes the bytes over. -EBADMSG if they are no index of either hash. The sum is not checked. */

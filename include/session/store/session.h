@@ -63,6 +63,7 @@ enum note_kind {
 	NOTE_GIT_FROZEN_FILES, /* the frozen layers that hold nested repositories */
 	NOTE_GIT_STORES,       /* the object stores of the nested repositories */
 	NOTE_GIT_WORK_TREES,   /* the work trees of the nested repositories */
+	NOTE_GIT_FSMONITOR,    /* the first token of the fsmonitor hook, and its top layer */
 	NOTE_GIT_OTHER_BRANCH, /* work trees whose merge base is of a branch that the user left */
 	NOTE_GIT_OTHER_BRANCH_LAYERS, /* the layers that moved the merge base to that branch */
 	NOTE_GIT_SAVED_EDITS,	      /* commits and stashes that were made of uncommitted edits */

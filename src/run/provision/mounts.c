@@ -2,7 +2,7 @@
 #include "run/provision/defaults.h"
 #include "run/provision/parts.h"
 
-#include "session/git/freeze.h"
+#include "session/git/fsmonitor.h"
 #include "session/run/login.h"
 #include "session/run/spec.h"
 #include "session/util/notice.h"
@@ -129,5 +129,6 @@ int run_spec_add_mounts(struct run_spec *spec, const struct provision *provision
 		add_ssh_agent(&visibility);
 	if (login_is_wanted(provision))
 		login_add_mount(provision, mounts);
+	mounts_add_fsmonitor(mounts, session);
 	return 0;
 }
