@@ -8,3 +8,5 @@
  * asks the closing question, and returns the run's status.
  */
 int attach_session(struct workspace *workspace, const char *name, struct error *err);
+/* Tells that the session goes on, and how to return to it. */
+void say_detached(const char *name);

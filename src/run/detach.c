@@ -1,31 +1,115 @@
 #include "session/run/detach.h"
 
+#include "session/sandbox/terminal.h"
 #include "session/util/process.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
 
 #define FAILURE_MARK "failed"
 
-int detach_begin(struct detachment *detachment, int *status, struct error *err)
+/* Returns what fork() does. The parent gets its end of the pipe in `report`. */
+static pid_t fork_with_pipe(struct detachment *detachment, int *report, struct error *err)
 {
 	int ends[2];
 	pid_t child;
-	char byte;
 
 	signal(SIGCHLD, SIG_DFL);
 	if (pipe2(ends, O_CLOEXEC) < 0 || (child = fork()) < 0)
 		return fail(err, errno, "cannot go into the background");
-	if (child == 0) {
+	close(ends[child != 0]);
+	if (child == 0)
 		detachment->parent = ends[1];
+	else
+		*report = ends[0];
+	return child;
+}
+
+/* The status that the child has sent, or else the one that it has ended with. */
+static int read_report(int report, pid_t child)
+{
+	unsigned char status;
+
+	return TEMP_FAILURE_RETRY(read(report, &status, 1)) > 0 ? status : process_wait(child);
+}
+
+int detach_begin(struct detachment *detachment, int *status, struct error *err)
+{
+	AUTO_FD int report = -1;
+	pid_t child = fork_with_pipe(detachment, &report, err);
+
+	if (child == 0)
 		close_other_fds(&detachment->parent, 1);
-		return 0;
-	}
-	close(ends[1]);
-	*status = TEMP_FAILURE_RETRY(read(ends[0], &byte, 1)) > 0 ? 0 : process_wait(child);
-	close(ends[0]);
+	if (child <= 0)
+		return child;
+	*status = read_report(report, child);
 	return 1;
+}
+
+/* The child is in our process group, and so has the terminal's signals already, but for a hang-up.
+ */
+static void pass_on(const struct signalfd_siginfo *info, pid_t child)
+{
+	int number = (int)info->ssi_signo;
+
+	if ((pid_t)info->ssi_pid != child &&
+	    (info->ssi_code != SI_KERNEL || number == SIGHUP || number == SIGCONT))
+		kill(child, number);
+}
+
+static int stand_in(pid_t child, int report, int signals)
+{
+	struct pollfd events[] = { { report, POLLIN, 0 }, { signals, POLLIN, 0 } };
+	struct signalfd_siginfo info;
+	int status;
+
+	for (;;) {
+		poll(events, ARRAY_SIZE(events), -1);
+		if (events[0].revents & POLLIN)
+			return read_report(report, child);
+		if (events[0].revents)
+			events[0].fd = -1;
+		while (read(signals, &info, sizeof(info)) > 0)
+			if (info.ssi_signo != SIGCHLD)
+				pass_on(&info, child);
+		if (waitpid(child, &status, WNOHANG | WUNTRACED) != child)
+			continue;
+		if (WIFSTOPPED(status)) {
+			stop_with(getpid(), WSTOPSIG(status));
+			continue;
+		}
+		/* A shell leaves its loop only if the job has died of Ctrl-C. */
+		if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT)
+			stop_with(getpid(), SIGINT);
+		return shell_status(status);
+	}
+}
+
+int detach_prepare(struct detachment *detachment, int *status, struct error *err)
+{
+	AUTO_FD int report = -1, signals = -1;
+	pid_t child, parent = getpid();
+	sigset_t all, before;
+
+	sigfillset(&all);
+	signals = signalfd(-1, &all, SFD_NONBLOCK | SFD_CLOEXEC);
+	if (signals < 0)
+		return fail(err, errno, "cannot catch signals");
+	sigprocmask(SIG_BLOCK, &all, &before);
+	child = fork_with_pipe(detachment, &report, err);
+	if (child > 0) {
+		*status = stand_in(child, report, signals);
+		return 1;
+	}
+	if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent))
+		_exit(EXIT_FAILED);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return child;
 }
 
 int detach_open_log(struct detachment *detachment, const struct session *session, struct error *err)
@@ -40,15 +124,26 @@ int detach_open_log(struct detachment *detachment, const struct session *session
 	return 0;
 }
 
-/* Until now we were in the terminal's process group, so that Ctrl-C could end a long freeze. */
-void detach_finish(struct detachment *detachment)
+void detach_give_streams(const struct detachment *detachment, int streams[3])
 {
+	streams[STDIN_FILENO] = detachment->null;
+	streams[STDOUT_FILENO] = streams[STDERR_FILENO] = detachment->log;
+}
+
+/* Until now we were in the terminal's process group, so that Ctrl-C could end a long freeze. */
+void detach_finish(struct detachment *detachment, int status)
+{
+	int log = detachment->log >= 0 ? detachment->log : detachment->null;
+
 	fflush(stdout);
 	setsid();
+	prctl(PR_SET_PDEATHSIG, 0);
 	dup2(detachment->null, STDIN_FILENO);
-	dup2(detachment->log, STDOUT_FILENO);
-	dup2(detachment->log, STDERR_FILENO);
-	write_all(detachment->parent, "", 1);
+	dup2(log, STDOUT_FILENO);
+	dup2(log, STDERR_FILENO);
+	/* It may have stopped with us, and we were continued alone. */
+	kill(getppid(), SIGCONT);
+	write_all(detachment->parent, &(unsigned char){ status }, 1);
 	close_fd(&detachment->parent);
 }
 

@@ -114,8 +114,8 @@ asked() {
 	run ! screen_has Stopped
 }
 
-@test "closing the terminal ends the agent, and keeps its work" {
-	screen_start "session run -n s sh -c 'echo work >file; echo ready; sleep infinity'"
+@test "closing the terminal ends a run in a pipeline, and keeps its work" {
+	screen_start "session run -n s sh -c 'echo work >file; echo ready; sleep infinity' | cat"
 	screen_shows ready
 	own_tmux kill-server
 	run -129 session wait s

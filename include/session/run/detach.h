@@ -1,6 +1,9 @@
 /*
  * `run --detach`. We fork first, and the parent stays until the command has started, so that an
  * error in the start reaches the terminal. Call detach_begin(), detach_open_log(), detach_finish().
+ *
+ * A run on a terminal may go into the background at any time. It cannot fork then, because the
+ * sandbox dies with its parent. So it forks first too, with detach_prepare().
  */
 #pragma once
 
@@ -25,10 +28,17 @@ struct detachment {
  * exit with, when the child has called detach_finish() or has ended.
  */
 int detach_begin(struct detachment *detachment, int *status, struct error *err);
+/*
+ * The same, but the parent stands in for the child, so that to a shell the two are one job: it
+ * passes on signals, and stops when the child does. Killing it kills the child.
+ */
+int detach_prepare(struct detachment *detachment, int *status, struct error *err);
 int detach_open_log(struct detachment *detachment, const struct session *session,
 		    struct error *err);
-/* Lets the parent return. Our own messages go to the log from here on. */
-void detach_finish(struct detachment *detachment);
+/* Has a command read nothing, and write to the log. */
+void detach_give_streams(const struct detachment *detachment, int streams[3]);
+/* Lets the parent return with `status`. Our own messages go to the log from here on. */
+void detach_finish(struct detachment *detachment, int status);
 
 /* After its session has stopped, a detached run may still call hooks and commit. */
 bool detach_is_at_work(const struct session *session);

@@ -1,29 +1,30 @@
-/* The user's terminal, and the pty that the command gets in its place. */
+/* The user's terminal, which is raw while a command's pty stands in its place. */
 #pragma once
 
-#include "session/sandbox/pump.h"
+#include "session/util/buffer.h"
 
+#include <sys/types.h>
 #include <termios.h>
 
 struct terminal {
-	int keyboard, screen; /* the user's, borrowed */
-	int master, slave;    /* -1 if there is no terminal */
+	int keyboard, screen; /* borrowed; -1 if there is no terminal */
 	/* Whether output is all ours. In a pipeline, others write to the screen too. */
 	bool exclusive;
 	bool taken; /* it is raw, and what is typed goes to the pty */
 	struct termios saved;
-	struct pump typed, shown;
 };
 
-/* Takes `master` over, and gives the pty the modes and size of the user's terminal. */
-int terminal_attach(struct terminal *terminal, int master);
-void terminal_resize(const struct terminal *terminal);
 /* Whether we may read it and change its modes without being stopped. */
 bool terminal_is_foreground(int fd);
+/* Whether all three standard streams are our controlling terminal. */
+bool terminal_is_interactive(void);
 bool terminal_has_input(const struct terminal *terminal);
+/* Opens the controlling terminal anew, so that it is non-blocking for us and not for the shell. */
+int terminal_open(void);
 
-/* Puts the user's terminal in raw mode and starts to copy input. Does nothing in the background. */
-void terminal_take(struct terminal *terminal);
+/* Makes it raw, except in the background. Lines that were typed ahead go to `typed`, if given. */
+void terminal_take(struct terminal *terminal, struct buffer *typed);
 void terminal_give_back(struct terminal *terminal);
-/* Flushes the remaining output, restores the user's terminal, and closes the pty. */
-void terminal_release(struct terminal *terminal);
+
+/* Sends a stop signal that we may have blocked, and returns when we are continued. */
+void stop_with(pid_t whom, int number);

@@ -30,22 +30,29 @@ static bool is_unnamed_pipe(int fd)
 	return fstatfs(fd, &fs) == 0 && fs.f_type == PIPEFS_MAGIC;
 }
 
-static int open_terminal(struct streams *streams, int channel, struct error *err)
+static void find_terminal(struct streams *streams)
 {
 	struct terminal *terminal = &streams->terminal;
 	const int *outer = streams->outer;
-	int r;
+	int screen = isatty(outer[1]) ? outer[1] : isatty(outer[2]) ? outer[2] : outer[0];
 
+	if (!isatty(screen))
+		return;
 	streams->keyboard_input = isatty(outer[0]);
-	terminal->exclusive = isatty(outer[1]);
-	terminal->screen = terminal->exclusive ? outer[1] : isatty(outer[2]) ? outer[2] : outer[0];
-	terminal->keyboard = streams->keyboard_input ? outer[0] : terminal->screen;
-	if (!isatty(terminal->screen))
-		return 0;
-	r = spawn_terminal(channel, err);
+	terminal->exclusive = screen == outer[1];
+	terminal->screen = screen;
+	terminal->keyboard = streams->keyboard_input ? outer[0] : screen;
+}
+
+static int open_console(struct streams *streams, const struct job *job, int channel,
+			struct error *err)
+{
+	int r = spawn_terminal(channel, err);
+
 	if (r < 0)
 		return r;
-	r = terminal_attach(terminal, r);
+	r = console_open(&streams->console, r, &streams->terminal,
+			 job->attachable ? job->session_dir : -1, job->detach_key);
 	return r < 0 ? fail(err, -r, "cannot open the sandbox's terminal") : 0;
 }
 
@@ -68,10 +75,10 @@ static int open_stream(struct streams *streams, int i)
 {
 	int outer = streams->outer[i], shared;
 
-	if (is_nothing(outer))
+	if (streams->console.dir >= 0 || isatty(outer))
+		shared = streams->console.slave;
+	else if (is_nothing(outer))
 		return 0;
-	if (isatty(outer))
-		shared = streams->terminal.slave;
 	else if (is_unnamed_pipe(outer))
 		shared = outer;
 	else if (i == 2 && same_file(outer, streams->outer[1]))
@@ -82,19 +89,21 @@ static int open_stream(struct streams *streams, int i)
 	return or_errno(streams->inner[i]);
 }
 
-int streams_open(struct streams *streams, const int outer[3], int channel, struct error *err)
+int streams_open(struct streams *streams, const struct job *job, int channel, struct error *err)
 {
 	int r;
 
-	streams->terminal.master = streams->terminal.slave = -1;
-	pump_begin(&streams->terminal.typed, -1, -1);
-	pump_begin(&streams->terminal.shown, -1, -1);
+	streams->terminal = (struct terminal){ -1, -1 };
+	console_init(&streams->console);
 	for (int i = 0; i < 3; i++) {
-		streams->outer[i] = outer[i];
+		streams->outer[i] = job->spawn.streams[i];
 		streams->inner[i] = streams->ends[i] = -1;
 		pump_begin(&streams->pumps[i], -1, -1);
 	}
-	r = open_terminal(streams, channel, err);
+	find_terminal(streams);
+	r = job->attachable || streams->terminal.screen >= 0
+		    ? open_console(streams, job, channel, err)
+		    : 0;
 	if (r < 0)
 		return r;
 	for (int i = 0; i < 3; i++) {
@@ -134,9 +143,16 @@ int streams_finish(struct streams *streams, struct error *err)
 	return failure ? fail(err, failure, "cannot write the command's output") : 0;
 }
 
+void streams_end_console(struct streams *streams, struct attached *attached)
+{
+	console_finish(&streams->console, attached);
+	console_release(&streams->console);
+	terminal_give_back(&streams->terminal);
+	streams->terminal = (struct terminal){ -1, -1 };
+}
+
 void streams_release(struct streams *streams)
 {
-	terminal_release(&streams->terminal);
 	for (int i = 0; i < 3; i++) {
 		close_fd(&streams->inner[i]);
 		close_fd(&streams->ends[i]);

@@ -4,8 +4,9 @@
  */
 #pragma once
 
-#include "session/sandbox/terminal.h"
-#include "session/util/error.h"
+#include "sandbox/tty/console.h"
+#include "session/sandbox/job.h"
+#include "session/sandbox/pump.h"
 
 struct streams {
 	int outer[3]; /* the caller's, borrowed */
@@ -13,15 +14,18 @@ struct streams {
 	int ends[3];  /* ours, of the pipes that we made; else -1 */
 	struct pump pumps[3];
 	struct terminal terminal;
+	struct console console;
 	bool keyboard_input; /* the command's input is the terminal */
 };
 
 /* Asks the sandbox behind `channel` for a pty if one is needed. A release must follow. */
-int streams_open(struct streams *streams, const int outer[3], int channel, struct error *err);
+int streams_open(struct streams *streams, const struct job *job, int channel, struct error *err);
 /* Closes our copies of the command's streams. Call it once the command has started. */
 void streams_started(struct streams *streams);
 /* Closes each pipe whose pump is done, so that the other side sees the end. */
 void streams_close_finished(struct streams *streams);
 /* Flushes the output, and fails if any was lost. Seeks back over input that was not read. */
 int streams_finish(struct streams *streams, struct error *err);
+/* Writes out what the pty still has, restores the terminals, and closes the pty. */
+void streams_end_console(struct streams *streams, struct attached *attached);
 void streams_release(struct streams *streams);

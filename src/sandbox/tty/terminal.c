@@ -2,32 +2,11 @@
 
 #include "session/util/io.h"
 
-#include <sys/ioctl.h>
+#include <poll.h>
+#include <signal.h>
 
-int terminal_attach(struct terminal *terminal, int master)
-{
-	struct termios modes;
-
-	terminal->master = master;
-	terminal->slave = ioctl(master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC);
-	if (terminal->slave < 0)
-		return or_errno(-1);
-	/* In the background, the modes are those of whatever has the terminal now. */
-	if (terminal_is_foreground(terminal->keyboard) &&
-	    tcgetattr(terminal->keyboard, &modes) == 0)
-		tcsetattr(terminal->slave, TCSANOW, &modes);
-	terminal_resize(terminal);
-	pump_begin(&terminal->shown, master, terminal->screen);
-	return 0;
-}
-
-void terminal_resize(const struct terminal *terminal)
-{
-	struct winsize size;
-
-	if (terminal->master >= 0 && ioctl(terminal->screen, TIOCGWINSZ, &size) == 0)
-		ioctl(terminal->master, TIOCSWINSZ, &size);
-}
+#define MAX_LINE 4096
+#define MAX_TYPED_AHEAD 65536
 
 /* A terminal that does not control us has no job control to obey. */
 bool terminal_is_foreground(int fd)
@@ -37,6 +16,14 @@ bool terminal_is_foreground(int fd)
 	return group < 0 ? isatty(fd) : group == getpgrp();
 }
 
+bool terminal_is_interactive(void)
+{
+	for (int stream = 0; stream < 3; stream++)
+		if (tcgetsid(stream) != getsid(0))
+			return false;
+	return true;
+}
+
 bool terminal_has_input(const struct terminal *terminal)
 {
 	struct pollfd input = { terminal->keyboard, POLLIN, 0 };
@@ -44,55 +31,57 @@ bool terminal_has_input(const struct terminal *terminal)
 	return poll(&input, 1, 0) > 0 && input.revents == POLLIN;
 }
 
-/* An end of file that was typed ahead would turn into a NUL with the change to raw mode. */
-static void pass_typed_lines(struct terminal *terminal)
+int terminal_open(void)
 {
-	struct pump *typed = &terminal->typed;
+	return or_errno(open("/dev/tty", O_RDWR | O_NONBLOCK | O_CLOEXEC));
+}
 
-	while (typed->end < sizeof(typed->bytes) && terminal_has_input(terminal)) {
-		char *line = typed->bytes + typed->end;
-		ssize_t len = read(terminal->keyboard, line, sizeof(typed->bytes) - typed->end);
+/* An end of file that was typed ahead would turn into a NUL with the change to raw mode. */
+static void read_typed_lines(const struct terminal *terminal, struct buffer *typed)
+{
+	char line[MAX_LINE];
+
+	while (typed->len < MAX_TYPED_AHEAD && terminal_has_input(terminal)) {
+		ssize_t len = read(terminal->keyboard, line, sizeof(line));
 
 		if (len < 0)
 			return;
 		if (len == 0)
 			*line = (char)terminal->saved.c_cc[VEOF];
-		typed->end += len ?: 1;
+		buffer_add(typed, line, len ?: 1);
 	}
 }
 
-void terminal_take(struct terminal *terminal)
+void terminal_take(struct terminal *terminal, struct buffer *typed)
 {
 	struct termios raw;
 
-	if (terminal->taken || terminal->master < 0 ||
-	    !terminal_is_foreground(terminal->keyboard) ||
+	if (terminal->taken || !terminal_is_foreground(terminal->keyboard) ||
 	    tcgetattr(terminal->keyboard, &terminal->saved) < 0)
 		return;
-	pump_begin(&terminal->typed, terminal->keyboard, terminal->master);
-	if (terminal->saved.c_lflag & ICANON)
-		pass_typed_lines(terminal);
+	if (typed && terminal->saved.c_lflag & ICANON)
+		read_typed_lines(terminal, typed);
 	raw = terminal->saved;
 	cfmakeraw(&raw);
 	if (!terminal->exclusive)
 		raw.c_oflag = terminal->saved.c_oflag;
 	tcsetattr(terminal->keyboard, TCSANOW, &raw);
 	terminal->taken = true;
-	terminal_resize(terminal);
 }
 
 void terminal_give_back(struct terminal *terminal)
 {
-	pump_drain(&terminal->shown);
-	pump_begin(&terminal->typed, -1, -1);
 	if (take(&terminal->taken) && terminal_is_foreground(terminal->keyboard))
 		tcsetattr(terminal->keyboard, TCSANOW, &terminal->saved);
 }
 
-void terminal_release(struct terminal *terminal)
+void stop_with(pid_t whom, int number)
 {
-	terminal_give_back(terminal);
-	pump_begin(&terminal->shown, -1, -1);
-	close_fd(&terminal->master);
-	close_fd(&terminal->slave);
+	sigset_t only, before;
+
+	sigemptyset(&only);
+	sigaddset(&only, number);
+	sigprocmask(SIG_UNBLOCK, &only, &before);
+	kill(whom, number);
+	sigprocmask(SIG_SETMASK, &before, NULL);
 }

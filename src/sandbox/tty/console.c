@@ -1,0 +1,457 @@
+#include "sandbox/tty/console.h"
+
+#include "session/util/quote.h"
+#include "session/util/units.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#define BLOCK_SIZE 65536
+#define MAX_PENDING_INPUT (1 << 20)
+#define DRAIN_ROUNDS 128 /* together they carry more than a pty holds */
+#define STALL_MS 1000	 /* a terminal that takes nothing for this long is not waited for */
+#define REDRAW_MS 1500	 /* Codex ignores a change of size that is undone sooner */
+
+#define each_viewer(viewer, console)                                         \
+	for (__typeof__(&(console)->viewers[0]) viewer = (console)->viewers; \
+	     viewer < (console)->viewers + MAX_TERMINALS; viewer++)
+
+static int64_t now(void)
+{
+	return clock_now(CLOCK_MONOTONIC) / 1000000;
+}
+
+static struct viewer *own_viewer(struct console *console)
+{
+	return console->viewers[0].state && console->viewers[0].link < 0 ? console->viewers : NULL;
+}
+
+/* The viewer that gets the queries, or NULL. */
+static const struct viewer *answering_viewer(const struct console *console)
+{
+	const struct viewer *found = NULL;
+
+	each_viewer (viewer, console)
+		if (viewer->state == VIEWER_SHOWING && !viewer->behind &&
+		    (!found || viewer == console->typist))
+			found = viewer;
+	return found;
+}
+
+bool console_is_attended(const struct console *console)
+{
+	return answering_viewer(console);
+}
+
+void console_resize(struct console *console)
+{
+	struct winsize smallest = { 0 }, size;
+	const struct winsize *old = &console->recording.size;
+
+	each_viewer (viewer, console) {
+		if (viewer->state != VIEWER_SHOWING ||
+		    ioctl(viewer->screen, TIOCGWINSZ, &size) < 0 || !size.ws_row || !size.ws_col)
+			continue;
+		if (!smallest.ws_row)
+			smallest = size;
+		smallest.ws_row = MIN(smallest.ws_row, size.ws_row);
+		smallest.ws_col = MIN(smallest.ws_col, size.ws_col);
+	}
+	size = smallest.ws_row ? smallest : *old;
+	if (size.ws_row != old->ws_row || size.ws_col != old->ws_col) {
+		recording_resize(&console->recording, size);
+		console->redraw_until = 0;
+	}
+	size.ws_col -= console->redraw_until && size.ws_col > 1;
+	ioctl(console->master, TIOCSWINSZ, &size);
+}
+
+/* Agents ignore a bare SIGWINCH. If a replay is not enough, only a change of size has them draw. */
+static void bring_up_to_date(struct console *console, struct viewer *viewer)
+{
+	viewer_replay(viewer, &console->recording, now());
+	if (console->recording.inexact)
+		console->redraw_until = now() + REDRAW_MS;
+	console_resize(console);
+}
+
+void console_init(struct console *console)
+{
+	*console = (struct console){ .master = -1, .slave = -1, .dir = -1, .listener = -1 };
+	each_viewer (viewer, console)
+		*viewer = VIEWER();
+	recording_begin(&console->recording, -1);
+}
+
+static int add_own_viewer(struct console *console, const struct terminal *own, char detach_key)
+{
+	struct viewer *viewer = console->typist = console->viewers;
+	struct termios modes;
+
+	/* In the background, the modes are those of whatever has the terminal now. */
+	if (terminal_is_foreground(own->keyboard) && tcgetattr(own->keyboard, &modes) == 0)
+		tcsetattr(console->slave, TCSANOW, &modes);
+	*viewer = VIEWER(.state = VIEWER_SHOWING, .keyboard = own->keyboard, .screen = own->screen);
+	if (console->dir < 0)
+		return 0;
+	viewer->detach_key = detach_key;
+	viewer->keyboard = viewer->screen = viewer->tty = terminal_open();
+	return MIN(viewer->tty, 0);
+}
+
+int console_open(struct console *console, int master, const struct terminal *own, int dir,
+		 char detach_key)
+{
+	struct termios modes;
+	int r;
+
+	console->master = master;
+	console->dir = dir;
+	console->slave = ioctl(master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC);
+	if (console->slave < 0 || tcgetattr(console->slave, &modes) < 0)
+		return or_errno(-1);
+	modes.c_iflag |= IUTF8;
+	tcsetattr(console->slave, TCSANOW, &modes);
+	recording_begin(&console->recording, dir);
+	r = own->screen < 0 ? 0 : add_own_viewer(console, own, detach_key);
+	if (r < 0)
+		return r;
+	if (own->screen < 0)
+		recording_resize(&console->recording,
+				 (struct winsize){ .ws_row = 24, .ws_col = 80 });
+	console_resize(console);
+	if (dir < 0)
+		return 0;
+	console->listener = local_listen(dir, ATTACH_SOCKET);
+	return MIN(console->listener, 0);
+}
+
+static void write_input(struct console *console)
+{
+	struct buffer *input = &console->input;
+	ssize_t len = input->len ? write(console->master, input->data, input->len) : 0;
+
+	if (len <= 0)
+		return;
+	memmove(input->data, input->data + len, input->len - len);
+	buffer_resize(input, input->len - len);
+}
+
+static void pass_token(struct console *console, const struct token *token,
+		       const struct viewer *answering, int64_t time)
+{
+	const char *answer = answer_to(token, answering);
+	enum route route = route_of(token);
+
+	if (answer && console->input.len < MAX_PENDING_INPUT)
+		buffer_add_text(&console->input, answer);
+	if (route == ROUTE_NOWHERE)
+		return;
+	recording_add(&console->recording, token, route);
+	if (console->dir >= 0)
+		monitor_output(&console->monitor, token, time);
+	each_viewer (viewer, console)
+		if (route != ROUTE_ONE || viewer == answering)
+			viewer_queue(viewer, token->bytes, token->len, time);
+}
+
+/* Returns whether there was any. */
+static bool read_output(struct console *console)
+{
+	const struct viewer *answering = answering_viewer(console);
+	char block[BLOCK_SIZE];
+	ssize_t len = read(console->master, block, sizeof(block));
+	int64_t time = now();
+	struct token token;
+
+	if (len <= 0)
+		return false;
+	for (const char *at = block; escape_next(&console->reader, &at, block + len, &token);)
+		pass_token(console, &token, answering, time);
+	write_input(console);
+	each_viewer (viewer, console)
+		viewer_write(viewer, time);
+	recording_save(&console->recording);
+	return true;
+}
+
+static void pass_keys(struct console *console, struct viewer *viewer, const char *bytes, size_t len)
+{
+	struct keys_seen seen =
+		keys_filter(&viewer->keys, bytes, len, viewer->detach_key, &console->input);
+
+	write_input(console);
+	viewer->typed_suspend = seen.suspend;
+	console->typist = viewer;
+	console->monitor.typed_at = now();
+	console->news.woken = true;
+	if (seen.detach)
+		viewer_leave(viewer, &console->recording, ATTACH_DETACHED);
+}
+
+static void read_keys(struct console *console, struct viewer *viewer)
+{
+	char block[BLOCK_SIZE];
+	int len = viewer->listens ? or_errno(read(viewer->keyboard, block, sizeof(block))) : 0;
+
+	if (len > 0)
+		pass_keys(console, viewer, block, len);
+	else if (len != -EAGAIN && len != -EINTR)
+		viewer->broken = true;
+}
+
+static void drop(struct console *console, struct viewer *viewer)
+{
+	if (viewer == own_viewer(console)) {
+		console->news.hung_up = viewer->broken;
+		console->news.detached = !viewer->broken;
+	}
+	if (viewer == console->typist)
+		console->typist = NULL;
+	console->news.woken = true;
+	viewer_release(viewer);
+	console_resize(console);
+}
+
+void console_hang_up(struct console *console)
+{
+	struct viewer *own = own_viewer(console);
+
+	if (!own)
+		return;
+	own->broken = true;
+	drop(console, own);
+}
+
+static void read_message(struct console *console, struct viewer *viewer)
+{
+	struct attach_message message;
+	int r = attach_receive(viewer->link, &message);
+	AUTO_FD int tty = r < 0 ? -1 : message.terminal;
+
+	if (r < 0) {
+		viewer->broken = true;
+	} else if (message.type == ATTACH_HELLO && viewer->state == VIEWER_JOINING) {
+		viewer->state = VIEWER_SHOWING;
+		viewer->keyboard = viewer->screen = viewer->tty = take_fd(&tty);
+		viewer->detach_key = (char)message.value;
+		viewer->listens = true;
+		console->typist = viewer;
+		console->news.woken = true;
+		bring_up_to_date(console, viewer);
+	} else if (message.type == ATTACH_LEAVE && viewer->state == VIEWER_SHOWING) {
+		viewer_leave(viewer, &console->recording, ATTACH_DETACHED);
+	} else {
+		console_resize(console);
+	}
+}
+
+static void accept_client(struct console *console)
+{
+	AUTO_FD int link = accept4(console->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+	struct viewer *own = own_viewer(console);
+
+	if (link < 0)
+		return;
+	/* The own terminal is the shell's now, and the user has come back by another way. */
+	if (own && own->state == VIEWER_SHOWING && !own->listens)
+		drop(console, own);
+	each_viewer (viewer, console) {
+		if (viewer->state == VIEWER_UNUSED) {
+			*viewer = VIEWER(.state = VIEWER_JOINING, .link = take_fd(&link));
+			return;
+		}
+	}
+	attach_send(link, ATTACH_FULL, 0, -1);
+}
+
+/* Lets go of a terminal that has had its last output. */
+static void see_off(struct console *console, struct viewer *viewer)
+{
+	if (viewer->link < 0) {
+		drop(console, viewer);
+		return;
+	}
+	viewer->state = VIEWER_LEFT;
+	viewer->keyboard = viewer->screen = -1;
+	close_fd(&viewer->tty);
+	attach_send(viewer->link, viewer->farewell, viewer->typed_suspend, -1);
+	console_resize(console);
+}
+
+/* Until when the command's output waits for a terminal; a time that has passed if it does not. */
+static int64_t held_until(const struct console *console)
+{
+	int64_t until = 0;
+
+	each_viewer (viewer, console) {
+		if (viewer->state != VIEWER_SHOWING || viewer->behind)
+			continue;
+		if (viewer_backlog(viewer) < BLOCK_SIZE)
+			return 0;
+		until = console->dir < 0 ? INT64_MAX : MAX(until, viewer->progress_at + STALL_MS);
+	}
+	return until;
+}
+
+int console_events(const struct console *console, struct pollfd events[CONSOLE_EVENTS])
+{
+	int64_t time = now(), held = held_until(console);
+	int64_t deadline = monitor_deadline(&console->monitor);
+
+	*events++ = (struct pollfd){ console->master, (short)((held > time ? 0 : POLLIN) |
+							      (console->input.len ? POLLOUT : 0)) };
+	*events++ = (struct pollfd){ console->listener, POLLIN };
+	each_viewer (viewer, console) {
+		bool reads = viewer->listens && console->input.len < MAX_PENDING_INPUT;
+		bool writes =
+			viewer->behind || viewer_backlog(viewer) || viewer->state == VIEWER_LEAVING;
+
+		/* With no events, poll() still reports a hang-up. */
+		*events++ = (struct pollfd){ viewer->listens ? viewer->keyboard : viewer->tty,
+					     reads ? POLLIN : 0 };
+		*events++ = (struct pollfd){ writes ? viewer->screen : -1, POLLOUT };
+		*events++ = (struct pollfd){ viewer->link, POLLIN };
+	}
+	if (held > time)
+		deadline = MIN(deadline, held);
+	if (console->redraw_until)
+		deadline = MIN(deadline, console->redraw_until);
+	return deadline == INT64_MAX ? -1 : (int)MAX(deadline - time, 0);
+}
+
+static void step_viewer(struct console *console, struct viewer *viewer,
+			const struct pollfd events[3])
+{
+	if (events[2].revents)
+		read_message(console, viewer);
+	else if (events[0].revents)
+		read_keys(console, viewer);
+	if (events[1].revents && viewer->behind)
+		bring_up_to_date(console, viewer);
+	if (events[1].revents)
+		viewer_write(viewer, now());
+	if (viewer->broken)
+		drop(console, viewer);
+	else if (viewer->state == VIEWER_LEAVING && !viewer_backlog(viewer))
+		see_off(console, viewer);
+}
+
+void console_step(struct console *console, const struct pollfd events[CONSOLE_EVENTS])
+{
+	for (size_t i = 0; i < MAX_TERMINALS; i++)
+		step_viewer(console, &console->viewers[i], events + 2 + 3 * i);
+	if (events[1].revents)
+		accept_client(console);
+	if (events[0].revents & POLLOUT)
+		write_input(console);
+	if (events[0].revents & POLLIN)
+		read_output(console);
+	if (console->redraw_until && now() >= console->redraw_until) {
+		console->redraw_until = 0;
+		console_resize(console);
+	}
+	if (console->dir >= 0 &&
+	    monitor_step(&console->monitor, console->dir, console->slave, now()))
+		console->news.needs_user = true;
+}
+
+/* A writer that never stops cannot prolong this. */
+static void drain(struct console *console)
+{
+	for (int i = 0; i < DRAIN_ROUNDS && read_output(console); i++)
+		continue;
+}
+
+/* A client that has stalled is given up. Our own terminal is waited for, as any program would. */
+static void flush(struct console *console, struct viewer *viewer)
+{
+	struct pollfd room = { viewer->screen, POLLOUT, 0 };
+
+	while ((viewer->behind || viewer_backlog(viewer)) && !viewer->broken &&
+	       poll(&room, 1, viewer->link < 0 ? -1 : STALL_MS) != 0) {
+		if (viewer->behind)
+			viewer_replay(viewer, &console->recording, now());
+		viewer_write(viewer, now());
+	}
+}
+
+void console_listen(struct console *console, const struct buffer *typed)
+{
+	struct viewer *own = own_viewer(console);
+
+	if (!own || own->state != VIEWER_SHOWING)
+		return;
+	own->listens = typed;
+	if (!typed) {
+		drain(console);
+		flush(console, own);
+		return;
+	}
+	console_resize(console);
+	if (typed->len)
+		pass_keys(console, own, typed->data, typed->len);
+}
+
+bool console_suspend_client(struct console *console)
+{
+	struct viewer *typist = console->typist;
+
+	if (!typist || typist->link < 0 || typist->state != VIEWER_SHOWING)
+		return false;
+	drain(console);
+	viewer_leave(typist, &console->recording, ATTACH_SUSPENDED);
+	return true;
+}
+
+void console_tell(struct console *console, const char *text)
+{
+	AUTO(buffer) visible = { 0 };
+	AUTO(buffer) line = { 0 };
+	struct termios modes;
+	bool prints_lines = tcgetattr(console->slave, &modes) == 0 && modes.c_lflag & ICANON;
+
+	buffer_add_visible(&visible, text, strlen(text));
+	buffer_format(&line, prints_lines ? "session: %s\r\n" : "\033]9;session: %s\a",
+		      buffer_text(&visible));
+	each_viewer (viewer, console)
+		viewer_queue(viewer, line.data, line.len, now());
+}
+
+void console_finish(struct console *console, struct attached *attached)
+{
+	if (console->master < 0)
+		return;
+	drain(console);
+	each_viewer (viewer, console) {
+		flush(console, viewer);
+		if (viewer->state == VIEWER_SHOWING)
+			viewer_leave(viewer, &console->recording, ATTACH_ENDED);
+		if (viewer->state == VIEWER_JOINING)
+			viewer->farewell = ATTACH_ENDED;
+		flush(console, viewer);
+		if (viewer->link < 0 || viewer->state == VIEWER_LEFT)
+			continue;
+		see_off(console, viewer);
+		if (viewer->farewell != ATTACH_ENDED || viewer->broken)
+			continue;
+		attached->links[attached->len++] = take_fd(&viewer->link);
+		if (viewer == console->typist)
+			swap(&attached->links[0], &attached->links[attached->len - 1]);
+	}
+}
+
+void console_release(struct console *console)
+{
+	if (console->dir >= 0)
+		attach_remove_files(console->dir);
+	each_viewer (viewer, console)
+		viewer_release(viewer);
+	close_fd(&console->listener);
+	close_fd(&console->master);
+	close_fd(&console->slave);
+	buffer_release(&console->input);
+	escape_reader_release(&console->reader);
+	recording_release(&console->recording);
+	console_init(console);
+}
