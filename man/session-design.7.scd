@@ -347,6 +347,9 @@ projects/KEY/          KEY is a UUID made from the project's path
     ssh/               the keys and the ssh_config of "session ssh"
     prompt             what the next "resume" tells the agent
     summary            what "list" shows of its changes; a cache
+    terminal.socket    the socket to attach by
+    terminal.log       the recent output of a run with a terminal
+    activity           what the agent of such a run is doing
     output.log         the output of a detached run
     test.log           the output of a test that failed
     failure            what the queue has added to the agent's next prompt
@@ -419,7 +422,7 @@ module.
 :  nettle, the user's git
 |  sandbox
 :  namespaces, mounts, seccomp, init, terminals
-:  libmount, libseccomp
+:  libmount, libseccomp, nettle
 |  net
 :  the gateway and its policy
 :  libevent, libseccomp, nettle
@@ -458,8 +461,8 @@ session run           the supervisor: relays streams and signals
       `- its command
 ```
 
-The _supervisor_ is the process that the user started, or its child under *-d*. It stays on the
-host. With *--net none* or *--net host*, there is no gateway.
+The _supervisor_ is the process that the user started, or its child under *-d* or on a terminal.
+It stays on the host. With *--net none* or *--net host*, there is no gateway.
 
 Init (_src/sandbox/init/init.c_) has new user, pid, mount, IPC and UTS namespaces, and a new network
 namespace except with *--net host*. It creates the gateway's sockets in its network namespace and
@@ -477,6 +480,23 @@ and *commit*, to pause the agent. *allow* and *list* reach the gateway through _
 When the first command ends, init kills the remaining processes and exits. If *exec*, *ssh* or *cp*
 started the sandbox, init first waits for the commands that joined it. Init and the gateway die with
 the supervisor, and the kernel kills the rest of the pid namespace with init.
+
+## Terminals
+
+Init dies with its parent, so a supervisor cannot fork when the user detaches. On a terminal,
+*detach_prepare*() therefore forks first. The parent stands in for the supervisor towards the shell,
+and exits on a detach. Until then the supervisor shares the parent's terminal and process group.
+
+The supervisor holds the command's pty, in _src/sandbox/tty/console.c_. *session attach* passes it a
+terminal's descriptor, so no process is added to the path of a key. The supervisor keeps no model of
+the screen. *escape_next*() splits the output into tokens, and *route_of*() sends each to all
+terminals, to the one that answers queries, or nowhere. Tokens that only draw are also recorded, up
+to 384 KB for each of the two screens.
+
+A new terminal gets that recording and the current modes. If the recording is cut off, or was made at
+another size, the pty is also made one column narrower for 1.5 seconds, since agents redraw only
+for a real change of size. *transcript_lines*() lays the recording out as plain lines, in the process
+that wants them.
 
 ## The path of a run
 

@@ -51,6 +51,12 @@ The agent inherits nothing (sandbox/confinement.bats, sandbox/terminal.bats)
 	variables that *session config* lists. It cannot see or signal your processes. The helper that renames directories can do
 	no more than the agent can (sandbox/directory-renames.bats).
 
+The agent cannot read your clipboard through the terminal (sandbox/attach.bats)
+	A request for the clipboard gets an empty answer, and never reaches your terminal. Control
+	strings that are not known to be harmless are dropped, such as those that pass through tmux or
+	control kitty remotely. If piped output carries a request to the terminal, the content is cut
+	out of the answer. Nothing in a sandbox can reach the socket that *attach* uses.
+
 A runaway does not take the machine (run/limits.bats)
 	With no settings, your processes outlive a memory hog and a fork bomb, and a session is paused
 	before it fills a disk. *make test-kernels* tries all three under systemd, with no bounds.
@@ -209,9 +215,11 @@ off the record, by filling the log first, by changing the arguments from a secon
 starting it from a 32-bit program. The same goes for *deny-program*. Inside another sandbox that has
 the one seccomp listener, the log only says that the run is not on record.
 
-The agent's output goes to your terminal unfiltered, as it does with *ssh*(1). That includes escape
-sequences for the clipboard. *run* resets the terminal's modes before its final question, but does
-not reset a colour palette that the agent changed.
+The agent can write to your clipboard, set the title and send notifications, if your terminal allows
+that. Output that you pipe, as in *session run claude -p hi | cat*, reaches the terminal unfiltered.
+*run* resets the terminal's modes before its final question, but does not reset a colour palette
+that the agent changed. The agent reports its own activity, and can lie about it. Up to 1 MB of what
+it showed on a terminal stays in the session's directory, with any secret that it printed.
 
 ## What the review can miss
 

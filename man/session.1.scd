@@ -51,6 +51,10 @@ On a terminal, *run* then lists the changes and asks whether to diff, review, co
 discard them. Without a terminal, *run* keeps the session and says so. A session that you did
 not name and that changed nothing is removed.
 
+A run on a terminal outlives that terminal. Close the window, or press *Ctrl-\\* to _detach_, and
+the command goes on in the background until you return with *session attach*. This needs all three
+standard streams to be the terminal. A run in a pipeline ends with its terminal.
+
 *-n*, *--name* _NAME_
 	Names the session. If the session exists, it is resumed with its files and its home
 	directory, and with an empty _/tmp_. Options apply to one run only, with two exceptions.
@@ -60,6 +64,10 @@ not name and that changed nothing is removed.
 *-d*, *--detach*
 	Runs the command in the background, with no input. Prints the session's name once the
 	command has started. The session is kept even if it changed nothing.
+
+*-t*, *--terminal*
+	With *-d* or *--count*, gives the command a terminal of 80 by 24 to attach to later.
+	*session run -d -t -n fix claude* starts an interactive agent in the background.
 
 *--from* _REF_
 	Starts a new session on the git commit _REF_, and not on your checkout. *session run --from
@@ -142,6 +150,27 @@ Three things work differently in the sandbox:
   *session.ini*(5).
 - The command cannot seek in its standard streams, even if you redirect them to files.
 
+## session attach [NAME]
+
+Connects your terminal to a running session's command. Its recent output is drawn again, and modes
+such as mouse reports are set again. *Ctrl-\\* detaches, and *attach* then exits with 0. The setting
+*detach-key* chooses another key. *Ctrl-Z* suspends the command, and *fg* or another *attach*
+continues it.
+
+Up to 8 terminals can be attached at once. All can type, and the command gets the size of the
+smallest. A terminal that takes no output for a second, as over a dead connection, is not waited
+for. If it falls 2 MB behind, it skips to the recent output when it recovers.
+
+When the command ends, *attach* exits as *run* would have. The question of what to do with the
+changes goes to the terminal that started the run, if that is still attached, or else to the one
+that typed last. With no terminal attached, the session is kept. *--commit* and *--rm* apply either way.
+
+A session also has an _activity_, which *list* shows, and the *attention* hook tells you when it
+needs you. Claude Code and Codex report whether they are *working*, *waiting* for input, *done* with
+a turn or have *failed*, with the escape sequence OSC 7501. Any other program counts as waiting once
+it has printed nothing for two seconds, if it reads single keys or has left a prompt such as
+"Continue?". A run without a terminal is working until it ends.
+
 ## session resume [OPTION...] [NAME] [-- PROMPT]
 
 Starts a stopped session's agent again, in the conversation that it had in that session. After
@@ -162,15 +191,19 @@ so on a terminal *run* prints the *resume* command last.
 *--sync*
 	Runs *session sync* first. The agent starts even if that leaves conflicts.
 
-*resume* also takes these options of *run*: *--detach*, *--commit*, *--rm*, *--keep*, *--timeout*,
+*resume* also takes these options of *run*: *--detach*, *--terminal*, *--commit*, *--rm*, *--keep*, *--timeout*,
 *--profile*, *--memory*, *--cpus*, *--pids*, *--disk*, *--ro*, *--rw*, *--env*, *--mcp*, *--net*, *--allow-host*, *--host-port* and
 *--publish*. Those from *--profile* on are remembered from the last run, and new ones are added to
 them. The value in *--env* _NAME_=_VALUE_ is never stored, so give it again.
 
-## session exec [--env NAME[=VALUE]] [NAME] [--] COMMAND...
+## session exec [-d] [--env NAME[=VALUE]] [NAME] [--] [COMMAND...]
 
 Runs another command in an existing session, under the same confinement. For example,
 *session exec fix make test* tests the agent's work. If you leave out _NAME_, the *--* is required.
+The default command is *$SHELL*. The command cannot be detached from, and ends with its terminal.
+
+With *-d* or *--detach*, as in *session exec -d fix npm run dev*, *exec* returns once the command has
+started, and *log* shows its output.
 
 If the session is running, the command shares its processes and its _/tmp_, and ends when that
 run ends. If the session is stopped, it is started with the mounts and the network of its last run.

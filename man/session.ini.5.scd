@@ -320,11 +320,23 @@ nearly all of those commits changed CI.
 :  46
 :  _.github/scripts_
 
+## The terminal
+
+*detach-key* = *ctrl-*_KEY_|*none* (default *ctrl-\\*)
+	The key that leaves a run in the background, as in *detach-key = ctrl-q*. The command never
+	gets this key. _KEY_ is a letter or one of *\\ ] ^ \_*, but not *h*, *i*, *j* or *m*, which
+	terminals send for Backspace, Tab and Enter.
+
 # HOOKS
 
 *pre-run*, *post-run*, *pre-commit*, *post-commit*, *post-discard* = _COMMAND_
 	Runs a shell command on the host, in the project's directory. The command has no input, and
 	its output goes to stderr. Several hooks for one key run in order, until one fails.
+
+*attention* = _COMMAND_
+	Runs when an agent on a terminal asks a question, finishes a turn or fails, at most once a
+	second. Nothing waits for the command, and its output is thrown away. For example:
+	*attention = notify-send "$SESSION_HOOK_NAME" -- "$SESSION_HOOK_MESSAGE"*.
 
 If a *pre-run* or *pre-commit* hook fails, the run or the commit stops and nothing is changed. The
 failure of any other hook is only a warning. A hook may call *session*, and that call runs no hooks.
@@ -345,7 +357,12 @@ project, give its path, as in *.venv/bin/ruff*. Hooks also get these variables:
 	The command's exit status. Only *post-run* hooks get it.
 
 *SESSION_HOOK_DETACHED*
-	Set for the hooks of a run with *-d*.
+	Set for the hooks of a run with *-d*, or of one that has been detached. For *attention*, set if
+	no terminal is attached.
+
+*SESSION_HOOK_REASON*, *SESSION_HOOK_MESSAGE*
+	For *attention*: *waiting*, *done* or *failed*, and the agent's question if it gave one. The
+	agent wrote the message, so quote it.
 
 Three ready-made hooks are installed in _PREFIX/share/session/hooks_:
 

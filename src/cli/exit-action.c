@@ -65,10 +65,10 @@ static const struct verb *choose(struct project *project)
 	return NULL;
 }
 
-static int ask(struct run *run, struct changeset *changeset, const char *summary, struct error *err)
+static int ask(struct workspace *workspace, struct changeset *changeset, const char *summary,
+	       struct error *err)
 {
-	struct workspace *workspace = run->workspace;
-	const char *name = run->session.name;
+	const char *name = changeset->session->name;
 	const struct verb *verb;
 	int r;
 
@@ -107,10 +107,34 @@ static int decide(struct run *run, struct changeset *changeset, enum exit_action
 	outside_list_or_warn(&outside, changeset);
 	summary = summarize_with_outside(changeset, &outside);
 	if (exit_action == EXIT_ACTION_ASK && !run->job.dismissed && prompt_is_possible())
-		return ask(run, changeset, summary, err);
+		return ask(run->workspace, changeset, summary, err);
+	run->job.attached.asks = exit_action == EXIT_ACTION_ASK && run->job.attached.len;
+	if (run->job.attached.asks)
+		return 0;
 	say_kept(changeset, summary);
 	outside_print(&outside, changeset, stderr);
 	return 0;
+}
+
+int ask_what_to_do(struct workspace *workspace, struct session *session, struct error *err)
+{
+	AUTO(changeset) changeset = { 0 };
+	AUTO(outside) outside = { 0 };
+	AUTO_FREE char *summary = NULL;
+	int r;
+
+	r = project_pin(&workspace->project, err);
+	if (r < 0)
+		return r;
+	r = session_reload(session, err);
+	if (r < 0)
+		return r;
+	r = changeset_load(&changeset, session, workspace->settings, err);
+	if (r < 0)
+		return r;
+	outside_list_or_warn(&outside, &changeset);
+	summary = summarize_with_outside(&changeset, &outside);
+	return ask(workspace, &changeset, summary, err);
 }
 
 static bool is_idle(struct session *session, const struct changeset *changeset)
@@ -137,7 +161,7 @@ static int discard(struct run *run, struct error *err)
 	AUTO(changeset) changeset = { 0 };
 
 	network_summarize(&run->network, session, false);
-	if (run->fresh && !run->request->detached && !wrote_to_project(session) &&
+	if (run->fresh && !run_is_detached(run) && !wrote_to_project(session) &&
 	    changeset_load(&changeset, session, run->workspace->settings, &unreadable) == 0 &&
 	    is_idle(session, &changeset))
 		return run_purge(run, err);
@@ -152,7 +176,7 @@ static int look_at_changeset(struct run *run, enum exit_action exit_action, int 
 	int r = changeset_load(&changeset, session, run->workspace->settings, err);
 	bool idle = r == 0 && is_idle(session, &changeset);
 	/* A detached session stays even if it changed nothing, for its log and its status. */
-	bool vanishes = idle && !run->request->name && !run->request->detached &&
+	bool vanishes = idle && !run->request->name && !run_is_detached(run) &&
 			exit_action != EXIT_ACTION_KEEP && !session_is_open(session);
 
 	network_summarize(&run->network, session, !vanishes);

@@ -12,3 +12,5 @@ enum exit_action {
 
 /* Call it after run_end(). `status` is the command's.  */
 int run_conclude(struct run *run, enum exit_action exit_action, int status, struct error *err);
+/* The closing question, for an attached terminal to which run_conclude() has left it. */
+int ask_what_to_do(struct workspace *workspace, struct session *session, struct error *err);

@@ -30,3 +30,10 @@ struct run_request run_request_from(const struct arguments *args, enum run_mode 
 				(struct run_flag){ given->option->name, given->value };
 	return request;
 }
+
+const char *users_shell(void)
+{
+	const char *shell = getenv("SHELL");
+
+	return shell && *shell ? shell : "/bin/sh";
+}

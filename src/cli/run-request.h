@@ -7,6 +7,7 @@
 /* The options that run_requested() reads. */
 #define RUN_OPTIONS                                                                       \
 	{ "detach", 'd', NULL, "print the session's name, and go on in the background" }, \
+		{ "terminal", 't', NULL, "with -d, give it a terminal to attach to" },    \
 		{ "commit", 0, NULL, "commit at the end, if the command succeeds" },      \
 		{ "rm", 0, NULL, "discard at the end" },                                  \
 		{ "keep", 0, NULL, "keep the session without asking" },                   \
@@ -38,3 +39,5 @@ struct run_request run_request_from(const struct arguments *args, enum run_mode 
 /* Does a main run from start to end, as RUN_OPTIONS say. Returns the exit status. */
 int run_requested(struct workspace *workspace, const struct arguments *args,
 		  struct run_request *request, struct error *err);
+/* The command for a request that names none. */
+const char *users_shell(void);

@@ -17,6 +17,10 @@ static void describe_event(const struct settings *settings, const struct hook_ev
 		strings_adopt(env, format("SESSION_HOOK_PROGRAM=%s", program));
 	if (event->hook == HOOK_POST_RUN)
 		strings_adopt(env, format("SESSION_HOOK_STATUS=%d", event->status));
+	if (event->hook == HOOK_ATTENTION) {
+		strings_adopt(env, format("SESSION_HOOK_REASON=%s", event->reason));
+		strings_adopt(env, format("SESSION_HOOK_MESSAGE=%s", event->message ?: ""));
+	}
 	if (event->detached)
 		strings_add(env, "SESSION_HOOK_DETACHED=1");
 }
@@ -56,4 +60,24 @@ int hooks_run(const struct settings *settings, const struct hook_event *event, s
 			return r;
 	}
 	return 0;
+}
+
+void hooks_start(const struct settings *settings, const struct hook_event *event)
+{
+	pid_t child = settings->hooks[event->hook].len ? fork() : -1;
+	struct error ignored = { 0 };
+	int null;
+
+	if (child > 0)
+		process_wait(child);
+	if (child != 0)
+		return;
+	/* The hook must not hold the run lock, nor become a zombie of ours. */
+	null = open("/dev/null", O_RDWR);
+	for (int stream = 0; stream < 3; stream++)
+		dup2(null, stream);
+	close_other_fds(NULL, 0);
+	if (setsid() >= 0 && fork() == 0)
+		hooks_run(settings, event, &ignored);
+	_exit(0);
 }

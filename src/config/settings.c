@@ -6,6 +6,8 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
+#include <ctype.h>
+
 static const char *const net_modes[] = {
 	[NET_HOST] = "host",
 	[NET_PUBLIC] = "public",
@@ -25,6 +27,23 @@ static int parse_net(void *field, const char *text, UNUSED const char *dir, stru
 }
 
 static const struct value_type net_value = { .parse = parse_net };
+
+/* The letters that are left out are Backspace, Tab and Enter. Ctrl-[ is Esc. */
+static int parse_control_key(void *field, const char *text, UNUSED const char *dir,
+			     struct error *err)
+{
+	bool valid = strlen(text) == 6 && strncasecmp(text, "ctrl-", 5) == 0 &&
+		     strchr("abcdefgklnopqrstuvwxyz\\]^_", tolower((unsigned char)text[5]));
+
+	if (!valid && !streq(text, "none"))
+		return refuse(err, EINVAL,
+			      "'%s' is not 'none', or a free key such as 'ctrl-q' or 'ctrl-]'",
+			      quote(text));
+	*(char *)field = (char)(valid ? text[5] & 0x1f : 0);
+	return 0;
+}
+
+static const struct value_type control_key_value = { .parse = parse_control_key };
 
 #define FIELD(name) offsetof(struct settings, name)
 
@@ -58,11 +77,13 @@ static const struct key keys[] = {
 	{ "allow-host", &word_values, FIELD(allow_hosts), NULL },
 	{ "host-port", &port_values, FIELD(host_ports), NULL },
 	{ "publish", &port_values, FIELD(publish), NULL },
+	{ "detach-key", &control_key_value, FIELD(detach_key), "ctrl-\\" },
 	{ "pre-run", &command_values, FIELD(hooks[HOOK_PRE_RUN]), NULL },
 	{ "post-run", &command_values, FIELD(hooks[HOOK_POST_RUN]), NULL },
 	{ "pre-commit", &command_values, FIELD(hooks[HOOK_PRE_COMMIT]), NULL },
 	{ "post-commit", &command_values, FIELD(hooks[HOOK_POST_COMMIT]), NULL },
 	{ "post-discard", &command_values, FIELD(hooks[HOOK_POST_DISCARD]), NULL },
+	{ "attention", &command_values, FIELD(hooks[HOOK_ATTENTION]), NULL },
 	{ 0 },
 };
 

@@ -12,6 +12,7 @@
 #include "session/run/resume.h"
 #include "session/run/saved-flags.h"
 #include "session/sandbox/control.h"
+#include "session/sandbox/transcript.h"
 #include "session/store/editors.h"
 #include "session/util/notice.h"
 
@@ -156,6 +157,8 @@ static int resume_session(struct run *run, struct error *err)
 		return r;
 	if (session_is_running(session)) {
 		refuse(err, EBUSY, "'%s' is running already", session->name);
+		if (attach_is_possible(session))
+			return hint(err, "'session attach %s' returns to it", session->name);
 		return hint(err, "'session exec %s sh' joins it; 'session stop %s' ends it",
 			    session->name, session->name);
 	}
@@ -176,7 +179,10 @@ static int mark_running(struct run *run, struct error *err)
 	if (run->request->mode == RUN_MAIN) {
 		resume_record(run->workspace, session, run->request);
 		flags_save(run->workspace, session, run->request);
+		unlinkat(session->dir, TERMINAL_LOG, 0);
 	}
+	/* A supervisor that was killed has left them. */
+	attach_remove_files(session->dir);
 	run->earlier_status = session->status;
 	listener = control_listen(session, err);
 	if (listener < 0)

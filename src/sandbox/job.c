@@ -1,6 +1,7 @@
 #include "session/sandbox/job.h"
 
 #include "sandbox/tty/streams.h"
+#include "session/util/notice.h"
 #include "session/util/units.h"
 
 #include <signal.h>
@@ -23,7 +24,7 @@ struct supervisor {
 	 */
 	bool wants_terminal;
 	int64_t input_since; /* when input was seen that we left alone, or 0 */
-	bool typed_suspend, told_to_suspend, lingering, paused;
+	bool told_to_suspend, suspended, lingering, paused;
 };
 
 static const int handled_signals[] = {
@@ -46,36 +47,51 @@ static int catch_signals(sigset_t *before)
 	return or_errno(signalfd(-1, &caught, SFD_NONBLOCK | SFD_CLOEXEC));
 }
 
+static void notify(const struct job *job, enum job_event event)
+{
+	if (job->notify)
+		job->notify(event, job->context);
+}
+
+static void take_terminal(struct streams *streams)
+{
+	AUTO(buffer) typed = { 0 };
+
+	terminal_take(&streams->terminal, &typed);
+	if (streams->terminal.taken)
+		console_listen(&streams->console, &typed);
+}
+
 static void take_terminal_if_wanted(struct supervisor *supervisor)
 {
 	if (!supervisor->wants_terminal || supervisor->paused)
 		return;
-	terminal_take(&supervisor->streams.terminal);
+	take_terminal(&supervisor->streams);
 	if (supervisor->streams.terminal.taken)
 		channel_tell(supervisor->channel, PACKET_FOREGROUND, 0);
 }
 
-/* Returns when we are continued. */
-static void stop_with(pid_t whom, int number)
+static void continue_command(struct supervisor *supervisor)
 {
-	sigset_t only, before;
-
-	sigemptyset(&only);
-	sigaddset(&only, number);
-	sigprocmask(SIG_UNBLOCK, &only, &before);
-	kill(whom, number);
-	sigprocmask(SIG_SETMASK, &before, NULL);
+	if (take(&supervisor->suspended))
+		channel_tell(supervisor->channel, PACKET_SIGNAL, SIGCONT);
 }
 
 /* Only the user's own key stops the rest of our process group, as the terminal would have. */
 static void suspend(struct supervisor *supervisor)
 {
-	if (!take(&supervisor->told_to_suspend) && !supervisor->streams.terminal.taken)
+	struct streams *streams = &supervisor->streams;
+	struct viewer *typist = streams->console.typist;
+	bool told = take(&supervisor->told_to_suspend);
+
+	supervisor->suspended = true;
+	if (!told && (console_suspend_client(&streams->console) || !streams->terminal.taken))
 		return;
-	terminal_give_back(&supervisor->streams.terminal);
-	stop_with(take(&supervisor->typed_suspend) ? 0 : getpid(), SIGTSTP);
+	console_listen(&streams->console, NULL);
+	terminal_give_back(&streams->terminal);
+	stop_with(typist && take(&typist->typed_suspend) ? 0 : getpid(), SIGTSTP);
 	take_terminal_if_wanted(supervisor);
-	channel_tell(supervisor->channel, PACKET_SIGNAL, SIGCONT);
+	continue_command(supervisor);
 }
 
 static void pass_signal(struct supervisor *supervisor, int number)
@@ -94,18 +110,14 @@ static void handle_signals(struct supervisor *supervisor)
 
 	while (read(supervisor->signals, &info, sizeof(info)) > 0) {
 		if (info.ssi_signo == SIGWINCH)
-			terminal_resize(&supervisor->streams.terminal);
+			console_resize(&supervisor->streams.console);
 		else if (info.ssi_signo == SIGCONT)
 			take_terminal_if_wanted(supervisor);
+		else if (info.ssi_signo == SIGHUP && supervisor->job->attachable)
+			console_hang_up(&supervisor->streams.console);
 		else if (info.ssi_signo != SIGPIPE)
 			pass_signal(supervisor, info.ssi_signo);
 	}
-}
-
-static void notify(const struct job *job, enum job_event event)
-{
-	if (job->notify)
-		job->notify(event, job->context);
 }
 
 /* During a pause the terminal is the user's, to read the reason on and to type Ctrl-C. */
@@ -116,8 +128,12 @@ static void handle_alarms(struct supervisor *supervisor)
 	int r;
 
 	while ((r = watch_receive(listener->link, &alarm)) == 0) {
+		if (alarm_pauses(&alarm) && supervisor->streams.terminal.screen < 0)
+			console_tell(&supervisor->streams.console,
+				     "paused at a limit; the log tells more");
 		if (alarm_pauses(&alarm)) {
 			supervisor->paused = true;
+			console_listen(&supervisor->streams.console, NULL);
 			terminal_give_back(&supervisor->streams.terminal);
 		}
 		listener->hear(&alarm, listener->context);
@@ -157,13 +173,14 @@ static int handle_packet(struct supervisor *supervisor, struct error *err)
 		suspend(supervisor);
 	if (packet.type == PACKET_WANTS_TERMINAL) {
 		supervisor->wants_terminal = true;
-		if (!terminal_is_foreground(supervisor->streams.terminal.keyboard))
+		if (!supervisor->job->detached &&
+		    !terminal_is_foreground(supervisor->streams.terminal.keyboard))
 			stop_with(getpid(), SIGTTIN);
 		take_terminal_if_wanted(supervisor);
 	}
 	if (packet.type == PACKET_LINGERING) {
 		supervisor->lingering = true;
-		terminal_release(&supervisor->streams.terminal);
+		streams_end_console(&supervisor->streams, &supervisor->job->attached);
 		notify(supervisor->job, JOB_LINGERING);
 	}
 	return ONGOING;
@@ -173,7 +190,7 @@ static bool awaits_input(const struct supervisor *supervisor)
 {
 	const struct terminal *terminal = &supervisor->streams.terminal;
 
-	return terminal->master >= 0 && !terminal->taken &&
+	return terminal->keyboard >= 0 && !terminal->taken &&
 	       (supervisor->streams.keyboard_input || supervisor->wants_terminal);
 }
 
@@ -183,9 +200,8 @@ static void notice_input(struct supervisor *supervisor, short events)
 	struct terminal *terminal = &supervisor->streams.terminal;
 	int64_t now = clock_now(CLOCK_MONOTONIC) / 1000000;
 
-	if (events & ~POLLIN || (terminal->taken && pump_is_done(&terminal->typed))) {
-		terminal_release(terminal);
-		pass_signal(supervisor, SIGHUP);
+	if (events & ~POLLIN) {
+		console_hang_up(&supervisor->streams.console);
 	} else if (events) {
 		supervisor->input_since = now;
 	} else if (supervisor->input_since && now - supervisor->input_since >= INPUT_DELAY_MS) {
@@ -196,50 +212,78 @@ static void notice_input(struct supervisor *supervisor, short events)
 	}
 }
 
-static void notice_suspend_key(struct supervisor *supervisor)
+static void go_on_without_terminal(struct supervisor *supervisor, enum job_event event)
 {
-	const struct terminal *terminal = &supervisor->streams.terminal;
+	terminal_give_back(&supervisor->streams.terminal);
+	supervisor->streams.terminal = (struct terminal){ -1, -1 };
+	supervisor->job->detached = true;
+	channel_tell(supervisor->channel, PACKET_FOREGROUND, 0);
+	notify(supervisor->job, event);
+}
 
-	supervisor->typed_suspend =
-		memchr(terminal->typed.bytes, terminal->saved.c_cc[VSUSP], terminal->typed.end);
+static void act_on_news(struct supervisor *supervisor)
+{
+	struct console *console = &supervisor->streams.console;
+	struct console_news news = take(&console->news);
+	struct job *job = supervisor->job;
+
+	if (news.woken)
+		continue_command(supervisor);
+	if (news.hung_up && !job->attachable) {
+		streams_end_console(&supervisor->streams, &job->attached);
+		pass_signal(supervisor, SIGHUP);
+	} else if (news.hung_up || news.detached) {
+		go_on_without_terminal(supervisor, news.hung_up ? JOB_HUNG_UP : JOB_DETACHED);
+	}
+	if (news.needs_user) {
+		job->activity = console->monitor.activity;
+		notify(job, JOB_NEEDS_USER);
+	}
 }
 
 static int supervise_once(struct supervisor *supervisor, struct error *err)
 {
 	struct streams *streams = &supervisor->streams;
-	struct pump *pumps[] = { &streams->terminal.typed, &streams->terminal.shown,
-				 &streams->pumps[0], &streams->pumps[1], &streams->pumps[2] };
+	const struct job *job = supervisor->job;
 	enum {
-		KEYBOARD = ARRAY_SIZE(pumps),
+		KEYBOARD = ARRAY_SIZE(streams->pumps),
 		SIGNALS,
 		ALARMS,
-		CHANNEL
+		CHANNEL,
+		WATCHED,
+		CONSOLE,
 	};
 	bool poll_keyboard = awaits_input(supervisor) && !supervisor->input_since;
-	struct pollfd events[] = {
+	struct pollfd events[CONSOLE + CONSOLE_EVENTS] = {
 		[KEYBOARD] = { poll_keyboard ? streams->terminal.keyboard : -1, POLLIN, 0 },
 		[SIGNALS] = { supervisor->signals, POLLIN, 0 },
-		[ALARMS] = { supervisor->job->alarms ? supervisor->job->alarms->link : -1, POLLIN,
-			     0 },
+		[ALARMS] = { job->alarms ? job->alarms->link : -1, POLLIN, 0 },
 		[CHANNEL] = { supervisor->channel, POLLIN, 0 },
+		[WATCHED] = { job->on_readable ? job->watched : -1, POLLIN, 0 },
 	};
+	int timeout = console_events(&streams->console, events + CONSOLE);
 
-	for (size_t i = 0; i < ARRAY_SIZE(pumps); i++)
-		events[i] = pump_event(pumps[i]);
-	poll(events, ARRAY_SIZE(events), supervisor->input_since ? INPUT_DELAY_MS : -1);
+	if (supervisor->input_since && (timeout < 0 || timeout > INPUT_DELAY_MS))
+		timeout = INPUT_DELAY_MS;
+	for (size_t i = 0; i < ARRAY_SIZE(streams->pumps); i++)
+		events[i] = pump_event(&streams->pumps[i]);
+	poll(events, ARRAY_SIZE(events), timeout);
 	if (events[SIGNALS].revents) {
 		handle_signals(supervisor);
+		act_on_news(supervisor);
 		return ONGOING;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(pumps); i++)
+	console_step(&streams->console, events + CONSOLE);
+	for (size_t i = 0; i < ARRAY_SIZE(streams->pumps); i++)
 		if (events[i].revents)
-			pump_step(pumps[i]);
-	if (events[0].revents)
-		notice_suspend_key(supervisor);
+			pump_step(&streams->pumps[i]);
 	streams_close_finished(streams);
 	notice_input(supervisor, events[KEYBOARD].revents);
+	act_on_news(supervisor);
 	if (events[ALARMS].revents)
 		handle_alarms(supervisor);
+	if (job->on_readable && events[WATCHED].revents)
+		job->on_readable(job->context);
 	return events[CHANNEL].revents ? handle_packet(supervisor, err) : ONGOING;
 }
 
@@ -247,15 +291,16 @@ static int start(struct supervisor *supervisor, struct error *err)
 {
 	struct streams *streams = &supervisor->streams;
 	struct spawn spawn = supervisor->job->spawn;
-	int r = streams_open(streams, spawn.streams, supervisor->channel, err);
+	int r = streams_open(streams, supervisor->job, supervisor->channel, err);
 
 	if (r < 0)
 		return r;
 	memcpy(spawn.streams, streams->inner, sizeof(spawn.streams));
 	supervisor->wants_terminal = streams->keyboard_input && streams->terminal.exclusive;
 	if (supervisor->wants_terminal)
-		terminal_take(&streams->terminal);
-	spawn.foreground = streams->terminal.taken;
+		take_terminal(streams);
+	spawn.foreground = streams->terminal.taken ||
+			   (supervisor->job->attachable && streams->terminal.screen < 0);
 	r = spawn_request(supervisor->channel, &spawn, err);
 	if (r < 0)
 		return r;
@@ -277,13 +322,29 @@ int job_run(struct job *job, int channel, struct error *err)
 	supervisor->job = job;
 	supervisor->channel = channel;
 	supervisor->signals = signals;
+	job->console = &supervisor->streams.console;
 	for (r = start(supervisor, err); r == ONGOING;)
 		r = supervise_once(supervisor, err);
 	if (r >= 0 && streams_finish(&supervisor->streams, err) < 0)
 		r = error_result(err);
+	streams_end_console(&supervisor->streams, &job->attached);
 	streams_release(&supervisor->streams);
+	job->console = NULL;
 	supervisor->wants_terminal = false;
 	handle_signals(supervisor);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return r;
+}
+
+bool job_is_attended(const struct job *job)
+{
+	return job->console && console_is_attended(job->console);
+}
+
+void job_tell(const struct job *job, const char *text)
+{
+	if (job_is_attended(job))
+		console_tell(job->console, text);
+	else
+		say("%s", text);
 }

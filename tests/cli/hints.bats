@@ -149,6 +149,26 @@ start_running() {
 	follow 'session wait %s'
 }
 
+@test "a session that runs with a terminal" {
+	# The hint's command ends the run, by its input.
+	through_terminal() { TERM=xterm script -qec "$(printed "$1")" /dev/null <<<end; }
+	session() { if [ "$1" = attach ]; then through_terminal 'session attach %s'; else command session "$@"; fi; }
+
+	session run -d -t -n s head -1
+	run -125 agent s true
+	follow 'session attach %s'
+	screen_start 'session run -n s sh -c "echo ready; head -1"'
+	screen_shows ready
+	screen_keys "C-\\"
+	screen_shows 'ended: 0'
+	output=$(screen)
+	follow 'session attach %s'
+	start_running
+	run -125 on_terminal 'session attach s'
+	follow 'session exec %s' <<<'touch a'
+	session exec s ls a
+}
+
 @test "a session without the network or the login" {
 	session run -d -n s --net none -- sleep 600
 	run -125 session allow s other.test

@@ -6,8 +6,9 @@
 struct hook_event {
 	enum hook hook;
 	const char *session;
-	int status;    /* after a run: the command's */
-	bool detached; /* around a run */
+	int status;		      /* after a run: the command's */
+	bool detached;		      /* around a run */
+	const char *reason, *message; /* for HOOK_ATTENTION; the message may be NULL */
 };
 
 /*
@@ -16,3 +17,5 @@ struct hook_event {
  * costs nothing. Hooks call `session` themselves, so the caller must not hold the project lock.
  */
 int hooks_run(const struct settings *settings, const struct hook_event *event, struct error *err);
+/* The same without waiting, and away from the terminal, which an agent may be drawing on. */
+void hooks_start(const struct settings *settings, const struct hook_event *event);

@@ -33,6 +33,7 @@ enum hook {
 	HOOK_PRE_COMMIT,
 	HOOK_POST_COMMIT,
 	HOOK_POST_DISCARD,
+	HOOK_ATTENTION,
 	HOOK_COUNT,
 };
 
@@ -72,6 +73,8 @@ struct settings {
 	enum net_mode net;
 	struct strings allow_hosts; /* as written */
 	struct ports host_ports, publish;
+
+	char detach_key; /* a control character, or 0 */
 
 	char *test; /* a shell command that each merged result must pass, or NULL */
 	struct strings hooks[HOOK_COUNT]; /* shell commands */

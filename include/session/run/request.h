@@ -33,6 +33,7 @@ struct run_request {
 	bool direct;		/* work on the real project, and not on a copy */
 	bool detached;		/* in the background, with its output in a log; see detach.h */
 	bool prepared;		/* the session is new, and comes from run_create() */
+	bool terminal;		/* detached, but with a pty to attach to */
 	bool for_editor;	/* a sandbox that this guest starts gives way to a run or a sync */
 	bool traced;		/* record the paths that the command does not find */
 

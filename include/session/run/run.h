@@ -51,6 +51,12 @@ struct run {
 
 /* Only creates the request's session, unsaved, for a later run. Leaves the project locked. */
 int run_create(struct run *run, struct error *err);
+/* Whether it began in the background, or has gone there. */
+static inline bool run_is_detached(const struct run *run)
+{
+	return run->request->detached || run->job.detached;
+}
+
 /* On success `channel` is ready for a request, and the project is unlocked and unpinned. */
 int run_start(struct run *run, struct error *err);
 /*

@@ -1,14 +1,19 @@
 #include "cli/actions.h"
+#include "cli/attach.h"
 #include "cli/attempts.h"
 #include "cli/exit-action.h"
 #include "cli/run-request.h"
+#include "cli/term/output.h"
 #include "session/config/hooks.h"
 #include "session/run/detach.h"
 #include "session/run/resume.h"
+#include "session/sandbox/terminal.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
+#include "session/util/text.h"
 #include "session/util/units.h"
 
+#include <signal.h>
 #include <stdio.h>
 
 struct supervisor {
@@ -32,43 +37,81 @@ static int check_arguments(const struct arguments *args, const struct run_reques
 		return misuse(
 			err,
 			"'--direct' changes the project at once, and leaves nothing to discard or commit");
+	if (arg_given(args, "terminal") && !arg_given(args, "detach") &&
+	    !arg_given(args, "count") && !terminal_is_interactive())
+		return misuse(err, "'--terminal' needs '--detach' if a stream is no terminal");
 	if (arg_given(args, "direct") && arg_given(args, "from"))
 		return misuse(err,
 			      "'--direct' works on your checkout, and cannot start from a commit");
 	return arg_exclusive(args, (const char *[]){ "commit", "rm", "keep", NULL }, err);
 }
 
-static enum exit_action read_exit_action(const struct arguments *args)
+static enum exit_action read_exit_action(const struct arguments *args,
+					 const struct run_request *request)
 {
 	if (arg_given(args, "commit"))
 		return EXIT_ACTION_COMMIT;
 	if (arg_given(args, "rm"))
 		return EXIT_ACTION_DISCARD;
-	if (arg_given(args, "keep") || arg_given(args, "detach") || arg_given(args, "count"))
+	if (arg_given(args, "keep") || (request->detached && !request->terminal))
 		return EXIT_ACTION_KEEP;
 	return EXIT_ACTION_ASK;
+}
+
+static void announce_start(struct supervisor *supervisor)
+{
+	struct run *run = &supervisor->run;
+
+	if (run->request->resumption)
+		resume_started(&run->session, run->request->resumption);
+	if (run->request->detached) {
+		puts(run->session.name);
+		detach_finish(&supervisor->detachment, 0);
+	}
+}
+
+static void leave_terminal(struct supervisor *supervisor, int status)
+{
+	const struct session *session = &supervisor->run.session;
+	AUTO(error) err = { 0 };
+
+	if (detach_open_log(&supervisor->detachment, session, &err) < 0)
+		say_error(&err);
+	say_detached(session->name);
+	detach_finish(&supervisor->detachment, status);
+}
+
+static void call_user(const struct run *run)
+{
+	const struct hook_event event = {
+		.hook = HOOK_ATTENTION,
+		.session = run->session.name,
+		.detached = !job_is_attended(&run->job),
+		.reason = activity_name(run->job.activity.state),
+		.message = run->job.activity.message,
+	};
+
+	hooks_start(run->workspace->settings, &event);
 }
 
 static void notify(enum job_event event, void *context)
 {
 	struct supervisor *supervisor = context;
-	const char *name = supervisor->run.session.name;
 
-	if (event == JOB_LINGERING) {
-		say("waiting for the editor that has '%s' open; Ctrl-C takes it away", name);
-		return;
-	}
-	if (supervisor->run.request->resumption)
-		resume_started(&supervisor->run.session, supervisor->run.request->resumption);
-	if (supervisor->run.request->detached) {
-		puts(name);
-		detach_finish(&supervisor->detachment);
-	}
+	if (event == JOB_STARTED)
+		announce_start(supervisor);
+	else if (event == JOB_NEEDS_USER)
+		call_user(&supervisor->run);
+	else if (event == JOB_LINGERING)
+		say("waiting for others who have joined '%s'; Ctrl-C stops them",
+		    supervisor->run.session.name);
+	else
+		leave_terminal(supervisor, event == JOB_HUNG_UP ? 128 + SIGHUP : 0);
 }
 
 static int call_hooks(const struct run *run, enum hook hook, int status, struct error *err)
 {
-	const struct hook_event event = { hook, run->session.name, status, run->request->detached };
+	const struct hook_event event = { hook, run->session.name, status, run_is_detached(run) };
 
 	return workspace_hook(run->workspace, &event, err);
 }
@@ -78,7 +121,6 @@ static int execute(struct supervisor *supervisor, struct error *err)
 {
 	struct detachment *detachment = &supervisor->detachment;
 	struct run *run = &supervisor->run;
-	int *streams = run->job.spawn.streams;
 	int r;
 
 	r = run_start(run, err);
@@ -93,9 +135,10 @@ static int execute(struct supervisor *supervisor, struct error *err)
 		r = detach_open_log(detachment, &run->session, err);
 		if (r < 0)
 			return r;
-		streams[STDIN_FILENO] = detachment->null;
-		streams[STDOUT_FILENO] = streams[STDERR_FILENO] = detachment->log;
+		detach_give_streams(detachment, run->job.spawn.streams);
 	}
+	run->job.session_dir = run->session.dir;
+	run->job.detach_key = run->workspace->settings->detach_key;
 	run->job.notify = notify;
 	run->job.context = supervisor;
 	return run_execute(run, err);
@@ -107,12 +150,14 @@ static int supervise(struct supervisor *supervisor, enum exit_action exit_action
 
 	int r, status = execute(supervisor, err);
 
+	if (run_is_detached(run))
+		output_begin();
 	run_end(run, status < 0 ? EXIT_FAILED : status);
 	if (status < 0 || !run->job.started)
 		return status;
 	call_hooks(run, HOOK_POST_RUN, status, err);
 	r = run_conclude(run, exit_action, status, err);
-	if (r < 0 && run->request->detached)
+	if (r < 0 && run_is_detached(run))
 		detach_set_failed(&run->session, true);
 	if (r >= 0)
 		hint_at_resume(run->workspace, run->session.name);
@@ -138,31 +183,36 @@ int run_requested(struct workspace *workspace, const struct arguments *args,
 		if (r != 0)
 			return r < 0 ? r : status;
 	}
-	if (request->detached) {
+	request->terminal = arg_given(args, "terminal") ||
+			    (request->resumption && request->resumption->needs_terminal);
+	supervisor.run.job.attachable =
+		request->detached ? request->terminal : terminal_is_interactive();
+	if (request->detached)
 		r = detach_begin(&supervisor.detachment, &status, err);
-		if (r < 0)
-			return r;
-		/* The parent is done, and its child goes on. */
-		if (r > 0)
-			return status;
-	}
-	status = supervise(&supervisor, read_exit_action(args), err);
+	else if (supervisor.run.job.attachable)
+		r = detach_prepare(&supervisor.detachment, &status, err);
+	/* The parent is done, and its child goes on. */
+	if (r != 0)
+		return r < 0 ? r : status;
+	if (request->detached && request->terminal && streq(getenv("TERM") ?: "dumb", "dumb"))
+		setenv("TERM", "xterm-256color", true);
+	status = supervise(&supervisor, read_exit_action(args, request), err);
+	attached_finish(&supervisor.run.job.attached, status < 0 ? EXIT_FAILED : status);
 	run_release(&supervisor.run);
 	return status;
 }
 
 static int cmd_run(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
-	const char *shell = getenv("SHELL");
 	AUTO(strings) default_command = { 0 };
 	AUTO(run_request) request = run_request_from(args, RUN_MAIN, arg_value(args, "name"));
 
-	if (arg_given(args, "detach") && !args->trailing.len)
+	if (arg_given(args, "detach") && !arg_given(args, "terminal") && !args->trailing.len)
 		return misuse(err, "'--detach' needs a command");
 	request.from = arg_value(args, "from");
 	request.direct = arg_given(args, "direct");
 	if (!args->trailing.len) {
-		strings_add(&default_command, shell && *shell ? shell : "/bin/sh");
+		strings_add(&default_command, users_shell());
 		request.command = &default_command;
 	}
 	return run_requested(workspace, args, &request, err);
