@@ -10,6 +10,31 @@ edit() {
 	PROJECT=$PROJECT session open "$1" -- sh -ec "$2" editor
 }
 
+# keep_open NAME: an editor that runs each script that "in_editor" gives it. Its id is in $editor.
+keep_open() {
+	rm -f ~/requests ~/replies
+	mkfifo ~/requests ~/replies
+	background session open "$1" -- sh -c 'while read -r script <~/requests; do sh -ec "$script"; echo $? >~/replies; done'
+	editor=$!
+}
+
+close_editor() {
+	: >~/requests
+	ends_with 0 "$editor"
+}
+
+in_editor() {
+	printf '%s\n' "$1" >~/requests
+	[ "$(cat ~/replies)" = 0 ]
+}
+
+# All but the targets of symlinks, which the editor may get in another form.
+FILES='{ find . -printf "%p %y %m\0"; find . -type f -readable -exec sha1sum -z {} +; } | sort -z | sha1sum'
+
+both_sides_agree() {
+	in_editor "$FILES | cmp -s - ~/expected" && session exec s sh -c "$FILES" | cmp -s - ~/expected
+}
+
 @test "an editor reads and saves the files of a running session" {
 	echo old >file
 	start s 'echo agent >file; echo ready; until grep user file; do sleep 0.02; done'
@@ -144,6 +169,23 @@ print(*seen)'
 	run -3 session wait s
 }
 
+@test "random edits on either side reach the other" {
+	scribble=$(command -v scribble)
+	for seed in ${SESSION_TEST_SEEDS:-1}; do
+		mkdir "$HOME/$seed" && cd "$HOME/$seed"
+		scribble "base$seed" 60
+		agent s true
+		keep_open s
+		for round in 1 2 3; do
+			session run -n s --ro "$scribble" -- sh -c "$scribble agent$seed.$round 30; $FILES" >~/expected
+			eventually both_sides_agree
+			in_editor "scribble editor$seed.$round 30; $FILES >~/expected"
+			eventually both_sides_agree
+		done
+		close_editor
+	done
+}
+
 @test "a save never replaces a held file that the editor could not see, and is kept" {
 	agent s 'echo agents >.envrc'
 	run -125 edit s 'echo users | tee .envrc .mcp.json'
@@ -161,26 +203,10 @@ print(*seen)'
 	same "$(edit s 'cat file')" real
 }
 
-# keep_open NAME: an editor that runs each script that "in_editor" gives it.
-keep_open() {
-	mkfifo ~/requests ~/replies
-	background session open "$1" -- sh -c 'while read -r script <~/requests; do sh -ec "$script"; echo $? >~/replies; done'
-}
-
-no_mirrors() {
-	[ -z "$(find "$STORE"/projects/*/sessions/*/mirrors -mindepth 1 -prune)" ]
-}
-
-in_editor() {
-	echo "$1" >~/requests
-	[ "$(cat ~/replies)" = 0 ]
-}
-
 @test "an open editor follows its session through resume, sync and commit" {
 	seq 3 >file
 	agent s 'echo again >>log'
 	keep_open s
-	editor=$!
 	in_editor 'echo one >saved'
 	session resume s
 	eventually in_editor '[ $(wc -l <log) = 2 ]'
@@ -193,14 +219,13 @@ in_editor() {
 	eventually session exec s grep two saved
 	session commit s
 	same "$(cat saved)" $'one\ntwo'
-	kill "$editor"
-	eventually no_mirrors
+	close_editor
+	same "$(ls "$STORE"/projects/*/sessions/s/mirrors)" ''
 }
 
 @test "a commit keeps a session that is open, and a discard ends the editor" {
 	agent s 'touch file'
 	keep_open s
-	editor=$!
 	in_editor true
 	run -0 session commit s
 	says 'an editor has it open'

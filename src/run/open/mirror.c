@@ -173,8 +173,6 @@ static int found_in_mirror(const char *path, const struct version *old, const st
 
 	if (S_ISDIR(new->mode))
 		watch(mirror, path);
-	if (!is_unchanged(&file->editor.now, new))
-		file->failure = 0;
 	file->editor.now = version_at(file, new);
 	file->editor.scanned = true;
 	return 0;
@@ -233,10 +231,12 @@ static int scan(struct mirror *mirror, const struct views *views, enum whose who
 	return r;
 }
 
-static bool any_needs_push(const struct mirror *mirror)
+/* A save that has failed is tried again only along with another, since each try takes the lock. */
+static bool has_new_saves(const struct mirror *mirror)
 {
 	list_each (file, &mirror->paths)
-		if (needs_push(*file))
+		if (needs_push(*file) &&
+		    (!(*file)->failure || !is_unchanged(&(*file)->editor.now, &(*file)->tried)))
 			return true;
 	return false;
 }
@@ -342,7 +342,7 @@ static int exchange(struct mirror *mirror, struct error *err)
 	if (r < 0)
 		return r;
 	scan(mirror, &views, EDITORS, &interrupted);
-	has_saves = any_needs_push(mirror);
+	has_saves = has_new_saves(mirror);
 	r = has_saves ? project_lock_and_recover(project, err) : 0;
 	if (r < 0)
 		return r;
@@ -432,8 +432,7 @@ static void list_unsaved(const struct mirror *mirror, struct buffer *lines)
 	list_each (entry, &mirror->paths) {
 		const struct mirrored *file = *entry;
 
-		if (!has_content(&file->editor.now) ||
-		    is_unchanged(&file->editor.now, &file->editor.copied))
+		if (!has_content(&file->editor.now) || !needs_push(file))
 			continue;
 		buffer_format(lines, "\n  %s", quote(file->path));
 		if (file->failure)

@@ -24,7 +24,7 @@ static bool has_changed(const struct side *side)
 
 bool needs_push(const struct mirrored *file)
 {
-	return has_changed(&file->editor) && !file->failure;
+	return has_changed(&file->editor);
 }
 
 bool needs_pull(const struct mirrored *file)
@@ -179,6 +179,8 @@ void mirrored_push(struct mirrored *file, enum pass pass, const struct mirror *m
 		push_removal(file, root, unseen);
 		return;
 	}
+	file->tried = *source;
+	file->failure = 0;
 	ctime_outwait(source->ctime);
 	if (source->mode && !is_equal(source, &file->agent.now))
 		file->failure = unseen && has_content(source) ? -EPERM : push_version(file, root);

@@ -18,7 +18,8 @@ struct mirrored {
 	bool stale;	/* must be judged again, though the agent has not changed it */
 	bool concealed; /* it is held, and the session has a version that the mirror does not show
 			 */
-	int failure;	/* why the editor's version is not in the session: -errno, or 0 */
+	struct version tried; /* the editor's version at the last push */
+	int failure;	      /* why the editor's version is not in the session: -errno, or 0 */
 };
 
 /* The stacks of one update. */

@@ -55,6 +55,11 @@ static int open_earlier(struct session *session, struct workspace *workspace, co
 	return 0;
 }
 
+static bool takes_prompt(const struct profile *profile)
+{
+	return profile && (profile->resume.prompt.len || profile->resume.headless_prompt.len);
+}
+
 /* The profile of the session's command if that says how to resume it, or else NULL. */
 static int find_profile(struct profiles *profiles, const struct session *session,
 			const struct settings *settings, const struct profile **profile,
@@ -70,7 +75,7 @@ static int find_profile(struct profiles *profiles, const struct session *session
 			    session->command.len ? session->command.at[0] : "", profile, err);
 	if (r < 0)
 		return r;
-	if (*profile && !(*profile)->resume.arguments.len && !(*profile)->resume.prompt.len)
+	if (*profile && !(*profile)->resume.arguments.len && !takes_prompt(*profile))
 		*profile = NULL;
 	return 0;
 }
@@ -117,6 +122,11 @@ static int build_agent_command(struct resumption *resumption, const struct sessi
 	if (r < 0)
 		return r;
 	agent_command_parse(&command, profile, &earlier->command);
+	if (prompt && !command.headless && !resume->prompt.len) {
+		say("%s takes a prompt only without its screen, so it answers and exits",
+		    profile->name);
+		command.headless = true;
+	}
 	resumption->needs_terminal = !command.headless;
 	if (resumption->conversation || !resume->transcripts.len) {
 		agent_command_add(&command, &resume->arguments, "{id}",
@@ -149,7 +159,7 @@ static int build_command(struct resumption *resumption, const struct session *ea
 	r = find_profile(&profiles, earlier, settings, &profile, err);
 	if (r < 0)
 		return r;
-	if (given && (!profile || !profile->resume.prompt.len)) {
+	if (given && !takes_prompt(profile)) {
 		refuse(err, EINVAL, "'%s' ran '%s', and no profile says how to give that a prompt",
 		       earlier->name, quote(earlier->command.at[0]));
 		return hint(err, "'session resume %s' runs it again", earlier->name);
@@ -159,7 +169,7 @@ static int build_command(struct resumption *resumption, const struct session *ea
 		return 0;
 	}
 	/* What was stored before a commit is about work that the user has accepted since. */
-	if (!resumption->committed) {
+	if (!resumption->committed && takes_prompt(profile)) {
 		r = resume_read_prompt(earlier, &prompt, err);
 		if (r < 0)
 			return r;
@@ -277,8 +287,8 @@ bool resume_takes_prompt(const struct session *session, const struct settings *s
 	AUTO(profiles) profiles = { 0 };
 	AUTO(error) ignored = { 0 };
 
-	return find_profile(&profiles, session, settings, &profile, &ignored) == 0 && profile &&
-	       profile->resume.prompt.len;
+	return find_profile(&profiles, session, settings, &profile, &ignored) == 0 &&
+	       takes_prompt(profile);
 }
 
 bool resume_has_conversation(struct workspace *workspace, const char *name)
