@@ -182,6 +182,9 @@ The agent keeps its own options, but does not get its first prompt again. An age
 a screen, such as *claude -p*, does so again, and is told to continue if you give no prompt. A
 command that is no known agent is simply run again. See *[resume]* in *session.ini*(5).
 
+Gemini CLI's screen would send a prompt before it has loaded the conversation. So with a prompt,
+Gemini runs without its screen, and exits after answering. Without a prompt, its screen comes back.
+
 If a commit has ended the session, *resume* starts a new one of the same name on the project as it
 is now, and continues the conversation there. That works for as long as the commit is in the trash.
 
@@ -298,6 +301,7 @@ Starts an editor on the host, on a mirror of the session's files. The default ed
 What you save reaches the session at once. The agent's changes reach the editor within about a
 tenth of a second, or a few seconds if the session has changed very many files. If you both write a
 file in that time, your version wins. Caches such as _\_\_pycache\_\__ are not mirrored.
+Renaming a directory can fail with EXDEV, as it does between filesystems; *mv* then copies it.
 
 The editor can stay open while you *resume*, *sync*, *stop* or *commit* the session, and follows
 along. A commit keeps a session that is open. A *discard* ends the editor.

@@ -800,7 +800,8 @@ drop = --load
 
 *prompt*, *headless-prompt* = _WORD_...
 	The words that give the agent a prompt, which *{prompt}* stands for. *headless-prompt* is needed
-	only if they differ when the agent has no screen.
+	only if they differ when the agent has no screen. Without *prompt*, an agent that is given a prompt
+	always runs without its screen.
 
 *headless* = _WORD_...
 	The options and subcommands with which the agent answers one prompt and exits.
