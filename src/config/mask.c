@@ -109,8 +109,15 @@ static const char *find_value(const char *after)
 	return after;
 }
 
-/* No shell reads the argument "PASSWORD=a b" or "Cookie: a; b", so its value is all the rest. */
-static void mask_named_values(char **text, bool is_script)
+/* No shell reads "PASSWORD=a b" as an argument of env, or "Cookie: a; b" as one of curl's -H. */
+static bool is_one_value(const char *previous, char separator)
+{
+	if (separator == ':')
+		return streq(previous, "-H") || streq(previous, "--header");
+	return *previous != '-' || !has_suffix(previous, "c");
+}
+
+static void mask_named_values(char **text, const char *previous)
 {
 	for (size_t at = 0; (*text)[at];) {
 		size_t len = strspn(*text + at, NAME);
@@ -119,7 +126,7 @@ static void mask_named_values(char **text, bool is_script)
 
 		if (!name || !is_secret_name(name))
 			at += len ?: 1;
-		else if (at == 0 && !is_script && *value)
+		else if (at == 0 && *value && is_one_value(previous, (*text)[len]))
 			at = mask_span(text, value - *text, strlen(value));
 		else
 			at = mask_value(text, value - *text);
@@ -178,8 +185,7 @@ void mask_arguments(struct strings *arguments, const struct strings *known)
 		list_each (value, known)
 			mask_known(argument, *value);
 		mask_logins(argument);
-		mask_named_values(argument,
-				  *context.previous == '-' && has_suffix(context.previous, "c"));
+		mask_named_values(argument, context.previous);
 		mask_operands(argument, &context);
 		mask_keys(argument);
 	}

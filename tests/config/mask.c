@@ -39,6 +39,7 @@ static void a_script_keeps_all_but_its_secrets(UNUSED void **state)
 	check("sh|-c|TOKEN=abc rm x; TOKEN='a b' rm y", "sh|-c|TOKEN=*** rm x; TOKEN='***' rm y");
 	check("sh|-c|gh --token abc; rm x", "sh|-c|gh --token ***; rm x");
 	check("sh|-c|curl -H 'X-Api-Key: abc' x", "sh|-c|curl -H 'X-Api-Key: ***' x");
+	check("git|commit|-m|auth: fix the login", "git|commit|-m|auth: *** the login");
 	check("sh|-c|gh --token \"$TOKEN\" && A_KEY=$B make", NULL);
 }
 

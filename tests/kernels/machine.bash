@@ -6,7 +6,7 @@ install_tools() {
 	local missing=() package sudo=()
 
 	for package in qemu-system-x86 qemu-utils busybox-static cpio kmod xz-utils \
-		e2fsprogs btrfs-progs xfsprogs; do
+		e2fsprogs btrfs-progs xfsprogs systemd libpam-systemd dbus; do
 		[ "$(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
 			missing+=("$package")
 	done
@@ -60,10 +60,10 @@ make_initramfs() {
 	(cd "$root" && find . | cpio --quiet -o -H newc) >"$scratch/initramfs.cpio"
 }
 
-# make_disk FILESYSTEM IMAGE
+# make_disk FILESYSTEM IMAGE [SIZE]
 make_disk() {
 	rm -f "$2"
-	truncate -s 16G "$2"
+	truncate -s "${3:-16G}" "$2"
 	case $1 in
 	ext4) mkfs.ext4 -q -E lazy_journal_init=1 "$2" ;;
 	btrfs) mkfs.btrfs -q "$2" >/dev/null ;;
@@ -101,9 +101,9 @@ power_on() {
 		share checkout "$PWD" && share build "$build" && share scratch "$scratch")
 	printf '%q ' "$@" >"$scratch/job"
 	# Without address randomisation the emulator can reuse what it has translated.
-	nice qemu-system-x86_64 "${accelerator[@]}" -smp 1 -m 3G -nodefaults -nic none -display none \
+	nice qemu-system-x86_64 "${accelerator[@]}" -smp 1 -m "${memory:-3G}" -nodefaults -nic none -display none \
 		-no-reboot -kernel "$kernel/vmlinux" -initrd "$scratch/initramfs.cpio" \
-		-append 'console=ttyS0 quiet panic=-1 mitigations=off norandmaps cryptomgr.notests' \
+		-append 'console=ttyS0 quiet panic=-1 mitigations=off norandmaps cryptomgr.notests session-guest' \
 		-serial "file:$scratch/console" -serial stdio "${shares[@]}" "${drives[@]}" \
 		</dev/null >"$scratch/serial" 2>"$scratch/qemu" &
 	machine=$!

@@ -51,6 +51,12 @@ os.fork(); os.fork(); time.sleep(0.5)"' --memory 100M
 	says 'No space left'
 }
 
+@test "a nested sandbox's tmpfs counts against --memory" {
+	script='unshare -rm sh -c "mount -t tmpfs own /tmp; head -c 150M /dev/zero >/tmp/big; sleep 60"; echo nested=$?'
+	run -0 inside "$script" --memory 100M
+	says nested=137
+}
+
 @test "--pids makes a fork fail, and the end says so" {
 	script='for i in $(seq 20); do sleep 60 & echo started $i; done'
 	run -0 inside "$script" --pids 30
@@ -63,7 +69,7 @@ os.fork(); os.fork(); time.sleep(0.5)"' --memory 100M
 
 # The default is half of the user's own limit, so this bomb is a small one. It is bounded too.
 @test "by default a runaway's process group is killed, and the agent goes on" {
-	limit=$((($(ps -Lu "$(id -u)" | wc -l) + 100) * 2))
+	limit=$((($(ps -Lu "$(id -u)" | wc -l) + 300) * 2))
 	run -0 prlimit --nproc="$limit" session run --rm --net none -- sh -c \
 		"setsid -w sh -c 'for i in \$(seq $((limit * 15 / 32))); do sleep 60 & done; wait'; echo bomb=\$?"
 	says bomb=137

@@ -126,6 +126,14 @@ sub \$ true 'two words' ''
 	says 'is not the plain name of a program'
 }
 
+@test "inside another sandbox the log says that it sees nothing, and deny-program is refused" {
+	run -0 inside 'mkdir ~/inner && cd ~/inner && session run --net none -n s -- env true &&
+		session log s --commands && echo "deny-program = id" >.session.ini &&
+		! session run --net none -n s -- id'
+	says '(the programs of this run are not on record)'
+	says "cannot keep 'deny-program'"
+}
+
 @test "a fast timer never keeps a program from starting" {
 	cc -x c -o chain - <<-'EOF'
 		#include <errno.h>

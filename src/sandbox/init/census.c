@@ -3,10 +3,13 @@
 #include "session/fs/access.h"
 #include "session/util/text.h"
 
+#include <limits.h>
 #include <linux/kcmp.h>
+#include <linux/magic.h>
+#include <mntent.h>
 #include <stdio.h>
 #include <sys/param.h>
-#include <sys/statvfs.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 
 #define KILOBYTE 1024
@@ -85,6 +88,82 @@ static void read_memory(struct member *member)
 	member->shared = KILOBYTE * number_after(text.data, "\nRssShmem:");
 }
 
+struct identities {
+	LIST_OF(uint64_t);
+};
+
+static void identities_release(struct identities *identities)
+{
+	free(identities->at);
+}
+
+static bool is_new(struct identities *seen, uint64_t identity)
+{
+	list_each (known, seen)
+		if (*known == identity)
+			return false;
+	*list_push(seen) = identity;
+	return true;
+}
+
+static uint64_t measure_tmpfs(const char *path, struct identities *devices)
+{
+	AUTO_FD int fd = open(path, O_PATH | O_CLOEXEC);
+	struct statfs fs;
+	struct stat st;
+
+	if (fstat(fd, &st) < 0 || fstatfs(fd, &fs) < 0 || fs.f_type != TMPFS_MAGIC ||
+	    !is_new(devices, st.st_dev))
+		return 0;
+	return (fs.f_blocks - fs.f_bfree) * fs.f_bsize;
+}
+
+/* The bytes in the tmpfs mounts of a process that are not among `devices` yet. */
+static uint64_t measure_mounts(pid_t pid, struct identities *devices)
+{
+	AUTO_FREE char *list = format("/proc/%d/mounts", pid);
+	FILE *mounts = setmntent(list, "re");
+	char line[2 * PATH_MAX];
+	struct mntent mount;
+	uint64_t bytes = 0;
+
+	while (mounts && getmntent_r(mounts, &mount, line, sizeof(line))) {
+		AUTO_FREE char *path = format("/proc/%d/root%s", pid, mount.mnt_dir);
+
+		if (streq(mount.mnt_type, "tmpfs"))
+			bytes += measure_tmpfs(path, devices);
+	}
+	if (mounts)
+		endmntent(mounts);
+	return bytes;
+}
+
+static ino_t namespace_of(pid_t pid)
+{
+	AUTO_FREE char *path = format("/proc/%d/ns/mnt", pid);
+	struct stat st;
+
+	return stat(path, &st) == 0 ? st.st_ino : 0;
+}
+
+/* A nested sandbox, such as Codex's, mounts a /tmp of its own, which we cannot bound. */
+static void measure_nested_sandboxes(struct census *census)
+{
+	AUTO(identities) namespaces = { 0 };
+	AUTO(identities) devices = { 0 };
+
+	is_new(&namespaces, namespace_of(1));
+	list_each (member, census) {
+		member->namespace = namespace_of(member->pid);
+		if (!member->namespace || !is_new(&namespaces, member->namespace))
+			continue;
+		/* It may see our own mounts too, of which some are the host's. */
+		if (!devices.len)
+			measure_mounts(1, &devices);
+		member->mounted = measure_mounts(member->pid, &devices);
+	}
+}
+
 void census_measure(struct census *census)
 {
 	struct member init = { .pid = 1 };
@@ -95,6 +174,7 @@ void census_measure(struct census *census)
 		if (member->parent != init.pid || !streq(member->name, init.name))
 			read_memory(member);
 	}
+	measure_nested_sandboxes(census);
 	census->cpu_time = ticks * 1000 / sysconf(_SC_CLK_TCK);
 }
 
@@ -118,15 +198,16 @@ void census_refine(struct census *census)
 uint64_t census_memory(const struct census *census)
 {
 	uint64_t own = 0, shared = 0, scratch = 0;
-	struct statvfs root;
+	struct statfs root;
 
 	list_each (member, census) {
 		own += member->memory;
 		shared += member->shared;
+		scratch += member->mounted;
 	}
 	/* The root is on the same tmpfs as the scratch directories, and cannot be covered. */
-	if (statvfs("/", &root) == 0)
-		scratch = (root.f_blocks - root.f_bfree) * root.f_frsize;
+	if (statfs("/", &root) == 0)
+		scratch += (root.f_blocks - root.f_bfree) * root.f_bsize;
 	return own + MAX(shared, scratch);
 }
 

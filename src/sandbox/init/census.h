@@ -10,8 +10,11 @@ struct member {
 	/* From census_measure(). */
 	pid_t parent;
 	char name[16];
-	uint64_t memory; /* its private pages, in memory or in swap */
-	uint64_t shared; /* its pages of shared memory and of files in a tmpfs */
+	uint64_t memory;  /* its private pages, in memory or in swap */
+	uint64_t shared;  /* its pages of shared memory and of files in a tmpfs */
+	ino_t namespace;  /* of its mounts */
+	uint64_t mounted; /* in the tmpfs mounts of a nested sandbox; only its first process has
+			     this */
 };
 
 struct census {
@@ -26,6 +29,6 @@ uint64_t census_count_threads(const struct census *census);
 void census_measure(struct census *census);
 /* Divides each such page among them. That takes about 13 ms for each GB. */
 void census_refine(struct census *census);
-/* With the files in /tmp. */
+/* With the files in /tmp, and in any other tmpfs. */
 uint64_t census_memory(const struct census *census);
 void census_release(struct census *census);

@@ -157,8 +157,9 @@ static void cut_arguments(struct command_entry *entry)
 		room -= MIN(size, room);
 	}
 	entry->truncated |= kept < arguments->len;
-	while (arguments->len > kept)
-		free(take(&arguments->at[--arguments->len]));
+	for (size_t i = kept; i < arguments->len; i++)
+		free(take(&arguments->at[i]));
+	arguments->len = kept;
 }
 
 /* Takes the entry's arguments over. */

@@ -39,12 +39,23 @@ static struct machine read_machine(void)
 
 static uint64_t size_of(const struct member *member)
 {
-	return member->memory + member->shared;
+	return member->memory + MAX(member->shared, member->mounted);
 }
 
 static int largest_first(const void *a, const void *b)
 {
 	return (size_of(a) < size_of(b)) - (size_of(a) > size_of(b));
+}
+
+/* The files in a nested sandbox's tmpfs last as long as any of its processes. */
+static void kill_member(const struct census *census, const struct member *member)
+{
+	kill(member->pid, SIGKILL);
+	if (member->mounted <= member->memory)
+		return;
+	list_each (other, census)
+		if (other->namespace == member->namespace)
+			kill(other->pid, SIGKILL);
 }
 
 static void kill_largest(struct census *census, uint64_t wanted, int kind)
@@ -61,7 +72,7 @@ static void kill_largest(struct census *census, uint64_t wanted, int kind)
 	list_each (member, census) {
 		if (!wanted || !size_of(member))
 			break;
-		kill(member->pid, SIGKILL);
+		kill_member(census, member);
 		wanted -= MIN(wanted, size_of(member));
 	}
 	usleep(AFTER_KILL_US);
