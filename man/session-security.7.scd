@@ -203,8 +203,8 @@ and can replace it. A change of account is reported only when an agent next name
 
 ## Resources and the terminal
 
-The watchdog is made for accidents. An agent that tries can hide memory from it, in a tmpfs of its
-own or in a file that no process has mapped, and so pass a *--memory* that no cgroup keeps. When the
+The watchdog is made for accidents. An agent that tries can hide memory from it, as in a
+*memfd_create*(2) file that no process has mapped, and so pass a *--memory* that no cgroup keeps. When the
 machine then runs out, the kernel still kills the session first. *fallocate*(2) can take a whole disk
 at once, before the pause. Files that are deleted but still open do not count against *--disk*. By
 default a session may keep every processor busy. On cgroup v2 without *nsdelegate*, a nested

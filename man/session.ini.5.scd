@@ -159,7 +159,7 @@ directory in a container, so no sandbox would be left.
 *deny-program* = _NAME_...
 	Makes programs unavailable, in whichever directory they are: *deny-program = terraform kubectl*.
 	Starting one fails with "Permission denied", and is logged. A symlink to such a program is
-	denied too.
+	denied too, but a script whose *#!* line gives the program's path is not.
 
 	This is a guard rail, not a boundary. It stops an agent that reaches for the program by habit.
 	An agent that wants to can copy the program to another name, or do the same thing with a
