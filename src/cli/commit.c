@@ -23,12 +23,16 @@ static bool session_can_win(const struct commit *commit)
 }
 
 /* The same commit once more, with a further option. */
-static char *command_with(const char *name, const struct commit_request *request,
+static char *command_with(const char *name, const struct commit_request *request, const char *test,
 			  const char *option)
 {
 	struct buffer command = { 0 };
 
 	add_commit_command(&command, name, request);
+	if (test) {
+		buffer_add_text(&command, " --test ");
+		buffer_add_shell_word(&command, test);
+	}
 	buffer_format(&command, " %s%s%s", option, request->ignored ? " --ignored" : "",
 		      request->torn ? " --accept-torn" : "");
 	list_each (path, &request->allowed) {
@@ -46,9 +50,15 @@ static void hint_at_conflicts(const struct commit *commit, const struct commit_r
 			      struct error *err)
 {
 	const char *name = commit->changeset->session->name;
-	AUTO_FREE char *markers = command_with(name, request, "--markers");
-	AUTO_FREE char *project = command_with(name, request, "--prefer project");
-	AUTO_FREE char *session = command_with(name, request, "--prefer session");
+	const struct settings *settings = commit->changeset->settings;
+	const char *test = settings->test;
+	const char *flag =
+		test && streq(settings_origin(settings, "test", test), FROM_FLAG) ? test : NULL;
+	/* A file with markers would fail the test. */
+	AUTO_FREE char *markers =
+		command_with(name, request, NULL, test ? "--markers --no-test" : "--markers");
+	AUTO_FREE char *project = command_with(name, request, flag, "--prefer project");
+	AUTO_FREE char *session = command_with(name, request, flag, "--prefer session");
 
 	if (session_can_win(commit))
 		hint(err,
@@ -241,15 +251,6 @@ int commit_reviewed(struct workspace *workspace, struct changeset *changeset,
 		return r;
 	return commit_and_report(workspace, &commit, NULL, &(struct plan_options){ 0 },
 				 prompt_is_possible(), err);
-}
-
-int commit_selected(struct workspace *workspace, struct changeset *changeset,
-		    struct selection *selection, const struct strings *allowed,
-		    UNUSED const struct plan_options *options, struct error *err)
-{
-	AUTO(merge_test) test = { .workspace = workspace };
-
-	return commit_reviewed(workspace, changeset, selection, allowed, &test, err);
 }
 
 /* Everything is read anew for each call, since it may have changed during a test. */
