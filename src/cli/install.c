@@ -2,6 +2,7 @@
 
 #include "cli/term/pager.h"
 #include "cli/term/prompt.h"
+#include "cli/view/packages.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -106,6 +107,7 @@ void offer_installs(const struct workspace *workspace, const struct changeset *c
 	const struct tree_changes *tree = changeset->trees.at;
 	size_t offers = 0;
 
+	packages_hint(changeset->session);
 	if (!changeset->trees.len || tree->tree->kind != TREE_PROJECT)
 		return;
 	list_each (change, &tree->changes) {

@@ -253,7 +253,7 @@ static int search_tree(struct search *search, struct tree_changes *found, struct
 
 static bool may_have_files(const struct project *project, const struct tree *tree)
 {
-	if (tree->kind == TREE_PROJECT)
+	if (tree->kind == TREE_PROJECT || tree->kind == TREE_SYSTEM)
 		return false;
 	return tree->own.len != tree->base.len + 1 ||
 	       !tree_is_empty(project->layers, tree_upper(tree).text);

@@ -59,8 +59,13 @@ pid_t namespaces_fork(struct error *err)
 
 int namespaces_map(struct identity user, struct error *err)
 {
-	AUTO_FREE char *uids = format("%u %u 1", user.uid, user.uid);
-	AUTO_FREE char *gids = format("%u %u 1", user.gid, user.gid);
+	return namespaces_map_as(user, user, err);
+}
+
+int namespaces_map_as(struct identity inside, struct identity user, struct error *err)
+{
+	AUTO_FREE char *uids = format("%u %u 1", inside.uid, user.uid);
+	AUTO_FREE char *gids = format("%u %u 1", inside.gid, user.gid);
 	int r = write_file(AT_FDCWD, "/proc/self/setgroups", "deny");
 
 	if (r < 0)

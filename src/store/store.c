@@ -39,6 +39,7 @@ static int check_filesystem(const struct store *store, struct error *err)
 	return 0;
 }
 
+/* Returns the version. */
 static int read_format(const struct store *store, struct error *err)
 {
 	AUTO(buffer) text = { 0 };
@@ -54,25 +55,31 @@ static int read_format(const struct store *store, struct error *err)
 		       quote(store->path));
 		return hint(err, "nothing was changed; this program's format is %d", STORE_FORMAT);
 	}
-	if (version == STORE_FORMAT)
-		return 0;
+	if (version <= STORE_FORMAT)
+		return (int)version;
 	refuse(err, EPROTO, "the store '%s' has format %ld, from a newer version of session",
 	       quote(store->path), version);
 	return hint(err, "upgrade session, or set XDG_STATE_HOME to use another store");
 }
 
-/* Leaves the file alone if another process has just written it. */
-static int write_format(const struct store *store)
+/*
+ * Format 2 only adds the kind of tree "system", which earlier releases would take for damage. So to
+ * migrate a store is to write its new version, as for a new one. The file is left alone if another
+ * process has just done so.
+ */
+static int write_format(const struct store *store, struct error *err)
 {
 	AUTO_FREE char *version = format("%d\n", STORE_FORMAT);
+	AUTO(error) unread = { 0 };
 	int r = lock_fd(store->dir, LOCK_EX);
 
-	if (r < 0)
-		return r;
-	if (faccessat(store->dir, STORE_FORMAT_FILE, F_OK, 0) < 0)
+	if (r == 0 && read_format(store, &unread) < STORE_FORMAT && unread.code != EPROTO)
 		r = replace_file(store->dir, STORE_FORMAT_FILE, version, strlen(version), DURABLE);
 	lock_fd(store->dir, LOCK_UN);
-	return r;
+	if (r < 0)
+		return fail(err, -r, "cannot set up the store '%s'", quote(store->path));
+	r = read_format(store, err);
+	return r < 0 ? r : 0;
 }
 
 static int initialize(const struct store *store, struct error *err)
@@ -83,10 +90,7 @@ static int initialize(const struct store *store, struct error *err)
 		return r;
 	if (fchmod(store->dir, S_IRWXU) < 0)
 		return fail(err, errno, "cannot set up the store '%s'", quote(store->path));
-	r = write_format(store);
-	if (r < 0)
-		return fail(err, -r, "cannot set up the store '%s'", quote(store->path));
-	return read_format(store, err);
+	return write_format(store, err);
 }
 
 char *store_location(void)
@@ -115,9 +119,11 @@ int store_open(struct store *store, struct error *err)
 	r = read_format(store, err);
 	if (r == -ENOENT) {
 		error_release(err);
-		r = initialize(store, err);
+		return initialize(store, err);
 	}
-	return r;
+	if (r < 0)
+		return r;
+	return r < STORE_FORMAT ? write_format(store, err) : 0;
 }
 
 bool store_is_nearly_full(const struct store *store)

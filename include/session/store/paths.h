@@ -3,6 +3,7 @@
  *
  *   format                      the version of everything below
  *   logins/AGENT                the login that an agent's sessions share
+ *   systems/HASH                a system base, for sudo
  *   projects/KEY/path           the project's real path, whose hash is KEY
  *   projects/KEY/layers/ID      a layer; ID.manifest beside it if it was frozen
  *   projects/KEY/bases/TREE     the newest base of a tree
@@ -21,6 +22,7 @@
 #define STORE_FORMAT_FILE "format"
 #define STORE_LOGINS "logins"
 #define STORE_PROJECTS "projects"
+#define STORE_SYSTEMS "systems"
 
 /* In a project's directory, projects/KEY. */
 #define PROJECT_BASES "bases"

@@ -26,7 +26,7 @@ struct id {
 struct id id_generate(void);
 bool id_parse(const char *text, struct id *id);
 
-#define STORE_FORMAT 1
+#define STORE_FORMAT 2
 
 struct store {
 	char *path; /* a real path */
@@ -35,7 +35,10 @@ struct store {
 
 /* Where the store is or would be, or NULL without a home. Creates nothing. */
 char *store_location(void);
-/* Makes the store if it is missing, and refuses one of another format or on an unfit filesystem. */
+/*
+ * Makes the store if it is missing, and migrates one of an earlier format. Refuses one of a later
+ * format, or on an unfit filesystem.
+ */
 int store_open(struct store *store, struct error *err);
 void store_release(struct store *store);
 /* Whether its filesystem has little room left. */

@@ -1,6 +1,7 @@
 #include "sandbox/init/dir-copy-up.h"
 
 #include "sandbox/init/pause.h"
+#include "session/fs/entry.h"
 #include "session/store/project.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
@@ -109,6 +110,8 @@ static int copy_up_files(int parent, const char *name, int64_t *newest, int dept
 		return -EBUSY;
 	if (to_nanoseconds(st.st_mtim) > *newest)
 		*newest = to_nanoseconds(st.st_mtim);
+	if (st.st_uid != geteuid() && entry_is_foreign(parent, name))
+		return entry_adopt(parent, name);
 	if (!S_ISDIR(st.st_mode))
 		return or_errno(utimensat(
 			parent, name, (struct timespec[]){ st.st_atim, { .tv_nsec = UTIME_OMIT } },

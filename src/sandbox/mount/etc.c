@@ -74,11 +74,10 @@ static const char *const shown_names[] = {
 	"chromium.d",
 	"fpc*.cfg",
 	"gnucobol",
-	/* What administrators impose on agents. */
-	"claude-code",
-	"codex",
-	"gemini-cli",
 };
+
+/* What administrators impose on agents. These stay read-only under sudo. */
+static const char *const policies[] = { "/etc/claude-code", "/etc/codex", "/etc/gemini-cli" };
 
 /* Parts of directories that also hold private keys. */
 static const char *const shown_paths[] = {
@@ -119,6 +118,13 @@ static void add_shown(struct mounts *mounts)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(shown_paths); i++)
 		system_add_path(mounts, shown_paths[i], "system settings");
+	for (size_t i = 0; i < ARRAY_SIZE(policies); i++)
+		system_add_path(mounts, policies[i], "system settings");
+}
+
+bool system_is_policy(const char *path)
+{
+	return is_one_of(path, policies, ARRAY_SIZE(policies));
 }
 
 static int read_public(const char *path, struct buffer *text)
@@ -152,7 +158,7 @@ static const char *field_or(const char *text, const char *otherwise)
 }
 
 /* The user may be known only to a directory service, or not at all. */
-static void add_users(struct mounts *mounts)
+void system_add_users(struct mounts *mounts)
 {
 	const struct passwd *user = getpwuid(geteuid()) ?: &(struct passwd){ 0 };
 	const struct group *group = getgrgid(getegid()) ?: &(struct group){ 0 };
@@ -178,7 +184,7 @@ void system_add_etc(struct mounts *mounts)
 {
 	add_shown(mounts);
 	add_ssh_config(mounts);
-	add_users(mounts);
+	system_add_users(mounts);
 	mounts_add(mounts, MOUNT_FILE, "/etc/nsswitch.conf",
 		   "passwd: files\ngroup: files\nhosts: files dns\n", "no directory services");
 }

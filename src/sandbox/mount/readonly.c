@@ -23,21 +23,32 @@ static const uint32_t inert_filesystems[] = {
 
 int list_mountpoints(struct strings *mountpoints)
 {
-	struct libmnt_table *table = mnt_new_table_from_file("/proc/self/mountinfo");
+	AUTO_FD int proc = open("/proc", O_PATH | O_CLOEXEC);
+
+	return read_mountpoints(proc, mountpoints);
+}
+
+int read_mountpoints(int proc, struct strings *mountpoints)
+{
+	FILE *file = fdopen(openat(proc, "self/mountinfo", O_RDONLY | O_CLOEXEC), "r");
+	struct libmnt_table *table = mnt_new_table();
 	struct libmnt_iter *iter = mnt_new_iter(MNT_ITER_FORWARD);
-	int r = table && iter ? 0 : or_errno(-1);
+	int r = file && table && iter ? mnt_table_parse_stream(table, file, "mountinfo")
+				      : or_errno(-1);
 	struct libmnt_fs *fs;
 
 	while (r == 0 && mnt_table_next_fs(table, iter, &fs) == 0)
 		strings_add(mountpoints, mnt_fs_get_target(fs));
 	mnt_free_iter(iter);
 	mnt_unref_table(table);
+	if (file)
+		fclose(file);
 	return r;
 }
 
-static bool has_mount_below(const struct rootfs *rootfs, const char *path)
+bool has_mount_below(const struct strings *mountpoints, const char *path)
 {
-	list_each (mountpoint, &rootfs->host_mountpoints) {
+	list_each (mountpoint, mountpoints) {
 		const char *below = path_within(*mountpoint, path);
 
 		if (below && *below)
@@ -57,7 +68,7 @@ char *widest_layer(const struct rootfs *rootfs, const char *path)
 {
 	AUTO_FREE char *parent = path_parent(path);
 
-	if (streq(parent, "/") || has_mount_below(rootfs, parent) ||
+	if (streq(parent, "/") || has_mount_below(&rootfs->host_mountpoints, parent) ||
 	    device_of(parent) != device_of(path))
 		return xstrdup(path);
 	return widest_layer(rootfs, parent);
@@ -138,6 +149,7 @@ static int show_entries(const struct rootfs *rootfs, int source, const char *pat
 int show_directory(const struct rootfs *rootfs, int source, const char *path, int mountpoint)
 {
 	AUTO_FREE char *options = NULL;
+	AUTO_FD int added = -1;
 	struct statfs fs;
 
 	if (fstatfs(source, &fs) < 0)
@@ -149,11 +161,14 @@ int show_directory(const struct rootfs *rootfs, int source, const char *path, in
 	if (fs.f_type == SYSFS_MAGIC || fs.f_type == PROC_SUPER_MAGIC)
 		return bind_on(source, mountpoint);
 	/* A layer is a single mount, so a directory with mounts below it is taken apart. */
-	if (has_mount_below(rootfs, path))
+	if (has_mount_below(&rootfs->host_mountpoints, path))
 		return show_entries(rootfs, source, path, mountpoint);
 	if (is_inert(&fs))
 		return bind_on(source, mountpoint);
-	options = format("ro,nosuid,nodev,userxattr,lowerdir=%s:%s", fd_path(source).text,
-			 fd_path(rootfs->empty).text);
+	/* Overlayfs wants two layers at least. */
+	added = tree_open(rootfs->added, path + 1, O_PATH | O_DIRECTORY);
+	options = format("ro,nosuid,nodev,userxattr,lowerdir=%s:%s",
+			 fd_path(added < 0 ? source : added).text,
+			 fd_path(added < 0 ? rootfs->empty : source).text);
 	return mount_filesystem(mountpoint, "overlay", options);
 }

@@ -7,6 +7,10 @@
 bool system_is_ours(void);
 
 void system_add_etc(struct mounts *mounts);
+/* The part of that which is /etc/passwd and /etc/group. */
+void system_add_users(struct mounts *mounts);
+/* Whether that path of /etc holds what an administrator imposes on agents. */
+bool system_is_policy(const char *path);
 /* /etc/hosts and its like. */
 void system_add_resolver(struct mounts *mounts, const char *hostname, bool host_network);
 /* Shows the host's `path` read-only if it exists: a symlink within the system stays a symlink. */

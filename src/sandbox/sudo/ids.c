@@ -1,0 +1,27 @@
+#include "sandbox/sudo/ids.h"
+
+#include "session/util/error.h"
+
+#include <sys/resource.h>
+
+static const int resources[] = { [ID_USER] = RLIMIT_LOCKS, [ID_GROUP] = RLIMIT_RSS };
+
+/* Counting down from here leaves a limit too large to matter to a program that reads it. */
+#define ROOT (RLIM_INFINITY - 1)
+
+bool ids_get(pid_t pid, enum id_kind kind, struct ids *ids)
+{
+	struct rlimit limit;
+	bool found = prlimit(pid, resources[kind], NULL, &limit) == 0 && limit.rlim_cur <= ROOT;
+	uint64_t both = found ? ROOT - limit.rlim_cur : 0;
+
+	*ids = (struct ids){ both >> 32, (uint32_t)both };
+	return found;
+}
+
+int ids_set(pid_t pid, enum id_kind kind, struct ids ids)
+{
+	struct rlimit limit = { ROOT - ((uint64_t)ids.real << 32 | ids.effective), RLIM_INFINITY };
+
+	return or_errno(prlimit(pid, resources[kind], &limit, NULL));
+}

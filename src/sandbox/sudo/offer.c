@@ -1,0 +1,53 @@
+/* Putting `sudo` into a sandbox, and its way back to the host. */
+#include "session/sandbox/sudo.h"
+
+#include "session/sandbox/channel.h"
+#include "session/util/local.h"
+
+/* The second one still works when a package has replaced the first. */
+int sudo_add_links(int layer)
+{
+	static const char *const dirs[] = { "usr", "usr/bin", "usr/local", "usr/local/bin" };
+	static const char *const links[] = { "usr/bin/sudo", "usr/local/bin/sudo" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(dirs); i++)
+		if (mkdirat(layer, dirs[i], 0755) < 0 && errno != EEXIST)
+			return or_errno(-1);
+	for (size_t i = 0; i < ARRAY_SIZE(links); i++) {
+		unlinkat(layer, links[i], 0);
+		if (symlinkat(SUDO_PROGRAM, layer, links[i]) < 0)
+			return or_errno(-1);
+	}
+	return 0;
+}
+
+int sudo_offer(struct rootfs *rootfs, struct error *err)
+{
+	AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
+	AUTO_FD int dir = mountpoint_open(rootfs, SUDO_DIR, S_IFDIR);
+	AUTO(mounts) programs = { 0 };
+	int r = dir < 0 ? dir : sudo_add_links(rootfs->added);
+
+	if (r < 0)
+		return fail(err, -r, "cannot put sudo into the sandbox");
+	/* An upgrade may have removed our program since it started. */
+	if (self)
+		mounts_add(&programs, MOUNT_READ_ONLY, SUDO_PROGRAM, self, "sudo")->optional = true;
+	mounts_add(&programs, MOUNT_READ_ONLY, PRISTINE_ENV, "/usr/bin/env", "starting commands");
+	r = rootfs_apply(rootfs, &programs, err);
+	if (r < 0)
+		return r;
+	r = local_listen(dir, SUDO_SOCKET);
+	return r < 0 ? fail(err, -r, "cannot put sudo into the sandbox") : r;
+}
+
+int sudo_request_system(struct error *err)
+{
+	AUTO_FD int dir = or_errno(open(SUDO_DIR, O_PATH | O_CLOEXEC));
+	AUTO_FD int channel = dir < 0 ? dir : local_connect(dir, SUDO_SOCKET);
+	AUTO(packet) reply = PACKET();
+
+	if (channel < 0)
+		return fail(err, -channel, "cannot reach the session that this sudo belongs to");
+	return channel_reply(channel, &reply, err);
+}
