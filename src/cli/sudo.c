@@ -53,11 +53,8 @@ static int parse(struct request *request, int argc, char **argv, struct error *e
 {
 	for (int key;
 	     (key = getopt_long(argc, argv, "+AbBD:Eg:hHikKlnNPp:sSu:vV", options, NULL)) != -1;) {
-		if (key == '?') {
-			misuse(err,
-			       "this is the sudo of a session, which has the usual options only");
-			return hint(err, "'sudo --help' shows its use");
-		}
+		if (key == '?')
+			return misuse(err, "the sudo of a session has only the usual options");
 		if (key == 'h' || key == 'V') {
 			fputs(key == 'h' ? usage : "sudo of session " SESSION_VERSION "\n", stdout);
 			return 1;
@@ -76,8 +73,7 @@ static int parse(struct request *request, int argc, char **argv, struct error *e
 		request->command++;
 	if (*request->command || request->needs_no_command)
 		return 0;
-	misuse(err, "no command");
-	return hint(err, "'sudo --help' shows its use");
+	return misuse(err, "no command");
 }
 
 /* "#33" is the id 33. */
@@ -204,7 +200,7 @@ static int run(int argc, char **argv, struct error *err)
 	int r = parse(&request, argc, argv, err);
 
 	if (r != 0)
-		return r;
+		return r < 0 ? hint(err, "'sudo --help' shows its use") : 0;
 	r = sudo_request_system(err);
 	if (r < 0)
 		return r;

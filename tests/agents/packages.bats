@@ -60,3 +60,29 @@ setup() {
 	same "$(stat -Lc '%i %Z' "$libc")" "$before"
 	same "$(agent s "stat -Lc %U $libc")" tester
 }
+
+@test "the confinement tests pass under sudo too" {
+	local tests=$BATS_TEST_DIRNAME/../sandbox/confinement.bats names
+
+	# These start the session as root, or say what sudo is there to change. And sudo is a read-only
+	# view of session's own program, as run/sudo.bats shows.
+	names=$(sed -n 's/^@test "\(.*\)" {$/\1/p' "$tests" |
+		grep -Ev '^(/etc has only|a system directory|every mount|the agent has no cap|fakeroot|.*own program)')
+	mkdir -p ../bin "$STORE/systems"
+	cat >../bin/session <<-END
+		#!/bin/bash
+		mkdir -p ~/.local/state/session
+		ln -sfn '$STORE/systems' ~/.local/state/session/systems
+		words=()
+		for word; do
+			words+=("\$word")
+			[[ \$word != -- && \${words[*]} != 'exec s' ]] || words+=(sudo)
+		done
+		exec '$(type -ap session | tail -n 1)' "\${words[@]}"
+	END
+	chmod +x ../bin/session
+	unset XDG_STATE_HOME
+	same "$(../bin/session run --net none -- id -un)" root
+	PATH=$HOME/bin:$PATH run -0 bats --filter "^($(paste -sd'|' <<<"$names"))$" "$tests"
+	says "ok $(wc -l <<<"$names") "
+}

@@ -208,6 +208,8 @@ dpkg_install() {
 	run session run -n t -- /usr/bin/trick
 	says coreutils
 	lacks 'session 0'
+	run -1 agent t 'sudo chmod u+w /usr/bin/sudo'
+	says Read-only
 }
 
 @test "sudo says why it cannot help" {

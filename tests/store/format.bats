@@ -22,6 +22,13 @@ leave_home() {
 	settle
 }
 
+# What format-2.tar.gz has besides, made on a host without packages. The system base is left out.
+leave_system() {
+	agent system 'printf "%s\n" "Package: tool" "Status: install ok installed" |
+		sudo tee /var/lib/dpkg/status; sudo rm /usr/bin/tac; sudo install -o 2 /dev/null /usr/kept'
+	settle
+}
+
 # What made format-1-linked.tar.gz. Release 0.1.0 froze packages as hard links to the project's.
 leave_linked_home() {
 	mkdir -p project/node_modules
@@ -88,9 +95,24 @@ unpack() {
 	in_mnt "$(declare -f keeps_edits); keeps_edits"
 }
 
-@test "a store of format 1" {
+has_system() {
+	cd project || return
+	same "$(session status system --json | jq -c .packages)" '["tool"]'
+	[ -e /etc/debian_version ] || return 0
+	same "$(agent system 'test ! -e /usr/bin/tac; sudo stat -c %u /usr/kept')" 2
+	settle
+}
+
+@test "a store of format 1 is migrated, and opens whole" {
 	unpack format-1
+	same "$(cat "$STORE/format")" 1
 	in_mnt "$(declare -f reads_whole); reads_whole"
+	same "$(cat "$STORE/format")" 2
+}
+
+@test "a store of format 2" {
+	unpack format-2
+	in_mnt "$(declare -f reads_whole has_system); (reads_whole); has_system"
 }
 
 @test "a store of the present format, which has a fixture" {

@@ -34,7 +34,7 @@ void packages_hint(const struct session *session)
 	AUTO_FREE char *command = install_command(session);
 
 	if (command)
-		say_hint("the session installed system packages; '%s' does so on this machine",
+		say_hint("the session installed system packages; '%s' installs them here too",
 			 command);
 }
 

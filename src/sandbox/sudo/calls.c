@@ -172,8 +172,11 @@ static int64_t get_all(const struct call *call, int64_t result)
 {
 	struct ids ids = ids_of(call, call->known->kind);
 
-	for (int i = 0; result == 0 && i < 3; i++)
-		poke(call, i, i ? &ids.effective : &ids.real, sizeof(ids.real));
+	if (result == 0) {
+		poke(call, 0, &ids.real, sizeof(ids.real));
+		poke(call, 1, &ids.effective, sizeof(ids.effective));
+		poke(call, 2, &ids.saved, sizeof(ids.saved));
+	}
 	return result;
 }
 
@@ -191,26 +194,41 @@ static int64_t set_groups(UNUSED const struct call *call, UNUSED int64_t result)
 }
 
 /* Daemons check that they cannot get back what they gave up, so the kernel's rule is kept. */
-static int change_ids(const struct call *call, uint32_t real, uint32_t effective)
+static int change_ids(const struct call *call, struct ids new)
 {
 	struct ids old = ids_of(call, call->known->kind);
-	struct ids new = { real == UNCHANGED ? old.real : real,
-			   effective == UNCHANGED ? old.effective : effective };
+	uint32_t *wanted[] = { &new.real, &new.effective, &new.saved };
+	uint32_t present[] = { old.real, old.effective, old.saved };
 
-	if (!is_root(call) && ((new.real != old.real &&new.real != old.effective) ||
-			       (new.effective != old.real &&new.effective != old.effective)))
-		return -EPERM;
+	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
+		uint32_t id = *wanted[i] == UNCHANGED ? present[i] : *wanted[i];
+
+		if (id != old.real && id != old.effective && id != old.saved && !is_root(call))
+			return -EPERM;
+		*wanted[i] = id;
+	}
 	return ids_set(call->pid, call->known->kind, new);
 }
 
 static int64_t set_one(const struct call *call, UNUSED int64_t result)
 {
-	return change_ids(call, is_root(call) ? call->args[0] : UNCHANGED, call->args[0]);
+	uint32_t others = is_root(call) ? call->args[0] : UNCHANGED;
+
+	return change_ids(call, (struct ids){ others, call->args[0], others });
 }
 
-static int64_t set_both(const struct call *call, UNUSED int64_t result)
+static int64_t set_two(const struct call *call, UNUSED int64_t result)
 {
-	return change_ids(call, call->args[0], call->args[1]);
+	struct ids new = { call->args[0], call->args[1], UNCHANGED };
+
+	if (new.real != UNCHANGED)
+		new.saved = new.effective;
+	return change_ids(call, new);
+}
+
+static int64_t set_all(const struct call *call, UNUSED int64_t result)
+{
+	return change_ids(call, (struct ids){ call->args[0], call->args[1], call->args[2] });
 }
 
 /* PostgreSQL admits a local client by this. */
@@ -271,10 +289,10 @@ const struct traced_call traced_calls[] = {
 	{ "getresgid", get_all, .kind = ID_GROUP },
 	{ "setuid", set_one, .kind = ID_USER },
 	{ "setgid", set_one, .kind = ID_GROUP },
-	{ "setreuid", set_both, .kind = ID_USER },
-	{ "setregid", set_both, .kind = ID_GROUP },
-	{ "setresuid", set_both, .kind = ID_USER },
-	{ "setresgid", set_both, .kind = ID_GROUP },
+	{ "setreuid", set_two, .kind = ID_USER },
+	{ "setregid", set_two, .kind = ID_GROUP },
+	{ "setresuid", set_all, .kind = ID_USER },
+	{ "setresgid", set_all, .kind = ID_GROUP },
 	{ "getgroups", get_groups },
 	{ "setgroups", set_groups },
 	{ "getsockopt", show_peer },

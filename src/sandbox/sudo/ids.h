@@ -16,11 +16,12 @@ enum id_kind {
 	ID_GROUP,
 };
 
-/* The saved id counts as the effective one. */
+/* There is no room for a third id, so a saved id that is not root's becomes the effective one. */
 struct ids {
-	uint32_t real, effective;
+	uint32_t real, effective, saved;
 };
 
 /* Returns false, and sets root's, if the process has none. A `pid` of 0 is this process. */
 bool ids_get(pid_t pid, enum id_kind kind, struct ids *ids);
+/* -EINVAL for a real id of 32 bits. */
 int ids_set(pid_t pid, enum id_kind kind, struct ids ids);

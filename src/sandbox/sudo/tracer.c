@@ -208,9 +208,9 @@ int sudo_pretend(uid_t uid, gid_t gid, struct error *err)
 
 	if (r < 0)
 		return r;
-	r = ids_set(0, ID_USER, (struct ids){ uid, uid });
+	r = ids_set(0, ID_USER, (struct ids){ uid, uid, uid });
 	if (r == 0)
-		r = ids_set(0, ID_GROUP, (struct ids){ gid, gid });
+		r = ids_set(0, ID_GROUP, (struct ids){ gid, gid, gid });
 	return r < 0 ? fail(err, -r, "sudo needs 'ulimit -Hx' and 'ulimit -Hm' to be unlimited")
 		     : 0;
 }

@@ -50,9 +50,12 @@ static void add_program_dir(struct system_layout *layout, const char *path)
 
 static bool is_copied(const struct system_layout *layout, const struct mount *mount)
 {
+	if (mount->kind != MOUNT_READ_ONLY && mount->kind != MOUNT_FILE &&
+	    mount->kind != MOUNT_SYMLINK)
+		return false;
 	list_each (dir, &layout->copied)
 		if (path_within(mount->target, *dir))
-			return mount->kind != MOUNT_TMPFS && !system_is_policy(mount->target);
+			return !system_is_policy(mount->target);
 	return false;
 }
 

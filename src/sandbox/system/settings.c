@@ -44,8 +44,10 @@ static const struct {
 	{ "/etc/pam.d/common-password", "password required pam_permit.so\n" },
 	{ "/etc/pam.d/common-session", "session required pam_permit.so\n" },
 	{ "/etc/pam.d/common-session-noninteractive", "session required pam_permit.so\n" },
+	/* The gateway has no SRV records, and would report each question as a denied host. */
 	{ "/etc/apt/apt.conf.d/00session",
 	  "APT::Sandbox::User \"root\";\n"
+	  "Acquire::EnableSrvRecords \"false\";\n"
 	  "APT::Keep-Downloaded-Packages \"false\";\n"
 	  "Binary::apt::APT::Keep-Downloaded-Packages \"false\";\n" },
 	{ "/etc/environment", "" },
