@@ -243,6 +243,31 @@ absolute target: in the project, or a file that the sandbox shows, or a path bel
 _src/run/open/filter.c_ has those rules, _src/run/open/mirror.c_ finds what to copy, and
 _src/run/open/mirrored.c_ copies one path. _src/run/open/ssh.c_ runs *sshd -i* as a guest.
 
+# SUDO
+
+Inside a sandbox, _/usr/bin/sudo_ leads to the program *session* itself. It connects to a socket, and
+the _sudo helper_ on the host answers once the system is writable. The helper is a child of the
+supervisor that sleeps until then. It reads nothing from the socket.
+
+The helper joins init's user namespace, and mounts an overlay on each of _/usr_, _/opt_, _/etc_ and
+_/var_ (_src/sandbox/system_). It first assembles each elsewhere, with clones of the mounts below it,
+so that no mask is lifted for a moment. The session's layers are its tree _system_. Below them is
+the _system base_, which all sessions share, and below that the host's _/usr_ or _/opt_.
+
+An overlay in a user namespace cannot copy up what root owns. So the system base has an empty copy of
+each directory of _/usr_, which makes the directory the user's. A file of root's is replaced by a
+copy just before a call changes it. The base is built again after a reboot, and when the host's
+packages or settings have changed. A directory with a mount below it cannot be a layer, so the base
+has copies of its files, and each directory in it gets an overlay of its own.
+
+The tree keeps a copy of the host's _/var/lib/dpkg/status_. At the next start, that is the merge base
+between the session's list of packages and the host's. *status* compares with it too.
+
+The command runs in a nested user namespace that has only root. A tracer (_src/sandbox/sudo_) stops it
+at the calls that concern ids and owners, or that change a file, and corrects their results. The
+pretended ids are kept in two resource limits that Linux ignores, so that children inherit them. A
+pretended owner is kept in the file's attribute _user.session.owner_.
+
 # COMMITTING
 
 A commit first makes its whole _plan_: the list of edits to the project. Planning compares content,
@@ -310,15 +335,17 @@ a session that was still running when the machine shut down.
 # THE STORE
 
 The store is _$XDG_STATE_HOME/session_. It has mode 0700, and must be on a filesystem that overlayfs
-can write to. This is format 1. A store of a later format is refused, and left as it is.
+can write to. This is format 2, which added the tree _system_. A store of format 1 is migrated by writing the
+new number. A store of a later format is refused, and left as it is.
 
 ```
-format                 "1"; its mtime dates the last daily maintenance
+format                 "2"; its mtime dates the last daily maintenance
 logins/PROFILE/        the credential that sessions share
 logins/PROFILE.lock    locked by the runs that use the login
 logins/PROFILE.account the account that was last seen
 logins/PROFILE.answers answers that sessions pass on to each other
 trusted/HASH           the SHA-256 of a project's trusted settings
+systems/HASH/          a system base, for sudo; a cache
 doctor-ID/             scratch space while "doctor" runs
 removed-ID/            a project's directory, while it is being deleted
 projects/KEY/          KEY is a UUID made from the project's path
@@ -453,6 +480,7 @@ Two rules apply in all modules:
 ```
 session run           the supervisor: relays streams and signals
 |- disk meter         only with --disk
+|- session-sudo       makes the system writable at the first sudo
 |- session-gateway    on the host's network: DNS and all TCP
 `- init               pid 1 in the sandbox's namespaces
    |- job leader      one for each command

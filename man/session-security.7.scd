@@ -64,6 +64,16 @@ A runaway does not take the machine (run/limits.bats)
 The agent cannot alter the command log (sandbox/commands.bats)
 	Each line is written before its program starts, to a file that the sandbox does not have.
 
+sudo gives nothing (run/sudo.bats, agents/packages.bats)
+	It is no setuid program, and uses no subordinate ids. Its command runs in a nested user
+	namespace, which the agent could make without it, under the same mounts, limits and network
+	rules. The system that it changes is the session's own copy-on-write view, and *session*
+	never runs git there for a review or a commit. Of _/etc_, that view adds the names of the
+	system's accounts, apt's public keys and sources, and the files that are still as a package
+	shipped them. It has neither _auth.conf_ nor your _apt.conf_, and no source whose address
+	holds a login, a query or something shaped like a key. Inside the session it is no barrier:
+	after the first *sudo*, any process there can change the session's system.
+
 A session that root starts is confined too (root/confinement.bats)
 	The agent cannot reach _/proc/sys_, or files that only root may read. In such a session, a
 	nested sandbox cannot mount its own _/proc_.
@@ -191,6 +201,7 @@ a determined agent can reach other sites that share a server with an allowed sit
 - A password that a start-up file passes to a program as a plain argument, as in
   *echo hunter2 | sudo -S*.
 - A password of up to seven plain letters, in a shell function's variable with an ordinary name.
+- With *sudo*, a token that looks like a plain word in the path of one of apt's sources.
 - A password inside a script, a skill or a plugin.
 - The store, if its filesystem is also mounted at a second path and you make that path visible.
 

@@ -1076,7 +1076,7 @@ sees neither the proxy nor its password.
 |  an address, or a CIDR range
 :  10.0.0.7, 10.0.0.0/24
 |  the registries that your tools are set to use
-:  @npm, @pip, @cargo
+:  @npm, @pip, @cargo, @apt
 
 In both modes, a private address is reachable only if you allow its exact name, or a range that
 contains it. To allow a service on this machine, give its exact name or address and its port, as in
@@ -1159,6 +1159,72 @@ three limits exactly. Otherwise, as in a container, *session* uses what is left.
 :  RLIMIT_NPROC. A brief hit may go unreported. For root, the watchdog kills the largest process group instead.
 
 The watchdog always keeps *--disk*. A fast writer gets up to 50 ms further before the pause, and longer if the session has very many files.
+
+# SYSTEM PACKAGES
+
+On Debian and Ubuntu, a session can install packages for itself. You need no root, and your machine
+does not change:
+
+```
+session run -n db -- sh -c 'sudo apt-get update && sudo apt-get install -y redis-server'
+session exec db redis-server --version
+```
+
+The first *sudo* of a session makes its _/usr_, _/opt_, _/etc_ and _/var_ writable, also for the
+programs that are running already. So *dpkg -i*, upgrades, removals, *sudo make install* and
+*sudo npm install -g* work too. On other systems, and in a session that root starts, *sudo* says that
+it cannot help, and the agent is told beforehand. The setting *sudo = no* turns it off.
+
+This *sudo* asks for no password, because it gives no rights. Its command only seems to run as root.
+It takes the usual options, such as *-u* _USER_, *-g* _GROUP_, *-i*, *-s*, *-b*, *-D* _DIR_ and
+_NAME_=_VALUE_. It keeps the caller's variables and *PATH*, and root keeps the session's home.
+
+Downloads follow the session's network rules. *@apt* stands for the mirrors that your machine's apt
+is set to use, so a mirror on a private address needs *--allow-host @apt*, and so does any mirror
+under *--net allow*. A source with a password or token in its address is left out. The session
+starts without package lists, so run *apt-get update* first.
+
+The changes belong to the session. They are there when you resume it, they follow *checkpoint*,
+*rollback* and *fork*, and they are never committed. *status* and *commit* name the packages:
+
+```
+System packages, never committed; to have them on this machine:
+  sudo apt-get install redis-server
+```
+
+The session goes on seeing your machine's own packages. If you install, upgrade or remove one, the
+session's list of packages follows at its next start. Where the session has its own version of a
+package, it keeps that. If a dependency then no longer fits, apt says so, and
+*sudo apt-get install -f* in the session mends it.
+
+Some things differ from a real root:
+
+- No service starts by itself, and there is no systemd. Use *sudo service* _NAME_ *start* in each run.
+- Only the directories above are writable. _/home_, _/srv_ and _/root_ are not.
+- A file in _/etc_ that you or an administrator changed is missing, unless every session sees it.
+- Owners are only for show: every user in the session can read and write the same files.
+- *mount*, kernel modules, *sysctl* and firewall rules stay out of reach.
+- *sudo* uses *ptrace*(2). So *gdb* and *strace* work neither under it nor around it, and under
+  *session trace* it does not show owners or change root's files in place.
+
+## If your tests need Docker
+
+A session cannot use your Docker, since Docker's socket is as good as root. Most tests want Docker
+for a database or a cache. Run the real server in the session instead:
+
+```
+sudo apt-get update && sudo apt-get install -y postgresql redis-server
+sudo service postgresql start && sudo service redis-server start
+sudo -u postgres createuser --createdb "$(id -un)"
+createdb app_test && DATABASE_URL=postgresql:///app_test make test
+```
+
+Each session has its own ports and data, so parallel sessions do not disturb each other. If your
+machine has PostgreSQL too, the session has its programs but not its data. Make a cluster first, with
+*sudo pg_createcluster* _VERSION_ *main*.
+
+For a service that exists only as an image, start the container on the host, and pass its port with
+*--host-port* _PORT_.
 
 # SETTING UP
 
@@ -1245,7 +1311,8 @@ A session object
 	(seconds), *size* (bytes), *has_session*, *shed* and *command*.
 
 *status*
-	Prints *session*, *commits*, *worktrees* and *changes*. Each git commit has *id*, *author*,
+	Prints *session*, *commits*, *worktrees*, *changes*, and *packages*, the names of the system
+	packages that the session installed. Each git commit has *id*, *author*,
 	*subject* and *repository*. Each worktree has *path*, *branch* and the changed *files*.
 
 	Each change has *path*, *from*, *change* (a letter), *class* (ordinary, held, ignored, state,

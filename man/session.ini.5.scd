@@ -144,6 +144,11 @@ A mistake stops the command. The message gives the file, the line and the most s
 	renames use the sandbox's one seccomp listener, and so do *command-log* and *deny-program*. Do
 	without all three if a program in the session needs a listener of its own.
 
+*sudo* = *yes*|*no* (default *yes*)
+	With *no*, *sudo* in a session refuses, and the system stays read-only. A session that has
+	installed packages runs without them until the setting is *yes* again. See *SYSTEM PACKAGES*
+	in *session*(1).
+
 There is no key for Docker's socket. Whoever can reach that socket can mount the host's root
 directory in a container, so no sandbox would be left.
 
@@ -176,7 +181,7 @@ directory in a container, so no sandbox would be left.
 
 *allow-host* = _HOST_
 	Allows a name, \*._SUFFIX_, an address or a CIDR range, each with an optional :_PORT_. *@npm*,
-	*@pip* and *@cargo* stand for the registries that those tools are set to use.
+	*@pip*, *@cargo* and *@apt* stand for the registries that those tools are set to use.
 	*session allow --save* adds such a line.
 
 *host-port* = _PORT_

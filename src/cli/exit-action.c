@@ -6,8 +6,10 @@
 #include "cli/view/diff.h"
 #include "cli/view/network-log.h"
 #include "cli/view/outside.h"
+#include "cli/view/packages.h"
 #include "session/history/history.h"
 #include "session/ops/outside.h"
+#include "session/ops/packages.h"
 #include "session/store/editors.h"
 #include "session/util/notice.h"
 
@@ -113,6 +115,7 @@ static int decide(struct run *run, struct changeset *changeset, enum exit_action
 		return 0;
 	say_kept(changeset, summary);
 	outside_print(&outside, changeset, stderr);
+	packages_print(changeset->session, stderr);
 	return 0;
 }
 
@@ -139,7 +142,10 @@ int ask_what_to_do(struct workspace *workspace, struct session *session, struct 
 
 static bool is_idle(struct session *session, const struct changeset *changeset)
 {
-	return !has_work(changeset) && !session->checkpoints.len &&
+	AUTO(strings) packages = { 0 };
+
+	session_packages(session, &packages);
+	return !has_work(changeset) && !session->checkpoints.len && !packages.len &&
 	       !outside_has_files(session, changeset->settings);
 }
 

@@ -1,4 +1,5 @@
 #include "cli/help.h"
+#include "cli/sudo.h"
 #include "cli/term/output.h"
 #include "session/git/fsmonitor.h"
 #include "session/ops/workspace.h"
@@ -94,6 +95,8 @@ int main(int argc, char **argv)
 
 	if (argc && streq(path_name(argv[0]), FSMONITOR_NAME))
 		return fsmonitor_main(argc, argv);
+	if (argc && streq(path_name(argv[0]), "sudo"))
+		return sudo_main(argc, argv);
 	fill_standard_streams();
 	set_notice_handler(print_notice);
 	raise_file_limit();

@@ -59,6 +59,7 @@ static const struct key keys[] = {
 	{ "ssh-agent", &flag_value, FIELD(ssh_agent), "no" },
 	{ "gpu", &flag_value, FIELD(gpu), "no" },
 	{ "directory-renames", &flag_value, FIELD(directory_renames), "yes" },
+	{ "sudo", &flag_value, FIELD(sudo), "yes" },
 	{ "memory", &memory_limit, FIELD(limits.of[RESOURCE_MEMORY]), NULL },
 	{ "cpus", &cpus_limit, FIELD(limits.of[RESOURCE_CPUS]), NULL },
 	{ "pids", &pids_limit, FIELD(limits.of[RESOURCE_PIDS]), NULL },
@@ -192,6 +193,7 @@ static bool tightens(const struct settings *settings, const struct key *key, con
 	case FIELD(ssh_agent):
 	case FIELD(gpu):
 	case FIELD(directory_renames):
+	case FIELD(sudo):
 		return flag_value.parse(&on, value, NULL, &wrong) < 0 || !on;
 	default:
 		return false;

@@ -65,6 +65,7 @@ static int start_init(struct run *run, struct error *err)
 		.store = run->workspace->store.path,
 		.host_network = settings->net == NET_HOST,
 		.seccomp_notify = settings->directory_renames ? NOTIFY_RENAMES : NOTIFY_NOTHING,
+		.sudo = true,
 		.shared = run->request->mode == RUN_GUEST,
 		.watch = &watch,
 	};
@@ -288,7 +289,7 @@ int run_start(struct run *run, struct error *err)
 	if (r < 0)
 		return r;
 	project_unpin(&workspace->project);
-	return 0;
+	return sudo_helper_start(&run->sudo, workspace, session, run->channel, err);
 }
 
 int run_execute(struct run *run, struct error *err)
@@ -346,6 +347,7 @@ void run_end(struct run *run, int status)
 	if (run->joined)
 		close(run->channel);
 	run->channel = -1;
+	sudo_helper_release(&run->sudo);
 	sandbox_release(&run->sandbox);
 	network_release(&run->network);
 	limiter_end(&run->limiter, status);

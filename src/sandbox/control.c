@@ -47,6 +47,18 @@ int sandbox_join(const struct session *session, int *channel, struct error *err)
 	return request(session, PACKET_JOIN, channel, err);
 }
 
+int control_sudo_listener(const struct session *session, struct error *err)
+{
+	AUTO_FD int channel = local_connect(session->dir, SOCKET_NAME);
+	AUTO(packet) reply = PACKET();
+	int r;
+
+	if (channel < 0)
+		return fail(err, -channel, "cannot reach '%s'", session->name);
+	r = channel_ask(channel, &PACKET(.type = PACKET_SUDO_LISTENER), &reply, err);
+	return r < 0 ? r : take_fd(&reply.fds[0]);
+}
+
 /* The root is its own parent. Takes `start` over. */
 static int climb_to_root(int start)
 {

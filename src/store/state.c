@@ -9,7 +9,7 @@
 
 static const char *const kind_names[] = {
 	[TREE_PROJECT] = "project", [TREE_GIT] = "git",	    [TREE_STATE] = "state",
-	[TREE_HOME] = "home",	    [TREE_CACHE] = "cache",
+	[TREE_HOME] = "home",	    [TREE_CACHE] = "cache", [TREE_SYSTEM] = "system",
 };
 
 static void record_texts(struct buffer *out, const struct strings *texts)

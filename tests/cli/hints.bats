@@ -72,6 +72,8 @@ start_running() {
 	excuse 'sudo sysctl user.max_user_namespaces=16384' 'the same'
 	excuse 'sudo sysctl kernel.unprivileged_userns_clone=1' 'the same'
 	excuse 'session doctor --apparmor | sudo tee /etc/apparmor.d/session && sudo apparmor_parser -r /etc/apparmor.d/session' 'the same'
+	excuse '%s # installs them' 'the same'
+	excuse 'sudo --help' 'is for inside a session; run/sudo.bats runs the command'
 	excuse 'man session' 'needs an installed manual: see tests/install'
 	excuse 'session run claude' 'needs the agent: see tests/agents'
 	excuse 'session commit %s' 'only the start of the command that "applies only the files"'

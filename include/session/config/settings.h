@@ -59,7 +59,7 @@ struct settings {
 	struct strings env_files;    /* NAME=PATH */
 	struct strings env_commands; /* NAME=COMMAND */
 	struct strings mcp;	     /* the MCP servers that get their secrets */
-	bool toolchains, ssh_agent, gpu, directory_renames;
+	bool toolchains, ssh_agent, gpu, directory_renames, sudo;
 
 	struct limits limits;
 	bool command_log;

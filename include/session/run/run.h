@@ -17,6 +17,7 @@
 #include "session/run/network.h"
 #include "session/run/request.h"
 #include "session/run/spec.h"
+#include "session/run/sudo.h"
 #include "session/sandbox/job.h"
 #include "session/sandbox/sandbox.h"
 
@@ -35,6 +36,7 @@ struct run {
 	struct sandbox sandbox;
 	struct network network;
 	struct limiter limiter;
+	struct sudo_helper sudo;
 	struct strings mountpoints; /* what init creates in the project only to mount on */
 	int login_lock;
 	int editor_mark; /* see session_mark_for_editor() */

@@ -26,6 +26,8 @@ enum packet_type {
 	PACKET_WANTS_TERMINAL,
 	PACKET_LINGERING,
 	PACKET_EXITED,
+	/* To init. New types go last, since a running session may be of an earlier version. */
+	PACKET_SUDO_LISTENER,
 };
 
 #define PACKET_FDS 3

@@ -19,6 +19,9 @@ int sandbox_join(const struct session *session, int *channel, struct error *err)
  */
 int control_open_root(int channel, struct error *err);
 
+/* Takes the listener of the sandbox's `sudo` (sudo.h) from init, which has it only once. */
+int control_sudo_listener(const struct session *session, struct error *err);
+
 struct pause {
 	int connection; /* to init, which resumes the session when this closes */
 };

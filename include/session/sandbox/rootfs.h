@@ -27,6 +27,7 @@ struct rootfs {
 	int staging;   /* a tmpfs that holds the root, and every generated file and directory */
 	uint64_t size; /* of `staging`, in bytes; set it first, or leave 0 for the default */
 	int empty;     /* an empty directory */
+	int added;     /* stands for "/", and is shown over the host's read-only directories */
 	unsigned int staged; /* how many entries `staging` has; they are named by number */
 	struct strings host_mountpoints; /* where the host has mounts */
 	LIST(struct shown) shown;
@@ -57,6 +58,9 @@ int mount_distrust(struct rootfs *rootfs, int fd, bool disposable);
 bool mount_is_disposable(const struct rootfs *rootfs, int fd);
 
 int list_mountpoints(struct strings *mountpoints);
+/* The same, through `proc`, for a process that the /proc of its mount namespace does not show. */
+int read_mountpoints(int proc, struct strings *mountpoints);
+bool has_mount_below(const struct strings *mountpoints, const char *path);
 /* The highest directory at or above a real path that a single overlay can show. */
 ALLOCATOR char *widest_layer(const struct rootfs *rootfs, const char *path);
 /*

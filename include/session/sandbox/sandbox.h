@@ -27,6 +27,7 @@ struct sandbox_options {
 	bool host_network;
 	enum seccomp_notify seccomp_notify;
 	const struct watch_options *watch; /* if not NULL, init waits for watch_begin() */
+	bool sudo;			   /* it has the program `sudo`; see sudo.h */
 	bool shared; /* commands that join it are not killed when the first one ends */
 };
 

@@ -11,9 +11,10 @@
 enum tree_kind {
 	TREE_PROJECT,
 	TREE_GIT,
-	TREE_STATE, /* an agent's, such as ~/.claude */
-	TREE_HOME,  /* starts empty, and is never committed */
-	TREE_CACHE, /* lies over the live `source`, and is never committed */
+	TREE_STATE,  /* an agent's, such as ~/.claude */
+	TREE_HOME,   /* starts empty, and is never committed */
+	TREE_CACHE,  /* lies over the live `source`, and is never committed */
+	TREE_SYSTEM, /* what `sudo` changed; never committed, and not mounted at `path` */
 };
 
 /* A directory under copy-on-write. Its changes are the difference of its two stacks. */

@@ -4,6 +4,7 @@
 #include "cli/term/output.h"
 #include "cli/view/history.h"
 #include "cli/view/outside.h"
+#include "cli/view/packages.h"
 #include "cli/view/worktree.h"
 #include "session/git/branch.h"
 #include "session/util/notice.h"
@@ -77,6 +78,7 @@ int show_status(struct changeset *changeset, FILE *out, struct error *err)
 	for (enum change_class class = CHANGE_ORDINARY; class <= CHANGE_SKIPPED; class ++)
 		report_print(&report, class, session->name, out);
 	outside_print(&outside, changeset, out);
+	packages_print(session, out);
 	show_checkpoints(session, out);
 	return 0;
 }
@@ -232,9 +234,10 @@ int show_status_json(const struct report *report, const struct outside *outside,
 	list_each (row, outside)
 		json_array_append_new(changes, files_json(row->path, 'A', "outside", 0, row->mode,
 							  (json_int_t)row->files));
-	json_print(json_pack("{s:o, s:o, s:o, s:o}", "session",
+	json_print(json_pack("{s:o, s:o, s:o, s:o, s:o}", "session",
 			     json_from_session(changeset->session, branch), "changes", changes,
 			     "commits", commits_json(&history), "worktrees",
-			     worktrees_json(&history)));
+			     worktrees_json(&history), "packages",
+			     packages_json(changeset->session)));
 	return 0;
 }

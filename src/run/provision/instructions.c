@@ -6,6 +6,7 @@
 #include "run/provision/parts.h"
 
 #include "session/run/spec.h"
+#include "session/run/sudo.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -47,6 +48,20 @@ static void describe_place(struct buffer *text, const struct run_spec *spec,
 		      "the project: /tmp ends with this run.\n"
 		      "- %s\n",
 		      networks[spec->net]);
+}
+
+static void describe_sudo(struct buffer *text, const struct settings *settings)
+{
+	AUTO(error) refusal = { 0 };
+
+	if (sudo_check(settings, &refusal) < 0)
+		buffer_format(text, "- You cannot use `sudo`: %s.\n", refusal.message);
+	else
+		buffer_add_text(
+			text,
+			"- `sudo apt-get update && sudo apt-get install -y PACKAGE` works, and "
+			"changes only this session. There is no Docker or systemd: install a "
+			"server such as PostgreSQL, and use `sudo service NAME start`.\n");
 }
 
 static void describe_requests(struct buffer *text, const struct run_spec *spec,
@@ -180,6 +195,7 @@ void run_spec_add_instructions(struct run_spec *spec, const struct provision *pr
 	AUTO(buffer) text = { 0 };
 
 	describe_place(&raw, spec, provision, session);
+	describe_sudo(&raw, provision->workspace->settings);
 	describe_requests(&raw, spec, session);
 	describe_missing(&raw, provision->missing);
 	buffer_add_visible(&text, raw.data, raw.len);

@@ -9,6 +9,7 @@
 #include "session/sandbox/channel.h"
 #include "session/sandbox/privileges.h"
 #include "session/sandbox/rootfs.h"
+#include "session/sandbox/sudo.h"
 #include "session/util/process.h"
 #include "session/util/text.h"
 
@@ -105,6 +106,8 @@ static int mount_system(struct init *init, struct error *err)
 	r = rootfs_begin(&init->rootfs, err);
 	if (r < 0)
 		return r;
+	if (init->options->sudo && (init->service.sudo = sudo_offer(&init->rootfs, err)) < 0)
+		return init->service.sudo;
 	return apply(init, init->system, err);
 }
 
@@ -159,8 +162,8 @@ static int leave_host(struct init *init, struct error *err)
 	if (dup2(null, 0) < 0 || dup2(null, 1) < 0 || dup2(null, 2) < 0)
 		return fail(err, errno, "cannot open /dev/null in the sandbox");
 	close_other_fds((int[]){ init->service.supervisor, init->service.listener, init->run_lock,
-				 watchdog_score_file() },
-			4);
+				 watchdog_score_file(), init->service.sudo },
+			5);
 	return 0;
 }
 
@@ -246,6 +249,7 @@ void init_main(int supervisor, const struct sandbox_options *options, struct ide
 	struct init init = { .service = { .supervisor = supervisor,
 					  .listener = -1,
 					  .project = -1,
+					  .sudo = -1,
 					  .shared = options->shared },
 			     .options = options,
 			     .user = user,

@@ -15,6 +15,7 @@ _Noreturn void init_main(int supervisor, const struct sandbox_options *options,
 struct service {
 	int supervisor, listener;
 	int project; /* its mount, for host views */
+	int sudo;    /* the listener of `sudo`, or -1 */
 	bool shared;
 };
 

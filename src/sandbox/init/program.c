@@ -1,13 +1,15 @@
 #include "sandbox/init/program.h"
 
 #include "session/sandbox/spawn.h"
+#include "session/sandbox/sudo.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
-/* No agent can put a program in these. */
+/* No agent can put a program in these, until it has used sudo. */
 static const char *const system_bins[] = { "/usr/bin", "/usr/sbin", "/usr/local/bin", "/bin",
 					   "/sbin" };
 
@@ -53,28 +55,36 @@ static int search(const char *name, char **found)
 	return result;
 }
 
+static bool system_is_writable(void)
+{
+	struct statvfs usr;
+
+	return statvfs("/usr", &usr) < 0 || !(usr.f_flag & ST_RDONLY);
+}
+
 static bool is_system_program(const char *path)
 {
 	AUTO_FREE char *dir = path_parent(path);
 
-	return is_one_of(dir, system_bins, ARRAY_SIZE(system_bins));
+	return is_one_of(dir, system_bins, ARRAY_SIZE(system_bins)) && !system_is_writable();
 }
 
 /*
  * A script that begins with "#!/proc/self/exe" runs the program that executed it. If that were
  * `session`, the agent could open our binary on the host, which the user may own. So we execute env
- * or sh, which then executes the command.
+ * as the host has it, which then executes the command.
  */
 static void add_exec_wrapper(struct program *program, const char *name)
 {
 	static const char *const env[] = { "/usr/bin/env", "--", NULL };
-	static const char *const shell[] = { "/bin/sh", "-c", "exec \"$0\" \"$@\"", NULL };
+	static const char *const shell[] = { "/usr/bin/env", "/bin/sh", "-c", "exec \"$0\" \"$@\"",
+					     NULL };
 
 	/* To env, a name with "=" is a variable. */
 	for (const char *const *word = strchr(name, '=') ? shell : env; *word; word++)
 		strings_add(&program->argv, *word);
 	free(program->path);
-	program->path = xstrdup(program->argv.at[0]);
+	program->path = xstrdup(system_is_writable() ? PRISTINE_ENV : program->argv.at[0]);
 }
 
 int program_find(struct program *program, const struct strings *command, struct error *err)

@@ -5,7 +5,7 @@
 #include "sandbox/init/rename.h"
 
 #include "sandbox/init/dir-copy-up.h"
-#include "session/fs/access.h"
+#include "session/fs/entry.h"
 #include "session/sandbox/rootfs.h"
 #include "session/util/text.h"
 
@@ -110,8 +110,11 @@ bool rename_may_need_copy_up(struct rename_side side)
 	struct statfs fs;
 	struct stat st;
 
-	return stat_side(side, &st) == 0 && S_ISDIR(st.st_mode) && fstatfs(side.parent, &fs) == 0 &&
-	       fs.f_type == OVERLAYFS_SUPER_MAGIC;
+	if (stat_side(side, &st) < 0)
+		return false;
+	if (!S_ISDIR(st.st_mode))
+		return st.st_uid != geteuid() && entry_is_foreign(side.parent, side.name);
+	return fstatfs(side.parent, &fs) == 0 && fs.f_type == OVERLAYFS_SUPER_MAGIC;
 }
 
 /* Any other failure ends in EXDEV, which programs such as mv can work around. */
@@ -126,6 +129,10 @@ int rename_prepare(struct rename_side from, struct rename_side to, unsigned int 
 {
 	int r;
 
+	if (entry_is_foreign(from.parent, from.name)) {
+		entry_adopt(from.parent, from.name);
+		return 0;
+	}
 	if (!reaches_filesystem(from, to, flags))
 		return 0;
 	/* Overlayfs would say EXDEV before it looked. */

@@ -9,7 +9,10 @@ struct rename_side {
 	const char *name;
 };
 
-/* Whether that side is a directory on overlayfs. No other rename needs preparing. */
+/*
+ * Whether that side is on overlayfs, and a directory or another user's file. No other rename needs
+ * preparing.
+ */
 bool rename_may_need_copy_up(struct rename_side side);
 
 /*

@@ -35,7 +35,7 @@ struct client {
 
 struct server {
 	const struct service *service;
-	int signals;
+	int signals, sudo;
 	LIST(struct client) clients; /* the supervisor first */
 	struct stopped_processes stopped;
 	int64_t deadline; /* of the timeout or of the grace, in milliseconds; 0 for none */
@@ -249,6 +249,10 @@ static int answer(struct server *server, struct client *client, struct packet *r
 		return pause_all(server, client, err);
 	case PACKET_HOST_VIEW:
 		return send_host_view(server, client, err);
+	case PACKET_SUDO_LISTENER:
+		channel_send(client->channel, &PACKET(.type = PACKET_DONE, .fds[0] = server->sudo));
+		close_fd(&server->sudo);
+		return 0;
 	case PACKET_STOP:
 		begin_stop(server);
 		channel_tell(client->channel, PACKET_DONE, 0);
@@ -358,7 +362,7 @@ static void shut_down(struct server *server)
 
 void init_serve(const struct service *service)
 {
-	struct server server = { service, .status = EXIT_FAILED };
+	struct server server = { service, .sudo = service->sudo, .status = EXIT_FAILED };
 	sigset_t children;
 
 	sigemptyset(&children);

@@ -65,9 +65,13 @@ void mounts_add_trees(struct mounts *mounts, const struct session *session)
 	list_each (tree, &session->now.trees) {
 		AUTO_FREE char *work = format("%s" WORK_SUFFIX, tree->name);
 		bool live = tree->kind == TREE_CACHE && access(tree->source, F_OK) == 0;
-		struct mount *mount = mounts_add(mounts, MOUNT_TREE, tree->path,
-						 live ? tree->source : "", reasons[tree->kind]);
+		struct mount *mount;
 
+		/* See writable-system.h. */
+		if (tree->kind == TREE_SYSTEM)
+			continue;
+		mount = mounts_add(mounts, MOUNT_TREE, tree->path, live ? tree->source : "",
+				   reasons[tree->kind]);
 		add_layers(mount, session->project, &tree->own);
 		mount->disposable = tree->kind == TREE_HOME || tree->kind == TREE_CACHE;
 		mount->work = session_path(session, work);

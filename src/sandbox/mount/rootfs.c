@@ -430,6 +430,9 @@ static int make_staging(struct rootfs *rootfs)
 	rootfs->empty = stage_dir(rootfs, 0755);
 	if (rootfs->empty < 0)
 		return rootfs->empty;
+	rootfs->added = stage_dir(rootfs, 0755);
+	if (rootfs->added < 0)
+		return rootfs->added;
 	mountpoint = stage_dir(rootfs, 0755);
 	if (mountpoint < 0)
 		return mountpoint;
