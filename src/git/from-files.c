@@ -124,14 +124,13 @@ static void pair_files(struct from_checkout *checkout, const struct listing *lis
 		const struct listing *child = listing_child(listing, file);
 		size_t len = path_push(path, entry_name(listing, file));
 		const struct index_entry *entry = find_entry(index, next, path->data);
+		bool is_gitlink = entry && index_get(entry, INDEX_MODE) == MODE_GITLINK;
 
-		if (file->flags & ENTRY_OMITTED || streq(path->data, ".git"))
-			;
-		else if (entry && !child == (index_get(entry, INDEX_MODE) != MODE_GITLINK))
+		if (entry && !(file->flags & ENTRY_OMITTED) && S_ISDIR(file->mode) == is_gitlink)
 			checkout->files[entry - index->at] = file;
 		else if (child && index_has_below(index, path->data))
 			pair_files(checkout, child, path, next);
-		else
+		else if (!streq(path->data, ".git"))
 			strings_adopt(&checkout->untracked,
 				      path_join(checkout->repo->work_tree, path->data));
 		buffer_resize(path, len);
@@ -157,7 +156,7 @@ static void stamp(struct index_entry *entry, const struct manifest_entry *file)
 }
 
 /* A file whose status proves nothing is hashed. To write it again would cost the next build. */
-static int verify_file(size_t i, void *context, struct error *err)
+static int verify_file(size_t i, void *context, UNUSED struct error *err)
 {
 	const struct from_checkout *checkout = context;
 	const struct manifest_entry *file = checkout->files[i];
@@ -166,7 +165,6 @@ static int verify_file(size_t i, void *context, struct error *err)
 	struct oid id, wanted;
 	struct version version;
 
-	(void)err;
 	if (!file || S_ISDIR(file->mode))
 		return 0;
 	if ((file->mode ^ index_get(entry, INDEX_MODE)) &

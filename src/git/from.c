@@ -177,7 +177,41 @@ static int write_head(const struct from_layers *layers, const struct repo *repo,
 	return r < 0 ? fail(err, -r, "cannot write HEAD") : 0;
 }
 
-/* A submodule that has not fetched its commit stays as the user has it. */
+static int switch_repo(const struct from_layers *layers, const struct repos *repos,
+		       const struct repo *repo, const struct from *from, struct error *err);
+
+/* Its git directory is among the project's modules, or else it is a ".git" among the files. */
+static int switch_submodule(const struct from_layers *layers, const struct repos *repos,
+			    const struct repo *outer, const struct index *index,
+			    const struct index_entry *entry, struct error *err)
+{
+	AUTO_FREE char *work_tree = path_join(outer->work_tree, entry->path);
+	AUTO_FREE char *git_dir = path_join(work_tree, ".git");
+	AUTO_FREE char *inventory = path_join(git_dir, INVENTORY_FILE);
+	const struct from from = { .commit = index_oid(index, entry) };
+	const struct repo *module = repos_find(repos, work_tree);
+	const struct repo embedded = { work_tree, TREE_PROJECT, git_dir, git_dir, false };
+	struct from_layers in_files = *layers;
+	AUTO(buffer) rows = { 0 };
+	struct version found;
+	int r;
+
+	if (module)
+		return switch_repo(layers, repos, module, &from, err);
+	if (view_find(&layers->files, inventory, &found) < 0 || !found.mode)
+		return 0;
+	in_files.git = layers->files;
+	in_files.git_path = layers->files_path;
+	r = switch_repo(&in_files, &(struct repos){ 0 }, &embedded, &from, err);
+	if (r <= 0)
+		return r;
+	inventory_add_repo(&rows, work_tree, git_dir, git_dir);
+	record_end(&rows);
+	r = layer_put(layers->files.at[0], inventory, rows.data, rows.len);
+	return r < 0 ? fail(err, -r, "cannot write to the store") : 0;
+}
+
+/* Returns 1, or 0 for a submodule that has not fetched its commit, and so stays as it is. */
 static int switch_repo(const struct from_layers *layers, const struct repos *repos,
 		       const struct repo *repo, const struct from *from, struct error *err)
 {
@@ -185,10 +219,15 @@ static int switch_repo(const struct from_layers *layers, const struct repos *rep
 	AUTO_REPOSITORY *repository = repository_at(path);
 	AUTO(index) index = { 0 };
 	AUTO(oids) present = { 0 };
+	AUTO_FD int git_dir = -1;
 	int r;
 
 	if (!repository)
 		return refuse(err, ENOENT, "'%s' is no longer a git repository", quote(path));
+	/* The directories on the way keep their modes. */
+	git_dir = layer_open_dir(layers->git.at[0], &layers->git, repo->git_dir);
+	if (git_dir < 0)
+		return fail(err, -git_dir, "cannot write to the store");
 	*list_push(&present) = from->commit;
 	r = *repo->work_tree ? keep_present(&(struct git){ .dir = path }, &present, err) : 0;
 	if (r < 0 || !present.len)
@@ -196,18 +235,15 @@ static int switch_repo(const struct from_layers *layers, const struct repos *rep
 	r = from_check_out(layers, repo, repository, &from->commit, &index, err);
 	if (r < 0)
 		return r;
-	list_each (inner, repos) {
-		const char *name = path_within(inner->work_tree, repo->work_tree);
-		const struct index_entry *entry = name ? index_find(&index, name) : NULL;
-
-		if (!entry || index_get(entry, INDEX_MODE) != MODE_GITLINK)
+	list_each (entry, &index) {
+		if (index_get(entry, INDEX_MODE) != MODE_GITLINK)
 			continue;
-		r = switch_repo(layers, repos, inner,
-				&(struct from){ .commit = index_oid(&index, entry) }, err);
+		r = switch_submodule(layers, repos, repo, &index, entry, err);
 		if (r < 0)
 			return r;
 	}
-	return write_head(layers, repo, repository, from, err);
+	r = write_head(layers, repo, repository, from, err);
+	return r < 0 ? r : 1;
 }
 
 static void from_layers_release(struct from_layers *layers)

@@ -214,6 +214,24 @@ static struct oid committed_at(struct git_queries *queries, const char *path)
 	return tracking.index ? committed_blob(queries, &tracking, path) : (struct oid){ 0 };
 }
 
+bool git_was_uncommitted(struct git_queries *queries, const char *path)
+{
+	const struct tracking before = checkout_tracking(&queries->base, path, false);
+	struct oid committed, had;
+
+	if (!before.index)
+		return false;
+	committed = committed_blob(queries, &before, path);
+	if (before.entry) {
+		had = index_oid(before.index, before.entry);
+		if (!oid_equal(&had, &committed))
+			return true;
+	}
+	return git_base_blob(queries, path, before.index->hash ?: queries->config.hash, &had) ==
+		       0 &&
+	       !oid_is_null(&had) && !oid_equal(&had, &committed);
+}
+
 bool git_committed_text(struct git_queries *queries, const char *path, const char *renamed,
 			const struct version *old, struct buffer *text)
 {

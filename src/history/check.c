@@ -232,8 +232,9 @@ static int check_project(const struct repo_import *import, const struct history_
 
 	if (!import->repository)
 		return check_new(import, importer, err);
-	unfinished = import->to_branch ? NULL : unfinished_on_host(import->repository->git_dir);
-	if (unfinished) {
+	unfinished = unfinished_on_host(import->repository->git_dir);
+	/* A new branch is nothing that the user's rebase or merge could be about. */
+	if (unfinished && !(import->to_branch && oid_is_null(&import->onto))) {
 		stop(err, "'%s' is in the middle of %s", quote(import->path), unfinished);
 		return hint(err, "finish or abort it first");
 	}

@@ -71,6 +71,25 @@ bool repo_import_shows(const struct repo_import *import, const struct history_im
 	       version_is_blob(&file, import->merger.hash, &delta->new.id);
 }
 
+/* Any commit counts, on whichever branch, and so does what the user had only staged. */
+static void list_absorbed(struct repo_import *import, const struct history_import *importer)
+{
+	AUTO(strings) changed = { 0 };
+
+	list_each (commit, &import->branch_commits)
+		list_each (delta, &commit->deltas)
+			if (!delta_is_gitlink(delta))
+				strings_add(&changed, delta->path);
+	strings_sort(&changed);
+	list_each (inner, &changed) {
+		AUTO_FREE char *path = path_join(import->repo->work_tree, *inner);
+
+		if (deltas_find(&import->merger.absorbed_edits, *inner) ||
+		    git_was_uncommitted(importer->queries, path))
+			strings_add(&import->absorbed, *inner);
+	}
+}
+
 int repo_import_compare(struct repo_import *import, const struct history_import *importer,
 			struct error *err)
 {
@@ -90,5 +109,6 @@ int repo_import_compare(struct repo_import *import, const struct history_import 
 		if (!repo_import_shows(import, importer, delta))
 			strings_add(&import->unseen, delta->path);
 	}
+	list_absorbed(import, importer);
 	return 0;
 }

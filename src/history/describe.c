@@ -105,11 +105,7 @@ static void find_held(struct history *history, const struct repo_import *import)
 
 void describe_absorbed(const struct repo_import *import, struct strings *lines)
 {
-	AUTO(strings) absorbed_edits = { 0 };
-
-	list_each (delta, &import->merger.absorbed_edits)
-		strings_add(&absorbed_edits, delta->path);
-	repo_import_say_paths(import, lines, &absorbed_edits,
+	repo_import_say_paths(import, lines, &import->absorbed,
 			      "the commits take in your uncommitted changes to");
 }
 

@@ -253,8 +253,8 @@ static int read_repo(struct history_import *importer, const struct repo *repo, s
 	bool was_kept_out =
 		strings_contain(session_note(session, NOTE_GIT_OTHER_BRANCH), repo->work_tree);
 	bool may_stash = nested_out || importer->saved_edits.len;
-	bool may_land =
-		importer->is_commit && !*repo->work_tree && history_import_may_land(importer);
+	bool may_land = (importer->is_commit || importer->changes->len) && !*repo->work_tree &&
+			history_import_may_land(importer);
 	AUTO(deltas) staged = { 0 };
 	struct repo_import *import;
 	int r;

@@ -55,7 +55,8 @@ struct repo_import {
 	struct revisions branch_commits; /* the agent's commits on the branch that it ended on */
 	struct revisions other_commits;	 /* those in its other branches, tags and stashes */
 	struct deltas net;		 /* from the base's HEAD to the session's */
-	struct strings unseen;		 /* paths where HEAD has other content than the file */
+	struct strings absorbed; /* paths that they change, and the user had not committed */
+	struct strings unseen;	 /* paths where HEAD has other content than the file */
 	LIST(struct worktree_import) worktrees;
 
 	struct deltas staged;	    /* what the agent has staged on top of its HEAD */
@@ -137,7 +138,7 @@ bool repo_import_keeps_stash(const struct repo_import *import, const struct oid 
 
 /* compare.c */
 
-/* Fills `net`, `unseen` and the merger's `absorbed_edits`. */
+/* Fills `net`, `absorbed`, `unseen` and the merger's `absorbed_edits`. */
 int repo_import_compare(struct repo_import *import, const struct history_import *importer,
 			struct error *err);
 /* Whether a file has the content of a blob, or the content that an LFS pointer stands for. */

@@ -273,6 +273,7 @@ static void forget_agents_branch(struct repo_import *import)
 			ref->id = refs_find(&import->base, ref->name);
 	free(take(&import->own.branch));
 	deltas_release(&import->merger.absorbed_edits);
+	strings_release(&import->absorbed);
 	strings_release(&import->unseen);
 	deltas_release(&import->net);
 }

@@ -114,9 +114,9 @@ static int check_branch(const struct repo_import *import, const struct history_i
 int repo_import_check_landing(const struct repo_import *import, struct error *err)
 {
 	const char *name = branch_name(import->own.branch);
-	AUTO(strings) why = { 0 };
 
-	if (import->to_branch && refs_same_branch(&import->own, &import->project)) {
+	if (import->to_branch && import->branch_action != BRANCH_STAY &&
+	    refs_same_branch(&import->own, &import->project)) {
 		stop(err, "you are on '%s', and a commit to a branch leaves your checkout as it is",
 		     name);
 		return hint(err, "switch to another branch first, or name another with --branch");

@@ -22,6 +22,7 @@ void repo_import_release(struct repo_import *import)
 	revisions_release(&import->branch_commits);
 	revisions_release(&import->other_commits);
 	deltas_release(&import->net);
+	strings_release(&import->absorbed);
 	strings_release(&import->unseen);
 	deltas_release(&import->staged);
 	deltas_release(&import->staging);

@@ -157,6 +157,7 @@ int pr_push(struct pr *pr, const struct workspace *workspace, const char *branch
 {
 	AUTO_FREE char *ref = format(BRANCHES "%s", branch ?: "");
 	AUTO_FREE char *refspec = format("%s:%s", ref, ref);
+	AUTO_FREE char *upstream = NULL;
 	int r = branch ? read_commits(pr, ref, err) : 0;
 
 	if (r < 0)
@@ -165,7 +166,11 @@ int pr_push(struct pr *pr, const struct workspace *workspace, const char *branch
 		return stop(err, "the session has no work to make a pull request of");
 	pr->branch = xstrdup(branch);
 	pr->remote = choose_remote(pr);
-	pr->was_pushed = has_remote_branch(pr, pr->remote, branch);
+	/* A clone of a single branch keeps no ref for the others. */
+	upstream = setting(pr, branch, "merge");
+	pr->was_pushed = upstream || has_remote_branch(pr, pr->remote, branch);
+	if (pr->base && streq(pr->base, branch))
+		free(take(&pr->base));
 	r = push_large_files(pr, workspace->repository, ref, err);
 	if (r >= 0)
 		r = git_run(&pr->git, GIT_IO(.errors = &pr->reply), err, "push", "--set-upstream",

@@ -65,9 +65,10 @@ listing='find . -name .git -prune -o ! -name "*.o" ! -path "./node_modules*" ! -
 	git branch s
 	local before
 	before=$(git_state)
-	from s main "$(commit_edit a 1 agent); echo more >>b"
+	from s main 'echo more >>b'
 	run -0 session status s
 	says "a commit puts the work on the branch 's-2'"
+	agent s "$(commit_edit a 1 agent)"
 	session commit s -m rest
 	same "$(subjects s-2)|$(git_state | grep -v s-2)" "rest agent start|$before"
 	sound
@@ -140,12 +141,16 @@ listing='find . -name .git -prune -o ! -name "*.o" ! -path "./node_modules*" ! -
 
 @test "submodules follow, and a repository that the commit does not know is left out" {
 	with_submodule
+	git clone -q lib embedded
+	git add embedded 2>/dev/null
+	git commit -qm embedded
 	git branch old
+	(cd embedded && user_commits a 1 newer && echo user >staged && git add staged)
 	(cd lib && user_commits a 1 newer)
 	git commit -qam bump
 	echo user >>lib/b
 	git init -q nested
-	same "$(from s old 'git status -s; head -1 lib/a; ls; echo x >c' | xargs)" '1 a b lib'
+	same "$(from s old 'git status -s; head -qn1 */a; ls; echo x >c' | xargs)" '1 1 a b embedded lib'
 	session commit s -m work
 	same "$(git diff --name-only old s)" c
 }

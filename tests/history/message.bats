@@ -31,6 +31,18 @@ load ../lib/git
 	same "$(subjects)|$(git_status)" 'rest again sweep meanwhile start|'
 }
 
+@test "a plain commit names them too, on any branch, and even if they were only staged" {
+	two_files
+	git branch other
+	git commit -q --allow-empty -m more
+	sed -i 1s/.*/user/ a b
+	git add b
+	git restore -s HEAD b
+	agent s 'git switch -q other; echo agent >c; git add a c; git commit -qm sweep'
+	run -0 session commit s
+	says $'the commits take in your uncommitted changes to a, b\n'
+}
+
 @test "it stops, and changes nothing, if the agent built on the user's edits" {
 	two_files
 	sed -i 1s/.*/user/ a

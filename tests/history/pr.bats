@@ -66,6 +66,21 @@ without_forges() {
 	same "$(remote_subjects s)" 'work start'
 }
 
+@test "work on a branch that has a request goes to that request, as do the user's own commits there" {
+	two_files
+	with_remote
+	mock_forge gh $URL
+	git push -q origin main:theirs
+	touch "$HOME/opened"
+	session run -n s --from origin/theirs -- sh -c 'echo agent >c'
+	run -0 session pr s --branch theirs -m work
+	says 'updated the pull request'
+	git switch -q theirs
+	user_commits a 1 user
+	session pr s
+	same "$(remote_subjects theirs)|$(grep -c create "$HOME/gh.log")" 'user work start|0'
+}
+
 @test "it never overwrites the remote's branch" {
 	two_files
 	with_remote

@@ -40,6 +40,9 @@ bool git_skips(struct git_queries *queries, const char *path);
 int git_discards_work(struct git_queries *queries, const char *path, const struct version *old,
 		      const struct version *new);
 
+/* Whether the merge base has a file there, or has one staged, that is not as its HEAD has it. */
+bool git_was_uncommitted(struct git_queries *queries, const char *path);
+
 /*
  * Whether `old` is the user's uncommitted edit of a file, and if so gives what HEAD has: at `path`,
  * or else at `renamed`, which may be NULL. Only then does it start a process.
