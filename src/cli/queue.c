@@ -1,5 +1,6 @@
 #include "cli/queue.h"
 
+#include "cli/view/pathspec.h"
 #include "session/run/resume.h"
 #include "session/util/notice.h"
 #include "session/util/process.h"
@@ -227,12 +228,8 @@ static int check_names(struct workspace *workspace, const struct strings *names,
 		AUTO(session) session = { 0 };
 		int r = workspace_session(workspace, *name, &session, err);
 
-		if (r < 0 && access(*name, F_OK) == 0) {
-			misuse(err, "'%s' is a path, and no session", quote(*name));
-			return hint(err, "paths go after '--'");
-		}
 		if (r < 0)
-			return r;
+			return blame_path(*name, err);
 		if (strings_contain(&seen, *name))
 			return misuse(err, "'%s' is named twice", *name);
 		strings_add(&seen, *name);

@@ -183,11 +183,23 @@ commit_ends_with() {
 	done
 }
 
+@test "the commands that settle a conflict keep the test, unless they leave markers" {
+	agent s 'sed -i s/5/agent/ notes'
+	sed -i s/5/user/ notes
+	run -1 session commit s --test false
+	says "'session commit s --test false --prefer session'"
+	says "'session commit s --markers --no-test'"
+}
+
 @test "a wrong queue commits nothing" {
 	agent a 'touch a'
 	agent b 'touch b'
 	run -125 session commit a typo
 	run -2 session commit a a
+	for command in commit diff; do
+		run -2 session "$command" a notes
+		says "paths go after '--'"
+	done
 	run -2 session commit a b -- a
 	run -2 session commit a b --discard-others
 	run -2 session commit a --test ' '

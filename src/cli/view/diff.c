@@ -259,7 +259,7 @@ int diff_show(struct workspace *workspace, const char *name, const struct diff_o
 	int r = workspace_session(workspace, name, &session, err);
 
 	if (r < 0)
-		return r;
+		return options->other ? blame_path(name, err) : r;
 	if (is_comparison(options))
 		r = load_comparison(&diff, &changeset, workspace, &session, err);
 	else

@@ -52,3 +52,11 @@ void pathspec_expand(const struct strings *given, const struct changeset *change
 	}
 	strings_sort(paths);
 }
+
+int blame_path(const char *name, struct error *err)
+{
+	if ((err->code != ENOENT && err->status != EXIT_USAGE) || access(name, F_OK) < 0)
+		return error_result(err);
+	misuse(err, "'%s' is a path, and no session", quote(name));
+	return hint(err, "paths go after '--'");
+}

@@ -11,3 +11,5 @@
 void pathspec_expand(const struct strings *given, const struct changeset *changeset,
 		     const struct history *history, struct strings *paths,
 		     struct strings *unmatched);
+/* After a session was not found: says so if the user meant a path. Returns the error. */
+int blame_path(const char *name, struct error *err);
