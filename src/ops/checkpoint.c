@@ -1,5 +1,6 @@
 #include "session/ops/checkpoint.h"
 
+#include "session/fs/entry.h"
 #include "session/sandbox/control.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -51,6 +52,25 @@ static int copy_upper(struct project *project, const struct tree *tree, struct s
 	return changes_push_layer(&changes, NULL, KEEP_TIMES, project, sealed, err);
 }
 
+/* Its whiteouts hide files of the host, which no view has, so they are copied as they are. */
+static int duplicate_upper(struct project *project, const struct tree *tree, struct stack *sealed,
+			   struct error *err)
+{
+	int from = tree_open_upper(project, tree, err), to, r;
+	struct id copy;
+
+	if (from < 0)
+		return from;
+	to = layer_create(project, S_IRWXU, &copy, err);
+	if (to < 0)
+		return to;
+	r = entries_duplicate(from, to);
+	if (r < 0)
+		return fail(err, -r, "cannot copy the session's system");
+	stack_push(sealed, copy);
+	return 0;
+}
+
 /* Gives a stack that shows what the tree shows now, and that nothing will write to. */
 static int seal(struct project *project, struct tree *tree, bool running, struct stack *sealed,
 		struct error *err)
@@ -65,6 +85,8 @@ static int seal(struct project *project, struct tree *tree, bool running, struct
 		return stack_grow(project, &tree->own, err);
 	/* Files that the agent has open would go on writing to a mounted upper. */
 	stack_remove(sealed, upper);
+	if (tree->kind == TREE_SYSTEM)
+		return duplicate_upper(project, tree, sealed, err);
 	return copy_upper(project, tree, sealed, err);
 }
 
@@ -195,6 +217,10 @@ int checkpoint_restore(struct session *session, const char *label, struct error 
 	r = checkpoint_take(session, BEFORE_ROLLBACK, err);
 	if (r < 0)
 		return r;
+	/* Before its first sudo, a session had the host's system. */
+	list_each (tree, &session->now.trees)
+		if (tree->kind == TREE_SYSTEM && !snapshot_tree(&then, tree->name))
+			*list_push(&then.trees) = (struct tree){ .name = xstrdup(tree->name) };
 	list_each (old, &then.trees) {
 		struct tree *tree = session_tree(session, old->name);
 
