@@ -12,14 +12,6 @@ int show_status(struct changeset *changeset, FILE *out, struct error *err);
 /* The headline after a run, as `status` has it. It reads the git history only for worktrees. */
 ALLOCATOR char *summarize_with_outside(struct changeset *changeset, const struct outside *outside);
 
-/*
- * Commits the selected changes, and says what is left. The caller has run the pre-commit hook,
- * and holds the project lock, which this gives up. `allowed` has the held paths that the user
- * approves inside git commits; NULL leaves the git history in the session.
- */
-int commit_selected(struct workspace *workspace, struct changeset *changeset,
-		    struct selection *selection, const struct strings *allowed,
-		    const struct plan_options *options, struct error *err);
 /* `session commit NAME` and `session discard NAME`. They take the project lock if need be. */
 int commit_session(struct workspace *workspace, const char *name, struct error *err);
 /* A commit that asks nothing, even on a terminal. */

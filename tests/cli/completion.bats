@@ -23,7 +23,7 @@ completes_everything() {
 	completes "session comm" "session commit "
 	completes "session help rev" "session help review "
 	completes "session diff f" "session diff fix-login "
-	completes "session diff --name" "session diff --name-status "
+	completes "session diff --name-s" "session diff --name-status "
 	completes "session run -n f" "session run -n fix-login "
 	completes "session commit --prefer p" "session commit --prefer project "
 	completes "session commit --prefer=s" "session commit --prefer=session "
