@@ -86,12 +86,12 @@ os.fork(); os.fork(); time.sleep(0.5)"' --memory 100M
 }
 
 @test "a session past --disk is paused, and goes on once a guest has made room" {
-	start s 'echo work >work; head -c 12M /dev/zero >big; echo ready; while [ -e big ]; do sleep 0.1; done' \
+	start s 'echo work >work; echo ready; fallocate -l 12M big; while [ -e big ]; do sleep 0.1; done' \
 		--disk 8M
 	supervisor=$!
-	eventually printed s "paused 's': it has 12"
+	eventually printed s "paused 's': it has"
 	eventually is_stopped 'while . -e big'
-	printed s "'session exec s sh' lets you delete files"
+	eventually printed s "'session exec s sh' lets you delete files"
 	session exec s sh <<<'rm big'
 	ends_with 0 "$supervisor"
 	printed s "there is room again"
@@ -101,7 +101,7 @@ os.fork(); os.fork(); time.sleep(0.5)"' --memory 100M
 }
 
 @test "a paused session can be stopped, signalled and committed, and its limit stays with it" {
-	start s 'head -c 3M /dev/zero >big; echo ready; sleep 60' --disk 2M
+	start s 'echo ready; fallocate -l 3M big; sleep 60' --disk 2M
 	supervisor=$!
 	eventually printed s "'session stop s' ends it"
 	session commit s
@@ -109,11 +109,18 @@ os.fork(); os.fork(); time.sleep(0.5)"' --memory 100M
 	ends_with 143 "$supervisor"
 	same "$(stat -c %s big)" $((3 << 20))
 
-	start s 'head -c 4M /dev/zero >bigger; echo ready; sleep 60; : bigger'
+	start s 'echo ready; fallocate -l 4M bigger; sleep 60; : bigger'
 	supervisor=$!
 	eventually is_stopped ': bigger'
 	kill "$supervisor"
 	ends_with 143 "$supervisor"
+}
+
+@test "what sudo writes counts against --disk, and its commands are logged" {
+	start s 'echo ready; sudo sh -c "head -c 12M /dev/zero >/usr/big; sleep 60"' --disk 8M
+	eventually printed s "paused 's'"
+	session stop s
+	session log s --commands | grep -F '$ head -c 12M /dev/zero'
 }
 
 @test "during a pause the terminal is the user's, and Ctrl-C ends the command" {

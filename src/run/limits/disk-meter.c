@@ -18,6 +18,17 @@
  */
 #define ROUTINE_SHARE 100
 
+uint64_t disk_meter_read(const struct session *session)
+{
+	AUTO(session)
+	now = { .project = session->project,
+		.name = xstrdup(session->name),
+		.dir = fcntl(session->dir, F_DUPFD_CLOEXEC, 0),
+		.run_lock = -1 };
+
+	return usage_of_disk(session_load_record(&now) == 0 ? &now : session);
+}
+
 static uint64_t room_on_disk(const struct session *session)
 {
 	struct statvfs fs;
@@ -51,7 +62,7 @@ static _Noreturn void run_meter(const struct session *session, uint64_t limit, u
 		await_growth(session, room, MAX(limit - MIN(limit, used), LEAST_HEADROOM), cost);
 		room = room_on_disk(session);
 		cost = -clock_now(CLOCK_MONOTONIC);
-		used = usage_of_disk(session);
+		used = disk_meter_read(session);
 		cost += clock_now(CLOCK_MONOTONIC);
 	}
 	_exit(0);
@@ -60,6 +71,7 @@ static _Noreturn void run_meter(const struct session *session, uint64_t limit, u
 pid_t disk_meter_start(const struct session *session, uint64_t limit, uint64_t used, int link,
 		       struct error *err)
 {
+	const struct project *project = session->project;
 	uint64_t room = room_on_disk(session);
 	pid_t pid = fork();
 
@@ -70,6 +82,6 @@ pid_t disk_meter_start(const struct session *session, uint64_t limit, uint64_t u
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	for (int stream = 0, null = open("/dev/null", O_RDWR); stream < 3; stream++)
 		dup2(null, stream);
-	close_other_fds((int[]){ link, session->project->sessions, session->project->layers }, 3);
+	close_other_fds((int[]){ link, session->dir, project->sessions, project->layers }, 4);
 	run_meter(session, limit, used, room, link);
 }

@@ -173,7 +173,7 @@ static void add_last_alarms(struct limiter *limiter, int status)
 	if (status == 128 + SIGKILL && !raised[RESOURCE_MEMORY] && !raised[ALARM_MEMORY_LOW] &&
 	    count_kernel_kills() > limiter->earlier_kills)
 		note_alarm(limiter, &(struct alarm){ .kind = kind });
-	if (disk && !raised[RESOURCE_DISK] && usage_of_disk(limiter->session) > disk)
+	if (disk && !raised[RESOURCE_DISK] && disk_meter_read(limiter->session) > disk)
 		note_alarm(limiter, &(struct alarm){ .kind = RESOURCE_DISK });
 }
 
