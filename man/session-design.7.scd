@@ -836,6 +836,9 @@ further session            16    4 MB     79  12 MB     835   90 MB
 status, all deleted        86   12 MB    924  90 MB  12,122  878 MB
 ```
 
+The command log takes init about 0.15 ms for each program. That is 1% of a build of small C files,
+and less with larger ones. The watchdog of an idle session takes 0.01% of a processor.
+
 The gateway adds 0.7 ms to a start and 0.1 ms to a connection, and moves 1.6 GB/s each way.
 
 A further session spends its time on one *stat*(2) for each file, spread over the processors. A

@@ -1116,7 +1116,7 @@ Disk
 
 A paused session says so on its terminal or in its log, and goes on by itself once there is room.
 Nothing is lost meanwhile. You can free space on the host, delete files with *exec*, *commit* the
-session or *stop* it.
+session or *stop* it. To go on with a higher limit, stop it and give that limit to *resume*.
 
 Four options of *run*, and the settings of the same names, set limits of your own. The value *none*
 lifts one.
@@ -1158,7 +1158,8 @@ three limits exactly. Otherwise, as in a container, *session* uses what is left.
 |  pids
 :  RLIMIT_NPROC. A brief hit may go unreported. For root, the watchdog kills the largest process group instead.
 
-The watchdog always keeps *--disk*. A fast writer gets up to 50 ms further before the pause, and longer if the session has very many files.
+The watchdog always keeps *--disk*. A fast writer goes on for about 50 ms past the limit, and for
+longer if the session has written very many files.
 
 # SYSTEM PACKAGES
 
