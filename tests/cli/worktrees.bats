@@ -49,7 +49,7 @@ review() {
 		lacks fresh
 	done
 	run -0 session diff s --exit-code -- other
-	same "$output" ''
+	same "$output" "session: no change matches 'other'"
 }
 
 @test "a review shows a worktree's patch, and its branch arrives only after a yes" {
