@@ -804,7 +804,8 @@ build output. It sees nothing that the commit leaves out: no held change, no pac
 installed, and not the session's home. So if agents add dependencies, use a command such as
 *npm ci && npm test*. To git, the session's work looks uncommitted. Work that goes to a branch is tested
 in a clean checkout of the branch's new commit instead. Nothing that the test writes is kept, and a
-commit that changes no file is not tested.
+commit that changes no file is not tested. While the test runs, *list* shows its session as
+*test-of-*_NAME_. If *commit* is killed outright, that session stays until you discard it.
 
 You and other agents can go on working during a test. If the merged result has changed when the
 test ends, the test runs again, and after three runs the commit stops. Changes to files that git
