@@ -17,6 +17,12 @@ const struct verdict_text verdict_texts[VERDICT_COUNT] = {
 	[DENIED_HOST] = { "denied", "host", "this machine" },
 	[DENIED_RESERVED] = { "denied", "reserved", "a reserved address" },
 	[DENIED_GREETING] = { "denied", "greeting", "an unreadable TLS or HTTP greeting" },
+	[DENIED_REQUEST] = { "denied", "request", "a request that its key may not be used for" },
+	[DENIED_CERTIFICATE] = { "denied", "certificate",
+				 "its certificate is not trusted with a key" },
+	[DENIED_ECHO] = { "denied", "echo", "it sent a key back, which was overwritten" },
+	[FAILED_KEEPER] = { "failed", "keeper",
+			    "the keeper of its key has ended, or is overloaded" },
 	[FAILED_UNRESOLVED] = { "failed", "unresolved", "the name does not resolve" },
 	[FAILED_UNREACHABLE] = { "failed", "unreachable", "refused or unreachable" },
 	[FAILED_PROXY] = { "failed", "proxy", "the proxy refused, or is unreachable" },
@@ -28,6 +34,7 @@ int net_log_open(struct net_log *log, int dir)
 {
 	log->fd =
 		openat(dir, NET_LOG, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600);
+	log->news = -1;
 	log->size = log->fd < 0 ? -1 : lseek(log->fd, 0, SEEK_END);
 	return log->size < 0 ? or_errno(-1) : 0;
 }

@@ -188,6 +188,33 @@ bool rule_has_port(const struct rule *rule, uint16_t port)
 	return !rule->port || !port || rule->port == port;
 }
 
+bool rule_has_server(const struct rule *rule, const char *host, uint16_t port)
+{
+	struct address address;
+	bool numeric = address_parse(host, &address);
+
+	if (!rule_has_port(rule, port))
+		return false;
+	if (rule_is_loopback(rule))
+		return numeric ? address_is_loopback(address) : hostname_is_loopback(host);
+	return numeric ? rule_has_address(rule, address) : rule_has_name(rule, host);
+}
+
+struct hostname rule_host(const struct rule *rule)
+{
+	struct hostname host = rule->name;
+
+	if (rule->kind == RULE_RANGE)
+		memcpy(host.text, address_show(rule->range.first).text, INET6_ADDRSTRLEN);
+	return host;
+}
+
+bool rule_equal(const struct rule *a, const struct rule *b)
+{
+	return a->kind == b->kind && a->port == b->port && a->range.bits == b->range.bits &&
+	       streq(rule_host(a).text, rule_host(b).text);
+}
+
 void rules_release(struct rules *rules)
 {
 	free(take(rules).at);

@@ -4,6 +4,7 @@
 #include "run/provision/mirrors.h"
 #include "session/config/profile.h"
 #include "session/net/registry.h"
+#include "session/net/scope.h"
 #include "session/run/spec.h"
 #include "session/util/quote.h"
 
@@ -68,6 +69,20 @@ static void add_urls(struct gateway_plan *plan, const struct strings *urls)
 	}
 }
 
+/* To grant a token for a host is to allow that host. keys_begin() reports a malformed rule. */
+static void add_token(struct gateway_plan *plan, const struct token *token)
+{
+	AUTO(scope) scope = { 0 };
+
+	list_each (text, &token->rules)
+		scope_add(&scope, *text);
+	list_each (rule, &scope) {
+		rule->host.users = true;
+		if (!rule->deny)
+			gateway_plan_add(plan, &rule->host);
+	}
+}
+
 static int add_profile(struct gateway_plan *plan, const struct profile *profile,
 		       const struct settings *settings, struct error *err)
 {
@@ -123,6 +138,8 @@ int network_plan(struct gateway_plan *plan, const struct settings *settings,
 	r = add_settings(plan, settings, err);
 	if (r < 0)
 		return r;
+	list_each (token, &settings->tokens)
+		add_token(plan, token);
 	r = profile ? add_profile(plan, profile, settings, err) : 0;
 	if (r < 0)
 		return r;

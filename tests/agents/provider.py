@@ -6,10 +6,13 @@ command, and then say MOCK_DONE. Nothing is kept between requests, so agents can
 The log has a line of JSON for each request, with all the commands that its conversation holds,
 and the whole request. The path /mcp is an MCP server (mcp.py).
 
-With --certificate it also serves OAuth on port 443, where each refresh token works only once.
+With --certificate it also serves all that on port 443, with Codex's websocket, and with OAuth, where
+each refresh token works only once.
 """
 
 import argparse
+import base64
+import hashlib
 import json
 import re
 import ssl
@@ -24,6 +27,7 @@ Json = dict[str, Any]
 
 DONE = "MOCK_DONE"
 SCRIPT = re.compile(r"run <<(.*?)>>(?!\S)", re.DOTALL)
+WEBSOCKET_GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 RESULTS = ('"tool_result"', '"function_call_output"', '"functionResponse"')
 
 
@@ -137,7 +141,39 @@ class Provider(BaseHTTPRequestHandler):
         scope = "user:inference user:profile"
         self.reply(200, json.dumps({**grant, "expires_in": 28800, "scope": scope}))
 
+    def key(self) -> Optional[str]:
+        keys = [self.headers[name] for name in ("x-api-key", "x-goog-api-key", "authorization")]
+        return next(filter(None, keys), None)
+
+    def read_frame(self) -> Optional[bytes]:
+        head = self.rfile.read(2)
+        if len(head) < 2 or head[0] & 15 == 8:
+            return None
+        size = head[1] & 127
+        if size >= 126:
+            size = int.from_bytes(self.rfile.read(2 if size == 126 else 8), "big")
+        mask = self.rfile.read(4)
+        return bytes(byte ^ mask[i % 4] for i, byte in enumerate(self.rfile.read(size)))
+
+    def websocket(self) -> None:
+        digest = hashlib.sha1((self.headers["sec-websocket-key"] + WEBSOCKET_GUID).encode()).digest()
+        self.send_response(101)
+        self.send_header("Upgrade", "websocket")
+        self.send_header("Connection", "Upgrade")
+        self.send_header("Sec-WebSocket-Accept", base64.b64encode(digest).decode())
+        self.end_headers()
+        while frame := self.read_frame():
+            commands, pending = read_conversation(json.loads(frame)["input"])
+            self.record(commands=commands, key=self.key(), websocket=True)
+            for event in openai_events(pending):
+                text = json.dumps(event).encode().ljust(126)
+                self.wfile.write(b"\x81\x7e" + len(text).to_bytes(2, "big") + text)
+        self.close_connection = True
+
     def do_GET(self) -> None:
+        if self.headers["host"] == "api.openai.com" and "sec-websocket-key" in self.headers:
+            self.websocket()
+            return
         if self.path != "/api/oauth/profile":
             self.reply(405 if self.path == "/mcp" else 404)
             return
@@ -154,6 +190,11 @@ class Provider(BaseHTTPRequestHandler):
         if path.endswith("/oauth/token"):
             self.refresh(json.loads(body)["refresh_token"])
             return
+        if path in ("/mcp", "/graphql") and self.key():
+            self.record(commands=[], key=self.key(), path=path)
+        if path == "/graphql":
+            self.reply(200)
+            return
         if path == "/mcp":
             answer = mcp.answer("over_http", json.loads(body))
             self.reply(200 if answer else 202, answer)
@@ -162,8 +203,7 @@ class Provider(BaseHTTPRequestHandler):
             if path.endswith(ending):
                 request = json.loads(body)
                 commands, pending = read_conversation(request[member])
-                keys = [self.headers[name] for name in ("x-api-key", "x-goog-api-key", "authorization")]
-                self.record(commands=commands, key=next(filter(None, keys), None), request=request)
+                self.record(commands=commands, key=self.key(), request=request)
                 # Claude Code also asks for titles and the like, and then offers no tools.
                 self.stream(events(None if member == "messages" and not request.get("tools") else pending))
                 return

@@ -1,4 +1,5 @@
-/* Each probe runs in a child that is confined as the gateway is, and in one that is not. */
+/* Each probe runs in a child that is confined as the gateway or the keeper is, and in one that is
+ * not. */
 #include "../lib/unit.h"
 
 #include "net/gateway/confine.h"
@@ -7,6 +8,7 @@
 
 #include <linux/landlock.h>
 #include <signal.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -44,13 +46,28 @@ static bool reads_resolver_settings(void)
 	return open("/etc/hosts", O_RDONLY) >= 0;
 }
 
-static bool succeeds(bool (*probe)(void), bool confined)
+static bool opens_a_socket(void)
+{
+	return socket(AF_INET, SOCK_STREAM, 0) >= 0 || socket(AF_UNIX, SOCK_STREAM, 0) >= 0 ||
+	       socketpair(AF_UNIX, SOCK_DGRAM, 0, (int[2]){ 0 }) == 0;
+}
+
+enum confinement {
+	FREE,
+	GATEWAY,
+	KEEPER
+};
+
+static bool succeeds(bool (*probe)(void), enum confinement confinement)
 {
 	pid_t pid = fork();
 	int status;
 
 	if (pid == 0) {
-		if (confined && (confine_gateway(parent) < 0 || confine_gateway_calls() < 0))
+		if (confinement == KEEPER && confine_keeper() < 0)
+			_exit(2);
+		if (confinement == GATEWAY &&
+		    (confine_gateway(parent) < 0 || confine_gateway_calls() < 0))
 			_exit(2);
 		_exit(!probe());
 	}
@@ -61,8 +78,9 @@ static bool succeeds(bool (*probe)(void), bool confined)
 
 static void assert_guarded(bool (*probe)(void))
 {
-	assert_true(succeeds(probe, false));
-	assert_false(succeeds(probe, true));
+	assert_true(succeeds(probe, FREE));
+	assert_false(succeeds(probe, GATEWAY));
+	assert_false(succeeds(probe, KEEPER));
 }
 
 TEST(the_gateway_cannot_write_signal_or_run_and_knows_no_secret)
@@ -71,7 +89,13 @@ TEST(the_gateway_cannot_write_signal_or_run_and_knows_no_secret)
 	assert_guarded(signals_parent);
 	assert_guarded(runs_a_program);
 	assert_guarded(knows_the_environment);
-	assert_true(succeeds(reads_resolver_settings, true));
+	assert_true(succeeds(reads_resolver_settings, GATEWAY));
+}
+
+TEST(the_keeper_cannot_open_a_socket)
+{
+	assert_true(succeeds(opens_a_socket, GATEWAY));
+	assert_false(succeeds(opens_a_socket, KEEPER));
 }
 
 TEST(with_landlock_the_gateway_cannot_read_the_users_files)
@@ -85,6 +109,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_gateway_cannot_write_signal_or_run_and_knows_no_secret),
+		cmocka_unit_test(the_keeper_cannot_open_a_socket),
 		cmocka_unit_test(with_landlock_the_gateway_cannot_read_the_users_files),
 	};
 

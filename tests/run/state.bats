@@ -284,7 +284,7 @@ console_login() {
 }
 
 console_key() {
-	in_session "$@" 'jq -r .primaryApiKey ~/.claude.json 2>/dev/null || true' 2>&1
+	in_session --keys inside "$@" 'jq -r .primaryApiKey ~/.claude.json 2>/dev/null || true' 2>&1
 }
 
 @test "a Console login serves later sessions of its agent, until logout" {
@@ -332,10 +332,10 @@ console_key() {
 @test "Gemini has the key in ~/.gemini/.env, and other commands do not" {
 	put ~/.gemini/.env 'export GEMINI_API_KEY="made-up-gemini"'
 	run -0 in_session --profile gemini 'cat ~/.gemini/.env'
-	says made-up-gemini
+	says placeholder-for-GEMINI_API_KEY
 	lacks 'log in'
 	run -0 in_session --profile claude 'cat ~/.gemini/.env'
-	lacks made-up-gemini
+	lacks placeholder
 }
 
 @test "a subagent's memory and a workflow are shown, and held" {

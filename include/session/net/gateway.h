@@ -13,7 +13,8 @@
  * A connection takes this path. The agent looks a name up and gets its public addresses, or else a
  * fake IP (gateway/resolver.c). It connects to one, and nftables redirects the connection to the
  * gateway (redirect.c). The gateway maps the address back to the name, resolves the name, checks
- * the policy and connects (gateway/outbound.c).
+ * the policy and connects (gateway/outbound.c). A connection to a host that has a key goes to the
+ * keeper instead (keeper.h).
  */
 #pragma once
 
@@ -39,6 +40,11 @@ struct gateway_plan {
 
 /* A rule for loopback becomes a host port. Returns NULL, or what is wrong as a phrase. */
 const char *gateway_plan_add(struct gateway_plan *plan, const struct rule *rule);
+/*
+ * A name that /etc/hosts gives to loopback never reaches the gateway. So the user's rule for such a
+ * name and a port stands for its address. Any other rule is returned as it is.
+ */
+struct rule gateway_resolve_alias(struct rule rule);
 void gateway_plan_release(struct gateway_plan *plan);
 
 /* The log has a new denial, or the agent has a new server. */

@@ -18,3 +18,8 @@ struct span http_next_line(struct span *head);
 /* Whether the line is a field of that name, and if so its value. `value` may be NULL. */
 bool http_field(struct span line, const char *name, struct span *value);
 bool span_starts_with(struct span span, const char *prefix);
+
+/* Decodes each "%XX" of the text up to `end`. */
+ALLOCATOR char *url_unescape(const char *text, const char *end);
+/* "USER:PASSWORD" as Basic authentication sends it. */
+ALLOCATOR char *encode_basic(const char *login);

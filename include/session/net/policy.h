@@ -11,6 +11,10 @@ enum net_verdict {
 	DENIED_HOST,
 	DENIED_RESERVED,
 	DENIED_GREETING, /* its TLS ClientHello or HTTP head cannot be parsed */
+	DENIED_REQUEST,	 /* by the keeper, as are the next two */
+	DENIED_CERTIFICATE,
+	DENIED_ECHO,
+	FAILED_KEEPER,
 	FAILED_UNRESOLVED,
 	FAILED_UNREACHABLE,
 	FAILED_PROXY,

@@ -47,4 +47,10 @@ bool rule_has_name(const struct rule *rule, const char *name);
 bool rule_has_address(const struct rule *rule, struct address address);
 /* A `port` of 0 stands for any port, and matches every rule. */
 bool rule_has_port(const struct rule *rule, uint16_t port);
+/* Whether it has both the host, which is a name or an address, and the port. Loopback is one host.
+ */
+bool rule_has_server(const struct rule *rule, const char *host, uint16_t port);
+/* Its name or its first address. */
+struct hostname rule_host(const struct rule *rule);
+bool rule_equal(const struct rule *a, const struct rule *b);
 void rules_release(struct rules *rules);

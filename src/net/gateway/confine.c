@@ -2,6 +2,7 @@
 
 #include "session/util/io.h"
 #include "session/util/list.h"
+#include "session/util/process.h"
 #include "session/util/text.h"
 
 #include <grp.h>
@@ -12,17 +13,15 @@
 #include <netdb.h>
 #include <resolv.h>
 #include <signal.h>
-#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-#define TITLE "session-gateway"
 #define NOBODY 65534
 
 /* Every right over files that Linux 5.13 knows. */
 #define ALL_FILE_ACCESS ((LANDLOCK_ACCESS_FS_MAKE_SYM << 1) - 1)
 
-/* The resolver's settings and modules, and where network managers keep resolv.conf. */
+/* Libraries, certificates, the resolver's settings, and where network managers keep resolv.conf. */
 static const char *const readable[] = {
 	"/etc",
 	"/usr",
@@ -30,6 +29,7 @@ static const char *const readable[] = {
 	"/lib64",
 	"/nix/store",
 	"/gnu/store",
+	"/var/lib/ca-certificates",
 	"/run/resolvconf",
 	"/run/NetworkManager",
 	"/run/systemd/resolve",
@@ -38,8 +38,12 @@ static const char *const readable[] = {
 
 static const char *const resolver_variables[] = { "LOCALDOMAIN", "RES_OPTIONS" };
 
-static const uint32_t allowed_calls[] = {
+static const uint32_t gateway_calls[] = {
 #include "gateway-filter.inc"
+};
+
+static const uint32_t keeper_calls[] = {
+#include "keeper-filter.inc"
 };
 
 static int leave_terminal(void)
@@ -58,21 +62,13 @@ static int leave_terminal(void)
 	return 0;
 }
 
-/* The kernel lays out the arguments, the environment and the program's path in a row. */
-static void forget_arguments_and_environment(void)
+static void forget_all_but_resolver(void)
 {
-	char *start = program_invocation_name;
-	uintptr_t end = getauxval(AT_EXECFN);
 	AUTO(strings) kept = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(resolver_variables); i++)
 		strings_add(&kept, getenv(resolver_variables[i]) ?: "");
-	clearenv();
-	if (end > (uintptr_t)start + sizeof(TITLE)) {
-		explicit_bzero(start, end - (uintptr_t)start);
-		memcpy(start, TITLE, sizeof(TITLE));
-	}
-	prctl(PR_SET_NAME, TITLE);
+	forget_arguments_and_environment("session-gateway");
 	for (size_t i = 0; i < ARRAY_SIZE(resolver_variables); i++)
 		if (*kept.at[i])
 			setenv(resolver_variables[i], kept.at[i], true);
@@ -138,27 +134,49 @@ static int die_with(pid_t parent)
 	return getppid() == parent ? 0 : -ESRCH;
 }
 
-int confine_gateway(pid_t parent)
+static int give_up_rights(void)
 {
 	int r;
 
-	forget_arguments_and_environment();
 	r = leave_terminal();
 	if (r < 0)
 		return r;
 	r = drop_privileges();
 	if (r < 0)
 		return r;
-	r = die_with(parent);
+	return hide_files();
+}
+
+static int filter_calls(const uint32_t *filter, size_t size)
+{
+	struct sock_fprog program = { size / sizeof(struct sock_filter), (void *)filter };
+
+	return or_errno(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
+}
+
+int confine_gateway(pid_t parent)
+{
+	int r;
+
+	forget_all_but_resolver();
+	r = give_up_rights();
 	if (r < 0)
 		return r;
-	return hide_files();
+	return die_with(parent);
 }
 
 int confine_gateway_calls(void)
 {
-	struct sock_fprog program = { sizeof(allowed_calls) / (sizeof(struct sock_filter)),
-				      (void *)allowed_calls };
+	return filter_calls(gateway_calls, sizeof(gateway_calls));
+}
 
-	return or_errno(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
+int confine_keeper(void)
+{
+	int r;
+
+	forget_arguments_and_environment("session-keeper");
+	r = give_up_rights();
+	if (r < 0)
+		return r;
+	return filter_calls(keeper_calls, sizeof(keeper_calls));
 }

@@ -11,3 +11,6 @@
 int confine_gateway(pid_t parent);
 /* Call this second. It allows only the system calls of an event loop and a resolver. */
 int confine_gateway_calls(void);
+
+/* Both steps for the keeper, which can open no socket, and outlives its parent. */
+int confine_keeper(void);

@@ -1,6 +1,7 @@
 #include "session/net/gateway.h"
 
 #include "net/gateway/confine.h"
+#include "net/gateway/handover.h"
 #include "net/gateway/inbound.h"
 #include "net/gateway/workers.h"
 #include "net/wire/netlink.h"
@@ -47,6 +48,7 @@ static void on_stop(int fd UNUSED, short what UNUSED, void *context)
 	struct gateway_loop *loop = context;
 
 	loop->stopping = true;
+	handover_stop(loop);
 }
 
 /* On older kernels, closing the netfilter socket blocks unless an RCU grace period has passed. */

@@ -10,6 +10,11 @@
 #define CONNECTIONS_MAX 4096
 #define QUERIES_MAX 2048
 
+/* A server whose connections go to the keeper. */
+struct kept_server {
+	struct rule rule, resolved; /* see gateway_resolve_alias() */
+};
+
 struct gateway_loop {
 	struct gateway_plan *plan;
 	struct event_base *base;
@@ -20,6 +25,8 @@ struct gateway_loop {
 	struct names *names;
 	struct answers *answers;
 	struct inbound *inbound;
+	struct event *keeper; /* awaits its link; NULL if there is no keeper */
+	LIST(struct kept_server) kept;
 	size_t connections, queries, spares_used;
 	size_t senders; /* connections on which the agent may have more to send */
 	bool stopping;
@@ -51,3 +58,5 @@ void outbound_start(struct gateway_loop *loop);
 void requests_start(struct gateway_loop *loop, int listener);
 /* Opens one more host port while the session runs; -ENOSPC once the spares are used up. */
 int outbound_open_host_port(struct gateway_loop *loop, uint16_t port);
+/* Takes over a socket of the keeper's, and connects it to a server under the agent's policy. */
+void outbound_dial(struct gateway_loop *loop, int fd, const struct hostname *host, uint16_t port);

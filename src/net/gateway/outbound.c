@@ -1,6 +1,7 @@
 /* The agent's connections: looked up, judged, dialled or handed to the proxy, and logged. */
 #include "net/gateway/answers.h"
 #include "net/gateway/fake-ip.h"
+#include "net/gateway/handover.h"
 #include "net/gateway/relay.h"
 #include "net/redirect.h"
 #include "net/route.h"
@@ -20,6 +21,7 @@ struct outbound {
 	struct hostname host; /* as the agent gave it: a name, or else an address */
 	uint16_t port;
 	bool named, host_port;
+	bool keepers;	      /* the keeper asked for it */
 	struct address meant; /* what the agent connected to */
 	bool meant_allowed; /* it is a name's real address, and is allowed even without the name */
 	bool guessed;	    /* several names have that address, and `host` is the likeliest */
@@ -331,6 +333,22 @@ static void on_looked_up(void *context, int code UNUSED, const struct addresses 
 		go_direct(conn);
 }
 
+/* Returns whether the connection was for the keeper, and so has ended here. */
+static bool hand_over(struct outbound *conn)
+{
+	struct hostname name;
+
+	if (conn->keepers || !handover_wanted(conn->loop, conn->host.text, conn->port, &name))
+		return false;
+	if (handover_send(conn->loop, conn->relay.inner, &name, conn->port) < 0) {
+		give_up(conn, FAILED_KEEPER, NULL);
+		return true;
+	}
+	close_fd(&conn->relay.inner);
+	relay_abort(&conn->relay);
+	return true;
+}
+
 static void look_up(struct outbound *conn)
 {
 	const struct net_policy *policy = &conn->loop->plan->policy;
@@ -339,6 +357,8 @@ static void look_up(struct outbound *conn)
 		give_up(conn, DENIED_UNLISTED, NULL);
 		return;
 	}
+	if (hand_over(conn))
+		return;
 	conn->lookup = (struct lookup){ .done = on_looked_up, .context = conn };
 	names_look_up(conn->loop, &conn->host, &conn->lookup);
 }
@@ -415,7 +435,8 @@ static void find_name(struct outbound *conn)
 	conn->meant_allowed = net_policy_judge(&loop->plan->policy, "", conn->meant, place,
 					       conn->port) == ALLOWED;
 	guess_name(conn);
-	if (conn->port == HTTP_PORT || (conn->port == HTTPS_PORT && conn->guessed))
+	if (conn->port == HTTP_PORT ||
+	    (conn->guessed && (conn->port == HTTPS_PORT || handover_has_port(loop, conn->port))))
 		relay_await(&conn->relay, conn->relay.inner, NAMING_SECONDS, read_wanted_name);
 	else
 		look_up(conn);
@@ -463,18 +484,36 @@ static void accept_redirected(struct gateway_loop *loop, int fd, void *context U
 		look_up(conn);
 }
 
+static void go_to_host_port(struct outbound *conn, bool ipv6)
+{
+	conn->host_port = true;
+	conn->addresses =
+		(struct addresses){ 2, { family_loopback(ipv6), family_loopback(!ipv6) } };
+	go_direct(conn);
+}
+
 static void accept_host_port(struct gateway_loop *loop, int fd, void *context UNUSED)
 {
 	uint16_t port;
 	bool ipv6 = address_family(socket_name(fd, &port)) == AF_INET6;
 	struct outbound *conn = new_connection(loop, fd, "localhost", port);
 
+	if (conn && !hand_over(conn))
+		go_to_host_port(conn, ipv6);
+}
+
+void outbound_dial(struct gateway_loop *loop, int fd, const struct hostname *host, uint16_t port)
+{
+	struct outbound *conn = new_connection(loop, fd, host->text, port);
+
 	if (!conn)
 		return;
-	conn->host_port = true;
-	conn->addresses =
-		(struct addresses){ 2, { family_loopback(ipv6), family_loopback(!ipv6) } };
-	go_direct(conn);
+	conn->keepers = true;
+	conn->named = !address_parse(host->text, &conn->meant);
+	if (handover_is_host_port(loop, host->text, port))
+		go_to_host_port(conn, address_equal(conn->meant, LOOPBACK6));
+	else
+		look_up(conn);
 }
 
 /* These last as long as the gateway. */

@@ -29,11 +29,7 @@ static const char *add_host_port(struct gateway_plan *plan, uint16_t port)
 	return NULL;
 }
 
-/*
- * A name that /etc/hosts gives to loopback never reaches the gateway. So the user's rule for such a
- * name and a port stands for its address.
- */
-static struct rule resolve_alias(struct rule rule)
+struct rule gateway_resolve_alias(struct rule rule)
 {
 	AUTO(host_aliases) aliases = { 0 };
 
@@ -52,7 +48,7 @@ static struct rule resolve_alias(struct rule rule)
 
 const char *gateway_plan_add(struct gateway_plan *plan, const struct rule *rule)
 {
-	struct rule resolved = resolve_alias(*rule);
+	struct rule resolved = gateway_resolve_alias(*rule);
 
 	if (!rule_is_loopback(&resolved)) {
 		*list_push(&plan->policy.rules) = *rule;

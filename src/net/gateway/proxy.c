@@ -4,7 +4,6 @@
 #include "session/util/text.h"
 
 #include <ctype.h>
-#include <nettle/base64.h>
 
 /* What curl assumes. */
 #define DEFAULT_PROXY_PORT 1080
@@ -18,27 +17,12 @@ static const char *const schemes[] = {
 	[PROXY_SOCKS5H] = "socks5h://",
 };
 
-static char *unescape(const char *text, const char *end)
-{
-	char *plain = xcalloc(end - text + 1, 1);
-
-	for (char *out = plain; text < end; out++) {
-		*out = *text++;
-		if (*out == '%' && end - text >= 2 && isxdigit((unsigned char)text[0]) &&
-		    isxdigit((unsigned char)text[1])) {
-			*out = (char)strtol((char[]){ text[0], text[1], '\0' }, NULL, 16);
-			text += 2;
-		}
-	}
-	return plain;
-}
-
 static const char *parse_login(const char *user, const char *end, struct proxy *proxy)
 {
 	const char *colon = memchr(user, ':', end - user);
 
-	proxy->user = unescape(user, colon ?: end);
-	proxy->password = unescape(colon ? colon + 1 : end, end);
+	proxy->user = url_unescape(user, colon ?: end);
+	proxy->password = url_unescape(colon ? colon + 1 : end, end);
 	if (proxy->kind != PROXY_HTTP &&
 	    (strlen(proxy->user) > SOCKS_FIELD_MAX || strlen(proxy->password) > SOCKS_FIELD_MAX))
 		return "its user name or password is too long for SOCKS";
@@ -71,10 +55,8 @@ const char *proxy_parse(const char *url, struct proxy *proxy)
 	if (problem || rule.kind == RULE_SUFFIX)
 		return problem ?: "it names no single host";
 	*proxy = (struct proxy){ .kind = kind,
-				 .host = rule.name,
+				 .host = rule_host(&rule),
 				 .port = rule.port ?: DEFAULT_PROXY_PORT };
-	if (rule.kind == RULE_RANGE)
-		memcpy(proxy->host.text, address_show(rule.range.first).text, INET6_ADDRSTRLEN);
 	return at ? parse_login(user, at, proxy) : NULL;
 }
 
@@ -166,8 +148,7 @@ static void add_authorization(const struct proxy *proxy, struct buffer *out)
 	if (!proxy->user)
 		return;
 	plain = format("%s:%s", proxy->user, proxy->password);
-	encoded = xcalloc(BASE64_ENCODE_RAW_LENGTH(strlen(plain)) + 1, 1);
-	base64_encode_raw(encoded, strlen(plain), (uint8_t *)plain);
+	encoded = encode_basic(plain);
 	buffer_format(out, "Proxy-Authorization: Basic %s\r\n", encoded);
 }
 

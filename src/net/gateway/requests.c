@@ -1,9 +1,11 @@
 /* The gateway's answers on its control socket. */
+#include "net/gateway/handover.h"
 #include "net/gateway/inbound.h"
+#include "net/link.h"
 #include "session/util/record.h"
 #include "session/util/text.h"
 
-#define REQUEST_MAX 512
+#define REQUEST_MAX (32 << 10)
 
 static const char *allow(struct gateway_loop *loop, const char *text)
 {
@@ -28,6 +30,16 @@ static const char *allow(struct gateway_loop *loop, const char *text)
 	return r == -EADDRINUSE ? "the agent itself listens on that port" : strerror(-r);
 }
 
+static const char *keep(struct gateway_loop *loop, const char *text)
+{
+	AUTO_FREE char *servers = xstrdup(text);
+	const char *problem = NULL;
+
+	for (char *rest = servers, *server; !problem && (server = strtok_r(rest, " ", &rest));)
+		problem = handover_add(loop, server);
+	return problem;
+}
+
 static void list_servers(struct gateway_loop *loop, struct buffer *answer)
 {
 	AUTO(servers) servers = { 0 };
@@ -45,13 +57,20 @@ static void on_request(int fd, short what UNUSED, void *loop)
 	AUTO_FD int client = fd;
 	AUTO(buffer) answer = { 0 };
 	char request[REQUEST_MAX + 1] = "";
-	const char *rule, *problem = NULL;
+	const char *rule, *server, *problem = NULL;
 
 	if (recv(client, request, REQUEST_MAX, 0) <= 0)
 		return;
+	if (streq(request, LINK_REQUEST)) {
+		handover_start(loop, take_fd(&client));
+		return;
+	}
 	rule = skip_prefix(request, "allow ");
+	server = skip_prefix(request, "keep ");
 	if (rule)
 		problem = allow(loop, rule);
+	else if (server)
+		problem = keep(loop, server);
 	else if (streq(request, "servers"))
 		list_servers(loop, &answer);
 	else

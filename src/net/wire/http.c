@@ -1,6 +1,7 @@
 #include "session/net/http.h"
 
 #include <ctype.h>
+#include <nettle/base64.h>
 #include <string.h>
 
 struct span http_next_line(struct span *head)
@@ -46,4 +47,27 @@ bool http_field(struct span line, const char *name, struct span *value)
 bool span_starts_with(struct span span, const char *prefix)
 {
 	return span.len >= strlen(prefix) && memcmp(span.at, prefix, strlen(prefix)) == 0;
+}
+
+char *url_unescape(const char *text, const char *end)
+{
+	char *plain = xcalloc(end - text + 1, 1);
+
+	for (char *out = plain; text < end; out++) {
+		*out = *text++;
+		if (*out == '%' && end - text >= 2 && isxdigit((unsigned char)text[0]) &&
+		    isxdigit((unsigned char)text[1])) {
+			*out = (char)strtol((char[]){ text[0], text[1], '\0' }, NULL, 16);
+			text += 2;
+		}
+	}
+	return plain;
+}
+
+char *encode_basic(const char *login)
+{
+	char *encoded = xcalloc(BASE64_ENCODE_RAW_LENGTH(strlen(login)) + 1, 1);
+
+	base64_encode_raw(encoded, strlen(login), (const uint8_t *)login);
+	return encoded;
 }

@@ -86,6 +86,7 @@ bool variable_is_granted(const struct provision *provision, const char *name)
 	list_each (profile, &provision->profiles)
 		if (names_variable(&profile->keys, name) || names_variable(&profile->env, name))
 			return true;
-	return names_variable(&settings->env, name) || names_variable(&settings->env_files, name) ||
+	return tokens_find(&settings->tokens, name) || names_variable(&settings->env, name) ||
+	       names_variable(&settings->env_files, name) ||
 	       names_variable(&settings->env_commands, name);
 }

@@ -3,6 +3,7 @@
 #include "run/provision/answers.h"
 #include "run/provision/parts.h"
 #include "session/config/members.h"
+#include "session/net/keeper.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -70,23 +71,48 @@ static int put_key(const struct provision *provision, const struct session *sess
 	return tree_replace_file(session->project, tree, name, &text);
 }
 
-void login_key_lend(const struct provision *provision, const struct session *session, bool or_hosts)
+static json_t *key_to_lend(const struct provision *provision)
+{
+	const struct profile *profile = provision->profile;
+	const struct store *store = &provision->workspace->store;
+	json_t *key = shared_key(store, profile);
+	json_auto_t *hosts = NULL;
+
+	if (key || !profile->login.key_member || profile->needs_no_login ||
+	    login_has_credential(store, profile))
+		return key;
+	hosts = object_load(AT_FDCWD, profile->file.path);
+	return key_of(hosts, profile);
+}
+
+static void add_stored(const struct profile *profile, const json_t *key, struct stored_keys *keys)
+{
+	stored_keys_add(keys, NULL, NULL, profile->login.key_member, json_string_value(key));
+}
+
+void login_key_find(const struct provision *provision, struct stored_keys *keys)
+{
+	json_auto_t *key = key_to_lend(provision);
+
+	add_stored(provision->profile, key, keys);
+}
+
+void login_key_lend(const struct provision *provision, const struct session *session)
 {
 	const struct profile *profile = provision->profile;
 	AUTO_FREE char *receipt = receipt_name(profile), *fingerprint = NULL;
-	json_auto_t *key = shared_key(&provision->workspace->store, profile);
+	json_auto_t *key = key_to_lend(provision), *placeholder = NULL;
+	AUTO(stored_keys) kept = { 0 };
 
 	if (!profile->login.key_member)
 		return;
-	if (!key && or_hosts) {
-		json_auto_t *hosts = object_load(AT_FDCWD, profile->file.path);
-
-		key = key_of(hosts, profile);
-	}
+	if (keys_stay_outside(provision->workspace->settings))
+		add_stored(profile, key, &kept);
+	placeholder = kept.len ? json_string(kept.at[0].placeholder) : NULL;
 	/* A run that was killed has not given its key back. */
 	if (unlinkat(session->dir, receipt, 0) == 0 && !key)
 		put_key(provision, session, NULL);
-	if (!key || put_key(provision, session, key) < 0)
+	if (!key || put_key(provision, session, placeholder ?: key) < 0)
 		return;
 	fingerprint = fingerprint_of(key);
 	replace_file(session->dir, receipt, fingerprint, strlen(fingerprint), VOLATILE);
@@ -123,7 +149,8 @@ void login_key_collect(const struct provision *provision, const struct session *
 		unlinkat(store->dir, path, 0);
 	if (!key)
 		return;
-	if (!was_lent(session, profile, key) && !json_equal(key, shared)) {
+	if (!skip_prefix(json_string_value(key), PLACEHOLDER_PREFIX) &&
+	    !was_lent(session, profile, key) && !json_equal(key, shared)) {
 		json_auto_t *record = json_pack("{sO}", member, key);
 		AUTO_FD int dir = open_or_make_dir(store->dir, STORE_LOGINS);
 

@@ -5,13 +5,19 @@
  */
 #pragma once
 
-#include "session/run/provision.h"
+#include "run/provision/key-files.h"
 
+/* Whether the shared login has a credential file that logs the agent in. */
+bool login_has_credential(const struct store *store, const struct profile *profile);
 /* Whether sessions share such a key. */
 bool login_key_is_shared(const struct store *store, const struct profile *profile);
-/* Lends the shared key. Failing that, and if `or_hosts` is set, the host's, which never rotates. */
-void login_key_lend(const struct provision *provision, const struct session *session,
-		    bool or_hosts);
+/*
+ * Lends the shared key, or its placeholder. An agent that has no other login or key is lent the
+ * host's key, which never rotates.
+ */
+void login_key_lend(const struct provision *provision, const struct session *session);
+/* Appends the key that is lent, if there is one. */
+void login_key_find(const struct provision *provision, struct stored_keys *keys);
 /* Whether the session's latest run was lent a key. */
 bool login_key_is_lent(const struct session *session, const struct profile *profile);
 /* Takes the key back. One that is new in this run is shared, and the user is told. */

@@ -52,7 +52,7 @@ static int read_credential(const struct store *store, const struct profile *prof
 }
 
 /* An agent may keep other things in its credential, such as the tokens of MCP servers. */
-static bool has_credential(const struct store *store, const struct profile *profile)
+bool login_has_credential(const struct store *store, const struct profile *profile)
 {
 	const struct agent_login *login = &profile->login;
 	json_auto_t *credential = NULL;
@@ -111,9 +111,7 @@ int login_link(const struct provision *provision, const struct session *session,
 	AUTO(strings) names = credential_names(profile);
 	int upper;
 
-	login_key_lend(provision, session,
-		       !profile->needs_no_login &&
-			       !has_credential(&provision->workspace->store, profile));
+	login_key_lend(provision, session);
 	if (!tree)
 		return 0;
 	upper = tree_open_upper(session->project, tree, err);
@@ -192,7 +190,7 @@ void login_announce(const struct provision *provision, const struct session *ses
 			 session->name);
 		return;
 	}
-	if (has_credential(&provision->workspace->store, profile) ||
+	if (login_has_credential(&provision->workspace->store, profile) ||
 	    login_key_is_lent(session, profile))
 		return;
 	say("sessions have a %s login of their own, so that the host's is never spent",
@@ -223,7 +221,7 @@ static void report_account(const struct provision *provision, const struct sessi
 	AUTO(buffer) known = { 0 };
 	bool first;
 
-	if (!has_credential(store, profile))
+	if (!login_has_credential(store, profile))
 		return;
 	read_credential(store, profile, profile->login.file, &credential);
 	account = find_account(provision, session, &credential);
@@ -287,7 +285,8 @@ void login_finish(const struct provision *provision, const struct session *sessi
 int login_clear(const struct store *store, const struct profile *profile, struct error *err)
 {
 	static const char *const records[] = { ".account", ".key", ".answers", ".settings" };
-	bool had_login = has_credential(store, profile) || login_key_is_shared(store, profile);
+	bool had_login =
+		login_has_credential(store, profile) || login_key_is_shared(store, profile);
 	AUTO_FREE char *path = login_path(profile, "");
 	AUTO_FD int dir = tree_open(store->dir, path, O_RDONLY | O_DIRECTORY);
 	AUTO(strings) names = { 0 };

@@ -27,13 +27,14 @@ static const char *const certificate_keys[] = { "cafile", "cert", "cainfo", "CaF
 static const char system_certificates[] =
 	"/etc/ssl/certs /etc/ssl/certs/* /etc/pki/tls/certs /etc/pki/tls/certs/*";
 static const char *const certificate_variables[] = {
-	"SSL_CERT_FILE",      "SSL_CERT_DIR",	"NODE_EXTRA_CA_CERTS",
-	"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO",
+	"SSL_CERT_FILE",  "SSL_CERT_DIR",   "NODE_EXTRA_CA_CERTS",  "REQUESTS_CA_BUNDLE",
+	"CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "CODEX_CA_CERTIFICATE",
 };
 
 struct search {
 	const struct provision *provision;
 	struct references references;
+	struct strings *certificates; /* if set, only these are looked for */
 };
 
 static bool may_show(const void *provision, const char *path)
@@ -162,22 +163,31 @@ static void add_shared_skills(struct search *search)
 	}
 }
 
+static void add_certificate(struct search *search, const char *path, const char *reason)
+{
+	if (search->certificates)
+		strings_add(search->certificates, path);
+	else if (!path_is_system(path) && !matches_any(path, system_certificates))
+		references_add_path(&search->references, REFERENCE_FILE, path, reason);
+}
+
 /* Keys often lie beside certificates, so a directory is never shown whole. */
 static void add_certificates(struct search *search, const char *path, const char *reason)
 {
 	AUTO(strings) names = { 0 };
 
-	if (path_is_system(path) || matches_any(path, system_certificates) ||
-	    !is_users_own(search->provision, path))
+	if (!is_users_own(search->provision, path))
 		return;
 	if (file_type(path) == S_IFREG)
-		references_add_path(&search->references, REFERENCE_FILE, path, reason);
+		add_certificate(search, path, reason);
+	if (matches_any(path, system_certificates))
+		return;
 	list_directory(path, &names);
 	list_each (name, &names) {
 		AUTO_FREE char *entry = path_join(path, *name);
 
 		if (has_certificate(entry))
-			references_add_path(&search->references, REFERENCE_FILE, entry, reason);
+			add_certificate(search, entry, reason);
 	}
 }
 
@@ -214,11 +224,13 @@ static void add_git_config(struct search *search, const char *path, int depth)
 			continue;
 		if (is_include)
 			add_git_config(search, named, depth + 1);
+		else if (!is_command && !streq(setting->key, "core.hookspath"))
+			add_certificates(search, named, reason);
+		else if (search->certificates)
+			continue;
 		else if (is_command)
 			references_add_command(references, setting->value, references->root,
 					       reason);
-		else if (!streq(setting->key, "core.hookspath"))
-			add_certificates(search, named, reason);
 		else if (may_be_shown(search->provision, named))
 			references_add_hooks(references, named, references->root, reason);
 	}
@@ -237,6 +249,26 @@ static void add_tool_config(struct search *search, const char *path)
 	list_each (file, &certificates)
 		if (is_users_own(search->provision, path))
 			add_certificates(search, *file, reason);
+}
+
+static void add_tools(struct search *search)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(certificate_variables); i++)
+		add_certificate_variable(search, certificate_variables[i]);
+	add_git_config(search, "/etc/gitconfig", 0);
+	list_each (tool, &search->provision->tools) {
+		list_each (path, &tool->git_confs)
+			add_git_config(search, *path, 0);
+		list_each (path, &tool->confs)
+			add_tool_config(search, *path);
+	}
+}
+
+void named_certificates(const struct provision *provision, struct strings *paths)
+{
+	struct search search = { provision, { .root = provision->workspace->root }, paths };
+
+	add_tools(&search);
 }
 
 void named_show(const struct visibility *visibility, const struct session *session)
@@ -264,15 +296,7 @@ void named_show(const struct visibility *visibility, const struct session *sessi
 	}
 	references_add_inherited_instructions(&search.references);
 	add_shared_skills(&search);
-	for (size_t i = 0; i < ARRAY_SIZE(certificate_variables); i++)
-		add_certificate_variable(&search, certificate_variables[i]);
-	add_git_config(&search, "/etc/gitconfig", 0);
-	list_each (tool, &provision->tools) {
-		list_each (path, &tool->git_confs)
-			add_git_config(&search, *path, 0);
-		list_each (path, &tool->confs)
-			add_tool_config(&search, *path);
-	}
+	add_tools(&search);
 
 	list_each (reference, &search.references)
 		reference_show(visibility, reference);

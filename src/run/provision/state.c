@@ -115,10 +115,20 @@ void agents_show_links(const struct visibility *visibility)
 	}
 }
 
+struct state_freeze {
+	struct state_policy *policy;
+	struct strings key_files; /* they go into a layer of their own */
+};
+
 static enum freeze_action state_action(const char *path, bool is_dir,
-				       UNUSED enum freeze_action inherited, void *policy)
+				       UNUSED enum freeze_action inherited, void *context)
 {
-	return state_shows(policy, path, is_dir) ? FREEZE_COPY : FREEZE_SKIP;
+	const struct state_freeze *freeze = context;
+
+	return state_shows(freeze->policy, path, is_dir) &&
+			       !strings_contain(&freeze->key_files, path)
+		       ? FREEZE_COPY
+		       : FREEZE_SKIP;
 }
 
 static int copy_marked_lines(const struct state_policy *policy, int source, const char *name,
@@ -198,18 +208,28 @@ int agents_freeze(const struct provision *provision, const struct tree *tree, st
 	const struct profile *profile =
 		state_tree_profile(&provision->profiles, tree->name, &prefix);
 	struct project *project = &provision->workspace->project;
-	struct freeze_rules rules = { .action = state_action };
+	struct state_freeze freeze = { 0 };
+	struct freeze_rules rules = { .action = state_action, .context = &freeze };
+	AUTO(stored_keys) keys = { 0 };
 	AUTO(base) base = { 0 };
 	int r;
 
 	if (access(tree->source, F_OK) < 0)
 		return 0;
-	rules.context = state_policy_new(profile, project->path, prefix);
-	rules.fingerprint = state_fingerprint(rules.context);
+	if (!*prefix && keys_stay_outside(provision->workspace->settings))
+		provider_find_stored(provision, profile, &keys);
+	key_files_list(&keys, tree->source, &freeze.key_files);
+	freeze.policy = state_policy_new(profile, project->path, prefix);
+	rules.fingerprint = state_fingerprint(freeze.policy);
+	if (freeze.key_files.len)
+		rules.fingerprint = fingerprint_add(rules.fingerprint, &freeze.key_files);
 	r = base_freeze(&base, project, tree->name, tree->source, &rules, err);
 	*stack = take(&base.stack);
+	if (r >= 0)
+		r = key_files_add_layer(project, tree, &keys, stack, err);
 	if (r >= 0 && !*prefix && profile->state.marker)
-		r = add_histories(project, tree, profile, rules.context, stack, err);
-	state_policy_free(rules.context);
+		r = add_histories(project, tree, profile, freeze.policy, stack, err);
+	state_policy_free(freeze.policy);
+	strings_release(&freeze.key_files);
 	return r;
 }

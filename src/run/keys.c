@@ -1,0 +1,270 @@
+#include "session/run/keys.h"
+
+#include "run/certificates.h"
+#include "run/provision/key-files.h"
+#include "run/provision/parts.h"
+#include "run/provision/provider.h"
+#include "session/config/secret.h"
+#include "session/util/notice.h"
+#include "session/util/quote.h"
+#include "session/util/text.h"
+
+#include <ctype.h>
+
+struct strings keys_written_out(const struct settings *settings)
+{
+	struct strings values = { 0 };
+
+	list_each (entry, &settings->env) {
+		AUTO_FREE char *name = xstrndup(*entry, strcspn(*entry, "="));
+		const char *value = skip_prefix(*entry + strlen(name), "=") ?: "";
+
+		if (strlen(value) >= SECRET_MIN && *value != '/' && is_secret_name(name))
+			strings_add(&values, value);
+	}
+	return values;
+}
+
+static int add_token(struct kept_keys *keys, const struct provision *provision,
+		     const struct token *token, struct error *err)
+{
+	const struct settings *settings = provision->workspace->settings;
+	AUTO(kept_key)
+	key = { .name = xstrdup(token->name),
+		.placeholder = format(PLACEHOLDER_PREFIX "%s", token->name),
+		.automatic = true };
+
+	list_each (rule, &token->rules) {
+		const char *problem = scope_add(&key.scope, *rule);
+
+		if (problem)
+			return refuse(err, EINVAL, "%s: token: cannot use '%s': %s",
+				      quote(settings_list_origin(settings, "token",
+								 token - settings->tokens.at)),
+				      quote(*rule), problem);
+	}
+	if (token_is_available(settings, token))
+		*list_push(keys) = take(&key);
+	return 0;
+}
+
+/* Whether the command will have a key in that variable. */
+static bool has_variable(const struct provision *provision, const char *name)
+{
+	const struct settings *settings = provision->workspace->settings;
+	const char *value = variable_given(&settings->env, name)
+				    ?: variable_given(&provision->profile->env, name);
+
+	if (tokens_find(&settings->tokens, name))
+		return false;
+	return variable_given(&settings->env_files, name) ||
+	       variable_given(&settings->env_commands, name) ||
+	       strlen(value ?: getenv(name) ?: "") >= KEY_MIN;
+}
+
+static int add_profile_keys(struct run_keys *keys, const struct provision *provision,
+			    struct error *err)
+{
+	AUTO(strings) names = { 0 };
+	AUTO(stored_keys) stored = { 0 };
+	int r;
+
+	provider_key_variables(provision, &names);
+	list_each (name, &names) {
+		struct kept_key *key;
+
+		if (!has_variable(provision, *name))
+			continue;
+		key = list_push(&keys->kept);
+		key->name = xstrdup(*name);
+		key->placeholder = format(PLACEHOLDER_PREFIX "%s", *name);
+		r = provider_scope(provision, *name, NULL, key, err);
+		if (r < 0)
+			return r;
+	}
+	keys->variables = keys->kept.len;
+	provider_find_stored(provision, provision->profile, &stored);
+	stored_keys_find_login(provision, &stored);
+	list_each (found, &stored) {
+		struct kept_key *key = list_push(&keys->kept);
+
+		key->name = xstrdup(found->name);
+		key->placeholder = xstrdup(found->placeholder);
+		key->value = xstrdup(found->value);
+		r = provider_scope(provision, found->name, found->steps, key, err);
+		if (r < 0)
+			return r;
+	}
+	return 0;
+}
+
+int keys_begin(struct run_keys *keys, const struct provision *provision,
+	       const struct session *session, struct error *err)
+{
+	const struct settings *settings = provision->workspace->settings;
+	int r;
+
+	list_each (token, &settings->tokens) {
+		r = add_token(&keys->kept, provision, token, err);
+		if (r < 0)
+			return r;
+	}
+	keys->variables = keys->kept.len;
+	r = provision->profile && keys_stay_outside(settings)
+		    ? add_profile_keys(keys, provision, err)
+		    : 0;
+	if (r < 0 || settings->net == NET_NONE || !keys->kept.len)
+		return r;
+	certificates_find_roots(provision, &keys->roots);
+	list_each (key, &keys->kept)
+		list_each (rule, &key->scope)
+			keys->needs_ca = keys->needs_ca || (!rule->plain && !rule->deny);
+	r = keeper_open(session->dir, &keys->kept, &keys->roots, err);
+	if (r < 0)
+		return r;
+	keys->keeper = r;
+	return 0;
+}
+
+int keys_add_mounts(struct run_keys *keys, const struct session *session, struct mounts *mounts,
+		    struct error *err)
+{
+	/* A run that was killed has left its own. */
+	certificates_remove(session);
+	keys->has_mounts = keys->needs_ca;
+	return keys->needs_ca ? certificates_add_mounts(session, mounts, err) : 0;
+}
+
+static int fetch_token(const struct provision *provision, const struct token *token,
+		       struct strings *env, struct error *err)
+{
+	const struct settings *settings = provision->workspace->settings;
+	int r;
+
+	if (!token->file && !token->command) {
+		env_set(env, token->name, getenv(token->name) ?: "");
+		return 0;
+	}
+	r = env_fetch(provision, env, token->name, token->file, token->command, err);
+	if (r < 0)
+		return wrap(
+			err, "%s: cannot get %s",
+			quote(settings_list_origin(settings, "token", token - settings->tokens.at)),
+			token->name);
+	return 0;
+}
+
+static bool fits_in_header(const char *value)
+{
+	for (; *value; value++)
+		if (iscntrl((unsigned char)*value))
+			return false;
+	return true;
+}
+
+/* Clients trim a key before they send it, and a key from a file often ends in a line break. */
+static void trim(char *value)
+{
+	size_t start = strspn(value, " \t\r\n"), len = strlen(value + start);
+
+	while (len && isspace((unsigned char)value[start + len - 1]))
+		len--;
+	memmove(value, value + start, len);
+	value[len] = '\0';
+}
+
+static int read_values(struct run_keys *keys, const struct provision *provision,
+		       struct strings *env, struct error *err)
+{
+	for (size_t i = 0; i < keys->variables; i++) {
+		struct kept_key *key = &keys->kept.at[i];
+		const struct token *token =
+			tokens_find(&provision->workspace->settings->tokens, key->name);
+		const char *value;
+
+		if (token && fetch_token(provision, token, env, err) < 0)
+			return error_result(err);
+		value = variable_given(env, key->name) ?: "";
+		if (token || strlen(value) >= KEY_MIN)
+			key->value = xstrdup(value);
+	}
+	return 0;
+}
+
+static int check_values(const struct kept_keys *keys, const struct provision *provision,
+			struct error *err)
+{
+	list_each (key, keys) {
+		if (!key->value)
+			continue;
+		trim(key->value);
+		if (!*key->value || !fits_in_header(key->value))
+			return refuse(err, EINVAL,
+				      "%s is no key: it is blank, or has a control character",
+				      quote(key->name));
+		if (!key->scope.len)
+			say("%s cannot be used: the profile '%s' has no 'key-host' to send it to",
+			    quote(key->name), provision->profile->name);
+	}
+	return 0;
+}
+
+/* Another variable may hold the same key, such as one for an MCP server. */
+static void replace_copies(const struct kept_key *key, struct strings *env)
+{
+	list_each (variable, env) {
+		const char *value = strchr(*variable, '=');
+		const char *found =
+			strlen(key->value) >= SECRET_MIN ? strstr(value, key->value) : NULL;
+		AUTO_FREE char *old = found ? *variable : NULL;
+
+		if (found)
+			*variable = format("%.*s%s%s", (int)(found - old), old, key->placeholder,
+					   found + strlen(key->value));
+	}
+}
+
+int keys_withhold(struct run_keys *keys, const struct provision *provision,
+		  const struct session *session, struct strings *env, struct error *err)
+{
+	AUTO(buffer) authorities = { 0 };
+	int r;
+
+	r = read_values(keys, provision, env, err);
+	if (r < 0)
+		return r;
+	r = check_values(&keys->kept, provision, err);
+	if (r < 0)
+		return r;
+	r = keys->keeper < 0
+		    ? 0
+		    : keeper_grant(keys->keeper, session->dir, &keys->kept, &authorities, err);
+	if (r < 0)
+		return r;
+	keys->granted = keys->keeper >= 0;
+	for (size_t i = 0; i < keys->variables; i++)
+		if (keys->kept.at[i].value)
+			env_set(env, keys->kept.at[i].name, keys->kept.at[i].placeholder);
+	list_each (key, &keys->kept)
+		if (key->value)
+			replace_copies(key, env);
+	/* A guest without keys may still connect to the hosts of the sandbox's. */
+	if (!keys->needs_ca && !certificates_are_mounted(session))
+		return 0;
+	buffer_add_text(&authorities, buffer_text(&keys->roots));
+	return certificates_install(provision, session, &authorities, env, err);
+}
+
+void keys_end(struct run_keys *keys, const struct session *session, bool joined)
+{
+	AUTO(error) err = { 0 };
+
+	/* A guest may outlive the sandbox that it joined, and so its keeper. */
+	if (keys->granted && !joined && keeper_check(keys->keeper, &err) < 0)
+		say_error(&err);
+	if (keys->has_mounts)
+		certificates_remove(session);
+	close_fd(&keys->keeper);
+	kept_keys_release(&keys->kept);
+	buffer_release(&keys->roots);
+}
