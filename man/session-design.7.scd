@@ -225,6 +225,27 @@ caller's memory, masks them and appends a line, before the call goes on. It pass
 does not exist, since a search of *PATH* tries many. The preloaded library repeats a call that a
 signal has interrupted.
 
+## Keys
+
+```
+agent --TLS--> gateway ..socket..> keeper --TLS--> gateway --> server
+```
+
+A run that has keys forks the _keeper_ right after the gateway, and sends it the keys over
+_keeper.socket_ just before the command starts. A guest does the same, and starts the keeper if there
+is none. The keeper ends when the gateway does.
+
+The gateway passes the agent's socket to the keeper if the connection is for a key's host.
+libmicrohttpd parses the requests, on a thread for each connection. _src/net/keeper/rewrite.c_ checks
+each one and puts the key in, and libcurl sends it anew, so the server never sees the agent's own
+framing. libcurl's sockets lead back into the gateway, which applies the policy and the proxy, and
+logs them. GnuTLS makes the CA while the sandbox is built. The HTTP libraries are loaded for the
+first connection.
+
+_src/run/keys.c_ decides which keys a command has. An agent's settings file with a key is left out of
+the freeze, and a copy with placeholders is put on top, in a layer of its own. Placeholders depend only
+on where a key came from, so they stay valid when the key changes.
+
 # EDITORS
 
 *open* gives the editor a _mirror_: an overlay of its own on the session's base, in a mount namespace
@@ -366,6 +387,8 @@ projects/KEY/          KEY is a UUID made from the project's path
     claim              the run lock; after a run, the exit status
     control            the socket of init
     network.socket     the socket of the gateway
+    keeper.socket      the socket of the keeper
+    certificates/      the CAs that the sandbox trusts, during a run with keys
     network.log        the connections
     usage.socket       the socket of the watchdog
     commands.log       the programs that ran
@@ -451,8 +474,8 @@ module.
 :  namespaces, mounts, seccomp, init, terminals
 :  libmount, libseccomp, nettle
 |  net
-:  the gateway and its policy
-:  libevent, libseccomp, nettle
+:  the gateway, its policy, and the keeper
+:  libevent, libseccomp, nettle, jansson, GnuTLS, libcurl, libmicrohttpd
 |  store
 :  layers, bases, sessions, locks, the trash
 :  libuuid
@@ -482,6 +505,7 @@ session run           the supervisor: relays streams and signals
 |- disk meter         only with --disk
 |- session-sudo       makes the system writable at the first sudo
 |- session-gateway    on the host's network: DNS and all TCP
+|- session-keeper     has the keys, if there are any
 `- init               pid 1 in the sandbox's namespaces
    |- job leader      one for each command
    |  `- the command  the agent and its children
@@ -744,6 +768,8 @@ Past a limit, a command refuses at once and loses nothing, unless the table says
 :  1 GB of memory, 5 minutes
 |  connections
 :  4,096 at once, to 16,384 names
+|  keys, hosts with keys
+:  64, 64; 512 connections to each host
 |  servers, host ports
 :  256, 64
 |  the network log, the command log

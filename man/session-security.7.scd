@@ -14,8 +14,8 @@ it. You, your settings, the kernel and the system's programs are trusted.
 fails, the command does not run. The sandbox also checks its own confinement before the command
 runs.
 
-You can choose to weaken the sandbox with the options *--direct*, *--rw*, *--publish*, *--host-port*
-and *--net host*, and with the settings *ssh-agent* and *gpu*. The option *--commit* applies
+You can choose to weaken the sandbox with the options *--direct*, *--rw*, *--publish*, *--host-port*,
+*--keys inside* and *--net host*, and with the settings *ssh-agent* and *gpu*. The option *--commit* applies
 ordinary changes that nobody has reviewed.
 
 *GLOSSARY* in *session*(1) defines the terms used here.
@@ -79,6 +79,16 @@ A session that root starts is confined too (root/confinement.bats)
 	nested sandbox cannot mount its own _/proc_.
 
 ## Secrets
+
+An agent can use its API key, but not read it (net/keys.bats, agents/keys.bats)
+	No file, environment or memory in the sandbox has the key, and it is not stored with the session.
+	It is sent only in a header for authentication, to its own hosts, once their certificate has been
+	checked. A redirect, a false Host field and another allowed host get the placeholder. The same
+	holds for each *token*. See *What a key still allows*.
+
+The keeper is confined (net/keys.bats, net/confine.c)
+	The process that has the keys can open no socket, and connects only through the gateway. Where
+	there is Landlock it reads only the system's files. If it dies, no key is sent.
 
 Keys and logins go only to their agent (config/settings.bats, run/state.bats, run/secrets.bats)
 	That includes keys that you wrote into the agent's settings. The host's own subscription login is never
@@ -188,10 +198,35 @@ code that runs when you ask, such as a Makefile, and whatever a language server 
 ## What the agent can send
 
 *The agent can send whatever it sees to any host that it may reach.* By default it may reach the
-internet, and it sees the project and its own key. Use *--net allow* and *hide* to narrow both.
+internet, and it sees the project. Use *--net allow* and *hide* to narrow both.
 
 To check which site a connection asks for, the gateway reads only the connection's first message. So
 a determined agent can reach other sites that share a server with an allowed site.
+
+## What a key still allows
+
+While a sandbox runs, every process in it can spend its keys, within their rules. That includes a key
+that *exec* has brought in. Rules that deny endpoints cannot know those that a provider adds later,
+so give a token no more rights than the agent needs.
+
+If a server sends a key back, the keeper overwrites it with asterisks, and *run* tells you. That
+catches a key of 16 characters or more, as it was sent. It misses one that the server encodes,
+compresses or cuts up, or that falls across two reads of a websocket. So grant a token only for hosts
+that you trust with it.
+
+These still enter the sandbox:
+
+- A subscription's login, which the agent must refresh itself.
+- A key that you type into an agent, during that run. Gemini CLI encrypts such a key, so it enters
+  later runs too.
+- What Claude Code's *apiKeyHelper* prints. Use *env-command* instead.
+- What you pass with *env* or *--mcp*, such as a cloud's credentials, and a variable that the profile
+  passes but does not list as a *key*, such as *ANTHROPIC_CUSTOM_HEADERS*.
+- A key in the project's own files.
+
+A commit merges the agent's changes to its settings with your file, which keeps its keys. If the line
+with a key conflicts and you take the session's side, your file gets the placeholder; *undo* brings
+the key back.
 
 ## What the agent can read
 

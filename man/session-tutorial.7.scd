@@ -35,8 +35,8 @@ session: later sessions share this claude login; 'session logout' clears it
 If the sandbox does not start, run *session doctor*, which prints the fix.
 
 The agent cannot see your login on the host, so type */login* and then leave the agent. All later
-sessions share the new login, in every project. If *ANTHROPIC_API_KEY* is set, the agent gets that
-key and needs no login. This first session had no name and changed nothing, so it is removed.
+sessions share the new login, in every project. If *ANTHROPIC_API_KEY* is set, the agent can use
+that key, without being able to read it, and needs no login. This first session had no name and changed nothing, so it is removed.
 
 Now give the agent a task, in a session named _port_. The sandbox protects your files, so you can
 turn the agent's permission prompts off. A variable keeps the commands short:

@@ -115,6 +115,10 @@ standard streams to be the terminal. A run in a pipeline ends with its terminal.
 *--mcp* _SERVER_
 	Gives one of your MCP servers its secrets. The agent can then read them too.
 
+*--keys* *outside*|*inside*
+	By default the agent gets placeholders for its API keys, and can use the keys but not read
+	them. With *inside* it gets the keys themselves. See *API KEYS AND TOKENS* in *session.ini*(5).
+
 *--memory* _SIZE_, *--cpus* _N_, *--pids* _N_, *--disk* _SIZE_
 	See *LIMITS*.
 
@@ -1325,8 +1329,10 @@ A session object
 *log*
 	Prints an object for each connection, with *time_ms*, *outcome* (allowed, denied or failed),
 	*reason*, *host*, *port* and *address*. The reason is null, unlisted, private, link-local, host,
-	reserved, greeting, unresolved, unreachable, proxy, limit or log-full.
+	reserved, greeting, request, certificate, echo, keeper, unresolved, unreachable, proxy, limit or log-full.
 	The reason greeting means that the connection's first message named a host that is not allowed.
+	The next four are about hosts that have a key: the key may not be used for the request, the host's
+	certificate is not trusted, the host sent the key back, or the keeper has ended.
 
 *log --commands*
 	Prints an object for each program, with *time_ms*, *outcome*, *directory*, *program* (its path as

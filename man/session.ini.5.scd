@@ -121,6 +121,13 @@ A mistake stops the command. The message gives the file, the line and the most s
 	project, and is never stored or logged. If the variable is a profile's *key*, such as
 	*ANTHROPIC_API_KEY*, only commands with that profile get it.
 
+*token* = _NAME_ _RULE_... [*file=*_PATH_ | *command=*_COMMAND_]
+	Lets every command use a token toward some hosts, without being able to read it. See *API KEYS
+	AND TOKENS*.
+
+*keys* = *outside*|*inside* (default *outside*)
+	With *inside*, an agent gets its API keys themselves, and not placeholders.
+
 *mcp* = _SERVER_...
 	The MCP servers that get their secrets, as in *mcp = github*. See *MCP servers*.
 
@@ -538,7 +545,7 @@ get a copy without its secrets.
 Your MCP servers for Claude Code, Codex and Gemini CLI start in a session, without the secrets in
 _~/.claude.json_ or in your environment. *session config claude* names each server that lacks one.
 *session run --mcp github claude* gives the server *github* its secrets, which are not stored with
-the session. A secret that is written out in Codex's or Gemini's own settings file goes to that
+the session. For a remote server, a *token* is safer, since the agent cannot read it. A secret that is written out in Codex's or Gemini's own settings file goes to that
 agent, like any other key there.
 
 Among a server's arguments, a secret is a word that is shaped like a key, the value of an option such
@@ -554,7 +561,7 @@ server is told to serve needs *ro*.
 
 ## Logins
 
-API keys and long-lived tokens are passed from your environment. If you have none, log in once
+API keys and long-lived tokens come from your environment; see *API KEYS AND TOKENS*. If you have none, log in once
 inside any session. All later and concurrent sessions, of every project, share that login. Sessions
 cannot use a copy of the host's login: a refresh token works only once, so the copy would log the
 host out.
@@ -579,6 +586,94 @@ as *host-port = 8111*.
 
 Credentials for Bedrock and Vertex open more than a model, so you grant them yourself. *run* names
 the line, such as *env = AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY* or *ro = ~/.aws*.
+
+# API KEYS AND TOKENS
+
+An agent can use its API key, but cannot read it. Inside the session, *ANTHROPIC_API_KEY* has the
+value _placeholder-for-ANTHROPIC_API_KEY_. Connections to the key's hosts go to the _keeper_, a
+process outside the sandbox, which puts the key in the placeholder's place. Other connections are
+not decrypted.
+
+This needs no settings. It covers the variables that a profile lists under *key*, wherever they are
+set: in your environment, by *env*, *env-file* or *env-command*, or in the agent's own settings. It
+also covers Codex's *experimental_bearer_token* and secret *http_headers*, and the key of a Console
+login or of *codex login*. A value of fewer than 8 characters is taken for a dummy, and is passed as
+it is.
+
+A key goes to the profile's *key-host*, and to a base URL in your variables or in the agent's
+settings, even a plain _http://localhost:4000_. A key that Codex's settings name beside a *base_url*
+goes only there. A URL on the agent's command line or in the project's files gets the placeholder.
+
+The key is put only into a header for authentication: *Authorization*, Basic included, or one whose
+name ends in *api-key*, *apikey*, *subscription-key*, *-token*, *-auth* or *-authorization*. In a
+URL or a body, the placeholder stays.
+
+With *keys = inside* or *--net host*, the agent gets its keys themselves. If that changes between
+the runs of one session, the agent's settings files that have keys are read-only.
+
+## Your own tokens
+
+One line gives every command the use of a token:
+
+```
+token = GH_TOKEN @github-read command=gh auth token
+token = NPM_TOKEN npm.example.com file=~/.config/npm-token
+token = LINEAR_TOKEN mcp.linear.app
+```
+
+The line names the variable, then the requests that may carry the token, and last its source. The
+source is the first line of a file, or of what a command prints on the host. Without a source, the
+value is your own variable's. The hosts are allowed, even with *net = allow*.
+
+A program such as *gh*, or an MCP server with the header _Bearer ${LINEAR_TOKEN}_, finds the
+placeholder in the variable. A request with no credential at all gets the token too, so *git fetch*
+over HTTPS and *npm install* need no login inside. It is sent as a bearer token, or as Basic
+authentication if the request is git's or the value has the form _USER_:_PASSWORD_.
+
+Only your own and the system's settings can have *token*. A project's file cannot, even if you trust
+it; use a *[project]* section. A token never enters a session: *keys = inside* does not pass it, and
+with *--net host* there is none. A session can have 64 keys and tokens.
+
+## Rules
+
+A rule is [*!*][_METHOD_,...*:*][*http://*]_HOST_[*:*_PORT_][_/PATH_]. A request gets the token if it
+matches some rule, and no rule that starts with *!*. Otherwise a request with the placeholder is
+answered with status 403, and *session log* shows it.
+
+[[ *Rule*
+:[ *Matches*
+|  api.example.com
+:  every request over HTTPS, on port 443
+|  \*.example.com:8443
+:  every name below example.com, on that port
+|  http://localhost:4000
+:  plain HTTP to that port of this machine
+|  GET,HEAD:example.com/v1/\*
+:  reading below /v1; the \* matches slashes too
+|  !example.com/admin/\*
+:  keeps the token from everything below /admin
+|  GRAPHQL:example.com/graphql
+:  a POST of JSON, up to 1 MB, whose query lacks the word "mutation"
+|  WEBSOCKET:example.com
+:  opening a websocket, which GET does not cover
+|  @github
+:  git and the API, but not adding keys or making tokens
+|  @github-read
+:  fetching, GET and HEAD, and GraphQL queries
+
+Paths are compared after decoding, and without their query. A path that servers may read in several
+ways, such as _/a/../b_, matches every *!* rule of its host, and no other rule that has a path.
+
+## Certificates and proxies
+
+The keeper makes a certificate authority (CA) for each run, which can vouch only for the keys' hosts.
+The session has it in the system's bundle, and in the files that *SSL_CERT_FILE*,
+*NODE_EXTRA_CA_CERTS* and their like name. A program with its own list of CAs, such as Java, cannot
+reach those hosts. Nor can one that needs HTTP/2, as gRPC does, or a client certificate.
+
+The keeper checks each server's certificate against the system's CAs, and against those that these
+variables or your settings for git, npm, pip and Cargo name. A file in the project does not count. It
+connects through your proxy, if you have one.
 
 # PROFILES
 
@@ -607,7 +702,12 @@ or *{project}*.
 	Variables to pass or set, as under *KEYS*.
 
 *key* = _NAME_...
-	Variables that contain an API key. They are passed, and if one is set, no login is needed.
+	Variables that contain an API key. The agent gets placeholders for them, and if one is set, no
+	login is needed.
+
+*key-host* = _RULE_...
+	The requests that may carry those keys, besides those to a base URL; see *Rules*. The default
+	is *host*. The shipped profiles deny the endpoints that make new keys.
 
 *url* = _NAME_...
 	Variables that contain the provider's base URL. They are passed, and the session may connect
@@ -734,6 +834,10 @@ name that subdirectory in *hide*.
 	A top-level member of the *[file]* that holds an API key. Sessions share it, and have the host's
 	if they have no login.
 
+*file-key* = _MEMBER_
+	A member of the credential that holds an API key. Unless the credential has an *account*, later
+	runs get a read-only copy with a placeholder.
+
 *hostname* = _NAME_
 	The sandbox's host name, for an agent that encrypts its key with that.
 
@@ -751,7 +855,11 @@ Where the agent's own settings choose its provider. Only the user's files count.
 	If one of these is set, no login is needed.
 
 *key-name* = _MEMBER_...
-	Members whose value is the name of a variable with a key. That variable is passed.
+	Members whose value is the name of a variable with a key. That variable counts as a *key*.
+
+*secret* = _MEMBER_...
+	Members whose value is a key, if their name says so, as *Authorization* does. They get
+	placeholders.
 
 *in-project* = _DIRECTORY_
 	A directory of the project with files of the same names. If these name a port of this machine,

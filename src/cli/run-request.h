@@ -21,6 +21,7 @@
 		{ "ro", 0, "PATH", "show a path of the host, read-only" },                   \
 		{ "rw", 0, "PATH", "let the command change a path of the host directly" },   \
 		{ "env", 0, "NAME[=VALUE]", "pass or set a variable" },                      \
+		{ "keys", 0, "outside|inside", "whether the agent can read its keys" },      \
 		{ "mcp", 0, "SERVER", "give this MCP server its secrets" },                  \
 		{ "memory", 0, "SIZE", "limit its memory" },                                 \
 		{ "cpus", 0, "N", "limit it to the time of N processors" },                  \

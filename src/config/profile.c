@@ -17,6 +17,7 @@ static const struct key general_keys[] = {
 	{ "command", &word_values, FIELD(commands), NULL },
 	{ "env", &variable_values, FIELD(env), NULL },
 	{ "key", &word_values, FIELD(keys), NULL },
+	{ "key-host", &word_values, FIELD(key_hosts), NULL },
 	{ "url", &word_values, FIELD(url_variables), NULL },
 	{ "ro", &optional_path_values, FIELD(ro), NULL },
 	{ "host", &word_values, FIELD(hosts), NULL },
@@ -62,6 +63,7 @@ static const struct key login_keys[] = {
 	{ "token", &text_value, FIELD(login.token), NULL },
 	{ "key-file", &text_value, FIELD(login.key_file), NULL },
 	{ "key-member", &text_value, FIELD(login.key_member), NULL },
+	{ "file-key", &text_value, FIELD(login.file_key), NULL },
 	{ "hostname", &text_value, FIELD(login.hostname), NULL },
 	{ "how", &verbatim_value, FIELD(login.how), NULL },
 	{ 0 },
@@ -72,6 +74,7 @@ static const struct key settings_keys[] = {
 	{ "url", &word_values, FIELD(own_settings.urls), NULL },
 	{ "key", &word_values, FIELD(own_settings.keys), NULL },
 	{ "key-name", &word_values, FIELD(own_settings.key_names), NULL },
+	{ "secret", &word_values, FIELD(own_settings.secrets), NULL },
 	{ "in-project", &text_value, FIELD(own_settings.in_project), NULL },
 	{ "default-file", &path_value, FIELD(own_settings.default_file), NULL },
 	{ "default", &word_values, FIELD(own_settings.defaults), NULL },
@@ -279,6 +282,7 @@ void profiles_release(struct profiles *profiles)
 		}
 		free(profile->providers.at);
 		strings_release(&profile->urls);
+		strings_release(&profile->named_keys);
 		free(profile->name);
 	}
 	free(take(profiles).at);

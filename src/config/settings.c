@@ -45,6 +45,16 @@ static int parse_control_key(void *field, const char *text, UNUSED const char *d
 
 static const struct value_type control_key_value = { .parse = parse_control_key };
 
+static int parse_keys(void *field, const char *text, UNUSED const char *dir, struct error *err)
+{
+	*(bool *)field = strcasecmp(text, "inside") == 0;
+	if (*(bool *)field || strcasecmp(text, "outside") == 0)
+		return 0;
+	return refuse(err, EINVAL, "it is either 'outside' or 'inside'");
+}
+
+static const struct value_type keys_value = { .parse = parse_keys };
+
 #define FIELD(name) offsetof(struct settings, name)
 
 static const struct key keys[] = {
@@ -54,6 +64,8 @@ static const struct key keys[] = {
 	{ "env", &variable_values, FIELD(env), NULL },
 	{ "env-file", &named_path_values, FIELD(env_files), NULL },
 	{ "env-command", &named_command_values, FIELD(env_commands), NULL },
+	{ "token", &token_values, FIELD(tokens), NULL },
+	{ "keys", &keys_value, FIELD(keys_inside), "outside" },
 	{ "mcp", &word_values, FIELD(mcp), NULL },
 	{ "toolchains", &flag_value, FIELD(toolchains), "yes" },
 	{ "ssh-agent", &flag_value, FIELD(ssh_agent), "no" },
@@ -189,6 +201,8 @@ static bool tightens(const struct settings *settings, const struct key *key, con
 		return *value != '!';
 	case FIELD(net):
 		return parse_net(&mode, value, NULL, &wrong) < 0 || mode >= settings->net;
+	case FIELD(keys_inside):
+		return parse_keys(&on, value, NULL, &wrong) < 0 || !on;
 	case FIELD(toolchains):
 	case FIELD(ssh_agent):
 	case FIELD(gpu):
@@ -271,6 +285,11 @@ static int apply_entry(const struct ini_entry *entry, void *context, struct erro
 	r = key_find(keys, entry->key, &key, err);
 	if (r < 0)
 		return r;
+	if (key->type == &token_values && pass->source != SOURCE_USER) {
+		refuse(err, EPERM, "a project's file cannot grant a token");
+		return hint(err,
+			    "move that line to your own " USER_SETTINGS ", under [project PATH]");
+	}
 	r = key_split(key, entry->value, &values, err);
 	if (r < 0)
 		return r;

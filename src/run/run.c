@@ -61,6 +61,7 @@ static int start_init(struct run *run, struct error *err)
 {
 	const struct settings *settings = run->workspace->settings;
 	const struct watch_options watch = { settings->limits, &settings->denied_programs };
+	AUTO(strings) secrets = keys_written_out(settings);
 	struct sandbox_options options = {
 		.store = run->workspace->store.path,
 		.host_network = settings->net == NET_HOST,
@@ -68,6 +69,7 @@ static int start_init(struct run *run, struct error *err)
 		.sudo = true,
 		.shared = run->request->mode == RUN_GUEST,
 		.watch = &watch,
+		.secrets = &secrets,
 	};
 	int r;
 
@@ -278,8 +280,14 @@ int run_start(struct run *run, struct error *err)
 	r = network_start(&run->network, spec->net, &spec->gateway, session->dir, err);
 	if (r < 0)
 		return r;
+	r = keys_begin(&run->keys, provision, session, err);
+	if (r < 0)
+		return r;
 
 	r = run_spec_add_contents(spec, provision, session, err);
+	if (r < 0)
+		return r;
+	r = keys_add_mounts(&run->keys, session, &spec->mounts, err);
 	if (r < 0)
 		return r;
 	r = build_sandbox(run, listener, err);
@@ -307,7 +315,13 @@ int run_execute(struct run *run, struct error *err)
 		run_spec_add_environment(&run->spec, provision, &run->session, has_login);
 	if (run->request->mode == RUN_MAIN)
 		missing_announce(provision);
+	r = run->joined ? keys_begin(&run->keys, provision, &run->session, err) : 0;
+	if (r < 0)
+		return r;
 	r = provision_fetch_keys(provision, &run->spec.env, err);
+	if (r < 0)
+		return r;
+	r = keys_withhold(&run->keys, provision, &run->session, &run->spec.env, err);
 	if (r < 0)
 		return r;
 
@@ -349,6 +363,7 @@ void run_end(struct run *run, int status)
 	run->channel = -1;
 	sudo_helper_release(&run->sudo);
 	sandbox_release(&run->sandbox);
+	keys_end(&run->keys, session, run->joined);
 	network_release(&run->network);
 	limiter_end(&run->limiter, status);
 	close_fd(&run->editor_mark);

@@ -5,7 +5,9 @@
 
 #include <signal.h>
 #include <spawn.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -168,4 +170,18 @@ char *xdg_path(const char *variable, const char *fallback, const char *name)
 	if (dir)
 		return path_join(dir, name);
 	return home ? format("%s/%s/%s", home, fallback, name) : NULL;
+}
+
+/* The kernel lays out the arguments, the environment and the program's path in a row. */
+void forget_arguments_and_environment(const char *title)
+{
+	char *start = program_invocation_name;
+	uintptr_t end = getauxval(AT_EXECFN);
+	size_t size = end > (uintptr_t)start ? end - (uintptr_t)start : 0;
+
+	clearenv();
+	explicit_bzero(start, size);
+	if (size > strlen(title))
+		memcpy(start, title, strlen(title) + 1);
+	prctl(PR_SET_NAME, title);
 }

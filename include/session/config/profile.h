@@ -50,6 +50,7 @@ struct agent_login {
 	char *token;	    /* the JSON member without which the credential is no login; or NULL */
 	char *key_file; /* a second file that is shared, with a key that the user typed; or NULL */
 	char *key_member; /* the member of the agent's JSON file that has such a key; or NULL */
+	char *file_key;	  /* the member of the credential that has such a key; or NULL */
 	char *hostname;	  /* for the sandbox, if the agent encrypts its key with that; or NULL */
 	char *how;	  /* how to log in, as a phrase */
 };
@@ -60,6 +61,7 @@ struct own_settings {
 	struct strings urls;	  /* base URLs */
 	struct strings keys;	  /* any of these makes a login needless */
 	struct strings key_names; /* their values are the names of variables that hold keys */
+	struct strings secrets;	  /* their values are keys */
 	char *in_project;	  /* a directory of the project that has such files too; or NULL */
 	char *default_file;	  /* the system-wide file that the agent reads first; or NULL */
 	struct strings defaults;  /* "MEMBER=VALUE", for the sandbox's copy of that file */
@@ -94,9 +96,10 @@ struct agent_resume {
 
 struct profile {
 	char *name;
-	struct strings commands;      /* the programs that it is picked for */
-	struct strings env;	      /* as in the settings */
-	struct strings keys;	      /* variables that make a login needless */
+	struct strings commands;  /* the programs that it is picked for */
+	struct strings env;	  /* as in the settings */
+	struct strings keys;	  /* variables that make a login needless */
+	struct strings key_hosts; /* the rules of their scope (net/scope.h); if empty, `hosts` */
 	struct strings url_variables; /* variables that hold the provider's base URL */
 	struct strings ro;	      /* paths, shown if they exist */
 	struct strings hosts;
@@ -111,6 +114,7 @@ struct profile {
 
 	/* These are not read from its file, but found in the agent's own settings for a run. */
 	struct strings urls;
+	struct strings named_keys; /* those of `keys` that the profile itself does not have */
 	bool needs_no_login;
 };
 

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "session/config/limits.h"
+#include "session/config/token.h"
 #include "session/util/buffer.h"
 #include "session/util/error.h"
 #include "session/util/list.h"
@@ -60,6 +61,9 @@ struct settings {
 	struct strings env_commands; /* NAME=COMMAND */
 	struct strings mcp;	     /* the MCP servers that get their secrets */
 	bool toolchains, ssh_agent, gpu, directory_renames, sudo;
+
+	struct tokens tokens;
+	bool keys_inside; /* the profiles' keys are passed, and not kept outside */
 
 	struct limits limits;
 	bool command_log;

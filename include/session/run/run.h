@@ -13,6 +13,7 @@
  */
 #pragma once
 
+#include "session/run/keys.h"
 #include "session/run/limits.h"
 #include "session/run/network.h"
 #include "session/run/request.h"
@@ -35,6 +36,7 @@ struct run {
 
 	struct sandbox sandbox;
 	struct network network;
+	struct run_keys keys;
 	struct limiter limiter;
 	struct sudo_helper sudo;
 	struct strings mountpoints; /* what init creates in the project only to mount on */
@@ -44,11 +46,12 @@ struct run {
 	struct job job;	 /* the caller may set its streams and its callback before run_execute() */
 };
 
-#define RUN_INIT(workspace_, request_)                                                       \
-	{                                                                                    \
-		.workspace = (workspace_), .request = (request_), .network = NETWORK_INIT,   \
-		.limiter = LIMITER_INIT, .login_lock = -1, .editor_mark = -1, .channel = -1, \
-		.job.spawn.streams = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO },         \
+#define RUN_INIT(workspace_, request_)                                                           \
+	{                                                                                        \
+		.workspace = (workspace_), .request = (request_), .network = NETWORK_INIT,       \
+		.limiter = LIMITER_INIT, .keys.keeper = -1, .login_lock = -1, .editor_mark = -1, \
+		.channel = -1,                                                                   \
+		.job.spawn.streams = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO },             \
 	}
 
 /* Only creates the request's session, unsaved, for a later run. Leaves the project locked. */

@@ -33,6 +33,9 @@ int memory_file(const void *bytes, size_t len);
 /* Closes every descriptor above 2 but those listed. */
 void close_other_fds(const int *keep, size_t count);
 
+/* For a fork that never execs: erases both from its memory, and takes that name in their place. */
+void forget_arguments_and_environment(const char *title);
+
 /* Deep trees need many descriptors. Programs that we start get the user's limit back. */
 void raise_file_limit(void);
 void restore_file_limit(void);

@@ -1,7 +1,9 @@
 /* A command's environment. A variable of the host is passed on only if some list names it. */
 #include "run/provision/parts.h"
 
+#include "run/provision/key-files.h"
 #include "run/provision/mirrors.h"
+#include "session/net/keeper.h"
 #include "session/run/login.h"
 #include "session/run/spec.h"
 #include "session/util/process.h"
@@ -30,7 +32,7 @@ static void put(struct strings *env, const char *assignment)
 	strings_add(env, assignment);
 }
 
-static void set(struct strings *env, const char *name, const char *value)
+void env_set(struct strings *env, const char *name, const char *value)
 {
 	AUTO_FREE char *assignment = format("%s=%s", name, value);
 
@@ -58,8 +60,7 @@ static void pass_all(struct strings *env, const struct strings *entries)
 		pass(env, *entry);
 }
 
-static int read_key_file(const char *path, UNUSED const char *root, struct buffer *value,
-			 struct error *err)
+static int read_key_file(const char *path, struct buffer *value, struct error *err)
 {
 	int r = read_file(AT_FDCWD, path, KEY_LIMIT, value);
 
@@ -94,26 +95,36 @@ static int set_first_line(struct strings *env, const char *name, const char *tex
 
 	if (!*value)
 		return refuse(err, EINVAL, "the value is empty");
-	set(env, name, value);
+	env_set(env, name, value);
 	return 0;
 }
 
-/* Each entry of the setting `key` is NAME=SOURCE, and `fetch` gets the value from SOURCE. */
+int env_fetch(const struct provision *provision, struct strings *env, const char *name,
+	      const char *file, const char *command, struct error *err)
+{
+	AUTO(buffer) text = { 0 };
+	int r = file ? read_key_file(file, &text, err)
+		     : run_key_command(command, provision->workspace->root, &text, err);
+
+	if (r < 0)
+		return r;
+	return set_first_line(env, name, buffer_text(&text), err);
+}
+
+/* Each entry of the setting `key` is NAME=SOURCE. */
 static int fetch_keys(const struct provision *provision, struct strings *env, const char *key,
-		      const struct strings *entries,
-		      int (*fetch)(const char *, const char *, struct buffer *, struct error *),
-		      struct error *err)
+		      const struct strings *entries, struct error *err)
 {
 	const struct settings *settings = provision->workspace->settings;
 
 	for (size_t i = 0; i < entries->len; i++) {
 		AUTO_FREE char *name = xstrndup(entries->at[i], strcspn(entries->at[i], "="));
-		AUTO(buffer) text = { 0 };
+		const char *source = entries->at[i] + strlen(name) + 1;
 
 		if (is_another_agents(provision, name))
 			continue;
-		if (fetch(entries->at[i] + strlen(name) + 1, settings->root, &text, err) < 0 ||
-		    set_first_line(env, name, buffer_text(&text), err) < 0)
+		if (env_fetch(provision, env, name, entries == &settings->env_files ? source : NULL,
+			      source, err) < 0)
 			return wrap(err, "%s: cannot get %s",
 				    quote(settings_list_origin(settings, key, i)), name);
 	}
@@ -125,11 +136,31 @@ int provision_fetch_keys(const struct provision *provision, struct strings *env,
 	const struct settings *settings = provision->workspace->settings;
 	int r;
 
-	r = fetch_keys(provision, env, "env-file", &settings->env_files, read_key_file, err);
+	r = fetch_keys(provision, env, "env-file", &settings->env_files, err);
 	if (r < 0)
 		return r;
-	return fetch_keys(provision, env, "env-command", &settings->env_commands, run_key_command,
-			  err);
+	return fetch_keys(provision, env, "env-command", &settings->env_commands, err);
+}
+
+/* A token has rules that only the keeper can enforce, so it is never passed in its place. */
+static void add_tokens(const struct provision *provision, struct strings *env)
+{
+	const struct settings *settings = provision->workspace->settings;
+
+	list_each (token, &settings->tokens) {
+		AUTO_FREE char *placeholder = format(PLACEHOLDER_PREFIX "%s", token->name);
+
+		if (token_is_available(settings, token))
+			env_set(env, token->name, placeholder);
+		else if (settings->net == NET_HOST)
+			missing_add(provision, NULL,
+				    "the token %s does not work with the host's network",
+				    token->name);
+		else if (token == tokens_find(&settings->tokens, token->name))
+			missing_add(provision, NULL,
+				    "the token %s has no value, since that variable is not set",
+				    token->name);
+	}
 }
 
 void run_spec_add_environment(struct run_spec *spec, const struct provision *provision,
@@ -140,7 +171,7 @@ void run_spec_add_environment(struct run_spec *spec, const struct provision *pro
 	struct strings *env = &spec->env;
 	AUTO(strings) mirrors = { 0 };
 
-	set(env, "PATH", DEFAULT_PATH);
+	env_set(env, "PATH", DEFAULT_PATH);
 	list_each (tool, &provision->tools)
 		pass_all(env, &tool->env);
 	mirrors_variables(provision, &mirrors);
@@ -156,14 +187,15 @@ void run_spec_add_environment(struct run_spec *spec, const struct provision *pro
 		pass_all(env, &own->keys);
 		pass_all(env, &own->url_variables);
 		if (has_login && own->login.variable)
-			set(env, own->login.variable, LOGIN_MOUNT);
+			env_set(env, own->login.variable, LOGIN_MOUNT);
 	}
-	set(env, "HOME", home_directory());
-	set(env, "SESSION_NAME", session->name);
+	env_set(env, "HOME", home_directory());
+	env_set(env, "SESSION_NAME", session->name);
 	/* An owner that the sandbox does not map gives EINVAL, and fakeroot forgives only EPERM. */
-	set(env, "FAKEROOTDONTTRYCHOWN", "1");
+	env_set(env, "FAKEROOTDONTTRYCHOWN", "1");
 	if (settings->ssh_agent && getenv("SSH_AUTH_SOCK"))
-		set(env, "SSH_AUTH_SOCK", SSH_AGENT_MOUNT);
+		env_set(env, "SSH_AUTH_SOCK", SSH_AGENT_MOUNT);
 	pass_all(env, &settings->env);
+	add_tokens(provision, env);
 	mcp_add_environment(provision, session, env);
 }

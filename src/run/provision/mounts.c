@@ -1,5 +1,6 @@
 /* The mounts of a spec. */
 #include "run/provision/defaults.h"
+#include "run/provision/key-files.h"
 #include "run/provision/parts.h"
 
 #include "session/git/fsmonitor.h"
@@ -130,5 +131,6 @@ int run_spec_add_mounts(struct run_spec *spec, const struct provision *provision
 	if (login_is_wanted(provision))
 		login_add_mount(provision, mounts);
 	mounts_add_fsmonitor(mounts, session);
+	key_files_cover(&visibility, session->project);
 	return 0;
 }

@@ -32,10 +32,19 @@ bool passes_project(const struct provision *provision, const char *path);
 /* Shows a file or directory read-only, unless it is shown, too broad or passes the project. */
 void visibility_show(const struct visibility *visibility, const char *path, const char *reason);
 
+/* env.c */
+
+void env_set(struct strings *env, const char *name, const char *value);
+/* Sets a variable to the first line of `file`, or if that is NULL, of what `command` prints. */
+int env_fetch(const struct provision *provision, struct strings *env, const char *name,
+	      const char *file, const char *command, struct error *err);
+
 /* named.c and named-show.c */
 
 /* Shows what the user's settings name: hooks, imports, MCP servers, plugins and certificates. */
 void named_show(const struct visibility *visibility, const struct session *session);
+/* Appends the paths of the certificates among those, wherever they are. */
+void named_certificates(const struct provision *provision, struct strings *paths);
 /* Whether the file exists, and neither the project nor an agent had a say in where it leads. */
 bool is_users_own(const struct provision *provision, const char *path);
 /* The same, and no symlink leads it out of a repository, and the sandbox has no version of it. */

@@ -1,6 +1,7 @@
 #include "sandbox/init/init.h"
 
 #include "sandbox/init/commands.h"
+#include "sandbox/init/erase.h"
 #include "sandbox/init/seccomp-notify.h"
 #include "sandbox/init/watchdog.h"
 #include "sandbox/mount/mask.h"
@@ -51,6 +52,13 @@ static int detach(struct init *init, struct error *err)
 	close_other_fds(kept.at, kept.len);
 	free(kept.at);
 	return 0;
+}
+
+static int erase_secrets(struct init *init, struct error *err)
+{
+	int r = init->options->secrets ? erase_from_memory(init->options->secrets) : 0;
+
+	return r < 0 ? fail(err, -r, "cannot erase the keys from the sandbox's memory") : 0;
 }
 
 static int map_user(struct init *init, struct error *err)
@@ -175,6 +183,13 @@ static int hold_project(struct init *init, struct error *err)
 	return 0;
 }
 
+/* They may hold keys, and any process can read our arguments. */
+static int forget_caller(UNUSED struct init *init, UNUSED struct error *err)
+{
+	forget_arguments_and_environment("session");
+	return 0;
+}
+
 static int drop_privileges(UNUSED struct init *init, struct error *err)
 {
 	return privileges_drop(err);
@@ -213,6 +228,7 @@ static int (*const stages[])(struct init *init, struct error *err) = {
 	/* While the supervisor freezes the project: */
 	detach,
 	map_user,
+	erase_secrets,
 	volunteer,
 	find_secrets,
 	enter_namespaces,
@@ -225,6 +241,7 @@ static int (*const stages[])(struct init *init, struct error *err) = {
 	mount_plan,
 	leave_host,
 	hold_project,
+	forget_caller,
 	drop_privileges,
 	check_self,
 	start_watch,
