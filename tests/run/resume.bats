@@ -106,6 +106,13 @@ arguments() {
 	says 'history: first|second'
 }
 
+@test "an agent that had a screen gets a terminal in the background" {
+	session run -n s ai first
+	session resume -d s -- '![ -t 0 ] && touch had-terminal'
+	session wait s
+	session exec s test -e had-terminal
+}
+
 @test "the last line on a terminal is the command that resumes" {
 	for ending in --keep --commit; do
 		run -0 on_terminal "session run -n s $ending ai '!touch file'"

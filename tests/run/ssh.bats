@@ -11,6 +11,11 @@ setup() {
 	scratch_ssh
 }
 
+teardown() {
+	session stop s &>/dev/null || true
+	scratch_cleanup
+}
+
 # connect NAME SCRIPT: leaves a connection open, with its id in $!, once the script has printed "ready".
 connect() {
 	background ssh -n "$host" "$2" &>"$BATS_TEST_TMPDIR/$1.out"

@@ -16,9 +16,7 @@ bool session_is_open(const struct session *session);
 /* Whether the editor of this mirror still runs. */
 bool mirror_is_in_use(const struct session *session, const char *name);
 
-/*
- * Marks the sandbox that the caller has started as being there only for an editor. Returns a
- * descriptor, and the mark lasts until that is closed.
- */
-int session_mark_for_editor(const struct session *session);
+/* Notes whether the sandbox that is about to start is there only for an editor. Every run does. */
+int session_mark_for_editor(const struct session *session, bool for_editor, struct error *err);
+/* Both need the project lock. */
 bool session_runs_for_editor(const struct session *session);

@@ -39,23 +39,23 @@ static const char client_settings[] = "\tIdentitiesOnly yes\n"
 				      "\tGSSAPIDelegateCredentials no\n"
 				      "\tControlPath none\n";
 
-static int find_sshd(const char **sshd, struct error *err)
+/* Returns NULL, with `err` filled in, if there is none that could run. */
+static const char *find_sshd(struct error *err)
 {
 	static const char *const places[] = { "/usr/sbin/sshd", "/usr/bin/sshd",
 					      "/usr/local/sbin/sshd",
 					      "/run/current-system/sw/bin/sshd" };
 
-	if (geteuid() == 0)
-		return refuse(
-			err, EPERM,
-			"sshd cannot serve root without root's privileges, and a sandbox has none");
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		*sshd = places[i];
-		if (access(*sshd, X_OK) == 0)
-			return 0;
+	if (geteuid() == 0) {
+		refuse(err, EPERM, "sshd needs privileges to serve root, and a sandbox has none");
+		return NULL;
 	}
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
+		if (access(places[i], X_OK) == 0)
+			return places[i];
 	refuse(err, ENOENT, "OpenSSH's server is not installed");
-	return hint(err, "install the package openssh-server; its service need not run");
+	hint(err, "install the package openssh-server; its service need not run");
+	return NULL;
 }
 
 static int make_key(const char *dir, const char *name, struct error *err)
@@ -182,12 +182,10 @@ int ssh_offer(struct ssh_host *host, struct workspace *workspace, const char *na
 	AUTO(buffer) include = { 0 };
 	AUTO_FREE char *path = NULL, *pattern = NULL;
 	AUTO_FD int dir = -1;
-	const char *sshd;
 	int r;
 
-	r = find_sshd(&sshd, err);
-	if (r < 0)
-		return r;
+	if (!find_sshd(err))
+		return error_result(err);
 	r = workspace_locked_session(workspace, name, &session, err);
 	if (r < 0)
 		return r;
@@ -269,13 +267,12 @@ int ssh_serve(struct workspace *workspace, const char *name, struct error *err)
 		.mode = RUN_GUEST, .name = name, .command = &command, .for_editor = true
 	};
 	AUTO(run) run = RUN_INIT(workspace, &request);
-	const char *sshd;
+	const char *sshd = find_sshd(err);
 	pid_t child;
 	int r;
 
-	r = find_sshd(&sshd, err);
-	if (r < 0)
-		return r;
+	if (!sshd)
+		return error_result(err);
 	/* ssh ends by hanging up on this process, and other connections may share our sandbox. */
 	signal(SIGCHLD, SIG_DFL);
 	child = fork();
