@@ -246,6 +246,14 @@ _src/run/keys.c_ decides which keys a command has. An agent's settings file with
 the freeze, and a copy with placeholders is put on top, in a layer of its own. Placeholders depend only
 on where a key came from, so they stay valid when the key changes.
 
+# RESUMING
+
+*resume_prepare*() in _src/run/resume/resume.c_ turns the session's record into an ordinary request
+for a run. A session also sees the conversations that were committed before it began, so an agent's
+"continue the latest" could pick the wrong one. *conversation_find*() takes the transcript that was
+written last in the session's own layers, and only a UUID from it reaches the command line. After a
+commit, it reads those layers from the trash.
+
 # EDITORS
 
 *open* gives the editor a _mirror_: an overlay of its own on the session's base, in a mount namespace
@@ -393,7 +401,7 @@ projects/KEY/          KEY is a UUID made from the project's path
     usage.socket       the socket of the watchdog
     commands.log       the programs that ran
     mirrors/ID/        an editor's mirror: its upper layer, and the layers below it
-    for-editor         locked while the sandbox runs only for "session ssh"
+    for-editor         exists if "session ssh" started the last sandbox
     ssh/               the keys and the ssh_config of "session ssh"
     prompt             what the next "resume" tells the agent
     summary            what "list" shows of its changes; a cache

@@ -192,6 +192,8 @@ Gemini runs without its screen, and exits after answering. Without a prompt, its
 If a commit has ended the session, *resume* starts a new one of the same name on the project as it
 is now, and continues the conversation there. That works for as long as the commit is in the trash.
 
+For an agent that had a screen, *-d* implies *-t*, so you can *attach* to it later.
+
 An agent may print a command of its own for resuming. That command would run outside the sandbox,
 so on a terminal *run* prints the *resume* command last.
 

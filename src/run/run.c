@@ -193,8 +193,9 @@ static int mark_running(struct run *run, struct error *err)
 	r = session_lock_run(session, err);
 	if (r < 0)
 		return r;
-	if (run->request->for_editor)
-		run->editor_mark = session_mark_for_editor(session);
+	r = session_mark_for_editor(session, run->request->for_editor, err);
+	if (r < 0)
+		return r;
 	return take_fd(&listener);
 }
 
@@ -366,7 +367,6 @@ void run_end(struct run *run, int status)
 	keys_end(&run->keys, session, run->joined);
 	network_release(&run->network);
 	limiter_end(&run->limiter, status);
-	close_fd(&run->editor_mark);
 
 	if (session->project && session->run_lock >= 0) {
 		mountpoints_remove(&run->mountpoints, session);

@@ -41,17 +41,15 @@ struct run {
 	struct sudo_helper sudo;
 	struct strings mountpoints; /* what init creates in the project only to mount on */
 	int login_lock;
-	int editor_mark; /* see session_mark_for_editor() */
-	int channel;	 /* to the sandbox's init, for one request */
-	struct job job;	 /* the caller may set its streams and its callback before run_execute() */
+	int channel;	/* to the sandbox's init, for one request */
+	struct job job; /* the caller may set its streams and its callback before run_execute() */
 };
 
-#define RUN_INIT(workspace_, request_)                                                           \
-	{                                                                                        \
-		.workspace = (workspace_), .request = (request_), .network = NETWORK_INIT,       \
-		.limiter = LIMITER_INIT, .keys.keeper = -1, .login_lock = -1, .editor_mark = -1, \
-		.channel = -1,                                                                   \
-		.job.spawn.streams = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO },             \
+#define RUN_INIT(workspace_, request_)                                                       \
+	{                                                                                    \
+		.workspace = (workspace_), .request = (request_), .network = NETWORK_INIT,   \
+		.limiter = LIMITER_INIT, .keys.keeper = -1, .login_lock = -1, .channel = -1, \
+		.job.spawn.streams = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO },         \
 	}
 
 /* Only creates the request's session, unsaved, for a later run. Leaves the project locked. */
