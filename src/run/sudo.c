@@ -31,20 +31,15 @@ int sudo_check(const struct settings *settings, struct error *err)
 	return hint(err, "the user can install the package outside the session");
 }
 
-/* Opens the project anew: a lock that we took through the supervisor's descriptor would be its. */
-static int mount_system(const struct server *server, struct error *err)
+static int mount_system(const struct server *server, struct project *project, struct error *err)
 {
-	AUTO(project) project = { 0 };
 	AUTO(session) session = { 0 };
 	int r;
 
-	r = project_open(&project, &server->workspace->store, server->workspace->root, err);
+	r = project_lock_and_recover(project, err);
 	if (r < 0)
 		return r;
-	r = project_lock_and_recover(&project, err);
-	if (r < 0)
-		return r;
-	r = session_open(&session, &project, server->session->name, err);
+	r = session_open(&session, project, server->session->name, err);
 	if (r < 0)
 		return r;
 	if (!session_tree(&session, SYSTEM_TREE)) {
@@ -60,7 +55,7 @@ static int mount_system(const struct server *server, struct error *err)
 }
 
 /* In a child, which can neither leave the sandbox's namespaces nor keep them alive. */
-static int mount_in_child(const struct server *server, struct error *err)
+static int mount_in_child(const struct server *server, struct project *project, struct error *err)
 {
 	AUTO_FD int ours = -1, theirs = -1;
 	AUTO(packet) reply = PACKET();
@@ -76,7 +71,7 @@ static int mount_in_child(const struct server *server, struct error *err)
 		return fail(err, errno, "cannot start a process");
 	if (child == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		if (mount_system(server, err) < 0)
+		if (mount_system(server, project, err) < 0)
 			channel_send_error(theirs, err);
 		else
 			channel_tell(theirs, PACKET_DONE, 0);
@@ -88,18 +83,23 @@ static int mount_in_child(const struct server *server, struct error *err)
 	return r;
 }
 
+/* Opens the project anew: a lock that we took through the supervisor's descriptor would be its. */
 static int prepare(struct server *server, struct error *err)
 {
+	AUTO(project) project = { 0 };
 	int r = sudo_check(server->workspace->settings, err);
 
 	if (r < 0)
 		return r;
+	r = project_open(&project, &server->workspace->store, server->workspace->root, err);
+	if (r < 0)
+		return r;
 	system_base_release(&server->base);
-	r = system_base_open(&server->base, &server->workspace->store, err);
+	r = system_base_open(&server->base, &project, err);
 	if (r < 0)
 		return r;
 	server->tried = true;
-	return mount_in_child(server, err);
+	return mount_in_child(server, &project, err);
 }
 
 /* Takes the connection over. */

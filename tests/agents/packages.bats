@@ -68,11 +68,11 @@ setup() {
 	# view of session's own program, as run/sudo.bats shows.
 	names=$(sed -n 's/^@test "\(.*\)" {$/\1/p' "$tests" |
 		grep -Ev '^(/etc has only|a system directory|every mount|the agent has no cap|fakeroot|.*own program)')
-	mkdir -p ../bin "$STORE/systems"
+	mkdir ../bin
 	cat >../bin/session <<-END
 		#!/bin/bash
 		mkdir -p ~/.local/state/session
-		ln -sfn '$STORE/systems' ~/.local/state/session/systems
+		cp -PT '$BASES' ~/.local/state/session/systems
 		words=()
 		for word; do
 			words+=("\$word")
@@ -81,7 +81,6 @@ setup() {
 		exec '$(type -ap session | tail -n 1)' "\${words[@]}"
 	END
 	chmod +x ../bin/session
-	unset XDG_STATE_HOME
 	same "$(../bin/session run --net none -- id -un)" root
 	PATH=$HOME/bin:$PATH run -0 bats --filter "^($(paste -sd'|' <<<"$names"))$" "$tests"
 	says "ok $(wc -l <<<"$names") "

@@ -1,10 +1,10 @@
 # shellcheck shell=bash
 # A Debian repository in the test's own network, which is the only source that the host's apt has
-# there. Needs common.bash and network.bash. The tests of a file share one store, and so one system
-# base, which takes a second to build.
+# there. Needs common.bash and network.bash.
 
 REPOSITORY=$BATS_FILE_TMPDIR/repository
 HOST_APT=$BATS_FILE_TMPDIR/apt
+BASES=$BATS_FILE_TMPDIR/systems
 
 # package NAME VERSION [CONTROL-LINE...]: builds it from the files that SCRIPT, on the standard
 # input, makes in its directory.
@@ -37,12 +37,21 @@ publish_repository() {
 	echo 'deb [trusted=yes] http://mirror.test:8112 ./' >"$HOST_APT/sources.list"
 }
 
+# A system base has thousands of directories, so the tests of a file share theirs, in memory.
+share_system_bases() {
+	[ -e "$BASES" ] || ln -s "$(mktemp -d /dev/shm/session-test.XXXXXX)" "$BASES"
+	mkdir -p "$STORE"
+	cp -P "$BASES" "$STORE/systems"
+}
+
+teardown_file() {
+	[ ! -e "$BASES" ] || rm -r "$(readlink "$BASES")"
+}
+
 # From now on, "session" runs on a host that has that repository.
 debian_host() {
 	[ -e /etc/debian_version ] || skip "needs Debian or Ubuntu"
-	export XDG_STATE_HOME=$BATS_FILE_TMPDIR/state
-	# shellcheck disable=SC2034
-	STORE=$XDG_STATE_HOME/session
+	share_system_bases
 	private_network
 	awk -F: '$3 < 1000' /etc/passwd >>"$NETWORK_DIR/passwd"
 	network_admin mount --bind "$HOST_APT" /etc/apt

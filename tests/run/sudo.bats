@@ -145,55 +145,6 @@ dpkg_install() {
 	same "$(session status s --json | jq -c .packages)" '["libgreeting-dev","stuck"]'
 }
 
-@test "sudo undoes no mask, and writes nothing to the host" {
-	mkdir -p ../opt/{app,data,home} ../volume
-	echo live >../opt/app/file
-	echo shown >../opt/data/file
-	network_admin mount --bind ../opt /opt
-	cd ../opt/app
-	background session -C /opt/app run -n s --net none --ro /opt/data -- sh -c 'echo ready; sleep infinity' \
-		&>"$BATS_TEST_TMPDIR/s.out"
-	eventually printed s ready
-	echo later >file
-	run -0 session -C /opt/app exec s sudo sh -c 'cat /opt/app/file; echo agent >/opt/app/file
-		touch /opt/new && echo writable; touch /opt/data/new; umount /opt/app /opt /usr
-		unshare -m umount /opt/app; cat /opt/app/file /etc/shadow /etc/machine-id; ls $HOME/.. ; true'
-	says $'live\nwritable'
-	says "'/opt/data/new': Read-only"
-	says agent
-	says '/etc/shadow: No such file'
-	says '/etc/machine-id: No such file'
-	lacks later
-	same "$(cat file; cd ..; find . -type f | sort | xargs)" $'later\n./app/file ./data/file'
-	session -C /opt/app stop s
-}
-
-@test "a host with a mount below /usr, credentials in /etc/apt, and packages that change" {
-	dpkg_install s libgreeting-dev_1.deb
-
-	mkdir -p ../apt/{auth.conf,apt.conf,sources.list}.d ../{dpkg,drivers}
-	echo 'machine private.test login me password hunter2' >../apt/auth.conf.d/private.conf
-	echo 'Acquire::http::Proxy "http://me:hunter2@proxy.test";' >../apt/apt.conf.d/proxy
-	printf '%s\n' 'deb http://me:hunter2@private.test ./' '# hunter2' 'deb http://public.test ./' \
-		>../apt/sources.list
-	printf 'URIs: %s\nSuites: ./\n\n' 'http://private.test/?token=hunter2' http://second.test \
-		>../apt/sources.list.d/more.sources
-	network_admin mount --bind ../apt /etc/apt
-	printf '%s\n' 'Package: later' 'Status: install ok installed' 'Architecture: all' 'Version: 1' \
-		'Maintainer: Tester' 'Description: new' >../dpkg/status
-	network_admin mount --bind ../dpkg /var/lib/dpkg
-	echo driver >../drivers/file
-	network_admin mount --bind ../drivers /usr/local/src
-
-	same "$(agent s 'dpkg-query -Wf "\${Status}\n" later libgreeting-dev; ls /usr/lib/libgreeting.so')" \
-		$'install ok installed\ninstall ok installed\n/usr/lib/libgreeting.so'
-	same "$(session status s --json | jq -c .packages)" '["libgreeting-dev"]'
-	run -0 agent s 'sudo grep -rhE "hunter2|\.test" /etc/apt'
-	same "$(sort <<<"$output")" $'URIs: http://second.test\ndeb http://public.test ./'
-	same "$(agent s 'sudo touch /usr/local/new /usr/bin/new; cat /usr/local/src/file
-		sudo touch /usr/local/src/new 2>/dev/null || echo sealed' | xargs)" 'driver sealed'
-}
-
 @test "our own steps never run what the agent has installed" {
 	git_project
 	agent s 'echo new >file; git add file; git commit -qm "by the agent"
@@ -231,7 +182,56 @@ dpkg_install() {
 }
 
 @test "a session that never calls sudo prepares nothing" {
-	unset XDG_STATE_HOME
+	rm "$STORE/systems"
 	agent s 'command -v sudo; test ! -w /usr'
-	[ ! -e ~/.local/state/session/systems ]
+	[ ! -e "$STORE/systems" ]
+}
+
+@test "a host with a mount below /usr, credentials in /etc/apt, and packages that change" {
+	dpkg_install s libgreeting-dev_1.deb
+
+	mkdir -p ../apt/{auth.conf,apt.conf,sources.list}.d ../{dpkg,drivers}
+	echo 'machine private.test login me password hunter2' >../apt/auth.conf.d/private.conf
+	echo 'Acquire::http::Proxy "http://me:hunter2@proxy.test";' >../apt/apt.conf.d/proxy
+	printf '%s\n' 'deb http://me:hunter2@private.test ./' '# hunter2' 'deb http://public.test ./' \
+		>../apt/sources.list
+	printf 'URIs: %s\nSuites: ./\n\n' 'http://private.test/?token=hunter2' http://second.test \
+		>../apt/sources.list.d/more.sources
+	network_admin mount --bind ../apt /etc/apt
+	printf '%s\n' 'Package: later' 'Status: install ok installed' 'Architecture: all' 'Version: 1' \
+		'Maintainer: Tester' 'Description: new' >../dpkg/status
+	network_admin mount --bind ../dpkg /var/lib/dpkg
+	echo driver >../drivers/file
+	network_admin mount --bind ../drivers /usr/local/src
+
+	same "$(agent s 'dpkg-query -Wf "\${Status}\n" later libgreeting-dev; ls /usr/lib/libgreeting.so')" \
+		$'install ok installed\ninstall ok installed\n/usr/lib/libgreeting.so'
+	same "$(session status s --json | jq -c .packages)" '["libgreeting-dev"]'
+	run -0 agent s 'sudo grep -rhE "hunter2|\.test" /etc/apt'
+	same "$(sort <<<"$output")" $'URIs: http://second.test\ndeb http://public.test ./'
+	same "$(agent s 'sudo touch /usr/local/new /usr/bin/new; cat /usr/local/src/file
+		sudo touch /usr/local/src/new 2>/dev/null || echo sealed' | xargs)" 'driver sealed'
+}
+
+@test "sudo undoes no mask, and writes nothing to the host" {
+	mkdir -p ../opt/{app,data,home} ../volume
+	echo live >../opt/app/file
+	echo shown >../opt/data/file
+	network_admin mount --bind ../opt /opt
+	cd ../opt/app
+	background session -C /opt/app run -n s --net none --ro /opt/data -- sh -c 'echo ready; sleep infinity' \
+		&>"$BATS_TEST_TMPDIR/s.out"
+	eventually printed s ready
+	echo later >file
+	run -0 session -C /opt/app exec s sudo sh -c 'cat /opt/app/file; echo agent >/opt/app/file
+		touch /opt/new && echo writable; touch /opt/data/new; umount /opt/app /opt /usr
+		unshare -m umount /opt/app; cat /opt/app/file /etc/shadow /etc/machine-id; ls $HOME/.. ; true'
+	says $'live\nwritable'
+	says "'/opt/data/new': Read-only"
+	says agent
+	says '/etc/shadow: No such file'
+	says '/etc/machine-id: No such file'
+	lacks later
+	same "$(cat file; cd ..; find . -type f | sort | xargs)" $'later\n./app/file ./data/file'
+	session -C /opt/app stop s
 }

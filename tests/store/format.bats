@@ -5,6 +5,7 @@
 # behind. It is never made again. A new format gets a new one, from leave_home().
 
 load ../lib/common
+load ../lib/apt
 
 leave_home() {
 	mkdir -p project/dir .claude
@@ -112,6 +113,7 @@ has_system() {
 
 @test "a store of format 2" {
 	unpack format-2
+	share_system_bases
 	in_mnt "$(declare -f reads_whole has_system); (reads_whole); has_system"
 }
 

@@ -29,8 +29,11 @@ struct system_base {
 
 #define SYSTEM_BASE_INIT ((struct system_base){ .dir = -1 })
 
-/* Builds the base unless the store has one of the host as it is now, and removes unused ones. */
-int system_base_open(struct system_base *base, const struct store *store, struct error *err);
+/*
+ * Builds the base unless the store has one of the host as it is now. Those that nobody uses then go
+ * to the project's garbage.
+ */
+int system_base_open(struct system_base *base, const struct project *project, struct error *err);
 void system_base_release(struct system_base *base);
 
 /*

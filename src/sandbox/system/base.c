@@ -74,8 +74,11 @@ static char *base_name(const struct system_layout *layout)
 	return name;
 }
 
-/* A base loses its name first, so that a kill leaves no half of one behind. */
-static void remove_unused(int bases)
+/*
+ * Deleting a base can take longer than building one, so that is left to maintenance. If it must be
+ * done here, the base loses its name first, so that a kill leaves no half of one behind.
+ */
+static void dispose_of_unused(const struct project *project, int bases)
 {
 	AUTO(strings) names = { 0 };
 
@@ -85,18 +88,17 @@ static void remove_unused(int bases)
 		AUTO_FD int dir = tree_open(bases, *name, O_RDONLY | O_DIRECTORY);
 
 		if (lock_fd(dir, LOCK_EX | LOCK_NB) == 0 &&
-		    tree_rename(bases, *name, bases, UNFINISHED, 0) == 0)
+		    tree_rename(bases, *name, bases, UNFINISHED, 0) == 0 &&
+		    project_dispose(project, bases, UNFINISHED) < 0)
 			tree_remove(bases, UNFINISHED);
 	}
 }
 
 static int build(int bases, const char *name, const struct system_layout *layout, struct error *err)
 {
-	AUTO_FD int base = -1;
+	AUTO_FD int base = open_or_make_dir(bases, UNFINISHED);
 	int r;
 
-	remove_unused(bases);
-	base = open_or_make_dir(bases, UNFINISHED);
 	if (base < 0)
 		return fail(err, -base, "cannot write to the store");
 	r = base_add_directories(base, layout, err);
@@ -111,8 +113,9 @@ static int build(int bases, const char *name, const struct system_layout *layout
 	return r < 0 ? fail(err, -r, "cannot write to the store") : 0;
 }
 
-int system_base_open(struct system_base *base, const struct store *store, struct error *err)
+int system_base_open(struct system_base *base, const struct project *project, struct error *err)
 {
+	const struct store *store = project->store;
 	AUTO_FD int bases = open_or_make_dir(store->dir, STORE_SYSTEMS);
 	AUTO(system_layout) layout = { 0 };
 	AUTO_FREE char *name = NULL;
@@ -124,9 +127,12 @@ int system_base_open(struct system_base *base, const struct store *store, struct
 	if (r < 0)
 		return r;
 	name = base_name(&layout);
-	r = faccessat(bases, name, F_OK, 0) < 0 ? build(bases, name, &layout, err) : 0;
-	if (r < 0)
-		return r;
+	if (faccessat(bases, name, F_OK, 0) < 0) {
+		dispose_of_unused(project, bases);
+		r = build(bases, name, &layout, err);
+		if (r < 0)
+			return r;
+	}
 	base->dir = tree_open(bases, name, O_RDONLY | O_DIRECTORY);
 	r = base->dir < 0 ? base->dir : lock_fd(base->dir, LOCK_SH);
 	if (r < 0)
