@@ -207,8 +207,8 @@ dpkg_install() {
 	same "$(agent s 'dpkg-query -Wf "\${Status}\n" later libgreeting-dev; ls /usr/lib/libgreeting.so')" \
 		$'install ok installed\ninstall ok installed\n/usr/lib/libgreeting.so'
 	same "$(session status s --json | jq -c .packages)" '["libgreeting-dev"]'
-	run -0 agent s 'sudo grep -rhE "hunter2|\.test" /etc/apt'
-	same "$(sort <<<"$output")" $'URIs: http://second.test\ndeb http://public.test ./'
+	same "$(agent s 'sudo grep -rhE "hunter2|\.test" /etc/apt' | sort)" \
+		$'URIs: http://second.test\ndeb http://public.test ./'
 	same "$(agent s 'sudo touch /usr/local/new /usr/bin/new; cat /usr/local/src/file
 		sudo touch /usr/local/src/new 2>/dev/null || echo sealed' | xargs)" 'driver sealed'
 }
