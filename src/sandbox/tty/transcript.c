@@ -12,11 +12,10 @@
 
 struct row {
 	int len;
-	char cells[MAX_COLUMNS][4]; /* UTF-8, padded with NULs */
+	char (*cells)[4]; /* UTF-8, padded with NULs; NULL until the row is used */
 };
 
 struct page {
-	struct row *storage;
 	struct row *all[MAX_SCROLLBACK + MAX_ROWS];
 	struct row **rows; /* the screen; what has scrolled off is at negative indexes */
 	int scrollback, height, width;
@@ -83,6 +82,8 @@ static void put(struct page *page, const char *character, size_t len)
 		line_feed(page);
 	}
 	row = page->rows[page->y];
+	if (!row->cells)
+		row->cells = xrealloc(NULL, MAX_COLUMNS, sizeof(*row->cells));
 	old = row->len;
 	row->len = MAX(old, page->x + 1);
 	blank(row, old, page->x);
@@ -236,18 +237,18 @@ static void add_lines(const struct page *page, struct strings *lines)
 void transcript_lines(const char *bytes, size_t len, size_t max_lines, struct strings *lines)
 {
 	struct page page = { .scrollback = (int)MIN(max_lines, MAX_SCROLLBACK) };
+	int count = page.scrollback + MAX_ROWS;
+	AUTO_FREE struct row *rows = xcalloc(count, sizeof(*rows));
 	AUTO(escape_reader) reader = { 0 };
 	struct token token;
 
-	page.storage = xrealloc(NULL, page.scrollback + MAX_ROWS, sizeof(struct row));
 	page.rows = page.all + page.scrollback;
-	for (int i = 0; i < page.scrollback + MAX_ROWS; i++) {
-		page.all[i] = &page.storage[i];
-		page.all[i]->len = 0;
-	}
+	for (int i = 0; i < count; i++)
+		page.all[i] = &rows[i];
 	resize(&page, 1, MAX_COLUMNS);
 	for (const char *at = bytes; escape_next(&reader, &at, bytes + len, &token);)
 		obey(&page, &token);
 	add_lines(&page, lines);
-	free(page.storage);
+	for (int i = 0; i < count; i++)
+		free(rows[i].cells);
 }
