@@ -130,6 +130,12 @@ void detach_give_streams(const struct detachment *detachment, int streams[3])
 	streams[STDOUT_FILENO] = streams[STDERR_FILENO] = detachment->log;
 }
 
+void detach_continue_parent(const struct detachment *detachment)
+{
+	if (detachment->parent >= 0)
+		kill(getppid(), SIGCONT);
+}
+
 /* Until now we were in the terminal's process group, so that Ctrl-C could end a long freeze. */
 void detach_finish(struct detachment *detachment, int status)
 {
@@ -141,8 +147,7 @@ void detach_finish(struct detachment *detachment, int status)
 	dup2(detachment->null, STDIN_FILENO);
 	dup2(log, STDOUT_FILENO);
 	dup2(log, STDERR_FILENO);
-	/* It may have stopped with us, and we were continued alone. */
-	kill(getppid(), SIGCONT);
+	detach_continue_parent(detachment);
 	write_all(detachment->parent, &(unsigned char){ status }, 1);
 	close_fd(&detachment->parent);
 }

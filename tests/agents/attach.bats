@@ -21,7 +21,13 @@ activity_is() {
 
 # press KEY CONDITION...: agents ignore a key that comes sooner than a person could have read.
 press() {
-	"${@:2}" || { screen_keys "$1" && sleep 0.3 && "${@:2}"; }
+	local deadline=$((SECONDS + 3))
+
+	screen_keys "$1"
+	until "${@:2}"; do
+		((SECONDS < deadline)) || return
+		sleep 0.05
+	done
 }
 
 enter() {
@@ -60,7 +66,8 @@ dialog_is() {
 	screen_start 'sleep infinity'
 	terminal first 100 40 'session run -n s claude --permission-mode default'
 	screen_shows 'for shortcuts'
-	enter 'run <<echo two >notes>>' screen_has 'Do you want to proceed?'
+	enter 'run <<echo two >notes>>' grep -q 'echo two' "$REQUESTS"
+	screen_shows 'Do you want to proceed?'
 
 	# Its answer to a key shows that it has had the processor since it asked, whatever the load.
 	eventually press Down screen_lacks '❯ 1. Yes'
@@ -69,6 +76,8 @@ dialog_is() {
 	read -r _ since _ < <(cat "$STORE"/projects/*/sessions/s/activity)
 	((since <= answered + 1))
 	eventually grep -s '^waiting: .*echo two >notes' ../calls
+	rm ../calls # a commit would hold what a hook's file names
+	screen_shows 'esc to cancel'
 	before=$(dialog)
 
 	own_tmux kill-session -t first
@@ -77,7 +86,7 @@ dialog_is() {
 	screen_shows 'Do you want to proceed?'
 	own_tmux kill-session -t second
 	terminal third 100 40 'session attach s'
-	eventually dialog_is "$before" 2>/dev/null || same "$(dialog)" "$before"
+	eventually dialog_is "$before"
 
 	eventually press 1 screen_has MOCK_DONE
 	eventually activity_is 'done'

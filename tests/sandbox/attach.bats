@@ -36,6 +36,11 @@ modes_are() {
 	[ "$(own_tmux display -p '#{alternate_on}#{cursor_flag}#{mouse_any_flag}#{mouse_sgr_flag}')" = "$1" ]
 }
 
+# flow TERMINAL TCOOFF|TCOON: stalls it, as a dead connection does, or lets it recover.
+flow() {
+	python3 -c "import termios; termios.tcflow(1, termios.$2)" >"$(own_tmux display -p -t "$1:" '#{pane_tty}')"
+}
+
 stored() {
 	cat "$STORE"/projects/*/sessions/s/"$1"
 }
@@ -145,6 +150,14 @@ ECHO='echo ready; while read -r line; do [ "$line" != quit ] || exit 7; echo "go
 	screen_shows 'ended: 0'
 	screen_has committed
 	[ -e file ]
+
+	session run -d -t -n s --commit sh -c 'echo again; read -r line; echo agent >file'
+	echo user >file
+	terminal second 100 40 'session attach s'
+	screen_shows again
+	enter ''
+	screen_shows 'ended: 125'
+	screen_has conflict
 }
 
 @test "Ctrl-Z suspends an attached terminal, and fg brings it back" {
@@ -191,16 +204,42 @@ ECHO='echo ready; while read -r line; do [ "$line" != quit ] || exit 7; echo "go
 	terminal t 100 40 "session run -n s sh -c 'tty; until [ -e /tmp/go ]; do sleep 0.05; done
 		yes \$(seq 25) | head -c 3000000; echo the end; read -r line; echo \"got \$line\"'"
 	screen_shows /dev/pts
-	tty=$(own_tmux display -p '#{pane_tty}')
-	flow() { python3 -c "import termios; termios.tcflow(1, termios.$1)" >"$tty"; }
-	flow TCOOFF
+	flow t TCOOFF
 	session exec s touch /tmp/go
 	eventually has_stored terminal.log 'the end'
 	run ! screen_has 'the end'
-	flow TCOON
+	flow t TCOON
 	screen_shows 'the end'
 	enter words
 	screen_shows 'got words'
+}
+
+@test "the question follows the user, away from a first terminal that is idle or has stalled" {
+	printf '%s\n' 'touch file' "$ECHO" >script
+	shell
+	for state in TCOON TCOOFF; do
+		terminal "first-$state" 100 40 'session run -n s sh script'
+		screen_shows ready
+		flow "first-$state" $state
+		terminal "second-$state" 100 40 'session attach s'
+		screen_shows ready
+		enter quit
+		screen_shows 'keep or discard'
+		enter x
+		screen_shows 'ended: 7'
+	done
+	eventually shows first-TCOON 'ended: 7'
+	shows first-TCOON 'asks on another terminal'
+}
+
+@test "stopping a suspended run ends its job in the shell" {
+	shell
+	enter "set -b; session run -n s sh -c 'echo \$((6 * 7)); sleep infinity'"
+	screen_shows 42
+	screen_keys C-z
+	screen_shows Stopped
+	session stop s
+	screen_shows 'Exit '
 }
 
 @test "a terminal that keeps up misses nothing" {

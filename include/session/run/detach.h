@@ -35,6 +35,8 @@ int detach_begin(struct detachment *detachment, int *status, struct error *err);
 int detach_prepare(struct detachment *detachment, int *status, struct error *err);
 int detach_open_log(struct detachment *detachment, const struct session *session,
 		    struct error *err);
+/* For a child that another process has continued: the parent may have stopped with it. */
+void detach_continue_parent(const struct detachment *detachment);
 /* Has a command read nothing, and write to the log. */
 void detach_give_streams(const struct detachment *detachment, int streams[3]);
 /* Lets the parent return with `status`. Our own messages go to the log from here on. */

@@ -26,9 +26,11 @@ int attach_terminal(const struct session *session, char detach_key, struct attac
 struct attached {
 	int links[MAX_TERMINALS]; /* first that of the one who typed last */
 	size_t len;
-	bool asks; /* set it to have the first one ask the closing question */
+	bool typed_last; /* the first one did, and not the supervisor's own terminal */
+	bool asks;	 /* set it to have the first one ask the closing question */
 };
 
+/* The links stay open until we exit, which tells the clients that the log is complete. */
 void attached_finish(struct attached *attached, int status);
 /* Removes from a session's directory the files that last only while it runs with a terminal. */
 void attach_remove_files(int dir);

@@ -1,6 +1,7 @@
 #include "cli/attach.h"
 
 #include "cli/actions.h"
+#include "cli/command.h"
 #include "cli/exit-action.h"
 #include "cli/term/output.h"
 #include "session/run/detach.h"
@@ -38,14 +39,14 @@ static void show_closing_words(const struct session *session, off_t start)
 		say("the log of '%s' tells how it ended", session->name);
 }
 
-int attach_session(struct workspace *workspace, const char *name, struct error *err)
+static int cmd_attach(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
 	AUTO(session) session = { 0 };
 	struct attach_outcome outcome;
 	off_t log_start;
 	int r;
 
-	r = workspace_session(workspace, name, &session, err);
+	r = workspace_session(workspace, arg_name(args, 0), &session, err);
 	if (r < 0)
 		return r;
 	if (!terminal_is_interactive())
@@ -65,11 +66,6 @@ int attach_session(struct workspace *workspace, const char *name, struct error *
 		return r;
 	hint_at_resume(workspace, session.name);
 	return outcome.status;
-}
-
-static int cmd_attach(struct workspace *workspace, const struct arguments *args, struct error *err)
-{
-	return attach_session(workspace, arg_name(args, 0), err);
 }
 
 const struct command attach_command = {

@@ -158,6 +158,7 @@ int attach_terminal(const struct session *session, char detach_key, struct attac
 		return fail(err, -r, "lost '%s'", session->name);
 	*outcome = (struct attach_outcome){ true, client.last.value,
 					    client.last.type == ATTACH_STATUS_AND_ASK };
+	attach_receive(link, &client.last); /* returns when the supervisor exits */
 	return 0;
 }
 
@@ -168,7 +169,5 @@ void attached_finish(struct attached *attached, int status)
 
 		if (attach_send(attached->links[i], type, status, -1) == 0)
 			attached->asks = false;
-		close(attached->links[i]);
 	}
-	attached->len = 0;
 }

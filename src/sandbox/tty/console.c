@@ -258,7 +258,8 @@ static void accept_client(struct console *console)
 		drop(console, own);
 	each_viewer (viewer, console) {
 		if (viewer->state == VIEWER_UNUSED) {
-			*viewer = VIEWER(.state = VIEWER_JOINING, .link = take_fd(&link));
+			*viewer = VIEWER(.state = VIEWER_JOINING, .link = take_fd(&link),
+					 .farewell = ATTACH_ENDED);
 			return;
 		}
 	}
@@ -363,17 +364,30 @@ static void drain(struct console *console)
 		continue;
 }
 
-/* A client that has stalled is given up. Our own terminal is waited for, as any program would. */
-static void flush(struct console *console, struct viewer *viewer)
+static bool client_typed_last(const struct console *console)
 {
-	struct pollfd room = { viewer->screen, POLLOUT, 0 };
+	return console->typist && console->typist->link >= 0;
+}
 
-	while ((viewer->behind || viewer_backlog(viewer)) && !viewer->broken &&
-	       poll(&room, 1, viewer->link < 0 ? -1 : STALL_MS) != 0) {
+/*
+ * Returns whether all was written. A client that has stalled is given up. Our own terminal is
+ * waited for, as any program would, unless the user has turned to another.
+ */
+static bool flush(struct console *console, struct viewer *viewer)
+{
+	bool patient = viewer->link < 0 && !client_typed_last(console);
+	struct pollfd events[] = { { viewer->screen, POLLOUT, 0 },
+				   { patient ? console->listener : -1, POLLIN, 0 } };
+
+	while ((viewer->behind || viewer_backlog(viewer)) && !viewer->broken) {
+		if (poll(events, ARRAY_SIZE(events), patient ? -1 : STALL_MS) >= 0 &&
+		    !events[0].revents)
+			return false;
 		if (viewer->behind)
 			viewer_replay(viewer, &console->recording, now());
 		viewer_write(viewer, now());
 	}
+	return true;
 }
 
 void console_listen(struct console *console, const struct buffer *typed)
@@ -397,7 +411,7 @@ bool console_suspend_client(struct console *console)
 {
 	struct viewer *typist = console->typist;
 
-	if (!typist || typist->link < 0 || typist->state != VIEWER_SHOWING)
+	if (!client_typed_last(console) || typist->state != VIEWER_SHOWING)
 		return false;
 	drain(console);
 	viewer_leave(typist, &console->recording, ATTACH_SUSPENDED);
@@ -418,20 +432,30 @@ void console_tell(struct console *console, const char *text)
 		viewer_queue(viewer, line.data, line.len, now());
 }
 
-void console_finish(struct console *console, struct attached *attached)
+static bool show_end(struct console *console, struct viewer *viewer)
 {
+	bool shown = flush(console, viewer);
+
+	if (viewer->state == VIEWER_SHOWING)
+		viewer_leave(viewer, &console->recording, ATTACH_ENDED);
+	return shown && flush(console, viewer);
+}
+
+bool console_finish(struct console *console, struct attached *attached)
+{
+	struct viewer *own = own_viewer(console);
+	bool own_is_alive;
+
 	if (console->master < 0)
-		return;
+		return true;
 	drain(console);
+	own_is_alive = !own || show_end(console, own);
+	attached->typed_last = client_typed_last(console);
+	accept_client(console);
 	each_viewer (viewer, console) {
-		flush(console, viewer);
-		if (viewer->state == VIEWER_SHOWING)
-			viewer_leave(viewer, &console->recording, ATTACH_ENDED);
-		if (viewer->state == VIEWER_JOINING)
-			viewer->farewell = ATTACH_ENDED;
-		flush(console, viewer);
 		if (viewer->link < 0 || viewer->state == VIEWER_LEFT)
 			continue;
+		show_end(console, viewer);
 		see_off(console, viewer);
 		if (viewer->farewell != ATTACH_ENDED || viewer->broken)
 			continue;
@@ -439,6 +463,7 @@ void console_finish(struct console *console, struct attached *attached)
 		if (viewer == console->typist)
 			swap(&attached->links[0], &attached->links[attached->len - 1]);
 	}
+	return own_is_alive;
 }
 
 void console_release(struct console *console)

@@ -62,7 +62,10 @@ void console_hang_up(struct console *console);
 int console_events(const struct console *console, struct pollfd events[CONSOLE_EVENTS]);
 void console_step(struct console *console, const struct pollfd events[CONSOLE_EVENTS]);
 
-/* Writes out the last output, resets each terminal, and moves the clients to `attached`. */
-void console_finish(struct console *console, struct attached *attached);
+/*
+ * Writes out the last output, resets each terminal, and moves the clients to `attached`.
+ * Returns false if the own terminal has stalled, and the user has turned to another.
+ */
+bool console_finish(struct console *console, struct attached *attached);
 /* Closes the pty, and leaves the console as console_init() does. */
 void console_release(struct console *console);

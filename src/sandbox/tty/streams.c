@@ -143,14 +143,6 @@ int streams_finish(struct streams *streams, struct error *err)
 	return failure ? fail(err, failure, "cannot write the command's output") : 0;
 }
 
-void streams_end_console(struct streams *streams, struct attached *attached)
-{
-	console_finish(&streams->console, attached);
-	console_release(&streams->console);
-	terminal_give_back(&streams->terminal);
-	streams->terminal = (struct terminal){ -1, -1 };
-}
-
 void streams_release(struct streams *streams)
 {
 	for (int i = 0; i < 3; i++) {

@@ -26,6 +26,4 @@ void streams_started(struct streams *streams);
 void streams_close_finished(struct streams *streams);
 /* Flushes the output, and fails if any was lost. Seeks back over input that was not read. */
 int streams_finish(struct streams *streams, struct error *err);
-/* Writes out what the pty still has, restores the terminals, and closes the pty. */
-void streams_end_console(struct streams *streams, struct attached *attached);
 void streams_release(struct streams *streams);
