@@ -166,8 +166,8 @@ smallest. A terminal that takes no output for a second, as over a dead connectio
 for. If it falls 2 MB behind, it skips to the recent output when it recovers.
 
 When the command ends, *attach* exits as *run* would have. The question of what to do with the
-changes goes to the terminal that started the run, if that is still attached, or else to the one
-that typed last. With no terminal attached, the session is kept. *--commit* and *--rm* apply either way.
+changes goes to the terminal that typed last. With no terminal attached, the session is kept.
+*--commit* and *--rm* apply either way.
 
 A session also has an _activity_, which *list* shows, and the *attention* hook tells you when it
 needs you. Claude Code and Codex report whether they are *working*, *waiting* for input, *done* with

@@ -101,6 +101,8 @@ static int decide(struct run *run, struct changeset *changeset, enum exit_action
 {
 	AUTO_FREE char *summary = NULL;
 	AUTO(outside) outside = { 0 };
+	struct attached *attached = &run->job.attached;
+	bool asks_here;
 
 	if (exit_action == EXIT_ACTION_COMMIT && status == 0)
 		return commit_unattended(run->workspace, run->session.name, err);
@@ -108,11 +110,15 @@ static int decide(struct run *run, struct changeset *changeset, enum exit_action
 		say("not committing: the command's status was %d", status);
 	outside_list_or_warn(&outside, changeset);
 	summary = summarize_with_outside(changeset, &outside);
-	if (exit_action == EXIT_ACTION_ASK && !run->job.dismissed && prompt_is_possible())
-		return ask(run->workspace, changeset, summary, err);
-	run->job.attached.asks = exit_action == EXIT_ACTION_ASK && run->job.attached.len;
-	if (run->job.attached.asks)
+	asks_here = exit_action == EXIT_ACTION_ASK && !run->job.dismissed && prompt_is_possible();
+	attached->asks = exit_action == EXIT_ACTION_ASK && attached->len &&
+			 (attached->typed_last || !asks_here);
+	if (attached->asks && asks_here)
+		say("'%s' has ended, and asks on another terminal what to do", run->session.name);
+	if (attached->asks)
 		return 0;
+	if (asks_here)
+		return ask(run->workspace, changeset, summary, err);
 	say_kept(changeset, summary);
 	outside_print(&outside, changeset, stderr);
 	packages_print(changeset->session, stderr);

@@ -71,6 +71,24 @@ static void take_terminal_if_wanted(struct supervisor *supervisor)
 		channel_tell(supervisor->channel, PACKET_FOREGROUND, 0);
 }
 
+static void let_go_of_terminal(struct supervisor *supervisor)
+{
+	terminal_give_back(&supervisor->streams.terminal);
+	supervisor->streams.terminal = (struct terminal){ -1, -1 };
+}
+
+static void end_console(struct supervisor *supervisor)
+{
+	struct job *job = supervisor->job;
+	bool stalled = !console_finish(&supervisor->streams.console, &job->attached);
+
+	console_release(&supervisor->streams.console);
+	let_go_of_terminal(supervisor);
+	job->detached |= stalled;
+	if (stalled)
+		notify(job, JOB_HUNG_UP);
+}
+
 static void continue_command(struct supervisor *supervisor)
 {
 	if (take(&supervisor->suspended))
@@ -180,7 +198,7 @@ static int handle_packet(struct supervisor *supervisor, struct error *err)
 	}
 	if (packet.type == PACKET_LINGERING) {
 		supervisor->lingering = true;
-		streams_end_console(&supervisor->streams, &supervisor->job->attached);
+		end_console(supervisor);
 		notify(supervisor->job, JOB_LINGERING);
 	}
 	return ONGOING;
@@ -212,15 +230,6 @@ static void notice_input(struct supervisor *supervisor, short events)
 	}
 }
 
-static void go_on_without_terminal(struct supervisor *supervisor, enum job_event event)
-{
-	terminal_give_back(&supervisor->streams.terminal);
-	supervisor->streams.terminal = (struct terminal){ -1, -1 };
-	supervisor->job->detached = true;
-	channel_tell(supervisor->channel, PACKET_FOREGROUND, 0);
-	notify(supervisor->job, event);
-}
-
 static void act_on_news(struct supervisor *supervisor)
 {
 	struct console *console = &supervisor->streams.console;
@@ -230,10 +239,13 @@ static void act_on_news(struct supervisor *supervisor)
 	if (news.woken)
 		continue_command(supervisor);
 	if (news.hung_up && !job->attachable) {
-		streams_end_console(&supervisor->streams, &job->attached);
+		end_console(supervisor);
 		pass_signal(supervisor, SIGHUP);
 	} else if (news.hung_up || news.detached) {
-		go_on_without_terminal(supervisor, news.hung_up ? JOB_HUNG_UP : JOB_DETACHED);
+		channel_tell(supervisor->channel, PACKET_FOREGROUND, 0);
+		let_go_of_terminal(supervisor);
+		job->detached = true;
+		notify(job, news.hung_up ? JOB_HUNG_UP : JOB_DETACHED);
 	}
 	if (news.needs_user) {
 		job->activity = console->monitor.activity;
@@ -327,7 +339,7 @@ int job_run(struct job *job, int channel, struct error *err)
 		r = supervise_once(supervisor, err);
 	if (r >= 0 && streams_finish(&supervisor->streams, err) < 0)
 		r = error_result(err);
-	streams_end_console(&supervisor->streams, &job->attached);
+	end_console(supervisor);
 	streams_release(&supervisor->streams);
 	job->console = NULL;
 	supervisor->wants_terminal = false;

@@ -70,15 +70,16 @@ static void announce_start(struct supervisor *supervisor)
 	}
 }
 
-static void leave_terminal(struct supervisor *supervisor, int status)
+static void leave_terminal(struct supervisor *supervisor, bool hung_up)
 {
 	const struct session *session = &supervisor->run.session;
 	AUTO(error) err = { 0 };
 
 	if (detach_open_log(&supervisor->detachment, session, &err) < 0)
 		say_error(&err);
-	say_detached(session->name);
-	detach_finish(&supervisor->detachment, status);
+	if (!hung_up)
+		say_detached(session->name);
+	detach_finish(&supervisor->detachment, hung_up ? 128 + SIGHUP : 0);
 }
 
 static void call_user(const struct run *run)
@@ -106,7 +107,7 @@ static void notify(enum job_event event, void *context)
 		say("waiting for others who have joined '%s'; Ctrl-C stops them",
 		    supervisor->run.session.name);
 	else
-		leave_terminal(supervisor, event == JOB_HUNG_UP ? 128 + SIGHUP : 0);
+		leave_terminal(supervisor, event == JOB_HUNG_UP);
 }
 
 static int call_hooks(const struct run *run, enum hook hook, int status, struct error *err)
@@ -150,6 +151,7 @@ static int supervise(struct supervisor *supervisor, enum exit_action exit_action
 
 	int r, status = execute(supervisor, err);
 
+	detach_continue_parent(&supervisor->detachment);
 	if (run_is_detached(run))
 		output_begin();
 	run_end(run, status < 0 ? EXIT_FAILED : status);
