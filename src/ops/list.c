@@ -47,30 +47,65 @@ static bool differs_from(struct project *project, const struct stack *stack, con
 	       view_find(&view, path, &version) == 0 && version_same_content(&version, live) == 0;
 }
 
+/* The directory of the host that was last looked into. Changed files come in runs of neighbours. */
+struct host_dir {
+	char *source, *path;
+	int fd; /* or the error */
+};
+
+static void host_dir_release(struct host_dir *dir)
+{
+	free(dir->source);
+	free(dir->path);
+	close_fd(&dir->fd);
+}
+
+/* The version borrows from `dir`, until the next call. */
+static int find_on_host(struct host_dir *dir, const char *source, const char *path,
+			struct version *live)
+{
+	AUTO_FREE char *parent = path_parent(path);
+
+	if (!dir->path || !streq(dir->path, parent) || !streq(dir->source, source)) {
+		AUTO_FD int root = open(source, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+		if (root < 0)
+			return or_errno(-1);
+		host_dir_release(dir);
+		dir->fd = tree_open(root, parent, O_PATH | O_DIRECTORY);
+		dir->source = xstrdup(source);
+		dir->path = take(&parent);
+	}
+	if (dir->fd >= 0)
+		return version_find(dir->fd, path_name(path), live);
+	*live = (struct version){ 0 };
+	return tree_absent(dir->fd) ? 0 : dir->fd;
+}
+
+static bool looks_untouched(const struct version *live, const struct version *old, int64_t synced)
+{
+	return (!live->mode && !old->mode) || version_looks_frozen(live, old, synced);
+}
+
 /* The host's files can change at any time, so no summary has this. */
 static bool host_changed_too(const struct session *session, const struct summary_file *file,
-			     struct shared_file *shared)
+			     struct shared_file *shared, struct host_dir *dir)
 {
 	const struct tree *tree = session_tree(session, file->tree);
-	AUTO_FD int root = -1;
+	struct version *live = &shared->live;
 
-	if (shared->is_found &&
-	    (!(shared->live.mode | file->old.mode) ||
-	     version_looks_frozen(&shared->live, &file->old, session->now.synced)))
+	if (!tree || (shared->is_found && looks_untouched(live, &file->old, session->now.synced)))
 		return false;
-	root = tree ? open(tree->source, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
-	if (root < 0 || version_find(root, file->path, &shared->live) < 0)
-		return false;
-	shared->is_found = true;
-	return (shared->live.mode | file->old.mode) &&
-	       !version_looks_frozen(&shared->live, &file->old, session->now.synced) &&
-	       differs_from(session->project, &tree->base, file->path, &shared->live) &&
-	       differs_from(session->project, &tree->own, file->path, &shared->live);
+	shared->is_found = find_on_host(dir, tree->source, file->path, live) == 0;
+	return shared->is_found && !looks_untouched(live, &file->old, session->now.synced) &&
+	       differs_from(session->project, &tree->base, file->path, live) &&
+	       differs_from(session->project, &tree->own, file->path, live);
 }
 
 static void find_overlaps(struct overview *overview)
 {
 	size_t words = overview->len / WORD_BITS + 1;
+	AUTO(host_dir) dir = { .fd = -1 };
 	void *files = NULL;
 
 	for (size_t i = 0; i < overview->len; i++) {
@@ -82,7 +117,7 @@ static void find_overlaps(struct overview *overview)
 			shared->sessions[i / WORD_BITS] |= UINT64_C(1) << i % WORD_BITS;
 			if (!item->overlaps_project)
 				item->overlaps_project =
-					host_changed_too(&item->session, file, shared);
+					host_changed_too(&item->session, file, shared, &dir);
 		}
 		if (item->summary.files.len)
 			layers_close(item->session.project);
