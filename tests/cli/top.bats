@@ -101,6 +101,7 @@ shows_row() {
 	press k '> a'
 	press Down '> b'
 	press Up '> a'
+	press g 'No running agent needs you'
 	press '?' 'allow a host that was denied'
 	press x '[5 Commands]'
 	printf 'noise' >"$(own_tmux display -p '#{pane_tty}')"
@@ -171,13 +172,60 @@ shows_row() {
 	[ ! -e file ]
 }
 
+@test "keys compare attempts, and keep the winner" {
+	git_project
+	session run --count 2 -n try -- sh -c 'uname -n >file'
+	session wait try-1 try-2
+	agent z true
+	dashboard
+	press = 'First mark another session'
+	press m '>*try-1'
+	press j '> try-2'
+	press = '+try-2'
+	screen_shows '-try-1'
+	go_back
+	screen_keys j
+	press w 'is no attempt'
+	screen_keys k w y
+	go_back
+	screen_shows '1 session,'
+	same "$(cat file)" try-2
+}
+
+@test "keys commit with a test, to a branch, and as a pull request" {
+	git_project
+	git init -q --bare ~/remote
+	git remote add origin ~/remote
+	git push -qu origin main
+	program ~/bin/gh 'echo "$*" >>~/gh-calls'
+	PATH=~/bin:$PATH
+	for name in a b c; do agent "$name" "echo $name >$name"; done
+	dashboard
+	screen_keys t false Enter
+	go_back
+	[ ! -e a ]
+	screen_keys t 'test -e a' Enter
+	go_back
+	same "$(cat a)" a
+	shows_row '^> b '
+	screen_keys b -work Enter
+	go_back
+	same "$(git show b-work:b)" b
+	screen_keys j
+	shows_row '^> c '
+	screen_keys p y
+	go_back
+	grep -q 'pr create' ~/gh-calls
+}
+
 @test "a denied host and a server are shown, and a key allows the host" {
 	private_network
 	session run -d -n s --net allow -- python3 -m http.server 3000
-	for host in one two; do session exec s -- getent hosts "$host.example" || true; done
-	session exec s -- bash -c 'for h in one two; do echo >/dev/tcp/$h.example/80; done' || true
+	session exec s -- getent hosts one.example two.example || true
+	agent a true
 	dashboard
-	shows_row '^> s +working !'
+	shows_row '^  s +working !'
+	press g '> s'
 	screen_shows 'Denied (h allows): two.example'
 	screen_shows 'Serves port 3000 at 127.'
 	press 4 'denied  one.example'
@@ -221,6 +269,17 @@ shows_row() {
 	run -1 env LC_ALL=C grep -aP '\x1b\]2;owned|\xe2\x80\xae' ~/sent
 }
 
+@test "Ctrl-Z gives the shell its terminal back" {
+	screen_start 'PS1=prompt: bash --norc'
+	screen_shows prompt:
+	screen_keys 'session top' Enter
+	screen_shows '? keys'
+	press C-z Stopped
+	screen_keys fg Enter
+	screen_shows '? keys'
+	press '?' 'Press any key'
+}
+
 @test "a locale without UTF-8 gets escapes" {
 	agent s 'echo 漢 >file'
 	LOCALE=C dashboard
@@ -228,10 +287,12 @@ shows_row() {
 }
 
 @test "among stopped sessions it sleeps, and holds up no maintenance" {
-	agent s 'echo x >file'
+	git_project
+	agent s 'echo x >file; git add file; git commit -qm work'
 	sed -i -E 's/^(session [^ ]+) [0-9]+/\1 1000/' "$STORE"/projects/*/sessions/s/state
 	dashboard
 	screen_shows '+1 -0'
+	press 2 'A file'
 	session gc
 	pid=$(pgrep -P "$(own_tmux display -p '#{pane_pid}')" -x session)
 	stays_asleep() {

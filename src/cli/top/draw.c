@@ -75,7 +75,7 @@ static void add_cells(struct strings *cells, const struct table_row *row, bool a
 	strings_adopt(cells, show_lines(summary));
 	strings_adopt(cells, show_cpu(usage));
 	strings_add(cells, usage->pids ? show_size(usage->memory).text : "");
-	strings_add(cells, row->has_summary ? show_size(summary->size).text : "");
+	strings_add(cells, row->has_summary ? show_size(row->size).text : "");
 	strings_adopt(cells, show_task(&row->session, summary));
 }
 

@@ -251,6 +251,21 @@ static void pull_request(struct top *top, const struct target *target)
 		run_on_terminal(top, target, WORDS("pr", target->name), PAUSE_ALWAYS);
 }
 
+static void go_to_needy(struct top *top, UNUSED const struct target *target)
+{
+	for (size_t step = 1; step <= top->table.len; step++) {
+		size_t index = (top->selected + step) % top->table.len;
+		const struct table_row *row = &top->table.at[index];
+
+		if (row->running && (row->activity.state != ACTIVITY_WORKING || row->usage.paused ||
+				     row->denied.len)) {
+			top_select(top, index);
+			return;
+		}
+	}
+	tell(top, "No running agent needs you.");
+}
+
 static void mark(struct top *top, const struct target *target)
 {
 	list_each (row, &top->table)
@@ -297,9 +312,9 @@ static const struct action {
 	char key;
 	const char *help;
 	void (*act)(struct top *top, const struct target *target);
-	bool needs_no_session;
 } actions[] = {
-	{ 'n', "start a new agent", start, true },
+	{ 'n', "start a new agent", start },
+	{ 'g', "go to the next that needs you", go_to_needy },
 	{ 'a', "attach to its terminal", attach },
 	{ 'e', "resume its agent", resume },
 	{ '!', "open a shell in it", open_shell },
@@ -315,7 +330,7 @@ static const struct action {
 	{ 'p', "open a pull request", pull_request },
 	{ 'w', "commit it, discard other attempts", keep_winner },
 	{ 'x', "discard it", discard },
-	{ 'u', "undo a commit or a discard", undo, true },
+	{ 'u', "undo a commit or a discard", undo },
 };
 
 static const char *const movements[] = {
@@ -364,7 +379,8 @@ static void act(struct top *top, int key)
 	if (row && key == PRESSED_ENTER)
 		key = row->running ? 'a' : 'e';
 	for (size_t i = 0; i < ARRAY_SIZE(actions); i++)
-		if (actions[i].key == key && (row || actions[i].needs_no_session))
+		if (actions[i].key == key &&
+		    (row || actions[i].act == start || actions[i].act == undo))
 			actions[i].act(top, &target);
 }
 

@@ -119,6 +119,8 @@ static void apply_news(struct table_row *row)
 		summary_release(&row->summary);
 		row->has_summary = summary_recall(&row->summary, &row->session);
 	}
+	row->size = row->summary.size;
+	tree_usage(row->project->sessions, row->name, &row->size);
 	row->activity = activity_read(&row->session);
 	read_denials(row);
 	row->logs_version++;
