@@ -17,7 +17,8 @@ struct policy {
 	struct strings program_dirs; /* PATH's relative entries, which apply in every directory */
 	struct patterns hidden, included, rebuildable;
 	uint64_t fingerprint, holds_fingerprint;
-	struct profiles profiles;
+	const struct profiles *profiles; /* the settings', or else `loaded` */
+	struct profiles loaded;
 
 	bool for_state; /* then only this counts */
 	struct state_policy *state;
@@ -77,15 +78,21 @@ static void guard_state(struct policy *policy, const char *root, const struct ag
 		held_names_add(policy->held, *line, STEERS_AGENT);
 }
 
+static int find_profiles(struct policy *policy, const struct settings *settings, struct error *err)
+{
+	policy->profiles = settings->profiles ?: &policy->loaded;
+	return settings->profiles ? 0 : profiles_load(&policy->loaded, err);
+}
+
 /* Profiles that cannot be read stop every run, and are reported there. */
-static void guard_states(struct policy *policy, const char *root)
+static void guard_states(struct policy *policy, const struct settings *settings)
 {
 	AUTO(error) reported_elsewhere = { 0 };
 
-	profiles_load(&policy->profiles, &reported_elsewhere);
-	list_each (profile, &policy->profiles)
+	find_profiles(policy, settings, &reported_elsewhere);
+	list_each (profile, policy->profiles)
 		if (profile->state.path)
-			guard_state(policy, root, &profile->state);
+			guard_state(policy, settings->root, &profile->state);
 }
 
 static void find_relative_program_dirs(struct policy *policy)
@@ -110,26 +117,26 @@ struct policy *policy_for_project(const struct settings *settings)
 	policy->fingerprint = fingerprint_add(policy->fingerprint, &settings->packages);
 	add_setting(policy, &policy->included, &settings->include);
 	rebuildable_load(&policy->rebuildable, &settings->packages);
-	guard_states(policy, settings->root);
+	guard_states(policy, settings);
 	return policy;
 }
 
 int policy_for_state(struct policy **policy, const struct settings *settings, const char *tree,
 		     struct error *err)
 {
-	AUTO(profiles) profiles = { 0 };
 	const struct profile *profile;
 	const char *prefix;
-	int r = profiles_load(&profiles, err);
+	int r;
 
-	*policy = NULL;
-	if (r < 0)
-		return r;
 	*policy = xcalloc(1, sizeof(**policy));
+	r = find_profiles(*policy, settings, err);
+	if (r < 0) {
+		policy_free(take(policy));
+		return r;
+	}
 	(*policy)->for_state = true;
 	(*policy)->held = held_names_new(&(struct strings){ 0 });
-	(*policy)->profiles = take(&profiles);
-	profile = state_tree_profile(&(*policy)->profiles, tree, &prefix);
+	profile = state_tree_profile((*policy)->profiles, tree, &prefix);
 	if (profile && profile->state.path)
 		(*policy)->state = state_policy_new(profile, settings->root, prefix);
 	return 0;
@@ -156,7 +163,7 @@ void policy_free(struct policy *policy)
 	patterns_release(&policy->included);
 	patterns_release(&policy->rebuildable);
 	state_policy_free(policy->state);
-	profiles_release(&policy->profiles);
+	profiles_release(&policy->loaded);
 	free(policy);
 }
 
@@ -167,7 +174,7 @@ const struct held_names *policy_held_names(const struct policy *policy)
 
 const struct profiles *policy_profiles(const struct policy *policy)
 {
-	return &policy->profiles;
+	return policy->profiles;
 }
 
 /* The project may lie on a filesystem that ignores case. */

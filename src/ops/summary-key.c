@@ -19,6 +19,7 @@ void summary_rules_release(struct summary_rules *rules)
 	list_each (excludes, &rules->excludes)
 		free(excludes->work_tree);
 	free(rules->excludes.at);
+	profiles_release(&rules->profiles);
 }
 
 /* By content, since a file can change twice within one tick of its times. */

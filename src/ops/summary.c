@@ -98,16 +98,28 @@ static int write_key(struct buffer *out, struct session *session, struct summary
 	return 0;
 }
 
+/* NULL if they cannot be read, which is reported where they are needed. */
+static const struct profiles *shared_profiles(struct summary_rules *rules)
+{
+	AUTO(error) unreadable = { 0 };
+
+	if (!rules->profiles.len && profiles_load(&rules->profiles, &unreadable) < 0)
+		profiles_release(&rules->profiles);
+	return rules->profiles.len ? &rules->profiles : NULL;
+}
+
 static int write_summary(struct buffer *out, struct session *session, bool running,
 			 struct summary_rules *rules, struct error *err)
 {
 	AUTO_FREE char *branch = NULL, *task = NULL;
+	struct settings settings = *rules->settings;
 	AUTO(changeset) changeset = { 0 };
 	int r = running ? 0 : write_key(out, session, rules, err);
 
 	if (r < 0)
 		return r;
-	r = changeset_load(&changeset, session, rules->settings, err);
+	settings.profiles = shared_profiles(rules);
+	r = changeset_load(&changeset, session, &settings, err);
 	if (r < 0)
 		return r;
 	branch = session_branch(session);

@@ -60,11 +60,11 @@ static bool takes_value(const struct agent_resume *resume, const char *word)
 static char *prompt_in_command(const struct strings *command, const struct settings *settings)
 {
 	const struct profile *profile = NULL;
-	AUTO(profiles) profiles = { 0 };
 	AUTO(error) unreadable = { 0 };
 
-	if (command->len > 1 && profiles_load(&profiles, &unreadable) == 0)
-		profiles_choose(&profiles, settings, command->at[0], &profile, &unreadable);
+	if (command->len > 1 && settings->profiles)
+		profiles_choose(settings->profiles, settings, command->at[0], &profile,
+				&unreadable);
 	for (size_t i = 1; profile && i < command->len; i++)
 		if (strchr(command->at[i], ' ') && *command->at[i] != '-' &&
 		    !takes_value(&profile->resume, command->at[i - 1]))

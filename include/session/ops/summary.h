@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "session/config/settings.h"
+#include "session/config/profile.h"
 #include "session/store/session.h"
 
 #define SESSION_SUMMARY "summary"
@@ -38,6 +38,7 @@ struct summary {
 /* The host's rules, which are read once for all sessions of a project. Start with `settings`. */
 struct summary_rules {
 	const struct settings *settings;
+	struct profiles profiles;
 	bool is_read;
 	uint64_t fingerprint;
 	LIST(struct excludes) excludes;
