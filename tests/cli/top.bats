@@ -114,6 +114,35 @@ shows_row() {
 	press C-c 'ended: 0'
 }
 
+@test "keys start an agent, attach to it, open a shell in it and stop it" {
+	program agent 'echo "told: $2"; read -r word; echo "heard: $word"; exec sleep 600'
+	agent a true
+	dashboard
+	press n 'Agent, with its options'
+	screen_keys './agent "an option"x' BSpace Enter "don't \$(panic)" Enter new Enter
+	shows_row '^> new '
+	screen_shows "told: don't \$(panic)"
+	screen_keys a
+	eventually screen_lacks '? keys'
+	screen_shows told:
+	screen_keys hello Enter
+	screen_shows 'heard: hello'
+	press "C-\\" '? keys'
+	screen_keys Enter
+	eventually screen_lacks '? keys'
+	screen_shows 'heard: hello'
+	press "C-\\" '? keys'
+	screen_keys '!'
+	eventually screen_lacks '? keys'
+	screen_keys 'seq 5 >from-shell; exit' Enter
+	shows_row '^> new .* \+5 -0'
+	press s "Stop 'new'?"
+	press y 'e resume'
+	press n 'Agent, with its options: ./agent "an option"_'
+	screen_keys C-u 'a | b' Enter Enter Enter
+	screen_shows 'Give one command'
+}
+
 @test "keys resume an agent" {
 	mkdir ~/.claude
 	program ~/bin/claude 'dir=~/.claude/projects/$(pwd | tr -c "a-zA-Z0-9\n" -); mkdir -p "$dir"
@@ -221,7 +250,7 @@ shows_row() {
 @test "a denied host and a server are shown, and a key allows the host" {
 	private_network
 	session run -d -n s --net allow -- python3 -m http.server 3000
-	session exec s -- getent hosts one.example two.example || true
+	session exec s -- curl -s one.example two.example || true
 	agent a true
 	dashboard
 	shows_row '^  s +working !'
