@@ -25,7 +25,7 @@ struct table_row {
 	struct usage usage;
 	struct summary summary; /* the last one, which may be out of date */
 	bool has_summary;
-	uint64_t size; /* as in `list` */
+	uint64_t size;	       /* as in `list` */
 	struct strings denied; /* the hosts that `allow` would help with, the latest last */
 	bool is_marked;	       /* to be compared */
 
