@@ -207,10 +207,10 @@ shows_row() {
 	session wait try-1 try-2
 	agent z true
 	dashboard
-	press = 'First mark another session'
+	press '=' 'First mark another session'
 	press m '>*try-1'
 	press j '> try-2'
-	press = '+try-2'
+	press '=' '+try-2'
 	screen_shows '-try-1'
 	go_back
 	screen_keys j
