@@ -428,6 +428,8 @@ These keys move around:
 
 [[ *Down*, *Up*, *j*, *k*
 :[ select a session
+|  *g*
+:  go to the next running session that waits, has finished its turn, or was denied a host
 |  *Tab*, *Right*, *Left*, *1* to *5*
 :  choose a pane
 |  *PgDn*, *PgUp*, *Space*, *-*, *Home*, *End*
@@ -1094,6 +1096,17 @@ When the agent listens on a port, you can reach its server at a loopback address
 belong to that session. *list* shows the address. So two agents can both listen on port 3000.
 *--publish 3000* also makes the server reachable at 127.0.0.1:3000. In the other direction,
 *--host-port 5432* lets the agent reach port 5432 on the host's loopback interface.
+
+A run tells you of a denied host, and of a new server's address, when they happen:
+
+```
+session: denied db.example:5432: not on the list; to allow it: session allow fix db.example:5432
+session: the server on port 3000 is at 127.77.3.9:61234
+```
+
+While a full-screen agent has the terminal, the line is sent as a notification (OSC 9), which some
+terminals show and the others ignore. The hook *attention* gets it too, and *top* shows it. A run
+tells of its first ten hosts and ten servers, and of no server on a port from 32768 up.
 
 ## session allow [--save] [NAME] HOST
 

@@ -347,7 +347,7 @@ nearly all of those commits changed CI.
 
 *attention* = _COMMAND_
 	Runs when an agent on a terminal asks a question, finishes a turn or fails, at most once a
-	second. Nothing waits for the command, and its output is thrown away. For example:
+	second. It also runs when any run is denied a host, or starts a server. Nothing waits for the command, and its output is thrown away. For example:
 	*attention = notify-send "$SESSION_HOOK_NAME" -- "$SESSION_HOOK_MESSAGE"*.
 
 If a *pre-run* or *pre-commit* hook fails, the run or the commit stops and nothing is changed. The
@@ -374,7 +374,8 @@ project, give its path, as in *.venv/bin/ruff*. Hooks also get these variables:
 
 *SESSION_HOOK_REASON*, *SESSION_HOOK_MESSAGE*
 	For *attention*: *waiting*, *done* or *failed*, and the agent's question if it gave one. The
-	agent wrote the message, so quote it.
+	agent wrote the message, so quote it. The reasons *denied* and *server* come with a line that
+	names the host or the server's address.
 
 Three ready-made hooks are installed in _PREFIX/share/session/hooks_:
 
@@ -390,7 +391,9 @@ Three ready-made hooks are installed in _PREFIX/share/session/hooks_:
 	secret that one git commit adds and a later one removes.
 
 *notify*
-	A *post-run* hook that calls *notify-send*(1) when a detached session ends.
+	Shows a desktop notification, with *notify-send*(1). As an *attention* hook, it tells you that
+	an agent needs you, was denied a host or has started a server. As a *post-run* hook, it tells
+	you that a detached session has ended. You can set it for both.
 
 # TOOLCHAINS
 

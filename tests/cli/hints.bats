@@ -121,6 +121,8 @@ start_running() {
 	follow 'session list' | grep bystander
 	run ! session status unheard-of
 	follow 'session list --all' | grep bystander
+	run -2 session top
+	follow 'session list' | grep bystander
 	mkdir ~/empty && cd ~/empty
 	run ! session status
 	follow 'session run' <<<true

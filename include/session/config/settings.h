@@ -84,6 +84,10 @@ struct settings {
 	struct strings hooks[HOOK_COUNT]; /* shell commands */
 
 	LIST(struct assignment) assignments; /* all, in the order in which they were made */
+
+	/* Borrowed, or NULL. Set it before making many policies, and none reads the profiles again.
+	 */
+	const struct profiles *profiles;
 };
 
 /* Whether init must see each program that starts. */

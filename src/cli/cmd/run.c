@@ -2,6 +2,7 @@
 #include "cli/attach.h"
 #include "cli/attempts.h"
 #include "cli/exit-action.h"
+#include "cli/network-news.h"
 #include "cli/run-request.h"
 #include "cli/term/output.h"
 #include "session/config/hooks.h"
@@ -19,6 +20,7 @@
 struct supervisor {
 	struct run run;
 	struct detachment detachment;
+	struct network_news news;
 };
 
 static int read_timeout(const char *text, uint64_t *milliseconds, struct error *err)
@@ -110,6 +112,13 @@ static void notify(enum job_event event, void *context)
 		leave_terminal(supervisor, event == JOB_HUNG_UP);
 }
 
+static void tell_network_news(void *context)
+{
+	struct supervisor *supervisor = context;
+
+	network_news_tell(&supervisor->news, &supervisor->run);
+}
+
 static int call_hooks(const struct run *run, enum hook hook, int status, struct error *err)
 {
 	const struct hook_event event = { hook, run->session.name, status, run_is_detached(run) };
@@ -141,6 +150,8 @@ static int execute(struct supervisor *supervisor, struct error *err)
 	run->job.session_dir = run->session.dir;
 	run->job.detach_key = run->workspace->settings->detach_key;
 	run->job.notify = notify;
+	run->job.watched = run->network.gateway.news;
+	run->job.on_readable = tell_network_news;
 	run->job.context = supervisor;
 	return run_execute(run, err);
 }
@@ -200,6 +211,7 @@ int run_requested(struct workspace *workspace, const struct arguments *args,
 		setenv("TERM", "xterm-256color", true);
 	status = supervise(&supervisor, read_exit_action(args, request), err);
 	attached_finish(&supervisor.run.job.attached, status < 0 ? EXIT_FAILED : status);
+	network_news_release(&supervisor.news);
 	run_release(&supervisor.run);
 	return status;
 }
