@@ -104,9 +104,9 @@ static char *plain_path(const char *target)
 	const char *end = strchrnul(target, '?');
 	AUTO_FREE char *path = url_unescape(target, end);
 
-	if (memmem(target, end - target, "%00", 3) || strpbrk(path, "\\;%?# \t\r\n") ||
+	if (memmem(target, end - target, "%00", 3) || strpbrk(path, "\\;%?#\t\r\n") ||
 	    strstr(path, "//") || strstr(path, "/./") || strstr(path, "/..") ||
-	    has_suffix(path, "/."))
+	    has_suffix(path, "/.") || has_suffix(path, " "))
 		return NULL;
 	if (strlen(path) > 1 && has_suffix(path, "/"))
 		path[strlen(path) - 1] = '\0';

@@ -3,7 +3,7 @@
 #include "run/certificates.h"
 #include "run/provision/key-files.h"
 #include "run/provision/parts.h"
-#include "run/provision/provider.h"
+#include "run/provision/provider-keys.h"
 #include "session/config/secret.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"

@@ -217,10 +217,13 @@ saw() {
 		(($(awk '/VmHWM/ { print $2 }' "/proc/$(part_of $run keeper)/status") < 35000))
 }
 
-@test "the keeper goes through the company's proxy" {
+@test "the keeper goes through the company's proxy, and keeps its connection open" {
 	serve
-	https_proxy=http://proxy.test:3128 claude "$ASK $API/"
-	saw 'CONNECT api.anthropic.com:443 api.anthropic.com:443 -' "GET api.anthropic.com / $KEY"
+	https_proxy=http://proxy.test:3128 claude "$ASK $API/1 $API/2"
+	saw 'CONNECT api.anthropic.com:443 api.anthropic.com:443 -' \
+		"GET api.anthropic.com /1 $KEY" "GET api.anthropic.com /2 $KEY"
+	http_proxy=http://proxy.test:3128 ANTHROPIC_BASE_URL=http://other.test claude "$ASK http://other.test/"
+	saw "GET other.test http://other.test/ $KEY"
 }
 
 @test "one setting makes git, npm and any other client work with a token" {

@@ -58,5 +58,5 @@ void outbound_start(struct gateway_loop *loop);
 void requests_start(struct gateway_loop *loop, int listener);
 /* Opens one more host port while the session runs; -ENOSPC once the spares are used up. */
 int outbound_open_host_port(struct gateway_loop *loop, uint16_t port);
-/* Takes over a socket of the keeper's, and connects it to a server under the agent's policy. */
+/* Connects to a server under the agent's policy, and answers the keeper on `fd` (link.h). */
 void outbound_dial(struct gateway_loop *loop, int fd, const struct hostname *host, uint16_t port);

@@ -1,41 +1,19 @@
 /* The agent's connections: looked up, judged, dialled or handed to the proxy, and logged. */
+#include "net/gateway/outbound.h"
+
 #include "net/gateway/answers.h"
-#include "net/gateway/fake-ip.h"
 #include "net/gateway/handover.h"
-#include "net/gateway/relay.h"
+#include "net/link.h"
 #include "net/redirect.h"
 #include "net/route.h"
 #include "net/wire/sniff-host.h"
-#include "net/wire/socks.h"
+#include "session/util/local.h"
 #include "session/util/text.h"
 
 #include <unistd.h>
 
-#define PROXY_SECONDS 60
 /* How long a web client has to say which of an address's names it wants. */
 #define NAMING_SECONDS 1
-
-struct outbound {
-	struct relay relay;
-	struct gateway_loop *loop;
-	struct hostname host; /* as the agent gave it: a name, or else an address */
-	uint16_t port;
-	bool named, host_port;
-	bool keepers;	      /* the keeper asked for it */
-	struct address meant; /* what the agent connected to */
-	bool meant_allowed; /* it is a name's real address, and is allowed even without the name */
-	bool guessed;	    /* several names have that address, and `host` is the likeliest */
-	struct addresses addresses;
-	const struct proxy *proxy;
-	enum socks_step socks_step;
-	struct lookup lookup;
-	struct dial dial;
-
-	/* Why no address has worked so far. */
-	enum net_verdict verdict;
-	struct address refused;
-	bool dialled;
-};
 
 static void log_verdict(struct outbound *conn, enum net_verdict verdict,
 			const struct address *address)
@@ -43,15 +21,11 @@ static void log_verdict(struct outbound *conn, enum net_verdict verdict,
 	net_log_add(&conn->loop->log, verdict, conn->host.text, conn->port, address);
 }
 
-static void give_up(struct outbound *conn, enum net_verdict verdict, const struct address *address)
+void outbound_give_up(struct outbound *conn, enum net_verdict verdict,
+		      const struct address *address)
 {
 	log_verdict(conn, verdict, address);
 	relay_abort(&conn->relay);
-}
-
-static bool is_web_port(uint16_t port)
-{
-	return port == HTTP_PORT || port == HTTPS_PORT;
 }
 
 static enum net_verdict judge(const struct outbound *conn, struct address address, int place)
@@ -73,11 +47,11 @@ static bool check_sniffed_host(void *context, struct span bytes, bool final)
 	if (sniffed == SNIFF_PARTIAL && !final)
 		return false;
 	if (sniffed == SNIFF_BAD || (sniffed == SNIFF_PARTIAL && bytes.len)) {
-		give_up(conn, DENIED_GREETING, NULL);
+		outbound_give_up(conn, DENIED_GREETING, NULL);
 	} else if (sniffed == SNIFF_NAMED &&
 		   !net_policy_has_name(&conn->loop->plan->policy, name.text, conn->port)) {
 		conn->host = name;
-		give_up(conn, DENIED_UNLISTED, NULL);
+		outbound_give_up(conn, DENIED_UNLISTED, NULL);
 	} else {
 		relay_carry_out(&conn->relay);
 	}
@@ -90,9 +64,20 @@ static bool is_listed_address(const struct outbound *conn)
 	return conn->meant_allowed && !conn->loop->plan->policy.open && !conn->proxy;
 }
 
-/* The server may speak first, so only the agent's bytes wait for sniff_host(). */
-static void carry(struct outbound *conn)
+bool outbound_answer_keeper(struct outbound *conn, int fd)
 {
+	return local_send(conn->relay.inner, &(struct link_dialled){ fd },
+			  sizeof(struct link_dialled), 1, 0) == 0;
+}
+
+/* The server may speak first, so only the agent's bytes wait for sniff_host(). */
+void outbound_carry(struct outbound *conn)
+{
+	if (conn->keepers) {
+		outbound_answer_keeper(conn, conn->relay.outer);
+		relay_leave(&conn->relay);
+		return;
+	}
 	relay_carry_in(&conn->relay);
 	if (conn->named && !conn->loop->plan->policy.open && !is_listed_address(conn))
 		relay_await(&conn->relay, conn->relay.inner, 0, check_sniffed_host);
@@ -124,155 +109,19 @@ static void on_dialled(void *context, int fd)
 
 	conn->relay.outer = fd;
 	if (fd >= 0)
-		carry(conn);
+		outbound_carry(conn);
 	else if (conn->dialled)
-		give_up(conn, FAILED_UNREACHABLE, NULL);
+		outbound_give_up(conn, FAILED_UNREACHABLE, NULL);
 	else
-		give_up(conn, conn->verdict, &conn->refused);
+		outbound_give_up(conn, conn->verdict, &conn->refused);
 }
 
-static void go_direct(struct outbound *conn)
+void outbound_go_direct(struct outbound *conn)
 {
 	conn->dial = (struct dial){ .addresses = conn->addresses,
 				    .port = conn->port,
 				    .open = open_if_allowed,
 				    .done = on_dialled,
-				    .context = conn };
-	dial_start(conn->loop, &conn->dial);
-}
-
-/* The host's ssh and database clients know of no proxy, and most proxies refuse their ports. */
-static void on_proxy_failure(struct outbound *conn)
-{
-	if (is_web_port(conn->port) || !conn->addresses.len) {
-		give_up(conn, FAILED_PROXY, NULL);
-		return;
-	}
-	close_fd(&conn->relay.outer);
-	go_direct(conn);
-}
-
-/* The send buffer of a new connection has room for a whole head. */
-static bool tell_proxy(struct outbound *conn, const struct buffer *head)
-{
-	return send(conn->relay.outer, head->data, head->len, MSG_NOSIGNAL) == (ssize_t)head->len;
-}
-
-static void ask_proxy(struct outbound *conn, const struct buffer *request, relay_reader *reader)
-{
-	if (tell_proxy(conn, request))
-		relay_await(&conn->relay, conn->relay.outer, PROXY_SECONDS, reader);
-	else
-		on_proxy_failure(conn);
-}
-
-static bool read_proxy_answer(void *context, struct span bytes, bool final)
-{
-	struct outbound *conn = context;
-	struct span head = http_head(bytes.at, bytes.len);
-
-	if (!head.len && !final)
-		return false;
-	if (proxy_granted(head)) {
-		splice_buffer_skip(conn->relay.outer, head.len);
-		carry(conn);
-	} else {
-		on_proxy_failure(conn);
-	}
-	return true;
-}
-
-static bool read_plain_request(void *context, struct span bytes, bool final)
-{
-	struct outbound *conn = context;
-	struct span head = http_head(bytes.at, bytes.len);
-	AUTO(buffer) request = { 0 };
-
-	if (!head.len && !final)
-		return false;
-	if (!bytes.len) {
-		relay_abort(&conn->relay);
-	} else if (!proxy_forward(conn->proxy, conn->host.text, head, &request)) {
-		give_up(conn, DENIED_GREETING, NULL);
-	} else if (!tell_proxy(conn, &request)) {
-		on_proxy_failure(conn);
-	} else {
-		splice_buffer_skip(conn->relay.inner, head.len);
-		relay_carry_in(&conn->relay);
-		relay_carry_out(&conn->relay);
-	}
-	return true;
-}
-
-static void ask_http_proxy(struct outbound *conn)
-{
-	AUTO(buffer) request = { 0 };
-
-	proxy_connect(conn->proxy, conn->host.text, conn->port, &request);
-	ask_proxy(conn, &request, read_proxy_answer);
-}
-
-static bool read_socks_reply(void *context, struct span bytes, bool final);
-
-/* Even a socks5:// proxy is given the name if the host cannot resolve it. */
-static void ask_socks_proxy(struct outbound *conn)
-{
-	bool by_address = conn->proxy->kind == PROXY_SOCKS5 && conn->addresses.len;
-	struct address_text address = address_show(conn->addresses.at[0]);
-	AUTO(buffer) request = { 0 };
-
-	socks_request(conn->socks_step, conn->proxy, by_address ? address.text : conn->host.text,
-		      conn->port, &request);
-	ask_proxy(conn, &request, read_socks_reply);
-}
-
-static bool read_socks_reply(void *context, struct span bytes, bool final)
-{
-	struct outbound *conn = context;
-	int len = socks_read(&conn->socks_step, conn->proxy, bytes);
-
-	if (len == 0 && !final)
-		return false;
-	if (len <= 0) {
-		on_proxy_failure(conn);
-		return true;
-	}
-	splice_buffer_skip(conn->relay.outer, len);
-	if (conn->socks_step == SOCKS_CONNECTED)
-		carry(conn);
-	else
-		ask_socks_proxy(conn);
-	return true;
-}
-
-static void on_proxy_dialled(void *context, int fd)
-{
-	struct outbound *conn = context;
-
-	conn->relay.outer = fd;
-	if (fd < 0)
-		on_proxy_failure(conn);
-	else if (conn->proxy->kind != PROXY_HTTP)
-		ask_socks_proxy(conn);
-	else if (conn->port == HTTP_PORT)
-		relay_await(&conn->relay, conn->relay.inner, 0, read_plain_request);
-	else
-		ask_http_proxy(conn);
-}
-
-static int open_for_proxy(void *context UNUSED, struct address address)
-{
-	return socket_open(address);
-}
-
-static void on_proxy_looked_up(void *context, int code UNUSED, const struct addresses *addresses)
-{
-	struct outbound *conn = context;
-
-	conn->dial = (struct dial){ .addresses = *addresses,
-				    .port = conn->proxy->port,
-				    .open = open_for_proxy,
-				    .done = on_proxy_dialled,
 				    .context = conn };
 	dial_start(conn->loop, &conn->dial);
 }
@@ -285,17 +134,16 @@ static void go_by_proxy(struct outbound *conn)
 		enum net_verdict verdict = judge(conn, *address, place);
 
 		if (verdict != ALLOWED) {
-			give_up(conn, verdict, address);
+			outbound_give_up(conn, verdict, address);
 			return;
 		}
 		if (place == PLACE_HOST) {
-			go_direct(conn);
+			outbound_go_direct(conn);
 			return;
 		}
 	}
 	log_verdict(conn, ALLOWED, NULL);
-	conn->lookup = (struct lookup){ .done = on_proxy_looked_up, .context = conn };
-	names_look_up(conn->loop, &conn->proxy->host, &conn->lookup);
+	via_proxy_start(conn);
 }
 
 /*
@@ -328,9 +176,9 @@ static void on_looked_up(void *context, int code UNUSED, const struct addresses 
 	if (conn->proxy)
 		go_by_proxy(conn);
 	else if (!conn->addresses.len)
-		give_up(conn, FAILED_UNRESOLVED, NULL);
+		outbound_give_up(conn, FAILED_UNRESOLVED, NULL);
 	else
-		go_direct(conn);
+		outbound_go_direct(conn);
 }
 
 /* Returns whether the connection was for the keeper, and so has ended here. */
@@ -341,11 +189,10 @@ static bool hand_over(struct outbound *conn)
 	if (conn->keepers || !handover_wanted(conn->loop, conn->host.text, conn->port, &name))
 		return false;
 	if (handover_send(conn->loop, conn->relay.inner, &name, conn->port) < 0) {
-		give_up(conn, FAILED_KEEPER, NULL);
+		outbound_give_up(conn, FAILED_KEEPER, NULL);
 		return true;
 	}
-	close_fd(&conn->relay.inner);
-	relay_abort(&conn->relay);
+	relay_leave(&conn->relay);
 	return true;
 }
 
@@ -354,7 +201,7 @@ static void look_up(struct outbound *conn)
 	const struct net_policy *policy = &conn->loop->plan->policy;
 
 	if (conn->named && !net_policy_has_name(policy, conn->host.text, conn->port)) {
-		give_up(conn, DENIED_UNLISTED, NULL);
+		outbound_give_up(conn, DENIED_UNLISTED, NULL);
 		return;
 	}
 	if (hand_over(conn))
@@ -455,7 +302,7 @@ static struct outbound *new_connection(struct gateway_loop *loop, int fd, const 
 	memcpy(conn->host.text, host, strlen(host));
 	if (admitted)
 		return conn;
-	give_up(conn, FAILED_LIMIT, NULL);
+	outbound_give_up(conn, FAILED_LIMIT, NULL);
 	return NULL;
 }
 
@@ -489,7 +336,7 @@ static void go_to_host_port(struct outbound *conn, bool ipv6)
 	conn->host_port = true;
 	conn->addresses =
 		(struct addresses){ 2, { family_loopback(ipv6), family_loopback(!ipv6) } };
-	go_direct(conn);
+	outbound_go_direct(conn);
 }
 
 static void accept_host_port(struct gateway_loop *loop, int fd, void *context UNUSED)

@@ -48,6 +48,11 @@ void relay_abort(struct relay *relay)
 	end_relay(relay, socket_reset);
 }
 
+void relay_leave(struct relay *relay)
+{
+	end_relay(relay, close_fd);
+}
+
 static bool is_delivering(int fd)
 {
 	struct tcp_info info;

@@ -43,6 +43,8 @@ struct relay {
 bool relay_init(struct relay *relay, struct gateway_loop *loop, void *owner);
 /* Resets both sockets. */
 void relay_abort(struct relay *relay);
+/* Closes them quietly, once another process has taken over. */
+void relay_leave(struct relay *relay);
 
 /* Each starts one direction, once both sockets are set. */
 void relay_carry_out(struct relay *relay);

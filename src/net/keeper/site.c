@@ -2,7 +2,11 @@
 
 #include "net/keeper/exchange.h"
 #include "net/link.h"
+#include "session/net/socket.h"
 #include "session/util/local.h"
+
+#include <netinet/tcp.h>
+#include <poll.h>
 
 #define CONNECTIONS_MAX 512
 /* For a request's head, and the pieces in which its body is read. */
@@ -74,6 +78,7 @@ static int tell_gateway(const struct site *site, struct link_message message)
 int site_dial(const struct site *site)
 {
 	AUTO_FD int ours = -1, theirs = -1;
+	struct link_dialled dialled;
 	int pair[2], r;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, pair) < 0)
@@ -83,7 +88,17 @@ int site_dial(const struct site *site)
 	r = tell_gateway(site, (struct link_message){ .fd = theirs, .kind = LINK_DIAL });
 	if (r < 0)
 		return r;
-	return take_fd(&ours);
+	close_fd(&theirs);
+	poll(&(struct pollfd){ ours, POLLIN, 0 }, 1, -1);
+	r = local_receive(ours, &dialled, sizeof(dialled), 1);
+	if (r < 0)
+		return r;
+	if (dialled.fd < 0)
+		return take_fd(&ours);
+	socket_set(dialled.fd, SOL_TCP, TCP_NODELAY, 1);
+	socket_set(dialled.fd, SOL_SOCKET, SO_KEEPALIVE, 1);
+	socket_set(dialled.fd, SOL_TCP, TCP_KEEPIDLE, 60);
+	return dialled.fd;
 }
 
 void site_log(const struct site *site, enum net_verdict verdict)

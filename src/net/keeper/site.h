@@ -33,6 +33,6 @@ struct site *site_start(const struct keeper *keeper, const struct hostname *host
 /* Takes over one of the agent's connections. */
 void site_serve(struct site *site, int fd);
 
-/* A socket that the gateway connects to the real server, if its policy allows that. */
+/* Waits for the gateway to connect to the real server, if its policy allows that. */
 int site_dial(const struct site *site);
 void site_log(const struct site *site, enum net_verdict verdict);

@@ -2,7 +2,7 @@
 
 #include "run/provision/answers.h"
 #include "run/provision/login-key.h"
-#include "run/provision/provider.h"
+#include "run/provision/provider-keys.h"
 #include "session/config/members.h"
 #include "session/net/keeper.h"
 #include "session/run/login.h"

@@ -2,24 +2,10 @@
  * default. */
 #pragma once
 
-#include "run/provision/key-files.h"
-#include "session/net/keeper.h"
+#include "session/run/provision.h"
 
 /*
  * Completes the command's profile with the variables, hosts and URLs that the user's own settings
  * and command line call for, and records the credentials that they need and a session lacks.
  */
 void provider_resolve(struct provision *provision);
-
-/* Appends the names of the variables that are keys of the command's agent. */
-void provider_key_variables(const struct provision *provision, struct strings *names);
-/* Appends the keys in the host's settings of an agent. */
-void provider_find_stored(const struct provision *provision, const struct profile *profile,
-			  struct stored_keys *keys);
-/*
- * Fills in the scope and header of a key, which is the variable `name` or the member at `steps`. A
- * key that the agent's settings name beside a URL is for that URL alone. Any other is for the
- * profile's hosts, and for the base URLs that have no key of their own.
- */
-int provider_scope(const struct provision *provision, const char *name, const char *steps,
-		   struct kept_key *key, struct error *err);

@@ -1,5 +1,6 @@
 /* Agents' state directories, as trees of a session. */
 #include "run/provision/parts.h"
+#include "run/provision/provider-keys.h"
 #include "run/provision/provider.h"
 
 #include "session/store/base.h"
