@@ -228,7 +228,7 @@ signal has interrupted.
 ## Keys
 
 ```
-agent --TLS--> gateway ..socket..> keeper --TLS--> gateway --> server
+agent --TLS--> keeper --TLS--> server     the gateway provides both sockets
 ```
 
 A run that has keys forks the _keeper_ right after the gateway, and sends it the keys over
@@ -238,7 +238,7 @@ is none. The keeper ends when the gateway does.
 The gateway passes the agent's socket to the keeper if the connection is for a key's host.
 libmicrohttpd parses the requests, on a thread for each connection. _src/net/keeper/rewrite.c_ checks
 each one and puts the key in, and libcurl sends it anew, so the server never sees the agent's own
-framing. libcurl's sockets lead back into the gateway, which applies the policy and the proxy, and
+framing. libcurl gets its connections from the gateway, which applies the policy and the proxy, and
 logs them. GnuTLS makes the CA while the sandbox is built. The HTTP libraries are loaded for the
 first connection.
 

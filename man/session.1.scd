@@ -201,7 +201,7 @@ so on a terminal *run* prints the *resume* command last.
 	Runs *session sync* first. The agent starts even if that leaves conflicts.
 
 *resume* also takes these options of *run*: *--detach*, *--terminal*, *--commit*, *--rm*, *--keep*, *--timeout*,
-*--profile*, *--memory*, *--cpus*, *--pids*, *--disk*, *--ro*, *--rw*, *--env*, *--mcp*, *--net*, *--allow-host*, *--host-port* and
+*--profile*, *--memory*, *--cpus*, *--pids*, *--disk*, *--ro*, *--rw*, *--env*, *--keys*, *--mcp*, *--net*, *--allow-host*, *--host-port* and
 *--publish*. Those from *--profile* on are remembered from the last run, and new ones are added to
 them. The value in *--env* _NAME_=_VALUE_ is never stored, so give it again.
 
@@ -1264,7 +1264,7 @@ project does not change.
 Finds out why a command works on the host and fails in a session. *trace* runs the command in a
 throwaway session, and records what the command looked for that the sandbox hides. It then prints
 the settings that would make those things visible. Lines that would expose a secret are commented
-out. *trace* takes these options of *run*: *--profile*, *--ro*, *--rw*, *--env*, *--mcp*,
+out. *trace* takes these options of *run*: *--profile*, *--ro*, *--rw*, *--env*, *--keys*, *--mcp*,
 *--memory*, *--cpus*, *--pids*, *--disk*, *--net*, *--allow-host*, *--host-port* and *--publish*.
 
 If the command followed a symlink, such as one that *npm link* made, *trace* names the place where

@@ -660,7 +660,7 @@ answered with status 403, and *session log* shows it.
 |  WEBSOCKET:example.com
 :  opening a websocket, which GET does not cover
 |  @github
-:  git and the API, but not adding keys or making tokens
+:  git and the API, but for the REST endpoints that add keys or make tokens
 |  @github-read
 :  fetching, GET and HEAD, and GraphQL queries
 

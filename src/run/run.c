@@ -301,10 +301,9 @@ int run_start(struct run *run, struct error *err)
 	return sudo_helper_start(&run->sudo, workspace, session, run->channel, err);
 }
 
-int run_execute(struct run *run, struct error *err)
+int run_complete_environment(struct run *run, struct error *err)
 {
 	const struct provision *provision = &run->provision;
-	struct spawn *spawn = &run->job.spawn;
 	bool has_login = false;
 	int r;
 
@@ -322,10 +321,17 @@ int run_execute(struct run *run, struct error *err)
 	r = provision_fetch_keys(provision, &run->spec.env, err);
 	if (r < 0)
 		return r;
-	r = keys_withhold(&run->keys, provision, &run->session, &run->spec.env, err);
+	run->has_environment = true;
+	return keys_withhold(&run->keys, provision, &run->session, &run->spec.env, err);
+}
+
+int run_execute(struct run *run, struct error *err)
+{
+	struct spawn *spawn = &run->job.spawn;
+	int r = run->has_environment ? 0 : run_complete_environment(run, err);
+
 	if (r < 0)
 		return r;
-
 	spawn->argv = (const char *const *)run->request->command->at;
 	spawn->env = (const char *const *)run->spec.env.at;
 	spawn->cwd = run->workspace->cwd;
