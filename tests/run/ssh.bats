@@ -83,6 +83,16 @@ server.accept()"'
 	says 'running already'
 }
 
+@test "a connection gets the placeholder of a token, and never the token" {
+	mkdir -p ~/.config/session
+	printf '%s\n' 'env = NOTES_TOKEN' 'token = NOTES_TOKEN notes.test' >~/.config/session/config.ini
+	export NOTES_TOKEN=made-up-token-for-notes
+	agent s true
+	run -0 ssh "$(ssh_host s)" 'env; cat /proc/[0-9]*/environ /tmp/*/config 2>/dev/null | tr "\0" "\n"'
+	says NOTES_TOKEN=
+	lacks "$NOTES_TOKEN"
+}
+
 @test "a host ends with its session" {
 	agent s true
 	host=$(ssh_host s)

@@ -13,20 +13,28 @@
 #define SSH_DIR "ssh"
 #define KEY_MAX 4096
 
-/* The keys come in variables, since other users can read a command line. */
+/*
+ * The keys come in variables, since other users can read a command line. sshd starts each command
+ * with a fresh environment, so the script's own becomes a setting. That cannot hold a newline.
+ */
 static const char server_script[] =
-	"dir=$(mktemp -d) || exit\n"
+	"set -e\n"
+	"dir=$(mktemp -d)\n"
 	"trap 'rm -rf \"$dir\"' EXIT\n"
-	"(umask 77 && cd \"$dir\" && printf %s \"$SSHD_KEY\" >key &&\n"
-	" printf %s \"$SSHD_CLIENT\" >client && printf %s \"$SSHD_CONFIG\" >config) &&\n"
-	"\"$0\" -i -e -f \"$dir/config\" -h \"$dir/key\" -o \"AuthorizedKeysFile $dir/client\"\n";
-
-static const char server_settings[] = "AuthenticationMethods publickey\n"
-				      "StrictModes no\n"
-				      "LogLevel ERROR\n"
-				      "PrintMotd no\n"
-				      "AllowAgentForwarding no\n"
-				      "Subsystem sftp internal-sftp\n";
+	"(umask 77; printf %s \"$SSHD_KEY\" >\"$dir/key\")\n"
+	"printf %s \"$SSHD_CLIENT\" >\"$dir/client\"\n"
+	"unset SSHD_KEY SSHD_CLIENT TERM\n"
+	"awk 'BEGIN {\n"
+	"	printf \"SetEnv\"\n"
+	"	for (name in ENVIRON) {\n"
+	"		entry = name \"=\" ENVIRON[name]\n"
+	"		gsub(/[\"\\\\]/, \"\\\\\\\\&\", entry)\n"
+	"		if (entry !~ /\\n/) printf \" \\\"%s\\\"\", entry\n"
+	"	}\n"
+	"}' >\"$dir/config\"\n"
+	"\"$0\" -i -e -f \"$dir/config\" -h \"$dir/key\" -o \"AuthorizedKeysFile $dir/client\" \\\n"
+	"	-o 'AuthenticationMethods publickey' -o 'StrictModes no' -o 'LogLevel ERROR' \\\n"
+	"	-o 'PrintMotd no' -o 'AllowAgentForwarding no' -o 'Subsystem sftp internal-sftp'\n";
 
 /* The server is the agent's to tamper with, so it gets nothing of the user's. */
 static const char client_settings[] = "\tIdentitiesOnly yes\n"
@@ -106,7 +114,7 @@ static void add_escaped(struct buffer *out, const char *text, const char *specia
 	}
 }
 
-/* As one argument in ssh_config(5) or sshd_config(5). */
+/* As one argument in ssh_config(5). */
 static void add_argument(struct buffer *out, const char *text)
 {
 	buffer_add_text(out, " \"");
@@ -224,22 +232,9 @@ bool ssh_knows(const struct ssh_host *host)
 	       strstr(buffer_text(&settings), " ssh --stdio ");
 }
 
-/* sshd starts each command with a fresh environment. A setting cannot hold a newline. */
-static void add_environment(struct buffer *config, const struct run *run)
-{
-	AUTO(run_spec) spec = { 0 };
-
-	run_spec_add_environment(&spec, &run->provision, &run->session, false);
-	buffer_add_text(config, "SetEnv");
-	list_each (variable, &spec.env)
-		if (!strchr(*variable, '\n') && !skip_prefix(*variable, "TERM="))
-			add_argument(config, *variable);
-	buffer_add_text(config, "\n");
-}
-
 static int run_server(struct run *run, struct error *err)
 {
-	AUTO(buffer) key = { 0 }, client = { 0 }, config = { 0 };
+	AUTO(buffer) key = { 0 }, client = { 0 };
 	struct strings *env = &run->spec.env;
 	int r;
 
@@ -252,11 +247,8 @@ static int run_server(struct run *run, struct error *err)
 	r = read_key(&run->session, "client.pub", &client, err);
 	if (r < 0)
 		return r;
-	buffer_add_text(&config, server_settings);
-	add_environment(&config, run);
 	strings_adopt(env, format("SSHD_KEY=%s", buffer_text(&key)));
 	strings_adopt(env, format("SSHD_CLIENT=%s", buffer_text(&client)));
-	strings_adopt(env, format("SSHD_CONFIG=%s", config.data));
 	return run_execute(run, err);
 }
 
