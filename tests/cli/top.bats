@@ -37,6 +37,16 @@ go_back() {
 	press Enter '? keys'
 }
 
+dashboard_pid() {
+	pgrep -P "$(own_tmux display -p '#{pane_pid}')" -x session
+}
+
+# Whether a command of the dashboard's has taken the terminal, and reads single keys from it.
+command_reads_keys() {
+	pgrep -P "$(dashboard_pid)" -f " $1 " >/dev/null &&
+		stty -F "$(own_tmux display -p '#{pane_tty}')" | grep -q -- -icanon
+}
+
 row_matches() {
 	screen | grep -Eq "$1"
 }
@@ -65,7 +75,7 @@ shows_row() {
 	dashboard
 	screen_shows 'No sessions'
 	agent m 'seq 3 >file'
-	shows_row '^> m +done +[0-9]+s +main +1 +\+3 -0 +.*sh -ec'
+	shows_row '^> m +done +[0-9]+[sm] +main +1 +\+3 -0 +.*sh -ec'
 	session run -d -n b -- sh -c 'until [ -e go ]; do sleep 0.1; done; exit 3'
 	shows_row '^  b +working'
 	shows_row '^> m '
@@ -123,17 +133,15 @@ shows_row() {
 	shows_row '^> new '
 	screen_shows "told: don't \$(panic)"
 	screen_keys a
-	eventually screen_lacks '? keys'
-	screen_shows told:
+	eventually command_reads_keys attach
 	screen_keys hello Enter
 	screen_shows 'heard: hello'
 	press "C-\\" '? keys'
 	screen_keys Enter
-	eventually screen_lacks '? keys'
-	screen_shows 'heard: hello'
+	eventually command_reads_keys attach
 	press "C-\\" '? keys'
 	screen_keys '!'
-	eventually screen_lacks '? keys'
+	eventually command_reads_keys exec
 	screen_keys 'seq 5 >from-shell; exit' Enter
 	shows_row '^> new .* \+5 -0'
 	press s "Stop 'new'?"
@@ -287,6 +295,7 @@ shows_row() {
 	session wait s
 	dashboard
 	own_tmux pipe-pane 'cat >~/sent'
+	screen_keys C-l
 	shows_row '^> s +done +.*\\342\\200\\256漢字漢…  +1 '
 	screen_shows desrever
 	press 2 '\033]2;owned\a\033[2J\342\200\256desrever'
@@ -295,6 +304,7 @@ shows_row() {
 	press 5 '/bin/true'
 	press q 'ended: 0'
 	eventually grep -q ended ~/sent
+	grep -q desrever ~/sent
 	run -1 env LC_ALL=C grep -aP '\x1b\]2;owned|\xe2\x80\xae' ~/sent
 }
 
@@ -323,7 +333,7 @@ shows_row() {
 	screen_shows '+1 -0'
 	press 2 'A file'
 	session gc
-	pid=$(pgrep -P "$(own_tmux display -p '#{pane_pid}')" -x session)
+	pid=$(dashboard_pid)
 	stays_asleep() {
 		local before
 

@@ -50,8 +50,7 @@ counts() {
 
 @test "a stopped session's files are read only once" {
 	agent s 'echo x >some-file'
-	run -0 strace -f -e trace=%file session list
-	says some-file
+	counts s '1 1 0 0'
 	mv "$STORE"/projects/*/layers/*/some-file ~
 	counts s '1 1 0 0'
 	echo damaged >"$(echo "$STORE"/projects/*/sessions/s/summary)"

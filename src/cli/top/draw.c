@@ -187,11 +187,6 @@ static void draw_tabs(int y, const struct pane *pane, int height)
 	}
 }
 
-static void add_note(struct page *notes, char *text, int style)
-{
-	*list_push(notes) = (struct screen_line){ text, style };
-}
-
 /* What the user should see of the selected session in any pane, on a line each. */
 static void take_notes(struct page *notes, const struct table_row *row, const struct pane *pane)
 {
@@ -199,21 +194,22 @@ static void take_notes(struct page *notes, const struct table_row *row, const st
 	AUTO(buffer) servers = { 0 };
 
 	if (row->problem || row->summary.problem)
-		add_note(notes, xstrdup(row->problem ?: row->summary.problem), STYLE_RED);
+		page_adopt(notes, xstrdup(row->problem ?: row->summary.problem), STYLE_RED);
 	if (usage->paused)
-		add_note(notes, xstrdup("Paused, for lack of disk space."), STYLE_YELLOW);
+		page_adopt(notes, xstrdup("Paused, for lack of disk space."), STYLE_YELLOW);
 	if (row->running && *row->activity.message)
-		add_note(notes, format("The agent says: %s", row->activity.message), STYLE_YELLOW);
+		page_adopt(notes, format("The agent says: %s", row->activity.message),
+			   STYLE_YELLOW);
 	if (row->denied.len)
-		add_note(notes,
-			 format("Denied (h allows): %s%s", row->denied.at[row->denied.len - 1],
-				row->denied.len > 1 ? ", and others" : ""),
-			 STYLE_RED);
+		page_adopt(notes,
+			   format("Denied (h allows): %s%s", row->denied.at[row->denied.len - 1],
+				  row->denied.len > 1 ? ", and others" : ""),
+			   STYLE_RED);
 	list_each (server, &pane->servers)
 		buffer_format(&servers, "%s port %u at %s", servers.len ? "," : "Serves",
 			      server->port, server->address);
 	if (servers.len)
-		add_note(notes, take(&servers).data, STYLE_CYAN);
+		page_adopt(notes, take(&servers).data, STYLE_CYAN);
 }
 
 /* Returns the rows that it took. */

@@ -178,7 +178,7 @@ bool top_ask(struct top *top, const char *question, struct buffer *answer)
 
 static void top_release(struct top *top)
 {
-	screen_close();
+	screen_leave();
 	/* They change sessions, so they finish, and the user hears how. */
 	list_each (action, &top->actions) {
 		while (!child_read(action))

@@ -11,6 +11,11 @@
 #define OUTPUT_LINES 500
 #define COMMANDS_TAIL (64 << 10)
 
+void page_adopt(struct page *page, char *text, int style)
+{
+	*list_push(page) = (struct screen_line){ text, style };
+}
+
 void page_add(struct page *page, const char *text, int style)
 {
 	AUTO(buffer) clean = { 0 };
@@ -24,7 +29,7 @@ void page_add(struct page *page, const char *text, int style)
 
 		if (space)
 			len = space + 1 - rest;
-		*list_push(page) = (struct screen_line){ xstrndup(rest, len), style };
+		page_adopt(page, xstrndup(rest, len), style);
 		rest += len;
 	} while (*rest);
 }
@@ -77,12 +82,11 @@ static void load_output(struct page *page, const struct session *session)
 		page_add(page, *line, STYLE_PLAIN);
 }
 
-static void add_timed(struct page *page, int64_t milliseconds, const char *text, int style)
+static void add_clock(struct buffer *line, int64_t milliseconds)
 {
 	const struct short_text when = show_time(milliseconds);
-	AUTO_FREE char *line = format("%s %s", when.text + strlen("YYYY-MM-DD "), text);
 
-	page_add(page, line, style);
+	buffer_format(line, "%s ", when.text + strlen("YYYY-MM-DD "));
 }
 
 static void add_connection(const struct log_entry *entry, void *page)
@@ -90,9 +94,10 @@ static void add_connection(const struct log_entry *entry, void *page)
 	const char *outcome = verdict_texts[entry->verdict].outcome;
 	AUTO(buffer) text = { 0 };
 
+	add_clock(&text, entry->time);
 	buffer_format(&text, "%-7s ", outcome);
 	describe_connection(&text, entry);
-	add_timed(page, entry->time, text.data, streq(outcome, "denied") ? STYLE_RED : STYLE_PLAIN);
+	page_add(page, text.data, streq(outcome, "denied") ? STYLE_RED : STYLE_PLAIN);
 }
 
 static void load_network(struct page *page, const struct session *session)
@@ -100,15 +105,16 @@ static void load_network(struct page *page, const struct session *session)
 	net_log_read(session->dir, &(off_t){ network_log_tail(session) }, add_connection, page);
 }
 
+/* Agents pass whole scripts as arguments, so a command gets one line and no more. */
 static void add_command(const struct command_entry *entry, void *page)
 {
-	AUTO(buffer) text = { 0 };
+	struct buffer text = { 0 };
 
+	add_clock(&text, entry->time);
 	if (entry->outcome == COMMAND_DENIED)
 		buffer_add_text(&text, "denied: ");
 	command_describe(entry, &text);
-	add_timed(page, entry->time, buffer_text(&text),
-		  entry->outcome == COMMAND_STARTED ? STYLE_PLAIN : STYLE_RED);
+	page_adopt(page, text.data, entry->outcome == COMMAND_STARTED ? STYLE_PLAIN : STYLE_RED);
 }
 
 static void load_commands(struct page *page, const struct session *session)

@@ -18,11 +18,12 @@ struct screen_line {
 	int style;
 };
 
-/* Lines that fit the screen. */
 struct page {
 	LIST_OF(struct screen_line);
 };
 
+/* Takes over any text, which gets one line of the screen, and may be cut short there. */
+void page_adopt(struct page *page, char *text, int style);
 /* Adds one line of any text, on as many lines of the screen as it takes. */
 void page_add(struct page *page, const char *text, int style);
 /* The same for each line of `text`. */

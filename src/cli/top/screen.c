@@ -13,13 +13,14 @@
 /* How long a lone Escape may still turn into an arrow key. */
 #define ESCAPE_MS 50
 
-#define CURSES_FUNCTIONS(each)                                                                     \
-	each(newterm) each(delscreen) each(endwin) each(isendwin) each(newwin) each(raw)           \
-		each(noecho) each(keypad) each(nodelay) each(curs_set) each(set_escdelay)          \
-			each(start_color) each(use_default_colors) each(init_pair) each(getmaxx)   \
-				each(getmaxy) each(werase) each(wmove) each(wattr_set)             \
-					each(waddnstr) each(wrefresh) each(clearok) each(wget_wch) \
-						each(flushinp) each(tigetstr)
+/* clang-format off */
+#define CURSES_FUNCTIONS(each) \
+	each(newterm) each(tigetstr) each(endwin) each(isendwin) each(newwin) each(raw) \
+	each(noecho) each(keypad) each(nodelay) each(curs_set) each(set_escdelay) \
+	each(start_color) each(use_default_colors) each(init_pair) each(getmaxx) each(getmaxy) \
+	each(werase) each(wmove) each(wattr_set) each(waddnstr) each(wrefresh) each(clearok) \
+	each(wget_wch) each(flushinp)
+/* clang-format on */
 #define SYMBOL(name) { #name, (void **)&curses.name },
 
 static struct {
@@ -62,7 +63,7 @@ int screen_open(struct error *err)
 	setlocale(LC_CTYPE, "");
 	terminal = curses.newterm(NULL, stdout, stdin);
 	if (!terminal || !curses.tigetstr("cup")) {
-		screen_close();
+		screen_leave();
 		return refuse(err, ENOTTY, "cannot draw on a terminal of the type '%s' ($TERM)",
 			      quote(getenv("TERM") ?: ""));
 	}
@@ -79,16 +80,8 @@ int screen_open(struct error *err)
 
 void screen_leave(void)
 {
-	if (!curses.isendwin())
+	if (terminal && !curses.isendwin())
 		curses.endwin();
-}
-
-void screen_close(void)
-{
-	if (!terminal)
-		return;
-	screen_leave();
-	curses.delscreen(take(&terminal));
 }
 
 int screen_rows(void)

@@ -42,7 +42,6 @@ enum {
 int screen_open(struct error *err);
 /* Gives the terminal back as it was. The next screen_show() takes it again. */
 void screen_leave(void);
-void screen_close(void);
 
 int screen_rows(void);
 int screen_columns(void);
