@@ -154,6 +154,10 @@ The review cannot mislead you (diff/diff.bats, cli/review.bats, sandbox/terminal
 	afterwards, and a remembered answer holds only for the lines that it was given for. *-w* names
 	each file in which it hides something, and no file can forge the marks of *--word-diff*.
 
+An agent's text cannot drive the dashboard's terminal (cli/top.bats, run/notify.bats)
+	*top* shows controls and reordering marks as escapes, and keeps each text in its place. It names
+	the session or the whole host before it acts. The hook *notify* escapes markup in a question.
+
 A commit's test runs in a sandbox, on the bytes that land (ops/queue.bats)
 	Nothing that the test writes reaches the project. The agent can edit the tests themselves, so
 	a pass is no substitute for a review.
