@@ -217,14 +217,16 @@ static int run(int argc, char **argv, struct error *err)
 	return execute(&request, err);
 }
 
-int sudo_main(int argc, char **argv)
+/* It skips the exit handlers, since a leak checker cannot work in a process that is traced. */
+void sudo_main(int argc, char **argv)
 {
-	AUTO(error) err = { 0 };
+	struct error err = { 0 };
+	int r = run(argc, argv, &err);
 
-	if (run(argc, argv, &err) >= 0)
-		return EXIT_SUCCESS;
-	fprintf(stderr, "sudo: %s\n", err.message);
-	if (err.hint)
+	if (r < 0)
+		fprintf(stderr, "sudo: %s\n", err.message);
+	if (r < 0 && err.hint)
 		fprintf(stderr, "hint: %s\n", err.hint);
-	return EXIT_FAILURE;
+	fflush(stdout);
+	_exit(r < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
 }

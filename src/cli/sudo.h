@@ -1,5 +1,5 @@
 /* The command line of `sudo`, the name that this program has inside a sandbox. */
 #pragma once
 
-/* Becomes the command, or returns the exit status. */
-int sudo_main(int argc, char **argv);
+/* Becomes the command, or exits. */
+_Noreturn void sudo_main(int argc, char **argv);

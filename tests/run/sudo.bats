@@ -23,6 +23,7 @@ setup_file() {
 	package stuck 1 <<<"$(declare -f script)
 		script usr/bin/stuck 'echo whole'
 		script DEBIAN/preinst '[ -e /var/tried ] || { touch /var/tried; echo ready; sleep infinity; }'"
+	package sudo 99 <<<"$(declare -f script); script usr/bin/sudo 'exit 1'"
 	publish_repository
 }
 
@@ -87,14 +88,16 @@ dpkg_install() {
 	before=$(stat -c '%n %a %s %Y' /usr/bin/{tac,nl,tsort,ptx,fold,fmt,pr})
 	agent s 'sudo make -s install; sudo /usr/local/lib/tool/static; cd /usr/bin
 		echo more | sudo tee -a tsort; sudo chmod 700 ptx; sudo ln fold folded
-		sudo mv fmt formatted; sudo rm pr; sudo mv /usr/share/base-files /usr/share/moved'
+		sudo mv fmt formatted; sudo rm pr; sudo mv /usr/share/base-files /usr/share/moved
+		sudo useradd -m guest; sudo -u guest sh -c "touch ~/file /srv/file"'
 	same "$(agent s 'cd /usr/bin; tail -c 5 tsort; stat -c %a ptx; stat -c %h fold
 		sudo stat -c %u tac; ls fmt formatted pr /usr/share/moved/motd 2>/dev/null || true' | xargs)" \
 		'more 700 2 1 /usr/share/moved/motd formatted'
 	same "$(stat -c '%n %a %s %Y' /usr/bin/{tac,nl,tsort,ptx,fold,fmt,pr})" "$before"
 }
 
-@test "the usual options" {
+@test "the usual options, even after a package has brought its own sudo" {
+	dpkg_install s sudo_99.deb
 	same "$(agent s 'sudo -n -E -H -- id -un; sudo -u daemon id -un; sudo --user="#2" -g adm id -gn
 		sudo A=1 printenv A SUDO_USER; sudo -u daemon printenv HOME; sudo -D /usr pwd
 		sudo -v; sudo -k; sudo -s echo "\$USER"; echo "id -u" | sudo -i; /usr/bin/sudo sudo -u bin whoami
@@ -115,6 +118,18 @@ dpkg_install() {
 	same "$(agent s 'cd /var/tmp; touch old; sudo touch /usr/new
 		perl -e "rename q(old), q(/var/tmp/new) or die"; ls /usr/new new; cat /etc/hostname' | xargs)" \
 		'/usr/new new s'
+}
+
+@test "a home in /home stays as it is, and so does what is hidden in it" {
+	mkdir -p ../homes/{me/project,other}
+	cp -a ~/.local ../homes/me
+	network_admin mount --bind ../homes /home
+	HOME=/home/me run -0 session -C /home/me/project run -n s --net none --ro /home/me/.local -- sh -ec '
+		touch old; sudo touch /home/new; perl -e "rename q(old), q($PWD/new) or die"
+		sudo find /home -path "*/.local/state/session/*" -o -name other -o -name new | sort | xargs'
+	same "${lines[0]}" '/home/me/project/new /home/new'
+	same "$(find ../homes -name new -not -path "*/.local/*")" ""
+	STORE=../homes/me/.local/state/session settle
 }
 
 @test "the system follows checkpoints, forks and rollbacks" {

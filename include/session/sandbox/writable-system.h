@@ -1,5 +1,5 @@
 /*
- * Making /usr, /etc and /var writable in a sandbox that is running, for `sudo`.
+ * Making /usr, /etc, /var and their like writable in a sandbox that is running, for `sudo`.
  *
  * Each becomes an overlay. From the bottom up, its layers are the host's own directory (for /usr
  * and /opt only), the system base, and the session's tree of the kind TREE_SYSTEM.
@@ -21,6 +21,9 @@
 
 /* Refuses, in words that are meant for an agent too, if this host cannot have a writable system. */
 int writable_system_check(struct error *err);
+
+/* Appends the top directories that become writable without showing the host's, such as /var. */
+void writable_system_list_own(struct strings *dirs);
 
 struct system_base {
 	char *path;

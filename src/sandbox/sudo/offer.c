@@ -2,9 +2,10 @@
 #include "session/sandbox/sudo.h"
 
 #include "session/sandbox/channel.h"
+#include "session/sandbox/writable-system.h"
 #include "session/util/local.h"
 
-/* The second one still works when a package has replaced the first. */
+/* Two, since a directory with a mount below it, such as a GPU driver's program, takes none. */
 int sudo_add_links(int layer)
 {
 	static const char *const dirs[] = { "usr", "usr/bin", "usr/local", "usr/local/bin" };
@@ -26,10 +27,15 @@ int sudo_offer(struct rootfs *rootfs, struct error *err)
 	AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
 	AUTO_FD int dir = mountpoint_open(rootfs, SUDO_DIR, S_IFDIR);
 	AUTO(mounts) programs = { 0 };
+	AUTO(strings) mountpoints = { 0 };
 	int r = dir < 0 ? dir : sudo_add_links(rootfs->added);
 
 	if (r < 0)
 		return fail(err, -r, "cannot put sudo into the sandbox");
+	writable_system_list_own(&mountpoints);
+	list_each (path, &mountpoints)
+		if (mkdirat(rootfs->root, *path + 1, 0755) < 0)
+			return fail(err, errno, "cannot make '%s' in the sandbox", *path);
 	/* An upgrade may have removed our program since it started. */
 	if (self)
 		mounts_add(&programs, MOUNT_READ_ONLY, SUDO_PROGRAM, self, "sudo")->optional = true;

@@ -10,6 +10,16 @@ static const char *const program_dirs[] = {
 	"/usr", "/opt", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32",
 };
 
+void writable_system_list_own(struct strings *dirs)
+{
+	static const char *const own[] = { "/etc", "/home", "/root", "/srv", "/var" };
+	struct stat st;
+
+	for (size_t i = 0; i < ARRAY_SIZE(own); i++)
+		if (lstat(own[i], &st) == 0 && S_ISDIR(st.st_mode))
+			strings_add(dirs, own[i]);
+}
+
 int writable_system_check(struct error *err)
 {
 	if (geteuid() == 0) {
@@ -71,8 +81,7 @@ int system_layout_load(struct system_layout *layout, const struct store *store, 
 	for (size_t i = 0; i < ARRAY_SIZE(program_dirs); i++)
 		if (!path_within(store->path, program_dirs[i]))
 			add_program_dir(layout, program_dirs[i]);
-	strings_add(&layout->copied, "/etc");
-	strings_add(&layout->copied, "/var");
+	writable_system_list_own(&layout->copied);
 	mounts_add_system(&system);
 	list_each (mount, &system)
 		if (is_copied(layout, mount))

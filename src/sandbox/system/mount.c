@@ -221,8 +221,8 @@ static int attach_at(int mount, const char *path)
 
 /*
  * A process may have its directory in a mount such as /var/tmp, and no file can be renamed from
- * there into a clone. So the original moves on top of its clone. That uncovers nothing below /etc
- * and /var, which were empty directories of ours.
+ * there into a clone. So the original moves on top of its clone. That uncovers nothing where the
+ * top was an empty directory of ours.
  */
 static int put_in_place(const struct assembly *assembly, int tree, const char *top)
 {

@@ -11,7 +11,7 @@ struct system_layout {
 	 * and each of its directories has an overlay of its own.
 	 */
 	struct strings split;
-	struct strings copied;	    /* /etc and /var */
+	struct strings copied;	    /* see writable_system_list_own() */
 	struct strings mountpoints; /* the host's, sorted */
 	/* Those of mounts_add_system() that the base has a copy of. */
 	struct mounts settings;

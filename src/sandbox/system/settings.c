@@ -217,6 +217,7 @@ static void list_shipped(const struct system_layout *layout, struct strings *pat
 {
 	glob_t found = { 0 };
 
+	strings_extend(paths, &layout->copied);
 	glob("/var/lib/dpkg/info/*.list", GLOB_NOSORT, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		AUTO(buffer) text = { 0 };
@@ -246,6 +247,18 @@ static int add_shipped(int base, const char *path, struct error *err)
 	return check(dir, path, err);
 }
 
+/* The package "sudo" then puts its program, which cannot work in a sandbox, beside ours. */
+static int divert_sudo(int base, struct error *err)
+{
+	static const char path[] = "/var/lib/dpkg/diversions";
+	AUTO(buffer) diversions = { 0 };
+
+	read_file(AT_FDCWD, path, FILE_LIMIT, &diversions);
+	if (!strstr(buffer_text(&diversions), "/usr/bin/sudo\n"))
+		buffer_add_text(&diversions, "/usr/bin/sudo\n/usr/bin/sudo.distrib\n:\n");
+	return add_text(base, path, diversions.data, err);
+}
+
 int base_add_settings(int base, const struct system_layout *layout, struct error *err)
 {
 	AUTO(strings) shipped = { 0 };
@@ -260,6 +273,9 @@ int base_add_settings(int base, const struct system_layout *layout, struct error
 	list_shipped(layout, &shipped);
 	for (size_t i = 0; r == 0 && i < shipped.len; i++)
 		r = add_shipped(base, shipped.at[i], err);
+	if (r < 0)
+		return r;
+	r = divert_sudo(base, err);
 	if (r < 0)
 		return r;
 	r = add_sources(base, err);
