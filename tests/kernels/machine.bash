@@ -97,8 +97,8 @@ share() {
 power_on() {
 	local shares
 
-	mapfile -t shares < <(share usr /usr && share etc /etc && share kernel "$kernel" &&
-		share checkout "$PWD" && share build "$build" && share scratch "$scratch")
+	mapfile -t shares < <(share usr /usr && share etc /etc && share dpkg /var/lib/dpkg &&
+		share kernel "$kernel" && share checkout "$PWD" && share build "$build" && share scratch "$scratch")
 	printf '%q ' "$@" >"$scratch/job"
 	# Without address randomisation the emulator can reuse what it has translated.
 	nice qemu-system-x86_64 "${accelerator[@]}" -smp 1 -m "${memory:-3G}" -nodefaults -nic none -display none \

@@ -42,8 +42,8 @@ static const struct {
 	{ "/etc/pam.d/common-account", "account required pam_permit.so\n" },
 	{ "/etc/pam.d/common-auth", "auth required pam_permit.so\n" },
 	{ "/etc/pam.d/common-password", "password required pam_permit.so\n" },
-	{ "/etc/pam.d/common-session", "session required pam_permit.so\n" },
-	{ "/etc/pam.d/common-session-noninteractive", "session required pam_permit.so\n" },
+	{ "/etc/pam.d/common-session", "session\trequired pam_permit.so\n" },
+	{ "/etc/pam.d/common-session-noninteractive", "session\trequired pam_permit.so\n" },
 	/* The gateway has no SRV records, and would report each question as a denied host. */
 	{ "/etc/apt/apt.conf.d/00session",
 	  "APT::Sandbox::User \"root\";\n"
