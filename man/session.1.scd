@@ -1205,6 +1205,9 @@ is set to use, so a mirror on a private address needs *--allow-host @apt*, and s
 under *--net allow*. A source with a password or token in its address is left out. The session
 starts without package lists, so run *apt-get update* first.
 
+The first *sudo* after a reboot, or after your machine's packages have changed, takes about a second,
+and 100 MB in the store that all sessions share.
+
 The changes belong to the session. They are there when you resume it, they follow *checkpoint*,
 *rollback* and *fork*, and they are never committed. *status* and *commit* name the packages:
 
@@ -1221,10 +1224,10 @@ package, it keeps that. If a dependency then no longer fits, apt says so, and
 Some things differ from a real root:
 
 - No service starts by itself, and there is no systemd. Use *sudo service* _NAME_ *start* in each run.
-- Only the directories above are writable. _/home_, _/srv_ and _/root_ are not.
+- _/home_, _/root_ and _/srv_ start empty and are writable too, but nothing can be added to _/_ itself.
 - A file in _/etc_ that you or an administrator changed is missing, unless every session sees it.
 - Owners are only for show: every user in the session can read and write the same files.
-- *mount*, kernel modules, *sysctl* and firewall rules stay out of reach.
+- *mount*, kernel modules, *sysctl*, firewall rules and ports below 1024 stay out of reach.
 - *sudo* uses *ptrace*(2). So *gdb* and *strace* work neither under it nor around it, and under
   *session trace* it does not show owners or change root's files in place.
 
@@ -1243,6 +1246,9 @@ createdb app_test && DATABASE_URL=postgresql:///app_test make test
 Each session has its own ports and data, so parallel sessions do not disturb each other. If your
 machine has PostgreSQL too, the session has its programs but not its data. Make a cluster first, with
 *sudo pg_createcluster* _VERSION_ *main*.
+
+Podman installs in a session, and under *sudo* it can store an image. It cannot start a container,
+which needs subordinate ids or mounts that a session does not have.
 
 For a service that exists only as an image, start the container on the host, and pass its port with
 *--host-port* _PORT_.

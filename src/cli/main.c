@@ -96,7 +96,7 @@ int main(int argc, char **argv)
 	if (argc && streq(path_name(argv[0]), FSMONITOR_NAME))
 		return fsmonitor_main(argc, argv);
 	if (argc && streq(path_name(argv[0]), "sudo"))
-		return sudo_main(argc, argv);
+		sudo_main(argc, argv);
 	fill_standard_streams();
 	set_notice_handler(print_notice);
 	raise_file_limit();
