@@ -96,6 +96,14 @@ ECHO='echo ready; while read -r line; do [ "$line" != quit ] || exit 7; echo "go
 	eventually cmp ../before ../later
 }
 
+@test "the keyboard's modes are set on a terminal that attaches, and reset when the command ends" {
+	session run -d -t -n s sh -c 'printf "\033[>1u\033[>5u\033[<u\033[>4;2m\033[?2004hready"; head -1'
+	eventually has_stored terminal.log ready
+	run -0 env TERM=xterm script -qec 'session attach s' /dev/null <<<line
+	says $'ready\033[>1u\033[?2004h\033[>4;2m'
+	says $'\033[<1u\033[?2004l\033[>4m'
+}
+
 @test "the detach key can be another, is known in each encoding, and is only text in a paste" {
 	configure 'detach-key = ctrl-q'
 	session run -d -t -n s sh -c 'stty raw -echo; echo ready; exec cat -v'
@@ -140,6 +148,13 @@ ECHO='echo ready; while read -r line; do [ "$line" != quit ] || exit 7; echo "go
 	run -0 session log s
 	says "kept 's'"
 	same "$(session exec s cat file)" '24 80'
+}
+
+@test "the log has the terminal's last lines, as a screen would show them" {
+	session run -d -t -n s sh -c 'seq 100000; printf "wrong\nold line\033[A\r\033[1mright\033[m\033[8Ghere\n\033[K\033]0;title\anew\n"'
+	session wait s
+	run -0 session log s --output
+	same "${#lines[@]} ${lines[0]} ${lines[997]} ${lines[998]} ${lines[999]}" '1000 99003 100000 right  here new'
 }
 
 @test "an attached terminal sees what becomes of the session" {
@@ -366,4 +381,5 @@ socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET).connect("terminal.socket")'
 	eventually has_stored activity ^waiting
 	run ! grep -s waiting "$STORE"/projects/*/sessions/busy/activity
 	session stop busy
+	session wait busy || true
 }

@@ -4,6 +4,8 @@
 #include "cli/view/network-log.h"
 #include "session/ops/named-sessions.h"
 #include "session/run/detach.h"
+#include "session/run/recent-output.h"
+#include "session/sandbox/transcript.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -12,6 +14,7 @@
 
 /* In milliseconds. The run lock is released a moment after its last write, which we do hear of. */
 #define RECHECK 100
+#define TERMINAL_LINES 1000
 
 struct log {
 	const struct session *session;
@@ -72,6 +75,18 @@ static int show_output(struct log *log, struct error *err)
 	return 0;
 }
 
+/* A command with a terminal writes nothing to the log, even while it is detached. */
+static void show_terminal(const struct session *session)
+{
+	AUTO(strings) lines = { 0 };
+
+	if (faccessat(session->dir, OUTPUT_LOG, F_OK, 0) == 0 &&
+	    faccessat(session->dir, TERMINAL_LOG, F_OK, 0) == 0)
+		recent_output(session, TERMINAL_LINES, &lines);
+	list_each (line, &lines)
+		puts(*line);
+}
+
 static int show_news(struct log *log, struct error *err)
 {
 	int r = log->output ? show_output(log, err) : 0;
@@ -125,6 +140,8 @@ static int cmd_log(struct workspace *workspace, const struct arguments *args, st
 	if (r < 0)
 		return r;
 	log.session = sessions.at;
+	if (log.output)
+		show_terminal(log.session);
 	return arg_given(args, "follow") ? follow(&log, err) : show_news(&log, err);
 }
 

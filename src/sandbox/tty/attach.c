@@ -33,8 +33,10 @@ void attach_remove_files(int dir)
 
 static int refuse_absent(const struct session *session, struct error *err)
 {
-	if (!session_is_running(session))
-		return refuse(err, ESRCH, "'%s' is not running", session->name);
+	if (!session_is_running(session)) {
+		refuse(err, ESRCH, "'%s' is not running", session->name);
+		return hint(err, "'session resume %s' starts it again", session->name);
+	}
 	refuse(err, ENOTTY, "'%s' runs without a terminal to attach to", session->name);
 	return hint(err, "'session exec %s' opens a shell in it", session->name);
 }
