@@ -224,7 +224,9 @@ a stopped session, the agent always has its login.
 
 ## session log [OPTION...] [NAME]
 
-Shows the output of a detached run, and then the session's network connections.
+Shows the output of a detached run, and then the session's network connections. If the run has a
+terminal, its output is the last 1,000 lines on that terminal, as plain text, and *-f* does not follow
+it: use *attach* for that.
 
 *-f*, *--follow*
 	Keeps printing until the run has ended, including its hooks and its *--commit*.

@@ -171,6 +171,10 @@ start_running() {
 	run -125 on_terminal 'session attach s'
 	follow 'session exec %s' <<<'touch a'
 	session exec s ls a
+	session stop s
+	agent s 'echo ran'
+	run -125 on_terminal 'session attach s'
+	same "$(follow 'session resume %s')" ran
 }
 
 @test "a session without the network or the login" {

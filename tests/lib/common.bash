@@ -19,10 +19,27 @@ settle() {
 	[ ! -d "$STORE/projects" ] || flock "$STORE/projects" true
 }
 
+# A run outlives its terminal, so it is found by its socket.
+kill_runs_with_terminals() {
+	local socket
+
+	for socket in "$STORE"/projects/*/sessions/*/terminal.socket; do
+		[ ! -S "$socket" ] || (cd "${socket%/*}" && python3 -c '
+import os, struct
+from socket import *
+link = socket(AF_UNIX, SOCK_SEQPACKET)
+link.connect("terminal.socket")
+pid = struct.unpack("3i", link.getsockopt(SOL_SOCKET, SO_PEERCRED, 12))[0]
+assert pid > 0
+os.kill(pid, 9)' 2>/dev/null) || true
+	done
+}
+
 # Ends what the test left running, so that bats can remove the scratch directory.
 scratch_cleanup() {
 	local pid
 
+	kill_runs_with_terminals
 	for pid in "${STARTED[@]}"; do
 		kill -KILL "$pid" 2>/dev/null || true
 		wait "$pid" 2>/dev/null || true

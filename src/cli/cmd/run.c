@@ -182,7 +182,7 @@ int run_requested(struct workspace *workspace, const struct arguments *args,
 {
 	AUTO(strings) attempts = { 0 };
 	struct supervisor supervisor = { RUN_INIT(workspace, request), DETACHMENT_INIT };
-	int r, status;
+	int r, status = 0;
 
 	r = check_arguments(args, request, err);
 	if (r < 0)
