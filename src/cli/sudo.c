@@ -196,7 +196,9 @@ static int execute(const struct request *request, struct error *err)
 
 static int run(int argc, char **argv, struct error *err)
 {
-	struct request request = { .user = "root" };
+	struct request request = { .user = "root",
+				   .assignments = argv + argc,
+				   .command = argv + argc };
 	int r = parse(&request, argc, argv, err);
 
 	if (r != 0)

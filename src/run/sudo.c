@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 
 struct server {
 	const struct workspace *workspace;
@@ -213,5 +214,5 @@ void sudo_helper_release(struct sudo_helper *helper)
 	if (!helper->pid)
 		return;
 	kill(helper->pid, SIGKILL);
-	process_wait(take(&helper->pid));
+	waitpid(take(&helper->pid), NULL, WNOHANG);
 }

@@ -20,4 +20,5 @@ struct sudo_helper {
  */
 int sudo_helper_start(struct sudo_helper *helper, const struct workspace *workspace,
 		      const struct session *session, int channel, struct error *err);
+/* Kills it, and does not wait. */
 void sudo_helper_release(struct sudo_helper *helper);

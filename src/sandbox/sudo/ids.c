@@ -6,14 +6,15 @@
 
 static const int resources[] = { [ID_USER] = RLIMIT_LOCKS, [ID_GROUP] = RLIMIT_RSS };
 
-/* Counting down from here leaves a limit too large to matter to a program that reads it. */
+/* Counting down from here leaves a limit that is larger than any that a user would set. */
 #define ROOT (RLIM_INFINITY - 1)
 #define GAVE_UP_ROOT ((uint64_t)1 << 63)
 
 bool ids_get(pid_t pid, enum id_kind kind, struct ids *ids)
 {
 	struct rlimit limit;
-	bool found = prlimit(pid, resources[kind], NULL, &limit) == 0 && limit.rlim_cur <= ROOT;
+	bool found = prlimit(pid, resources[kind], NULL, &limit) == 0 && limit.rlim_cur <= ROOT &&
+		     limit.rlim_cur > UINT32_MAX;
 	uint64_t both = found ? ROOT - limit.rlim_cur : 0;
 
 	*ids = (struct ids){ (both & ~GAVE_UP_ROOT) >> 32, (uint32_t)both };

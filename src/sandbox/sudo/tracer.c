@@ -204,7 +204,8 @@ static int begin_pretence(struct error *err)
 int sudo_pretend(uid_t uid, gid_t gid, struct error *err)
 {
 	struct ids present;
-	int r = ids_get(0, ID_USER, &present) || geteuid() == 0 ? 0 : begin_pretence(err);
+	/* Under sudo already, only the ids change. */
+	int r = ids_get(0, ID_USER, &present) ? 0 : begin_pretence(err);
 
 	if (r < 0)
 		return r;
