@@ -47,7 +47,10 @@ static int create(int dir, const char *name, const struct buffer *content)
 int entry_replace(int dir, const char *name, const struct buffer *content)
 {
 	AUTO_FREE char *temporary = temporary_name();
+	struct stat st;
 
+	if (tree_stat(dir, name, &st) == 0 && S_ISDIR(st.st_mode))
+		tree_remove(dir, name);
 	tree_remove(dir, temporary);
 	return put_in_place(create(dir, temporary, content), dir, temporary, name);
 }

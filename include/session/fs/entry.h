@@ -6,7 +6,7 @@
 /* version_copy(), which also keeps the mtime. */
 int entry_copy(const struct version *version, int dir, const char *name);
 
-/* Puts a file with mode 0644 in place whole, in a directory that an agent may have prepared. */
+/* Puts a file with mode 0644 in the place of whatever an agent may have left under that name. */
 int entry_replace(int dir, const char *name, const struct buffer *content);
 
 /*

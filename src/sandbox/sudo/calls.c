@@ -247,6 +247,21 @@ static int64_t show_peer(const struct call *call, int64_t result)
 	return result;
 }
 
+/*
+ * A session whose keys stay outside has its bundle of certificates mounted. Were it an error that
+ * update-ca-certificates cannot replace that, no upgrade of its package could finish.
+ */
+static int64_t spare_bundle(const struct call *call, int64_t result)
+{
+	AUTO(file) file = { 0 };
+
+	if (result != -EBUSY)
+		return result;
+	file = file_of(call);
+	return has_suffix(file.path, "/ca-certificates.crt.new") ? or_errno(unlink(file.path))
+								 : result;
+}
+
 #define BY_PATH .file = { -1, 0 }
 #define BY_FD .file = { 0, -1 }
 #define BY_BOTH .file = { 0, 1 }
@@ -267,9 +282,9 @@ const struct traced_call traced_calls[] = {
 	{ "link", BY_PATH, CHANGES, .no_follow = true },
 	{ "linkat", BY_BOTH, CHANGES, .no_follow = true, .at_flags = 4 },
 	/* If init is notified of renames, the kernel tells only init, which does the same. */
-	{ "rename", BY_PATH, CHANGES, .no_follow = true },
-	{ "renameat", BY_BOTH, CHANGES, .no_follow = true },
-	{ "renameat2", BY_BOTH, CHANGES, .no_follow = true },
+	{ "rename", spare_bundle, BY_PATH, CHANGES, .no_follow = true },
+	{ "renameat", spare_bundle, BY_BOTH, CHANGES, .no_follow = true },
+	{ "renameat2", spare_bundle, BY_BOTH, CHANGES, .no_follow = true },
 
 	{ "chown", change_owner, BY_PATH, CHANGES, .operand = 1 },
 	{ "lchown", change_owner, BY_PATH, CHANGES, .no_follow = true, .operand = 1 },

@@ -6,6 +6,7 @@
 #include "sandbox/system/parts.h"
 
 #include "sandbox/namespaces.h"
+#include "session/fs/entry.h"
 #include "session/sandbox/channel.h"
 #include "session/sandbox/control.h"
 #include "session/sandbox/rootfs.h"
@@ -22,6 +23,7 @@ struct assembly {
 	int proc;	     /* the host's; the sandbox's does not show us */
 	int ours, sandbox;   /* mount namespaces */
 	struct strings kept; /* the sandbox's mounts that must stay visible */
+	struct buffer hosts; /* this run's /etc/hosts, which scripts like to add to */
 	struct mounts mounts;
 	struct rootfs rootfs;
 };
@@ -85,7 +87,7 @@ static bool base_has(const struct assembly *assembly, const char *path)
 	       tree_stat(assembly->base->dir, path + 1, &st) == 0;
 }
 
-/* Init writes files such as /etc/hosts straight into the root. They belong to this run. */
+/* Init writes files such as /etc/resolv.conf straight into the root. They belong to this run. */
 static void find_generated(struct assembly *assembly, int root, const char *dir)
 {
 	AUTO(strings) names = { 0 };
@@ -101,6 +103,8 @@ static void find_generated(struct assembly *assembly, int root, const char *dir)
 			continue;
 		if (S_ISDIR(st.st_mode))
 			find_generated(assembly, root, path);
+		else if (streq(path, "/etc/hosts"))
+			tree_read(root, path + 1, SIZE_MAX, &assembly->hosts);
 		else if (base_has(assembly, path))
 			continue;
 		else if (tree_readlink(root, path + 1, &target) == 0)
@@ -188,6 +192,14 @@ static void add_overlays(struct assembly *assembly, const struct strings *paths)
 			add_overlay(assembly, *path);
 }
 
+static int write_hosts(const struct assembly *assembly, struct error *err)
+{
+	AUTO_FD int etc = tree_open(assembly->rootfs.root, "etc", O_PATH | O_DIRECTORY);
+	int r = assembly->hosts.len ? entry_replace(etc, "hosts", &assembly->hosts) : 0;
+
+	return r < 0 ? fail(err, -r, "cannot write the session's '/etc/hosts'") : 0;
+}
+
 static int assemble(struct assembly *assembly, struct error *err)
 {
 	const struct system_layout *layout = &assembly->layout;
@@ -203,6 +215,9 @@ static int assemble(struct assembly *assembly, struct error *err)
 	if (r < 0)
 		return r;
 	r = rootfs_apply(&assembly->rootfs, &assembly->mounts, err);
+	if (r < 0)
+		return r;
+	r = write_hosts(assembly, err);
 	if (r < 0)
 		return r;
 	r = stack_view(session->project, &session_tree(session, SYSTEM_TREE)->own, &layers, err);
