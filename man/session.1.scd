@@ -1228,6 +1228,8 @@ Some things differ from a real root:
 - No service starts by itself, and there is no systemd. Use *sudo service* _NAME_ *start* in each run.
 - _/home_, _/root_ and _/srv_ start empty and are writable too, but nothing can be added to _/_ itself.
 - A file in _/etc_ that you or an administrator changed is missing, unless every session sees it.
+- _/etc/hosts_ is made anew for each run. While your keys stay outside the session, the bundle
+  _/etc/ssl/certs/ca-certificates.crt_ keeps its content, whatever *update-ca-certificates* says.
 - Owners are only for show: every user in the session can read and write the same files.
 - *mount*, kernel modules, *sysctl*, firewall rules and ports below 1024 stay out of reach.
 - *sudo* uses *ptrace*(2). So *gdb* and *strace* work neither under it nor around it, and under
