@@ -10,22 +10,21 @@
 #include <signal.h>
 #include <sys/syscall.h>
 
-static int map_nobody_and_open(pid_t child)
+static int map_and_open(pid_t child, const char *map)
 {
 	AUTO_FREE char *path = format("/proc/%d", child);
 	AUTO_FD int process = open(path, O_PATH | O_CLOEXEC);
-	int r = write_file(process, "uid_map", "65534 65534 1");
+	int r = write_file(process, "uid_map", map);
 
 	if (r < 0)
 		return r;
-	r = write_file(process, "gid_map", "65534 65534 1");
+	r = write_file(process, "gid_map", map);
 	if (r < 0)
 		return r;
 	return or_errno(openat(process, "ns/user", O_RDONLY | O_CLOEXEC));
 }
 
-/* A user namespace in which root has no id. It must map someone, so that is nobody. */
-static int open_rootless_namespace(void)
+static int open_namespace(const char *map)
 {
 	pid_t child = syscall(SYS_clone, CLONE_NEWUSER | CLONE_FILES | SIGCHLD, 0, 0, 0, 0);
 	int r;
@@ -36,7 +35,7 @@ static int open_rootless_namespace(void)
 	}
 	if (child < 0)
 		return or_errno(-1);
-	r = map_nobody_and_open(child);
+	r = map_and_open(child, map);
 	kill(child, SIGKILL);
 	process_wait(child);
 	return r;
@@ -64,6 +63,11 @@ static bool is_private(mode_t mode)
 	       (mode & needed) != needed;
 }
 
+bool superuser_withholds(mode_t mode)
+{
+	return !S_ISLNK(mode) && (!(mode & S_IROTH) || is_private(mode)) && geteuid() == 0;
+}
+
 static int find_private(const struct mount *mount, struct strings *found, struct error *err)
 {
 	FTS *walk = fts_open((char *[]){ mount->source, NULL },
@@ -85,9 +89,9 @@ static int find_private(const struct mount *mount, struct strings *found, struct
 	return code ? fail(err, code, "cannot search '%s'", quote(mount->source)) : 0;
 }
 
-int superuser_restrict(struct mounts *mounts, struct error *err)
+static int restrict_with(const char *map, struct mounts *mounts, struct error *err)
 {
-	AUTO_FD int namespace = open_rootless_namespace();
+	AUTO_FD int namespace = open_namespace(map);
 	AUTO(strings) private = { 0 };
 	int r;
 
@@ -101,4 +105,16 @@ int superuser_restrict(struct mounts *mounts, struct error *err)
 	list_each (path, &private)
 		mounts_add(mounts, MOUNT_HIDE, *path, NULL, "only root may read it");
 	return 0;
+}
+
+/* Root has no id. The map must have someone, so that is nobody. */
+int superuser_restrict(struct mounts *mounts, struct error *err)
+{
+	return restrict_with("65534 65534 1", mounts, err);
+}
+
+/* The kernel lets nothing replace a file whose owner has no id, so all get ids that nobody uses. */
+int superuser_restrict_layers(struct mounts *mounts, struct error *err)
+{
+	return restrict_with("0 2147352576 65536", mounts, err);
 }

@@ -178,6 +178,24 @@ static int install_filter(void)
 	return r;
 }
 
+/*
+ * Root without capabilities may not map itself into a namespace, and need not. The tracer then has
+ * no capability over us, so Yama must be told to allow it.
+ */
+static int become_root(struct identity user, struct error *err)
+{
+	int r;
+
+	if (user.uid == 0) {
+		prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+		return 0;
+	}
+	r = namespaces_enter(CLONE_NEWUSER, err);
+	if (r < 0)
+		return r;
+	return namespaces_map_as((struct identity){ 0 }, user, err);
+}
+
 static int begin_pretence(struct error *err)
 {
 	struct identity user = { geteuid(), getegid() };
@@ -185,10 +203,7 @@ static int begin_pretence(struct error *err)
 
 	if (RESULT_REGISTER < 0)
 		return refuse(err, ENOSYS, "a session has sudo only on x86-64 and arm64");
-	r = namespaces_enter(CLONE_NEWUSER, err);
-	if (r < 0)
-		return r;
-	r = namespaces_map_as((struct identity){ 0 }, user, err);
+	r = become_root(user, err);
 	if (r < 0)
 		return r;
 	r = start_tracer(user);

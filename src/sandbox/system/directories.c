@@ -1,6 +1,7 @@
 /* The part of a system base that stands over the host's /usr: its directories, without files. */
 #include "sandbox/system/parts.h"
 
+#include "sandbox/mount/superuser.h"
 #include "session/fs/entry.h"
 #include "session/util/parallel.h"
 #include "session/util/quote.h"
@@ -33,7 +34,7 @@ static int copy_file(int from, const char *name, int to)
 	struct version version;
 	int r = version_find(from, name, &version);
 
-	if (r == 0 && has_content(&version))
+	if (r == 0 && has_content(&version) && !superuser_withholds(version.mode))
 		r = entry_copy(&version, to, name);
 	return r == -EACCES ? 0 : r;
 }
@@ -44,10 +45,13 @@ static int mirror_directory(struct queue *queue, const struct mirror *mirror, co
 	__attribute__((cleanup(close_listing))) DIR *listing = opendir(path);
 	bool split = strings_contain(&mirror->layout->split, path);
 	AUTO_FD int copy = -1;
+	struct stat st;
 	int r = 0;
 
 	if (!listing)
 		return errno == EACCES || errno == ENOENT ? 0 : or_errno(-1);
+	if (fstat(dirfd(listing), &st) < 0 || superuser_withholds(st.st_mode))
+		return 0;
 	if (mkdirat(mirror->base, path + 1, 0755) < 0)
 		return or_errno(-1);
 	if (split)

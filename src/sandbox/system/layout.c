@@ -22,11 +22,6 @@ void writable_system_list_own(struct strings *dirs)
 
 int writable_system_check(struct error *err)
 {
-	if (geteuid() == 0) {
-		refuse(err, EOPNOTSUPP, "a session that root has started cannot change its system");
-		return hint(err, "the user can install the package outside the session, "
-				 "or start the session as an ordinary user");
-	}
 	if (access(DPKG_STATUS, R_OK) < 0 || access("/etc/debian_version", F_OK) < 0) {
 		refuse(err, EOPNOTSUPP,
 		       "a session can change its system only on Debian, Ubuntu and their kin, "

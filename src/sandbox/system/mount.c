@@ -5,6 +5,8 @@
  */
 #include "sandbox/system/parts.h"
 
+#include "sandbox/mount/superuser.h"
+#include "sandbox/mount/system.h"
 #include "sandbox/namespaces.h"
 #include "session/fs/entry.h"
 #include "session/sandbox/channel.h"
@@ -20,10 +22,12 @@ struct assembly {
 	const struct system_base *base;
 	const struct session *session;
 	struct system_layout layout;
-	int proc;	     /* the host's; the sandbox's does not show us */
-	int ours, sandbox;   /* mount namespaces */
-	struct strings kept; /* the sandbox's mounts that must stay visible */
-	struct buffer hosts; /* this run's /etc/hosts, which scripts like to add to */
+	int host;	       /* its root */
+	int proc;	       /* the host's; the sandbox's does not show us */
+	int ours, sandbox;     /* mount namespaces */
+	struct strings kept;   /* the sandbox's mounts that must stay visible */
+	struct mounts bottoms; /* see restrict_bottoms() */
+	struct buffer hosts;   /* this run's /etc/hosts, which scripts like to add to */
 	struct mounts mounts;
 	struct rootfs rootfs;
 };
@@ -61,6 +65,18 @@ static int compare_paths(const void *a, const void *b)
 	return path_compare(*(char *const *)a, *(char *const *)b);
 }
 
+/* Root's sandbox may have masks over private files, such as dpkg's locks, that the base lacks. */
+static bool masks_nothing(const struct assembly *assembly, const char *path)
+{
+	struct stat st;
+
+	list_each (mount, &assembly->layout.settings)
+		if (path_within(path, mount->target))
+			return tree_stat(assembly->host, path + 1, &st) == 0 &&
+			       superuser_withholds(st.st_mode);
+	return false;
+}
+
 /* Every mount is kept but the first at a path that is replaced. A clone has the mounts below it. */
 static int find_kept_mounts(struct assembly *assembly)
 {
@@ -73,7 +89,8 @@ static int find_kept_mounts(struct assembly *assembly)
 
 		if (is_covered(&assembly->layout, *path) &&
 		    !is_within_any(*path, &assembly->kept) &&
-		    !(is_first && is_replaced(&assembly->layout, *path)))
+		    !(is_first && is_replaced(&assembly->layout, *path)) &&
+		    !masks_nothing(assembly, *path))
 			strings_add(&assembly->kept, *path);
 	}
 	return r;
@@ -278,6 +295,34 @@ static int install(struct assembly *assembly, const char *top, struct error *err
 	return r < 0 ? fail(err, -r, "cannot mount '%s' in the sandbox", top) : 0;
 }
 
+/*
+ * If root owns the system, each bottom layer must be a mount on which it owns nothing, as in the
+ * sandbox. Where there can be no such mount, its private files are hidden.
+ */
+static int restrict_bottoms(struct assembly *assembly, struct error *err)
+{
+	if (!system_is_ours())
+		return 0;
+	list_each (path, &assembly->layout.over_host)
+		mounts_add(&assembly->bottoms, MOUNT_READ_ONLY, *path, NULL, "the system");
+	return superuser_restrict_layers(&assembly->bottoms, err);
+}
+
+/* In our own namespace, the restricted mounts take the place of the host's directories. */
+static int cover_bottoms(struct assembly *assembly, struct error *err)
+{
+	list_each (bottom, &assembly->bottoms) {
+		int r = bottom->prepared < 0 ? 0 : attach_at(bottom->prepared, bottom->target);
+
+		if (r < 0)
+			return fail(err, -r, "cannot mount '%s'", quote(bottom->target));
+		if (bottom->kind == MOUNT_HIDE)
+			mounts_add(&assembly->mounts, MOUNT_HIDE, bottom->target, NULL,
+				   bottom->reason);
+	}
+	return 0;
+}
+
 static int join_namespaces(struct assembly *assembly, struct error *err)
 {
 	AUTO(packet) reply = PACKET();
@@ -297,6 +342,7 @@ static int join_namespaces(struct assembly *assembly, struct error *err)
 	if (r < 0)
 		return r;
 	assembly->sandbox = take_fd(&reply.fds[1]);
+	assembly->host = open("/", O_PATH | O_CLOEXEC);
 	assembly->proc = open("/proc", O_PATH | O_CLOEXEC);
 	assembly->ours = openat(assembly->proc, "self/ns/mnt", O_RDONLY | O_CLOEXEC);
 	return assembly->ours < 0 ? fail(err, errno, "cannot open our mount namespace") : 0;
@@ -311,7 +357,13 @@ int writable_system_mount(const struct system_base *base, const struct session *
 	r = system_layout_load(&assembly.layout, session->project->store, err);
 	if (r < 0)
 		return r;
+	r = restrict_bottoms(&assembly, err);
+	if (r < 0)
+		return r;
 	r = join_namespaces(&assembly, err);
+	if (r < 0)
+		return r;
+	r = cover_bottoms(&assembly, err);
 	if (r < 0)
 		return r;
 	r = enter(assembly.sandbox, err);

@@ -5,6 +5,7 @@
  */
 #include "sandbox/system/parts.h"
 
+#include "sandbox/mount/superuser.h"
 #include "session/config/debian.h"
 #include "session/fs/entry.h"
 #include "session/util/digest.h"
@@ -115,6 +116,8 @@ static int copy_entry(int from, const char *source, int to, const char *name, st
 	struct version version;
 	int r = version_find(from, source, &version);
 
+	if (r == 0 && superuser_withholds(version.mode))
+		return 0;
 	if (r < 0 || !S_ISDIR(version.mode))
 		return check(r == 0 && has_content(&version) ? entry_copy(&version, to, name) : r,
 			     source, err);
@@ -169,8 +172,10 @@ static int add_sources(int base, struct error *err)
 		const char *path = found.gl_pathv[i];
 		AUTO(buffer) text = { 0 };
 		AUTO(buffer) kept = { 0 };
+		struct stat st;
 
-		if (read_file(AT_FDCWD, path, FILE_LIMIT, &text) < 0)
+		if (stat(path, &st) < 0 || superuser_withholds(st.st_mode) ||
+		    read_file(AT_FDCWD, path, FILE_LIMIT, &text) < 0)
 			continue;
 		apt_add_public_sources(buffer_text(&text), has_suffix(path, ".sources"), &kept);
 		r = add_text(base, path, buffer_text(&kept), err);
