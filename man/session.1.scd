@@ -1195,7 +1195,7 @@ session exec db redis-server --version
 
 The first *sudo* of a session makes its _/usr_, _/opt_, _/etc_ and _/var_ writable, also for the
 programs that are running already. So *dpkg -i*, upgrades, removals, *sudo make install* and
-*sudo npm install -g* work too. On other systems, and in a session that root starts, *sudo* says that
+*sudo npm install -g* work too. A session that root starts needs *sudo* as well. On other systems, *sudo* says that
 it cannot help, and the agent is told beforehand. The setting *sudo = no* turns it off.
 
 This *sudo* asks for no password, because it gives no rights. Its command only seems to run as root.
