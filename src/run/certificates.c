@@ -94,9 +94,10 @@ static void add_mount(const struct session *session, int file, const char *targe
 	strings_adopt(&mount->layers, session_path(session, DIRECTORY));
 }
 
-int certificates_add_mounts(const struct session *session, struct mounts *mounts, struct error *err)
+int certificates_add_mounts(const struct session *session, bool over_system, struct mounts *mounts,
+			    struct error *err)
 {
-	AUTO_FREE char *system = system_bundle();
+	AUTO_FREE char *system = over_system ? system_bundle() : NULL;
 	AUTO_FD int dir = open_or_make_dir(session->dir, DIRECTORY);
 
 	for (int file = 0; file < FILES; file++) {
@@ -142,28 +143,23 @@ static int append(int dir, const char *path, const struct buffer *pem)
 	return fd < 0 ? fd : write_all(fd, pem->data, pem->len);
 }
 
-static int write_mounted(const struct session *session, const struct buffer *pem,
-			 struct strings *paths, struct error *err)
+static int write_mounted(const struct session *session, const struct buffer *pem, struct error *err)
 {
 	AUTO_FD int dir = tree_open(session->dir, DIRECTORY, O_PATH | O_DIRECTORY);
 	AUTO(buffer) known = { 0 };
 	int r = dir < 0 ? dir : tree_read(dir, file_names[EXTRA], SIZE_MAX, &known);
 	bool is_new = !strstr(buffer_text(&known), buffer_text(pem));
 
-	for (int file = 0; file < FILES; file++) {
-		if (r >= 0 && is_new)
-			r = append(dir, file_names[file], pem);
-		strings_adopt(paths, format(MOUNTED "%s", file_names[file]));
-	}
+	for (int file = 0; r >= 0 && is_new && file < FILES; file++)
+		r = append(dir, file_names[file], pem);
 	return r < 0 ? fail(err, -r, "cannot write the sandbox's certificates") : 0;
 }
 
-static int write_in_tmp(const struct session *session, const struct buffer *pem,
-			struct strings *paths, struct error *err)
+static int write_inside(const struct session *session, const struct buffer *pem, const char *prefix,
+			struct error *err)
 {
 	AUTO_FD int channel = -1;
 	AUTO_FD int root = -1;
-	struct id id = id_generate();
 	int r = sandbox_join(session, &channel, err);
 
 	if (r < 0)
@@ -174,10 +170,11 @@ static int write_in_tmp(const struct session *session, const struct buffer *pem,
 	if (root < 0)
 		return root;
 	for (int file = 0; file < FILES; file++) {
-		strings_adopt(paths, format("/tmp/.%s-%s", id.text, file_names[file]));
-		r = start_file(root, paths->at[file] + 1, file);
+		AUTO_FREE char *path = format("%s%s", prefix + 1, file_names[file]);
+
+		r = start_file(root, path, file);
 		if (r >= 0)
-			r = append(root, paths->at[file] + 1, pem);
+			r = append(root, path, pem);
 		if (r < 0)
 			return fail(err, -r, "cannot write certificates to the sandbox's /tmp");
 	}
@@ -189,19 +186,24 @@ int certificates_install(const struct provision *provision, const struct session
 {
 	bool has_tokens = provision->workspace->settings->tokens.len;
 	AUTO(buffer) added = { 0 };
-	AUTO(strings) paths = { 0 };
+	bool mounted = certificates_are_mounted(session);
+	AUTO_FREE char *prefix =
+		mounted ? xstrdup(MOUNTED) : format("/tmp/.%s-", id_generate().text);
 	int r;
 
 	buffer_format(&added, "\n%s", buffer_text(pem));
 	add_projects_roots(provision, env, &added);
-	r = certificates_are_mounted(session) ? write_mounted(session, &added, &paths, err)
-					      : write_in_tmp(session, &added, &paths, err);
+	r = mounted ? write_mounted(session, &added, err)
+		    : write_inside(session, &added, prefix, err);
 	if (r < 0)
 		return r;
-	for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
+		AUTO_FREE char *path = format("%s%s", prefix, file_names[variables[i].file]);
+
 		if (!variables[i].for_tokens || has_tokens ||
 		    variable_given(env, variables[i].name))
-			env_set(env, variables[i].name, paths.at[variables[i].file]);
+			env_set(env, variables[i].name, path);
+	}
 	return 0;
 }
 

@@ -7,8 +7,9 @@
 /* Appends the certificates that the user's own variables and tools' settings name. */
 void certificates_find_roots(const struct provision *provision, struct buffer *pem);
 
-/* Mounts files of the session's directory, one of them over the system's bundle. */
-int certificates_add_mounts(const struct session *session, struct mounts *mounts,
+/* Mounts files of the session's directory. One over the system's bundle also reaches programs that
+ * are started without variables, but keeps apt from replacing that bundle. */
+int certificates_add_mounts(const struct session *session, bool over_system, struct mounts *mounts,
 			    struct error *err);
 bool certificates_are_mounted(const struct session *session);
 /*

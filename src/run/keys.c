@@ -5,23 +5,30 @@
 #include "run/provision/parts.h"
 #include "run/provision/provider-keys.h"
 #include "session/config/secret.h"
+#include "session/util/environment.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
 #include <ctype.h>
 
-struct strings keys_written_out(const struct settings *settings)
+static void add_if_secret(const char *assignment, struct strings *values)
+{
+	AUTO_FREE char *name = xstrndup(assignment, strcspn(assignment, "="));
+	const char *value = skip_prefix(assignment + strlen(name), "=") ?: "";
+
+	if (strlen(value) >= SECRET_MIN && *value != '/' && is_secret_name(name))
+		strings_add(values, value);
+}
+
+struct strings keys_in_memory(const struct settings *settings)
 {
 	struct strings values = { 0 };
 
-	list_each (entry, &settings->env) {
-		AUTO_FREE char *name = xstrndup(*entry, strcspn(*entry, "="));
-		const char *value = skip_prefix(*entry + strlen(name), "=") ?: "";
-
-		if (strlen(value) >= SECRET_MIN && *value != '/' && is_secret_name(name))
-			strings_add(&values, value);
-	}
+	list_each (entry, &settings->env)
+		add_if_secret(*entry, &values);
+	for (char **variable = environ; host_environment_was_copied() && *variable; variable++)
+		add_if_secret(*variable, &values);
 	return values;
 }
 
@@ -129,10 +136,12 @@ int keys_begin(struct run_keys *keys, const struct provision *provision,
 int keys_add_mounts(struct run_keys *keys, const struct session *session, struct mounts *mounts,
 		    struct error *err)
 {
+	bool has_token = keys->kept.len && keys->kept.at[0].automatic;
+
 	/* A run that was killed has left its own. */
 	certificates_remove(session);
 	keys->has_mounts = keys->needs_ca;
-	return keys->needs_ca ? certificates_add_mounts(session, mounts, err) : 0;
+	return keys->needs_ca ? certificates_add_mounts(session, has_token, mounts, err) : 0;
 }
 
 static int fetch_token(const struct provision *provision, const struct token *token,

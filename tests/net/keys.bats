@@ -68,7 +68,8 @@ saw() {
 	says $'issuer: OU=CA\nissuer: CN=company'
 	says $'critical\n    Permitted:\n      DNS:api.anthropic.com\n    Excluded:\n      IP:0.0.0.0/0'
 	[ "$(claude 'cat $NODE_EXTRA_CA_CERTS')" != "$(claude 'cat $NODE_EXTRA_CA_CERTS')" ]
-	same "$(claude "env -i curl -sS $API/")" ok
+	user_settings 'token = ANTHROPIC_API_KEY other.test'
+	same "$(in_session 'env -i curl -sS https://other.test/')" ok
 }
 
 @test "a server whose certificate is wrong or unknown gets no request" {
@@ -90,7 +91,8 @@ saw() {
 		"env = AWS_BEARER_TOKEN_BEDROCK=$KEY-written"
 	export GH_TOKEN=$KEY-github
 	git_project
-	live_session kept --profile claude --env "ANTHROPIC_API_KEY=$KEY-flag"
+	# With --from, git has been given a copy of the environment before init is forked.
+	live_session kept --from HEAD --profile claude --env "ANTHROPIC_API_KEY=$KEY-flag"
 	run -0 holders $! "$KEY"
 	same "$output" ''
 	same "$(network_admin grep -rlF "$KEY" "$STORE")" ''

@@ -14,16 +14,16 @@
 #include "session/sandbox/mounts.h"
 
 struct run_keys {
-	struct kept_keys kept;
-	size_t variables;    /* the first so many are variables; the others are in files */
-	struct buffer roots; /* the user's own CAs, in PEM */
-	bool needs_ca;	     /* some host of theirs speaks TLS */
+	struct kept_keys kept; /* the tokens first */
+	size_t variables;      /* the first so many are variables; the others are in files */
+	struct buffer roots;   /* the user's own CAs, in PEM */
+	bool needs_ca;	       /* some host of theirs speaks TLS */
 	bool has_mounts, granted;
 	int keeper; /* -1 without one */
 };
 
-/* The values of those variables in settings and flags that may be keys. */
-struct strings keys_written_out(const struct settings *settings);
+/* The likely keys that this process has copied so far, from settings, flags and variables. */
+struct strings keys_in_memory(const struct settings *settings);
 
 /* Finds the keys and their hosts, and starts the keeper if there are any. */
 int keys_begin(struct run_keys *keys, const struct provision *provision,

@@ -6,8 +6,8 @@
 
 struct websocket;
 
-/* Sends the request, and reads the answer's head into `answer`. The caller ends `*websocket`. */
-CURLcode websocket_open(struct websocket **websocket, const struct site *site,
+/* Sends the request, and reads the answer's head into `answer`. The caller ends `*opened`. */
+CURLcode websocket_open(struct websocket **opened, const struct site *site,
 			const struct request *request, const struct forward *forward,
 			struct answer *answer);
 /*

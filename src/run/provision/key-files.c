@@ -191,7 +191,7 @@ int key_files_add_layer(struct project *project, const struct tree *tree,
 	layer = layer_create_over(project, stack, &id, err);
 	if (layer < 0)
 		return layer;
-	for (size_t i = 0; i < files.len; i++) {
+	for (size_t i = 0; i < texts.len; i++) {
 		int r = write_copy(layer, files.at[i], tree->source, texts.at[i]);
 
 		if (r < 0)
