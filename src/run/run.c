@@ -61,7 +61,7 @@ static int start_init(struct run *run, struct error *err)
 {
 	const struct settings *settings = run->workspace->settings;
 	const struct watch_options watch = { settings->limits, &settings->denied_programs };
-	AUTO(strings) secrets = keys_written_out(settings);
+	AUTO(strings) secrets = keys_in_memory(settings);
 	struct sandbox_options options = {
 		.store = run->workspace->store.path,
 		.host_network = settings->net == NET_HOST,
@@ -301,9 +301,10 @@ int run_start(struct run *run, struct error *err)
 	return sudo_helper_start(&run->sudo, workspace, session, run->channel, err);
 }
 
-int run_complete_environment(struct run *run, struct error *err)
+int run_execute(struct run *run, struct error *err)
 {
 	const struct provision *provision = &run->provision;
+	struct spawn *spawn = &run->job.spawn;
 	bool has_login = false;
 	int r;
 
@@ -321,17 +322,10 @@ int run_complete_environment(struct run *run, struct error *err)
 	r = provision_fetch_keys(provision, &run->spec.env, err);
 	if (r < 0)
 		return r;
-	run->has_environment = true;
-	return keys_withhold(&run->keys, provision, &run->session, &run->spec.env, err);
-}
-
-int run_execute(struct run *run, struct error *err)
-{
-	struct spawn *spawn = &run->job.spawn;
-	int r = run->has_environment ? 0 : run_complete_environment(run, err);
-
+	r = keys_withhold(&run->keys, provision, &run->session, &run->spec.env, err);
 	if (r < 0)
 		return r;
+
 	spawn->argv = (const char *const *)run->request->command->at;
 	spawn->env = (const char *const *)run->spec.env.at;
 	spawn->cwd = run->workspace->cwd;

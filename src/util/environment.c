@@ -9,6 +9,7 @@
 #define BETWEEN_WORDS " \t\n:;,=|&<>()`\"'"
 
 static char *excluded;
+static _Atomic bool was_copied;
 
 void environment_exclude(const char *project)
 {
@@ -105,6 +106,7 @@ void host_environment(struct strings *env)
 {
 	bool has_path = false;
 
+	was_copied = true;
 	for (char **variable = environ; *variable; variable++) {
 		const char *equals = strchrnul(*variable, '=');
 		AUTO_FREE char *name = xstrndup(*variable, equals - *variable);
@@ -118,6 +120,11 @@ void host_environment(struct strings *env)
 	/* Without one, some shells search the current directory. */
 	if (!has_path)
 		strings_add(env, "PATH=" DEFAULT_PATH);
+}
+
+bool host_environment_was_copied(void)
+{
+	return was_copied;
 }
 
 static bool is_host_program(const char *path)

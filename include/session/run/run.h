@@ -33,7 +33,6 @@ struct run {
 
 	struct provision provision;
 	struct run_spec spec;
-	bool has_environment; /* see run_complete_environment() */
 
 	struct sandbox sandbox;
 	struct network network;
@@ -63,8 +62,6 @@ static inline bool run_is_detached(const struct run *run)
 
 /* On success `channel` is ready for a request, and the project is unlocked and unpinned. */
 int run_start(struct run *run, struct error *err);
-/* Puts the keys' placeholders into `spec.env`. run_execute() does that unless the caller has. */
-int run_complete_environment(struct run *run, struct error *err);
 /*
  * Returns the command's status. As in a shell, a command that cannot be run is reported here, and
  * has the status 126 or 127.

@@ -22,6 +22,8 @@ const char *environment_excluded(void);
  * lead into the project. Any other variable that names something in the project is left out.
  */
 void host_environment(struct strings *env);
+/* Whether that has been called, and so may have left copies of the variables in freed memory. */
+bool host_environment_was_copied(void);
 /* The value that a variable has there, or NULL. */
 char *host_variable(const char *name);
 
