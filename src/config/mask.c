@@ -21,8 +21,9 @@ static const struct {
 
 /* What the words so far say of the next one. It carries over from argument to argument. */
 struct context {
-	char previous[64];
+	char previous[256];
 	const char *password_option;
+	bool is_setting; /* `previous` came after "set", as in "npm config set NAME VALUE" */
 };
 
 const char *secret_of_variable(const char *variable)
@@ -45,12 +46,30 @@ static size_t mask_span(char **text, size_t start, size_t len)
 	return start + strlen(MASK);
 }
 
-static void mask_known(char **text, const char *value)
+void mask_known(char **text, const struct strings *known)
 {
 	const char *found;
 
-	for (size_t at = 0; (found = strstr(*text + at, value));)
-		at = mask_span(text, found - *text, strlen(value));
+	list_each (value, known)
+		for (size_t at = 0; (found = strstr(*text + at, *value));)
+			at = mask_span(text, found - *text, strlen(*value));
+}
+
+/* Base64 has slashes and short lines, so not every piece of it is shaped like a key. */
+static void mask_private_keys(char **text)
+{
+	static const char label[] = "PRIVATE KEY-----";
+	const char *found;
+
+	for (size_t at = 0; (found = strstr(*text + at, "-----BEGIN "));) {
+		const char *body = strstr(found, label), *end;
+
+		if (!body)
+			return;
+		body += strlen(label);
+		end = strstr(body, "-----END ") ?: body + strspn(body, NAME "+/=\\\r\n");
+		at = end > body ? mask_span(text, body - *text, end - body) : (size_t)(end - *text);
+	}
 }
 
 /* Over ssh the user's name is no secret. Elsewhere it is often the token. */
@@ -86,10 +105,11 @@ static void mask_keys(char **text)
 static size_t mask_value(char **text, size_t start)
 {
 	const char *value = *text + start;
-	bool quoted = *value == '"' || *value == '\'';
-	size_t len = strcspn(value + quoted, quoted ? (char[]){ *value, '\n', 0 } : VALUE_ENDS);
+	/* JSON within a shell's double quotes has its own escaped. */
+	size_t quotes = skip_prefix(value, "\\\"") ? 2 : *value == '"' || *value == '\'';
+	size_t len = strcspn(value + quotes, quotes ? (char[]){ *value, '\n', 0 } : VALUE_ENDS);
 
-	return len && value[quoted] != '$' ? mask_span(text, start + quoted, len) : start;
+	return len && value[quotes] != '$' ? mask_span(text, start + quotes, len) : start;
 }
 
 /* Where the value starts, if `after` follows a name as in "NAME=X" or "NAME: Bearer X"; or NULL. */
@@ -97,7 +117,7 @@ static const char *find_value(const char *after)
 {
 	static const char *const schemes[] = { "Bearer ", "Basic ", "token " };
 
-	after += strspn(after, "\"'");
+	after += strspn(after, "\\\"'");
 	if (*after == '=')
 		return after + 1;
 	if (*after != ':' || after[1] == ':')
@@ -141,7 +161,8 @@ static ssize_t find_operand(const struct context *context, const char *word)
 
 	if (option && skip_prefix(word, option))
 		return strlen(option);
-	if (*word == '-' || *previous != '-' || strchr(previous, '='))
+	if (*word == '-' || (*previous != '-' && !context->is_setting) || strchr(previous, '=') ||
+	    skip_prefix(previous, "--no-"))
 		return -1;
 	if (streq(previous, "-u") || streq(previous, "--user"))
 		return word[user] == ':' ? (ssize_t)user + 1 : -1;
@@ -150,6 +171,7 @@ static ssize_t find_operand(const struct context *context, const char *word)
 
 static void remember(struct context *context, const char *word, size_t len)
 {
+	context->is_setting = streq(context->previous, "set");
 	*context->previous = '\0';
 	if (len < sizeof(context->previous))
 		strncat(context->previous, word, len);
@@ -182,8 +204,8 @@ void mask_arguments(struct strings *arguments, const struct strings *known)
 	struct context context = { 0 };
 
 	list_each (argument, arguments) {
-		list_each (value, known)
-			mask_known(argument, *value);
+		mask_known(argument, known);
+		mask_private_keys(argument);
 		mask_logins(argument);
 		mask_named_values(argument, context.previous);
 		mask_operands(argument, &context);

@@ -32,6 +32,7 @@ static void what_is_given_to_a_secrets_name_is_masked(UNUSED void **state)
 	check("curl|-u|me:abc", "curl|-u|me:***");
 	check("/usr/bin/mysql|-pabc|db", "/usr/bin/mysql|-p***|db");
 	check("docker|login|-p|abc", "docker|login|-p|***");
+	check("npm|config|set|//h/:_authToken|abc", "npm|config|set|//h/:_authToken|***");
 }
 
 static void a_script_keeps_all_but_its_secrets(UNUSED void **state)
@@ -39,6 +40,8 @@ static void a_script_keeps_all_but_its_secrets(UNUSED void **state)
 	check("sh|-c|TOKEN=abc rm x; TOKEN='a b' rm y", "sh|-c|TOKEN=*** rm x; TOKEN='***' rm y");
 	check("sh|-c|gh --token abc; rm x", "sh|-c|gh --token ***; rm x");
 	check("sh|-c|curl -H 'X-Api-Key: abc' x", "sh|-c|curl -H 'X-Api-Key: ***' x");
+	check("sh|-c|curl -d \"{\\\"api_key\\\":\\\"a b\\\"}\" x",
+	      "sh|-c|curl -d \"{\\\"api_key\\\":\\\"***\\\"}\" x");
 	check("git|commit|-m|auth: fix the login", "git|commit|-m|auth: *** the login");
 	check("sh|-c|gh --token \"$TOKEN\" && A_KEY=$B make", NULL);
 }
@@ -48,6 +51,9 @@ static void known_values_logins_and_keys_are_masked_anywhere(UNUSED void **state
 	check("echo|aopensesameopensesameb", "echo|a******b");
 	check("git|clone|https://me:abc@h/x", "git|clone|https://***@h/x");
 	check("echo|is ghp_madeupmadeupmadeupmadeup.", "echo|is ***.");
+	check("echo|-----BEGIN EC PRIVATE KEY-----\nab/c+\nd=\n-----END EC PRIVATE KEY----- x",
+	      "echo|-----BEGIN EC PRIVATE KEY-----***-----END EC PRIVATE KEY----- x");
+	check("echo|-----BEGIN PRIVATE KEY-----\nab/c", "echo|-----BEGIN PRIVATE KEY-----***");
 }
 
 static void ordinary_commands_stay_whole(UNUSED void **state)
@@ -55,6 +61,9 @@ static void ordinary_commands_stay_whole(UNUSED void **state)
 	check("git|show|4c7e3110a9f0a0cbe774442614c7fc339f5bf612", NULL);
 	check("git|clone|ssh://git@h/x", NULL);
 	check("cargo|test|auth::login|--no-auth|--release|", NULL);
+	check("serve|--no-auth|public", NULL);
+	check("grep|-----BEGIN PRIVATE KEY-----|x", NULL);
+	check("npm|config|set|registry|x", NULL);
 	check("mkdir|-p|src/tokens|token.c", NULL);
 }
 

@@ -11,9 +11,12 @@
 /* The value in "NAME=VALUE" if it should be masked wherever it appears, or else NULL. */
 const char *secret_of_variable(const char *variable);
 
+/* Replaces each of the `known` values in the allocated `*text` with MASK. */
+void mask_known(char **text, const struct strings *known);
+
 /*
- * Replaces with MASK: each of the `known` values, the logins in URLs, words that are shaped like
- * keys, and what is given to a secret's name, as in "--token X", "PASSWORD=X" or
+ * Replaces with MASK: the `known` values, private keys, the logins in URLs, words that are shaped
+ * like keys, and what is given to a secret's name, as in "--token X", "PASSWORD=X" or
  * "Authorization: Bearer X". An argument may be a whole script for a shell.
  */
 void mask_arguments(struct strings *arguments, const struct strings *known);
