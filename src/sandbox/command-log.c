@@ -8,6 +8,10 @@
 #include "session/util/units.h"
 
 #include <stdio.h>
+#include <sys/param.h>
+
+/* Longer than any line. The hole keeps this far from the lines that are read. */
+#define MARGIN (1 << 20)
 
 static const struct {
 	const char *name, *meaning;
@@ -15,8 +19,10 @@ static const struct {
 	[COMMAND_STARTED] = { "started", "" },
 	[COMMAND_DENIED] = { "denied", "(denied) " },
 	[COMMAND_UNREADABLE] = { "unreadable", "(an unknown program, from a closed process) " },
-	[COMMAND_LOG_FULL] = { "log-full", "(the log is full, and records no more)" },
+	[COMMAND_LOG_FULL] = { "log-full",
+			       "(the log is full: of the rest, it keeps the last 16 MB)" },
 	[COMMAND_UNWATCHED] = { "unwatched", "(the programs of this run are not on record)" },
+	[COMMAND_LOST] = { "lost", "(programs are missing: the log could not be written)" },
 };
 
 const char *command_outcome_name(enum command_outcome outcome)
@@ -61,17 +67,35 @@ static void add_line(struct buffer *out, const struct command_entry *entry)
 	buffer_format(out, "%s\n", row.data);
 }
 
+static int drop_middle(int log, off_t size)
+{
+	off_t start = COMMAND_LOG_HEAD + MARGIN;
+	off_t end = (size - COMMAND_LOG_TAIL - MARGIN) / MARGIN * MARGIN;
+
+	if (end <= start)
+		return 0;
+	return fallocate(log, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, start, end - start);
+}
+
 void command_log_add(int log, const struct command_entry *entry)
 {
+	static bool has_lost;
 	off_t size = lseek(log, 0, SEEK_END);
 	AUTO(buffer) lines = { 0 };
+	AUTO(buffer) out = { 0 };
 
-	if (size < 0 || size >= COMMAND_LOG_MAX)
+	if (size < 0 || drop_middle(log, size) < 0)
 		return;
+	if (has_lost) {
+		/* The write that failed may have left half a line. */
+		buffer_add_text(&lines, "\n");
+		add_line(&lines, &(struct command_entry){ .outcome = COMMAND_LOST });
+	}
 	add_line(&lines, entry);
-	if (size + lines.len >= COMMAND_LOG_MAX)
-		add_line(&lines, &(struct command_entry){ .outcome = COMMAND_LOG_FULL });
-	write_all(log, lines.data, lines.len);
+	if (size < COMMAND_LOG_HEAD && size + lines.len >= COMMAND_LOG_HEAD)
+		add_line(&out, &(struct command_entry){ .outcome = COMMAND_LOG_FULL });
+	buffer_add(&out, lines.data, lines.len);
+	has_lost = write_all(log, out.data, out.len) < 0;
 }
 
 /* What a power cut or a full disk has damaged is passed over. */
@@ -100,6 +124,21 @@ static void visit_line(const char *line, size_t len,
 	strings_release(&entry.arguments);
 }
 
+/* Returns the length of the next line, if it is whole. One without its end is being written. */
+static ssize_t read_line(int dir, FILE *log, off_t *position, char **line, size_t *capacity)
+{
+	struct stat st;
+	ssize_t len;
+
+	if (*position >= COMMAND_LOG_HEAD && fstat(fileno(log), &st) == 0 &&
+	    st.st_size - *position > COMMAND_LOG_TAIL + MARGIN / 2) {
+		*position = MAX(*position, command_log_tail(dir, COMMAND_LOG_TAIL));
+		fseeko(log, *position, SEEK_SET);
+	}
+	len = getline(line, capacity, log);
+	return len > 0 && (*line)[len - 1] == '\n' ? len : 0;
+}
+
 int command_log_read(int dir, off_t *position,
 		     void (*visit)(const struct command_entry *, void *context), void *context)
 {
@@ -116,8 +155,7 @@ int command_log_read(int dir, off_t *position,
 	log = fdopen(take_fd(&fd), "r");
 	if (!log)
 		out_of_memory();
-	/* A line without its end is still being written. */
-	for (ssize_t len; (len = getline(&line, &capacity, log)) > 0 && line[len - 1] == '\n';) {
+	for (ssize_t len; (len = read_line(dir, log, position, &line, &capacity));) {
 		visit_line(line, len, visit, context);
 		*position += len;
 	}

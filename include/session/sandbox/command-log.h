@@ -10,7 +10,9 @@
 #include <sys/types.h>
 
 #define COMMAND_LOG "commands.log"
-#define COMMAND_LOG_MAX (64 << 20)
+/* The log keeps its first bytes and its last. What lay between them becomes a hole in the file. */
+#define COMMAND_LOG_HEAD (64 << 20)
+#define COMMAND_LOG_TAIL (16 << 20)
 /* The bytes of one command's arguments that are kept. */
 #define COMMAND_ARGUMENTS_MAX (16 << 10)
 
@@ -18,9 +20,10 @@ enum command_outcome {
 	COMMAND_STARTED,
 	COMMAND_DENIED,	    /* by the setting 'deny-program' */
 	COMMAND_UNREADABLE, /* the caller's memory is closed to others; `program` is the caller */
-	/* These two stand for programs that are not on record, and have only a time. */
+	/* These stand for programs that are not on record, and have only a time. */
 	COMMAND_LOG_FULL,
 	COMMAND_UNWATCHED, /* a run in which the log was off, or an outer sandbox prevented it */
+	COMMAND_LOST,	   /* the log could not be written, as on a full disk */
 	COMMAND_OUTCOME_COUNT,
 };
 
