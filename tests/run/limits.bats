@@ -147,6 +147,24 @@ os.fork(); os.fork(); time.sleep(0.5)"' --memory 100M
 	printed s "'s' was paused, since a disk was nearly full"
 }
 
+@test "an allocation that would fill a disk fails at once, and takes nothing" {
+	mkdir ~/small
+	cat >~/scene <<-'EOF'
+		mount -t tmpfs -o size=40M small ~/small
+		XDG_STATE_HOME=~/small exec unshare --map-user=1000 --map-group=1000 session run --net none -- sh -c '
+			fallocate -l 39M big || echo "refused, with $(stat -c %b big) blocks"
+			fallocate -l 25M big && fallocate -l 30M big && echo grown
+			fallocate -o 30M -l 9M big || echo refused again
+			fallocate -p -l 30M big && fallocate -l 100M /tmp/big && echo others'
+	EOF
+	run -0 unshare -rm sh ~/scene
+	says 'No space left on device'
+	says 'refused, with 0 blocks'
+	says grown
+	says 'refused again'
+	says others
+}
+
 @test "a limit that is wrong, or cannot be kept, is refused" {
 	for option in memory=lots memory=512 cpus=0 cpus=nan pids=-1 pids=0 disk=1; do
 		run -125 inside 'echo ran' "--$option"

@@ -9,10 +9,12 @@
 #include <mntent.h>
 #include <stdio.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
 
 #define KILOBYTE 1024
+#define SECTOR 512
 
 /* Fields of /proc/PID/stat, counted from the state. */
 #define PARENT_FIELD 1
@@ -164,6 +166,11 @@ static void measure_nested_sandboxes(struct census *census)
 	}
 }
 
+static bool is_job_leader(const struct member *member, const struct member *init)
+{
+	return member->parent == init->pid && streq(member->name, init->name);
+}
+
 void census_measure(struct census *census)
 {
 	struct member init = { .pid = 1 };
@@ -171,7 +178,7 @@ void census_measure(struct census *census)
 
 	list_each (member, census) {
 		ticks += read_stat(member);
-		if (member->parent != init.pid || !streq(member->name, init.name))
+		if (!is_job_leader(member, &init))
 			read_memory(member);
 	}
 	measure_nested_sandboxes(census);
@@ -209,6 +216,30 @@ uint64_t census_memory(const struct census *census)
 	if (statfs("/", &root) == 0)
 		scratch += (root.f_blocks - root.f_bfree) * root.f_bsize;
 	return own + MAX(shared, scratch);
+}
+
+/* Whoever reaps a process inherits its count. A zombie's cannot be read until then. */
+uint64_t census_written(const struct census *census)
+{
+	struct member init = { .pid = 1 };
+	struct rusage reaped = { 0 };
+	uint64_t bytes = 0;
+
+	read_stat(&init);
+	list_each (member, census) {
+		AUTO(buffer) text = { 0 };
+		struct member closed = *member;
+
+		if (read_about(member->pid, "io", &text)) {
+			bytes += number_after(text.data, "\nwrite_bytes:");
+			continue;
+		}
+		read_stat(&closed);
+		if (!is_job_leader(&closed, &init) && read_about(member->pid, "cmdline", &text))
+			return UINT64_MAX;
+	}
+	getrusage(RUSAGE_CHILDREN, &reaped);
+	return bytes + (uint64_t)reaped.ru_oublock * SECTOR;
 }
 
 void census_release(struct census *census)

@@ -31,4 +31,6 @@ void census_measure(struct census *census);
 void census_refine(struct census *census);
 /* With the files in /tmp, and in any other tmpfs. */
 uint64_t census_memory(const struct census *census);
+/* The bytes written to disks, with those of the dead. UINT64_MAX if a process does not tell. */
+uint64_t census_written(const struct census *census);
 void census_release(struct census *census);

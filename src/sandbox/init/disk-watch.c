@@ -1,9 +1,13 @@
 /* A write that fails for lack of room can lose work, so a session is paused before that. */
 #include "sandbox/init/watchdog.h"
 
+#include "sandbox/init/census.h"
 #include "sandbox/init/seccomp-notify.h"
+#include "session/util/text.h"
 
+#include <linux/magic.h>
 #include <sys/param.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
 
 #define LARGEST_RESERVE (UINT64_C(2) << 30)
@@ -54,6 +58,7 @@ static void add_disk(struct disk_watch *watch, int file)
 	*list_push(&watch->disks) = (struct disk){
 		.file = take_fd(&owned),
 		.device = st.st_dev,
+		.size = fs.f_blocks * fs.f_frsize,
 		.bytes = measure_supply(fs.f_blocks * fs.f_frsize, fs.f_bavail * fs.f_frsize,
 					LARGEST_RESERVE),
 		.inodes = measure_supply(fs.f_files, fs.f_favail, LARGEST_INODE_RESERVE),
@@ -108,6 +113,22 @@ static void resume_session(struct disk_watch *watch)
 	seccomp_notify_unlock();
 }
 
+/*
+ * If others have filled the disk, a session goes on until it has written as much as is left. The
+ * kernel counts no write to a tmpfs, and can miss others, so a quarter of the floor always stays.
+ */
+static bool is_bystander(const struct disk_watch *watch, const struct disk *disk, uint64_t left)
+{
+	AUTO(census) census = { 0 };
+	struct statfs fs;
+
+	if (watch->paused || left >= disk->bytes.floor || left < disk->bytes.floor / 4 ||
+	    fstatfs(disk->file, &fs) < 0 || fs.f_type == TMPFS_MAGIC)
+		return false;
+	census_take(&census);
+	return census_written(&census) < left - MIN(left, watch->allocated);
+}
+
 int check_disks(struct disk_watch *watch)
 {
 	enum level worst = check_limit(watch);
@@ -123,7 +144,8 @@ int check_disks(struct disk_watch *watch)
 		if (fstatvfs(disk->file, &fs) < 0 || !fs.f_blocks)
 			continue;
 		left = fs.f_bavail * fs.f_frsize;
-		bytes = check_supply(&disk->bytes, left);
+		bytes = is_bystander(watch, disk, left) ? LEVEL_SHORT
+							: check_supply(&disk->bytes, left);
 		inodes = check_supply(&disk->inodes, fs.f_favail);
 		if (bytes == LEVEL_FALLING || inodes == LEVEL_FALLING)
 			pause_session(watch, ALARM_DISK_LOW, left);
@@ -133,4 +155,44 @@ int check_disks(struct disk_watch *watch)
 	if (watch->paused && worst == LEVEL_AMPLE)
 		resume_session(watch);
 	return watch_interval(headroom);
+}
+
+/* Takes the blocks that the file has for its first ones, as they are unless it is sparse. */
+static uint64_t bytes_needed(const struct stat *st, uint64_t offset, uint64_t len)
+{
+	uint64_t has = (uint64_t)st->st_blocks * S_BLKSIZE;
+
+	return len - MIN(len, has - MIN(has, offset));
+}
+
+/*
+ * A call that asks for too much keeps all that it could get, so it must not begin. Between the
+ * floor and half of it, there is still time for a pause.
+ */
+int check_allocation(struct disk_watch *watch, const struct seccomp_notif *call)
+{
+	AUTO_FREE char *path = format("/proc/%u/fd/%d", call->pid, (int)call->data.args[0]);
+	AUTO_FD int file = open(path, O_PATH | O_CLOEXEC);
+	const __u64 mode = call->data.args[1], offset = call->data.args[2],
+		    len = call->data.args[3];
+	uint64_t needed, left;
+	struct statvfs fs;
+	struct stat st;
+
+	if (mode & (FALLOC_FL_PUNCH_HOLE | FALLOC_FL_COLLAPSE_RANGE | FALLOC_FL_INSERT_RANGE) ||
+	    fstat(file, &st) < 0 || !S_ISREG(st.st_mode) || fstatvfs(file, &fs) < 0)
+		return 0;
+	needed = bytes_needed(&st, offset, len);
+	left = fs.f_bavail * fs.f_frsize;
+	left -= MIN(left, needed);
+	list_each (disk, &watch->disks) {
+		/* An overlay has a device of its own, but the size of the disk beneath. */
+		if (!needed || disk->size != fs.f_blocks * fs.f_frsize)
+			continue;
+		if (left < MIN(disk->bytes.floor / 2, watch->allocated + needed))
+			return -ENOSPC;
+		watch->allocated += needed;
+		break;
+	}
+	return 0;
 }

@@ -33,7 +33,7 @@ static struct {
 	struct limits limits;
 	struct limits ours; /* those that no cgroup keeps */
 	atomic_uint raised; /* a bit for each kind of alarm */
-	/* Only the thread uses these. */
+	/* Only the thread changes these. */
 	struct process_watch processes;
 	struct disk_watch disks;
 	cpu_set_t cpus;
@@ -200,6 +200,11 @@ int watchdog_start(int link, const struct watch_plan *plan, const struct limits 
 		return r;
 	r = pthread_create(&thread, NULL, run_watchdog, NULL);
 	return r != 0 ? fail(err, r, "cannot start the watchdog") : 0;
+}
+
+int watchdog_admit_allocation(const struct seccomp_notif *call)
+{
+	return check_allocation(&watchdog.disks, call);
 }
 
 void watchdog_finish(void)

@@ -9,6 +9,7 @@
 #include "session/sandbox/mounts.h"
 #include "session/sandbox/watch.h"
 
+#include <linux/seccomp.h>
 #include <sched.h>
 
 /* Makes init, and so all that it starts, the kernel's first choice when memory runs out. */
@@ -24,6 +25,8 @@ int watchdog_start(int link, const struct watch_plan *plan, const struct limits 
 		   const struct mounts *mounts, int store, struct error *err);
 /* A fork() whose child the kernel would kill before init. */
 pid_t watchdog_fork(void);
+/* For a call of fallocate(), from any thread. Returns -ENOSPC if it would fill a disk, or 0. */
+int watchdog_admit_allocation(const struct seccomp_notif *call);
 /* Reports the limits that were hit since the last look. Call it before the processes are killed. */
 void watchdog_finish(void);
 
@@ -62,12 +65,14 @@ struct supply {
 struct disk {
 	int file;
 	dev_t device;
+	uint64_t size;
 	struct supply bytes, inodes;
 };
 
 struct disk_watch {
 	LIST(struct disk) disks;
 	uint64_t limit, used, next_pause; /* of the setting 'disk' */
+	_Atomic uint64_t allocated;	  /* by fallocate(), which the kernel counts as no write */
 	bool paused;
 	struct stopped_processes stopped;
 };
@@ -76,3 +81,4 @@ struct disk_watch {
 void disk_watch_start(struct disk_watch *watch, int store, const struct mounts *mounts,
 		      uint64_t limit, uint64_t used);
 int check_disks(struct disk_watch *watch);
+int check_allocation(struct disk_watch *watch, const struct seccomp_notif *call);
