@@ -54,10 +54,29 @@ sub \$ true 'two words' ''
 	same "${#lines[@]}" 5
 }
 
+@test "what a 32-bit program starts is on record, and can be denied" {
+	[ "$(uname -m)" = x86_64 ] || skip 'the program is written for x86'
+	cc -x c -m32 -nostdlib -static -o narrow - <<-'EOF'
+		char *argv[] = { "/usr/bin/id", "-u", 0 };
+		void _start(void) {
+			int result;
+			__asm__ volatile("int $0x80" : "=a"(result) : "a"(11), "b"(argv[0]), "c"(argv), "d"(0));
+			__asm__ volatile("int $0x80" : : "a"(1), "b"(-result));
+		}
+	EOF
+	agent s ./narrow
+	is_logged s '$ /usr/bin/id -u'
+	configure 'deny-program = id'
+	run -13 agent s ./narrow
+}
+
 @test "secrets are masked before they reach the disk" {
 	session run -n s --env MY_TOKEN=opensesame -- sh -c \
 		'env true "is $MY_TOKEN" --password hunter$((2)) https://me:hunter$((2))@example.com/'
 	is_logged s "true 'is ***' --password '***' 'https://***@example.com/'"
+	session run -n s --env MY_TOKEN=opensesame -- sh -c \
+		'mkdir $MY_TOKEN; cd $MY_TOKEN; cp /bin/true .; n=hunter$((2))later; export DB_PASSWORD=$n; $PWD/true $n'
+	is_logged s "*** \$ '$PROJECT/***/true' '***'"
 	run -1 grep -E 'opensesame|hunter2' "$STORE"/projects/*/sessions/s/commands.log
 }
 
@@ -87,10 +106,13 @@ sub \$ true 'two words' ''
 	truncate -s $((64 * 1024 * 1024 - 10)) "$log"
 	echo >>"$log"
 	agent s 'env true first'
-	size=$(stat -c %s "$log")
+	yes "$(printf '%04000d' 0)" | head -n 6000 >>"$log"
 	agent s 'env true second'
-	same "$(stat -c %s "$log")" "$size"
-	same "$(commands s | tail -n 1)" '(the log is full, and records no more)'
+	(($(du -m "$log" | cut -f 1) <= 20))
+	run -0 commands s
+	says 'true 1 2 3'
+	says '(the log is full: of the rest, it keeps the last 16 MB)'
+	same "${lines[-1]}" '. $ true second'
 }
 
 @test "the user can turn the log off, which it records, and a project cannot" {
@@ -135,7 +157,7 @@ sub \$ true 'two words' ''
 }
 
 @test "a fast timer never keeps a program from starting" {
-	cc -x c -o chain - <<-'EOF'
+	cc -x c -D_GNU_SOURCE -o chain - <<-'EOF'
 		#include <errno.h>
 		#include <signal.h>
 		#include <unistd.h>
@@ -147,6 +169,7 @@ sub \$ true 'two words' ''
 			for (int i = 0; i < 500; i++)
 				if ((execv("/nothing", argv), errno != ENOENT) ||
 				    (execve("/nothing", argv, argv), errno != ENOENT) ||
+				    (execveat(0, "/nothing", argv, argv, 0), errno != ENOENT) ||
 				    (execvp("/nothing", argv), errno != ENOENT) ||
 				    (execl("/nothing", "nothing", NULL), errno != ENOENT) ||
 				    (execlp("/nothing", "nothing", NULL), errno != ENOENT))

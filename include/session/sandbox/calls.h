@@ -40,4 +40,6 @@ static const struct notified_call notified_calls[] = {
 	{ "faccessat2", NOTIFY_LOOKUPS, { 0, 1 } },
 	{ "readlinkat", NOTIFY_LOOKUPS, { 0, 1 } },
 	{ "execveat", NOTIFY_LOOKUPS | NOTIFY_COMMANDS, { 0, 1 } },
+	/* It takes disk space faster than the watchdog can look. */
+	{ "fallocate", NOTIFY_EVERYTHING },
 };

@@ -7,6 +7,7 @@
 #include "session/util/text.h"
 
 #include <limits.h>
+#include <linux/audit.h>
 #include <stdatomic.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
@@ -16,6 +17,8 @@
 
 /* No page is smaller, so a read that stays within such a block succeeds or fails as a whole. */
 #define BLOCK 4096
+/* How much of a program's environment is searched for secrets. */
+#define ENVIRONMENT_MAX (64 << 10)
 
 /* A list is never changed or freed, so a reader needs no lock, which a fork could inherit. */
 struct secrets {
@@ -101,13 +104,14 @@ static const char *peek(struct memory *memory, uintptr_t address, size_t *len)
 	return memory->bytes + (address - start);
 }
 
-static uintptr_t read_pointer(struct memory *memory, uintptr_t address)
+/* Only little-endian machines run programs whose pointers are smaller than ours. */
+static uintptr_t read_pointer(struct memory *memory, uintptr_t address, size_t size)
 {
 	uintptr_t pointer = 0;
 	const char *byte;
 	size_t len;
 
-	for (size_t i = 0; i < sizeof(pointer) && (byte = peek(memory, address + i, &len)); i++)
+	for (size_t i = 0; i < size && (byte = peek(memory, address + i, &len)); i++)
 		((char *)&pointer)[i] = *byte;
 	return pointer;
 }
@@ -127,20 +131,38 @@ static char *read_string(struct memory *memory, uintptr_t address, size_t limit)
 	return xstrdup(buffer_text(&text));
 }
 
-/* Reads a little more than the log keeps, so that a secret at the cut is still recognised. */
-static void read_arguments(struct command_entry *entry, uintptr_t argv)
+/* Reads argv or envp. Returns false if it takes more than `room` bytes, and is cut. */
+static bool read_vector(const struct seccomp_notif *call, uintptr_t vector, ssize_t room,
+			struct strings *out)
 {
-	struct memory pointers = { entry->pid }, texts = { entry->pid };
-	ssize_t room = COMMAND_ARGUMENTS_MAX + BLOCK;
+	size_t size = call->data.arch & __AUDIT_ARCH_64BIT ? sizeof(uint64_t) : sizeof(uint32_t);
+	struct memory pointers = { call->pid }, texts = { call->pid };
 
-	for (uintptr_t address; room > 0 && (address = read_pointer(&pointers, argv));) {
-		char *argument = read_string(&texts, address, room);
+	for (uintptr_t address; room > 0 && (address = read_pointer(&pointers, vector, size));) {
+		char *text = read_string(&texts, address, room);
 
-		room -= strlen(argument) + 1;
-		strings_adopt(&entry->arguments, argument);
-		argv += sizeof(address);
+		room -= strlen(text) + 1;
+		strings_adopt(out, text);
+		vector += size;
 	}
-	entry->truncated = room <= 0;
+	return room > 0;
+}
+
+/* Such as those from a sourced .env. Judging a variable is slow, so only the used ones are. */
+static void find_used_secrets(const struct strings *arguments, const struct strings *variables,
+			      struct strings *out)
+{
+	AUTO(buffer) joined = { 0 };
+
+	list_each (argument, arguments)
+		buffer_add_text(&joined, *argument);
+	list_each (variable, variables) {
+		const char *equals = strchr(*variable, '=');
+
+		if (equals && strstr(buffer_text(&joined), equals + 1) &&
+		    secret_of_variable(*variable))
+			strings_add(out, equals + 1);
+	}
 }
 
 static void cut_arguments(struct command_entry *entry)
@@ -163,19 +185,26 @@ static void cut_arguments(struct command_entry *entry)
 }
 
 /* Takes the entry's arguments over. */
-static void add_entry(struct command_entry *entry, const char *cwd_link)
+static void add_entry(struct command_entry *entry, const char *cwd_link,
+		      const struct strings *variables)
 {
 	const struct secrets *secrets = commands.secrets;
-	char directory[PATH_MAX] = "";
+	AUTO_FREE char *program = xstrdup(entry->program);
+	AUTO_FREE char *directory = xcalloc(1, PATH_MAX);
+	AUTO(strings) known = { 0 };
 
-	if (readlink(cwd_link, directory, sizeof(directory) - 1) < 0)
+	if (readlink(cwd_link, directory, PATH_MAX - 1) < 0)
 		*directory = '\0';
-	mask_arguments(&entry->arguments, &secrets->values);
+	strings_extend(&known, &secrets->values);
+	find_used_secrets(&entry->arguments, variables, &known);
+	mask_known(&directory, &known);
+	mask_known(&program, &known);
+	mask_arguments(&entry->arguments, &known);
 	cut_arguments(entry);
 	command_log_add(commands.log, &(struct command_entry){ .outcome = entry->outcome,
 							       .pid = entry->pid,
 							       .directory = directory,
-							       .program = entry->program,
+							       .program = program,
 							       .arguments = entry->arguments,
 							       .truncated = entry->truncated });
 	strings_release(&entry->arguments);
@@ -206,6 +235,8 @@ static bool will_fail(const char *path, int found)
 int commands_observe(const struct seccomp_notif *call, const char *path, int found)
 {
 	struct command_entry entry = { .pid = call->pid, .program = path };
+	const __u64 *vectors = &call->data.args[call->data.nr == SYS_execveat ? 2 : 1];
+	AUTO(strings) variables = { 0 };
 	AUTO_FREE char *cwd = NULL;
 
 	if (will_fail(path, found))
@@ -213,8 +244,11 @@ int commands_observe(const struct seccomp_notif *call, const char *path, int fou
 	entry.outcome = is_denied(path, found) ? COMMAND_DENIED : COMMAND_STARTED;
 	if (commands.log >= 0) {
 		cwd = format("/proc/%u/cwd", call->pid);
-		read_arguments(&entry, call->data.args[call->data.nr == SYS_execveat ? 2 : 1]);
-		add_entry(&entry, cwd);
+		/* More than the log keeps, so that a secret at the cut is still recognised. */
+		entry.truncated = !read_vector(call, vectors[0], COMMAND_ARGUMENTS_MAX + BLOCK,
+					       &entry.arguments);
+		read_vector(call, vectors[1], ENVIRONMENT_MAX, &variables);
+		add_entry(&entry, cwd, &variables);
 	}
 	return entry.outcome == COMMAND_DENIED ? -EACCES : 0;
 }
@@ -229,7 +263,7 @@ int commands_admit(const char *path, const struct strings *argv, struct error *e
 	};
 
 	strings_extend(&entry.arguments, argv);
-	add_entry(&entry, "/proc/self/cwd");
+	add_entry(&entry, "/proc/self/cwd", &no_names);
 	if (entry.outcome == COMMAND_STARTED)
 		return 0;
 	return error_make(err, EACCES, EXIT_CANNOT_RUN, false,

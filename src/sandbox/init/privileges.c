@@ -2,7 +2,6 @@
 
 #include <linux/capability.h>
 #include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <linux/securebits.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -86,6 +85,20 @@ int privileges_verify(struct error *err)
 	const char *flaw = find_failed_check();
 
 	return flaw ? refuse(err, EPERM, "the sandbox failed its own check: %s", flaw) : 0;
+}
+
+void privileges_make_native(struct seccomp_data *call)
+{
+	if (call->arch != compat_arch)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(call->args); i++)
+		call->args[i] &= UINT32_MAX;
+	for (size_t i = 0; i < ARRAY_SIZE(notified_calls); i++) {
+		if (compat_numbers[i] == call->nr) {
+			call->nr = notified_numbers[i];
+			return;
+		}
+	}
 }
 
 const struct notified_call *privileges_reported_call(int number)
