@@ -223,7 +223,11 @@ supervisor measures the session, whenever the disk has shrunk by as much as the 
 Seccomp notifies init of each *execve*(2). _src/sandbox/init/commands.c_ reads the arguments from the
 caller's memory, masks them and appends a line, before the call goes on. It passes over a file that
 does not exist, since a search of *PATH* tries many. The preloaded library repeats a call that a
-signal has interrupted.
+signal has interrupted. A full log gets a hole between its first 64 MB and its last 16 MB, so that
+the positions of its readers stay valid.
+
+Seccomp also notifies init of each large *fallocate*(2), which is faster than any look of the
+watchdog. To tell who has filled a disk, the watchdog adds up _/proc/PID/io_ of the session.
 
 ## Keys
 

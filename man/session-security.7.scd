@@ -255,14 +255,17 @@ and can replace it. A change of account is reported only when an agent next name
 
 The watchdog is made for accidents. An agent that tries can hide memory from it, as in a
 *memfd_create*(2) file that no process has mapped, and so pass a *--memory* that no cgroup keeps. When the
-machine then runs out, the kernel still kills the session first. *fallocate*(2) can take a whole disk
-at once, before the pause. Files that are deleted but still open do not count against *--disk*. By
+machine then runs out, the kernel still kills the session first. Several calls of *fallocate*(2)
+at the same moment can take a whole disk before the pause. So can a single one from a 32-bit program,
+or in a session with no seccomp listener: see *directory-renames* in *session.ini*(5). Files that are deleted but still open do not count against *--disk*. By
 default a session may keep every processor busy. On cgroup v2 without *nsdelegate*, a nested
 namespace can reach the control group that you own, and raise its limits.
 
 The command log shows what an agent ran, not all that it did. An agent that tries can keep a program
-off the record, by filling the log first, by changing the arguments from a second thread, or by
-starting it from a 32-bit program. The same goes for *deny-program*. Inside another sandbox that has
+off the record, by filling the log before and after it, which the log shows, or by changing the
+arguments from a second thread. The latter gets past *deny-program* too. So does a start from a
+process that has closed its memory to others, which is logged as an unknown program. Masking can
+hide the words of a command too, if the agent gives them a secret's name. Inside another sandbox that has
 the one seccomp listener, the log only says that the run is not on record.
 
 The agent can write to your clipboard, set the title and send notifications, if your terminal allows

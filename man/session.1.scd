@@ -149,9 +149,10 @@ Three things work differently in the sandbox:
 - Programs that use glibc load one more small library, which *ldd* lists. It keeps their renames
   as fast as outside. In any other program, such as a static one, a rename takes 1.7 times as long.
   There a rename or an *execve*(2) can also fail with EINTR, having changed nothing, if a signal
-  arrives just as it begins and the signal's handler lacks SA_RESTART. *directory-renames = no* and
-  *command-log = no* each rule that out for their call, and together remove the library: see
-  *session.ini*(5).
+  arrives just as it begins and the signal's handler lacks SA_RESTART. In any program, so can
+  *execvpe*(3), and a *fallocate*(2) of 256 KB or more. *directory-renames = no* rules that out for
+  renames, and *command-log = no* for starting programs. Together they rule out all of it, and
+  remove the library: see *session.ini*(5).
 - The command cannot seek in its standard streams, even if you redirect them to files.
 
 ## session attach [NAME]
@@ -245,11 +246,13 @@ it: use *attach* for that.
 ```
 
 A shell's built-in commands, such as *cd* and *echo*, start no program. The log keeps 16 KB of each
-command's arguments. At 64 MB it says that it is full, and stops.
+command's arguments. At 64 MB it says that it is full. Of what follows, it keeps only the last 16 MB.
+If a full disk keeps programs off the log, the log says so when the run next starts one.
 
-Secrets are masked before they are written: the values of the session's variables that have names
-such as *API_TOKEN*, what is given to a variable, option or header with such a name, logins in
-URLs, and words that are shaped like keys. A secret with none of these signs is logged.
+Secrets are masked before they are written: the values of the session's or the program's variables
+that have names such as *API_TOKEN*, what is given to a variable, option or header with such a name,
+logins in URLs, private keys, and words that are shaped like keys. A secret with none of these signs
+is logged, and so is a variable's value of under 8 characters.
 
 ## session wait [NAME...]
 
@@ -1134,11 +1137,15 @@ Processes
 Disk
 	A session is paused when a disk that it writes to is down to a tenth of its size or to 2 GB,
 	whichever is less. If the disk was nearly full at the start, the session may take half of what
-	was left. Running out of inodes pauses it too.
+	was left. If something else fills the disk later, the session goes on until it has written as
+	much as is left, or the disk is down to a quarter of that mark. Running out of inodes pauses it
+	too. A *fallocate*(2) that would leave the disk nearly full fails with "No space left on device",
+	and takes nothing.
 
 A paused session says so on its terminal or in its log, and goes on by itself once there is room.
 Nothing is lost meanwhile. You can free space on the host, delete files with *exec*, *commit* the
-session or *stop* it. To go on with a higher limit, stop it and give that limit to *resume*.
+session or *stop* it. *checkpoint* and *fork* need room for a copy of what it wrote. To go on with a
+higher limit, stop it and give that limit to *resume*.
 
 Four options of *run*, and the settings of the same names, set limits of your own. The value *none*
 lifts one.
@@ -1181,7 +1188,7 @@ three limits exactly. Otherwise, as in a container, *session* uses what is left.
 :  RLIMIT_NPROC. A brief hit may go unreported. For root, the watchdog kills the largest process group instead.
 
 The watchdog always keeps *--disk*. A fast writer goes on for about 50 ms past the limit, and for
-longer if the session has written very many files.
+longer if the session has written very many files. One *fallocate*(2) can pass the limit by any amount.
 
 # SYSTEM PACKAGES
 
@@ -1362,8 +1369,8 @@ A session object
 *log --commands*
 	Prints an object for each program, with *time_ms*, *outcome*, *directory*, *program* (its path as
 	it was given), *arguments* (from the program's name on) and *truncated*. The outcome is started,
-	denied, unreadable (*program* is then the name of the caller), log-full, or unwatched (a run
-	whose programs are not on record).
+	denied, unreadable (*program* is then the name of the caller), log-full, lost (the log could not
+	be written), or unwatched (a run whose programs are not on record).
 
 *config*
 	Prints *profile*, *settings*, *mounts*, *variables*, *hosts*, *missing* and *limits*. Each setting has

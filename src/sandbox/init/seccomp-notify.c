@@ -2,6 +2,7 @@
 
 #include "sandbox/init/commands.h"
 #include "sandbox/init/rename.h"
+#include "sandbox/init/watchdog.h"
 #include "session/sandbox/privileges.h"
 #include "session/util/links.h"
 #include "session/util/text.h"
@@ -222,6 +223,10 @@ static void handle(const struct seccomp_notif *call)
 	enum seccomp_notify kinds = known ? known->kinds & notifier.kinds : NOTIFY_NOTHING;
 	struct operand operand;
 
+	if (call->data.nr == SYS_fallocate) {
+		answer(call, watchdog_admit_allocation(call));
+		return;
+	}
 	if (kinds & NOTIFY_RENAMES && renames_directory(call, known)) {
 		prepare_rename_in_background(call);
 		return;
@@ -237,8 +242,10 @@ static void *run_notifier(UNUSED void *nothing)
 	while (notifier.listener >= 0) {
 		struct seccomp_notif call = { 0 };
 
-		if (ioctl(notifier.listener, SECCOMP_IOCTL_NOTIF_RECV, &call) == 0)
-			handle(&call);
+		if (ioctl(notifier.listener, SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
+			continue;
+		privileges_make_native(&call.data);
+		handle(&call);
 	}
 	return NULL;
 }

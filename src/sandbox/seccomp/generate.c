@@ -8,8 +8,12 @@
 #include <linux/filter.h>
 #include <seccomp.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
+
+/* Smaller calls of fallocate() take space no faster than writes do. */
+#define LEAST_REPORTED_ALLOCATION (256 << 10)
 
 static const char *const refused[] = {
 	/* No namespace divides these from the host's. */
@@ -78,16 +82,22 @@ static void print(scmp_filter_ctx filter, const char *name)
 	seccomp_release(filter);
 }
 
+/* The architecture of this machine's 32-bit programs, or 0. */
+static uint32_t compat_arch(void)
+{
+	if (seccomp_arch_native() == SCMP_ARCH_X86_64)
+		return SCMP_ARCH_X86;
+	return seccomp_arch_native() == SCMP_ARCH_AARCH64 ? SCMP_ARCH_ARM : 0;
+}
+
 /* Calls of an architecture that is not listed kill the process. */
 static void print_refusals(void)
 {
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
 
 	check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS), "action");
-	if (seccomp_arch_native() == SCMP_ARCH_X86_64)
-		check(seccomp_arch_add(filter, SCMP_ARCH_X86), "x86");
-	if (seccomp_arch_native() == SCMP_ARCH_AARCH64)
-		check(seccomp_arch_add(filter, SCMP_ARCH_ARM), "arm");
+	if (compat_arch())
+		check(seccomp_arch_add(filter, compat_arch()), "32 bits");
 	for (size_t i = 0; i < ARRAY_SIZE(refused); i++)
 		add_rule(filter, SCMP_ACT_ERRNO(EPERM), refused[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(missing); i++)
@@ -110,6 +120,12 @@ static void add_notify_rule(scmp_filter_ctx filter, const struct notified_call *
 	};
 	int number = seccomp_syscall_resolve_name(call->name);
 
+	if (strcmp(call->name, "fallocate") == 0) {
+		check(seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 1,
+				       SCMP_A3(SCMP_CMP_GE, LEAST_REPORTED_ALLOCATION)),
+		      call->name);
+		return;
+	}
 	if (!(call->kinds & NOTIFY_RENAMES)) {
 		add_rule(filter, SCMP_ACT_NOTIFY, call->name);
 		return;
@@ -120,17 +136,46 @@ static void add_notify_rule(scmp_filter_ctx filter, const struct notified_call *
 }
 
 /* These filters confine nothing, so calls of other architectures are simply allowed. */
-static void print_notify_filter(enum seccomp_notify kinds)
+static scmp_filter_ctx new_notify_filter(void)
 {
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+
+	check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW), "action");
+	return filter;
+}
+
+/* Of a 32-bit program's calls, only those that start a program are reported. */
+static void add_compat_commands(scmp_filter_ctx filter)
+{
+	scmp_filter_ctx compat = new_notify_filter();
+
+	check(seccomp_arch_add(compat, compat_arch()), "32 bits");
+	check(seccomp_arch_remove(compat, SCMP_ARCH_NATIVE), "32 bits");
+	add_rule(compat, SCMP_ACT_NOTIFY, "execve");
+	add_rule(compat, SCMP_ACT_NOTIFY, "execveat");
+	check(seccomp_merge(filter, compat), "32 bits");
+}
+
+static void print_notify_filter(enum seccomp_notify kinds)
+{
+	scmp_filter_ctx filter = new_notify_filter();
 	char name[32];
 
 	snprintf(name, sizeof(name), "notify_%d", kinds);
-	check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW), "action");
 	for (size_t i = 0; i < ARRAY_SIZE(notified_calls); i++)
 		if (notified_calls[i].kinds & kinds)
 			add_notify_rule(filter, &notified_calls[i]);
+	if (kinds & NOTIFY_COMMANDS && compat_arch())
+		add_compat_commands(filter);
 	print(filter, name);
+}
+
+static void print_numbers(const char *name, uint32_t arch)
+{
+	printf("static const int %s[] = {", name);
+	for (size_t i = 0; i < ARRAY_SIZE(notified_calls); i++)
+		printf(" %d,", seccomp_syscall_resolve_name_arch(arch, notified_calls[i].name));
+	printf(" };\n");
 }
 
 int main(void)
@@ -144,9 +189,8 @@ int main(void)
 	for (int kinds = 0; kinds <= NOTIFY_EVERYTHING; kinds++)
 		printf(" &notify_%d,", kinds);
 	printf(" };\n");
-	printf("static const int notified_numbers[] = {");
-	for (size_t i = 0; i < ARRAY_SIZE(notified_calls); i++)
-		printf(" %d,", seccomp_syscall_resolve_name(notified_calls[i].name));
-	printf(" };\n");
+	print_numbers("notified_numbers", SCMP_ARCH_NATIVE);
+	print_numbers("compat_numbers", compat_arch());
+	printf("static const uint32_t compat_arch = %#x;\n", compat_arch());
 	return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

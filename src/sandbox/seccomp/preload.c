@@ -62,7 +62,7 @@ int renameat2(int oldfd, const char *old, int newfd, const char *new, unsigned i
 
 /*
  * Within glibc these call each other directly, so each needs its own repeat. posix_spawn() needs
- * none, since its child has no signal handlers.
+ * none, since its child has no signal handlers. execvpe() gets none, since it does our searches.
  */
 static int execute(const char *path, char *const argv[], char *const envp[])
 {
@@ -87,6 +87,11 @@ int execv(const char *path, char *const argv[])
 int execvp(const char *file, char *const argv[])
 {
 	return search_and_execute(file, argv, environ);
+}
+
+int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
+{
+	return (int)TEMP_FAILURE_RETRY(syscall(SYS_execveat, fd, path, argv, envp, flags));
 }
 
 int fexecve(int fd, char *const argv[], char *const envp[])
