@@ -100,6 +100,25 @@ static int load_index(struct from_checkout *checkout, struct error *err)
 	return r < 0 ? fail(err, -r, "cannot read the index") : 0;
 }
 
+/*
+ * While nothing is staged, the index knows the id of its tree. The extension TREE then starts with
+ * "\0ENTRIES SUBTREES\n" and that id, and git need read only the trees that differ.
+ */
+static int find_deltas(struct from_checkout *checkout, const struct oid *commit, struct error *err)
+{
+	const struct buffer *trees = &checkout->index->extensions;
+	const char *root =
+		trees->len > 9 && skip_prefix(trees->data, "TREE") ? trees->data + 9 : "";
+	const char *id = strchr(root, '\n');
+	enum hash_kind hash = checkout->index->hash;
+	struct oid tree;
+
+	if (*root == '-' || !id || id + 1 + hash > trees->data + trees->len)
+		return diff_index(&checkout->git, commit->hex, &checkout->deltas, err);
+	tree = oid_from_bytes((const unsigned char *)id + 1, hash);
+	return diff_trees(&checkout->git, hash, commit, &tree, &checkout->deltas, err);
+}
+
 /* The walk meets files mostly in the index's order, so `next` is usually the entry. */
 static const struct index_entry *find_entry(const struct index *index, size_t *next,
 					    const char *path)
@@ -410,7 +429,7 @@ int from_check_out(const struct from_layers *layers, const struct repo *repo,
 
 	if (r < 0)
 		return r;
-	r = diff_index(&checkout.git, commit->hex, &checkout.deltas, err);
+	r = find_deltas(&checkout, commit, err);
 	if (r < 0)
 		return r;
 	r = find_stale(&checkout, err);
