@@ -7,13 +7,13 @@ arguments too, and the files that the first one sees, apart from the host's own 
 import ctypes
 import errno
 import os
+import re
 import sys
 from pathlib import Path
 
 NOT_SEARCHED = ("usr", "proc", "sys", "dev", "opt", "nix", "node_modules")
 PIDS, TEXTS = sys.argv[1].split(), sys.argv[2:]
 LIBC = ctypes.CDLL(None, use_errno=True)
-PIECE = 16 << 20
 PAGE = os.sysconf("SC_PAGE_SIZE")
 
 
@@ -39,18 +39,19 @@ def read_memory(pid, at, size):
     return piece.raw
 
 
-def is_touched(pid, at, size):
+def touched_ranges(pid, start, end):
+    """The runs of pages that are present or swapped, and not a file's."""
     with open(f"/proc/{pid}/pagemap", "rb", 0) as pages:
-        return any(os.pread(pages.fileno(), size // PAGE * 8, at // PAGE * 8)[7::8])
+        flags = os.pread(pages.fileno(), (end - start) // PAGE * 8, start // PAGE * 8)[7::8]
+    for run in re.finditer(rb"[\x40-\x5f\x80-\x9f]+", flags):
+        yield start + run.start() * PAGE, start + run.end() * PAGE
 
 
 def memory_pieces(pid):
     has_pagemap = os.access(f"/proc/{pid}/pagemap", os.R_OK)
-    for start, end in used_ranges(pid, 1 << (34 if has_pagemap else 27)):
-        for at in range(start, end, PIECE):
-            size = min(PIECE + PAGE, end - at)
-            if not has_pagemap or is_touched(pid, at, size):
-                yield read_memory(pid, at, size)
+    for used in used_ranges(pid, 1 << (35 if has_pagemap else 27)):
+        for start, end in touched_ranges(pid, *used) if has_pagemap else [used]:
+            yield read_memory(pid, start, end - start)
 
 
 def search(pieces, place):

@@ -163,12 +163,13 @@ saw() {
 
 @test "a key cannot mint another, however the path is written" {
 	serve
-	run -0 claude "for path in api/oauth/claude_cli/create_api_key v1/organizations/API%5fkeys \
+	run -0 --separate-stderr claude "for path in api/oauth/claude_cli/create_api_key v1/organizations/API%5fkeys \
 		v1/x/../organizations/api_keys v1//organizations/api_keys%3f; do
 			$ASK --path-as-is -d {} -o /dev/null -w '%{http_code} ' $API/\$path
 		done"
 	says '403 403 403 403'
-	says 'a request that its key may not be used for'
+	# shellcheck disable=SC2154
+	output=$stderr says 'a request that its key may not be used for'
 	saw
 }
 
@@ -255,7 +256,7 @@ a.wide.test Bearer $KEY-wide"
 	git init -q "$BATS_TEST_TMPDIR/private.git"
 	git -C "$BATS_TEST_TMPDIR/private.git" commit -q --allow-empty -m secret
 	user_settings 'token = GH_TOKEN @github-read'
-	GH_TOKEN=$KEY run -0 in_session 'git clone -q https://github.com/private.git
+	GH_TOKEN=$KEY run -0 --separate-stderr in_session 'git clone -q https://github.com/private.git
 		git -C private push -q origin HEAD:pushed || echo no push
 		api() { curl -so /dev/null -w "%{http_code} " -H "Authorization: token $GH_TOKEN" "$@"; }
 		api https://api.github.com/user
