@@ -879,6 +879,10 @@ and less with larger ones. The watchdog of an idle session takes 0.01% of a proc
 
 The gateway adds 0.7 ms to a start and 0.1 ms to a connection, and moves 1.6 GB/s each way.
 
+The keeper adds 0.3 ms to a request on an open connection: the median of 300 by *curl*(1), on a busy
+machine with 2 cores. Its CA takes about 2.5 ms of processor time, while the sandbox is being built.
+Loading its HTTP libraries adds about 5 ms to the first connection.
+
 A further session spends its time on one *stat*(2) for each file, spread over the processors. A
 first session of a very small project is slower than a worktree, because most of its time goes to
 starting the sandbox. *git status* is slower inside a session because overlayfs does a second lookup
