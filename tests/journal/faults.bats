@@ -78,12 +78,12 @@ forget_bases() {
 	mock_forge gh https://github.example/team/project/pull/1
 	more() {
 		agent s 'echo more >>count'
-		WORK=$(session diff s)
+		WORK=$(session status s --porcelain)
 	}
 	check() {
 		session pr s
 		same "$(git -C "$REMOTE" show s:count)" "$(agent s 'cat count')"
-		same "$(session diff s)" "$WORK"
+		same "$(session status s --porcelain)" "$WORK"
 		nothing_left
 	}
 	SESSION_TEST_STRIDE=${SESSION_TEST_STRIDE:-97} sweep kill more check session pr s
