@@ -123,7 +123,8 @@ dpkg_install() {
 @test "/etc/hosts can be added to for a run, and certificates updated under a mounted bundle" {
 	run -0 session run -n s --net none --ro /etc/ssl/certs/ca-certificates.crt -- sh -ec '
 		echo 127.0.0.7 db.test | sudo tee -a /etc/hosts >/dev/null; getent hosts db.test
-		sudo update-ca-certificates --hooksdir /none'
+		grep -m 1 ^mozilla /etc/ca-certificates.conf >/tmp/one
+		sudo update-ca-certificates --certsconf /tmp/one --hooksdir /none'
 	says 127.0.0.7
 	run -2 agent s 'getent hosts s >/dev/null || exit 1; grep -q db.test /etc/hosts || exit 2'
 }
