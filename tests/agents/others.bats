@@ -46,6 +46,8 @@ load agents
 
 	session run --commit codex login --with-api-key <<<sk-made-up-for-sessions
 	run -0 session run --rm codex login status
+	says placehol
+	run -0 session run --rm --keys inside codex login status
 	says sions
 	same "$(cat ~/.codex/auth.json)" "$before"
 
