@@ -600,7 +600,8 @@ not decrypted.
 This needs no settings. It covers the variables that a profile lists under *key*, wherever they are
 set: in your environment, by *env*, *env-file* or *env-command*, or in the agent's own settings. It
 also covers Codex's *experimental_bearer_token* and secret *http_headers*, and the key of a Console
-login or of *codex login*. A value of fewer than 8 characters is taken for a dummy, and is passed as
+login or of *codex login*. To replace the latter, run *session logout codex* first.
+A value of fewer than 8 characters is taken for a dummy, and is passed as
 it is.
 
 A key goes to the profile's *key-host*, and to a base URL in your variables or in the agent's
