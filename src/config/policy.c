@@ -32,12 +32,6 @@ static void add_setting(struct policy *policy, struct patterns *patterns,
 	policy->fingerprint = fingerprint_add(policy->fingerprint, lines);
 }
 
-static void add_escaped(struct buffer *glob, const char *path)
-{
-	for (; *path; path++)
-		buffer_format(glob, "%s%c", strchr("*?[\\ ", *path) ? "\\" : "", *path);
-}
-
 /* A pattern that is meant from `dir`, as one from the top. */
 static char *pattern_below(const char *dir, const char *pattern)
 {
@@ -45,7 +39,7 @@ static char *pattern_below(const char *dir, const char *pattern)
 
 	buffer_add_text(&line, *pattern == '!' ? "!/" : "/");
 	pattern += *pattern == '!';
-	add_escaped(&line, dir);
+	buffer_add_glob_literal(&line, dir);
 	path_push(&line, pattern + (*pattern == '/'));
 	return line.data;
 }

@@ -142,8 +142,7 @@ static void find_matches(const char *dir, const char *pattern, struct strings *p
 	AUTO(buffer) whole = { 0 };
 	glob_t found;
 
-	for (; *dir; dir++)
-		buffer_format(&whole, "%s%c", strchr("*?[\\", *dir) ? "\\" : "", *dir);
+	buffer_add_glob_literal(&whole, dir);
 	path_push(&whole, pattern);
 	if (glob(whole.data, GLOB_NOSORT, NULL, &found) == 0)
 		for (size_t i = 0; i < found.gl_pathc; i++)

@@ -6,9 +6,6 @@
 #include "session/git/references.h"
 #include "session/util/record.h"
 #include "session/util/text.h"
-#include "session/util/units.h"
-
-#include <sys/stat.h>
 
 #define CACHE_NAME "named"
 /* Of all the session's files that are read for what they name. */
@@ -26,13 +23,6 @@ void named_refresh(void)
 	references_release(&own.references);
 }
 
-static int64_t changed_at(const char *path)
-{
-	struct stat st;
-
-	return stat(path, &st) == 0 ? to_nanoseconds(st.st_ctim) : 0;
-}
-
 static bool recall(struct references *references, const struct project *project, const char *key)
 {
 	AUTO(record) record = { 0 };
@@ -46,7 +36,9 @@ static bool recall(struct references *references, const struct project *project,
 		if (streq(row, "key")) {
 			current = streq(text, key);
 		} else if (streq(row, "input")) {
-			current = current && changed_at(text) == record_get_number(&record);
+			AUTO_FREE char *stamp = file_stamp(text, NULL);
+
+			current = current && streq(stamp, record_get_text(&record));
 		} else {
 			struct reference *reference = list_push(references);
 
@@ -68,9 +60,11 @@ static void remember(struct references *references, const struct project *projec
 	record_row(&out, "key");
 	record_text(&out, key);
 	list_each (input, &references->inputs) {
+		AUTO_FREE char *stamp = file_stamp(*input, NULL);
+
 		record_row(&out, "input");
 		record_text(&out, *input);
-		record_number(&out, changed_at(*input));
+		record_text(&out, stamp);
 	}
 	list_each (reference, references) {
 		if (!path_within(reference->path, project->path))
