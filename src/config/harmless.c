@@ -28,6 +28,8 @@ static const char *const harmless[] = {
 	/* Claude Code's counters and answers, its installer's locks, and its handler for links. */
 	"/.claude.json* /.local/state/claude/ /.local/share/applications/claude-code-* "
 	"/.local/share/applications/mime* /.config/mimeapps.list",
+	/* Codex's links to itself. */
+	"/.codex/tmp/",
 };
 
 /* Git's own files, which come home as history or are made again. Its states end in capitals. */
