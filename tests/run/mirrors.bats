@@ -34,7 +34,7 @@ load ../lib/settings
 	says '<url>https://mirror.test/maven</url>'
 	lacks hunter2
 	run -0 session config
-	says 'pip.conf lacks its logins'
+	says 'pip.conf lacks its login'
 	run -0 in_session --ro "$PIP_CONFIG_FILE" 'cat $PIP_CONFIG_FILE'
 	says hunter2
 }

@@ -1,6 +1,7 @@
 #include "run/provision/mirrors.h"
 
 #include "run/provision/confs.h"
+#include "run/provision/mirror-logins.h"
 #include "run/provision/parts.h"
 #include "session/config/secret.h"
 #include "session/util/quote.h"
@@ -26,7 +27,8 @@ void mirrors_variables(const struct provision *provision, struct strings *assign
 
 		if (!value || !is_mirror_variable(&provision->tools, name))
 			continue;
-		if (add_mirror(value, &kept) && !variable_is_granted(provision, name)) {
+		if (add_mirror(value, &kept) && !variable_is_granted(provision, name) &&
+		    !mirror_login_in_variable(provision, name, value)) {
 			fix = format("env = %s", name);
 			missing_add(provision, fix, "the mirror in %s lacks its login",
 				    quote(name));
