@@ -3,9 +3,13 @@
 #include "session/run/provision.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
+#include "session/util/record.h"
 #include "session/util/text.h"
 
-void missing_add(const struct provision *provision, const char *fix, const char *template, ...)
+#define SAID_FILE "missing"
+
+struct missing_part *missing_add(const struct provision *provision, const char *fix,
+				 const char *template, ...)
 {
 	AUTO(buffer) what = { 0 };
 	va_list args;
@@ -15,9 +19,10 @@ void missing_add(const struct provision *provision, const char *fix, const char 
 	va_end(args);
 	list_each (part, provision->missing)
 		if (streq(part->what, what.data))
-			return;
-	*list_push(provision->missing) =
-		(struct missing_part){ xstrdup(what.data), fix ? xstrdup(fix) : NULL };
+			return part;
+	*list_push(provision->missing) = (struct missing_part){ .what = xstrdup(what.data),
+								.fix = fix ? xstrdup(fix) : NULL };
+	return &provision->missing->at[provision->missing->len - 1];
 }
 
 bool missing_fix_is_setting(const struct missing_part *part)
@@ -25,23 +30,50 @@ bool missing_fix_is_setting(const struct missing_part *part)
 	return skip_prefix(strchrnul(part->fix, ' '), " = ");
 }
 
-/* The part that the user can do something about, if there is one. */
-static const struct missing_part *first_with_fix(const struct missing *missing)
+/* Among equals, the user would rather hear of a part that has a fix. */
+static int rank(const struct missing_part *part)
 {
-	list_each (part, missing)
-		if (part->fix)
-			return part;
-	return missing->at;
+	return 2 * part->is_urgent + (part->fix != NULL);
 }
 
-void missing_announce(const struct provision *provision)
+/* The part to name, or NULL if the session has told of them all. It has from now on. */
+static const struct missing_part *take_news(const struct missing *missing,
+					    const struct session *session)
+{
+	const struct missing_part *best = NULL;
+	AUTO(record) record = { 0 };
+	AUTO(strings) said = { 0 };
+	AUTO(buffer) out = { 0 };
+
+	if (missing->len && record_load(&record, session->dir, SAID_FILE) == 0 &&
+	    record_next(&record))
+		record_get_rest(&record, &said);
+	list_each (part, missing) {
+		bool is_new = !strings_contain(&said, part->what);
+
+		if (is_new)
+			strings_add(&said, part->what);
+		if ((is_new || part->is_urgent) && (!best || rank(part) > rank(best)))
+			best = part;
+	}
+	if (!best)
+		return NULL;
+	record_row(&out, "said");
+	list_each (what, &said)
+		record_text(&out, *what);
+	/* After a failure, the user only hears it again. */
+	record_save(&out, session->dir, SAID_FILE, VOLATILE);
+	return best;
+}
+
+void missing_announce(const struct provision *provision, const struct session *session)
 {
 	const struct missing *missing = provision->missing;
-	const struct missing_part *part = first_with_fix(missing);
+	const struct missing_part *part = take_news(missing, session);
 	const struct profile *profile = provision->profile;
 	AUTO_FREE char *file = NULL, *option = NULL;
 
-	if (!missing->len)
+	if (!part)
 		return;
 	option = profile ? format(" --profile %s", profile->name) : xstrdup("");
 	if (missing->len == 1)

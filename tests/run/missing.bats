@@ -70,23 +70,37 @@ setup() {
 
 @test "a run names one missing part with its fix, and config and the agent have them all" {
 	export PIP_INDEX_URL=https://me:made-up-password@mirror.example/simple
-	export NPM_CONFIG_REGISTRY=https://me:made-up-password@mirror.example/npm
+	export NPM_CONFIG_REGISTRY=https://me:made-up-password@npm.example/npm
 	run -0 --separate-stderr session run -n s --profile claude -- cat /etc/claude-code/CLAUDE.md
-	says 'env = PIP_INDEX_URL'
-	says 'env = NPM_CONFIG_REGISTRY'
+	says 'printenv PIP_INDEX_URL'
+	says 'printenv NPM_CONFIG_REGISTRY'
 	lacks made-up-password
 	same "$(grep -c 'lacks its login' <<<"$stderr")" 1
-	[[ $stderr == *"'session config --profile claude' lists 1 more"*"hint: add 'env = "* ]]
+	[[ $stderr == *"'session config --profile claude' lists 1 more"*"hint: add 'token = "* ]]
 
 	run -0 session exec s true
 	same "$output" ''
 	run -0 session config
-	says $'the mirror in PIP_INDEX_URL lacks its login\n    set: env = PIP_INDEX_URL'
+	says $'the mirror in PIP_INDEX_URL lacks its login for mirror.example\n    set: token = '
 
 	user_settings "$(session config --json | jq -r '.missing[].fix')"
 	same "$(session config --json | jq -c .missing)" '[]'
 	run -0 in_session true
 	lacks lacks
+}
+
+@test "a session names a missing part once, unless its agent cannot work without it" {
+	export PIP_INDEX_URL=https://me:made-up-password@mirror.example/simple
+	run -0 agent s 'touch kept'
+	says 'PIP_INDEX_URL lacks'
+	run -0 agent s true
+	lacks 'PIP_INDEX_URL lacks'
+	run -0 agent other true
+	says 'PIP_INDEX_URL lacks'
+
+	export GOPROXY=https://me:made-up-password@go.example/
+	run -0 agent s true
+	says 'GOPROXY lacks'
 }
 
 @test "the path by which the user came exists inside, and is no change" {
@@ -151,4 +165,16 @@ with_etc() {
 	with_etc session run -n s --net none --profile claude -- \
 		grep -q sandbox ~/.claude/rules/session-sandbox.md
 	same "$(session status --json s | jq -c .changes)" '[]'
+}
+
+@test "the user hears that Gemini CLI ignores an administrator's settings" {
+	export PIP_INDEX_URL=https://me:made-up-password@mirror.example/simple
+	mkdir ~/etc
+	run -0 with_etc session run --rm --net none --profile gemini -- true
+	lacks administrator
+	put ~/etc/gemini-cli/settings.json '{}'
+	run -0 with_etc session run --rm --net none --profile gemini -- true
+	says "gemini ignores your administrator's settings in '/etc/gemini-cli'"
+	run -0 with_etc session run --rm --net none --profile claude -- true
+	lacks administrator
 }

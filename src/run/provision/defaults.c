@@ -1,6 +1,7 @@
 #include "run/provision/defaults.h"
 
 #include "session/config/members.h"
+#include "session/util/quote.h"
 #include "session/util/text.h"
 
 /* `line` is "MEMBER=VALUE". An administrator's own value stays. */
@@ -35,8 +36,24 @@ static void add_defaults(const struct visibility *visibility, const struct own_s
 		->optional = true;
 }
 
+/* A user namespace cannot show root as an owner, unless root made it. */
+static void note_ignored(const struct provision *provision)
+{
+	const char *path = provision->profile ? provision->profile->own_settings.root_only : NULL;
+	struct missing_part *part;
+
+	if (!path || geteuid() == 0 || access(path, F_OK) < 0)
+		return;
+	part = missing_add(
+		provision, NULL,
+		"%s ignores your administrator's settings in '%s', since root owns nothing in a sandbox",
+		provision->profile->name, quote(path));
+	part->is_urgent = true;
+}
+
 void agents_add_defaults(const struct visibility *visibility)
 {
+	note_ignored(visibility->provision);
 	list_each (agent, &visibility->provision->agents)
 		if (agent->profile->own_settings.default_file)
 			add_defaults(visibility, &agent->profile->own_settings);
