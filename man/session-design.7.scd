@@ -162,7 +162,8 @@ layer, and skips the ignored directories, of which git remembers nothing. A file
 deleted leaves no trace but its directory's ctime, so for such a directory the hook names all that
 the index has in it. After a checkpoint, a rollback or a step of the clock, the token is unknown, and
 the hook names everything once. The same happens if files have changed on the host since the git
-directory last did.
+directory last did. The hook always names a file of the upper layer whose mode is not the index's,
+since a command with *core.fileMode=false* may have marked it as clean.
 
 The first index already has both caches, written from the manifest (_src/git/fsmonitor-seed.c_).
 
@@ -407,6 +408,7 @@ projects/KEY/          KEY is a UUID made from the project's path
     mirrors/ID/        an editor's mirror: its upper layer, and the layers below it
     for-editor         exists if "session ssh" started the last sandbox
     ssh/               the keys and the ssh_config of "session ssh"
+    missing            the missing parts of the set-up that a run has named
     prompt             what the next "resume" tells the agent
     summary            what "list" shows of its changes; a cache
     terminal.socket    the socket to attach by

@@ -130,7 +130,8 @@ put its API key in your environment. See *AGENTS* and *TOOLCHAINS* in *session.i
 
 If a part of your set-up cannot come along, such as the token of an MCP server, *run* says so before
 the command starts, with the command or setting that fixes it. If several parts are missing, it names
-one, and *config* lists them all.
+one, and *config* lists them all. A session says that once for each part. Only a provider that is out
+of reach, or an administrator's settings that do not apply, are named at every run.
 
 Claude Code, Codex and Gemini CLI are told that they are in a session, what they cannot reach, what
 is missing, and what to ask you for. No file of yours or of the project changes for that. To read
@@ -139,7 +140,7 @@ the text, run *session run --rm --profile claude cat /etc/claude-code/CLAUDE.md*
 If you came to the project through a symlink, as with _~/code/shop_ for _/disk/code/shop_, both paths
 work inside.
 
-Three things work differently in the sandbox:
+These things work differently in the sandbox:
 
 - Renaming a directory that existed when the session began first copies its files. A process
   whose working directory was inside it is left in a deleted directory. If the directory was
@@ -153,6 +154,11 @@ Three things work differently in the sandbox:
   *execvpe*(3), and a *fallocate*(2) of 256 KB or more. *directory-renames = no* rules that out for
   renames, and *command-log = no* for starting programs. Together they rule out all of it, and
   remove the library: see *session.ini*(5).
+- Root's files seem to belong to _nobody_. Gemini CLI therefore ignores an administrator's settings
+  and policies in _/etc/gemini-cli_, and *run* says so.
+- *perf*, *bpf*(2) and io_uring are refused. Debuggers, sanitizers and valgrind work.
+- Git reads the project's history from _/run/session_, so a nested sandbox that runs git must keep
+  that directory.
 - The command cannot seek in its standard streams, even if you redirect them to files.
 
 ## session attach [NAME]

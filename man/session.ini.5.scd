@@ -423,8 +423,12 @@ Mirrors
 	A session uses your package mirrors, whether a variable such as *PIP_INDEX_URL* or *GOPROXY* names
 	them, or a file such as _~/.npmrc_, _/etc/pip.conf_ or Maven's _settings.xml_. Logins and tokens
 	are removed, but the address stays. So a mirror that needs a login refuses the tool, and the tool
-	does not turn to the public registry. To pass the login, set *env = PIP_INDEX_URL* or
-	*ro = ~/.npmrc*.
+	does not turn to the public registry.
+
+	For npm's *\_authToken*, or a _USER_:_PASSWORD_ in a mirror's URL, *run* prints a *token* line.
+	With that line, tools can download from the mirror, but cannot publish or read the login; see
+	*Your own tokens*. Any other login, such as Maven's, needs *ro = ~/.m2/settings.xml* or
+	*env = PIP_INDEX_URL*, and the agent can then read it.
 
 	With *net = public*, the host and port of each mirror are reachable, even at a private address or
 	on this machine. A mirror that only the project's files name needs *allow-host*.
@@ -869,6 +873,10 @@ Where the agent's own settings choose its provider. Only the user's files count.
 *in-project* = _DIRECTORY_
 	A directory of the project with files of the same names. If these name a port of this machine,
 	*run* says how to allow it.
+
+*root-only* = _PATH_
+	An administrator's settings that the agent reads only if root owns them. Root owns nothing in an
+	ordinary user's sandbox, so if _PATH_ exists, *run* says that they are ignored.
 
 *default-file* = _PATH_++
 *default* = _MEMBER_=_VALUE_

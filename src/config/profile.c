@@ -76,6 +76,7 @@ static const struct key settings_keys[] = {
 	{ "key-name", &word_values, FIELD(own_settings.key_names), NULL },
 	{ "secret", &word_values, FIELD(own_settings.secrets), NULL },
 	{ "in-project", &text_value, FIELD(own_settings.in_project), NULL },
+	{ "root-only", &path_value, FIELD(own_settings.root_only), NULL },
 	{ "default-file", &path_value, FIELD(own_settings.default_file), NULL },
 	{ "default", &word_values, FIELD(own_settings.defaults), NULL },
 	{ 0 },

@@ -8,8 +8,6 @@
 #include "session/util/text.h"
 #include "session/util/units.h"
 
-#include <inttypes.h>
-
 /* Grows whenever the remembered record would differ for the same files. */
 #define CACHE_VERSION 3
 
@@ -51,15 +49,6 @@ static char *expand_home(const char *path)
 	const char *rest = skip_prefix(path, "~/");
 
 	return rest && home_directory() ? path_join(home_directory(), rest) : xstrdup(path);
-}
-
-static char *stamp_of(const char *path, int64_t *ctime)
-{
-	struct stat st = { 0 };
-
-	stat(path, &st);
-	*ctime = to_nanoseconds(st.st_ctim);
-	return format("%" PRIu64 ":%" PRId64, (uint64_t)st.st_ino, *ctime);
 }
 
 static void add_usual_files(struct strings *files, const char *git_dir)
@@ -153,7 +142,7 @@ static int ask_git(const char *git_dir, struct strings *files, struct buffer *ou
 	write_settings(&output, git_dir, files, out);
 	strings_sort(files);
 	list_each (file, files) {
-		AUTO_FREE char *stamp = stamp_of(*file, &ctime);
+		AUTO_FREE char *stamp = file_stamp(*file, &ctime);
 
 		record_row(out, "file");
 		record_text(out, *file);
@@ -223,13 +212,12 @@ static void read_commands(struct git_config *config)
 static bool read_record(struct git_config *config, struct record *record)
 {
 	bool current = true;
-	int64_t ctime;
 
 	set_defaults(config);
 	for (const char *row; (row = record_next(record));) {
 		if (streq(row, "file")) {
 			const char *file = record_get_text(record);
-			AUTO_FREE char *stamp = stamp_of(file, &ctime);
+			AUTO_FREE char *stamp = file_stamp(file, NULL);
 
 			strings_add(&config->files, file);
 			current &= streq(stamp, record_get_text(record));

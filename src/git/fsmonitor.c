@@ -108,6 +108,15 @@ static bool git_remembers(const struct query *query, const char *dir)
 	return strings_search(&query->caches.dirs, dir) || index_has_below(&query->index, dir);
 }
 
+/* `git -c core.fileMode=false status` marks such a file as clean, for every later command too. */
+static bool has_other_mode(const struct query *query, const char *path, const struct stat *st)
+{
+	const struct index_entry *entry = index_find(&query->index, path);
+
+	return entry && S_ISREG(st->st_mode) &&
+	       (index_get(entry, INDEX_MODE) ^ st->st_mode) & (S_IFMT | S_IXUSR);
+}
+
 static int report_changes(struct query *query, int parent, struct buffer *path, bool changed)
 {
 	AUTO_FD int dir = tree_open(parent, path_name(buffer_text(path)), O_RDONLY | O_DIRECTORY);
@@ -129,7 +138,8 @@ static int report_changes(struct query *query, int parent, struct buffer *path, 
 			return r;
 		if (S_ISDIR(st.st_mode) && git_remembers(query, path->data))
 			r = report_changes(query, dir, path, changed || is_newer(query, &st));
-		else if (!changed && is_newer(query, &st))
+		else if (!changed &&
+			 (is_newer(query, &st) || has_other_mode(query, path->data, &st)))
 			report(query, path->data, "");
 		if (r < 0)
 			return r;

@@ -315,7 +315,7 @@ int run_execute(struct run *run, struct error *err)
 	if (run->joined)
 		run_spec_add_environment(&run->spec, provision, &run->session, has_login);
 	if (run->request->mode == RUN_MAIN)
-		missing_announce(provision);
+		missing_announce(provision, &run->session);
 	r = run->joined ? keys_begin(&run->keys, provision, &run->session, err) : 0;
 	if (r < 0)
 		return r;

@@ -1,7 +1,9 @@
 #include "session/util/io.h"
 
 #include "session/util/text.h"
+#include "session/util/units.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -39,6 +41,16 @@ int read_file(int dir, const char *path, size_t limit, struct buffer *out)
 	AUTO_FD int fd = or_errno(openat(dir, path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
 
 	return fd < 0 ? fd : read_all(fd, limit, out);
+}
+
+char *file_stamp(const char *path, int64_t *ctime)
+{
+	struct stat st = { 0 };
+
+	stat(path, &st);
+	if (ctime)
+		*ctime = to_nanoseconds(st.st_ctim);
+	return format("%" PRIu64 ":%" PRId64, (uint64_t)st.st_ino, to_nanoseconds(st.st_ctim));
 }
 
 int create_file(int dir, const char *name, const void *bytes, size_t len)

@@ -157,3 +157,9 @@ int path_compare(const char *a, const char *b)
 	}
 	return path_rank(*a) - path_rank(*b);
 }
+
+void buffer_add_glob_literal(struct buffer *glob, const char *path)
+{
+	for (; *path; path++)
+		buffer_format(glob, "%s%c", strchr("*?[\\ ", *path) ? "\\" : "", *path);
+}

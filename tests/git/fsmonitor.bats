@@ -53,6 +53,12 @@ looks() {
 	same "$(agent s 'git status --porcelain')" "$(git status --porcelain)"
 }
 
+@test "a mode that one command was told to overlook is a change for the next" {
+	# The hook takes the last hundredth of a second for new.
+	same "$(agent s 'touch -d "1 minute ago" work/c; chmod +x work/c; sleep 0.05
+		git -c core.fileMode=false status >/dev/null; git status --porcelain')" ' M work/c'
+}
+
 @test "a later session sees what the user has changed without touching git" {
 	agent first true
 	echo edit >large/2/a-rather-long-name-that-makes-the-index-large-1

@@ -63,6 +63,7 @@ struct own_settings {
 	struct strings key_names; /* their values are the names of variables that hold keys */
 	struct strings secrets;	  /* their values are keys */
 	char *in_project;	  /* a directory of the project that has such files too; or NULL */
+	char *root_only;	  /* a path that the agent ignores unless root owns it; or NULL */
 	char *default_file;	  /* the system-wide file that the agent reads first; or NULL */
 	struct strings defaults;  /* "MEMBER=VALUE", for the sandbox's copy of that file */
 };

@@ -14,6 +14,9 @@ int write_all(int fd, const void *bytes, size_t len);
 int read_all(int fd, size_t limit, struct buffer *out);
 int read_file(int dir, const char *path, size_t limit, struct buffer *out);
 
+/* Text that changes whenever the file does, even by coming or going. `ctime` may be NULL. */
+ALLOCATOR char *file_stamp(const char *path, int64_t *ctime);
+
 /* Makes a file that does not exist yet. */
 int create_file(int dir, const char *name, const void *bytes, size_t len);
 /* Writes into a file that exists, as /proc wants. */

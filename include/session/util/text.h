@@ -36,3 +36,5 @@ ALLOCATOR char *path_normalize(const char *cwd, const char *path);
 int path_compare(const char *a, const char *b);
 /* Appends a component, and returns the length to resize to afterwards. */
 size_t path_push(struct buffer *path, const char *name);
+/* Appends a pattern, for glob(3) or gitignore(5), that matches only this path. */
+void buffer_add_glob_literal(struct buffer *glob, const char *path);
