@@ -1,5 +1,6 @@
 #include "run/provision/confs.h"
 
+#include "run/provision/mirror-logins.h"
 #include "session/config/scrub.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
@@ -41,6 +42,22 @@ void conf_note_missing(const struct provision *provision, const char *path, cons
 		missing_add(provision, fix, "%s lacks %s", name, what);
 }
 
+/* To show the whole file is the last resort: it would also hand over a login that can stay out. */
+static void note_withheld(const struct provision *provision, const char *path)
+{
+	AUTO_FREE char *name = short_name(path), *fix = format("ro = %s", name);
+	AUTO(buffer) text = { 0 }, rest = { 0 }, copy = { 0 };
+
+	read_file(AT_FDCWD, path, DOTFILE_LIMIT, &text);
+	mirror_logins_in_file(provision, path, name, buffer_text(&text), &rest);
+	if (rest.len == text.len)
+		missing_add(provision, fix,
+			    "%s lacks its logins and unknown settings, so that no agent reads them",
+			    name);
+	else if (scrub_tool_file(path, buffer_text(&rest), &copy))
+		missing_add(provision, NULL, "%s lacks other settings that may be secret", name);
+}
+
 void conf_show(const struct visibility *visibility, const char *path, bool is_dotfile)
 {
 	const struct provision *provision = visibility->provision;
@@ -52,11 +69,8 @@ void conf_show(const struct visibility *visibility, const char *path, bool is_do
 	if (withheld < 0 || is_shown_whole(provision->workspace->settings, path) ||
 	    passes_project(provision, path))
 		return;
-	if (withheld) {
-		AUTO_FREE char *name = short_name(path), *fix = format("ro = %s", name);
-
-		conf_note_missing(provision, path, "its logins and unknown settings", fix);
-	}
+	if (withheld)
+		note_withheld(provision, path);
 	inside = sandbox_path(visibility, path);
 	is_seeded = is_dotfile && trees_innermost(visibility->trees, inside);
 	if (visibility_has(visibility, inside) ? withheld : !is_seeded)

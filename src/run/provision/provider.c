@@ -67,6 +67,7 @@ static void check_credentials(const struct source *source, const struct provider
 	const struct provision *provision = source->provision;
 	AUTO(strings) files = { 0 };
 	AUTO_FREE char *fix = NULL;
+	struct missing_part *part;
 
 	if ((!provider->credentials.len && !provider->credential_files.len) ||
 	    has_any(source, &provider->keys) || has_any(source, &provider->credentials))
@@ -77,12 +78,13 @@ static void check_credentials(const struct source *source, const struct provider
 			return;
 	fix = granting_line(provider, &files);
 	if (fix)
-		missing_add(provision, fix, "%s lacks your credentials for %s",
-			    provision->profile->name, quote(provider->name));
+		part = missing_add(provision, fix, "%s lacks your credentials for %s",
+				   provision->profile->name, quote(provider->name));
 	else
-		missing_add(provision, NULL, "%s has no credentials for %s: there is no %s",
-			    provision->profile->name, quote(provider->name),
-			    quote(files.len ? files.at[0] : "variable with them"));
+		part = missing_add(provision, NULL, "%s has no credentials for %s: there is no %s",
+				   provision->profile->name, quote(provider->name),
+				   quote(files.len ? files.at[0] : "variable with them"));
+	part->is_urgent = true;
 }
 
 static void add_provider(const struct source *source, const struct provider *provider,
@@ -119,20 +121,21 @@ static uint16_t local_port(const char *text)
 	return !rule_parse(text, &rule) && rule_is_loopback(&rule) ? rule.port : 0;
 }
 
-static bool is_open(const struct provision *provision, uint16_t port)
+uint16_t closed_local_port(const struct provision *provision, const char *url)
 {
 	const struct settings *settings = provision->workspace->settings;
+	uint16_t port = local_port(url);
 	AUTO(strings) allowed = { 0 };
 
 	list_each (given, &settings->host_ports)
 		if (*given == port)
-			return true;
+			return 0;
 	profile_urls(provision->profile, settings, &allowed);
 	strings_extend(&allowed, &settings->allow_hosts);
 	list_each (text, &allowed)
 		if (local_port(*text) == port)
-			return true;
-	return settings->net == NET_HOST;
+			return 0;
+	return settings->net == NET_HOST ? 0 : port;
 }
 
 /* Anyone may have written the project's settings, so they open no port of this machine. */
@@ -144,14 +147,15 @@ static void check_project(const struct provision *provision, const char *name)
 
 	find_urls(&source, &urls);
 	list_each (url, &urls) {
-		uint16_t port = local_port(*url);
+		uint16_t port = closed_local_port(provision, *url);
 		AUTO_FREE char *fix = format("host-port = %u", port);
 
-		if (port && !is_open(provision, port))
+		if (port)
 			missing_add(
 				provision, fix,
 				"the provider that the project's %s names, on port %u, is out of reach",
-				quote(name), port);
+				quote(name), port)
+				->is_urgent = true;
 	}
 }
 

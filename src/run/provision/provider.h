@@ -9,3 +9,6 @@
  * and command line call for, and records the credentials that they need and a session lacks.
  */
 void provider_resolve(struct provision *provision);
+
+/* The port of this machine that a URL names, if the command's agent cannot reach it; or else 0. */
+uint16_t closed_local_port(const struct provision *provision, const char *url);
