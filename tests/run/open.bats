@@ -194,6 +194,72 @@ print(*seen)'
 	same "$(cat "$(grep -o "${STORE}[^']*" <<<"$output")/.envrc")" users
 }
 
+# pause_open: stops the process that copies, and leaves its id in $copier.
+pause_open() {
+	copier=$(pgrep -P "$editor")
+	flock "$(echo "$STORE"/projects/*)" kill -STOP "$copier"
+}
+
+@test "a save keeps the version that the agent wrote at the same time" {
+	echo old | tee both alone
+	start s 'echo ready; until [ -e go ]; do sleep 0.02; done; echo agents >both; echo written; sleep infinity'
+	keep_open s 2>~/said
+	in_editor true
+	pause_open
+	session exec s touch go
+	eventually printed s written
+	in_editor 'echo users | tee both alone'
+	kill -CONT "$copier"
+	eventually in_editor 'grep agents both.conflict-1'
+	close_editor
+	same "$(session exec s sh -c 'grep . both* alone*')" $'both:users\nboth.conflict-1:agents\nalone:users'
+	grep -q "'both' changed in the session" ~/said
+	grep -qx '  both.conflict-1' ~/said
+}
+
+@test "a save during a sync keeps what the sync merged, and has no other conflicts" {
+	seq 9 | tee merged >alone
+	agent s 'echo agents | tee -a merged >>alone'
+	keep_open s
+	in_editor true
+	pause_open
+	sed -i s/1/users/ merged
+	session sync s
+	in_editor 'echo saved | tee -a merged >>alone'
+	kill -CONT "$copier"
+	close_editor
+	same "$(session exec s sh -c 'grep -l users *; grep -l saved *; ls alone*' | xargs)" \
+		'merged.conflict-1 alone merged alone'
+}
+
+@test "a save survives the killing of open, and is named" {
+	agent s 'echo agents >pulled'
+	keep_open s
+	in_editor true
+	pause_open
+	kill -KILL "$editor" "$copier"
+	# The editor is still there, and so its mirror stays.
+	edit s true
+	in_editor 'echo users >late'
+	: >~/requests
+	eventually eval 'session commit s 2>&1 | grep "last saves"'
+	run -0 edit s true
+	says 'may not have reached'
+	same "$(cat "$(grep -o "${STORE}[^']*" <<<"$output")/late")" users
+	run -0 edit s true
+	same "$output" ''
+}
+
+@test "a save that fails is told at once, and survives a discard" {
+	agent s 'echo agents >.envrc'
+	keep_open s 2>~/said
+	in_editor 'echo users >.envrc'
+	eventually grep -q "your save of '.envrc' has not reached 's'" ~/said
+	session discard s
+	ends_with 125 "$editor"
+	same "$(cat "$(grep -o "${STORE}[^']*" ~/said)/.envrc")" users
+}
+
 @test "the agent cannot slip the editor another directory" {
 	mkdir -p ~/src/app
 	cd ~/src/app

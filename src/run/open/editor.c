@@ -70,6 +70,9 @@ static int start(struct editor *editor, const struct strings *command, struct er
 	strings_add(&argv, editor->place);
 	setenv("PWD", editor->place, 1);
 	setenv("SESSION_NAME", editor->session.name, 1);
+	/* If we are killed, the editor keeps the lock, so its mirror is not cleared away under it.
+	 */
+	fcntl(editor->mirror.record, F_SETFD, 0);
 	editor->pid = process_start(
 		&PROCESS(.argv = (const char *const *)argv.at, .cwd = editor->place), err);
 	r = host_view_leave(&editor->mirror.host_view);

@@ -1,20 +1,20 @@
 #include "run/open/mirror.h"
 
+#include "run/open/leftovers.h"
 #include "run/open/mirrored.h"
 #include "run/open/saves.h"
 #include "session/git/freeze.h"
 #include "session/store/editors.h"
-#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
+#include "session/util/units.h"
 
 #include <search.h>
 #include <sys/file.h>
 #include <sys/inotify.h>
 
-/* In the mirror's directory: the overlay's upper layer, and its work directory. */
-#define UPPER "files"
-#define WORK "work"
+/* In nanoseconds. */
+#define RETRY_INTERVAL 1000000000
 
 #define SAVE_EVENTS (IN_CLOSE_WRITE | IN_CREATE | IN_DELETE | IN_MOVE | IN_ATTRIB | IN_ONLYDIR)
 
@@ -40,22 +40,6 @@ static void add_frozen_git(struct mounts *mounts, const struct session *session)
 	}
 }
 
-/* A mirror with a record and no editor was killed. One without has saves that the user was told of.
- */
-static void remove_abandoned(const struct session *session)
-{
-	AUTO_FD int mirrors = tree_open(session->dir, SESSION_MIRRORS, O_RDONLY | O_DIRECTORY);
-	AUTO(strings) names = { 0 };
-
-	tree_list(mirrors, &names);
-	list_each (name, &names) {
-		AUTO_FREE char *record = path_join(*name, MIRROR_RECORD);
-
-		if (!mirror_is_in_use(session, *name) && faccessat(mirrors, record, F_OK, 0) == 0)
-			project_dispose(session->project, mirrors, *name);
-	}
-}
-
 /* A sync gives the session new layers, and the record keeps the old ones from being swept. */
 static int make_directory(struct mirror *mirror, int top_layer)
 {
@@ -67,16 +51,17 @@ static int make_directory(struct mirror *mirror, int top_layer)
 	mirror->dir = open_or_make_dir(AT_FDCWD, mirror->path);
 	if (mirror->dir < 0)
 		return mirror->dir;
-	r = lock_fd(mirror->dir, LOCK_EX);
-	if (r < 0)
-		return r;
-	if (fstat(top_layer, &st) < 0 || mkdirat(mirror->dir, UPPER, S_IRWXU) < 0 ||
-	    fchmodat(mirror->dir, UPPER, st.st_mode & ALLPERMS, 0) < 0)
+	if (fstat(top_layer, &st) < 0 || mkdirat(mirror->dir, MIRROR_FILES, S_IRWXU) < 0 ||
+	    fchmodat(mirror->dir, MIRROR_FILES, st.st_mode & ALLPERMS, 0) < 0)
 		return or_errno(-1);
 	stack_write(&mirror->lower, &record);
 	if (git)
 		stack_write(&git->own, &record);
-	return record_save(&record, mirror->dir, MIRROR_RECORD, VOLATILE);
+	r = record_save(&record, mirror->dir, MIRROR_RECORD, VOLATILE);
+	if (r < 0)
+		return r;
+	mirror->record = tree_open_file(mirror->dir, MIRROR_RECORD);
+	return mirror->record < 0 ? mirror->record : lock_fd(mirror->record, LOCK_EX);
 }
 
 int mirror_create(struct mirror *mirror, struct error *err)
@@ -84,7 +69,7 @@ int mirror_create(struct mirror *mirror, struct error *err)
 	AUTO_FREE char *name = path_join(SESSION_MIRRORS, id_generate().text);
 	int r, top;
 
-	remove_abandoned(mirror->session);
+	leftovers_clear_abandoned(mirror->session);
 	mirror->path = session_path(mirror->session, name);
 	mirror->lower = stack_copy(&project_tree(mirror)->base);
 	top = layer_open(mirror->session->project, mirror->lower.at[0], err);
@@ -134,6 +119,7 @@ static struct mirrored *track(struct mirror *mirror, const char *path, const str
 static void untrack(struct mirror *mirror, struct mirrored *file)
 {
 	tdelete(file, &mirror->index, compare_paths);
+	free(file->set_aside);
 	free(file->path);
 	free(file);
 }
@@ -160,7 +146,7 @@ static bool skip(const char *path, bool is_dir, void *mirror)
 
 static void watch(const struct mirror *mirror, const char *path)
 {
-	AUTO_FREE char *dir = format("%s/" UPPER "/%s", mirror->path, path);
+	AUTO_FREE char *dir = format("%s/" MIRROR_FILES "/%s", mirror->path, path);
 
 	if (!policy_rebuildable(mirror->filter->policy, path, true))
 		inotify_add_watch(mirror->saved, dir, SAVE_EVENTS | IN_DONT_FOLLOW);
@@ -231,13 +217,19 @@ static int scan(struct mirror *mirror, const struct views *views, enum whose who
 	return r;
 }
 
-/* A save that has failed is tried again only along with another, since each try takes the lock. */
+/* Each try takes the lock, so a save that has failed waits for another, or for room on the disk. */
 static bool has_new_saves(const struct mirror *mirror)
 {
-	list_each (file, &mirror->paths)
-		if (needs_push(*file) &&
-		    (!(*file)->failure || !is_unchanged(&(*file)->editor.now, &(*file)->tried)))
+	bool is_due = clock_now(CLOCK_MONOTONIC) - mirror->last_push > RETRY_INTERVAL;
+
+	list_each (entry, &mirror->paths) {
+		const struct mirrored *file = *entry;
+
+		if (needs_push(file) &&
+		    (!file->failure || !is_unchanged(&file->editor.now, &file->tried) ||
+		     (is_due && (file->failure == -ENOSPC || file->failure == -EDQUOT))))
 			return true;
+	}
 	return false;
 }
 
@@ -246,6 +238,7 @@ static int push(struct mirror *mirror, struct error *err)
 	AUTO(saves) saves = SAVES_INIT(mirror->session);
 	int r = saves_begin(&saves, &mirror->host_view, err);
 
+	mirror->last_push = clock_now(CLOCK_MONOTONIC);
 	if (r < 0)
 		return r;
 	list_each_reverse (file, &mirror->paths)
@@ -300,7 +293,7 @@ static int open_mirror_views(const struct mirror *mirror, struct views *views, s
 
 	if (r < 0)
 		return r;
-	upper = tree_open(mirror->dir, UPPER, O_RDONLY | O_DIRECTORY);
+	upper = tree_open(mirror->dir, MIRROR_FILES, O_RDONLY | O_DIRECTORY);
 	if (upper < 0)
 		return fail(err, -upper, "cannot open '%s'", quote(mirror->path));
 	*list_push(&views->mirror) = upper;
@@ -335,13 +328,14 @@ static int exchange(struct mirror *mirror, struct error *err)
 	struct project *project = mirror->session->project;
 	AUTO(views) views = { 0 };
 	AUTO(error) interrupted = { 0 };
-	bool has_saves;
+	int64_t began = clock_now(CLOCK_REALTIME_COARSE);
+	bool has_saves, has_seen_all;
 	int r;
 
 	r = open_mirror_views(mirror, &views, err);
 	if (r < 0)
 		return r;
-	scan(mirror, &views, EDITORS, &interrupted);
+	has_seen_all = scan(mirror, &views, EDITORS, &interrupted) == 0;
 	has_saves = has_new_saves(mirror);
 	r = has_saves ? project_lock_and_recover(project, err) : 0;
 	if (r < 0)
@@ -355,6 +349,8 @@ static int exchange(struct mirror *mirror, struct error *err)
 	if (r < 0)
 		return r;
 	project_unlock(project);
+	if (leftovers_report(mirror) == 0 && has_seen_all)
+		tree_set_mtime(mirror->dir, MIRROR_RECORD, began);
 	pull(mirror, &views);
 	forget_settled(mirror);
 	return 0;
@@ -411,10 +407,10 @@ int mirror_mount(struct mirror *mirror, const char *place, struct error *err)
 	struct mount *tree = mounts_add(&overlay, MOUNT_TREE, project->path, "", "the mirror");
 	int r;
 
-	strings_adopt(&tree->layers, path_join(mirror->path, UPPER));
+	strings_adopt(&tree->layers, path_join(mirror->path, MIRROR_FILES));
 	list_each (layer, &mirror->lower)
 		strings_adopt(&tree->layers, layer_path(project, *layer));
-	tree->work = path_join(mirror->path, WORK);
+	tree->work = path_join(mirror->path, MIRROR_WORK);
 	add_frozen_git(&git, mirror->session);
 	r = host_view_begin(&mirror->host_view, &(struct host_view_plan){ tree, place, &git }, err);
 	if (r < 0)
@@ -427,43 +423,19 @@ int mirror_mount(struct mirror *mirror, const char *place, struct error *err)
 	return mirror_update(mirror, err);
 }
 
-static void list_unsaved(const struct mirror *mirror, struct buffer *lines)
-{
-	list_each (entry, &mirror->paths) {
-		const struct mirrored *file = *entry;
-
-		if (!has_content(&file->editor.now) || !needs_push(file))
-			continue;
-		buffer_format(lines, "\n  %s", quote(file->path));
-		if (file->failure)
-			buffer_format(lines, "  %s",
-				      file->failure == -EPERM
-					      ? "held, and the session has another version"
-					      : strerror(-file->failure));
-	}
-}
-
 int mirror_finish(struct mirror *mirror, struct error *err)
 {
-	AUTO_FREE char *name = path_join(SESSION_MIRRORS, path_name(mirror->path));
-	AUTO(buffer) unsaved = { 0 };
 	int r;
 
 	list_each (file, &mirror->paths)
-		(*file)->failure = 0;
+		(*file)->tried = (struct version){ 0 };
 	r = mirror_update(mirror, err);
-	list_unsaved(mirror, &unsaved);
-	if (!unsaved.len || mirror->orphaned) {
-		project_dispose(mirror->session->project, mirror->session->dir, name);
-		return mirror->orphaned ? 0 : r;
+	leftovers_say_set_aside(mirror);
+	if (mirror->orphaned) {
+		error_release(err);
+		r = 0;
 	}
-	unlinkat(mirror->dir, MIRROR_RECORD, 0);
-	tree_remove(mirror->dir, WORK);
-	if (r < 0)
-		say_error(err);
-	error_release(err);
-	return refuse(err, EIO, "these saves did not reach '%s', and are kept in '%s/" UPPER "'%s",
-		      mirror->session->name, quote(mirror->path), unsaved.data);
+	return leftovers_keep(mirror, r, err);
 }
 
 void mirror_release(struct mirror *mirror)
@@ -473,6 +445,8 @@ void mirror_release(struct mirror *mirror)
 	free(mirror->paths.at);
 	stack_release(&mirror->lower);
 	close_fd(&mirror->saved);
+	close_fd(&mirror->record);
 	close_fd(&mirror->dir);
+	strings_release(&mirror->set_aside);
 	free(mirror->path);
 }

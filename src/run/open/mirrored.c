@@ -9,6 +9,8 @@
 
 /* In the mirror's directory: a copy of a file that is judged by its content. */
 #define CANDIDATE "candidate"
+/* Larger files are told apart by their status alone. */
+#define HASHED_MAX (1 << 20)
 
 bool is_unchanged(const struct version *a, const struct version *b)
 {
@@ -37,6 +39,15 @@ static bool is_equal(const struct version *a, const struct version *b)
 	return a->mode == b->mode && version_same_content(a, b) > 0;
 }
 
+static struct oid content_id(const struct version *version)
+{
+	struct oid id = { 0 };
+
+	if (version->size > HASHED_MAX || hash_blob(HASH_SHA1, version, &id) < 0)
+		return (struct oid){ 0 };
+	return id;
+}
+
 /* A rename replaces a file or a symlink, but never a directory, nor with one. */
 static bool is_in_the_way(const struct version *old, const struct version *new)
 {
@@ -58,6 +69,7 @@ struct staged {
 	int dir;
 	char *name;
 	struct version version;
+	struct oid id;
 };
 
 static void staged_release(struct staged *staged)
@@ -93,12 +105,16 @@ static int stage(struct staged *staged, int root, const char *path, const struct
 	r = tree_set_mtime(staged->dir, staged->name, source->mtime);
 	if (r < 0)
 		return r;
-	return version_find(staged->dir, staged->name, &staged->version);
+	r = version_find(staged->dir, staged->name, &staged->version);
+	if (r < 0)
+		return r;
+	staged->id = content_id(&staged->version);
+	return 0;
 }
 
-static int publish(struct staged *staged, const char *path, struct side *side)
+static int publish(struct staged *staged, struct mirrored *file, struct side *side)
 {
-	const char *name = path_name(path);
+	const char *name = path_name(file->path);
 	struct stat st;
 	int r;
 
@@ -114,7 +130,8 @@ static int publish(struct staged *staged, const char *path, struct side *side)
 	if (r < 0)
 		return r;
 	free(take(&staged->name));
-	staged->version.path = path;
+	staged->version.path = file->path;
+	file->agreed = staged->id;
 	side->now = side->copied = staged->version;
 	return 0;
 }
@@ -139,6 +156,37 @@ static bool is_held(const struct mirror *mirror, const struct mirrored *file)
 	return verdict.class != PATH_ORDINARY || verdict.check;
 }
 
+/*
+ * Whether the session has, at this moment, content that the mirror never got. A commit gives the
+ * same content another inode, and a sync another mtime too.
+ */
+static bool is_overtaken(const struct mirrored *file, int root)
+{
+	const struct version *known = &file->agent.copied;
+	struct version now;
+	struct oid id;
+
+	if (version_find(root, file->path, &now) < 0 || !has_content(&now) ||
+	    (has_content(known) && now.size == known->size && now.mtime == known->mtime))
+		return false;
+	id = content_id(&now);
+	return oid_is_null(&id) || !oid_equal(&id, &file->agreed);
+}
+
+/* With a link, the path is never missing, and what the agent is still writing is kept too. */
+static int set_aside(struct mirrored *file, int dir)
+{
+	for (unsigned int n = 1;; n++) {
+		AUTO_FREE char *path = format("%s.conflict-%u", file->path, n);
+		int r = tree_link(dir, path_name(file->path), dir, path_name(path));
+
+		if (r == 0)
+			file->set_aside = take(&path);
+		if (r != -EEXIST)
+			return r;
+	}
+}
+
 static int push_version(struct mirrored *file, int root)
 {
 	const struct version *source = &file->editor.now;
@@ -154,7 +202,10 @@ static int push_version(struct mirrored *file, int root)
 		  link.data ? filter_original_link(link.data) : NULL);
 	if (r < 0)
 		return r;
-	return publish(&staged, file->path, &file->agent);
+	r = has_content(source) && is_overtaken(file, root) ? set_aside(file, staged.dir) : 0;
+	if (r < 0)
+		return r;
+	return publish(&staged, file, &file->agent);
 }
 
 /* Work that the editor has not shown is never removed. It then comes to the mirror again. */
@@ -164,7 +215,7 @@ static void push_removal(struct mirrored *file, int root, bool unseen)
 
 	if (!is_in_the_way(old, &file->editor.now))
 		return;
-	if (unseen || has_changed(&file->agent) || remove_entry(root, old) < 0)
+	if (unseen || is_overtaken(file, root) || remove_entry(root, old) < 0)
 		file->stale = true;
 	else
 		file->agent.now = file->agent.copied = (struct version){ 0 };
@@ -182,7 +233,9 @@ void mirrored_push(struct mirrored *file, enum pass pass, const struct mirror *m
 	file->tried = *source;
 	file->failure = 0;
 	ctime_outwait(source->ctime);
-	if (source->mode && !is_equal(source, &file->agent.now))
+	if (!source->mode || is_equal(source, &file->agent.now))
+		file->agreed = content_id(source);
+	else
 		file->failure = unseen && has_content(source) ? -EPERM : push_version(file, root);
 	if (file->failure)
 		return;
@@ -263,15 +316,17 @@ static int pull_version(struct mirrored *file, struct mirror *mirror, const stru
 		link = filter_link(mirror->filter, &mirror->host_view, file->path, target.data);
 	}
 	ctime_outwait(source->ctime);
-	if (link ? links_to(&file->editor.now, link) : is_equal(source, &file->editor.now))
+	if (link ? links_to(&file->editor.now, link) : is_equal(source, &file->editor.now)) {
+		file->agreed = content_id(&file->editor.now);
 		return 0;
+	}
 	r = stage(&staged, mirror->host_view.tree, file->path, source, link);
 	if (r < 0)
 		return r;
 	r = check_unsaved(file, views);
 	if (r < 0)
 		return r;
-	return publish(&staged, file->path, &file->editor);
+	return publish(&staged, file, &file->editor);
 }
 
 /* A directory stays while it has a held file of the base's, or a file that the editor has saved. */
@@ -285,6 +340,7 @@ static int pull_removal(struct mirrored *file, struct mirror *mirror, const stru
 	if (r < 0)
 		return r == -ENOTEMPTY ? 0 : r;
 	file->editor.now = file->editor.copied = (struct version){ 0 };
+	file->agreed = (struct oid){ 0 };
 	return 0;
 }
 

@@ -3,6 +3,7 @@
 
 #include "run/open/mirror.h"
 #include "session/fs/view.h"
+#include "session/git/object.h"
 
 /* A path in the mirror, or in the session. */
 struct side {
@@ -15,11 +16,14 @@ struct mirrored {
 	char *path;
 	struct version lower; /* what a side has if a scan does not come across the path */
 	struct side editor, agent;
-	bool stale;	/* must be judged again, though the agent has not changed it */
+	struct oid agreed; /* the content when the two sides last agreed; null if unknown */
+	bool stale;	   /* must be judged again, though the agent has not changed it */
 	bool concealed; /* it is held, and the session has a version that the mirror does not show
 			 */
 	struct version tried; /* the editor's version at the last push */
 	int failure;	      /* why the editor's version is not in the session: -errno, or 0 */
+	int reported;	      /* the failure that the user was last told of */
+	char *set_aside;      /* where the agent's version went, until the user is told */
 };
 
 /* The stacks of one update. */
