@@ -1,6 +1,7 @@
 #include "session/ops/checkpoint.h"
 
 #include "session/fs/entry.h"
+#include "session/ops/give-way.h"
 #include "session/sandbox/control.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -203,13 +204,14 @@ int checkpoint_refuse_missing(const struct session *session, const char *label, 
 
 int checkpoint_restore(struct session *session, const char *label, struct error *err)
 {
-	const struct checkpoint *checkpoint = checkpoint_find(session, label);
+	const struct checkpoint *checkpoint;
 	AUTO(snapshot) then = { 0 };
 	bool same_base;
-	int r = session_require_stopped(session, "a rollback", err);
+	int r = give_way_or_refuse(session, "a rollback", err);
 
 	if (r < 0)
 		return r;
+	checkpoint = checkpoint_find(session, label);
 	if (!checkpoint)
 		return checkpoint_refuse_missing(session, label, err);
 	then = snapshot_copy(&checkpoint->snapshot);

@@ -1,6 +1,7 @@
 #include "session/ops/discard.h"
 
 #include "session/ops/checkpoint.h"
+#include "session/ops/give-way.h"
 #include "session/ops/outside.h"
 #include "session/store/trash.h"
 #include "session/util/quote.h"
@@ -57,7 +58,7 @@ int discard_paths(struct session *session, const struct settings *settings,
 {
 	AUTO(changeset) changeset = { 0 };
 	AUTO(selection) selection = { 0 };
-	int r = session_require_stopped(session, "discarding paths", err);
+	int r = give_way_or_refuse(session, "discarding paths", err);
 
 	if (r < 0)
 		return r;
@@ -119,18 +120,22 @@ static int purge_session(struct project *project, const char *name, struct error
 	return 0;
 }
 
-/* Reads no record, so that a damaged session can be discarded too. */
+/* Reads no record of a stopped session, so that a damaged one can be discarded too. */
 static int add_stopped(struct discard *discard, struct workspace *workspace, const char *given,
 		       struct error *err)
 {
+	AUTO(session) session = { 0 };
+	AUTO(error) damaged = { 0 };
 	char *name = NULL;
 
 	if (session_resolve(&workspace->project, given, &name, err) < 0)
 		return workspace_hint_missing(workspace, given, err);
 	strings_adopt(&discard->stopped, name);
-	if (session_name_is_running(&workspace->project, name))
+	if (!session_name_is_running(&workspace->project, name))
+		return 0;
+	if (session_open(&session, &workspace->project, name, &damaged) < 0)
 		return session_refuse_running(name, "discarding it", err);
-	return 0;
+	return give_way_or_refuse(&session, "discarding it", err);
 }
 
 int discard_begin(struct discard *discard, struct workspace *workspace, const struct strings *given,
@@ -243,7 +248,7 @@ int discard_reverse(struct undo *undo, struct project *project, const struct ent
 
 	if (!session_find(&session, project, entry->owner))
 		return 0;
-	r = session_require_stopped(&session, "undoing a discard", err);
+	r = give_way_or_refuse(&session, "undoing a discard", err);
 	if (r < 0)
 		return r;
 	list_each (revert, &entry->reverts) {

@@ -19,3 +19,10 @@ int editor_give_way(struct session *session, struct error *err)
 		return r;
 	return session_reload(session, err);
 }
+
+int give_way_or_refuse(struct session *session, const char *action, struct error *err)
+{
+	int r = editor_give_way(session, err);
+
+	return r < 0 ? r : session_require_stopped(session, action, err);
+}

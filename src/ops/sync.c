@@ -160,10 +160,7 @@ int sync_session(struct sync *sync, struct workspace *workspace, struct session 
 {
 	int r;
 
-	r = editor_give_way(session, err);
-	if (r < 0)
-		return r;
-	r = session_require_stopped(session, "a sync", err);
+	r = give_way_or_refuse(session, "a sync", err);
 	if (r < 0)
 		return r;
 	if (!session_tree(session, "project"))

@@ -69,13 +69,15 @@ server.accept()"'
 	session wait s
 }
 
-@test "a connected editor blocks neither resume nor sync, and lets no run stop an agent" {
+@test "a connected editor blocks no resume, sync, rollback or discard, and lets no run stop an agent" {
 	agent s 'echo again >>log'
 	host=$(ssh_host s)
-	for command in resume sync; do
-		connect "$command" 'echo ready; sleep infinity'
-		session "$command" s
+	for command in 'resume s' 'sync s' 'rollback s before-sync' 'discard s'; do
+		connect "${command%% *}" 'echo ready; sleep infinity'
+		# shellcheck disable=SC2086
+		session $command
 	done
+	session undo
 	same "$(ssh "$host" "cat '$PROJECT/log'")" $'again\nagain'
 	start s 'echo ready; sleep infinity'
 	connect joined 'echo ready; sleep infinity'
@@ -91,6 +93,13 @@ server.accept()"'
 	run -0 ssh "$(ssh_host s)" 'env; cat /proc/[0-9]*/environ /tmp/*/config 2>/dev/null | tr "\0" "\n"'
 	says NOTES_TOKEN=
 	lacks "$NOTES_TOKEN"
+}
+
+@test "sessions whose names differ only in case are different hosts" {
+	agent s 'echo lower >file'
+	agent S 'echo upper >file'
+	lower=$(ssh_host s) upper=$(ssh_host S)
+	same "$(ssh "$lower" "cat '$PROJECT/file'") $(ssh "$upper" "cat '$PROJECT/file'")" 'lower upper'
 }
 
 @test "a host ends with its session" {

@@ -9,3 +9,5 @@
  * holds the project lock, so the session stays stopped.
  */
 int editor_give_way(struct session *session, struct error *err);
+/* The same, and then session_require_stopped(). */
+int give_way_or_refuse(struct session *session, const char *action, struct error *err);

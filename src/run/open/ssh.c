@@ -1,5 +1,6 @@
 #include "session/run/ssh.h"
 
+#include "session/git/object.h"
 #include "session/run/run.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
@@ -92,12 +93,13 @@ static int read_key(const struct session *session, const char *name, struct buff
 	return hint(err, "'session ssh %s' makes them", session->name);
 }
 
-/* "fix.shop-39d8.session". Editors change a host's name to lower case. */
+/* "fix.shop-39d8.session". Editors use lower case, so only the hash tells "Fix" from "fix". */
 static char *host_name(const struct session *session)
 {
 	const struct project *project = session->project;
+	AUTO_FREE char *identity = path_join(path_name(project->state_path), session->name);
 	char *name = format("%s.%.32s-%.4s.session", session->name, path_name(project->path),
-			    path_name(project->state_path));
+			    hash_text(identity).hex);
 
 	for (char *c = name; *c; c++)
 		*c = (char)(isalnum((uint8_t)*c) || strchr("._", *c) ? tolower((uint8_t)*c) : '-');
