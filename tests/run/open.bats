@@ -242,7 +242,9 @@ pause_open() {
 	edit s true
 	in_editor 'echo users >late'
 	: >~/requests
-	eventually eval 'session commit s 2>&1 | grep "last saves"'
+	for record in "$STORE"/projects/*/sessions/s/mirrors/*/layers; do
+		flock "$record" true
+	done
 	run -0 edit s true
 	says 'may not have reached'
 	same "$(cat "$(grep -o "${STORE}[^']*" <<<"$output")/late")" users
