@@ -270,6 +270,11 @@ FUSE view would need _/dev/fuse_, which containers and some systems withhold.
 Saves are written through the sandbox's own overlay while the session runs. Otherwise *open* mounts
 the session for a moment under the project lock. So the session does not count as running.
 
+Just before a save replaces a file, *open* looks at that file again. Content that the mirror never got
+is linked to a second name first. After each update that leaves no save behind, the mirror's record
+gets the time at which the update began. So if *open* is killed, the files that have changed since are
+the saves to keep (_src/run/open/leftovers.c_).
+
 Each symlink in the mirror is safe by itself, whatever the others are. It keeps its text only if that
 is relative, has *..* only at its start, and climbs no higher than the project. Any other link gets an
 absolute target: in the project, or a file that the sandbox shows, or a path below _/dev/null_.

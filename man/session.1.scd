@@ -312,12 +312,15 @@ the target is outside the project.
 
 ## session open [NAME] [-- EDITOR...]
 
-Starts an editor on the host, on a mirror of the session's files. The default editor is *$VISUAL* or
+Starts an editor on the host, on a mirror of the session's files, and gives it the mirror's path as its
+last argument. The default editor is *$VISUAL* or
 *$EDITOR*; a value that would run a file of the project is skipped.
 
 What you save reaches the session at once. The agent's changes reach the editor within about a
-tenth of a second, or a few seconds if the session has changed very many files. If you both write a
-file in that time, your version wins. Caches such as _\_\_pycache\_\__ are not mirrored.
+tenth of a second, or a few seconds if the session has changed very many files. If you both write
+_app.c_ in that time, or you save it during a *sync* that changes it, your version keeps the name. The
+other becomes _app.c.conflict-1_, and *open* says so. Take what you need from that file, and delete it.
+Caches such as _\_\_pycache\_\__ are not mirrored.
 Renaming a directory can fail with EXDEV, as it does between filesystems; *mv* then copies it.
 
 The editor can stay open while you *resume*, *sync*, *stop* or *commit* the session, and follows
@@ -325,12 +328,15 @@ along. A commit keeps a session that is open. A *discard* ends the editor.
 
 The editor cannot reach the real project by any path. It never sees the agent's version of a held
 path, such as _.vscode/tasks.json_, or of a project file that your dotfiles link to: it has the
-session's base there. Its git directory is read-only, and as it was when the editor started. Paths
+session's base there. Its git directory is read-only, has no config, and is the project's as of the
+session's start or last sync, so the agent's commits show as uncommitted changes. Paths
 that point into the project are removed from the editor's *PATH* and from its other environment
 variables. *open* refuses a project in which every file is held, such as _~/.config/nvim_.
 
 You can save a held file, unless the session has a version of it that the editor does not show. If a
-save cannot reach the session, *open* ends with status 125, and says where the file is kept.
+save cannot reach the session, *open* says so at once, and on a full disk keeps trying. If that is still
+so at the end, or at a *discard*, *open* exits with status 125, and says where the file is kept. If *open*
+is killed, the next *open* names the saves that were not copied.
 
 Symlinks within the project work, such as _node_modules/.bin/tsc_. So does a link to a file of the
 host that the sandbox shows too, such as _.venv/bin/python_, but that file is read-only. Any other
@@ -366,8 +372,8 @@ config. Each editor installs its server in the session's private home, and may n
 download it.
 
 A connection behaves like *session exec*. It ends when the session's run ends, and the editor then
-reconnects. If the session is stopped, the connection starts its sandbox. *resume*, *run* and *sync* end
-such a sandbox, with all that runs in it, instead of waiting for the editor.
+reconnects. If the session is stopped, the connection starts its sandbox. *resume*, *run*, *sync*,
+*rollback* and *discard* end such a sandbox, with all that runs in it, instead of waiting for the editor.
 
 The editor sees all of the agent's files, held ones too, and the agent can tamper with the editor's
 server. See *session-security*(7).
