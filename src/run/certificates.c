@@ -94,10 +94,9 @@ static void add_mount(const struct session *session, int file, const char *targe
 	strings_adopt(&mount->layers, session_path(session, DIRECTORY));
 }
 
-int certificates_add_mounts(const struct session *session, bool over_system, struct mounts *mounts,
-			    struct error *err)
+int certificates_add_mounts(const struct session *session, struct mounts *mounts, struct error *err)
 {
-	AUTO_FREE char *system = over_system ? system_bundle() : NULL;
+	AUTO_FREE char *system = system_bundle();
 	AUTO_FD int dir = open_or_make_dir(session->dir, DIRECTORY);
 
 	for (int file = 0; file < FILES; file++) {

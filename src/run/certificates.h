@@ -8,8 +8,8 @@
 void certificates_find_roots(const struct provision *provision, struct buffer *pem);
 
 /* Mounts files of the session's directory. One over the system's bundle also reaches programs that
- * are started without variables, but keeps apt from replacing that bundle. */
-int certificates_add_mounts(const struct session *session, bool over_system, struct mounts *mounts,
+ * are started without variables. */
+int certificates_add_mounts(const struct session *session, struct mounts *mounts,
 			    struct error *err);
 bool certificates_are_mounted(const struct session *session);
 /*

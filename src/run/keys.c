@@ -136,12 +136,10 @@ int keys_begin(struct run_keys *keys, const struct provision *provision,
 int keys_add_mounts(struct run_keys *keys, const struct session *session, struct mounts *mounts,
 		    struct error *err)
 {
-	bool has_token = keys->kept.len && keys->kept.at[0].automatic;
-
 	/* A run that was killed has left its own. */
 	certificates_remove(session);
 	keys->has_mounts = keys->needs_ca;
-	return keys->needs_ca ? certificates_add_mounts(session, has_token, mounts, err) : 0;
+	return keys->needs_ca ? certificates_add_mounts(session, mounts, err) : 0;
 }
 
 static int fetch_token(const struct provision *provision, const struct token *token,

@@ -68,8 +68,7 @@ saw() {
 	says $'issuer: OU=CA\nissuer: CN=company'
 	says $'critical\n    Permitted:\n      DNS:api.anthropic.com\n    Excluded:\n      IP:0.0.0.0/0'
 	[ "$(claude 'cat $NODE_EXTRA_CA_CERTS')" != "$(claude 'cat $NODE_EXTRA_CA_CERTS')" ]
-	user_settings 'token = ANTHROPIC_API_KEY other.test'
-	same "$(in_session 'env -i curl -sS https://other.test/')" ok
+	same "$(claude "env -i curl -sS $API/")" ok
 }
 
 @test "a server whose certificate is wrong or unknown gets no request" {

@@ -14,10 +14,10 @@
 #include "session/sandbox/mounts.h"
 
 struct run_keys {
-	struct kept_keys kept; /* the tokens first */
-	size_t variables;      /* the first so many are variables; the others are in files */
-	struct buffer roots;   /* the user's own CAs, in PEM */
-	bool needs_ca;	       /* some host of theirs speaks TLS */
+	struct kept_keys kept;
+	size_t variables;    /* the first so many are variables; the others are in files */
+	struct buffer roots; /* the user's own CAs, in PEM */
+	bool needs_ca;	     /* some host of theirs speaks TLS */
 	bool has_mounts, granted;
 	int keeper; /* -1 without one */
 };
