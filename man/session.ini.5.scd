@@ -675,8 +675,8 @@ ways, such as _/a/../b_, matches every *!* rule of its host, and no other rule t
 ## Certificates and proxies
 
 The keeper makes a certificate authority (CA) for each run, which can vouch only for the keys' hosts.
-The session has it in the files that *SSL_CERT_FILE*, *NODE_EXTRA_CA_CERTS* and their like name. With
-a *token* it is in the system's bundle too, and apt then cannot upgrade the package _ca-certificates_.
+The session has it in the system's bundle, and in the files that *SSL_CERT_FILE*,
+*NODE_EXTRA_CA_CERTS* and their like name.
 A program with its own list of CAs, such as Java, cannot reach the keys' hosts. Nor can one that needs
 HTTP/2, as gRPC does, or a client certificate.
 
