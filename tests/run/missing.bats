@@ -101,6 +101,20 @@ setup() {
 	export GOPROXY=https://me:made-up-password@go.example/
 	run -0 agent s true
 	says 'GOPROXY lacks'
+
+	export CLAUDE_CODE_USE_BEDROCK=1 AWS_ACCESS_KEY_ID=made-up
+	for _ in 1 2; do
+		run -0 session run -n s --profile claude -- true
+		says 'env = AWS_ACCESS_KEY_ID'
+	done
+}
+
+@test "an MCP server on the provider's port is not missing" {
+	put ~/.claude.json '{"mcpServers": {"web": {"type": "http", "url": "http://127.0.0.1:4000/mcp"}}}'
+	run -0 session config claude
+	says 'host-port = 4000'
+	ANTHROPIC_BASE_URL=http://localhost:4000 run -0 session config claude
+	lacks 'host-port = 4000'
 }
 
 @test "the path by which the user came exists inside, and is no change" {

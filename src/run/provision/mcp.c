@@ -8,6 +8,7 @@
  */
 #include "run/provision/parts.h"
 
+#include "run/provision/provider.h"
 #include "session/config/members.h"
 #include "session/config/secret.h"
 #include "session/util/notice.h"
@@ -244,18 +245,11 @@ static void mention_port(const struct provision *provision, const char *name, js
 	const struct settings *settings = provision->workspace->settings;
 	const char *url = json_string_value(json_object_get(server, "url")
 						    ?: json_object_get(server, "httpUrl"));
-	AUTO_FREE char *fix = NULL;
-	const char *host = url ? strstr(url, "://") : NULL;
-	unsigned long port;
+	uint16_t port = url ? closed_local_port(provision, url) : 0;
+	AUTO_FREE char *fix = format("host-port = %u", port);
 
-	if (!host || settings->net == NET_HOST || settings->net == NET_NONE ||
-	    !matches_any(host, "://localhost:* ://127.0.0.1:* ://?::1]:*"))
+	if (!port || settings->net == NET_NONE)
 		return;
-	port = strtoul(strchr(strchr(host, ']') ?: host + 1, ':') + 1, NULL, 10);
-	list_each (open, &settings->host_ports)
-		if (*open == port)
-			return;
-	fix = format("host-port = %lu", port);
 	missing_add(provision, fix, "the MCP server '%s' runs on the host, outside the sandbox",
 		    quote(name));
 }
