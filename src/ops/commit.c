@@ -272,6 +272,8 @@ static const char *why_session_stays(const struct commit *commit)
 		return "it is running";
 	if (session_is_open(session))
 		return "an editor has it open";
+	if (session_has_late_saves(session))
+		return "an editor's last saves may not have reached it; opening it lists them";
 	if (!changeset_is_current(changeset))
 		return "it has run since its changes were read";
 	list_each (tree, &changeset->trees)

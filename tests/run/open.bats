@@ -245,6 +245,8 @@ pause_open() {
 	for record in "$STORE"/projects/*/sessions/s/mirrors/*/layers; do
 		flock "$record" true
 	done
+	run -0 session commit s
+	says 'last saves may not have reached it'
 	run -0 edit s true
 	says 'may not have reached'
 	same "$(cat "$(grep -o "${STORE}[^']*" <<<"$output")/late")" users
