@@ -336,7 +336,7 @@ variables. *open* refuses a project in which every file is held, such as _~/.con
 You can save a held file, unless the session has a version of it that the editor does not show. If a
 save cannot reach the session, *open* says so at once, and on a full disk keeps trying. If that is still
 so at the end, or at a *discard*, *open* exits with status 125, and says where the file is kept. If *open*
-is killed, the next *open* names the saves that were not copied.
+is killed, a commit keeps the session, and the next *open* names the saves that were not copied.
 
 Symlinks within the project work, such as _node_modules/.bin/tsc_. So does a link to a file of the
 host that the sandbox shows too, such as _.venv/bin/python_, but that file is read-only. Any other
