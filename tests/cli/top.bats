@@ -118,6 +118,8 @@ shows_row() {
 	screen_shows noise
 	screen_keys C-l
 	eventually screen_lacks noise
+	own_tmux resize-window -x 40 -y 12
+	shows_row '… \? keys  q quit$'
 	own_tmux resize-window -x 10 -y 3
 	own_tmux resize-window -x 120 -y 30
 	shows_row '^-.{119}$'
@@ -128,7 +130,7 @@ shows_row() {
 	program agent 'echo "told: $2"; read -r word; echo "heard: $word"; exec sleep 600'
 	agent a true
 	dashboard
-	press n 'Agent, with its options'
+	press n 'Agent, such as claude'
 	screen_keys './agent "an option"x' BSpace Enter "don't \$(panic)" Enter new Enter
 	shows_row '^> new '
 	screen_shows "told: don't \$(panic)"
@@ -146,9 +148,57 @@ shows_row() {
 	shows_row '^> new .* \+5 -0'
 	press s "Stop 'new'?"
 	press y 'e resume'
-	press n 'Agent, with its options: ./agent "an option"_'
+	press a "'new' is not running"
+	press n 'options: ./agent "an option"'
 	screen_keys C-u 'a | b' Enter Enter Enter
 	screen_shows 'Give one command'
+	press q 'ended: 0'
+}
+
+@test "a mistake loses no typing, and the line can be edited" {
+	program agent 'echo "told: $1."'
+	dashboard
+	screen_keys n ./agnet Enter 'mend thé old tests' Enter new Enter
+	go_back
+	screen_shows 'Nothing was started'
+	screen_keys n Left Left Left DC Right n Enter Home C-e C-w C-w Left BSpace e C-k ' login'
+	screen_keys C-a please Space
+	screen_shows 'Task (optional): please mend the login'
+	same "$(own_tmux display -p '#{cursor_flag} #{cursor_x} #{cursor_y}')" '1 24 23'
+	screen_keys Enter Enter
+	shows_row '^> new '
+	screen_shows 'told: please mend the login.'
+	screen_keys n Enter
+	shows_row '^Task \(optional\): *$'
+}
+
+@test "a paste is text, and never a key or an answer" {
+	paste() {
+		own_tmux set-buffer "$1"
+		own_tmux paste-buffer -p
+	}
+	program agent 'printf %s "$1" >task'
+	agent old 'echo x >file'
+	dashboard
+	paste xyq
+	press x "Discard 'old'?"
+	paste yes
+	screen_keys n n ./agent Enter
+	screen_shows Task
+	paste $'one\n\ttwo\nxy'
+	screen_keys Enter new Enter
+	shows_row '^> new +done'
+	shows_row '^  old '
+	same "$(session exec new cat task)" $'one\n\ttwo\nxy'
+}
+
+@test "one key stops and discards a running agent, whose empty lines take no room" {
+	session run -d -t -n s -- sh -c 'echo first; yes "" | head -n 20; echo last; exec sleep 600'
+	dashboard
+	screen_shows last
+	screen_has first
+	press x "Stop 's', and discard it?"
+	press y "discarded 's'"
 }
 
 @test "keys resume an agent" {
@@ -196,6 +246,7 @@ shows_row() {
 	screen_keys u y
 	go_back
 	shows_row '^> c '
+	press q 'ended: 0'
 }
 
 @test "a yes is never applied to another session of the same name" {
@@ -267,8 +318,11 @@ shows_row() {
 	screen_shows 'Serves port 3000 at 127.'
 	press 4 'denied  one.example'
 	press h "Let 's' connect to two.example"
+	press Escape '? keys'
+	press h "Let 's' connect to two.example"
 	press n "Let 's' connect to one.example"
 	press y "'s' may now connect to one.example"
+	press q 'ended: 0'
 }
 
 @test "--all shows every project, and a key acts in the session's own" {
@@ -285,6 +339,7 @@ shows_row() {
 	go_back
 	same "$(cat ~/other/file)" other
 	[ ! -e "$PROJECT/file" ]
+	press q 'ended: 0'
 }
 
 @test "an agent's text cannot drive the terminal, or leave its place" {

@@ -12,7 +12,7 @@
 #define FIXED_ROWS 4
 #define GAP 2
 /* The other columns give way until the task has this much. */
-#define TASK_WIDTH 20
+#define TASK_WIDTH 24
 
 enum column {
 	COLUMN_PROJECT,
@@ -111,6 +111,8 @@ static void draw_row(int y, const int *widths, char *const *cells, const struct 
 	const char margin[] = { is_selected ? '>' : ' ', row && row->is_marked ? '*' : ' ', '\0' };
 	int x = GAP;
 
+	if (row && !row->running && !is_selected)
+		style |= STYLE_DIM;
 	screen_put(y, 0, screen_columns(), margin, style);
 	for (enum column column = 0; column < COLUMN_COUNT; column++) {
 		bool is_tinted = row && column == COLUMN_ACTIVITY && !is_selected;
@@ -246,6 +248,42 @@ static void draw_above(int bottom, const struct page *page)
 	draw_page(bottom - height, height, page, page->len - height);
 }
 
+/* A long answer shows the part with the cursor. */
+static void draw_question(const struct question *question)
+{
+	const char *answer = question->answer ? buffer_text(question->answer) : NULL;
+	AUTO_FREE char *text =
+		answer ? format("%s: %s ", question->text, answer) : xstrdup(question->text);
+	AUTO_FREE char *left = NULL;
+	AUTO(buffer) before = { 0 };
+	AUTO(page) page = { 0 };
+	size_t line = 0, first;
+	int height, y;
+
+	page_add(&page, text, STYLE_BOLD);
+	screen_clean(&before, text,
+		     answer ? strlen(question->text) + strlen(": ") + question->cursor : 0);
+	while (line + 1 < page.len && before.len >= strlen(page.at[line].text))
+		buffer_resize(&before, before.len - strlen(page.at[line++].text));
+	height = (int)MIN(page.len, (size_t)screen_rows());
+	first = MIN(page.len - height, line);
+	y = screen_rows() - height;
+	draw_page(y, height, &page, first);
+	left = xstrndup(page.at[line].text, before.len);
+	if (answer)
+		screen_put_cursor(y + (int)(line - first), screen_width(left));
+}
+
+/* However narrow the screen is, it has the way to the other keys. */
+static void draw_keys(int y, const struct table_row *row)
+{
+	static const char always[] = " ? keys  q quit";
+	int x = MAX(screen_columns() - (int)strlen(always), 0);
+
+	screen_put(y, 0, x, likely_keys(row), STYLE_REVERSE);
+	screen_put(y, x, (int)strlen(always), always, STYLE_REVERSE);
+}
+
 void top_draw(struct top *top)
 {
 	int last = screen_rows() - 1;
@@ -263,9 +301,11 @@ void top_draw(struct top *top)
 			   STYLE_PLAIN);
 	}
 	draw_above(last, &top->message);
-	screen_put(last, 0, screen_columns(),
-		   top->shows_help ? "Press any key." : likely_keys(top_selected(top)),
-		   STYLE_REVERSE);
-	draw_above(last + 1, &top->question);
+	if (top->shows_help)
+		screen_put(last, 0, screen_columns(), "Press any key.", STYLE_REVERSE);
+	else
+		draw_keys(last, top_selected(top));
+	if (top->question.text)
+		draw_question(&top->question);
 	screen_show();
 }

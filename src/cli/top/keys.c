@@ -12,11 +12,13 @@
 #include <wordexp.h>
 
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define CONFIRM(...) (top_choose(__VA_ARGS__) == 'y')
 
 /* The session that was selected when the key was pressed. The table moves on during a question. */
 struct target {
 	char *project, *name;
 	int watch;
+	bool running;
 };
 
 static void target_release(struct target *target)
@@ -75,7 +77,8 @@ enum pause {
 	PAUSE_ALWAYS,
 };
 
-static void hand_over(struct top *top, const char *project, const char *const *words,
+/* Returns whether the command succeeded. */
+static bool hand_over(struct top *top, const char *project, const char *const *words,
 		      enum pause pause)
 {
 	AUTO(error) err = { 0 };
@@ -91,6 +94,7 @@ static void hand_over(struct top *top, const char *project, const char *const *w
 	screen_drop_keys();
 	screen_show();
 	table_refresh(&top->table);
+	return status == 0;
 }
 
 static void run_on_terminal(struct top *top, const struct target *target, const char *const *words,
@@ -138,44 +142,55 @@ static void select_newer_than(struct top *top, int watch)
 
 static void start(struct top *top, const struct target *target)
 {
-	AUTO(buffer) agent = { 0 }, task = { 0 }, name = { 0 };
+	struct buffer *agent = &top->draft.agent, *task = &top->draft.task,
+		      *name = &top->draft.name;
 	AUTO(strings) words = { 0 };
 	int newest = 0;
 
-	buffer_add_text(&agent, top->last_agent ?: "");
-	if (!top_ask(top, "Agent, with its options", &agent) || !agent.len ||
-	    !top_ask(top, "Task (or none)", &task) || !top_ask(top, "Name (or any)", &name))
+	if (!top_ask(top, "Agent, such as claude, with its options", agent) || !agent->len ||
+	    !top_ask(top, "Task (optional)", task) || !top_ask(top, "Name (optional)", name))
 		return;
-	free(top->last_agent);
-	top->last_agent = xstrdup(agent.data);
 	add_words(&words, "run -d -t");
-	if (name.len)
-		strings_adopt(&words, format("--name=%s", name.data));
+	if (name->len)
+		strings_adopt(&words, format("--name=%s", name->data));
 	strings_add(&words, "--");
-	if (!add_words(&words, agent.data)) {
+	if (!add_words(&words, agent->data)) {
 		tell(top,
 		     "Give one command, with its quotes closed, and without | & ; < > or $(...).");
 		return;
 	}
-	if (task.len)
-		strings_add(&words, task.data);
+	if (task->len)
+		strings_add(&words, task->data);
 	list_each (row, &top->table)
 		newest = row->watch > newest ? row->watch : newest;
-	hand_over(top, top->table.all && target->project ? target->project : ".",
-		  (const char *const *)words.at, PAUSE_ON_FAILURE);
+	if (!hand_over(top, top->table.all && target->project ? target->project : ".",
+		       (const char *const *)words.at, PAUSE_ON_FAILURE)) {
+		tell(top, "Nothing was started. The key n brings back what you typed.");
+		return;
+	}
+	buffer_resize(task, 0);
+	buffer_resize(name, 0);
 	select_newer_than(top, newest);
+}
+
+static bool is_running(struct top *top, const struct target *target)
+{
+	if (!target->running)
+		tell(top, "'%s' is not running. The key e resumes it.", target->name);
+	return target->running;
 }
 
 static void attach(struct top *top, const struct target *target)
 {
-	run_on_terminal(top, target, WORDS("attach", target->name), PAUSE_ON_FAILURE);
+	if (is_running(top, target))
+		run_on_terminal(top, target, WORDS("attach", target->name), PAUSE_ON_FAILURE);
 }
 
 static void resume(struct top *top, const struct target *target)
 {
 	AUTO(buffer) prompt = { 0 };
 
-	if (top_ask(top, "Resume with the prompt (or none)", &prompt))
+	if (top_ask(top, "Resume with the prompt (optional)", &prompt))
 		run_on_terminal(
 			top, target,
 			WORDS("resume", target->name, prompt.len ? "--" : NULL, prompt.data),
@@ -189,7 +204,7 @@ static void open_shell(struct top *top, const struct target *target)
 
 static void stop_session(struct top *top, const struct target *target)
 {
-	if (top_confirm(top, "Stop '%s'? Its work is kept.", target->name))
+	if (is_running(top, target) && CONFIRM(top, "Stop '%s'? Its work is kept.", target->name))
 		run_in_background(top, target, WORDS("stop", target->name));
 }
 
@@ -201,10 +216,12 @@ static void allow_host(struct top *top, const struct target *target)
 	if (!denied.len)
 		tell(top, "'%s' was denied no host that can be allowed.", target->name);
 	list_each_reverse (host, &denied) {
-		if (!top_confirm(top, "Let '%s' connect to %s?", target->name, *host))
-			continue;
-		run_in_background(top, target, WORDS("allow", target->name, *host));
-		return;
+		int key = top_choose(top, "Let '%s' connect to %s?", target->name, *host);
+
+		if (key == 'y')
+			run_in_background(top, target, WORDS("allow", target->name, *host));
+		if (key != 'n')
+			return;
 	}
 }
 
@@ -220,7 +237,7 @@ static void review(struct top *top, const struct target *target)
 
 static void commit(struct top *top, const struct target *target)
 {
-	if (top_confirm(top, "Commit '%s' to the project?", target->name))
+	if (CONFIRM(top, "Commit '%s' to the project?", target->name))
 		run_on_terminal(top, target, WORDS("commit", target->name), PAUSE_ALWAYS);
 }
 
@@ -247,7 +264,7 @@ static void commit_to_branch(struct top *top, const struct target *target)
 
 static void pull_request(struct top *top, const struct target *target)
 {
-	if (top_confirm(top, "Push '%s', and open a pull request?", target->name))
+	if (CONFIRM(top, "Push '%s', and open a pull request?", target->name))
 		run_on_terminal(top, target, WORDS("pr", target->name), PAUSE_ALWAYS);
 }
 
@@ -288,23 +305,30 @@ static void keep_winner(struct top *top, const struct target *target)
 {
 	if (!session_note(&top_selected(top)->session, NOTE_ATTEMPTS)->len)
 		tell(top, "'%s' is no attempt of a 'run --count'.", target->name);
-	else if (top_confirm(top, "Commit '%s', and discard the other attempts?", target->name))
+	else if (CONFIRM(top, "Commit '%s', and discard the other attempts?", target->name))
 		run_on_terminal(top, target, WORDS("commit", target->name, "--discard-others"),
 				PAUSE_ALWAYS);
 }
 
 static void discard(struct top *top, const struct target *target)
 {
-	if (top_confirm(top, "Discard '%s'?", target->name))
-		run_in_background(top, target, WORDS("discard", target->name));
+	if (!CONFIRM(top, target->running ? "Stop '%s', and discard it?" : "Discard '%s'?",
+		     target->name))
+		return;
+	if (target->running &&
+	    (!is_still_there(top, target) ||
+	     !hand_over(top, target->project, WORDS("stop", target->name), PAUSE_ON_FAILURE)))
+		return;
+	top_update(top);
+	run_in_background(top, target, WORDS("discard", target->name));
 }
 
 static void undo(struct top *top, const struct target *target)
 {
 	const char *project = top->table.all && target->project ? target->project : ".";
 
-	if (top_confirm(top, "Undo the last commit or discard in %s?",
-			streq(project, ".") ? "this project" : project))
+	if (CONFIRM(top, "Undo the last commit or discard in %s?",
+		    streq(project, ".") ? "this project" : project))
 		hand_over(top, project, WORDS("undo"), PAUSE_ALWAYS);
 }
 
@@ -339,6 +363,7 @@ static const char *const movements[] = {
 	"  Tab, Right, Left   go to the next pane or the one before; or 1 to 5",
 	"  PgDn, PgUp         scroll the pane; or Space and -, Home and End",
 	"  Enter              attach to a running session, or resume a stopped one",
+	"  Ctrl-\\             return from there, unless you have set another detach-key",
 	"  Ctrl-L             read everything again",
 	"  q                  quit; the sessions go on",
 	"",
@@ -362,10 +387,10 @@ void describe_keys(struct page *page)
 const char *likely_keys(const struct table_row *row)
 {
 	if (!row)
-		return "n new  u undo  ? keys  q quit";
+		return "n new  u undo";
 	if (row->running)
-		return "n new  a attach  s stop  r review  c commit  ! shell  ? keys  q quit";
-	return "n new  e resume  r review  c commit  b branch  p pr  x discard  ? keys  q quit";
+		return "n new  a attach  s stop  r review  c commit  x discard  ! shell";
+	return "n new  e resume  r review  c commit  b branch  p pr  x discard";
 }
 
 static void act(struct top *top, int key)
@@ -375,7 +400,7 @@ static void act(struct top *top, int key)
 
 	if (row)
 		target = (struct target){ xstrdup(row->project->path), xstrdup(row->name),
-					  row->watch };
+					  row->watch, row->running };
 	if (row && key == PRESSED_ENTER)
 		key = row->running ? 'a' : 'e';
 	for (size_t i = 0; i < ARRAY_SIZE(actions); i++)
@@ -384,11 +409,19 @@ static void act(struct top *top, int key)
 			actions[i].act(top, &target);
 }
 
+static void suspend(void)
+{
+	screen_leave();
+	kill(0, SIGTSTP);
+}
+
 void top_press(struct top *top, int key)
 {
 	struct pane *pane = &top->pane;
 	int height = top->pane_height;
 
+	if (screen_is_pasting())
+		return;
 	page_release(&top->message);
 	if (take(&top->shows_help))
 		return;
@@ -413,7 +446,7 @@ void top_press(struct top *top, int key)
 	else if (key == 'q' || key == CONTROL('c'))
 		top->is_done = true;
 	else if (key == CONTROL('z'))
-		kill(0, SIGTSTP);
+		suspend();
 	else if (key != CONTROL('l'))
 		act(top, key);
 	if (key == CONTROL('l')) {

@@ -4,11 +4,9 @@
 #include "session/util/text.h"
 #include "session/util/units.h"
 
-#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/param.h>
-#include <wchar.h>
 
 #define MINUTE 60
 
@@ -106,9 +104,13 @@ static void wait_for_news(struct top *top, int64_t deadline)
 
 int top_wait_for_key(struct top *top)
 {
+	/* A paste is drawn once, and not for each character. */
+	int key = screen_is_pasting() ? screen_key() : PRESSED_NOTHING;
+
+	if (key != PRESSED_NOTHING)
+		return key;
 	while (!top->is_done) {
 		int64_t deadline;
-		int key;
 
 		top_update(top);
 		deadline = pane_update(&top->pane, top_selected(top));
@@ -125,57 +127,6 @@ int top_wait_for_key(struct top *top)
 	return PRESSED_ESCAPE;
 }
 
-static int ask(struct top *top, const char *question)
-{
-	int key;
-
-	page_add(&top->question, question, STYLE_BOLD);
-	key = top_wait_for_key(top);
-	page_release(&top->question);
-	return key;
-}
-
-bool top_confirm(struct top *top, const char *template, ...)
-{
-	AUTO(buffer) question = { 0 };
-	va_list args;
-
-	va_start(args, template);
-	buffer_vformat(&question, template, args);
-	va_end(args);
-	buffer_add_text(&question, " [y/n]");
-	return ask(top, question.data) == 'y';
-}
-
-static void edit(struct buffer *answer, int key)
-{
-	char bytes[MB_LEN_MAX];
-	size_t len = answer->len;
-
-	if (key == CONTROL('u')) {
-		buffer_resize(answer, 0);
-	} else if (len && (key == PRESSED_BACKSPACE || key == CONTROL('h'))) {
-		while (--len && (answer->data[len] & 0xc0) == 0x80)
-			continue;
-		buffer_resize(answer, len);
-	} else if (key >= ' ' && key != PRESSED_BACKSPACE && key < PRESSED_UP) {
-		len = wcrtomb(bytes, key, &(mbstate_t){ 0 });
-		buffer_add(answer, bytes, len <= sizeof(bytes) ? len : 0);
-	}
-}
-
-bool top_ask(struct top *top, const char *question, struct buffer *answer)
-{
-	for (;;) {
-		AUTO_FREE char *line = format("%s: %s_", question, buffer_text(answer));
-		int key = ask(top, line);
-
-		if (key == PRESSED_ENTER || key == PRESSED_ESCAPE || key == CONTROL('c'))
-			return key == PRESSED_ENTER;
-		edit(answer, key);
-	}
-}
-
 static void top_release(struct top *top)
 {
 	screen_leave();
@@ -187,7 +138,9 @@ static void top_release(struct top *top)
 		child_release(action);
 	}
 	free(top->actions.at);
-	free(top->last_agent);
+	buffer_release(&top->draft.agent);
+	buffer_release(&top->draft.task);
+	buffer_release(&top->draft.name);
 	page_release(&top->message);
 	pane_release(&top->pane);
 	table_release(&top->table);

@@ -78,8 +78,10 @@ static void load_output(struct page *page, const struct session *session)
 	AUTO(strings) lines = { 0 };
 
 	recent_output(session, OUTPUT_LINES, &lines);
+	/* An agent pads its screen with empty lines, which would fill a small pane. */
 	list_each (line, &lines)
-		page_add(page, *line, STYLE_PLAIN);
+		if (**line || (line > lines.at && *line[-1]))
+			page_add(page, *line, STYLE_PLAIN);
 }
 
 static void add_clock(struct buffer *line, int64_t milliseconds)

@@ -9,9 +9,14 @@
 #include <curses.h>
 #include <locale.h>
 #include <sys/param.h>
+#include <term.h>
 
 /* How long a lone Escape may still turn into an arrow key. */
 #define ESCAPE_MS 50
+
+/* In the mode "bracketed paste", a terminal sends these around what is pasted. */
+#define KEY_PASTE_BEGIN (KEY_MAX + 1000)
+#define KEY_PASTE_END (KEY_MAX + 1001)
 
 /* clang-format off */
 #define CURSES_FUNCTIONS(each) \
@@ -19,7 +24,8 @@
 	each(noecho) each(keypad) each(nodelay) each(curs_set) each(set_escdelay) \
 	each(start_color) each(use_default_colors) each(init_pair) each(getmaxx) each(getmaxy) \
 	each(werase) each(wmove) each(wattr_set) each(waddnstr) each(wrefresh) each(clearok) \
-	each(wget_wch) each(flushinp)
+	each(wget_wch) each(flushinp) each(define_key) each(setupterm) each(set_curterm) \
+	each(del_curterm)
 /* clang-format on */
 #define SYMBOL(name) { #name, (void **)&curses.name },
 
@@ -28,6 +34,7 @@ static struct {
 } curses;
 static SCREEN *terminal;
 static WINDOW *window;
+static bool marks_pastes, is_pasting, has_cursor;
 
 static int load_library(struct error *err)
 {
@@ -54,6 +61,18 @@ static void start_colors(void)
 		curses.init_pair((short)pair, colors[pair], -1);
 }
 
+/* Asked beforehand, since newterm() leaks memory when it fails. */
+static bool can_draw(void)
+{
+	bool moves_cursor;
+
+	if (curses.setupterm(NULL, STDOUT_FILENO, &(int){ 0 }) == ERR)
+		return false;
+	moves_cursor = curses.tigetstr("cup");
+	curses.del_curterm(curses.set_curterm(NULL));
+	return moves_cursor;
+}
+
 int screen_open(struct error *err)
 {
 	int r = load_library(err);
@@ -61,25 +80,32 @@ int screen_open(struct error *err)
 	if (r < 0)
 		return r;
 	setlocale(LC_CTYPE, "");
-	terminal = curses.newterm(NULL, stdout, stdin);
-	if (!terminal || !curses.tigetstr("cup")) {
-		screen_leave();
+	terminal = can_draw() ? curses.newterm(NULL, stdout, stdin) : NULL;
+	if (!terminal)
 		return refuse(err, ENOTTY, "cannot draw on a terminal of the type '%s' ($TERM)",
 			      quote(getenv("TERM") ?: ""));
-	}
 	window = curses.newwin(0, 0, 0, 0);
 	curses.raw();
 	curses.noecho();
 	curses.keypad(window, true);
 	curses.nodelay(window, true);
 	curses.set_escdelay(ESCAPE_MS);
-	curses.curs_set(0);
+	curses.define_key("\033[200~", KEY_PASTE_BEGIN);
+	curses.define_key("\033[201~", KEY_PASTE_END);
 	start_colors();
 	return 0;
 }
 
+static void mark_pastes(bool on)
+{
+	if (marks_pastes != on)
+		dprintf(STDOUT_FILENO, "\033[?2004%c", on ? 'h' : 'l');
+	marks_pastes = on;
+}
+
 void screen_leave(void)
 {
+	mark_pastes(false);
 	if (terminal && !curses.isendwin())
 		curses.endwin();
 }
@@ -97,6 +123,7 @@ int screen_columns(void)
 void screen_begin(void)
 {
 	curses.werase(window);
+	has_cursor = false;
 }
 
 void screen_put(int row, int column, int width, const char *text, int style)
@@ -121,8 +148,15 @@ void screen_put(int row, int column, int width, const char *text, int style)
 	curses.waddnstr(window, clean.data, (int)clean.len);
 }
 
+void screen_put_cursor(int row, int column)
+{
+	has_cursor = curses.wmove(window, row, column) != ERR;
+}
+
 void screen_show(void)
 {
+	mark_pastes(true);
+	curses.curs_set(has_cursor);
 	curses.wrefresh(window);
 }
 
@@ -143,20 +177,33 @@ int screen_key(void)
 		{ KEY_HOME, PRESSED_HOME },	{ KEY_END, PRESSED_END },
 		{ KEY_ENTER, PRESSED_ENTER },	{ KEY_BACKSPACE, PRESSED_BACKSPACE },
 		{ KEY_BTAB, PRESSED_LEFT },	{ KEY_RESIZE, PRESSED_RESIZE },
+		{ KEY_DC, PRESSED_DELETE },
 	};
 	wint_t code;
 	int kind;
 
-	while ((kind = curses.wget_wch(window, &code)) == KEY_CODE_YES)
+	while ((kind = curses.wget_wch(window, &code)) == KEY_CODE_YES) {
+		if (code == KEY_PASTE_BEGIN || code == KEY_PASTE_END)
+			is_pasting = code == KEY_PASTE_BEGIN;
 		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 			if (keys[i].code == code)
 				return keys[i].key;
+	}
 	if (kind == ERR)
 		return PRESSED_NOTHING;
+	/* The way out, should the end of a paste get lost. */
+	if (code == CONTROL('c'))
+		is_pasting = false;
 	return code == '\r' ? PRESSED_ENTER : (int)code;
+}
+
+bool screen_is_pasting(void)
+{
+	return is_pasting;
 }
 
 void screen_drop_keys(void)
 {
+	is_pasting = false;
 	curses.flushinp();
 }

@@ -34,6 +34,7 @@ enum {
 	PRESSED_PAGE_DOWN,
 	PRESSED_HOME,
 	PRESSED_END,
+	PRESSED_DELETE,
 	PRESSED_RESIZE,
 };
 
@@ -50,12 +51,16 @@ int screen_columns(void);
 void screen_begin(void);
 /* Fills `width` columns with the text. Text that is too long ends in a mark. */
 void screen_put(int row, int column, int width, const char *text, int style);
+/* Shows the cursor in this frame. */
+void screen_put_cursor(int row, int column);
 void screen_show(void);
 /* Makes the next screen_show() draw everything. */
 void screen_forget(void);
 
 /* Never waits. */
 int screen_key(void);
+/* Whether the last key came in a paste. That is text, and never a command or an answer. */
+bool screen_is_pasting(void);
 void screen_drop_keys(void);
 
 /*

@@ -1,11 +1,18 @@
 /*
  * The dashboard. table.c keeps a row for each session, and pane.c the details of the selected one.
  * loop.c waits for keys and for news, and has draw.c show the state after each. keys.c says what
- * each key does.
+ * each key does, and ask.c puts its questions.
  */
 #pragma once
 
 #include "cli/top/pane.h"
+
+/* It takes the place of the keys while it is asked. */
+struct question {
+	const char *text;	     /* NULL if none is */
+	const struct buffer *answer; /* NULL if one key answers it */
+	size_t cursor;		     /* in the answer */
+};
 
 struct top {
 	struct table table;
@@ -13,11 +20,14 @@ struct top {
 	size_t selected, first_shown; /* rows of the table */
 	int pane_height;	      /* as last drawn */
 
-	struct page message;  /* at the bottom, until the next key */
-	struct page question; /* in the place of the keys, while it is asked */
+	struct page message; /* at the bottom, until the next key */
+	struct question question;
 	bool shows_help;
 	LIST(struct child) actions; /* the commands that run in the background */
-	char *last_agent;	    /* what the user last started, or NULL */
+	/* For the next agent. What was typed stays until that has started, and `agent` for good. */
+	struct {
+		struct buffer agent, task, name;
+	} draft;
 	bool is_done;
 	struct error *err; /* filled in if the dashboard cannot go on */
 };
@@ -35,8 +45,8 @@ int top_wait_for_key(struct top *top);
 
 void top_draw(struct top *top);
 
-/* Returns whether the answer is "y". */
-PRINTF(2, 3) bool top_confirm(struct top *top, const char *template, ...);
+/* Asks for a yes or a no, and returns the key that is pressed. */
+PRINTF(2, 3) int top_choose(struct top *top, const char *template, ...);
 /* Lets the user edit `answer`. Returns false if they give up. */
 bool top_ask(struct top *top, const char *question, struct buffer *answer);
 
