@@ -2,6 +2,7 @@
 
 #include "session/diff/patch.h"
 #include "session/util/parallel.h"
+#include "session/util/text.h"
 
 /* Files above this are counted one at a time, to bound the memory. */
 #define PARALLEL_SIZE (1 << 20)
@@ -58,4 +59,19 @@ int changes_count_lines(struct line_count *counts, size_t len, bool as_text, str
 		if (is_large(counts[i].change) && count_change(&counts[i], as_text, err) < 0)
 			return error_result(err);
 	return 0;
+}
+
+void patch_count_lines(const struct buffer *patch, struct line_count *count)
+{
+	bool in_hunk = false;
+
+	for (const char *line = buffer_text(patch), *end = line + patch->len; line < end;) {
+		const char *newline = memchr(line, '\n', end - line);
+
+		in_hunk = *line == '@' || (in_hunk && !skip_prefix(line, "diff "));
+		count->added += in_hunk && *line == '+';
+		count->removed += in_hunk && *line == '-';
+		count->is_binary |= skip_prefix(line, "Binary files ") != NULL;
+		line = newline ? newline + 1 : end;
+	}
 }

@@ -55,7 +55,8 @@ static int write_changes(struct buffer *out, struct changeset *changeset, struct
 	AUTO(history) history = { 0 };
 	AUTO(outside) outside = { 0 };
 	AUTO(error) unlisted = { 0 };
-	size_t added = 0, removed = 0, in_worktrees;
+	struct line_count total = { 0 };
+	size_t in_worktrees;
 	int r = history_read_worktrees(&history, changeset, err);
 
 	if (r < 0)
@@ -67,16 +68,24 @@ static int write_changes(struct buffer *out, struct changeset *changeset, struct
 	if (r < 0)
 		return r;
 	list_each (count, &counts) {
-		added += count->added;
-		removed += count->removed;
+		total.added += count->added;
+		total.removed += count->removed;
+	}
+	list_each (worktree, &history.worktrees) {
+		AUTO(buffer) patch = { 0 };
+
+		r = history_worktree_patch(&history, worktree, NULL, &patch, err);
+		if (r < 0)
+			return r;
+		patch_count_lines(&patch, &total);
 	}
 	outside_list(&outside, changeset->session, changeset->settings, &unlisted);
 	record_row(out, "counts");
 	record_number(out, counts.len + in_worktrees);
 	record_number(out, in_worktrees);
 	record_number(out, outside_count(&outside));
-	record_number(out, added);
-	record_number(out, removed);
+	record_number(out, total.added);
+	record_number(out, total.removed);
 	return 0;
 }
 

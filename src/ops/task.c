@@ -6,11 +6,8 @@
 #include <jansson.h>
 
 #define TASK_MAX 500
-/* How far into the session's part of a history we look. */
+/* How far into the session's part of a history or a transcript we look. */
 #define HISTORY_MAX (256 << 10)
-
-/* A history has a JSON object on each line. These members hold what the user typed. */
-static const char *const prompt_members[] = { "display", "text" };
 
 static char *cut_short(const char *text)
 {
@@ -21,21 +18,38 @@ static char *cut_short(const char *text)
 	return xstrndup(text, len);
 }
 
-static char *prompt_in_line(const char *line)
+/* Histories and transcripts have a JSON object on each line. These find what the user typed. */
+typedef const char *prompt_finder(json_t *entry);
+
+static const char *history_prompt(json_t *entry)
 {
-	json_auto_t *entry = json_loads(line, 0, NULL);
-
-	for (size_t i = 0; i < ARRAY_SIZE(prompt_members); i++) {
-		const char *text = json_string_value(json_object_get(entry, prompt_members[i]));
-
-		/* "/model" and "!ls" are commands to the agent's program. */
-		if (text && !strchr("/!", *text))
-			return cut_short(text);
-	}
-	return NULL;
+	return json_string_value(json_object_get(entry, "display")
+					 ?: json_object_get(entry, "text"));
 }
 
-static char *prompt_in_history(const struct change *change)
+/* Claude Code wraps the user's turn in "message", Codex in "payload.item", and Gemini in nothing.
+ */
+static const char *transcript_prompt(json_t *entry)
+{
+	json_t *turn = json_object_get(json_object_get(entry, "payload"), "item") ?: entry;
+	const char *type = json_string_value(json_object_get(turn, "type")) ?: "";
+	json_t *content = json_object_get(json_object_get(turn, "message") ?: turn, "content");
+
+	if (!streq(type, "user") && !streq(type, "UserMessage"))
+		return NULL;
+	return json_string_value(json_object_get(json_array_get(content, 0), "text") ?: content);
+}
+
+static char *prompt_in_line(const char *line, prompt_finder *find)
+{
+	json_auto_t *entry = json_loads(line, 0, NULL);
+	const char *text = find(entry);
+
+	/* "/model" and "!ls" are commands to the agent's program, and "<context>" is from it. */
+	return text && !strchr("/!<", *text) ? cut_short(text) : NULL;
+}
+
+static char *prompt_in_file(const struct change *change, prompt_finder *find)
 {
 	AUTO_FD int fd = tree_open_file(change->new.root, change->new.path);
 	AUTO_FREE char *added = xcalloc(HISTORY_MAX + 1, 1);
@@ -44,7 +58,7 @@ static char *prompt_in_history(const struct change *change)
 	if (fd < 0 || pread(fd, added, HISTORY_MAX, change->old.size) < 0)
 		return NULL;
 	for (char *rest = added, *line; !prompt && (line = strsep(&rest, "\n"));)
-		prompt = prompt_in_line(line);
+		prompt = prompt_in_line(line, find);
 	return prompt;
 }
 
@@ -72,17 +86,28 @@ static char *prompt_in_command(const struct strings *command, const struct setti
 	return NULL;
 }
 
-char *session_task(const struct changeset *changeset)
+static char *prompt_in_class(const struct changeset *changeset, enum change_class class,
+			     prompt_finder *find)
 {
 	list_each (tree, &changeset->trees) {
 		list_each (change, &tree->changes) {
-			bool is_history =
-				change->class == CHANGE_APPEND && S_ISREG(change->new.mode);
-			char *prompt = is_history ? prompt_in_history(change) : NULL;
+			bool has_entries = change->class == class && S_ISREG(change->new.mode) &&
+					   has_suffix(change->path, ".jsonl");
+			char *prompt = has_entries ? prompt_in_file(change, find) : NULL;
 
 			if (prompt)
 				return prompt;
 		}
 	}
-	return prompt_in_command(&changeset->session->command, changeset->settings);
+	return NULL;
+}
+
+/* Transcripts come last, since they are long. */
+char *session_task(const struct changeset *changeset)
+{
+	char *task = prompt_in_class(changeset, CHANGE_APPEND, history_prompt);
+
+	if (!task)
+		task = prompt_in_command(&changeset->session->command, changeset->settings);
+	return task ?: prompt_in_class(changeset, CHANGE_STATE, transcript_prompt);
 }

@@ -18,6 +18,13 @@ answer_until() {
 	screen_has "$2" || { screen_keys "$1" && sleep 0.3 && screen_has "$2"; }
 }
 
+@test "a prompt of one word is the task" {
+	use_codex
+	session run -n fix -- "${CLAUDE[@]}" tidy </dev/null
+	session run -n docs -- "${CODEX[@]}" document </dev/null
+	same "$(session list --json | jq -r '.sessions[].task')" $'document\ntidy'
+}
+
 @test "the dashboard starts Claude Code, shows its question, and lets the user answer" {
 	use_codex
 	unset ANTHROPIC_API_KEY

@@ -2,6 +2,7 @@
 # What "list" says of each session, and that its stored summaries are never out of date.
 
 load ../lib/common
+load ../lib/screen
 load ../lib/settings
 
 # listed NAME MEMBER...: prints those members of the session's JSON.
@@ -46,6 +47,35 @@ counts() {
 	same "$(listed given task)" 'fix the login'
 	run -0 session list
 	says 'add tests \033[2J'
+}
+
+@test "a prompt that only a transcript has is the task" {
+	mkdir ~/.claude
+	# shellcheck disable=SC2016
+	program ~/bin/claude 'dir=~/.claude/projects/$(pwd | tr -c "a-zA-Z0-9\n" -); mkdir -p "$dir"
+		cat >"$dir/11111111-1111-1111-1111-111111111111.jsonl"'
+	PATH=~/bin:$PATH
+	printf '{"type": "%s", "message": {"content": "%s"}}\n' system hello user '<context>' user tidy |
+		session run -n s -- claude -p tidy
+	same "$(listed s task)" tidy
+}
+
+@test "the lines in an agent's worktrees count" {
+	seq 5 >old
+	git_project
+	agent s 'echo x >file; git worktree add -qb topic ~/topic; cd ~/topic; seq 3 >new; sed -i 1,2d old'
+	counts s '3 4 2 0'
+}
+
+@test "on a terminal the rows fit, and the least useful columns go first" {
+	git_project
+	agent a-session-with-a-long-name ": $(seq -s ' ' 60); echo x >file"
+	run -0 on_terminal 'NO_COLOR=1 COLUMNS=80 session list'
+	[[ ${lines[0]} =~ ^NAME\ +ACTIVITY\ +CHANGES\ +LINES\ +TASK$ ]]
+	same "${#lines[1]}" 80
+	run -0 on_terminal 'NO_COLOR=1 COLUMNS=160 session list'
+	says SIZE
+	same "${#lines[1]}" 160
 }
 
 @test "a stopped session's files are read only once" {

@@ -15,3 +15,5 @@ struct line_count {
  * file that a running agent has removed since counts as nothing.
  */
 int changes_count_lines(struct line_count *counts, size_t len, bool as_text, struct error *err);
+/* Adds the lines of a patch that git has made to `count`. */
+void patch_count_lines(const struct buffer *patch, struct line_count *count);

@@ -29,7 +29,7 @@ struct summary {
 	size_t changes;	  /* ordinary, held and in worktrees */
 	size_t in_worktrees;
 	size_t outside;	       /* its files outside the project */
-	size_t added, removed; /* lines, in the ordinary and held changes */
+	size_t added, removed; /* lines, in all those changes */
 	uint64_t size;	       /* of the layers that it does not share with its base */
 	LIST(struct summary_file) files;
 	LIST(const char *) repositories; /* their work trees, whose ignore rules count */

@@ -13,13 +13,20 @@
 
 #include <sys/param.h>
 
-#define TASK_WIDTH 40
+/* In a pipe, and the least for which other columns give way on a terminal. */
+#define TASK_WIDTH 43
+#define TASK_WIDTH_MIN 20
+#define GAP 2
 #define OVERLAPS_SHOWN 3
 
 static const char *const session_headings[] = {
 	"NAME", "STATE",  "ACTIVITY", "AGE",	  "BRANCH",  "CHANGES", "LINES",
 	"SIZE", "MEMORY", "CPU",      "OVERLAPS", "SERVERS", "TASK",
 };
+
+/* The first to go from a narrow terminal comes first. */
+static const char *const dispensable[] = { "MEMORY", "SIZE",	"CPU",	    "AGE",
+					   "BRANCH", "SERVERS", "OVERLAPS", "STATE" };
 
 static const char *const trash_headings[] = { "NAME", "ACTION", "AGE", "SIZE", "COMMAND" };
 
@@ -59,19 +66,6 @@ static char *servers_cell(const struct overview_item *item)
 	return out.data ?: xstrdup("");
 }
 
-/* Takes over `text`, which is safe for a terminal. */
-static char *shorten(char *text)
-{
-	size_t len = strlen(text), cut = TASK_WIDTH;
-
-	if (len <= TASK_WIDTH + strlen("..."))
-		return text;
-	while (!printable_length(text + cut, len - cut))
-		cut--;
-	memcpy(text + cut, "...", sizeof("..."));
-	return text;
-}
-
 static void add_cells(struct strings *cells, const struct overview_item *item)
 {
 	strings_add(cells, item->name);
@@ -87,27 +81,59 @@ static void add_cells(struct strings *cells, const struct overview_item *item)
 	strings_adopt(cells, show_cpu(&item->usage));
 	strings_adopt(cells, overlaps_cell(item));
 	strings_adopt(cells, servers_cell(item));
-	strings_adopt(cells, shorten(show_task(&item->session, &item->summary)));
+	strings_adopt(cells, show_task(&item->session, &item->summary));
+}
+
+/* The last cell of a row. `text` is safe for a terminal. */
+static void print_shortened(const char *text, size_t width)
+{
+	size_t len = strlen(text), cut = width - strlen("...");
+
+	if (len <= width) {
+		fputs(text, stdout);
+		return;
+	}
+	while (cut && !printable_length(text + cut, len - cut))
+		cut--;
+	printf("%.*s...", (int)cut, text);
+}
+
+/* Takes columns out until a row fits the terminal. Returns the room for the last one. */
+static size_t fit_terminal(const char *const *headings, size_t columns, size_t *widths)
+{
+	size_t used = 0, wanted = MIN(widths[columns - 1], TASK_WIDTH_MIN), room = output_columns();
+
+	for (size_t i = 0; i + 1 < columns; i++)
+		used += widths[i] ? widths[i] + GAP : 0;
+	for (size_t next = 0; next < ARRAY_SIZE(dispensable) && used + wanted > room; next++)
+		for (size_t i = 0; i < columns; i++)
+			if (widths[i] && streq(headings[i], dispensable[next]))
+				used -= take(&widths[i]) + GAP;
+	return used + wanted > room ? TASK_WIDTH_MIN : MAX(room - used, strlen("COMMAND"));
 }
 
 /* `cells` has the rows, one after the other. A column with nothing in it is left out. */
 static void print_table(const char *const *headings, size_t columns, const struct strings *cells)
 {
 	AUTO_FREE size_t *widths = xcalloc(columns, sizeof(*widths));
+	size_t room;
 
 	for (size_t i = 0; i < cells->len; i++)
 		if (*cells->at[i])
 			widths[i % columns] =
 				MAX(widths[i % columns],
 				    MAX(strlen(cells->at[i]), strlen(headings[i % columns])));
+	room = output_is_terminal(stdout) ? fit_terminal(headings, columns, widths) : TASK_WIDTH;
 	fputs(color(stdout, COLOR_BOLD), stdout);
 	for (size_t i = 0; i < columns + cells->len; i++) {
 		const char *cell = i < columns ? headings[i] : cells->at[i - columns];
 
-		if (i % columns == columns - 1)
-			printf("%s%s\n", cell, i < columns ? color(stdout, COLOR_RESET) : "");
-		else if (widths[i % columns])
-			printf("%-*s  ", (int)widths[i % columns], *cell ? cell : "-");
+		if (i % columns == columns - 1) {
+			print_shortened(cell, room);
+			puts(i < columns ? color(stdout, COLOR_RESET) : "");
+		} else if (widths[i % columns]) {
+			printf("%-*s", (int)widths[i % columns] + GAP, *cell ? cell : "-");
+		}
 	}
 }
 
@@ -224,7 +250,7 @@ static void add_trash_entry(struct project *project, const struct trash_usage *m
 	strings_add(cells, show_age(time(NULL) - figures->created).text);
 	strings_adopt(cells,
 		      format("%s%s", show_size(figures->usage.size).text, shed ? " (shed)" : ""));
-	strings_adopt(cells, shorten(show_command(&session)));
+	strings_adopt(cells, show_command(&session));
 }
 
 static int list_trash(struct project *project, struct listing_state *state, struct error *err)

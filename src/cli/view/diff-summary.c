@@ -57,21 +57,14 @@ static int count_worktree_file(struct count *count, const struct history *histor
 			       const struct worktree_file *file, struct error *err)
 {
 	AUTO(buffer) patch = { 0 };
-	bool in_hunk = false;
+	struct line_count lines = { 0 };
 	int r = history_worktree_patch(history, file->worktree, file->delta->path, &patch, err);
 
 	if (r < 0)
 		return r;
-	for (const char *line = buffer_text(&patch), *end = line + patch.len; line < end;) {
-		const char *newline = memchr(line, '\n', end - line);
-
-		in_hunk = *line == '@' || (in_hunk && !skip_prefix(line, "diff "));
-		count->added += in_hunk && *line == '+';
-		count->removed += in_hunk && *line == '-';
-		count->is_binary |= skip_prefix(line, "Binary files ") != NULL;
-		line = newline ? newline + 1 : end;
-	}
-	count->is_deleted = file->letter == 'D';
+	patch_count_lines(&patch, &lines);
+	*count = (struct count){ NULL, lines.added, lines.removed, lines.is_binary,
+				 file->letter == 'D' };
 	return 0;
 }
 
