@@ -2,10 +2,9 @@
 #include "cli/term/output.h"
 #include "cli/view/command-log.h"
 #include "cli/view/network-log.h"
+#include "cli/view/terminal-log.h"
 #include "session/ops/named-sessions.h"
 #include "session/run/detach.h"
-#include "session/run/recent-output.h"
-#include "session/sandbox/transcript.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -14,13 +13,18 @@
 
 /* In milliseconds. The run lock is released a moment after its last write, which we do hear of. */
 #define RECHECK 100
-#define TERMINAL_LINES 1000
 
 struct log {
 	const struct session *session;
 	bool output, network, commands, json;
 	off_t output_position, network_position, commands_position;
+	struct terminal_log terminal;
 };
+
+static void log_release(struct log *log)
+{
+	terminal_log_release(&log->terminal);
+}
 
 /* The length of a sequence at `text` that only sets a colour or a style, or 0. */
 static size_t style_length(const char *text)
@@ -75,24 +79,14 @@ static int show_output(struct log *log, struct error *err)
 	return 0;
 }
 
-/* A command with a terminal writes nothing to the log, even while it is detached. */
-static void show_terminal(const struct session *session)
-{
-	AUTO(strings) lines = { 0 };
-
-	if (faccessat(session->dir, OUTPUT_LOG, F_OK, 0) == 0 &&
-	    faccessat(session->dir, TERMINAL_LOG, F_OK, 0) == 0)
-		recent_output(session, TERMINAL_LINES, &lines);
-	list_each (line, &lines)
-		puts(*line);
-}
-
-static int show_news(struct log *log, struct error *err)
+static int show_news(struct log *log, bool is_last, struct error *err)
 {
 	int r = log->output ? show_output(log, err) : 0;
 
 	if (r < 0)
 		return r;
+	if (log->output)
+		terminal_log_show(&log->terminal, log->session, is_last);
 	if (log->network)
 		r = network_show_log(log->session, &log->network_position, log->json, stdout, err);
 	if (log->commands)
@@ -109,7 +103,7 @@ static int follow(struct log *log, struct error *err)
 	inotify_add_watch(changes, fd_path(log->session->dir).text, IN_MODIFY | IN_CLOSE_WRITE);
 	for (;;) {
 		bool running = session_is_running(log->session) || detach_is_at_work(log->session);
-		int r = show_news(log, err);
+		int r = show_news(log, !running, err);
 
 		if (r < 0 || !running || ferror(stdout))
 			return r;
@@ -123,7 +117,8 @@ static int cmd_log(struct workspace *workspace, const struct arguments *args, st
 {
 	AUTO(named_sessions) sessions = { 0 };
 	bool programs = arg_given(args, "commands");
-	struct log log = {
+	AUTO(log)
+	log = {
 		.output = !programs && !arg_given(args, "network") && !arg_given(args, "json"),
 		.network = !programs && !arg_given(args, "output"),
 		.commands = programs,
@@ -140,9 +135,7 @@ static int cmd_log(struct workspace *workspace, const struct arguments *args, st
 	if (r < 0)
 		return r;
 	log.session = sessions.at;
-	if (log.output)
-		show_terminal(log.session);
-	return arg_given(args, "follow") ? follow(&log, err) : show_news(&log, err);
+	return arg_given(args, "follow") ? follow(&log, err) : show_news(&log, true, err);
 }
 
 const struct command log_command = {
