@@ -232,8 +232,9 @@ a stopped session, the agent always has its login.
 ## session log [OPTION...] [NAME]
 
 Shows the output of a detached run, and then the session's network connections. If the run has a
-terminal, its output is the last 1,000 lines on that terminal, as plain text, and *-f* does not follow
-it: use *attach* for that.
+terminal, its output is the last 1,000 lines on that terminal, as plain text. *-f* then looks at the
+terminal twice a second, and prints the lines that are new. It leaves out a line that keeps changing,
+such as a spinner, and misses lines if more than 1,000 come between two looks.
 
 *-f*, *--follow*
 	Keeps printing until the run has ended, including its hooks and its *--commit*.
@@ -385,7 +386,9 @@ server. See *session-security*(7).
 
 ## session list [--all] [--trash] [--json]
 
-Shows a row for each session. A column with nothing in it is left out.
+Shows a row for each session. A column with nothing in it is left out. On a narrow terminal, so are
+*MEMORY*, *SIZE*, *CPU*, *AGE*, *BRANCH*, *SERVERS*, *OVERLAPS* and *STATE*, in that order, until
+the rows fit. *session list | less -S* shows them all.
 
 ```
 NAME  STATE    ACTIVITY  AGE  BRANCH  CHANGES  LINES    SIZE    TASK
@@ -399,8 +402,7 @@ fix   running  waiting   4m   main    5        +31 -12  1.2 MB  fix the login
 	succeeded. A session that has run out of disk space is *paused*.
 
 *CHANGES*, *LINES*
-	The changed files, and the lines added and removed, as *diff --stat* counts them. The lines
-	of files in the agent's own worktrees are not counted.
+	The changed files, and the lines added and removed, as *diff --stat* counts them.
 
 *SIZE*, *MEMORY*, *CPU*
 	The disk space that the session does not share with others, and what it uses while it runs.
@@ -414,8 +416,8 @@ fix   running  waiting   4m   main    5        +31 -12  1.2 MB  fix the login
 	Each port that the agent listens on, and the address at which you reach it.
 
 *TASK*
-	The first prompt that you typed into Claude Code or Codex, or else the prompt on the agent's
-	command line. If there is neither, this is the command.
+	The first prompt that you gave Claude Code, Codex or Gemini CLI, by typing it or on the command
+	line. If there is none, this is the command.
 
 *-a*, *--all*
 	Lists the sessions of every project.
@@ -430,8 +432,8 @@ fix   running  waiting   4m   main    5        +31 -12  1.2 MB  fix the login
 
 ## session top [--all]
 
-Opens a live dashboard. It has a row for each session, with the columns of *list* that fit. A *!*
-after the activity means that the session was denied a host.
+Opens a live dashboard. It has a row for each session, with the main columns of *list*. *FILES* is
+the number of changes. The row of a stopped session is dim. A *!* after the activity means that the session was denied a host.
 
 Below the rows are the selected session's question, denied host and servers, and one of five panes:
 its recent output, its changes, its diff, its connections, and the programs that it ran. A pane
@@ -460,7 +462,7 @@ These keys move around:
 
 Each of the other keys runs a command, with its hooks and its questions. A key that commits,
 discards, stops or allows something asks first, and *Escape* cancels. *Enter* attaches to a running
-session, and resumes a stopped one.
+session, and resumes a stopped one. From an attached session, *Ctrl-\\* returns to the dashboard.
 
 [[ *n*
 :[ *run -d -t*; it asks for the agent, the task and a name
@@ -483,7 +485,12 @@ session, and resumes a stopped one.
 |  *w*
 :  *commit --discard-others*, to keep the winner of a *run --count*
 |  *x*, *u*
-:  *discard*, *undo*
+:  *discard*, after *stop* if the session is running; *undo*
+
+Where the dashboard asks for text, *Left*, *Right*, *Home*, *End*, *Backspace*, *Delete*, *Ctrl-A*,
+*Ctrl-E*, *Ctrl-K*, *Ctrl-U* and *Ctrl-W* edit it as in a shell. You can paste a task of several
+lines. Pasted text never counts as a key or a yes. If an agent does not start, *n* brings back what
+you typed.
 
 A running session's numbers follow its output within a few seconds. While it prints nothing and
 starts no program, they are read less and less often, down to once a minute.
