@@ -85,6 +85,15 @@ server.accept()"'
 	says 'running already'
 }
 
+@test "a sandbox that only an editor needs is no agent at work" {
+	agent s true
+	host=$(ssh_host s)
+	connect editor 'echo ready; sleep infinity'
+	run -0 session list
+	[[ ${lines[1]} =~ ^s\ +running\ +done ]]
+	session stop s
+}
+
 @test "a connection gets the placeholder of a token, and never the token" {
 	mkdir -p ~/.config/session
 	printf '%s\n' 'env = NOTES_TOKEN' 'token = NOTES_TOKEN notes.test' >~/.config/session/config.ini

@@ -274,8 +274,8 @@ static void go_to_needy(struct top *top, UNUSED const struct target *target)
 		size_t index = (top->selected + step) % top->table.len;
 		const struct table_row *row = &top->table.at[index];
 
-		if (row->running && (row->activity.state != ACTIVITY_WORKING || row->usage.paused ||
-				     row->denied.len)) {
+		if (row->has_agent && (row->activity.state != ACTIVITY_WORKING ||
+				       row->usage.paused || row->denied.len)) {
 			top_select(top, index);
 			return;
 		}
@@ -388,7 +388,7 @@ const char *likely_keys(const struct table_row *row)
 {
 	if (!row)
 		return "n new  u undo";
-	if (row->running)
+	if (row->has_agent)
 		return "n new  a attach  s stop  r review  c commit  x discard  ! shell";
 	return "n new  e resume  r review  c commit  b branch  p pr  x discard";
 }
@@ -402,7 +402,7 @@ static void act(struct top *top, int key)
 		target = (struct target){ xstrdup(row->project->path), xstrdup(row->name),
 					  row->watch, row->running };
 	if (row && key == PRESSED_ENTER)
-		key = row->running ? 'a' : 'e';
+		key = row->has_agent ? 'a' : 'e';
 	for (size_t i = 0; i < ARRAY_SIZE(actions); i++)
 		if (actions[i].key == key &&
 		    (row || actions[i].act == start || actions[i].act == undo))

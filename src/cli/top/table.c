@@ -2,6 +2,7 @@
 
 #include "cli/view/network-log.h"
 #include "session/diff/libraries.h"
+#include "session/store/editors.h"
 #include "session/util/text.h"
 
 #include <sys/inotify.h>
@@ -101,6 +102,7 @@ static void reopen(struct table_row *row)
 	if (session_open(&row->session, row->project, row->name, &err) < 0)
 		row->problem = take(&err.message);
 	row->running = !row->problem && session_is_running(&row->session);
+	row->has_agent = row->running && !session_runs_for_editor(&row->session);
 	if (!row->running)
 		row->usage = (struct usage){ 0 };
 }

@@ -21,6 +21,7 @@ struct table_row {
 	struct session session;
 	char *problem; /* why the session cannot be opened, or NULL */
 	bool running;
+	bool has_agent; /* it runs, and not only for an editor over ssh */
 	struct activity activity;
 	struct usage usage;
 	struct summary summary; /* the last one, which may be out of date */

@@ -1,5 +1,6 @@
 #include "session/sandbox/activity.h"
 
+#include "session/store/editors.h"
 #include "session/util/record.h"
 #include "session/util/text.h"
 
@@ -27,6 +28,8 @@ struct activity activity_read(const struct session *session)
 		activity.state = session_last_status(session) ? ACTIVITY_FAILED : ACTIVITY_DONE;
 		return activity;
 	}
+	if (session_runs_for_editor(session))
+		return (struct activity){ .state = ACTIVITY_DONE };
 	if (record_load(&record, session->dir, ACTIVITY_FILE) < 0 || !(name = record_next(&record)))
 		return activity;
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
