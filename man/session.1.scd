@@ -399,7 +399,7 @@ fix   running  waiting   4m   main    5        +31 -12  1.2 MB  fix the login
 *ACTIVITY*
 	What the agent is doing: *working*, *waiting* for your input, *done* or *failed*. A running
 	agent is done when it has finished its turn. A stopped session is done if its command
-	succeeded. A session that has run out of disk space is *paused*.
+	succeeded, and so is one that runs only for an editor over *ssh*. A session that has run out of disk space is *paused*.
 
 *CHANGES*, *LINES*
 	The changed files, and the lines added and removed, as *diff --stat* counts them.
