@@ -51,8 +51,7 @@ int detach_begin(struct detachment *detachment, int *status, struct error *err)
 	return 1;
 }
 
-/* The child is in our process group, and so has the terminal's signals already, but for a hang-up.
- */
+/* In our process group, the child has the terminal's signals already, but for a hang-up. */
 static void pass_on(const struct signalfd_siginfo *info, pid_t child)
 {
 	int number = (int)info->ssi_signo;
@@ -108,8 +107,19 @@ int detach_prepare(struct detachment *detachment, int *status, struct error *err
 	}
 	if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent))
 		_exit(EXIT_FAILED);
+	if (child == 0)
+		sigaddset(&before, SIGHUP);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return child;
+}
+
+void detach_heed_hang_up(void)
+{
+	sigset_t hang_up;
+
+	sigemptyset(&hang_up);
+	sigaddset(&hang_up, SIGHUP);
+	sigprocmask(SIG_UNBLOCK, &hang_up, NULL);
 }
 
 int detach_open_log(struct detachment *detachment, const struct session *session, struct error *err)

@@ -97,6 +97,15 @@ dialog_is() {
 	same "$(screen | grep -B1 '^ended' | head -1)" "hint: 'session resume s' continues the conversation"
 }
 
+# Codex's whole screen, but for the line with its spinner and its clock.
+steady_screen() {
+	own_tmux capture-pane -p | sed 's/.*esc to interrupt.*/Working/'
+}
+
+steady_screen_is() {
+	[ "$(steady_screen)" = "$1" ]
+}
+
 @test "Codex outlives its terminal in the midst of a command, and finishes on another" {
 	task='run <<touch started; until test -e /tmp/go; do sleep 0.1; done>>'
 	use_codex
@@ -105,11 +114,17 @@ dialog_is() {
 	screen_shows 'YOLO mode'
 	enter "$task" session exec s test -e started
 	eventually activity_is working
+	screen_shows 'Running touch started'
+	screen_shows '· run <<'
+	before=$(steady_screen)
 
 	own_tmux kill-session -t first
 	terminal second 80 24 'session attach s'
 	eventually rule_is 80
 	screen_shows "$task"
+	own_tmux kill-session -t second
+	terminal third 100 40 'session attach s'
+	eventually steady_screen_is "$before"
 	session exec s touch /tmp/go
 	screen_shows MOCK_DONE
 	eventually activity_is 'done'

@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	end = buffer_text(&out) + out.len;
 	for (at = buffer_text(&out); (at = memmem(at, end - at, report, strlen(report)));) {
 		at += strlen(report);
-		require(iscntrl((unsigned char)*at));
+		require(!isprint((unsigned char)*at));
 	}
 	return 0;
 }

@@ -45,6 +45,7 @@ static void check_harmless(const char *text, size_t len)
 		char *rest;
 
 		require((uint8_t)text[i] != 0xc2 || (uint8_t)text[i + 1] >= 0xa0);
+		require((text[i] & 0xe0) != 0x80 || (i && text[i - 1] & 0x80));
 		if (text[i] != '\033' || text[i + 1] != ']')
 			continue;
 		if (strtoul(text + i + 2, &rest, 10) == 52)

@@ -41,6 +41,14 @@ flow() {
 	python3 -c "import termios; termios.tcflow(1, termios.$2)" >"$(own_tmux display -p -t "$1:" '#{pane_tty}')"
 }
 
+is_raw() {
+	[[ $(stty -aF "$(own_tmux display -p -t "$1:" '#{pane_tty}')") == *-isig* ]]
+}
+
+session_is_gone() {
+	! session status "$1" &>/dev/null
+}
+
 stored() {
 	cat "$STORE"/projects/*/sessions/s/"$1"
 }
@@ -73,6 +81,64 @@ ECHO='echo ready; while read -r line; do [ "$line" != quit ] || exit 7; echo "go
 	enter quit
 	screen_shows 'ended: 7'
 	run -7 session wait s
+}
+
+@test "a run outlives a terminal that is closed during its start, or before its commit" {
+	for hook in pre-run post-run; do
+		rm -f ~/.config/session/config.ini ../hooked ../go
+		configure "$hook = trap '' HUP; touch ../hooked; until [ -e ../go ]; do sleep 0.05; done"
+		[ $hook = post-run ] || shell
+		terminal t 100 40 "session run -n s --commit sh -c 'stty size >$hook'"
+		eventually test -e ../hooked
+		own_tmux kill-session -t t
+		touch ../go
+		eventually test -s $hook
+		eventually session_is_gone s
+	done
+	same "$(cat pre-run post-run)" $'24 80\n40 100'
+}
+
+@test "a terminal is reset if it is cut off while it is still there" {
+	printf '%s\n' 'printf "\033[?1049h\033[?25l\033[?1000;1006h"' "$ECHO" >script
+	shell
+	for case in 'HUP run -n s sh script' 'KILL attach s'; do
+		enter "sh -c 'echo \$\$ >../pid; exec session ${case#* }'"
+		eventually modes_are 1011
+		kill -"${case%% *}" "$(cat ../pid)"
+		eventually modes_are 0100
+	done
+}
+
+@test "what is typed at the shell does not reach the agent through an attach that was stopped" {
+	session run -d -t -n s sh -c "$ECHO"
+	shell
+	enter "sh -c 'echo \$\$ >../pid; exec session attach s'; touch ../back; sleep infinity"
+	screen_shows ready
+	kill -STOP "$(cat ../pid)"
+	eventually test -e ../back
+	enter secret
+	terminal other 100 40 'session attach s'
+	screen_shows ready
+	enter words
+	screen_shows 'got words'
+	run ! screen_has secret
+	kill -KILL "$(cat ../pid)"
+}
+
+@test "a pause at a limit is shown on each terminal, and leaves the detach key working" {
+	printf '%s\n' 'head -c 3M /dev/zero >big' "$ECHO" >script
+	shell
+	terminal first 100 40 'session run -n s --disk 2M sh script'
+	screen_shows "paused 's'"
+	eventually is_raw first
+	screen_keys "C-\\"
+	screen_shows 'ended: 0'
+	terminal second 100 40 'session attach s'
+	screen_shows 'paused at a limit'
+	enter words
+	session exec s rm big
+	screen_shows 'got words'
+	run ! screen_has paused
 }
 
 @test "the detach key returns to the shell, with the terminal as it was, and attach sets the modes again" {
@@ -229,6 +295,23 @@ ECHO='echo ready; while read -r line; do [ "$line" != quit ] || exit 7; echo "go
 	screen_shows 'got words'
 }
 
+@test "a stalled terminal does not keep the screen small, and is reset when it recovers" {
+	session run -d -t -n s sh -c "printf '\033[?25l'; $ECHO"
+	shell
+	terminal small 60 20 'session attach s'
+	screen_shows ready
+	flow small TCOOFF
+	terminal large 100 40 'session attach s'
+	screen_shows ready
+	size_is() { enter size && screen_has "got size at $1"; }
+	eventually size_is '40 100'
+	enter quit
+	screen_shows 'ended: 7'
+	flow small TCOON
+	eventually shows small 'ended: 7'
+	same "$(own_tmux display -p -t small: '#{cursor_flag}')" 1
+}
+
 @test "the question follows the user, away from a first terminal that is idle or has stalled" {
 	printf '%s\n' 'touch file' "$ECHO" >script
 	shell
@@ -307,11 +390,32 @@ ECHO='echo ready; while read -r line; do [ "$line" != quit ] || exit 7; echo "go
 		printf '<\033P@kitty-cmd{"cmd":"get-text"}\033\\>'
 		printf '<\033]0;title\302\234\302\23552;c;?\a>'
 		printf '<\302\235>'
+		printf '<\235\033]0;title\234\23552;c;?\a>'
 	EOF
 	run -0 on_terminal 'sh script'
 	says '5522'
 	run -0 on_terminal 'session run sh -c "stty -echo; sh script"'
-	same "$output" '<><><><><><><>'
+	same "$output" '<><><><><><><><>'
+}
+
+@test "nothing reaches the terminal that has it type the agent's text, or that cannot be undone" {
+	cat >script <<-'EOF'
+		printf '<\033[21t\033[4294967317t>'
+		printf '<\033P$qrm -r\033\\\033P+qrm -r\033\\>'
+		printf '<\033]99;i=rm:p=?;\a\033]99;i=rm:a=report;\a\033]22;?rm\a>'
+		printf '<\033]9;7;"rm"\a\033]7;file:///tmp\a\033]777;perl;rm\a>'
+		printf '<\033[?2l\033[2h\033[?9001h\033[62;0"p>'
+	EOF
+	run -0 on_terminal 'session run sh script'
+	same "$output" '<><><><><>'
+	harmless=$'\342\200\235 caf\351 \033]9;4;1;50\a\033]99;i=1;done\a\033P$qm\033\\\033[18t\033[?2026$p'
+	same "$(harmless=$harmless LC_ALL=C on_terminal 'session run printf %s "$harmless"')" "$harmless"
+}
+
+@test "colours and margins do not outlast the command" {
+	run -0 on_terminal "session run printf '\033[8m\033[2;5r'"
+	says $'\033[2;5r\033[m'
+	says $'\033[r'
 }
 
 @test "nothing in a sandbox reaches the socket to attach by" {
@@ -376,7 +480,7 @@ socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET).connect("terminal.socket")'
 
 @test "a program without reports waits when it is silent at a prompt, and not when it is just silent" {
 	session run -d -t -n busy --rm --timeout 60 sh -c 'echo compiling; sleep infinity'
-	eventually grep -qs compiling "$STORE"/projects/*/sessions/busy/terminal.log
+	eventually grep -qs compiling "$(echo "$STORE"/projects/*/sessions/busy)/terminal.log"
 	session run -d -t -n s sh -c 'printf "Continue? "; read -r _'
 	eventually has_stored activity ^waiting
 	run ! grep -s waiting "$STORE"/projects/*/sessions/busy/activity

@@ -30,9 +30,12 @@ struct detachment {
 int detach_begin(struct detachment *detachment, int *status, struct error *err);
 /*
  * The same, but the parent stands in for the child, so that to a shell the two are one job: it
- * passes on signals, and stops when the child does. Killing it kills the child.
+ * passes on signals, and stops when the child does. Killing it kills the child. The child
+ * has SIGHUP blocked, so that closing the terminal cuts short neither its start nor its end.
  */
 int detach_prepare(struct detachment *detachment, int *status, struct error *err);
+/* Has SIGHUP end the child again, when all that is left is to ask the user. */
+void detach_heed_hang_up(void);
 int detach_open_log(struct detachment *detachment, const struct session *session,
 		    struct error *err);
 /* For a child that another process has continued: the parent may have stopped with it. */

@@ -45,17 +45,15 @@ static int refuse_absent(const struct session *session, struct error *err)
 static int connect_to_run(struct client *client, struct error *err)
 {
 	AUTO_FD int link = local_connect(client->session->dir, ATTACH_SOCKET);
-	socklen_t size = sizeof(struct ucred);
-	struct ucred supervisor;
+	pid_t supervisor = attach_peer(link);
 
 	if (link == -ENOENT || link == -ECONNREFUSED)
 		return refuse_absent(client->session, err);
 	if (link < 0)
 		return fail(err, -link, "cannot reach '%s'", client->session->name);
 	/* Ctrl-Z on the run's first terminal has stopped the supervisor too. */
-	if (getsockopt(link, SOL_SOCKET, SO_PEERCRED, &supervisor, &size) == 0 &&
-	    supervisor.pid > 0)
-		kill(supervisor.pid, SIGCONT);
+	if (supervisor)
+		kill(supervisor, SIGCONT);
 	swap(&client->link, &link);
 	return 0;
 }
@@ -104,12 +102,12 @@ static int lend_terminal(struct client *client, int tty)
 	terminal_take(&terminal, NULL);
 	attach_send(client->link, ATTACH_HELLO, client->detach_key, tty);
 	r = await_message(client, signals);
-	if (r < 0) {
-		modes_add_reset(NULL, &reset);
-		write_all(tty, reset.data, reset.len);
-	}
 	terminal_give_back(&terminal);
 	sigprocmask(SIG_SETMASK, &before, NULL);
+	if (r < 0 || (client->last.type == ATTACH_ENDED && client->last.value)) {
+		modes_add_reset(NULL, &reset);
+		write_all(client->fatal_signal ? tty : STDOUT_FILENO, reset.data, reset.len);
+	}
 	return r;
 }
 

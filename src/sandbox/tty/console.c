@@ -32,7 +32,7 @@ static const struct viewer *answering_viewer(const struct console *console)
 	const struct viewer *found = NULL;
 
 	each_viewer (viewer, console)
-		if (viewer->state == VIEWER_SHOWING && !viewer->behind &&
+		if (viewer_is_live(viewer) && !viewer->behind &&
 		    (!found || viewer == console->typist))
 			found = viewer;
 	return found;
@@ -45,19 +45,11 @@ bool console_is_attended(const struct console *console)
 
 void console_resize(struct console *console)
 {
-	struct winsize smallest = { 0 }, size;
+	struct winsize size = viewers_smallest_size(console->viewers, MAX_TERMINALS);
 	const struct winsize *old = &console->recording.size;
 
-	each_viewer (viewer, console) {
-		if (viewer->state != VIEWER_SHOWING ||
-		    ioctl(viewer->screen, TIOCGWINSZ, &size) < 0 || !size.ws_row || !size.ws_col)
-			continue;
-		if (!smallest.ws_row)
-			smallest = size;
-		smallest.ws_row = MIN(smallest.ws_row, size.ws_row);
-		smallest.ws_col = MIN(smallest.ws_col, size.ws_col);
-	}
-	size = smallest.ws_row ? smallest : *old;
+	if (!size.ws_row)
+		size = old->ws_row ? *old : (struct winsize){ .ws_row = 24, .ws_col = 80 };
 	if (size.ws_row != old->ws_row || size.ws_col != old->ws_col) {
 		recording_resize(&console->recording, size);
 		console->redraw_until = 0;
@@ -66,10 +58,33 @@ void console_resize(struct console *console)
 	ioctl(console->master, TIOCSWINSZ, &size);
 }
 
+/* The supervisor says more on its own terminal. */
+static void show_pause(const struct console *console, struct viewer *viewer)
+{
+	static const char line[] =
+		"\r\nsession: paused at a limit until there is room; the log tells more\r\n";
+
+	if (console->paused && viewer->link >= 0)
+		viewer_queue(viewer, line, strlen(line), now());
+}
+
+void console_set_paused(struct console *console, bool paused)
+{
+	if (console->paused == paused)
+		return;
+	console->paused = paused;
+	each_viewer (viewer, console) {
+		show_pause(console, viewer);
+		/* A replay takes that line away again. */
+		viewer->behind |= !paused && viewer->link >= 0 && viewer->state == VIEWER_SHOWING;
+	}
+}
+
 /* Agents ignore a bare SIGWINCH. If a replay is not enough, only a change of size has them draw. */
 static void bring_up_to_date(struct console *console, struct viewer *viewer)
 {
 	viewer_replay(viewer, &console->recording, now());
+	show_pause(console, viewer);
 	if (console->recording.inexact)
 		console->redraw_until = now() + REDRAW_MS;
 	console_resize(console);
@@ -87,6 +102,7 @@ static int add_own_viewer(struct console *console, const struct terminal *own, c
 {
 	struct viewer *viewer = console->typist = console->viewers;
 	struct termios modes;
+	int tty;
 
 	/* In the background, the modes are those of whatever has the terminal now. */
 	if (terminal_is_foreground(own->keyboard) && tcgetattr(own->keyboard, &modes) == 0)
@@ -95,8 +111,14 @@ static int add_own_viewer(struct console *console, const struct terminal *own, c
 	if (console->dir < 0)
 		return 0;
 	viewer->detach_key = detach_key;
-	viewer->keyboard = viewer->screen = viewer->tty = terminal_open();
-	return MIN(viewer->tty, 0);
+	tty = terminal_open();
+	if (tty >= 0)
+		viewer->keyboard = viewer->screen = viewer->tty = tty;
+	else if (tty == -ENXIO || tty == -EIO) /* it was closed during the start */
+		console_hang_up(console);
+	else
+		return tty;
+	return 0;
 }
 
 int console_open(struct console *console, int master, const struct terminal *own, int dir,
@@ -116,9 +138,6 @@ int console_open(struct console *console, int master, const struct terminal *own
 	r = own->screen < 0 ? 0 : add_own_viewer(console, own, detach_key);
 	if (r < 0)
 		return r;
-	if (own->screen < 0)
-		recording_resize(&console->recording,
-				 (struct winsize){ .ws_row = 24, .ws_col = 80 });
 	console_resize(console);
 	if (dir < 0)
 		return 0;
@@ -182,6 +201,7 @@ static void pass_keys(struct console *console, struct viewer *viewer, const char
 
 	write_input(console);
 	viewer->typed_suspend = seen.suspend;
+	console->news.interrupted |= seen.interrupt && console->paused;
 	console->typist = viewer;
 	console->monitor.typed_at = now();
 	console->news.woken = true;
@@ -192,8 +212,13 @@ static void pass_keys(struct console *console, struct viewer *viewer, const char
 static void read_keys(struct console *console, struct viewer *viewer)
 {
 	char block[BLOCK_SIZE];
-	int len = viewer->listens ? or_errno(read(viewer->keyboard, block, sizeof(block))) : 0;
+	int len;
 
+	if (viewer->listens && viewer_is_in_background(viewer)) {
+		viewer_leave(viewer, &console->recording, ATTACH_DETACHED);
+		return;
+	}
+	len = viewer->listens ? or_errno(read(viewer->keyboard, block, sizeof(block))) : 0;
 	if (len > 0)
 		pass_keys(console, viewer, block, len);
 	else if (len != -EAGAIN && len != -EINTR)
@@ -208,6 +233,8 @@ static void drop(struct console *console, struct viewer *viewer)
 	}
 	if (viewer == console->typist)
 		console->typist = NULL;
+	if (viewer->broken && viewer->tty >= 0)
+		viewer_abandon(viewer, &console->recording);
 	console->news.woken = true;
 	viewer_release(viewer);
 	console_resize(console);
@@ -232,10 +259,7 @@ static void read_message(struct console *console, struct viewer *viewer)
 	if (r < 0) {
 		viewer->broken = true;
 	} else if (message.type == ATTACH_HELLO && viewer->state == VIEWER_JOINING) {
-		viewer->state = VIEWER_SHOWING;
-		viewer->keyboard = viewer->screen = viewer->tty = take_fd(&tty);
-		viewer->detach_key = (char)message.value;
-		viewer->listens = true;
+		viewer_join(viewer, take_fd(&tty), (char)message.value);
 		console->typist = viewer;
 		console->news.woken = true;
 		bring_up_to_date(console, viewer);
@@ -273,52 +297,35 @@ static void see_off(struct console *console, struct viewer *viewer)
 		drop(console, viewer);
 		return;
 	}
-	viewer->state = VIEWER_LEFT;
-	viewer->keyboard = viewer->screen = -1;
-	close_fd(&viewer->tty);
-	attach_send(viewer->link, viewer->farewell, viewer->typed_suspend, -1);
+	viewer_see_off(viewer);
 	console_resize(console);
 }
 
-/* Until when the command's output waits for a terminal; a time that has passed if it does not. */
-static int64_t held_until(const struct console *console)
+/* When it will count as stalled, or INT64_MAX. A terminal that cannot be left is waited for. */
+static int64_t stalls_at(const struct console *console, const struct viewer *viewer)
 {
-	int64_t until = 0;
+	bool owes = viewer->state == VIEWER_SHOWING && viewer_lags(viewer);
 
-	each_viewer (viewer, console) {
-		if (viewer->state != VIEWER_SHOWING || viewer->behind)
-			continue;
-		if (viewer_backlog(viewer) < BLOCK_SIZE)
-			return 0;
-		until = console->dir < 0 ? INT64_MAX : MAX(until, viewer->progress_at + STALL_MS);
-	}
-	return until;
+	return owes && console->dir >= 0 ? viewer->progress_at + STALL_MS : INT64_MAX;
 }
 
 int console_events(const struct console *console, struct pollfd events[CONSOLE_EVENTS])
 {
-	int64_t time = now(), held = held_until(console);
+	bool waits = viewers_are_busy(console->viewers, MAX_TERMINALS);
 	int64_t deadline = monitor_deadline(&console->monitor);
 
-	*events++ = (struct pollfd){ console->master, (short)((held > time ? 0 : POLLIN) |
+	*events++ = (struct pollfd){ console->master, (short)((waits ? 0 : POLLIN) |
 							      (console->input.len ? POLLOUT : 0)) };
 	*events++ = (struct pollfd){ console->listener, POLLIN };
 	each_viewer (viewer, console) {
-		bool reads = viewer->listens && console->input.len < MAX_PENDING_INPUT;
-		bool writes =
-			viewer->behind || viewer_backlog(viewer) || viewer->state == VIEWER_LEAVING;
-
-		/* With no events, poll() still reports a hang-up. */
-		*events++ = (struct pollfd){ viewer->listens ? viewer->keyboard : viewer->tty,
-					     reads ? POLLIN : 0 };
-		*events++ = (struct pollfd){ writes ? viewer->screen : -1, POLLOUT };
-		*events++ = (struct pollfd){ viewer->link, POLLIN };
+		viewer_events(viewer, console->input.len < MAX_PENDING_INPUT, events);
+		events += 3;
+		if (!viewer->stalled)
+			deadline = MIN(deadline, stalls_at(console, viewer));
 	}
-	if (held > time)
-		deadline = MIN(deadline, held);
 	if (console->redraw_until)
 		deadline = MIN(deadline, console->redraw_until);
-	return deadline == INT64_MAX ? -1 : (int)MAX(deadline - time, 0);
+	return deadline == INT64_MAX ? -1 : (int)MAX(deadline - now(), 0);
 }
 
 static void step_viewer(struct console *console, struct viewer *viewer,
@@ -332,6 +339,10 @@ static void step_viewer(struct console *console, struct viewer *viewer,
 		bring_up_to_date(console, viewer);
 	if (events[1].revents)
 		viewer_write(viewer, now());
+	if (viewer->stalled != (now() >= stalls_at(console, viewer))) {
+		viewer->stalled = !viewer->stalled;
+		console_resize(console);
+	}
 	if (viewer->broken)
 		drop(console, viewer);
 	else if (viewer->state == VIEWER_LEAVING && !viewer_backlog(viewer))
@@ -379,7 +390,7 @@ static bool flush(struct console *console, struct viewer *viewer)
 	struct pollfd events[] = { { viewer->screen, POLLOUT, 0 },
 				   { patient ? console->listener : -1, POLLIN, 0 } };
 
-	while ((viewer->behind || viewer_backlog(viewer)) && !viewer->broken) {
+	while (viewer_lags(viewer) && !viewer->broken) {
 		if (poll(events, ARRAY_SIZE(events), patient ? -1 : STALL_MS) >= 0 &&
 		    !events[0].revents)
 			return false;
@@ -418,18 +429,22 @@ bool console_suspend_client(struct console *console)
 	return true;
 }
 
-void console_tell(struct console *console, const char *text)
+bool console_tell(struct console *console, const char *text)
 {
 	AUTO(buffer) visible = { 0 };
 	AUTO(buffer) line = { 0 };
 	struct termios modes;
 	bool prints_lines = tcgetattr(console->slave, &modes) == 0 && modes.c_lflag & ICANON;
+	bool shown = false;
 
 	buffer_add_visible(&visible, text, strlen(text));
 	buffer_format(&line, prints_lines ? "session: %s\r\n" : "\033]9;session: %s\a",
 		      buffer_text(&visible));
-	each_viewer (viewer, console)
+	each_viewer (viewer, console) {
 		viewer_queue(viewer, line.data, line.len, now());
+		shown |= viewer->state == VIEWER_SHOWING;
+	}
+	return shown;
 }
 
 static bool show_end(struct console *console, struct viewer *viewer)

@@ -4,7 +4,8 @@
  *
  * The supervisor's own terminal is the first viewer. If the console is attachable, others come and
  * go, and the own terminal may go too. Output then waits for the fastest terminal, but not for one
- * that has stalled, which gets a replay when it recovers. The pty has the size of the smallest.
+ * that has stalled, which catches up when it recovers. The pty has the size of the smallest
+ * terminal that has not stalled.
  *
  *	console_open(), then in a loop console_events(), poll() and console_step()
  *	console_finish() and console_release()
@@ -25,6 +26,7 @@
 struct console_news {
 	bool hung_up, detached; /* the own terminal has, and is no viewer any more */
 	bool woken;		/* a user wants the command to go on, if it is suspended */
+	bool interrupted;	/* a user has typed Ctrl-C during a pause */
 	bool needs_user;
 };
 
@@ -39,6 +41,7 @@ struct console {
 	struct recording recording;
 	struct monitor monitor;
 	int64_t redraw_until; /* the pty is a column too narrow until then, or 0 */
+	bool paused;
 	struct console_news news;
 };
 
@@ -51,8 +54,13 @@ int console_open(struct console *console, int master, const struct terminal *own
 void console_listen(struct console *console, const struct buffer *typed);
 void console_resize(struct console *console);
 bool console_is_attended(const struct console *console);
-/* Shows a line of ours, as a notification if it would disturb what the command has drawn. */
-void console_tell(struct console *console, const char *text);
+/*
+ * Shows a line of ours, as a notification if it would disturb what the command has drawn. Returns
+ * false if there is no terminal to show it on.
+ */
+bool console_tell(struct console *console, const char *text);
+/* During a pause at a limit, each client is shown why nothing moves. */
+void console_set_paused(struct console *console, bool paused);
 /* Gives the typist its terminal back if it is a client, and returns whether it is. */
 bool console_suspend_client(struct console *console);
 /* Drops the own terminal, which has hung up. */

@@ -19,6 +19,21 @@ static bool is_plain(unsigned char byte)
 	return byte != ESC && byte != '\a' && byte != ENQ && byte != C1_LEAD;
 }
 
+/* Follows the characters of UTF-8, since most bytes from 0x80 to 0x9f are only parts of one. */
+static bool is_c1(struct escape_reader *reader, unsigned char byte)
+{
+	unsigned char lead = take(&reader->lead);
+	bool overlong = (lead == 0xe0 && byte < 0xa0) || (lead == 0xf0 && byte < 0x90);
+	bool continues = reader->awaited && (byte & 0xc0) == 0x80 && !overlong;
+
+	reader->awaited = continues ? reader->awaited - 1 : 0;
+	if (byte >= C1_LEAD && byte <= 0xf4) {
+		reader->lead = byte;
+		reader->awaited = 1 + (byte >= 0xe0) + (byte >= 0xf0);
+	}
+	return byte >= 0x80 && byte < 0xa0 && (!continues || lead == C1_LEAD);
+}
+
 static unsigned add_digit(unsigned number, char digit)
 {
 	return number > MAX_NUMBER / 10 ? MAX_NUMBER : number * 10 + (digit - '0');
@@ -45,6 +60,7 @@ static bool finish(struct escape_reader *reader, enum token_kind kind, struct to
 	const struct buffer *sequence = &reader->sequence;
 
 	reader->state = IN_TEXT;
+	reader->awaited = 0;
 	*token = (struct token){ .kind = kind, .bytes = sequence->data, .len = sequence->len };
 	token->final = sequence->data[sequence->len - 1];
 	return !reader->spoiled;
@@ -68,7 +84,7 @@ static bool parse_csi(struct token *token)
 		else if (!in_subparameter)
 			*param = add_digit(*param, *at);
 	}
-	while (at < end && *at < '0')
+	if (at < end && *at < '0')
 		token->intermediate = *at++;
 	return at == end;
 }
@@ -129,8 +145,7 @@ static bool read_string_byte(struct escape_reader *reader, unsigned char byte, s
 	if (byte < ' ')
 		return false;
 	/* A C1 control could end this string, and begin one that we have not seen. */
-	if ((unsigned char)sequence->data[sequence->len - 1] == C1_LEAD && byte < 0xa0)
-		reader->spoiled = true;
+	reader->spoiled |= is_c1(reader, byte);
 	keep(reader, (char)byte, ESCAPE_MAX_STRING);
 	return false;
 }
@@ -163,6 +178,8 @@ static bool read_byte(struct escape_reader *reader, const char **at, struct toke
 		keep(reader, (char)byte, 2);
 		return finish(reader, TOKEN_TEXT, token) && byte >= 0xa0;
 	}
+	if (reader->state != IN_STRING || byte == CAN || byte == SUB)
+		reader->awaited = 0;
 	if (byte == ESC && reader->state == IN_STRING)
 		reader->state = AT_STRING_END;
 	else if (byte == ESC)
@@ -173,9 +190,9 @@ static bool read_byte(struct escape_reader *reader, const char **at, struct toke
 		return read_string_byte(reader, byte, token);
 	else if (byte < ' ')
 		return single(*at - 1, token);
-	else if (reader->state == IN_TEXT)
+	else if (reader->state == IN_TEXT && byte == C1_LEAD)
 		begin(reader, AFTER_C2, (char)byte);
-	else if (byte != DEL)
+	else if (reader->state != IN_TEXT && byte != DEL)
 		return read_sequence_byte(reader, byte, token);
 	return false;
 }
@@ -186,7 +203,8 @@ bool escape_next(struct escape_reader *reader, const char **at, const char *end,
 	while (*at < end) {
 		const char *start = *at;
 
-		while (reader->state == IN_TEXT && *at < end && is_plain(**at))
+		while (reader->state == IN_TEXT && *at < end && is_plain(**at) &&
+		       !is_c1(reader, **at))
 			++*at;
 		if (*at > start) {
 			*token = (struct token){ TOKEN_TEXT, .bytes = start, .len = *at - start };

@@ -2,8 +2,9 @@
  * Splits what a program writes to its terminal into text and whole escape sequences. It keeps no
  * screen, and takes constant time for each byte.
  *
- * What is malformed or too long is dropped, and so are the C1 controls. So a terminal that is given
- * any choice of the tokens splits them as we did, and is never left inside a sequence.
+ * What is malformed or too long is dropped, and so are the C1 controls, as bytes and in UTF-8. So a
+ * terminal that is given any choice of the tokens splits them as we did, and is never left inside a
+ * sequence.
  */
 #pragma once
 
@@ -27,7 +28,7 @@ struct token {
 	const char *bytes;
 	size_t len;
 	char prefix;	   /* of a CSI, such as '?'; or a string's introducer, such as ']' */
-	char intermediate; /* the last one, or 0 */
+	char intermediate; /* or 0 */
 	char final;
 	unsigned params[32]; /* a missing one is 0; a string's first is its leading number */
 	size_t count;
@@ -48,7 +49,9 @@ enum escape_state {
 struct escape_reader {
 	enum escape_state state;
 	struct buffer sequence;
-	bool spoiled; /* the sequence will be dropped */
+	bool spoiled;	    /* the sequence will be dropped */
+	unsigned char lead; /* the last byte, if it begins a character of UTF-8 */
+	unsigned awaited;   /* how many bytes that character lacks */
 };
 
 /* Advances `*at` past the next token. Returns false once all is read, and keeps what is begun. */

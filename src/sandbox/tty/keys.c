@@ -2,10 +2,10 @@
 
 #include "sandbox/tty/escape.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <sys/param.h>
 
+#define INTERRUPT_KEY '\003'
 #define SUSPEND_KEY '\032'
 #define LONGEST_KEY 32
 
@@ -19,6 +19,13 @@ static bool follows(const struct key_filter *filter, const char *text)
 	size_t len = strlen(text);
 
 	return memcmp(filter->recent + sizeof(filter->recent) - len, text, len) == 0;
+}
+
+/* Piped output can have the terminal answer with C1 controls. E2 80 9D is a quotation mark. */
+static bool begins_report(const struct key_filter *filter)
+{
+	return follows(filter, "\033]52;") || follows(filter, "\033]5522;") ||
+	       (follows(filter, "\23552;") && !follows(filter, "\200\23552;"));
 }
 
 /* The control character for a key in kitty's protocol, or in xterm's modifyOtherKeys; or 0. */
@@ -50,11 +57,12 @@ struct keys_seen keys_filter(struct key_filter *filter, const char *bytes, size_
 	for (size_t i = 0; i < len; i++) {
 		char key = bytes[i];
 
-		/* A report ends with BEL or ESC. So does one that the user began by mistake. */
-		if (filter->withholding && (!iscntrl((unsigned char)key) || key == '\n'))
+		/* A report ends with a control. So does one that the user began by mistake. */
+		if (filter->withholding && ((key >= ' ' && key <= '~') || key == '\n'))
 			continue;
 		if (key == '\033' && !filter->pasting)
 			key = encoded_control(bytes + i, len - i);
+		seen.interrupt |= key == INTERRUPT_KEY;
 		seen.suspend |= key == SUSPEND_KEY;
 		seen.detach = key && key == detach_key && !filter->pasting;
 		if (seen.detach)
@@ -62,7 +70,7 @@ struct keys_seen keys_filter(struct key_filter *filter, const char *bytes, size_
 		buffer_add(out, bytes + i, 1);
 		memmove(filter->recent, filter->recent + 1, sizeof(filter->recent) - 1);
 		filter->recent[sizeof(filter->recent) - 1] = bytes[i];
-		filter->withholding = follows(filter, "\033]52;") || follows(filter, "\033]5522;");
+		filter->withholding = begins_report(filter);
 		if (follows(filter, "\033[200~") || follows(filter, "\033[201~"))
 			filter->pasting = follows(filter, "0~");
 	}

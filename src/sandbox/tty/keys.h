@@ -11,7 +11,7 @@ struct key_filter {
 };
 
 struct keys_seen {
-	bool detach, suspend;
+	bool detach, interrupt, suspend;
 };
 
 /*

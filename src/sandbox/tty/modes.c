@@ -2,11 +2,16 @@
 
 #include <string.h>
 
+#define SAVE_CURSOR 1048
+
 static const struct {
 	unsigned number;
 	bool initially;
 } private_modes[] = {
 	{ 1 },					    /* application cursor keys */
+	{ 5 },					    /* reverse video, for a visible bell */
+	{ 69 },					    /* left and right margins */
+	{ 12 },					    /* the cursor blinks */
 	{ 7, true },				    /* long lines wrap */
 	{ 25, true },				    /* the cursor shows */
 	{ 9 },	      { 1000 }, { 1002 }, { 1003 }, /* which mouse events are reported */
@@ -20,16 +25,39 @@ static const struct {
 	{ 2048 },				    /* reports of a change of size */
 };
 
+static bool switches_screen(unsigned number)
+{
+	return number == 47 || number == 1047 || number == 1049;
+}
+
+/* Its bit in `changed`, or -1. */
+static int find_private(unsigned number)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(private_modes); i++)
+		if (private_modes[i].number == number)
+			return (int)i;
+	return -1;
+}
+
+bool modes_are_known(const struct token *token)
+{
+	for (size_t i = 0; i < token->count; i++)
+		if (find_private(token->params[i]) < 0 && !switches_screen(token->params[i]) &&
+		    token->params[i] != SAVE_CURSOR)
+			return false;
+	return true;
+}
+
 static void set_private(struct modes *modes, unsigned number, bool on)
 {
-	if (number == 47 || number == 1047 || number == 1049)
+	int bit = find_private(number);
+
+	if (switches_screen(number))
 		modes->alternate = on;
-	for (size_t i = 0; i < ARRAY_SIZE(private_modes); i++) {
-		if (private_modes[i].number != number)
-			continue;
-		modes->changed &= ~(1U << i);
-		modes->changed |= (uint32_t)(on != private_modes[i].initially) << i;
-	}
+	if (bit < 0)
+		return;
+	modes->changed &= ~(1U << bit);
+	modes->changed |= (uint32_t)(on != private_modes[bit].initially) << bit;
 }
 
 static void follow_key_flags(struct key_flags *flags, const struct token *token)
@@ -57,6 +85,9 @@ void modes_follow(struct modes *modes, const struct token *token)
 			*modes = (struct modes){ 0 };
 		if (strchr("=>", token->final))
 			modes->keypad = token->final == '=';
+	} else if (token->kind == TOKEN_ESCAPE ||
+		   (token_is_csi(token, 0, token->final) && strchr("hmr", token->final))) {
+		modes->styled = true;
 	} else if (token_is_csi(token, '?', 'h') || token_is_csi(token, '?', 'l')) {
 		for (size_t i = 0; i < token->count; i++)
 			set_private(modes, token->params[i], token->final == 'h');
@@ -109,10 +140,18 @@ void modes_add_set(const struct modes *modes, struct buffer *out)
 		buffer_format(out, "\033[%u q", modes->cursor_style);
 }
 
+void modes_add_plain(struct buffer *out)
+{
+	buffer_add_text(out, "\033[m"		  /* colours */
+			     "\033[4l"		  /* text overwrites */
+			     "\033(B\017"	  /* letters, not lines */
+			     "\0337\033[r\0338"); /* the whole screen scrolls */
+}
+
 void modes_add_reset(const struct modes *modes, struct buffer *out)
 {
 	static const struct modes any = {
-		~0U, true, true, 1, 1, { { { 1 }, 8 }, { { 1 }, 8 } },
+		~0U, true, true, true, 1, 1, { { { 1 }, 8 }, { { 1 }, 8 } },
 	};
 
 	if (!modes) {
@@ -125,6 +164,8 @@ void modes_add_reset(const struct modes *modes, struct buffer *out)
 	}
 	pop_key_flags(&modes->key_flags[0], out);
 	add_private(modes->changed, true, out);
+	if (modes->styled)
+		modes_add_plain(out);
 	if (modes->keypad)
 		buffer_add_text(out, "\033>");
 	if (modes->modify_other_keys)

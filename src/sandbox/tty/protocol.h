@@ -15,7 +15,7 @@ enum attach_type {
 	/* From the supervisor. With each of these three, it has let go of the terminal. */
 	ATTACH_DETACHED,
 	ATTACH_SUSPENDED, /* the value is whether the user typed Ctrl-Z */
-	ATTACH_ENDED,
+	ATTACH_ENDED, /* the value is whether the terminal had stalled, and is still to be reset */
 
 	ATTACH_FULL,
 	ATTACH_STATUS,	       /* follows ATTACH_ENDED, with the run's status as the value */
@@ -38,4 +38,13 @@ static inline int attach_send(int link, enum attach_type type, int value, int te
 static inline int attach_receive(int link, struct attach_message *message)
 {
 	return local_receive(link, message, sizeof(*message), 1);
+}
+
+/* The process at the other end, or 0. */
+static inline pid_t attach_peer(int link)
+{
+	socklen_t size = sizeof(struct ucred);
+	struct ucred peer;
+
+	return getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 ? peer.pid : 0;
 }

@@ -13,7 +13,7 @@ void recording_begin(struct recording *recording, int dir)
 	*recording = (struct recording){ .dir = dir, .log = -1, .log_is_stale = true };
 }
 
-/* Keeps the newer half, from the start of a line or of a sequence. */
+/* Keeps the newer half, from the start of a line, of a sequence or of a character. */
 static void trim(struct buffer *screen)
 {
 	const char *end = screen->data + screen->len, *half = end - RECORDING_MAX / 2;
@@ -21,6 +21,8 @@ static void trim(struct buffer *screen)
 
 	if (!start || end - start < RECORDING_MAX / 4)
 		start = memchr(half, '\033', end - half) ?: half;
+	while (start < end && (*start & 0xc0) == 0x80)
+		start++;
 	memmove(screen->data, start, end - start);
 	buffer_resize(screen, end - start);
 }

@@ -1,4 +1,4 @@
-/* Where each token of a command's output may go. A string that is not known here goes nowhere. */
+/* Where each token of a command's output may go. What is not known here goes nowhere. */
 #pragma once
 
 #include "sandbox/tty/escape.h"

@@ -30,13 +30,14 @@ static bool is_unnamed_pipe(int fd)
 	return fstatfs(fd, &fs) == 0 && fs.f_type == PIPEFS_MAGIC;
 }
 
-static void find_terminal(struct streams *streams)
+static void find_terminal(struct streams *streams, bool attachable)
 {
 	struct terminal *terminal = &streams->terminal;
 	const int *outer = streams->outer;
 	int screen = isatty(outer[1]) ? outer[1] : isatty(outer[2]) ? outer[2] : outer[0];
 
-	if (!isatty(screen))
+	/* EIO is from a terminal that was closed during the start, and the console sees to that. */
+	if (!isatty(screen) && !(attachable && errno == EIO))
 		return;
 	streams->keyboard_input = isatty(outer[0]);
 	terminal->exclusive = screen == outer[1];
@@ -100,7 +101,7 @@ int streams_open(struct streams *streams, const struct job *job, int channel, st
 		streams->inner[i] = streams->ends[i] = -1;
 		pump_begin(&streams->pumps[i], -1, -1);
 	}
-	find_terminal(streams);
+	find_terminal(streams, job->attachable);
 	r = job->attachable || streams->terminal.screen >= 0
 		    ? open_console(streams, job, channel, err)
 		    : 0;
