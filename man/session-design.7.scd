@@ -556,7 +556,9 @@ the supervisor, and the kernel kills the rest of the pid namespace with init.
 
 Init dies with its parent, so a supervisor cannot fork when the user detaches. On a terminal,
 *detach_prepare*() therefore forks first. The parent stands in for the supervisor towards the shell,
-and exits on a detach. Until then the supervisor shares the parent's terminal and process group.
+and exits on a detach. Until then the supervisor shares the parent's terminal and process group. It
+keeps SIGHUP blocked, as do the git commands that it runs, so a hang-up during the start or the commit
+cuts neither short.
 
 The supervisor holds the command's pty, in _src/sandbox/tty/console.c_. *session attach* passes it a
 terminal's descriptor, so no process is added to the path of a key. The supervisor keeps no model of

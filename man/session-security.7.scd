@@ -53,8 +53,9 @@ The agent inherits nothing (sandbox/confinement.bats, sandbox/terminal.bats)
 
 The agent cannot read your clipboard through the terminal (sandbox/attach.bats)
 	A request for the clipboard gets an empty answer, and never reaches your terminal. Control
-	strings that are not known to be harmless are dropped, such as those that pass through tmux or
-	control kitty remotely. If piped output carries a request to the terminal, the content is cut
+	sequences that are not known to be harmless are dropped, such as those that pass through tmux,
+	control kitty remotely, or have the terminal type the agent's text. So are modes that could
+	not be reset afterwards. If piped output carries a request to the terminal, the content is cut
 	out of the answer. Nothing in a sandbox can reach the socket that *attach* uses.
 
 A runaway does not take the machine (run/limits.bats)
@@ -270,6 +271,8 @@ the one seccomp listener, the log only says that the run is not on record.
 
 The agent can write to your clipboard, set the title and send notifications, if your terminal allows
 that. Output that you pipe, as in *session run claude -p hi | cat*, reaches the terminal unfiltered.
+The filter assumes a terminal that reads UTF-8. One that does not may take a part of a character for a
+control.
 *run* resets the terminal's modes before its final question, but does not reset a colour palette
 that the agent changed. The agent reports its own activity, and can lie about it. Up to 1 MB of what
 it showed on a terminal stays in the session's directory, with any secret that it printed.

@@ -53,7 +53,8 @@ not name and that changed nothing is removed.
 
 A run on a terminal outlives that terminal. Close the window, or press *Ctrl-\\* to _detach_, and
 the command goes on in the background until you return with *session attach*. This needs all three
-standard streams to be the terminal. A run in a pipeline ends with its terminal.
+standard streams to be the terminal. A run in a pipeline ends with its terminal. Until you detach,
+killing *run* with SIGTERM or SIGKILL still ends the command.
 
 *-n*, *--name* _NAME_
 	Names the session. If the session exists, it is resumed with its files and its home
@@ -169,8 +170,9 @@ such as mouse reports are set again. *Ctrl-\\* detaches, and *attach* then exits
 continues it.
 
 Up to 8 terminals can be attached at once. All can type, and the command gets the size of the
-smallest. A terminal that takes no output for a second, as over a dead connection, is not waited
-for. If it falls 2 MB behind, it skips to the recent output when it recovers.
+smallest. The command can run 512 KB ahead of the fastest terminal, and waits beyond that. A terminal
+that takes no output for a second, as over a dead connection, is not waited for, and its size no
+longer counts. If it falls 2 MB behind, it skips to the recent output when it recovers.
 
 When the command ends, *attach* exits as *run* would have. The question of what to do with the
 changes goes to the terminal that typed last. With no terminal attached, the session is kept.
@@ -1161,7 +1163,7 @@ Disk
 	too. A *fallocate*(2) that would leave the disk nearly full fails with "No space left on device",
 	and takes nothing.
 
-A paused session says so on its terminal or in its log, and goes on by itself once there is room.
+A paused session says so on its terminals or in its log, and goes on by itself once there is room.
 Nothing is lost meanwhile. You can free space on the host, delete files with *exec*, *commit* the
 session or *stop* it. *checkpoint* and *fork* need room for a copy of what it wrote. To go on with a
 higher limit, stop it and give that limit to *resume*.

@@ -24,7 +24,7 @@ struct supervisor {
 	 */
 	bool wants_terminal;
 	int64_t input_since; /* when input was seen that we left alone, or 0 */
-	bool told_to_suspend, suspended, lingering, paused;
+	bool told_to_suspend, suspended, lingering;
 };
 
 static const int handled_signals[] = {
@@ -64,7 +64,7 @@ static void take_terminal(struct streams *streams)
 
 static void take_terminal_if_wanted(struct supervisor *supervisor)
 {
-	if (!supervisor->wants_terminal || supervisor->paused)
+	if (!supervisor->wants_terminal)
 		return;
 	take_terminal(&supervisor->streams);
 	if (supervisor->streams.terminal.taken)
@@ -91,7 +91,7 @@ static void end_console(struct supervisor *supervisor)
 
 static void continue_command(struct supervisor *supervisor)
 {
-	if (take(&supervisor->suspended))
+	if (!supervisor->streams.console.paused && take(&supervisor->suspended))
 		channel_tell(supervisor->channel, PACKET_SIGNAL, SIGCONT);
 }
 
@@ -102,6 +102,9 @@ static void suspend(struct supervisor *supervisor)
 	struct viewer *typist = streams->console.typist;
 	bool told = take(&supervisor->told_to_suspend);
 
+	/* The watchdog has stopped it, and will continue it. */
+	if (streams->console.paused)
+		return;
 	supervisor->suspended = true;
 	if (!told && (console_suspend_client(&streams->console) || !streams->terminal.taken))
 		return;
@@ -138,7 +141,6 @@ static void handle_signals(struct supervisor *supervisor)
 	}
 }
 
-/* During a pause the terminal is the user's, to read the reason on and to type Ctrl-C. */
 static void handle_alarms(struct supervisor *supervisor)
 {
 	const struct alarm_listener *listener = supervisor->job->alarms;
@@ -146,19 +148,17 @@ static void handle_alarms(struct supervisor *supervisor)
 	int r;
 
 	while ((r = watch_receive(listener->link, &alarm)) == 0) {
-		if (alarm_pauses(&alarm) && supervisor->streams.terminal.screen < 0)
-			console_tell(&supervisor->streams.console,
-				     "paused at a limit; the log tells more");
-		if (alarm_pauses(&alarm)) {
-			supervisor->paused = true;
+		/* The listener speaks of these, and needs a terminal that is not raw. */
+		bool spoken = alarm_pauses(&alarm) || alarm.kind == ALARM_RESUMED;
+
+		if (spoken) {
 			console_listen(&supervisor->streams.console, NULL);
 			terminal_give_back(&supervisor->streams.terminal);
+			console_set_paused(&supervisor->streams.console, alarm_pauses(&alarm));
 		}
 		listener->hear(&alarm, listener->context);
-		if (alarm.kind == ALARM_RESUMED) {
-			supervisor->paused = false;
+		if (spoken)
 			take_terminal_if_wanted(supervisor);
-		}
 	}
 	if (r != -EAGAIN)
 		supervisor->job->alarms = NULL;
@@ -238,6 +238,8 @@ static void act_on_news(struct supervisor *supervisor)
 
 	if (news.woken)
 		continue_command(supervisor);
+	if (news.interrupted)
+		pass_signal(supervisor, SIGINT);
 	if (news.hung_up && !job->attachable) {
 		end_console(supervisor);
 		pass_signal(supervisor, SIGHUP);
@@ -319,6 +321,7 @@ static int start(struct supervisor *supervisor, struct error *err)
 	streams_started(streams);
 	supervisor->job->started = true;
 	notify(supervisor->job, JOB_STARTED);
+	act_on_news(supervisor);
 	return ONGOING;
 }
 
@@ -355,8 +358,6 @@ bool job_is_attended(const struct job *job)
 
 void job_tell(const struct job *job, const char *text)
 {
-	if (job_is_attended(job))
-		console_tell(job->console, text);
-	else
+	if (!job->console || !console_tell(job->console, text))
 		say("%s", text);
 }

@@ -41,7 +41,7 @@ pid_t process_start(const struct process *process, struct error *err)
 	AUTO(strings) env = { 0 };
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
-	sigset_t none, all;
+	sigset_t ours, blocked, all;
 	pid_t pid;
 	int code;
 
@@ -50,11 +50,14 @@ pid_t process_start(const struct process *process, struct error *err)
 	if (!process->env)
 		host_environment(&env);
 
-	sigemptyset(&none);
+	sigprocmask(SIG_BLOCK, NULL, &ours);
+	sigemptyset(&blocked);
+	if (process->is_helper && sigismember(&ours, SIGHUP))
+		sigaddset(&blocked, SIGHUP);
 	sigfillset(&all);
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-	posix_spawnattr_setsigmask(&attributes, &none);
+	posix_spawnattr_setsigmask(&attributes, &blocked);
 	posix_spawnattr_setsigdefault(&attributes, &all);
 	posix_spawn_file_actions_init(&actions);
 	for (int i = 0; i < 3; i++)
@@ -120,6 +123,7 @@ int process_run(const struct process *process, const struct buffer *input, struc
 	child.in = process->in >= 0 ? process->in : in;
 	child.out = output ? out : process->out;
 	child.errors = errors ? complaints : process->errors;
+	child.is_helper = output || errors;
 	pid = process_start(&child, err);
 	if (pid < 0)
 		return pid;

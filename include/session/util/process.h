@@ -9,6 +9,7 @@ struct process {
 	const char *const *env;	 /* NULL for host_environment() */
 	const char *cwd;	 /* NULL for ours */
 	int in, out, errors;	 /* descriptors for its standard streams; -1 for ours */
+	bool is_helper; /* it does a part of our work, so it has SIGHUP blocked if we have */
 };
 
 /* A struct process with these members. Its streams are -1 unless they are given. */

@@ -169,6 +169,8 @@ static int supervise(struct supervisor *supervisor, enum exit_action exit_action
 	if (status < 0 || !run->job.started)
 		return status;
 	call_hooks(run, HOOK_POST_RUN, status, err);
+	if (exit_action == EXIT_ACTION_ASK && !run_is_detached(run))
+		detach_heed_hang_up();
 	r = run_conclude(run, exit_action, status, err);
 	if (r < 0 && run_is_detached(run))
 		detach_set_failed(&run->session, true);
