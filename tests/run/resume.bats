@@ -70,7 +70,7 @@ arguments() {
 	run -0 session resume --ro ../more -- '!pwd; cat ~/data/file ~/more/file; echo "${A-unset}"'
 	says "$PROJECT/web"$'\nshown\nshown\nunset'
 	says 'A is not set'
-	run -1 grep -rs secret "$STORE" --include state
+	same "$(grep -rls secret "$STORE" --include state)" ''
 }
 
 @test "an agent that had no conversation yet starts one" {
