@@ -27,6 +27,8 @@ struct strings keys_in_memory(const struct settings *settings)
 
 	list_each (entry, &settings->env)
 		add_if_secret(*entry, &values);
+	list_each (entry, &settings->other_projects_env)
+		add_if_secret(*entry, &values);
 	for (char **variable = environ; host_environment_was_copied() && *variable; variable++)
 		add_if_secret(*variable, &values);
 	return values;
@@ -55,41 +57,94 @@ static int add_token(struct kept_keys *keys, const struct provision *provision,
 	return 0;
 }
 
-/* Whether the command will have a key in that variable. */
-static bool has_variable(const struct provision *provision, const char *name)
+/* Whether the setting 'env' names the variable, alone or by a prefix. */
+static bool is_passed(const struct settings *settings, const char *name)
+{
+	list_each (entry, &settings->env) {
+		size_t len = strcspn(*entry, "=*");
+
+		if (strncmp(*entry, name, len) == 0 && (!name[len] || (*entry)[len] == '*'))
+			return true;
+	}
+	return false;
+}
+
+/* Whether the command will have a key in that variable, which is one of the profile's. */
+static bool has_variable(const struct provision *provision, const struct profile *profile,
+			 const char *name)
 {
 	const struct settings *settings = provision->workspace->settings;
-	const char *value = variable_given(&settings->env, name)
-				    ?: variable_given(&provision->profile->env, name);
+	const char *value =
+		variable_given(&settings->env, name) ?: variable_given(&profile->env, name);
+	bool is_set = strlen(value ?: getenv(name) ?: "") >= KEY_MIN;
 
-	if (tokens_find(&settings->tokens, name))
-		return false;
-	return variable_given(&settings->env_files, name) ||
-	       variable_given(&settings->env_commands, name) ||
-	       strlen(value ?: getenv(name) ?: "") >= KEY_MIN;
+	if (profile != provision->profile)
+		return is_set && is_passed(settings, name);
+	return is_set || variable_given(&settings->env_files, name) ||
+	       variable_given(&settings->env_commands, name);
+}
+
+static bool is_kept(const struct kept_keys *keys, const char *name)
+{
+	list_each (key, keys)
+		if (streq(key->name, name))
+			return true;
+	return false;
+}
+
+static int add_variables(struct kept_keys *keys, const struct provision *provision,
+			 const struct profile *profile, const struct strings *names,
+			 struct error *err)
+{
+	list_each (name, names) {
+		struct kept_key *key;
+		int r;
+
+		if (tokens_find(&provision->workspace->settings->tokens, *name) ||
+		    is_kept(keys, *name) || !has_variable(provision, profile, *name))
+			continue;
+		key = list_push(keys);
+		key->name = xstrdup(*name);
+		key->placeholder = format(PLACEHOLDER_PREFIX "%s", *name);
+		r = provider_scope(provision, profile, *name, NULL, key, err);
+		if (r < 0)
+			return r;
+	}
+	return 0;
+}
+
+/*
+ * The setting 'env' gives a key to every command, such as the shell of an 'exec' or a test, whose
+ * environment the agent can read. So the keys of all profiles count, the command's own first.
+ */
+static int add_all_variables(struct kept_keys *keys, const struct provision *provision,
+			     struct error *err)
+{
+	AUTO(strings) own = { 0 };
+	int r;
+
+	if (provision->profile)
+		provider_key_variables(provision->profile, &own);
+	r = add_variables(keys, provision, provision->profile, &own, err);
+	if (r < 0)
+		return r;
+	list_each (profile, &provision->profiles) {
+		r = add_variables(keys, provision, profile, &profile->keys, err);
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 static int add_profile_keys(struct run_keys *keys, const struct provision *provision,
 			    struct error *err)
 {
-	AUTO(strings) names = { 0 };
 	AUTO(stored_keys) stored = { 0 };
-	int r;
+	int r = add_all_variables(&keys->kept, provision, err);
 
-	provider_key_variables(provision, &names);
-	list_each (name, &names) {
-		struct kept_key *key;
-
-		if (!has_variable(provision, *name))
-			continue;
-		key = list_push(&keys->kept);
-		key->name = xstrdup(*name);
-		key->placeholder = format(PLACEHOLDER_PREFIX "%s", *name);
-		r = provider_scope(provision, *name, NULL, key, err);
-		if (r < 0)
-			return r;
-	}
 	keys->variables = keys->kept.len;
+	if (r < 0 || !provision->profile)
+		return r;
 	provider_find_stored(provision, provision->profile, &stored);
 	stored_keys_find_login(provision, &stored);
 	list_each (found, &stored) {
@@ -98,7 +153,8 @@ static int add_profile_keys(struct run_keys *keys, const struct provision *provi
 		key->name = xstrdup(found->name);
 		key->placeholder = xstrdup(found->placeholder);
 		key->value = xstrdup(found->value);
-		r = provider_scope(provision, found->name, found->steps, key, err);
+		r = provider_scope(provision, provision->profile, found->name, found->steps, key,
+				   err);
 		if (r < 0)
 			return r;
 	}
@@ -117,9 +173,7 @@ int keys_begin(struct run_keys *keys, const struct provision *provision,
 			return r;
 	}
 	keys->variables = keys->kept.len;
-	r = provision->profile && keys_stay_outside(settings)
-		    ? add_profile_keys(keys, provision, err)
-		    : 0;
+	r = keys_stay_outside(settings) ? add_profile_keys(keys, provision, err) : 0;
 	if (r < 0 || settings->net == NET_NONE || !keys->kept.len)
 		return r;
 	certificates_find_roots(provision, &keys->roots);
@@ -198,8 +252,7 @@ static int read_values(struct run_keys *keys, const struct provision *provision,
 	return 0;
 }
 
-static int check_values(const struct kept_keys *keys, const struct provision *provision,
-			struct error *err)
+static int check_values(const struct kept_keys *keys, struct error *err)
 {
 	list_each (key, keys) {
 		if (!key->value)
@@ -210,8 +263,8 @@ static int check_values(const struct kept_keys *keys, const struct provision *pr
 				      "%s is no key: it is blank, or has a control character",
 				      quote(key->name));
 		if (!key->scope.len)
-			say("%s cannot be used: the profile '%s' has no 'key-host' to send it to",
-			    quote(key->name), provision->profile->name);
+			say("%s cannot be used: its profile has no 'key-host' to send it to",
+			    quote(key->name));
 	}
 	return 0;
 }
@@ -240,7 +293,7 @@ int keys_withhold(struct run_keys *keys, const struct provision *provision,
 	r = read_values(keys, provision, env, err);
 	if (r < 0)
 		return r;
-	r = check_values(&keys->kept, provision, err);
+	r = check_values(&keys->kept, err);
 	if (r < 0)
 		return r;
 	r = keys->keeper < 0

@@ -19,14 +19,13 @@ static void add_key_variables(const struct profile *profile, struct strings *nam
 	strings_sort(names);
 }
 
-void provider_key_variables(const struct provision *provision, struct strings *names)
+void provider_key_variables(const struct profile *profile, struct strings *names)
 {
 	AUTO(strings) all = { 0 };
 
-	add_key_variables(provision->profile, &all);
+	add_key_variables(profile, &all);
 	list_each (name, &all)
-		if (strings_contain(&provision->profile->keys, *name) ||
-		    strings_contain(&provision->profile->env, *name))
+		if (strings_contain(&profile->keys, *name) || strings_contain(&profile->env, *name))
 			strings_add(names, *name);
 }
 
@@ -142,10 +141,9 @@ static void add_providers_hosts(const struct source *source, const char *name, s
 	}
 }
 
-int provider_scope(const struct provision *provision, const char *name, const char *steps,
-		   struct kept_key *key, struct error *err)
+int provider_scope(const struct provision *provision, const struct profile *profile,
+		   const char *name, const char *steps, struct kept_key *key, struct error *err)
 {
-	const struct profile *profile = provision->profile;
 	const struct own_settings *own = &profile->own_settings;
 	AUTO(source) source = source_open_users(provision, profile);
 	json_auto_t *urls = json_object(), *owners = json_object();
