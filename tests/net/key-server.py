@@ -69,6 +69,16 @@ class Server(BaseHTTPRequestHandler):
             self.wfile.write(piece.replace(b"?", self.credential().encode()))
         self.close_connection = True
 
+    def frames(self):
+        """A frame that pauses inside the key until the client writes, then one that ends as keys start."""
+        key = self.credential().encode()
+        self.head(101, upgrade="websocket", connection="upgrade", sec_websocket_accept="made-up")
+        self.wfile.write(b"\x81\x7e" + (200 + len(key)).to_bytes(2, "big") + b"x" * 200 + key[:9])
+        self.rfile.read(1)
+        self.wfile.write(key[9:] + b"\x81\x04" + key[:4])
+        self.rfile.read(1)
+        self.close_connection = True
+
     def git(self, body):
         if not self.headers.get("authorization", "").startswith("Basic "):
             self.reply(b"", 401, www_authenticate="Basic")
@@ -97,6 +107,8 @@ class Server(BaseHTTPRequestHandler):
             self.git(body)
         elif self.path == "/socket":
             self.websocket()
+        elif self.path == "/frames":
+            self.frames()
         elif self.path == "/stream":
             self.stream()
         elif self.path == "/redirect":

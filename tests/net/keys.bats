@@ -87,7 +87,8 @@ saw() {
 	put ~/.gemini/.env "GEMINI_API_KEY=$KEY-gemini"
 	put ~/key "$KEY-file"
 	user_settings 'env-file = CLAUDE_CODE_OAUTH_TOKEN=~/key' 'token = GH_TOKEN @github' \
-		"env = AWS_BEARER_TOKEN_BEDROCK=$KEY-written"
+		"env = AWS_BEARER_TOKEN_BEDROCK=$KEY-written" '[project /elsewhere]' \
+		"env = ANTHROPIC_API_KEY=$KEY-elsewhere"
 	export GH_TOKEN=$KEY-github
 	git_project
 	# With --from, git has been given a copy of the environment before init is forked.
@@ -102,6 +103,19 @@ saw() {
 	says .claude/settings.json
 	run -0 holders $! "$KEY-github"
 	same "$output" ''
+}
+
+@test "a key that the settings pass stays outside for a command that is no agent" {
+	serve
+	user_settings 'env = ANTHROPIC_*' "env = OPENAI_API_KEY=$KEY-openai"
+	live_session s --profile claude
+	run -0 session exec s -- sh -c "env; $ASK $API/
+		curl -sS --oauth2-bearer \$OPENAI_API_KEY https://api.openai.com/ $API/"
+	lacks "$KEY"
+	saw "GET api.anthropic.com / $KEY" "GET api.openai.com / Bearer $KEY-openai" \
+		'GET api.anthropic.com / Bearer placeholder-for-OPENAI_API_KEY'
+	same "$(in_session 'echo $ANTHROPIC_API_KEY')" placeholder-for-ANTHROPIC_API_KEY
+	same "$(in_session --keys inside 'echo $ANTHROPIC_API_KEY')" "$KEY"
 }
 
 @test "a key in the agent's settings works, and survives a commit of those settings" {
@@ -163,13 +177,41 @@ saw() {
 @test "a key cannot mint another, however the path is written" {
 	serve
 	run -0 --separate-stderr claude "for path in api/oauth/claude_cli/create_api_key v1/organizations/API%5fkeys \
-		v1/x/../organizations/api_keys v1//organizations/api_keys%3f; do
+		v1/x/../organizations/api_keys v1//organizations/api_keys%3f v1/oauth/token.json \
+		v1/tunnels/t/reveal_token v1/organizations/federation_rules; do
 			$ASK --path-as-is -d {} -o /dev/null -w '%{http_code} ' $API/\$path
 		done"
-	says '403 403 403 403'
+	says '403 403 403 403 403 403 403'
 	# shellcheck disable=SC2154
 	output=$stderr says 'a request that its key may not be used for'
 	saw
+}
+
+@test "a rule holds for every spelling of its path and method, and refuses no more than it must" {
+	serve
+	user_settings 'token = T other.test !GET:other.test/secret !DELETE:other.test !other.test/admin/*' \
+		'token = U npm.test !npm.test/mint/ !npm.test/a%20b !GRAPHQL:npm.test/graphql'
+	cat >ask <<-'END'
+		ask() { curl -s --path-as-is -o /dev/null -w '%{http_code} ' "$@"; }
+		for path in secret/ admin admin/ 'admin;x/y' /admin/x a%23/../admin/x a/%252e%252e/admin/x; do
+			ask "https://other.test/$path"
+		done
+		ask -I https://other.test/secret
+		ask -H 'Upgrade: websocket' https://other.test/secret
+		ask -d '' 'https://other.test/x?a=b&%5Fmethod=DELETE'
+		ask https://npm.test/mint/x
+		ask https://npm.test/a%20b
+		ask --json '{"query": "{ a }"}' https://npm.test/graphql
+		ask https://other.test/src/C%23/100%25.md
+		ask -d '' 'https://other.test/administer?payment_method=card'
+		curl -s -H 'X_HTTP_Method_Override: DELETE' https://other.test/echo
+	END
+	T=$KEY U=$KEY run -0 --separate-stderr in_session '. ./ask'
+	says "$(printf '403 %.0s' {1..13})200 200 Host"
+	lacks DELETE
+	saw "GET other.test /src/C%23/100%25.md Bearer $KEY" \
+		"POST other.test /administer?payment_method=card Bearer $KEY" \
+		"GET other.test /echo Bearer $KEY"
 }
 
 @test "a server that echoes the key does not hand it to the agent, and the user is told" {
@@ -187,16 +229,22 @@ saw() {
 	serve
 	cat >client.py <<-'END'
 		import os, socket, ssl
-		host = "api.anthropic.com"
-		tls = ssl.create_default_context().wrap_socket(socket.create_connection((host, 443)), server_hostname=host)
-		tls.sendall(f"GET /socket HTTP/1.1\r\nHost: {host}\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
-		            f"x-api-key: {os.environ['ANTHROPIC_API_KEY']}\r\n\r\n".encode())
-		lines = tls.makefile("rb")
-		print(lines.readline().decode().strip())
-		while lines.readline().strip():
-		    pass
+		def connect(path, host="api.anthropic.com"):
+		    tls = ssl.create_default_context().wrap_socket(socket.create_connection((host, 443), 60), server_hostname=host)
+		    tls.sendall(f"GET {path} HTTP/1.1\r\nHost: {host}\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
+		                f"x-api-key: {os.environ['ANTHROPIC_API_KEY']}\r\n\r\n".encode())
+		    lines = tls.makefile("rb")
+		    print(lines.readline().decode().strip())
+		    while lines.readline().strip():
+		        pass
+		    return tls, lines
+		tls, lines = connect("/socket")
 		tls.sendall(b"x" * 60000 + b"\nmy key is ?\n")
 		print(len(lines.readline()), lines.readline().decode())
+		tls, lines = connect("/frames")
+		length = int.from_bytes(lines.read(204)[2:4], "big")
+		tls.sendall(b"!")
+		print("frames:", lines.read(length - 200).decode(), lines.read(6)[2:].decode())
 	END
 	live_session s --profile claude
 	run=$!
@@ -213,6 +261,7 @@ saw() {
 	says "$(printf '%s\n' first second "$sum" "$sum" "$sum")"
 	says 41943040
 	says $'101 Switching Protocols\n'"60001 my key is ${KEY//?/*}"
+	says "frames: ${KEY//?/*} ${KEY::4}"
 	grep -qx "GET api.anthropic.com /socket $KEY" "$SEEN"
 	# A sanitizer keeps what was freed.
 	grep -q asan "/proc/$run/maps" ||
@@ -281,6 +330,9 @@ POST api.github.com /graphql token $KEY"
 	user_settings 'token = GH_TOKEN @gitlab'
 	run -125 in_session true
 	says "config.ini:1: token: cannot use '@gitlab'"
+	user_settings 'token = GH_TOKEN other.test !other.test/a?b'
+	run -125 in_session true
+	says 'without their query'
 }
 
 @test "a switch or the host's network passes a profile's key, but never a token" {

@@ -79,6 +79,37 @@ void answer_add_body(struct answer *answer, const void *bytes, size_t len)
 	answer->held = secret_start(answer->secrets, start, fresh);
 }
 
+/* RFC 6455, 5.2. A server's frames have no mask. */
+static void add_to_frame_header(struct answer *answer, uint8_t byte)
+{
+	size_t short_len, extra;
+
+	answer->frame[answer->frame_len++] = byte;
+	short_len = answer->frame[1] & 0x7f;
+	extra = short_len < 126 ? 0 : short_len == 126 ? 2 : 8;
+	if (answer->frame_len < 2 + extra)
+		return;
+	answer->payload_left = extra ? 0 : short_len;
+	for (size_t i = 0; i < extra; i++)
+		answer->payload_left = answer->payload_left << 8 | answer->frame[2 + i];
+	answer->frame_len = 0;
+}
+
+void answer_add_frames(struct answer *answer, const void *bytes, size_t len)
+{
+	answer_add_body(answer, bytes, len);
+	for (size_t at = 0; at < len;) {
+		size_t payload = answer->payload_left < len - at ? answer->payload_left : len - at;
+
+		answer->payload_left -= payload;
+		at += payload;
+		if (at < len)
+			add_to_frame_header(answer, ((const uint8_t *)bytes)[at++]);
+	}
+	if (!answer->payload_left && !answer->frame_len)
+		answer_flush(answer);
+}
+
 void answer_flush(struct answer *answer)
 {
 	answer->held = 0;

@@ -14,9 +14,10 @@ static const char credential_fields[] =
 	"authorization *-authorization *api-key *apikey *subscription-key *-token *-auth";
 static const char hop_fields[] = "connection keep-alive proxy-* te trailer transfer-encoding "
 				 "upgrade expect content-length http2-settings alt-svc";
-/* With these, a server may act on another method, path or host than the rules saw. */
+/* With these, a server may act on another method, path or host than the rules saw. To CGI and its
+ * heirs, "_" is "-". */
 static const char overriding_fields[] =
-	"*method-override x-http-method x-original-url x-rewrite-url x-forwarded-host x-host forwarded";
+	"*method?override x?http?method x?original?ur[il] x?rewrite?url x?forwarded?host x?host forwarded";
 /* TRACE would send the key back. */
 static const char refused_methods[] = "TRACE TRACK CONNECT WEBSOCKET GRAPHQL";
 

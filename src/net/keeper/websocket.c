@@ -43,15 +43,13 @@ static int send_to_server(struct websocket *websocket)
 	return from_curl(code, len);
 }
 
-/* A message may end in what a key starts with, so nothing is held back. */
 static int receive_from_server(struct websocket *websocket)
 {
 	char piece[PIECE];
 	size_t len = 0;
 	CURLcode code = libcurl.curl_easy_recv(websocket->easy, piece, sizeof(piece), &len);
 
-	answer_add_body(&websocket->in, piece, len);
-	answer_flush(&websocket->in);
+	answer_add_frames(&websocket->in, piece, len);
 	return from_curl(code, len);
 }
 
@@ -100,19 +98,29 @@ static CURLcode send_opening(struct websocket *websocket, const struct request *
 
 static CURLcode receive_opening(struct websocket *websocket, struct answer *answer)
 {
-	while (!answer->has_head) {
-		struct span ready = answer_ready(&websocket->in);
-		struct span head = http_head(ready.at, ready.len);
-		size_t len = head.len;
-		int r = len ? 1 : receive_from_server(websocket);
+	AUTO(buffer) received = { 0 };
+	size_t used = 0;
 
-		if (r < 0 || (!len && ready.len > HEAD_MAX) ||
-		    (!r && !await_server(websocket, POLLIN)))
+	while (!answer->has_head) {
+		struct span head = http_head(buffer_text(&received) + used, received.len - used);
+		size_t len = 0;
+		CURLcode code;
+
+		if (head.len) {
+			used += head.len;
+			while (head.len)
+				answer_add_line(answer, http_next_line(&head));
+			continue;
+		}
+		if (received.len > HEAD_MAX)
 			return CURLE_RECV_ERROR;
-		while (head.len)
-			answer_add_line(answer, http_next_line(&head));
-		answer_skip(&websocket->in, len);
+		code = libcurl.curl_easy_recv(websocket->easy, buffer_reserve(&received, PIECE),
+					      PIECE, &len);
+		buffer_resize(&received, received.len + len);
+		if (from_curl(code, len) < 0 || (!len && !await_server(websocket, POLLIN)))
+			return CURLE_RECV_ERROR;
 	}
+	answer_add_frames(&websocket->in, received.data + used, received.len - used);
 	return CURLE_OK;
 }
 
