@@ -216,8 +216,7 @@ so give a token no more rights than the agent needs.
 
 If a server sends a key back, the keeper overwrites it with asterisks, and *run* tells you. That
 catches a key of 16 characters or more, as it was sent. It misses one that the server encodes,
-compresses or cuts up, or that falls across two reads of a websocket. So grant a token only for hosts
-that you trust with it.
+compresses or cuts up. So grant a token only for hosts that you trust with it.
 
 These still enter the sandbox:
 
@@ -225,8 +224,8 @@ These still enter the sandbox:
 - A key that you type into an agent, during that run. Gemini CLI encrypts such a key, so it enters
   later runs too.
 - What Claude Code's *apiKeyHelper* prints. Use *env-command* instead.
-- What you pass with *env* or *--mcp*, such as a cloud's credentials, and a variable that the profile
-  passes but does not list as a *key*, such as *ANTHROPIC_CUSTOM_HEADERS*.
+- A variable that no profile lists as a *key*, such as a cloud's credentials that you pass with *env*
+  or *--mcp*, or *ANTHROPIC_CUSTOM_HEADERS*.
 - A key in the project's own files.
 
 A commit merges the agent's changes to its settings with your file, which keeps its keys. If the line

@@ -608,6 +608,9 @@ login or of *codex login*. To replace the latter, run *session logout codex* fir
 A value of fewer than 8 characters is taken for a dummy, and is passed as
 it is.
 
+If *env* passes such a variable to another command, such as a shell or a test, that command gets the
+placeholder too, and the key works toward the same hosts.
+
 A key goes to the profile's *key-host*, and to a base URL in your variables or in the agent's
 settings, even a plain _http://localhost:4000_. A key that Codex's settings name beside a *base_url*
 goes only there. A URL on the agent's command line or in the project's files gets the placeholder.
@@ -669,8 +672,17 @@ answered with status 403, and *session log* shows it.
 |  @github-read
 :  fetching, GET and HEAD, and GraphQL queries
 
-Paths are compared after decoding, and without their query. A path that servers may read in several
-ways, such as _/a/../b_, matches every *!* rule of its host, and no other rule that has a path.
+Paths are compared after decoding, and without their query. A final slash, as in _example.com/v1/_,
+means everything below.
+
+A *!* rule errs toward refusing. It ignores case, a final slash and an extension, so
+_!example.com/keys_ covers _/Keys/_ and _/keys.json_. Its GET covers HEAD and WEBSOCKET, and its
+GRAPHQL covers every POST.
+
+A path that servers may read in several ways, such as _/a/../b_ or _/a;b_, matches every *!* rule
+that it might lead to, and no other rule that has a path. The same goes for the method if the query
+has _\_method=_. Headers that override the method or path are removed. A form's body is not
+searched, so for a server that takes _\_method_ there, allow no POST.
 
 ## Certificates and proxies
 

@@ -159,6 +159,7 @@ void settings_free(struct settings *settings)
 		free(assignment->origin);
 	}
 	free(settings->assignments.at);
+	strings_release(&settings->other_projects_env);
 	free(settings->root);
 	free(settings);
 }
@@ -315,6 +316,8 @@ int settings_parse(struct settings *settings, const struct buffer *text, const c
 	if (r < 0 || source != SOURCE_USER)
 		return r;
 	r = ini_read(buffer_text(text), text->len, file, apply_entry, &projects, err);
+	if (projects.other_projects)
+		strings_extend(&settings->other_projects_env, &projects.other_projects->env);
 	settings_free(projects.other_projects);
 	return r;
 }

@@ -83,6 +83,7 @@ struct settings {
 	char *test; /* a shell command that each merged result must pass, or NULL */
 	struct strings hooks[HOOK_COUNT]; /* shell commands */
 
+	struct strings other_projects_env;   /* has no effect, but its keys have been in memory */
 	LIST(struct assignment) assignments; /* all, in the order in which they were made */
 
 	/* Borrowed, or NULL. Set it before making many policies, and none reads the profiles again.
