@@ -23,7 +23,8 @@ void from_release(struct from *from)
 
 /* Prints the commit, the ref's whole name, the user's branch and the user's commit, a line each. */
 static const char resolve_script[] =
-	"git rev-parse -q --verify --end-of-options \"$FROM^{commit}\" || exit 1\n"
+	"id=$(git rev-parse -q --verify --end-of-options \"$FROM\") || exit 1\n"
+	"git rev-parse -q --verify \"$id^{commit}\" || exit 1\n"
 	"echo \"$(git rev-parse -q --verify --symbolic-full-name --end-of-options \"$FROM\")\"\n"
 	"git rev-parse -q --revs-only HEAD --symbolic-full-name HEAD || :";
 
@@ -78,8 +79,11 @@ int from_recall(struct from *from, const struct repository *repository,
 		const struct session *session, struct error *err)
 {
 	const struct strings *note = session_note(session, NOTE_GIT_FROM);
-	int r = note->len > 1 && repository ? resolve(from, repository, note->at[1], err) : 1;
+	const struct strings *branch = session_note(session, NOTE_GIT_SYNC_WITH);
+	int r = branch->len && repository ? resolve(from, repository, branch->at[0], err) : 1;
 
+	if (r > 0 && note->len > 1 && repository)
+		r = resolve(from, repository, note->at[1], err);
 	if (r <= 0 || !note->len)
 		return r < 0 ? r : 0;
 	return from_resolve(from, repository, note->at[0], err);
@@ -89,6 +93,7 @@ void from_remember(const struct from *from, struct session *session)
 {
 	AUTO(strings) note = { 0 };
 
+	session_set_note(session, NOTE_GIT_SYNC_WITH, NULL);
 	if (oid_is_null(&from->commit))
 		return;
 	strings_add(&note, from->commit.hex);

@@ -17,6 +17,11 @@ void aliases_release(struct aliases *aliases)
 	free(take(aliases).at);
 }
 
+void settlement_release(struct settlement *settlement)
+{
+	strings_release(&settlement->paths);
+}
+
 int tree_of(const struct merger *merger, const struct oid *commit, struct oid *tree,
 	    struct error *err)
 {
@@ -282,31 +287,31 @@ static int settle_file(const struct merger *merger, const struct unmerged_file *
 }
 
 /* Where a file meets a directory, git moves it to PATH~COMMIT. Neither side wants that name. */
-static bool is_moved_aside(const struct unmerged_file *file)
+static char *path_before_move(const char *path)
 {
-	const char *tilde = strrchr(file->path, '~');
+	const char *tilde = strrchr(path, '~');
 	struct oid commit;
 
-	return tilde && oid_parse(tilde + 1, &commit);
+	return tilde && oid_parse(tilde + 1, &commit) ? xstrndup(path, tilde - path) : NULL;
 }
 
 static int settle(const struct merger *merger, struct tree_merge *merge, struct strings *conflicts,
 		  struct error *err)
 {
 	AUTO(deltas) settled = { 0 };
+	const struct blob none = { 0 };
 
 	list_each (file, &merge->files) {
-		struct blob blob;
+		AUTO_FREE char *origin = path_before_move(file->path);
+		struct blob blob = none;
 
-		if (is_moved_aside(file))
-			return 0;
-		if (settle_file(merger, file, &blob, err) < 0)
+		if (!origin && settle_file(merger, file, &blob, err) < 0)
 			return error_result(err);
 		deltas_add(&settled, file->path, file->ours, blob);
+		if (origin && file->ours.mode)
+			deltas_add(&settled, origin, none, file->ours);
+		strings_add(&merger->settlement->paths, origin ?: file->path);
 	}
-	if (!settled.len)
-		return 0;
-	strings_extend(&merger->settlement->paths, conflicts);
 	strings_release(conflicts);
 	return tree_edit(merger, &merge->tree, &settled, &merge->tree, err);
 }
@@ -339,9 +344,9 @@ static int merge_once(const struct merger *merger, struct three_trees trees,
 
 /* The user approves the paths that a commit changed, not those where renames then take them. */
 static int check_followed(const struct merger *merger, const struct three_trees *trees,
-			  const struct oid *result, struct strings *conflicts, struct error *err)
+			  struct oid *result, struct strings *conflicts, struct error *err)
 {
-	AUTO(deltas) landed = { 0 };
+	AUTO(deltas) landed = { 0 }, reverts = { 0 };
 	int r = diff_trees(&merger->git, merger->hash, &trees->ours, result, &landed, err);
 
 	list_each (delta, &landed) {
@@ -354,9 +359,14 @@ static int check_followed(const struct merger *merger, const struct three_trees 
 		verdict =
 			policy_judge_change(merger->policy, path, delta->old.mode, delta->new.mode);
 		if (verdict.class != PATH_ORDINARY || verdict.check)
-			strings_add(conflicts, delta->path);
+			deltas_add(&reverts, delta->path, delta->new, delta->old);
 	}
-	return r;
+	list_each (delta, &reverts)
+		strings_add(merger->settlement ? &merger->settlement->paths : conflicts,
+			    delta->path);
+	if (r < 0 || !reverts.len || !merger->settlement)
+		return r;
+	return tree_edit(merger, result, &reverts, result, err);
 }
 
 struct adjustments {

@@ -130,9 +130,8 @@ static void describe_move(const struct repo_import *import, struct strings *line
 	    !oid_is_null(&import->own.head))
 		repo_import_say(import, lines, "'%s' is a new branch", branch);
 	else if (count && import->branch_action == BRANCH_REPLAY)
-		repo_import_say(import, lines,
-				"'%s' has moved, and gets %zu commit%s replayed on top", branch,
-				count, plural(count));
+		repo_import_say(import, lines, "'%s' %sgets %zu commit%s replayed on top", branch,
+				import->to_branch ? "" : "has moved, and ", count, plural(count));
 	else if (count)
 		repo_import_say(import, lines, "'%s' gets %zu commit%s", branch, count,
 				plural(count));

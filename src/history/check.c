@@ -4,6 +4,11 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
+static bool sync_would_help(const struct repo_import *import, const struct history_import *importer)
+{
+	return !import->to_branch || repo_import_shares_branch(import, importer);
+}
+
 static int stop_stuck(const struct repo_import *import, const struct history_import *importer,
 		      const struct replay *replay, struct error *err)
 {
@@ -13,11 +18,11 @@ static int stop_stuck(const struct repo_import *import, const struct history_imp
 	add_paths(&paths, import->repo->work_tree, &replay->conflicts);
 	stop(err, "commit %.10s (%.72s) conflicts with new commits on '%s'%s",
 	     replay->stuck->id.hex, quote(subject), branch_name(import->own.branch), paths.data);
-	if (import->to_branch)
+	if (!sync_would_help(import, importer))
 		return hint(err, "name a new branch for the work with --branch");
 	error_add_hint(err, "'session sync %s' lets the agent resolve it",
 		       importer->changeset->session->name);
-	return history_import_offer_files(importer, err);
+	return import->to_branch ? error_result(err) : history_import_offer_files(importer, err);
 }
 
 static int find_tip(struct repo_import *import, struct history_import *importer, bool sign,
@@ -33,7 +38,7 @@ static int find_tip(struct repo_import *import, struct history_import *importer,
 	r = replay_run(&replay, &import->own.head, err);
 	if (r < 0)
 		return r;
-	importer->has_conflict = replay.stuck && !import->to_branch;
+	importer->has_conflict = replay.stuck && sync_would_help(import, importer);
 	if (replay.stuck)
 		return stop_stuck(import, importer, &replay, err);
 	r = repo_import_avoid_purged(import, importer, sign, &replay.tip, err);

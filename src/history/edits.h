@@ -36,6 +36,10 @@ struct users_edits {
 	const struct history_import *importer;
 	struct oid committed, edited; /* the trees of the base's HEAD, and of the base's files */
 	struct inventory inventory;   /* what was staged */
+	struct deltas changes;	      /* from `committed` to `edited` */
+	struct deltas copies; /* removals of the copies of those files that only commits have */
+	struct deltas spared; /* the part of `changes` that is not to be removed */
+	struct settlement *settlement; /* if set, a removal goes on where it would stop */
 };
 
 /* `commits` are the agent's, whose paths count too. */
@@ -46,6 +50,8 @@ void users_edits_release(struct users_edits *users);
 /* The tree of a commit of the agent's, without the user's edits. Stops if they cannot be parted. */
 int users_edits_remove(const struct users_edits *users, const struct oid *tree, struct oid *result,
 		       struct error *err);
+/* Fills `spared` with the edits that the user has since put into `commit`. */
+int users_edits_spare(struct users_edits *users, const struct oid *commit, struct error *err);
 /*
  * Makes the commits anew without the user's edits, and sets their `replayed` and `replayed_tree`.
  * A commit that has none keeps its id, and one that has nothing else is dropped.

@@ -171,6 +171,9 @@ int history_import_land(struct history *history, struct error *err);
 /* The whole name of the branch that is to get all of the work, or NULL for none. */
 char *repo_import_choose_branch(const struct repo_import *import,
 				const struct history_import *importer);
+/* Whether the work goes on top of others' on such a branch, which a sync can then bring in. */
+bool repo_import_shares_branch(const struct repo_import *import,
+			       const struct history_import *importer);
 /* Stops if the branch action leaves the new git commits no place. */
 int repo_import_check_landing(const struct repo_import *import, struct error *err);
 /* Moves `tip` to a new commit of the agent's uncommitted edits. Returns 1, or 0 if it has none. */

@@ -71,6 +71,23 @@ char *repo_import_choose_branch(const struct repo_import *import,
 	return earlier ? xstrdup(earlier) : name_new_branch(import, session->name);
 }
 
+/* A session that has been to the branch before keeps its base, so that its diff stays whole. */
+bool repo_import_shares_branch(const struct repo_import *import,
+			       const struct history_import *importer)
+{
+	return import->to_branch && import->branch_action == BRANCH_REPLAY &&
+	       oid_equal(&import->from, &import->base.head) && !importer->landing.on_a_branch;
+}
+
+const char *history_shared_branch(const struct history *history)
+{
+	const struct repo_import *import =
+		history->branch ? history_import_top(history->importer) : NULL;
+
+	return import && repo_import_shares_branch(import, history->importer) ? import->own.branch
+									      : NULL;
+}
+
 /* The path of a submodule or nested repository that the commit has files for, or NULL. */
 static const char *find_inner_files(const struct history_import *importer)
 {
@@ -86,6 +103,36 @@ static const char *find_inner_files(const struct history_import *importer)
 	return NULL;
 }
 
+/* A local branch "origin/main" would make that name ambiguous from then on. */
+static int check_unambiguous(const struct repo_import *import, const char *branch,
+			     struct error *err)
+{
+	const char *name = skip_prefix(branch, BRANCHES);
+	const struct oid now = refs_find(&import->project, branch);
+	AUTO(buffer) target = { 0 };
+	int r;
+
+	if (oid_is_null(&now)) {
+		list_each (ref, &import->project)
+			if (streq(ref->name, name) ||
+			    streq(skip_prefix(ref->name, "refs/remotes/") ?: "", name))
+				return misuse(
+					err,
+					"--branch takes the name of a local branch, and '%s' is %s",
+					quote(name),
+					streq(ref->name, name) ? "the whole name of a ref"
+							       : "a remote's");
+		return 0;
+	}
+	/* Git would move the branch behind it, even under a checkout. */
+	r = git_run(&import->merger.git, GIT_IO(.output = &target, .may_say_no = true), err,
+		    "symbolic-ref", "-q", "--short", branch);
+	if (r != 0)
+		return r < 0 ? r : 0;
+	target.data[strcspn(target.data, "\n")] = '\0';
+	return stop(err, "'%s' is only another name for '%s'", quote(name), quote(target.data));
+}
+
 static int check_branch(const struct repo_import *import, const struct history_import *importer,
 			const char *branch, struct error *err)
 {
@@ -97,6 +144,9 @@ static int check_branch(const struct repo_import *import, const struct history_i
 		return r;
 	if (r > 0 || *name == '-' || streq(name, "HEAD") || streq(name, "@"))
 		return misuse(err, "git allows no branch named '%s'", quote(name));
+	r = check_unambiguous(import, branch, err);
+	if (r < 0)
+		return r;
 	if (is_for_worktree(import, branch))
 		return stop(err, "'%s' is to get the work in one of the agent's worktrees",
 			    quote(name));

@@ -53,7 +53,7 @@ static bool is_free(const struct refs *refs, const char *name)
 }
 
 /* Gives the agent's commits a branch of their own, when they cannot be replayed. */
-static void rescue(struct move *move, const char *why)
+static void rescue(struct move *move)
 {
 	const struct repo_import *import = move->import;
 	AUTO_FREE char *name = xstrdup(BRANCHES RESCUE_BRANCH);
@@ -66,13 +66,8 @@ static void rescue(struct move *move, const char *why)
 	set_ref(move, name, &import->own.head);
 	repo_import_say(
 		import, &move->history->report,
-		"%s, so its changes are uncommitted now; the branch '%s' has the old commits", why,
+		"the session had rewritten the project's commits, so its changes are uncommitted now; the branch '%s' has the old commits",
 		branch_name(name));
-}
-
-static void settlement_release(struct settlement *settlement)
-{
-	strings_release(&settlement->paths);
 }
 
 /*
@@ -85,7 +80,6 @@ static int replay_branch(struct move *move, struct error *err)
 	struct repo_import *import = move->import;
 	AUTO(settlement) settlement = { text_merge_for_session };
 	AUTO(replay) replay = { .merger = &import->merger, .line = &import->branch_commits };
-	AUTO_FREE char *why = NULL;
 	int r;
 
 	import->from = replay.from = import->base.head;
@@ -107,10 +101,6 @@ static int replay_branch(struct move *move, struct error *err)
 			import, &move->history->report,
 			"its commits conflict with yours in '%s', and were kept all the same; the resolution is to go on top",
 			quote(*path));
-	if (replay.stuck) {
-		why = format("commit %.10s conflicts with the project's", replay.stuck->id.hex);
-		rescue(move, why);
-	}
 	return 0;
 }
 
@@ -134,7 +124,7 @@ static int choose_tip(struct move *move, struct error *err)
 	}
 	if (same_branch) {
 		move->tip = move->fresh.head;
-		rescue(move, "the session had rewritten the project's commits");
+		rescue(move);
 	} else {
 		repo_import_say(
 			import, &move->history->report,

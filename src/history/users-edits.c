@@ -12,6 +12,9 @@
 void users_edits_release(struct users_edits *users)
 {
 	inventory_release(&users->inventory);
+	deltas_release(&users->changes);
+	deltas_release(&users->copies);
+	deltas_release(&users->spared);
 }
 
 /* No file shows where a submodule points, so a new gitlink is nothing that the diff showed. */
@@ -23,6 +26,76 @@ static void list_touched(const struct deltas *deltas, struct strings *paths,
 			strings_add(paths, delta->path);
 		else if (edits && delta->new.mode == MODE_GITLINK)
 			deltas_add(&edits->entries, delta->path, delta->old, delta->new);
+}
+
+static int edit_if_need_be(const struct merger *merger, struct oid *tree,
+			   const struct deltas *edits, struct error *err)
+{
+	return edits->len ? tree_edit(merger, tree, edits, tree, err) : 0;
+}
+
+/* The files that a commit adds and that are gone again, so that no diff shows them. */
+static void list_passing(const struct users_edits *users, const struct revisions *commits,
+			 struct deltas *passing)
+{
+	const struct view *own = &changeset_project_tree(users->importer->changeset)->own;
+
+	list_each (commit, commits) {
+		list_each (delta, &commit->deltas) {
+			struct version file;
+
+			if (!delta->old.mode && S_ISREG(delta->new.mode) &&
+			    !deltas_find(&users->changes, delta->path) &&
+			    view_find(own, delta->path, &file) == 0 && !file.mode)
+				deltas_add(passing, delta->path, delta->old, delta->new);
+		}
+	}
+}
+
+static bool is_moved(const struct revisions *commits, const char *from, const char *to)
+{
+	list_each (commit, commits) {
+		const struct delta *source = deltas_find(&commit->deltas, from);
+
+		if (source && !source->new.mode && deltas_find(&commit->deltas, to))
+			return true;
+	}
+	return false;
+}
+
+/* A merge follows a file that was moved, but not a copy, such as the backup that sed leaves. */
+static int find_copies(struct users_edits *users, const struct revisions *commits,
+		       struct error *err)
+{
+	const struct merger *merger = &users->import->merger;
+	struct oid sources = empty_tree(merger->hash), targets = sources;
+	const struct blob none = { 0 };
+	AUTO(deltas) passing = { 0 };
+	AUTO(buffer) output = { 0 };
+	struct fields fields;
+	int r;
+
+	list_passing(users, commits, &passing);
+	if (!passing.len || !users->changes.len)
+		return 0;
+	r = tree_edit(merger, &sources, &users->changes, &sources, err);
+	if (r < 0)
+		return r;
+	r = tree_edit(merger, &targets, &passing, &targets, err);
+	if (r < 0)
+		return r;
+	r = git_run(&merger->git, GIT_IO(.output = &output), err, "diff-tree", "-r", "-z", "-C",
+		    "--name-status", "--diff-filter=CR", sources.hex, targets.hex);
+	if (r < 0)
+		return r;
+	fields = fields_of(&output);
+	while (fields_take(&fields, '\0')) {
+		const char *from = fields_take(&fields, '\0'), *to = fields_take(&fields, '\0');
+
+		if (to && !is_moved(commits, from, to))
+			deltas_add(&users->copies, to, none, none);
+	}
+	return 0;
 }
 
 int users_edits_read(struct users_edits *users, const struct repo_import *import,
@@ -43,6 +116,7 @@ int users_edits_read(struct users_edits *users, const struct repo_import *import
 		return r;
 
 	list_touched(&import->net, &paths, &edits);
+	list_touched(&import->staged, &paths, NULL);
 	list_each (commit, commits)
 		list_touched(&commit->deltas, &paths, NULL);
 	list_each (change, importer->changes)
@@ -55,7 +129,14 @@ int users_edits_read(struct users_edits *users, const struct repo_import *import
 		if (r < 0)
 			return r;
 	}
-	return tree_edits_write(&edits, import, &users->committed, &users->edited, err);
+	r = tree_edits_write(&edits, import, &users->committed, &users->edited, err);
+	if (r < 0)
+		return r;
+	r = diff_trees(&import->merger.git, import->merger.hash, &users->committed, &users->edited,
+		       &users->changes, err);
+	if (r < 0)
+		return r;
+	return find_copies(users, commits, err);
 }
 
 /* A plain merge: the merger's own allowances for the user's edits are for replays. */
@@ -75,6 +156,7 @@ static int merge(const struct users_edits *users, struct three_trees trees, stru
 		return r;
 	merger.absorbed_edits = (struct deltas){ 0 };
 	merger.submodules = &none;
+	merger.settlement = users->settlement;
 	trees.changes = &changes;
 	return trees_merge(&merger, &trees, result, conflicts, err);
 }
@@ -95,12 +177,6 @@ static int merge_or_stop(const struct users_edits *users, struct three_trees tre
 		    users->importer->changeset->session->name);
 }
 
-static int edit_if_need_be(const struct merger *merger, struct oid *tree,
-			   const struct deltas *edits, struct error *err)
-{
-	return edits->len ? tree_edit(merger, tree, edits, tree, err) : 0;
-}
-
 /*
  * A bare `git commit` takes what the user had staged, which may be in no file any more. Lists the
  * staged versions that `tree` has as they are, and those that it may have parts of.
@@ -109,7 +185,7 @@ static int find_staged(const struct users_edits *users, const struct oid *tree,
 		       struct deltas *whole, struct deltas *partial, struct error *err)
 {
 	const struct merger *merger = &users->import->merger;
-	AUTO(deltas) changes = { 0 }, edited = { 0 };
+	AUTO(deltas) changes = { 0 };
 	int r;
 
 	if (!users->inventory.staged.len)
@@ -117,12 +193,9 @@ static int find_staged(const struct users_edits *users, const struct oid *tree,
 	r = diff_trees(&merger->git, merger->hash, &users->committed, tree, &changes, err);
 	if (r < 0)
 		return r;
-	r = diff_trees(&merger->git, merger->hash, &users->committed, &users->edited, &edited, err);
-	if (r < 0)
-		return r;
 	list_each (change, &changes) {
 		const struct delta *staged = deltas_find(&users->inventory.staged, change->path);
-		const struct delta *file = deltas_find(&edited, change->path);
+		const struct delta *file = deltas_find(&users->changes, change->path);
 
 		if (!staged || (file && oid_equal(&file->new.id, &staged->new.id)))
 			continue;
@@ -134,6 +207,24 @@ static int find_staged(const struct users_edits *users, const struct oid *tree,
 						  staged->new.id });
 	}
 	return 0;
+}
+
+static int restore_spared(const struct users_edits *users, const struct oid *tree,
+			  struct oid *result, struct error *err)
+{
+	const struct merger *merger = &users->import->merger;
+	AUTO(deltas) removed = { 0 }, restored = { 0 };
+	int r;
+
+	if (!users->spared.len)
+		return 0;
+	r = diff_trees(&merger->git, merger->hash, result, tree, &removed, err);
+	if (r < 0)
+		return r;
+	list_each (delta, &removed)
+		if (deltas_find(&users->spared, delta->path))
+			deltas_add(&restored, delta->path, delta->old, delta->new);
+	return edit_if_need_be(merger, result, &restored, err);
 }
 
 int users_edits_remove(const struct users_edits *users, const struct oid *tree, struct oid *result,
@@ -149,6 +240,9 @@ int users_edits_remove(const struct users_edits *users, const struct oid *tree, 
 	r = edit_if_need_be(merger, &trees.base, &whole, err);
 	if (r < 0)
 		return r;
+	r = edit_if_need_be(merger, &trees.theirs, &users->copies, err);
+	if (r < 0)
+		return r;
 	r = merge_or_stop(users, trees, &trees.theirs, err);
 	if (r < 0)
 		return r;
@@ -156,7 +250,41 @@ int users_edits_remove(const struct users_edits *users, const struct oid *tree, 
 	r = edit_if_need_be(merger, &trees.base, &partial, err);
 	if (r < 0)
 		return r;
-	return merge_or_stop(users, trees, result, err);
+	r = merge_or_stop(users, trees, result, err);
+	if (r < 0)
+		return r;
+	return restore_spared(users, tree, result, err);
+}
+
+/* A file has the edits if merging them into it changes nothing. */
+int users_edits_spare(struct users_edits *users, const struct oid *commit, struct error *err)
+{
+	const struct merger *merger = &users->import->merger;
+	struct three_trees trees = { .base = users->committed, .theirs = users->edited };
+	AUTO(deltas) gained = { 0 }, lacking = { 0 };
+	AUTO(strings) conflicts = { 0 };
+	struct oid merged;
+	int r = tree_of(merger, commit, &trees.ours, err);
+
+	if (r < 0)
+		return r;
+	r = diff_trees(&merger->git, merger->hash, &trees.base, &trees.ours, &gained, err);
+	if (r < 0)
+		return r;
+	r = merge(users, trees, &merged, &conflicts, err);
+	if (r < 0)
+		return r;
+	r = diff_trees(&merger->git, merger->hash, &trees.ours, &merged, &lacking, err);
+	if (r < 0)
+		return r;
+	list_each (edit, &users->changes) {
+		const struct delta *now = deltas_find(&gained, edit->path);
+
+		if (now && !now->new.mode == !edit->new.mode &&
+		    !deltas_find(&lacking, edit->path) && !strings_contain(&conflicts, edit->path))
+			deltas_add(&users->spared, edit->path, edit->old, edit->new);
+	}
+	return 0;
 }
 
 static int remove_from_commit(const struct users_edits *users, const struct revisions *commits,
@@ -239,24 +367,4 @@ int users_edits_add_work(const struct users_edits *users, const struct oid *had,
 	if (r < 0)
 		return r;
 	return merge_or_stop(users, trees, result, err);
-}
-
-int history_remove_users_edits(struct history *history, struct error *err)
-{
-	struct repo_import *import = history_import_top(history->importer);
-	AUTO(users_edits) users = { 0 };
-	AUTO(error) stuck = { 0 };
-	const struct revision *head;
-	int r;
-
-	if (!import || !import->merger.absorbed_edits.len)
-		return 0;
-	head = revisions_find(&import->branch_commits, &import->own.head);
-	r = users_edits_read(&users, import, history->importer, &import->branch_commits, err);
-	if (r < 0 || !head ||
-	    users_edits_remove_from_commits(&users, &import->branch_commits, &stuck) < 0)
-		return r;
-	import->own.head = head->replayed;
-	deltas_release(&import->merger.absorbed_edits);
-	return repo_import_read_commits(import, err);
 }

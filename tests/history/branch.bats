@@ -137,6 +137,88 @@ never_has() {
 	never_has fix user
 }
 
+@test "nor do edits that a sync cannot part from the agent's, whose lines become uncommitted" {
+	dirty_project
+	agent s 'sed -i "2s/.*/agent/; 9s/.*/agent/" a; echo agent >>mine; git add -A; git commit -qm sweep'
+	run -0 session sync s
+	says 'is uncommitted now, in a, mine'
+	same "$(agent s 'git show HEAD:a; cat mine' | xargs)" '1 2 3 4 5 6 7 8 agent user agent'
+	git restore a
+	rm mine
+	session sync s
+	run -1 session commit s --branch fix
+	says 'a  has conflict markers'
+	agent s 'rm mine*; git checkout -q a; sed -i 2s/.*/agent/ a'
+	session commit s --branch fix -m rest
+	same "$(subjects fix)|$(lines fix a)" 'rest sweep start|1 agent 3 4 5 6 7 8 agent'
+	never_has --all user
+}
+
+@test "nor do those on another branch of the agent's, in a reverted commit, or in its index" {
+	dirty_project
+	agent s 'git switch -qc side; echo agent >>b; git commit -qam side; git switch -q main
+		git checkout -q side a; touch c; git add c; git commit -qm wrong; git revert --no-edit HEAD; git add mine'
+	git restore a
+	rm mine
+	session sync s
+	agent s 'git commit -q --allow-empty -m staged; git merge -q side -m merge'
+	session commit s --branch fix
+	same "$(subjects fix | wc -w)|$(git diff --name-only main fix)" '7|b'
+	never_has --all user
+}
+
+@test "commits stay whole through a sync once the user has committed the edits that they build on" {
+	dirty_project
+	agent s 'sed -i 2s/.*/agent/ a; echo agent >>mine; git add -A; git commit -qm sweep'
+	git add -A
+	git commit -qm mine
+	session sync s
+	session commit s --branch fix
+	same "$(subjects fix)|$(git diff --numstat main fix | xargs)" 'sweep mine start|1 1 a 1 0 mine'
+}
+
+@test "a backup of the user's file that only a commit on the way has stays out" {
+	dirty_project
+	agent s 'sed -i.bak 9s/.*/agent/ a; echo agent >draft; git add -A; git commit -qm one
+		git rm -q a.bak draft; git commit -qm two'
+	session commit s --branch fix
+	same "$(git ls-tree --name-only fix~ | xargs)" 'a b draft'
+	never_has fix user
+}
+
+@test "a name that stands for another ref is refused" {
+	two_files
+	git update-ref refs/remotes/origin/main HEAD
+	git symbolic-ref refs/heads/master refs/heads/main
+	agent s 'echo agent >>a'
+	run -1 session commit s --branch master
+	says "only another name for 'main'"
+	run -2 session commit s --branch origin/main
+	run -2 session commit s --branch refs/heads/main
+	same "$(subjects --all)|$(git_status)" 'start|'
+	session commit s --branch origin/other
+}
+
+@test "after a conflict or a failed test on a branch, a sync brings in that branch" {
+	dirty_project
+	agent first 'sed -i 5s/.*/first/ b; touch breaks'
+	agent clash "$(commit_edit b 5 clash)"
+	agent fails 'sed -i 9s/.*/fails/ a; git add -A; git commit -qm fails'
+	run -1 session commit first clash --branch all
+	says "'session sync clash' lets the agent resolve it"
+	session sync clash
+	agent clash "grep -q first b; git checkout -q b; $(commit_edit b 5 both)"
+	session commit clash --branch all
+
+	run -1 session commit fails --branch all --test 'test ! -e breaks'
+	session sync fails
+	agent fails 'rm breaks'
+	session commit fails --branch all --test 'test ! -e breaks' -m mend
+	same "$(subjects all)" 'mend fails both clash Add the work of session first start'
+	same "$(git_status)" '_M a ?? mine'
+	never_has all user
+}
+
 @test "a held path needs approval, in a file and in a commit" {
 	two_files
 	agent s 'echo x >.envrc; echo agent >>a'

@@ -100,6 +100,7 @@ listing='find . -name .git -prune -o ! -name "*.o" ! -path "./node_modules*" ! -
 	session commit s -m fix
 	same "$(subjects s)" 'fix start'
 	[ -d .git/rebase-merge ]
+	same "$(from t :/one 'git log --format=%s' | xargs)" 'one start'
 }
 
 @test "a sync follows the ref, and checkpoints and forks keep it" {

@@ -335,15 +335,28 @@ stops() {
 	same "$(agent s 'git log --format=%s; git show --format= --name-only; cat a* | head -1' | xargs)" 'agent gone start b agent'
 }
 
-@test "sync leaves a commit that makes a file of the project's directory for the agent to make again" {
-	agent s "$(commit_edit b 1 fine); echo agent >new; git add new; git commit -qm agent"
+@test "sync keeps commits in which a file meets a directory of the project's, or the reverse" {
+	agent s "echo agent >new; mkdir old; echo agent >old/file; git add -A; $(commit_edit b 1 one)
+		git commit -qa --amend --no-edit; echo more | tee -a new >>old/file; git add -A
+		$(commit_edit b 2 two); git commit -qa --amend --no-edit"
 	mkdir new
-	echo user >new/file
-	git add new
+	echo user | tee old >new/file
+	git add -A
 	git commit -qm user
 	run -0 session sync s
-	says "the branch 'before-sync' has the old commits"
-	same "$(agent s 'git log --format=%s; git log --format=%s before-sync' | xargs)" 'fine user start agent fine start'
+	says "conflict with yours in 'new'"
+	says "conflict with yours in 'old'"
+	same "$(agent s 'git log --format=%s; git branch; git diff --name-only HEAD~2 HEAD; cat new~session' | xargs)" \
+		'two one user start * main b agent more'
+}
+
+@test "sync keeps a commit whose change would follow a rename to a held path, without that change" {
+	agent s "sed -i 1s/.*/agent/ b; $(commit_edit a 1 agent); git commit -qa --amend --no-edit"
+	git mv a .envrc
+	git commit -qm moved
+	run -0 session sync s
+	says "conflict with yours in '.envrc'"
+	same "$(agent s 'git log --format=%s; git show --format= --name-only; head -1 .envrc' | xargs)" 'agent moved start b 1'
 }
 
 @test "sync moves the agent's own branch too" {

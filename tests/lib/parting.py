@@ -2,6 +2,7 @@
 
 Plays one random story in the current directory, which must be empty: a user leaves edits
 uncommitted, an agent edits and commits, and its work is put on a branch, once or twice.
+The user may first throw the edits away, and sync the session.
 
 Every line is unique, and starts with who wrote it. Whatever the story, no commit that a ref leads
 to may have a line of the user's, and the checkout may not change. The branch must add and remove
@@ -66,6 +67,13 @@ def changed_lines(patch):
     return {line for line in lines if "-+"[line[0] == "-"] + line[1:] not in lines}
 
 
+def drop_and_sync():
+    """The agent settles the conflicts by taking the user's lines out of its files."""
+    sh("git reset -q --hard; git clean -qfd; session sync s")
+    mend = "sed -i -E '/^([<=>]{7}|user-)/d' $(find * -type f); find * -name '*~session' -delete"
+    subprocess.run(["session", "run", "-n", "s", "--", "sh", "-ec", mend], check=True)
+
+
 def checkout():
     return sh("git rev-parse HEAD; git ls-files -s; git status -s; grep -r . --exclude-dir=.git").stdout
 
@@ -79,6 +87,9 @@ def main():
         steps = [create("agent")] + [agent_step(files) for _ in range(7)]
         print(*steps, sep="\n", file=sys.stderr)
         subprocess.run(["session", "run", "-n", "s", "--", "sh", "-ec", "\n".join(steps)], check=True)
+        if rng.random() < 0.4:
+            drop_and_sync()
+            before = checkout()
         shown = changed_lines(sh("session checkpoint s; session diff s").stdout)
         done = sh("session commit s --branch work --allow .", check=False)
         assert checkout() == before

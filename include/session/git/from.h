@@ -23,7 +23,10 @@ struct from {
 /* `name` is any of git's ways to name a commit, or NULL. `repository` may be NULL. */
 int from_resolve(struct from *from, const struct repository *repository, const char *name,
 		 struct error *err);
-/* Where the session's ref is now. If it is gone, where it was. */
+/*
+ * Where the session's ref is now. If it is gone, where it was. A branch that the last commit did
+ * not get onto takes the ref's place.
+ */
 int from_recall(struct from *from, const struct repository *repository,
 		const struct session *session, struct error *err);
 /* The caller holds the project lock. */

@@ -19,13 +19,15 @@ struct aliases {
 const struct oid *aliases_find(const struct aliases *aliases, const struct oid *old);
 void aliases_release(struct aliases *aliases);
 
-/* How a merge goes on through conflicts, for a sync. */
+/* How a merge goes on through any conflict, for a sync. Where it is not about lines, ours stays. */
 struct settlement {
 	/* Takes their lines where the two conflict. Returns 1 for no text, and ours then stays. */
 	int (*merge_text)(const struct buffer *base, const struct buffer *ours,
 			  const struct buffer *theirs, struct buffer *result, struct error *err);
 	struct strings paths; /* that were in conflict */
 };
+
+void settlement_release(struct settlement *settlement);
 
 struct merger {
 	struct git git; /* has an index of its own */

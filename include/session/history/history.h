@@ -94,6 +94,8 @@ int history_read_to_land(struct history *history, struct changeset *changeset,
  * is signed, and puts its objects into the project's repository. Nothing refers to them yet.
  */
 int history_import_tip(const struct history *history, struct oid *tip, struct error *err);
+/* The whole name of `branch`, if the work goes on top of others' there; or NULL. */
+const char *history_shared_branch(const struct history *history);
 /* The whole name of the branch that the session's work was last put on, or NULL. */
 const char *session_landed_branch(const struct session *session);
 /* history_read() for summaries: it leaves `history` empty unless the agent has worktrees. */
@@ -163,7 +165,7 @@ int history_prepare_sync(struct session *session, struct error *err);
 
 /*
  * For `sync`, after history_read(). Takes the user's uncommitted edits back out of the agent's
- * commits, if they can be parted. The new base may no longer show that they were the user's.
+ * branches and index, with whatever cannot be parted from them, unless the new base commits them.
  */
 int history_remove_users_edits(struct history *history, struct error *err);
 
