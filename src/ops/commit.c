@@ -181,7 +181,10 @@ int commit_plan(struct commit *commit, const struct plan_options *options, struc
 		if (r < 0)
 			return r;
 	}
-	return sync_check_resolved(changeset, commit->selection, err);
+	select_other_branch(commit, true);
+	r = sync_check_resolved(changeset, commit->selection, err);
+	select_other_branch(commit, false);
+	return r;
 }
 
 size_t commit_conflicts(const struct commit *commit)
@@ -392,11 +395,29 @@ static int try_commit(struct commit *commit, const struct plan_options *options,
 	return r;
 }
 
+/* After a conflict or before a test: the next sync is to bring in what the work was merged with. */
+static void note_branch_to_sync_with(struct commit *commit, const char *branch)
+{
+	struct session *session = commit->changeset->session;
+	AUTO(error) unsaved = { 0 };
+	AUTO(strings) note = { 0 };
+
+	if (!branch && !session_note(session, NOTE_GIT_SYNC_WITH)->len)
+		return;
+	if (branch)
+		strings_add(&note, branch);
+	session_set_note(session, NOTE_GIT_SYNC_WITH, &note);
+	session_save(session, DURABLE, &unsaved);
+}
+
 int commit_apply(struct commit *commit, const struct plan_options *options, struct error *err)
 {
+	note_branch_to_sync_with(commit, NULL);
 	for (int attempt = 1;; attempt++) {
 		int r = try_commit(commit, options, err);
 
+		if (r == -EINPROGRESS || (r < 0 && commit->history.has_conflict))
+			note_branch_to_sync_with(commit, history_shared_branch(&commit->history));
 		if (r != -ESTALE)
 			return r;
 		if (attempt == COMMIT_ATTEMPTS)
