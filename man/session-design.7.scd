@@ -135,7 +135,9 @@ merge.
 
 Parting the agent's work from the user's uncommitted edits is one three-way merge of git trees. The
 base is the user's files at the freeze, one side is the user's *HEAD*, and the other is a git commit
-of the agent's, or the session's files. It is in _src/history/users-edits.c_.
+of the agent's, or the session's files. It is in _src/history/users-edits.c_. A sync replaces the base
+that shows which lines are the user's, so _src/history/sync-edits.c_ first makes that merge for each
+of the agent's branches, and settles its conflicts in favour of the user's *HEAD*.
 
 For *--branch*, _src/history/land-branch.c_ makes a _line_ of such git commits among scratch objects,
 ending in what *diff* shows. The import then goes on as if the agent had made that line on the

@@ -787,13 +787,14 @@ Source files that either side added or changed get the current time, so that bui
 
 The agent's git commits are replayed on top of the project's. They stay commits through a
 conflict: as with *git rebase -X theirs*, a commit keeps its own version of the lines that conflict.
-If the conflict is not about lines, as in a binary or deleted file, the commit leaves that file as
-the project has it. The markers are only in the session's files, so the resolution becomes a change
-on top of those commits.
+If the conflict is not about lines, as in a binary or deleted file or a file that meets a directory,
+the commit leaves that path as the project has it. So it does where a change would follow a rename to
+a held path. The markers are only in the session's files, so the resolution becomes a change on top
+of those commits.
 
-If a file conflicts with a directory, or a change would follow a rename to a held path, that git commit
-and all later ones become uncommitted changes, and the session's branch *before-sync* keeps the
-originals. The session's git config, remote-tracking refs and staged changes are reset.
+If the agent rewrote git commits that you have, its changes become uncommitted, and the session's
+branch *before-sync* keeps its commits. The session's git config and remote-tracking refs are reset.
+What the agent staged stays staged, unless the project has changed the same file.
 
 ## session checkpoint [NAME [LABEL]]
 
@@ -854,8 +855,10 @@ session resume --sync search   # the agent gets the merged result and the failur
 session commit search --test 'make check'
 ```
 
-A sync merges with your checkout, or with the ref of *run --from*. So under *--branch*, the agent gets
-the failure but not the work that other sessions have put on that branch.
+A sync merges with your checkout, or with the ref of *run --from*. But if a *commit --branch* has just
+stopped on a branch that has other work, the sync merges with that branch. From then on the session
+is as if started with *--from* that branch. A session that has put work on the branch before keeps
+its base instead, and so does one that *pr* stopped.
 
 # MERGING
 
@@ -1026,18 +1029,24 @@ git commit has only those, and the agent must have made no git commit.
 A session begins with your uncommitted edits, but they are not its work. A branch gets exactly the
 changes that *diff* shows. Suppose that you had changed line 1 of _app.c_, and the agent changed
 line 40 and ran *git commit -a*. On the branch, that git commit has only line 40. A git commit with
-none of your edits keeps its id, and one with nothing else is dropped. *sync* takes your edits back
-out in the same way, where it can.
+none of your edits keeps its id, and one with nothing else is dropped. A copy of your file, such
+as _app.c.bak_, is left out too, if the agent committed it and later removed it. Lines of yours that
+the agent wrote into any other file count as its work.
 
 If the agent changed a line that you had edited, or one next to it, or a file that you had not yet
 added to git, the two cannot be parted. *-m* and *--branch* then list the files and change nothing.
 Commit your edits with git, run *session sync*, and commit again. *run --from HEAD* starts a
 session without your edits in the first place.
 
+*sync* takes your edits out of the agent's branches in the same way, and unstages those files, unless
+you have committed the edits. It does not stop where the two cannot be parted: the agent's lines there
+become uncommitted changes, and *sync* names the files.
+
 ## The branch
 
 A new branch starts at the git commit that the session began on. A branch that exists gets the work
-on top, unless that conflicts, or the branch is checked out. Work that the agent had not committed
+on top, unless that conflicts, or the branch is checked out. _BRANCH_ is a local branch, so
+_origin/main_ is refused. Work that the agent had not committed
 becomes one last git commit, whose message is "Add the work of session _NAME_" unless you give *-m*.
 
 If the session stays, *diff* goes on showing all of its work, and later commits go to the same
@@ -1060,8 +1069,8 @@ session commit hotfix -m 'Fix the crash'    # makes the branch "hotfix"
 ```
 
 A commit puts such a session's work on a new branch named as the session, or _NAME_-2 if that name
-is taken. *--branch* names another, such as _REF_ itself. If you are on the branch that the session
-began on, the work goes to your checkout as usual.
+is taken. *--branch* names another, such as _REF_ itself if that is a local branch.
+If you are on the branch that the session began on, the work goes to your checkout as usual.
 
 *sync* follows _REF_ if that is a branch or a remote-tracking branch. So *git fetch*, and then
 *session sync hotfix*, brings the session up to date with _origin/main_.

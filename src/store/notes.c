@@ -27,6 +27,7 @@ static const struct {
 	[NOTE_GIT_SAVED_EDITS] = { "git-saved-edits", true },
 	[NOTE_GIT_PURGED] = { "git-purged", true },
 	[NOTE_GIT_FROM] = { "git-from", true },
+	[NOTE_GIT_SYNC_WITH] = { "git-sync-with", true },
 };
 
 static const struct strings no_values;

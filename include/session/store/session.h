@@ -70,6 +70,7 @@ enum note_kind {
 	NOTE_GIT_SAVED_EDITS,	      /* commits and stashes that were made of uncommitted edits */
 	NOTE_GIT_PURGED,	      /* commits that the user has purged from the project */
 	NOTE_GIT_FROM,		      /* the ref of `run --from`, and the commit that it led to */
+	NOTE_GIT_SYNC_WITH,	      /* the branch that the last commit did not get onto */
 };
 
 struct note {
