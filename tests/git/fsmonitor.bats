@@ -25,7 +25,7 @@ setup() {
 # Prints the status, and how many of the 2,400 large files and their 30 directories git looked at.
 looks() {
 	agent "$1" "${2:-:}"'
-		strace -f -o /tmp/log -e trace=%file git status --porcelain
+		strace -f -b execve -o /tmp/log -e trace=%file git status --porcelain
 		grep -c \"large/[0-9] /tmp/log || :'
 }
 
