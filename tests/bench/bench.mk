@@ -2,8 +2,8 @@
 # Trees and peers are kept in BENCH_DIR, which needs about 25 GB.
 BENCH_DIR ?= /var/tmp/session-bench
 
-bench: test-programs ## time session beside its peers
-	tests/bench/run $(BUILD) $(BENCH_DIR) '$(ROWS)'
+bench: test-programs | $(SESSION_TEST_AGENTS)/installed ## time session beside its peers
+	tests/bench/run $(BUILD) $(BENCH_DIR) $(SESSION_TEST_AGENTS) '$(ROWS)'
 	if echo gateway | grep -qE '$(ROWS)'; then tests/bench/gateway $(BUILD); fi
 
 .PHONY: bench

@@ -6,7 +6,8 @@ import os
 import random
 import statistics
 import subprocess
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +16,18 @@ SOURCE = Path(__file__).parents[2]
 WORDS = "if else for while return static const struct int char void size len err path name".split()
 LINE_BYTES = 28
 # A source file of Linux has 17 KB on average.
-KILOBYTES = {"": 10, "peer": 10, "small": 2.5, "tiny": 0.03}
+KILOBYTES = {"": 10, "small": 2.5, "tiny": 0.03}
+# Seconds. A side that has used them up, preparation included, is not tried again.
+PATIENCE = 10
+
+WORKTREE = HOME / "worktree"
+ADD_WORKTREE = ["git", "worktree", "add", "-q", "--detach", str(WORKTREE)]
+DROP_WORKTREE = f"rm -rf {WORKTREE}; git worktree prune"
+BIN = str(HOME.parent / "bin")
+START = ["session", "run", "--", "true"]
+RUN = f"session run -d -n s --ro {BIN} -- sleep 3000"
+JOIN = ["session", "exec", "s"]
+STOP = "session stop s; session discard --purge s"
 
 
 def sh(script: str, cwd: Path = HOME) -> str:
@@ -45,11 +57,15 @@ def generate(root: Path, count: int, kilobytes: float) -> None:
 
 
 def tree(name: str) -> Path:
-    """A git repository: COUNT or COUNT-KIND files, "modules", "linux", "npm" or "source". Made once."""
+    """A git repository: COUNT or COUNT-KIND files, "flat", "modules", "linux", "npm" or "source". Made once."""
     root = HOME / "trees" / name
     if (root / ".git/bench-ready").exists():
         return root
     sh(f"rm -rf {root}; mkdir -p {root}")
+    if name.endswith("-peer"):
+        sh(f"cp -a {tree(name.removesuffix('-peer'))}/. .; rm .git/bench-ready; sleep 1; git status -s;"
+           "touch .git/bench-ready", root)
+        return root
     if name == "linux":
         sh(f"tar xf {glob.glob('/usr/src/linux-source-*.tar.xz')[0]} --strip-components=1", root)
         # Debian ends it with rules that ignore everything.
@@ -58,6 +74,8 @@ def tree(name: str) -> Path:
         generate(root, 5000, KILOBYTES[""])
         generate(root / "node_modules", 100_000, KILOBYTES["small"])
         (root / ".gitignore").write_text("node_modules/\n")
+    elif name == "flat":
+        sh("for n in $(seq 0 2999); do echo $n >f$n.c; done", root)
     elif name == "npm":
         sh("cp ~/../npm/package*.json .; echo node_modules/ >.gitignore", root)
     elif name == "source":
@@ -78,26 +96,43 @@ def edit_script(root: Path, count: int) -> str:
     return f"stamp=$(date +%N); while read -r f; do echo \"/* $stamp */\" >>\"$f\"; done <{chosen}"
 
 
+def inside(name: str, script: str) -> str:
+    """A command that runs a script in a session, with the lists of files to edit in sight."""
+    lists = " ".join(f"--ro {path}" for path in HOME.glob("chosen-*"))
+    return f"session run -n {name} {lists} -- sh -ec '{script}'"
+
+
+def clean() -> None:
+    settle()
+    sh(f"chmod -R u+rwX .local/state 2>/dev/null || true; rm -rf .local/state {WORKTREE};"
+       "for tree in trees/*; do [ ! -d $tree/.git ] || git -C $tree worktree prune; done")
+
+
 @dataclass
 class Side:
-    """A command to time. `before` and `after` are shell scripts around each try."""
+    """A command to time. `before` and `after` are shell scripts around each try. `entry` leads to
+    where the command runs, and is not timed."""
     command: list[str]
     cwd: Path
     before: str = ""
     after: str = ""
     quiet_disk: bool = True
-    in_session: bool = False
+    entry: Sequence[str] = ()
 
 
 @dataclass
 class Figures:
     milliseconds: float
-    background: float
-    megabytes: float
+    background: float = 0
+    megabytes: float = 0
 
 
 def shell(script: str) -> list[str]:
     return ["sh", "-ec", script]
+
+
+def worktree_side(root: Path) -> Side:
+    return Side(ADD_WORKTREE, root, after=DROP_WORKTREE)
 
 
 def try_once(side: Side) -> list[int]:
@@ -105,8 +140,8 @@ def try_once(side: Side) -> list[int]:
         sh(side.before, side.cwd)
         if side.quiet_disk:
             settle()
-    entry = ["session", "exec", "s"] if side.in_session else []
-    done = subprocess.run([*entry, "measure", *side.command], cwd=side.cwd, capture_output=True, text=True)
+    done = subprocess.run([*side.entry, "measure", *side.command], cwd=side.cwd, capture_output=True, text=True,
+                          stdin=subprocess.DEVNULL)
     if done.returncode:
         raise SystemExit(f"bench: {side.command} failed in {side.cwd}:\n{done.stderr}")
     if side.after:
@@ -118,10 +153,20 @@ def try_once(side: Side) -> list[int]:
 def race(tries: int, *sides: Side) -> list[Figures]:
     """Medians of interleaved tries. Many tries are preceded by one that is not counted."""
     settle()
-    rounds = [[try_once(side) for side in sides] for _ in range(tries + (tries > 3))][-tries:]
-    return [Figures(statistics.median(r[i][0] for r in rounds) / 1000,
-                    statistics.median(r[i][1] for r in rounds) / 1000,
-                    max(r[i][2] for r in rounds) / 1024) for i in range(len(sides))]
+    results: list[list[list[int]]] = [[] for _ in sides]
+    spent = [0.0 for _ in sides]
+    for _ in range(tries + (tries > 3)):
+        for i, side in enumerate(sides):
+            if spent[i] < PATIENCE:
+                began = time.monotonic()
+                results[i].append(try_once(side))
+                spent[i] += time.monotonic() - began
+    return [summarize(result[len(result) > 3:]) for result in results]
+
+
+def summarize(tries: list[list[int]]) -> Figures:
+    elapsed, background, memory = zip(*tries)
+    return Figures(statistics.median(elapsed) / 1000, statistics.median(background) / 1000, max(memory) / 1024)
 
 
 def print_heading() -> None:
@@ -131,10 +176,10 @@ def print_heading() -> None:
 def show(work: str, ours: Figures, peer: str = "", theirs: Figures | None = None,
          must: float | None = None) -> None:
     """The ratio is the peer's time over ours, and `must` the least that it may be."""
-    line = f"{work:44}{ours.milliseconds:9.1f}{ours.background:8.1f}{ours.megabytes:6.0f}"
+    line = f"{work:44}{ours.milliseconds:9.2f}{ours.background:8.1f}{ours.megabytes:6.0f}"
     if theirs:
         ratio = theirs.milliseconds / ours.milliseconds
-        line += f"  {peer:24}{theirs.milliseconds:9.1f}{theirs.megabytes:6.0f}{ratio:8.2f}"
+        line += f"  {peer:24}{theirs.milliseconds:9.2f}{theirs.megabytes:6.0f}{ratio:8.2f}"
         if must:
             line += f"{must:7.2f}{'' if ratio >= must else '  MISSED'}"
     print(line, flush=True)
