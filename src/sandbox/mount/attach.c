@@ -1,50 +1,12 @@
-/* Single mounts: new filesystems through libmount, and binds by descriptor. */
+/* Single mounts: new filesystems, and binds by descriptor. */
 #include "session/sandbox/rootfs.h"
 
 #include "session/util/text.h"
 
-#include <libmount.h>
-
-/* Like libmount, returns 0 on success, and on failure a number of either sign. */
-static int describe_and_mount(struct libmnt_context *context, int mountpoint, const char *type,
-			      const char *options)
+/* The newer fsconfig() takes no value over 255 bytes, and a list of layers is longer. */
+int mount_filesystem(int mountpoint, const char *type, unsigned long flags, const char *options)
 {
-	int r = mnt_context_set_source(context, type);
-
-	if (r != 0)
-		return r;
-	r = mnt_context_set_fstype(context, type);
-	if (r != 0)
-		return r;
-	r = mnt_context_set_target(context, fd_path(mountpoint).text);
-	if (r != 0)
-		return r;
-	r = mnt_context_set_options(context, options);
-	if (r != 0)
-		return r;
-	return mnt_context_mount(context);
-}
-
-int mount_filesystem(int mountpoint, const char *type, const char *options)
-{
-	struct libmnt_context *context;
-	int r;
-
-	/* The newer interface takes no value over 255 bytes, and a list of layers is longer. */
-	setenv("LIBMOUNT_FORCE_MOUNT2", "always", 1);
-	context = mnt_new_context();
-	if (!context)
-		return -ENOMEM;
-	mnt_context_force_unrestricted(context);
-	mnt_context_set_optsmode(context, MNT_OMODE_NOTAB);
-	mnt_context_disable_mtab(context, true);
-	mnt_context_disable_helpers(context, true);
-	mnt_context_disable_canonicalize(context, true);
-	r = describe_and_mount(context, mountpoint, type, options);
-	if (r && mnt_context_syscall_called(context))
-		r = mnt_context_get_syscall_errno(context);
-	mnt_free_context(context);
-	return -abs(r);
+	return or_errno(mount(type, fd_path(mountpoint).text, type, flags | MS_NOSUID, options));
 }
 
 struct open_dirs {
@@ -96,7 +58,7 @@ int mount_overlay(int mountpoint, const struct mount *mount, int empty)
 	bool over_host = writable && *mount->source;
 	int r;
 
-	buffer_add_text(&options, "nosuid,nodev,userxattr,index=off");
+	buffer_add_text(&options, "userxattr,index=off");
 	if (writable) {
 		r = add_dir(&options, ",volatile,upperdir=", open_dir(mount->layers.at[0]), &dirs);
 		if (r < 0)
@@ -118,7 +80,7 @@ int mount_overlay(int mountpoint, const struct mount *mount, int empty)
 		/* Overlayfs wants two layers at least. */
 		buffer_format(&options, "%s%s", lead, fd_path(empty).text);
 	}
-	return mount_filesystem(mountpoint, "overlay", options.data);
+	return mount_filesystem(mountpoint, "overlay", MS_NODEV, options.data);
 }
 
 int mount_clone(int dir, const char *path, uint64_t attributes)

@@ -7,9 +7,11 @@
 
 #include "session/util/text.h"
 
-#include <libmount.h>
 #include <linux/magic.h>
 #include <sys/vfs.h>
+
+/* Of a line of /proc/self/mountinfo, counted from 1. */
+#define MOUNTPOINT_FIELD 5
 
 #ifndef EXFAT_SUPER_MAGIC
 #define EXFAT_SUPER_MAGIC 0x2011bab0
@@ -28,22 +30,39 @@ int list_mountpoints(struct strings *mountpoints)
 	return read_mountpoints(proc, mountpoints);
 }
 
+/* The kernel writes blanks, newlines and backslashes as in "\040". */
+static char *unescape(const char *field)
+{
+	AUTO(buffer) path = { 0 };
+
+	while (*field) {
+		unsigned char byte = *field++;
+
+		if (byte == '\\' && strspn(field, "01234567") >= 3) {
+			byte = (field[0] - '0') << 6 | (field[1] - '0') << 3 | (field[2] - '0');
+			field += 3;
+		}
+		buffer_add(&path, &byte, 1);
+	}
+	return xstrdup(buffer_text(&path));
+}
+
 int read_mountpoints(int proc, struct strings *mountpoints)
 {
-	FILE *file = fdopen(openat(proc, "self/mountinfo", O_RDONLY | O_CLOEXEC), "r");
-	struct libmnt_table *table = mnt_new_table();
-	struct libmnt_iter *iter = mnt_new_iter(MNT_ITER_FORWARD);
-	int r = file && table && iter ? mnt_table_parse_stream(table, file, "mountinfo")
-				      : or_errno(-1);
-	struct libmnt_fs *fs;
+	AUTO(buffer) table = { 0 };
+	int r = read_file(proc, "self/mountinfo", SIZE_MAX, &table);
 
-	while (r == 0 && mnt_table_next_fs(table, iter, &fs) == 0)
-		strings_add(mountpoints, mnt_fs_get_target(fs));
-	mnt_free_iter(iter);
-	mnt_unref_table(table);
-	if (file)
-		fclose(file);
-	return r;
+	if (r < 0)
+		return r;
+	for (char *rest = table.data, *line; (line = strsep(&rest, "\n"));) {
+		const char *field = NULL;
+
+		for (int i = 0; i < MOUNTPOINT_FIELD; i++)
+			field = strsep(&line, " ");
+		if (field)
+			strings_adopt(mountpoints, unescape(field));
+	}
+	return 0;
 }
 
 bool has_mount_below(const struct strings *mountpoints, const char *path)
@@ -167,8 +186,7 @@ int show_directory(const struct rootfs *rootfs, int source, const char *path, in
 		return bind_on(source, mountpoint);
 	/* Overlayfs wants two layers at least. */
 	added = tree_open(rootfs->added, path + 1, O_PATH | O_DIRECTORY);
-	options = format("ro,nosuid,nodev,userxattr,lowerdir=%s:%s",
-			 fd_path(added < 0 ? source : added).text,
+	options = format("userxattr,lowerdir=%s:%s", fd_path(added < 0 ? source : added).text,
 			 fd_path(added < 0 ? rootfs->empty : source).text);
-	return mount_filesystem(mountpoint, "overlay", options);
+	return mount_filesystem(mountpoint, "overlay", MS_RDONLY | MS_NODEV, options);
 }

@@ -9,7 +9,9 @@
 #include "session/sandbox/sudo.h"
 
 #include "sandbox/sudo/calls.h"
+#include "session/util/library.h"
 #include "session/util/process.h"
+#include "sonames.h"
 
 #include <elf.h>
 #include <sched.h>
@@ -149,32 +151,45 @@ static int start_tracer(struct identity user)
 	return TEMP_FAILURE_RETRY(read(ours, &r, sizeof(r))) < 0 ? or_errno(-1) : r;
 }
 
+#define FUNCTIONS(each)                                                                     \
+	each(seccomp_init) each(seccomp_attr_set) each(seccomp_rule_add) each(seccomp_load) \
+		each(seccomp_release) each(seccomp_syscall_resolve_name)
+#define SYMBOL(name) { #name, (void **)&library.name },
+
+/* Every other filter is made when we are built, so only sudo loads libseccomp. */
+static struct {
+	FUNCTIONS(FUNCTION_POINTER)
+} library;
+
+static const struct symbol symbols[] = { FUNCTIONS(SYMBOL) };
+
 static int add_rules(scmp_filter_ctx filter, size_t index)
 {
 	const struct traced_call *call = &traced_calls[index];
-	int number = seccomp_syscall_resolve_name(call->name), r = 0;
+	int number = library.seccomp_syscall_resolve_name(call->name), r = 0;
 
 	if (!call->mask)
-		return seccomp_rule_add(filter, SCMP_ACT_TRACE(index), number, 0);
+		return library.seccomp_rule_add(filter, SCMP_ACT_TRACE(index), number, 0);
 	for (unsigned int bit = 1; r == 0 && bit <= call->mask; bit <<= 1)
 		if (call->mask & bit)
-			r = seccomp_rule_add(filter, SCMP_ACT_TRACE(index), number, 1,
-					     SCMP_CMP(call->operand, SCMP_CMP_MASKED_EQ, bit, bit));
+			r = library.seccomp_rule_add(
+				filter, SCMP_ACT_TRACE(index), number, 1,
+				SCMP_CMP(call->operand, SCMP_CMP_MASKED_EQ, bit, bit));
 	return r;
 }
 
 /* The filter confines nothing, so calls of other architectures are simply allowed. */
 static int install_filter(void)
 {
-	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-	int r = seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW);
+	scmp_filter_ctx filter = library.seccomp_init(SCMP_ACT_ALLOW);
+	int r = library.seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW);
 
-	seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
+	library.seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
 	for (size_t i = 0; r == 0 && i < traced_call_count; i++)
 		r = add_rules(filter, i);
 	if (r == 0)
-		r = seccomp_load(filter);
-	seccomp_release(filter);
+		r = library.seccomp_load(filter);
+	library.seccomp_release(filter);
 	return r;
 }
 
@@ -203,6 +218,9 @@ static int begin_pretence(struct error *err)
 
 	if (RESULT_REGISTER < 0)
 		return refuse(err, ENOSYS, "a session has sudo only on x86-64 and arm64");
+	r = library_load(SONAME_libseccomp, symbols, ARRAY_SIZE(symbols), err);
+	if (r < 0)
+		return r;
 	r = become_root(user, err);
 	if (r < 0)
 		return r;
