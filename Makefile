@@ -4,7 +4,7 @@ BUILD ?= build
 PKG_CONFIG ?= pkg-config
 
 # libgit2 is loaded on first use, so it is compiled against and not linked.
-LINKED = mount libseccomp uuid inih jansson nettle libevent_core zlib
+LINKED = libseccomp uuid inih jansson nettle libevent_core zlib
 LIBRARY_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(LINKED) libgit2 2>/dev/null)
 LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LINKED) 2>/dev/null)
 

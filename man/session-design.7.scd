@@ -493,7 +493,7 @@ module.
 :  nettle, the user's git
 |  sandbox
 :  namespaces, mounts, seccomp, init, terminals
-:  libmount, libseccomp, nettle
+:  libseccomp, nettle
 |  net
 :  the gateway, its policy, and the keeper
 :  libevent, libseccomp, nettle, jansson, GnuTLS, libcurl, libmicrohttpd

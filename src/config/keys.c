@@ -27,7 +27,8 @@ static size_t before_comment(const char *text)
 	size_t len = 0;
 
 	for (size_t i = 0; text[i]; i++) {
-		if (strchr("#;", text[i]) && (!i || isblank((unsigned char)text[i - 1])))
+		if ((text[i] == '#' || text[i] == ';') &&
+		    (!i || isblank((unsigned char)text[i - 1])))
 			break;
 		if (!isblank((unsigned char)text[i]))
 			len = i + 1;

@@ -1,3 +1,4 @@
+LOADED_LIBRARIES += libseccomp
 GENERATED += $(BUILD)/generated/filters.inc
 
 $(BUILD)/generated/filters.inc: $(BUILD)/generated/generate-filters

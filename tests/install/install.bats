@@ -82,7 +82,7 @@ dpkg_here() {
 	run -0 dpkg-deb --field "$RELEASE"/*.deb Depends
 	says "libgit2"
 	says "zlib1g"
-	says "libmount1"
+	says "libseccomp2"
 	says ", git"
 	same "$(dpkg-deb --contents "$RELEASE"/*.deb | cut -d ' ' -f 1,2 | LC_ALL=C sort -u)" \
 		"$(printf '%s root/root\n' -rw-r--r-- -rwxr-xr-x drwxr-xr-x)"

@@ -69,8 +69,8 @@ ALLOCATOR char *widest_layer(const struct rootfs *rootfs, const char *path);
  */
 int show_directory(const struct rootfs *rootfs, int source, const char *path, int mountpoint);
 
-/* Mounts a new filesystem on the directory `mountpoint`. */
-int mount_filesystem(int mountpoint, const char *type, const char *options);
+/* Mounts a new filesystem on the directory `mountpoint`, with MS_NOSUID and `flags`. */
+int mount_filesystem(int mountpoint, const char *type, unsigned long flags, const char *options);
 /* Mounts the overlay for a MOUNT_TREE or MOUNT_VIEW. `empty` is an empty directory. */
 int mount_overlay(int mountpoint, const struct mount *mount, int empty);
 /* A detached copy of the mounts at and below `path`, with MOUNT_ATTR_* `attributes` added. */

@@ -42,6 +42,7 @@ int provision_open(struct provision *provision, struct workspace *workspace,
 	r = profiles_load(&provision->profiles, err);
 	if (r < 0)
 		return r;
+	workspace->settings->profiles = &provision->profiles;
 	r = profiles_choose(&provision->profiles, settings, command->len ? command->at[0] : "",
 			    &provision->profile, err);
 	if (r < 0)
@@ -58,6 +59,8 @@ void provision_release(struct provision *provision)
 		strings_release(&agent->links);
 	}
 	free(provision->agents.at);
+	if (provision->profiles.len)
+		provision->workspace->settings->profiles = NULL;
 	profiles_release(&provision->profiles);
 	tools_release(&provision->tools);
 	missing_free(provision->missing);

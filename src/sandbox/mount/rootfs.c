@@ -361,9 +361,9 @@ static int apply_kernel(struct rootfs *rootfs, const struct mount *mount)
 	if (mountpoint < 0)
 		return mountpoint;
 	if (mount->kind == MOUNT_PROC)
-		return mount_filesystem(mountpoint, "proc", "nosuid,nodev,noexec");
-	return mount_filesystem(mountpoint, "devpts",
-				"nosuid,noexec,newinstance,ptmxmode=0666,mode=0620");
+		return mount_filesystem(mountpoint, "proc", MS_NODEV | MS_NOEXEC, NULL);
+	return mount_filesystem(mountpoint, "devpts", MS_NOEXEC,
+				"newinstance,ptmxmode=0666,mode=0620");
 }
 
 static int (*const appliers[])(struct rootfs *rootfs, const struct mount *mount) = {
@@ -415,13 +415,13 @@ static int make_staging(struct rootfs *rootfs)
 	AUTO_FD int covered = open_path(AT_FDCWD, STAGING), mountpoint = -1;
 	uint64_t size = rootfs->size ?: scratch_size(NULL);
 	/* An empty file takes no room in a tmpfs, but about 1 KB of memory. */
-	AUTO_FREE char *options = format(
-		"nosuid,nodev,mode=0755,size=%" PRIu64 ",nr_inodes=%" PRIu64, size, size / 4096);
+	AUTO_FREE char *options =
+		format("mode=0755,size=%" PRIu64 ",nr_inodes=%" PRIu64, size, size / 4096);
 	int r;
 
 	if (covered < 0)
 		return covered;
-	r = mount_filesystem(covered, "tmpfs", options);
+	r = mount_filesystem(covered, "tmpfs", MS_NODEV, options);
 	if (r < 0)
 		return r;
 	rootfs->staging = open_path(AT_FDCWD, STAGING);
