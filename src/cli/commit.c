@@ -89,6 +89,7 @@ static void show_left_out(const struct commit *commit, FILE *out)
 	AUTO(report) report = { 0 };
 
 	report_build(&report, changeset, NULL, commit->selection, REPORT_UNSELECTED);
+	report.for_pull_request = commit->request && commit->request->for_pull_request;
 	report_print(&report, CHANGE_HELD, changeset->session->name, out);
 	report_print(&report, CHANGE_IGNORED, changeset->session->name, out);
 	report_print(&report, CHANGE_SKIPPED, changeset->session->name, out);
@@ -181,7 +182,11 @@ static void say_outcome(const struct commit *commit, const struct plan_options *
 	AUTO_FREE char *summary = summarize_commit(commit);
 	const char *name = commit->changeset->session->name;
 
-	say("committed '%s': %s", name, summary);
+	if (commit->history.branch && !commit->history.report.len && commit->of_other_branch.len)
+		say("the branch '%s' has the work of '%s' already", quote(commit->history.branch),
+		    name);
+	else
+		say("committed '%s': %s", name, summary);
 	report_history(&commit->history);
 	say_settled(commit, options);
 	say_stripped(commit);
@@ -294,7 +299,7 @@ static int commit_asking(struct workspace *workspace, const char *name,
 {
 	AUTO(session) session = { 0 };
 	AUTO(questions) questions = { 0 };
-	AUTO(merge_test) test = { .workspace = workspace };
+	AUTO(merge_test) test = MERGE_TEST_INIT(workspace);
 	int r = workspace_session(workspace, name, &session, err);
 
 	if (r < 0)

@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <signal.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 
 /* In the session's directory: the output of a failed test, and what the agent is to be told. */
 #define TEST_LOG "test.log"
@@ -100,21 +101,47 @@ static void interrupt_test(int number)
 		kill(test_process, SIGTERM);
 }
 
-/* A new process, since this one may hold an agent's keys, and its sandbox would get a copy. */
-static int execute(const struct merge_test *test, int log, struct error *err)
+/*
+ * A new program, since this one may hold an agent's keys, and its sandbox would get a copy. Unlike
+ * one of process_start(), it dies with us.
+ */
+static pid_t start_test(const struct merge_test *test, int log, struct error *err)
 {
-	static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
-	const struct sigaction action = { .sa_handler = interrupt_test };
-	struct sigaction saved[ARRAY_SIZE(signals)];
 	const struct workspace *workspace = test->workspace;
 	AUTO_FD int null = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	char program[PATH_MAX] = "";
 	const char *argv[] = { program,	  "-C", workspace->root,	   "exec", test->name, "--",
 			       "/bin/sh", "-c", workspace->settings->test, NULL };
-	int r;
+	pid_t parent = getpid(), pid;
+	sigset_t mask, all;
 
 	if (null < 0 || readlink("/proc/self/exe", program, sizeof(program) - 1) < 0)
 		return fail(err, errno, "cannot start the test");
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, &mask);
+	pid = or_errno(fork());
+	if (pid != 0) {
+		sigprocmask(SIG_SETMASK, &mask, NULL);
+		return pid < 0 ? fail(err, -pid, "cannot start the test") : pid;
+	}
+	for (int number = 1; number < NSIG; number++)
+		signal(number, SIG_DFL);
+	sigprocmask(SIG_UNBLOCK, &all, NULL);
+	restore_file_limit();
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
+	    dup2(null, STDIN_FILENO) >= 0 && dup2(log, STDOUT_FILENO) >= 0 &&
+	    dup2(log, STDERR_FILENO) >= 0)
+		execv(program, (char **)argv);
+	_exit(EXIT_FAILED);
+}
+
+static int execute(const struct merge_test *test, int log, struct error *err)
+{
+	static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
+	const struct sigaction action = { .sa_handler = interrupt_test };
+	struct sigaction saved[ARRAY_SIZE(signals)];
+	int r;
+
 	signal(SIGCHLD, SIG_DFL);
 	interruption = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
@@ -122,9 +149,7 @@ static int execute(const struct merge_test *test, int log, struct error *err)
 		if (saved[i].sa_handler != SIG_IGN)
 			sigaction(signals[i], &action, NULL);
 	}
-	r = test_process = process_start(&PROCESS(.argv = argv, .env = (const char *const *)environ,
-						  .in = null, .out = log, .errors = log),
-					 err);
+	r = test_process = start_test(test, log, err);
 	if (r > 0 && interruption)
 		kill(r, SIGTERM);
 	if (r > 0 && (r = process_wait(r)) < 0)
@@ -165,11 +190,13 @@ static int report_failure(struct workspace *workspace, const struct session *ses
 	add_tail(&tail, log, LINES_FOR_USER);
 	stop(err, "the test failed with status %d on the merged result; its output is in %s%s",
 	     status, quote(path), buffer_text(&tail));
-	buffer_format(&failure,
-		      "Your work could not be committed. Merged with the project's latest changes, "
-		      "it fails this command with status %d: %s\nThe test had none of the files "
-		      "that git ignores from this session. Make it pass. The output ended with:",
-		      status, command);
+	buffer_format(
+		&failure,
+		"Your work could not be committed. Merged with the project's latest changes, "
+		"it fails this command with status %d: %s\nOf the files that git ignores, the test "
+		"gets only your packages, and only if you have declared them in a file such as "
+		"package.json. Make it pass. The output ended with:",
+		status, command);
 	add_tail(&failure, log, LINES_FOR_AGENT);
 	if (!hand_to_agent(workspace, session, failure.data, err) && !session_is_running(session))
 		hint(err, "'session sync %s' gives it the merged result to mend", session->name);
@@ -187,8 +214,8 @@ int run_merge_test(struct merge_test *test, const struct session *session, struc
 	if (test->runs)
 		say("'%s' changed during the test, so it runs again", quote(test->moved));
 	else
-		say("testing '%s' on the merged result: %s", session->name,
-		    workspace->settings->test);
+		say("testing '%s' on the merged result%s: %s", session->name,
+		    test->has_packages ? ", with its packages" : "", workspace->settings->test);
 	unlinkat(session->dir, TEST_LOG, 0);
 	log = openat(session->dir, TEST_LOG, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
 	status = log < 0 ? fail(err, errno, "cannot create the log of the test") : 0;

@@ -49,6 +49,9 @@ static int lock_and_reread(struct repo_import *import, const struct history_impo
 	onto = refs_find(&import->project, repo_import_target(import));
 	if (refs_same_branch(&before, &import->project) && oid_equal(&onto, &import->onto))
 		return 0;
+	/* The new tip may have been tested, so it is not made again behind the caller's back. */
+	if (import->to_branch && !oid_equal(&onto, &import->onto))
+		return refuse(err, ESTALE, "the branch has just moved");
 	r = repo_import_choose_action(import, importer, err);
 	if (r < 0)
 		return r;

@@ -3,6 +3,7 @@
 #include "session/fs/entry.h"
 #include "session/ops/give-way.h"
 #include "session/sandbox/control.h"
+#include "session/sandbox/writable-system.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -70,6 +71,19 @@ static int duplicate_upper(struct project *project, const struct tree *tree, str
 		return fail(err, -r, "cannot copy the session's system");
 	stack_push(sealed, copy);
 	return 0;
+}
+
+int snapshot_copy_system(const struct session *from, struct session *to, struct error *err)
+{
+	const struct tree *system = session_tree(from, SYSTEM_TREE);
+	AUTO(stack) sealed = stack_copy(&system->own);
+	int r;
+
+	stack_remove(&sealed, tree_upper(system));
+	r = duplicate_upper(from->project, system, &sealed, err);
+	if (r < 0)
+		return r;
+	return session_add_tree(to, TREE_SYSTEM, system->name, system->path, NULL, &sealed, err);
 }
 
 /* Gives a stack that shows what the tree shows now, and that nothing will write to. */

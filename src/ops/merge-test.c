@@ -2,9 +2,31 @@
 
 #include "session/git/from.h"
 #include "session/merge/classify.h"
+#include "session/ops/checkpoint.h"
+#include "session/ops/packages.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
+
+#include <fnmatch.h>
+#include <sys/file.h>
+
+#define NAME_PREFIX "test-of-"
+/* In a test's session. The commit has it locked until it removes the session. */
+#define OWNER_FILE "test-owner"
+
+/* The names of files that declare a project's packages. */
+static const char *const manifests[] = {
+	"*.lock",	  "*.lockb",
+	"*-lock.*",	  "npm-shrinkwrap.json",
+	"package.json",	  "deno.json*",
+	"pyproject.toml", "setup.py",
+	"setup.cfg",	  "*requirements*.txt",
+	"Pipfile",	  "environment.y*ml",
+	"go.mod",	  "Cargo.toml",
+	"Gemfile",	  "composer.json",
+	"mix.exs",	  "pubspec.yaml",
+};
 
 static bool is_in_git_dir(const char *path)
 {
@@ -49,14 +71,95 @@ static int find_move(struct merge_test *test, const struct commit *commit,
 	return 0;
 }
 
+static bool changes_manifest(const struct commit *commit)
+{
+	list_each (change, &changeset_project_tree(commit->changeset)->changes) {
+		if (change->rebuildable || !selection_has(commit->selection, change))
+			continue;
+		for (size_t i = 0; i < ARRAY_SIZE(manifests); i++)
+			if (fnmatch(manifests[i], path_name(change->path), 0) == 0)
+				return true;
+	}
+	return false;
+}
+
+/* The directories of packages that the agent changed, where `result` has a place for them. */
+static void list_package_dirs(const struct changes *changes, const struct view *result,
+			      struct strings *dirs)
+{
+	list_each (change, changes) {
+		AUTO_FREE char *dir = NULL, *parent = NULL;
+		struct version place;
+
+		if (change->rebuildable != REBUILDABLE_PACKAGES ||
+		    (dirs->len && path_within(change->path, dirs->at[dirs->len - 1])))
+			continue;
+		dir = xstrndup(change->path, change->ignored_dir ?: strlen(change->path));
+		parent = path_parent(dir);
+		if (!*parent || (view_find(result, parent, &place) == 0 && S_ISDIR(place.mode)))
+			strings_adopt(dirs, take(&dir));
+	}
+}
+
+static bool is_in_dirs(struct change *change, void *context)
+{
+	const struct strings *dirs = context;
+
+	list_each (dir, dirs)
+		if (path_within(change->path, *dir))
+			return true;
+	return false;
+}
+
 /*
- * The result is the session's merge base too. So if a kill leaves the session behind, it has no
- * changes that could be committed by mistake. It is confined as the tested session is.
+ * The agent's packages stand in for the install that follows the commit. Each directory is taken
+ * whole, since a mix of two installs is neither. Work that declares no package gets none, or it
+ * would pass with one that nobody else will have.
  */
-static int create_session(struct merge_test *test, const struct session *tested,
+static int add_packages(struct merge_test *test, const struct commit *commit, struct stack *files,
+			struct error *err)
+{
+	const struct tree_changes *tree = changeset_project_tree(commit->changeset);
+	struct project *project = commit->changeset->project;
+	AUTO(changes) packages = { 0 };
+	AUTO(strings) dirs = { 0 };
+	AUTO(view) result = { 0 };
+	int r;
+
+	if (!changes_manifest(commit))
+		return 0;
+	r = stack_view(project, files, &result, err);
+	if (r < 0)
+		return r;
+	list_package_dirs(&tree->changes, &result, &dirs);
+	if (!dirs.len)
+		return 0;
+	r = changes_between(&packages, &result, &tree->own, err);
+	if (r < 0)
+		return r;
+	changes_filter(&packages, is_in_dirs, &dirs);
+	test->has_packages = true;
+	return changes_push_layer(&packages, NULL, KEEP_TIMES, project, files, err);
+}
+
+static int own_session(struct merge_test *test, const struct session *session, struct error *err)
+{
+	int r = test->owner = tree_open(session->dir, OWNER_FILE, O_RDWR | O_CREAT);
+
+	if (r >= 0)
+		r = lock_fd(test->owner, LOCK_EX);
+	return r < 0 ? fail(err, -r, "cannot lock the session '%s'", session->name) : 0;
+}
+
+/*
+ * The result is the session's merge base too, so it has no changes that could be committed by
+ * mistake. It is confined as the tested session is.
+ */
+static int create_session(struct merge_test *test, const struct commit *commit,
 			  const struct frozen *frozen, struct error *err)
 {
-	AUTO_FREE char *like = format("test-of-%.*s", SESSION_NAME_MAX / 2, tested->name);
+	const struct session *tested = commit->changeset->session;
+	AUTO_FREE char *like = format(NAME_PREFIX "%.*s", SESSION_NAME_MAX / 2, tested->name);
 	AUTO_FREE char *name = NULL;
 	AUTO(session) session = { 0 };
 	struct tree *tree;
@@ -76,8 +179,18 @@ static int create_session(struct merge_test *test, const struct session *tested,
 	stack_release(&tree->base);
 	stack_release(&tree->own);
 	tree->base = stack_copy(&test->files);
-	tree->own = stack_copy(&test->files);
+	test->has_packages = session_has_system(tested);
+	r = add_packages(test, commit, &tree->base, err);
+	if (r < 0)
+		return r;
+	tree->own = stack_copy(&tree->base);
 	r = stack_grow(session.project, &tree->own, err);
+	if (r < 0)
+		return r;
+	r = session_has_system(tested) ? snapshot_copy_system(tested, &session, err) : 0;
+	if (r < 0)
+		return r;
+	r = own_session(test, &session, err);
 	if (r < 0)
 		return r;
 	session_set_note(&session, NOTE_FLAGS, session_note(tested, NOTE_FLAGS));
@@ -127,7 +240,6 @@ static bool has_result(const struct commit *commit)
 int merge_test_check(struct commit *commit, void *context, struct error *err)
 {
 	struct merge_test *test = context;
-	const struct session *session = commit->changeset->session;
 	AUTO(frozen) frozen = { 0 };
 	AUTO(stack) files = { 0 };
 	int r;
@@ -149,7 +261,7 @@ int merge_test_check(struct commit *commit, void *context, struct error *err)
 	}
 	swap(&test->files, &files);
 	test->passed = false;
-	r = create_session(test, session, &frozen, err);
+	r = create_session(test, commit, &frozen, err);
 	if (r < 0)
 		return r;
 	return refuse(err, EINPROGRESS, "the merged result has not been tested");
@@ -163,13 +275,41 @@ int merge_test_end(struct merge_test *test, bool passed, struct error *err)
 
 	test->runs++;
 	test->passed = passed;
+	close_fd(&test->owner);
 	if (r < 0 || !session_exists(project, name) || session_name_is_running(project, name))
 		return r;
 	return session_purge(project, name, err);
 }
 
+static bool is_abandoned(const struct project *project, const char *name)
+{
+	AUTO_FREE char *path = path_join(name, OWNER_FILE);
+	AUTO_FD int owner = tree_open(project->sessions, path, O_RDONLY);
+
+	return owner >= 0 && lock_fd(owner, LOCK_SH | LOCK_NB) == 0 &&
+	       !session_name_is_running(project, name);
+}
+
+void merge_test_remove_abandoned(struct project *project)
+{
+	AUTO(strings) names = { 0 };
+
+	tree_list_path(project->sessions, "", &names);
+	list_each (name, &names) {
+		AUTO(error) later = { 0 };
+
+		/* Under the lock it is asked again, since the name may be another test's by then.
+		 */
+		if (skip_prefix(*name, NAME_PREFIX) && is_abandoned(project, *name) &&
+		    project_lock_and_recover(project, &later) == 0 && is_abandoned(project, *name))
+			session_purge(project, *name, &later);
+	}
+	project_unlock(project);
+}
+
 void merge_test_release(struct merge_test *test)
 {
+	close_fd(&test->owner);
 	free(test->name);
 	free(test->moved);
 	stack_release(&test->files);

@@ -2,6 +2,7 @@
 
 #include "session/git/repository.h"
 #include "session/journal/journal.h"
+#include "session/ops/merge-test.h"
 #include "session/store/trash.h"
 #include "session/util/environment.h"
 #include "session/util/notice.h"
@@ -120,8 +121,11 @@ int workspace_open(struct workspace *workspace, struct error *err)
 				!strings_contain(&known, workspace->root)))
 		return fail(err, ENOENT, "cannot change to '%s'", quote(workspace->root));
 	r = project_open(&workspace->project, &workspace->store, workspace->root, err);
-	if (r < 0 || !journal_exists(&workspace->project))
+	if (r < 0)
 		return r;
+	merge_test_remove_abandoned(&workspace->project);
+	if (!journal_exists(&workspace->project))
+		return 0;
 	r = project_lock_and_recover(&workspace->project, err);
 	project_unlock(&workspace->project);
 	return r;

@@ -89,6 +89,26 @@ forget_bases() {
 	SESSION_TEST_STRIDE=${SESSION_TEST_STRIDE:-97} sweep kill more check session pr s
 }
 
+@test "a commit with a test, which lands whole or not at all, and only if it passes" {
+	scene
+	no_test_is_left() { ! session list | grep test-of; }
+	check() {
+		eventually no_test_is_left
+		if [ -e added ]; then
+			same "$(head -1 dir/merged) $(echo *)" 'agent added dir'
+			session undo
+		fi
+		same "$(git status --short)" ''
+		work_is_whole
+	}
+	never() {
+		[ ! -e added ]
+		check
+	}
+	SESSION_TEST_STRIDE=${SESSION_TEST_STRIDE:-41} both true check session commit s --test 'grep -q agent dir/merged'
+	SESSION_TEST_STRIDE=${SESSION_TEST_STRIDE:-41} sweep full true never session commit s --test false
+}
+
 @test "a resumed run" {
 	scene
 	both true work_is_whole session run -n s -- true

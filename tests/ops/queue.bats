@@ -154,6 +154,55 @@ commit_ends_with() {
 	[ ! -e new ]
 }
 
+@test "a kill ends the test too, and the next command removes its session" {
+	only_s() { [ "$(names)" = s ]; }
+	agent s 'touch new'
+	session run -n test-of-mine --keep true
+	held_test s
+	kill -9 "$COMMIT"
+	commit_ends_with 137
+	session discard test-of-mine
+	eventually only_s
+	[ ! -e new ]
+}
+
+@test "the test gets the agent's packages, whole, if the work declares any" {
+	echo node_modules >>.gitignore
+	git commit -qam ignore
+	mkdir -p node_modules/old
+	agent s 'mkdir node_modules/new; echo new >node_modules/new/index.js; touch uses-new agent.log'
+	mkdir node_modules/users
+	run -1 session commit s --test 'cat node_modules/new/index.js'
+	lacks 'with its packages'
+	agent s 'echo new >package.json'
+	run -0 session commit s --test 'cat node_modules/new/index.js && [ ! -e agent.log ] &&
+		[ "$(ls node_modules | xargs)" = "new old" ]'
+	says 'with its packages'
+	same "$(echo node_modules/*)" 'node_modules/old node_modules/users'
+}
+
+@test "a branch that moves just before the commit is tested again" {
+	agent s 'touch new'
+	git switch -qc theirs
+	git commit -q --allow-empty -m empty
+	touch breaks
+	git add breaks
+	git commit -qm breaks
+	git switch -q main
+	git branch all theirs~
+	# The commit holds the index from the moment that its test is accepted.
+	mkdir ~/bin
+	cat >~/bin/git <<-EOF
+		#!/bin/sh
+		[ ! -L "$PROJECT/.git/index.lock" ] || cp "$PROJECT"/.git/refs/heads/theirs "$PROJECT"/.git/refs/heads/all
+		exec $(command -v git) "\$@"
+	EOF
+	chmod +x ~/bin/git
+	PATH=~/bin:$PATH run -1 session commit s --branch all --test '[ ! -e breaks ]'
+	says "'breaks' changed during the test"
+	same "$(git rev-parse all)" "$(git rev-parse theirs)"
+}
+
 @test "a failure goes to the agent once, with the merged result and the latest output" {
 	fake_agent
 	session run -n s ai -p '!echo old >>uses'

@@ -221,7 +221,7 @@ static int report_stop(struct workspace *workspace, struct error *err)
 static int test_and_commit(struct review *review, const struct strings *allowed, struct error *err)
 {
 	struct workspace *workspace = review->workspace;
-	AUTO(merge_test) test = { .workspace = workspace };
+	AUTO(merge_test) test = MERGE_TEST_INIT(workspace);
 
 	for (;;) {
 		int r = lock_and_check_base(workspace, review, err);
