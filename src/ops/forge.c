@@ -248,6 +248,7 @@ static bool is_on_path(const char *name)
 int pr_open(struct pr *pr, struct error *err)
 {
 	const struct forge *known = NULL;
+	AUTO(buffer) failures = { 0 };
 	AUTO(site) site = { 0 };
 	int r = 0;
 
@@ -263,11 +264,15 @@ int pr_open(struct pr *pr, struct error *err)
 		r = open_with(pr, &site, forge, err);
 		if (r == 0)
 			return 0;
+		buffer_format(&failures, "%s%s", failures.len ? "\n" : "", err->message);
 	}
 	pr->url = known ? form_url(pr, &site, known) : url_in_reply(pr);
 	if (r < 0 && !known && pr->url) {
 		error_release(err);
 		return 0;
 	}
-	return r < 0 ? wrap(err, "cannot open a pull request for '%s'", quote(pr->branch)) : 0;
+	if (r == 0)
+		return 0;
+	return refuse(err, -r, "cannot open a pull request for '%s': %s", quote(pr->branch),
+		      failures.data);
 }

@@ -122,6 +122,34 @@ static char *choose_remote(const struct pr *pr)
 	return xstrdup(usual_remote(pr));
 }
 
+static char *tip_of(const struct pr *pr, const char *ref)
+{
+	AUTO(buffer) tip = { 0 };
+	AUTO(error) missing = { 0 };
+
+	git_run(&pr->git, GIT_IO(.output = &tip), &missing, "show-ref", "--verify", ref);
+	return xstrdup(buffer_text(&tip));
+}
+
+/* Git refuses all but a fast-forward, and a branch that is checked out. The push then says why. */
+bool pr_catch_up(const struct pr *pr, const char *branch)
+{
+	AUTO_FREE char *remote = setting(pr, branch, "remote");
+	AUTO_FREE char *upstream = setting(pr, branch, "merge");
+	AUTO_FREE char *ref = format(BRANCHES "%s", branch);
+	AUTO_FREE char *refspec = format("%s:%s", ref, ref);
+	AUTO_FREE char *before = NULL, *after = NULL;
+	AUTO(error) refused = { 0 };
+
+	if (!remote || !upstream || !streq(upstream, ref))
+		return false;
+	before = tip_of(pr, ref);
+	git_run(&pr->git, GIT_IO(), &refused, "fetch", "--no-tags", "--no-write-fetch-head",
+		"--no-auto-maintenance", "--recurse-submodules=no", "--", remote, refspec);
+	after = tip_of(pr, ref);
+	return !streq(before, after);
+}
+
 static int read_commits(struct pr *pr, const char *ref, struct error *err)
 {
 	AUTO(buffer) range = { 0 }, count = { 0 };
@@ -153,10 +181,9 @@ static int push_large_files(const struct pr *pr, const struct repository *reposi
 	return git_run(&pr->git, GIT_IO(), err, "lfs", "push", pr->remote, ref);
 }
 
-int pr_push(struct pr *pr, const struct workspace *workspace, const char *branch, struct error *err)
+int pr_prepare(struct pr *pr, const char *branch, struct error *err)
 {
 	AUTO_FREE char *ref = format(BRANCHES "%s", branch ?: "");
-	AUTO_FREE char *refspec = format("%s:%s", ref, ref);
 	AUTO_FREE char *upstream = NULL;
 	int r = branch ? read_commits(pr, ref, err) : 0;
 
@@ -171,11 +198,30 @@ int pr_push(struct pr *pr, const struct workspace *workspace, const char *branch
 	pr->was_pushed = upstream || has_remote_branch(pr, pr->remote, branch);
 	if (pr->base && streq(pr->base, branch))
 		free(take(&pr->base));
-	r = push_large_files(pr, workspace->repository, ref, err);
+	return 0;
+}
+
+int pr_push(struct pr *pr, const struct workspace *workspace, struct error *err)
+{
+	const char *branch = pr->branch;
+	AUTO_FREE char *ref = format(BRANCHES "%s", branch);
+	AUTO_FREE char *refspec = format("%s:%s", ref, ref);
+	int r = push_large_files(pr, workspace->repository, ref, err);
+
 	if (r >= 0)
 		r = git_run(&pr->git, GIT_IO(.errors = &pr->reply), err, "push", "--set-upstream",
 			    "--no-follow-tags", "--recurse-submodules=no", "--", pr->remote,
 			    refspec);
+	/* Git translates neither of these. */
+	pr->is_behind = r < 0 && strstr(buffer_text(&pr->reply), "! [rejected]");
+	pr->was_current = r >= 0 && strstr(buffer_text(&pr->reply), "Everything up-to-date");
+	if (pr->is_behind) {
+		stop(err,
+		     "'%s' has a branch '%s' with commits that yours lacks, so nothing was pushed",
+		     quote(pr->remote), quote(branch));
+		return hint(err,
+			    "merge them into your branch with git, or name another with --branch");
+	}
 	if (r < 0)
 		return wrap(err, "cannot push '%s' to '%s'", quote(branch), quote(pr->remote));
 	return 0;

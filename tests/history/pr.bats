@@ -5,6 +5,7 @@
 load ../lib/common
 load ../lib/git
 load ../lib/forge
+load ../lib/screen
 
 URL=https://github.example/team/project/pull/7
 
@@ -88,9 +89,44 @@ without_forges() {
 	agent s 'echo agent >c'
 	agent t 'echo agent >c'
 	mock_forge gh $URL
-	run -125 session pr t --branch s
+	run -1 session pr t --branch s
+	says 'commits that yours lacks'
+	lacks 'tries again'
 	session pr s -m mine
 	same "$(remote_subjects s)|$(remote_subjects s-2)" 'theirs start|mine start'
+}
+
+@test "it builds on what others have pushed to the request, and on what an undo left there" {
+	two_files
+	with_remote
+	mock_forge gh $URL
+	agent s 'echo agent >c'
+	session pr s -m first
+	run -0 session pr s
+	says "has the work of 's' already"
+	says 'is up to date'
+	lacks pushed
+	git clone -qb s "$REMOTE" ../bot
+	(cd ../bot && user_commits a 1 bot && git push -q)
+	agent s 'echo more >>c'
+	session pr s -m second
+	session undo
+	agent s 'echo last >>c'
+	session pr s -m third
+	same "$(remote_subjects s)" 'third second bot first start'
+	same "$(git -C "$REMOTE" show s:c | xargs) $(git -C "$REMOTE" show s:a | head -1)" 'agent more last bot'
+}
+
+@test "held changes are offered for the same request, and each forge's failure is shown" {
+	two_files
+	with_remote https://code.example/team/project.git
+	mock_forge gh $URL
+	mock_forge glab $URL
+	touch "$HOME/logged-out"
+	agent s 'echo agent | tee c >.envrc'
+	run -125 session pr s
+	says "'session pr s --allow .envrc'"
+	same "$(grep -c 'not logged in' <<<"$output")" 2
 }
 
 @test "no hook and no other file of the project runs" {
@@ -132,6 +168,21 @@ without_forges() {
 	says 'https://github.example/team/project/compare/main...fix%231?expand=1'
 	says 'builds on 1 commit of yours that you had not pushed'
 	lacks hunter2
+}
+
+@test "on a terminal it asks before it publishes the user's own commits" {
+	two_files
+	with_remote
+	mock_forge gh $URL
+	user_commits a 1 unpushed
+	agent s 'echo agent >c'
+	screen_start 'session pr s -m work; echo "first: $?"; git ls-remote origin s | wc -l; session pr s'
+	screen_shows 'Push the branch all the same'
+	screen_keys Enter
+	screen_shows $'first: 1\n0\n'
+	screen_keys y Enter
+	screen_shows 'ended: 0'
+	same "$(remote_subjects s)" 'work unpushed start'
 }
 
 @test "large files are pushed, though their hook is off" {
