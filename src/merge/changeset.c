@@ -92,10 +92,10 @@ void changeset_release(struct changeset *changeset)
 	*changeset = (struct changeset){ 0 };
 }
 
-/* `paths` is sorted, so this costs a search for each directory above the path. */
-static bool is_named(const struct tree_changes *tree, const char *path, const struct strings *paths)
+/* This costs a search for each directory above the path. */
+bool paths_cover(const struct strings *paths, const char *root, const char *path)
 {
-	AUTO_FREE char *whole = paths->len ? path_join(tree->tree->path, path) : NULL;
+	AUTO_FREE char *whole = paths->len ? path_join(root, path) : NULL;
 
 	for (char *slash; whole && (slash = strrchr(whole, '/')); *slash = '\0')
 		if (strings_search(paths, whole))
@@ -106,8 +106,8 @@ static bool is_named(const struct tree_changes *tree, const char *path, const st
 static bool any_names(const struct tree_changes *tree, const struct change *change,
 		      const struct strings *paths)
 {
-	return is_named(tree, change->path, paths) ||
-	       (change->renamed && is_named(tree, change->renamed->path, paths));
+	return paths_cover(paths, tree->tree->path, change->path) ||
+	       (change->renamed && paths_cover(paths, tree->tree->path, change->renamed->path));
 }
 
 bool changeset_matches(const struct tree_changes *tree, const struct change *change,

@@ -80,6 +80,16 @@ left_in_session() {
 	same "$(session diff s --name-only | xargs)" "src/a.h top"
 }
 
+@test "paths can be left out of a diff and a review, as in git" {
+	agent s 'mkdir -p src/gen; touch src/a.c src/a.lock src/gen/b.c top'
+	same "$(session diff s --name-only --no-color -- ':!*.lock' :^src/gen | xargs)" "src/a.c top"
+	same "$(cd / && session -C "$PROJECT" diff s --name-only -- src ':(exclude)*.c')" src/a.lock
+	run -0 session diff s --exit-code -- ':!.'
+	same "$output" "session: no change is left to show"
+	printf 'a\nc\n' | session review s -- src ':!src/gen'
+	same "$(session diff s --name-only | xargs)" "src/gen/b.c top"
+}
+
 @test "answers outlast a quit, but not a change to what they were about" {
 	three_hunks
 	agent s 'echo one >b; echo one >c; echo one >.envrc'

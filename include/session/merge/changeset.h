@@ -80,6 +80,8 @@ bool changeset_has_scratch(const struct changeset *changeset);
 bool changeset_is_empty(const struct changeset *changeset);
 void changeset_release(struct changeset *changeset);
 
+/* Whether `path`, below `root`, is at or below one of `paths`, which are absolute and sorted. */
+bool paths_cover(const struct strings *paths, const char *root, const char *path);
 /* Whether `paths` is empty or names the change, or the other half of its rename. */
 bool changeset_matches(const struct tree_changes *tree, const struct change *change,
 		       const struct strings *paths);

@@ -1,6 +1,7 @@
 #include "cli/view/diff.h"
 #include "cli/command.h"
 #include "cli/term/output.h"
+#include "cli/view/pathspec.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -48,7 +49,8 @@ static int cmd_diff(struct workspace *workspace, const struct arguments *args, s
 
 	if (r < 0)
 		return r;
-	r = read_color(&options, arg_value(args, "color"), err);
+	r = read_color(&options, arg_given(args, "no-color") ? "never" : arg_value(args, "color"),
+		       err);
 	if (r < 0)
 		return r;
 	r = read_context(&options, arg_value(args, "unified"), err);
@@ -69,7 +71,7 @@ static int cmd_diff(struct workspace *workspace, const struct arguments *args, s
 	r = workspace_find(workspace, err);
 	if (r < 0)
 		return r;
-	workspace_paths(workspace, &args->trailing, &options.paths);
+	pathspec_parse(workspace, &args->trailing, &options.paths);
 	r = diff_show(workspace, arg_name(args, options.other ? 1 : 0), &options, err);
 	return r > 0 ? arg_given(args, "exit-code") : r;
 }
@@ -87,6 +89,7 @@ static const struct command_option options[] = {
 	{ "ignored", 0, NULL, "show git-ignored files as the others are shown" },
 	{ "text", 'a', NULL, "show files that look binary as text" },
 	{ "color", 0, "always|never|auto", "when to use colour; auto means on a terminal" },
+	{ "no-color", 0, NULL, "the same as --color never" },
 	{ "exit-code", 0, NULL, "exit with 1 if anything differs" },
 	{ 0 },
 };

@@ -1,5 +1,6 @@
 #include "cli/review/review.h"
 #include "cli/command.h"
+#include "cli/view/pathspec.h"
 
 static int cmd_review(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
@@ -8,7 +9,7 @@ static int cmd_review(struct workspace *workspace, const struct arguments *args,
 
 	if (r < 0)
 		return r;
-	workspace_paths(workspace, &args->trailing, &paths);
+	pathspec_parse(workspace, &args->trailing, &paths);
 	return review_paths(workspace, arg_name(args, 0), &paths, err);
 }
 

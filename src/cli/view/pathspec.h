@@ -2,6 +2,11 @@
 #pragma once
 
 #include "session/history/history.h"
+#include "session/ops/workspace.h"
+
+/* Makes the words of a command line absolute. As in git, ":!PATH" leaves that path out. */
+void pathspec_parse(const struct workspace *workspace, const struct strings *words,
+		    struct strings *given);
 
 /*
  * Fills `paths` with the absolute paths in `given` and with each changed path that one of them
