@@ -423,6 +423,7 @@ projects/KEY/          KEY is a UUID made from the project's path
     activity           what the agent of such a run is doing
     output.log         the output of a detached run
     test.log           the output of a test that failed
+    test-owner         in a test's session: locked by its commit
     failure            what the queue has added to the agent's next prompt
     review/HASH        a review's answers about one path
     failed             a detached run's --commit or --rm failed
@@ -668,7 +669,9 @@ commit is planned again after the test, and the two results are compared.
 *merge_test_check*() in _src/ops/merge-test.c_ runs between steps 5 and 6 of a commit. It freezes the
 project, and puts the plan's edits on top as one layer. Unless that view has just passed, it saves the
 view as a new session and returns *-EINPROGRESS*. *run_merge_test*() in _src/cli/queue.c_ then
-releases the lock and runs *session exec* there. The commit starts again at step 2.
+releases the lock and runs *session exec* there. The commit starts again at step 2. The test dies
+with the commit, which has _test-owner_ in the test's session locked. If a kill leaves that file
+unlocked, the next command removes the session.
 
 ## Locks
 

@@ -160,8 +160,8 @@ An agent's text cannot drive the dashboard's terminal (cli/top.bats, run/notify.
 	the session or the whole host before it acts. The hook *notify* escapes markup in a question.
 
 A commit's test runs in a sandbox, on the bytes that land (ops/queue.bats)
-	Nothing that the test writes reaches the project. The agent can edit the tests themselves, so
-	a pass is no substitute for a review.
+	Nothing that the test writes reaches the project. The agent can edit the tests themselves, and
+	the packages that they get from it, so a pass is no substitute for a review.
 
 A commit stays inside the project (merge/merge.bats, journal/apply.bats)
 	Nothing is written through a symlink. Setuid bits, FIFOs and sockets are not applied.

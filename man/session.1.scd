@@ -541,8 +541,9 @@ In a pipe, the patch is byte-exact and *git apply* accepts it. The patch include
 terminal, the patch is coloured and paged, and control characters and invisible characters are
 escaped.
 
-A _PATH_ may be a glob, in which *\** also matches a slash: *session diff fix -- '\*.c'*. If a _PATH_
-matches no change, *diff* says so on standard error.
+A _PATH_ may be a glob, in which *\** also matches a slash: *session diff fix -- '\*.c'*. As in git,
+*:!*_PATH_ leaves a path out: *session diff fix -- ':!\*.lock'*. If a _PATH_ matches no change, *diff*
+says so on standard error.
 
 With two names, as in *session diff try-1 try-2*, the patch leads from the files of the first
 session to those of the second. Git commits and worktrees are not compared. If the sessions began
@@ -551,7 +552,7 @@ with different versions of the project, a note says so.
 *--since* _CHECKPOINT_
 	Shows only how the session's files have changed since that checkpoint.
 
-*--stat*, *--numstat*, *--name-status*, *--name-only*, *-U*, *--unified* _LINES_, *--exit-code*, *-a*, *--text*, *--color* *always*|*never*|*auto*
+*--stat*, *--numstat*, *--name-status*, *--name-only*, *-U*, *--unified* _LINES_, *--exit-code*, *-a*, *--text*, *--color* *always*|*never*|*auto*, *--no-color*
 	As in *git-diff*(1).
 
 *-w*, *--ignore-all-space*
@@ -723,6 +724,13 @@ no hook, not even _pre-push_, since hooks often run the project's files; *git lf
 directly. If the push fails, the branch and the session keep the work, and the same command tries
 again. *undo* takes back the branch, but not the push.
 
+If the work builds on git commits of yours that no remote has, *pr* says so, and on a terminal asks
+before it pushes them.
+
+A later *pr* first fetches its branch, and puts the new work on top of what the remote has. So a
+reviewer's suggestion or a bot's git commit stays in the request, though the session does not get it.
+If both sides have new git commits, or you have the branch checked out, merge them with git first.
+
 *gh* opens the request on GitHub, and *glab* on GitLab. For a host with neither word in its name,
 both are tried. If the program is not on your *PATH*, *pr* prints the URL of the page that opens
 a request.
@@ -835,12 +843,18 @@ commit is one *undo*. The setting *test* gives a command for every commit, inclu
 
 The command runs through */bin/sh* in the project's top directory, with no input, and with the
 mounts, network and limits of the session's last run. It sees your uncommitted edits, packages and
-build output. It sees nothing that the commit leaves out: no held change, no package that the agent
-installed, and not the session's home. So if agents add dependencies, use a command such as
-*npm ci && npm test*. To git, the session's work looks uncommitted. Work that goes to a branch is tested
+build output. It sees no held change, none of the agent's build output, and not the session's home.
+To git, the session's work looks uncommitted. Work that goes to a branch is tested
 in a clean checkout of the branch's new commit instead. Nothing that the test writes is kept, and a
 commit that changes no file is not tested. While the test runs, *list* shows its session as
-*test-of-*_NAME_. If *commit* is killed outright, that session stays until you discard it.
+*test-of-*_NAME_.
+
+If the work changes a file that declares packages, such as _package.json_, _pyproject.toml_ or a lock
+file, the test gets the agent's _node\_modules_, _.venv_ and the like in place of yours. Other work is
+tested with your packages, so it fails if it needs one that it has not declared. The test always gets
+what the agent installed with *sudo*. None of these packages lands, so a later session of the queue
+is tested without them until you have installed them. A command such as *npm ci && npm test* depends
+on nobody's packages.
 
 You and other agents can go on working during a test. If the merged result has changed when the
 test ends, the test runs again, and after three runs the commit stops. Changes to files that git

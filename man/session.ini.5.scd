@@ -382,7 +382,7 @@ Three ready-made hooks are installed in _PREFIX/share/session/hooks_:
 *test-before-commit* _COMMAND_...
 	A *pre-commit* hook that runs your tests. It runs them in a synced fork of the session, so
 	that they see the merged result, and nothing that they write is committed. Unlike the setting
-	*test*, it gives them the agent's packages and held changes, and does not notice if the
+	*test*, it gives them all of the agent's ignored files and held changes, and does not notice if the
 	project changes meanwhile.
 
 *refuse-secrets*

@@ -610,6 +610,15 @@ name"'
 	grep -x -e --draft "$HOME/gh.log"
 }
 
+@test "a held change that a pull request lacks" {
+	with_remote
+	mock_forge gh https://github.example/team/project/pull/1
+	agent s 'touch new .envrc'
+	run -0 session pr s
+	follow 'session pr %s'
+	git -C "$REMOTE" cat-file -e s:.envrc
+}
+
 @test "an unfinished merge in the session" {
 	agent s 'git switch -qc side; echo side >notes; git commit -qam side
 		git switch -q main; echo main >notes; git commit -qam main; ! git merge side'

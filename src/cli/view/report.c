@@ -292,7 +292,8 @@ static char *command_for_held(const struct report *report, const char *session)
 	strings_sort(&dirs);
 	if (dirs.len > PATHS_IN_HINT)
 		return format("session review %s", session);
-	buffer_format(&command, "session commit %s", session);
+	buffer_format(&command, report->for_pull_request ? "session pr %s" : "session commit %s",
+		      session);
 	list_each (path, paths.len > PATHS_IN_HINT ? &dirs : &paths) {
 		buffer_add_text(&command, " --allow ");
 		add_path_argument(&command, *path);

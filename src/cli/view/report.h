@@ -32,7 +32,8 @@ struct row {
 };
 
 struct report {
-	LIST_OF(struct row); /* by tree, then by path */
+	LIST_OF(struct row);   /* by tree, then by path */
+	bool for_pull_request; /* held changes are applied with `pr` */
 };
 
 enum report_scope {
