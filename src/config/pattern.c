@@ -202,14 +202,25 @@ void patterns_release(struct patterns *patterns)
 	*patterns = (struct patterns){ 0 };
 }
 
+/* Most patterns fail at their first byte, and every path of a project is tried on all of them. */
+static bool starts_otherwise(const char *glob, const char *text)
+{
+	bool is_literal = *glob != '*' && *glob != '?' && *glob != '[' && *glob != '\\';
+
+	/* The bit for a letter's case is left to the full match. */
+	return is_literal && (*glob ^ *text) & ~('a' ^ 'A');
+}
+
 const struct pattern *patterns_find(const struct patterns *patterns, const char *path, bool is_dir)
 {
 	const char *name = path_name(path);
 
 	list_each_reverse (pattern, patterns) {
-		if (pattern->dir_only && !is_dir)
+		const char *text = pattern->anchored ? path : name;
+
+		if ((pattern->dir_only && !is_dir) || starts_otherwise(pattern->glob, text))
 			continue;
-		if (match_path(pattern->glob, pattern->anchored ? path : name, patterns->fold_case))
+		if (match_path(pattern->glob, text, patterns->fold_case))
 			return pattern;
 	}
 	return NULL;
