@@ -116,6 +116,14 @@ listen_at() {
 	same "$(unshare -rm sh -ec "$with_opt" - sh -c "$script" | xargs)" "one two three ok ok ok"
 }
 
+@test "so is one whose name has blanks, a newline and a backslash" {
+	export ODD=$'a b\t\n\\040'
+	mkdir -p "../opt/$ODD/mounted" ../volume
+	echo whole >../volume/file
+	with_opt='mount --bind ../opt /opt; mount --bind ../volume "/opt/$ODD/mounted"; exec "$@"'
+	same "$(unshare -rm sh -ec "$with_opt" - session run --net none -- cat "/opt/$ODD/mounted/file")" whole
+}
+
 @test "the environment is allow-listed" {
 	export MADE_UP_TOKEN=hunter2
 	run -0 inside env --env MADE_UP_TOKEN
