@@ -21,6 +21,7 @@ class Terminal:
             termios.tcsetwinsize(0, (50, 120))
             os.chdir(cwd)
             os.execvpe(command[0], command, {**os.environ, "TERM": "xterm"})
+        os.set_inheritable(self.fd, False)
 
     def read(self, patience: float) -> bytes:
         return os.read(self.fd, 65536) if select.select([self.fd], [], [], patience)[0] else b""
