@@ -128,24 +128,45 @@ int direct_mounts(struct direct *direct, struct workspace *workspace, struct mou
 	return 0;
 }
 
+static const char *shown_path(const char *path, const struct workspace *workspace)
+{
+	return quote(path_within(path, workspace->root) ?: path);
+}
+
+static void report_if_changed(const struct direct *direct, const struct workspace *workspace,
+			      const char *path)
+{
+	struct stat st;
+
+	if (lstat(path, &st) == 0 && to_nanoseconds(st.st_ctim) > direct->began)
+		say("'%s' has changed, and can make the host run code: read it before you go on",
+		    shown_path(path, workspace));
+}
+
+/*
+ * A mount holds a path in place only in its own namespace. From a nested one that has dropped the
+ * mount, the agent can rename or replace it. To forbid that would break the agents' own sandboxes.
+ */
 void direct_report(const struct direct *direct, const struct workspace *workspace)
 {
 	AUTO(direct) now = { 0 };
 	AUTO(error) err = { 0 };
+	struct stat st;
 
 	if (find_held(&now, workspace, direct->policy, &err) < 0)
 		say_error(&err);
 	list_each (path, &now.held)
-		if (!strings_contain(&direct->held, *path))
+		if (strings_contain(&direct->held, *path))
+			report_if_changed(direct, workspace, *path);
+		else
 			say("'%s' is new, and can make the host run code: read it before you go on",
-			    quote(path_within(*path, workspace->root) ?: *path));
-	list_each (path, &now.by_content) {
-		struct stat st;
-
-		if (lstat(*path, &st) == 0 && to_nanoseconds(st.st_ctim) > direct->began)
-			say("'%s' has changed, and can make the host run code: read it before you go on",
-			    quote(path_within(*path, workspace->root)));
-	}
+			    shown_path(*path, workspace));
+	list_each (path, &now.by_content)
+		report_if_changed(direct, workspace, *path);
+	list_each (path, &direct->hidden)
+		if (lstat(*path, &st) < 0 || to_nanoseconds(st.st_ctim) > direct->began)
+			say("the hidden '%s' was moved or changed during the run: under another name, the next run can read it",
+			    shown_path(*path, workspace));
 }
 
 void direct_release(struct direct *direct)

@@ -335,6 +335,21 @@ pause_open() {
 	[ -e app/plain ]
 }
 
+@test "--direct reports what was replaced from a namespace without its mounts" {
+	echo users | tee .envrc .env
+	git_project
+	mkdir -p ~/.config/session
+	echo 'hide = .env' >~/.config/session/config.ini
+	cp "$BATS_TEST_DIRNAME/../lib/unmounted.py" .
+	run -0 session run --direct -- git commit -q --allow-empty -m work
+	lacks changed
+	run -0 session run --direct -- sh -ec 'python3 unmounted.py . .env moved
+		python3 unmounted.py .git config old; cp .git/old .git/config'
+	says "'.git/config' has changed"
+	says "the hidden '.env' was moved"
+	lacks .envrc
+}
+
 @test "--direct reports new held paths" {
 	git_project
 	run -0 session run --direct -- sh -c 'touch plain .envrc; echo . >.git/commondir'
