@@ -4,6 +4,8 @@
 #include "session/util/text.h"
 
 #define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyz0123456789"
+/* All of Debian has a third as many. A list that an agent made could cost gigabytes without it. */
+#define PACKAGE_LIMIT 200000
 
 struct package {
 	char *key; /* NAME:ARCHITECTURE */
@@ -52,7 +54,8 @@ static struct packages parse(const char *text)
 {
 	struct packages packages = { 0 };
 
-	for (char *paragraph; (paragraph = next_part(&text, "\n\n"));) {
+	for (char *paragraph;
+	     packages.len < PACKAGE_LIMIT && (paragraph = next_part(&text, "\n\n"));) {
 		AUTO_FREE char *name = field(paragraph, "Package");
 		AUTO_FREE char *architecture = field(paragraph, "Architecture");
 
@@ -146,14 +149,18 @@ static void add_without_comments(const char *text, bool deb822, struct buffer *o
 	}
 }
 
-/* Only addresses are judged, since a public key in "Signed-By" looks like a secret one. */
+/*
+ * Only addresses are judged, since a public key in "Signed-By" looks like a secret one. Those for
+ * ssh have no slashes before the login, and a path may have ";NAME=VALUE".
+ */
 static bool has_credential(const char *source)
 {
 	AUTO_FREE char *words = xstrdup(source);
 	AUTO(buffer) unused = { 0 };
 
 	for (char *rest = words, *word; (word = strsep(&rest, " \t\n"));)
-		if (strstr(word, "://") && add_mirror(word, &unused))
+		if ((strchr(word, ':') && strpbrk(word, "@;")) ||
+		    (strstr(word, "://") && add_mirror(word, &unused)))
 			return true;
 	return false;
 }
@@ -167,4 +174,14 @@ void apt_add_public_sources(const char *text, bool deb822, struct buffer *out)
 	for (char *source; (source = next_part(&text, deb822 ? "\n\n" : "\n")); free(source))
 		if (!has_credential(source))
 			buffer_format(out, "%s%s", source + 1, deb822 ? "\n" : "");
+}
+
+/* In binary form, the first byte names the packet: a public key, in each of its encodings. */
+bool apt_is_public_keyring(const struct buffer *content)
+{
+	const char *text = buffer_text(content);
+
+	if (strstr(text, "-----BEGIN PGP PUBLIC KEY BLOCK-----"))
+		return !strstr(text, "PRIVATE KEY");
+	return *text && strchr("\x98\x99\x9a\xc6", *text);
 }

@@ -2,6 +2,8 @@
 
 #include "session/config/debian.h"
 
+#include <string.h>
+
 #define PACKAGE(name, version)                                                                  \
 	"Package: " name "\nStatus: install ok installed\nArchitecture: all\nVersion: " version \
 	"\n\n"
@@ -46,9 +48,27 @@ TEST(a_source_with_a_credential_is_left_out_whole)
 		true, &kept);
 	apt_add_public_sources("deb http://token@d.test ./\ndeb http://e.test ./ # word", false,
 			       &kept);
+	apt_add_public_sources("deb ssh:me:word@f.test:/ ./\ndeb http://g.test/a;token=word ./",
+			       false, &kept);
 	assert_string_equal(kept.data,
 			    "URIs: http://a.test\nSigned-By:\n mQINBGPL0BUBEADmW5NdOOHwPI\n\n"
 			    "deb http://e.test ./ \n");
+}
+
+static bool is_keyring(const char *text)
+{
+	return apt_is_public_keyring(&(struct buffer){ (char *)text, strlen(text) });
+}
+
+TEST(only_public_keys_are_a_keyring)
+{
+	assert_true(is_keyring("\x99\x02\x0d"));
+	assert_true(is_keyring("-----BEGIN PGP PUBLIC KEY BLOCK-----\n"));
+	assert_false(is_keyring("\x95\x02\x0d"));
+	assert_false(is_keyring("-----BEGIN PGP PUBLIC KEY BLOCK-----\n"
+				"-----BEGIN PGP PRIVATE KEY BLOCK-----\n"));
+	assert_false(is_keyring("machine a.test password word"));
+	assert_false(is_keyring(""));
 }
 
 int main(void)
@@ -57,6 +77,7 @@ int main(void)
 		cmocka_unit_test(each_side_keeps_its_changes_and_the_session_wins),
 		cmocka_unit_test(only_plain_names_reach_a_command),
 		cmocka_unit_test(a_source_with_a_credential_is_left_out_whole),
+		cmocka_unit_test(only_public_keys_are_a_keyring),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -12,9 +12,10 @@ load ../lib/apt
 		script usr/bin/greeter 'echo hello'
 		script DEBIAN/postinst 'useradd --system greeter; install -d -o greeter /var/lib/greeter'"
 	mkdir -p ../{opt/closed,apt/keyrings,apt/sources.list.d}
-	echo shown | tee ../opt/open ../apt/keyrings/open
+	echo shown >../opt/open
+	printf '%s\n' shown '-----BEGIN PGP PUBLIC KEY BLOCK-----' | tee ../apt/keyrings/{open,private}
 	echo 'deb http://secret.test ./' |
-		tee ../opt/{private,closed/file} ../apt/{keyrings/private,sources.list.d/private.list}
+		tee -a ../opt/{private,closed/file} ../apt/{keyrings/private,sources.list.d/private.list}
 	chmod go= ../opt/{private,closed} ../apt/*/private*
 	on_host() {
 		unshare -mn sh -ec 'mount --bind ../opt /opt; mount --bind ../apt /etc/apt; exec "$@"' - "$@"

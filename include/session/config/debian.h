@@ -27,3 +27,6 @@ void dpkg_conffiles(const char *status, struct strings *conffiles);
  * credential. `deb822` is for a file named *.sources, where a source is a paragraph and not a line.
  */
 void apt_add_public_sources(const char *text, bool deb822, struct buffer *out);
+
+/* Whether a file holds OpenPGP public keys, armoured or binary. */
+bool apt_is_public_keyring(const struct buffer *content);

@@ -21,17 +21,15 @@
 
 static const char *const package_state[] = {
 	APT_STATES,
-	"/etc/apt/keyrings",
 	"/etc/apt/preferences",
 	"/etc/apt/preferences.d",
-	"/etc/apt/trusted.gpg",
-	"/etc/apt/trusted.gpg.d",
 	"/etc/ca-certificates.conf",
 	"/etc/default/locale",
 	"/etc/dpkg",
 	"/etc/locale.gen",
 };
 
+#define KEYRINGS "/etc/apt/{*.gpg,*.asc,trusted.gpg.d/*,keyrings/*,keyrings/*/*}"
 #define SOURCES                                                                                 \
 	"/etc/apt/{sources.list,sources.list.d/*.list,sources.list.d/*.sources,mirrors/*.list," \
 	"apt-mirrors.txt}"
@@ -86,12 +84,16 @@ static int check(int result, const char *path, struct error *err)
 	return fail(err, -result, "cannot copy '%s'", quote(path));
 }
 
-static int add_text(int base, const char *path, const char *text, struct error *err)
+static int add_content(int base, const char *path, const struct buffer *content, struct error *err)
 {
 	AUTO_FD int dir = make_parent(base, path);
-	const struct buffer content = { (char *)text, strlen(text) };
 
-	return check(dir < 0 ? dir : entry_replace(dir, path_name(path), &content), path, err);
+	return check(dir < 0 ? dir : entry_replace(dir, path_name(path), content), path, err);
+}
+
+static int add_text(int base, const char *path, const char *text, struct error *err)
+{
+	return add_content(base, path, &(struct buffer){ (char *)text, strlen(text) }, err);
 }
 
 /* The entries of a directory that is being copied. */
@@ -162,23 +164,38 @@ static int add_shown(int base, const struct mount *mount, struct error *err)
 	return add_copy(base, mount->target, err);
 }
 
-static int add_sources(int base, struct error *err)
+/* Each returns whether the base gets the file at all, and if so, adds the part that it gets. */
+static bool public_sources(const char *path, const struct buffer *content, struct buffer *kept)
+{
+	apt_add_public_sources(buffer_text(content), has_suffix(path, ".sources"), kept);
+	return true;
+}
+
+/* A mirror's client key is often kept beside the keys that sign its packages. */
+static bool public_keys(UNUSED const char *path, const struct buffer *content, struct buffer *kept)
+{
+	buffer_add(kept, buffer_text(content), content->len);
+	return apt_is_public_keyring(content);
+}
+
+static int add_public(int base, const char *pattern,
+		      bool (*filter)(const char *, const struct buffer *, struct buffer *),
+		      struct error *err)
 {
 	glob_t found = { 0 };
 	int r = 0;
 
-	glob(SOURCES, GLOB_BRACE, NULL, &found);
+	glob(pattern, GLOB_BRACE, NULL, &found);
 	for (size_t i = 0; r == 0 && i < found.gl_pathc; i++) {
 		const char *path = found.gl_pathv[i];
-		AUTO(buffer) text = { 0 };
+		AUTO(buffer) content = { 0 };
 		AUTO(buffer) kept = { 0 };
 		struct stat st;
 
-		if (stat(path, &st) < 0 || superuser_withholds(st.st_mode) ||
-		    read_file(AT_FDCWD, path, FILE_LIMIT, &text) < 0)
-			continue;
-		apt_add_public_sources(buffer_text(&text), has_suffix(path, ".sources"), &kept);
-		r = add_text(base, path, buffer_text(&kept), err);
+		if (stat(path, &st) == 0 && !superuser_withholds(st.st_mode) &&
+		    read_file(AT_FDCWD, path, FILE_LIMIT, &content) == 0 &&
+		    filter(path, &content, &kept))
+			r = add_content(base, path, &kept, err);
 	}
 	globfree(&found);
 	return r;
@@ -283,7 +300,10 @@ int base_add_settings(int base, const struct system_layout *layout, struct error
 	r = divert_sudo(base, err);
 	if (r < 0)
 		return r;
-	r = add_sources(base, err);
+	r = add_public(base, SOURCES, public_sources, err);
+	if (r < 0)
+		return r;
+	r = add_public(base, KEYRINGS, public_keys, err);
 	if (r < 0)
 		return r;
 	return add_pristine_conffiles(base, err);
