@@ -5,7 +5,7 @@
 #include "session/ops/packages.h"
 #include "session/util/notice.h"
 
-/* NULL if there are none. */
+/* NULL if there are none. apt-get would take an unknown name such as "lib.+" for a pattern. */
 static char *install_command(const struct session *session)
 {
 	AUTO(strings) packages = { 0 };
@@ -13,7 +13,7 @@ static char *install_command(const struct session *session)
 
 	session_packages(session, &packages);
 	if (packages.len)
-		buffer_add_text(&command, "sudo apt-get install");
+		buffer_add_text(&command, "sudo apt install");
 	list_each (name, &packages)
 		buffer_format(&command, " %s", *name);
 	return command.data;
