@@ -301,6 +301,10 @@ copy just before a call changes it. The base is built again after a reboot, and 
 packages or settings have changed. A directory with a mount below it cannot be a layer, so the base
 has copies of its files, and each directory in it gets an overlay of its own.
 
+A mount holds a file in place only in its own namespace, and from another the agent could rename the
+file under a mask. So these overlays, like those of toolchains, get one more layer for each run, with
+an empty file wherever one is masked.
+
 The tree keeps a copy of the host's _/var/lib/dpkg/status_. At the next start, that is the merge base
 between the session's list of packages and the host's. *status* compares with it too.
 

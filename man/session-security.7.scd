@@ -27,7 +27,7 @@ probe can succeed when the protection does not apply.
 
 ## The sandbox
 
-The agent cannot see your files (sandbox/confinement.bats)
+The agent cannot see your files (sandbox/confinement.bats, run/masks.bats)
 	The sandbox contains the project, the agents' state directories, read-only system directories
 	and toolchains, and a fixed list of files from _/etc_. It has its own home, _/tmp_, _/run_,
 	_/dev_ and _/proc_. The store stays hidden even if you make a directory above it visible.
@@ -70,7 +70,7 @@ sudo gives nothing (run/sudo.bats, agents/packages.bats)
 	namespace, which the agent could make without it, under the same mounts, limits and network
 	rules. The system that it changes is the session's own copy-on-write view, and *session*
 	never runs git there for a review or a commit. Of _/etc_, that view adds the names of the
-	system's accounts, apt's public keys and sources, and the files that are still as a package
+	system's accounts, apt's OpenPGP public keys and sources, and the files that are still as a package
 	shipped them. It has neither _auth.conf_ nor your _apt.conf_, and no source whose address
 	holds a login, a query or something shaped like a key. Inside the session it is no barrier:
 	after the first *sudo*, any process there can change the session's system.
@@ -242,6 +242,7 @@ the key back.
 - A password of up to seven plain letters, in a shell function's variable with an ordinary name.
 - With *sudo*, a token that looks like a plain word in the path of one of apt's sources.
 - A password inside a script, a skill or a plugin.
+- Under *--direct*, a hidden file, in the run after one that renamed it.
 - The store, if its filesystem is also mounted at a second path and you make that path visible.
 
 *session* inspects a git filter's command, but not the script that the command names. If that script
@@ -275,6 +276,10 @@ control.
 *run* resets the terminal's modes before its final question, but does not reset a colour palette
 that the agent changed. The agent reports its own activity, and can lie about it. Up to 1 MB of what
 it showed on a terminal stays in the session's directory, with any secret that it printed.
+
+Under *--direct*, mounts keep held paths read-only and hidden ones empty. From a nested mount
+namespace, an agent that tries can still rename or replace such a path, _.git/config_ for one.
+*run* names it at the end.
 
 ## What the review can miss
 

@@ -96,7 +96,7 @@ killing *run* with SIGTERM or SIGKILL still ends the command.
 	you resume the session.
 
 	Held paths that already exist, such as _.git/config_, are read-only. At the end, *run* lists
-	the held paths that the command created. It also lists _package.json_ if the command changed
+	the held paths that are new or have changed. It also lists _package.json_ if the command changed
 	it and a hook on the host reads it. A
 	dot-directory such as _.next_ stays writable if git ignores it and no list of held paths
 	names it.
@@ -1266,7 +1266,7 @@ The changes belong to the session. They are there when you resume it, they follo
 
 ```
 System packages, never committed; to have them on this machine:
-  sudo apt-get install redis-server
+  sudo apt install redis-server
 ```
 
 The session goes on seeing your machine's own packages. If you install, upgrade or remove one, the

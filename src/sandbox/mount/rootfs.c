@@ -1,5 +1,6 @@
 #include "session/sandbox/rootfs.h"
 
+#include "sandbox/mount/blanks.h"
 #include "sandbox/mount/preload.h"
 #include "session/sandbox/watch.h"
 #include "session/util/quote.h"
@@ -399,10 +400,29 @@ static bool is_dispensable(const struct mount *mount)
 	return mount->optional && (mount->kind == MOUNT_FILE || mount->kind == MOUNT_SYMLINK);
 }
 
+static int apply(struct rootfs *rootfs, const struct mount *mount, const struct mounts *mounts)
+{
+	AUTO(strings) paths = { 0 }, layers = { 0 };
+	struct mount blanked = *mount;
+	AUTO_FD int blanks = -1;
+	int r;
+
+	blanks_find(mount, mounts, &paths);
+	if (!paths.len)
+		return appliers[mount->kind](rootfs, mount);
+	blanks = stage_dir(rootfs, 0755);
+	r = blanks < 0 ? blanks : blanks_make(blanks, &paths);
+	if (r < 0)
+		return r;
+	blanks_insert(mount, blanks, &layers);
+	blanked.layers = layers;
+	return apply_tree(rootfs, &blanked);
+}
+
 int rootfs_apply(struct rootfs *rootfs, const struct mounts *mounts, struct error *err)
 {
 	list_each (mount, mounts) {
-		int r = appliers[mount->kind](rootfs, mount);
+		int r = apply(rootfs, mount, mounts);
 
 		if (r < 0 && !is_dispensable(mount))
 			return fail_mount(mount, -r, err);
