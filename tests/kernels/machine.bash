@@ -46,12 +46,20 @@ fetch_kernel() {
 	mv "$kernel.new" "$kernel"
 }
 
+# sudo visits every directory of /usr, which is slow over 9p. So the guest does not see the large
+# trees that no test needs, such as documentation and SDKs.
+list_bulk() {
+	{ find /usr -xdev -mindepth 2 -type d 2>/dev/null || true; } | cut -d / -f 2-4 | sort | uniq -c |
+		awk '$1 > 100 && $2 !~ /-linux-gnu|gcc|perl|python|node_modules|systemd/ { print $2 }'
+}
+
 make_initramfs() {
 	local root=$scratch/initramfs module n=10
 
 	mkdir -p "$root"/{bin,modules}
 	cp /bin/busybox "$root/bin"
 	cp tests/kernels/init "$root"
+	list_bulk >"$root/bulk"
 	for module in $(modprobe -d "$kernel" -S "$release" -a --show-depends \
 		virtio_pci 9pnet_virtio 9p overlay |
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }'); do
