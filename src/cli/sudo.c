@@ -44,17 +44,44 @@ struct request {
 	const char *user, *group, *dir;
 	bool shell, login, background, list;
 	bool needs_no_command;
-	char **assignments, **command; /* the first ends where the second begins */
+	struct strings assignments;
+	char **command;
 };
 
-/* Returns 1 if there is nothing more to do. Options about passwords and variables change nothing.
+static void request_release(struct request *request)
+{
+	strings_release(&request->assignments);
+}
+
+/* Assignments may come before, between and after the options. */
+static void take_assignments(struct request *request, char **argv)
+{
+	for (const char *word; (word = argv[optind]); optind++) {
+		if (*word == '-' || word[strcspn(word, "=/")] != '=')
+			return;
+		strings_add(&request->assignments, word);
+	}
+}
+
+/*
+ * Returns 1 if there is nothing more to do. Options about passwords and variables change nothing.
  */
 static int parse(struct request *request, int argc, char **argv, struct error *err)
 {
-	for (int key;
-	     (key = getopt_long(argc, argv, "+AbBD:Eg:hHikKlnNPp:sSu:vV", options, NULL)) != -1;) {
+	for (;;) {
+		int key;
+
+		take_assignments(request, argv);
+		key = getopt_long(argc, argv, "+:AbBD:Eg:hHikKlnNPp:sSu:vV", options, NULL);
+		if (key == -1)
+			break;
+		if (key == ':')
+			return misuse(err, "%s needs a value", quote(argv[optind - 1]));
+		if (key == '?' && optopt)
+			return misuse(err, "the sudo of a session has no option -%c", optopt);
 		if (key == '?')
-			return misuse(err, "the sudo of a session has only the usual options");
+			return misuse(err, "the sudo of a session has no option %s",
+				      quote(argv[optind - 1]));
 		if (key == 'h' || key == 'V') {
 			fputs(key == 'h' ? usage : "sudo of session " SESSION_VERSION "\n", stdout);
 			return 1;
@@ -68,9 +95,8 @@ static int parse(struct request *request, int argc, char **argv, struct error *e
 		request->list |= key == 'l';
 		request->needs_no_command |= !!strchr("kKlvsi", key);
 	}
-	request->assignments = request->command = argv + optind;
-	while (*request->command && (*request->command)[strcspn(*request->command, "=/")] == '=')
-		request->command++;
+	take_assignments(request, argv);
+	request->command = argv + optind;
 	if (*request->command || request->needs_no_command)
 		return 0;
 	return misuse(err, "no command");
@@ -119,8 +145,18 @@ static void set_environment(const struct request *request, const struct passwd *
 		setenv("HOME", user->pw_dir, 1);
 	if (!isatty(STDIN_FILENO))
 		setenv("DEBIAN_FRONTEND", "noninteractive", 0);
-	for (char **assignment = request->assignments; assignment < request->command; assignment++)
+	list_each (assignment, &request->assignments)
 		putenv(*assignment);
+}
+
+/* With only a group, the caller stays who they are. */
+static const struct passwd *find_user(const struct request *request)
+{
+	unsigned int id;
+
+	if (!request->user)
+		return getpwuid(request->group ? getuid() : 0);
+	return parse_id(request->user, &id) ? getpwuid(id) : getpwnam(request->user);
 }
 
 static int become_user(const struct request *request, struct error *err)
@@ -130,9 +166,9 @@ static int become_user(const struct request *request, struct error *err)
 	unsigned int id;
 
 	describe_caller();
-	user = parse_id(request->user, &id) ? getpwuid(id) : getpwnam(request->user);
+	user = find_user(request);
 	if (!user)
-		return refuse(err, ENOENT, "unknown user %s", quote(request->user));
+		return refuse(err, ENOENT, "unknown user %s", quote(request->user ?: "root"));
 	if (request->group)
 		group = parse_id(request->group, &id) ? getgrgid(id) : getgrnam(request->group);
 	if (request->group && !group)
@@ -196,9 +232,7 @@ static int execute(const struct request *request, struct error *err)
 
 static int run(int argc, char **argv, struct error *err)
 {
-	struct request request = { .user = "root",
-				   .assignments = argv + argc,
-				   .command = argv + argc };
+	AUTO(request) request = { .command = argv + argc };
 	int r = parse(&request, argc, argv, err);
 
 	if (r != 0)

@@ -2,6 +2,7 @@
 
 #include "session/journal/journal.h"
 #include "session/ops/shed.h"
+#include "session/sandbox/writable-system.h"
 #include "session/store/gc.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
@@ -225,11 +226,12 @@ static void maintain_quietly(const struct store *store, const char *path,
 	maintain(&project, limits, oldest_time(limits), NULL, &err);
 }
 
-/* Projects that nobody works on any more get their turn once a day. */
+/* Projects that nobody works on any more, and the system bases, get their turn once a day. */
 static void maintain_others_daily(const struct store *store, struct trash_limits limits)
 {
 	AUTO(strings) paths = { 0 };
 	AUTO(error) err = { 0 };
+	AUTO(error) not_removed = { 0 };
 	struct stat st;
 
 	if (tree_stat(store->dir, STORE_FORMAT_FILE, &st) < 0 || st.st_mtime > time(NULL) - DAY ||
@@ -238,6 +240,7 @@ static void maintain_others_daily(const struct store *store, struct trash_limits
 	store_projects(store, &paths, &err);
 	list_each (path, &paths)
 		maintain_quietly(store, *path, limits);
+	system_bases_remove_idle(store, oldest_time(limits), NULL, &not_removed);
 }
 
 static void leave_terminal(void)

@@ -1,6 +1,7 @@
 #include "session/ops/packages.h"
 
 #include "session/config/debian.h"
+#include "session/fs/entry.h"
 #include "session/sandbox/writable-system.h"
 
 static int find(const struct session *session, const char *path, struct version *version)
@@ -31,6 +32,39 @@ bool session_has_system(const struct session *session)
 	struct version version;
 
 	return find(session, SYSTEM_HOST_STATUS, &version) == 0;
+}
+
+int system_copy_upper(struct project *project, const struct tree *tree, struct stack *stack,
+		      struct error *err)
+{
+	int from = tree_open_upper(project, tree, err), to, r;
+	struct id copy;
+
+	if (from < 0)
+		return from;
+	to = layer_create(project, S_IRWXU, &copy, err);
+	if (to < 0)
+		return to;
+	r = entries_duplicate(from, to);
+	if (r < 0)
+		return fail(err, -r, "cannot copy the session's system");
+	stack_push(stack, copy);
+	return 0;
+}
+
+/* They cannot share the upper layer, since an undo would let the earlier session write to it. */
+int session_inherit_system(struct session *session, const struct session *earlier,
+			   struct error *err)
+{
+	const struct tree *original = session_tree(earlier, SYSTEM_TREE);
+	struct tree *tree;
+
+	if (!original)
+		return 0;
+	tree = list_push(&session->now.trees);
+	*tree = tree_copy(original);
+	stack_remove(&tree->own, tree_upper(original));
+	return system_copy_upper(session->project, original, &tree->own, err);
 }
 
 void session_packages(const struct session *session, struct strings *names)

@@ -115,6 +115,11 @@ int session_last_status(const struct session *session)
 	return (int)strtol(text.data, NULL, 10);
 }
 
+bool session_has_failed(const struct session *session)
+{
+	return session_last_status(session) && faccessat(session->dir, RUN_LOCK_FILE, F_OK, 0) == 0;
+}
+
 int session_wait(const struct session *session, struct error *err)
 {
 	AUTO_FD int fd = tree_open(session->dir, RUN_LOCK_FILE, O_RDONLY);

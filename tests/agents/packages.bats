@@ -35,6 +35,15 @@ setup() {
 	says $'hello\nredis'
 }
 
+@test "npm installs a program globally, for this session alone" {
+	echo '{"name": "answer", "version": "1.0.0", "bin": {"answer": "answer.js"}}' >package.json
+	printf '#!/usr/bin/env node\nconsole.log(6 * 7)\n' >answer.js
+	agent s 'sudo npm install -g --offline --prefix /usr/local "./$(npm pack --silent)"'
+	same "$(agent s answer)" 42
+	[ ! -e /usr/local/bin/answer ]
+	agent sibling 'sudo test ! -e /usr/local/bin/answer'
+}
+
 @test "a fresh PostgreSQL makes its cluster, knows its clients and answers a query" {
 	run -0 with_apt s 'sudo apt-get update
 		had=$(dpkg-query -Wf "\${Package}\n" "postgresql*" || true)

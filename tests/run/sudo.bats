@@ -103,12 +103,17 @@ dpkg_install() {
 		sudo -v; sudo -k; sudo -s echo "\$USER"; echo "id -u" | sudo -i; /usr/bin/sudo sudo -u bin whoami
 		sudo su daemon -s /bin/sh -c "id -un"; env -i /usr/bin/sudo env -i id -u; id -un' | xargs)" \
 		'root daemon adm 1 tester /usr/sbin /usr root 0 bin daemon 0 tester'
+	same "$(agent s 'sudo -g adm id -un; sudo A=2 -u bin -- B=3 sh -c "echo \$A \$B \$USER"
+		sudo mkdir /var/lock/service' | xargs)" 'tester 2 3 bin'
+	run -1 agent s 'sudo -u'
+	says 'sudo: -u needs a value'
 	run -7 agent s 'sudo sh -c "exit 7"'
 	run -1 agent s 'sudo -u nosuch true'
 	says 'sudo: unknown user nosuch'
 	run -1 agent s 'sudo nosuch'
 	says 'sudo: nosuch: command not found'
 	run -1 agent s 'sudo --chroot=/ true'
+	says 'no option --chroot'
 	says "'sudo --help'"
 	run -0 agent s 'sudo --help'
 	says 'usage: sudo'
@@ -160,6 +165,18 @@ dpkg_install() {
 	same "$(agent s "$has")" /usr/first
 }
 
+@test "a resume after a commit has the system, and so has its fork" {
+	agent s 'echo run | sudo tee -a /usr/runs >file; test ! -e /usr/bin/tac || sudo rm /usr/bin/tac'
+	session commit s
+	session resume s
+	same "$(session exec s sh -c 'cat /usr/runs; ls /usr/bin/tac 2>/dev/null' | xargs)" 'run run'
+	session fork s second
+	same "$(session list --json | jq -r '.sessions[] | select(.name == "second").activity')" 'done'
+	session discard s
+	session gc --trash
+	same "$(agent second 'cat /usr/runs' | xargs)" 'run run'
+}
+
 @test "a kill in the middle of an installation loses nothing" {
 	start s "sudo dpkg -i $REPOSITORY/libgreeting-dev_1.deb $REPOSITORY/stuck_1.deb" --ro "$REPOSITORY"
 	kill -KILL $!
@@ -209,6 +226,16 @@ dpkg_install() {
 	rm "$STORE/systems"
 	agent s 'command -v sudo; test ! -w /usr'
 	[ ! -e "$STORE/systems" ]
+}
+
+@test "gc removes what sudo prepared once no run uses it, and the session loses nothing" {
+	start s 'sudo touch /usr/new; echo ready; sleep infinity'
+	session gc
+	compgen -G "$BASES/*/usr/bin"
+	session stop s
+	is_collected() { session gc && [ -z "$(ls "$BASES/")" ]; }
+	eventually is_collected
+	agent s 'test -e /usr/new'
 }
 
 @test "a host with a mount below /usr, credentials in /etc/apt, and packages that change" {

@@ -37,6 +37,11 @@ int resume_prepare(struct resumption *resumption, struct workspace *workspace,
 		   struct run_request *request, const char *prompt, struct error *err);
 void resumption_release(struct resumption *resumption);
 
+/*
+ * For a session that the run has just made. If it continues a committed one, it gets the system
+ * that its agent remembers. `resumption` may be NULL. The caller holds the project lock.
+ */
+int resume_inherit(struct session *session, const struct resumption *resumption, struct error *err);
 /* Records what a later resume needs in the session, which the caller then saves. */
 void resume_record(const struct workspace *workspace, struct session *session,
 		   const struct run_request *request);

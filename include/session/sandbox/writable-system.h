@@ -38,6 +38,12 @@ struct system_base {
  */
 int system_base_open(struct system_base *base, const struct project *project, struct error *err);
 void system_base_release(struct system_base *base);
+/*
+ * Deletes the bases that no run uses and that were last opened before `idle_since`, in seconds.
+ * Adds their size to `freed`, unless that is NULL.
+ */
+int system_bases_remove_idle(const struct store *store, int64_t idle_since, uint64_t *freed,
+			     struct error *err);
 
 /*
  * Mounts the overlays in the session's running sandbox. What was mounted below them, masks above

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "session/ops/shed.h"
 #include "session/ops/workspace.h"
+#include "session/sandbox/writable-system.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/units.h"
@@ -62,6 +63,10 @@ static int cmd_gc(struct workspace *workspace, const struct arguments *args, str
 	list_each (path, &paths) {
 		if (collect(workspace, *path, arg_given(args, "trash"), &totals, err) >= 0)
 			continue;
+		say_error(err);
+		status = EXIT_FAILED;
+	}
+	if (system_bases_remove_idle(&workspace->store, INT64_MAX, &totals.freed, err) < 0) {
 		say_error(err);
 		status = EXIT_FAILED;
 	}

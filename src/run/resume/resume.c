@@ -2,6 +2,7 @@
 
 #include "run/resume/command.h"
 #include "run/resume/conversation.h"
+#include "session/ops/packages.h"
 #include "session/run/saved-flags.h"
 #include "session/store/trash.h"
 #include "session/util/notice.h"
@@ -228,6 +229,15 @@ void resumption_release(struct resumption *resumption)
 	strings_release(&resumption->command);
 	free(resumption->conversation);
 	strings_release(&resumption->paths);
+}
+
+int resume_inherit(struct session *session, const struct resumption *resumption, struct error *err)
+{
+	AUTO(session) earlier = { 0 };
+
+	if (!resumption || !open_committed(&earlier, session->project, session->name))
+		return 0;
+	return session_inherit_system(session, &earlier, err);
 }
 
 void resume_record(const struct workspace *workspace, struct session *session,

@@ -55,5 +55,7 @@ int sudo_request_system(struct error *err)
 
 	if (channel < 0)
 		return fail(err, -channel, "cannot reach the session that this sudo belongs to");
+	/* Debian makes it at boot. /var/lock leads there, and services count on it. */
+	mkdir("/run/lock", 01777);
 	return channel_reply(channel, &reply, err);
 }

@@ -4,6 +4,7 @@
 #include "session/config/debian.h"
 #include "session/sandbox/sudo.h"
 #include "session/util/digest.h"
+#include "session/util/quote.h"
 #include "session/util/text.h"
 
 #include <nettle/base16.h>
@@ -75,23 +76,57 @@ static char *base_name(const struct system_layout *layout)
 }
 
 /*
- * Deleting a base can take longer than building one, so that is left to maintenance. If it must be
- * done here, the base loses its name first, so that a kill leaves no half of one behind.
+ * Gives a base the name UNFINISHED, unless it is in use or was opened since that time. So a kill
+ * while it is deleted leaves no half of one behind.
  */
+static bool retire(int bases, const char *name, int64_t idle_since)
+{
+	AUTO_FD int dir = tree_open(bases, name, O_RDONLY | O_DIRECTORY);
+	struct stat st;
+
+	return fstat(dir, &st) == 0 && st.st_mtime < idle_since &&
+	       lock_fd(dir, LOCK_EX | LOCK_NB) == 0 &&
+	       tree_rename(bases, name, bases, UNFINISHED, 0) == 0;
+}
+
+/* Deleting a base can take longer than building one, so that is left to maintenance. */
 static void dispose_of_unused(const struct project *project, int bases)
 {
 	AUTO(strings) names = { 0 };
 
 	tree_remove(bases, UNFINISHED);
 	tree_list_path(bases, "", &names);
-	list_each (name, &names) {
-		AUTO_FD int dir = tree_open(bases, *name, O_RDONLY | O_DIRECTORY);
-
-		if (lock_fd(dir, LOCK_EX | LOCK_NB) == 0 &&
-		    tree_rename(bases, *name, bases, UNFINISHED, 0) == 0 &&
+	list_each (name, &names)
+		if (retire(bases, *name, INT64_MAX) &&
 		    project_dispose(project, bases, UNFINISHED) < 0)
 			tree_remove(bases, UNFINISHED);
-	}
+}
+
+static int remove_unfinished(int bases, uint64_t *freed)
+{
+	if (freed)
+		tree_usage(bases, UNFINISHED, freed);
+	return tree_remove(bases, UNFINISHED);
+}
+
+int system_bases_remove_idle(const struct store *store, int64_t idle_since, uint64_t *freed,
+			     struct error *err)
+{
+	AUTO_FD int bases =
+		or_errno(openat(store->dir, STORE_SYSTEMS, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+	AUTO(strings) names = { 0 };
+	int r = bases < 0 ? bases : lock_fd(bases, LOCK_EX);
+
+	if (r == -ENOENT)
+		return 0;
+	if (r == 0)
+		r = remove_unfinished(bases, freed);
+	if (r == 0)
+		r = tree_list_path(bases, "", &names);
+	list_each (name, &names)
+		if (r >= 0 && retire(bases, *name, idle_since))
+			r = remove_unfinished(bases, freed);
+	return r < 0 ? fail(err, -r, "cannot clean '%s/" STORE_SYSTEMS "'", quote(store->path)) : 0;
 }
 
 static int build(int bases, const char *name, const struct system_layout *layout, struct error *err)
@@ -137,6 +172,7 @@ int system_base_open(struct system_base *base, const struct project *project, st
 	r = base->dir < 0 ? base->dir : lock_fd(base->dir, LOCK_SH);
 	if (r < 0)
 		return fail(err, -r, "cannot open the system base");
+	futimens(base->dir, NULL);
 	base->path = format("%s/" STORE_SYSTEMS "/%s", store->path, name);
 	return 0;
 }

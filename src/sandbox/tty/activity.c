@@ -25,7 +25,7 @@ struct activity activity_read(const struct session *session)
 	const char *name;
 
 	if (!session_is_running(session)) {
-		activity.state = session_last_status(session) ? ACTIVITY_FAILED : ACTIVITY_DONE;
+		activity.state = session_has_failed(session) ? ACTIVITY_FAILED : ACTIVITY_DONE;
 		return activity;
 	}
 	if (session_runs_for_editor(session))
