@@ -200,6 +200,7 @@ Gemini runs without its screen, and exits after answering. Without a prompt, its
 
 If a commit has ended the session, *resume* starts a new one of the same name on the project as it
 is now, and continues the conversation there. That works for as long as the commit is in the trash.
+The new session keeps what the earlier one installed with *sudo*.
 
 For an agent that had a screen, *-d* implies *-t*, so you can *attach* to it later.
 
@@ -1256,13 +1257,16 @@ _NAME_=_VALUE_. It keeps the caller's variables and *PATH*, and root keeps the s
 Downloads follow the session's network rules. *@apt* stands for the mirrors that your machine's apt
 is set to use, so a mirror on a private address needs *--allow-host @apt*, and so does any mirror
 under *--net allow*. A source with a password or token in its address is left out. The session
-starts without package lists, so run *apt-get update* first.
+starts without package lists, so run *sudo apt-get update* first. Until the first *sudo*, it has no
+_/etc/apt_ either. In both cases apt says that it is unable to locate the package.
 
 The first *sudo* after a reboot, or after your machine's packages have changed, takes about a second,
-and 100 MB in the store that all sessions share.
+and about 100 MB in the store's directory _systems_, which all sessions share. That is only a cache:
+*session gc* removes it unless a running session uses it, and no session loses a package by that.
 
-The changes belong to the session. They are there when you resume it, they follow *checkpoint*,
-*rollback* and *fork*, and they are never committed. *status* and *commit* name the packages:
+The changes belong to the session. They are there when you resume it, even after a commit, and they
+follow *checkpoint*, *rollback* and *fork*. They are never committed. *status*, *commit* and *pr* name
+the packages, but not the files that came another way, such as by *sudo make install*:
 
 ```
 System packages, never committed; to have them on this machine:
@@ -1276,6 +1280,7 @@ package, it keeps that. If a dependency then no longer fits, apt says so, and
 
 Some things differ from a real root:
 
+- There is no *sudoedit* or *sudo -e*. Run the editor itself under *sudo*.
 - No service starts by itself, and there is no systemd. Use *sudo service* _NAME_ *start* in each run.
 - _/home_, _/root_ and _/srv_ start empty and are writable too, but nothing can be added to _/_ itself.
 - A file in _/etc_ that you or an administrator changed is missing, unless every session sees it.
@@ -1285,6 +1290,20 @@ Some things differ from a real root:
 - *mount*, kernel modules, *sysctl*, firewall rules and ports below 1024 stay out of reach.
 - *sudo* uses *ptrace*(2). So *gdb* and *strace* work neither under it nor around it, and under
   *session trace* it does not show owners or change root's files in place.
+
+## Other distributions
+
+*dnf* and *pacman* are not supported, and have not been tried. The writable system and the pretended
+root do not depend on Debian. But three other parts read the files of dpkg and apt, and have no
+counterpart for rpm or pacman yet:
+
+- Only the files of _/etc_ that are still as a package shipped them are shown. That keeps your secrets
+  out, and takes the package manager's checksums.
+- Sources that hold a password or token are left out, which takes knowing their format.
+- The session's list of packages is merged with your machine's when that changes. The list of dpkg is
+  a text file, while that of rpm is a database.
+
+On such a system, install the package on your machine, and every session sees it.
 
 ## If your tests need Docker
 
@@ -1353,9 +1372,10 @@ the host.
 
 ## session gc [--trash]
 
-Frees disk space in all projects. It deletes the bases that no session uses, and trims the trash
-to *trash-age* and *trash-size*. Other commands do the same in the background, except that they keep
-an unused base for as long as *trash-age*.
+Frees disk space in all projects. It deletes the bases that no session uses, and the files that
+*sudo* has prepared unless a running session uses them. It trims the trash to *trash-age* and
+*trash-size*. Other commands do the same in the background, except that they keep such unused files
+for as long as *trash-age*.
 
 *--trash* also empties the trash of every project. After that, nothing can be undone.
 

@@ -179,6 +179,9 @@ static int mark_running(struct run *run, struct error *err)
 	r = run->fresh ? outside_note_dotfiles(session, err) : 0;
 	if (r < 0)
 		return r;
+	r = run->fresh ? resume_inherit(session, run->request->resumption, err) : 0;
+	if (r < 0)
+		return r;
 	if (run->request->mode == RUN_MAIN) {
 		resume_record(run->workspace, session, run->request);
 		flags_save(run->workspace, session, run->request);

@@ -190,5 +190,7 @@ int session_require_stopped(const struct session *session, const char *action, s
 int session_refuse_running(const char *name, const char *action, struct error *err);
 /* What `status` would be after a reload. Works on a session that has ended meanwhile. */
 int session_last_status(const struct session *session);
+/* Whether a stopped session ended badly or was killed. A fork that never ran has done neither. */
+bool session_has_failed(const struct session *session);
 /* Blocks until it does not run. */
 int session_wait(const struct session *session, struct error *err);
