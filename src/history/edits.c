@@ -67,6 +67,14 @@ int tree_edits_add_session(struct tree_edits *edits, const struct repo_import *i
 	return 0;
 }
 
+/* A filter may be there to encrypt a file, or to strip what must not be published. */
+static const char filtered_add_script[] =
+	"set -f; IFS='\n'\n"
+	"for key in $(git config --name-only --get-regexp '^filter\\..*\\.(clean|process)$'); do\n"
+	"set -- \"$@\" -c \"${key%.*}.required=true\"\n"
+	"done\n"
+	"git \"$@\" update-index --add --replace -z --stdin";
+
 /*
  * The files get a work tree of their own, so that the user's filters apply. Git still starts in the
  * project, whose config says which filters would run a file of that work tree, and so are off.
@@ -96,8 +104,15 @@ int tree_edits_write(struct tree_edits *edits, const struct repo_import *import,
 	r = changes_write_layer(&edits->files, NULL, FRESH_TIMES, &none, dir, err);
 	if (r < 0)
 		return r;
-	r = git_run(&git, GIT_IO(.input = &names), err, "update-index", "--add", "--replace", "-z",
-		    "--stdin");
+	if (edits->needs_filters)
+		r = git_script(&git, GIT_IO(.input = &names), filtered_add_script, err);
+	else
+		r = git_run(&git, GIT_IO(.input = &names), err, "update-index", "--add",
+			    "--replace", "-z", "--stdin");
+	if (r < 0 && edits->needs_filters && strstr(err->message, "filter"))
+		return hint(
+			err,
+			"a filter that is a file of the project cannot run here; put the work in your checkout, and commit it with git");
 	if (r < 0)
 		return r;
 	return git_id(&git, GIT_IO(), result, err, "write-tree", "--missing-ok");

@@ -10,6 +10,8 @@ struct tree_edits {
 	struct changes files;
 	struct deltas entries; /* removals, and gitlinks */
 	struct strings paths;  /* for versions to borrow */
+	bool needs_filters; /* a filter that fails is an error, even if git would go on without it
+			     */
 };
 
 void tree_edits_release(struct tree_edits *edits);
@@ -50,7 +52,7 @@ void users_edits_release(struct users_edits *users);
 /* The tree of a commit of the agent's, without the user's edits. Stops if they cannot be parted. */
 int users_edits_remove(const struct users_edits *users, const struct oid *tree, struct oid *result,
 		       struct error *err);
-/* Fills `spared` with the edits that the user has since put into `commit`. */
+/* Fills `spared` with the edits that the user has since put into `commit`, and with gitlinks. */
 int users_edits_spare(struct users_edits *users, const struct oid *commit, struct error *err);
 /*
  * Makes the commits anew without the user's edits, and sets their `replayed` and `replayed_tree`.

@@ -7,6 +7,8 @@
  * matter whether the agent committed all of the user's edits, some of them, or none.
  */
 #include "history/edits.h"
+#include "session/diff/patch.h"
+#include "session/git/queries.h"
 #include "session/util/text.h"
 
 void users_edits_release(struct users_edits *users)
@@ -98,6 +100,41 @@ static int find_copies(struct users_edits *users, const struct revisions *commit
 	return 0;
 }
 
+/* The index sees through a filter that may not run here, or that gives other bytes each time. */
+static bool is_unedited(const struct users_edits *users, const struct delta *committed)
+{
+	const struct merger *merger = &users->import->merger;
+	struct version file;
+	struct oid id;
+
+	return committed && view_find(merger->files, committed->path, &file) == 0 &&
+	       has_content(&file) &&
+	       git_mode(file.mode) ==
+		       committed->new.mode &&git_base_blob(
+			       users->importer->queries, committed->path, merger->hash, &id) == 0 &&
+	       oid_equal(&id, &committed->new.id);
+}
+
+static int add_edited(const struct users_edits *users, const struct strings *paths,
+		      struct tree_edits *edits, struct error *err)
+{
+	const struct merger *merger = &users->import->merger;
+	AUTO(deltas) committed = { 0 };
+	int r = diff_trees(&merger->git, merger->hash, &(struct oid){ 0 }, &users->committed,
+			   &committed, err);
+
+	if (r < 0)
+		return r;
+	list_each (path, paths) {
+		if (is_unedited(users, deltas_find(&committed, *path)))
+			continue;
+		r = tree_edits_add_base(edits, users->import, users->importer, *path, err);
+		if (r < 0)
+			return r;
+	}
+	return 0;
+}
+
 int users_edits_read(struct users_edits *users, const struct repo_import *import,
 		     const struct history_import *importer, const struct revisions *commits,
 		     struct error *err)
@@ -124,11 +161,9 @@ int users_edits_read(struct users_edits *users, const struct repo_import *import
 		    layout_repo_of(&importer->scan.layout, change->path) == import->repo)
 			strings_add(&paths, change->path);
 	strings_sort(&paths);
-	list_each (path, &paths) {
-		r = tree_edits_add_base(&edits, import, importer, *path, err);
-		if (r < 0)
-			return r;
-	}
+	r = add_edited(users, &paths, &edits, err);
+	if (r < 0)
+		return r;
 	r = tree_edits_write(&edits, import, &users->committed, &users->edited, err);
 	if (r < 0)
 		return r;
@@ -280,8 +315,9 @@ int users_edits_spare(struct users_edits *users, const struct oid *commit, struc
 	list_each (edit, &users->changes) {
 		const struct delta *now = deltas_find(&gained, edit->path);
 
-		if (now && !now->new.mode == !edit->new.mode &&
-		    !deltas_find(&lacking, edit->path) && !strings_contain(&conflicts, edit->path))
+		if (delta_is_gitlink(edit) || (now && !now->new.mode == !edit->new.mode &&
+					       !deltas_find(&lacking, edit->path) &&
+					       !strings_contain(&conflicts, edit->path)))
 			deltas_add(&users->spared, edit->path, edit->old, edit->new);
 	}
 	return 0;
@@ -355,7 +391,7 @@ int users_edits_add_work(const struct users_edits *users, const struct oid *had,
 			 const struct oid *onto, struct oid *result, struct error *err)
 {
 	struct three_trees trees = { .ours = *onto };
-	AUTO(tree_edits) edits = { 0 };
+	AUTO(tree_edits) edits = { .needs_filters = true };
 	int r = add_users_edits(users, had, &trees.base, err);
 
 	if (r < 0)

@@ -248,17 +248,36 @@ never_has() {
 	done
 }
 
-@test "no filter runs a file of the agent's on the host" {
-	printf '#!/bin/sh\ncat\n' >clean
+@test "no filter runs a file of the agent's on the host, and no file lands unfiltered" {
+	printf '#!/bin/sh\ntr a-z A-Z\n' >clean
 	chmod +x clean
-	echo 'a filter=f' >.gitattributes
+	echo 'note filter=f' >.gitattributes
 	two_files
 	git config filter.f.clean ./clean
-	agent s "echo 'touch $HOME/ran' >>clean; echo agent >>a"
-	session commit s --branch fix --allow clean
+	echo secret >note
+	touch -d yesterday note
+	git add note
+	git commit -qm note
+	agent s "echo 'touch $HOME/ran || :' >>clean; echo agent >>note"
+	run -125 session commit s --branch fix --allow clean
+	says 'cannot run here'
 	[ ! -e "$HOME/ran" ]
-	git show fix:clean | sh
+
+	agent s 'git commit -qm filtered note'
+	session sync s
+	session commit s --allow clean
+	same "$(subjects --all)|$(lines main note)" 'filtered note start|SECRET AGENT'
+	[ ! -e "$HOME/ran" ]
+	git hash-object note
 	[ -e "$HOME/ran" ]
+}
+
+@test "a sync leaves the agent's commit its move of a submodule" {
+	with_submodule
+	echo user >>a
+	agent s "cd lib; $(commit_edit a 1 inner); cd ..; git commit -qam bump"
+	session sync s
+	same "$(agent s 'git show --format=%s --name-only' | xargs)" 'bump lib'
 }
 
 @test "work in a submodule, and a project without git, are refused" {
