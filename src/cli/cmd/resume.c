@@ -22,7 +22,7 @@ static int cmd_resume(struct workspace *workspace, const struct arguments *args,
 	if (r < 0)
 		return r;
 	if (arg_given(args, "sync") && !resumption.committed) {
-		r = sync_and_report(workspace, resumption.name, err);
+		r = sync_and_report(workspace, resumption.name, true, err);
 		if (r < 0)
 			return r;
 	}

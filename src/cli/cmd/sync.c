@@ -30,11 +30,9 @@ static void say_synced(const struct session *session, const char *was_on, const 
 	say("%zu conflict%s left in it. Text has markers; other files of the session's are named *" ASIDE_SUFFIX
 	    ", and its deletions gave way%s",
 	    count, count == 1 ? " is" : "s are", lines.data);
-	say_hint("'session run -n %s' resumes it; 'session rollback %s " BEFORE_SYNC "' goes back",
-		 session->name, session->name);
 }
 
-int sync_and_report(struct workspace *workspace, const char *name, struct error *err)
+int sync_and_report(struct workspace *workspace, const char *name, bool resumes, struct error *err)
 {
 	AUTO(session) session = { 0 };
 	AUTO(sync) sync = { .progress = show_progress };
@@ -50,12 +48,16 @@ int sync_and_report(struct workspace *workspace, const char *name, struct error 
 	show_omissions(&sync.frozen.project.omissions);
 	say_synced(&session, was_on, &sync.plan);
 	report_history(&sync.history);
+	if (sync.plan.conflicts.len && !resumes)
+		say_hint("'session run -n %s' resumes it; 'session rollback %s " BEFORE_SYNC
+			 "' goes back",
+			 session.name, session.name);
 	return 0;
 }
 
 static int cmd_sync(struct workspace *workspace, const struct arguments *args, struct error *err)
 {
-	return sync_and_report(workspace, arg_name(args, 0), err);
+	return sync_and_report(workspace, arg_name(args, 0), false, err);
 }
 
 const struct command sync_command = {
