@@ -1039,6 +1039,9 @@ back. They are made only in the project's own repository: *-m* leaves a submodul
 uncommitted, and *--branch* refuses them. With paths, as in *session commit fix -m docs -- man*, the
 git commit has only those, and the agent must have made no git commit.
 
+Your clean filters apply, and one that fails stops the commit. A filter whose program is a file of
+the project never runs on the host, so it counts as failing.
+
 ## Your uncommitted edits
 
 A session begins with your uncommitted edits, but they are not its work. A branch gets exactly the

@@ -18,8 +18,8 @@ int commit_session(struct workspace *workspace, const char *name, struct error *
 int commit_unattended(struct workspace *workspace, const char *name, struct error *err);
 int discard_session(struct workspace *workspace, const char *name, struct error *err);
 int discard_sessions(struct workspace *workspace, const struct strings *names, struct error *err);
-/* `session sync NAME`. The project stays locked. */
-int sync_and_report(struct workspace *workspace, const char *name, struct error *err);
+/* `session sync NAME`, with no hint if the caller `resumes` it next. The project stays locked. */
+int sync_and_report(struct workspace *workspace, const char *name, bool resumes, struct error *err);
 /*
  * On a terminal, names the command that continues the session's conversation, if there is one. Call
  * it last: an agent's own last line is a command that would resume it outside the sandbox.
