@@ -1,9 +1,8 @@
 #include "session/ops/checkpoint.h"
 
-#include "session/fs/entry.h"
 #include "session/ops/give-way.h"
+#include "session/ops/packages.h"
 #include "session/sandbox/control.h"
-#include "session/sandbox/writable-system.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -54,38 +53,6 @@ static int copy_upper(struct project *project, const struct tree *tree, struct s
 	return changes_push_layer(&changes, NULL, KEEP_TIMES, project, sealed, err);
 }
 
-/* Its whiteouts hide files of the host, which no view has, so they are copied as they are. */
-static int duplicate_upper(struct project *project, const struct tree *tree, struct stack *sealed,
-			   struct error *err)
-{
-	int from = tree_open_upper(project, tree, err), to, r;
-	struct id copy;
-
-	if (from < 0)
-		return from;
-	to = layer_create(project, S_IRWXU, &copy, err);
-	if (to < 0)
-		return to;
-	r = entries_duplicate(from, to);
-	if (r < 0)
-		return fail(err, -r, "cannot copy the session's system");
-	stack_push(sealed, copy);
-	return 0;
-}
-
-int snapshot_copy_system(const struct session *from, struct session *to, struct error *err)
-{
-	const struct tree *system = session_tree(from, SYSTEM_TREE);
-	AUTO(stack) sealed = stack_copy(&system->own);
-	int r;
-
-	stack_remove(&sealed, tree_upper(system));
-	r = duplicate_upper(from->project, system, &sealed, err);
-	if (r < 0)
-		return r;
-	return session_add_tree(to, TREE_SYSTEM, system->name, system->path, NULL, &sealed, err);
-}
-
 /* Gives a stack that shows what the tree shows now, and that nothing will write to. */
 static int seal(struct project *project, struct tree *tree, bool running, struct stack *sealed,
 		struct error *err)
@@ -101,7 +68,7 @@ static int seal(struct project *project, struct tree *tree, bool running, struct
 	/* Files that the agent has open would go on writing to a mounted upper. */
 	stack_remove(sealed, upper);
 	if (tree->kind == TREE_SYSTEM)
-		return duplicate_upper(project, tree, sealed, err);
+		return system_copy_upper(project, tree, sealed, err);
 	return copy_upper(project, tree, sealed, err);
 }
 

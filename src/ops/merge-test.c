@@ -2,7 +2,6 @@
 
 #include "session/git/from.h"
 #include "session/merge/classify.h"
-#include "session/ops/checkpoint.h"
 #include "session/ops/packages.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -187,7 +186,7 @@ static int create_session(struct merge_test *test, const struct commit *commit,
 	r = stack_grow(session.project, &tree->own, err);
 	if (r < 0)
 		return r;
-	r = session_has_system(tested) ? snapshot_copy_system(tested, &session, err) : 0;
+	r = session_inherit_system(&session, tested, err);
 	if (r < 0)
 		return r;
 	r = own_session(test, &session, err);

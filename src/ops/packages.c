@@ -52,7 +52,7 @@ int system_copy_upper(struct project *project, const struct tree *tree, struct s
 	return 0;
 }
 
-/* They cannot share the upper layer, since an undo would let the earlier session write to it. */
+/* They cannot share the upper layer: the earlier session may write to it, if only after an undo. */
 int session_inherit_system(struct session *session, const struct session *earlier,
 			   struct error *err)
 {

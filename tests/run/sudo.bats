@@ -56,7 +56,7 @@ dpkg_install() {
 	says untouched
 
 	run -0 session status s
-	says $'\n  sudo apt-get install greeter'
+	says $'\n  sudo apt install greeter'
 	lacks libgreeting
 	same "$(session status s --json | jq -c '[.packages, .changes]')" '[["greeter"],[]]'
 	session fork s removed
@@ -65,7 +65,7 @@ dpkg_install() {
 
 	agent s 'echo new >file'
 	run -0 session commit s
-	says "'sudo apt-get install greeter'"
+	says "'sudo apt install greeter'"
 	same "$(echo *)" 'file main.c'
 	[ ! -e /usr/bin/greeter ]
 }
@@ -228,6 +228,24 @@ dpkg_install() {
 	[ ! -e "$STORE/systems" ]
 }
 
+@test "a commit's test has the session's packages, and cannot change them" {
+	dpkg_install s libgreeting-dev_1.deb
+	session exec s touch new
+	run -1 session commit s --test 'sudo rm /usr/include/greeting.h && echo removed; false'
+	says '  removed'
+	session commit s --test 'test -e /usr/include/greeting.h'
+}
+
+@test "the command for the host takes no name for a pattern" {
+	agent s 'printf "%s\n" "" "Package: dpk." "Status: install ok installed" |
+		sudo tee -a /var/lib/dpkg/status'
+	run -0 session status s
+	read -ra words <<<"${lines[-1]}"
+	run -100 in_network "${words[@]:1}" --simulate
+	says 'Unable to locate package dpk.'
+	in_network apt-get install --simulate dpk.
+}
+
 @test "gc removes what sudo prepared once no run uses it, and the session loses nothing" {
 	start s 'sudo touch /usr/new; echo ready; sleep infinity'
 	session gc
@@ -248,6 +266,9 @@ dpkg_install() {
 		>../apt/sources.list
 	printf 'URIs: %s\nSuites: ./\n\n' 'http://private.test/?token=hunter2' http://second.test \
 		>../apt/sources.list.d/more.sources
+	mkdir ../apt/keyrings
+	printf '%s\n' '-----BEGIN PRIVATE KEY-----' hunter2 >../apt/keyrings/client.asc
+	printf '%s\n' '-----BEGIN PGP PUBLIC KEY BLOCK-----' key.test >../apt/keyrings/mirror.asc
 	network_admin mount --bind ../apt /etc/apt
 	printf '%s\n' 'Package: later' 'Status: install ok installed' 'Architecture: all' 'Version: 1' \
 		'Maintainer: Tester' 'Description: new' >../dpkg/status
@@ -259,7 +280,7 @@ dpkg_install() {
 		$'install ok installed\ninstall ok installed\n/usr/lib/libgreeting.so'
 	same "$(session status s --json | jq -c .packages)" '["libgreeting-dev"]'
 	same "$(agent s 'sudo grep -rhE "hunter2|\.test" /etc/apt' | sort)" \
-		$'URIs: http://second.test\ndeb http://public.test ./'
+		$'URIs: http://second.test\ndeb http://public.test ./\nkey.test'
 	same "$(agent s 'sudo touch /usr/local/new /usr/bin/new; cat /usr/local/src/file
 		sudo touch /usr/local/src/new 2>/dev/null || echo sealed' | xargs)" 'driver sealed'
 }

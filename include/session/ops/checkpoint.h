@@ -16,9 +16,6 @@
  * layers. The caller has paused a running session, and saves the session afterwards.
  */
 int snapshot_take(struct session *session, struct snapshot *snapshot, struct error *err);
-/* Gives a new session what `sudo` has changed in `from`, which has a system and is left as it is.
- */
-int snapshot_copy_system(const struct session *from, struct session *to, struct error *err);
 
 /* A NULL label means the newest that the user took. NULL if there is none. */
 struct checkpoint *checkpoint_find(const struct session *session, const char *label);
