@@ -50,8 +50,8 @@ def other_trees() -> None:
 
 @row
 def from_and_count() -> None:
-    count = ["session", "run", "--count", "10", "-n", "try", "--", "sleep", "3000"]
-    end = "for n in $(seq 10); do session stop try-$n; session discard --purge try-$n; done"
+    count = ["session", "run", "--count", "10", "-n", "try", "--", "true"]
+    end = "for n in $(seq 10); do session discard --purge try-$n; done"
     for name, from_must, count_must in (("5000", None, None), ("100000", 15, 50)):
         root = tree(name)
         sh(f"git checkout -qB other; {edit_script(root, 100)}; git commit -qam other; git checkout -q main;"
@@ -88,35 +88,43 @@ def status() -> None:
     show("status, 10 changes in 100000", ours, "git status", theirs, 20)
 
 
+def time_diff(name: str, count: int) -> None:
+    root = changed_pair(name, count)
+    ours, theirs = race(7, Side(["session", "diff"], root), Side(["git", "diff"], WORKTREE))
+    show(f"diff, {count} changes in {name}", ours, "git diff", theirs, 1.5 if count > 10 else None)
+    clean()
+
+
 @row
 def diff() -> None:
-    for name, count in (("5000", 10), ("5000", 1000), ("100000", 20000)):
-        root = changed_pair(name, count)
-        ours, theirs = race(7, Side(["session", "diff"], root), Side(["git", "diff"], WORKTREE))
-        show(f"diff, {count} changes in {name}", ours, "git diff", theirs, 1.5 if count > 10 else None)
-        clean()
+    time_diff("5000", 10)
+    time_diff("5000", 1000)
+
+
+def time_commit(name: str, count: int, tries: int) -> None:
+    root, other = tree(name), tree(f"{name}-peer")
+    script = edit_script(root, count)
+    sh(" ".join(ADD_WORKTREE), other)
+    merge = f"git add -A; git commit -qm work; git -C {other} merge -q $(git rev-parse HEAD)"
+    rsync = ["rsync", "-a", f"--files-from={HOME}/chosen-{name}-{count}", ".", str(other)]
+    ours, git, copy = race(
+        tries, Side(["session", "commit"], root, inside("s", script), "git commit -qam work"),
+        Side(shell(merge), WORKTREE, script),
+        Side(rsync, WORKTREE, script, f"git checkout -q .; git -C {other} checkout -q ."))
+    show(f"commit, {count} changes in {name}", ours, "git add, commit, merge", git, 2 if count > 10 else None)
+    show("  beside rsync, which does not sync", ours, "rsync -a", copy)
+    [undo] = race(3, Side(["session", "undo"], root, f"{inside('s', script)}; session commit",
+                          "session discard --purge s"))
+    show("  undo", undo)
+    clean()
+    # As git would have done by itself, so that the next run finds the same trees.
+    sh(f"git gc -q --prune=now; git -C {other} gc -q --prune=now", root)
 
 
 @row
 def commit() -> None:
-    for name, count, tries in (("5000", 10, 7), ("5000", 1000, 7), ("100000", 20000, 3)):
-        root, other = tree(name), tree(f"{name}-peer")
-        script = edit_script(root, count)
-        sh(" ".join(ADD_WORKTREE), other)
-        merge = f"git add -A; git commit -qm work; git -C {other} merge -q $(git rev-parse HEAD)"
-        rsync = ["rsync", "-a", f"--files-from={HOME}/chosen-{name}-{count}", ".", str(other)]
-        ours, git, copy = race(
-            tries, Side(["session", "commit"], root, inside("s", script), "git commit -qam work"),
-            Side(shell(merge), WORKTREE, script),
-            Side(rsync, WORKTREE, script, f"git checkout -q .; git -C {other} checkout -q ."))
-        show(f"commit, {count} changes in {name}", ours, "git add, commit, merge", git, 2 if count > 10 else None)
-        show("  beside rsync, which does not sync", ours, "rsync -a", copy)
-        [undo] = race(3, Side(["session", "undo"], root, f"{inside('s', script)}; session commit",
-                              "session discard --purge s"))
-        show("  undo", undo)
-        clean()
-        # As git would have done by itself, so that the next run finds the same trees.
-        sh(f"git gc -q --prune=now; git -C {other} gc -q --prune=now", root)
+    time_commit("5000", 10, 7)
+    time_commit("5000", 1000, 7)
 
 
 @row
@@ -189,14 +197,24 @@ def sudo() -> None:
     sh(STOP, root)
 
 
+def time_discard(name: str, count: int, tries: int) -> None:
+    root = tree(name)
+    ours, theirs = race(tries, Side(["session", "discard"], root, inside("s", edit_script(root, count))),
+                        Side(["git", "worktree", "remove", str(WORKTREE)], root, " ".join(ADD_WORKTREE)))
+    show(f"discard, {count} changes in {name}", ours, "git worktree remove", theirs, 10)
+    clean()
+
+
 @row
 def discard() -> None:
-    for name, count, tries in (("5000", 10, 5), ("100000", 20000, 3)):
-        root = tree(name)
-        ours, theirs = race(tries, Side(["session", "discard"], root, inside("s", edit_script(root, count))),
-                            Side(["git", "worktree", "remove", str(WORKTREE)], root, " ".join(ADD_WORKTREE)))
-        show(f"discard, {count} changes in {name}", ours, "git worktree remove", theirs, 10)
-        clean()
+    time_discard("5000", 10, 5)
+
+
+@row
+def many_changes() -> None:
+    time_diff("100000", 20000)
+    time_commit("100000", 20000, 3)
+    time_discard("100000", 20000, 3)
 
 
 @row
