@@ -148,10 +148,7 @@ int ask_what_to_do(struct workspace *workspace, struct session *session, struct 
 
 static bool is_idle(struct session *session, const struct changeset *changeset)
 {
-	AUTO(strings) packages = { 0 };
-
-	session_packages(session, &packages);
-	return !has_work(changeset) && !session->checkpoints.len && !packages.len &&
+	return !has_work(changeset) && !session->checkpoints.len && !session_has_system(session) &&
 	       !outside_has_files(session, changeset->settings);
 }
 

@@ -307,3 +307,9 @@ dpkg_install() {
 	same "$(cat file; cd ..; find . -type f | sort | xargs)" $'later\n./app/file ./data/file'
 	session -C /opt/app stop s
 }
+
+@test "a session without a name is kept for what sudo wrote, though that is no package" {
+	run -0 session run -- sudo sh -c 'echo mine >/usr/local/bin/built'
+	says "kept '"
+	same "$(session exec -- cat /usr/local/bin/built)" mine
+}
