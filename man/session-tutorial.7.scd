@@ -36,7 +36,8 @@ If the sandbox does not start, run *session doctor*, which prints the fix.
 
 The agent cannot see your login on the host, so type */login* and then leave the agent. All later
 sessions share the new login, in every project. If *ANTHROPIC_API_KEY* is set, the agent can use
-that key, without being able to read it, and needs no login. This first session had no name and changed nothing, so it is removed.
+that key, without being able to read it, and needs no login. This first session had no name and
+changed nothing, so it is removed.
 
 Now give the agent a task, in a session named _port_. The sandbox protects your files, so you can
 turn the agent's permission prompts off. A variable keeps the commands short:
@@ -54,6 +55,9 @@ agent exits. The project itself has not changed:
 $ grep port app.conf
 port = 80
 ```
+
+Without *-p*, the agent is interactive as usual. If you close the terminal or press *Ctrl-\\*, it goes
+on in the background, and *session attach port* returns to it.
 
 # REVIEWING
 
@@ -94,12 +98,12 @@ Held, and released by you:
   A .envrc  (a shell runs it on entering the directory)
 ```
 
-On a terminal, *commit* without *--allow* shows each held change and asks about it. To choose hunk by hunk, use
-*session review port* in place of *commit*.
+On a terminal, *commit* without *--allow* shows each held change and asks about it. To choose hunk
+by hunk, use *session review port* in place of *commit*.
 
-*session commit* makes no git commit of its own, unless you give it *-m* _MESSAGE_. The agent left its edits uncommitted, so they are
-now uncommitted edits in your project. If the agent had made git commits, your branch would have
-them.
+*session commit* makes no git commit of its own, unless you give it *-m* _MESSAGE_. The agent left
+its edits uncommitted, so they are now uncommitted edits in your project. If the agent had made git
+commits, your branch would have them.
 
 ```
 $ git status --short
@@ -144,7 +148,7 @@ theme = dark
 >>>>>>> session
 ```
 
-A run with the name of an existing session resumes that session:
+A run with the name of an existing session works on that session's files:
 
 ```
 $ session run -n theme --keep claude $auto -p 'Resolve the conflict: keep dark'
@@ -154,6 +158,9 @@ session: committed 'theme': 1 changed
 $ grep theme app.conf
 theme = dark
 ```
+
+That run began a new conversation. *session resume theme -- keep dark* would have continued the
+agent's last one.
 
 # TWO AGENTS AT ONCE
 
@@ -172,8 +179,8 @@ docs   stopped  done ...
 quiet  stopped  done ...
 ```
 
-*session log docs* shows what that agent printed, and which hosts it connected to. Commit the
-sessions in either order:
+*session log docs* shows what that agent printed, and which hosts it connected to. *session top*
+shows all sessions live. Commit the sessions in either order:
 
 ```
 $ session commit docs
@@ -223,7 +230,7 @@ $ git push -qu origin main
 ```
 
 *--count 3* lets three agents try one task, and *--from main* starts them without your uncommitted
-edits. Wait for them, compare their work, and propose the best:
+edits. Wait for them, compare their work, and open a pull request for the best:
 
 ```
 $ session run --from main --count 3 -n try claude $auto -p 'Add a timeout'
@@ -254,7 +261,8 @@ $ git status --short
  M app.conf
 ```
 
-The session _try-2_ stays. If a reviewer asks for more, resume it, and run *session pr try-2* again.
+The session _try-2_ stays. If a reviewer asks for more, run *session resume try-2* with the request
+after *--*, and then *session pr try-2* again.
 
 # SEE ALSO
 

@@ -24,6 +24,25 @@ This page is the reference, and *session-tutorial*(7) is the place to start. On 
 "commit" is a *session commit* and a "git commit" is git's. The _host_ is your machine outside
 the sandbox. *GLOSSARY* defines the other terms.
 
+[[ *Section*
+:[ *Commands*
+|  RUNNING
+:  run, attach, resume, exec, wait, stop
+|  WATCHING
+:  list, top, log
+|  FILES AND EDITORS
+:  cp, open, ssh
+|  REVIEWING AND COMMITTING
+:  status, diff, review, commit, discard, undo
+|  SYNCING, CHECKPOINTS AND FORKS
+:  sync, checkpoint, rollback, fork
+|  BRANCHES AND PULL REQUESTS
+:  pr
+|  NETWORK
+:  allow
+|  SETTING UP
+:  doctor, trace, config, trust, logout, gc, completion, help
+
 The _project_ is the git work tree that contains the current directory. Outside git, it is the
 current directory. Your home directory and the directories above it cannot be projects. If you
 move a project within its filesystem, its sessions follow it.
@@ -42,25 +61,23 @@ cannot be abbreviated.
 
 ## session run [OPTION...] [--] [COMMAND...]
 
-Runs _COMMAND_ in a new session. The default command is *$SHELL*. Inside, the host name and
-*$SESSION_NAME* tell you which session you are in. (For Gemini CLI the host name is always
-_session_, since it encrypts a typed key with that name.) When the command ends, every process that it
-started is ended too.
+Runs _COMMAND_ in a new session. The default command is *$SHELL*. When the command ends, every
+process that it started is ended too. *INSIDE A SESSION* describes what the command finds.
 
 On a terminal, *run* then lists the changes and asks whether to diff, review, commit, keep or
-discard them. Without a terminal, *run* keeps the session and says so. A session that you did
-not name and that changed nothing is removed.
+discard them. Without a terminal, *run* keeps the session and says so. A session that you did not
+name is removed if it changed nothing and did not use *sudo*.
 
 A run on a terminal outlives that terminal. Close the window, or press *Ctrl-\\* to _detach_, and
 the command goes on in the background until you return with *session attach*. This needs all three
-standard streams to be the terminal. A run in a pipeline ends with its terminal. Until you detach,
-killing *run* with SIGTERM or SIGKILL still ends the command.
+standard streams to be the terminal, so a run in a pipeline ends when its terminal closes. Killing
+a *run* that has not detached, with SIGTERM or SIGKILL, ends the command.
 
 *-n*, *--name* _NAME_
-	Names the session. If the session exists, it is resumed with its files and its home
-	directory, and with an empty _/tmp_. Options apply to one run only, with two exceptions.
-	*--net none*, *--net allow* and the allowed hosts carry over until you give *--net* again. A limit
-	such as *--memory* carries over until you give it again.
+	Names the session. If the session exists, _COMMAND_ runs in it, with its files and its home
+	directory, and with an empty _/tmp_. Of the last run's options, only these carry over:
+	*--net none*, *--net allow* and the allowed hosts until you give *--net* again, and each limit
+	until you give that again. To repeat all options and continue the conversation, use *resume*.
 
 *-d*, *--detach*
 	Runs the command in the background, with no input. Prints the session's name once the
@@ -77,14 +94,15 @@ killing *run* with SIGTERM or SIGKILL still ends the command.
 
 *--count* _N_
 	Starts _N_ _attempts_ at one task, up to 100, as with *-d*. They all begin with the same
-	files, and the project is read only once. *session run --count 3 -n try claude -p "fix the
+	files, from one pass over the project. *session run --count 3 -n try claude -p "fix the
 	login"* starts _try-1_, _try-2_ and _try-3_, and prints those names. *--commit*, *--direct*
 	and *--publish* are refused.
 
 *--commit*, *--rm*, *--keep*
-	Say in advance what to do with the changes, so that *run* does not ask. *--commit* commits the session if the command exits
-	with 0. If that commit stops, say on a conflict, the session is kept and *run* exits with
-	125. *--rm* moves the session to the trash. *--keep* keeps the session.
+	Say in advance what to do with the changes, so that *run* does not ask. *--commit* commits the
+	session if the command exits with 0. If that commit stops, say on a conflict, the session is
+	kept and *run* exits with 125. *--rm* moves the session to the trash. *--keep* keeps the
+	session.
 
 *--timeout* _TIME_
 	Stops the session after _TIME_, as *stop* does, and exits with 124. Examples of _TIME_ are
@@ -92,14 +110,13 @@ killing *run* with SIGTERM or SIGKILL still ends the command.
 
 *--direct*
 	Lets the command change the real project. The rest of the sandbox is the same. The changes
-	cannot be diffed or undone, so *--commit* and *--rm* are refused. Give *--direct* again when
-	you resume the session.
+	cannot be diffed or undone, so *--commit* and *--rm* are refused. Give *--direct* again for each
+	later *run* of the session.
 
-	Held paths that already exist, such as _.git/config_, are read-only. At the end, *run* lists
-	the held paths that are new or have changed. It also lists _package.json_ if the command changed
-	it and a hook on the host reads it. A
-	dot-directory such as _.next_ stays writable if git ignores it and no list of held paths
-	names it.
+	Held paths that already exist, such as _.git/config_, are read-only. At the end, *run* lists the
+	held paths that are new or have changed. It also lists _package.json_ if the command changed it
+	and a hook on the host reads it. A dot-directory such as _.next_ stays writable if git ignores
+	it and no list of held paths names it.
 
 *--profile* _PROFILE_
 	Gives the command an agent's API keys, login and allowed hosts. The commands *claude*,
@@ -121,46 +138,18 @@ killing *run* with SIGTERM or SIGKILL still ends the command.
 	them. With *inside* it gets the keys themselves. See *API KEYS AND TOKENS* in *session.ini*(5).
 
 *--memory* _SIZE_, *--cpus* _N_, *--pids* _N_, *--disk* _SIZE_
-	See *LIMITS*.
+	See *RESOURCE LIMITS*.
 
 *--net* *public*|*allow*|*none*|*host*, *--allow-host* _HOST_, *--host-port* _PORT_, *--publish* _PORT_
 	See *NETWORK*.
 
-Sessions do not use the agent's login on the host. Log the agent in once inside a session, or
-put its API key in your environment. See *AGENTS* and *TOOLCHAINS* in *session.ini*(5).
+Sessions do not use the agent's subscription login on the host. Log the agent in once inside a session, or
+put its API key in your environment. See *AGENTS* in *session.ini*(5).
 
 If a part of your set-up cannot come along, such as the token of an MCP server, *run* says so before
 the command starts, with the command or setting that fixes it. If several parts are missing, it names
-one, and *config* lists them all. A session says that once for each part. Only a provider that is out
-of reach, or an administrator's settings that do not apply, are named at every run.
-
-Claude Code, Codex and Gemini CLI are told that they are in a session, what they cannot reach, what
-is missing, and what to ask you for. No file of yours or of the project changes for that. To read
-the text, run *session run --rm --profile claude cat /etc/claude-code/CLAUDE.md*.
-
-If you came to the project through a symlink, as with _~/code/shop_ for _/disk/code/shop_, both paths
-work inside.
-
-These things work differently in the sandbox:
-
-- Renaming a directory that existed when the session began first copies its files. A process
-  whose working directory was inside it is left in a deleted directory. If the directory was
-  written to in the last ten seconds, the session's other processes are paused while its files
-  move. If *session* is killed during the copy, some files may be left in a sibling directory
-  named _.moving-ID_. The project's own _.git_ is a mount point, so *mv .git old* fails.
-- Programs that use glibc load one more small library, which *ldd* lists. It keeps their renames
-  as fast as outside. In any other program, such as a static one, a rename takes 1.7 times as long.
-  There a rename or an *execve*(2) can also fail with EINTR, having changed nothing, if a signal
-  arrives just as it begins and the signal's handler lacks SA_RESTART. In any program, so can
-  *execvpe*(3), and a *fallocate*(2) of 256 KB or more. *directory-renames = no* rules that out for
-  renames, and *command-log = no* for starting programs. Together they rule out all of it, and
-  remove the library: see *session.ini*(5).
-- Root's files seem to belong to _nobody_. Gemini CLI therefore ignores an administrator's settings
-  and policies in _/etc/gemini-cli_, and *run* says so.
-- *perf*, *bpf*(2) and io_uring are refused. Debuggers, sanitizers and valgrind work.
-- Git reads the project's history from _/run/session_, so a nested sandbox that runs git must keep
-  that directory.
-- The command cannot seek in its standard streams, even if you redirect them to files.
+one, and *config* lists them all. Each part is named only once in a session, except that every run
+warns of a model provider that is out of reach, and of an administrator's settings that do not apply.
 
 ## session attach [NAME]
 
@@ -170,19 +159,13 @@ such as mouse reports are set again. *Ctrl-\\* detaches, and *attach* then exits
 continues it.
 
 Up to 8 terminals can be attached at once. All can type, and the command gets the size of the
-smallest. The command can run 512 KB ahead of the fastest terminal, and waits beyond that. A terminal
-that takes no output for a second, as over a dead connection, is not waited for, and its size no
-longer counts. If it falls 2 MB behind, it skips to the recent output when it recovers.
+smallest. The command waits if its output is 512 KB ahead of the fastest terminal. A terminal that
+takes no output for a second, as over a dead connection, holds nothing up, and its size no longer
+counts. If it falls 2 MB behind, it skips to the recent output when it recovers.
 
 When the command ends, *attach* exits as *run* would have. The question of what to do with the
 changes goes to the terminal that typed last. With no terminal attached, the session is kept.
 *--commit* and *--rm* apply either way.
-
-A session also has an _activity_, which *list* shows, and the *attention* hook tells you when it
-needs you. Claude Code and Codex report whether they are *working*, *waiting* for input, *done* with
-a turn or have *failed*, with the escape sequence OSC 7501. Any other program counts as waiting once
-it has printed nothing for two seconds, if it reads single keys or has left a prompt such as
-"Continue?". A run without a terminal is working until it ends.
 
 ## session resume [OPTION...] [NAME] [-- PROMPT]
 
@@ -191,18 +174,17 @@ Starts a stopped session's agent again, in the conversation that it had in that 
 Codex with the same model, the same network and the same directory. Words after *--* are the
 agent's next prompt: *session resume fix -- now add a test*.
 
-The agent keeps its own options, but does not get its first prompt again. An agent that ran without
-a screen, such as *claude -p*, does so again, and is told to continue if you give no prompt. A
-command that is no known agent is simply run again. See *[resume]* in *session.ini*(5).
+The agent keeps its own options, but does not get its first prompt again. It does get the comments
+from your last *review*, and any failure from the merge queue. A command that is no known agent is
+simply run again. See *[resume]* in *session.ini*(5).
 
-Gemini CLI's screen would send a prompt before it has loaded the conversation. So with a prompt,
-Gemini runs without its screen, and exits after answering. Without a prompt, its screen comes back.
+An interactive agent comes back interactive, and for it *-d* implies *-t*, so that you can *attach*
+later. A _headless_ agent, such as *claude -p*, comes back headless, and is told to continue if you
+give no prompt. Gemini CLI always runs headless if it gets a prompt, because its interactive mode
+would send the prompt before it has loaded the conversation.
 
 If a commit has ended the session, *resume* starts a new one of the same name on the project as it
 is now, and continues the conversation there. That works for as long as the commit is in the trash.
-The new session keeps what the earlier one installed with *sudo*.
-
-For an agent that had a screen, *-d* implies *-t*, so you can *attach* to it later.
 
 An agent may print a command of its own for resuming. That command would run outside the sandbox,
 so on a terminal *run* prints the *resume* command last.
@@ -210,10 +192,11 @@ so on a terminal *run* prints the *resume* command last.
 *--sync*
 	Runs *session sync* first. The agent starts even if that leaves conflicts.
 
-*resume* also takes these options of *run*: *--detach*, *--terminal*, *--commit*, *--rm*, *--keep*, *--timeout*,
-*--profile*, *--memory*, *--cpus*, *--pids*, *--disk*, *--ro*, *--rw*, *--env*, *--keys*, *--mcp*, *--net*, *--allow-host*, *--host-port* and
-*--publish*. Those from *--profile* on are remembered from the last run, and new ones are added to
-them. The value in *--env* _NAME_=_VALUE_ is never stored, so give it again.
+*resume* remembers these options of the last *run*, and adds any that you give: *--profile*, *--ro*,
+*--rw*, *--env*, *--keys*, *--mcp*, *--memory*, *--cpus*, *--pids*, *--disk*, *--net*,
+*--allow-host*, *--host-port* and *--publish*. The value in *--env* _NAME_=_VALUE_ is never stored,
+so give it again. *resume* also takes *--detach*, *--terminal*, *--commit*, *--rm*, *--keep* and
+*--timeout*, which it does not remember.
 
 ## session exec [-d] [--env NAME[=VALUE]] [NAME] [--] [COMMAND...]
 
@@ -227,165 +210,25 @@ started, and *log* shows its output.
 If the session is running, the command shares its processes and its _/tmp_, and ends when that
 run ends. If the session is stopped, it is started with the mounts and the network of its last run.
 
-If you *exec* an agent in a running session, the agent is logged in only if the session's current
-run was started for that same agent.
-For example, *session exec fix claude* has no login while _fix_ runs a shell, and *exec* says so. In
-a stopped session, the agent always has its login.
-
-## session log [OPTION...] [NAME]
-
-Shows the output of a detached run, and then the session's network connections. If the run has a
-terminal, its output is the last 1,000 lines on that terminal, as plain text. *-f* then looks at the
-terminal twice a second, and prints the lines that are new. It leaves out a line that keeps changing,
-such as a spinner, and misses lines if more than 1,000 come between two looks.
-
-*-f*, *--follow*
-	Keeps printing until the run has ended, including its hooks and its *--commit*.
-
-*--output*, *--network*, *--json*
-	Shows only the output, only the connections, or only the connections as JSON.
-
-*--commands*
-	Shows each program that the session has started instead, in all its runs, and as JSON with
-	*--json*. A directory in the project is shown from the project's top:
-
-```
-2026-03-01 14:05:09 . $ bash -c 'cd web && npm test'
-2026-03-01 14:05:09 web $ npm test
-2026-03-01 14:05:31 web $ curl -H 'Authorization: Bearer ***' https://example.com/
-```
-
-A shell's built-in commands, such as *cd* and *echo*, start no program. The log keeps 16 KB of each
-command's arguments. At 64 MB it says that it is full. Of what follows, it keeps only the last 16 MB.
-If a full disk keeps programs off the log, the log says so when the run next starts one.
-
-Secrets are masked before they are written: the values of the session's or the program's variables
-that have names such as *API_TOKEN*, what is given to a variable, option or header with such a name,
-logins in URLs, private keys, and words that are shaped like keys. A secret with none of these signs
-is logged, and so is a variable's value of under 8 characters.
+In a stopped session, an agent that you *exec* has its login. In a running session, it has its login
+only if the run was started for that same agent. For example, *session exec fix claude* has no login
+while _fix_ runs a shell, and *exec* says so.
 
 ## session wait [NAME...]
 
-Waits until the sessions have ended. With no name, it waits for all sessions of the project, in
-alphabetical order, and counts those that have ended already. For a detached run, that includes its hooks and its
-*--commit*. *wait* exits with 0 if every run did. Otherwise it exits with the status of the first
-session, in the order named, whose run did not. A run whose *--commit* stopped has
-the status 125. If you give a name, *wait* and *log* also find a session that is in the trash.
+Waits until the sessions have ended, including a detached run's hooks and its *--commit*. With no
+name, it takes all sessions of the project in alphabetical order, even those that have ended already.
+
+*wait* exits with 0 if every run did, and otherwise with the status of the first one named that
+did not. A run whose *--commit* stopped has the status 125. If you give a name, *wait* and *log* also
+find a session that is in the trash.
 
 ## session stop [NAME...]
 
 Sends SIGTERM to every process in the sessions, and SIGKILL 5 seconds later. The sessions keep
 their changes.
 
-## session cp [OPTION...] SOURCE... TARGET
-
-Copies files or directories between the host and a session, running or stopped. Write a path in
-a session as _NAME_:_PATH_, or as :_PATH_ if the project has only one session. In such a path, *~*
-is the session's own home. The session's _/tmp_ exists only while the session runs.
-
-```
-session cp fix:~/report.md .        # out of the session's home
-session cp fix:dist ~/preview       # a directory of its project
-session cp ~/trace.log fix:/tmp     # into a running session
-```
-
-Targets and permissions work as with *cp -r*. If _TARGET_ is a directory, the sources are copied
-into it, and _DIR_/. stands for the contents of _DIR_. Unlike a commit, a copy merges nothing, and
-*undo* does not reverse it.
-
-A symlink in the session is copied as a symlink, and is never followed. FIFOs, sockets, devices
-and setuid bits are left out and reported. A copy of the session's home leaves out the project
-and the agents' state directories.
-
-A held file is copied if you name it, as in *session cp fix:.envrc .* When you copy a directory,
-the held paths in it, such as _.envrc_ and _.git_, are left out and reported. That is so even if
-the target is outside the project.
-
-*-f*, *--force*
-	Replaces files on the host that differ from their sources. Without this option, *cp* lists
-	such files and copies nothing. Files in a session are replaced without this option.
-
-*--allow* _PATH_
-	Also copies the held paths whose destination is at or below _PATH_.
-
-*-T*, *--no-target-directory*
-	Copies to _TARGET_ itself, even if _TARGET_ is a directory.
-
-*-r*, *--recursive*
-	Has no effect, since directories are always copied whole.
-
-## session open [NAME] [-- EDITOR...]
-
-Starts an editor on the host, on a mirror of the session's files, and gives it the mirror's path as its
-last argument. The default editor is *$VISUAL* or
-*$EDITOR*; a value that would run a file of the project is skipped.
-
-What you save reaches the session at once. The agent's changes reach the editor within about a
-tenth of a second, or a few seconds if the session has changed very many files. If you both write
-_app.c_ in that time, or you save it during a *sync* that changes it, your version keeps the name. The
-other becomes _app.c.conflict-1_, and *open* says so. Take what you need from that file, and delete it.
-Caches such as _\_\_pycache\_\__ are not mirrored.
-Renaming a directory can fail with EXDEV, as it does between filesystems; *mv* then copies it.
-
-The editor can stay open while you *resume*, *sync*, *stop* or *commit* the session, and follows
-along. A commit keeps a session that is open. A *discard* ends the editor.
-
-The editor cannot reach the real project by any path. It never sees the agent's version of a held
-path, such as _.vscode/tasks.json_, or of a project file that your dotfiles link to: it has the
-session's base there. Its git directory is read-only, has no config, and is the project's as of the
-session's start or last sync, so the agent's commits show as uncommitted changes. Paths
-that point into the project are removed from the editor's *PATH* and from its other environment
-variables. *open* refuses a project in which every file is held, such as _~/.config/nvim_.
-
-You can save a held file, unless the session has a version of it that the editor does not show. If a
-save cannot reach the session, *open* says so at once, and on a full disk keeps trying. If that is still
-so at the end, or at a *discard*, *open* exits with status 125, and says where the file is kept. If *open*
-is killed, a commit keeps the session, and the next *open* names the saves that were not copied.
-
-Symlinks within the project work, such as _node_modules/.bin/tsc_. So does a link to a file of the
-host that the sandbox shows too, such as _.venv/bin/python_, but that file is read-only. Any other
-link, even one of your own, leads nowhere: a link to _~/.ssh_ reads _/dev/null/home/you/.ssh_.
-
-Packages and source files are shown as the agent left them. If your editor runs code from them, as a
-language server in _node_modules_ does, that code runs on the host. *session ssh* keeps it in the
-sandbox.
-
-Only the editor and its child processes can see the session's files. Some editors hand the path
-to an instance that is already running, and at that path the instance finds only a placeholder README. Tell such
-an editor to start a new instance.
-
-## session ssh [--stdio] [NAME]
-
-Makes a session a host for *ssh*(1), and prints the host's name. VS Code, Zed and JetBrains Gateway
-can then open the session as a remote machine, so that their language servers, tasks and terminals
-run inside the sandbox. No port is opened: ssh talks to an *sshd*(8) in the sandbox through a pipe.
-OpenSSH's server must be installed, but its service need not run. It does not work for root.
-
-The first time, add the *Include* line that *session ssh* prints to the top of _~/.ssh/config_. Then,
-for a project in _/home/you/shop_:
-
-```
-host=$(session ssh fix)
-code --remote ssh-remote+$host /home/you/shop
-zed ssh://$host/home/you/shop
-ssh $host
-```
-
-In JetBrains Gateway, give the host's name, and choose the authentication type that uses OpenSSH's
-config. Each editor installs its server in the session's private home, and may need the network to
-download it.
-
-A connection behaves like *session exec*. It ends when the session's run ends, and the editor then
-reconnects. If the session is stopped, the connection starts its sandbox. *resume*, *run*, *sync*,
-*rollback* and *discard* end such a sandbox, with all that runs in it, instead of waiting for the editor.
-
-The editor sees all of the agent's files, held ones too, and the agent can tamper with the editor's
-server. See *session-security*(7).
-
-*--stdio*
-	Serves one connection on the standard streams. This is the host's *ProxyCommand*.
-
-# REVIEWING AND COMMITTING
+# WATCHING
 
 ## session list [--all] [--trash] [--json]
 
@@ -400,16 +243,21 @@ fix   running  waiting   4m   main    5        +31 -12  1.2 MB  fix the login
 ```
 
 *ACTIVITY*
-	What the agent is doing: *working*, *waiting* for your input, *done* or *failed*. A running
-	agent is done when it has finished its turn. A stopped session is done if its command
-	succeeded, and so is one that runs only for an editor over *ssh*. A session that has run out of disk space is *paused*.
+	What the agent is doing: *working*, *waiting* for your input, *done* with its turn, or *failed*.
+	A session that has run out of disk space is *paused*. The hook *attention* can tell you when an
+	agent needs you: see *session.ini*(5).
+
+	Claude Code and Codex report their activity with the escape sequence OSC 7501. Any other program
+	counts as waiting once it has printed nothing for two seconds, if it reads single keys or has
+	left a prompt such as "Continue?". A run without a terminal is working until it ends. A stopped
+	session is done if its command succeeded. A session that runs only for *ssh* is done too.
 
 *CHANGES*, *LINES*
 	The changed files, and the lines added and removed, as *diff --stat* counts them.
 
 *SIZE*, *MEMORY*, *CPU*
-	The disk space that the session does not share with others, and what it uses while it runs.
-	100% is one processor.
+	*SIZE* is the disk space that the session does not share with others. *MEMORY* and *CPU* are
+	what it uses while it runs, where 100% is one processor.
 
 *OVERLAPS*
 	The other sessions that changed a path which this session changed too. It says *(project)* if
@@ -436,12 +284,13 @@ fix   running  waiting   4m   main    5        +31 -12  1.2 MB  fix the login
 ## session top [--all]
 
 Opens a live dashboard. It has a row for each session, with the main columns of *list*. *FILES* is
-the number of changes. The row of a stopped session is dim. A *!* after the activity means that the session was denied a host.
+the number of changes. The row of a stopped session is dim. A *!* after the activity means that the
+session was denied a host.
 
 Below the rows are the selected session's question, denied host and servers, and one of five panes:
 its recent output, its changes, its diff, its connections, and the programs that it ran. A pane
-shows the end of a long log, and the first megabyte of a long diff. Whatever a terminal would obey
-in the agent's text is shown as an escape, such as *\\033*.
+shows the end of a long log, and the first megabyte of a long diff. Control characters in the
+agent's text are shown as escapes, such as *\\033*.
 
 *-a*, *--all*
 	Shows the sessions of every project. A new session then starts in the project of the selected one.
@@ -495,8 +344,159 @@ Where the dashboard asks for text, *Left*, *Right*, *Home*, *End*, *Backspace*, 
 lines. Pasted text never counts as a key or a yes. If an agent does not start, *n* brings back what
 you typed.
 
-A running session's numbers follow its output within a few seconds. While it prints nothing and
-starts no program, they are read less and less often, down to once a minute.
+A session's row is updated within a few seconds while the session prints or starts programs. For a
+quiet session, that slows to once a minute.
+
+## session log [OPTION...] [NAME]
+
+Shows the output of a detached run, and then the session's network connections. If the run has a
+terminal, its output is the last 1,000 lines on that terminal, as plain text. *-f* then looks at the
+terminal twice a second, and prints the lines that are new. It leaves out a line that keeps changing,
+such as a spinner, and misses lines if more than 1,000 come between two looks.
+
+*-f*, *--follow*
+	Keeps printing until the run has ended, including its hooks and its *--commit*.
+
+*--output*, *--network*, *--json*
+	Shows only the output, only the connections, or only the connections as JSON.
+
+*--commands*
+	Shows instead each program that the session has started, in all its runs. *--json* prints them
+	as JSON. A directory in the project is shown from the project's top:
+
+```
+2026-03-01 14:05:09 . $ bash -c 'cd web && npm test'
+2026-03-01 14:05:09 web $ npm test
+2026-03-01 14:05:31 web $ curl -H 'Authorization: Bearer ***' https://example.com/
+```
+
+A shell's built-in commands, such as *cd* and *echo*, start no program. This _command log_ keeps 16
+KB of each command's arguments. Of a very long log, it keeps the first 64 MB and the last 16 MB, and
+marks the gap. If a full disk keeps programs off the log, the log says so at the next program that
+it can record.
+
+These secrets are masked before they reach the command log:
+
+- the value of any variable with a name such as *API_TOKEN*, if it has 8 characters or more;
+- what the arguments give to a variable, option or header with such a name;
+- logins in URLs, private keys, and words that are shaped like keys.
+
+Any other secret is logged.
+
+# FILES AND EDITORS
+
+## session cp [OPTION...] SOURCE... TARGET
+
+Copies files or directories between the host and a session, running or stopped. Write a path in
+a session as _NAME_:_PATH_, or as :_PATH_ if the project has only one session. In such a path, *~*
+is the session's own home. The session's _/tmp_ exists only while the session runs.
+
+```
+session cp fix:~/report.md .        # out of the session's home
+session cp fix:dist ~/preview       # a directory of its project
+session cp ~/trace.log fix:/tmp     # into a running session
+```
+
+Targets and permissions work as with *cp -r*. If _TARGET_ is a directory, the sources are copied
+into it, and _DIR_/. stands for the contents of _DIR_. Unlike a commit, a copy merges nothing, and
+*undo* does not reverse it.
+
+A symlink in the session is copied as a symlink, and is never followed. FIFOs, sockets, devices
+and setuid bits are left out and reported. A copy of the session's home leaves out the project
+and the agents' state directories.
+
+A held file is copied if you name it, as in *session cp fix:.envrc .* When you copy a directory,
+the held paths in it, such as _.envrc_ and _.git_, are left out and reported. That is so even if
+the target is outside the project.
+
+*-f*, *--force*
+	Replaces files on the host that differ from their sources. Without this option, *cp* lists
+	such files and copies nothing. Files in a session are replaced without this option.
+
+*--allow* _PATH_
+	Also copies the held paths whose destination is at or below _PATH_.
+
+*-T*, *--no-target-directory*
+	Copies to _TARGET_ itself, even if _TARGET_ is a directory.
+
+*-r*, *--recursive*
+	Has no effect, since directories are always copied whole.
+
+## session open [NAME] [-- EDITOR...]
+
+Lets an editor on the host edit a session's files. The editor works on a _mirror_, a copy that
+*open* keeps in step with the session, and gets the mirror's path as its last argument. The default
+editor is *$VISUAL* or *$EDITOR*; a value that would run a file of the project is skipped.
+
+What you save reaches the session at once. The agent's changes reach the editor within about a tenth
+of a second, or a few seconds if the session has changed very many files. If you both write _app.c_
+in that time, or you save it during a *sync* that changes it, your version keeps the name. The other
+becomes _app.c.conflict-1_, and *open* says so. Take what you need from that file, and delete it.
+Caches such as _\_\_pycache\_\__ are not mirrored. Renaming a directory can fail with EXDEV, as it
+does between filesystems; *mv* then copies it.
+
+The editor can stay open while you *resume*, *sync*, *stop* or *commit* the session, and follows
+along. A commit keeps a session that is open. A *discard* ends the editor.
+
+The editor cannot reach the real project by any path, and paths into the project are removed from
+its *PATH* and its other variables. It never sees the agent's version of a held path, such as
+_.vscode/tasks.json_, or of a project file that your dotfiles link to. It sees the version that the
+session began with instead. *open* refuses a project in which every file is held, such as
+_~/.config/nvim_.
+
+The editor's git directory is read-only and has no config. It dates from the session's start or last
+sync, so the agent's git commits show as uncommitted changes.
+
+You can save a held file, unless the agent has changed it. If a save cannot reach the session,
+*open* says so at once, and on a full disk keeps trying. If the save has still not arrived when the
+editor ends, *open* says where the file is kept, and exits with 125. If *open* is killed, a commit
+keeps the session, and the next *open* names the saves that were not copied.
+
+Symlinks within the project work, such as _node_modules/.bin/tsc_. So does a link to a file of the
+host that the sandbox shows too, such as _.venv/bin/python_, but that file is read-only. Any other
+link, even one of your own, leads nowhere: a link to _~/.ssh_ reads _/dev/null/home/you/.ssh_.
+
+Packages and source files are shown as the agent left them. If your editor runs code from them, as a
+language server in _node_modules_ does, that code runs on the host. *session ssh* keeps it in the
+sandbox.
+
+Only the editor and its child processes can see the session's files. Some editors hand the path
+to an instance that is already running, and at that path the instance finds only a README. Tell such
+an editor to start a new instance.
+
+## session ssh [--stdio] [NAME]
+
+Makes a session a host for *ssh*(1), and prints the host's name. VS Code, Zed and JetBrains Gateway
+can then open the session as a remote machine, so that their language servers, tasks and terminals
+run inside the sandbox. No port is opened: ssh talks to an *sshd*(8) in the sandbox through a pipe.
+OpenSSH's server must be installed, but its service need not run. It does not work for root.
+
+The first time, add the *Include* line that *session ssh* prints to the top of _~/.ssh/config_. Then,
+for a project in _/home/you/shop_:
+
+```
+host=$(session ssh fix)
+code --remote ssh-remote+$host /home/you/shop
+zed ssh://$host/home/you/shop
+ssh $host
+```
+
+In JetBrains Gateway, give the host's name, and choose the authentication type that uses OpenSSH's
+config. Each editor installs its server in the session's private home, and may need the network to
+download it.
+
+A connection behaves like *session exec*. It ends when the session's run ends, and the editor then
+reconnects. If the session is stopped, the connection starts its sandbox. *resume*, *run*, *sync*,
+*rollback* and *discard* do not wait for the editor: they end a sandbox that only *ssh* started,
+with all that runs in it.
+
+The editor sees all of the agent's files, held ones too, and the agent can tamper with the editor's
+server. See *session-security*(7).
+
+*--stdio*
+	Serves one connection on the standard streams. This is the host's *ProxyCommand*.
+
+# REVIEWING AND COMMITTING
 
 ## session status [OPTION...] [NAME]
 
@@ -513,8 +513,9 @@ that the agent wrote:
 - in _.git_, under a name that git does not use;
 - directly in a package cache's own directory, such as _~/.npm_.
 
-Not listed are _/tmp_, _~/.cache_, what package managers download, shell histories, the agent's own bookkeeping, and
-the dotfiles that the agent did not change. A directory with more than five files takes one line.
+Not listed are _/tmp_, _~/.cache_, what package managers download, shell histories, the agent's own
+bookkeeping, and the dotfiles that the agent did not change. A directory with more than five files
+takes one line.
 
 *--porcelain*
 	Prints a line for each change: three characters, a space, and the path. A rename has
@@ -573,16 +574,16 @@ with different versions of the project, a note says so.
 
 ## session review [NAME] [-- PATH...]
 
-Shows an overview of the changes, with the lines that each adds and removes. Then it asks about each hunk, mode change and rename, as
-*git add -p* does. Each held file, and each ignored file that is not in an ignored directory, needs its own
-yes.
+Shows an overview of the changes, with the lines that each adds and removes. Then it asks about each
+hunk, mode change and rename, as *git add -p* does. Each held file, and each ignored file that is
+not in an ignored directory, needs its own yes.
 
 The key *?* lists the keys. *e* lets you edit the version that will be committed. The session's
 own file stays as it is, and a later commit does not take your edit back. *c*
 commits exactly the bytes that you saw and accepted, and first asks how to resolve any conflicts.
 The changes that you did not accept stay in the session.
 
-Of a change that is taller than the screen, you see a screenful at a time, and Enter shows the next.
+A long change is shown a screenful at a time, and Enter shows the next.
 You can answer at any point. *v* opens the change in your pager.
 
 Your answers and edits are remembered if you quit. An answer holds only for the very lines that you
@@ -643,15 +644,17 @@ counts too. An edit that keeps at least a quarter of the file is not an overwrit
 output do not count as work.
 
 Afterwards, *commit* lists the changes that it left out, and moves the session to the trash. The
-session stays instead if it is running, has checkpoints, or still has changes other than packages
-and build output. A session that stays can be resumed and committed again.
+session stays instead if it is running, is open in an editor, has checkpoints or files outside the
+project, or still has changes other than packages and build output. A session that stays can be
+resumed and committed again.
 
 With paths, as in *session commit fix -- src*, only the changes to those paths are applied. The
-session stays, and keeps its git commits.
+session stays, and keeps its git commits. With several names, the sessions are committed in turn:
+see *THE MERGE QUEUE*.
 
-Packages that the agent installed are not applied without *--ignored*. So if a commit changes a lock file, it prints
-the command that installs the packages, such as *npm install*. On a terminal it offers to run that
-command.
+Packages that the agent installed are not applied without *--ignored*. So if a commit changes a lock
+file, it prints the command that installs the packages, such as *npm install*. On a terminal it
+offers to run that command.
 
 *-m*, *--message* _MESSAGE_
 	Also makes the agent's uncommitted work a git commit, after those that the agent made. Your
@@ -660,8 +663,6 @@ command.
 
 *-b*, *--branch* _BRANCH_
 	Puts all of the session's work on _BRANCH_, and leaves your checkout as it is.
-
-With several names, the sessions are committed in turn. See *THE MERGE QUEUE*.
 
 *--test* _COMMAND_, *--no-test*
 	Commits only if _COMMAND_ succeeds on the merged result. These options override the setting
@@ -707,52 +708,6 @@ With several names, the sessions are committed in turn. See *THE MERGE QUEUE*.
 	session replaced the directory _app_ with a symlink. If your _app_ contains a file that is
 	hidden, left out of the session, held or new, the commit stops.
 
-## session pr [OPTION...] [NAME]
-
-Puts the session's work on a branch as *commit --branch* does, pushes the branch, opens a pull
-request, and prints its URL. The branch is named as the session. The session stays, so that the
-agent can answer a review. Another *pr* then adds the new work to the same request.
-
-```
-session pr fix -m 'Fix the login'
-session resume fix -- add a test
-session pr fix -m 'Test the login'
-```
-
-The push is your own git on the host, with your credentials. It goes to the remote that *git push*
-would choose, or else to the one that the work began on, or to _origin_. It is never forced. It runs
-no hook, not even _pre-push_, since hooks often run the project's files; *git lfs push* is called
-directly. If the push fails, the branch and the session keep the work, and the same command tries
-again. *undo* takes back the branch, but not the push.
-
-If the work builds on git commits of yours that no remote has, *pr* says so, and on a terminal asks
-before it pushes them.
-
-A later *pr* first fetches its branch, and puts the new work on top of what the remote has. So a
-reviewer's suggestion or a bot's git commit stays in the request, though the session does not get it.
-If both sides have new git commits, or you have the branch checked out, merge them with git first.
-
-*gh* opens the request on GitHub, and *glab* on GitLab. For a host with neither word in its name,
-both are tried. If the program is not on your *PATH*, *pr* prints the URL of the page that opens
-a request.
-
-*-m*, *--message* _MESSAGE_
-	The message for the uncommitted work. It is also the title and the description of a new
-	request, which otherwise come from the first git commit.
-
-*--base* _BRANCH_
-	The remote's branch that is asked to take the work. The default is the branch that the
-	session began on, if the remote has it, and otherwise the remote's default branch.
-
-*--draft*
-	Opens the request as a draft.
-
-*--discard-others*
-	After the request is open, discards the other attempts of the session's *run --count*.
-
-*-b*, *--branch* _BRANCH_, *--allow* _PATH_, *--test* _COMMAND_, *--no-test*
-	As for *commit*.
-
 ## session discard [--purge] [NAME...] [-- PATH...]
 
 Moves stopped sessions to the trash, from where *undo* can bring them back.
@@ -794,12 +749,13 @@ Conflicts are left in the session's files between markers, for the agent to reso
 refuses a file that still has those markers. In ignored directories, the project's version wins.
 Source files that either side added or changed get the current time, so that builds notice them.
 
-The agent's git commits are replayed on top of the project's. They stay commits through a
-conflict: as with *git rebase -X theirs*, a commit keeps its own version of the lines that conflict.
-If the conflict is not about lines, as in a binary or deleted file or a file that meets a directory,
-the commit leaves that path as the project has it. So it does where a change would follow a rename to
-a held path. The markers are only in the session's files, so the resolution becomes a change on top
-of those commits.
+The agent's git commits are replayed on top of the project's, even if they conflict. As with
+*git rebase -X theirs*, each keeps its own version of the lines that conflict. The markers are only in
+the session's files, so the resolution becomes a change on top of those git commits.
+
+A replayed git commit leaves a path as the project has it if the conflict is not about lines: a binary
+or deleted file, or a file on one side and a directory on the other. It does the same if its change
+would follow a rename to a held path.
 
 If the agent rewrote git commits that you have, its changes become uncommitted, and the session's
 branch *before-sync* keeps its commits. The session's git config and remote-tracking refs are reset.
@@ -821,12 +777,132 @@ session's mounts and network stay as you last set them.
 session now shows that file as deleted.
 
 *sync* and *rollback* first take a checkpoint themselves, labelled *before-sync* or
-*before-rollback*. An earlier checkpoint with that label gets a number added, and the session keeps ten such checkpoints in all.
+*before-rollback*. An earlier checkpoint with that label gets a number added, and the session keeps
+ten such checkpoints in all.
 
 ## session fork NAME NEW
 
 Copies the session _NAME_, running or stopped, to a new session _NEW_. If you commit both sessions,
 the changes from before the fork are applied only once.
+
+# BRANCHES AND PULL REQUESTS
+
+[[ *Command*
+:[ *Where the work goes*
+|  *commit*
+:  your checkout; the agent's uncommitted work stays uncommitted
+|  *commit -m* _MESSAGE_
+:  your checkout; the agent's uncommitted work becomes a git commit
+|  *commit --branch* _BRANCH_
+:  that branch; your checkout stays as it is
+|  *pr*
+:  a branch, which is pushed for a pull request
+
+The new git commits are in your name, and are signed if you have set *commit.gpgSign*. No git hook
+runs for them. Held paths need your approval as in any commit, and *undo* takes the git commits
+back. They are made only in the project's own repository: *-m* leaves a submodule's changes
+uncommitted, and *--branch* refuses them. With paths, as in *session commit fix -m docs -- man*, the
+git commit has only those, and the agent must have made no git commit.
+
+Your clean filters apply, and one that fails stops the commit. A filter whose program is a file of
+the project never runs on the host, so it counts as failing.
+
+## session pr [OPTION...] [NAME]
+
+Puts the session's work on a branch as *commit --branch* does, pushes the branch, opens a pull
+request, and prints its URL. The branch is named as the session. The session stays, so that the
+agent can answer a review. Another *pr* then adds the new work to the same request.
+
+```
+session pr fix -m 'Fix the login'
+session resume fix -- add a test
+session pr fix -m 'Test the login'
+```
+
+Your own git pushes, on the host and with your credentials. The push goes to the remote that *git push*
+would choose, or else to the one that the work began on, or to _origin_. It is never forced. It runs
+no hook, not even _pre-push_, since hooks often run the project's files; *git lfs push* is called
+directly. If the push fails, the branch and the session keep the work, and the same command tries
+again. *undo* takes back the branch, but not the push.
+
+If the work builds on git commits of yours that no remote has, *pr* says so, and on a terminal asks
+before it pushes them.
+
+A later *pr* first fetches its branch, and puts the new work on top of what the remote has. So a
+reviewer's suggestion or a bot's git commit stays in the request, though the session does not get it.
+If both sides have new git commits, or you have the branch checked out, merge them with git first.
+
+*gh* opens the request on GitHub, and *glab* on GitLab. For a host with neither word in its name,
+both are tried. If the program is not on your *PATH*, *pr* prints the URL of the page that opens
+a request.
+
+*-m*, *--message* _MESSAGE_
+	The message for the uncommitted work. It is also the title and the description of a new
+	request, which otherwise come from the first git commit.
+
+*--base* _BRANCH_
+	The remote's branch that is asked to take the work. The default is the branch that the
+	session began on, if the remote has it, and otherwise the remote's default branch.
+
+*--draft*
+	Opens the request as a draft.
+
+*--discard-others*
+	After the request is open, discards the other attempts of the session's *run --count*.
+
+*-b*, *--branch* _BRANCH_, *--allow* _PATH_, *--test* _COMMAND_, *--no-test*
+	As for *commit*.
+
+## Your uncommitted edits
+
+A session begins with your uncommitted edits, but they are not its work. A branch gets exactly the
+changes that *diff* shows. Suppose that you had changed line 1 of _app.c_, and the agent changed
+line 40 and ran *git commit -a*. On the branch, that git commit has only line 40. A git commit with
+none of your edits keeps its id, and one with only your edits is dropped. A copy of your file, such
+as _app.c.bak_, is left out too, if the agent committed it and later removed it. Lines of yours that
+the agent wrote into any other file count as its work.
+
+If the agent changed a line that you had edited, or one next to it, or a file that you had not yet
+added to git, your edit and its work cannot be separated. *-m* and *--branch* then list the files
+and change nothing. Commit your edits with git, run *session sync*, and commit again.
+*run --from HEAD* starts a session without your edits in the first place.
+
+*sync* takes your edits out of the agent's branches in the same way, and unstages those files,
+unless you have committed the edits. Where the two cannot be separated, it does not stop: the
+agent's lines there become uncommitted changes, and *sync* names the files.
+
+## The branch
+
+A new branch starts at the git commit that the session began on. A branch that exists gets the work
+on top, unless that conflicts, or the branch is checked out. _BRANCH_ is a local branch, so
+_origin/main_ is refused. Work that the agent had not committed
+becomes one last git commit, whose message is "Add the work of session _NAME_" unless you give *-m*.
+
+If the session stays, *diff* goes on showing all of its work, and later commits go to the same
+branch for as long as that exists. They only add to it, so no push needs force. If the agent amends
+a git commit that the branch has, the difference becomes a new git commit. After a *sync*, the next
+commit also merges the new base into the branch. To put the work into your checkout of _main_ after
+all, use *session commit fix --onto main*.
+
+## Starting from a git commit
+
+*run --from* _REF_ takes a branch, a tag, or any other name of a git commit. The session is a clean
+checkout of it, with none of your uncommitted edits and untracked files. The files that git ignores
+under _REF_'s own rules stay, such as _node\_modules_ and _target_. Files that are the same in _REF_
+keep their times, so a build remakes only what differs. Submodules move to the git commits that
+_REF_ names, if you have fetched those.
+
+```
+session run --from origin/main -n hotfix --keep claude
+session commit hotfix -m 'Fix the crash'    # makes the branch "hotfix"
+```
+
+A commit puts such a session's work on a new branch named as the session, or _NAME_-2 if that name
+is taken. *--branch* names another, such as _REF_ itself if that is a local branch.
+If you are on the branch that the session began on, the work goes to your checkout as usual.
+
+*sync* follows _REF_ if that is a branch or a remote-tracking branch. So *git fetch*, and then
+*session sync hotfix*, brings the session up to date with _origin/main_.
 
 # THE MERGE QUEUE
 
@@ -839,23 +915,23 @@ session commit login search docs --test 'make check'
 
 This takes the sessions in the order named. For each, it runs the command in a throwaway session
 that has the project as the commit would leave it, and commits only if the command succeeds. Each
-commit is one *undo*. The setting *test* gives a command for every commit, including those of
-*review*, *pr* and *run --commit*.
+*undo* reverses one of those commits. The setting *test* gives a command for every commit, including
+those of *review*, *pr* and *run --commit*.
 
 The command runs through */bin/sh* in the project's top directory, with no input, and with the
-mounts, network and limits of the session's last run. It sees your uncommitted edits, packages and
-build output. It sees no held change, none of the agent's build output, and not the session's home.
-To git, the session's work looks uncommitted. Work that goes to a branch is tested
-in a clean checkout of the branch's new commit instead. Nothing that the test writes is kept, and a
-commit that changes no file is not tested. While the test runs, *list* shows its session as
-*test-of-*_NAME_.
+mounts, network and limits of the session's last run. Meanwhile *list* shows a session named
+*test-of-*_NAME_. Nothing that the test writes is kept. A commit that changes no file is not tested.
 
-If the work changes a file that declares packages, such as _package.json_, _pyproject.toml_ or a lock
-file, the test gets the agent's _node\_modules_, _.venv_ and the like in place of yours. Other work is
-tested with your packages, so it fails if it needs one that it has not declared. The test always gets
-what the agent installed with *sudo*. None of these packages lands, so a later session of the queue
-is tested without them until you have installed them. A command such as *npm ci && npm test* depends
-on nobody's packages.
+The test sees your uncommitted edits, packages and build output, with the session's work as further
+uncommitted edits. It sees no held change, none of the agent's build output, and not the session's
+home. Work that goes to a branch is tested in a clean checkout of the branch's new git commit
+instead.
+
+If the work changes a file that declares packages, such as _package.json_, _pyproject.toml_ or a
+lock file, the test gets the agent's _node\_modules_, _.venv_ and the like in place of yours. So a
+test fails if the work needs a package that it has not declared. The test always gets what the agent
+installed with *sudo*. A commit applies none of these packages, so the next session in the queue is
+tested without them. To avoid that, let the test install its own, as in *npm ci && npm test*.
 
 You and other agents can go on working during a test. If the merged result has changed when the
 test ends, the test runs again, and after three runs the commit stops. Changes to files that git
@@ -870,10 +946,10 @@ session resume --sync search   # the agent gets the merged result and the failur
 session commit search --test 'make check'
 ```
 
-A sync merges with your checkout, or with the ref of *run --from*. But if a *commit --branch* has just
-stopped on a branch that has other work, the sync merges with that branch. From then on the session
-is as if started with *--from* that branch. A session that has put work on the branch before keeps
-its base instead, and so does one that *pr* stopped.
+That sync normally brings in your checkout, or the ref of *run --from*. But if *commit --branch*
+stopped on a branch that has other work, the sync brings in that branch, and the session then
+behaves as if started with *--from* that branch. This does not apply after *pr*, or to a session
+that has put work on the branch before.
 
 # MERGING
 
@@ -937,6 +1013,8 @@ staged or committed another version of it. The agent's git notes are added to yo
 
 An agent's *git commit -a* takes in the edits that you had not committed when the session began.
 *status* and *commit* name those files. If several agents each did so, the edit is applied only once.
+To keep your edits out, see *Your uncommitted edits*.
+
 If you have set *commit.gpgSign*, the git commits of the branch where the agent ended are signed as
 they are imported.
 
@@ -947,6 +1025,10 @@ began on _main_ and you have since switched to _release_, the commit stops. Use 
 git switch main && session commit fix
 session commit fix --onto release
 ```
+
+Work that went to another branch is applied only once. If you switch to that branch and revert the work,
+a later commit of the session does not bring it back. *commit --ignored* always puts ignored files
+in your checkout, whichever branch the agent ended on.
 
 If you remove a git commit from history after a session began, say with *git reset* or
 *git filter-repo*, committing the session does not bring it back. The agent's git commits that
@@ -984,10 +1066,6 @@ for example by adding a remote or a hook.
 A new repository in a directory that git ignores arrives only with *--ignored*. So do git commits
 in a clone that lies among packages or build output, such as _build/\_deps/fmt_.
 
-Work that went to another branch lands only once. If you switch to that branch and revert the work,
-a later commit of the session does not bring it back. *commit --ignored* always puts ignored files
-in your checkout, whichever branch the agent ended on.
-
 ## The agent's worktrees
 
 An agent may work in a worktree of its own, made by *git worktree add* or *claude --worktree*. A
@@ -1020,78 +1098,52 @@ Ignored files in a worktree are listed but not applied. The session stays, so th
 fetch them with *cp*. A file that belongs in LFS is stored as a plain git object if the agent
 has not committed it.
 
-# BRANCHES AND PULL REQUESTS
+# INSIDE A SESSION
 
-[[ *Command*
-:[ *Where the work goes*
-|  *commit*
-:  your checkout; the agent's uncommitted work stays uncommitted
-|  *commit -m* _MESSAGE_
-:  your checkout; the agent's uncommitted work becomes a git commit
-|  *commit --branch* _BRANCH_
-:  that branch; your checkout stays as it is
-|  *pr*
-:  a branch, which is pushed and proposed
+The host name and *$SESSION_NAME* tell you which session you are in. For Gemini CLI the host name is
+always _session_, since Gemini encrypts a key that you type with that name.
 
-The new git commits are in your name, and are signed if you have set *commit.gpgSign*. No git hook
-runs for them. Held paths need your approval as in any commit, and *undo* takes the git commits
-back. They are made only in the project's own repository: *-m* leaves a submodule's changes
-uncommitted, and *--branch* refuses them. With paths, as in *session commit fix -m docs -- man*, the
-git commit has only those, and the agent must have made no git commit.
+The project is at its real path. If you came to it through a symlink, as with _~/code/shop_ for
+_/disk/code/shop_, both paths work. The home directory is the session's own: *TOOLCHAINS* in
+*session.ini*(5) says what it starts with.
 
-Your clean filters apply, and one that fails stops the commit. A filter whose program is a file of
-the project never runs on the host, so it counts as failing.
+Claude Code, Codex and Gemini CLI are told that they are in a session, what they cannot reach, what
+is missing, and what to ask you for. No file of yours or of the project changes for that. To read
+the text, run *session run --rm --profile claude cat /etc/claude-code/CLAUDE.md*.
 
-## Your uncommitted edits
+These things differ from the host:
 
-A session begins with your uncommitted edits, but they are not its work. A branch gets exactly the
-changes that *diff* shows. Suppose that you had changed line 1 of _app.c_, and the agent changed
-line 40 and ran *git commit -a*. On the branch, that git commit has only line 40. A git commit with
-none of your edits keeps its id, and one with nothing else is dropped. A copy of your file, such
-as _app.c.bak_, is left out too, if the agent committed it and later removed it. Lines of yours that
-the agent wrote into any other file count as its work.
+- Looking up a file takes longer. But in a repository of more than about 2,500 files, *git status*
+  looks only at what the session has changed, and is faster than on the host.
+- Git reads the project's history from _/run/session_, so a nested sandbox that runs git must keep
+  that directory.
+- Root's files seem to belong to _nobody_. Gemini CLI therefore ignores an administrator's settings
+  and policies in _/etc/gemini-cli_, and *run* says so.
+- *perf*, *bpf*(2) and io_uring are refused. Debuggers, sanitizers and valgrind work.
+- The command cannot seek in its standard streams, even if you redirect them to files.
 
-If the agent changed a line that you had edited, or one next to it, or a file that you had not yet
-added to git, the two cannot be parted. *-m* and *--branch* then list the files and change nothing.
-Commit your edits with git, run *session sync*, and commit again. *run --from HEAD* starts a
-session without your edits in the first place.
+## Renaming a directory
 
-*sync* takes your edits out of the agent's branches in the same way, and unstages those files, unless
-you have committed the edits. It does not stop where the two cannot be parted: the agent's lines there
-become uncommitted changes, and *sync* names the files.
+Renaming a directory that existed when the session began first copies its files. A process whose
+working directory was inside it is left in a deleted directory. If the directory was written to in
+the last ten seconds, the session's other processes are paused while its files move. If *session* is
+killed during the copy, some files may be left in a sibling directory named _.moving-ID_.
 
-## The branch
+The project's own _.git_ is a mount point, so *mv .git old* fails.
 
-A new branch starts at the git commit that the session began on. A branch that exists gets the work
-on top, unless that conflicts, or the branch is checked out. _BRANCH_ is a local branch, so
-_origin/main_ is refused. Work that the agent had not committed
-becomes one last git commit, whose message is "Add the work of session _NAME_" unless you give *-m*.
+## The preloaded library
 
-If the session stays, *diff* goes on showing all of its work, and later commits go to the same
-branch for as long as that exists. They only add to it, so no push needs force. If the agent amends
-a git commit that the branch has, the difference becomes a new git commit. After a *sync*, the next
-commit also merges the new base into the branch. To put the work into your checkout of _main_ after
-all, use *session commit fix --onto main*.
+The sandbox intercepts renames, each start of a program, and each *fallocate*(2) of 256 KB or more.
+That slows those calls, and a signal that arrives just as one begins can make it fail with EINTR,
+unless the signal's handler has SA_RESTART. Such a call has changed nothing.
 
-## Starting from a git commit
+So each program that uses glibc loads one more small library, which *ldd* lists. The library keeps
+renames as fast as on the host, and repeats an interrupted rename or *execve*(2). It does not repeat
+*execvpe*(3) or *fallocate*(2). A program without the library, such as a static one, takes 1.7 times
+as long for a rename, and can get EINTR from any of these calls.
 
-*run --from* _REF_ takes a branch, a tag, or any other name of a git commit. The session is a clean
-checkout of it, with none of your uncommitted edits and untracked files. Whatever the _REF_'s own
-rules ignore stays, such as _node\_modules_ and _target_. Files that are the same in _REF_ keep their
-times, so a build remakes only what differs. Submodules move to the git commits that _REF_ names, if
-you have fetched those.
-
-```
-session run --from origin/main -n hotfix --keep claude
-session commit hotfix -m 'Fix the crash'    # makes the branch "hotfix"
-```
-
-A commit puts such a session's work on a new branch named as the session, or _NAME_-2 if that name
-is taken. *--branch* names another, such as _REF_ itself if that is a local branch.
-If you are on the branch that the session began on, the work goes to your checkout as usual.
-
-*sync* follows _REF_ if that is a branch or a remote-tracking branch. So *git fetch*, and then
-*session sync hotfix*, brings the session up to date with _origin/main_.
+The setting *directory-renames = no* leaves renames alone, and *command-log = no* leaves the start
+of programs alone. With both, and no *deny-program*, nothing is intercepted and no library is loaded.
 
 # NETWORK
 
@@ -1167,9 +1219,9 @@ Lets a session reach _HOST_, at once and in its later runs. *--save* also adds _
 settings for the project. At its end, *run* lists the hosts that were denied. *allow* refuses a
 session whose network is *none*.
 
-# LIMITS
+# RESOURCE LIMITS
 
-With no settings, a runaway agent cannot take your machine:
+Even with no settings, a _watchdog_ in each session stops a runaway agent from using up the machine:
 
 Memory
 	When the machine is about to run out, the session's largest process is killed. The agent
@@ -1183,12 +1235,13 @@ Processes
 	is killed.
 
 Disk
-	A session is paused when a disk that it writes to is down to a tenth of its size or to 2 GB,
-	whichever is less. If the disk was nearly full at the start, the session may take half of what
-	was left. If something else fills the disk later, the session goes on until it has written as
-	much as is left, or the disk is down to a quarter of that mark. Running out of inodes pauses it
-	too. A *fallocate*(2) that would leave the disk nearly full fails with "No space left on device",
-	and takes nothing.
+	A session is paused when a disk that it writes to has only a reserve left: a tenth of its size
+	or 2 GB, whichever is less. Running out of inodes pauses it too. A *fallocate*(2) that would
+	leave the disk nearly full fails with "No space left on device", and takes nothing.
+
+	If the disk was nearly full at the start, the session may take half of what was left. If
+	something else fills the disk later, the session goes on until it has written as much as is
+	left, or only a quarter of the reserve remains.
 
 A paused session says so on its terminals or in its log, and goes on by itself once there is room.
 Nothing is lost meanwhile. You can free space on the host, delete files with *exec*, *commit* the
@@ -1222,20 +1275,20 @@ The end of the run says which limits were hit:
 session: 'fix' hit its limit 'memory = 4.0 GB', and 'node' was killed at 3.9 GB
 ```
 
-If you have a systemd user manager, as most desktops and ssh logins do, a cgroup keeps the first
-three limits exactly. Otherwise, as in a container, *session* uses what is left. *doctor* and
-*config* say which holds.
+If you have a systemd user manager, as most desktops and ssh logins do, a cgroup enforces the first
+three limits exactly. Otherwise, as in a container, they are enforced as follows. *doctor* and
+*config* say which method applies.
 
 [[ *Limit*
 :[ *Without a cgroup*
 |  memory
-:  A watchdog looks up to 20 times a second, so a session can be over the limit for a moment.
+:  The watchdog looks up to 20 times a second, so a session can be over the limit for a moment.
 |  cpus
-:  The session is confined to _N_ of the processors. A fraction cannot be kept, and is refused.
+:  The session is confined to _N_ of the processors. A fraction is refused.
 |  pids
 :  RLIMIT_NPROC. A brief hit may go unreported. For root, the watchdog kills the largest process group instead.
 
-The watchdog always keeps *--disk*. A fast writer goes on for about 50 ms past the limit, and for
+*--disk* is always enforced by the watchdog. A fast writer goes on for about 50 ms past the limit, and for
 longer if the session has written very many files. One *fallocate*(2) can pass the limit by any amount.
 
 # SYSTEM PACKAGES
@@ -1250,8 +1303,8 @@ session exec db redis-server --version
 
 The first *sudo* of a session makes its _/usr_, _/opt_, _/etc_ and _/var_ writable, also for the
 programs that are running already. So *dpkg -i*, upgrades, removals, *sudo make install* and
-*sudo npm install -g* work too. A session that root starts needs *sudo* as well. On other systems, *sudo* says that
-it cannot help, and the agent is told beforehand. The setting *sudo = no* turns it off.
+*sudo npm install -g* work too. A session that root starts needs *sudo* as well. The setting
+*sudo = no* turns it off.
 
 This *sudo* asks for no password, because it gives no rights. Its command only seems to run as root.
 It takes the usual options, such as *-u* _USER_, *-g* _GROUP_, *-i*, *-s*, *-b*, *-D* _DIR_ and
@@ -1259,17 +1312,20 @@ _NAME_=_VALUE_. It keeps the caller's variables and *PATH*, and root keeps the s
 
 Downloads follow the session's network rules. *@apt* stands for the mirrors that your machine's apt
 is set to use, so a mirror on a private address needs *--allow-host @apt*, and so does any mirror
-under *--net allow*. A source with a password or token in its address is left out. The session
-starts without package lists, so run *sudo apt-get update* first. Until the first *sudo*, it has no
-_/etc/apt_ either. In both cases apt says that it is unable to locate the package.
+under *--net allow*. A source with a password or token in its address is left out.
+
+Run *sudo apt-get update* first. A session starts without package lists, and has no _/etc/apt_ until
+the first *sudo*, so apt would say that it is unable to locate the package.
 
 The first *sudo* after a reboot, or after your machine's packages have changed, takes about a second,
 and about 100 MB in the store's directory _systems_, which all sessions share. That is only a cache:
 *session gc* removes it unless a running session uses it, and no session loses a package by that.
 
-The changes belong to the session. They are there when you resume it, even after a commit, and they
-follow *checkpoint*, *rollback* and *fork*. They are never committed. *status*, *commit* and *pr* name
-the packages, but not the files that came another way, such as by *sudo make install*:
+The changes belong to the session, so *run* keeps a session that has used *sudo*, even an unnamed
+one that changed no file of the project. The changes are there when you resume it, even after a
+commit, and they follow *checkpoint*, *rollback* and *fork*. They are never committed. *status*,
+*commit* and *pr* name the packages, but not the files that came another way, such as by
+*sudo make install*:
 
 ```
 System packages, never committed; to have them on this machine:
@@ -1296,17 +1352,9 @@ Some things differ from a real root:
 
 ## Other distributions
 
-*dnf* and *pacman* are not supported, and have not been tried. The writable system and the pretended
-root do not depend on Debian. But three other parts read the files of dpkg and apt, and have no
-counterpart for rpm or pacman yet:
-
-- Only the files of _/etc_ that are still as a package shipped them are shown. That keeps your secrets
-  out, and takes the package manager's checksums.
-- Sources that hold a password or token are left out, which takes knowing their format.
-- The session's list of packages is merged with your machine's when that changes. The list of dpkg is
-  a text file, while that of rpm is a database.
-
-On such a system, install the package on your machine, and every session sees it.
+*dnf* and *pacman* are not supported. On a system without apt, *sudo* says that it cannot help, and the
+agent is told so beforehand. Install the package on your machine, and every session sees it.
+*SUDO* in *session-design*(7) says what a port would need.
 
 ## If your tests need Docker
 
@@ -1356,10 +1404,9 @@ that leads.
 ## session config [--profile PROFILE] [--json] [[--] COMMAND...]
 
 Shows each setting and where it was set. It also shows what _COMMAND_ would get in a new session:
-the mounts, the names of the environment variables, and the allowed hosts. It says what keeps
-each limit. *config* creates nothing,
-so it omits the mounts that only a freeze can find: git's alternates and the objects of nested
-repositories.
+the mounts, the names of the environment variables, and the allowed hosts. It says how each limit is
+enforced. *config* creates nothing, so it omits the mounts that are found only when a session
+starts: git's alternates and the objects of nested repositories.
 
 Last, *config* lists each part of your set-up that a session would lack, with its fix.
 
@@ -1428,10 +1475,13 @@ A session object
 *log*
 	Prints an object for each connection, with *time_ms*, *outcome* (allowed, denied or failed),
 	*reason*, *host*, *port* and *address*. The reason is null, unlisted, private, link-local, host,
-	reserved, greeting, request, certificate, echo, keeper, unresolved, unreachable, proxy, limit or log-full.
+	reserved, greeting, request, certificate, echo, keeper, unresolved, unreachable, proxy, limit or
+	log-full.
+
 	The reason greeting means that the connection's first message named a host that is not allowed.
-	The next four are about hosts that have a key: the key may not be used for the request, the host's
-	certificate is not trusted, the host sent the key back, or the keeper has ended.
+	Four reasons concern API keys: request (the key may not be used for this request), certificate
+	(the host's is not trusted), echo (the host sent the key back) and keeper (that process has
+	ended).
 
 *log --commands*
 	Prints an object for each program, with *time_ms*, *outcome*, *directory*, *program* (its path as
@@ -1440,15 +1490,16 @@ A session object
 	be written), or unwatched (a run whose programs are not on record).
 
 *config*
-	Prints *profile*, *settings*, *mounts*, *variables*, *hosts*, *missing* and *limits*. Each setting has
-	*key*, *value*, *origin* and *ignored*. Each mount has *kind*, *path* and *reason*. Each missing
-	part has *what* and *fix*, which is a command, a line for your settings, or null. *limits* has
-	*memory*, *cpus*, *pids* and *disk*, each with *limit* (as text) and *keeper* (cgroup, watchdog,
-	affinity, rlimit or null).
+	Prints *profile*, *settings*, *mounts*, *variables*, *hosts*, *missing* and *limits*. Each
+	setting has *key*, *value*, *origin* and *ignored*. Each mount has *kind*, *path* and *reason*.
+	Each missing part has *what* and *fix*, which is a command, a line for your settings, or null.
+	*limits* has *memory*, *cpus*, *pids* and *disk*, each with *limit* (as text) and *keeper*,
+	which says what enforces it (cgroup, watchdog, affinity, rlimit or null).
 
 # EXIT STATUS
 
-*run*, *exec*, *open* and *trace* exit with the status of the command, or with one of these:
+*run*, *resume*, *attach*, *exec*, *open* and *trace* exit with the status of the command, or with
+one of these:
 
 [[ 124
 :[ the timeout expired
@@ -1472,7 +1523,8 @@ The other commands exit with one of these:
 |  125
 :  a failure
 
-*wait* passes on the status of a run, and *doctor* exits with 1 if a check fails.
+*wait* passes on the status of a run. *doctor* exits with 1 if a check fails. A *commit* of several
+sessions exits with 1 if it skipped one, though it has committed the others.
 
 # ENVIRONMENT
 
@@ -1483,7 +1535,7 @@ The other commands exit with one of these:
 	Choose the pager, as in git. An empty value means no pager.
 
 *GIT_EDITOR*, *VISUAL*, *EDITOR*
-	Choose the editor for *review*, as in git.
+	Choose the editor for *review*, as in git. *open* uses the last two.
 
 *NO_COLOR*
 	Turns colour off.
@@ -1537,6 +1589,20 @@ Let an agent reach only its provider, your npm registry and your local database:
 session run --net allow --allow-host @npm --host-port 5432 claude
 ```
 
+Start an interactive agent in the background, answer it later, and continue after it has exited:
+
+```
+session run -d -t -n fix claude
+session attach fix
+session resume fix -- now add a test
+```
+
+Commit three agents' work, each only if the merged result passes the tests:
+
+```
+session commit login search docs --test 'make check'
+```
+
 Try a second approach from the same point, and keep that one:
 
 ```
@@ -1563,6 +1629,9 @@ session commit fix --allow .envrc -- src .envrc
 
 # GLOSSARY
 
+*attempt*
+	One of the sessions that *run --count* starts for the same task.
+
 *base*
 	The frozen copy of the project that a session starts from. Sessions share bases.
 
@@ -1573,11 +1642,17 @@ session commit fix --allow .envrc -- src .envrc
 	To merge a session's changes into the project. It is not a git commit, though it also
 	imports the agent's git commits.
 
+*detached*
+	Said of a run that goes on in the background, after *-d* or after its terminal has left.
+
 *freeze*
 	To copy the project into a base, so that your later edits do not show in the session.
 
 *gateway*
 	The process that checks and relays a session's network connections.
+
+*headless*
+	Said of an agent that answers one prompt and exits, as *claude -p* does.
 
 *held*
 	Said of a change that a commit applies only with your approval. The change could make the
@@ -1589,8 +1664,11 @@ session commit fix --allow .envrc -- src .envrc
 *host*
 	Your machine, outside the sandbox.
 
-*layer*
-	A directory in the store that records files and deletions, in the format of overlayfs.
+*keeper*
+	The process outside the sandbox that has the API keys, and puts them into the agent's requests.
+
+*placeholder*
+	The text that a session gets in place of an API key or token.
 
 *profile*
 	A description of what one agent needs: its keys, login, hosts and state directory.
@@ -1622,8 +1700,8 @@ session commit fix --allow .envrc -- src .envrc
 *trash*
 	The past commits and discards that *undo* can reverse.
 
-*view*
-	A stack of layers, read as one directory tree.
+*watchdog*
+	The part of a sandbox that watches its memory, processes and disk space.
 
 # SEE ALSO
 

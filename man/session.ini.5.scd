@@ -44,8 +44,9 @@ takes a list, such as *hide*, collects all its values.
 
 Anyone may have written a project's _.session.ini_. So until you trust that file, it can only
 tighten the sandbox. It can add to *hide*, *hold* and *deny-program*, choose a more restrictive
-*net*, lower a limit such as *memory*, turn *command-log* on, and set any other *yes*|*no* key to
-*no*. Its other lines, such as *rw = ~/.ssh*, are ignored, and *run* says so.
+*net*, lower a limit such as *memory*, set *keys = outside*, turn *command-log* on, and set any
+other *yes*|*no* key to *no*. Its other lines, such as *rw = ~/.ssh*, are ignored, and *run* says
+so.
 
 *session trust* accepts the file's exact content, for the project at that path. Any change to the
 file ends the trust, and so does *session trust --revoke*. The file must not be a symlink.
@@ -88,7 +89,7 @@ _TIME_
 
 A mistake stops the command. The message gives the file, the line and the most similar valid key.
 
-# KEYS
+# SETTINGS
 
 ## What a session sees
 
@@ -116,10 +117,10 @@ A mistake stops the command. The message gives the file, the line and the most s
 
 *env-file* = _NAME_=_PATH_++
 *env-command* = _NAME_=_COMMAND_
-	Sets a variable to the first line of a file, or to the first line that a shell command prints
-	on the host. The value is read again for every command that starts in a session of the
-	project, and is never stored or logged. If the variable is a profile's *key*, such as
-	*ANTHROPIC_API_KEY*, only commands with that profile get it.
+	Sets a variable to the first line of a file, or to the first line that a shell command prints on
+	the host. The value is read again for every command that starts in a session of the project, and
+	is never stored or logged. If the variable is a profile's *key*, such as *ANTHROPIC_API_KEY*,
+	only commands with that profile get it, and as a placeholder.
 
 *token* = _NAME_ _RULE_... [*file=*_PATH_ | *command=*_COMMAND_]
 	Lets every command use a token toward some hosts, without being able to read it. See *API KEYS
@@ -147,9 +148,10 @@ A mistake stops the command. The message gives the file, the line and the most s
 	_/dev/nvidia0_. This exposes their drivers, which are a lot of kernel code, to the sandbox.
 
 *directory-renames* = *yes*|*no* (default *yes*)
-	With *no*, renaming a directory that existed when the session began fails with EXDEV. Such
-	renames use the sandbox's one seccomp listener, and so do *command-log* and *deny-program*. Do
-	without all three if a program in the session needs a listener of its own.
+	With *no*, renaming a directory that existed when the session began fails with EXDEV.
+
+	A sandbox can have only one seccomp listener, and *directory-renames*, *command-log* and
+	*deny-program* all use it. Do without all three if a program in the session needs its own.
 
 *sudo* = *yes*|*no* (default *yes*)
 	With *no*, *sudo* in a session refuses, and the system stays read-only. A session that has
@@ -163,7 +165,7 @@ directory in a container, so no sandbox would be left.
 
 *memory* = _SIZE_, *cpus* = _N_, *pids* = _N_, *disk* = _SIZE_
 	Limit what a session uses, as in *memory = 8 GB*. *none* lifts a limit that an earlier file
-	has set. See *LIMITS* in *session*(1).
+	has set. See *RESOURCE LIMITS* in *session*(1).
 
 *command-log* = *yes*|*no* (default *yes*)
 	Records each program that starts, for *session log --commands*.
@@ -223,12 +225,19 @@ directory in a container, so no sandbox would be left.
 
 *trash-size* = _SIZE_ (default *2 GB*)
 	When the trash is larger than this, or the disk is nearly full, the trash deletes the caches,
-	packages and build output that git ignores. Even below this size, the entries older than the
-	newest two together keep only a hundredth of it in such files. The changes that the newest commit left out are always
-	kept. No other kind of file is ever deleted for its size.
+	packages and build output that git ignores. Even below this size, only the two newest entries
+	keep all such files, and the older ones share a hundredth of _SIZE_ for them. The changes that
+	the newest commit left out are always kept. No other kind of file is ever deleted for its size.
 
 *trash-age* = _TIME_ (default *14 days*)
 	How long *session undo* can bring work back. The newest entry of the trash is always kept.
+
+## The terminal
+
+*detach-key* = *ctrl-*_KEY_|*none* (default *ctrl-\\*)
+	The key that leaves a run in the background, as in *detach-key = ctrl-q*. The command never
+	gets this key. _KEY_ is a letter or one of *\\ ] ^ \_*, but not *h*, *i*, *j* or *m*, which
+	terminals send for Backspace, Tab and Enter.
 
 # HELD PATHS
 
@@ -277,10 +286,11 @@ A project file is also held if one of these names it:
 - A held symlink, or a symlink among your dotfiles. If _~/.bashrc_ links to _bashrc_ in the project,
   _bashrc_ is held. Every link in a chain is held, even if the final target does not exist yet.
 
-If a file held in this way is a script, whatever it runs is held too: its interpreter, the scripts and modules that it names,
-and the _Makefile_ if it calls *make*. Documents that it names are not held. If the script calls
-*npm*, a change to _package.json_ is held, unless it changes only the dependencies and the
-description. For each held path, *session status* shows the setting or file that names it.
+If a file held in this way is a script, whatever it runs is held too: its interpreter, the scripts
+and modules that it names, and the _Makefile_ if it calls *make*. Documents that it names are not
+held. If the script calls *npm*, a change to _package.json_ is held, unless it changes only the
+dependencies and the description. For each held path, *session status* shows the setting or file
+that names it.
 
 If the project is itself a tool's settings directory, such as _~/.config/nvim_, every file in it is
 held.
@@ -332,13 +342,6 @@ nearly all of those commits changed CI.
 :  46
 :  _.github/scripts_
 
-## The terminal
-
-*detach-key* = *ctrl-*_KEY_|*none* (default *ctrl-\\*)
-	The key that leaves a run in the background, as in *detach-key = ctrl-q*. The command never
-	gets this key. _KEY_ is a letter or one of *\\ ] ^ \_*, but not *h*, *i*, *j* or *m*, which
-	terminals send for Backspace, Tab and Enter.
-
 # HOOKS
 
 *pre-run*, *post-run*, *pre-commit*, *post-commit*, *post-discard* = _COMMAND_
@@ -347,8 +350,9 @@ nearly all of those commits changed CI.
 
 *attention* = _COMMAND_
 	Runs when an agent on a terminal asks a question, finishes a turn or fails, at most once a
-	second. It also runs when any run is denied a host, or starts a server. Nothing waits for the command, and its output is thrown away. For example:
-	*attention = notify-send "$SESSION_HOOK_NAME" -- "$SESSION_HOOK_MESSAGE"*.
+	second. It also runs when any run is denied a host, or starts a server. Nothing waits for the
+	command, and its output is thrown away. For example: *attention = notify-send
+	"$SESSION_HOOK_NAME" -- "$SESSION_HOOK_MESSAGE"*.
 
 If a *pre-run* or *pre-commit* hook fails, the run or the commit stops and nothing is changed. The
 failure of any other hook is only a warning. A hook may call *session*, and that call runs no hooks.
@@ -380,10 +384,10 @@ project, give its path, as in *.venv/bin/ruff*. Hooks also get these variables:
 Three ready-made hooks are installed in _PREFIX/share/session/hooks_:
 
 *test-before-commit* _COMMAND_...
-	A *pre-commit* hook that runs your tests. It runs them in a synced fork of the session, so
-	that they see the merged result, and nothing that they write is committed. Unlike the setting
-	*test*, it gives them all of the agent's ignored files and held changes, and does not notice if the
-	project changes meanwhile.
+	A *pre-commit* hook that runs your tests in a synced fork of the session. They see the merged
+	result, and nothing that they write is committed. Prefer the setting *test*, which tests again
+	if the project changes meanwhile. Use this hook if your tests need the agent's ignored files or
+	held changes.
 
 *refuse-secrets*
 	A *pre-commit* hook that stops a commit which adds a private key or a well-known kind of
@@ -413,11 +417,11 @@ Programs
 
 Caches
 	The caches of npm, npx, pnpm, Yarn, Bun, cargo, pip, uv, Poetry, Go, Maven, Gradle, ccache,
-	pre-commit, Puppeteer and Cypress. A session can
-	write to them through overlays, and those writes are never committed. A cache is not frozen, and
-	contains what your other projects downloaded. Each cache costs a running session about 24 KB. So
-	if there are many caches, a cache starts empty unless the project shows signs of using it.
-	Playwright's browsers are read-only, and their profiles are hidden.
+	pre-commit, Puppeteer and Cypress. A session can write to them through overlays, and those
+	writes are never committed. A cache is not frozen, and contains what your other projects
+	downloaded. Each cache costs a running session about 24 KB. So if there are many caches, a cache
+	starts empty unless the project shows signs of using it. Playwright's browsers are read-only,
+	and their profiles are hidden.
 
 Mirrors
 	A session uses your package mirrors, whether a variable such as *PIP_INDEX_URL* or *GOPROXY* names
@@ -438,13 +442,13 @@ Dotfiles
 	managers' settings. Git's signing is turned off. An _.envrc_ that you have allowed is allowed
 	inside too, so *direnv exec . make* runs with its variables.
 
-	The copies keep a value only if it is known to be harmless: a path, a switch, a small number,
-	or the value of a known setting such as *EDITOR* or *registry*. For example,
-	*export DB=hunter2* becomes *export DB*. To pass that value, set *env = DB*. Aliases and
-	functions are kept, and the same rule applies to the values in them. Comments are removed, and
-	so are user names and passwords in URLs. A function's own variables and default arguments also
-	keep common words and those of up to three letters, as in *local ext=ts* and *${1:-main}*. *session config*
-	lists what each copy lacks.
+	The copies keep a value only if it is known to be harmless: a path, a switch, a small number, or
+	the value of a known setting such as *EDITOR* or *registry*. For example, *export DB=hunter2*
+	becomes *export DB*. To pass that value, set *env = DB*. Aliases and functions are kept, and the
+	same rule applies to the values in them. Comments are removed, and so are user names and
+	passwords in URLs. A function's own variables and default arguments also keep common words and
+	those of up to three letters, as in *local ext=ts* and *${1:-main}*. *session config* lists what
+	each copy lacks.
 
 Git's settings
 	The same rule applies to the repository's config. To pass a setting that is withheld, name it
@@ -494,8 +498,8 @@ changes there as follows:
 :  held
 
 A commit drops the agent's caches and locks, and does not delete a record that the agent deleted. A
-file that the profile does not name is hidden and is not applied either. Unlike for a file under *hide*, *status* lists that file as outside
-the project.
+session does not see a file of yours that the profile does not name. If the agent writes such a
+file, a commit does not apply it, and *status* lists it as outside the project.
 
 An agent's bookkeeping in its settings, such as a dialog's answer or the model that you chose, is
 remembered for later sessions, and is not a change. The host's file stays as it is, and if you later
@@ -507,9 +511,9 @@ _~/dotfiles/claude.json_. Such symlinks work in a session, and their targets are
 project is that dotfiles repository, the login and the records are hidden in the project too, and
 changes to the settings are held.
 
-Keys that you wrote into an agent's settings, say under *env* in _~/.claude/settings.json_, go only
-to commands with that agent's profile. Any other command sees a read-only copy of the file without
-the keys. Your own file keeps them.
+Keys that you wrote into an agent's settings, say under *env* in _~/.claude/settings.json_, serve
+only commands with that agent's profile, which see placeholders there. Any other command sees a
+read-only copy of the file without the keys. Your own file keeps them.
 
 After a commit, Codex on the host can resume the session's conversation by its id. Codex's *--last*
 does not find the conversation, because it uses an index that a commit does not update. In a new
@@ -535,25 +539,27 @@ package's dependencies, and the data that it names beside itself. If a hook runs
 _~/guards/check.sh_, which sources _lib.sh_, the session has those two files and no other in
 _~/guards_. A path that a script computes is not found. *session trace* names it, and *ro* shows it.
 
-Only your own files count. A setting or a symlink in the project shows nothing, and nor does one that
-the agent wrote in a session. A file that may hold a secret, such as one in _~/.ssh_, stays hidden
-even if it is named, and *run* says so. So does a certificate's file that also has a private key.
+Only your own files count. A setting or a symlink makes nothing visible if it is in the project, or
+if the agent wrote it in a session. A file that may hold a secret, such as one in _~/.ssh_, stays
+hidden even if it is named, and *run* says so. So does a certificate's file that also has a private
+key.
 
 Instructions in another git repository, or among an agent's records of a project, can import only
 files in the same place. If _~/.claude/CLAUDE.md_ imports _~/work/api/rules.md_, that file can import
 _docs/style.md_ but not _~/notes.md_. Nor is a symlink there followed to the outside. An agent's own
 settings, such as _~/.claude/CLAUDE.md_, can import any file, even if they link into a repository.
 
-A _.env_ file beside an agent's hooks, skills or plugins is whole only for that agent. Other commands
-get a copy without its secrets.
+Only the agent itself sees the secrets in a _.env_ file beside its hooks, skills or plugins. Other
+commands get a copy without them.
 
 ## MCP servers
 
 Your MCP servers for Claude Code, Codex and Gemini CLI start in a session, without the secrets in
 _~/.claude.json_ or in your environment. *session config claude* names each server that lacks one.
 *session run --mcp github claude* gives the server *github* its secrets, which are not stored with
-the session. For a remote server, a *token* is safer, since the agent cannot read it. A secret that is written out in Codex's or Gemini's own settings file goes to that
-agent, like any other key there.
+the session. For a remote server, a *token* is safer, since the agent cannot read it. A secret that
+is written out in Codex's or Gemini's own settings file goes to that agent, like any other key
+there.
 
 Among a server's arguments, a secret is a word that is shaped like a key, the value of an option such
 as *--token* or *-p*, or a variable such as *DB=hunter2*. A password that stands alone, or after an
@@ -568,10 +574,13 @@ server is told to serve needs *ro*.
 
 ## Logins
 
-API keys and long-lived tokens come from your environment; see *API KEYS AND TOKENS*. If you have none, log in once
-inside any session. All later and concurrent sessions, of every project, share that login. Sessions
-cannot use a copy of the host's login: a refresh token works only once, so the copy would log the
-host out.
+An agent with an API key needs no login; see *API KEYS AND TOKENS*. Otherwise log in once inside any
+session: with a subscription, a Console login, or a key typed into Gemini CLI. All later and
+concurrent sessions, of every project, share that login. The agent can read a subscription's login.
+
+Sessions cannot use a copy of the host's subscription login: a refresh token works only once, so the
+copy would log the host out. Keys do not have that problem. So Claude Code can use the key of the
+host's Console login, and Gemini CLI the one in _~/.gemini/.env_. Other commands get neither.
 
 Between runs, the store keeps only the credential file. If the agent reports a different account
 than before, *run* tells you. An agent could replace the credential and hide that it did. The change
@@ -579,10 +588,6 @@ is then noticed only when an agent next records the account (see *account* under
 
 *session logout* clears the login. It also clears the few answers that sessions remember for each
 other, such as your trust in a folder.
-
-Every kind of login serves later sessions: a subscription, a Console login, or a key typed into
-Gemini CLI. Claude Code also gets the key of the host's Console login, and Gemini CLI gets
-_~/.gemini/.env_, since such keys never rotate. Other commands get neither.
 
 ## Providers
 
@@ -604,16 +609,16 @@ not decrypted.
 This needs no settings. It covers the variables that a profile lists under *key*, wherever they are
 set: in your environment, by *env*, *env-file* or *env-command*, or in the agent's own settings. It
 also covers Codex's *experimental_bearer_token* and secret *http_headers*, and the key of a Console
-login or of *codex login*. To replace the latter, run *session logout codex* first.
-A value of fewer than 8 characters is taken for a dummy, and is passed as
-it is.
+login or of *codex login*. To replace the key of *codex login*, run *session logout codex* first. A
+value of fewer than 8 characters is taken for a dummy, and is passed as it is.
 
 If *env* passes such a variable to another command, such as a shell or a test, that command gets the
 placeholder too, and the key works toward the same hosts.
 
-A key goes to the profile's *key-host*, and to a base URL in your variables or in the agent's
-settings, even a plain _http://localhost:4000_. A key that Codex's settings name beside a *base_url*
-goes only there. A URL on the agent's command line or in the project's files gets the placeholder.
+A key goes to the agent's provider (*key-host* in its profile), and to a base URL in your variables
+or in the agent's settings, even a plain _http://localhost:4000_. A key that Codex's settings name
+beside a *base_url* goes only there. A URL that only the agent's command line or the project's files
+name gets the placeholder, and not the key.
 
 The key is put only into a header for authentication: *Authorization*, Basic included, or one whose
 name ends in *api-key*, *apikey*, *subscription-key*, *-token*, *-auth* or *-authorization*. In a
@@ -679,18 +684,17 @@ A *!* rule errs toward refusing. It ignores case, a final slash and an extension
 _!example.com/keys_ covers _/Keys/_ and _/keys.json_. Its GET covers HEAD and WEBSOCKET, and its
 GRAPHQL covers every POST.
 
-A path that servers may read in several ways, such as _/a/../b_ or _/a;b_, matches every *!* rule
-that it might lead to, and no other rule that has a path. The same goes for the method if the query
-has _\_method=_. Headers that override the method or path are removed. A form's body is not
-searched, so for a server that takes _\_method_ there, allow no POST.
+Servers may read a path such as _/a/../b_ or _/a;b_ in several ways. Such a path matches every *!*
+rule that it might lead to, and no other rule that has a path. A query with _\_method=_ makes the
+method uncertain in the same way. Headers that override the method or path are removed. A form's
+body is not searched, so for a server that takes _\_method_ there, allow no POST.
 
 ## Certificates and proxies
 
-The keeper makes a certificate authority (CA) for each run, which can vouch only for the keys' hosts.
-The session has it in the system's bundle, and in the files that *SSL_CERT_FILE*,
-*NODE_EXTRA_CA_CERTS* and their like name.
-A program with its own list of CAs, such as Java, cannot reach the keys' hosts. Nor can one that needs
-HTTP/2, as gRPC does, or a client certificate.
+The keeper makes a certificate authority (CA) for each run, which can vouch only for the keys'
+hosts. The session has it in the system's bundle, and in the files named by variables such as
+*SSL_CERT_FILE* and *NODE_EXTRA_CA_CERTS*. A program with its own list of CAs, such as Java, cannot
+reach the keys' hosts. Nor can one that needs HTTP/2, as gRPC does, or a client certificate.
 
 The keeper checks each server's certificate against the system's CAs, and against those that these
 variables or your settings for git, npm, pip and Cargo name. A file in the project does not count. It
@@ -720,7 +724,7 @@ or *{project}*.
 	The commands that get this profile.
 
 *env* = ...
-	Variables to pass or set, as under *KEYS*.
+	Variables to pass or set, as under *SETTINGS*.
 
 *key* = _NAME_...
 	Variables that contain an API key. The agent gets placeholders for them, and if one is set, no
@@ -938,8 +942,8 @@ drop = --load
 
 *prompt*, *headless-prompt* = _WORD_...
 	The words that give the agent a prompt, which *{prompt}* stands for. *headless-prompt* is needed
-	only if they differ when the agent has no screen. Without *prompt*, an agent that is given a prompt
-	always runs without its screen.
+	only if they differ for a headless agent. Without *prompt*, an agent that is given a prompt
+	always runs headless.
 
 *headless* = _WORD_...
 	The options and subcommands with which the agent answers one prompt and exits.
@@ -955,13 +959,14 @@ drop = --load
 ## [instructions]
 
 A session tells the agent where it is, what it cannot reach, and what to ask you for. The text is a
-read-only file that exists only in the sandbox. If no path has room for it, *run* says so.
+read-only file that exists only in the sandbox. If no *path* can take the file, *run* says so.
 
 *path* = _PATH_
 	A file from which the agent reads instructions, such as _/etc/claude-code/CLAUDE.md_. If you
-	give several, the first that has room is used. A directory that is shown from the host has no
-	room for a new file. If the host has the file in _/etc_, its text follows the session's. A path in
-	the state directory needs a *hide* pattern under *[state]*, or it would count as a change.
+	give several, the first that can take the file is used. A directory that is mounted from the
+	host cannot take a new file. If the host has the file in _/etc_, its text follows the session's.
+	A path in the state directory needs a *hide* pattern under *[state]*, or it would count as a
+	change.
 
 *toml-key* = _NAME_
 	Makes the file TOML, with the text as the value of this key.
@@ -985,6 +990,14 @@ Your own settings, to run one project's tests before each commit and give it a l
 [project ~/work/shop]
 test = make test
 ro = ~/datasets/catalogue
+```
+
+Your own settings, to limit every session, let it read from GitHub, and be told when it needs you:
+
+```
+memory = 8 GB
+token = GH_TOKEN @github-read command=gh auth token
+attention = /usr/share/session/hooks/notify
 ```
 
 # SEE ALSO
