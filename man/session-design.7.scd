@@ -23,7 +23,8 @@ project --freeze--> base: immutable layers, shared by all sessions
 ```
 
 A _tree_ is a directory under copy-on-write. A session has several: the project, its git directory,
-each agent's state directory, the private home, and each package cache.
+each agent's state directory, the private home, each package cache, and the system once *sudo* has
+run.
 
 A _layer_ is a directory in the format of overlayfs, which records files and deletions. A _view_ is
 a stack of layers that *session* reads as one directory, without mounting it.
@@ -73,10 +74,11 @@ A freeze walks the project once, in parallel, and compares it with the manifest 
 Unchanged directories are not listed again. If anything changed, the freeze adds a layer with only
 the changes. Sessions that start at the same time share one walk.
 
-When a base reaches 8 layers, the freeze drops the top layers that are small beside those below them, and freezes their files
-again as one layer. This is called a _fold_. A fold comes sooner if the higher layers are far larger
-than the bottom one, as when a large build output changes before every session. Such files then get
-a layer of their own, so that the next fold can drop that layer without copying the sources again.
+When a base reaches 8 layers, the freeze drops the top layers that are small beside those below
+them, and freezes their files again as one layer. This is called a _fold_. A fold comes sooner if
+the higher layers are far larger than the bottom one, as when a large build output changes before
+every session. Such files then get a layer of their own, so that the next fold can drop that layer
+without copying the sources again.
 
 Several threads for each processor fill a layer, so that reads from a cold disk overlap. Files are
 reflinked if the filesystem can do that. Otherwise they are copied, with their mtimes and holes.
@@ -131,25 +133,28 @@ that sandbox. The user's own git checks and imports them, so every format that t
 libgit2 is used to diff and merge text in memory, and is loaded only when there is text to diff or
 merge.
 
-## Landing on a branch
+## Committing to a branch
 
-Parting the agent's work from the user's uncommitted edits is one three-way merge of git trees. The
-base is the user's files at the freeze, one side is the user's *HEAD*, and the other is a git commit
-of the agent's, or the session's files. It is in _src/history/users-edits.c_. A sync replaces the base
-that shows which lines are the user's, so _src/history/sync-edits.c_ first makes that merge for each
-of the agent's branches, and settles its conflicts in favour of the user's *HEAD*.
+One three-way merge of git trees separates the agent's work from the user's uncommitted edits
+(_src/history/users-edits.c_). Its base is the user's files at the freeze. One side is the user's
+*HEAD*, and the other is a git commit of the agent's, or the session's files.
 
-For *--branch*, _src/history/land-branch.c_ makes a _line_ of such git commits among scratch objects,
-ending in what *diff* shows. The import then goes on as if the agent had made that line on the
-branch, so held paths, signing, the journal and *undo* have no case for it. The merge base does not
-move. The session notes where the line ended, and a later commit extends it.
+A sync replaces the frozen files, which alone show which lines are the user's. So
+_src/history/sync-edits.c_ first makes that merge for each of the agent's branches, and settles its
+conflicts in favour of the user's *HEAD*.
+
+For *--branch*, _src/history/land-branch.c_ builds a series of such git commits in a scratch object
+store. The last has the changes that *diff* shows. The import then goes on as if the agent had made
+that series on the branch, so held paths, signing, the journal and *undo* need no special case. The
+session's merge base does not move. The session notes where the series ended, and a later commit
+extends it.
 
 ## Starting from a git commit
 
-*run --from* freezes the project as ever, and puts one more layer on the files and one on the git
+*run --from* freezes the project as usual, and puts one more layer on the files and one on the git
 directory. The manifest and the index tell which frozen files are as the git commit has them, so only
 the others are read or written. The user's git checks those out, and their entries replace the old
-ones in the index. Both layers are reused while the project and the ref stand still. See
+ones in the index. Both layers are reused until the project or the ref changes. See
 _src/git/from.c_.
 
 ## Fast git status
@@ -159,15 +164,20 @@ so git need not look elsewhere. In a repository whose index has 256 KB or more, 
 the gitdir overlay turns on git's untracked cache and names *session* as the fsmonitor hook
 (_src/git/fsmonitor.c_). The hook runs in the sandbox, where the upper layer is mounted read-only.
 
-A token has the time and a hash of the stack. The hook names what has a newer ctime in the upper
-layer, and skips the ignored directories, of which git remembers nothing. A file that was made and
-deleted leaves no trace but its directory's ctime, so for such a directory the hook names all that
-the index has in it. After a checkpoint, a rollback or a step of the clock, the token is unknown, and
-the hook names everything once. The same happens if files have changed on the host since the git
-directory last did. The hook always names a file of the upper layer whose mode is not the index's,
-since a command with *core.fileMode=false* may have marked it as clean.
+Git passes the hook a token from its last call, and the hook answers with the paths that may have
+changed since. The token has the time and a hash of the stack. The hook names:
 
-The first index already has both caches, written from the manifest (_src/git/fsmonitor-seed.c_).
+- Each entry of the upper layer with a newer ctime. It skips ignored directories, of which git
+  remembers nothing.
+- All that the index has in a directory with a newer ctime, since a file that was made and deleted
+  leaves no other trace.
+- Each file of the upper layer whose mode is not the index's, since a command with
+  *core.fileMode=false* may have marked it as clean.
+- Everything, once, after a checkpoint, a rollback or a step of the clock. The same happens if files
+  have changed on the host since the git directory last did.
+
+A session's first index already has a token and an untracked cache, written from the manifest
+(_src/git/fsmonitor-seed.c_), so even the first *git status* is fast.
 
 The hook does not serve the agent's other worktrees, submodules, sparse checkouts, *core.ignoreCase*,
 or a session with a mount among the project's files. Claude Code and Codex turn it off for the git
@@ -186,15 +196,19 @@ finds a socket or FIFO by its inode, and an overlay has its own inodes, so no so
 to the host. Neighbouring directories share one overlay. A directory with mounts below it is mounted
 entry by entry.
 
+## Renames
+
 Overlayfs cannot rename a directory of a lower layer. So seccomp notifies init of each rename, and
 init first rebuilds such a directory in the upper layer, unless it foresees that the kernel will
 refuse the rename. Unlike ptrace, this leaves room for debuggers.
 
 A signal interrupts a notification until init has received it, and no flag changes that. So the
-thread that receives never waits for a copy, and most renames avoid it altogether.
+thread that receives notifications never waits for a copy, and most renames send none.
 _/etc/ld.so.preload_ names a library (_src/sandbox/seccomp/preload.c_) that first tries each rename
-with a mark that the filter lets through. Only a rename that fails is made again for init to see, as
-often as a signal interrupts it.
+with a mark in an argument, which the filter lets through. Only if that fails does the library
+repeat the rename for init to see, and again after each EINTR.
+
+## The gateway
 
 The network namespace has only a loopback interface. One nftables rule redirects TCP to the
 _gateway_, a child process of *run* on the host's network. The gateway is also the DNS resolver. It
@@ -206,41 +220,15 @@ Several names may share an address. On ports 80 and 443, HTTP's Host field or TL
 tells which is meant. On other ports it is the allowed name that was looked up last. In *allow*
 mode, a connection whose first bytes ask for an unlisted name is reset.
 
-# THE WATCHDOG AND THE COMMAND LOG
-
-The _watchdog_ is a thread of init (_src/sandbox/init/watchdog.c_). It compares the machine's free
-memory, each disk's free space and the number of new process ids with its thresholds. It looks once
-a second, and more often as the room shrinks. It reads the session's processes only when something
-is short or a limit is set. It sends _alarms_ to the supervisor, which tells the user, and it answers
-*list* on _usage.socket_.
-
-Init has an *oom_score_adj* of 900, and commands have 1000. A command can lower its own, but not
-init's, and the sandbox ends with init. A session gives way when the machine has less free than an
-eighth of what the session holds. So of several sessions, the hog goes first.
-
-Only a run with a limit loads libsystemd. *scope_enter*() has the user manager move init into a new
-scope, and then reads from the kernel which limits it has. The watchdog keeps the others. The
-supervisor stays outside the scope. Init cannot see the store, so under *--disk* a child of the
-supervisor measures the session, whenever the disk has shrunk by as much as the session has left.
-
-Seccomp notifies init of each *execve*(2). _src/sandbox/init/commands.c_ reads the arguments from the
-caller's memory, masks them and appends a line, before the call goes on. It passes over a file that
-does not exist, since a search of *PATH* tries many. The preloaded library repeats a call that a
-signal has interrupted. A full log gets a hole between its first 64 MB and its last 16 MB, so that
-the positions of its readers stay valid.
-
-Seccomp also notifies init of each large *fallocate*(2), which is faster than any look of the
-watchdog. To tell who has filled a disk, the watchdog adds up _/proc/PID/io_ of the session.
-
-## Keys
+## The keeper
 
 ```
 agent --TLS--> keeper --TLS--> server     the gateway provides both sockets
 ```
 
 A run that has keys forks the _keeper_ right after the gateway, and sends it the keys over
-_keeper.socket_ just before the command starts. A guest does the same, and starts the keeper if there
-is none. The keeper ends when the gateway does.
+_keeper.socket_ just before the command starts. *exec* and *ssh* send their keys too, and start the
+keeper if there is none. The keeper ends when the gateway does.
 
 The gateway passes the agent's socket to the keeper if the connection is for a key's host.
 libmicrohttpd parses the requests, on a thread for each connection. _src/net/keeper/rewrite.c_ checks
@@ -253,6 +241,34 @@ _src/run/keys.c_ decides which keys a command has. An agent's settings file with
 the freeze, and a copy with placeholders is put on top, in a layer of its own. Placeholders depend only
 on where a key came from, so they stay valid when the key changes.
 
+## The watchdog
+
+The _watchdog_ is a thread of init (_src/sandbox/init/watchdog.c_). It compares the machine's free
+memory, each disk's free space and the number of new process ids with its thresholds. It looks once
+a second, and more often as the room shrinks. It reads the session's processes only when something
+is short or a limit is set. It reports to the _supervisor_, the process of *run* on the host, which
+tells the user. It also answers *list* on _usage.socket_.
+
+Init has an *oom_score_adj* of 900, and commands have 1000. A command can lower its own, but not
+init's, and the sandbox ends with init. The watchdog kills when the machine's free memory is below
+an eighth of what its session holds. So of several sessions, the largest goes first.
+
+Only a run with a limit loads libsystemd. *scope_enter*() has the user manager move init into a new
+scope, and then reads from the kernel which limits it has. The watchdog enforces the others. The
+supervisor stays outside the scope. Init cannot see the store, so under *--disk* a child of the
+supervisor measures the session, whenever the disk has shrunk by as much as the session has left.
+
+Seccomp notifies init of each large *fallocate*(2), which could fill a disk between two looks of the
+watchdog. To tell who has filled a disk, the watchdog adds up _/proc/PID/io_ of the session.
+
+## The command log
+
+Seccomp notifies init of each *execve*(2). _src/sandbox/init/commands.c_ reads the arguments from the
+caller's memory, masks them and appends a line, before the call goes on. It passes over a file that
+does not exist, since a search of *PATH* tries many. The preloaded library repeats a call that a
+signal has interrupted. A full log gets a hole between its first 64 MB and its last 16 MB, so that
+the positions of its readers stay valid.
+
 # RESUMING
 
 *resume_prepare*() in _src/run/resume/resume.c_ turns the session's record into an ordinary request
@@ -263,26 +279,28 @@ commit, it reads those layers from the trash.
 
 # EDITORS
 
-*open* gives the editor a _mirror_: an overlay of its own on the session's base, in a mount namespace
-where it also covers the real project. No process of the sandbox can reach the mirror. *open* compares
-the mirror and the session with that base, ten times a second, and copies what has changed. A change
-of the agent's is judged before it is copied, so a held path is never there to be seen. A filtering
-FUSE view would need _/dev/fuse_, which containers and some systems withhold.
+*open* gives the editor a _mirror_: an overlay of its own on the session's base, in a mount
+namespace where it also covers the real project. No process of the sandbox can reach the mirror.
+*open* compares the mirror and the session with that base, ten times a second, and copies what has
+changed. Each change of the agent's is classified before it is copied, so the editor never sees a
+held one, even for a moment. A filtering FUSE view would need _/dev/fuse_, which containers and some
+systems withhold.
 
 Saves are written through the sandbox's own overlay while the session runs. Otherwise *open* mounts
 the session for a moment under the project lock. So the session does not count as running.
 
-Just before a save replaces a file, *open* looks at that file again. Content that the mirror never got
-is linked to a second name first. After each update that leaves no save behind, the mirror's record
-gets the time at which the update began. So if *open* is killed, the files that have changed since are
-the saves to keep (_src/run/open/leftovers.c_).
+Just before a save replaces a file, *open* looks at that file again. If it has content that the
+mirror never got, *open* first links it to a second name. Whenever an update has copied every save,
+the mirror's record gets the time at which that update began. So if *open* is killed, the files that
+have changed since then are the saves to keep (_src/run/open/leftovers.c_).
 
 Each symlink in the mirror is safe by itself, whatever the others are. It keeps its text only if that
 is relative, has *..* only at its start, and climbs no higher than the project. Any other link gets an
 absolute target: in the project, or a file that the sandbox shows, or a path below _/dev/null_.
 
 _src/run/open/filter.c_ has those rules, _src/run/open/mirror.c_ finds what to copy, and
-_src/run/open/mirrored.c_ copies one path. _src/run/open/ssh.c_ runs *sshd -i* as a guest.
+_src/run/open/mirrored.c_ copies one path. _src/run/open/ssh.c_ runs *sshd -i* in the sandbox, as
+*exec* would.
 
 # SUDO
 
@@ -292,7 +310,7 @@ supervisor that sleeps until then. It reads nothing from the socket.
 
 The helper joins init's user namespace, and mounts an overlay on each of _/usr_, _/opt_, _/etc_ and
 _/var_ (_src/sandbox/system_). It first assembles each elsewhere, with clones of the mounts below it,
-so that no mask is lifted for a moment. The session's layers are its tree _system_. Below them is
+so that no hidden file shows, even for a moment. The session's layers are its tree _system_. Below them is
 the _system base_, which all sessions share, and below that the host's _/usr_ or _/opt_.
 
 An overlay in a user namespace cannot copy up what root owns. So the system base has an empty copy of
@@ -301,9 +319,9 @@ copy just before a call changes it. The base is built again after a reboot, and 
 packages or settings have changed. A directory with a mount below it cannot be a layer, so the base
 has copies of its files, and each directory in it gets an overlay of its own.
 
-A mount holds a file in place only in its own namespace, and from another the agent could rename the
-file under a mask. So these overlays, like those of toolchains, get one more layer for each run, with
-an empty file wherever one is masked.
+A secret file is _masked_ by a mount on top of it. But a mount holds a file in place only in its own
+namespace, and from another the agent could rename the file into view. So these overlays, like those
+of toolchains, get one more layer for each run, with an empty file wherever one is masked.
 
 The tree keeps a copy of the host's _/var/lib/dpkg/status_. At the next start, that is the merge base
 between the session's list of packages and the host's. *status* compares with it too.
@@ -312,6 +330,13 @@ The command runs in a nested user namespace that has only root. A tracer (_src/s
 at the calls that concern ids and owners, or that change a file, and corrects their results. The
 pretended ids are kept in two resource limits that Linux ignores, so that children inherit them. A
 pretended owner is kept in the file's attribute _user.session.owner_.
+
+The writable system and the pretended root do not depend on Debian. Three other parts read the files
+of dpkg and apt, and a port to rpm or pacman would need its own:
+
+- Showing only the files of _/etc_ that are as a package shipped them takes the packages' checksums.
+- Leaving out the sources that hold a password or token takes knowing their format.
+- Merging the lists of packages works on dpkg's text file, while rpm has a database.
 
 # COMMITTING
 
@@ -380,8 +405,8 @@ a session that was still running when the machine shut down.
 # THE STORE
 
 The store is _$XDG_STATE_HOME/session_. It has mode 0700, and must be on a filesystem that overlayfs
-can write to. This is format 2, which added the tree _system_. A store of format 1 is migrated by writing the
-new number. A store of a later format is refused, and left as it is.
+can write to. This is format 2, which added the tree _system_. A store of format 1 is migrated by
+writing the new number. A store of a later format is refused, and left as it is.
 
 ```
 format                 "2"; its mtime dates the last daily maintenance
@@ -401,6 +426,7 @@ projects/KEY/          KEY is a UUID made from the project's path
   bases/TREE           the newest base of a tree; a cache
   bases/PROFILE.json   an agent's filtered JSON file; a cache
   bases/from           the layers of the last "run --from"; a cache
+  checked              exists once a run has checked the filesystem and git
   named                the paths that the host's settings name; a cache
   git/HASH             a repository's config; a cache
   git/replayed         the old and new ids of replayed git commits
@@ -430,6 +456,7 @@ projects/KEY/          KEY is a UUID made from the project's path
     test-owner         in a test's session: locked by its commit
     failure            what the queue has added to the agent's next prompt
     review/HASH        a review's answers about one path
+    review/HASH.edit   the user's edit of that path
     failed             a detached run's --commit or --rm failed
     TREE.work/         an overlay's work directory, during a run
   journal/             the commit or undo that is under way
@@ -452,10 +479,11 @@ In the trash, the entry with the highest _N_ is the newest. A gitdir overlay's l
 file _session-inventory_, which lists the project's repositories and what was staged at the freeze.
 During a commit, git's temporary files are in a layer of their own, which the next sweep removes.
 
-Most of the small files are _records_, which are unrelated to an agent's records. A record has one row on each line, with spaces between the
-fields. The first field is the row's key. *%*_XX_ stands for a space, a control character or a
-percent sign, and a lone *%* stands for an empty field. The last line is *end*. A record is replaced
-by a rename, and that rename is the one atomic step of any change to a session.
+Most of the small files are _records_. (They are unrelated to an agent's records, such as its
+transcripts.) A record has one row on each line, with spaces between the fields. The first field is
+the row's key. *%*_XX_ stands for a space, a control character or a percent sign, and a lone *%*
+stands for an empty field. The last line is *end*. A record is replaced by a rename, and that rename
+is the one atomic step of any change to a session.
 
 A layer is in use if some record names it in a row with the key *layers*. Maintenance _sweeps_ away
 the other layers. If any record cannot be read, nothing in that project is swept.
@@ -476,10 +504,10 @@ module.
 :  parsing, prompts and printing; _src/cli/cmd_ has a file for each command
 :  jansson, ncurses, nettle
 |  run
-:  from a request to a running command; what a sandbox gets
+:  from a request to a running command; what a sandbox gets; resume, limits, editors
 :  jansson, libsystemd
 |  ops
-:  what commands do to a session: commit, undo, sync, fork, maintenance
+:  what commands do to a session: commit, pr, undo, sync, fork, maintenance
 :  jansson
 |  history
 :  importing the agent's git commits, refs and worktrees
@@ -497,7 +525,7 @@ module.
 :  running git, reading its files, and freezing a git directory
 :  nettle, the user's git
 |  sandbox
-:  namespaces, mounts, seccomp, init, terminals
+:  namespaces, mounts, seccomp, init, the watchdog, terminals, sudo
 :  libseccomp, nettle
 |  net
 :  the gateway, its policy, and the keeper
@@ -513,7 +541,11 @@ module.
 :  -
 |  util
 :  errors, memory, lists, records, processes
-:  -
+:  nettle
+
+To keep the start fast, *library_load*() loads these on first use: libgit2, ncurses, libsystemd,
+GnuTLS, libcurl, libmicrohttpd and libseccomp. The seccomp filters are generated at build time, so
+only *sudo* needs libseccomp at run time.
 
 Two rules apply in all modules:
 
@@ -540,20 +572,22 @@ session run           the supervisor: relays streams and signals
 ```
 
 The _supervisor_ is the process that the user started, or its child under *-d* or on a terminal.
-It stays on the host. With *--net none* or *--net host*, there is no gateway.
+It stays on the host. With *--net none* or *--net host*, there is no gateway and no keeper.
 
 Init (_src/sandbox/init/init.c_) has new user, pid, mount, IPC and UTS namespaces, and a new network
 namespace except with *--net host*. It creates the gateway's sockets in its network namespace and
 passes them out, so the gateway never enters the sandbox. A second thread of init
-(_src/sandbox/init/seccomp-notify.c_) copies directories up before a rename, logs commands, and records
-missing paths for *trace*. A third is the watchdog.
+(_src/sandbox/init/seccomp-notify.c_) receives seccomp's notifications: it logs commands, records
+missing paths for *trace*, and starts a thread to copy a directory up before a rename. A third
+thread is the watchdog.
 
 A _job leader_ (_src/sandbox/init/job-leader.c_) leads its command's terminal session, passes
 signals on, and reports Ctrl-Z. The streams of a *session exec* are relayed by that command's own
 process on the host.
 
-*exec*, *stop*, *open* and *cp* reach init through the socket _control_. So do *checkpoint*, *fork*
-and *commit*, to pause the agent. *allow* and *list* reach the gateway through _network.socket_.
+*exec*, *ssh*, *stop*, *open* and *cp* reach init through the socket _control_. So do *checkpoint*,
+*fork* and *commit*, to pause the agent. *allow* and *list* reach the gateway through
+_network.socket_, and *attach* reaches the supervisor through _terminal.socket_.
 
 When the first command ends, init kills the remaining processes and exits. If *exec*, *ssh* or *cp*
 started the sandbox, init first waits for the commands that joined it. Init and the gateway die with
@@ -562,10 +596,9 @@ the supervisor, and the kernel kills the rest of the pid namespace with init.
 ## Terminals
 
 Init dies with its parent, so a supervisor cannot fork when the user detaches. On a terminal,
-*detach_prepare*() therefore forks first. The parent stands in for the supervisor towards the shell,
-and exits on a detach. Until then the supervisor shares the parent's terminal and process group. It
-keeps SIGHUP blocked, as do the git commands that it runs, so a hang-up during the start or the commit
-cuts neither short.
+*detach_prepare*() therefore forks first. The shell waits for the parent, which exits on a detach.
+Until then the supervisor shares the parent's terminal and process group. It keeps SIGHUP blocked,
+as do the git commands that it runs, so a hang-up during the start or the commit cuts neither short.
 
 The supervisor holds the command's pty, in _src/sandbox/tty/console.c_. *session attach* passes it a
 terminal's descriptor, so no process is added to the path of a key. The supervisor keeps no model of
@@ -589,26 +622,32 @@ environment. Building a spec changes nothing, so *session config* can print one,
 *run_start*() in _src/run/run.c_ does steps 2 to 7. The functions that build the spec are in
 _src/run/spec.c_.
 
-. *run_request_from*() fills the request from the command line. Under *-d*, *detach_begin*() forks.
+. *run_request_from*() fills the request from the command line. For *resume*, *resume_prepare*()
+  adds to it. Under *-d*, *detach_begin*() forks, and on a terminal *detach_prepare*() does.
 . *flags_apply*() adds the session's saved options, and then the request's options, to the settings.
   *exec*, *ssh* and *cp* are _guests_: if the session is running, a guest calls *sandbox_join*()
   and goes on at step 8.
-. *sandbox_begin*() clones init, which starts the stages of building the sandbox, listed in a table. *provision_open*() finds the
-  profile, the toolchains and the agents' state.
+. *sandbox_begin*() clones init, which begins to build the sandbox. If the run has a limit,
+  *limiter_confine*() applies it to init. *provision_open*() finds the profile, the toolchains and
+  the agents' state.
 . Under the project lock, the session is resumed, or *session_create*() and *freeze_project*() make
-  a new one.
+  a new one. For *--from*, *from_apply*() adds its layers.
 . *run_spec_add_trees*() lists the other trees, such as the home, and *provision_create_trees*()
   creates those that are missing. *session_lock_run*() takes the run lock and saves the session. The
   project lock is released.
-. *run_spec_add_network*() works out the network policy, and *network_start*() forks the gateway.
-. *run_spec_add_contents*() lists the mounts and the environment. Whatever it leaves out of the
-  user's set-up is recorded with *missing_add*(), and last it adds the files that tell the agents of
-  that. *sandbox_build*() sends the mounts to init. Init mounts them, changes its root, drops its privileges and checks itself.
+. *run_spec_add_network*() works out the network policy, and *network_start*() forks the gateway. If
+  the run has keys, *keys_begin*() forks the keeper.
+. *run_spec_add_contents*() lists the mounts and the environment. It records with *missing_add*()
+  whatever it leaves out of the user's set-up, and adds the files that tell the agents so.
+  *sandbox_build*() sends the mounts to init, which mounts them, changes its root, drops its
+  privileges and checks itself. *limiter_watch*() and *sudo_helper_start*() start the remaining
+  helpers.
 . *session run* calls the *pre-run* hooks. *run_execute*() says what is missing and fetches the
-  keys. *job_run*() in _src/sandbox/job.c_ has init start the command, and relays its streams until
-  it ends.
-. *run_end*() ends init and the gateway, keeps the login, records the exit status and releases the
-  run lock.
+  keys. *keys_withhold*() sends those to the keeper, and leaves placeholders in the environment.
+  *job_run*() in _src/sandbox/job.c_ has init start the command, and relays its streams until it
+  ends.
+. *run_end*() ends init, the gateway and the helpers, keeps the login, records the exit status and
+  releases the run lock.
 . The *post-run* hooks are called. *run_conclude*() in _src/cli/exit-action.c_ asks, commits,
   discards or keeps.
 . Last, *main*() calls *maintenance_in_background*(), as it does after every command that wrote to
@@ -621,7 +660,8 @@ those changes to apply. A *struct plan* has the resulting edits to one tree, and
 
 _src/cli/commit.c_ asks and prints, and _src/ops/commit.c_ does the work. There, *commit_load*()
 does steps 3 and 4, and *commit_apply*() does steps 5 to 7. *session review* makes its own
-selection, and joins this path through *commit_reviewed*().
+selection, and joins this path through *commit_reviewed*(). With several names, *commit_in_turn*()
+takes the path once for each.
 
 . *commit_requested*() opens the session. On a terminal, *ask_about_held*() asks about each held
   change. Then the *pre-commit* hooks run. The project is not locked yet.
@@ -630,12 +670,13 @@ selection, and joins this path through *commit_reviewed*().
 . *changeset_load*() in _src/merge/changeset.c_ compares each tree's own view with its merge base,
   and _src/merge/classify.c_ gives each change its class. *changeset_select*() makes the selection
   from the user's paths and options.
-. *commit_read_history*() calls *history_read_to_land*(), which reads the agent's git commits and refs in a
-  sandbox. A running agent is paused for steps 3 and 4, until *changeset_copy_content*() has copied the
-  selected files.
+. *commit_read_history*() calls *history_read_to_land*(), which reads the agent's git commits and
+  refs in a sandbox. A running agent is paused for steps 3 and 4, until *changeset_copy_content*()
+  has copied the selected files.
 . *commit_plan*() calls *history_check*(), which stops on a held path in a git commit, for example.
   It then calls *plan_commit*() in _src/merge/plan.c_ for each tree, to merge the base, the session
-  and the live project. *commit_check_conflicts*() stops on a conflict. A dry run ends here.
+  and the live project. *commit_check_conflicts*() stops on a conflict. A dry run ends here, and a
+  test begins here: see *The merge queue*.
 . *journal_begin*() starts the journal. *history_stage*() prepares the updates to git, *steps_add*()
   adds the plans' edits, and *merge_base_accept*() extends the merge base of a session that stays.
 . *journal_run*() in _src/journal/journal.c_ does what *COMMITTING* lists, through *steps_stage*(),
@@ -650,13 +691,27 @@ Step 6 already writes the new objects into the user's repository. Nothing refers
 _index.lock_. That lock outlives a crash, so recovery removes it, and *locks_sweep*() removes the
 locks of refs that a killed git has left. *why_session_stays*() decides whether the session ends.
 
+## The merge queue
+
+A test runs without the project lock, so nothing that was read before it can be relied on. The
+commit is planned again after the test, and the two results are compared.
+
+*merge_test_check*() in _src/ops/merge-test.c_ runs between steps 5 and 6 of a commit. It freezes
+the project, and puts the plan's edits on top as one layer. Unless that view has just passed the
+test, it saves the view as a new session and returns *-EINPROGRESS*. *run_merge_test*() in
+_src/cli/queue.c_ then releases the lock and runs *session exec* there. The commit starts again at
+step 2.
+
+The test dies with the commit. The commit holds a lock on _test-owner_ in the test's session, so
+after a kill the next command finds that file unlocked, and removes the session.
+
 ## Summaries and the dashboard
 
 *list* and *top* show a _summary_ of each session: its counts, branch, task and changed paths. The
 last summary is stored in the session's directory. Its key is a hash of the session's record and of
 the host's rules: the settings, the profiles, git's ignore files and the named paths. Only a run
 writes to a layer that a record names, and a run replaces the record first. So a stopped session's
-summary is true while its key matches. Shedding is the exception, and deletes the summary. Whether
+summary is valid while its key matches. Shedding is the exception, and deletes the summary. Whether
 the user has changed the same paths is never stored.
 
 *top* is in _src/cli/top_, and loads ncurses when it starts. It changes nothing itself: each key runs
@@ -665,23 +720,11 @@ the user has changed the same paths is never stored.
 a large session never delays a key. All text passes through *screen_clean*() on its way to the
 terminal.
 
-## The merge queue
-
-A test runs without the project lock, so nothing that was read before it can be relied on. The
-commit is planned again after the test, and the two results are compared.
-
-*merge_test_check*() in _src/ops/merge-test.c_ runs between steps 5 and 6 of a commit. It freezes the
-project, and puts the plan's edits on top as one layer. Unless that view has just passed, it saves the
-view as a new session and returns *-EINPROGRESS*. *run_merge_test*() in _src/cli/queue.c_ then
-releases the lock and runs *session exec* there. The commit starts again at step 2. The test dies
-with the commit, which has _test-owner_ in the test's session locked. If a kill leaves that file
-unlocked, the next command removes the session.
-
 ## Locks
 
-Each of our own locks is a kernel lock on a file or directory of the store, so it ends with the
-processes that hold it. The run lock is an open file description lock (see *fcntl*(2)), and the others use
-*flock*(2). A process that needs several of these four takes them in this order:
+Each of our own locks is a kernel lock on a file or directory, so it ends with the processes that
+hold it. The run lock is an open file description lock (see *fcntl*(2)), and the others use
+*flock*(2). A process that needs several of the following four takes them in this order:
 
 . The _maintenance lock_, on _sessions/_. It lets one process at a time do a project's maintenance.
 . The _pin_, on _layers/_. Every command holds it shared, from *project_open*() on, so that no layer
@@ -712,6 +755,20 @@ one thing:
 :  held while remembered answers are updated
 |  _output.log_
 :  shared by a detached run until its hooks and its commit have ended
+|  _systems/_
+:  held while a system base is built or removed
+|  _systems/HASH/_
+:  shared by the runs that use that base, so that *gc* keeps it
+|  _network.log_
+:  held while a command finds or starts the keeper, so that there is only one
+|  a session's directory
+:  held while its summary is written
+|  _mirrors/ID/layers_
+:  held by *open* while its editor runs
+|  _test-owner_
+:  held by a commit while its test runs
+|  the user's _config.ini_
+:  held while *allow --save* adds a line
 |  _git-busy_
 :  inherited by git, so that recovery waits for a git that outlived a commit
 
@@ -771,6 +828,7 @@ file->fd = take_fd(&fd);
 # LIMITS
 
 Past a limit, a command refuses at once and loses nothing, unless the table says otherwise.
+*RESOURCE LIMITS* in *session*(1) covers the agent's memory, processes and disk space.
 
 [[ *What*
 :[ *Limit*
@@ -802,8 +860,14 @@ Past a limit, a command refuses at once and loses nothing, unless the table says
 :  64, 64; 512 connections to each host
 |  servers, host ports
 :  256, 64
-|  the network log, the command log
+|  the network log
 :  64 MB; past it, it says so and stops
+|  the command log
+:  64 MB; past it, it says so and keeps only the last 16 MB more
+|  terminals attached to a run
+:  8
+|  attempts of one *run --count*
+:  100
 
 libgit2 has no histogram diff. So in text that consists of a few repeated lines, *session* reports a
 few conflicts that git would merge, and merges a few changes that git would report as conflicts.

@@ -14,9 +14,9 @@ it. You, your settings, the kernel and the system's programs are trusted.
 fails, the command does not run. The sandbox also checks its own confinement before the command
 runs.
 
-You can choose to weaken the sandbox with the options *--direct*, *--rw*, *--publish*, *--host-port*,
-*--keys inside* and *--net host*, and with the settings *ssh-agent* and *gpu*. The option *--commit* applies
-ordinary changes that nobody has reviewed.
+You can choose to weaken the sandbox with the options *--direct*, *--rw*, *--publish*,
+*--host-port*, *--mcp*, *--keys inside* and *--net host*, and with the settings *ssh-agent* and
+*gpu*. The option *--commit* applies ordinary changes that nobody has reviewed.
 
 *GLOSSARY* in *session*(1) defines the terms used here.
 
@@ -27,29 +27,33 @@ probe can succeed when the protection does not apply.
 
 ## The sandbox
 
-The agent cannot see your files (sandbox/confinement.bats, run/masks.bats)
-	The sandbox contains the project, the agents' state directories, read-only system directories
-	and toolchains, and a fixed list of files from _/etc_. It has its own home, _/tmp_, _/run_,
-	_/dev_ and _/proc_. The store stays hidden even if you make a directory above it visible.
+The agent cannot see your files (sandbox/confinement.bats)
+	The sandbox contains the project, the agents' state directories, the system's directories, your
+	toolchains, the files that your settings name, and a fixed list of files from _/etc_. It has its
+	own home, _/tmp_, _/run_, _/dev_ and _/proc_. The store stays hidden even if you make a
+	directory above it visible.
 
 No socket or FIFO leads to the host (sandbox/confinement.bats, run/toolchains.bats)
-	A socket in a read-only directory such as _/opt_ does not work, even if it is created after
-	the session starts. To pass a socket, give the socket's own path to *--ro*. Under *--rw* and *--direct*, the
-	sockets that exist at the start are blocked, but the agent can reach one that is created later.
+	A socket in a read-only directory such as _/opt_ does not work, even if it is created after the
+	session starts. To pass a socket, give the socket's own path to *--ro*. Under *--rw* and
+	*--direct*, the sockets that exist at the start are blocked, but the agent can reach one that is
+	created later.
 
-No write reaches the host (sandbox/confinement.bats, run/run.bats)
-	The agent cannot get around this with a nested namespace, or by leaving a symlink where the
-	session's next run will mount something.
+No write reaches the host (sandbox/confinement.bats, run/run.bats, run/sudo.bats)
+	The agent cannot get around this with a nested namespace, with *sudo*, or by leaving a symlink
+	where the session's next run will mount something.
 
 The agent has no privileges (sandbox/confinement.bats)
-	It has no capabilities, and no way to gain them. A seccomp filter refuses the keyring, *bpf*,
-	*perf_event_open*, *userfaultfd*, io_uring, vsock, and injecting input into a terminal. Nested
-	user namespaces are allowed, because agents and browsers use them for their own sandboxes.
+	It has no capabilities over the host, and no way to gain them. A seccomp filter refuses the
+	keyring, *bpf*, *perf_event_open*, *userfaultfd*, io_uring, vsock, and injecting input into a
+	terminal. Nested user namespaces are allowed, because agents and browsers use them for their own
+	sandboxes.
 
 The agent inherits nothing (sandbox/confinement.bats, sandbox/terminal.bats)
-	It gets neither your file descriptors nor your terminal. It gets only the environment
-	variables that *session config* lists. It cannot see or signal your processes. The helper that renames directories can do
-	no more than the agent can (sandbox/directory-renames.bats).
+	It gets none of your file descriptors, and has a terminal of its own. It gets only the
+	environment variables that *session config* lists. It cannot see or signal your processes. The
+	helper that renames directories can do no more than the agent can
+	(sandbox/directory-renames.bats).
 
 The agent cannot read your clipboard through the terminal (sandbox/attach.bats)
 	A request for the clipboard gets an empty answer, and never reaches your terminal. Control
@@ -58,22 +62,24 @@ The agent cannot read your clipboard through the terminal (sandbox/attach.bats)
 	not be reset afterwards. If piped output carries a request to the terminal, the content is cut
 	out of the answer. Nothing in a sandbox can reach the socket that *attach* uses.
 
-A runaway does not take the machine (run/limits.bats)
+A runaway does not use up the machine (run/limits.bats, root/limits.bats)
 	With no settings, your processes outlive a memory hog and a fork bomb, and a session is paused
-	before it fills a disk. *make test-kernels* tries all three under systemd, with no bounds.
+	before it fills a disk. *make test-kernels* tries all three at full size, under systemd.
 
 The agent cannot alter the command log (sandbox/commands.bats)
 	Each line is written before its program starts, to a file that the sandbox does not have.
 
-sudo gives nothing (run/sudo.bats, agents/packages.bats)
+*sudo* gives no rights (run/sudo.bats, root/sudo.bats, agents/packages.bats)
 	It is no setuid program, and uses no subordinate ids. Its command runs in a nested user
 	namespace, which the agent could make without it, under the same mounts, limits and network
-	rules. The system that it changes is the session's own copy-on-write view, and *session*
-	never runs git there for a review or a commit. Of _/etc_, that view adds the names of the
-	system's accounts, apt's OpenPGP public keys and sources, and the files that are still as a package
-	shipped them. It has neither _auth.conf_ nor your _apt.conf_, and no source whose address
-	holds a login, a query or something shaped like a key. Inside the session it is no barrier:
-	after the first *sudo*, any process there can change the session's system.
+	rules. The system that it changes is the session's own copy, and *session* never runs git there
+	for a review or a commit. After the first *sudo*, any process in the session can change that
+	copy.
+
+*sudo* shows only known files of _/etc_ (run/sudo.bats, root/sudo.bats)
+	It adds to _/etc_ only the names of the system's accounts, apt's public keys and sources, and
+	the files that are still as a package shipped them. It leaves out _auth.conf_, your _apt.conf_,
+	and any source whose address holds a login, a query or something shaped like a key.
 
 A session that root starts is confined too (root/confinement.bats)
 	The agent cannot reach _/proc/sys_, or files that only root may read. In such a session, a
@@ -87,32 +93,32 @@ An agent can use its API key, but not read it (net/keys.bats, agents/keys.bats)
 	checked. A redirect, a false Host field and another allowed host get the placeholder. The same
 	holds for each *token*. See *What a key still allows*.
 
-The keeper is confined (net/keys.bats, net/confine.c)
-	The process that has the keys can open no socket, and connects only through the gateway. Where
-	there is Landlock it reads only the system's files. If it dies, no key is sent.
+The keeper, which has the keys, is confined (net/keys.bats, net/confine.c)
+	It can open no socket, and connects only through the gateway. If the kernel has Landlock, it
+	reads only the system's files. If it dies, no key is sent.
 
-Keys and logins go only to their agent (config/settings.bats, run/state.bats, run/secrets.bats)
-	That includes keys that you wrote into the agent's settings. The host's own subscription login is never
-	visible or copied, and its refresh token is never used (agents/login.bats). The key of the host's
-	Console login goes only to Claude Code. A key that you set
-	for a project is never stored.
+Keys and logins serve only their agent (config/settings.bats, run/state.bats, run/secrets.bats)
+	That includes keys that you wrote into the agent's settings. The host's own subscription login
+	is never visible or copied, and its refresh token is never used (agents/login.bats). Only Claude
+	Code can use the key of the host's Console login. A key that you set for a project is never
+	stored.
 
 Other projects' conversations are hidden (run/state.bats)
 	The secrets in _~/.claude.json_ are hidden too.
 
-Tokens stored beside tools are hidden (run/toolchains.bats, git/inside.bats)
-	For example, a session gets cargo but not its _credentials.toml_. Credentials in the
-	repository's config are hidden too. An entry in *PATH* never exposes your home or another
-	checkout.
+Tokens stored beside tools are hidden (run/toolchains.bats, git/inside.bats, run/masks.bats)
+	For example, a session gets cargo but not its _credentials.toml_, and cannot rename that file
+	into view. Credentials in the repository's config are hidden too. An entry in *PATH* never
+	exposes your home or another checkout.
 
-A secret is not shown for being named (run/named.bats, run/mcp.bats)
+A setting that names a secret does not expose it (run/named.bats, run/mcp.bats)
 	The files that your settings name are visible, but not if they are known to hold secrets. An MCP
 	server gets the secrets in _~/.claude.json_ or in your environment only with *--mcp*. A
 	password among its arguments is recognized only in the forms that *session.ini*(5) lists.
 
 One project cannot widen the sessions of another (run/named.bats, merge/named.bats)
-	A change to a file that your instructions import is held. Imports and symlinks in another
-	repository, or among an agent's records, show nothing outside that place.
+	A change to a file that your instructions import is held. An import or a symlink in another
+	repository, or among an agent's records, makes nothing outside that place visible.
 
 Copies of your settings contain only harmless values (run/secrets.bats)
 	The value in *DB=hunter2* is withheld, although nothing marks it as a password. If a git filter
@@ -159,18 +165,20 @@ An agent's text cannot drive the dashboard's terminal (cli/top.bats, run/notify.
 	*top* shows controls and reordering marks as escapes, and keeps each text in its place. It names
 	the session or the whole host before it acts. The hook *notify* escapes markup in a question.
 
-A commit's test runs in a sandbox, on the bytes that land (ops/queue.bats)
+A commit's test runs in a sandbox, on the bytes that are then committed (ops/queue.bats)
 	Nothing that the test writes reaches the project. The agent can edit the tests themselves, and
 	the packages that they get from it, so a pass is no substitute for a review.
 
 A commit stays inside the project (merge/merge.bats, journal/apply.bats)
 	Nothing is written through a symlink. Setuid bits, FIFOs and sockets are not applied.
 
+## Editors
+
 An editor under *open* cannot reach the real project, and never sees a held path (run/open.bats)
-	The editor works on a mirror, into which the agent's changes are copied only after they have been
-	judged. No path leads the editor to the real project. No symlink in the project leads it to a file
-	that the sandbox hides, or lets it write to the host. Neither *PATH* nor a symlink among your
-	dotfiles leads the editor to the agent's files.
+	The editor works on a mirror, and each change of the agent's is checked before it is copied
+	there. No path leads the editor to the real project. No symlink in the project leads it to a
+	file that the sandbox hides, or lets it write to the host. Neither *PATH* nor a symlink among
+	your dotfiles leads the editor to the agent's files.
 
 Under *session ssh*, the editor's server runs in the sandbox (run/ssh.bats)
 	So do the language servers, tasks and terminals that it starts. No port listens, and your ssh
@@ -182,9 +190,10 @@ Under *session ssh*, the editor's server runs in the sandbox (run/ssh.bats)
 The agent cannot reach this machine or private networks (net/network.bats)
 	The gateway, which relays every connection, checks the address that it is about to connect to.
 	It does so after name resolution, and for every IPv6 form of an address. The check covers cloud
-	metadata services (net/policy.c) and other sessions (net/servers.bats). The exceptions are
-	the hosts that you allow, and those that your own settings name: the agent's provider, and with
-	*--net public* your package mirrors (run/mirrors.bats). The project's files open nothing.
+	metadata services (net/policy.c) and other sessions (net/servers.bats). The exceptions are the
+	hosts that you allow, and those that your own settings name: the agent's provider, the hosts of
+	a *token*, and with *--net public* your package mirrors (run/mirrors.bats). The project's files
+	open nothing.
 
 *--net allow* lets nothing else out (net/network.bats)
 	The agent cannot reach an unlisted host through DNS, through UDP, through the host's proxy, or
@@ -252,34 +261,52 @@ is missing.
 All sessions with the same profile share one login, across projects. An agent can use that login,
 and can replace it. A change of account is reported only when an agent next names the account.
 
-## Resources and the terminal
+## What the resource limits miss
 
-The watchdog is made for accidents. An agent that tries can hide memory from it, as in a
-*memfd_create*(2) file that no process has mapped, and so pass a *--memory* that no cgroup keeps. When the
-machine then runs out, the kernel still kills the session first. Several calls of *fallocate*(2)
-at the same moment can take a whole disk before the pause. So can a single one from a 32-bit program,
-or in a session with no seccomp listener: see *directory-renames* in *session.ini*(5). Files that are deleted but still open do not count against *--disk*. By
-default a session may keep every processor busy. On cgroup v2 without *nsdelegate*, a nested
-namespace can reach the control group that you own, and raise its limits.
+The watchdog is made for accidents. An agent that tries can get past it in these ways:
 
-The command log shows what an agent ran, not all that it did. An agent that tries can keep a program
-off the record, by filling the log before and after it, which the log shows, or by changing the
-arguments from a second thread. The latter gets past *deny-program* too. So does a start from a
-process that has closed its memory to others, which is logged as an unknown program. Masking can
-hide the words of a command too, if the agent gives them a secret's name. Inside another sandbox that has
-the one seccomp listener, the log only says that the run is not on record.
+- It can hide memory, as in a *memfd_create*(2) file that no process has mapped, and so exceed a
+  *--memory* that no cgroup enforces. If the machine then runs out, the kernel still kills the
+  session first.
+- Several calls of *fallocate*(2) at the same moment can take a whole disk before the pause. So can
+  a single one from a 32-bit program, or in a session with no seccomp listener: see
+  *directory-renames* in *session.ini*(5).
+- Files that are deleted but still open do not count against *--disk*.
+- On cgroup v2 without *nsdelegate*, a nested namespace can reach the cgroup that you own, and raise
+  its limits.
+
+By default a session may keep every processor busy.
+
+## What the command log misses
+
+The command log shows what an agent ran, and not all that it did. An agent that tries can keep a
+program off the log in these ways:
+
+- It can fill the log before and after the program. The log shows that it was full.
+- It can change the arguments from a second thread. That gets past *deny-program* too.
+- It can start the program from a process that has closed its memory to others. That is logged as an
+  unknown program, and gets past *deny-program* too.
+- It can give the words of a command a secret's name, so that they are masked.
+
+If *session* itself runs in a sandbox that has a seccomp listener, the log says only that the run is
+not on record.
+
+## What the agent can do to your terminal
 
 The agent can write to your clipboard, set the title and send notifications, if your terminal allows
 that. Output that you pipe, as in *session run claude -p hi | cat*, reaches the terminal unfiltered.
-The filter assumes a terminal that reads UTF-8. One that does not may take a part of a character for a
-control.
-*run* resets the terminal's modes before its final question, but does not reset a colour palette
-that the agent changed. The agent reports its own activity, and can lie about it. Up to 1 MB of what
-it showed on a terminal stays in the session's directory, with any secret that it printed.
+The filter assumes a terminal that reads UTF-8; any other may take a part of a character for a
+control. *run* resets the terminal's modes before its final question, but does not reset a colour
+palette that the agent changed.
+
+The agent reports its own activity, and can lie about it. Up to 1 MB of what it showed on a terminal
+stays in the session's directory, with any secret that it printed.
+
+## What --direct allows
 
 Under *--direct*, mounts keep held paths read-only and hidden ones empty. From a nested mount
-namespace, an agent that tries can still rename or replace such a path, _.git/config_ for one.
-*run* names it at the end.
+namespace, an agent that tries can still rename or replace such a path, even _.git/config_. *run*
+names that path at the end.
 
 ## What the review can miss
 
@@ -287,6 +314,12 @@ In *diff*, a long line wraps. Without colour, the wrapped part can look like a l
 
 *diff* compares the final files. If one of the agent's git commits adds content and a later one
 removes it, *diff* points that out, but shows the content only if its path is held.
+
+*session* does not know every tool. A tool's file is not held if its path has no leading dot, is on
+no built-in list, and is not named by your settings. Add such a file with *hold*. A path that a
+script computes as it runs is not held either.
+
+## What an editor risks
 
 An editor under *open* runs on the host. Packages such as _node_modules_ and _.venv_ are not held, and
 neither are build scripts, so a language server that runs them runs the agent's code unconfined.
@@ -296,10 +329,6 @@ the editor trusts it. VS Code lets a remote machine run code on the local one, s
 guards against accidents and not against an agent that attacks the editor. Assume the same of other
 editors. The agent can also take what the editor sends: its git credentials, the tokens of its
 extensions, and ports that your own ssh settings forward with *RemoteForward*.
-
-*session* does not know every tool. A tool's file is not held if its path has no leading dot, is on
-no built-in list, and is not named by your settings. Add such a file with *hold*. A path that a
-script computes as it runs is not held either.
 
 ## What the network rules miss
 
