@@ -1493,7 +1493,7 @@ A session object
 	Prints *profile*, *settings*, *mounts*, *variables*, *hosts*, *missing* and *limits*. Each
 	setting has *key*, *value*, *origin* and *ignored*. Each mount has *kind*, *path* and *reason*.
 	Each missing part has *what* and *fix*, which is a command, a line for your settings, or null.
-	*limits* has *memory*, *cpus*, *pids* and *disk*, each with *limit* (as text) and *keeper*,
+	*limits* has *memory*, *cpus*, *pids* and *disk*, each with *limit* (as text) and *mechanism*,
 	which says what enforces it (cgroup, watchdog, affinity, rlimit or null).
 
 # EXIT STATUS

@@ -181,8 +181,8 @@ os.fork(); os.fork(); time.sleep(0.5)"' --memory 100M
 	printf '%s\n' 'memory = 2G' 'disk = 500M' 'cpus = none' 'pids = 4000000' >.session.ini
 	run -0 --separate-stderr session config --json
 	same "$(jq -c '[.settings[] | select(.ignored).key]' <<<"$output")" '["memory","cpus","pids"]'
-	same "$(jq -c '.limits | [.memory, .disk.limit, .cpus.keeper, .pids.keeper]' <<<"$output")" \
-		'[{"limit":"1.0 GB","keeper":"watchdog"},"500 MB","affinity","rlimit"]'
+	same "$(jq -c '.limits | [.memory, .disk.limit, .cpus.mechanism, .pids.mechanism]' <<<"$output")" \
+		'[{"limit":"1.0 GB","mechanism":"watchdog"},"500 MB","affinity","rlimit"]'
 }
 
 @test "doctor and config say what keeps each limit" {

@@ -42,8 +42,8 @@ void limiter_end(struct limiter *limiter, int status);
 /* What keeps one resource in bounds. */
 struct keeping {
 	struct short_text limit; /* "none" if there is none */
-	const char *keeper; /* "cgroup", "watchdog", "affinity", "rlimit", or NULL for nothing */
-	const char *how;    /* a phrase for people */
+	const char *mechanism; /* "cgroup", "watchdog", "affinity", "rlimit", or NULL for nothing */
+	const char *how;       /* a phrase for people */
 };
 
 /*

@@ -58,7 +58,7 @@ static void print_limits(const struct settings *settings)
 	for (size_t i = 0; i < RESOURCE_COUNT; i++) {
 		AUTO_FREE char *line = format("%-14s %s", resource_name(i), keeping[i].limit.text);
 		AUTO_FREE char *how =
-			format("%s%s", keeping[i].keeper ? "kept by " : "", keeping[i].how);
+			format("%s%s", keeping[i].mechanism ? "kept by " : "", keeping[i].how);
 
 		print_row(line, how);
 	}
@@ -72,8 +72,8 @@ static json_t *json_limits(const struct settings *settings)
 	explain_limits(settings, keeping);
 	for (size_t i = 0; i < RESOURCE_COUNT; i++)
 		json_object_set_new(limits, resource_name(i),
-				    json_pack("{ss ss?}", "limit", keeping[i].limit.text, "keeper",
-					      keeping[i].keeper));
+				    json_pack("{ss ss?}", "limit", keeping[i].limit.text,
+					      "mechanism", keeping[i].mechanism));
 	return limits;
 }
 

@@ -32,16 +32,16 @@ static int try_scope(const struct limits *limits, int events[static RESOURCE_COU
 static struct keeping explain(enum resource resource, uint64_t limit, bool by_cgroup)
 {
 	static const struct keeping otherwise[RESOURCE_COUNT] = {
-		[RESOURCE_MEMORY] = { .keeper = "watchdog",
+		[RESOURCE_MEMORY] = { .mechanism = "watchdog",
 				      "the watchdog, which kills after the fact" },
-		[RESOURCE_CPUS] = { .keeper = "affinity", "affinity, in whole processors" },
-		[RESOURCE_PIDS] = { .keeper = "rlimit", "RLIMIT_NPROC" },
-		[RESOURCE_DISK] = { .keeper = "watchdog",
+		[RESOURCE_CPUS] = { .mechanism = "affinity", "affinity, in whole processors" },
+		[RESOURCE_PIDS] = { .mechanism = "rlimit", "RLIMIT_NPROC" },
+		[RESOURCE_DISK] = { .mechanism = "watchdog",
 				    "the watchdog, which pauses after the fact" },
 	};
 
 	if (by_cgroup)
-		return (struct keeping){ .keeper = "cgroup",
+		return (struct keeping){ .mechanism = "cgroup",
 					 "a cgroup of the systemd user manager" };
 	if (resource == RESOURCE_CPUS && limit % ONE_CPU)
 		return (struct keeping){ .how = "no cgroup can keep it, so a run is refused" };
