@@ -293,6 +293,8 @@ static int write_files(struct from_checkout *checkout, struct index *small, stru
 	AUTO(buffer) names = { 0 };
 	int r;
 
+	if (dir < 0)
+		return fail(err, -dir, "cannot make a directory for git's index");
 	strings_adopt(&git.env,
 		      format("GIT_INDEX_FILE=%s/" SMALL_INDEX "/index", layers->git_path));
 	r = make_small_index(checkout, &git, small, err);

@@ -33,9 +33,10 @@ void handover_start(struct gateway_loop *loop, int link)
 
 void handover_stop(struct gateway_loop *loop)
 {
-	AUTO_FD int link = loop->keeper ? event_get_fd(loop->keeper) : -1;
+	int link = loop->keeper ? event_get_fd(loop->keeper) : -1;
 
 	event_drop(&loop->keeper);
+	close_fd(&link);
 }
 
 const char *handover_add(struct gateway_loop *loop, const char *text)
