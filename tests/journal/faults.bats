@@ -81,6 +81,8 @@ forget_bases() {
 		WORK=$(session status s --porcelain)
 	}
 	check() {
+		# The kill reaches this remote's git too, as it would not reach a server's.
+		rm -f "$REMOTE"/{HEAD,refs/heads/s}.lock
 		session pr s
 		same "$(git -C "$REMOTE" show s:count)" "$(agent s 'cat count')"
 		same "$(session status s --porcelain)" "$WORK"
