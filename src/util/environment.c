@@ -9,7 +9,11 @@
 #define BETWEEN_WORDS " \t\n:;,=|&<>()`\"'"
 
 static char *excluded;
+#ifdef __SANITIZE_ADDRESS__
+static _Atomic bool was_copied = true; /* by the sanitizer's runtime */
+#else
 static _Atomic bool was_copied;
+#endif
 
 void environment_exclude(const char *project)
 {
