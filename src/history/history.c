@@ -361,7 +361,8 @@ int history_read(struct history *history, struct changeset *changeset,
 	struct history_import *importer = begin_import(history, changeset, selection);
 	int r;
 
-	if (!changeset->session)
+	/* A direct session has no tree of the project. */
+	if (!changeset->session || !changeset_project_tree(changeset))
 		return 0;
 	r = read_history(importer, err);
 	if (r < 0)
