@@ -46,7 +46,10 @@ lint-shell:
 lint-includes:
 	tests/check-includes
 
+# With its default budget for each function, the analyser takes three times as long.
+ANALYSER = -Xclang -analyzer-config -Xclang max-nodes=50000
+
 tidy/%: | $(GENERATED)
-	$(call quiet,TIDY,$*) clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=gnu11 $(WARNINGS)
+	$(call quiet,TIDY,$*) clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=gnu11 $(WARNINGS) $(ANALYSER)
 
 .PHONY: test-programs test test-quick test-sanitize demo format lint lint-format lint-shell lint-includes
