@@ -64,6 +64,13 @@ without_note() {
 		-e '\,Context from: .*/extensions/session/GEMINI.md,d'
 }
 
+# MCP servers and skills are listed in the order in which they are found, as lines or within one.
+in_order() {
+	python3 -c 'import re, sys
+for line in sys.stdin:
+    print(*sorted(re.findall(r"[\w-]+|\S", line)) if "activate_skill" in line else [line.rstrip()])' | sort
+}
+
 # compare MARKS COMMAND...
 compare() {
 	local outside inside mark
@@ -74,8 +81,7 @@ compare() {
 	done
 	inside=$(told session run -n s -- "${@:2}")
 	[[ $inside == *'session allow s HOST'* ]]
-	# MCP servers are listed in the order in which they answer.
-	same "$(without_note <<<"$inside" | sort)" "$(sort <<<"$outside")"
+	same "$(without_note <<<"$inside" | in_order)" "$(in_order <<<"$outside")"
 
 	run -0 session diff s
 	lacks sandbox
