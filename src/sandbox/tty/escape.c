@@ -178,6 +178,9 @@ static bool read_byte(struct escape_reader *reader, const char **at, struct toke
 		keep(reader, (char)byte, 2);
 		return finish(reader, TOKEN_TEXT, token) && byte >= 0xa0;
 	}
+	/* Terminals differ on what follows half a character, and that may be the string's end. */
+	if (reader->state == IN_STRING && reader->awaited && (byte & 0xc0) != 0x80)
+		reader->spoiled = true;
 	if (reader->state != IN_STRING || byte == CAN || byte == SUB)
 		reader->awaited = 0;
 	if (byte == ESC && reader->state == IN_STRING)
