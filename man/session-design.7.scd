@@ -878,73 +878,84 @@ few conflicts that git would merge, and merges a few changes that git would repo
 ordinary user with default settings, and prints medians. It takes about 30 minutes and 25 GB of
 disk. *ROWS=*_PATTERN_ selects some of the rows.
 
-These figures are from a virtual machine with 2 cores of an AMD EPYC, 24 GB of memory, Linux 7.3,
-and ext4 without a journal or reflinks. The peers are git 2.39.5, bubblewrap 0.12 with the same
-mounts, rsync 3.5 and sandbox-runtime 0.0.78. Ratios vary by about a tenth between runs. Those of a
-first session vary more, because they depend on the page cache.
+These figures are from a virtual machine with 2 cores, 24 GB of memory, Linux 6.18, and ext4
+without reflinks. The peers are git 2.39.5, bubblewrap, rsync and sandbox-runtime. The _script_ is
+bubblewrap as people write it by hand, with _/usr_, ten files of _/etc_ and two overlays. A side that
+has used 10 seconds is not tried again. Ratios vary by about a tenth between runs. Those of a first
+session vary more, because they depend on the page cache.
 
-A test project is named by its number of files, which average 10 KB. The files of _small_ average
-2.5 KB. _modules_ has 5,000 files and an ignored node_modules of 100,000. _linux_ is the source of
-Linux 6.1, with 78,000 files. "10 of 5,000" means 10 changed files in a project of 5,000. A session
-runs *true*(1), and its time includes start and exit.
+A test project is named by its number of files, which average 10 KB. _modules_ has 5,000 files and an
+ignored node_modules of 100,000. _linux_ is the source of Linux 6.1, with 78,000 files. "10 of 5,000"
+means 10 changed files in a project of 5,000. A session runs *true*(1), and its time includes start
+and exit. *--from* starts on a commit that differs in 100 files, and *pr* has a script for its forge.
 
 Times are in milliseconds. _after_ is the total processor time of the processes that outlive the
 command, including the sandbox's init. _MB_ is the command's peak memory. _ratio_ is the peer's time
-divided by that of *session*.
-
-The two rows marked with an asterisk are from a slower machine with Linux 6.18, which was busy for
-the further session. There the first session's ratio ranged from 0.9 to 1.7 between runs. The other rows were
-timed with version 0.1.0. Side by side with that version on the slower machine, in a project of 5,000
-small files, a start takes about 2 ms longer, and a commit about 4 ms longer, since it first looks
-for what the host's settings name. *status* and *diff* take as long as they did.
+divided by that of *session*, so below 1 the peer is faster.
 
 ```
                             time  after  MB  peer                time ratio
-start, 100                   8.6    8.0   4  bubblewrap          15.4   1.8
-start, 5,000                12.7    8.7   5  sandbox-runtime      230    18
+start, 100                  14.1     11   4  the script           7.6   0.5
+  100                       14.1     11   4  bubblewrap, same    20.3   1.4
+  5,000                     20.0     11   4  sandbox-runtime      393    20
 
-further session, 5,000      15.2     11   4  git worktree add     248    16
-  100,000                     95     12  12                     5,078    54
-  100,000 small               93     10  12                     3,066    33
-  modules *                  156     11  12  (sources only)       506   3.2
-  linux                       68     10  11                     5,412    79
-  linux                       69     11  11  git status           156   2.3
-  100,000, after 10 edits     87     10  19  unchanged             80   0.9
+further session, 5,000      22.0     12   4  git worktree add     353    16
+  100,000                    142     11  12                     9,249    65
+--from, 5,000               30.6     11   4                       334    11
+  100,000                    150     11  12                     7,772    52
+--count 10, 5,000            139    170   4  ten times that     3,344    24
+  100,000                    257    179  12                    77,720   303
+first session, modules     4,009     34  22  and cp -a          4,300   1.1
 
+diff, 10 of 5,000            4.5      0   4  git diff            12.7   2.8
+  1,000 of 5,000              85      0   5                       230   2.7
+commit, 10 of 5,000         20.0    3.3   4  git add, commit,      71   3.6
+  1,000 of 5,000             195     22   5    and merge          934   4.8
+  1,000 of 5,000             195     22   5  rsync -a             401   2.1
+commit -m, 10 of 5,000       202     24   7  the same with git     75   0.4
+  --branch                   206     24   7                        51   0.2
+  --test true                404     65   7                        75   0.2
+pr, 10 of 5,000              307     34   8                        96   0.3
+undo, 10 of 5,000            8.2    3.4   3
+
+first git status, 5,000     10.9             outside a session   16.4   1.5
+  100,000                    108                                  264   2.4
+  linux                      130                                  258   2.0
+later git status, 5,000      7.9                                 16.0   2.0
+  100,000                     51                                  277   5.4
+  linux                       58                                  262   4.5
+rg, linux                  1,320                                1,064   0.8
+  linux                    1,320             a bare overlay     1,299   1.0
+
+list, 100 sessions          14.6      0   5  an empty list        1.3
+a refresh of top            14.0
+a key echoed by attach      0.14             a bare terminal     0.05
+the first sudo of all        727    792   5
+a session's first sudo      33.6     34   4  a start without     19.1
+a later sudo                 3.9    0.4   3
+```
+
+The remaining tables were timed with version 0.1.0, on a faster machine: 2 cores of an AMD EPYC, with
+Linux 7.3.
+
+```
+                            time  after  MB  peer                time ratio
 first session, 100          16.2     11   5  git worktree add    12.6   0.8
   5,000                      109     12   6                       238   2.2
   100,000                  3,041     50  37                     4,662   1.5
-  modules *                4,009     34  22  (and cp -a)        4,300   1.1
   linux                    3,118     33  36                     5,441   1.7
-
 status, 10 of 100,000        3.3      0  12  git status           130    39
-diff, 10 of 5,000            3.5      0   4  git diff             8.5   2.5
-  1,000 of 5,000              31      0   5                       151   5.0
-  20,000 of 100,000          598      0  31                     2,951   4.9
-commit, 10 of 5,000          6.9    1.2   4  git add, commit,      40   5.7
-  1,000 of 5,000             103    5.9   5    and merge          472   4.6
-  20,000 of 100,000        1,726     99  37                     8,439   4.9
-  1,000 of 5,000             103    5.9   5  rsync -a             236   2.3
-  20,000 of 100,000        1,726     99  37                     4,011   2.3
+diff, 20,000 of 100,000      598      0  31  git diff           2,951   4.9
+commit, 20,000 of 100,000  1,726     99  37  add, commit, merge 8,439   4.9
 discard, 10 of 5,000         1.6    0.9   3  git worktree remove  510   320
   20,000 of 100,000          2.0     63   3                     9,296 4,700
-
-first git status, 5,000       25             outside a session   10.4   0.4
-  100,000                    376                                  152   0.4
-later git status, 5,000     14.7                                 10.5   0.7
-  100,000                    216                                  142   0.7
-make -j2                   9,174                                9,364   1.0
+make -j2                   9,174             outside a session  9,364   1.0
 npm ci                     1,583                                1,427   0.9
 exit, 1 GB unflushed        11.7     12   4  a quiet disk        11.4   1.0
-
-undo, 10 of 5,000            4.9    2.0   3
-  20,000 of 100,000        1,371    920  29
 checkpoint, 10 of 5,000      3.2    1.0   3
 fork                         3.4    1.2   4
 sync                        15.3    1.5   6
-exec, stopped               11.6     12   4
 exec, running                4.0    0.8   4
-list of 100 sessions         160      0   5
 ```
 
 Time and memory grow with the number of files. In this table, each file has a line or two:
@@ -961,14 +972,14 @@ and less with larger ones. The watchdog of an idle session takes 0.01% of a proc
 
 The gateway adds 0.7 ms to a start and 0.1 ms to a connection, and moves 1.6 GB/s each way.
 
-The keeper adds 0.3 ms to a request on an open connection: the median of 300 by *curl*(1), on a busy
-machine with 2 cores. Its CA takes about 2.5 ms of processor time, while the sandbox is being built.
-Loading its HTTP libraries adds about 5 ms to the first connection.
+The keeper adds 0.2 ms to a request on an open connection, as the mean of 500. It adds about 3 ms to
+a start, most of it for making its CA, and 67 ms to the first request.
 
 A further session spends its time on one *stat*(2) for each file, spread over the processors. A
 first session of a very small project is slower than a worktree, because most of its time goes to
-starting the sandbox. *git status* is slower inside a session because overlayfs does a second lookup
-and permission check for each file.
+starting the sandbox. *rg* is slower inside a session because overlayfs does a second lookup and
+permission check for each file. *commit -m* and *pr* spend their time on starting git, about 35
+times.
 
 # SEE ALSO
 

@@ -1138,7 +1138,7 @@ That slows those calls, and a signal that arrives just as one begins can make it
 unless the signal's handler has SA_RESTART. Such a call has changed nothing.
 
 So each program that uses glibc loads one more small library, which *ldd* lists. The library keeps
-renames as fast as on the host, and repeats an interrupted rename or *execve*(2). It does not repeat
+renames as fast as overlayfs allows, and repeats an interrupted rename or *execve*(2). It does not repeat
 *execvpe*(3) or *fallocate*(2). A program without the library, such as a static one, takes 1.7 times
 as long for a rename, and can get EINTR from any of these calls.
 
