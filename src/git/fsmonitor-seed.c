@@ -8,8 +8,6 @@
 #include "git/index-caches.h"
 #include "session/util/text.h"
 
-#include <nettle/macros.h>
-
 #define STAT_DATA_SIZE 36
 /* DIR_SHOW_OTHER_DIRECTORIES and DIR_HIDE_EMPTY_DIRECTORIES, which `git status` uses. */
 #define STATUS_FLAGS 6
@@ -47,14 +45,6 @@ static void seed_release(struct seed *seed)
 	bitmap_release(&seed->has_id);
 }
 
-static void add_number(struct buffer *out, uint64_t number, size_t size)
-{
-	unsigned char bytes[8];
-
-	WRITE_UINT64(bytes, number);
-	buffer_add(out, bytes + sizeof(bytes) - size, size);
-}
-
 static void add_zeroes(struct buffer *out, size_t size)
 {
 	memset(buffer_reserve(out, size), 0, size);
@@ -84,18 +74,18 @@ static void bitmap_set(struct bitmap *bitmap, size_t bit)
 /* As EWAH, with one marker word, which says that all the others are plain. */
 static void add_bitmap(struct buffer *out, const struct bitmap *bitmap)
 {
-	add_number(out, bitmap->bits, 4);
-	add_number(out, bitmap->len + 1, 4);
-	add_number(out, (uint64_t)bitmap->len << 33, 8);
+	buffer_add_number(out, bitmap->bits, 4);
+	buffer_add_number(out, bitmap->len + 1, 4);
+	buffer_add_number(out, (uint64_t)bitmap->len << 33, 8);
 	list_each (word, bitmap)
-		add_number(out, *word, 8);
-	add_number(out, 0, 4);
+		buffer_add_number(out, *word, 8);
+	buffer_add_number(out, 0, 4);
 }
 
 static void add_extension(struct index *index, const char *name, const struct buffer *content)
 {
 	buffer_add_text(&index->extensions, name);
-	add_number(&index->extensions, content->len, 4);
+	buffer_add_number(&index->extensions, content->len, 4);
 	buffer_add(&index->extensions, content->data, content->len);
 }
 
@@ -118,8 +108,8 @@ static void add_patterns_id(const struct seed *seed, struct buffer *out, struct 
 		buffer_add_text(text, "\n");
 	id = hash_blob_bytes(seed->index->hash, buffer_text(text), text->len);
 	for (size_t i = 0; i < (size_t)seed->index->hash; i++)
-		add_number(out, strtoul((char[]){ id.hex[2 * i], id.hex[2 * i + 1], 0 }, NULL, 16),
-			   1);
+		buffer_add_number(
+			out, strtoul((char[]){ id.hex[2 * i], id.hex[2 * i + 1], 0 }, NULL, 16), 1);
 }
 
 static void add_host_file_id(const struct seed *seed, struct buffer *out, const char *path)
@@ -197,7 +187,7 @@ static void write_untracked(const struct seed *seed, struct buffer *out)
 	add_varint(out, strlen(ident) + 1);
 	buffer_add(out, ident, strlen(ident) + 1);
 	add_zeroes(out, (size_t)2 * STAT_DATA_SIZE);
-	add_number(out, STATUS_FLAGS, 4);
+	buffer_add_number(out, STATUS_FLAGS, 4);
 	add_host_file_id(seed, out, exclude);
 	add_host_file_id(seed, out, seed->overlay->excludes_file);
 	buffer_add(out, ".gitignore", sizeof(".gitignore"));
@@ -220,9 +210,9 @@ static void write_fsmonitor(const struct seed *seed, const char *token, struct b
 		if (!seed->clean[i])
 			bitmap_set(&distrusted, i);
 	add_bitmap(&bytes, &distrusted);
-	add_number(out, 2, 4);
+	buffer_add_number(out, 2, 4);
 	buffer_add(out, token, strlen(token) + 1);
-	add_number(out, bytes.len, 4);
+	buffer_add_number(out, bytes.len, 4);
 	buffer_add(out, bytes.data, bytes.len);
 }
 

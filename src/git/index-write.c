@@ -7,14 +7,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-static void add_number(struct buffer *out, uint32_t number, size_t len)
-{
-	unsigned char bytes[4];
-
-	WRITE_UINT32(bytes, number);
-	buffer_add(out, bytes + sizeof(bytes) - len, len);
-}
-
 static void write_entry(const struct index *index, const struct index_entry *entry,
 			struct buffer *out)
 {
@@ -25,9 +17,9 @@ static void write_entry(const struct index *index, const struct index_entry *ent
 	if (entry->extended_flags)
 		flags |= INDEX_EXTENDED;
 	buffer_add(out, entry->head, INDEX_STATUS_SIZE + index->hash);
-	add_number(out, flags | MIN(len, INDEX_NAME_MASK), 2);
+	buffer_add_number(out, flags | MIN(len, INDEX_NAME_MASK), 2);
 	if (entry->extended_flags)
-		add_number(out, entry->extended_flags, 2);
+		buffer_add_number(out, entry->extended_flags, 2);
 	buffer_add(out, entry->path, len);
 	buffer_add(out, padding, sizeof(padding) - (out->len - start) % sizeof(padding));
 }
@@ -41,11 +33,11 @@ void index_write(const struct index *index, struct buffer *out, struct buffer *o
 	list_each (entry, index)
 		extended |= entry->extended_flags != 0;
 	buffer_add_text(out, "DIRC");
-	add_number(out, extended ? 3 : 2, 4);
-	add_number(out, index->len, 4);
-	add_number(offsets, index->hash, 4);
+	buffer_add_number(out, extended ? 3 : 2, 4);
+	buffer_add_number(out, index->len, 4);
+	buffer_add_number(offsets, index->hash, 4);
 	list_each (entry, index) {
-		add_number(offsets, out->len, 4);
+		buffer_add_number(offsets, out->len, 4);
 		write_entry(index, entry, out);
 	}
 	buffer_add(out, index->extensions.data, index->extensions.len);
@@ -102,7 +94,7 @@ static void forget_trees(struct index *index, const struct strings *paths)
 	if (!copy_trees(index, old.data + 8, old.data + 8 + size, &changed, &dir, &trees))
 		return;
 	buffer_add_text(&index->extensions, "TREE");
-	add_number(&index->extensions, trees.len, 4);
+	buffer_add_number(&index->extensions, trees.len, 4);
 	buffer_add(&index->extensions, trees.data, trees.len);
 }
 

@@ -1,5 +1,6 @@
 #include "session/util/buffer.h"
 
+#include <endian.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -51,6 +52,13 @@ void buffer_vformat(struct buffer *buffer, const char *template, va_list args)
 		vsnprintf(buffer_reserve(buffer, len), len + 1, template, again);
 	va_end(again);
 	buffer->len += len;
+}
+
+void buffer_add_number(struct buffer *buffer, uint64_t number, size_t size)
+{
+	uint64_t bytes = htobe64(number);
+
+	buffer_add(buffer, (char *)&bytes + sizeof(bytes) - size, size);
 }
 
 void buffer_format(struct buffer *buffer, const char *template, ...)
