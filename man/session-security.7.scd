@@ -77,9 +77,11 @@ The agent cannot alter the command log (sandbox/commands.bats)
 	copy.
 
 *sudo* shows only known files of _/etc_ (run/sudo.bats, root/sudo.bats)
-	It adds to _/etc_ only the names of the system's accounts, apt's public keys and sources, and
-	the files that are still as a package shipped them. It leaves out _auth.conf_, your _apt.conf_,
-	and any source whose address holds a login, a query or something shaped like a key.
+	It adds to _/etc_ only the names of the system's accounts, apt's public keys, sources and pins,
+	and the files that are still as a package shipped them. Of apt's and dpkg's settings it keeps only
+	the fields and options that it knows, and no comments. It leaves out _auth.conf_ and _apt.conf_,
+	even if a package brought them, and any source whose address is more than a host, a port and a
+	plain path, or holds something shaped like a key.
 
 A session that root starts is confined too (root/confinement.bats)
 	The agent cannot reach _/proc/sys_, or files that only root may read. In such a session, a

@@ -1,6 +1,5 @@
 #include "session/config/debian.h"
 
-#include "session/config/secret.h"
 #include "session/util/text.h"
 
 #define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyz0123456789"
@@ -25,12 +24,12 @@ static void packages_release(struct packages *packages)
 	free(packages->at);
 }
 
-/* Returns the text before the next `separator` with a newline at each end, or NULL at the end. */
-static char *next_part(const char **text, const char *separator)
+/* Returns the next paragraph with a newline at each end, or NULL at the end. */
+static char *next_paragraph(const char **text)
 {
 	const char *start = *text + strspn(*text, "\n"), *end = start;
 
-	while (*end && !(*end == '\n' && (!end[1] || skip_prefix(end, separator))))
+	while (*end && !(*end == '\n' && (!end[1] || end[1] == '\n')))
 		end = strchrnul(end + 1, '\n');
 	*text = end;
 	return *start ? format("\n%.*s\n", (int)(end - start), start) : NULL;
@@ -55,7 +54,7 @@ static struct packages parse(const char *text)
 	struct packages packages = { 0 };
 
 	for (char *paragraph;
-	     packages.len < PACKAGE_LIMIT && (paragraph = next_part(&text, "\n\n"));) {
+	     packages.len < PACKAGE_LIMIT && (paragraph = next_paragraph(&text));) {
 		AUTO_FREE char *name = field(paragraph, "Package");
 		AUTO_FREE char *architecture = field(paragraph, "Architecture");
 
@@ -134,54 +133,4 @@ void dpkg_conffiles(const char *status, struct strings *conffiles)
 		while (line && skip_prefix(line = strchrnul(line + 1, '\n'), "\n /"))
 			strings_adopt(conffiles, xstrndup(line + 2, strcspn(line + 2, "\n")));
 	}
-}
-
-/* In a paragraph, only a whole line can be a comment. */
-static void add_without_comments(const char *text, bool deb822, struct buffer *out)
-{
-	while (*text) {
-		size_t len = strcspn(text, "\n");
-
-		if (*text != '#')
-			buffer_format(out, "%.*s\n", (int)(deb822 ? len : strcspn(text, "#\n")),
-				      text);
-		text += len + !!text[len];
-	}
-}
-
-/*
- * Only addresses are judged, since a public key in "Signed-By" looks like a secret one. Those for
- * ssh have no slashes before the login, and a path may have ";NAME=VALUE".
- */
-static bool has_credential(const char *source)
-{
-	AUTO_FREE char *words = xstrdup(source);
-	AUTO(buffer) unused = { 0 };
-
-	for (char *rest = words, *word; (word = strsep(&rest, " \t\n"));)
-		if ((strchr(word, ':') && strpbrk(word, "@;")) ||
-		    (strstr(word, "://") && add_mirror(word, &unused)))
-			return true;
-	return false;
-}
-
-void apt_add_public_sources(const char *text, bool deb822, struct buffer *out)
-{
-	AUTO(buffer) plain = { 0 };
-
-	add_without_comments(text, deb822, &plain);
-	text = buffer_text(&plain);
-	for (char *source; (source = next_part(&text, deb822 ? "\n\n" : "\n")); free(source))
-		if (!has_credential(source))
-			buffer_format(out, "%s%s", source + 1, deb822 ? "\n" : "");
-}
-
-/* In binary form, the first byte names the packet: a public key, in each of its encodings. */
-bool apt_is_public_keyring(const struct buffer *content)
-{
-	const char *text = buffer_text(content);
-
-	if (strstr(text, "-----BEGIN PGP PUBLIC KEY BLOCK-----"))
-		return !strstr(text, "PRIVATE KEY");
-	return *text && strchr("\x98\x99\x9a\xc6", *text);
 }

@@ -38,46 +38,11 @@ TEST(only_plain_names_reach_a_command)
 	assert_string_equal(names.at[0], "g++");
 }
 
-TEST(a_source_with_a_credential_is_left_out_whole)
-{
-	AUTO(buffer) kept = { 0 };
-
-	apt_add_public_sources(
-		"# note\nURIs: http://a.test\nSigned-By:\n mQINBGPL0BUBEADmW5NdOOHwPI\n\n"
-		"Types: deb\nURIs: http://b.test https://me:word@c.test\nSuites: ./",
-		true, &kept);
-	apt_add_public_sources("deb http://token@d.test ./\ndeb http://e.test ./ # word", false,
-			       &kept);
-	apt_add_public_sources("deb ssh:me:word@f.test:/ ./\ndeb http://g.test/a;token=word ./",
-			       false, &kept);
-	assert_string_equal(kept.data,
-			    "URIs: http://a.test\nSigned-By:\n mQINBGPL0BUBEADmW5NdOOHwPI\n\n"
-			    "deb http://e.test ./ \n");
-}
-
-static bool is_keyring(const char *text)
-{
-	return apt_is_public_keyring(&(struct buffer){ (char *)text, strlen(text) });
-}
-
-TEST(only_public_keys_are_a_keyring)
-{
-	assert_true(is_keyring("\x99\x02\x0d"));
-	assert_true(is_keyring("-----BEGIN PGP PUBLIC KEY BLOCK-----\n"));
-	assert_false(is_keyring("\x95\x02\x0d"));
-	assert_false(is_keyring("-----BEGIN PGP PUBLIC KEY BLOCK-----\n"
-				"-----BEGIN PGP PRIVATE KEY BLOCK-----\n"));
-	assert_false(is_keyring("machine a.test password word"));
-	assert_false(is_keyring(""));
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_side_keeps_its_changes_and_the_session_wins),
 		cmocka_unit_test(only_plain_names_reach_a_command),
-		cmocka_unit_test(a_source_with_a_credential_is_left_out_whole),
-		cmocka_unit_test(only_public_keys_are_a_keyring),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -268,10 +268,16 @@ dpkg_install() {
 		>../apt/sources.list.d/more.sources
 	mkdir ../apt/keyrings
 	printf '%s\n' '-----BEGIN PRIVATE KEY-----' hunter2 >../apt/keyrings/client.asc
-	printf '%s\n' '-----BEGIN PGP PUBLIC KEY BLOCK-----' key.test >../apt/keyrings/mirror.asc
+	printf '%s\n' '-----BEGIN PGP PUBLIC KEY BLOCK-----' '' key+test >../apt/keyrings/mirror.asc
+	echo 'Comment: hunter2' >>../apt/keyrings/mirror.asc
+	printf '%s\n' 'deb [auth=hunter2] http://option.test ./' 'deb http://me:hunter2%40private.test ./' \
+		'password hunter2' >../linked
+	ln -s "$(realpath ../linked)" ../apt/sources.list.d/linked.list
+	printf '%s\n' '# hunter2' 'Explanation: hunter2' 'Package: *' 'Pin: origin pin.test' >../apt/preferences
 	network_admin mount --bind ../apt /etc/apt
 	printf '%s\n' 'Package: later' 'Status: install ok installed' 'Architecture: all' 'Version: 1' \
-		'Maintainer: Tester' 'Description: new' >../dpkg/status
+		'Maintainer: Tester' 'Description: new' Conffiles: \
+		" /etc/apt/auth.conf.d/private.conf $(md5sum <../apt/auth.conf.d/private.conf | cut -c -32)" >../dpkg/status
 	network_admin mount --bind ../dpkg /var/lib/dpkg
 	echo driver >../drivers/file
 	network_admin mount --bind ../drivers /usr/local/src
@@ -279,8 +285,8 @@ dpkg_install() {
 	same "$(agent s 'dpkg-query -Wf "\${Status}\n" later libgreeting-dev; ls /usr/lib/libgreeting.so')" \
 		$'install ok installed\ninstall ok installed\n/usr/lib/libgreeting.so'
 	same "$(session status s --json | jq -c .packages)" '["libgreeting-dev"]'
-	same "$(agent s 'sudo grep -rhE "hunter2|\.test" /etc/apt' | sort)" \
-		$'URIs: http://second.test\ndeb http://public.test ./\nkey.test'
+	same "$(agent s 'sudo grep -rhE "hunter2|[.+]test" /etc/apt' | sort)" \
+		$'Pin: origin pin.test\nURIs: http://second.test\ndeb http://option.test ./\ndeb http://public.test ./\nkey+test'
 	same "$(agent s 'sudo touch /usr/local/new /usr/bin/new; cat /usr/local/src/file
 		sudo touch /usr/local/src/new 2>/dev/null || echo sealed' | xargs)" 'driver sealed'
 }

@@ -1,4 +1,4 @@
-/* The files in which dpkg and apt keep their state and settings. Any text is safe to pass. */
+/* The files in which dpkg and apt keep their state. Any text is safe to pass. */
 #pragma once
 
 #include "session/util/buffer.h"
@@ -21,12 +21,3 @@ void dpkg_added(const char *old, const char *new, const char *states, struct str
 
 /* Appends "PATH MD5" for each configuration file, with the checksum that it was shipped with. */
 void dpkg_conffiles(const char *status, struct strings *conffiles);
-
-/*
- * Adds a list of apt's sources without its comments, and without each source whose address holds a
- * credential. `deb822` is for a file named *.sources, where a source is a paragraph and not a line.
- */
-void apt_add_public_sources(const char *text, bool deb822, struct buffer *out);
-
-/* Whether a file holds OpenPGP public keys, armoured or binary. */
-bool apt_is_public_keyring(const struct buffer *content);

@@ -6,7 +6,9 @@
 #include "sandbox/system/parts.h"
 
 #include "sandbox/mount/superuser.h"
+#include "session/config/apt.h"
 #include "session/config/debian.h"
+#include "session/config/secret.h"
 #include "session/fs/entry.h"
 #include "session/util/digest.h"
 #include "session/util/parallel.h"
@@ -20,19 +22,25 @@
 #define FILE_LIMIT (16 << 20)
 
 static const char *const package_state[] = {
-	APT_STATES,
-	"/etc/apt/preferences",
-	"/etc/apt/preferences.d",
-	"/etc/ca-certificates.conf",
-	"/etc/default/locale",
-	"/etc/dpkg",
-	"/etc/locale.gen",
+	APT_STATES,	     "/etc/ca-certificates.conf", "/etc/default/locale",
+	"/etc/dpkg/origins", "/etc/locale.gen",
 };
 
-#define KEYRINGS "/etc/apt/{*.gpg,*.asc,trusted.gpg.d/*,keyrings/*,keyrings/*/*}"
-#define SOURCES                                                                                 \
-	"/etc/apt/{sources.list,sources.list.d/*.list,sources.list.d/*.sources,mirrors/*.list," \
-	"apt-mirrors.txt}"
+/* A company's package may ship a login in /etc/apt, so only these are copied for being shipped. */
+static const char apt_conffiles[] =
+	"/etc/apt/apt.conf.d/01autoremove /etc/apt/apt.conf.d/01-vendor-* /etc/apt/apt.conf.d/70debconf";
+
+static const struct {
+	const char *pattern;
+	apt_filter *filter;
+} filtered[] = {
+	{ "/etc/apt/{sources.list,sources.list.d/*.list}", apt_filter_list },
+	{ "/etc/apt/sources.list.d/*.sources", apt_filter_sources },
+	{ "/etc/apt/{mirrors/*.list,apt-mirrors.txt}", apt_filter_mirrors },
+	{ "/etc/apt/{preferences,preferences.d/*}", apt_filter_preferences },
+	{ "/etc/apt/{*.gpg,*.asc,trusted.gpg.d/*,keyrings/*,keyrings/*/*}", apt_filter_keyring },
+	{ "/etc/dpkg/{dpkg.cfg,dpkg.cfg.d/*}", apt_filter_dpkg_options },
+};
 
 static const struct {
 	const char *path, *text;
@@ -164,23 +172,8 @@ static int add_shown(int base, const struct mount *mount, struct error *err)
 	return add_copy(base, mount->target, err);
 }
 
-/* Each returns whether the base gets the file at all, and if so, adds the part that it gets. */
-static bool public_sources(const char *path, const struct buffer *content, struct buffer *kept)
-{
-	apt_add_public_sources(buffer_text(content), has_suffix(path, ".sources"), kept);
-	return true;
-}
-
-/* A mirror's client key is often kept beside the keys that sign its packages. */
-static bool public_keys(UNUSED const char *path, const struct buffer *content, struct buffer *kept)
-{
-	buffer_add(kept, buffer_text(content), content->len);
-	return apt_is_public_keyring(content);
-}
-
-static int add_public(int base, const char *pattern,
-		      bool (*filter)(const char *, const struct buffer *, struct buffer *),
-		      struct error *err)
+/* A file of which nothing is known is left out. One that the base has already stays. */
+static int add_filtered(int base, const char *pattern, apt_filter *filter, struct error *err)
 {
 	glob_t found = { 0 };
 	int r = 0;
@@ -192,9 +185,12 @@ static int add_public(int base, const char *pattern,
 		AUTO(buffer) kept = { 0 };
 		struct stat st;
 
-		if (stat(path, &st) == 0 && !superuser_withholds(st.st_mode) &&
-		    read_file(AT_FDCWD, path, FILE_LIMIT, &content) == 0 &&
-		    filter(path, &content, &kept))
+		if (tree_stat(base, path + 1, &st) == 0 || stat(path, &st) < 0 ||
+		    !S_ISREG(st.st_mode) || superuser_withholds(st.st_mode) ||
+		    read_file(AT_FDCWD, path, FILE_LIMIT, &content) < 0)
+			continue;
+		filter(&content, &kept);
+		if (kept.len)
 			r = add_content(base, path, &kept, err);
 	}
 	globfree(&found);
@@ -229,6 +225,8 @@ static int add_pristine_conffiles(int base, struct error *err)
 	for (size_t i = 0; r == 0 && i < conffiles.len; i++) {
 		char *checksum = conffiles.at[i], *path = strsep(&checksum, " ");
 
+		if (path_within(path, "/etc/apt") && !matches_any(path, apt_conffiles))
+			continue;
 		if (checksum && path_within(path, "/etc") && has_checksum(path, checksum))
 			r = add_copy(base, path, err);
 	}
@@ -300,11 +298,8 @@ int base_add_settings(int base, const struct system_layout *layout, struct error
 	r = divert_sudo(base, err);
 	if (r < 0)
 		return r;
-	r = add_public(base, SOURCES, public_sources, err);
-	if (r < 0)
-		return r;
-	r = add_public(base, KEYRINGS, public_keys, err);
-	if (r < 0)
-		return r;
-	return add_pristine_conffiles(base, err);
+	r = add_pristine_conffiles(base, err);
+	for (size_t i = 0; r == 0 && i < ARRAY_SIZE(filtered); i++)
+		r = add_filtered(base, filtered[i].pattern, filtered[i].filter, err);
+	return r;
 }
