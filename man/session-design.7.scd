@@ -259,7 +259,8 @@ supervisor stays outside the scope. Init cannot see the store, so under *--disk*
 supervisor measures the session, whenever the disk has shrunk by as much as the session has left.
 
 Seccomp notifies init of each large *fallocate*(2), which could fill a disk between two looks of the
-watchdog. To tell who has filled a disk, the watchdog adds up _/proc/PID/io_ of the session.
+watchdog. What the calls in progress have yet to take counts as taken. To tell who has filled a disk,
+the watchdog adds up _/proc/PID/io_ of the session.
 
 ## The command log
 

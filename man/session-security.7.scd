@@ -78,10 +78,10 @@ The agent cannot alter the command log (sandbox/commands.bats)
 
 *sudo* shows only known files of _/etc_ (run/sudo.bats, root/sudo.bats)
 	It adds to _/etc_ only the names of the system's accounts, apt's public keys, sources and pins,
-	and the files that are still as a package shipped them. Of apt's and dpkg's settings it keeps only
-	the fields and options that it knows, and no comments. It leaves out _auth.conf_ and _apt.conf_,
-	even if a package brought them, and any source whose address is more than a host, a port and a
-	plain path, or holds something shaped like a key.
+	and the files that are still as a package shipped them. Of apt's and dpkg's settings it keeps
+	only the fields and options that it knows, and no comments. It leaves out _auth.conf_ and
+	_apt.conf_, even if a package brought them, and any source whose address is more than a host, a
+	port and a plain path, or holds something shaped like a key.
 
 A session that root starts is confined too (root/confinement.bats)
 	The agent cannot reach _/proc/sys_, or files that only root may read. In such a session, a
@@ -270,8 +270,8 @@ The watchdog is made for accidents. An agent that tries can get past it in these
 - It can hide memory, as in a *memfd_create*(2) file that no process has mapped, and so exceed a
   *--memory* that no cgroup enforces. If the machine then runs out, the kernel still kills the
   session first.
-- Several calls of *fallocate*(2) at the same moment can take a whole disk before the pause. So can
-  a single one from a 32-bit program, or in a session with no seccomp listener: see
+- Calls of *fallocate*(2) in several sessions at the same moment can take a whole disk before the
+  pause. So can a single one from a 32-bit program, or in a session with no seccomp listener: see
   *directory-renames* in *session.ini*(5).
 - Files that are deleted but still open do not count against *--disk*.
 - On cgroup v2 without *nsdelegate*, a nested namespace can reach the cgroup that you own, and raise

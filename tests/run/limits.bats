@@ -165,6 +165,34 @@ os.fork(); os.fork(); time.sleep(0.5)"' --memory 100M
 	says others
 }
 
+@test "allocations at the same moment cannot fill a disk together" {
+	mkdir ~/small
+	cat >many.py <<-'EOF'
+		import os, threading
+		def allocate(file):
+		    together.wait()
+		    try:
+		        os.posix_fallocate(file, 0, 90 << 20)
+		    except OSError:
+		        pass
+		for attempt in range(3):
+		    together = threading.Barrier(4)
+		    files = [os.open(str(i), os.O_RDWR | os.O_CREAT) for i in range(4)]
+		    threads = [threading.Thread(target=allocate, args=[file]) for file in files]
+		    [thread.start() for thread in threads]
+		    [thread.join() for thread in threads]
+		    print("taken:", sum(os.fstat(file).st_blocks for file in files) >> 11)
+		    [os.ftruncate(file, 0) for file in files]
+	EOF
+	cat >~/scene <<-'EOF'
+		mount -t tmpfs -o size=182M small ~/small
+		exec unshare --map-user=1000 --map-group=1000 session run --net none --timeout 30s --rw ~/small -- \
+			env -C ~/small python3 "$PWD/many.py"
+	EOF
+	run -0 --separate-stderr unshare -rm sh ~/scene
+	same "$(xargs <<<"$output")" 'taken: 90 taken: 90 taken: 90'
+}
+
 @test "a limit that is wrong, or cannot be kept, is refused" {
 	for option in memory=lots memory=512 cpus=0 cpus=nan pids=-1 pids=0 disk=1; do
 		run -125 inside 'echo ran' "--$option"

@@ -9,6 +9,7 @@
 #include <sys/param.h>
 #include <sys/statfs.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 
 #define LARGEST_RESERVE (UINT64_C(2) << 30)
 #define LARGEST_INODE_RESERVE 100000
@@ -157,42 +158,114 @@ int check_disks(struct disk_watch *watch)
 	return watch_interval(headroom);
 }
 
+static uint64_t bytes_taken(const struct stat *st)
+{
+	return (uint64_t)st->st_blocks * S_BLKSIZE;
+}
+
 /* Takes the blocks that the file has for its first ones, as they are unless it is sparse. */
 static uint64_t bytes_needed(const struct stat *st, uint64_t offset, uint64_t len)
 {
-	uint64_t has = (uint64_t)st->st_blocks * S_BLKSIZE;
+	uint64_t has = bytes_taken(st);
 
 	return len - MIN(len, has - MIN(has, offset));
+}
+
+static int open_file_of(pid_t thread, int fd)
+{
+	AUTO_FREE char *path = format("/proc/%d/fd/%d", thread, fd);
+
+	return open(path, O_PATH | O_CLOEXEC);
+}
+
+/* The kernel names the call of a thread that sleeps. Of any other, it says only "running". */
+static bool may_be_allocating(pid_t thread)
+{
+	AUTO_FREE char *path = format("/proc/%d/syscall", thread);
+	AUTO(buffer) text = { 0 };
+
+	return read_file(AT_FDCWD, path, 256, &text) < 0 ||
+	       skip_prefix(buffer_text(&text), "running") ||
+	       strtol(buffer_text(&text), NULL, 10) == SYS_fallocate;
+}
+
+/* Seccomp does not tell when a call ends, so this looks at its file and its thread. */
+static uint64_t bytes_to_come(const struct allocation *allocation)
+{
+	AUTO_FD int file = open_file_of(allocation->thread, allocation->fd);
+	struct stat st;
+
+	if (fstat(file, &st) < 0 || st.st_dev != allocation->device ||
+	    st.st_ino != allocation->inode || bytes_taken(&st) >= allocation->goal ||
+	    !may_be_allocating(allocation->thread))
+		return 0;
+	return MIN(allocation->needed, allocation->goal - bytes_taken(&st));
+}
+
+/*
+ * Forgets the allocations that have ended, and returns what the others have yet to take. If one is
+ * for the file of `next`, then `next` is complete only after it.
+ */
+static uint64_t review_allocations(struct disk *disk, struct allocation *next)
+{
+	uint64_t sum = 0;
+	size_t kept = 0;
+
+	list_each (earlier, &disk->allocations) {
+		uint64_t bytes = earlier->thread == next->thread ? 0 : bytes_to_come(earlier);
+
+		if (!bytes)
+			continue;
+		if (earlier->device == next->device && earlier->inode == next->inode)
+			next->goal = MAX(next->goal, earlier->goal + next->needed);
+		disk->allocations.at[kept++] = *earlier;
+		sum += bytes;
+	}
+	disk->allocations.len = kept;
+	return sum;
 }
 
 /*
  * A call that asks for too much keeps all that it could get, so it must not begin. Between the
  * floor and half of it, there is still time for a pause.
  */
+static int admit(struct disk_watch *watch, struct disk *disk, struct allocation allocation)
+{
+	/* Before the disk is measured, so that what is taken meanwhile cannot go uncounted. */
+	uint64_t promised = review_allocations(disk, &allocation), left;
+	struct statvfs fs;
+
+	if (fstatvfs(disk->file, &fs) < 0)
+		return 0;
+	left = fs.f_bavail * fs.f_frsize;
+	left -= MIN(left, promised);
+	left -= MIN(left, allocation.needed);
+	if (left < MIN(disk->bytes.floor / 2, watch->allocated + allocation.needed))
+		return -ENOSPC;
+	watch->allocated += allocation.needed;
+	*list_push(&disk->allocations) = allocation;
+	return 0;
+}
+
 int check_allocation(struct disk_watch *watch, const struct seccomp_notif *call)
 {
-	AUTO_FREE char *path = format("/proc/%u/fd/%d", call->pid, (int)call->data.args[0]);
-	AUTO_FD int file = open(path, O_PATH | O_CLOEXEC);
+	struct allocation allocation = { (pid_t)call->pid, (int)call->data.args[0] };
+	AUTO_FD int file = open_file_of(allocation.thread, allocation.fd);
 	const __u64 mode = call->data.args[1], offset = call->data.args[2],
 		    len = call->data.args[3];
-	uint64_t needed, left;
 	struct statvfs fs;
 	struct stat st;
 
 	if (mode & (FALLOC_FL_PUNCH_HOLE | FALLOC_FL_COLLAPSE_RANGE | FALLOC_FL_INSERT_RANGE) ||
 	    fstat(file, &st) < 0 || !S_ISREG(st.st_mode) || fstatvfs(file, &fs) < 0)
 		return 0;
-	needed = bytes_needed(&st, offset, len);
-	left = fs.f_bavail * fs.f_frsize;
-	left -= MIN(left, needed);
-	list_each (disk, &watch->disks) {
-		/* An overlay has a device of its own, but the size of the disk beneath. */
-		if (!needed || disk->size != fs.f_blocks * fs.f_frsize)
-			continue;
-		if (left < MIN(disk->bytes.floor / 2, watch->allocated + needed))
-			return -ENOSPC;
-		watch->allocated += needed;
-		break;
-	}
+	allocation.device = st.st_dev;
+	allocation.inode = st.st_ino;
+	allocation.needed = bytes_needed(&st, offset, len);
+	allocation.goal = bytes_taken(&st) + allocation.needed;
+	/* An overlay has a device of its own, but the size of the disk beneath. */
+	list_each (disk, &watch->disks)
+		if (allocation.needed && disk->size == fs.f_blocks * fs.f_frsize)
+			return admit(watch, disk, allocation);
 	return 0;
 }

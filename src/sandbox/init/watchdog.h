@@ -25,7 +25,8 @@ int watchdog_start(int link, const struct watch_plan *plan, const struct limits 
 		   const struct mounts *mounts, int store, struct error *err);
 /* A fork() whose child the kernel would kill before init. */
 pid_t watchdog_fork(void);
-/* For a call of fallocate(), from any thread. Returns -ENOSPC if it would fill a disk, or 0. */
+/* For a call of fallocate(), always from the same thread. Returns -ENOSPC if it would fill a disk,
+ * or 0. */
 int watchdog_admit_allocation(const struct seccomp_notif *call);
 /* Reports the limits that were hit since the last look. Call it before the processes are killed. */
 void watchdog_finish(void);
@@ -62,11 +63,21 @@ struct supply {
 	uint64_t next_pause; /* lower than that during a pause, so that a guest can clean up */
 };
 
+/* A call of fallocate() that was let through, and may not have taken its room yet. */
+struct allocation {
+	pid_t thread;
+	int fd; /* the thread's */
+	dev_t device;
+	ino_t inode;
+	uint64_t needed, goal; /* the bytes that it adds, and that the file has afterwards */
+};
+
 struct disk {
 	int file;
 	dev_t device;
 	uint64_t size;
 	struct supply bytes, inodes;
+	LIST(struct allocation) allocations; /* only check_allocation() uses these */
 };
 
 struct disk_watch {
