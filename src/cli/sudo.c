@@ -1,6 +1,7 @@
 #include "cli/sudo.h"
 
 #include "session/sandbox/sudo.h"
+#include "session/util/environment.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -212,6 +213,26 @@ static void add_shell(const struct request *request, struct strings *argv)
 	}
 }
 
+static int refuse_unknown(const char *command, struct error *err)
+{
+	return refuse(err, ENOENT, "%s: command not found", quote(command));
+}
+
+/* Scripts use "sudo -l COMMAND" to learn whether root has that program, and where. */
+static int list(char **command, struct error *err)
+{
+	AUTO_FREE char *path =
+		*command ? host_program(*command) : xstrdup("(ALL : ALL) NOPASSWD: ALL");
+
+	if (!path)
+		return refuse_unknown(*command, err);
+	fputs(path, stdout);
+	while (*command && *++command)
+		printf(" %s", *command);
+	putchar('\n');
+	return 0;
+}
+
 static int execute(const struct request *request, struct error *err)
 {
 	AUTO(strings) shell = { 0 };
@@ -226,7 +247,7 @@ static int execute(const struct request *request, struct error *err)
 	}
 	execvp(argv[0], argv);
 	if (errno == ENOENT)
-		return refuse(err, ENOENT, "%s: command not found", quote(argv[0]));
+		return refuse_unknown(argv[0], err);
 	return fail(err, errno, "cannot run '%s'", quote(argv[0]));
 }
 
@@ -240,9 +261,7 @@ static int run(int argc, char **argv, struct error *err)
 	r = sudo_request_system(err);
 	if (r < 0)
 		return r;
-	if (request.list)
-		puts(*request.command ?: "(ALL : ALL) NOPASSWD: ALL");
-	if (request.list || (!*request.command && !request.shell))
+	if (!*request.command && !request.shell && !request.list)
 		return 0;
 	r = become_user(&request, err);
 	if (r < 0)
@@ -250,7 +269,7 @@ static int run(int argc, char **argv, struct error *err)
 	r = enter_directory(&request, err);
 	if (r < 0)
 		return r;
-	return execute(&request, err);
+	return request.list ? list(request.command, err) : execute(&request, err);
 }
 
 /* It skips the exit handlers, since a leak checker cannot work in a process that is traced. */

@@ -112,6 +112,9 @@ dpkg_install() {
 	says 'sudo: unknown user nosuch'
 	run -1 agent s 'sudo nosuch'
 	says 'sudo: nosuch: command not found'
+	same "$(agent s 'sudo -l nologin -a b')" '/usr/sbin/nologin -a b'
+	run -1 agent s 'sudo -l nosuch'
+	says 'sudo: nosuch: command not found'
 	run -1 agent s 'sudo --chroot=/ true'
 	says 'no option --chroot'
 	says "'sudo --help'"
