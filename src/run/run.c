@@ -328,6 +328,8 @@ int run_execute(struct run *run, struct error *err)
 	r = keys_withhold(&run->keys, provision, &run->session, &run->spec.env, err);
 	if (r < 0)
 		return r;
+	if (run->request->resumption)
+		flags_say_unsaved(run->request, &run->spec.env);
 
 	spawn->argv = (const char *const *)run->request->command->at;
 	spawn->env = (const char *const *)run->spec.env.at;

@@ -1,5 +1,6 @@
 #include "session/run/saved-flags.h"
 
+#include "session/config/profile.h"
 #include "session/run/resume.h"
 #include "session/util/notice.h"
 #include "session/util/process.h"
@@ -144,7 +145,7 @@ const char *flags_saved_value(const struct session *session, const char *name)
 	return last_value(&saved, name);
 }
 
-void flags_say_unsaved(const struct run_request *request)
+void flags_say_unsaved(const struct run_request *request, const struct strings *env)
 {
 	AUTO(run_flags) saved = { 0 };
 	AUTO(strings) given = { 0 };
@@ -155,8 +156,11 @@ void flags_say_unsaved(const struct run_request *request)
 	read_saved(&request->resumption->flags, &saved);
 	list_each (flag, &saved)
 		if (streq(flag->name, UNSAVED_ENV) && !strings_contain(&given, flag->value))
-			say("%s is not set this time, since the values of --env are never stored",
-			    quote(flag->value));
+			say("%s %s this time, since the values of --env are never stored",
+			    quote(flag->value),
+			    variable_given(env, flag->value)
+				    ? "comes from your settings or your environment"
+				    : "is not set");
 }
 
 void flags_make_absolute(struct run_flags *flags, const char *cwd, struct strings *paths)

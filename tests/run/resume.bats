@@ -73,6 +73,17 @@ arguments() {
 	same "$(grep -rls secret "$STORE" --include state)" ''
 }
 
+@test "a variable from --env that now comes another way is not said to be unset" {
+	session run -n s --net none --env A=1 --env B=1 --env C=1 ai first
+	mkdir -p ~/.config/session
+	echo 'token = A other.test' >~/.config/session/config.ini
+	A=made-up-token run -0 session resume --env B=2 -- '!echo "$A"'
+	says placeholder-for-A
+	says 'A comes from your settings or your environment this time'
+	lacks 'session: B'
+	says 'C is not set'
+}
+
 @test "an agent that had no conversation yet starts one" {
 	session run -n s ai -q
 	run -0 session resume s -- first

@@ -15,8 +15,11 @@ void flags_save(const struct workspace *workspace, struct session *session,
 		const struct run_request *request);
 /* The last value of a saved flag, or NULL. */
 const char *flags_saved_value(const struct session *session, const char *name);
-/* For a `resume`: names the variables that the last run set with --env, and this one does not. */
-void flags_say_unsaved(const struct run_request *request);
+/*
+ * For a `resume`: names the variables that the last run set with --env, and this one does not.
+ * `env` is the command's environment, which may have them from elsewhere.
+ */
+void flags_say_unsaved(const struct run_request *request, const struct strings *env);
 /* Makes the flags independent of the current directory. `paths` owns their new values. */
 void flags_make_absolute(struct run_flags *flags, const char *cwd, struct strings *paths);
 /* Whether the session's network is 'none', by its saved flags or else by the settings. */

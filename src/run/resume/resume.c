@@ -216,7 +216,6 @@ int resume_prepare(struct resumption *resumption, struct workspace *workspace,
 	request->name = resumption->name;
 	request->command = &resumption->command;
 	request->direct = earlier.direct;
-	flags_say_unsaved(request);
 	flags_make_absolute(&request->flags, workspace->cwd, &resumption->paths);
 	return change_directory(&earlier, err);
 }
