@@ -6,9 +6,43 @@
 #include "sandbox/namespaces.h"
 #include "session/sandbox/channel.h"
 #include "session/util/parallel.h"
+#include "session/util/text.h"
 
 #include <sys/socket.h>
 #include <sys/wait.h>
+
+/*
+ * Init would erase a secret from the texts that it needs too. The sandbox can read all of those, so
+ * whatever is a part of one is no secret there.
+ */
+static bool is_needed(const char *secret, const struct sandbox_options *options,
+		      const struct mounts *system)
+{
+	const char *const texts[] = { options->store, getenv("HOME"), getenv("USER") };
+
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+		if (texts[i] && strstr(texts[i], secret))
+			return true;
+	list_each (mount, system)
+		if (strstr(mount->target, secret) || strstr(mount->source ?: "", secret))
+			return true;
+	for (size_t i = 0; options->watch && i < options->watch->denied->len; i++)
+		if (strstr(options->watch->denied->at[i], secret))
+			return true;
+	return false;
+}
+
+static _Noreturn void become_init(int supervisor, struct sandbox_options options,
+				  struct identity user, struct mounts *system)
+{
+	struct strings secrets = { 0 };
+
+	for (size_t i = 0; options.secrets && i < options.secrets->len; i++)
+		if (!is_needed(options.secrets->at[i], &options, system))
+			strings_add(&secrets, options.secrets->at[i]);
+	options.secrets = &secrets;
+	init_main(supervisor, &options, user, system);
+}
 
 int sandbox_begin(struct sandbox *sandbox, const struct sandbox_options *options, struct error *err)
 {
@@ -30,7 +64,7 @@ int sandbox_begin(struct sandbox *sandbox, const struct sandbox_options *options
 	}
 	pid = namespaces_fork(err);
 	if (pid == 0)
-		init_main(theirs, options, user, &system);
+		become_init(theirs, *options, user, &system);
 	if (pid < 0)
 		return pid;
 	spread_process(pid);

@@ -29,7 +29,8 @@ struct sandbox_options {
 	const struct watch_options *watch; /* if not NULL, init waits for watch_begin() */
 	bool sudo;			   /* it has the program `sudo`; see sudo.h */
 	bool shared; /* commands that join it are not killed when the first one ends */
-	/* Init is a fork, and erases these from its memory. May be NULL. */
+	/* Init is a fork, and erases these from its memory, unless it needs the text. May be NULL.
+	 */
 	const struct strings *secrets;
 };
 
