@@ -1406,7 +1406,8 @@ that leads.
 Shows each setting and where it was set. It also shows what _COMMAND_ would get in a new session:
 the mounts, the names of the environment variables, and the allowed hosts. It says how each limit is
 enforced. *config* creates nothing, so it omits the mounts that are found only when a session
-starts: git's alternates and the objects of nested repositories.
+starts: git's alternates and the objects of nested repositories. It prints *...* for a value of *env*
+and for the command of *env-command* or *token*, since a key may be written there.
 
 Last, *config* lists each part of your set-up that a session would lack, with its fix.
 

@@ -44,9 +44,9 @@ takes a list, such as *hide*, collects all its values.
 
 Anyone may have written a project's _.session.ini_. So until you trust that file, it can only
 tighten the sandbox. It can add to *hide*, *hold* and *deny-program*, choose a more restrictive
-*net*, lower a limit such as *memory*, set *keys = outside*, turn *command-log* on, and set any
-other *yes*|*no* key to *no*. Its other lines, such as *rw = ~/.ssh*, are ignored, and *run* says
-so.
+*net*, lower a limit such as *memory*, set *keys = outside*, turn *command-log* on, and turn
+*ssh-agent*, *gpu* or *sudo* off. Its other lines, such as *rw = ~/.ssh*, are ignored, and *run*
+says so.
 
 *session trust* accepts the file's exact content, for the project at that path. Any change to the
 file ends the trust, and so does *session trust --revoke*. The file must not be a symlink.
@@ -137,7 +137,8 @@ A mistake stops the command. The message gives the file, the line and the most s
 
 *toolchains* = *yes*|*no* (default *yes*)
 	Gives sessions your development tools; see *TOOLCHAINS*. With *no*, a session gets only your
-	git identity and the command's own program.
+	git identity and the command's own program. It then has none of your package mirrors, and a
+	tool that you show with *ro* keeps the secrets in its settings.
 
 *ssh-agent* = *yes*|*no* (default *no*)
 	Forwards *$SSH_AUTH_SOCK*, and makes _~/.ssh/known_hosts_ visible. The coding agent cannot

@@ -1,6 +1,7 @@
 #include "session/config/settings.h"
 
 #include "session/config/keys.h"
+#include "session/config/secret.h"
 #include "session/config/trust.h"
 #include "session/util/process.h"
 #include "session/util/quote.h"
@@ -159,7 +160,7 @@ void settings_free(struct settings *settings)
 		free(assignment->origin);
 	}
 	free(settings->assignments.at);
-	strings_release(&settings->other_projects_env);
+	settings_free(settings->other_projects);
 	free(settings->root);
 	free(settings);
 }
@@ -180,7 +181,11 @@ int settings_set(struct settings *settings, const char *name, const char *value,
 	return r < 0 ? misuse(err, "--%s", err->message) : 0;
 }
 
-/* A value that is wrong counts as tightening, so that it is reported and not passed over. */
+/*
+ * A value that is wrong counts as tightening, so that it is reported and not passed over. Not every
+ * "no" tightens. Without 'toolchains', nothing masks the tools' secrets or names their mirrors.
+ * Without 'directory-renames', there may be no seccomp listener to guard the disk.
+ */
 static bool tightens(const struct settings *settings, const struct key *key, const char *value)
 {
 	AUTO(error) wrong = { 0 };
@@ -204,10 +209,8 @@ static bool tightens(const struct settings *settings, const struct key *key, con
 		return parse_net(&mode, value, NULL, &wrong) < 0 || mode >= settings->net;
 	case FIELD(keys_inside):
 		return parse_keys(&on, value, NULL, &wrong) < 0 || !on;
-	case FIELD(toolchains):
 	case FIELD(ssh_agent):
 	case FIELD(gpu):
-	case FIELD(directory_renames):
 	case FIELD(sudo):
 		return flag_value.parse(&on, value, NULL, &wrong) < 0 || !on;
 	default:
@@ -221,7 +224,6 @@ struct pass {
 	enum settings_source source;
 	bool for_projects;
 	struct settings *target; /* of the current section; NULL if it is the other pass's */
-	struct settings *other_projects; /* where other projects' sections go, to be checked */
 };
 
 static int covers_project(const char *operand, const char *root, struct error *err)
@@ -263,9 +265,9 @@ static int enter_section(struct pass *pass, const char *section, struct error *e
 	if (!pass->for_projects)
 		return 0;
 	r = covers_project(operand, pass->settings->root, err);
-	if (r == 0 && !pass->other_projects)
-		pass->other_projects = settings_new("/");
-	pass->target = r > 0 ? pass->settings : pass->other_projects;
+	if (r == 0 && !pass->settings->other_projects)
+		pass->settings->other_projects = settings_new("/");
+	pass->target = r > 0 ? pass->settings : pass->settings->other_projects;
 	return r < 0 ? r : 0;
 }
 
@@ -315,11 +317,7 @@ int settings_parse(struct settings *settings, const struct buffer *text, const c
 
 	if (r < 0 || source != SOURCE_USER)
 		return r;
-	r = ini_read(buffer_text(text), text->len, file, apply_entry, &projects, err);
-	if (projects.other_projects)
-		strings_extend(&settings->other_projects_env, &projects.other_projects->env);
-	settings_free(projects.other_projects);
-	return r;
+	return ini_read(buffer_text(text), text->len, file, apply_entry, &projects, err);
 }
 
 void settings_directories(struct strings *dirs)
@@ -383,6 +381,18 @@ int settings_load(struct settings **settings, const char *root, struct error *er
 	if (r < 0)
 		settings_free(take(settings));
 	return r;
+}
+
+const char *assignment_private_part(const struct assignment *assignment)
+{
+	const char *value = assignment->value, *mark = strpbrk(value, "=#");
+
+	if (!mark || !matches_any(assignment->key, "env env-command token"))
+		return NULL;
+	if (streq(assignment->key, "token") &&
+	    memmem(value, mark + 1 - value, " file=", strlen(" file=")))
+		return NULL;
+	return mark + 1;
 }
 
 const char *settings_origin(const struct settings *settings, const char *key, const char *value)

@@ -21,14 +21,28 @@ static void add_if_secret(const char *assignment, struct strings *values)
 		strings_add(values, value);
 }
 
+/* Any long word of a command may be the key that it prints. */
+static void add_words(const char *command, struct strings *values)
+{
+	for (size_t len; *command; command += len ?: 1) {
+		len = strcspn(command, " \t\"'`=;|&<>()");
+		if (len >= SECRET_MIN && *command != '/' && *command != '~')
+			strings_adopt(values, xstrndup(command, len));
+	}
+}
+
 struct strings keys_in_memory(const struct settings *settings)
 {
 	struct strings values = { 0 };
 
-	list_each (entry, &settings->env)
-		add_if_secret(*entry, &values);
-	list_each (entry, &settings->other_projects_env)
-		add_if_secret(*entry, &values);
+	for (; settings; settings = settings->other_projects) {
+		list_each (assignment, &settings->assignments) {
+			if (streq(assignment->key, "env"))
+				add_if_secret(assignment->value, &values);
+			else if (!assignment->ignored)
+				add_words(assignment_private_part(assignment) ?: "", &values);
+		}
+	}
 	for (char **variable = environ; host_environment_was_copied() && *variable; variable++)
 		add_if_secret(*variable, &values);
 	return values;

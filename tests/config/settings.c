@@ -169,7 +169,8 @@ TEST(an_untrusted_project_only_tightens)
 		"allow-host = a",   "host-port = 22",  "publish = 80",
 		"profile = claude", "pre-run = a",     "post-run = a",
 		"pre-commit = a",   "post-commit = a", "post-discard = a",
-		"toolchains = yes",
+		"toolchains = yes", "toolchains = no", "directory-renames = no",
+		"command-log = no", "keys = inside",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(loose); i++) {

@@ -87,10 +87,14 @@ saw() {
 	put ~/.gemini/.env "GEMINI_API_KEY=$KEY-gemini"
 	put ~/key "$KEY-file"
 	user_settings 'env-file = CLAUDE_CODE_OAUTH_TOKEN=~/key' 'token = GH_TOKEN @github' \
+		"token = A other.test command=echo $KEY-token" "env-command = ANTHROPIC_AUTH_TOKEN=echo '$KEY-command'" \
 		"env = AWS_BEARER_TOKEN_BEDROCK=$KEY-written" '[project /elsewhere]' \
-		"env = ANTHROPIC_API_KEY=$KEY-elsewhere"
+		"env = ANTHROPIC_API_KEY=$KEY-elsewhere" "token = B other.test command=echo $KEY-other"
 	export GH_TOKEN=$KEY-github
 	git_project
+	run -0 session config claude
+	says 'token = A other.test command=...'
+	lacks "$KEY"
 	# With --from, git has been given a copy of the environment before init is forked.
 	live_session kept --from HEAD --profile claude --env "ANTHROPIC_API_KEY=$KEY-flag"
 	run -0 holders $! "$KEY"
@@ -103,6 +107,18 @@ saw() {
 	says .claude/settings.json
 	run -0 holders $! "$KEY-github"
 	same "$output" ''
+}
+
+@test "a secret that is also a part of a path or a name harms nothing" {
+	local word=in-a-secret-and-a-path
+
+	mkdir -p ~/$word
+	user_settings "deny-program = $word-too" "env = OTHER_TOKEN=$word-too"
+	program ~/$word/$word-too 'echo ran'
+	XDG_STATE_HOME=~/state-$word run -0 in_session --ro ~/$word --env "STORE_KEY=state-$word" \
+		--env "HOME_KEY=${HOME#/}" "getent passwd \$(id -u); ~/$word/$word-too || echo denied"
+	says ":$HOME:"
+	says denied
 }
 
 @test "a key that the settings pass stays outside for a command that is no agent" {

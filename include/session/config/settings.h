@@ -83,7 +83,9 @@ struct settings {
 	char *test; /* a shell command that each merged result must pass, or NULL */
 	struct strings hooks[HOOK_COUNT]; /* shell commands */
 
-	struct strings other_projects_env;   /* has no effect, but its keys have been in memory */
+	/* The sections of other projects, or NULL. They have no effect, but their keys are in
+	 * memory. */
+	struct settings *other_projects;
 	LIST(struct assignment) assignments; /* all, in the order in which they were made */
 
 	/* Borrowed, or NULL. Set it before making many policies, and none reads the profiles again.
@@ -120,6 +122,9 @@ int settings_set(struct settings *settings, const char *name, const char *value,
 /* Accepts NULL. */
 void settings_free(struct settings *settings);
 
+/* The end of the value if a key may be written there, as in "NAME=KEY" or "command=echo KEY"; or
+ * NULL. */
+const char *assignment_private_part(const struct assignment *assignment);
 /* Where a value of a key was last given, for messages about it. */
 const char *settings_origin(const struct settings *settings, const char *key, const char *value);
 /* The same for an item of a list of strings. */

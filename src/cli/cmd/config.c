@@ -11,10 +11,10 @@
 /* A value that is set in a file is often a key, and this output ends up in bug reports. */
 static char *shown_value(const struct assignment *assignment)
 {
-	const char *equals = streq(assignment->key, "env") ? strchr(assignment->value, '=') : NULL;
+	const char *rest = assignment_private_part(assignment);
 
-	return equals ? format("%.*s=...", (int)(equals - assignment->value), assignment->value)
-		      : xstrdup(assignment->value);
+	return rest ? format("%.*s...", (int)(rest - assignment->value), assignment->value)
+		    : xstrdup(assignment->value);
 }
 
 static void print_row(const char *left, const char *right)
