@@ -232,9 +232,12 @@ compresses or cuts up. So grant a token only for hosts that you trust with it.
 These still enter the sandbox:
 
 - A subscription's login, which the agent must refresh itself.
-- A key that you type into an agent, during that run. Gemini CLI encrypts such a key, so it enters
-  later runs too.
-- What Claude Code's *apiKeyHelper* prints. Use *env-command* instead.
+- A key that you type into an agent, during that run. Gemini CLI saves such a key in a private,
+  encrypted format, so it enters later runs of Gemini CLI too, until *session logout gemini*. A key
+  in _~/.gemini/.env_ stays outside.
+- What Claude Code's *apiKeyHelper* prints, if the helper or your _settings.json_ is in the project
+  or under *rw*. A key that is written in the helper's script is hidden, but a script in _~/.claude_
+  is stored with the session, as all files there are.
 - A variable that no profile lists as a *key*, such as a cloud's credentials that you pass with *env*
   or *--mcp*, or *ANTHROPIC_CUSTOM_HEADERS*.
 - A key in the project's own files.

@@ -577,7 +577,9 @@ server is told to serve needs *ro*.
 
 An agent with an API key needs no login; see *API KEYS AND TOKENS*. Otherwise log in once inside any
 session: with a subscription, a Console login, or a key typed into Gemini CLI. All later and
-concurrent sessions, of every project, share that login. The agent can read a subscription's login.
+concurrent sessions, of every project, share that login. The agent can read a subscription's login,
+and a key that was typed into Gemini CLI. To keep that key outside, run *session logout gemini*, and
+write *GEMINI_API_KEY=*_KEY_ into _~/.gemini/.env_.
 
 Sessions cannot use a copy of the host's subscription login: a refresh token works only once, so the
 copy would log the host out. Keys do not have that problem. So Claude Code can use the key of the
@@ -612,6 +614,12 @@ set: in your environment, by *env*, *env-file* or *env-command*, or in the agent
 also covers Codex's *experimental_bearer_token* and secret *http_headers*, and the key of a Console
 login or of *codex login*. To replace the key of *codex login*, run *session logout codex* first. A
 value of fewer than 8 characters is taken for a dummy, and is passed as it is.
+
+Claude Code's *apiKeyHelper* runs on the host, in your home, once at the start of each run. The
+session's settings get a helper that prints a placeholder, and a script in _~/.claude_ that the
+helper names is hidden. If the key expires during a run, *resume* gets a new one. A helper that an
+agent can change, such as a script in the project or under *rw*, runs inside, and the agent then
+has its key.
 
 If *env* passes such a variable to another command, such as a shell or a test, that command gets the
 placeholder too, and the key works toward the same hosts.
@@ -879,6 +887,10 @@ Where the agent's own settings choose its provider. Only the user's files count.
 
 *key* = _MEMBER_...
 	If one of these is set, no login is needed.
+
+*key-command* = _MEMBER_...
+	Shell commands that print a key, such as *apiKeyHelper*. They run on the host, and the session's
+	copy of each prints a placeholder.
 
 *key-name* = _MEMBER_...
 	Members whose value is the name of a variable with a key. That variable counts as a *key*.
