@@ -5,6 +5,7 @@
  */
 #include "session/config/scrub.h"
 
+#include "config/shell-statement.h"
 #include "config/shell-syntax.h"
 #include "session/util/list.h"
 #include "session/util/quote.h"
@@ -16,17 +17,6 @@
 
 static const char keywords[] =
 	"if then elif else while until do ! time begin and or not builtin command";
-static const char declarations[] = "export local declare typeset readonly env sudo";
-
-/* Short options that take a password. */
-static const struct {
-	const char *programs, *option;
-} password_options[] = {
-	{ "mysql* mariadb* mongo* sshpass login", "-p" },
-	{ "curl", "-u" },
-	{ "curl", "--user" },
-	{ "redis-cli", "-a" },
-};
 
 struct reader {
 	const char *at;
@@ -44,13 +34,6 @@ struct word {
 	bool runs;		/* it has a command substitution */
 };
 
-/* A simple command, as far as it has been read. */
-struct statement {
-	struct strings words; /* from the command's name on, as literals */
-	bool is_prose;	      /* quoted text, in which "a=b" is more likely an option */
-	bool hides_rest;      /* as after "Authorization:" */
-};
-
 static void read_commands(struct reader *reader, bool nested, bool is_prose, struct buffer *out);
 
 static void word_release(struct word *word)
@@ -58,12 +41,6 @@ static void word_release(struct word *word)
 	buffer_release(&word->source);
 	buffer_release(&word->unquoted);
 	buffer_release(&word->literal);
-}
-
-static void statement_release(struct statement *statement)
-{
-	strings_release(&statement->words);
-	*statement = (struct statement){ .is_prose = statement->is_prose };
 }
 
 static void copy(struct reader *reader, size_t len, struct buffer *out)
@@ -280,30 +257,18 @@ static void read_array(struct reader *reader, enum setting_kind kind, const char
 	copy(reader, 1, out);
 }
 
-static const char *command_of(const struct statement *statement)
-{
-	return statement->words.len ? statement->words.at[0] : "";
-}
-
-/* Among a command's arguments, "CC=gcc" sets a variable, but "status=progress" is an option. */
-static bool is_variable(const struct statement *statement, const char *name)
-{
-	if (name[strspn(name, NAME_CHARACTERS)])
-		return false;
-	if (!name[strspn(name, CAPITALS)] || matches_any(command_of(statement), declarations))
-		return true;
-	return !statement->words.len && !statement->is_prose;
-}
-
 static void read_assignment(struct reader *reader, const struct statement *statement, size_t len,
 			    struct buffer *out)
 {
 	AUTO_FREE char *name = xstrndup(reader->at, strspn(reader->at, NAME_CHARACTERS "-."));
-	bool is_alias = streq(command_of(statement), "alias");
-	bool is_judged = !is_alias && (is_variable(statement, name) || is_secret_name(name));
-	bool is_plain = len == strlen(name) + 1 && is_variable(statement, name) && !reader->quoted;
-	enum setting_kind kind =
-		streq(command_of(statement), "local") ? SETTING_LOCAL : kind_of(reader, name);
+	bool is_alias = streq(statement_command(statement), "alias");
+	bool is_judged =
+		!is_alias && (statement_sets_variable(statement, name) || is_secret_name(name));
+	bool is_plain = len == strlen(name) + 1 && statement_sets_variable(statement, name) &&
+			!reader->quoted;
+	enum setting_kind kind = streq(statement_command(statement), "local")
+					 ? SETTING_LOCAL
+					 : kind_of(reader, name);
 	AUTO(word) value = { 0 };
 
 	copy(reader, len, out);
@@ -322,47 +287,10 @@ static void read_assignment(struct reader *reader, const struct statement *state
 	}
 	note_withheld(reader, name);
 	/* Many programs take an empty variable for a wrong value, so one that is unset stays so. */
-	if (is_plain && streq(command_of(statement), "export"))
+	if (is_plain && streq(statement_command(statement), "export"))
 		buffer_resize(out, out->len - 1);
 	else if (is_plain)
 		buffer_format(out, "$%s", name);
-}
-
-/* The variable that fish's "set -gx NAME" is about to get a value for, or NULL. */
-static const char *variable_being_set(const struct statement *statement)
-{
-	if (!matches_any(command_of(statement), "set setenv"))
-		return NULL;
-	for (size_t i = 1; i < statement->words.len; i++) {
-		const char *word = statement->words.at[i];
-
-		if (*word != '-')
-			return word;
-		if (matches_any(word, "-[qe]* -?[qe] --query --erase"))
-			break;
-	}
-	return NULL;
-}
-
-/* The length of the option that starts `word`, if it gives a program its password. */
-static size_t password_option_length(const struct statement *statement, const char *word)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(password_options); i++) {
-		const char *rest = skip_prefix(word, password_options[i].option);
-
-		for (size_t k = 0; rest && *rest != '-' && k < statement->words.len; k++)
-			if (matches_any(path_name(statement->words.at[k]),
-					password_options[i].programs))
-				return rest - word;
-	}
-	return 0;
-}
-
-/* Whether the word before says that the next is a secret. */
-static bool expects_secret(const struct statement *statement, const char *before)
-{
-	return *before == '-' && (is_secret_name(before) ||
-				  password_option_length(statement, before) == strlen(before));
 }
 
 /* To sh, any braces pass for a function's body. */
@@ -381,17 +309,18 @@ static void read_argument(struct reader *reader, struct statement *statement, st
 {
 	const struct strings *words = &statement->words;
 	const char *before = words->len ? words->at[words->len - 1] : "";
-	const char *variable = reader->fish ? variable_being_set(statement) : NULL, *literal;
+	const char *variable = reader->fish ? statement_fish_variable(statement) : NULL, *literal;
 	AUTO(word) word = { 0 };
 	bool is_secret;
 	size_t option;
 
 	read_word(reader, WORD_ENDS, &word);
 	literal = buffer_text(&word.literal);
-	option = password_option_length(statement, literal);
+	option = statement_password_option(statement, literal);
 	if (variable)
 		is_secret = !is_harmless_value(kind_of(reader, variable), variable, &word);
-	else if (statement->hides_rest || (*literal != '-' && expects_secret(statement, before)))
+	else if (statement->hides_rest ||
+		 (*literal != '-' && statement_expects_secret(statement, before)))
 		is_secret = !is_harmless(SETTING_VARIABLE, "", literal);
 	else if (option)
 		is_secret = !is_harmless(SETTING_VARIABLE, "", literal + option);
@@ -403,14 +332,14 @@ static void read_argument(struct reader *reader, struct statement *statement, st
 	else if (!is_secret)
 		add_word(reader, &word,
 			 streq(before, "-c") ||
-				 matches_any(command_of(statement), "alias abbr eval"),
+				 matches_any(statement_command(statement), "alias abbr eval"),
 			 out);
 	else if (variable && variable == before && !variable[strspn(variable, NAME_CHARACTERS)])
 		buffer_format(out, "$%s", variable);
 	else if (!variable)
 		buffer_format(out, "%.*s%s", (int)option, literal, option ? "" : "''");
 	if (is_secret)
-		note_withheld(reader, variable ?: command_of(statement));
+		note_withheld(reader, variable ?: statement_command(statement));
 
 	if (reader->quoted && has_suffix(literal, ":")) {
 		AUTO_FREE char *label = xstrndup(literal, strlen(literal) - 1);

@@ -42,7 +42,7 @@ int fetch_key(const char *file, const char *command, const char *dir, char **key
 int env_fetch(const struct provision *provision, struct strings *env, const char *name,
 	      const char *file, const char *command, struct error *err);
 
-/* named.c and named-show.c */
+/* named.c, named-checks.c and named-show.c */
 
 /* Shows what the user's settings name: hooks, imports, MCP servers, plugins and certificates. */
 void named_show(const struct visibility *visibility, const struct session *session);
