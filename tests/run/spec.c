@@ -38,6 +38,7 @@ static int set_up(UNUSED void **state)
 	assert_non_null(mkdtemp(path));
 	home = realpath(path, NULL);
 	clearenv();
+	setenv("CMOCKA_MESSAGE_OUTPUT", "TAP", 1);
 	setenv("TMPDIR", parent, 1);
 	setenv("HOME", home, 1);
 	make_dir("app");
