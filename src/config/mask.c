@@ -31,6 +31,9 @@ const char *secret_of_variable(const char *variable)
 	const char *equals = strchrnul(variable, '=');
 	AUTO_FREE char *name = xstrndup(variable, equals - variable);
 
+	/* Git takes the name of a setting in such a variable. */
+	if (skip_prefix(name, "GIT_CONFIG_KEY_"))
+		return NULL;
 	if (strlen(equals) <= LEAST_KNOWN_LENGTH || !is_secret_name(name) ||
 	    is_harmless(SETTING_VARIABLE, name, equals + 1))
 		return NULL;

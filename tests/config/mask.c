@@ -71,6 +71,7 @@ static void only_a_variable_that_is_a_secret_is_known(UNUSED void **state)
 {
 	assert_string_equal(secret_of_variable("MY_TOKEN=opensesame"), "opensesame");
 	assert_null(secret_of_variable("MY_TOKEN=short"));
+	assert_null(secret_of_variable("GIT_CONFIG_KEY_0=core.fsmonitor"));
 	assert_null(secret_of_variable("EDITOR=opensesame"));
 	assert_null(secret_of_variable("SSH_AUTH_SOCK=/run/agent/socket"));
 }
