@@ -96,11 +96,14 @@ static size_t unicode_space_length(const char *text)
  */
 static void add_with_plain_spaces(struct buffer *out, const char *line)
 {
-	while (*line && *line != '=') {
-		size_t space = unicode_space_length(line);
+	for (const char *end = line; *end && *end != '=';) {
+		size_t space = unicode_space_length(end);
 
-		buffer_add(out, space ? " " : line, 1);
-		line += space ?: 1;
+		if (space) {
+			buffer_format(out, "%.*s ", (int)(end - line), line);
+			line = end + space;
+		}
+		end += space ?: 1;
 	}
 	buffer_add_text(out, line);
 }

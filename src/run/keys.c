@@ -1,6 +1,7 @@
 #include "session/run/keys.h"
 
 #include "run/certificates.h"
+#include "run/provision/confs.h"
 #include "run/provision/key-files.h"
 #include "run/provision/parts.h"
 #include "run/provision/provider-keys.h"
@@ -71,18 +72,6 @@ static int add_token(struct kept_keys *keys, const struct provision *provision,
 	return 0;
 }
 
-/* Whether the setting 'env' names the variable, alone or by a prefix. */
-static bool is_passed(const struct settings *settings, const char *name)
-{
-	list_each (entry, &settings->env) {
-		size_t len = strcspn(*entry, "=*");
-
-		if (strncmp(*entry, name, len) == 0 && (!name[len] || (*entry)[len] == '*'))
-			return true;
-	}
-	return false;
-}
-
 /* Whether the command will have a key in that variable, which is one of the profile's. */
 static bool has_variable(const struct provision *provision, const struct profile *profile,
 			 const char *name)
@@ -93,7 +82,7 @@ static bool has_variable(const struct provision *provision, const struct profile
 	bool is_set = strlen(value ?: getenv(name) ?: "") >= KEY_MIN;
 
 	if (profile != provision->profile)
-		return is_set && is_passed(settings, name);
+		return is_set && names_variable(&settings->env, name);
 	return is_set || variable_given(&settings->env_files, name) ||
 	       variable_given(&settings->env_commands, name);
 }

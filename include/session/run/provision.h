@@ -19,12 +19,20 @@ struct agent {
 };
 
 /* All zeroes is an empty one. */
+/* A package manager's settings file, such as ~/.npmrc. */
+struct conf {
+	const char *path;
+	struct buffer copy; /* without its secrets */
+	bool lacks_some;
+};
+
 struct provision {
 	struct workspace *workspace;
 	const struct strings *command;
 	char *home;  /* a real path */
 	char *store; /* a real path, if the store exists */
 	struct tools tools;
+	LIST(struct conf) confs; /* of those tools */
 	struct profiles profiles;
 	LIST(struct agent) agents;
 	const struct profile *profile; /* NULL if the command is no agent that we know */

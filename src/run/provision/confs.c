@@ -6,12 +6,33 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-int conf_read(const char *path, struct buffer *copy)
+int conf_read(struct conf *conf, const char *path)
 {
 	AUTO(buffer) text = { 0 };
 	int r = read_file(AT_FDCWD, path, DOTFILE_LIMIT, &text);
 
-	return r < 0 ? r : scrub_tool_file(path, buffer_text(&text), copy);
+	if (r < 0)
+		return r;
+	conf->path = path;
+	conf->lacks_some = scrub_tool_file(path, buffer_text(&text), &conf->copy);
+	return 0;
+}
+
+void conf_release(struct conf *conf)
+{
+	buffer_release(&conf->copy);
+}
+
+void confs_read(struct provision *provision)
+{
+	list_each (tool, &provision->tools) {
+		list_each (path, &tool->confs) {
+			struct conf conf = { 0 };
+
+			if (conf_read(&conf, *path) == 0)
+				*list_push(&provision->confs) = conf;
+		}
+	}
 }
 
 static bool is_shown_whole(const struct settings *settings, const char *path)
@@ -58,28 +79,25 @@ static void note_withheld(const struct provision *provision, const char *path)
 		missing_add(provision, NULL, "%s lacks other settings that may be secret", name);
 }
 
-void conf_show(const struct visibility *visibility, const char *path, bool is_dotfile)
+void conf_show(const struct visibility *visibility, const struct conf *conf, bool is_dotfile)
 {
 	const struct provision *provision = visibility->provision;
 	AUTO_FREE char *inside = NULL;
-	AUTO(buffer) copy = { 0 };
-	int withheld = conf_read(path, &copy);
 	bool is_seeded;
 
-	if (withheld < 0 || is_shown_whole(provision->workspace->settings, path) ||
-	    passes_project(provision, path))
+	if (is_shown_whole(provision->workspace->settings, conf->path) ||
+	    passes_project(provision, conf->path))
 		return;
-	if (withheld)
-		note_withheld(provision, path);
-	inside = sandbox_path(visibility, path);
+	if (conf->lacks_some)
+		note_withheld(provision, conf->path);
+	inside = sandbox_path(visibility, conf->path);
 	is_seeded = is_dotfile && trees_innermost(visibility->trees, inside);
-	if (visibility_has(visibility, inside) ? withheld : !is_seeded)
-		mounts_add(visibility->mounts, MOUNT_FILE, inside, buffer_text(&copy),
+	if (visibility_has(visibility, inside) ? conf->lacks_some : !is_seeded)
+		mounts_add(visibility->mounts, MOUNT_FILE, inside, buffer_text(&conf->copy),
 			   "a tool's settings, without their secrets");
 }
 
-/* Each entry is NAME, PREFIX* or NAME=VALUE. */
-static bool names_variable(const struct strings *entries, const char *name)
+bool names_variable(const struct strings *entries, const char *name)
 {
 	list_each (entry, entries) {
 		size_t len = strcspn(*entry, "=*");

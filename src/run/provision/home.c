@@ -61,13 +61,6 @@ static void copy_text(UNUSED const struct provision *provision, UNUSED const cha
 	add_without_keys(text, copy);
 }
 
-/* conf_show() names what is withheld. */
-static void copy_conf(UNUSED const struct provision *provision, const char *path, const char *text,
-		      struct buffer *copy)
-{
-	scrub_tool_file(path, text, copy);
-}
-
 static void copy_script(const struct provision *provision, const char *path, const char *text,
 			struct buffer *copy)
 {
@@ -121,14 +114,15 @@ static int seed_pnpm_store(const struct seeding *seeding, const struct tool *pnp
 		return 0;
 	list_each (path, &pnpm->confs) {
 		const char *key = has_suffix(*path, ".yaml") ? "storeDir:" : "store-dir";
-		AUTO(buffer) copy = { 0 };
+		AUTO(conf) conf = { 0 };
 		int r;
 
-		conf_read(*path, &copy);
-		if (strstr(buffer_text(&copy), key))
+		conf_read(&conf, *path);
+		if (strstr(buffer_text(&conf.copy), key))
 			continue;
-		buffer_format(&copy, "\n%s %s%s\n", key, has_suffix(key, ":") ? "" : "= ", store);
-		r = write_copy(seeding, *path, &copy);
+		buffer_format(&conf.copy, "\n%s %s%s\n", key, has_suffix(key, ":") ? "" : "= ",
+			      store);
+		r = write_copy(seeding, *path, &conf.copy);
 		if (r < 0)
 			return r;
 	}
@@ -243,21 +237,14 @@ static int seed_git(const struct seeding *seeding, const struct strings *paths)
 
 static int seed_tool(const struct seeding *seeding, const struct tool *tool)
 {
-	const struct {
-		const struct strings *paths;
-		scrub_fn *scrub;
-	} kinds[] = {
-		{ &tool->texts, copy_text },
-		{ &tool->confs, copy_conf },
-		{ &tool->scripts, copy_script },
-	};
+	int r;
 
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		int r = seed_scrubbed(seeding, kinds[i].paths, kinds[i].scrub);
-
-		if (r < 0)
-			return r;
-	}
+	r = seed_scrubbed(seeding, &tool->texts, copy_text);
+	if (r < 0)
+		return r;
+	r = seed_scrubbed(seeding, &tool->scripts, copy_script);
+	if (r < 0)
+		return r;
 	if (streq(tool->name, "pnpm") && tool->caches.len)
 		return seed_pnpm_store(seeding, tool);
 	return seed_git(seeding, &tool->git_confs);
@@ -268,6 +255,13 @@ int seed_dotfiles(const struct provision *provision, const struct session *sessi
 {
 	const struct seeding seeding = { provision, session, old_trees, err };
 
+	/* conf_show() names what these lack. */
+	list_each (conf, &provision->confs) {
+		int r = write_copy(&seeding, conf->path, &conf->copy);
+
+		if (r < 0)
+			return r;
+	}
 	list_each (tool, &provision->tools) {
 		int r = seed_tool(&seeding, tool);
 

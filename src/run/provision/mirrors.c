@@ -60,14 +60,9 @@ void mirrors_urls(const struct provision *provision, struct strings *urls)
 	AUTO(strings) texts = { 0 };
 
 	mirrors_variables(provision, &texts);
-	list_each (tool, &provision->tools) {
-		list_each (path, &tool->confs) {
-			AUTO(buffer) copy = { 0 };
-
-			if (conf_read(*path, &copy) >= 0 && !passes_project(provision, *path))
-				strings_add(&texts, buffer_text(&copy));
-		}
-	}
+	list_each (conf, &provision->confs)
+		if (!passes_project(provision, conf->path))
+			strings_add(&texts, buffer_text(&conf->copy));
 	list_each (text, &texts)
 		find_urls(*text, urls);
 }

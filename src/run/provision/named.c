@@ -256,12 +256,11 @@ static void add_tools(struct search *search)
 	for (size_t i = 0; i < ARRAY_SIZE(certificate_variables); i++)
 		add_certificate_variable(search, certificate_variables[i]);
 	add_git_config(search, "/etc/gitconfig", 0);
-	list_each (tool, &search->provision->tools) {
+	list_each (tool, &search->provision->tools)
 		list_each (path, &tool->git_confs)
 			add_git_config(search, *path, 0);
-		list_each (path, &tool->confs)
-			add_tool_config(search, *path);
-	}
+	list_each (conf, &search->provision->confs)
+		add_tool_config(search, conf->path);
 }
 
 void named_certificates(const struct provision *provision, struct strings *paths)

@@ -1,5 +1,6 @@
 #include "run/provision/parts.h"
 
+#include "run/provision/confs.h"
 #include "session/util/notice.h"
 #include "session/util/process.h"
 #include "session/util/text.h"
@@ -39,6 +40,7 @@ int provision_open(struct provision *provision, struct workspace *workspace,
 	r = tools_load(&provision->tools, settings, err);
 	if (r < 0)
 		return r;
+	confs_read(provision);
 	r = profiles_load(&provision->profiles, err);
 	if (r < 0)
 		return r;
@@ -62,6 +64,9 @@ void provision_release(struct provision *provision)
 	if (provision->profiles.len)
 		provision->workspace->settings->profiles = NULL;
 	profiles_release(&provision->profiles);
+	list_each (conf, &provision->confs)
+		conf_release(conf);
+	free(provision->confs.at);
 	tools_release(&provision->tools);
 	missing_free(provision->missing);
 	free(provision->home);

@@ -39,7 +39,8 @@ static bool has_entry(const char *dir, const char *name)
 static bool is_in_use(const struct tool *tool, const struct workspace *workspace)
 {
 	list_each (sign, &tool->signs)
-		if (has_entry(workspace->root, *sign) || has_entry(workspace->cwd, *sign))
+		if (has_entry(workspace->root, *sign) ||
+		    (!streq(workspace->cwd, workspace->root) && has_entry(workspace->cwd, *sign)))
 			return true;
 	return false;
 }
@@ -154,7 +155,10 @@ static void mask_if_secret(const struct visibility *visibility, const char *path
 	if (lstat(path, &st) < 0 || !S_ISREG(st.st_mode) || st.st_mode & S_IXUSR)
 		return;
 	if (matches_any(path_name(path), package_settings) && st.st_size < (off_t)DOTFILE_LIMIT) {
-		conf_show(visibility, path, false);
+		AUTO(conf) conf = { 0 };
+
+		if (conf_read(&conf, path) == 0)
+			conf_show(visibility, &conf, false);
 		return;
 	}
 	/* Under a umask of 077 every file is private, and that says nothing. */
@@ -373,8 +377,6 @@ static void withhold_secrets(const struct visibility *visibility, const struct t
 {
 	AUTO(strings) suspects = { 0 };
 
-	list_each (path, &tool->confs)
-		conf_show(visibility, *path, true);
 	list_each (pattern, &tool->checks)
 		find_matches("", *pattern, &suspects);
 	list_each (path, &suspects)
@@ -389,6 +391,8 @@ void tools_show(const struct visibility *visibility)
 		show_tool(visibility, tool);
 	if (provision->workspace->settings->toolchains)
 		show_programs(visibility);
+	list_each (conf, &provision->confs)
+		conf_show(visibility, conf, true);
 	list_each (tool, &provision->tools)
 		withhold_secrets(visibility, tool);
 }
