@@ -52,6 +52,8 @@ int rootfs_enter(struct rootfs *rootfs, struct error *err);
  * made is never followed.
  */
 int mountpoint_open(const struct rootfs *rootfs, const char *path, mode_t type);
+/* Puts a detached mount at what mountpoint_open() would return. */
+int mountpoint_attach(const struct rootfs *rootfs, int detached, const char *path, mode_t type);
 int mount_id(int fd, uint64_t *id);
 /* Notes that the mount which `fd` is on holds an agent's files. */
 int mount_distrust(struct rootfs *rootfs, int fd, bool disposable);

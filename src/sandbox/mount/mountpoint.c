@@ -45,13 +45,18 @@ bool mount_is_disposable(const struct rootfs *rootfs, int fd)
 	return mount && mount->disposable;
 }
 
+static int make_entry(int dir, const char *name, mode_t type)
+{
+	return or_errno(type == S_IFDIR ? mkdirat(dir, name, 0755)
+					: mknodat(dir, name, S_IFREG | 0644, 0));
+}
+
 static int open_entry(int dir, const char *name, mode_t type, struct stat *st)
 {
 	int fd = or_errno(openat(dir, name, O_PATH | O_NOFOLLOW | O_CLOEXEC));
 
 	if (fd == -ENOENT && type) {
-		fd = or_errno(type == S_IFDIR ? mkdirat(dir, name, 0755)
-					      : mknodat(dir, name, S_IFREG | 0644, 0));
+		fd = make_entry(dir, name, type);
 		if (fd < 0)
 			return fd;
 		return open_entry(dir, name, 0, st);
@@ -131,4 +136,18 @@ int mountpoint_open(const struct rootfs *rootfs, const char *path, mode_t type)
 
 	/* Usually the parent exists and no symlink leads to it. Otherwise, walk name by name. */
 	return mountpoint >= 0 ? mountpoint : resolve(rootfs, path, type, 0);
+}
+
+int mountpoint_attach(const struct rootfs *rootfs, int detached, const char *path, mode_t type)
+{
+	AUTO_FD int parent = tree_open_parent(rootfs->root, path + 1), mountpoint = -1;
+
+	/* Most mount points are new, and what we have just made needs no checks. */
+	if (parent >= 0 && make_entry(parent, path_name(path), type) == 0)
+		return or_errno(
+			move_mount(detached, "", parent, path_name(path), MOVE_MOUNT_F_EMPTY_PATH));
+	mountpoint = mountpoint_open(rootfs, path, type);
+	if (mountpoint < 0)
+		return mountpoint;
+	return mount_attach(detached, mountpoint);
 }

@@ -65,17 +65,14 @@ static int stage_file(struct rootfs *rootfs, const char *text)
 /* Takes a detached mount over, which may be an error, and puts it at `target`. */
 static int attach_at(struct rootfs *rootfs, int detached, const char *target)
 {
-	AUTO_FD int tree = detached, mountpoint = -1;
+	AUTO_FD int tree = detached;
 	struct stat st;
 
 	if (tree < 0)
 		return tree;
 	if (fstat(tree, &st) < 0)
 		return or_errno(-1);
-	mountpoint = mountpoint_open(rootfs, target, S_ISDIR(st.st_mode) ? S_IFDIR : S_IFREG);
-	if (mountpoint < 0)
-		return mountpoint;
-	return mount_attach(tree, mountpoint);
+	return mountpoint_attach(rootfs, tree, target, S_ISDIR(st.st_mode) ? S_IFDIR : S_IFREG);
 }
 
 static int open_parent(const struct rootfs *rootfs, const char *target)
