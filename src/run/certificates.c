@@ -4,6 +4,8 @@
 #include "session/sandbox/control.h"
 #include "session/util/text.h"
 
+#include <sys/sendfile.h>
+
 #define PEM_LIMIT ((size_t)4 << 20)
 /* In the session's directory, and the start of the files' paths in the sandbox. */
 #define DIRECTORY "certificates"
@@ -77,11 +79,14 @@ static int start_file(int dir, const char *path, int file)
 {
 	AUTO_FREE char *system = file == BUNDLE ? system_bundle() : NULL;
 	AUTO_FD int fd = tree_open(dir, path, O_WRONLY | O_CREAT | O_EXCL);
-	AUTO(buffer) text = { 0 };
+	AUTO_FD int roots = system ? open(system, O_RDONLY | O_CLOEXEC) : -1;
+	ssize_t sent = 0;
 
-	if (system)
-		read_file(AT_FDCWD, system, PEM_LIMIT, &text);
-	return fd < 0 ? fd : write_all(fd, text.data, text.len);
+	if (fd < 0)
+		return fd;
+	while (roots >= 0 && (sent = sendfile(fd, roots, NULL, PEM_LIMIT)) > 0)
+		continue;
+	return or_errno(sent);
 }
 
 /* A bind may not show a part of the store, but a view may. */
@@ -208,5 +213,6 @@ int certificates_install(const struct provision *provision, const struct session
 
 void certificates_remove(const struct session *session)
 {
-	tree_remove(session->dir, DIRECTORY);
+	if (certificates_are_mounted(session))
+		project_dispose(session->project, session->dir, DIRECTORY);
 }

@@ -12,6 +12,8 @@
 
 #define SITES_MAX 64
 #define ROOTS_MAX (16 << 20)
+/* The libraries for HTTP are loaded after the start, while the agent is loading too. */
+#define QUIET_MS 20
 
 /* The runs' connections follow these. */
 enum {
@@ -27,8 +29,7 @@ struct service {
 	bool has_http;
 };
 
-/* Parsing the system's bundle takes 30 ms a connection, and its directory is read only on demand.
- */
+/* The system's bundle takes 30 ms a connection to parse. Its directory is read only on demand. */
 static int load_http(struct service *service, struct error *err)
 {
 	const curl_version_info_data *built;
@@ -195,8 +196,11 @@ static int serve(struct service *service, const struct kept_keys *expected, stru
 	if (r < 0)
 		return r;
 	for (;;) {
-		if (poll(service->fds.at, service->fds.len, -1) < 0 && errno != EINTR)
+		r = poll(service->fds.at, service->fds.len, service->has_http ? -1 : QUIET_MS);
+		if (r < 0 && errno != EINTR)
 			return fail(err, errno, "cannot wait for connections");
+		if (r == 0 && load_http(service, err) < 0)
+			return error_result(err);
 		for (size_t i = POLL_RUNS; i < service->fds.len; i++)
 			if (service->fds.at[i].revents)
 				answer_run(&service->keeper, &service->fds.at[i].fd);
