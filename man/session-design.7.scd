@@ -196,6 +196,10 @@ finds a socket or FIFO by its inode, and an overlay has its own inodes, so no so
 to the host. Neighbouring directories share one overlay. A directory with mounts below it is mounted
 entry by entry.
 
+The first lookup of a name in an overlay is slow. So while an agent is loading, a thread of init
+(_src/sandbox/init/warm-up.c_) looks up the project's first 20,000 names, apart from those of
+packages and build output. It is left out under *--pids*, which would count it.
+
 ## Renames
 
 Overlayfs cannot rename a directory of a lower layer. So seccomp notifies init of each rename, and
@@ -234,8 +238,8 @@ The gateway passes the agent's socket to the keeper if the connection is for a k
 libmicrohttpd parses the requests, on a thread for each connection. _src/net/keeper/rewrite.c_ checks
 each one and puts the key in, and libcurl sends it anew, so the server never sees the agent's own
 framing. libcurl gets its connections from the gateway, which applies the policy and the proxy, and
-logs them. GnuTLS makes the CA while the sandbox is built. The HTTP libraries are loaded for the
-first connection.
+logs them. GnuTLS makes the CA while the sandbox is built. The HTTP libraries are loaded after the
+start, while the agent is loading too.
 
 _src/run/keys.c_ decides which keys a command has. An agent's settings file with a key is left out of
 the freeze, and a copy with placeholders is put on top, in a layer of its own. Placeholders depend only
@@ -576,7 +580,8 @@ The _supervisor_ is the process that the user started, or its child under *-d* o
 It stays on the host. With *--net none* or *--net host*, there is no gateway and no keeper.
 
 Init (_src/sandbox/init/init.c_) has new user, pid, mount, IPC and UTS namespaces, and a new network
-namespace except with *--net host*. It creates the gateway's sockets in its network namespace and
+namespace except with *--net host*. While init mounts the session's trees, a short-lived thread
+(_src/sandbox/init/network.c_) makes that namespace. It creates the gateway's sockets there and
 passes them out, so the gateway never enters the sandbox. A second thread of init
 (_src/sandbox/init/seccomp-notify.c_) receives seccomp's notifications: it logs commands, records
 missing paths for *trace*, and starts a thread to copy a directory up before a rename. A third

@@ -206,6 +206,7 @@ static int mark_running(struct run *run, struct error *err)
 static int build_sandbox(struct run *run, int listener, struct error *err)
 {
 	const struct profile *profile = run->provision.profile;
+	const struct limits *limits = &run->workspace->settings->limits;
 	const struct sandbox_plan plan = {
 		.hostname = (profile ? profile->login.hostname : NULL) ?: run->session.name,
 		.mounts = &run->spec.mounts,
@@ -213,6 +214,7 @@ static int build_sandbox(struct run *run, int listener, struct error *err)
 		.listener = listener,
 		.run_lock = run->session.run_lock,
 		.project = run->session.project->path,
+		.warm_up = profile && !run->session.direct && !limits->of[RESOURCE_PIDS],
 	};
 
 	if (login_is_wanted(&run->provision)) {

@@ -80,6 +80,7 @@ int sandbox_build(struct sandbox *sandbox, const struct sandbox_plan *plan, stru
 	record_row(&body, "names");
 	record_text(&body, plan->hostname);
 	record_text(&body, plan->project ?: "");
+	record_number(&body, plan->warm_up);
 	mounts_write(plan->mounts, &body);
 	record_end(&body);
 	r = channel_send(sandbox->channel,

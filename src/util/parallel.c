@@ -54,7 +54,7 @@ void spread_process(pid_t pid)
 		sched_setaffinity(pid, sizeof(all), &all);
 }
 
-static void spread_thread(pthread_t thread)
+void spread_thread(pthread_t thread)
 {
 	cpu_set_t all, others;
 

@@ -42,6 +42,9 @@ struct sandbox_plan {
 	int listener; /* from control_listen() */
 	int run_lock;
 	const char *project; /* the path that a host view shows; may be NULL */
+	/* Init looks up the project's names in advance, in a thread that the limit 'pids' counts.
+	 */
+	bool warm_up;
 };
 
 /* A struct sandbox_plan with these members. Its descriptors are -1 unless they are given. */

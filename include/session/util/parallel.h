@@ -3,6 +3,7 @@
 
 #include "session/util/error.h"
 
+#include <pthread.h>
 #include <sys/types.h>
 
 /* Calls `work` for each index below `count`, in any order, and stops at the first failure. */
@@ -25,3 +26,4 @@ void queue_add(struct queue *queue, void *job);
  * pack tasks, as those of virtual machines may, keep it waiting there for milliseconds.
  */
 void spread_process(pid_t pid);
+void spread_thread(pthread_t thread);

@@ -2,11 +2,12 @@
 
 #include "sandbox/init/commands.h"
 #include "sandbox/init/erase.h"
+#include "sandbox/init/network.h"
 #include "sandbox/init/seccomp-notify.h"
+#include "sandbox/init/warm-up.h"
 #include "sandbox/init/watchdog.h"
 #include "sandbox/mount/mask.h"
 #include "sandbox/mount/system.h"
-#include "session/net/inside.h"
 #include "session/sandbox/channel.h"
 #include "session/sandbox/privileges.h"
 #include "session/sandbox/rootfs.h"
@@ -26,9 +27,11 @@ struct init {
 	struct strings sockets; /* the host's */
 	struct stat store;
 	struct rootfs rootfs;
+	struct network_setup network;
 	/* From the plan. */
 	struct mounts mounts;
 	char *hostname, *project;
+	bool warm_up;
 	int gateway, run_lock;
 };
 
@@ -79,11 +82,9 @@ static int find_secrets(struct init *init, struct error *err)
 	return mask_find_sockets(&init->sockets, err);
 }
 
-static int enter_namespaces(struct init *init, struct error *err)
+static int enter_namespaces(UNUSED struct init *init, struct error *err)
 {
-	return namespaces_enter(CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWUTS |
-					(init->options->host_network ? 0 : CLONE_NEWNET),
-				err);
+	return namespaces_enter(CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWUTS, err);
 }
 
 /* In a namespace of its own, root could mount the host's control groups, and it owns them. */
@@ -140,22 +141,30 @@ static int receive_plan(struct init *init, struct error *err)
 	init->run_lock = take_fd(&plan.fds[2]);
 	init->hostname = xstrdup(record_get_text(&record));
 	init->project = xstrdup(record_get_text(&record));
+	init->warm_up = record_get_number(&record);
 	system_add_resolver(&init->mounts, init->hostname, init->options->host_network);
 	while (record_next(&record))
 		mounts_read(&init->mounts, &record);
 	return record.damaged ? fail(err, EBADMSG, "the sandbox got no plan") : 0;
 }
 
-static int join_network(struct init *init, struct error *err)
+static int start_network(struct init *init, struct error *err)
 {
 	if (sethostname(init->hostname, strlen(init->hostname)) < 0)
 		return fail(err, errno, "cannot set the host name");
-	return init->options->host_network ? 0 : net_enter(init->gateway, err);
+	if (init->options->host_network)
+		return 0;
+	return network_setup_start(&init->network, init->gateway, err);
 }
 
 static int mount_plan(struct init *init, struct error *err)
 {
 	return apply(init, &init->mounts, err);
+}
+
+static int join_network(struct init *init, struct error *err)
+{
+	return init->options->host_network ? 0 : network_setup_join(&init->network, err);
 }
 
 static int leave_host(struct init *init, struct error *err)
@@ -219,6 +228,13 @@ static int start_watch(struct init *init, struct error *err)
 	return watchdog_start(link, &plan, &watch->limits, &init->mounts, init->run_lock, err);
 }
 
+static int start_warm_up(struct init *init, UNUSED struct error *err)
+{
+	if (init->warm_up)
+		warm_up_start(init->service.project);
+	return 0;
+}
+
 static int start_seccomp_notify(struct init *init, struct error *err)
 {
 	return seccomp_notify_start(init->options->seccomp_notify, err);
@@ -237,14 +253,16 @@ static int (*const stages[])(struct init *init, struct error *err) = {
 	filter_calls,
 	/* Once the supervisor has sent the plan: */
 	receive_plan,
-	join_network,
+	start_network,
 	mount_plan,
+	join_network,
 	leave_host,
 	hold_project,
 	forget_caller,
 	drop_privileges,
 	check_self,
 	start_watch,
+	start_warm_up,
 	start_seccomp_notify,
 };
 
