@@ -178,6 +178,8 @@ sweep_git() {
 	"$prepare"
 	settle
 	points=$(fault list 1 -- "$@" 2>/dev/null | grep -nF "$PROJECT/.git" | cut -d: -f1)
+	(($(wc -l <<<"$points") > 15))
+	points=$(sed -n "1~${SESSION_TEST_STRIDE:-1}p" <<<"$points")
 	for n in $points; do
 		"$prepare"
 		settle
@@ -186,7 +188,6 @@ sweep_git() {
 		[[ $mode = kill || $status =~ ^(0|1|77|125)$ ]]
 		all_old_or_all_new
 	done
-	(($(wc -l <<<"$points") > 15))
 	echo "# $(wc -l <<<"$points") faults: $mode, $*" >&3
 }
 
@@ -231,7 +232,7 @@ sweep_git() {
 		[ "$(state)" = "$old" ] || same "$(state)" "$new"
 		nothing_left
 	}
-	SESSION_TEST_STRIDE=3 sweep kill prepare check session commit s
+	SESSION_TEST_STRIDE=${SESSION_TEST_STRIDE:-3} sweep kill prepare check session commit s
 }
 
 @test "a commit that the user makes at any moment of ours is kept" {
