@@ -23,8 +23,10 @@ test: test-programs ## run the unit and behaviour tests, as an ordinary user
 test-quick: test-programs ## run the unit tests and the main behaviour tests, in under 30 seconds
 	@tests/runner $(BUILD) $(QUICK_TESTS)
 
+# ASan's own locks are not safe across a fork() beside other threads, which init makes. So a hang
+# is reported and tried again here, and is a failure only in the plain run.
 test-sanitize: ## run them under ASan and UBSan
-	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' test
+	RERUN_HANGS=1 $(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' test
 
 demo: $(BUILD)/session ## show the main job on a small project
 	@tests/demo $(BUILD)/session

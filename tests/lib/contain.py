@@ -43,13 +43,15 @@ def relay(output, patience):
     while select.select([output], [], [], SECONDS_AFTER_LAST_RESULT if complete else patience)[0]:
         chunk = os.read(output, 65536)
         if not chunk:
-            break
+            return complete
         sys.stdout.buffer.write(chunk)
         sys.stdout.buffer.flush()
         text += chunk
         plan = re.search(rb"^1\.\.(\d+)$", text, re.MULTILINE)
         results = re.findall(rb"^(?:not )?ok ", text, re.MULTILINE)
         complete = bool(plan) and len(results) >= int(plan[1])
+    if not complete:
+        print(f"not ok - the file's next test # timeout after {patience}s", flush=True)
     return complete
 
 
@@ -84,7 +86,7 @@ def main():
         sys.exit("contain.py: cannot become a subreaper")
     signal.signal(signal.SIGCHLD, reap)
     pid, output = start(sys.argv[2:])
-    complete = relay(output, float(sys.argv[1]))
+    complete = relay(output, int(sys.argv[1]))
     end_descendants()
     reap()
     was_cut_short = os.WIFSIGNALED(statuses[pid]) and os.WTERMSIG(statuses[pid]) == signal.SIGKILL
