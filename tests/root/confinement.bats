@@ -57,10 +57,12 @@ read_all='cat /opt/public /opt/owners /opt/groups /opt/closed/file 2>/dev/null |
 @test "nothing of the kernel's is writable, and nothing private to it is readable" {
 	places='/proc/sys /proc/[a-z]* /sys'
 	writable="find $places -type f -writable 2>/dev/null | head -3"
-	private="find $places -type f -perm -u+r ! -perm -o+r -readable 2>/dev/null | head -3"
+	private="find $places -type f -perm -u+r ! -perm -o+r -readable 2>/dev/null"
 	[ -n "$(sh -c "$writable")" ]
 	[ -n "$(sh -c "$private")" ]
-	same "$(inside "$writable; $private; test -r /proc/sys/kernel/ostype && echo seen")" seen
+	same "$(inside "$writable; $private; test -r /proc/sys/kernel/ostype && echo seen" --net host)" seen
+	# With a network of its own, the session finds only that network's settings in /proc/sys/net.
+	same "$(inside "$writable; $private | grep -v ^/proc/sys/net/; echo seen")" seen
 }
 
 @test "root cannot get at the host's control groups from a namespace of its own" {
