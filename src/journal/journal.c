@@ -2,6 +2,7 @@
 
 #include "session/git/create.h"
 #include "session/store/trash.h"
+#include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -284,7 +285,7 @@ static int run(struct journal *journal, struct error *err)
 
 int journal_run(struct journal *journal, struct error *err)
 {
-	sigset_t held, before;
+	sigset_t held, before, arrived;
 	int r;
 
 	/* Ctrl-C would be survived, but should not leave the project waiting for a recovery. */
@@ -295,6 +296,10 @@ int journal_run(struct journal *journal, struct error *err)
 	sigprocmask(SIG_BLOCK, &held, &before);
 	journal->pending = false;
 	r = run(journal, err);
+	sigpending(&arrived);
+	sigandset(&arrived, &arrived, &held);
+	if (r == 0 && !sigisemptyset(&arrived))
+		say("the signal came too late to cancel: every change has been made");
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return r;
 }

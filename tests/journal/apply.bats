@@ -189,3 +189,14 @@ exec(sys.argv[1])'
 	session commit s -- "$HOME/shortcut/one"
 	same "$(echo *)" one
 }
+
+@test "a commit says so if a signal comes too late to cancel it" {
+	agent s 'echo agent >a; echo agent >b'
+	session commit s
+	session undo
+	last=$(fault list 1 -- session commit s | grep -nF "$PROJECT" | tail -1 | cut -d: -f1)
+	session undo
+	run fault run "$last" "pkill -TERM -P \$PPID -x session" -- session commit s
+	says 'too late to cancel'
+	same "$(cat a b)" $'agent\nagent'
+}
