@@ -176,7 +176,7 @@ agent's next prompt: *session resume fix -- now add a test*.
 
 The agent keeps its own options, but does not get its first prompt again. It does get the comments
 from your last *review*, and any failure from the merge queue. A command that is no known agent is
-simply run again. See *[resume]* in *session.ini*(5).
+simply run again. A shell from a bare *session run -n fix* does not count as the command. See *[resume]* in *session.ini*(5).
 
 An interactive agent comes back interactive, and for it *-d* implies *-t*, so that you can *attach*
 later. A _headless_ agent, such as *claude -p*, comes back headless, and is told to continue if you
@@ -267,8 +267,8 @@ fix   running  waiting   4m   main    5        +31 -12  1.2 MB  fix the login
 	Each port that the agent listens on, and the address at which you reach it.
 
 *TASK*
-	The first prompt that you gave Claude Code, Codex or Gemini CLI, by typing it or on the command
-	line. If there is none, this is the command.
+	The prompt on the command line of Claude Code, Codex or Gemini CLI, or else the first one that
+	you typed since the last commit. If there is none, this is the command.
 
 *-a*, *--all*
 	Lists the sessions of every project.

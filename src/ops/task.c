@@ -105,9 +105,9 @@ static char *prompt_in_class(const struct changeset *changeset, enum change_clas
 /* Transcripts come last, since they are long. */
 char *session_task(const struct changeset *changeset)
 {
-	char *task = prompt_in_class(changeset, CHANGE_APPEND, history_prompt);
+	char *task = prompt_in_command(&changeset->session->command, changeset->settings);
 
 	if (!task)
-		task = prompt_in_command(&changeset->session->command, changeset->settings);
+		task = prompt_in_class(changeset, CHANGE_APPEND, history_prompt);
 	return task ?: prompt_in_class(changeset, CHANGE_STATE, transcript_prompt);
 }

@@ -99,7 +99,10 @@ until_go='until [ -e /tmp/go ]; do sleep 0.02; done'
 
 @test "--timeout ends the run with 124" {
 	run -124 session run -n s --timeout 0.2s -- sleep infinity
+	says 'its --timeout had expired'
 	run -124 session wait s
+	run -124 session run --timeout 1h -- sh -c 'exit 124'
+	lacks expired
 	run -0 session run --timeout 1h -- true
 }
 

@@ -132,3 +132,10 @@ arguments() {
 	run -0 on_terminal 'session run -n s --rm ai first'
 	lacks 'session resume'
 }
+
+@test "a shell in between does not make resume forget the agent" {
+	session run -n s ai first
+	session run -n s <<<'touch looked'
+	run -0 session resume s -- second
+	says 'history: first|second'
+}

@@ -30,6 +30,7 @@ struct run_request {
 	const struct strings *command;
 	struct run_flags flags; /* in the order given */
 	uint64_t timeout;	/* in milliseconds; 0 for none */
+	bool is_shell;		/* no command was given, so it is the user's shell */
 	bool direct;		/* work on the real project, and not on a copy */
 	bool detached;		/* in the background, with its output in a log; see detach.h */
 	bool prepared;		/* the session is new, and comes from run_create() */

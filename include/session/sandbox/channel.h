@@ -28,6 +28,8 @@ enum packet_type {
 	PACKET_EXITED,
 	/* To init. New types go last, since a running session may be of an earlier version. */
 	PACKET_SUDO_LISTENER,
+	/* To the supervisor, just before PACKET_EXITED. */
+	PACKET_TIMED_OUT,
 };
 
 #define PACKET_FDS 3

@@ -39,7 +39,8 @@ struct job {
 	struct attached attached; /* call attached_finish() on them */
 	struct console *console;  /* while it runs */
 	bool dismissed;		  /* we were told to end, or the terminal is gone */
-	struct strings missing;	  /* with NOTIFY_LOOKUPS, the paths that it did not find */
+	bool timed_out;
+	struct strings missing; /* with NOTIFY_LOOKUPS, the paths that it did not find */
 };
 
 /* Runs it to the end, and returns its status. */

@@ -159,7 +159,6 @@ static int execute(struct supervisor *supervisor, struct error *err)
 static int supervise(struct supervisor *supervisor, enum exit_action exit_action, struct error *err)
 {
 	struct run *run = &supervisor->run;
-
 	int r, status = execute(supervisor, err);
 
 	detach_continue_parent(&supervisor->detachment);
@@ -168,6 +167,8 @@ static int supervise(struct supervisor *supervisor, enum exit_action exit_action
 	run_end(run, status < 0 ? EXIT_FAILED : status);
 	if (status < 0 || !run->job.started)
 		return status;
+	if (run->job.timed_out)
+		say("stopped '%s', since its --timeout had expired", run->session.name);
 	call_hooks(run, HOOK_POST_RUN, status, err);
 	if (exit_action == EXIT_ACTION_ASK && !run_is_detached(run))
 		detach_heed_hang_up();
@@ -230,6 +231,7 @@ static int cmd_run(struct workspace *workspace, const struct arguments *args, st
 	if (!args->trailing.len) {
 		strings_add(&default_command, users_shell());
 		request.command = &default_command;
+		request.is_shell = true;
 	}
 	return run_requested(workspace, args, &request, err);
 }

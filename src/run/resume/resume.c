@@ -244,6 +244,9 @@ void resume_record(const struct workspace *workspace, struct session *session,
 {
 	const struct resumption *resumption = request->resumption;
 
+	/* A look around with a shell must not make `resume` forget the agent. */
+	if (request->is_shell && session->command.len)
+		return;
 	/* The first command stays on record, since its prompt says what the session is for. */
 	strings_release(&session->command);
 	strings_extend(&session->command,

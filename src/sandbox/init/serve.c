@@ -356,6 +356,8 @@ static void shut_down(struct server *server)
 	seccomp_notify_write_missing(&last.body);
 	if (server->service->listener >= 0)
 		close(server->service->listener);
+	if (server->timed_out)
+		channel_tell(server->clients.at[0].channel, PACKET_TIMED_OUT, 0);
 	channel_send(server->clients.at[0].channel, &last);
 	shutdown(server->clients.at[0].channel, SHUT_RDWR);
 }
