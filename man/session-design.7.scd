@@ -133,6 +133,10 @@ that sandbox. The user's own git checks and imports them, so every format that t
 libgit2 is used to diff and merge text in memory, and is loaded only when there is text to diff or
 merge.
 
+Git's trees are compared and edited one directory at a time, through one *git cat-file* process
+(_src/git/odb.c_). Only the changed paths go through a temporary index, where git checks their names
+and applies the user's filters. So the cost of making a git commit follows the size of the change.
+
 ## Committing to a branch
 
 One three-way merge of git trees separates the agent's work from the user's uncommitted edits

@@ -77,27 +77,45 @@ int git_failure(const char *what, const struct buffer *complaints, struct error 
 	return refuse(err, EIO, "%s failed%s", what, buffer_text(&details));
 }
 
+static void make_environment(const struct git *git, const char *const *argv, struct strings *env)
+{
+	AUTO(strings) inherited = { 0 };
+
+	strings_extend(env, &git->env);
+	host_environment(&inherited);
+	list_each (variable, &inherited)
+		if (is_passed_on(git, *variable) && !is_set(git, *variable))
+			strings_add(env, *variable);
+	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
+		strings_add(env, fixed[i]);
+	if (!git->online)
+		strings_add(env, "GIT_TERMINAL_PROMPT=0");
+	strings_adopt(
+		env,
+		format("%s%s", git->scratch ? for_scratch : for_project,
+		       streq(argv[1], "config") ? "" : git_overrides(git->dir, git->unfiltered)));
+}
+
+pid_t git_start(const struct git *git, struct process process, struct error *err)
+{
+	AUTO(strings) env = { 0 };
+
+	make_environment(git, process.argv, &env);
+	process.env = (const char *const *)env.at;
+	process.cwd = git->dir;
+	process.is_helper = true;
+	return process_start(&process, err);
+}
+
 static int run(const struct git *git, struct git_io io, const char *const *argv, const char *what,
 	       struct error *err)
 {
 	struct process process = PROCESS(.argv = argv, .cwd = git->dir, .in = io.in, .out = io.out);
 	AUTO(buffer) dropped = { 0 }, complaints = { 0 };
-	AUTO(strings) env = { 0 }, inherited = { 0 };
+	AUTO(strings) env = { 0 };
 	int status;
 
-	strings_extend(&env, &git->env);
-	host_environment(&inherited);
-	list_each (variable, &inherited)
-		if (is_passed_on(git, *variable) && !is_set(git, *variable))
-			strings_add(&env, *variable);
-	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
-		strings_add(&env, fixed[i]);
-	if (!git->online)
-		strings_add(&env, "GIT_TERMINAL_PROMPT=0");
-	strings_adopt(
-		&env,
-		format("%s%s", git->scratch ? for_scratch : for_project,
-		       streq(argv[1], "config") ? "" : git_overrides(git->dir, git->unfiltered)));
+	make_environment(git, argv, &env);
 	process.env = (const char *const *)env.at;
 	status = process_run(&process, io.input, io.out >= 0 ? NULL : io.output ?: &dropped, &complaints,
 			     err);

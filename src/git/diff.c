@@ -1,5 +1,6 @@
 #include "session/git/diff.h"
 
+#include "session/git/odb.h"
 #include "session/util/text.h"
 
 bool blob_equal(const struct blob *a, const struct blob *b)
@@ -68,35 +69,89 @@ void deltas_take(struct deltas *deltas, struct fields *fields)
 	deltas_sort(deltas);
 }
 
-static int run_diff(const struct git *git, const char *command, const char *first,
-		    const char *second, struct deltas *deltas, struct error *err)
+static struct blob file_in(const struct blob *entry)
+{
+	return S_ISDIR(entry->mode) ? (struct blob){ 0 } : *entry;
+}
+
+static struct oid directory_in(const struct blob *entry)
+{
+	return S_ISDIR(entry->mode) ? entry->id : (struct oid){ 0 };
+}
+
+/* The state of one diff_trees(). */
+struct walk {
+	struct odb *odb;
+	struct buffer *path;
+	struct deltas *deltas;
+};
+
+/* Compares what two trees have at the walk's path: a file, a directory, or nothing. */
+static int diff_entries(const struct walk *walk, const struct blob *old, const struct blob *new,
+			int depth, struct error *err)
+{
+	const struct blob old_file = file_in(old), new_file = file_in(new), none = { 0 };
+	const struct oid old_dir = directory_in(old), new_dir = directory_in(new);
+	AUTO(deltas) before = { 0 }, after = { 0 };
+	int r;
+
+	if (!blob_equal(&old_file, &new_file))
+		deltas_add(walk->deltas, walk->path->data, old_file, new_file);
+	if (oid_equal(&old_dir, &new_dir))
+		return 0;
+	r = odb_check_depth(depth, err);
+	if (r < 0)
+		return r;
+	r = odb_read_tree(walk->odb, &old_dir, &before, err);
+	if (r < 0)
+		return r;
+	r = odb_read_tree(walk->odb, &new_dir, &after, err);
+	for (size_t i = 0, j = 0; r >= 0 && (i < before.len || j < after.len);) {
+		int order = i == before.len  ? 1
+			    : j == after.len ? -1
+					     : compare_deltas(&before.at[i], &after.at[j]);
+		size_t len =
+			path_push(walk->path, order > 0 ? after.at[j].path : before.at[i].path);
+
+		r = diff_entries(walk, order <= 0 ? &before.at[i++].new : &none,
+				 order >= 0 ? &after.at[j++].new : &none, depth + 1, err);
+		buffer_resize(walk->path, len);
+	}
+	return r;
+}
+
+int diff_trees(struct odb *odb, const struct oid *old, const struct oid *new, struct deltas *deltas,
+	       struct error *err)
+{
+	struct blob from = { S_IFDIR }, to = { S_IFDIR };
+	AUTO(buffer) path = { 0 };
+	int r;
+
+	if (oid_equal(old, new))
+		return 0;
+	r = tree_of(odb, old, &from.id, err);
+	if (r < 0)
+		return r;
+	r = tree_of(odb, new, &to.id, err);
+	if (r < 0)
+		return r;
+	r = diff_entries(&(struct walk){ odb, &path, deltas }, &from, &to, 0, err);
+	deltas_sort(deltas);
+	return r;
+}
+
+int diff_index(const struct git *git, const char *old, struct deltas *deltas, struct error *err)
 {
 	AUTO(buffer) output = { 0 };
-	int r = git_run(git, GIT_IO(.output = &output), err, command, "-r", "-z", "--raw",
+	int r = git_run(git, GIT_IO(.output = &output), err, "diff-index", "-r", "-z", "--raw",
 			"--no-renames", "--ignore-submodules=none", "--ita-invisible-in-index",
-			first, second, "--");
+			"--cached", old, "--");
 	struct fields fields = fields_of(&output);
 
 	if (r < 0)
 		return r;
 	deltas_take(deltas, &fields);
 	return 0;
-}
-
-int diff_trees(const struct git *git, enum hash_kind hash, const struct oid *old,
-	       const struct oid *new, struct deltas *deltas, struct error *err)
-{
-	const struct oid empty = empty_tree(hash);
-
-	if (oid_equal(old, new))
-		return 0;
-	return run_diff(git, "diff-tree", (oid_is_null(old) ? &empty : old)->hex,
-			(oid_is_null(new) ? &empty : new)->hex, deltas, err);
-}
-
-int diff_index(const struct git *git, const char *old, struct deltas *deltas, struct error *err)
-{
-	return run_diff(git, "diff-index", "--cached", old, deltas, err);
 }
 
 void index_info_add(struct buffer *out, enum hash_kind hash, const char *path,

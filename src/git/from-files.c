@@ -6,6 +6,7 @@
 
 #include "session/config/policy.h"
 #include "session/git/ignore.h"
+#include "session/git/odb.h"
 #include "session/util/parallel.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -111,12 +112,17 @@ static int find_deltas(struct from_checkout *checkout, const struct oid *commit,
 		trees->len > 9 && skip_prefix(trees->data, "TREE") ? trees->data + 9 : "";
 	const char *id = strchr(root, '\n');
 	enum hash_kind hash = checkout->index->hash;
+	struct odb *odb;
 	struct oid tree;
+	int r;
 
 	if (*root == '-' || !id || id + 1 + hash > trees->data + trees->len)
 		return diff_index(&checkout->git, commit->hex, &checkout->deltas, err);
 	tree = oid_from_bytes((const unsigned char *)id + 1, hash);
-	return diff_trees(&checkout->git, hash, commit, &tree, &checkout->deltas, err);
+	odb = odb_open(&checkout->git, hash, NULL);
+	r = diff_trees(odb, commit, &tree, &checkout->deltas, err);
+	odb_free(odb);
+	return r;
 }
 
 /* The walk meets files mostly in the index's order, so `next` is usually the entry. */

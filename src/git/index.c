@@ -245,6 +245,13 @@ int index_load(struct index *index, const struct view *view, const char *git_dir
 	return r;
 }
 
+int index_load_host(struct index *index, const char *git_dir)
+{
+	AUTO_FD int dir = or_errno(open(git_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+
+	return dir < 0 ? dir : index_load(index, &(struct view){ &dir, 1, 1 }, "");
+}
+
 static bool map_file(const struct version *file, struct mapping *mapping)
 {
 	AUTO_FD int fd = tree_open_file(file->root, file->path);

@@ -33,10 +33,10 @@ static int trees_of(const struct replay *replay, const struct oid *id, struct th
 		trees->ours = known->replayed_tree;
 		return 0;
 	}
-	r = tree_of(replay->merger, id, &trees->base, err);
+	r = tree_of(replay->merger->odb, id, &trees->base, err);
 	if (r < 0)
 		return r;
-	return tree_of(replay->merger, successor(replay, id), &trees->ours, err);
+	return tree_of(replay->merger->odb, successor(replay, id), &trees->ours, err);
 }
 
 static void set_person(struct git *git, const char *role, const char *person, bool with_date)

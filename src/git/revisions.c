@@ -50,6 +50,19 @@ void range_exclude_all(struct buffer *range, const struct oids *ids)
 		range_exclude(range, id);
 }
 
+bool range_is_empty(const struct buffer *range)
+{
+	AUTO(oids) included = { 0 }, excluded = { 0 };
+
+	for (const char *line = buffer_text(range); *line; line = strchr(line, '\n') + 1)
+		oid_parse(line + (*line == '^'), list_push(*line == '^' ? &excluded : &included));
+	oids_sort(&excluded);
+	list_each (id, &included)
+		if (!oids_have(&excluded, id))
+			return false;
+	return true;
+}
+
 static void parse_commit(struct revision *revision, struct fields lines)
 {
 	revision->author = revision->committer = "";
@@ -87,12 +100,15 @@ static void take_commits(struct revisions *revisions, struct fields *fields)
 int revisions_read(struct revisions *revisions, const struct git *git, const struct buffer *range,
 		   struct error *err)
 {
-	int r = git_script(git, GIT_IO(.input = range, .output = &revisions->text), read_script,
-			   err);
-	struct fields fields = fields_of(&revisions->text);
+	struct fields fields;
+	int r;
 
+	if (range_is_empty(range))
+		return 0;
+	r = git_script(git, GIT_IO(.input = range, .output = &revisions->text), read_script, err);
 	if (r < 0)
 		return wrap(err, "cannot list what the commits change");
+	fields = fields_of(&revisions->text);
 	take_commits(revisions, &fields);
 	revisions->keys = xcalloc(revisions->len + 1, sizeof(*revisions->keys));
 	list_each (revision, revisions) {
@@ -167,8 +183,10 @@ static int run_for_ids(const struct git *git, const struct buffer *input, const 
 		       const char *option, struct oids *ids, struct error *err)
 {
 	AUTO(buffer) output = { 0 };
-	int r = git_run(git, GIT_IO(.input = input, .output = &output), err, command, option);
+	int r = 0;
 
+	if (!range_is_empty(input))
+		r = git_run(git, GIT_IO(.input = input, .output = &output), err, command, option);
 	ids->len = 0;
 	oids_parse(ids, buffer_text(&output));
 	oids_sort(ids);

@@ -16,6 +16,26 @@ static bool is_comparable(const struct index *index, const struct index_entry *e
 	return !index_sparse_directory(index, path);
 }
 
+static bool has_file_above(const struct index *index, const char *path)
+{
+	AUTO_FREE char *dir = path_parent(path);
+
+	return *dir && (index_find(index, dir) || has_file_above(index, dir));
+}
+
+bool index_has_old_sides(const struct index *index, const struct deltas *deltas)
+{
+	list_each (delta, deltas) {
+		const struct index_entry *entry = index_find(index, delta->path);
+		const struct blob found = entry_blob(index, entry);
+
+		if (!is_comparable(index, entry, delta->path) || !blob_equal(&found, &delta->old) ||
+		    index_has_below(index, delta->path) || has_file_above(index, delta->path))
+			return false;
+	}
+	return true;
+}
+
 void index_compare(const struct index *old, const struct index *new, struct deltas *deltas)
 {
 	for (size_t i = 0, j = 0; i < old->len || j < new->len;) {

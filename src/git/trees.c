@@ -22,42 +22,6 @@ void settlement_release(struct settlement *settlement)
 	strings_release(&settlement->paths);
 }
 
-int tree_of(const struct merger *merger, const struct oid *commit, struct oid *tree,
-	    struct error *err)
-{
-	AUTO_FREE char *name = format("%s^{tree}", commit->hex);
-
-	*tree = empty_tree(merger->hash);
-	if (oid_is_null(commit))
-		return 0;
-	return git_id(&merger->git, GIT_IO(), tree, err, "rev-parse", "--verify", name);
-}
-
-static int load_index(const struct merger *merger, const struct oid *tree,
-		      const struct deltas *edits, struct error *err)
-{
-	AUTO(buffer) input = { 0 };
-	int r;
-
-	list_each (edit, edits)
-		index_info_add(&input, merger->hash, edit->path, &edit->new);
-	r = git_run(&merger->git, GIT_IO(), err, "read-tree", tree->hex);
-	if (r < 0)
-		return r;
-	return git_run(&merger->git, GIT_IO(.input = &input), err, "update-index", "-z",
-		       "--index-info");
-}
-
-int tree_edit(const struct merger *merger, const struct oid *tree, const struct deltas *edits,
-	      struct oid *result, struct error *err)
-{
-	int r = load_index(merger, tree, edits, err);
-
-	if (r < 0)
-		return r;
-	return git_id(&merger->git, GIT_IO(), result, err, "write-tree", "--missing-ok");
-}
-
 int tree_commit(const struct merger *merger, const struct oid *tree, const struct oid *first,
 		const struct oid *second, const char *message, struct oid *commit,
 		struct error *err)
@@ -322,7 +286,7 @@ static int merge_once(const struct merger *merger, struct three_trees trees,
 		      struct strings *conflicts, struct error *err)
 {
 	AUTO(tree_merge) merge = { 0 };
-	int r = base_edits->len ? tree_edit(merger, &trees.base, base_edits, &trees.base, err) : 0;
+	int r = tree_edit(merger, &trees.base, base_edits, &trees.base, err);
 
 	if (r < 0)
 		return r;
@@ -347,7 +311,7 @@ static int check_followed(const struct merger *merger, const struct three_trees 
 			  struct oid *result, struct strings *conflicts, struct error *err)
 {
 	AUTO(deltas) landed = { 0 }, reverts = { 0 };
-	int r = diff_trees(&merger->git, merger->hash, &trees->ours, result, &landed, err);
+	int r = diff_trees(merger->odb, &trees->ours, result, &landed, err);
 
 	list_each (delta, &landed) {
 		AUTO_FREE char *path = NULL;
@@ -364,7 +328,7 @@ static int check_followed(const struct merger *merger, const struct three_trees 
 	list_each (delta, &reverts)
 		strings_add(merger->settlement ? &merger->settlement->paths : conflicts,
 			    delta->path);
-	if (r < 0 || !reverts.len || !merger->settlement)
+	if (r < 0 || !merger->settlement)
 		return r;
 	return tree_edit(merger, result, &reverts, result, err);
 }
@@ -456,7 +420,7 @@ int trees_merge(const struct merger *merger, const struct three_trees *trees, st
 	int r = 0;
 
 	if (merger->absorbed_edits.len) {
-		r = diff_trees(&merger->git, merger->hash, &trees->base, &trees->ours, &moved, err);
+		r = diff_trees(merger->odb, &trees->base, &trees->ours, &moved, err);
 		if (r < 0)
 			return r;
 	}
@@ -476,7 +440,7 @@ int trees_merge(const struct merger *merger, const struct three_trees *trees, st
 		if (!conflicts->len)
 			r = check_followed(merger, trees, result, conflicts, err);
 	}
-	if (r < 0 || conflicts->len || !adjustments.result.len)
+	if (r < 0 || conflicts->len)
 		return r;
 	return tree_edit(merger, result, &adjustments.result, result, err);
 }

@@ -1,6 +1,7 @@
 /* Planning the new commits, refs and index entries, and stopping if there can be none. */
 #include "history/import.h"
 #include "session/git/locks.h"
+#include "session/git/staging.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -92,10 +93,10 @@ static int merge_staged(struct repo_import *import, const struct deltas *staged,
 	int r;
 
 	merger.submodules = &none;
-	r = tree_of(&merger, &import->onto, &trees.base, err);
+	r = tree_of(merger.odb, &import->onto, &trees.base, err);
 	if (r < 0)
 		return r;
-	r = tree_of(&merger, &import->tip, &trees.theirs, err);
+	r = tree_of(merger.odb, &import->tip, &trees.theirs, err);
 	if (r < 0)
 		return r;
 	r = tree_edit(&merger, &trees.base, staged, &trees.ours, err);
@@ -105,7 +106,7 @@ static int merge_staged(struct repo_import *import, const struct deltas *staged,
 	if (r < 0)
 		return r;
 	if (!conflicts.len)
-		return diff_trees(&merger.git, merger.hash, &trees.ours, &import->index_tree,
+		return diff_trees(merger.odb, &trees.ours, &import->index_tree,
 				  &import->update.entries, err);
 	add_paths(&paths, import->repo->work_tree, &conflicts);
 	stop(err, "the session's commits conflict with what you have staged%s", paths.data);
@@ -119,12 +120,15 @@ static int plan_index(struct repo_import *import, struct error *err)
 	struct deltas *entries = &import->update.entries;
 	const struct git project = { .dir = import->path };
 	AUTO(deltas) staged = { 0 };
-	int r = diff_trees(&import->merger.git, import->merger.hash, &import->onto, &import->tip,
-			   entries, err);
+	AUTO(index) index = { 0 };
+	int r = diff_trees(import->merger.odb, &import->onto, &import->tip, entries, err);
 
 	if (r < 0 || !import->repository)
 		return r;
 	import->update.checkout = xstrdup(repo_import_target(import));
+	if (index_load_host(&index, import->repository->git_dir) == 0 &&
+	    index_has_old_sides(&index, entries))
+		return 0;
 	r = diff_index(&project, head.hex, &staged, err);
 	if (r < 0 || !(reaches(&staged, entries) || reaches(entries, &staged)))
 		return r;

@@ -93,8 +93,8 @@ static void list_absorbed(struct repo_import *import, const struct history_impor
 int repo_import_compare(struct repo_import *import, const struct history_import *importer,
 			struct error *err)
 {
-	int r = diff_trees(&import->merger.git, import->merger.hash, &import->base.head,
-			   &import->own.head, &import->net, err);
+	int r = diff_trees(import->merger.odb, &import->base.head, &import->own.head, &import->net,
+			   err);
 
 	if (r < 0 || (!import->branch_commits.len && import->repository))
 		return r;

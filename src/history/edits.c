@@ -86,6 +86,7 @@ int tree_edits_write(struct tree_edits *edits, const struct repo_import *import,
 	AUTO_FD int scratch = open_or_make_dir(AT_FDCWD, import->scratch);
 	AUTO(git) git = git_copy(&import->merger.git);
 	const struct view none = { 0 };
+	AUTO(strings) paths = { 0 };
 	AUTO(buffer) names = { 0 };
 	AUTO_FD int dir = -1;
 	int r = tree_edit(&import->merger, tree, &edits->entries, result, err);
@@ -97,8 +98,13 @@ int tree_edits_write(struct tree_edits *edits, const struct repo_import *import,
 	if (dir < 0)
 		return fail(err, -dir, "cannot make '%s'", quote(path));
 	list_sort(&edits->files, change_compare);
-	list_each (file, &edits->files)
+	list_each (file, &edits->files) {
+		strings_add(&paths, file->path);
 		buffer_add(&names, file->path, strlen(file->path) + 1);
+	}
+	r = tree_fill_index(&import->merger, result, &paths, err);
+	if (r < 0)
+		return r;
 	git_set(&git, "GIT_DIR", import->repository->git_dir);
 	git_set(&git, "GIT_WORK_TREE", path);
 	r = changes_write_layer(&edits->files, NULL, FRESH_TIMES, &none, dir, err);
@@ -115,5 +121,5 @@ int tree_edits_write(struct tree_edits *edits, const struct repo_import *import,
 			"a filter that is a file of the project cannot run here; put the work in your checkout, and commit it with git");
 	if (r < 0)
 		return r;
-	return git_id(&git, GIT_IO(), result, err, "write-tree", "--missing-ok");
+	return tree_add_index(&import->merger, result, err);
 }

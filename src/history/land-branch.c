@@ -129,10 +129,10 @@ static int append_commit(struct line *line, struct revision *commit, struct erro
 
 	if (r < 0)
 		return wrap(err, "in commit %.10s", commit->id.hex);
-	r = tree_of(merger, &line->tip, &before, err);
+	r = tree_of(merger->odb, &line->tip, &before, err);
 	if (r < 0)
 		return r;
-	r = diff_trees(&merger->git, merger->hash, &before, &clean, &changes, err);
+	r = diff_trees(merger->odb, &before, &clean, &changes, err);
 	if (r < 0)
 		return r;
 	list_each (change, &changes)
@@ -207,7 +207,7 @@ static int keep_unselected(const struct line *line, const struct oid *before, st
 {
 	const struct merger *merger = &line->import->merger;
 	AUTO(deltas) changes = { 0 }, reverts = { 0 };
-	int r = diff_trees(&merger->git, merger->hash, before, tree, &changes, err);
+	int r = diff_trees(merger->odb, before, tree, &changes, err);
 
 	if (r < 0)
 		return r;
@@ -217,7 +217,7 @@ static int keep_unselected(const struct line *line, const struct oid *before, st
 		if (change && !change_goes_to_git(line->importer, change))
 			deltas_add(&reverts, delta->path, delta->new, delta->old);
 	}
-	return reverts.len ? tree_edit(merger, tree, &reverts, tree, err) : 0;
+	return tree_edit(merger, tree, &reverts, tree, err);
 }
 
 static int finish_line(struct line *line, struct error *err)
@@ -232,7 +232,7 @@ static int finish_line(struct line *line, struct error *err)
 
 	if (r < 0)
 		return r;
-	r = tree_of(merger, &line->tip, &before, err);
+	r = tree_of(merger->odb, &line->tip, &before, err);
 	if (r < 0)
 		return r;
 	r = keep_unselected(line, &before, &tree, err);
@@ -298,8 +298,7 @@ int repo_import_land_on_branch(struct repo_import *import, const struct history_
 	import->own.branch = xstrdup(branch);
 	import->own.head = line.tip;
 	import->from = oid_is_null(&start) && !oid_is_null(&now) ? import->base.head : start;
-	r = diff_trees(&import->merger.git, import->merger.hash, &import->base.head, &line.tip,
-		       &import->net, err);
+	r = diff_trees(import->merger.odb, &import->base.head, &line.tip, &import->net, err);
 	if (r < 0)
 		return r;
 	r = repo_import_read_commits(import, err);

@@ -189,10 +189,10 @@ int repo_import_commit_edits(const struct repo_import *import,
 
 	if (r < 0)
 		return r;
-	r = tree_of(merger, &import->own.head, &had, err);
+	r = tree_of(merger->odb, &import->own.head, &had, err);
 	if (r < 0)
 		return r;
-	r = tree_of(merger, tip, &onto, err);
+	r = tree_of(merger->odb, tip, &onto, err);
 	if (r < 0)
 		return r;
 	r = users_edits_add_work(&users, &had, &onto, &tree, err);

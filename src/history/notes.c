@@ -38,8 +38,7 @@ static void note_list_release(struct note_list *list)
 static int note_list_read(struct note_list *list, const struct merger *merger,
 			  const struct oid *commit, struct error *err)
 {
-	int r = diff_trees(&merger->git, merger->hash, &(struct oid){ 0 }, commit, &list->files,
-			   err);
+	int r = diff_trees(merger->odb, &(struct oid){ 0 }, commit, &list->files, err);
 
 	list_each (file, &list->files) {
 		const struct oid object = annotated_object(file->path);
@@ -154,7 +153,7 @@ int repo_import_merge_notes(const struct repo_import *import, const struct histo
 	r = list_edits(&merge, err);
 	if (r < 0 || !merge.edits.len)
 		return r;
-	r = tree_of(merger, &ours, &tree, err);
+	r = tree_of(merger->odb, &ours, &tree, err);
 	if (r < 0)
 		return r;
 	r = tree_edit(merger, &tree, &merge.edits, &tree, err);

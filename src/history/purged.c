@@ -14,11 +14,7 @@ int repo_import_find_purged(struct repo_import *import, struct error *err)
 	AUTO(oids) tips = { 0 };
 
 	refs_tips(&import->project, &tips);
-	list_each (id, &import->former)
-		if (!oids_have(&tips, id))
-			range_include(&range, id);
-	if (!range.len)
-		return 0;
+	range_include_all(&range, &import->former);
 	range_exclude_all(&range, &tips);
 	return list_commits(&import->merger.git, &range, &import->purged, err);
 }

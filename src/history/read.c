@@ -6,6 +6,7 @@
 
 void repo_import_release(struct repo_import *import)
 {
+	odb_free(import->merger.odb);
 	free(import->path);
 	repository_free(import->repository);
 	git_config_release(&import->config);
@@ -232,17 +233,22 @@ static int open_host(struct repo_import *import, const struct history_import *im
 		     struct error *err)
 {
 	AUTO_FREE char *scratch = layer_path(importer->project, importer->scratch);
+	int r;
 
 	import->scratch = format("%s/%s", scratch, hash_text(import->repo->work_tree).hex);
+	import->merger.scratch = import->scratch;
 	import->merger.git = (struct git){ .dir = import->path, .scratch = true };
 	import->merger.files = &changeset_project_tree(importer->changeset)->base;
 	import->merger.work_tree = import->repo->work_tree;
 	import->merger.project = importer->project;
 	import->merger.submodules = &importer->aliases;
 	strings_adopt(&import->merger.git.env, format("GIT_INDEX_FILE=%s/index", import->scratch));
-	if (import->repository)
-		return borrow_project_objects(import, importer, err);
-	return init_scratch_repository(import, err);
+	r = import->repository ? borrow_project_objects(import, importer, err)
+			       : init_scratch_repository(import, err);
+	if (r < 0)
+		return r;
+	import->merger.odb = odb_open(&import->merger.git, import->merger.hash, import->scratch);
+	return 0;
 }
 
 /* Adds the tips of the refs, stashes and worktrees that are to be kept, except for HEAD. */
@@ -279,17 +285,27 @@ static void list_former(struct repo_import *import)
 	refs_tips(&import->base, &import->former);
 }
 
-/* The project may have pruned the commits that the session began on, so those are asked for too. */
-static int fetch_objects(struct repo_import *import, struct error *err)
+static int fetch_range(struct repo_import *import, const struct buffer *range, struct error *err)
 {
 	AUTO_FREE char *path = path_join(import->scratch, "fetched");
 	AUTO_FD int pack = or_errno(open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-	AUTO(buffer) range = { 0 };
 	int r;
 
 	if (pack < 0)
 		return fail(err, -pack, "cannot write '%s'", quote(path));
 	unlink(path);
+	r = source_pack(&import->source, range, pack, err);
+	if (r < 0)
+		return r;
+	return quarantine_pack(&import->merger.git, pack, err);
+}
+
+/* The project may have pruned the commits that the session began on, so those are asked for too. */
+static int fetch_objects(struct repo_import *import, struct error *err)
+{
+	AUTO(buffer) range = { 0 };
+	int r;
+
 	refs_tips(&import->base, &import->known);
 	r = keep_present(&import->merger.git, &import->known, err);
 	if (r < 0)
@@ -300,14 +316,13 @@ static int fetch_objects(struct repo_import *import, struct error *err)
 	range_include_all(&range, &import->upstream);
 	range_include_blobs(&range, &import->staged);
 	range_exclude_all(&range, &import->known);
-	r = source_pack(&import->source, &range, pack, err);
-	if (r < 0)
-		return r;
-	r = quarantine_pack(&import->merger.git, pack, err);
+	if (range_is_empty(&range))
+		return 0;
+	r = fetch_range(import, &range, err);
 	if (r < 0)
 		return r;
 	r = keep_present(&import->merger.git, &import->former, err);
-	if (r < 0 || !import->upstream.len)
+	if (r < 0)
 		return r;
 	return keep_present(&import->merger.git, &import->upstream, err);
 }
@@ -319,6 +334,8 @@ static int check_complete(const struct repo_import *import, struct error *err)
 
 	include_wanted(import, &range);
 	range_exclude_all(&range, &import->known);
+	if (range_is_empty(&range))
+		return 0;
 	return git_run(&import->merger.git, GIT_IO(.input = &range), err, "rev-list", "--objects",
 		       "--quiet", "--missing=allow-promisor", "--stdin");
 }
@@ -370,8 +387,6 @@ int repo_import_read_commits(struct repo_import *import, struct error *err)
 			return r;
 	}
 	include_kept(import, &others);
-	if (!others.len)
-		return 0;
 	range_exclude(&others, &import->own.head);
 	range_exclude_all(&others, &import->former);
 	range_exclude_all(&others, &import->upstream);

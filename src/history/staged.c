@@ -27,13 +27,13 @@ int repo_import_read_staged(struct repo_import *import, struct error *err)
 
 	if (!changed.len)
 		return 0;
-	r = tree_of(merger, &import->own.head, &committed, err);
+	r = tree_of(merger->odb, &import->own.head, &committed, err);
 	if (r < 0)
 		return r;
 	r = tree_edit(merger, &committed, &changed, &staged, err);
 	if (r < 0 || oid_equal(&committed, &staged))
 		return r;
-	r = diff_trees(&merger->git, merger->hash, &committed, &staged, &import->staged, err);
+	r = diff_trees(merger->odb, &committed, &staged, &import->staged, err);
 	if (r < 0)
 		return r;
 	return check_blobs(import, err);
@@ -94,16 +94,6 @@ void repo_import_approved_staged(const struct repo_import *import,
 			deltas_add(approved, delta->path, delta->old, delta->new);
 }
 
-static void load_users_index(const struct repo_import *import, struct index *index)
-{
-	AUTO_FD int dir = import->repository ? open(import->repository->git_dir,
-						    O_RDONLY | O_DIRECTORY | O_CLOEXEC)
-					     : -1;
-
-	if (dir >= 0)
-		index_load(index, &(struct view){ &dir, 1, 1 }, "");
-}
-
 /* Puts `staging` on top of the entries that the commits change. */
 static void add_entries(struct repo_import *import)
 {
@@ -139,7 +129,8 @@ void plan_staged(struct history *history, struct repo_import *import)
 	deltas_release(&import->staging);
 	if (!import->staged.len || import->keeps_out)
 		return;
-	load_users_index(import, &index);
+	if (import->repository)
+		index_load_host(&index, import->repository->git_dir);
 	list_each (delta, &import->staged) {
 		const struct delta *entry = deltas_find(&import->update.entries, delta->path);
 		const struct blob next = entry ? entry->new : index_blob(&index, delta->path);

@@ -13,7 +13,7 @@ static int write_trees(const struct repo_import *import, const struct deltas *st
 		       struct tree_edits *edits, struct stash_trees *trees, struct error *err)
 {
 	const struct merger *merger = &import->merger;
-	int r = tree_of(merger, &import->own.head, &trees->committed, err);
+	int r = tree_of(merger->odb, &import->own.head, &trees->committed, err);
 
 	if (r < 0)
 		return r;
@@ -65,7 +65,7 @@ int repo_import_stash(const struct repo_import *import, const struct history_imp
 	    oid_equal(&trees.committed, &trees.staged))
 		return 0;
 	/* A repeated commit of the same edits makes no second stash. */
-	r = tree_of(&import->merger, &import->last_stash, &stashed, err);
+	r = tree_of(import->merger.odb, &import->last_stash, &stashed, err);
 	if (r < 0)
 		return r;
 	if (!oid_is_null(&import->last_stash) && !approved.len &&
@@ -120,8 +120,8 @@ int repo_import_read_stash(struct repo_import *import, const struct history_impo
 			continue;
 		import->last_stash = stash;
 		recall_saved_edits(importer, &stash, &import->last_stash_parent);
-		return diff_trees(&import->merger.git, import->merger.hash,
-				  &import->last_stash_parent, &stash, &import->stashed, err);
+		return diff_trees(import->merger.odb, &import->last_stash_parent, &stash,
+				  &import->stashed, err);
 	}
 	return 0;
 }

@@ -142,8 +142,7 @@ static int list_staged(struct move *move, struct error *err)
 {
 	const struct repo_import *import = move->import;
 	AUTO(deltas) moved = { 0 }, kept = { 0 };
-	int r = diff_trees(&import->merger.git, import->merger.hash, &import->own.head, &move->tip,
-			   &moved, err);
+	int r = diff_trees(import->merger.odb, &import->own.head, &move->tip, &moved, err);
 
 	if (r < 0)
 		return r;
@@ -196,8 +195,7 @@ static int list_inputs(struct move *move, struct error *err)
 	const struct repo_import *import = move->import;
 	AUTO(deltas) entries = { 0 };
 	AUTO(oids) tips = { 0 };
-	int r = diff_trees(&import->merger.git, import->merger.hash, &move->fresh.head, &move->tip,
-			   &entries, err);
+	int r = diff_trees(import->merger.odb, &move->fresh.head, &move->tip, &entries, err);
 
 	if (r < 0)
 		return r;

@@ -30,12 +30,6 @@ static void list_touched(const struct deltas *deltas, struct strings *paths,
 			deltas_add(&edits->entries, delta->path, delta->old, delta->new);
 }
 
-static int edit_if_need_be(const struct merger *merger, struct oid *tree,
-			   const struct deltas *edits, struct error *err)
-{
-	return edits->len ? tree_edit(merger, tree, edits, tree, err) : 0;
-}
-
 /* The files that a commit adds and that are gone again, so that no diff shows them. */
 static void list_passing(const struct users_edits *users, const struct revisions *commits,
 			 struct deltas *passing)
@@ -120,8 +114,7 @@ static int add_edited(const struct users_edits *users, const struct strings *pat
 {
 	const struct merger *merger = &users->import->merger;
 	AUTO(deltas) committed = { 0 };
-	int r = diff_trees(&merger->git, merger->hash, &(struct oid){ 0 }, &users->committed,
-			   &committed, err);
+	int r = tree_find(merger, &users->committed, paths, &committed, err);
 
 	if (r < 0)
 		return r;
@@ -148,7 +141,7 @@ int users_edits_read(struct users_edits *users, const struct repo_import *import
 	r = inventory_load(&users->inventory, &importer->scan.layout.git.base, "");
 	if (r < 0)
 		return fail(err, -r, "cannot tell what you had staged");
-	r = tree_of(&import->merger, &import->base.head, &users->committed, err);
+	r = tree_of(import->merger.odb, &import->base.head, &users->committed, err);
 	if (r < 0)
 		return r;
 
@@ -167,8 +160,7 @@ int users_edits_read(struct users_edits *users, const struct repo_import *import
 	r = tree_edits_write(&edits, import, &users->committed, &users->edited, err);
 	if (r < 0)
 		return r;
-	r = diff_trees(&import->merger.git, import->merger.hash, &users->committed, &users->edited,
-		       &users->changes, err);
+	r = diff_trees(import->merger.odb, &users->committed, &users->edited, &users->changes, err);
 	if (r < 0)
 		return r;
 	return find_copies(users, commits, err);
@@ -186,7 +178,7 @@ static int merge(const struct users_edits *users, struct three_trees trees, stru
 	*result = oid_equal(&trees.base, &trees.ours) ? trees.theirs : trees.ours;
 	if (oid_equal(&trees.base, &trees.ours) || oid_equal(&trees.base, &trees.theirs))
 		return 0;
-	r = diff_trees(&merger.git, merger.hash, &trees.base, &trees.theirs, &changes, err);
+	r = diff_trees(merger.odb, &trees.base, &trees.theirs, &changes, err);
 	if (r < 0)
 		return r;
 	merger.absorbed_edits = (struct deltas){ 0 };
@@ -225,7 +217,7 @@ static int find_staged(const struct users_edits *users, const struct oid *tree,
 
 	if (!users->inventory.staged.len)
 		return 0;
-	r = diff_trees(&merger->git, merger->hash, &users->committed, tree, &changes, err);
+	r = diff_trees(merger->odb, &users->committed, tree, &changes, err);
 	if (r < 0)
 		return r;
 	list_each (change, &changes) {
@@ -253,13 +245,13 @@ static int restore_spared(const struct users_edits *users, const struct oid *tre
 
 	if (!users->spared.len)
 		return 0;
-	r = diff_trees(&merger->git, merger->hash, result, tree, &removed, err);
+	r = diff_trees(merger->odb, result, tree, &removed, err);
 	if (r < 0)
 		return r;
 	list_each (delta, &removed)
 		if (deltas_find(&users->spared, delta->path))
 			deltas_add(&restored, delta->path, delta->old, delta->new);
-	return edit_if_need_be(merger, result, &restored, err);
+	return tree_edit(merger, result, &restored, result, err);
 }
 
 int users_edits_remove(const struct users_edits *users, const struct oid *tree, struct oid *result,
@@ -272,17 +264,17 @@ int users_edits_remove(const struct users_edits *users, const struct oid *tree, 
 
 	if (r < 0)
 		return r;
-	r = edit_if_need_be(merger, &trees.base, &whole, err);
+	r = tree_edit(merger, &trees.base, &whole, &trees.base, err);
 	if (r < 0)
 		return r;
-	r = edit_if_need_be(merger, &trees.theirs, &users->copies, err);
+	r = tree_edit(merger, &trees.theirs, &users->copies, &trees.theirs, err);
 	if (r < 0)
 		return r;
 	r = merge_or_stop(users, trees, &trees.theirs, err);
 	if (r < 0)
 		return r;
 	trees.base = users->committed;
-	r = edit_if_need_be(merger, &trees.base, &partial, err);
+	r = tree_edit(merger, &trees.base, &partial, &trees.base, err);
 	if (r < 0)
 		return r;
 	r = merge_or_stop(users, trees, result, err);
@@ -299,17 +291,17 @@ int users_edits_spare(struct users_edits *users, const struct oid *commit, struc
 	AUTO(deltas) gained = { 0 }, lacking = { 0 };
 	AUTO(strings) conflicts = { 0 };
 	struct oid merged;
-	int r = tree_of(merger, commit, &trees.ours, err);
+	int r = tree_of(merger->odb, commit, &trees.ours, err);
 
 	if (r < 0)
 		return r;
-	r = diff_trees(&merger->git, merger->hash, &trees.base, &trees.ours, &gained, err);
+	r = diff_trees(merger->odb, &trees.base, &trees.ours, &gained, err);
 	if (r < 0)
 		return r;
 	r = merge(users, trees, &merged, &conflicts, err);
 	if (r < 0)
 		return r;
-	r = diff_trees(&merger->git, merger->hash, &trees.ours, &merged, &lacking, err);
+	r = diff_trees(merger->odb, &trees.ours, &merged, &lacking, err);
 	if (r < 0)
 		return r;
 	list_each (edit, &users->changes) {
@@ -347,7 +339,7 @@ static int remove_from_commit(const struct users_edits *users, const struct revi
 	if (!changed)
 		return 0;
 	commit->replayed = parents.len ? parents.at[0] : (struct oid){ 0 };
-	r = tree_of(merger, &commit->replayed, &before, err);
+	r = tree_of(merger->odb, &commit->replayed, &before, err);
 	if (r < 0)
 		return r;
 	if (parents.len <= 1 && commit->deltas.len && oid_equal(&before, &commit->replayed_tree))
@@ -381,7 +373,7 @@ static int add_users_edits(const struct users_edits *users, const struct oid *ha
 		return r;
 	list_each (delta, &users->import->net)
 		deltas_add(&reverts, delta->path, delta->new, delta->old);
-	r = edit_if_need_be(merger, &trees.theirs, &reverts, err);
+	r = tree_edit(merger, &trees.theirs, &reverts, &trees.theirs, err);
 	if (r < 0)
 		return r;
 	return merge_or_stop(users, trees, result, err);

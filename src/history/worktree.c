@@ -248,8 +248,8 @@ int describe_worktrees(struct history *history, struct repo_import *import, stru
 		shown = list_push(&history->worktrees);
 		shown->path = xstrdup(worktree->found->path);
 		shown->branch = xstrdup(worktree->branch + strlen(BRANCHES));
-		r = diff_trees(&import->merger.git, import->merger.hash, &worktree->start,
-			       &worktree->snapshot.tip, &shown->changes, err);
+		r = diff_trees(import->merger.odb, &worktree->start, &worktree->snapshot.tip,
+			       &shown->changes, err);
 		if (r < 0)
 			return r;
 	}

@@ -53,6 +53,8 @@ int git_idv(const struct git *git, struct git_io io, const char *const *args, st
 #define git_id(git, io, id, err, ...) \
 	git_idv(git, io, (const char *const[]){ __VA_ARGS__, NULL }, id, err)
 
+/* Starts git with the arguments and streams of `process`, and returns its id. */
+pid_t git_start(const struct git *git, struct process process, struct error *err);
 /* Runs a shell script of ours, in which git behaves as above. */
 int git_script(const struct git *git, struct git_io io, const char *script, struct error *err);
 /* Runs a program of the user's, such as gh, for which git behaves as above. */

@@ -1,8 +1,10 @@
-/* Differences between trees, as git's plumbing prints them. */
+/* Differences between git's trees, or between a tree and an index. */
 #pragma once
 
 #include "session/git/command.h"
 #include "session/git/object.h"
+
+struct odb;
 
 /* All zeroes is no entry. */
 struct blob {
@@ -37,8 +39,8 @@ void deltas_release(struct deltas *deltas);
 void deltas_take(struct deltas *deltas, struct fields *fields);
 
 /* Each id names a commit or a tree. A null id is the empty tree. */
-int diff_trees(const struct git *git, enum hash_kind hash, const struct oid *old,
-	       const struct oid *new, struct deltas *deltas, struct error *err);
+int diff_trees(struct odb *odb, const struct oid *old, const struct oid *new, struct deltas *deltas,
+	       struct error *err);
 /* From `old` to the index. */
 int diff_index(const struct git *git, const char *old, struct deltas *deltas, struct error *err);
 /* Appends the input that makes `git update-index -z --index-info` put `blob` at `path`. */

@@ -57,6 +57,8 @@ int index_parse(struct index *index, struct buffer *bytes);
 int index_join(struct index *index, struct index *shared);
 /* The whole index of a git directory in a view. Leaves an empty one on failure. */
 int index_load(struct index *index, const struct view *view, const char *git_dir);
+/* The same for a git directory on the host. */
+int index_load_host(struct index *index, const char *git_dir);
 /* Neither split nor compressed. `offsets` gets what a file INDEX_OFFSETS beside it should hold. */
 void index_write(const struct index *index, struct buffer *out, struct buffer *offsets);
 /*

@@ -30,6 +30,8 @@ void range_include_all(struct buffer *range, const struct oids *ids);
 void range_include_blobs(struct buffer *range, const struct deltas *deltas);
 void range_exclude(struct buffer *range, const struct oid *id);
 void range_exclude_all(struct buffer *range, const struct oids *ids);
+/* Whether it excludes each id that it includes, so that git need not be asked. */
+bool range_is_empty(const struct buffer *range);
 
 /* Fails, in bounded time and memory, on trees that expand to more paths than any project has. */
 int revisions_read(struct revisions *revisions, const struct git *git, const struct buffer *range,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "session/fs/view.h"
-#include "session/git/diff.h"
+#include "session/git/odb.h"
 #include "session/store/project.h"
 
 struct policy;
@@ -30,7 +30,9 @@ struct settlement {
 void settlement_release(struct settlement *settlement);
 
 struct merger {
-	struct git git; /* has an index of its own */
+	struct git git;
+	struct odb *odb;
+	const char *scratch; /* the directory with git's "index" and its new "objects" */
 	enum hash_kind hash;
 	/*
 	 * What the user had not committed when the session began, from HEAD to the file, where the
@@ -46,12 +48,20 @@ struct merger {
 	struct settlement *settlement; /* or NULL */
 };
 
-/* The tree of a commit; the empty one for the null id. */
-int tree_of(const struct merger *merger, const struct oid *commit, struct oid *tree,
-	    struct error *err);
-/* A tree with the new side of each edit. The merger's index is left equal to it. */
+/* Lists the files that a tree has at the sorted `paths`, as deltas that add them. */
+int tree_find(const struct merger *merger, const struct oid *tree, const struct strings *paths,
+	      struct deltas *found, struct error *err);
+/* A tree with the new side of each edit, but for those whose paths git does not allow. */
 int tree_edit(const struct merger *merger, const struct oid *tree, const struct deltas *edits,
 	      struct oid *result, struct error *err);
+/*
+ * Puts into the merger's index all that git needs of a tree to add files at `paths`: their old
+ * entries, and the attributes above them.
+ */
+int tree_fill_index(const struct merger *merger, const struct oid *tree,
+		    const struct strings *paths, struct error *err);
+/* Replaces `tree` with one that also has every entry of the merger's index. */
+int tree_add_index(const struct merger *merger, struct oid *tree, struct error *err);
 /* A commit that no person made. Either parent may be NULL, the second first. */
 int tree_commit(const struct merger *merger, const struct oid *tree, const struct oid *first,
 		const struct oid *second, const char *message, struct oid *commit,
