@@ -121,13 +121,18 @@ struct source source_of_base(const struct session *session, const struct repo *r
 
 int source_refs(const struct source *source, struct refs *base, struct refs *own, struct error *err)
 {
+	bool has_own = source->refs != source->base;
 	AUTO_FREE char *script =
 		format(LIMITS "for side in %s %s; do\nexport GIT_DIR=\"/git/$side/$0\"\n%sdone",
-		       source->base ? "base" : "", own ? "own" : "", LIST_REFS);
+		       source->base ? "base" : "", has_own ? "own" : "", LIST_REFS);
 	AUTO(buffer) output = { 0 };
 	int r = run_on_source(source, script, GIT_IO(.output = &output), err);
-	struct fields lines = fields_of(&output);
+	AUTO_FREE char *first = xstrdup(buffer_text(&output));
+	struct fields lines;
 
+	if (!has_own)
+		buffer_add_text(&output, first);
+	lines = fields_of(&output);
 	if (source->base)
 		refs_take(base, &lines);
 	if (own)

@@ -1,5 +1,6 @@
 #include "session/git/import.h"
 
+#include "session/git/revisions.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -93,10 +94,13 @@ int import_range(const struct git *git, const struct buffer *range, const char *
 	AUTO_FD int dir = or_errno(open(scratch, O_PATH | O_DIRECTORY | O_CLOEXEC));
 	AUTO_FREE char *stem = path_join(scratch, "pack");
 	struct oid name;
-	int r = git_id(git, GIT_IO(.input = range), &name, err, "-c", "pack.packSizeLimit=0",
-		       "pack-objects", "--revs", "--quiet", "--non-empty", "--window=0",
-		       "--delta-base-offset", "--missing=allow-promisor", stem);
+	int r;
 
+	if (range_is_empty(range))
+		return 0;
+	r = git_id(git, GIT_IO(.input = range), &name, err, "-c", "pack.packSizeLimit=0",
+		   "pack-objects", "--revs", "--quiet", "--non-empty", "--window=0",
+		   "--delta-base-offset", "--missing=allow-promisor", stem);
 	if (r < 0 || oid_is_null(&name))
 		return r;
 	r = dir < 0 ? dir : install_pack(dir, &name, common_dir);

@@ -115,6 +115,8 @@ int tree_edits_write(struct tree_edits *edits, const struct repo_import *import,
 	else
 		r = git_run(&git, GIT_IO(.input = &names), err, "update-index", "--add",
 			    "--replace", "-z", "--stdin");
+	/* At once, or the journal's syncs would write the files to disk. */
+	tree_remove(scratch, "files");
 	if (r < 0 && edits->needs_filters && strstr(err->message, "filter"))
 		return hint(
 			err,

@@ -9,7 +9,12 @@
 
 static void remove_layer(struct history_import *importer, struct id layer)
 {
-	if (*layer.text)
+	if (!*layer.text)
+		return;
+	/* Maintenance follows a commit, and nobody waits for that. */
+	if (importer->is_commit)
+		project_dispose(importer->project, importer->project->layers, layer.text);
+	else
 		tree_remove(importer->project->layers, layer.text);
 }
 

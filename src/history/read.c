@@ -164,6 +164,27 @@ static int find_repository(struct repo_import *import, const struct history_impo
 	return refuse(err, ENOENT, "'%s' is not a git repository now", quote(import->path));
 }
 
+/* Whether the session has written nothing of git's state, or only the index. */
+static bool has_base_refs(const struct repo *repo, const struct tree_scan *tree)
+{
+	AUTO_FREE char *index = path_join(repo->git_dir, "index");
+
+	list_each (change, &tree->state)
+		if (!streq(change->path, index))
+			return false;
+	return true;
+}
+
+static int read_refs(struct repo_import *import, const struct history_import *importer,
+		     struct error *err)
+{
+	struct source source = import->source;
+
+	if (source.base && has_base_refs(import->repo, &importer->scan.trees[import->repo->tree]))
+		source.refs = source.base;
+	return source_refs(&source, &import->base, &import->own, err);
+}
+
 static int find_source(struct repo_import *import, const struct history_import *importer,
 		       struct error *err)
 {
@@ -405,7 +426,7 @@ int repo_import_read(struct repo_import *import, struct history_import *importer
 	r = find_source(import, importer, err);
 	if (r < 0)
 		return r;
-	r = source_refs(&import->source, &import->base, &import->own, err);
+	r = read_refs(import, importer, err);
 	if (r < 0)
 		return r;
 	if (!import->own.branch && oid_is_null(&import->own.head))

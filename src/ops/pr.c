@@ -9,6 +9,7 @@
 void pr_release(struct pr *pr)
 {
 	git_release(&pr->git);
+	gitconfig_release(&pr->config);
 	strings_release(&pr->remotes);
 	free(pr->base);
 	free(pr->base_remote);
@@ -19,16 +20,30 @@ void pr_release(struct pr *pr)
 	free(pr->url);
 }
 
+static int read_config(struct pr *pr, struct error *err)
+{
+	AUTO(buffer) output = { 0 };
+	int r = git_run(&pr->git, GIT_IO(.output = &output), err, "config", "--null", "--list");
+	struct fields fields = fields_of(&output);
+
+	gitconfig_release(&pr->config);
+	for (char *value; (value = fields_take(&fields, '\0'));) {
+		const char *key = strsep(&value, "\n");
+
+		gitconfig_add(&pr->config, key, value ?: "");
+	}
+	return r;
+}
+
 /* The value of "branch.BRANCH.KEY", or of KEY itself if `branch` is NULL. NULL if it is not set. */
-static char *setting(const struct pr *pr, const char *branch, const char *key)
+static const char *setting(const struct pr *pr, const char *branch, const char *key)
 {
 	AUTO_FREE char *name = branch ? format("branch.%s.%s", branch, key) : xstrdup(key);
-	AUTO(buffer) value = { 0 };
-	AUTO(error) unset = { 0 };
 
-	if (git_run(&pr->git, GIT_IO(.output = &value), &unset, "config", "--null", name) < 0)
-		return NULL;
-	return take(&value.data);
+	list_each_reverse (item, &pr->config)
+		if (streq(item->key, name))
+			return item->value;
+	return NULL;
 }
 
 static bool has_remote_branch(const struct pr *pr, const char *remote, const char *branch)
@@ -48,8 +63,8 @@ static const char *usual_remote(const struct pr *pr)
 static void find_base(struct pr *pr, const char *ref)
 {
 	const char *local = skip_prefix(ref, BRANCHES), *remote = skip_prefix(ref, "refs/remotes/");
-	AUTO_FREE char *upstream = local ? setting(pr, local, "remote") : NULL;
-	AUTO_FREE char *merge = local ? setting(pr, local, "merge") : NULL;
+	const char *upstream = local ? setting(pr, local, "remote") : NULL;
+	const char *merge = local ? setting(pr, local, "merge") : NULL;
 
 	list_each (name, &pr->remotes) {
 		const char *branch = remote ? path_within(remote, *name) : NULL;
@@ -95,6 +110,9 @@ int pr_begin(struct pr *pr, const struct workspace *workspace, const struct sess
 		stop(err, "the project has no remote to push to");
 		return hint(err, "add one with git; a commit with --branch needs none");
 	}
+	r = read_config(pr, err);
+	if (r < 0)
+		return r;
 	source = source_of_base(session, top);
 	r = source_refs(&source, &refs, NULL, err);
 	if (r < 0)
@@ -111,9 +129,9 @@ int pr_begin(struct pr *pr, const struct workspace *workspace, const struct sess
 /* In git's own order. "." stands for the repository itself, and is passed over. */
 static char *choose_remote(const struct pr *pr)
 {
-	AUTO_FREE char *own = setting(pr, pr->branch, "pushRemote");
-	AUTO_FREE char *usual = setting(pr, NULL, "remote.pushDefault");
-	AUTO_FREE char *upstream = setting(pr, pr->branch, "remote");
+	const char *own = setting(pr, pr->branch, "pushremote");
+	const char *usual = setting(pr, NULL, "remote.pushdefault");
+	const char *upstream = setting(pr, pr->branch, "remote");
 	const char *const choices[] = { own, usual, upstream, pr->base_remote };
 
 	for (size_t i = 0; i < ARRAY_SIZE(choices); i++)
@@ -134,8 +152,8 @@ static char *tip_of(const struct pr *pr, const char *ref)
 /* Git refuses all but a fast-forward, and a branch that is checked out. The push then says why. */
 bool pr_catch_up(const struct pr *pr, const char *branch)
 {
-	AUTO_FREE char *remote = setting(pr, branch, "remote");
-	AUTO_FREE char *upstream = setting(pr, branch, "merge");
+	const char *remote = setting(pr, branch, "remote");
+	const char *upstream = setting(pr, branch, "merge");
 	AUTO_FREE char *ref = format(BRANCHES "%s", branch);
 	AUTO_FREE char *refspec = format("%s:%s", ref, ref);
 	AUTO_FREE char *before = NULL, *after = NULL;
@@ -184,18 +202,19 @@ static int push_large_files(const struct pr *pr, const struct repository *reposi
 int pr_prepare(struct pr *pr, const char *branch, struct error *err)
 {
 	AUTO_FREE char *ref = format(BRANCHES "%s", branch ?: "");
-	AUTO_FREE char *upstream = NULL;
 	int r = branch ? read_commits(pr, ref, err) : 0;
 
 	if (r < 0)
 		return r;
 	if (!branch || !pr->messages.len)
 		return stop(err, "the session has no work to make a pull request of");
+	r = read_config(pr, err);
+	if (r < 0)
+		return r;
 	pr->branch = xstrdup(branch);
 	pr->remote = choose_remote(pr);
 	/* A clone of a single branch keeps no ref for the others. */
-	upstream = setting(pr, branch, "merge");
-	pr->was_pushed = upstream || has_remote_branch(pr, pr->remote, branch);
+	pr->was_pushed = setting(pr, branch, "merge") || has_remote_branch(pr, pr->remote, branch);
 	if (pr->base && streq(pr->base, branch))
 		free(take(&pr->base));
 	return 0;

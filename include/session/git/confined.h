@@ -22,7 +22,10 @@ struct source {
 /* A source that shows only the merge base, and nothing that the agent wrote. */
 struct source source_of_base(const struct session *session, const struct repo *repo);
 
-/* Reads the refs of the base and of the session. `own` may be NULL. */
+/*
+ * Reads the refs of the base and of the session. `own` may be NULL. If the source's
+ * `refs` is its `base`, git lists them only once.
+ */
 int source_refs(const struct source *source, struct refs *base, struct refs *own,
 		struct error *err);
 

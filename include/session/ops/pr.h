@@ -10,6 +10,7 @@
  */
 #pragma once
 
+#include "session/config/gitconfig.h"
 #include "session/git/refs.h"
 #include "session/ops/workspace.h"
 
@@ -19,6 +20,7 @@ struct pr {
 	bool draft;
 
 	struct git git;
+	struct gitconfig config; /* read by pr_begin(), and again by pr_prepare() */
 	struct strings remotes;
 	struct oid start; /* the commit that the session is based on */
 	char *base;	  /* the remote's branch that is to get the work; NULL for its default */
