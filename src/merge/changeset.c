@@ -6,7 +6,7 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-char *tree_prefix(const struct tree *tree)
+static char *tree_prefix(const struct tree *tree)
 {
 	const char *home = home_directory();
 	const char *inside = home ? path_within(tree->path, home) : NULL;
@@ -16,19 +16,26 @@ char *tree_prefix(const struct tree *tree)
 	return inside ? format("~/%s/", inside) : format("%s/", tree->path);
 }
 
-static int load_tree(struct changeset *changeset, struct tree *tree, struct error *err)
+int tree_changes_load(struct tree_changes *loaded, struct project *project, struct tree *tree,
+		      const struct stack *old, struct error *err)
 {
-	struct tree_changes *loaded = list_push(&changeset->trees);
 	int r;
 
 	*loaded = (struct tree_changes){ .tree = tree, .prefix = tree_prefix(tree) };
-	r = stack_view(changeset->project, &tree->base, &loaded->base, err);
+	r = stack_view(project, old, &loaded->base, err);
 	if (r < 0)
 		return r;
-	r = stack_view(changeset->project, &tree->own, &loaded->own, err);
+	r = stack_view(project, &tree->own, &loaded->own, err);
 	if (r < 0)
 		return r;
-	r = changes_between(&loaded->changes, &loaded->base, &loaded->own, err);
+	return changes_between(&loaded->changes, &loaded->base, &loaded->own, err);
+}
+
+static int load_tree(struct changeset *changeset, struct tree *tree, struct error *err)
+{
+	struct tree_changes *loaded = list_push(&changeset->trees);
+	int r = tree_changes_load(loaded, changeset->project, tree, &tree->base, err);
+
 	if (r < 0 || !loaded->changes.len)
 		return r;
 	return classify_changes(loaded, changeset->session, changeset->settings, err);

@@ -5,20 +5,12 @@
 #include "session/util/text.h"
 
 /* The session's own merge base still decides what git ignores, as it does for a commit. */
-static int compare_tree(struct changeset *changeset, const struct tree *old, struct tree *new,
+static int compare_tree(struct changeset *changeset, const struct stack *old, struct tree *new,
 			struct error *err)
 {
 	struct tree_changes *tree = list_push(&changeset->trees);
-	int r;
+	int r = tree_changes_load(tree, changeset->project, new, old, err);
 
-	*tree = (struct tree_changes){ .tree = new, .prefix = tree_prefix(new) };
-	r = stack_view(changeset->project, &old->own, &tree->base, err);
-	if (r < 0)
-		return r;
-	r = stack_view(changeset->project, &new->own, &tree->own, err);
-	if (r < 0)
-		return r;
-	r = changes_between(&tree->changes, &tree->base, &tree->own, err);
 	if (r < 0 || !tree->changes.len)
 		return r;
 	return classify_differences(tree, changeset->session, changeset->settings, err);
@@ -38,7 +30,7 @@ static int compare_projects(struct changeset *changeset, const char *old_name,
 		return refuse(err, EINVAL,
 			      "'%s' works on the project itself, so it has no files to compare",
 			      from ? new->name : old_name);
-	return compare_tree(changeset, from, to, err);
+	return compare_tree(changeset, &from->own, to, err);
 }
 
 int compare_sessions(struct changeset *changeset, const struct session *old, struct session *new,
@@ -65,7 +57,7 @@ int compare_since(struct changeset *changeset, struct session *session, const ch
 		if (tree->kind != TREE_STATE)
 			continue;
 		/* A tree that came later began as its merge base. */
-		r = compare_tree(changeset, then ?: &(struct tree){ .own = tree->base }, tree, err);
+		r = compare_tree(changeset, then ? &then->own : &tree->base, tree, err);
 		if (r < 0)
 			return r;
 	}

@@ -10,8 +10,9 @@ int classify_changes(struct tree_changes *tree, struct session *session,
 /* The same for changes that no commit applies: none is held for what applying it would destroy. */
 int classify_differences(struct tree_changes *tree, struct session *session,
 			 const struct settings *settings, struct error *err);
-/* For the `prefix` of a struct tree_changes. */
-ALLOCATOR char *tree_prefix(const struct tree *tree);
+/* Finds the changes from `old` to the session's side of `tree`, and does not classify them. */
+int tree_changes_load(struct tree_changes *loaded, struct project *project, struct tree *tree,
+		      const struct stack *old, struct error *err);
 /* Accepts NULL. */
 void classifier_free(struct classifier *classifier);
 
