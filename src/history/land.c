@@ -261,5 +261,6 @@ int history_import_land(struct history *history, struct error *err)
 		return r;
 	if (branch)
 		history->branch = xstrdup(skip_prefix(branch, BRANCHES));
+	history->had_branch = branch && !oid_is_null(&import->onto);
 	return 1;
 }

@@ -127,7 +127,9 @@ int history_import_tip(const struct history *history, struct oid *tip, struct er
 
 	if (dir < 0)
 		return fail(err, -dir, "cannot add objects to '%s'", quote(import->path));
-	*tip = oid_is_null(&import->tip) ? import->own.head : import->tip;
+	*tip = import->branch_action == BRANCH_STAY ? import->onto : import->tip;
+	if (oid_is_null(tip))
+		*tip = import->own.head;
 	range_include(&range, tip);
 	refs_tips(&import->project, &tips);
 	range_exclude_all(&range, &tips);

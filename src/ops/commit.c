@@ -378,12 +378,10 @@ static int try_commit(struct commit *commit, const struct plan_options *options,
 		return r;
 	select_other_branch(commit, true);
 	commit->stays = why_session_stays(commit);
-	if (changes_nothing(commit))
-		return 0;
-	select_other_branch(commit, true);
 	r = commit->check ? commit->check(commit, commit->context, err) : 0;
-	if (r < 0)
+	if (r < 0 || changes_nothing(commit))
 		return r;
+	select_other_branch(commit, true);
 	r = journal_begin(&journal, changeset->project, ACTION_COMMIT, changeset->session->name,
 			  err);
 	if (r < 0)

@@ -231,6 +231,9 @@ static int make_result(struct workspace *workspace, struct commit *commit, struc
 
 static bool has_result(const struct commit *commit)
 {
+	/* A pull request pushes the branch, even if the commit adds nothing to it. */
+	if (commit->history.had_branch && commit->request && commit->request->for_pull_request)
+		return true;
 	if (commit->history.branch)
 		return !history_is_empty(&commit->history);
 	return session_tree(commit->changeset->session, "project") && commit->plans.at[0].edits.len;

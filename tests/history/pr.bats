@@ -207,3 +207,15 @@ without_forges() {
 	says 'no work'
 	same "$(git branch)" '* main'
 }
+
+@test "--test runs on work that is on the branch already" {
+	two_files
+	with_remote
+	mock_forge gh $URL
+	agent s 'echo agent >c'
+	session commit s -m work --branch s --test true -- c
+	run -1 session pr s --test '[ ! -e c ]'
+	same "$(git -C "$REMOTE" for-each-ref refs/heads/s)" ''
+	run -0 session pr s --test '[ -e c ]'
+	same "$(remote_subjects s)" 'work start'
+}

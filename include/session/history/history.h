@@ -63,6 +63,7 @@ struct history {
 	bool leaves_work;	/* the notices name work that no commit imports */
 	bool has_conflict; /* history_check() has stopped on a conflict that a sync would show */
 	char *branch;	   /* which gets all of the work in place of the checkout; or NULL */
+	bool had_branch;   /* the project has that branch already */
 	struct history_import *importer;
 };
 
