@@ -851,7 +851,7 @@ a request.
 	After the request is open, discards the other attempts of the session's *run --count*.
 
 *-b*, *--branch* _BRANCH_, *--allow* _PATH_, *--test* _COMMAND_, *--no-test*
-	As for *commit*.
+	As for *commit*. The test runs even if the branch has all of the work already.
 
 ## Your uncommitted edits
 
