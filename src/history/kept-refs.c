@@ -6,18 +6,24 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-/* Returns 1 if `ref` is free, or can move to `id`. A branch only gains commits; a tag never moves.
- */
-static int can_keep_as(const struct repo_import *import, const char *ref, bool is_tag,
-		       const struct oid *id, struct error *err)
+static char *kept_name(const char *session, unsigned int number, const char *name)
 {
-	const struct oid old = refs_find(&import->project, ref);
+	return number == 1 ? format(KEPT_REFS "%s/%s", session, name)
+			   : format(KEPT_REFS "%s.%u/%s", session, number, name);
+}
 
-	if (oid_is_null(&old))
-		return !refs_clash(&import->project, ref);
-	if (oid_equal(&old, id))
-		return 1;
-	return is_tag ? 0 : is_ancestor(&import->merger.git, &old, id, err);
+/* Lists the commits that the names for this ref lead to now, and that `id` does not lead to. */
+static int list_lacking(const struct repo_import *import, const char *session, const char *name,
+			const struct oid *id, struct oids *lacking, struct error *err)
+{
+	AUTO_FREE char *start = format(KEPT_REFS "%s", session), *end = format("/%s", name);
+	AUTO(buffer) range = { 0 };
+
+	list_each (ref, &import->project)
+		if (skip_prefix(ref->name, start) && has_suffix(ref->name, end))
+			range_include(&range, &ref->id);
+	range_exclude(&range, id);
+	return list_commits(&import->merger.git, &range, lacking, err);
 }
 
 /*
@@ -28,21 +34,23 @@ static int keep_ref(struct repo_import *import, const struct history_import *imp
 		    const char *name, const struct oid *commit, char **kept, struct error *err)
 {
 	const char *session = importer->changeset->session->name;
+	bool is_tag = skip_prefix(name, "tags/");
+	AUTO(oids) lacking = { 0 };
 	struct oid id = *commit;
 	int r = repo_import_avoid_purged(import, importer, false, &id, err);
 
 	if (r < 0 || oid_is_null(&id))
 		return r;
+	r = is_tag ? 0 : list_lacking(import, session, name, &id, &lacking, err);
+	if (r < 0)
+		return r;
 	for (unsigned int number = 1; number <= NAME_ATTEMPTS; number++) {
-		AUTO_FREE char *ref = number == 1
-					      ? format(KEPT_REFS "%s/%s", session, name)
-					      : format(KEPT_REFS "%s.%u/%s", session, number, name);
+		AUTO_FREE char *ref = kept_name(session, number, name);
 		const struct oid old = refs_find(&import->project, ref);
+		/* A branch only gains commits, and a tag never moves. */
+		bool can_move = is_tag ? oid_equal(&old, &id) : !oids_have(&lacking, &old);
 
-		r = can_keep_as(import, ref, skip_prefix(name, "tags/"), &id, err);
-		if (r < 0)
-			return r;
-		if (r > 0) {
+		if (oid_is_null(&old) ? !refs_clash(&import->project, ref) : can_move) {
 			update_move(&import->update, ref, &old, &id);
 			*kept = take(&ref);
 			return 0;
