@@ -81,3 +81,25 @@ load ../lib/git
 	session commit s -m first
 	same "$(git ls-tree --name-only HEAD)|$(git_status)" 'c|?? mine'
 }
+
+@test "it makes the tree that git would, without reading the whole of it" {
+	mkdir -p becomes-file emptied/deep text/deep a untouched
+	touch becomes-file/x becomes-dir emptied/deep/x a/x a.c a-b a0 untouched/x script
+	echo '*.txt text' >text/.gitattributes
+	chmod +x script
+	git_project
+	git config core.fileMode false
+	agent s 'rm -r becomes-* emptied; mkdir becomes-dir a.d; ln -s a becomes-file
+		touch becomes-dir/x a.d/x "a/new
+		line"; printf "crlf\r\n" >text/deep/x.txt; chmod -x script; echo more >>script'
+	mkdir "$HOME/spy"
+	printf '#!/bin/sh\necho "$*" >>"%s"\nexec %s "$@"\n' "$HOME/calls" "$(command -v git)" >"$HOME/spy/git"
+	chmod +x "$HOME/spy/git"
+	PATH=$HOME/spy:$PATH session commit s -m work
+	grep -q commit-tree "$HOME/calls"
+	run -1 grep -E '(read|write|diff)-tree' "$HOME/calls"
+	sound
+	git read-tree HEAD~
+	git add -A
+	same "$(git write-tree)" "$(git rev-parse 'HEAD^{tree}')"
+}
