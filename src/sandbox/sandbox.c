@@ -5,7 +5,6 @@
 #include "sandbox/mount/system.h"
 #include "sandbox/namespaces.h"
 #include "session/sandbox/channel.h"
-#include "session/util/parallel.h"
 #include "session/util/text.h"
 
 #include <sys/socket.h>
@@ -33,7 +32,8 @@ static bool is_needed(const char *secret, const struct sandbox_options *options,
 }
 
 static _Noreturn void become_init(int supervisor, struct sandbox_options options,
-				  struct identity user, struct mounts *system)
+				  struct identity user, struct mounts *system,
+				  const struct placement *placement)
 {
 	struct strings secrets = { 0 };
 
@@ -41,7 +41,7 @@ static _Noreturn void become_init(int supervisor, struct sandbox_options options
 		if (!is_needed(options.secrets->at[i], &options, system))
 			strings_add(&secrets, options.secrets->at[i]);
 	options.secrets = &secrets;
-	init_main(supervisor, &options, user, system);
+	init_main(supervisor, &options, user, system, placement);
 }
 
 int sandbox_begin(struct sandbox *sandbox, const struct sandbox_options *options, struct error *err)
@@ -49,6 +49,7 @@ int sandbox_begin(struct sandbox *sandbox, const struct sandbox_options *options
 	struct identity user = { geteuid(), getegid() };
 	AUTO_FD int ours = -1, theirs = -1;
 	AUTO(mounts) system = { 0 };
+	struct placement placement;
 	int ends[2];
 	pid_t pid;
 
@@ -62,12 +63,13 @@ int sandbox_begin(struct sandbox *sandbox, const struct sandbox_options *options
 		if (superuser_restrict(&system, err) < 0)
 			return error_result(err);
 	}
+	placement = placement_find();
 	pid = namespaces_fork(err);
-	if (pid == 0)
-		become_init(theirs, *options, user, &system);
 	if (pid < 0)
 		return pid;
-	spread_process(pid);
+	placement_move_away(&placement, pid);
+	if (pid == 0)
+		become_init(theirs, *options, user, &system, &placement);
 	*sandbox = (struct sandbox){ pid, take_fd(&ours) };
 	return 0;
 }

@@ -1,9 +1,8 @@
 #include "session/util/parallel.h"
 
 #include "session/util/list.h"
+#include "session/util/placement.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <sys/param.h>
 
 #define MAX_THREADS 16
@@ -35,32 +34,6 @@ static size_t processors(void)
 	cpu_set_t set;
 
 	return sched_getaffinity(0, sizeof(set), &set) < 0 ? 1 : CPU_COUNT(&set);
-}
-
-static bool find_processors(cpu_set_t *all, cpu_set_t *others)
-{
-	if (sched_getaffinity(0, sizeof(*all), all) < 0)
-		return false;
-	*others = *all;
-	CPU_CLR(sched_getcpu(), others);
-	return true;
-}
-
-void spread_process(pid_t pid)
-{
-	cpu_set_t all, others;
-
-	if (find_processors(&all, &others) && sched_setaffinity(pid, sizeof(others), &others) == 0)
-		sched_setaffinity(pid, sizeof(all), &all);
-}
-
-void spread_thread(pthread_t thread)
-{
-	cpu_set_t all, others;
-
-	if (find_processors(&all, &others) &&
-	    !pthread_setaffinity_np(thread, sizeof(others), &others))
-		pthread_setaffinity_np(thread, sizeof(all), &all);
 }
 
 static void *serve(void *pointer)
@@ -100,8 +73,8 @@ void queue_add(struct queue *queue, void *job)
 	*list_push(&queue->jobs) = job;
 	if (++queue->added / queue->jobs_per_thread > queue->started && queue->result == 0 &&
 	    queue->started < queue->allowed &&
-	    pthread_create(&queue->threads[queue->started], NULL, serve, queue) == 0)
-		spread_thread(queue->threads[queue->started++]);
+	    start_thread_beside(&queue->threads[queue->started], serve, queue) == 0)
+		queue->started++;
 	pthread_cond_signal(&queue->changed);
 	pthread_mutex_unlock(&queue->lock);
 }

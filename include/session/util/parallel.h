@@ -3,7 +3,6 @@
 
 #include "session/util/error.h"
 
-#include <pthread.h>
 #include <sys/types.h>
 
 /* Calls `work` for each index below `count`, in any order, and stops at the first failure. */
@@ -20,10 +19,3 @@ struct queue;
 typedef int queue_work(struct queue *queue, void *job, void *context, struct error *err);
 int queue_run(enum jobs kind, void *first, queue_work *work, void *context, struct error *err);
 void queue_add(struct queue *queue, void *job);
-
-/*
- * Moves a new child off the caller's processor, and leaves it free to go anywhere. Kernels that
- * pack tasks, as those of virtual machines may, keep it waiting there for milliseconds.
- */
-void spread_process(pid_t pid);
-void spread_thread(pthread_t thread);

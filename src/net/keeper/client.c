@@ -4,7 +4,7 @@
 #include "session/net/control.h"
 #include "session/net/gateway.h"
 #include "session/util/local.h"
-#include "session/util/parallel.h"
+#include "session/util/placement.h"
 #include "session/util/text.h"
 
 #include <sys/file.h>
@@ -24,6 +24,7 @@ static int open_link(int dir)
 static int start(int dir, const struct kept_keys *keys, const struct buffer *roots)
 {
 	AUTO_FD int link = open_link(dir), listener = -1, connection = -1;
+	struct placement placement;
 	pid_t pid;
 
 	if (link < 0)
@@ -34,12 +35,14 @@ static int start(int dir, const struct kept_keys *keys, const struct buffer *roo
 	connection = local_connect(dir, NET_KEEPER);
 	if (connection < 0)
 		return connection;
+	placement = placement_find();
 	pid = fork();
 	if (pid < 0)
 		return or_errno(-1);
+	placement_move_away(&placement, pid);
+	placement_release(&placement, pid);
 	if (pid == 0)
 		keeper_main(listener, link, keys, roots);
-	spread_process(pid);
 	return take_fd(&connection);
 }
 

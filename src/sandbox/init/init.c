@@ -24,6 +24,7 @@ struct init {
 	const struct sandbox_options *options;
 	struct identity user;
 	struct mounts *system;
+	const struct placement *placement;
 	struct strings sockets; /* the host's */
 	struct stat store;
 	struct rootfs rootfs;
@@ -148,6 +149,12 @@ static int receive_plan(struct init *init, struct error *err)
 	return record.damaged ? fail(err, EBADMSG, "the sandbox got no plan") : 0;
 }
 
+static int run_anywhere(struct init *init, UNUSED struct error *err)
+{
+	placement_release(init->placement, 0);
+	return 0;
+}
+
 static int start_network(struct init *init, struct error *err)
 {
 	if (sethostname(init->hostname, strlen(init->hostname)) < 0)
@@ -253,6 +260,7 @@ static int (*const stages[])(struct init *init, struct error *err) = {
 	filter_calls,
 	/* Once the supervisor has sent the plan: */
 	receive_plan,
+	run_anywhere,
 	start_network,
 	mount_plan,
 	join_network,
@@ -279,7 +287,7 @@ static _Noreturn void give_up(int supervisor, const struct error *err)
 }
 
 void init_main(int supervisor, const struct sandbox_options *options, struct identity user,
-	       struct mounts *system)
+	       struct mounts *system, const struct placement *placement)
 {
 	struct init init = { .service = { .supervisor = supervisor,
 					  .listener = -1,
@@ -289,6 +297,7 @@ void init_main(int supervisor, const struct sandbox_options *options, struct ide
 			     .options = options,
 			     .user = user,
 			     .system = system,
+			     .placement = placement,
 			     .gateway = -1,
 			     .run_lock = -1 };
 	struct error err = { 0 };

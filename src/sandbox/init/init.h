@@ -3,13 +3,15 @@
 
 #include "sandbox/namespaces.h"
 #include "session/sandbox/sandbox.h"
+#include "session/util/placement.h"
 
 /*
  * Builds the sandbox in stages, and then calls init_serve(). If `system` is empty, init fills it
- * with mounts_add_system().
+ * with mounts_add_system(). It stays where `placement` has moved it until it has the plan.
  */
 _Noreturn void init_main(int supervisor, const struct sandbox_options *options,
-			 struct identity user, struct mounts *system);
+			 struct identity user, struct mounts *system,
+			 const struct placement *placement);
 
 /* What init needs to answer requests. `listener` and `project` may be -1. */
 struct service {

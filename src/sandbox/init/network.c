@@ -3,7 +3,7 @@
 #include "sandbox/namespaces.h"
 #include "session/net/inside.h"
 #include "session/util/io.h"
-#include "session/util/parallel.h"
+#include "session/util/placement.h"
 
 #include <sched.h>
 
@@ -35,11 +35,8 @@ int network_setup_start(struct network_setup *setup, int gateway, struct error *
 	int r;
 
 	*setup = (struct network_setup){ .gateway = gateway };
-	r = pthread_create(&setup->thread, NULL, run_setup, setup);
-	if (r != 0)
-		return fail(err, r, "cannot set up the session's network");
-	spread_thread(setup->thread);
-	return 0;
+	r = start_thread_beside(&setup->thread, run_setup, setup);
+	return r < 0 ? fail(err, -r, "cannot set up the session's network") : 0;
 }
 
 int network_setup_join(struct network_setup *setup, struct error *err)
