@@ -99,12 +99,17 @@ def world(server: str) -> Iterator[list[str]]:
 @row
 def claude() -> None:
     root = tree("5000")
+    agents, ca = os.environ["AGENTS"], str(HOME / "company.pem")
     turn = ["claude", "--dangerously-skip-permissions", "-p", "run <<echo agent >new>>"]
     with world("provider") as there:
-        ours, native = race(7, Side(["session", "run", "-n", "s", "--", *turn], root,
-                                    after="session cp s:new ~/new; rm ~/new; session discard --purge s", entry=there),
-                            Side(turn, root, after="rm new", entry=there))
+        script = [*bubblewrap_script(root), "--share-net", "--ro-bind", agents, agents, "--ro-bind", ca, ca]
+        ours, native, floor = race(
+            11, Side(["session", "run", "-n", "s", "--", *turn], root,
+                     after="session cp s:new ~/new; rm ~/new; session discard --purge s", entry=there),
+            Side(turn, root, after="rm new", entry=there),
+            Side([*script, *turn], root, after="rm ~/bwrap/script/upper/new", entry=there))
         show("a turn of Claude Code, its key outside", ours, "native", native, 1 / 1.07)
+        show("  beside the floor", ours, "a bubblewrap script", floor)
         subprocess.run([*there, "session", "run", "-n", "s", "--", *turn], cwd=root, check=True, capture_output=True,
                        stdin=subprocess.DEVNULL)
         prompt = "run <<true>>"
@@ -125,6 +130,6 @@ def key() -> None:
             command = ["sh", "-c", f'curl -sSf -H "x-api-key: $ANTHROPIC_API_KEY" "https://api.anthropic.com/[1-{count}]"']
             outside, inside = race(5, Side(command, root, entry=run("outside")), Side(command, root, entry=run("inside")))
             show(f"{work} with the key outside", outside, "the key inside", inside)
-        ours, plain = race(11, Side([*START[:2], "--profile", "claude", *START[2:]], root, entry=there),
-                           Side(START, root, entry=there))
-        show("start and exit with the key outside", ours, "no agent, no key", plain)
+        outside, inside = race(41, *(Side([*run(keys)[len(there):], "true"], root, entry=there)
+                                     for keys in ("outside", "inside")))
+        show("start and exit with the key outside", outside, "the key inside", inside)
