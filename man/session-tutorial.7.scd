@@ -138,8 +138,9 @@ Try the third:
 ```
 $ session sync theme
 session: moved 'theme' onto the project as it is now
-session: 1 conflict is left in it. ...
+session: 1 conflict is left in it
   app.conf  both changed line 3
+session: the lines that conflict are between markers
 $ session exec theme grep -A4 '<<<' app.conf
 <<<<<<< project
 theme = blue

@@ -48,7 +48,7 @@ current directory. Your home directory and the directories above it cannot be pr
 move a project within its filesystem, its sessions follow it.
 
 *-C* _DIR_ acts as if *session* were started in _DIR_. If you have deleted a project, *-C* with
-its old path still reaches its sessions.
+its old path still reaches its sessions. The commands in hints repeat the option.
 
 _NAME_ is a session's name. You may leave it out if the project has only one session. A name has
 up to 63 letters, digits, dots, dashes and underscores, and starts with a letter or digit. A
@@ -746,12 +746,16 @@ Brings the project's latest changes into a stopped session, much as *git rebase*
 branch. The project does not change.
 
 Conflicts are left in the session's files between markers, for the agent to resolve. *commit*
-refuses a file that still has those markers. In ignored directories, the project's version wins.
+refuses a file that still has those markers, and *status* shows it as a conflict. In ignored
+directories, the project's version wins.
 Source files that either side added or changed get the current time, so that builds notice them.
 
 The agent's git commits are replayed on top of the project's, even if they conflict. As with
 *git rebase -X theirs*, each keeps its own version of the lines that conflict. The markers are only in
-the session's files, so the resolution becomes a change on top of those git commits.
+the session's files, so the resolution becomes a change on top of those git commits. If the agent
+leaves it uncommitted, *commit* adds a git commit of just those files, "Resolve the conflicts in
+_FILE_". So the history that lands never lacks your side of a conflict that the resolution kept. In a
+submodule or a nested repository, *commit* stops until the resolution is committed inside.
 
 A replayed git commit leaves a path as the project has it if the conflict is not about lines: a binary
 or deleted file, or a file on one side and a directory on the other. It does the same if its change
@@ -832,6 +836,11 @@ A later *pr* first fetches its branch, and puts the new work on top of what the 
 reviewer's suggestion or a bot's git commit stays in the request, though the session does not get it.
 If both sides have new git commits, or you have the branch checked out, merge them with git first.
 
+If the new work conflicts with such a git commit, *pr* stops. *session sync fix* then moves the
+session onto the branch, with markers for the conflict, and the next *pr* updates the same request.
+From then on the session behaves as if started with *--from* that branch, so *diff* shows only
+newer work.
+
 *gh* opens the request on GitHub, and *glab* on GitLab. For a host with neither word in its name,
 both are tried. If the program is not on your *PATH*, *pr* prints the URL of the page that opens
 a request.
@@ -899,7 +908,8 @@ session commit hotfix -m 'Fix the crash'    # makes the branch "hotfix"
 
 A commit puts such a session's work on a new branch named as the session, or _NAME_-2 if that name
 is taken. *--branch* names another, such as _REF_ itself if that is a local branch.
-If you are on the branch that the session began on, the work goes to your checkout as usual.
+If _REF_ is _HEAD_ or a local branch, and you are still there, the work goes to your checkout as
+usual. Any other _REF_ starts the session on no branch, even if yours is at the same git commit.
 
 *sync* follows _REF_ if that is a branch or a remote-tracking branch. So *git fetch*, and then
 *session sync hotfix*, brings the session up to date with _origin/main_.
@@ -948,8 +958,8 @@ session commit search --test 'make check'
 
 That sync normally brings in your checkout, or the ref of *run --from*. But if *commit --branch*
 stopped on a branch that has other work, the sync brings in that branch, and the session then
-behaves as if started with *--from* that branch. This does not apply after *pr*, or to a session
-that has put work on the branch before.
+behaves as if started with *--from* that branch. After *pr*, or if the session has put work on the
+branch before, only a conflict with later git commits there has that effect.
 
 # MERGING
 

@@ -25,3 +25,5 @@ int sync_and_report(struct workspace *workspace, const char *name, bool resumes,
  * it last: an agent's own last line is a command that would resume it outside the sandbox.
  */
 void hint_at_resume(struct workspace *workspace, const char *name);
+/* Takes the place of that hint, after a review that left comments. */
+void hint_at_resume_with_comments(const char *name, size_t count);

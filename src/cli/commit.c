@@ -5,6 +5,7 @@
 #include "cli/review/questions.h"
 #include "cli/term/output.h"
 #include "cli/term/prompt.h"
+#include "cli/view/hint.h"
 #include "cli/view/history.h"
 #include "cli/view/outside.h"
 #include "cli/view/report.h"
@@ -89,6 +90,7 @@ static void show_left_out(const struct commit *commit, FILE *out)
 	AUTO(report) report = { 0 };
 
 	report_build(&report, changeset, NULL, commit->selection, REPORT_UNSELECTED);
+	report_follow_branch(&report, &commit->history);
 	report.for_pull_request = commit->request && commit->request->for_pull_request;
 	report_print(&report, CHANGE_HELD, changeset->session->name, out);
 	report_print(&report, CHANGE_IGNORED, changeset->session->name, out);
@@ -114,6 +116,15 @@ static void show_released(const struct commit *commit, FILE *out)
 		    !selection_has(commit->selection, change))
 			fprintf(out, "    %s  (in the session's git commits)\n", quote(*path));
 	}
+}
+
+/* A held change that goes to a branch is released too, though no file of the checkout gets it. */
+static void show_held_and_left_out(const struct commit *commit, FILE *out)
+{
+	commit_select_other_branch(commit, true);
+	show_released(commit, out);
+	show_left_out(commit, out);
+	commit_select_other_branch(commit, false);
 }
 
 static void say_stripped(const struct commit *commit)
@@ -144,8 +155,7 @@ static void show_plan(const struct commit *commit)
 										 : "");
 		}
 	}
-	show_released(commit, stdout);
-	show_left_out(commit, stdout);
+	show_held_and_left_out(commit, stdout);
 }
 
 static char *summarize_commit(const struct commit *commit)
@@ -161,10 +171,15 @@ static char *summarize_commit(const struct commit *commit)
 			    !change_is_implied(&tree->changes, change))
 				tally_add(&tally, change);
 	list_each (change, &commit->of_other_branch)
-		if (commit->history.branch &&
+		if (commit->history.branch && !commit->history.had_branch &&
 		    !change_is_implied(&changeset_project_tree(commit->changeset)->changes,
 				       *change))
 			tally_add(&tally, *change);
+	list_each (delta, &commit->history.added) {
+		tally.added += !delta->old.mode;
+		tally.deleted += !delta->new.mode;
+		tally.changed += delta->old.mode && delta->new.mode;
+	}
 	list_each (plan, &commit->plans)
 		merged += plan->merged.len;
 	tally_describe(&tally, &out);
@@ -190,8 +205,7 @@ static void say_outcome(const struct commit *commit, const struct plan_options *
 	report_history(&commit->history);
 	say_settled(commit, options);
 	say_stripped(commit);
-	show_released(commit, stderr);
-	show_left_out(commit, stderr);
+	show_held_and_left_out(commit, stderr);
 	if (commit->stays)
 		say("'%s' stays, since %s", name, commit->stays);
 }
@@ -225,8 +239,10 @@ static int commit_and_report(struct workspace *workspace, struct commit *commit,
 	} else if (stopped && commit->history.has_conflict) {
 		err->code = ERROR_CONFLICT;
 	}
-	if (r < 0)
+	if (r < 0) {
+		hint_at_entering(commit->changeset->session, workspace->settings, err);
 		return wrap(err, "cannot commit '%s'", name);
+	}
 	if (options->dry_run)
 		return 0;
 	say_outcome(commit, options);
@@ -253,7 +269,7 @@ int commit_reviewed(struct workspace *workspace, struct changeset *changeset,
 		return r;
 	r = commit_read_history(&commit, err);
 	if (r < 0)
-		return r;
+		return hint_at_entering(changeset->session, workspace->settings, err);
 	return commit_and_report(workspace, &commit, NULL, &(struct plan_options){ 0 },
 				 prompt_is_possible(), err);
 }
@@ -289,7 +305,7 @@ static int lock_and_commit(struct merge_test *test, struct session *session,
 	allowed = request.allowed;
 	r = commit_load(&commit, session, workspace->settings, &request, options->dry_run, err);
 	if (r < 0)
-		return r;
+		return hint_at_entering(session, workspace->settings, err);
 	return commit_and_report(workspace, &commit, &request, options, asks, err);
 }
 

@@ -38,12 +38,32 @@ static bool has_work(const struct changeset *changeset)
 	return !changeset_is_empty(changeset) || history_is_pending(changeset->session);
 }
 
+/* A plain commit applies none of those. The agent's records are not what the user came for. */
+static bool has_only_ignored(const struct changeset *changeset)
+{
+	bool found = false;
+
+	list_each (tree, &changeset->trees) {
+		list_each (change, &tree->changes) {
+			if (change->class == CHANGE_ORDINARY &&
+			    !change_is_implied(&tree->changes, change))
+				return false;
+			found |= change->class == CHANGE_IGNORED;
+		}
+	}
+	return found && !history_is_pending(changeset->session);
+}
+
 static void say_kept(const struct changeset *changeset, const char *summary)
 {
 	const char *name = changeset->session->name;
 
 	say("kept '%s': %s", name, summary);
-	if (has_work(changeset))
+	if (has_only_ignored(changeset))
+		say_hint(
+			"'session status %s' lists its changes; 'session commit %s --ignored' applies them",
+			name, name);
+	else if (has_work(changeset))
 		say_hint("'session diff %s' shows its changes; 'session commit %s' applies them",
 			 name, name);
 }

@@ -1,6 +1,7 @@
 #include "cli/help.h"
 #include "cli/sudo.h"
 #include "cli/term/output.h"
+#include "cli/view/hint.h"
 #include "session/git/fsmonitor.h"
 #include "session/ops/workspace.h"
 #include "session/util/notice.h"
@@ -12,8 +13,9 @@
 static void print_notice(const char *label, const struct buffer *text)
 {
 	AUTO(buffer) visible = { 0 };
+	AUTO_FREE char *pasteable = with_directory(buffer_text(text));
 
-	buffer_add_visible(&visible, text->data, text->len);
+	buffer_add_visible(&visible, pasteable, strlen(pasteable));
 	fflush(stdout);
 	fprintf(stderr, "%s: %s\n", label, buffer_text(&visible));
 }
@@ -34,6 +36,7 @@ static int change_directory(struct workspace *workspace, const char *dir, struct
 
 	if (!dir)
 		return misuse(err, "-C needs DIR");
+	hints_add_directory(dir);
 	if (chdir(dir) == 0)
 		return 0;
 	if (errno != ENOENT || (!cwd && *dir != '/'))

@@ -21,19 +21,19 @@ void from_release(struct from *from)
 	*from = (struct from){ 0 };
 }
 
-/* Prints the commit, the ref's whole name, the user's branch and the user's commit, a line each. */
+/* Prints the commit and the ref's whole name, a line each. That name is "HEAD" for a detached one.
+ */
 static const char resolve_script[] =
 	"id=$(git rev-parse -q --verify --end-of-options \"$FROM\") || exit 1\n"
 	"git rev-parse -q --verify \"$id^{commit}\" || exit 1\n"
-	"echo \"$(git rev-parse -q --verify --symbolic-full-name --end-of-options \"$FROM\")\"\n"
-	"git rev-parse -q --revs-only HEAD --symbolic-full-name HEAD || :";
+	"echo \"$(git rev-parse -q --verify --symbolic-full-name --end-of-options \"$FROM\")\"";
 
 /* Returns 1 if there is no such commit. */
 static int resolve(struct from *from, const struct repository *repository, const char *name,
 		   struct error *err)
 {
 	AUTO(git) git = { .dir = repository->work_tree };
-	const char *ref, *head, *branch;
+	const char *ref;
 	AUTO(buffer) output = { 0 };
 	struct fields lines;
 	int r;
@@ -46,14 +46,10 @@ static int resolve(struct from *from, const struct repository *repository, const
 	if (!oid_parse(fields_take(&lines, '\n') ?: "", &from->commit))
 		return 1;
 	ref = fields_take(&lines, '\n') ?: "";
-	head = fields_take(&lines, '\n') ?: "";
-	branch = fields_take(&lines, '\n') ?: "";
-	if (skip_prefix(ref, BRANCHES) || skip_prefix(ref, "refs/remotes/"))
+	if (skip_prefix(ref, BRANCHES) || skip_prefix(ref, "refs/remotes/") || streq(ref, "HEAD"))
 		from->ref = xstrdup(ref);
 	if (skip_prefix(ref, BRANCHES))
 		from->branch = xstrdup(ref);
-	else if (streq(head, from->commit.hex) && skip_prefix(branch, BRANCHES))
-		from->branch = xstrdup(branch);
 	return 0;
 }
 

@@ -163,6 +163,10 @@ void repo_import_describe(const struct repo_import *import, struct strings *line
 	else if (import->branch_action != BRANCH_STAY && import->branch_action != BRANCH_DETACHED)
 		repo_import_say(import, lines, "'%s' is left as it is: %s",
 				branch_name(import->own.branch), repo_import_obstacle(import));
+	if (!import->commits_edits && !oid_is_null(&import->edits_commit))
+		repo_import_say(
+			import, lines,
+			"the last one is new, and has the resolution of the sync's conflicts");
 	if (import->branch_action == BRANCH_REWRITTEN && !import->keeps_out)
 		repo_import_say(import, lines, "the session's changes arrive uncommitted");
 	if (import->to_branch)

@@ -10,6 +10,19 @@ static bool sync_would_help(const struct repo_import *import, const struct histo
 	return !import->to_branch || repo_import_shares_branch(import, importer);
 }
 
+/* Where the files have the change of a commit that conflicts, they would conflict too. */
+static bool has_files_at(const struct repo_import *import, const struct history_import *importer,
+			 const struct strings *paths)
+{
+	list_each (path, paths) {
+		AUTO_FREE char *whole = path_join(import->repo->work_tree, *path);
+
+		if (changes_find(importer->changes, whole))
+			return true;
+	}
+	return false;
+}
+
 static int stop_stuck(const struct repo_import *import, const struct history_import *importer,
 		      const struct replay *replay, struct error *err)
 {
@@ -23,7 +36,9 @@ static int stop_stuck(const struct repo_import *import, const struct history_imp
 		return hint(err, "name a new branch for the work with --branch");
 	error_add_hint(err, "'session sync %s' lets the agent resolve it",
 		       importer->changeset->session->name);
-	return import->to_branch ? error_result(err) : history_import_offer_files(importer, err);
+	if (import->to_branch || has_files_at(import, importer, &replay->conflicts))
+		return error_result(err);
+	return history_import_offer_files(importer, err);
 }
 
 static int find_tip(struct repo_import *import, struct history_import *importer, bool sign,
@@ -36,9 +51,13 @@ static int find_tip(struct repo_import *import, struct history_import *importer,
 	replay.onto = import->onto;
 	replay.in_place = import->branch_action == BRANCH_FORWARD;
 	replay.sign = sign;
+	r = repo_import_check_resolution(import, importer, err);
+	if (r < 0)
+		return r;
 	r = replay_run(&replay, &import->own.head, err);
 	if (r < 0)
 		return r;
+	importer->is_stuck = replay.stuck;
 	importer->has_conflict = replay.stuck && sync_would_help(import, importer);
 	if (replay.stuck)
 		return stop_stuck(import, importer, &replay, err);
@@ -57,8 +76,9 @@ static int find_tip(struct repo_import *import, struct history_import *importer,
 		return history_import_offer_files(importer, err);
 	}
 	r = import->commits_edits
-		    ? repo_import_commit_edits(import, importer, sign, &replay.tip, err)
-		    : 0;
+		    ? repo_import_commit_edits(import, importer, NULL, importer->landing.message,
+					       sign, &replay.tip, err)
+		    : repo_import_commit_resolution(import, importer, sign, &replay.tip, err);
 	if (r < 0)
 		return r;
 	import->edits_commit = r > 0 ? replay.tip : (struct oid){ 0 };
@@ -169,11 +189,10 @@ int repo_import_plan(struct repo_import *import, struct history_import *importer
 
 int history_import_require_readable(const struct history_import *importer, struct error *err)
 {
-	const char *name = importer->changeset->session->name;
-
 	if (importer->unfinished) {
 		stop(err, "the session is in the middle of %s", importer->unfinished);
-		return hint(err, "finish or abort it inside, with 'session run -n %s'", name);
+		err->code = ERROR_FIX_INSIDE;
+		return hint(err, "finish or abort it");
 	}
 	if (!importer->problem)
 		return 0;
@@ -251,6 +270,16 @@ static int check_project(const struct repo_import *import, const struct history_
 	return locks_await(import->repository, &refs, err);
 }
 
+static int list_added(struct history *history, struct error *err)
+{
+	const struct repo_import *import = history_import_top(history->importer);
+
+	deltas_release(&history->added);
+	if (!history->had_branch || oid_is_null(&import->tip))
+		return 0;
+	return diff_trees(import->merger.odb, &import->onto, &import->tip, &history->added, err);
+}
+
 int history_check(struct history *history, const struct strings *allowed, struct error *err)
 {
 	struct history_import *importer = history->importer;
@@ -279,5 +308,5 @@ int history_check(struct history *history, const struct strings *allowed, struct
 		if (r < 0)
 			return r;
 	}
-	return 0;
+	return list_added(history, err);
 }

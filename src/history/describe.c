@@ -1,6 +1,7 @@
 /* What a review must show of a history: its commits, its held paths, and notices. */
 #include "history/import.h"
 #include "session/config/policy.h"
+#include "session/diff/patch.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -119,6 +120,7 @@ static void describe_landing(struct history *history, const struct repo_import *
 	if (branch) {
 		repo_import_say(import, &history->notices,
 				"a commit puts the work on the branch '%s'", branch_name(branch));
+		history->branch = xstrdup(skip_prefix(branch, BRANCHES));
 		return;
 	}
 	if (!importer->unfinished)
@@ -128,6 +130,49 @@ static void describe_landing(struct history *history, const struct repo_import *
 	describe_absorbed(import, &history->notices);
 	repo_import_say_paths(import, &history->notices, &import->unseen,
 			      "the commits have other content than the diff shows for");
+}
+
+static bool is_in_tree(const struct change *change, const struct delta *entry, enum hash_kind hash)
+{
+	if (!entry || !entry->new.mode)
+		return !change->new.mode;
+	return has_content(&change->new) &&
+	       git_mode(change->new.mode) ==
+		       entry->new.mode &&version_is_blob(&change->new, hash, &entry->new.id);
+}
+
+/* Lists the held changes that an earlier commit has put on the branch. */
+static int find_released(struct history *history, struct error *err)
+{
+	const struct history_import *importer = history->importer;
+	const struct repo_import *import = history_import_top(importer);
+	const char *branch = session_landed_branch(importer->changeset->session);
+	AUTO(strings) held = { 0 };
+	AUTO(deltas) found = { 0 };
+	struct oid tip, tree;
+	int r;
+
+	if (!branch || !history->branch || !streq(branch + strlen(BRANCHES), history->branch))
+		return 0;
+	list_each (change, importer->changes)
+		if (change->class == CHANGE_HELD && !change_is_ignored(change) &&
+		    (has_content(&change->old) || has_content(&change->new)))
+			strings_add(&held, change->path);
+	tip = refs_find(&import->project, branch);
+	if (!held.len || oid_is_null(&tip))
+		return 0;
+	strings_sort(&held);
+	r = tree_of(import->merger.odb, &tip, &tree, err);
+	if (r < 0)
+		return r;
+	r = tree_find(&import->merger, &tree, &held, &found, err);
+	if (r < 0)
+		return r;
+	list_each (path, &held)
+		if (is_in_tree(changes_find(importer->changes, *path), deltas_find(&found, *path),
+			       import->merger.hash))
+			strings_add(&history->released, *path);
+	return 0;
 }
 
 static void describe_loose_files(struct history *history, struct strings *lines)
@@ -215,7 +260,7 @@ int history_describe(struct history *history, struct error *err)
 	strings_sort(&history->held);
 	describe_scan(history);
 	describe_loose_files(history, &history->notices);
-	return 0;
+	return find_released(history, err);
 }
 
 int history_patches(const struct history *history, struct buffer *out, struct error *err)

@@ -16,6 +16,8 @@ static void add_edit(struct tree_edits *edits, const char *path, const struct ve
 {
 	const struct blob none = { 0 };
 
+	if (edits->only && !strings_search(edits->only, path))
+		return;
 	if (has_content(version))
 		*list_push(&edits->files) = change_make(path, &(struct version){ 0 }, version);
 	else if (*path)

@@ -8,8 +8,9 @@
 /* Files to put into a tree, and paths to take out of it, by their paths in the repository. */
 struct tree_edits {
 	struct changes files;
-	struct deltas entries; /* removals, and gitlinks */
-	struct strings paths;  /* for versions to borrow */
+	struct deltas entries;	    /* removals, and gitlinks */
+	struct strings paths;	    /* for versions to borrow */
+	const struct strings *only; /* if set, the sorted paths outside which no edit is added */
 	bool needs_filters; /* a filter that fails is an error, even if git would go on without it
 			     */
 };
@@ -36,6 +37,7 @@ bool change_goes_to_git(const struct history_import *importer, const struct chan
 struct users_edits {
 	const struct repo_import *import;
 	const struct history_import *importer;
+	const struct strings *only;   /* if set, the sorted paths of the only files that count */
 	struct oid committed, edited; /* the trees of the base's HEAD, and of the base's files */
 	struct inventory inventory;   /* what was staged */
 	struct deltas changes;	      /* from `committed` to `edited` */

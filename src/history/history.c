@@ -64,6 +64,8 @@ void history_release(struct history *history)
 	strings_release(&history->report);
 	strings_release(&history->hints);
 	free(history->branch);
+	strings_release(&history->released);
+	deltas_release(&history->added);
 	history_import_free(history->importer);
 	*history = (struct history){ 0 };
 }
@@ -258,8 +260,9 @@ static int read_repo(struct history_import *importer, const struct repo *repo, s
 	bool was_kept_out =
 		strings_contain(session_note(session, NOTE_GIT_OTHER_BRANCH), repo->work_tree);
 	bool may_stash = nested_out || importer->saved_edits.len;
-	bool may_land = (importer->is_commit || importer->changes->len) && !*repo->work_tree &&
-			history_import_may_land(importer);
+	bool may_land =
+		(importer->is_commit || importer->changes->len || session_landed_branch(session)) &&
+		!*repo->work_tree && history_import_may_land(importer);
 	AUTO(deltas) staged = { 0 };
 	struct repo_import *import;
 	int r;
@@ -396,6 +399,13 @@ int history_read_to_land(struct history *history, struct changeset *changeset,
 		return history_describe(history, err);
 	history_release(history);
 	return 0;
+}
+
+int history_read_branch(struct history *history, struct changeset *changeset, struct error *err)
+{
+	if (!changeset->session || !session_may_be_for_branch(changeset->session))
+		return 0;
+	return history_read(history, changeset, NULL, err);
 }
 
 int history_read_worktrees(struct history *history, struct changeset *changeset, struct error *err)

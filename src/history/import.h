@@ -73,8 +73,9 @@ struct repo_import {
 	bool nested_out;	 /* it is a submodule of a repository that has `keeps_out` */
 	bool was_kept_out;	 /* an earlier commit moved the merge base to such a branch */
 	bool to_branch;		 /* `own` is on the branch that gets all work; see land-branch.c */
+	bool joins_own_work;	 /* a sync moves it onto a branch that has its earlier work */
 	bool commits_edits;	 /* the uncommitted edits become a commit on top of the agent's */
-	struct oid edits_commit; /* that commit; null if there are no such edits */
+	struct oid edits_commit; /* that commit, or one of a resolution; or null */
 	struct oid tip;		 /* where the branch is to go; null until it is worked out */
 	struct oid index_tree;	 /* the tree of the next index, if that took a merge */
 	struct update update;
@@ -102,6 +103,7 @@ struct history_import {
 	struct aliases aliases;	    /* the new ids of replayed commits */
 	struct git_queries *queries;
 	struct policy *policy;	/* NULL if no repository was read */
+	bool is_stuck;		/* a commit of the agent's cannot be replayed */
 	bool has_conflict;	/* see struct history */
 	char *problem;		/* why the history cannot be read, or NULL */
 	const char *unfinished; /* an operation such as "a rebase", or NULL */
@@ -164,6 +166,8 @@ void repo_import_describe(const struct repo_import *import, struct strings *line
 
 /* land.c */
 
+/* Whether even a plain commit may put the work on a branch. */
+bool session_may_be_for_branch(const struct session *session);
 /* Whether a commit may have to make git commits. This starts no process. */
 bool history_import_may_land(const struct history_import *importer);
 /* Prepares those git commits. Returns 1, or 0 if the commit turns out to be a plain one. */
@@ -176,16 +180,34 @@ bool repo_import_shares_branch(const struct repo_import *import,
 			       const struct history_import *importer);
 /* Stops if the branch action leaves the new git commits no place. */
 int repo_import_check_landing(const struct repo_import *import, struct error *err);
-/* Moves `tip` to a new commit of the agent's uncommitted edits. Returns 1, or 0 if it has none. */
+/*
+ * Moves `tip` to a new commit of the agent's uncommitted edits: those at the sorted paths `only`,
+ * or all if that is NULL. Returns 1, or 0 if there are none.
+ */
 int repo_import_commit_edits(const struct repo_import *import,
-			     const struct history_import *importer, bool sign, struct oid *tip,
-			     struct error *err);
+			     const struct history_import *importer, const struct strings *only,
+			     const char *message, bool sign, struct oid *tip, struct error *err);
+
+/* resolution.c */
+
+/* Remembers where a sync onto `head` took the agent's lines in place of the project's. */
+void repo_import_note_settled(const struct repo_import *import, const struct strings *settled,
+			      const struct oid *head, struct session *session);
+/* Stops if the commits would land without the resolution of those conflicts. */
+int repo_import_check_resolution(const struct repo_import *import,
+				 const struct history_import *importer, struct error *err);
+/* repo_import_commit_edits() for that resolution. */
+int repo_import_commit_resolution(const struct repo_import *import,
+				  const struct history_import *importer, bool sign, struct oid *tip,
+				  struct error *err);
 
 /* land-branch.c */
 
 /* Makes the import look as if the agent had committed its work, and only that, on `branch`. */
 int repo_import_land_on_branch(struct repo_import *import, const struct history_import *importer,
 			       const char *branch, struct error *err);
+/* Marks as landed the agent's commits that `onto` has under other ids. */
+int repo_import_mark_twins(struct repo_import *import, struct error *err);
 void repo_import_remember_branch(const struct repo_import *import, struct session *session);
 
 /* worktree.c */

@@ -55,9 +55,23 @@ const char *session_landed_branch(const struct session *session)
 	return NULL;
 }
 
-/* An entry counts only while the branch has its tip, so an undo need not remove it. */
-static int find_earlier_line(const struct repo_import *import, const char *branch, struct oid *line,
-			     struct error *err)
+/* Returns 1 if a sync has moved the session onto the branch, since a commit left it at `tip`. */
+static int has_synced_past(const struct repo_import *import, const struct oid *tip,
+			   const struct oid *now, struct error *err)
+{
+	int r = is_ancestor(&import->merger.git, tip, &import->base.head, err);
+
+	if (r <= 0)
+		return r;
+	return is_ancestor(&import->merger.git, &import->base.head, now, err);
+}
+
+/*
+ * An entry counts only while the branch has its tip, so an undo need not remove it. `git` must have
+ * the line's commits.
+ */
+static int find_earlier_line(const struct repo_import *import, const struct git *git,
+			     const char *branch, struct oid *line, struct error *err)
 {
 	const struct session *session = import->source.session;
 	const struct oid now = refs_find(&import->project, branch);
@@ -71,18 +85,37 @@ static int find_earlier_line(const struct repo_import *import, const char *branc
 			continue;
 		*list_push(&ids) = landed.tip;
 		*list_push(&ids) = landed.line;
-		r = keep_present(&import->merger.git, &ids, err);
+		r = keep_present(git, &ids, err);
 		if (r < 0)
 			return r;
 		if (!oids_have(&ids, &landed.tip) || !oids_have(&ids, &landed.line))
 			continue;
 		r = is_ancestor(&import->merger.git, &landed.tip, &now, err);
-		if (r > 0)
-			*line = landed.line;
-		if (r != 0)
+		if (r < 0)
 			return r;
+		if (r == 0)
+			continue;
+		r = has_synced_past(import, &landed.tip, &now, err);
+		if (r == 0)
+			*line = landed.line;
+		return r;
 	}
 	return 0;
+}
+
+int history_find_landed(struct history *history, const char *branch, struct oid *start,
+			struct oid *landed, struct error *err)
+{
+	struct repo_import *import = history_import_top(history->importer);
+	int r;
+
+	*landed = (struct oid){ 0 };
+	if (!import || !branch || oid_is_null(&import->base.head))
+		return 0;
+	*start = import->base.head;
+	r = find_earlier_line(import, &(struct git){ .dir = import->path }, branch, landed, err);
+	import->joins_own_work = !oid_is_null(landed);
+	return r;
 }
 
 /* The line that is being made. */
@@ -113,6 +146,22 @@ static bool take_twin(struct revisions *earlier, const struct revision *commit)
 		}
 	}
 	return false;
+}
+
+int repo_import_mark_twins(struct repo_import *import, struct error *err)
+{
+	AUTO(revisions) gained = { 0 };
+	AUTO(buffer) range = { 0 };
+	int r;
+
+	range_include(&range, &import->onto);
+	range_exclude(&range, &import->base.head);
+	r = revisions_read(&gained, &import->merger.git, &range, err);
+	if (r < 0)
+		return r;
+	list_each (commit, &import->branch_commits)
+		commit->landed |= take_twin(&gained, commit);
+	return 0;
 }
 
 /*
@@ -284,8 +333,11 @@ int repo_import_land_on_branch(struct repo_import *import, const struct history_
 	const struct oid now = refs_find(&import->project, branch);
 	AUTO(line) line = { .import = import, .importer = importer };
 	struct oid start = { 0 };
-	int r = find_earlier_line(import, branch, &start, err);
+	int r = find_earlier_line(import, &import->merger.git, branch, &start, err);
 
+	if (r < 0)
+		return r;
+	r = repo_import_check_resolution(import, importer, err);
 	if (r < 0)
 		return r;
 	line.tip = start;

@@ -3,13 +3,18 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
+bool session_may_be_for_branch(const struct session *session)
+{
+	return session_note(session, NOTE_GIT_FROM)->len || session_landed_branch(session);
+}
+
 bool history_import_may_land(const struct history_import *importer)
 {
 	const struct session *session = importer->changeset->session;
 	const struct landing *landing = &importer->landing;
 
 	return landing->message || landing->branch || landing->on_a_branch ||
-	       session_note(session, NOTE_GIT_FROM)->len || session_landed_branch(session);
+	       session_may_be_for_branch(session);
 }
 
 static bool is_for_worktree(const struct repo_import *import, const char *branch)
@@ -46,10 +51,13 @@ static char *name_new_branch(const struct repo_import *import, const char *sessi
 	return branch;
 }
 
+/* To be at the same commit is not enough, since that may be chance. */
 static bool user_stands_at_start(const struct repo_import *import)
 {
+	const struct strings *from = session_note(import->source.session, NOTE_GIT_FROM);
+
 	return refs_same_branch(&import->base, &import->project) &&
-	       (import->base.branch || oid_equal(&import->base.head, &import->project.head));
+	       (import->base.branch || strings_contain(from, "HEAD"));
 }
 
 char *repo_import_choose_branch(const struct repo_import *import,
@@ -71,12 +79,19 @@ char *repo_import_choose_branch(const struct repo_import *import,
 	return earlier ? xstrdup(earlier) : name_new_branch(import, session->name);
 }
 
-/* A session that has been to the branch before keeps its base, so that its diff stays whole. */
+/*
+ * A session that has been to the branch before keeps its base, so that its diff stays whole, until
+ * its work conflicts with what others have added there.
+ */
 bool repo_import_shares_branch(const struct repo_import *import,
 			       const struct history_import *importer)
 {
-	return import->to_branch && import->branch_action == BRANCH_REPLAY &&
-	       oid_equal(&import->from, &import->base.head) && !importer->landing.on_a_branch;
+	if (!import->to_branch || import->branch_action != BRANCH_REPLAY)
+		return false;
+	if (importer->is_stuck &&
+	    streq(session_landed_branch(import->source.session) ?: "", import->own.branch))
+		return true;
+	return oid_equal(&import->from, &import->base.head) && !importer->landing.on_a_branch;
 }
 
 const char *history_shared_branch(const struct history *history)
@@ -178,11 +193,11 @@ int repo_import_check_landing(const struct repo_import *import, struct error *er
 }
 
 int repo_import_commit_edits(const struct repo_import *import,
-			     const struct history_import *importer, bool sign, struct oid *tip,
-			     struct error *err)
+			     const struct history_import *importer, const struct strings *only,
+			     const char *message, bool sign, struct oid *tip, struct error *err)
 {
 	const struct merger *merger = &import->merger;
-	AUTO(users_edits) users = { 0 };
+	AUTO(users_edits) users = { .only = only };
 	struct oid had, onto, tree;
 	AUTO(oids) parents = { 0 };
 	int r = users_edits_read(&users, import, importer, &(struct revisions){ 0 }, err);
@@ -199,7 +214,7 @@ int repo_import_commit_edits(const struct repo_import *import,
 	if (r < 0 || oid_equal(&tree, &onto))
 		return r;
 	*list_push(&parents) = *tip;
-	r = commit_as_user(merger, &tree, &parents, importer->landing.message, sign, tip, err);
+	r = commit_as_user(merger, &tree, &parents, message, sign, tip, err);
 	return r < 0 ? r : 1;
 }
 

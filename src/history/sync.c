@@ -24,6 +24,7 @@ struct move {
 	struct refs fresh;	 /* the project's, as they were frozen */
 	const char *branch;	 /* where the session is to be; NULL for detached */
 	struct oid tip;
+	struct strings settled; /* the paths where the agent's commits conflicted */
 	/* The script's inputs, and the objects that they need. */
 	struct buffer refs, stashes, entries, range;
 };
@@ -31,6 +32,7 @@ struct move {
 static void move_release(struct move *move)
 {
 	refs_release(&move->fresh);
+	strings_release(&move->settled);
 	buffer_release(&move->refs);
 	buffer_release(&move->stashes);
 	buffer_release(&move->entries);
@@ -87,6 +89,9 @@ static int replay_branch(struct move *move, struct error *err)
 	r = repo_import_set_onto(import, importer, replay.onto, err);
 	if (r < 0)
 		return r;
+	r = import->joins_own_work ? repo_import_mark_twins(import, err) : 0;
+	if (r < 0)
+		return r;
 	replay.in_place = repo_import_is_ahead(import);
 	import->merger.settlement = &settlement;
 	r = replay_run(&replay, &import->own.head, err);
@@ -95,8 +100,9 @@ static int replay_branch(struct move *move, struct error *err)
 		return r;
 	move->tip = replay.tip;
 	aliases_add_line(&importer->aliases, &import->branch_commits);
-	strings_sort(&settlement.paths);
-	list_each (path, &settlement.paths)
+	move->settled = take(&settlement.paths);
+	strings_sort(&move->settled);
+	list_each (path, &move->settled)
 		repo_import_say(
 			import, &move->history->report,
 			"its commits conflict with yours in '%s', and were kept all the same; the resolution is to go on top",
@@ -276,7 +282,7 @@ static int import_objects(const struct move *move, const struct tree *tree, stru
 	return repo_import_copy_lfs(import, importer, dir, err);
 }
 
-static int move_repo(struct move *move, const struct session *session, struct error *err)
+static int move_repo(struct move *move, struct session *session, struct error *err)
 {
 	const struct tree *tree = session_tree(session, repo_tree_name(move->repo));
 	const struct source source = source_of_base(session, move->repo);
@@ -288,6 +294,7 @@ static int move_repo(struct move *move, const struct session *session, struct er
 	r = choose_tip(move, err);
 	if (r < 0)
 		return r;
+	repo_import_note_settled(move->import, &move->settled, &move->fresh.head, session);
 	r = list_inputs(move, err);
 	if (r < 0)
 		return r;
@@ -301,8 +308,8 @@ static int move_repo(struct move *move, const struct session *session, struct er
 			       set_refs_script, err);
 }
 
-static int move_repos(struct history *history, const struct session *session,
-		      const struct layout *fresh, struct error *err)
+static int move_repos(struct history *history, struct session *session, const struct layout *fresh,
+		      struct error *err)
 {
 	list_each (import, &history->importer->repos) {
 		AUTO(move) move = { .history = history, .import = import };

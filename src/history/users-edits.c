@@ -133,7 +133,7 @@ int users_edits_read(struct users_edits *users, const struct repo_import *import
 		     struct error *err)
 {
 	AUTO(strings) paths = { 0 };
-	AUTO(tree_edits) edits = { 0 };
+	AUTO(tree_edits) edits = { .only = users->only };
 	int r;
 
 	users->import = import;
@@ -383,7 +383,7 @@ int users_edits_add_work(const struct users_edits *users, const struct oid *had,
 			 const struct oid *onto, struct oid *result, struct error *err)
 {
 	struct three_trees trees = { .ours = *onto };
-	AUTO(tree_edits) edits = { .needs_filters = true };
+	AUTO(tree_edits) edits = { .only = users->only, .needs_filters = true };
 	int r = add_users_edits(users, had, &trees.base, err);
 
 	if (r < 0)

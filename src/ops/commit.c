@@ -35,7 +35,7 @@ void commit_release(struct commit *commit)
  * The history saves these changes in git, and the session then counts them as committed, so both
  * must find them selected. The planner and the merge base must not, since no file gets them.
  */
-static void select_other_branch(const struct commit *commit, bool selected)
+void commit_select_other_branch(const struct commit *commit, bool selected)
 {
 	list_each (change, &commit->of_other_branch)
 		selection_set(commit->selection,
@@ -80,7 +80,7 @@ int commit_read_history(struct commit *commit, struct error *err)
 	struct changeset *changeset = commit->changeset;
 	int r;
 
-	select_other_branch(commit, true);
+	commit_select_other_branch(commit, true);
 	commit->of_other_branch.len = 0;
 	history_release(&commit->history);
 	if (changeset->session->direct &&
@@ -160,7 +160,7 @@ int commit_plan(struct commit *commit, const struct plan_options *options, struc
 	int r = history_check(&commit->history, commit->allowed, err);
 
 	forget_plans(commit);
-	select_other_branch(commit, false);
+	commit_select_other_branch(commit, false);
 	if (r < 0)
 		return r;
 	r = history_check_onto(&commit->history, changeset, onto, err);
@@ -181,9 +181,9 @@ int commit_plan(struct commit *commit, const struct plan_options *options, struc
 		if (r < 0)
 			return r;
 	}
-	select_other_branch(commit, true);
+	commit_select_other_branch(commit, true);
 	r = sync_check_resolved(changeset, commit->selection, err);
-	select_other_branch(commit, false);
+	commit_select_other_branch(commit, false);
 	return r;
 }
 
@@ -328,7 +328,7 @@ static int write_and_run_journal(struct commit *commit, struct journal *journal,
 
 	if (r < 0)
 		return r;
-	select_other_branch(commit, false);
+	commit_select_other_branch(commit, false);
 	journal->entry.owner = changeset->session->id;
 	journal->entry.ends_session = !commit->stays;
 	for (size_t i = 0; i < changeset->trees.len; i++) {
@@ -357,7 +357,7 @@ static int write_and_run_journal(struct commit *commit, struct journal *journal,
 /* Such a commit would only use up an undo. */
 static bool changes_nothing(const struct commit *commit)
 {
-	select_other_branch(commit, false);
+	commit_select_other_branch(commit, false);
 	list_each (tree, &commit->changeset->trees)
 		if (selection_has_any(commit->selection, &tree->changes))
 			return false;
@@ -376,12 +376,12 @@ static int try_commit(struct commit *commit, const struct plan_options *options,
 	r = commit_check_conflicts(commit, options, err);
 	if (r < 0)
 		return r;
-	select_other_branch(commit, true);
+	commit_select_other_branch(commit, true);
 	commit->stays = why_session_stays(commit);
 	r = commit->check ? commit->check(commit, commit->context, err) : 0;
 	if (r < 0 || changes_nothing(commit))
 		return r;
-	select_other_branch(commit, true);
+	commit_select_other_branch(commit, true);
 	r = journal_begin(&journal, changeset->project, ACTION_COMMIT, changeset->session->name,
 			  err);
 	if (r < 0)

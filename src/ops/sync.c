@@ -94,22 +94,66 @@ static int sync_project_tree(struct plan *plan, struct changeset *changeset,
 	return 0;
 }
 
+static int freeze_at(struct frozen *frozen, const struct from *from, const struct sync *sync,
+		     struct workspace *workspace, struct error *err)
+{
+	int r = freeze_project(frozen, &workspace->project, workspace->repository,
+			       workspace->settings, sync->progress, err);
+
+	if (r < 0)
+		return r;
+	return from_apply(from, frozen, &workspace->project, workspace->repository,
+			  workspace->settings, err);
+}
+
+/*
+ * Makes the commit `landed` the merge base, so that only the work since then is merged with what
+ * others have added to the branch. The files move onto a clean `start` first, or the user's
+ * uncommitted edits would pass for such work.
+ */
+static int advance_to_landed(struct sync *sync, struct workspace *workspace,
+			     const struct oid *start, const struct oid *landed, struct error *err)
+{
+	struct tree *tree = changeset_project_tree(&sync->changeset)->tree;
+	AUTO(frozen) clean = { 0 }, with_work = { 0 };
+	AUTO(plan) plan = { 0 };
+	int r = freeze_at(&clean, &(struct from){ .commit = *start }, sync, workspace, err);
+
+	if (r < 0)
+		return r;
+	r = freeze_at(&with_work, &(struct from){ .commit = *landed }, sync, workspace, err);
+	if (r < 0)
+		return r;
+	r = sync_project_tree(&plan, &sync->changeset, &clean.files, err);
+	if (r < 0)
+		return r;
+	swap(&tree->base, &with_work.files);
+	return changeset_load(&sync->unlanded, sync->changeset.session, workspace->settings, err);
+}
+
 /* A session that started from a ref follows that ref, and not the user's checkout. */
-static int freeze_new_base(struct sync *sync, struct workspace *workspace, struct session *session,
-			   struct error *err)
+static int move_files(struct sync *sync, struct workspace *workspace, struct session *session,
+		      struct error *err)
 {
 	AUTO(from) from = { 0 };
+	struct oid start, landed;
 	int r = from_recall(&from, workspace->repository, session, err);
 
 	if (r < 0)
 		return r;
-	r = freeze_project(&sync->frozen, &workspace->project, workspace->repository,
-			   workspace->settings, sync->progress, err);
+	r = history_find_landed(&sync->history, from.branch, &start, &landed, err);
+	if (r < 0)
+		return r;
+	r = oid_is_null(&landed) ? 0 : advance_to_landed(sync, workspace, &start, &landed, err);
+	if (r < 0)
+		return r;
+	r = freeze_at(&sync->frozen, &from, sync, workspace, err);
 	if (r < 0)
 		return r;
 	from_remember(&from, session);
-	return from_apply(&from, &sync->frozen, &workspace->project, workspace->repository,
-			  workspace->settings, err);
+	return sync_project_tree(&sync->plan,
+				 oid_is_null(&landed) ? &sync->changeset : &sync->unlanded,
+				 &sync->frozen.files, err);
 }
 
 static int move_session(struct sync *sync, struct workspace *workspace, struct session *session,
@@ -136,10 +180,7 @@ static int move_session(struct sync *sync, struct workspace *workspace, struct s
 	r = outside_find_in_git(&in_git, session, workspace->settings, err);
 	if (r < 0)
 		return r;
-	r = freeze_new_base(sync, workspace, session, err);
-	if (r < 0)
-		return r;
-	r = sync_project_tree(&sync->plan, &sync->changeset, &sync->frozen.files, err);
+	r = move_files(sync, workspace, session, err);
 	if (r < 0)
 		return r;
 	r = history_sync(&sync->history, session, &sync->frozen, err);
@@ -176,12 +217,16 @@ void sync_release(struct sync *sync)
 {
 	plan_release(&sync->plan);
 	history_release(&sync->history);
+	changeset_release(&sync->unlanded);
 	changeset_release(&sync->changeset);
 	frozen_release(&sync->frozen);
 }
 
-static const char *why_unresolved(const struct change *change)
+/* Every file is looked at, since the agent may have moved the markers elsewhere. */
+const char *sync_why_unresolved(const struct session *session, const struct change *change)
 {
+	if (!session_note(session, NOTE_UNRESOLVED)->len)
+		return NULL;
 	if (!change->old.mode && has_suffix(change->path, ASIDE_SUFFIX))
 		return "the session's version; move it into place, or remove it";
 	if (S_ISREG(change->new.mode) && text_has_markers(&change->new) > 0 &&
@@ -190,18 +235,17 @@ static const char *why_unresolved(const struct change *change)
 	return NULL;
 }
 
-/* Every file is looked at, since the agent may have moved the markers elsewhere. */
 int sync_check_resolved(const struct changeset *changeset, const struct selection *selection,
 			struct error *err)
 {
-	const char *name = changeset->session->name;
 	AUTO(buffer) list = { 0 };
 
 	if (!session_note(changeset->session, NOTE_UNRESOLVED)->len)
 		return 0;
 	list_each (change, &changeset_project_tree(changeset)->changes) {
-		const char *reason =
-			selection_has(selection, change) ? why_unresolved(change) : NULL;
+		const char *reason = selection_has(selection, change)
+					     ? sync_why_unresolved(changeset->session, change)
+					     : NULL;
 
 		if (reason)
 			buffer_format(&list, "\n  %s  %s", quote(change->path), reason);
@@ -209,6 +253,6 @@ int sync_check_resolved(const struct changeset *changeset, const struct selectio
 	if (!list.len)
 		return 0;
 	stop(err, "conflicts from a sync are not resolved%s", list.data);
-	return hint(err, "resolve them inside, with 'session run -n %s' or 'session open %s'", name,
-		    name);
+	err->code = ERROR_FIX_INSIDE;
+	return hint(err, "resolve them");
 }

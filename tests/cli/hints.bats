@@ -209,7 +209,7 @@ start_running() {
 	run ! session rollback s wrong
 	follow 'session status %s' | grep Checkpoints
 	run -0 session fork s twin
-	same "$(follow 'session run -n %s' <<<'cat a')" 3
+	same "$(follow 'session %s %s' <<<'cat a')" 3
 	run -2 session commit s -- wrong
 	follow 'session status %s' | grep 'A a'
 }
@@ -219,11 +219,10 @@ start_running() {
 	run -1 session commit s
 	follow 'session sync %s'
 	run -1 session commit s
-	follow 'session run -n %s' <<<'grep "<<<" notes'
-	EDITOR=true follow 'session open %s'
+	follow 'session %s %s' <<<'grep "<<<" notes'
 	session rollback s before-sync
 	run -0 session sync s
-	follow 'session run -n %s' <<<'grep "<<<" notes'
+	follow 'session %s %s' <<<'grep "<<<" notes'
 	follow 'session rollback %s %s'
 	session exec s sh -c '! grep "<<<" notes'
 }
@@ -623,7 +622,7 @@ name"'
 	agent s 'git switch -qc side; echo side >notes; git commit -qam side
 		git switch -q main; echo main >notes; git commit -qam main; ! git merge side'
 	run -1 session commit s
-	follow 'session run -n %s' <<<'git merge --abort'
+	follow 'session %s %s' <<<'git merge --abort'
 	session commit s
 }
 
@@ -752,4 +751,57 @@ name"'
 	session run -n s ai -p '!touch two'
 	run -1 session commit s --test 'echo broken; false'
 	follow 'session resume --sync %s' | grep 'history: .*broken'
+}
+
+@test "a conflict in an agent's session" {
+	fake_agent
+	session run -n s ai -p '!sed -i s/5/agent/ notes; git commit -qam agent'
+	sed -i s/5/user/ notes
+	git commit -qam user
+	run -1 session commit s
+	lacks 'applies only'
+	run -0 session sync s
+	says 'between markers'
+	lacks '~session'
+	lacks delet
+	says "'session resume s'"
+	run -1 session commit s
+	says "'session resume s'"
+	run -0 session fork s twin
+	follow 'session %s %s' | grep 'history: !sed'
+}
+
+@test "a run that wrote only ignored files" {
+	echo out/ >.gitignore
+	run -0 agent s 'mkdir out; touch out/a'
+	follow 'session status %s' | grep out/
+	follow 'session commit %s --ignored'
+	ls out/a
+}
+
+@test "a path in place of a session, and a session that was committed" {
+	agent s 'echo more >>notes'
+	run -2 session discard s notes
+	says "paths go after '--'"
+	session commit s
+	run -125 session exec s true
+	says 'it was committed'
+}
+
+@test "hints repeat -C" {
+	cd /
+	run -0 session -C "$PROJECT" run -n s -- touch a .envrc
+	eval "$(printed "session -C $PROJECT diff s")" | grep -F b/a
+	run -0 session -C "$PROJECT" status s
+	eval "$(printed 'session %s --allow %s')"
+	ls "$PROJECT/.envrc"
+}
+
+@test "a review with a comment, at the end of a run, has one hint" {
+	fake_agent
+	screen_start "session run -n s ai '!echo more >>notes'"
+	screen_shows 'keep or discard'
+	screen_keys r Enter r Enter m Enter less Enter q Enter
+	screen_shows 'ended: 0'
+	same "$(screen | grep 'session resume')" "hint: 'session resume s' gives the agent your comment"
 }

@@ -83,10 +83,29 @@ listing='find . -name .git -prune -o ! -name "*.o" ! -path "./node_modules*" ! -
 	two_files
 	sed -i 1s/.*/user/ a
 	from s HEAD 'test "$(git branch --show-current) $(head -1 a)" = "main 1"; sed -i 9s/.*/agent/ a'
-	from t "$(git rev-parse HEAD)" 'echo agent >c'
+	from t main 'echo agent >c'
 	session commit s
 	session commit t
 	same "$(sed -n '1p;9p' a | xargs)|$(git_status)|$(git branch)" 'user agent|_M a ?? c|* main'
+}
+
+@test "to be at the same commit is not to stand there, on a branch or detached" {
+	two_files
+	git update-ref refs/remotes/origin/main HEAD
+	git switch -qc feat
+	from s origin/main 'echo agent >c'
+	user_commits a 1 mine
+	run -0 session sync s
+	lacks 'was begun on'
+	session commit s -m fix
+	same "$(subjects s)|$(subjects)|$(git_status)" 'fix start|mine start|'
+
+	git switch -q --detach main
+	from t origin/main 'echo agent >c'
+	from u HEAD 'echo agent >d'
+	session commit t -m fix
+	session commit u
+	same "$(subjects t)|$(subjects)|$(git_status)" 'fix start|start|?? d'
 }
 
 @test "a tag starts it detached, even while the user is in the middle of a rebase" {

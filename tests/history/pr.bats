@@ -117,6 +117,53 @@ without_forges() {
 	same "$(git -C "$REMOTE" show s:c | xargs) $(git -C "$REMOTE" show s:a | head -1)" 'agent more last bot'
 }
 
+@test "a conflict with a reviewer's commit is resolved by a sync, for the same request" {
+	two_files
+	with_remote
+	mock_forge gh $URL
+	sed -i 9s/.*/user/ a
+	agent s "$(commit_edit b 1 first); echo one >c; sed -i 1s/.*/one/ a"
+	session pr s -m second
+	git clone -qb s "$REMOTE" ../bot
+	for round in 1 2; do
+		(cd ../bot && git pull -q && user_commits b 1 "reviewer$round" && git push -q)
+		agent s "sed -i 1s/.*/agent$round/ b a; echo more >>c"
+		run -1 session pr s -m third
+		says "'session sync s'"
+		run -0 session sync s
+		says '1 conflict is left'
+		agent s "sed -i '/^[<=>]\{7\}/d' b"
+		session pr s -m third
+		same "$(git -C "$REMOTE" show s:b | head -2 | xargs)" "reviewer$round agent$round"
+	done
+	same "$(remote_subjects s)" 'third reviewer2 third reviewer1 second first start'
+	same "$(git -C "$REMOTE" show s:c s:a | xargs)" 'one more more agent2 2 3 4 5 6 7 8 9'
+	same "$(grep -c create "$HOME/gh.log")|$(git_status)" '1|_M a'
+}
+
+@test "what is said of a session with a request is about its branch" {
+	two_files
+	with_remote
+	mock_forge gh $URL
+	agent s 'sed -i 1s/.*/agent/ a; echo agent >.envrc'
+	run -0 session pr s --allow .envrc
+	says 'released by you'
+	lacks 'apply with'
+	user_commits a 1 user
+	run -0 session status s
+	lacks conflict
+	lacks eld
+	agent s 'echo agent >c'
+	run -0 session pr s
+	says $'committed \'s\': 1 added\n'
+	lacks Held
+	run -0 on_terminal 'session pr s' </dev/null
+	lacks HELD
+	agent s 'echo other >.envrc'
+	run -0 session status s
+	says Held
+}
+
 @test "held changes are offered for the same request, and each forge's failure is shown" {
 	two_files
 	with_remote https://code.example/team/project.git

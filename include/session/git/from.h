@@ -15,7 +15,7 @@
 
 /* All zeroes means the user's checkout, which every call accepts. */
 struct from {
-	char *ref; /* the whole name of a branch or a remote branch; NULL for any other commit */
+	char *ref; /* the whole name of a branch or a remote branch, or "HEAD"; otherwise NULL */
 	struct oid commit;
 	char *branch; /* the whole name of the branch that the session is on; NULL if detached */
 };

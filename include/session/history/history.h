@@ -26,6 +26,9 @@
 #include "session/git/object.h"
 #include "session/merge/changeset.h"
 
+/* The code of a stop whose hint names a task, to which the caller adds how to enter the session. */
+#define ERROR_FIX_INSIDE EUCLEAN
+
 struct history_commit {
 	struct oid id;
 	char *author, *subject; /* written by the agent, so quote them */
@@ -64,6 +67,8 @@ struct history {
 	bool has_conflict; /* history_check() has stopped on a conflict that a sync would show */
 	char *branch;	   /* which gets all of the work in place of the checkout; or NULL */
 	bool had_branch;   /* the project has that branch already */
+	struct strings released; /* the held changes that it has as they are, sorted */
+	struct deltas added; /* after history_check(), if `had_branch`: what that branch gains */
 	struct history_import *importer;
 };
 
@@ -99,6 +104,8 @@ int history_import_tip(const struct history *history, struct oid *tip, struct er
 const char *history_shared_branch(const struct history *history);
 /* The whole name of the branch that the session's work was last put on, or NULL. */
 const char *session_landed_branch(const struct session *session);
+/* history_read() for `branch`: it leaves `history` empty if the work cannot be for one. */
+int history_read_branch(struct history *history, struct changeset *changeset, struct error *err);
 /* history_read() for summaries: it leaves `history` empty unless the agent has worktrees. */
 int history_read_worktrees(struct history *history, struct changeset *changeset, struct error *err);
 /* The number of changed files in all of `worktrees`. */
@@ -169,6 +176,14 @@ int history_prepare_sync(struct session *session, struct error *err);
  * branches and index, with whatever cannot be parted from them, unless the new base commits them.
  */
 int history_remove_users_edits(struct history *history, struct error *err);
+
+/*
+ * For `sync` onto `branch` (a whole name, or NULL), after history_read(). If the session has put
+ * work on that branch, `landed` is a commit with just that work, on top of `start`. Otherwise it is
+ * null. history_sync() then leaves out the agent's commits that the branch has.
+ */
+int history_find_landed(struct history *history, const char *branch, struct oid *start,
+			struct oid *landed, struct error *err);
 
 /*
  * For `sync`, after history_read() and freeze_project(). Gives the stopped session a new tree

@@ -60,3 +60,5 @@ size_t commit_conflicts(const struct commit *commit);
 void add_conflict_lines(struct buffer *out, const char *prefix, const struct plan *plan);
 /* The same for all plans of a commit, in a new string. NULL if there is no conflict. */
 char *commit_conflict_lines(const struct commit *commit);
+/* Puts `of_other_branch` into the selection, or takes it out. commit_plan() leaves it out. */
+void commit_select_other_branch(const struct commit *commit, bool selected);

@@ -11,6 +11,7 @@ struct sync {
 	/* The result. */
 	struct frozen frozen; /* the new base, and what was left out of it */
 	struct changeset changeset;
+	struct changeset unlanded; /* what is new since the work that the new base has, if any */
 	struct history history;
 	struct plan plan; /* its conflicts are now markers in the session's files */
 };
@@ -24,6 +25,8 @@ int sync_session(struct sync *sync, struct workspace *workspace, struct session 
 		 struct error *err);
 void sync_release(struct sync *sync);
 
+/* What is left of a sync's conflict in a change of the project, or NULL. */
+const char *sync_why_unresolved(const struct session *session, const struct change *change);
 /* Stops if a selected change still has a conflict that a sync left in it. */
 int sync_check_resolved(const struct changeset *changeset, const struct selection *selection,
 			struct error *err);

@@ -2,8 +2,22 @@
 #include "cli/actions.h"
 #include "cli/command.h"
 #include "cli/view/outside.h"
+#include "cli/view/pathspec.h"
 #include "session/util/notice.h"
 #include "session/util/text.h"
+
+static int blame_paths(struct workspace *workspace, const struct strings *given, struct error *err)
+{
+	list_each (name, given) {
+		AUTO(error) unknown = { 0 };
+		AUTO_FREE char *found = NULL;
+
+		if (workspace->project.path &&
+		    session_resolve(&workspace->project, *name, &found, &unknown) < 0)
+			return blame_path(*name, err);
+	}
+	return error_result(err);
+}
 
 static int discard_whole(struct workspace *workspace, const struct strings *given, bool purge,
 			 struct error *err)
@@ -12,7 +26,7 @@ static int discard_whole(struct workspace *workspace, const struct strings *give
 	int r = discard_begin(&discard, workspace, given, err);
 
 	if (r < 0)
-		return r;
+		return blame_paths(workspace, given, err);
 	list_each (name, &discard.names) {
 		say_what_goes(workspace, *name);
 		r = discard_one(&discard, workspace, *name, err);

@@ -24,6 +24,8 @@ static int execute(struct guest *guest, struct error *err)
 	struct run *run = &guest->run;
 	int r = run_start(run, err);
 
+	if (r == -ENOENT && run->workspace->project.path)
+		return workspace_hint_missing(run->workspace, run->request->name, err);
 	if (r < 0)
 		return r;
 	if (run->request->detached) {

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/view/hint.h"
 #include "session/ops/checkpoint.h"
 #include "session/ops/workspace.h"
 #include "session/util/notice.h"
@@ -14,7 +15,8 @@ static int cmd_fork(struct workspace *workspace, const struct arguments *args, s
 	r = fork_session(&session, name, err);
 	if (r < 0)
 		return r;
-	say("forked '%s'; 'session run -n %s' starts the copy", session.name, name);
+	say("forked '%s'; 'session %s %s' starts the copy", session.name,
+	    command_to_enter(&session, workspace->settings), name);
 	return 0;
 }
 

@@ -2,10 +2,19 @@
 #include "cli/actions.h"
 #include "cli/run-request.h"
 #include "session/util/notice.h"
+#include "session/util/text.h"
+
+static bool has_hinted;
+
+void hint_at_resume_with_comments(const char *name, size_t count)
+{
+	say_hint("'session resume %s' gives the agent your comment%s", name, plural(count));
+	has_hinted = true;
+}
 
 void hint_at_resume(struct workspace *workspace, const char *name)
 {
-	if (isatty(STDERR_FILENO) && resume_has_conversation(workspace, name))
+	if (!has_hinted && isatty(STDERR_FILENO) && resume_has_conversation(workspace, name))
 		say_hint("'session resume %s' continues the conversation", name);
 }
 

@@ -2,6 +2,7 @@
 #include "cli/actions.h"
 #include "cli/command.h"
 #include "cli/term/progress.h"
+#include "cli/view/hint.h"
 #include "cli/view/history.h"
 #include "session/git/branch.h"
 #include "session/ops/checkpoint.h"
@@ -9,6 +10,23 @@
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
+
+static void say_how_left(const struct plan *plan)
+{
+	bool has_markers = false, has_deletion = false;
+
+	list_each (conflict, &plan->conflicts) {
+		has_markers |= conflict->textual;
+		has_deletion |= !conflict->change->new.mode && !conflict->change->renamed;
+	}
+	if (has_markers)
+		say("the lines that conflict are between markers");
+	if (has_deletion)
+		say("what the session deleted and the project changed is back");
+	list_each (edit, &plan->edits)
+		if (!edit->old.mode && has_suffix(edit->path, ASIDE_SUFFIX))
+			say("the session's version is now '%s'", quote(edit->path));
+}
 
 static void say_synced(const struct session *session, const char *was_on, const struct plan *plan)
 {
@@ -27,9 +45,8 @@ static void say_synced(const struct session *session, const char *was_on, const 
 	if (!count)
 		return;
 	add_conflict_lines(&lines, "", plan);
-	say("%zu conflict%s left in it. Text has markers; other files of the session's are named *" ASIDE_SUFFIX
-	    ", and its deletions gave way%s",
-	    count, count == 1 ? " is" : "s are", lines.data);
+	say("%zu conflict%s left in it%s", count, count == 1 ? " is" : "s are", lines.data);
+	say_how_left(plan);
 }
 
 int sync_and_report(struct workspace *workspace, const char *name, bool resumes, struct error *err)
@@ -44,14 +61,16 @@ int sync_and_report(struct workspace *workspace, const char *name, bool resumes,
 	was_on = session_branch(&session);
 	r = sync_session(&sync, workspace, &session, err);
 	if (r < 0)
-		return r;
+		return hint_at_entering(&session, workspace->settings, err);
 	show_omissions(&sync.frozen.project.omissions);
 	say_synced(&session, was_on, &sync.plan);
 	report_history(&sync.history);
 	if (sync.plan.conflicts.len && !resumes)
-		say_hint("'session run -n %s' resumes it; 'session rollback %s " BEFORE_SYNC
-			 "' goes back",
-			 session.name, session.name);
+		say_hint(
+			"resolve that inside, with 'session %s %s'; 'session rollback %s " BEFORE_SYNC
+			"' goes back",
+			command_to_enter(&session, workspace->settings), session.name,
+			session.name);
 	return 0;
 }
 

@@ -65,8 +65,12 @@ static int ask_about_torn(struct questions *questions, struct commit_request *re
 static bool awaits_answer(const struct questions *questions, const struct tree_changes *tree,
 			  const struct change *change, const struct commit_request *request)
 {
-	return change->class == CHANGE_HELD && !selection_has(&questions->selection, change) &&
-	       !change->torn && changeset_matches(tree, change, &request->paths);
+	bool is_on_branch = !request->branch && !request->onto.len && !*tree->prefix &&
+			    strings_search(&questions->history.released, change->path);
+
+	return !is_on_branch && change->class == CHANGE_HELD &&
+	       !selection_has(&questions->selection, change) && !change->torn &&
+	       changeset_matches(tree, change, &request->paths);
 }
 
 static int copy_held(struct questions *questions, const struct commit_request *request,

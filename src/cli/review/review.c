@@ -383,8 +383,7 @@ static void hint_at_comments(const struct review *review, const char *name)
 	if (!review->comments)
 		return;
 	if (session_exists(&review->workspace->project, name))
-		say_hint("'session resume %s' gives the agent your comment%s", name,
-			 plural(review->comments));
+		hint_at_resume_with_comments(name, review->comments);
 	else
 		say("your comments went to the trash with '%s', since you committed all of it",
 		    name);

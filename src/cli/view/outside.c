@@ -1,6 +1,7 @@
 #include "cli/view/outside.h"
 
 #include "cli/term/output.h"
+#include "cli/view/hint.h"
 #include "cli/view/worktree.h"
 #include "session/ops/copy.h"
 #include "session/util/notice.h"
@@ -34,7 +35,7 @@ static void print_rows(const struct outside *outside, const char *name, FILE *ou
 		return;
 	fprintf(out, "  and %zu more", outside->len - PRINTED_ROWS);
 	if (name)
-		fprintf(out, ", which 'session status %s --porcelain' lists", name);
+		print_hint(out, ", which 'session status %s --porcelain' lists", name);
 	fputc('\n', out);
 }
 
@@ -79,8 +80,8 @@ void outside_print(const struct outside *outside, const struct changeset *change
 		return;
 	buffer_add_session_path(&source, name, outside->at->path);
 	target = safe_target(changeset, outside->at);
-	fprintf(out, "%sOutside the project%s (fetch with 'session cp %s %s'):\n",
-		color(out, COLOR_BOLD), color(out, COLOR_RESET), source.data, target);
+	print_hint(out, "%sOutside the project%s (fetch with 'session cp %s %s'):\n",
+		   color(out, COLOR_BOLD), color(out, COLOR_RESET), source.data, target);
 	print_rows(outside, name, out);
 }
 

@@ -1,6 +1,8 @@
 #include "cli/view/report.h"
 
 #include "cli/term/output.h"
+#include "cli/view/hint.h"
+#include "session/ops/sync.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -152,13 +154,53 @@ static int check_tree(struct report *report, struct changeset *changeset, struct
 	return r;
 }
 
+static bool is_released(const struct history *history, const struct tree_changes *tree,
+			const struct change *change)
+{
+	return !*tree->prefix && strings_search(&history->released, change->path);
+}
+
+void report_follow_branch(struct report *report, const struct history *history)
+{
+	list_each (row, report)
+		if (is_released(history, row->tree, row->change))
+			row->class = CHANGE_ORDINARY;
+}
+
+static void flag_unresolved(struct report *report, const struct session *session)
+{
+	list_each (row, report) {
+		const char *reason = row->is_group || *row->tree->prefix
+					     ? NULL
+					     : sync_why_unresolved(session, row->change);
+
+		if (!reason)
+			continue;
+		free(row->conflict);
+		row->conflict = format("not resolved since a sync (%s)", reason);
+		row->merges = false;
+	}
+}
+
 int report_check(struct report *report, struct changeset *changeset, struct error *err)
 {
-	list_each (tree, &changeset->trees)
+	AUTO(history) history = { 0 };
+	int r = history_read_branch(&history, changeset, err);
+
+	if (r < 0)
+		return r;
+	report_follow_branch(report, &history);
+	list_each (tree, &changeset->trees) {
+		/* Work that goes to a branch never meets the checkout. */
+		if (history.branch && tree == changeset_project_tree(changeset))
+			continue;
 		/* The changes of a project that is gone can still be shown. */
 		if (tree->changes.len && access(tree->tree->source, F_OK) == 0 &&
 		    check_tree(report, changeset, tree, err) < 0)
 			return error_result(err);
+	}
+	if (changeset->session)
+		flag_unresolved(report, changeset->session);
 	return 0;
 }
 
@@ -205,9 +247,10 @@ char *summarize_changes(const struct changeset *changeset, const struct history 
 		list_each (change, &tree->changes) {
 			if (change_is_implied(&tree->changes, change))
 				continue;
-			counts[shown_class(change)]++;
-			if (change->class == CHANGE_ORDINARY)
+			if (change->class == CHANGE_ORDINARY || is_released(history, tree, change))
 				tally_add(&tally, change);
+			else
+				counts[shown_class(change)]++;
 		}
 	}
 	tally_describe(&tally, &out);
@@ -313,7 +356,7 @@ static void print_rows(const struct report *report, enum change_class class, boo
 			fprintf(out, "%s%s%s", color(out, COLOR_BOLD), title,
 				color(out, COLOR_RESET));
 			if (command)
-				fprintf(out, " (apply with '%s')", command);
+				print_hint(out, " (apply with '%s')", command);
 			fputs(":\n", out);
 		}
 		row_print(row, out);

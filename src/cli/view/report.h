@@ -46,7 +46,9 @@ enum report_scope {
 void report_build(struct report *report, const struct changeset *changeset,
 		  const struct strings *paths, const struct selection *selection,
 		  enum report_scope scope);
-/* Sets `conflict` and `merges` by a dry run. */
+/* Makes ordinary the held rows that the session's branch has already. */
+void report_follow_branch(struct report *report, const struct history *history);
+/* Does that too, and sets `conflict` and `merges` by a dry run and by what a sync has left. */
 int report_check(struct report *report, struct changeset *changeset, struct error *err);
 /* The row of a change that has one to itself, or NULL. */
 struct row *report_find(const struct report *report, const struct tree_changes *tree,

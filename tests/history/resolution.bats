@@ -1,0 +1,64 @@
+#!/usr/bin/env bats
+# Git commits that a sync kept through a conflict never land without the resolution.
+
+load ../lib/common
+load ../lib/git
+
+keep_both="sed -i '/^[<=>]\\{7\\}/d'"
+
+conflict() {
+	two_files
+	agent s "$(commit_edit a 1 agent); echo unfinished >>b"
+	user_commits a 1 colleague
+	session sync s
+}
+
+@test "an uncommitted resolution becomes a commit of its own, after an undo and a second sync too" {
+	conflict
+	run -0 session status s
+	says 'conflict: not resolved since a sync'
+	agent s "$keep_both a"
+	user_commits a 9 later
+	session sync s
+	session checkpoint s
+	for _ in 1 2; do
+		session commit s
+		same "$(git show HEAD:a | head -2 | xargs)|$(git_status)" 'colleague agent|_M b'
+		same "$(subjects)" 'Resolve the conflicts in a agent later colleague start'
+		sound
+		session undo
+	done
+}
+
+@test "a resolution that takes the project's side lands too, and later edits stay uncommitted" {
+	conflict
+	agent s 'git show HEAD^:a >a'
+	session checkpoint s
+	session commit s
+	same "$(git show HEAD:a | head -1)|$(git_status)" 'colleague|_M b'
+	agent s "sed -i 9s/.*/unfinished/ a; echo new >c; git add c; git commit -qm new"
+	session commit s
+	same "$(git_status)" '_M a _M b'
+}
+
+@test "-m and --branch have the resolution" {
+	conflict
+	agent s "$keep_both a"
+	session fork s t
+	session commit t --branch side
+	session commit s -m rest
+	same "$(git show side:a | head -2 | xargs)|$(git diff side main)" 'colleague agent|'
+}
+
+@test "in a submodule, the commit stops until the resolution is committed" {
+	with_submodule
+	agent s "cd lib; $(commit_edit a 1 agent)"
+	(cd lib && user_commits a 1 colleague)
+	session sync s
+	agent s "$keep_both lib/a"
+	run -1 session commit s
+	says 'lack the resolution'
+	agent s 'git -C lib commit -qam both'
+	session commit s
+	same "$(git -C lib show HEAD:a | head -2 | xargs)" 'colleague agent'
+}
