@@ -235,9 +235,7 @@ These still enter the sandbox:
 - A key that you type into an agent, during that run. Gemini CLI saves such a key in a private,
   encrypted format, so it enters later runs of Gemini CLI too, until *session logout gemini*. A key
   in _~/.gemini/.env_ stays outside.
-- What Claude Code's *apiKeyHelper* prints, if the helper or your _settings.json_ is in the project
-  or under *rw*. A key that is written in the helper's script is hidden, but a script in _~/.claude_
-  is stored with the session, as all files there are.
+- What Claude Code's *apiKeyHelper* prints. Use *env-command* instead.
 - A variable that no profile lists as a *key*, such as a cloud's credentials that you pass with *env*
   or *--mcp*, or *ANTHROPIC_CUSTOM_HEADERS*.
 - A key in the project's own files.

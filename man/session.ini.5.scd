@@ -615,12 +615,6 @@ also covers Codex's *experimental_bearer_token* and secret *http_headers*, and t
 login or of *codex login*. To replace the key of *codex login*, run *session logout codex* first. A
 value of fewer than 8 characters is taken for a dummy, and is passed as it is.
 
-Claude Code's *apiKeyHelper* runs on the host, in your home, once at the start of each run. The
-session's settings get a helper that prints a placeholder, and a script in _~/.claude_ that the
-helper names is hidden. If the key expires during a run, *resume* gets a new one. A helper that an
-agent can change, such as a script in the project or under *rw*, runs inside, and the agent then
-has its key.
-
 If *env* passes such a variable to another command, such as a shell or a test, that command gets the
 placeholder too, and the key works toward the same hosts.
 
@@ -887,10 +881,6 @@ Where the agent's own settings choose its provider. Only the user's files count.
 
 *key* = _MEMBER_...
 	If one of these is set, no login is needed.
-
-*key-command* = _MEMBER_...
-	Shell commands that print a key, such as *apiKeyHelper*. They run on the host, and the session's
-	copy of each prints a placeholder.
 
 *key-name* = _MEMBER_...
 	Members whose value is the name of a variable with a key. That variable counts as a *key*.

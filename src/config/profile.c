@@ -73,7 +73,6 @@ static const struct key settings_keys[] = {
 	{ "env", &word_values, FIELD(own_settings.env), NULL },
 	{ "url", &word_values, FIELD(own_settings.urls), NULL },
 	{ "key", &word_values, FIELD(own_settings.keys), NULL },
-	{ "key-command", &word_values, FIELD(own_settings.key_commands), NULL },
 	{ "key-name", &word_values, FIELD(own_settings.key_names), NULL },
 	{ "secret", &word_values, FIELD(own_settings.secrets), NULL },
 	{ "in-project", &text_value, FIELD(own_settings.in_project), NULL },

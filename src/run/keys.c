@@ -150,9 +150,6 @@ static int add_profile_keys(struct run_keys *keys, const struct provision *provi
 		return r;
 	provider_find_stored(provision, provision->profile, &stored);
 	stored_keys_find_login(provision, &stored);
-	r = stored_keys_fetch(&stored, err);
-	if (r < 0)
-		return r;
 	list_each (found, &stored) {
 		struct kept_key *key = list_push(&keys->kept);
 

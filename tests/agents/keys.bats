@@ -48,13 +48,6 @@ turn_without_key() {
 	turn_without_key placeholder-for-ANTHROPIC_API_KEY "${CLAUDE[@]}"
 }
 
-@test "so does it with a key from its apiKeyHelper" {
-	export CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1
-	put ~/vault "$KEY"
-	put ~/.claude/settings.json '{"apiKeyHelper": "cat ~/vault"}'
-	turn_without_key placeholder-for-apiKeyHelper "${CLAUDE[@]}"
-}
-
 @test "so does Codex, over its websocket" {
 	export CODEX_API_KEY=$KEY
 	put ~/.codex/config.toml analytics.enabled=false features.plugins=false

@@ -157,54 +157,6 @@ saw() {
 	saw "GET api.anthropic.com / $KEY"
 }
 
-@test "a key that the agent would get from a command is fetched outside" {
-	local ask="ANTHROPIC_API_KEY=\$(sh -c \"\$(jq -r .apiKeyHelper ~/.claude/settings.json)\"); $ASK $API/"
-
-	serve
-	unset ANTHROPIC_API_KEY
-	mkdir ~/.claude
-	for helper in "echo \"$KEY\"" "$HOME/.claude/key.sh"; do
-		jq -n --arg helper "$helper" '{apiKeyHelper: $helper, other: 1, cleanupPeriodDays: 1}' >~/.claude/settings.json
-		run -0 claude "$ask; grep -rs '' ~/.claude; true"
-		lacks "$KEY"
-		saw "GET api.anthropic.com / $KEY"
-		run -0 in_session "grep -rs '' ~/.claude; true"
-		lacks "$KEY"
-		program ~/.claude/key.sh "test \"\$PWD\" = ~ && echo $KEY"
-	done
-	session run -n s --profile claude -- sed -i 's/Days": 1/Days": 2/' ~/.claude/settings.json
-	run -0 session run -n s --profile claude --keys inside -- sh -c 'cat ~/.claude/settings.json ~/.claude/key.sh'
-	says "$helper"
-	says "$KEY"
-	session commit s --allow ~/.claude/settings.json
-	same "$(jq -r '.apiKeyHelper, .cleanupPeriodDays' ~/.claude/settings.json)" "$helper"$'\n2'
-
-	put ~/.claude/settings.json '{"apiKeyHelper": "false"}'
-	run -125 claude true
-	says 'cannot get the key from apiKeyHelper'
-	says '--keys inside'
-}
-
-@test "a key's command that an agent can change never runs on the host" {
-	put ~/.claude/settings.json '{"apiKeyHelper": "touch ~/ran; echo made-up-key"}'
-	claude true
-	rm ~/ran
-	claude --rw ~/.claude true
-	mv ~/.claude/settings.json .
-	ln -s "$PWD/settings.json" ~/.claude
-	claude true
-	rm ~/.claude/settings.json
-	program key.sh 'touch ~/ran; echo made-up-key'
-	put ~/.claude/settings.json "{\"apiKeyHelper\": \"$PWD/key.sh\"}"
-	same "$(claude 'jq -r .apiKeyHelper ~/.claude/settings.json')" "$PWD/key.sh"
-	cp key.sh ~
-	put ~/.claude/settings.json '{"apiKeyHelper": "sh key.sh"}'
-	claude --rw ~/key.sh true
-	rm ~/key.sh
-	run -125 claude true
-	[ ! -e ~/ran ]
-}
-
 @test "a key that a login left is kept outside too" {
 	serve
 	unset ANTHROPIC_API_KEY

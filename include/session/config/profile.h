@@ -57,16 +57,15 @@ struct agent_login {
 
 /* The agent's own settings, which may choose its provider. The lists have members (members.h). */
 struct own_settings {
-	struct strings env;	     /* variables that it gives itself */
-	struct strings urls;	     /* base URLs */
-	struct strings keys;	     /* any of these makes a login needless */
-	struct strings key_commands; /* so do these, whose values are commands that print a key */
-	struct strings key_names;    /* their values are the names of variables that hold keys */
-	struct strings secrets;	     /* their values are keys */
-	char *in_project;	 /* a directory of the project that has such files too; or NULL */
-	char *root_only;	 /* a path that the agent ignores unless root owns it; or NULL */
-	char *default_file;	 /* the system-wide file that the agent reads first; or NULL */
-	struct strings defaults; /* "MEMBER=VALUE", for the sandbox's copy of that file */
+	struct strings env;	  /* variables that it gives itself */
+	struct strings urls;	  /* base URLs */
+	struct strings keys;	  /* any of these makes a login needless */
+	struct strings key_names; /* their values are the names of variables that hold keys */
+	struct strings secrets;	  /* their values are keys */
+	char *in_project;	  /* a directory of the project that has such files too; or NULL */
+	char *root_only;	  /* a path that the agent ignores unless root owns it; or NULL */
+	char *default_file;	  /* the system-wide file that the agent reads first; or NULL */
+	struct strings defaults;  /* "MEMBER=VALUE", for the sandbox's copy of that file */
 };
 
 /* Another way to reach a model, such as a cloud or a local server. */

@@ -67,11 +67,11 @@ static int read_key_file(const char *path, struct buffer *value, struct error *e
 	return r < 0 ? fail(err, -r, "cannot read '%s'", quote(path)) : 0;
 }
 
-static int run_key_command(const char *command, const char *dir, struct buffer *value,
+static int run_key_command(const char *command, const char *root, struct buffer *value,
 			   struct error *err)
 {
 	const char *const argv[] = { "/bin/sh", "-c", command, NULL };
-	int status = process_run(&PROCESS(.argv = argv, .cwd = dir), NULL, value, NULL, err);
+	int status = process_run(&PROCESS(.argv = argv, .cwd = root), NULL, value, NULL, err);
 
 	return status > 0 ? refuse(err, EIO, "its command failed with status %d", status) : status;
 }
@@ -87,31 +87,28 @@ static bool is_another_agents(const struct provision *provision, const char *nam
 }
 
 /* Only the first line counts: password managers put notes after it. */
-int fetch_key(const char *file, const char *command, const char *dir, char **key, struct error *err)
+static int set_first_line(struct strings *env, const char *name, const char *text,
+			  struct error *err)
 {
-	AUTO(buffer) text = { 0 };
-	int r = file ? read_key_file(file, &text, err) : run_key_command(command, dir, &text, err);
-	const char *start = skip_prefix(buffer_text(&text), "\xef\xbb\xbf") ?: buffer_text(&text);
-	size_t len = strcspn(start, "\r\n");
+	const char *start = skip_prefix(text, "\xef\xbb\xbf") ?: text;
+	AUTO_FREE char *value = xstrndup(start, strcspn(start, "\r\n"));
 
-	if (r < 0)
-		return r;
-	if (!len)
+	if (!*value)
 		return refuse(err, EINVAL, "the value is empty");
-	*key = xstrndup(start, len);
+	env_set(env, name, value);
 	return 0;
 }
 
 int env_fetch(const struct provision *provision, struct strings *env, const char *name,
 	      const char *file, const char *command, struct error *err)
 {
-	AUTO_FREE char *key = NULL;
-	int r = fetch_key(file, command, provision->workspace->root, &key, err);
+	AUTO(buffer) text = { 0 };
+	int r = file ? read_key_file(file, &text, err)
+		     : run_key_command(command, provision->workspace->root, &text, err);
 
 	if (r < 0)
 		return r;
-	env_set(env, name, key);
-	return 0;
+	return set_first_line(env, name, buffer_text(&text), err);
 }
 
 /* Each entry of the setting `key` is NAME=SOURCE. */

@@ -7,7 +7,6 @@
 #include "session/net/keeper.h"
 #include "session/run/login.h"
 #include "session/store/base.h"
-#include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -37,48 +36,20 @@ void stored_keys_release(struct stored_keys *keys)
 	free(take(keys).at);
 }
 
-static struct stored_key *add_key(struct stored_keys *keys, const char *file, const char *steps,
-				  const char *name, const char *value)
-{
-	char *placeholder = format(PLACEHOLDER_PREFIX "%s-in-%s", steps ?: name, file ?: "login");
-	struct stored_key *key = list_push(keys);
-
-	for (char *at = placeholder; *at; at++)
-		if (!isalnum((unsigned char)*at) && !strchr("_-.", *at))
-			*at = '.';
-	*key = (struct stored_key){ file ? xstrdup(file) : NULL, steps ? xstrdup(steps) : NULL,
-				    xstrdup(name), xstrdup(value), placeholder };
-	return key;
-}
-
 void stored_keys_add(struct stored_keys *keys, const char *file, const char *steps,
 		     const char *name, const char *value)
 {
-	if (value && strlen(value) >= KEY_MIN && !skip_prefix(value, PLACEHOLDER_PREFIX))
-		add_key(keys, file, steps, name, value);
-}
+	char *placeholder;
 
-void stored_keys_add_command(struct stored_keys *keys, const char *file, const char *steps,
-			     const char *name, const char *command)
-{
-	if (!strstr(command, PLACEHOLDER_PREFIX))
-		add_key(keys, file, steps, name, command)->is_command = true;
-}
-
-/* Not in the project, where a command such as "npm run key" would run the project's code. */
-int stored_keys_fetch(struct stored_keys *keys, struct error *err)
-{
-	list_each (key, keys) {
-		AUTO_FREE char *command = take(&key->is_command) ? take(&key->value) : NULL;
-
-		if (command && fetch_key(NULL, command, home_directory(), &key->value, err) < 0) {
-			wrap(err, "%s: cannot get the key from %s", quote(key->file),
-			     quote(key->name));
-			return hint(err,
-				    "with '--keys inside', the agent runs that command itself");
-		}
-	}
-	return 0;
+	if (!value || strlen(value) < KEY_MIN || skip_prefix(value, PLACEHOLDER_PREFIX))
+		return;
+	placeholder = format(PLACEHOLDER_PREFIX "%s-in-%s", steps ?: name, file ?: "login");
+	for (char *at = placeholder; *at; at++)
+		if (!isalnum((unsigned char)*at) && !strchr("_-.", *at))
+			*at = '.';
+	*list_push(keys) =
+		(struct stored_key){ file ? xstrdup(file) : NULL, steps ? xstrdup(steps) : NULL,
+				     xstrdup(name), xstrdup(value), placeholder };
 }
 
 static json_t *load_credential(const struct provision *provision, struct buffer *text)
@@ -148,17 +119,6 @@ static bool set_member(const struct stored_key *key, struct buffer *text, const 
 	return true;
 }
 
-/*
- * Whether to try replace_value(), which keeps the layout of a file that a commit will merge. But a
- * command may be a hook's too, and it may need escapes.
- */
-static bool may_replace_text(const struct stored_key *key, bool outside, const struct buffer *text)
-{
-	const char *first = strstr(buffer_text(text), key->value);
-
-	return !key->is_command || (outside && first && !strstr(first + 1, key->value));
-}
-
 /* Puts in the placeholders of one file's keys, or takes them out. Returns whether that changed it.
  */
 static bool convert(const struct stored_keys *keys, const char *file, bool outside,
@@ -167,15 +127,11 @@ static bool convert(const struct stored_keys *keys, const char *file, bool outsi
 	bool changed = false;
 
 	list_each (key, keys) {
-		AUTO_FREE char *stand_in =
-			format("%s%s", key->is_command ? "echo " : "", key->placeholder);
-		const char *from = outside ? key->value : stand_in;
-		const char *to = outside ? stand_in : key->value;
+		const char *from = outside ? key->value : key->placeholder;
+		const char *to = outside ? key->placeholder : key->value;
 
-		if (!streq(key->file ?: "", file))
-			continue;
-		if ((may_replace_text(key, outside, text) && replace_value(text, from, to)) ||
-		    set_member(key, text, from, to))
+		if (streq(key->file ?: "", file) &&
+		    (replace_value(text, from, to) || set_member(key, text, from, to)))
 			changed = true;
 	}
 	return changed;

@@ -15,7 +15,6 @@ struct stored_key {
 	char *steps; /* to the member there, or NULL */
 	char *name;  /* the variable's, or else the member's */
 	char *value, *placeholder;
-	bool is_command; /* the value prints the key, and a session's copy prints the placeholder */
 };
 
 struct stored_keys {
@@ -26,11 +25,6 @@ void stored_keys_release(struct stored_keys *keys);
 /* Appends one, unless the value is too short to be a key. */
 void stored_keys_add(struct stored_keys *keys, const char *file, const char *steps,
 		     const char *name, const char *value);
-/* The same for a command that prints a key. */
-void stored_keys_add_command(struct stored_keys *keys, const char *file, const char *steps,
-			     const char *name, const char *command);
-/* Runs the commands among them on the host. Each value is then a key. */
-int stored_keys_fetch(struct stored_keys *keys, struct error *err);
 /* Appends those of the shared login of the command's agent. */
 void stored_keys_find_login(const struct provision *provision, struct stored_keys *keys);
 

@@ -35,10 +35,7 @@ void visibility_show(const struct visibility *visibility, const char *path, cons
 /* env.c */
 
 void env_set(struct strings *env, const char *name, const char *value);
-/* Gets the first line of `file`, or if that is NULL, of what `command` prints in `dir`. */
-int fetch_key(const char *file, const char *command, const char *dir, char **key,
-	      struct error *err);
-/* Sets a variable to that. A command runs in the project. */
+/* Sets a variable to the first line of `file`, or if that is NULL, of what `command` prints. */
 int env_fetch(const struct provision *provision, struct strings *env, const char *name,
 	      const char *file, const char *command, struct error *err);
 

@@ -51,51 +51,6 @@ static void add_stored(const struct source *source, const struct strings *member
 	}
 }
 
-static bool runs_only_users_own(const struct provision *provision, const char *command)
-{
-	AUTO(references) named = { .root = provision->workspace->root };
-
-	references_add_command(&named, command, provision->home, "");
-	list_each (file, &named)
-		if (file_type(file->path) == S_IFREG && !is_users_own(provision, file->path))
-			return false;
-	return true;
-}
-
-/* One that an agent can change must not run on the host, so it is left for the agent to run. */
-static void add_commands(const struct source *source, struct stored_keys *keys)
-{
-	list_each (member, &source->profile->own_settings.key_commands) {
-		AUTO_FREE char *file = member_file(*member);
-		AUTO_FREE char *path = path_join(source->profile->state.path ?: "", file);
-		json_auto_t *found = json_object();
-		const char *steps;
-		json_t *value;
-
-		source_find(source, *member, found);
-		json_object_foreach(found, steps, value)
-		{
-			const char *command = json_string_value(value) ?: "";
-
-			if (*command && is_users_own(source->provision, path) &&
-			    runs_only_users_own(source->provision, command))
-				stored_keys_add_command(keys, file, steps, last_step(steps),
-							command);
-		}
-	}
-}
-
-void provider_find_commands(const struct provision *provision, const struct profile *profile,
-			    struct stored_keys *keys)
-{
-	AUTO(source) source = { 0 };
-
-	if (!profile->own_settings.key_commands.len)
-		return;
-	source = source_open_users(provision, profile);
-	add_commands(&source, keys);
-}
-
 void provider_find_stored(const struct provision *provision, const struct profile *profile,
 			  struct stored_keys *keys)
 {
@@ -106,7 +61,6 @@ void provider_find_stored(const struct provision *provision, const struct profil
 	source_find_strings(&source, &profile->own_settings.key_names, &names);
 	add_stored(&source, &profile->own_settings.env, &names, keys);
 	add_stored(&source, &profile->own_settings.secrets, NULL, keys);
-	add_commands(&source, keys);
 }
 
 /* A malformed URL is left for the agent to report. */

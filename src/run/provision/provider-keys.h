@@ -9,9 +9,6 @@ void provider_key_variables(const struct profile *profile, struct strings *names
 /* Appends the keys in the host's settings of an agent. */
 void provider_find_stored(const struct provision *provision, const struct profile *profile,
 			  struct stored_keys *keys);
-/* The same, but only those that are commands. */
-void provider_find_commands(const struct provision *provision, const struct profile *profile,
-			    struct stored_keys *keys);
 /*
  * Fills in the scope and header of a key, which is the variable `name` or the member at `steps`. A
  * key that the agent's settings name beside a URL is for that URL alone. Any other is for the

@@ -178,7 +178,6 @@ void provider_resolve(struct provision *provision)
 			strings_add(&profile->named_keys, *name);
 	strings_extend(&profile->keys, &profile->named_keys);
 	source_find_strings(&source, &own->keys, &keys);
-	source_find_strings(&source, &own->key_commands, &keys);
 	profile->needs_no_login = keys.len || has_any(&source, &profile->keys);
 	list_each (provider, &profile->providers)
 		if (source_chooses(&source, provider))

@@ -5,7 +5,6 @@
  */
 #include "run/provision/parts.h"
 
-#include "run/provision/provider-keys.h"
 #include "session/config/scrub.h"
 #include "session/config/secret.h"
 #include "session/util/text.h"
@@ -135,41 +134,6 @@ static void cover_tree(const struct visibility *visibility, const struct agent *
 	}
 }
 
-/*
- * A script that prints the agent's key often has that key in it, and lies among the settings. What
- * the script loads stays, since a hook may need that too.
- */
-static void hide_key_script(const struct visibility *visibility, const struct agent *agent,
-			    const char *command)
-{
-	const struct provision *provision = visibility->provision;
-	AUTO_FREE char *state = realpath(agent->profile->state.path, NULL);
-	AUTO(references) named = { .root = provision->workspace->root };
-
-	references_add_command(&named, command, provision->home, "");
-	list_each (file, &named) {
-		const char *name = path_name(file->path);
-		AUTO_FREE char *inside = sandbox_path(visibility, file->path);
-
-		if (state && path_within(file->path, state) && strstr(command, name) &&
-		    file_type(file->path) == S_IFREG && !matches_any(name, settings_files))
-			mounts_add(visibility->mounts, MOUNT_HIDE, inside, NULL,
-				   "it prints an agent's key");
-	}
-}
-
-static void hide_key_scripts(const struct visibility *visibility, const struct agent *agent)
-{
-	const struct provision *provision = visibility->provision;
-	AUTO(stored_keys) commands = { 0 };
-
-	if (agent->profile != provision->profile ||
-	    keys_stay_outside(provision->workspace->settings))
-		provider_find_commands(provision, agent->profile, &commands);
-	list_each (command, &commands)
-		hide_key_script(visibility, agent, command->value);
-}
-
 void agents_cover_secrets(const struct visibility *visibility, struct project *project)
 {
 	list_each (agent, &visibility->provision->agents) {
@@ -180,7 +144,6 @@ void agents_cover_secrets(const struct visibility *visibility, struct project *p
 		AUTO(view) view = { 0 };
 		AUTO_FD int source = -1;
 
-		hide_key_scripts(visibility, agent);
 		if (agent->profile == visibility->provision->profile || !tree ||
 		    tree->kind != TREE_STATE)
 			continue;
