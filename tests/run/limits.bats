@@ -149,6 +149,8 @@ os.fork(); os.fork(); time.sleep(0.5)"' --memory 100M
 
 @test "an allocation that would fill a disk fails at once, and takes nothing" {
 	mkdir ~/small
+	unshare -rm sh -c 'mount -t tmpfs small ~/small && setfattr -n user.probe ~/small' ||
+		skip 'before Linux 6.6, a tmpfs cannot hold the store'
 	cat >~/scene <<-'EOF'
 		mount -t tmpfs -o size=40M small ~/small
 		XDG_STATE_HOME=~/small exec unshare --map-user=1000 --map-group=1000 session run --net none -- sh -c '
