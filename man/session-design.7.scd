@@ -147,6 +147,10 @@ A sync replaces the frozen files, which alone show which lines are the user's. S
 _src/history/sync-edits.c_ first makes that merge for each of the agent's branches, and settles its
 conflicts in favour of the user's *HEAD*.
 
+A sync onto a branch that has the session's earlier work first makes that work the merge base, so
+only newer work meets what others have added there. Git commits that a sync kept through a conflict
+land with one more that has the resolution (_src/history/resolution.c_).
+
 For *--branch*, _src/history/land-branch.c_ builds a series of such git commits in a scratch object
 store. The last has the changes that *diff* shows. The import then goes on as if the agent had made
 that series on the branch, so held paths, signing, the journal and *undo* need no special case. The

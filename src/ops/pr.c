@@ -3,6 +3,7 @@
 
 #include "session/git/confined.h"
 #include "session/git/revisions.h"
+#include "session/history/history.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -118,6 +119,8 @@ int pr_begin(struct pr *pr, const struct workspace *workspace, const struct sess
 	if (r < 0)
 		return r;
 	pr->start = refs.head;
+	pr->began_on_branch =
+		refs.branch && streq(refs.branch, session_landed_branch(session) ?: "");
 	find_base(pr, from->len > 1 ? from->at[1] : refs.branch ?: "");
 	if (base) {
 		free(pr->base);
@@ -171,10 +174,15 @@ bool pr_catch_up(const struct pr *pr, const char *branch)
 static int read_commits(struct pr *pr, const char *ref, struct error *err)
 {
 	AUTO(buffer) range = { 0 }, count = { 0 };
+	AUTO_FREE char *tip = tip_of(pr, ref);
 	int r;
 
 	buffer_format(&range, "%s\n", ref);
-	range_exclude(&range, &pr->start);
+	/* With nothing new since a sync onto the branch, its last commit stands for the work. */
+	if (pr->began_on_branch && skip_prefix(tip, pr->start.hex))
+		buffer_format(&range, "^%s^\n", pr->start.hex);
+	else
+		range_exclude(&range, &pr->start);
 	r = git_run(&pr->git, GIT_IO(.input = &range, .output = &pr->messages), err, "log",
 		    "--stdin", "--ignore-missing", "--no-show-signature", "--reverse",
 		    "--no-merges", "-z", "--encoding=UTF-8", "--format=%B");

@@ -139,6 +139,9 @@ without_forges() {
 	same "$(remote_subjects s)" 'third reviewer2 third reviewer1 second first start'
 	same "$(git -C "$REMOTE" show s:c s:a | xargs)" 'one more more agent2 2 3 4 5 6 7 8 9'
 	same "$(grep -c create "$HOME/gh.log")|$(git_status)" '1|_M a'
+	session sync s
+	run -0 session pr s
+	says 'is up to date'
 }
 
 @test "what is said of a session with a request is about its branch" {

@@ -22,8 +22,9 @@ struct pr {
 	struct git git;
 	struct gitconfig config; /* read by pr_begin(), and again by pr_prepare() */
 	struct strings remotes;
-	struct oid start; /* the commit that the session is based on */
-	char *base;	  /* the remote's branch that is to get the work; NULL for its default */
+	struct oid start;     /* the commit that the session is based on */
+	bool began_on_branch; /* that commit is of the branch which has got its work */
+	char *base; /* the remote's branch that is to get the work; NULL for its default */
 	char *base_remote;
 
 	/* After pr_prepare() and pr_push(). */
