@@ -89,7 +89,7 @@ dpkg_install() {
 	agent s 'sudo make -s install; sudo /usr/local/lib/tool/static; cd /usr/bin
 		echo more | sudo tee -a tsort; sudo chmod 700 ptx; sudo ln fold folded
 		sudo mv fmt formatted; sudo rm pr; sudo mv /usr/share/base-files /usr/share/moved
-		sudo useradd -m guest; sudo -u guest sh -c "touch ~/file /srv/file"'
+		sudo useradd -m guest; sudo -u guest sh -c "touch ~/file /usr/local/file"'
 	same "$(agent s 'cd /usr/bin; tail -c 5 tsort; stat -c %a ptx; stat -c %h fold
 		sudo stat -c %u tac; ls fmt formatted pr /usr/share/moved/motd 2>/dev/null || true' | xargs)" \
 		'more 700 2 1 /usr/share/moved/motd formatted'
