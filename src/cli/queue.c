@@ -7,7 +7,6 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-#include <limits.h>
 #include <signal.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
@@ -109,13 +108,13 @@ static pid_t start_test(const struct merge_test *test, int log, struct error *er
 {
 	const struct workspace *workspace = test->workspace;
 	AUTO_FD int null = open("/dev/null", O_RDONLY | O_CLOEXEC);
-	char program[PATH_MAX] = "";
+	AUTO_FREE char *program = own_program();
 	const char *argv[] = { program,	  "-C", workspace->root,	   "exec", test->name, "--",
 			       "/bin/sh", "-c", workspace->settings->test, NULL };
 	pid_t parent = getpid(), pid;
 	sigset_t mask, all;
 
-	if (null < 0 || readlink("/proc/self/exe", program, sizeof(program) - 1) < 0)
+	if (null < 0 || !program)
 		return fail(err, errno, "cannot start the test");
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, &mask);

@@ -3,17 +3,15 @@
 #include "session/util/process.h"
 #include "session/util/text.h"
 
-#include <limits.h>
-
 static void describe_event(const struct settings *settings, const struct hook_event *event,
 			   struct strings *env)
 {
-	char program[PATH_MAX] = "";
+	AUTO_FREE char *program = own_program();
 
 	strings_adopt(env, format("SESSION_HOOK=%s", hook_name(event->hook)));
 	strings_adopt(env, format("SESSION_HOOK_NAME=%s", event->session));
 	strings_adopt(env, format("SESSION_HOOK_PROJECT=%s", settings->root));
-	if (readlink("/proc/self/exe", program, sizeof(program) - 1) > 0)
+	if (program)
 		strings_adopt(env, format("SESSION_HOOK_PROGRAM=%s", program));
 	if (event->hook == HOOK_POST_RUN)
 		strings_adopt(env, format("SESSION_HOOK_STATUS=%d", event->status));

@@ -77,7 +77,7 @@ void mounts_add_fsmonitor(struct mounts *mounts, const struct session *session)
 	const struct strings *note = session_note(session, NOTE_GIT_FSMONITOR);
 	const struct tree *project = session_tree(session, "project");
 	const struct tree *git = session_tree(session, "git");
-	AUTO_FREE char *self = note->len ? realpath("/proc/self/exe", NULL) : NULL;
+	AUTO_FREE char *self = note->len ? own_program() : NULL;
 
 	if (!self || !project || !git)
 		return;

@@ -155,6 +155,11 @@ void close_other_fds(const int *keep, size_t count)
 	}
 }
 
+char *own_program(void)
+{
+	return realpath("/proc/self/exe", NULL);
+}
+
 static const char *absolute_variable(const char *name)
 {
 	const char *value = getenv(name);

@@ -41,6 +41,8 @@ void forget_arguments_and_environment(const char *title);
 void raise_file_limit(void);
 void restore_file_limit(void);
 
+/* The path of this program. NULL if the file is gone, as after an upgrade. */
+char *own_program(void);
 /* $HOME, which must be absolute. NULL if it is not. */
 const char *home_directory(void);
 /* `name` under the directory in an XDG variable, or under its default below $HOME; or NULL. */

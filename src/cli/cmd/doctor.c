@@ -1,13 +1,14 @@
 #include "session/run/doctor.h"
 #include "cli/command.h"
 #include "cli/term/output.h"
+#include "session/util/process.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
 /* The AppArmor profile that we install covers only the usual paths of this program. */
 static int print_profile(struct error *err)
 {
-	AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
+	AUTO_FREE char *program = own_program();
 
 	if (!program)
 		return fail(err, errno, "cannot find this program's path");

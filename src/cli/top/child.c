@@ -20,7 +20,7 @@ static pid_t start(const char *project, const char *const *words, struct process
 	static char *program;
 	AUTO(strings) argv = { 0 };
 
-	program = program ?: realpath("/proc/self/exe", NULL);
+	program = program ?: own_program();
 	if (!program)
 		return fail(err, errno, "cannot find the program 'session'");
 	strings_add(&argv, program);

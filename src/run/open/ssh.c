@@ -155,7 +155,7 @@ static int write_settings(const struct session *session, const char *host, int d
 			  const char *path, struct error *err)
 {
 	const struct passwd *user = getpwuid(geteuid());
-	AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
+	AUTO_FREE char *program = own_program();
 	AUTO(buffer) key = { 0 }, known = { 0 }, plain = { 0 }, config = { 0 };
 	int r;
 

@@ -4,6 +4,7 @@
 #include "session/sandbox/channel.h"
 #include "session/sandbox/writable-system.h"
 #include "session/util/local.h"
+#include "session/util/process.h"
 
 /* Two, since a directory with a mount below it, such as a GPU driver's program, takes none. */
 int sudo_add_links(int layer)
@@ -24,7 +25,7 @@ int sudo_add_links(int layer)
 
 int sudo_offer(struct rootfs *rootfs, struct error *err)
 {
-	AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
+	AUTO_FREE char *self = own_program();
 	AUTO_FD int dir = mountpoint_open(rootfs, SUDO_DIR, S_IFDIR);
 	AUTO(mounts) programs = { 0 };
 	AUTO(strings) mountpoints = { 0 };
