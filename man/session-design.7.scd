@@ -143,6 +143,9 @@ One three-way merge of git trees separates the agent's work from the user's unco
 (_src/history/users-edits.c_). Its base is the user's files at the freeze. One side is the user's
 *HEAD*, and the other is a git commit of the agent's, or the session's files.
 
+Git passes over a path that it does not allow, without an error. So _src/history/work.c_ checks the
+finished tree against the session's changes, and stops the commit if one is missing.
+
 A sync replaces the frozen files, which alone show which lines are the user's. So
 _src/history/sync-edits.c_ first makes that merge for each of the agent's branches, and settles its
 conflicts in favour of the user's *HEAD*.

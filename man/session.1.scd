@@ -808,6 +808,11 @@ back. They are made only in the project's own repository: *-m* leaves a submodul
 uncommitted, and *--branch* refuses them. With paths, as in *session commit fix -m docs -- man*, the
 git commit has only those, and the agent must have made no git commit.
 
+The git commit of the agent's files has what *git add -A* would give in the session. So a submodule
+that the agent removed leaves git, and so does a file that it untracked and ignored. If the work goes
+to a branch, the edits to such a file stay in the session. A path that git does not allow, such as a
+symlink named _.gitmodules_, stops the commit. So does a submodule that the agent moved.
+
 Your clean filters apply, and one that fails stops the commit. A filter whose program is a file of
 the project never runs on the host, so it counts as failing.
 
@@ -872,7 +877,8 @@ as _app.c.bak_, is left out too, if the agent committed it and later removed it.
 the agent wrote into any other file count as its work.
 
 If the agent changed a line that you had edited, or one next to it, or a file that you had not yet
-added to git, your edit and its work cannot be separated. *-m* and *--branch* then list the files
+added to git, your edit and its work cannot be separated. The same holds if it put something in the
+place of a file that you had deleted. *-m* and *--branch* then list the files
 and change nothing. Commit your edits with git, run *session sync*, and commit again.
 *run --from HEAD* starts a session without your edits in the first place.
 

@@ -153,6 +153,16 @@ bool git_skips(struct git_queries *queries, const char *path)
 	return side_skips(&queries->base, path) || side_skips(&queries->own, path);
 }
 
+bool git_leaves_out(struct git_queries *queries, const char *path)
+{
+	const struct index *index;
+
+	if (!checkout_ignores(&queries->own, path, false))
+		return false;
+	index = checkout_tracking(&queries->own, path, false).index;
+	return index && index->size && !git_skips(queries, path);
+}
+
 /* An index that has the file's status knows its id, even where filters stand between the two. */
 static int find_blob(const struct tracking *tracking, enum hash_kind hash,
 		     const struct version *version, struct oid *oid)

@@ -1,5 +1,5 @@
 /* What a review must show of a history: its commits, its held paths, and notices. */
-#include "history/import.h"
+#include "history/edits.h"
 #include "session/config/policy.h"
 #include "session/diff/patch.h"
 #include "session/util/quote.h"
@@ -96,6 +96,11 @@ static void find_held(struct history *history, const struct repo_import *import)
 		if (!revision->landed)
 			find_held_in(history, import, changes, &revision->deltas);
 	}
+	/* The commit that -m is to make has these, and no changed file asks for their approval. */
+	list_each (delta, &import->tracking)
+		if (import->commits_edits && !changes_find(changes, delta->path) &&
+		    delta_is_held(history->importer, changes, delta->path, delta))
+			strings_add(&history->held, delta->path);
 	/* A stash or a side branch replaces no file, so it cannot throw away the user's work. */
 	list_each (revision, &import->other_commits)
 		find_held_in(history, import, &(struct changes){ 0 }, &revision->deltas);
@@ -156,7 +161,7 @@ static int find_released(struct history *history, struct error *err)
 		return 0;
 	list_each (change, importer->changes)
 		if (change->class == CHANGE_HELD && !change_is_ignored(change) &&
-		    (has_content(&change->old) || has_content(&change->new)))
+		    change_has_content(change))
 			strings_add(&held, change->path);
 	tip = refs_find(&import->project, branch);
 	if (!held.len || oid_is_null(&tip))
@@ -202,8 +207,10 @@ static void describe_loose_files(struct history *history, struct strings *lines)
 
 void describe_left_behind(struct history *history)
 {
-	list_each (import, &history->importer->repos)
+	list_each (import, &history->importer->repos) {
 		describe_worktree_leftovers(history, import, &history->report);
+		describe_untracked(history, import, &history->report);
+	}
 	describe_loose_files(history, &history->report);
 }
 

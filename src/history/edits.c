@@ -40,10 +40,15 @@ int tree_edits_add_base(struct tree_edits *edits, const struct repo_import *impo
 	return 0;
 }
 
+bool change_has_content(const struct change *change)
+{
+	return has_content(&change->old) || has_content(&change->new);
+}
+
 bool change_goes_to_git(const struct history_import *importer, const struct change *change)
 {
 	return selection_has(importer->selection, change) && !change_is_ignored(change) &&
-	       (has_content(&change->old) || has_content(&change->new));
+	       change_has_content(change);
 }
 
 int tree_edits_add_session(struct tree_edits *edits, const struct repo_import *import,
@@ -58,9 +63,10 @@ int tree_edits_add_session(struct tree_edits *edits, const struct repo_import *i
 				 change->amended ?: &change->new);
 	list_each (delta, &import->net) {
 		AUTO_FREE char *path = path_join(work_tree, delta->path);
+		const struct change *change = changes_find(importer->changes, path);
 		int r;
 
-		if (delta_is_gitlink(delta) || changes_find(importer->changes, path))
+		if (delta_is_gitlink(delta) || (change && change_has_content(change)))
 			continue;
 		r = tree_edits_add_base(edits, import, importer, delta->path, err);
 		if (r < 0)

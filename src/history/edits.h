@@ -28,6 +28,8 @@ int tree_edits_add_session(struct tree_edits *edits, const struct repo_import *i
 /* `tree` with the edits, as `git add` would store them. */
 int tree_edits_write(struct tree_edits *edits, const struct repo_import *import,
 		     const struct oid *tree, struct oid *result, struct error *err);
+/* Whether it has a file or a symlink on either side. */
+bool change_has_content(const struct change *change);
 /* Whether a git commit of the session's files gets this change. */
 bool change_goes_to_git(const struct history_import *importer, const struct change *change);
 
@@ -62,9 +64,35 @@ int users_edits_spare(struct users_edits *users, const struct oid *commit, struc
  */
 int users_edits_remove_from_commits(const struct users_edits *users, struct revisions *commits,
 				    struct error *err);
+/* The tree `had` with all of the user's edits. */
+int users_edits_add(const struct users_edits *users, const struct oid *had, struct oid *result,
+		    struct error *err);
+/* Merges the trees, and takes a conflict to be one with the user's edits. */
+int users_edits_merge(const struct users_edits *users, struct three_trees trees, struct oid *result,
+		      struct error *err);
+/* Says that the work cannot be parted from the user's edits to these paths. */
+int users_edits_stop(const struct users_edits *users, const struct strings *paths,
+		     struct error *err);
+
+/* tracking.c; all of it is for the project's own repository */
+
+/* Empties `staged`, and keeps in `tracking` the entries that may outlast `git add -A`.
+ */
+void repo_import_reduce_staged(struct repo_import *import, const struct history_import *importer);
+/* Names the edits that neither the checkout nor a git commit gets, and sets `leaves_work`. */
+void describe_untracked(struct history *history, const struct repo_import *import,
+			struct strings *lines);
+/* Whether `git add -A` in the session would leave out what a tree has at `path`. */
+bool entry_is_untracked(const struct users_edits *users, const char *path, mode_t mode);
+/* Takes such entries out of a tree of the session's files, and gives it the index's modes. */
+int tree_follow_tracking(const struct users_edits *users, struct oid *tree, struct error *err);
+
+/* work.c */
+
 /*
  * The tree `onto` with all that the session's files have beyond the tree `had` and the user's
- * edits. Stops if that cannot be parted from the user's edits.
+ * edits. If the tree `line` is not NULL, the paths of unselected changes are as it has them. Stops
+ * if the work cannot be parted from the user's edits, or if the result lacks a selected change.
  */
-int users_edits_add_work(const struct users_edits *users, const struct oid *had,
-			 const struct oid *onto, struct oid *result, struct error *err);
+int tree_with_work(const struct users_edits *users, const struct oid *had, const struct oid *onto,
+		   const struct oid *line, struct oid *result, struct error *err);

@@ -61,6 +61,7 @@ struct repo_import {
 
 	struct deltas staged;	    /* what the agent has staged on top of its HEAD */
 	struct strings staged_held; /* the paths in `staged` that need approval */
+	struct deltas tracking;	    /* the part of `staged` that a new git commit may get */
 	struct deltas staging;	    /* the part of `staged` that goes into the user's index */
 
 	/* The newest stash that an earlier commit of the session made, or null; and its edits. */

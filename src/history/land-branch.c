@@ -250,25 +250,6 @@ static int begin_line(struct line *line, struct error *err)
 	return r;
 }
 
-/* A change that is held, ignored or not asked for leaves its path as the line has it. */
-static int keep_unselected(const struct line *line, const struct oid *before, struct oid *tree,
-			   struct error *err)
-{
-	const struct merger *merger = &line->import->merger;
-	AUTO(deltas) changes = { 0 }, reverts = { 0 };
-	int r = diff_trees(merger->odb, before, tree, &changes, err);
-
-	if (r < 0)
-		return r;
-	list_each (delta, &changes) {
-		const struct change *change = changes_find(line->importer->changes, delta->path);
-
-		if (change && !change_goes_to_git(line->importer, change))
-			deltas_add(&reverts, delta->path, delta->new, delta->old);
-	}
-	return tree_edit(merger, tree, &reverts, tree, err);
-}
-
 static int finish_line(struct line *line, struct error *err)
 {
 	const struct merger *merger = &line->import->merger;
@@ -277,14 +258,11 @@ static int finish_line(struct line *line, struct error *err)
 		format("Add the work of session %s", line->importer->changeset->session->name);
 	AUTO(oids) parents = { 0 };
 	struct oid before, tree;
-	int r = users_edits_add_work(&line->users, head, head, &tree, err);
+	int r = tree_of(merger->odb, &line->tip, &before, err);
 
 	if (r < 0)
 		return r;
-	r = tree_of(merger->odb, &line->tip, &before, err);
-	if (r < 0)
-		return r;
-	r = keep_unselected(line, &before, &tree, err);
+	r = tree_with_work(&line->users, head, head, &before, &tree, err);
 	if (r < 0 || (oid_equal(&before, &tree) && !line->merged.len))
 		return r;
 	*list_push(&parents) = line->tip;

@@ -210,7 +210,7 @@ int repo_import_commit_edits(const struct repo_import *import,
 	r = tree_of(merger->odb, tip, &onto, err);
 	if (r < 0)
 		return r;
-	r = users_edits_add_work(&users, &had, &onto, &tree, err);
+	r = tree_with_work(&users, &had, &onto, NULL, &tree, err);
 	if (r < 0 || oid_equal(&tree, &onto))
 		return r;
 	*list_push(&parents) = *tip;
@@ -265,8 +265,7 @@ int history_import_land(struct history *history, struct error *err)
 		return stop(
 			err,
 			"the session has git commits, so a part of its files cannot be made one");
-	/* What the agent has staged is in its files too, or else was in no diff. */
-	deltas_release(&import->staged);
+	repo_import_reduce_staged(import, importer);
 	r = branch ? check_branch(import, importer, branch, err) : 0;
 	if (r < 0)
 		return r;

@@ -27,6 +27,7 @@ void repo_import_release(struct repo_import *import)
 	strings_release(&import->unseen);
 	deltas_release(&import->staged);
 	deltas_release(&import->staging);
+	deltas_release(&import->tracking);
 	deltas_release(&import->stashed);
 	strings_release(&import->staged_held);
 	list_each (worktree, &import->worktrees) {

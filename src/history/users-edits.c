@@ -101,8 +101,11 @@ static bool is_unedited(const struct users_edits *users, const struct delta *com
 	struct version file;
 	struct oid id;
 
-	return committed && view_find(merger->files, committed->path, &file) == 0 &&
-	       has_content(&file) &&
+	if (!committed || view_find(merger->files, committed->path, &file) < 0)
+		return false;
+	if (delta_is_gitlink(committed))
+		return S_ISDIR(file.mode);
+	return has_content(&file) &&
 	       git_mode(file.mode) ==
 		       committed->new.mode &&git_base_blob(
 			       users->importer->queries, committed->path, merger->hash, &id) == 0 &&
@@ -188,20 +191,27 @@ static int merge(const struct users_edits *users, struct three_trees trees, stru
 	return trees_merge(&merger, &trees, result, conflicts, err);
 }
 
-static int merge_or_stop(const struct users_edits *users, struct three_trees trees,
-			 struct oid *result, struct error *err)
+int users_edits_stop(const struct users_edits *users, const struct strings *paths,
+		     struct error *err)
+{
+	AUTO(buffer) list = { 0 };
+
+	add_paths(&list, "", paths);
+	stop(err, "the session's work cannot be parted from your own edits to%s", list.data);
+	return hint(err,
+		    "commit those with git; 'session sync %s' then puts the session's work on top",
+		    users->importer->changeset->session->name);
+}
+
+int users_edits_merge(const struct users_edits *users, struct three_trees trees, struct oid *result,
+		      struct error *err)
 {
 	AUTO(strings) conflicts = { 0 };
-	AUTO(buffer) paths = { 0 };
 	int r = merge(users, trees, result, &conflicts, err);
 
 	if (r < 0 || !conflicts.len)
 		return r;
-	add_paths(&paths, "", &conflicts);
-	stop(err, "the session's work cannot be parted from your own edits to%s", paths.data);
-	return hint(err,
-		    "commit those with git; 'session sync %s' then puts the session's work on top",
-		    users->importer->changeset->session->name);
+	return users_edits_stop(users, &conflicts, err);
 }
 
 /*
@@ -270,14 +280,14 @@ int users_edits_remove(const struct users_edits *users, const struct oid *tree, 
 	r = tree_edit(merger, &trees.theirs, &users->copies, &trees.theirs, err);
 	if (r < 0)
 		return r;
-	r = merge_or_stop(users, trees, &trees.theirs, err);
+	r = users_edits_merge(users, trees, &trees.theirs, err);
 	if (r < 0)
 		return r;
 	trees.base = users->committed;
 	r = tree_edit(merger, &trees.base, &partial, &trees.base, err);
 	if (r < 0)
 		return r;
-	r = merge_or_stop(users, trees, result, err);
+	r = users_edits_merge(users, trees, result, err);
 	if (r < 0)
 		return r;
 	return restore_spared(users, tree, result, err);
@@ -357,11 +367,11 @@ int users_edits_remove_from_commits(const struct users_edits *users, struct revi
 }
 
 /*
- * The tree `had` with all of the user's edits. The two conflict if the agent has committed the
- * user's edits and changed them further. The files that it committed then count as having them.
+ * The two conflict if the agent has committed the user's edits and changed them further. The files
+ * that it committed then count as having them.
  */
-static int add_users_edits(const struct users_edits *users, const struct oid *had,
-			   struct oid *result, struct error *err)
+int users_edits_add(const struct users_edits *users, const struct oid *had, struct oid *result,
+		    struct error *err)
 {
 	const struct merger *merger = &users->import->merger;
 	struct three_trees trees = { users->committed, *had, users->edited };
@@ -376,23 +386,5 @@ static int add_users_edits(const struct users_edits *users, const struct oid *ha
 	r = tree_edit(merger, &trees.theirs, &reverts, &trees.theirs, err);
 	if (r < 0)
 		return r;
-	return merge_or_stop(users, trees, result, err);
-}
-
-int users_edits_add_work(const struct users_edits *users, const struct oid *had,
-			 const struct oid *onto, struct oid *result, struct error *err)
-{
-	struct three_trees trees = { .ours = *onto };
-	AUTO(tree_edits) edits = { .only = users->only, .needs_filters = true };
-	int r = add_users_edits(users, had, &trees.base, err);
-
-	if (r < 0)
-		return r;
-	r = tree_edits_add_session(&edits, users->import, users->importer, err);
-	if (r < 0)
-		return r;
-	r = tree_edits_write(&edits, users->import, &trees.base, &trees.theirs, err);
-	if (r < 0)
-		return r;
-	return merge_or_stop(users, trees, result, err);
+	return users_edits_merge(users, trees, result, err);
 }

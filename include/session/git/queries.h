@@ -32,6 +32,9 @@ bool git_ignores(struct git_queries *queries, const char *path, bool is_dir, siz
 /* Whether an index says that git is not to look for this file: it is hidden, or sparse. */
 bool git_skips(struct git_queries *queries, const char *path);
 
+/* Whether the session ignores a file and its index, if readable, lacks it. The base has no say. */
+bool git_leaves_out(struct git_queries *queries, const char *path);
+
 /*
  * 1 if a change throws away work that the user had not committed, else 0, or -errno. That is to
  * delete an untracked, dirty or staged file, or to put one back to what the index or HEAD has.
