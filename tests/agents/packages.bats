@@ -87,6 +87,8 @@ setup() {
 			words+=("\$word")
 			[[ \$word != -- && \${words[*]} != 'exec s' ]] || words+=(sudo)
 		done
+		# A session that has used sudo counts as changed, so --rm says that it is in the trash.
+		[[ \$* != *' --rm '* ]] || exec 2> >(grep -v '^session: discarded' >&2)
 		exec '$(type -ap session | tail -n 1)' "\${words[@]}"
 	END
 	chmod +x ../bin/session
