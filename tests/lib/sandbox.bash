@@ -28,6 +28,10 @@ ends_with() {
 	same "$status" "$1"
 }
 
+need_nesting() {
+	[ "$(stat -fc %T /usr)" != overlayfs ] || skip '/usr is an overlay, and those stack only two deep'
+}
+
 no_sessions() {
 	[ -z "$(find "$STORE"/projects/*/sessions -mindepth 1 -maxdepth 1)" ]
 }

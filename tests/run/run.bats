@@ -210,7 +210,7 @@ load ../lib/sandbox
 }
 
 @test "session runs inside a session" {
-	[ "$(stat -fc %T /usr)" != overlayfs ] || skip '/usr is an overlay, and those stack only two deep'
+	need_nesting
 	echo outer >file
 	run -0 inside 'session run --net none --commit -- sh -c "echo inner >>file" 2>/dev/null; cat file' \
 		--ro "$(command -v session)"

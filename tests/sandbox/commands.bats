@@ -149,6 +149,7 @@ sub \$ true 'two words' ''
 }
 
 @test "inside another sandbox the log says that it sees nothing, and deny-program is refused" {
+	need_nesting
 	run -0 inside 'mkdir ~/inner && cd ~/inner && session run --net none -n s -- env true &&
 		session log s --commands && echo "deny-program = id" >.session.ini &&
 		! session run --net none -n s -- id'
