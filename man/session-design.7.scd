@@ -912,70 +912,71 @@ divided by that of *session*, so below 1 the peer is faster.
 
 ```
                             time  after  MB  peer                time ratio
-start, 100                  14.1     11   4  the script           7.6   0.5
-  100                       14.1     11   4  bubblewrap, same    20.3   1.4
-  5,000                     20.0     11   4  sandbox-runtime      393    20
+start, 100                   9.6     11   4  the script           7.0   0.7
+  100                        9.6     11   4  bubblewrap, same    18.2   1.9
+  5,000                     15.2     11   4  sandbox-runtime      339    22
 
-further session, 5,000      22.0     12   4  git worktree add     353    16
-  100,000                    142     11  12                     9,249    65
---from, 5,000               30.6     11   4                       334    11
-  100,000                    150     11  12                     7,772    52
---count 10, 5,000            139    170   4  ten times that     3,344    24
-  100,000                    257    179  12                    77,720   303
-first session, modules     4,009     34  22  and cp -a          4,300   1.1
+first session, 100          19.4     12   5  git worktree add    13.5   0.7
+  5,000                      125     14   6                       323   2.6
+  100,000                  5,754     28  40                     7,567   1.3
+  linux                    5,370     32  37                     7,139   1.3
+  modules                  2,020     15  22  and cp -a          3,457   1.7
+further session, 5,000      16.2     12   4  git worktree add     315    19
+  100,000                     93     11  12                     9,102    98
+--from, 5,000               22.7     11   5                       315    14
+  100,000                     99     11  12                    10,123   102
+--count 10, 5,000             95    159   4  ten times that     3,150    33
+  100,000                    184    180  12                   101,225   551
 
-diff, 10 of 5,000            4.5      0   4  git diff            12.7   2.8
-  1,000 of 5,000              85      0   5                       230   2.7
-commit, 10 of 5,000         20.0    3.3   4  git add, commit,      71   3.6
-  1,000 of 5,000             195     22   5    and merge          934   4.8
-  1,000 of 5,000             195     22   5  rsync -a             401   2.1
-commit -m, 10 of 5,000       202     24   7  the same with git     75   0.4
-  --branch                   206     24   7                        51   0.2
-  --test true                404     65   7                        75   0.2
-pr, 10 of 5,000              307     34   8                        96   0.3
-undo, 10 of 5,000            8.2    3.4   3
+status, 10 of 100,000        3.9      0  12  git status           177    46
+diff, 10 of 5,000            3.8      0   4  git diff             9.4   2.5
+  1,000 of 5,000              50      0   5                       194   3.9
+  20,000 of 100,000          994      0  32                     3,597   3.6
+commit, 10 of 5,000         18.4    3.0   4  git add, commit,      61   3.3
+  1,000 of 5,000             169     19   6    and merge          851   5.0
+  20,000 of 100,000        3,546    374  38                    16,299   4.6
+  1,000 of 5,000             169     19   6  rsync -a             350   2.1
+commit -m, 10 of 5,000       101     14   6  the same with git     62   0.6
+  --branch                    99     14   6                        41   0.4
+  --test true                172     39   7                        66   0.4
+pr, 10 of 5,000              158     22   8                        77   0.5
+undo, 10 of 5,000            9.4    3.2   3
+discard, 10 of 5,000         2.1    2.6   3  git worktree remove  876   413
+  20,000 of 100,000           50    234   3                    14,449   291
+exit, 1 GB unflushed        41.7     14   5  a quiet disk        12.7   0.3
 
-first git status, 5,000     10.9             outside a session   16.4   1.5
-  100,000                    108                                  264   2.4
-  linux                      130                                  258   2.0
-later git status, 5,000      7.9                                 16.0   2.0
-  100,000                     51                                  277   5.4
-  linux                       58                                  262   4.5
-rg, linux                  1,320                                1,064   0.8
-  linux                    1,320             a bare overlay     1,299   1.0
+first git status, 5,000     10.9             outside a session   16.8   1.5
+  100,000                     92                                  182   2.0
+  linux                      106                                  175   1.6
+later git status, 5,000      8.3                                 14.1   1.7
+  100,000                     45                                  179   4.0
+  linux                       50                                  175   3.5
+make -j2                  38,612                               37,746  0.98
+npm ci                     2,988                                2,540  0.85
+a turn of Claude Code        537                                  481  0.90
+resume, and a turn           438                                  426  0.97
+rg, linux                    660                                  532  0.81
+git grep, linux              718                                  527  0.73
+20,000 renames               335                                  233  0.69
+a turn of Claude Code        537             the script           510  0.95
+rg, linux                    660                                  642  0.97
+git grep, linux              718                                  652  0.91
+20,000 renames               335                                  328  0.98
 
-list, 100 sessions          14.6      0   5  an empty list        1.3
-a refresh of top            14.0
-a key echoed by attach      0.14             a bare terminal     0.05
-the first sudo of all        727    792   5
-a session's first sudo      33.6     34   4  a start without     19.1
-a later sudo                 3.9    0.4   3
+list, 100 sessions          12.3      0   5  an empty list        1.2
+a refresh of top            11.2
+a key echoed by attach      0.18             a bare terminal     0.09
+checkpoint, 10 of 5,000      3.3    1.1   3
+fork                         3.9    1.2   3
+sync                        20.0    1.6   5
+exec, running                4.9    1.1   4
+the first sudo of all        493    805   5
+a session's first sudo      24.0     30   4  a start without      9.5
+a later sudo                 3.4    0.4   3
 ```
 
-The remaining tables were timed with version 0.1.0, on a faster machine: 2 cores of an AMD EPYC, with
-Linux 7.3.
-
-```
-                            time  after  MB  peer                time ratio
-first session, 100          16.2     11   5  git worktree add    12.6   0.8
-  5,000                      109     12   6                       238   2.2
-  100,000                  3,041     50  37                     4,662   1.5
-  linux                    3,118     33  36                     5,441   1.7
-status, 10 of 100,000        3.3      0  12  git status           130    39
-diff, 20,000 of 100,000      598      0  31  git diff           2,951   4.9
-commit, 20,000 of 100,000  1,726     99  37  add, commit, merge 8,439   4.9
-discard, 10 of 5,000         1.6    0.9   3  git worktree remove  510   320
-  20,000 of 100,000          2.0     63   3                     9,296 4,700
-make -j2                   9,174             outside a session  9,364   1.0
-npm ci                     1,583                                1,427   0.9
-exit, 1 GB unflushed        11.7     12   4  a quiet disk        11.4   1.0
-checkpoint, 10 of 5,000      3.2    1.0   3
-fork                         3.4    1.2   4
-sync                        15.3    1.5   6
-exec, running                4.0    0.8   4
-```
-
-Time and memory grow with the number of files. In this table, each file has a line or two:
+Time and memory grow with the number of files. In this table, each file has a line or two. The table
+and the gateway's figures were timed with version 0.1.0, on 2 cores of an AMD EPYC with Linux 7.3.
 
 ```
                              10,000       100,000      1,000,000
@@ -984,19 +985,28 @@ further session            16    4 MB     79  12 MB     835   90 MB
 status, all deleted        86   12 MB    924  90 MB  12,122  878 MB
 ```
 
-The command log takes init about 0.15 ms for each program. That is 1% of a build of small C files,
-and less with larger ones. The watchdog of an idle session takes 0.01% of a processor.
-
 The gateway adds 0.7 ms to a start and 0.1 ms to a connection, and moves 1.6 GB/s each way.
 
-The keeper adds 0.2 ms to a request on an open connection, as the mean of 500. It adds about 3 ms to
-a start, most of it for making its CA, and 67 ms to the first request.
+The command log takes init about 0.15 ms for each program. It makes a build of *session* itself 2.4%
+slower, and one of a few small C files 3 to 4% slower. The watchdog of an idle session takes 0.01% of
+a processor.
+
+The keeper adds 0.25 ms to a request on an open connection, as the mean of 500. It adds 2 to 3 ms to
+a start. All but 1 ms of that goes to loading GnuTLS and making the CA, while init is busy too. A
+first request with *curl*(1) takes 52 ms longer. Most of that is in the client, which then reads the
+system's whole bundle of certificates in place of the benchmark's single one.
+
+A start has two halves of about equal length, which run side by side: init mounts the system, and the
+supervisor gathers the user's set-up. So to shorten one half alone gains little. A trial build
+without most of _/etc_, the profiles, the toolchains, the dotfiles and *sudo* took 7.6 ms, where the
+script took 6.6.
 
 A further session spends its time on one *stat*(2) for each file, spread over the processors. A
 first session of a very small project is slower than a worktree, because most of its time goes to
 starting the sandbox. *rg* is slower inside a session because overlayfs does a second lookup and
-permission check for each file. *commit -m* and *pr* spend their time on starting git, about 35
-times.
+permission check for each file, as it does for the script. A turn of Claude Code, against a mock
+API in the project of 5,000 files, also pays for the start and the summary at the end. *commit -m*
+and *pr* spend their time on starting git, 15 and 28 times.
 
 # SEE ALSO
 

@@ -84,8 +84,8 @@ The agent cannot alter the command log (sandbox/commands.bats)
 	port and a plain path, or holds something shaped like a key.
 
 A session that root starts is confined too (root/confinement.bats)
-	The agent cannot write to _/proc/sys_, or read the host's files that only root may read. In such a session, a
-	nested sandbox cannot mount its own _/proc_.
+	The agent cannot write to _/proc/sys_, or read the host's files that only root may read. In
+	such a session, a nested sandbox cannot mount its own _/proc_.
 
 ## Secrets
 

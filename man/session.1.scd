@@ -176,7 +176,8 @@ agent's next prompt: *session resume fix -- now add a test*.
 
 The agent keeps its own options, but does not get its first prompt again. It does get the comments
 from your last *review*, and any failure from the merge queue. A command that is no known agent is
-simply run again. A shell from a bare *session run -n fix* does not count as the command. See *[resume]* in *session.ini*(5).
+simply run again. A shell from a bare *session run -n fix* does not count as the command.
+See *[resume]* in *session.ini*(5).
 
 An interactive agent comes back interactive, and for it *-d* implies *-t*, so that you can *attach*
 later. A _headless_ agent, such as *claude -p*, comes back headless, and is told to continue if you
