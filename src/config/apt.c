@@ -34,11 +34,6 @@ static const char mirror_tags[] = "priority:* type:* arch:* codename:* component
 static const char dpkg_options[] =
 	"path-exclude path-include force-* no-force-* refuse-* no-debsig no-pager no-triggers log";
 
-static bool consists_of(const char *text, const char *set)
-{
-	return !text[strspn(text, set)];
-}
-
 static struct strings split(const char *text, const char *separators)
 {
 	AUTO_FREE char *copy = xstrdup(text);

@@ -104,7 +104,7 @@ bool matches_any(const char *text, const char *patterns)
 	return false;
 }
 
-static bool consists_of(const char *text, const char *set)
+bool consists_of(const char *text, const char *set)
 {
 	return !text[strspn(text, set)];
 }

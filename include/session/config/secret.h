@@ -48,3 +48,5 @@ bool add_mirror(const char *text, struct buffer *out);
 
 /* Whether text matches one of these fnmatch(3) patterns, which spaces separate. Case is ignored. */
 bool matches_any(const char *text, const char *patterns);
+/* Whether each character of the text is in the set. */
+bool consists_of(const char *text, const char *set);

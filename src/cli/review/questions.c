@@ -2,6 +2,7 @@
 
 #include "cli/term/prompt.h"
 #include "cli/view/patch.h"
+#include "cli/view/report.h"
 #include "session/git/repository.h"
 #include "session/merge/named.h"
 #include "session/util/quote.h"
@@ -65,10 +66,10 @@ static int ask_about_torn(struct questions *questions, struct commit_request *re
 static bool awaits_answer(const struct questions *questions, const struct tree_changes *tree,
 			  const struct change *change, const struct commit_request *request)
 {
-	bool is_on_branch = !request->branch && !request->onto.len && !*tree->prefix &&
-			    strings_search(&questions->history.released, change->path);
+	bool was_answered = !request->branch && !request->onto.len &&
+			    is_on_branch(&questions->history, tree, change);
 
-	return !is_on_branch && change->class == CHANGE_HELD &&
+	return !was_answered && change->class == CHANGE_HELD &&
 	       !selection_has(&questions->selection, change) && !change->torn &&
 	       changeset_matches(tree, change, &request->paths);
 }

@@ -154,8 +154,8 @@ static int check_tree(struct report *report, struct changeset *changeset, struct
 	return r;
 }
 
-static bool is_released(const struct history *history, const struct tree_changes *tree,
-			const struct change *change)
+bool is_on_branch(const struct history *history, const struct tree_changes *tree,
+		  const struct change *change)
 {
 	return !*tree->prefix && strings_search(&history->released, change->path);
 }
@@ -163,7 +163,7 @@ static bool is_released(const struct history *history, const struct tree_changes
 void report_follow_branch(struct report *report, const struct history *history)
 {
 	list_each (row, report)
-		if (is_released(history, row->tree, row->change))
+		if (is_on_branch(history, row->tree, row->change))
 			row->class = CHANGE_ORDINARY;
 }
 
@@ -247,7 +247,7 @@ char *summarize_changes(const struct changeset *changeset, const struct history 
 		list_each (change, &tree->changes) {
 			if (change_is_implied(&tree->changes, change))
 				continue;
-			if (change->class == CHANGE_ORDINARY || is_released(history, tree, change))
+			if (change->class == CHANGE_ORDINARY || is_on_branch(history, tree, change))
 				tally_add(&tally, change);
 			else
 				counts[shown_class(change)]++;

@@ -46,6 +46,9 @@ enum report_scope {
 void report_build(struct report *report, const struct changeset *changeset,
 		  const struct strings *paths, const struct selection *selection,
 		  enum report_scope scope);
+/* Whether an earlier commit has put this held change on the session's branch. */
+bool is_on_branch(const struct history *history, const struct tree_changes *tree,
+		  const struct change *change);
 /* Makes ordinary the held rows that the session's branch has already. */
 void report_follow_branch(struct report *report, const struct history *history);
 /* Does that too, and sets `conflict` and `merges` by a dry run and by what a sync has left. */
