@@ -19,6 +19,9 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
+/* The usual limit. */
+#define DESCRIPTORS_RESERVED 1024
+
 struct init {
 	struct service service;
 	const struct sandbox_options *options;
@@ -55,6 +58,13 @@ static int detach(struct init *init, struct error *err)
 		*list_push(&kept) = mount->prepared;
 	close_other_fds(kept.at, kept.len);
 	free(kept.at);
+	return 0;
+}
+
+/* Once a process has threads, each growth of its table of descriptors waits about 10 ms for RCU. */
+static int reserve_descriptors(UNUSED struct init *init, UNUSED struct error *err)
+{
+	close(fcntl(STDIN_FILENO, F_DUPFD, DESCRIPTORS_RESERVED - 1));
 	return 0;
 }
 
@@ -250,6 +260,7 @@ static int start_seccomp_notify(struct init *init, struct error *err)
 static int (*const stages[])(struct init *init, struct error *err) = {
 	/* While the supervisor freezes the project: */
 	detach,
+	reserve_descriptors,
 	map_user,
 	erase_secrets,
 	volunteer,
