@@ -241,7 +241,7 @@ mode, a connection whose first bytes ask for an unlisted name is reset.
 agent --TLS--> keeper --TLS--> server     the gateway provides both sockets
 ```
 
-A run that has keys forks the _keeper_ right after the gateway, and sends it the keys over
+A run that has keys forks the _keeper_ while init mounts, and sends it the keys over
 _keeper.socket_ just before the command starts. *exec* and *ssh* send their keys too, and start the
 keeper if there is none. The keeper ends when the gateway does.
 
@@ -249,8 +249,14 @@ The gateway passes the agent's socket to the keeper if the connection is for a k
 libmicrohttpd parses the requests, on a thread for each connection. _src/net/keeper/rewrite.c_ checks
 each one and puts the key in, and libcurl sends it anew, so the server never sees the agent's own
 framing. libcurl gets its connections from the gateway, which applies the policy and the proxy, and
-logs them. GnuTLS makes the CA while the sandbox is built. The HTTP libraries are loaded after the
-start, while the agent is loading too.
+logs them.
+
+A start does not wait for the keeper's libraries or its CA. The run takes a lease on the two files of
+certificates that the sandbox trusts, and the keeper inherits it. A program that opens one then waits
+in the kernel, which tells the keeper. The keeper makes the CA with GnuTLS, appends it and ends the
+lease. If nothing asks for 20 ms, it does that anyway, and loads the HTTP libraries too. Until then,
+an *open*(2) with *O_NONBLOCK* fails with *EAGAIN*. A guest takes no lease, and waits for the CA. So
+does a run where the kernel gives no leases.
 
 _src/run/keys.c_ decides which keys a command has. An agent's settings file with a key is left out of
 the freeze, and a copy with placeholders is put on top, in a layer of its own. Placeholders depend only
@@ -653,7 +659,7 @@ _src/run/spec.c_.
   creates those that are missing. *session_lock_run*() takes the run lock and saves the session. The
   project lock is released.
 . *run_spec_add_network*() works out the network policy, and *network_start*() forks the gateway. If
-  the run has keys, *keys_begin*() forks the keeper.
+  the run has keys, *keys_find*() forks the keeper.
 . *run_spec_add_contents*() lists the mounts and the environment. It records with *missing_add*()
   whatever it leaves out of the user's set-up, and adds the files that tell the agents so.
   *sandbox_build*() sends the mounts to init, which mounts them, changes its root, drops its

@@ -1,4 +1,4 @@
-#include "fs/content.h"
+#include "session/fs/content.h"
 
 #include "session/util/io.h"
 

@@ -1,7 +1,7 @@
 #include "fs/freeze-file.h"
 
-#include "fs/content.h"
 #include "fs/scan.h"
+#include "session/fs/content.h"
 #include "session/fs/racy.h"
 #include "session/fs/version.h"
 #include "session/util/text.h"

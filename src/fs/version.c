@@ -1,6 +1,6 @@
 #include "session/fs/version.h"
 
-#include "fs/content.h"
+#include "session/fs/content.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
 

@@ -1,10 +1,9 @@
 #include "run/certificates.h"
 
 #include "run/provision/parts.h"
+#include "session/fs/content.h"
 #include "session/sandbox/control.h"
 #include "session/util/text.h"
-
-#include <sys/sendfile.h>
 
 #define PEM_LIMIT ((size_t)4 << 20)
 /* In the session's directory, and the start of the files' paths in the sandbox. */
@@ -16,11 +15,10 @@
 /* Node adds a file to its own roots, and would take 30 ms to read the whole bundle. */
 enum {
 	BUNDLE,
-	EXTRA,
-	FILES
+	EXTRA
 };
 
-static const char *const file_names[FILES] = { "ca-bundle.pem", "ca-extra.pem" };
+static const char *const file_names[TRUST_FILES] = { "ca-bundle.pem", "ca-extra.pem" };
 
 static const char *const system_bundles[] = {
 	"/etc/ssl/certs/ca-certificates.crt",
@@ -50,11 +48,14 @@ static char *system_bundle(void)
 	return real;
 }
 
-/* Takes only the certificates, since a file may have a private key too. */
-static void add_certificates(const char *text, struct buffer *pem)
+/* Takes only certificates, since a file may have a private key too, and none that is in `known`. */
+static void add_certificates(const char *text, const char *known, struct buffer *pem)
 {
+	size_t known_len = strlen(known);
+
 	for (const char *end; (text = strstr(text, BEGIN)) && (end = strstr(text, END)); text = end)
-		buffer_format(pem, "%.*s" END "\n", (int)(end - text), text);
+		if (!memmem(known, known_len, text, end - text))
+			buffer_format(pem, "%.*s" END "\n", (int)(end - text), text);
 }
 
 void certificates_find_roots(const struct provision *provision, struct buffer *pem)
@@ -70,23 +71,29 @@ void certificates_find_roots(const struct provision *provision, struct buffer *p
 
 		if (real && !streq(real, system ?: "") &&
 		    read_file(AT_FDCWD, real, PEM_LIMIT, &text) == 0)
-			add_certificates(buffer_text(&text), pem);
+			add_certificates(buffer_text(&text), "", pem);
 	}
 }
 
-/* Writes the file as it is before the keeper's CA is added. */
-static int start_file(int dir, const char *path, int file)
+/* Opens a new file for appending. The system's bundle may lack its last line break. */
+static int create_with_roots(int dir, const char *path, int file)
 {
 	AUTO_FREE char *system = file == BUNDLE ? system_bundle() : NULL;
-	AUTO_FD int fd = tree_open(dir, path, O_WRONLY | O_CREAT | O_EXCL);
+	AUTO_FD int fd = tree_open(dir, path, O_RDWR | O_CREAT | O_EXCL);
 	AUTO_FD int roots = system ? open(system, O_RDONLY | O_CLOEXEC) : -1;
-	ssize_t sent = 0;
+	struct stat st;
+	int r;
 
 	if (fd < 0)
 		return fd;
-	while (roots >= 0 && (sent = sendfile(fd, roots, NULL, PEM_LIMIT)) > 0)
-		continue;
-	return or_errno(sent);
+	if (roots < 0 || fstat(roots, &st) < 0)
+		return take_fd(&fd);
+	r = content_copy(roots, &st, fd);
+	if (r == 0)
+		r = or_errno(fcntl(fd, F_SETFL, O_APPEND));
+	if (r == 0)
+		r = write_all(fd, "\n", 1);
+	return r < 0 ? r : take_fd(&fd);
 }
 
 /* A bind may not show a part of the store, but a view may. */
@@ -104,12 +111,12 @@ int certificates_add_mounts(const struct session *session, struct mounts *mounts
 	AUTO_FREE char *system = system_bundle();
 	AUTO_FD int dir = open_or_make_dir(session->dir, DIRECTORY);
 
-	for (int file = 0; file < FILES; file++) {
+	for (int file = 0; file < TRUST_FILES; file++) {
 		AUTO_FREE char *target = format(MOUNTED "%s", file_names[file]);
-		int r = dir < 0 ? dir : start_file(dir, file_names[file], file);
+		AUTO_FD int fd = dir < 0 ? dir : create_with_roots(dir, file_names[file], file);
 
-		if (r < 0)
-			return fail(err, -r, "cannot write the sandbox's certificates");
+		if (fd < 0)
+			return fail(err, -fd, "cannot write the sandbox's certificates");
 		add_mount(session, file, target, mounts);
 	}
 	if (system)
@@ -124,7 +131,7 @@ bool certificates_are_mounted(const struct session *session)
 
 /* A variable may name a file of the project's. The sandbox trusts that, and the keeper does not. */
 static void add_projects_roots(const struct provision *provision, const struct strings *env,
-			       struct buffer *pem)
+			       const char *known, struct buffer *pem)
 {
 	const struct workspace *workspace = provision->workspace;
 
@@ -136,31 +143,26 @@ static void add_projects_roots(const struct provision *provision, const struct s
 		AUTO(buffer) text = { 0 };
 
 		if (root >= 0 && tree_read(root, inside, PEM_LIMIT, &text) == 0)
-			add_certificates(buffer_text(&text), pem);
+			add_certificates(buffer_text(&text), known, pem);
 	}
 }
 
-static int append(int dir, const char *path, const struct buffer *pem)
+static int open_mounted(const struct session *session, struct trust_files *files, struct error *err)
 {
-	AUTO_FD int fd = tree_open(dir, path, O_WRONLY | O_APPEND);
+	for (int file = 0; file < TRUST_FILES; file++) {
+		AUTO_FREE char *path = path_join(DIRECTORY, file_names[file]);
+		/* Unlike tree_open(), this waits for a lease to end. */
+		int fd = or_errno(openat(session->dir, path, O_RDWR | O_APPEND | O_CLOEXEC));
 
-	return fd < 0 ? fd : write_all(fd, pem->data, pem->len);
+		if (fd < 0)
+			return fail(err, -fd, "cannot write the sandbox's certificates");
+		files->fds[file] = fd;
+	}
+	return 0;
 }
 
-static int write_mounted(const struct session *session, const struct buffer *pem, struct error *err)
-{
-	AUTO_FD int dir = tree_open(session->dir, DIRECTORY, O_PATH | O_DIRECTORY);
-	AUTO(buffer) known = { 0 };
-	int r = dir < 0 ? dir : tree_read(dir, file_names[EXTRA], SIZE_MAX, &known);
-	bool is_new = !strstr(buffer_text(&known), buffer_text(pem));
-
-	for (int file = 0; r >= 0 && is_new && file < FILES; file++)
-		r = append(dir, file_names[file], pem);
-	return r < 0 ? fail(err, -r, "cannot write the sandbox's certificates") : 0;
-}
-
-static int write_inside(const struct session *session, const struct buffer *pem, const char *prefix,
-			struct error *err)
+static int create_inside(const struct session *session, const char *prefix,
+			 struct trust_files *files, struct error *err)
 {
 	AUTO_FD int channel = -1;
 	AUTO_FD int root = -1;
@@ -173,42 +175,56 @@ static int write_inside(const struct session *session, const struct buffer *pem,
 	root = control_open_root(channel, err);
 	if (root < 0)
 		return root;
-	for (int file = 0; file < FILES; file++) {
+	for (int file = 0; file < TRUST_FILES; file++) {
 		AUTO_FREE char *path = format("%s%s", prefix + 1, file_names[file]);
+		int fd = create_with_roots(root, path, file);
 
-		r = start_file(root, path, file);
-		if (r >= 0)
-			r = append(root, path, pem);
-		if (r < 0)
-			return fail(err, -r, "cannot write certificates to the sandbox's /tmp");
+		if (fd < 0)
+			return fail(err, -fd, "cannot write certificates to the sandbox's /tmp");
+		files->fds[file] = fd;
 	}
 	return 0;
 }
 
-int certificates_install(const struct provision *provision, const struct session *session,
+int certificates_open(struct certificates *certificates, const struct session *session,
+		      struct error *err)
+{
+	if (certificates_are_mounted(session)) {
+		certificates->prefix = xstrdup(MOUNTED);
+		return open_mounted(session, &certificates->files, err);
+	}
+	certificates->prefix = format("/tmp/.%s-", id_generate().text);
+	return create_inside(session, certificates->prefix, &certificates->files, err);
+}
+
+int certificates_install(const struct certificates *certificates, const struct provision *provision,
 			 const struct buffer *pem, struct strings *env, struct error *err)
 {
 	bool has_tokens = provision->workspace->settings->tokens.len;
-	AUTO(buffer) added = { 0 };
-	bool mounted = certificates_are_mounted(session);
-	AUTO_FREE char *prefix =
-		mounted ? xstrdup(MOUNTED) : format("/tmp/.%s-", id_generate().text);
-	int r;
+	AUTO(buffer) known = { 0 }, added = { 0 };
+	int r = read_all(certificates->files.fds[EXTRA], SIZE_MAX, &known);
 
-	buffer_format(&added, "\n%s", buffer_text(pem));
-	add_projects_roots(provision, env, &added);
-	r = mounted ? write_mounted(session, &added, err)
-		    : write_inside(session, &added, prefix, err);
+	add_certificates(buffer_text(pem), buffer_text(&known), &added);
+	add_projects_roots(provision, env, buffer_text(&known), &added);
+	if (r >= 0)
+		r = trust_files_append(&certificates->files, &added);
 	if (r < 0)
-		return r;
+		return fail(err, -r, "cannot write the sandbox's certificates");
 	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
-		AUTO_FREE char *path = format("%s%s", prefix, file_names[variables[i].file]);
+		AUTO_FREE char *path =
+			format("%s%s", certificates->prefix, file_names[variables[i].file]);
 
 		if (!variables[i].for_tokens || has_tokens ||
 		    variable_given(env, variables[i].name))
 			env_set(env, variables[i].name, path);
 	}
 	return 0;
+}
+
+void certificates_release(struct certificates *certificates)
+{
+	trust_files_release(&certificates->files);
+	free(certificates->prefix);
 }
 
 void certificates_remove(const struct session *session)

@@ -164,8 +164,7 @@ static int add_profile_keys(struct run_keys *keys, const struct provision *provi
 	return 0;
 }
 
-int keys_begin(struct run_keys *keys, const struct provision *provision,
-	       const struct session *session, struct error *err)
+int keys_find(struct run_keys *keys, const struct provision *provision, struct error *err)
 {
 	const struct settings *settings = provision->workspace->settings;
 	int r;
@@ -179,14 +178,10 @@ int keys_begin(struct run_keys *keys, const struct provision *provision,
 	r = keys_stay_outside(settings) ? add_profile_keys(keys, provision, err) : 0;
 	if (r < 0 || settings->net == NET_NONE || !keys->kept.len)
 		return r;
-	certificates_find_roots(provision, &keys->roots);
+	keys->needs_keeper = true;
 	list_each (key, &keys->kept)
 		list_each (rule, &key->scope)
 			keys->needs_ca = keys->needs_ca || (!rule->plain && !rule->deny);
-	r = keeper_open(session->dir, &keys->kept, &keys->roots, err);
-	if (r < 0)
-		return r;
-	keys->keeper = r;
 	return 0;
 }
 
@@ -287,10 +282,29 @@ static void replace_copies(const struct kept_key *key, struct strings *env)
 	}
 }
 
+static int hand_over(struct run_keys *keys, const struct provision *provision,
+		     const struct session *session, const struct trust_files *files,
+		     struct buffer *trusted, struct error *err)
+{
+	int r;
+
+	certificates_find_roots(provision, trusted);
+	r = keeper_open(session->dir, trusted, files, err);
+	if (r < 0)
+		return r;
+	keys->keeper = r;
+	r = keeper_grant(keys->keeper, session->dir, &keys->kept, trusted, err);
+	keys->granted = r >= 0;
+	return r;
+}
+
 int keys_withhold(struct run_keys *keys, const struct provision *provision,
 		  const struct session *session, struct strings *env, struct error *err)
 {
-	AUTO(buffer) authorities = { 0 };
+	/* A guest without keys may still connect to the hosts of the sandbox's. */
+	bool has_ca = keys->needs_ca || certificates_are_mounted(session);
+	AUTO(certificates) certificates = { .files = TRUST_FILES_INIT };
+	AUTO(buffer) trusted = { 0 };
 	int r;
 
 	r = read_values(keys, provision, env, err);
@@ -299,23 +313,23 @@ int keys_withhold(struct run_keys *keys, const struct provision *provision,
 	r = check_values(&keys->kept, err);
 	if (r < 0)
 		return r;
-	r = keys->keeper < 0
-		    ? 0
-		    : keeper_grant(keys->keeper, session->dir, &keys->kept, &authorities, err);
+	r = has_ca ? certificates_open(&certificates, session, err) : 0;
 	if (r < 0)
 		return r;
-	keys->granted = keys->keeper >= 0;
+	/* A guest takes no lease, which would hold up the programs that are running. */
+	if (keys->has_mounts)
+		trust_files_lease(&certificates.files);
+	if (keys->needs_keeper)
+		r = hand_over(keys, provision, session, &certificates.files, &trusted, err);
+	if (r < 0)
+		return r;
 	for (size_t i = 0; i < keys->variables; i++)
 		if (keys->kept.at[i].value)
 			env_set(env, keys->kept.at[i].name, keys->kept.at[i].placeholder);
 	list_each (key, &keys->kept)
 		if (key->value)
 			replace_copies(key, env);
-	/* A guest without keys may still connect to the hosts of the sandbox's. */
-	if (!keys->needs_ca && !certificates_are_mounted(session))
-		return 0;
-	buffer_add_text(&authorities, buffer_text(&keys->roots));
-	return certificates_install(provision, session, &authorities, env, err);
+	return has_ca ? certificates_install(&certificates, provision, &trusted, env, err) : 0;
 }
 
 void keys_end(struct run_keys *keys, const struct session *session, bool joined)
@@ -329,5 +343,4 @@ void keys_end(struct run_keys *keys, const struct session *session, bool joined)
 		certificates_remove(session);
 	close_fd(&keys->keeper);
 	kept_keys_release(&keys->kept);
-	buffer_release(&keys->roots);
 }

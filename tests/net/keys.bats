@@ -64,11 +64,26 @@ saw() {
 @test "other hosts are not decrypted, and the CA is for the key's hosts and for one run" {
 	serve
 	run -0 claude "curl -sv $API/ https://other.test/ 2>&1 | grep -o 'issuer: [A-Z]*=[A-Za-z]*'
-		cp \$NODE_EXTRA_CA_CERTS /tmp/ca; openssl x509 -noout -ext nameConstraints </tmp/ca"
+		cp \$NODE_EXTRA_CA_CERTS /tmp/ca; openssl storeutl -text -noout /tmp/ca | sed 's/^ *//'"
 	says $'issuer: OU=CA\nissuer: CN=company'
-	says $'critical\n    Permitted:\n      DNS:api.anthropic.com\n    Excluded:\n      IP:0.0.0.0/0'
+	says $'critical\nPermitted:\nDNS:api.anthropic.com\nExcluded:\nIP:0.0.0.0/0'
 	[ "$(claude 'cat $NODE_EXTRA_CA_CERTS')" != "$(claude 'cat $NODE_EXTRA_CA_CERTS')" ]
 	same "$(claude "env -i curl -sS $API/")" ok
+}
+
+@test "a program that reads the certificates at once finds the CA there, and each only once" {
+	local file
+
+	for file in /run/session-ca-extra.pem /run/session-ca-bundle.pem; do
+		for _ in {1..10}; do
+			session run --rm --profile claude -- cat $file >"$HOME/read.pem"
+			same "$(openssl storeutl -text -noout "$HOME/read.pem" | grep -c 'Subject:.*O=session')" 1
+		done
+	done
+	live_session s --profile claude
+	for _ in 1 2; do
+		same "$(session exec s -- grep -c BEGIN /run/session-ca-extra.pem)" 2
+	done
 }
 
 @test "a server whose certificate is wrong or unknown gets no request" {
@@ -379,7 +394,7 @@ POST api.github.com /graphql token $KEY"
 	run=$!
 	keeper=$(part_of $run keeper)
 	grep -q 'Seccomp:.2' "/proc/$keeper/status"
-	network_admin grep -q gnutls "/proc/$keeper/maps"
+	eventually network_admin grep -q gnutls "/proc/$keeper/maps"
 	run -1 network_admin grep -q gnutls "/proc/$(part_of $run gateway)/maps" "/proc/$run/maps"
 	kill -KILL "$keeper"
 	run ! session exec s -- curl -sS -H 'x-api-key: placeholder-for-ANTHROPIC_API_KEY' $API/

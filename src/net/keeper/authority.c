@@ -153,7 +153,7 @@ static bool has_host(const struct rules *hosts, const struct rule *wanted)
 	return false;
 }
 
-int authorities_cover(struct authorities *authorities, const struct kept_keys *keys,
+int authorities_cover(struct authorities *authorities, const struct keyring *keys,
 		      struct error *err)
 {
 	struct authority added = { 0 };

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "net/keeper/libraries.h"
-#include "session/net/keeper.h"
+#include "net/keeper/rewrite.h"
 
 struct authority {
 	struct rules hosts;
@@ -21,7 +21,7 @@ struct authorities {
 };
 
 /* Adds a CA for those of the keys' TLS hosts that have none yet. */
-int authorities_cover(struct authorities *authorities, const struct kept_keys *keys,
+int authorities_cover(struct authorities *authorities, const struct keyring *keys,
 		      struct error *err);
 /* Appends a new private key and its certificate for that server, both in PEM. */
 int authorities_issue(const struct authorities *authorities, const struct origin *origin,

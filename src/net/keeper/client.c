@@ -4,7 +4,6 @@
 #include "session/net/control.h"
 #include "session/net/gateway.h"
 #include "session/util/local.h"
-#include "session/util/placement.h"
 #include "session/util/text.h"
 
 #include <sys/file.h>
@@ -21,10 +20,9 @@ static int open_link(int dir)
 	return take_fd(&link);
 }
 
-static int start(int dir, const struct kept_keys *keys, const struct buffer *roots)
+static int start(int dir, const struct buffer *roots, const struct trust_files *files)
 {
 	AUTO_FD int link = open_link(dir), listener = -1, connection = -1;
-	struct placement placement;
 	pid_t pid;
 
 	if (link < 0)
@@ -35,18 +33,15 @@ static int start(int dir, const struct kept_keys *keys, const struct buffer *roo
 	connection = local_connect(dir, NET_KEEPER);
 	if (connection < 0)
 		return connection;
-	placement = placement_find();
 	pid = fork();
 	if (pid < 0)
 		return or_errno(-1);
-	placement_move_away(&placement, pid);
-	placement_release(&placement, pid);
 	if (pid == 0)
-		keeper_main(listener, link, keys, roots);
+		keeper_main(listener, link, roots, files);
 	return take_fd(&connection);
 }
 
-int keeper_open(int dir, const struct kept_keys *keys, const struct buffer *roots,
+int keeper_open(int dir, const struct buffer *roots, const struct trust_files *files,
 		struct error *err)
 {
 	/* Two guests must not both start one. */
@@ -57,7 +52,7 @@ int keeper_open(int dir, const struct kept_keys *keys, const struct buffer *root
 		return fail(err, -r, "cannot find the session's gateway");
 	r = local_connect(dir, NET_KEEPER);
 	if (r == -ENOENT || r == -ECONNREFUSED)
-		r = start(dir, keys, roots);
+		r = start(dir, roots, files);
 	return r < 0 ? fail(err, -r, "cannot start the process that keeps the keys") : r;
 }
 

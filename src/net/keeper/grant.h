@@ -19,5 +19,5 @@ int grant_send(int fd, struct buffer *record);
 int grant_receive(int fd, struct record *record, int flags);
 
 /* The keeper's process, which takes over both sockets. */
-_Noreturn void keeper_main(int listener, int link, const struct kept_keys *expected,
-			   const struct buffer *roots);
+_Noreturn void keeper_main(int listener, int link, const struct buffer *roots,
+			   const struct trust_files *files);

@@ -12,13 +12,14 @@
 
 #define SITES_MAX 64
 #define ROOTS_MAX (16 << 20)
-/* The libraries for HTTP are loaded after the start, while the agent is loading too. */
+/* Unless they are wanted sooner, the libraries are loaded while the agent is loading too. */
 #define QUIET_MS 20
 
 /* The runs' connections follow these. */
 enum {
 	POLL_LINK,
 	POLL_LISTENER,
+	POLL_FILES_WANTED,
 	POLL_RUNS
 };
 
@@ -26,8 +27,38 @@ struct service {
 	struct keeper keeper;
 	LIST(struct pollfd) fds;
 	LIST(struct site *) sites;
-	bool has_http;
+	struct trust_files files; /* leased until they have the CA */
+	bool has_tls, has_http;
 };
+
+/* Makes a CA for the hosts that have none yet. */
+static int cover_keys(struct service *service, struct error *err)
+{
+	struct keeper *keeper = &service->keeper;
+	int r = service->has_tls ? 0 : libraries_load_tls(err);
+
+	if (r < 0)
+		return r;
+	service->has_tls = true;
+	return authorities_cover(&keeper->authorities, &keeper->keys, err);
+}
+
+static int complete_files(struct service *service, struct error *err)
+{
+	int r;
+
+	if (!service->files.leased)
+		return 0;
+	r = cover_keys(service, err);
+	if (r < 0)
+		return r;
+	r = trust_files_append(&service->files, &service->keeper.authorities.pem);
+	if (r < 0)
+		return fail(err, -r, "cannot write the sandbox's certificates");
+	trust_files_release(&service->files);
+	close_fd(&service->fds.at[POLL_FILES_WANTED].fd);
+	return 0;
+}
 
 /* The system's bundle takes 30 ms a connection to parse. Its directory is read only on demand. */
 static int load_http(struct service *service, struct error *err)
@@ -37,6 +68,9 @@ static int load_http(struct service *service, struct error *err)
 
 	if (service->has_http)
 		return 0;
+	r = complete_files(service, err);
+	if (r < 0)
+		return r;
 	r = libraries_load_http(err);
 	if (r < 0)
 		return r;
@@ -83,9 +117,10 @@ static const struct kept_key *add_key(struct keyring *keys, struct kept_key *key
 	return &keys->at[keys->len++];
 }
 
-static int grant(struct keeper *keeper, struct record *request, struct buffer *answer,
+static int grant(struct service *service, struct record *request, struct buffer *answer,
 		 struct error *err)
 {
+	struct keeper *keeper = &service->keeper;
 	AUTO(kept_keys) keys = { 0 };
 	int r;
 
@@ -93,9 +128,6 @@ static int grant(struct keeper *keeper, struct record *request, struct buffer *a
 		grant_read_key(list_push(&keys), request);
 	if (request->damaged)
 		return refuse(err, EBADMSG, "the session was started by another version");
-	r = authorities_cover(&keeper->authorities, &keys, err);
-	if (r < 0)
-		return r;
 	list_each (key, &keys) {
 		const struct kept_key *added = add_key(&keeper->keys, key);
 
@@ -104,6 +136,9 @@ static int grant(struct keeper *keeper, struct record *request, struct buffer *a
 		record_row(answer, "placeholder");
 		record_text(answer, added->placeholder);
 	}
+	r = service->files.leased ? 0 : cover_keys(service, err);
+	if (r < 0)
+		return r;
 	record_row(answer, "certificates");
 	record_text(answer, buffer_text(&keeper->authorities.pem));
 	return 0;
@@ -119,7 +154,7 @@ static void send_error(int run, const struct error *err)
 }
 
 /* Closes the connection once the run has left. */
-static void answer_run(struct keeper *keeper, int *run)
+static void answer_run(struct service *service, int *run)
 {
 	AUTO(record) request = { 0 };
 	AUTO(buffer) answer = { 0 };
@@ -127,7 +162,7 @@ static void answer_run(struct keeper *keeper, int *run)
 
 	if (grant_receive(*run, &request, 0) < 0)
 		close_fd(run);
-	else if (grant(keeper, &request, &answer, &err) < 0)
+	else if (grant(service, &request, &answer, &err) < 0)
 		send_error(*run, &err);
 	else
 		grant_send(*run, &answer);
@@ -137,9 +172,9 @@ static void accept_run(struct service *service)
 {
 	struct pollfd run = { socket_accept(service->fds.at[POLL_LISTENER].fd), POLLIN, 0 };
 
-	list_each (slot, &service->fds) {
-		if (slot->fd < 0) {
-			*slot = run;
+	for (size_t i = POLL_RUNS; i < service->fds.len; i++) {
+		if (service->fds.at[i].fd < 0) {
+			service->fds.at[i] = run;
 			return;
 		}
 	}
@@ -182,19 +217,19 @@ static int take_connection(struct service *service, struct error *err)
 	return 0;
 }
 
-static int serve(struct service *service, const struct kept_keys *expected, struct error *err)
+static int serve(struct service *service, struct error *err)
 {
 	int r;
 
+	if (service->files.leased) {
+		r = trust_files_watch(&service->files);
+		if (r < 0)
+			return fail(err, -r, "cannot watch the sandbox's certificates");
+		service->fds.at[POLL_FILES_WANTED].fd = r;
+	}
 	r = confine_keeper();
 	if (r < 0)
 		return fail(err, -r, "cannot confine the keeper");
-	r = libraries_load_tls(err);
-	if (r < 0)
-		return r;
-	r = authorities_cover(&service->keeper.authorities, expected, err);
-	if (r < 0)
-		return r;
 	for (;;) {
 		r = poll(service->fds.at, service->fds.len, service->has_http ? -1 : QUIET_MS);
 		if (r < 0 && errno != EINTR)
@@ -203,7 +238,9 @@ static int serve(struct service *service, const struct kept_keys *expected, stru
 			return error_result(err);
 		for (size_t i = POLL_RUNS; i < service->fds.len; i++)
 			if (service->fds.at[i].revents)
-				answer_run(&service->keeper, &service->fds.at[i].fd);
+				answer_run(service, &service->fds.at[i].fd);
+		if (service->fds.at[POLL_FILES_WANTED].revents && complete_files(service, err) < 0)
+			return error_result(err);
 		if (service->fds.at[POLL_LISTENER].revents)
 			accept_run(service);
 		if (service->fds.at[POLL_LINK].revents && take_connection(service, err) < 0)
@@ -211,19 +248,22 @@ static int serve(struct service *service, const struct kept_keys *expected, stru
 	}
 }
 
-void keeper_main(int listener, int link, const struct kept_keys *expected,
-		 const struct buffer *roots)
+void keeper_main(int listener, int link, const struct buffer *roots,
+		 const struct trust_files *files)
 {
-	static struct service service;
+	static struct service service = { .files = TRUST_FILES_INIT };
 	struct error err = { 0 };
 
-	close_other_fds((int[]){ listener, link }, 2);
+	if (files->leased)
+		service.files = *files;
+	close_other_fds((int[]){ listener, link, service.files.fds[0], service.files.fds[1] }, 4);
 	service.keeper.link = link;
 	buffer_add_text(&service.keeper.roots, buffer_text(roots));
 	*list_push(&service.fds) = (struct pollfd){ link, POLLIN, 0 };
 	*list_push(&service.fds) = (struct pollfd){ listener, POLLIN, 0 };
+	*list_push(&service.fds) = (struct pollfd){ -1, POLLIN, 0 };
 	accept_run(&service);
-	serve(&service, expected, &err);
+	serve(&service, &err);
 	/* A later run of the session must not find this keeper while it exits. */
 	close(listener);
 	for (size_t i = POLL_RUNS; i < service.fds.len; i++)
