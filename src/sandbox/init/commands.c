@@ -17,6 +17,7 @@
 
 /* No page is smaller, so a read that stays within such a block succeeds or fails as a whole. */
 #define BLOCK 4096
+#define BLOCKS_KEPT 16
 /* How much of a program's environment is searched for secrets. */
 #define ENVIRONMENT_MAX (64 << 10)
 
@@ -35,11 +36,13 @@ static struct {
 	const struct secrets *_Atomic secrets;
 } commands = { -1, &no_names, &no_secrets };
 
-/* Another process's memory. A command's arguments are mostly neighbours, and take one read. */
+/* Another process's memory. An allocator spreads a command's texts over a few blocks, by size. */
 struct memory {
 	pid_t pid;
-	uintptr_t start; /* of the block that `bytes` has, or 0 */
-	char bytes[BLOCK];
+	size_t pointer_size;
+	size_t reads;
+	uintptr_t starts[BLOCKS_KEPT]; /* of the blocks that were read last, or 0 */
+	char (*blocks)[BLOCK];
 };
 
 void commands_start(int log, const struct strings *denied)
@@ -90,28 +93,40 @@ void commands_learn_secrets(const struct packet *request)
 		xmemdup(&(struct secrets){ take(&values), earlier }, sizeof(struct secrets));
 }
 
+static const char *read_block(struct memory *memory, uintptr_t start)
+{
+	size_t oldest = memory->reads % BLOCKS_KEPT;
+	struct iovec ours = { memory->blocks[oldest], BLOCK }, theirs = { (void *)start, BLOCK };
+
+	for (size_t i = 0; i < BLOCKS_KEPT; i++)
+		if (memory->starts[i] == start)
+			return memory->blocks[i];
+	if (process_vm_readv(memory->pid, &ours, 1, &theirs, 1, 0) != BLOCK)
+		return NULL;
+	memory->starts[oldest] = start;
+	memory->reads++;
+	return memory->blocks[oldest];
+}
+
 /* The bytes from `address` to the end of its block, or NULL. */
 static const char *peek(struct memory *memory, uintptr_t address, size_t *len)
 {
-	uintptr_t start = address - address % BLOCK;
-	struct iovec ours = { memory->bytes, BLOCK }, theirs = { (void *)start, BLOCK };
+	size_t offset = address % BLOCK;
+	const char *block = address < BLOCK ? NULL : read_block(memory, address - offset);
 
-	if (!start || (start != memory->start &&
-		       process_vm_readv(memory->pid, &ours, 1, &theirs, 1, 0) != BLOCK))
-		return NULL;
-	memory->start = start;
-	*len = start + BLOCK - address;
-	return memory->bytes + (address - start);
+	*len = BLOCK - offset;
+	return block ? block + offset : NULL;
 }
 
 /* Only little-endian machines run programs whose pointers are smaller than ours. */
-static uintptr_t read_pointer(struct memory *memory, uintptr_t address, size_t size)
+static uintptr_t read_pointer(struct memory *memory, uintptr_t address)
 {
 	uintptr_t pointer = 0;
 	const char *byte;
 	size_t len;
 
-	for (size_t i = 0; i < size && (byte = peek(memory, address + i, &len)); i++)
+	for (size_t i = 0; i < memory->pointer_size && (byte = peek(memory, address + i, &len));
+	     i++)
 		((char *)&pointer)[i] = *byte;
 	return pointer;
 }
@@ -132,18 +147,14 @@ static char *read_string(struct memory *memory, uintptr_t address, size_t limit)
 }
 
 /* Reads argv or envp. Returns false if it takes more than `room` bytes, and is cut. */
-static bool read_vector(const struct seccomp_notif *call, uintptr_t vector, ssize_t room,
-			struct strings *out)
+static bool read_vector(struct memory *memory, uintptr_t vector, ssize_t room, struct strings *out)
 {
-	size_t size = call->data.arch & __AUDIT_ARCH_64BIT ? sizeof(uint64_t) : sizeof(uint32_t);
-	struct memory pointers = { call->pid }, texts = { call->pid };
-
-	for (uintptr_t address; room > 0 && (address = read_pointer(&pointers, vector, size));) {
-		char *text = read_string(&texts, address, room);
+	for (uintptr_t address; room > 0 && (address = read_pointer(memory, vector));) {
+		char *text = read_string(memory, address, room);
 
 		room -= strlen(text) + 1;
 		strings_adopt(out, text);
-		vector += size;
+		vector += memory->pointer_size;
 	}
 	return room > 0;
 }
@@ -236,6 +247,10 @@ int commands_observe(const struct seccomp_notif *call, const char *path, int fou
 {
 	struct command_entry entry = { .pid = call->pid, .program = path };
 	const __u64 *vectors = &call->data.args[call->data.nr == SYS_execveat ? 2 : 1];
+	bool is_64_bit = call->data.arch & __AUDIT_ARCH_64BIT;
+	char blocks[BLOCKS_KEPT][BLOCK];
+	struct memory memory = { call->pid, is_64_bit ? sizeof(uint64_t) : sizeof(uint32_t),
+				 .blocks = blocks };
 	AUTO(strings) variables = { 0 };
 	AUTO_FREE char *cwd = NULL;
 
@@ -245,9 +260,9 @@ int commands_observe(const struct seccomp_notif *call, const char *path, int fou
 	if (commands.log >= 0) {
 		cwd = format("/proc/%u/cwd", call->pid);
 		/* More than the log keeps, so that a secret at the cut is still recognised. */
-		entry.truncated = !read_vector(call, vectors[0], COMMAND_ARGUMENTS_MAX + BLOCK,
+		entry.truncated = !read_vector(&memory, vectors[0], COMMAND_ARGUMENTS_MAX + BLOCK,
 					       &entry.arguments);
-		read_vector(call, vectors[1], ENVIRONMENT_MAX, &variables);
+		read_vector(&memory, vectors[1], ENVIRONMENT_MAX, &variables);
 		add_entry(&entry, cwd, &variables);
 	}
 	return entry.outcome == COMMAND_DENIED ? -EACCES : 0;
