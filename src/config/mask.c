@@ -3,7 +3,7 @@
 #include "session/config/secret.h"
 #include "session/util/text.h"
 
-#define NAME "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+#define BASE64 "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+/="
 #define BLANKS " \t"
 #define VALUE_ENDS BLANKS "\r\n\"';&|"
 
@@ -70,7 +70,7 @@ static void mask_private_keys(char **text)
 		if (!body)
 			return;
 		body += strlen(label);
-		end = strstr(body, "-----END ") ?: body + strspn(body, NAME "+/=\\\r\n");
+		end = strstr(body, "-----END ") ?: body + strspn(body, BASE64 "\\\r\n");
 		at = end > body ? mask_span(text, body - *text, end - body) : (size_t)(end - *text);
 	}
 }
@@ -95,7 +95,7 @@ static void mask_keys(char **text)
 	const char *key;
 
 	for (size_t at = 0; (key = find_key(*text + at));) {
-		size_t len = strspn(key, NAME);
+		size_t len = word_length(key);
 
 		if (len == GIT_ID_LENGTH && strspn(key, "0123456789abcdef") == len)
 			at = key + len - *text;
@@ -143,7 +143,7 @@ static bool is_one_value(const char *previous, char separator)
 static void mask_named_values(char **text, const char *previous)
 {
 	for (size_t at = 0; (*text)[at];) {
-		size_t len = strspn(*text + at, NAME);
+		size_t len = word_length(*text + at);
 		const char *value = len ? find_value(*text + at + len) : NULL;
 		AUTO_FREE char *name = value ? xstrndup(*text + at, len) : NULL;
 

@@ -11,7 +11,6 @@
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define SMALL_LETTERS "abcdefghijklmnopqrstuvwxyz"
 #define ALPHANUMERIC SMALL_LETTERS CAPITALS DIGITS
-#define WORD ALPHANUMERIC "_-"
 /* The least that services ask for. */
 #define PASSWORD_LENGTH 8
 #define EXTENSION_LENGTH 3
@@ -109,6 +108,16 @@ bool consists_of(const char *text, const char *set)
 	return !text[strspn(text, set)];
 }
 
+/* strspn() would build a table of all these letters at each call. */
+size_t word_length(const char *text)
+{
+	size_t len = 0;
+
+	while (isalnum((unsigned char)text[len]) || text[len] == '_' || text[len] == '-')
+		len++;
+	return len;
+}
+
 bool is_secret_name(const char *name)
 {
 	return matches_any(name, secret_names);
@@ -160,7 +169,7 @@ const char *find_key(const char *text)
 	bool in_url = false, in_path = false;
 
 	for (size_t len; *text; text += len ?: 1) {
-		len = strspn(text, WORD);
+		len = word_length(text);
 		if ((!in_path && is_key_shaped(text, len)) ||
 		    (in_url && is_token_in_url(text, len)))
 			return text;
@@ -197,7 +206,7 @@ bool add_without_keys(const char *text, struct buffer *out)
 	text = buffer_text(&kept);
 	for (const char *key; (key = find_key(text)); found = true) {
 		buffer_add(out, text, key - text);
-		text = key + strspn(key, WORD);
+		text = key + word_length(key);
 	}
 	buffer_add_text(out, text);
 	return found;
@@ -223,7 +232,7 @@ bool mentions_secret(const char *text)
 	add_without_logins(text, &kept);
 	text = buffer_text(&kept);
 	for (const char *word = text; *word;) {
-		size_t len = strspn(word, WORD);
+		size_t len = word_length(word);
 		AUTO_FREE char *name =
 			len && is_given_value(word, len) ? xstrndup(word, len) : NULL;
 

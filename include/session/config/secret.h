@@ -50,3 +50,5 @@ bool add_mirror(const char *text, struct buffer *out);
 bool matches_any(const char *text, const char *patterns);
 /* Whether each character of the text is in the set. */
 bool consists_of(const char *text, const char *set);
+/* How many letters, digits, "_" and "-" the text starts with. */
+size_t word_length(const char *text);
