@@ -828,6 +828,15 @@ name that subdirectory in *hide*.
 *remember* = _MEMBER_...
 	Members that one session passes on to later sessions, such as the theme that you chose.
 
+*key-answers* = _MEMBER_...++
+*key-tail* = _LENGTH_
+	Lists in which the agent records your answer to "use this API key?", by the key's last _LENGTH_
+	characters. An answer that you gave about a key, on the host or in a session, counts for its
+	placeholder. The session's lists name only the placeholders, and the host's never change.
+
+	A key from *env-file* or *env-command* is read too late for this. The agent asks about its
+	placeholder once, and later sessions get that answer.
+
 *hold* = _MEMBER_...++
 *held-in* = _NAME_++
 *how* = _TEXT_

@@ -49,6 +49,8 @@ static const struct key file_keys[] = {
 	{ "copy", &word_values, FIELD(file.copy), NULL },
 	{ "commands", &word_values, FIELD(file.commands), NULL },
 	{ "remember", &word_values, FIELD(file.remember), NULL },
+	{ "key-answers", &word_values, FIELD(file.key_answers), NULL },
+	{ "key-tail", &size_value, FIELD(file.key_tail), NULL },
 	{ "hold", &word_values, FIELD(file.hold), NULL },
 	{ "held-in", &text_value, FIELD(file.held_in), NULL },
 	{ "how", &verbatim_value, FIELD(file.held_how), NULL },

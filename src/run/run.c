@@ -293,6 +293,7 @@ int run_start(struct run *run, struct error *err)
 	r = run_spec_add_contents(spec, provision, session, err);
 	if (r < 0)
 		return r;
+	key_answers_give(&run->key_answers, provision, session, &run->keys.kept, &spec->env);
 	r = keys_add_mounts(&run->keys, session, &spec->mounts, err);
 	if (r < 0)
 		return r;
@@ -351,6 +352,7 @@ int run_execute(struct run *run, struct error *err)
 static void after_command(struct run *run)
 {
 	remember_answers(&run->provision, &run->session);
+	key_answers_collect(&run->key_answers, &run->provision, &run->session);
 	agents_remove_transient(&run->provision, &run->session);
 	if (run->login_lock >= 0)
 		login_finish(&run->provision, &run->session, run->login_lock);
@@ -410,6 +412,7 @@ void run_release(struct run *run)
 	close_fd(&run->login_lock);
 	strings_release(&run->job.missing);
 	strings_release(&run->mountpoints);
+	key_answers_release(&run->key_answers);
 	run_spec_release(&run->spec);
 	provision_release(&run->provision);
 	session_release(&run->session);

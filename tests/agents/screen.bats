@@ -115,6 +115,22 @@ large_files() {
 	find "$STORE"/projects/*/layers -size +50M
 }
 
+@test "Claude Code does not ask about the placeholder of a key that the user has approved" {
+	start_provider
+	jq -n --arg p "$PROJECT" '{hasCompletedOnboarding: true,
+		customApiKeyResponses: {approved: [env.ANTHROPIC_API_KEY[-20:]]},
+		projects: {($p): {hasTrustDialogAccepted: true}}}' >~/.claude.json
+	screen_start "PS1='shell> ' bash --norc"
+	screen_shows 'shell>'
+	start first claude 'shift+tab to cycle'
+	session stop first
+	run -0 session status --porcelain first
+	lacks .claude.json
+
+	own_tmux new-window -c "$PWD" 'ANTHROPIC_API_KEY=made-up-other-key session run -n second claude'
+	insist 'Do you want to use this API key?' true
+}
+
 @test "Claude Code's warning and a choice of model are remembered, and keep no session" {
 	start_provider
 	unset ANTHROPIC_API_KEY

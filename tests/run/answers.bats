@@ -114,3 +114,48 @@ claude_settings() {
 	says oauth-personal
 	says TRUST_FOLDER
 }
+
+# key_answers [FLAG...]: the lists that Claude Code would find.
+key_answers() {
+	in_session --profile claude "$@" 'cat ~/.claude.json 2>/dev/null || echo {}' |
+		jq -c .customApiKeyResponses
+}
+
+@test "the host's answer about a key counts for its placeholder, and no key's tail comes along" {
+	export ANTHROPIC_API_KEY=made-up-key-0123456789abcdefghij
+	put ~/.claude.json '{"customApiKeyResponses":
+		{"approved": ["0123456789abcdefghij", "other"], "rejected": ["made-up-refused"]}}'
+	before=$(cat ~/.claude.json)
+	same "$(key_answers)" '{"approved":["or-ANTHROPIC_API_KEY"]}'
+	same "$(key_answers --keys inside)" '{"approved":["0123456789abcdefghij"]}'
+	same "$(ANTHROPIC_API_KEY=made-up-refused key_answers)" '{"rejected":["or-ANTHROPIC_API_KEY"]}'
+	same "$(ANTHROPIC_API_KEY=made-up-unknown key_answers)" null
+	in_session '! grep -s customApiKey ~/.claude.json'
+	session run --profile claude -- true
+	same "$(session list)$(cat ~/.claude.json)" "$before"
+
+	put ~/.claude/settings.json "{\"env\": {\"ANTHROPIC_API_KEY\": \"$ANTHROPIC_API_KEY\"}}"
+	same "$(unset ANTHROPIC_API_KEY && key_answers)" '{"approved":["KEY-in-settings.json"]}'
+	put ~/.claude.json '{}'
+	same "$(key_answers)" null
+}
+
+@test "an answer in a session is about the key, whether that is kept outside or not" {
+	approve='jq -n "{customApiKeyResponses: {approved: [env.ANTHROPIC_API_KEY[-20:]]}}" >~/.claude.json'
+	export ANTHROPIC_API_KEY=made-up-first
+	in_session --profile claude "$approve"
+	same "$(key_answers)" '{"approved":["or-ANTHROPIC_API_KEY"]}'
+	same "$(key_answers --keys inside)" '{"approved":["made-up-first"]}'
+	in_session --profile claude 'echo {} >~/.claude.json'
+	same "$(key_answers)" null
+
+	export ANTHROPIC_API_KEY=made-up-second
+	in_session --profile claude --keys inside "$approve"
+	same "$(key_answers)" '{"approved":["or-ANTHROPIC_API_KEY"]}'
+
+	user_settings 'env-command = ANTHROPIC_API_KEY=echo made-up-third'
+	same "$(key_answers)" null
+	in_session --profile claude "$approve"
+	same "$(key_answers)" '{"approved":["or-ANTHROPIC_API_KEY"]}'
+	[ ! -e ~/.claude.json ]
+}

@@ -35,6 +35,9 @@ struct agent_file {
 	struct strings copy;
 	struct strings commands; /* members, at any depth, whose commands the agent runs */
 	struct strings remember; /* answers that later sessions of the project get too */
+	/* Lists of the keys that the user was asked about, each by its last `key_tail` bytes. */
+	struct strings key_answers;
+	uint64_t key_tail;
 	/* What a session adds to these members is held, in that file of the state directory. */
 	struct strings hold;
 	char *held_in;

@@ -13,6 +13,7 @@
  */
 #pragma once
 
+#include "session/run/key-answers.h"
 #include "session/run/keys.h"
 #include "session/run/limits.h"
 #include "session/run/network.h"
@@ -37,6 +38,7 @@ struct run {
 	struct sandbox sandbox;
 	struct network network;
 	struct run_keys keys;
+	struct key_answers key_answers;
 	struct limiter limiter;
 	struct sudo_helper sudo;
 	struct strings mountpoints; /* what init creates in the project only to mount on */

@@ -3,6 +3,7 @@
 #include "run/provision/answers.h"
 #include "run/provision/parts.h"
 
+#include "session/config/members.h"
 #include "session/util/text.h"
 #include "session/util/units.h"
 
@@ -20,6 +21,22 @@ json_t *json_member(json_t *object, const char *path)
 	for (char *rest = names, *name; (name = strsep(&rest, "/"));)
 		object = json_object_get(object, name);
 	return object;
+}
+
+static char *steps_of(const char *path)
+{
+	char *steps = xstrdup(path);
+
+	for (char *slash = steps; (slash = strchr(slash, '/'));)
+		*slash = *STEP_SEPARATOR;
+	return steps;
+}
+
+void json_member_set(json_t *object, const char *path, json_t *value)
+{
+	AUTO_FREE char *steps = steps_of(path);
+
+	member_set(object, steps, value);
 }
 
 static json_t *parse_file(int dir, const char *path)
@@ -43,6 +60,25 @@ json_t *session_json(const struct provision *provision, const struct session *se
 	if (upper < 0 || tree_read(upper, path_within(place, tree->path), JSON_LIMIT, &text) < 0)
 		return NULL;
 	return json_loadb(text.data, text.len, JSON_ALLOW_NUL, NULL);
+}
+
+int agent_file_set(const struct provision *provision, const struct session *session,
+		   const char *member, json_t *value)
+{
+	AUTO_FREE char *place = under_real_home(provision, provision->profile->file.path);
+	AUTO_FREE char *steps = steps_of(member);
+	const struct tree *tree = trees_innermost(&session->now.trees, place);
+	const char *name = tree ? path_within(place, tree->path) : NULL;
+	AUTO(buffer) text = { 0 };
+	int r;
+
+	if (!name || strchr(name, '/') || tree->kind == TREE_PROJECT)
+		return -EINVAL;
+	r = stack_read_file(session->project, &tree->own, name, &text);
+	if (r < 0)
+		return r;
+	document_set(name, &text, steps, value);
+	return tree_replace_file(session->project, tree, name, &text);
 }
 
 /* Agents look for a project's entry under its own path, and under those above and below it. */
@@ -112,6 +148,7 @@ static json_t *filter_file(const struct agent_file *file, const char *root)
 	json_object_foreach(whole, name, value) if (json_is_boolean(value) || json_is_number(value))
 		json_object_set(copy, name, value);
 	copy_members(&rules, whole, copy, &file->copy);
+	copy_members(&rules, whole, copy, &file->key_answers);
 	mcp_copy_servers(whole, copy, root);
 	return copy;
 }
@@ -127,8 +164,9 @@ static json_t *host_copy(const struct project *project, const struct profile *pr
 	if (stat(profile->file.path, &st) < 0)
 		return json_object();
 	key = format("%" PRIx64 " %" PRId64 " %" PRId64 " %" PRIu64,
-		     fingerprint_add(0, &profile->file.copy), to_nanoseconds(st.st_ctim),
-		     (int64_t)st.st_size, (uint64_t)st.st_ino);
+		     fingerprint_add(fingerprint_add(0, &profile->file.copy),
+				     &profile->file.key_answers),
+		     to_nanoseconds(st.st_ctim), (int64_t)st.st_size, (uint64_t)st.st_ino);
 	kept = parse_file(project->dir, name);
 	if (!json_is_object(json_object_get(kept, key))) {
 		json_decref(kept);
@@ -160,6 +198,8 @@ int seed_agent_file(const struct provision *provision, const struct session *ses
 	json_auto_t *copy = host_copy(session->project, profile);
 	AUTO(buffer) text = { 0 };
 
+	list_each (member, &profile->file.key_answers)
+		json_member_set(copy, *member, NULL);
 	copy_members(&rules, answers, copy, &profile->file.remember);
 	if (!json_object_size(copy))
 		return 0;

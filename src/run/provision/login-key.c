@@ -2,7 +2,6 @@
 
 #include "run/provision/answers.h"
 #include "run/provision/parts.h"
-#include "session/config/members.h"
 #include "session/net/keeper.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
@@ -52,25 +51,6 @@ static char *fingerprint_of(const json_t *key)
 	return format("%" PRIx64, fingerprint_add(0, &text));
 }
 
-/* Sets the key in the session's file, or removes it for NULL. */
-static int put_key(const struct provision *provision, const struct session *session, json_t *key)
-{
-	const struct profile *profile = provision->profile;
-	AUTO_FREE char *place = under_real_home(provision, profile->file.path);
-	const struct tree *tree = trees_innermost(&session->now.trees, place);
-	const char *name = tree ? path_within(place, tree->path) : NULL;
-	AUTO(buffer) text = { 0 };
-	int r;
-
-	if (!name || strchr(name, '/') || tree->kind == TREE_PROJECT)
-		return -EINVAL;
-	r = stack_read_file(session->project, &tree->own, name, &text);
-	if (r < 0)
-		return r;
-	document_set(name, &text, profile->login.key_member, key);
-	return tree_replace_file(session->project, tree, name, &text);
-}
-
 static json_t *key_to_lend(const struct provision *provision)
 {
 	const struct profile *profile = provision->profile;
@@ -111,8 +91,9 @@ void login_key_lend(const struct provision *provision, const struct session *ses
 	placeholder = kept.len ? json_string(kept.at[0].placeholder) : NULL;
 	/* A run that was killed has not given its key back. */
 	if (unlinkat(session->dir, receipt, 0) == 0 && !key)
-		put_key(provision, session, NULL);
-	if (!key || put_key(provision, session, placeholder ?: key) < 0)
+		agent_file_set(provision, session, profile->login.key_member, NULL);
+	if (!key ||
+	    agent_file_set(provision, session, profile->login.key_member, placeholder ?: key) < 0)
 		return;
 	fingerprint = fingerprint_of(key);
 	replace_file(session->dir, receipt, fingerprint, strlen(fingerprint), VOLATILE);
@@ -160,5 +141,5 @@ void login_key_collect(const struct provision *provision, const struct session *
 		    profile->name,
 		    quote(json_string_value(key) + json_string_length(key) - SHOWN_LENGTH));
 	}
-	put_key(provision, session, NULL);
+	agent_file_set(provision, session, member, NULL);
 }

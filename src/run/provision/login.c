@@ -5,7 +5,7 @@
  *   logins/PROFILE.lock     shared by the sessions that use it
  *   logins/PROFILE.account  whose it was when last seen
  *   logins/PROFILE.key      see login-key.h
- *   logins/PROFILE.answers  see remember_answers()
+ *   logins/PROFILE.answers  see remember_answers() and key-answers.h
  *   logins/PROFILE.settings see answers.c
  */
 #include "session/run/login.h"

@@ -98,10 +98,15 @@ void remember_answers(const struct provision *provision, const struct session *s
 /* A JSON file that an agent wrote at `path` of the session, or NULL. */
 json_t *session_json(const struct provision *provision, const struct session *session,
 		     const char *path);
-/* The host's JSON file of an agent, with only what sessions get of it. Needs no lock. */
+/* Sets a member in the session's JSON file of the command's agent, or removes it for NULL. */
+int agent_file_set(const struct provision *provision, const struct session *session,
+		   const char *member, json_t *value);
+/* What sessions get of the host's JSON file of an agent, and its `key_answers`. Needs no lock. */
 json_t *agent_file_copy(const struct session *session, const struct profile *profile);
 /* The member at a path such as "tokens/account_id", borrowed; or NULL. */
 json_t *json_member(json_t *object, const char *path);
+/* Sets it. NULL removes it, with the objects that this leaves empty. */
+void json_member_set(json_t *object, const char *path, json_t *value);
 
 /* mcp.c */
 
