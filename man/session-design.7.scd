@@ -348,6 +348,9 @@ of toolchains, get one more layer for each run, with an empty file wherever one 
 The tree keeps a copy of the host's _/var/lib/dpkg/status_. At the next start, that is the merge base
 between the session's list of packages and the host's. *status* compares with it too.
 
+Mounting the system writes mountpoints, _/etc/hosts_ and the accounts to the tree. Its file _scaffold_
+has the mode, size and mtime of each. Every other entry counts as a change that the agent made.
+
 The command runs in a nested user namespace that has only root. A tracer (_src/sandbox/sudo_) stops it
 at the calls that concern ids and owners, or that change a file, and corrects their results. The
 pretended ids are kept in two resource limits that Linux ignores, so that children inherit them. A

@@ -66,7 +66,7 @@ process that it started is ended too. *INSIDE A SESSION* describes what the comm
 
 On a terminal, *run* then lists the changes and asks whether to diff, review, commit, keep or
 discard them. Without a terminal, *run* keeps the session and says so. A session that you did not
-name is removed if it changed nothing and did not use *sudo*.
+name is removed if it changed nothing, not even a system file with *sudo*.
 
 A run on a terminal outlives that terminal. Close the window, or press *Ctrl-\\* to _detach_, and
 the command goes on in the background until you return with *session attach*. This needs all three
@@ -1338,11 +1338,11 @@ The first *sudo* after a reboot, or after your machine's packages have changed, 
 and about 100 MB in the store's directory _systems_, which all sessions share. That is only a cache:
 *session gc* removes it unless a running session uses it, and no session loses a package by that.
 
-The changes belong to the session, so *run* keeps a session that has used *sudo*, even an unnamed
-one that changed no file of the project. The changes are there when you resume it, even after a
-commit, and they follow *checkpoint*, *rollback* and *fork*. They are never committed. *status*,
-*commit* and *pr* name the packages, but not the files that came another way, such as by
-*sudo make install*:
+The changes belong to the session, so *run* keeps a session that has changed a system file, even an
+unnamed one that changed no file of the project. The changes are there when you resume it, even after
+a commit, and they follow *checkpoint*, *rollback* and *fork*. They are never committed. *run* and
+*status* count them, as in "kept 'db': 212 system files". *status*, *commit* and *pr* name the
+packages, but not the files that came another way, such as by *sudo make install*:
 
 ```
 System packages, never committed; to have them on this machine:

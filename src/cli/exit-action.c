@@ -168,8 +168,8 @@ int ask_what_to_do(struct workspace *workspace, struct session *session, struct 
 
 static bool is_idle(struct session *session, const struct changeset *changeset)
 {
-	return !has_work(changeset) && !session->checkpoints.len && !session_has_system(session) &&
-	       !outside_has_files(session, changeset->settings);
+	return !has_work(changeset) && !session->checkpoints.len &&
+	       !session_system_changes(session) && !outside_has_files(session, changeset->settings);
 }
 
 static bool wrote_to_project(const struct session *session)

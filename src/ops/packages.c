@@ -4,12 +4,18 @@
 #include "session/fs/entry.h"
 #include "session/sandbox/writable-system.h"
 
-static int find(const struct session *session, const char *path, struct version *version)
+static int view_system(const struct session *session, struct view *layers)
 {
 	const struct tree *tree = session_tree(session, SYSTEM_TREE);
 	AUTO(error) unreadable = { 0 };
+
+	return tree ? stack_view(session->project, &tree->own, layers, &unreadable) : -ENOENT;
+}
+
+static int find(const struct session *session, const char *path, struct version *version)
+{
 	AUTO(view) layers = { 0 };
-	int r = tree ? stack_view(session->project, &tree->own, &layers, &unreadable) : -ENOENT;
+	int r = view_system(session, &layers);
 
 	if (r < 0)
 		return r;
@@ -32,6 +38,16 @@ bool session_has_system(const struct session *session)
 	struct version version;
 
 	return find(session, SYSTEM_HOST_STATUS, &version) == 0;
+}
+
+size_t session_system_changes(const struct session *session)
+{
+	AUTO(view) layers = { 0 };
+
+	/* If the first `sudo` failed, the tree has only what that attempt left. */
+	if (!session_has_system(session) || view_system(session, &layers) < 0)
+		return 0;
+	return writable_system_count_changes(&layers);
 }
 
 int system_copy_upper(struct project *project, const struct tree *tree, struct stack *stack,

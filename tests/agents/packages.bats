@@ -87,7 +87,7 @@ setup() {
 			words+=("\$word")
 			[[ \$word != -- && \${words[*]} != 'exec s' ]] || words+=(sudo)
 		done
-		# A session that has used sudo counts as changed, so --rm says that it is in the trash.
+		# If a command changes the system, --rm says that its session is in the trash.
 		[[ \$* != *' --rm '* ]] || exec 2> >(grep -v '^session: discarded' >&2)
 		exec '$(type -ap session | tail -n 1)' "\${words[@]}"
 	END

@@ -319,6 +319,29 @@ dpkg_install() {
 
 @test "a session without a name is kept for what sudo wrote, though that is no package" {
 	run -0 session run -- sudo sh -c 'echo mine >/usr/local/bin/built'
-	says "kept '"
+	says "': 1 system file"
 	same "$(session exec -- cat /usr/local/bin/built)" mine
+}
+
+@test "a session without a name goes if sudo changed nothing" {
+	run -0 session run -- sudo true
+	same "$output" ''
+	run -0 session run --rm -- sudo -u daemon cat /etc/passwd
+	same "$(session list)$(session list --trash)" ''
+}
+
+@test "the summary counts what sudo changed, through later runs, forks and rollbacks" {
+	summary() { session status "$1" | sed -n '1s/.*: //p'; }
+	agent s 'sudo true'
+	session checkpoint s clean
+	agent s 'sudo touch /etc/x; sudo rm /usr/bin/tac; sudo mkdir /srv/empty
+		sudo sed -i /^daemon:/d /etc/passwd'
+	same "$(summary s)" '4 system files'
+	session fork s fork
+	run -0 agent fork 'grep -q ^daemon: /etc/passwd; touch file'
+	says "kept 'fork': 1 added, 4 system files"
+	session rollback s clean
+	same "$(summary s)" 'no changes'
+	agent s true
+	same "$(summary s)" 'no changes'
 }

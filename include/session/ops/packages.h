@@ -5,6 +5,8 @@
 
 /* Whether the session, as it is now, has used `sudo`. */
 bool session_has_system(const struct session *session);
+/* How many files of that system it has added, changed or deleted. */
+size_t session_system_changes(const struct session *session);
 
 /*
  * Puts a copy of the upper layer of a system's tree on `stack`. Its whiteouts hide files of the

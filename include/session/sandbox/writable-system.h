@@ -55,3 +55,9 @@ int system_bases_remove_idle(const struct store *store, int64_t idle_since, uint
  */
 int writable_system_mount(const struct system_base *base, const struct session *session,
 			  struct error *err);
+
+/*
+ * How many files and empty directories the layers of a system's tree add, change or delete. What
+ * writable_system_mount() wrote there does not count.
+ */
+size_t writable_system_count_changes(const struct view *layers);

@@ -39,7 +39,7 @@ bool accepts_all_ordinary(const struct review *review)
 
 static void print_overview(const struct review *review, FILE *out)
 {
-	AUTO_FREE char *summary = summarize_changes(&review->changeset, &review->history, 0);
+	AUTO_FREE char *summary = summarize_changes(&review->changeset, &review->history, 0, 0);
 	int width = snprintf(NULL, 0, "%zu", review->choices.len) + 2;
 
 	fprintf(out, "%sSession %s%s: %s\n", color(out, COLOR_BOLD),

@@ -237,7 +237,7 @@ void tally_describe(const struct tally *tally, struct buffer *out)
 }
 
 char *summarize_changes(const struct changeset *changeset, const struct history *history,
-			size_t outside)
+			size_t outside, size_t system)
 {
 	size_t counts[CHANGE_SKIPPED + 1] = { 0 };
 	struct buffer out = { 0 };
@@ -260,6 +260,7 @@ char *summarize_changes(const struct changeset *changeset, const struct history 
 	add_count(&out, counts[CHANGE_SKIPPED], "skipped");
 	add_files(&out, history_count_worktree_files(history), "in worktrees");
 	add_files(&out, outside, "outside the project");
+	add_count(&out, system, system == 1 ? "system file" : "system files");
 	return out.data ?: xstrdup(history_is_empty(history) ? "no changes" : "work in git only");
 }
 

@@ -14,9 +14,12 @@ void tally_add(struct tally *tally, const struct change *change);
 /* Appends "2 added, 1 deleted", or nothing. */
 void tally_describe(const struct tally *tally, struct buffer *out);
 
-/* A headline, such as "3 added, 1 held, 2 in worktrees". `outside` counts the files outside. */
+/*
+ * A headline, such as "3 added, 1 held, 2 in worktrees". `outside` counts the files outside the
+ * project, and `system` those that `sudo` changed.
+ */
 ALLOCATOR char *summarize_changes(const struct changeset *changeset, const struct history *history,
-				  size_t outside);
+				  size_t outside, size_t system);
 
 /* One change, or all of them in an ignored directory or in an agent's records. */
 struct row {

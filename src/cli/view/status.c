@@ -7,6 +7,7 @@
 #include "cli/view/packages.h"
 #include "cli/view/worktree.h"
 #include "session/git/branch.h"
+#include "session/ops/packages.h"
 #include "session/util/notice.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
@@ -42,15 +43,16 @@ static void show_checkpoints(const struct session *session, FILE *out)
 
 char *summarize_with_outside(struct changeset *changeset, const struct outside *outside)
 {
+	size_t system = session_system_changes(changeset->session);
 	AUTO(history) history = { 0 };
 	AUTO(error) err = { 0 };
 
 	if (history_read_worktrees(&history, changeset, &err) < 0)
 		say_error(&err);
-	if (changeset_is_empty(changeset) && !outside->len && !history.worktrees.len)
+	if (changeset_is_empty(changeset) && !outside->len && !history.worktrees.len && !system)
 		return xstrdup(history_is_pending(changeset->session) ? "work in git only"
 								      : "no changed files");
-	return summarize_changes(changeset, &history, outside_count(outside));
+	return summarize_changes(changeset, &history, outside_count(outside), system);
 }
 
 int show_status(struct changeset *changeset, FILE *out, struct error *err)
@@ -71,7 +73,8 @@ int show_status(struct changeset *changeset, FILE *out, struct error *err)
 	if (r < 0)
 		return r;
 	outside_list_or_warn(&outside, changeset);
-	summary = summarize_changes(changeset, &history, outside_count(&outside));
+	summary = summarize_changes(changeset, &history, outside_count(&outside),
+				    session_system_changes(session));
 	fprintf(out, "Session %s (%s)%s%s: %s\n", session->name, state, branch ? " on " : "",
 		branch ? quote(branch) : "", summary);
 	show_history(&history, out);

@@ -221,6 +221,7 @@ static int assemble(struct assembly *assembly, struct error *err)
 {
 	const struct system_layout *layout = &assembly->layout;
 	const struct session *session = assembly->session;
+	AUTO(strings) scaffold = { 0 };
 	AUTO(view) layers = { 0 };
 	int r;
 
@@ -228,6 +229,10 @@ static int assemble(struct assembly *assembly, struct error *err)
 	add_overlays(assembly, &layout->over_host);
 	add_overlays(assembly, &layout->copied);
 	mounts_sort(&assembly->mounts);
+	r = stack_view(session->project, &session_tree(session, SYSTEM_TREE)->own, &layers, err);
+	if (r < 0)
+		return r;
+	scaffold_find(&layers, &assembly->mounts, &scaffold);
 	r = rootfs_begin(&assembly->rootfs, err);
 	if (r < 0)
 		return r;
@@ -237,10 +242,10 @@ static int assemble(struct assembly *assembly, struct error *err)
 	r = write_hosts(assembly, err);
 	if (r < 0)
 		return r;
-	r = stack_view(session->project, &session_tree(session, SYSTEM_TREE)->own, &layers, err);
+	r = system_refresh(assembly->rootfs.root, &layers, assembly->base->dir, err);
 	if (r < 0)
 		return r;
-	return system_refresh(assembly->rootfs.root, &layers, assembly->base->dir, err);
+	return scaffold_stamp(&layers, &scaffold, err);
 }
 
 static int attach_at(int mount, const char *path)

@@ -29,3 +29,8 @@ int base_add_settings(int base, const struct system_layout *layout, struct error
  * overlays mounted below it, and `layers` is the session's tree.
  */
 int system_refresh(int root, const struct view *layers, int base, struct error *err);
+
+/* Before `mounts` are made, appends the paths that this may write to, but not the agent's files. */
+void scaffold_find(const struct view *layers, const struct mounts *mounts, struct strings *paths);
+/* Afterwards, records that what is at those paths is no change of the agent's. */
+int scaffold_stamp(const struct view *layers, const struct strings *paths, struct error *err);
