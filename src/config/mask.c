@@ -11,14 +11,6 @@
 #define LEAST_KNOWN_LENGTH 8
 #define GIT_ID_LENGTH 40
 
-/* After one of these words, the option takes a password. Elsewhere it is a port, or a switch. */
-static const struct {
-	const char *word, *option;
-} password_options[] = {
-	{ "mysql", "-p" }, { "mysqldump", "-p" }, { "mariadb", "-p" },	 { "sshpass", "-p" },
-	{ "login", "-p" }, { "mongosh", "-p" },	  { "redis-cli", "-a" },
-};
-
 /* What the words so far say of the next one. It carries over from argument to argument. */
 struct context {
 	char previous[256];
@@ -178,9 +170,9 @@ static void remember(struct context *context, const char *word, size_t len)
 	*context->previous = '\0';
 	if (len < sizeof(context->previous))
 		strncat(context->previous, word, len);
-	for (size_t i = 0; i < ARRAY_SIZE(password_options); i++)
-		if (streq(path_name(context->previous), password_options[i].word))
-			context->password_option = password_options[i].option;
+	if (*word != '-')
+		context->password_option =
+			password_option_of(context->previous) ?: context->password_option;
 }
 
 static void mask_operands(char **text, struct context *context)

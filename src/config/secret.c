@@ -93,12 +93,18 @@ static const char secret_files[] =
 static const char key_prefixes[] =
 	"sk-* [sr]k_* gh[opsur]_* github_pat_* glpat-* xox[abprs]-* AKIA* ASIA* AIza* hf_*";
 
+/* Most patterns fail on their first letter, which is quicker to see than to ask fnmatch(). */
+static bool may_match(const char *text, const char *pattern)
+{
+	return !isalpha((unsigned char)*pattern) || strncasecmp(text, pattern, 1) == 0;
+}
+
 bool matches_any(const char *text, const char *patterns)
 {
 	AUTO_FREE char *list = xstrdup(patterns);
 
 	for (char *rest = list, *pattern; (pattern = strsep(&rest, " "));)
-		if (fnmatch(pattern, text, FNM_CASEFOLD) == 0)
+		if (may_match(text, pattern) && fnmatch(pattern, text, FNM_CASEFOLD) == 0)
 			return true;
 	return false;
 }
@@ -121,6 +127,15 @@ size_t word_length(const char *text)
 bool is_secret_name(const char *name)
 {
 	return matches_any(name, secret_names);
+}
+
+const char *password_option_of(const char *program)
+{
+	const char *name = path_name(program);
+
+	if (matches_any(name, "mysql* mariadb* mongo* sshpass login"))
+		return "-p";
+	return streq(name, "redis-cli") ? "-a" : NULL;
 }
 
 bool is_mirror_name(const char *name)

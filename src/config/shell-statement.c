@@ -6,16 +6,6 @@
 
 static const char declarations[] = "export local declare typeset readonly env sudo";
 
-/* Short options that take a password. */
-static const struct {
-	const char *programs, *option;
-} password_options[] = {
-	{ "mysql* mariadb* mongo* sshpass login", "-p" },
-	{ "curl", "-u" },
-	{ "curl", "--user" },
-	{ "redis-cli", "-a" },
-};
-
 void statement_release(struct statement *statement)
 {
 	strings_release(&statement->words);
@@ -52,15 +42,22 @@ const char *statement_fish_variable(const struct statement *statement)
 	return NULL;
 }
 
+static size_t option_length(const char *word, const char *option)
+{
+	const char *rest = option ? skip_prefix(word, option) : NULL;
+
+	return rest && *rest != '-' ? rest - word : 0;
+}
+
 size_t statement_password_option(const struct statement *statement, const char *word)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(password_options); i++) {
-		const char *rest = skip_prefix(word, password_options[i].option);
+	list_each (program, &statement->words) {
+		size_t len = streq(path_name(*program), "curl")
+				     ? option_length(word, "-u") ?: option_length(word, "--user")
+				     : option_length(word, password_option_of(*program));
 
-		for (size_t k = 0; rest && *rest != '-' && k < statement->words.len; k++)
-			if (matches_any(path_name(statement->words.at[k]),
-					password_options[i].programs))
-				return rest - word;
+		if (len)
+			return len;
 	}
 	return 0;
 }

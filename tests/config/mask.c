@@ -31,6 +31,8 @@ static void what_is_given_to_a_secrets_name_is_masked(UNUSED void **state)
 	check("curl|http://h/?token=abc&page=2", "curl|http://h/?token=***&page=2");
 	check("curl|-u|me:abc", "curl|-u|me:***");
 	check("/usr/bin/mysql|-pabc|db", "/usr/bin/mysql|-p***|db");
+	check("mariadb-dump|-pabc|db", "mariadb-dump|-p***|db");
+	check("mongorestore|-p|abc", "mongorestore|-p|***");
 	check("docker|login|-p|abc", "docker|login|-p|***");
 	check("npm|config|set|//h/:_authToken|abc", "npm|config|set|//h/:_authToken|***");
 }

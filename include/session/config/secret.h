@@ -27,6 +27,8 @@ bool is_harmless(enum setting_kind kind, const char *name, const char *value);
 
 /* Such as "GITHUB_TOKEN" or "--password". */
 bool is_secret_name(const char *name);
+/* The short option that gives that program a password, or NULL. Elsewhere "-p" may be a port. */
+const char *password_option_of(const char *program);
 /* Such as "registry" or "PIP_INDEX_URL": its value says where packages come from. */
 bool is_mirror_name(const char *name);
 /* The first word in text that is shaped like a key, or NULL. */
