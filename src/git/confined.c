@@ -127,16 +127,14 @@ int source_refs(const struct source *source, struct refs *base, struct refs *own
 		       source->base ? "base" : "", has_own ? "own" : "", LIST_REFS);
 	AUTO(buffer) output = { 0 };
 	int r = run_on_source(source, script, GIT_IO(.output = &output), err);
-	AUTO_FREE char *first = xstrdup(buffer_text(&output));
-	struct fields lines;
+	struct fields lines = fields_of(&output);
 
-	if (!has_own)
-		buffer_add_text(&output, first);
-	lines = fields_of(&output);
 	if (source->base)
 		refs_take(base, &lines);
-	if (own)
+	if (own && has_own)
 		refs_take(own, &lines);
+	else if (own)
+		*own = refs_copy(base);
 	return r;
 }
 

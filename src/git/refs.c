@@ -57,6 +57,18 @@ int refs_read(struct refs *refs, const struct git *git, struct error *err)
 	return r;
 }
 
+struct refs refs_copy(const struct refs *refs)
+{
+	struct refs copy = { .branch = refs->branch ? xstrdup(refs->branch) : NULL,
+			     .head = refs->head };
+
+	list_each (ref, refs)
+		*list_push(&copy) = (struct ref){ xstrdup(ref->name), ref->id };
+	list_each (stash, &refs->stashes)
+		*list_push(&copy.stashes) = *stash;
+	return copy;
+}
+
 void refs_release(struct refs *refs)
 {
 	list_each (ref, refs)

@@ -33,6 +33,7 @@ struct refs {
 void refs_take(struct refs *refs, struct fields *lines);
 /* Replaces `refs` with those of a repository on the host. */
 int refs_read(struct refs *refs, const struct git *git, struct error *err);
+struct refs refs_copy(const struct refs *refs);
 void refs_release(struct refs *refs);
 
 /* The null id if there is no such ref. "HEAD" is one. */
