@@ -459,7 +459,7 @@ projects/KEY/          KEY is a UUID made from the project's path
   garbage/             what is being deleted
   sessions/NAME/       a session
     state              its trees, stacks, checkpoints and saved options
-    claim              the run lock; after a run, the exit status
+    claim              the run lock; then the exit status, and "stopped"
     control            the socket of init
     network.socket     the socket of the gateway
     keeper.socket      the socket of the keeper

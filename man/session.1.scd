@@ -227,7 +227,7 @@ find a session that is in the trash.
 ## session stop [NAME...]
 
 Sends SIGTERM to every process in the sessions, and SIGKILL 5 seconds later. The sessions keep
-their changes.
+their changes, and *list* shows their activity as *stopped*.
 
 # WATCHING
 
@@ -250,8 +250,11 @@ fix   running  waiting   4m   main    5        +31 -12  1.2 MB  fix the login
 
 	Claude Code and Codex report their activity with the escape sequence OSC 7501. Any other program
 	counts as waiting once it has printed nothing for two seconds, if it reads single keys or has
-	left a prompt such as "Continue?". A run without a terminal is working until it ends. A stopped
-	session is done if its command succeeded. A session that runs only for *ssh* is done too.
+	left a prompt such as "Continue?". A run without a terminal is working until it ends. A session
+	that runs only for *ssh* is done.
+
+	A session whose command you ended with *stop*, or from *top*, is *stopped*. Any other that has
+	ended is done if its command succeeded, and has failed if not.
 
 *CHANGES*, *LINES*
 	The changed files, and the lines added and removed, as *diff --stat* counts them.
@@ -1475,6 +1478,9 @@ A session object
 	The others also have *activity* (working, waiting, done, failed or paused), *message* (the
 	agent's question, or null), *task* (or null), *lines_added*, *lines_removed* and *usage*. That
 	is null for a stopped session, and else has *memory* (bytes), *cpu_percent* and *pids*.
+
+	Where the table shows the activity *stopped*, *stopped_by_user* is true, and *activity* is done
+	or failed, by the exit status.
 
 *list --trash*
 	Prints *trash*. Each entry has *name*, *project*, *action* (commit or discard), *created*

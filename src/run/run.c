@@ -189,7 +189,7 @@ static int mark_running(struct run *run, struct error *err)
 	}
 	/* A supervisor that was killed has left them. */
 	attach_remove_files(session->dir);
-	run->earlier_status = session->status;
+	run->earlier = session_last_ending(session);
 	listener = control_listen(session, err);
 	if (listener < 0)
 		return listener;
@@ -364,6 +364,7 @@ static void after_command(struct run *run)
 void run_end(struct run *run, int status)
 {
 	struct session *session = &run->session;
+	struct ending ending = { status, run->job.stopped_by_user };
 	AUTO(error) ignored = { 0 };
 
 	/* A start that failed may still hold the lock. */
@@ -381,12 +382,7 @@ void run_end(struct run *run, int status)
 		mountpoints_remove(&run->mountpoints, session);
 		if (run->job.started)
 			after_command(run);
-		if (run->request->mode == RUN_GUEST)
-			status = run->earlier_status;
-		if (status >= 0)
-			session_finish(session, status);
-		else
-			session_unlock_run(session);
+		session_finish(session, run->request->mode == RUN_GUEST ? run->earlier : ending);
 	}
 	if (run->fresh && !run->job.started)
 		run_purge(run, &ignored);

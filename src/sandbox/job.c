@@ -189,6 +189,8 @@ static int handle_packet(struct supervisor *supervisor, struct error *err)
 		return read_exit(supervisor->job, &packet);
 	if (packet.type == PACKET_TIMED_OUT)
 		supervisor->job->timed_out = true;
+	if (packet.type == PACKET_STOPPED)
+		supervisor->job->stopped_by_user = true;
 	if (packet.type == PACKET_SUSPENDED)
 		suspend(supervisor);
 	if (packet.type == PACKET_WANTS_TERMINAL) {

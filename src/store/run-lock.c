@@ -1,13 +1,15 @@
 /*
  * The run lock tells whether a session runs. It is a write lock on a file in the session's
  * directory, so the kernel drops it when the last process ends. After the run, that file holds the
- * command's exit status.
+ * command's exit status, and after it STOPPED_MARK if the user ended the command. Only the first
+ * line counts.
  */
 #include "session/store/session.h"
 
 #include "session/util/text.h"
 
 #define RUN_LOCK_FILE "claim"
+#define STOPPED_MARK " stopped"
 
 static int set_lock(int fd, short type)
 {
@@ -96,28 +98,33 @@ void session_unlock_run(struct session *session)
 	close_fd(&session->run_lock);
 }
 
-void session_finish(struct session *session, int status)
+void session_finish(struct session *session, struct ending ending)
 {
-	AUTO_FREE char *line = format("%d\n", status);
+	AUTO_FREE char *line =
+		format("%d%s\n", ending.status, ending.stopped_by_user ? STOPPED_MARK : "");
 
-	if (pwrite(session->run_lock, line, strlen(line), 0) > 0)
-		session->status = status;
+	if (ending.status >= 0 && pwrite(session->run_lock, line, strlen(line), 0) > 0)
+		session->status = ending.status;
 	session_unlock_run(session);
 }
 
-int session_last_status(const struct session *session)
+struct ending session_last_ending(const struct session *session)
 {
 	AUTO(buffer) text = { 0 };
+	char *rest;
+	int status;
 
 	if (read_file(session->dir, RUN_LOCK_FILE, 16, &text) < 0 ||
 	    !strspn(text.data, "0123456789"))
-		return -1;
-	return (int)strtol(text.data, NULL, 10);
+		return (struct ending){ .status = -1 };
+	status = (int)strtol(text.data, &rest, 10);
+	return (struct ending){ status, skip_prefix(rest, STOPPED_MARK) != NULL };
 }
 
 bool session_has_failed(const struct session *session)
 {
-	return session_last_status(session) && faccessat(session->dir, RUN_LOCK_FILE, F_OK, 0) == 0;
+	return session_last_ending(session).status &&
+	       faccessat(session->dir, RUN_LOCK_FILE, F_OK, 0) == 0;
 }
 
 int session_wait(const struct session *session, struct error *err)

@@ -170,7 +170,7 @@ int session_reload(struct session *session, struct error *err)
 	if (r < 0)
 		return fail(err, -r, "cannot read the session '%s'", session->name);
 	session->torn |= !write_epoch_is_intact(session->project, &session->written);
-	session->status = session_last_status(session);
+	session->status = session_last_ending(session).status;
 	return 0;
 }
 

@@ -148,6 +148,8 @@ shows_row() {
 	shows_row '^> new .* \+5 -0'
 	press s "Stop 'new'?"
 	press y 'e resume'
+	shows_row '^> new +stopped'
+	screen_shows '1 done, 1 stopped'
 	press a "'new' is not running"
 	press n 'options: ./agent "an option"'
 	screen_keys C-u 'a | b' Enter Enter Enter

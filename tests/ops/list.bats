@@ -148,3 +148,24 @@ counts() {
 	session undo s
 	(($(listed s size) < 1 << 20))
 }
+
+@test "a session that the user ended is stopped, and JSON still goes by its status" {
+	activities() { session list | awk 'NR > 1 { sub(/exited [0-9]+/, "exited"); print $1, $3 }' | xargs; }
+	session run -d -n ended -- sleep infinity
+	session run -d -n polite -- sh -c 'trap "exit 0" TERM; touch ready; sleep infinity & wait'
+	eventually session exec polite test -e ready
+	run -143 agent killed 'kill $$'
+	run -124 session run -n late --timeout 100ms -- sleep infinity
+	session stop ended polite killed
+	same "$(activities)" 'ended stopped killed failed late failed polite stopped'
+	same "$(session list --json | jq -c '[.sessions[] | [.activity, .exit_status, .stopped_by_user]]')" \
+		'[["failed",143,true],["failed",143,false],["failed",124,false],["done",0,true]]'
+	run -143 session wait ended
+
+	# A guest is not the session's command.
+	session exec ended true
+	session exec -d killed sleep infinity
+	session stop killed
+	run -1 agent polite false
+	same "$(activities)" 'ended stopped killed failed late failed polite failed'
+}

@@ -28,9 +28,9 @@ struct run {
 	const struct run_request *request;
 
 	struct session session;
-	bool fresh;	    /* this run has created the session */
-	bool joined;	    /* the session was running already, so its sandbox is another run's */
-	int earlier_status; /* the session's status, which a guest leaves as it found it */
+	bool fresh;  /* this run has created the session */
+	bool joined; /* the session was running already, so its sandbox is another run's */
+	struct ending earlier; /* the session's, which a guest leaves as it found it */
 
 	struct provision provision;
 	struct run_spec spec;

@@ -13,6 +13,7 @@ enum activity_state {
 	ACTIVITY_WAITING, /* for input */
 	ACTIVITY_DONE,	  /* with its turn, or for good */
 	ACTIVITY_FAILED,
+	ACTIVITY_STOPPED, /* by the user, whatever the status */
 };
 
 struct activity {
@@ -22,9 +23,11 @@ struct activity {
 };
 
 /*
- * A stopped session is done or has failed, by its status. One that runs without a terminal cannot
- * ask anything, so it is working.
+ * A session that ended by itself is done or has failed, by its status. One that runs without a
+ * terminal cannot ask anything, so it is working.
  */
 struct activity activity_read(const struct session *session);
+/* Done or failed, for a session that does not run. */
+enum activity_state activity_by_status(const struct session *session);
 const char *activity_name(enum activity_state state);
 void activity_write(const struct activity *activity, int dir);

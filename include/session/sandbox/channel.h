@@ -30,6 +30,7 @@ enum packet_type {
 	PACKET_SUDO_LISTENER,
 	/* To the supervisor, just before PACKET_EXITED. */
 	PACKET_TIMED_OUT,
+	PACKET_STOPPED,
 };
 
 #define PACKET_FDS 3

@@ -40,6 +40,7 @@ struct job {
 	struct console *console;  /* while it runs */
 	bool dismissed;		  /* we were told to end, or the terminal is gone */
 	bool timed_out;
+	bool stopped_by_user;	/* sandbox_stop() ended the command */
 	struct strings missing; /* with NOTIFY_LOOKUPS, the paths that it did not find */
 };
 

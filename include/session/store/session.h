@@ -98,6 +98,12 @@ struct checkpoint {
 	struct snapshot snapshot;
 };
 
+/* How a session's last command ended. */
+struct ending {
+	int status; /* -1 if that is not known */
+	bool stopped_by_user;
+};
+
 struct session {
 	struct project *project; /* NULL in a closed session */
 	char *name;
@@ -180,16 +186,16 @@ void session_restore_notes(struct session *session, const struct snapshot *then)
  */
 int session_lock_run(struct session *session, struct error *err);
 void session_unlock_run(struct session *session);
-/* Records the command's exit status, then drops the run lock. Needs no lock, and waits for no disk.
- */
-void session_finish(struct session *session, int status);
+/* Records the ending if it has a status, then drops the run lock. Needs no lock, and waits for no
+ * disk. */
+void session_finish(struct session *session, struct ending ending);
 bool session_is_running(const struct session *session);
 bool session_name_is_running(const struct project *project, const char *name);
 /* Refuses a running session, saying that `action` needs it stopped. */
 int session_require_stopped(const struct session *session, const char *action, struct error *err);
 int session_refuse_running(const char *name, const char *action, struct error *err);
-/* What `status` would be after a reload. Works on a session that has ended meanwhile. */
-int session_last_status(const struct session *session);
+/* Reads it anew, so this works on a session that has ended meanwhile. */
+struct ending session_last_ending(const struct session *session);
 /* Whether a stopped session ended badly or was killed. A fork that never ran has done neither. */
 bool session_has_failed(const struct session *session);
 /* Blocks until it does not run. */

@@ -145,14 +145,18 @@ static json_t *usage_json(const struct usage *usage)
 			 (json_int_t)usage->cpus, "pids", (json_int_t)usage->pids);
 }
 
+/* The values of "activity" are a closed set, on which scripts rely. */
 static json_t *progress_json(const struct overview_item *item)
 {
-	const struct activity *activity = &item->activity;
+	struct activity activity = item->activity;
+	bool stopped = activity.state == ACTIVITY_STOPPED;
 
-	return json_pack("{s:s, s:o, s:o, s:I, s:I, s:o}", "activity",
-			 show_activity(activity, &item->usage), "message",
-			 json_from_text(*activity->message ? activity->message : NULL), "task",
-			 json_from_text(item->summary.task), "lines_added",
+	if (stopped)
+		activity.state = activity_by_status(&item->session);
+	return json_pack("{s:s, s:b, s:o, s:o, s:I, s:I, s:o}", "activity",
+			 show_activity(&activity, &item->usage), "stopped_by_user", stopped,
+			 "message", json_from_text(*activity.message ? activity.message : NULL),
+			 "task", json_from_text(item->summary.task), "lines_added",
 			 (json_int_t)item->summary.added, "lines_removed",
 			 (json_int_t)item->summary.removed, "usage", usage_json(&item->usage));
 }

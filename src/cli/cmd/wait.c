@@ -6,7 +6,7 @@
 /* The status that `run` would have had in the foreground. */
 static int report_status(const struct session *session)
 {
-	int status = session_last_status(session);
+	int status = session_last_ending(session).status;
 
 	if (status < 0)
 		say("'%s' ended without a status", session->name);
@@ -22,7 +22,7 @@ static int report_status(const struct session *session)
 /* A fork has no status until it is run. A detached run that lacks one has been killed. */
 static bool has_outcome(const struct session *session)
 {
-	return session_last_status(session) >= 0 ||
+	return session_last_ending(session).status >= 0 ||
 	       faccessat(session->dir, OUTPUT_LOG, F_OK, 0) == 0;
 }
 

@@ -151,7 +151,7 @@ static void draw_title(const struct table *table)
 	int x;
 
 	buffer_format(&counts, "%zu session%s", table->len, plural(table->len));
-	for (enum activity_state state = ACTIVITY_WORKING; state <= ACTIVITY_FAILED; state++) {
+	for (enum activity_state state = ACTIVITY_WORKING; state <= ACTIVITY_STOPPED; state++) {
 		size_t count = 0;
 
 		list_each (row, table)

@@ -5,7 +5,7 @@
 #include "session/sandbox/activity.h"
 #include "session/sandbox/usage.h"
 
-/* "working", "waiting", "done", "failed" or "paused". */
+/* "working", "waiting", "done", "failed", "stopped" or "paused". */
 const char *show_activity(const struct activity *activity, const struct usage *usage);
 /* "+12 -3", or "" if no line changed. */
 ALLOCATOR char *show_lines(const struct summary *summary);

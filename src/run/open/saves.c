@@ -30,7 +30,7 @@ static int mount_stopped(struct saves *saves, const struct host_view *host_view,
 	AUTO(mounts) trees = { 0 };
 	int r;
 
-	saves->earlier_status = session_last_status(session);
+	saves->earlier = session_last_ending(session);
 	r = session_lock_run(session, err);
 	if (r < 0)
 		return r;
@@ -57,7 +57,6 @@ void saves_release(struct saves *saves)
 {
 	close_fd(&saves->root);
 	close_fd(&saves->channel);
-	if (saves->session->run_lock >= 0 && saves->earlier_status >= 0)
-		session_finish(saves->session, saves->earlier_status);
-	session_unlock_run(saves->session);
+	if (saves->session->run_lock >= 0)
+		session_finish(saves->session, saves->earlier);
 }

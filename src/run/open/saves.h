@@ -5,9 +5,9 @@
 
 struct saves {
 	struct session *session;
-	int root;	    /* of the project, with everything below it the agent's */
-	int channel;	    /* keeps a running sandbox from ending */
-	int earlier_status; /* of a stopped session, which we leave as we found it */
+	int root;	       /* of the project, with everything below it the agent's */
+	int channel;	       /* keeps a running sandbox from ending */
+	struct ending earlier; /* of a stopped session, which we leave as we found it */
 };
 
 #define SAVES_INIT(session_) ((struct saves){ (session_), .root = -1, .channel = -1 })

@@ -39,7 +39,7 @@ struct server {
 	LIST(struct client) clients; /* the supervisor first */
 	struct stopped_processes stopped;
 	int64_t deadline; /* of the timeout or of the grace, in milliseconds; 0 for none */
-	bool stopping, timed_out, grace_expired;
+	bool stopping, stopped_by_user, timed_out, grace_expired;
 	bool finished;	/* the supervisor's command has ended, with `status` */
 	bool abandoned; /* the supervisor has closed its channel */
 	int status;
@@ -254,6 +254,7 @@ static int answer(struct server *server, struct client *client, struct packet *r
 		close_fd(&server->sudo);
 		return 0;
 	case PACKET_STOP:
+		server->stopped_by_user |= !server->stopping && !server->finished;
 		begin_stop(server);
 		channel_tell(client->channel, PACKET_DONE, 0);
 		return 0;
@@ -358,6 +359,8 @@ static void shut_down(struct server *server)
 		close(server->service->listener);
 	if (server->timed_out)
 		channel_tell(server->clients.at[0].channel, PACKET_TIMED_OUT, 0);
+	if (server->stopped_by_user)
+		channel_tell(server->clients.at[0].channel, PACKET_STOPPED, 0);
 	channel_send(server->clients.at[0].channel, &last);
 	shutdown(server->clients.at[0].channel, SHUT_RDWR);
 }

@@ -7,15 +7,18 @@
 #include <stdio.h>
 
 static const char *const names[] = {
-	[ACTIVITY_WORKING] = "working",
-	[ACTIVITY_WAITING] = "waiting",
-	[ACTIVITY_DONE] = "done",
-	[ACTIVITY_FAILED] = "failed",
+	[ACTIVITY_WORKING] = "working", [ACTIVITY_WAITING] = "waiting", [ACTIVITY_DONE] = "done",
+	[ACTIVITY_FAILED] = "failed",	[ACTIVITY_STOPPED] = "stopped",
 };
 
 const char *activity_name(enum activity_state state)
 {
 	return names[state];
+}
+
+enum activity_state activity_by_status(const struct session *session)
+{
+	return session_has_failed(session) ? ACTIVITY_FAILED : ACTIVITY_DONE;
 }
 
 struct activity activity_read(const struct session *session)
@@ -25,7 +28,9 @@ struct activity activity_read(const struct session *session)
 	const char *name;
 
 	if (!session_is_running(session)) {
-		activity.state = session_has_failed(session) ? ACTIVITY_FAILED : ACTIVITY_DONE;
+		activity.state = session_last_ending(session).stopped_by_user
+					 ? ACTIVITY_STOPPED
+					 : activity_by_status(session);
 		return activity;
 	}
 	if (session_runs_for_editor(session))
