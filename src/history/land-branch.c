@@ -10,6 +10,7 @@
  * amended or rebased meanwhile. So the branch can always be pushed without force.
  */
 #include "history/edits.h"
+#include "session/merge/text.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -125,14 +126,12 @@ struct line {
 	struct users_edits users;
 	struct revisions commits; /* the agent's */
 	struct oid tip;
-	struct oids merged; /* commits of the project that the session has, and the line lacks */
 };
 
 static void line_release(struct line *line)
 {
 	users_edits_release(&line->users);
 	revisions_release(&line->commits);
-	oids_release(&line->merged);
 }
 
 /* A rebase or an amendment keeps a commit's author, date and message. */
@@ -198,25 +197,62 @@ static int append_commit(struct line *line, struct revision *commit, struct erro
 	return r;
 }
 
-/* After a sync, or a merge by the agent, the line's last commit merges the same commits. */
-static int list_merged(struct line *line, struct error *err)
+/* The trees for merging a commit of the project into the line, whose own side is `theirs`. */
+static int find_sides(const struct line *line, const struct oid *commit, struct three_trees *trees,
+		      struct error *err)
 {
-	AUTO(oids) outside = { 0 };
+	const struct merger *merger = &line->import->merger;
+	struct oid fork = { 0 };
+	int r = git_id(&merger->git, GIT_IO(.may_say_no = true), &fork, err, "merge-base",
+		       line->tip.hex, commit->hex);
 
-	*list_push(&outside) = line->import->base.head;
-	list_each (commit, &line->commits)
-		list_each (parent, &commit->parents)
-			if (!revisions_find(&line->commits, parent))
-				*list_push(&outside) = *parent;
-	oids_sort(&outside);
-	list_each (id, &outside) {
-		int r = is_ancestor(&line->import->merger.git, id, &line->tip, err);
+	if (r < 0)
+		return r;
+	r = tree_of(merger->odb, &fork, &trees->base, err);
+	if (r < 0)
+		return r;
+	r = tree_of(merger->odb, commit, &trees->ours, err);
+	if (r < 0)
+		return r;
+	return tree_of(merger->odb, &line->tip, &trees->theirs, err);
+}
 
-		if (r < 0)
-			return r;
-		if (r == 0)
-			*list_push(&line->merged) = *id;
-	}
+/*
+ * Merges a commit of the project that the session has got by a sync, or by the agent's own merge.
+ * `git log -p` shows nothing of a merge and `git rebase` drops it, so it holds no work. It keeps
+ * the line's side of a conflict, and the resolution follows as a change.
+ */
+static int append_merge(struct line *line, const struct oid *commit, struct error *err)
+{
+	const struct merger *merger = &line->import->merger;
+	AUTO_FREE char *message = format("Merge commit '%.10s'", commit->hex);
+	AUTO(settlement) settlement = { text_merge_for_session };
+	AUTO(oids) parents = { 0 };
+	struct three_trees trees = { 0 };
+	struct oid tree;
+	int r = is_ancestor(&merger->git, commit, &line->tip, err);
+
+	if (r != 0)
+		return r < 0 ? r : 0;
+	r = find_sides(line, commit, &trees, err);
+	if (r < 0)
+		return r;
+	line->users.settlement = &settlement;
+	r = users_edits_merge(&line->users, trees, &tree, err);
+	line->users.settlement = NULL;
+	if (r < 0)
+		return r;
+	*list_push(&parents) = line->tip;
+	*list_push(&parents) = *commit;
+	return commit_as_user(merger, &tree, &parents, message, false, &line->tip, err);
+}
+
+/* Merges the parents of one of the agent's commits that are the project's. */
+static int append_merges(struct line *line, const struct revision *commit, struct error *err)
+{
+	list_each (parent, &commit->parents)
+		if (!revisions_find(&line->commits, parent) && append_merge(line, parent, err) < 0)
+			return error_result(err);
 	return 0;
 }
 
@@ -231,14 +267,20 @@ static int extend_line(struct line *line, struct error *err)
 	r = revisions_read(&earlier, &line->import->merger.git, &range, err);
 	if (r < 0)
 		return r;
+	r = append_merge(line, &line->import->base.head, err);
+	if (r < 0)
+		return r;
 	list_each (commit, &line->commits) {
+		r = append_merges(line, commit, err);
+		if (r < 0)
+			return r;
 		if (commit->parents.len > 1 || take_twin(&earlier, commit))
 			continue;
 		r = append_commit(line, commit, err);
 		if (r < 0)
 			return r;
 	}
-	return list_merged(line, err);
+	return 0;
 }
 
 static int begin_line(struct line *line, struct error *err)
@@ -263,11 +305,9 @@ static int finish_line(struct line *line, struct error *err)
 	if (r < 0)
 		return r;
 	r = tree_with_work(&line->users, head, head, &before, &tree, err);
-	if (r < 0 || (oid_equal(&before, &tree) && !line->merged.len))
+	if (r < 0 || oid_equal(&before, &tree))
 		return r;
 	*list_push(&parents) = line->tip;
-	list_each (id, &line->merged)
-		*list_push(&parents) = *id;
 	return commit_as_user(merger, &tree, &parents, line->importer->landing.message ?: usual,
 			      false, &line->tip, err);
 }

@@ -126,6 +126,24 @@ never_has() {
 	sound
 }
 
+@test "after a sync, the merge has no work in it, and no commit of the agent's has the user's" {
+	two_files
+	agent s "$(commit_edit a 1 one)"
+	session checkpoint s
+	session commit s --branch fix
+	agent s 'sed -i 2s/.*/amended/ a; git commit -qa --amend -m amended'
+	user_commits a 9 host
+	session sync s
+	agent s 'echo new >c'
+	session commit s -m answer
+	same "$(subjects --first-parent --no-merges main..fix)" 'answer amended one'
+	same "$(git log -p --format= main..fix | grep '^+[a-z]' | xargs)" '+new +amended +one'
+	same "$(git log --merges --cc --format= main..fix)" ''
+	git switch -q fix
+	git rebase -q main
+	same "$(lines fix a)|$(lines fix c)" 'one amended 3 4 5 6 7 8 host|new'
+}
+
 @test "edits that the user has changed again do not get there through a sync" {
 	dirty_project
 	agent s 'sed -i 9s/.*/agent/ a; git add -A; git commit -qm sweep'
@@ -207,7 +225,7 @@ never_has() {
 	run -1 session commit first clash --branch all
 	says "'session sync clash' lets the agent resolve it"
 	session sync clash
-	agent clash "grep -q first b; git checkout -q b; $(commit_edit b 5 both)"
+	agent clash "grep -q first b; git checkout -q HEAD b; $(commit_edit b 5 both)"
 	session commit clash --branch all
 
 	run -1 session commit fails --branch all --test 'test ! -e breaks'
