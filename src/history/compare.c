@@ -3,9 +3,10 @@
  * the user's the commits have absorbed. The session's files show whether the commits hold anything
  * that the diff does not.
  */
-#include "history/import.h"
+#include "history/edits.h"
 #include "session/diff/patch.h"
 #include "session/git/queries.h"
+#include "session/merge/text.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
@@ -88,6 +89,58 @@ static void list_absorbed(struct repo_import *import, const struct history_impor
 		    git_was_uncommitted(importer->queries, path))
 			strings_add(&import->absorbed, *inner);
 	}
+}
+
+/* Lists the paths at which a commit would be different without the user's edits. */
+static int find_taken_in(struct users_edits *users, const struct revision *commit,
+			 struct strings *paths, struct error *err)
+{
+	AUTO(settlement) settlement = { text_merge_for_session };
+	AUTO(deltas) removed = { 0 };
+	struct oid without;
+	int r;
+
+	users->settlement = &settlement;
+	r = users_edits_remove(users, &commit->tree, &without, err);
+	users->settlement = NULL;
+	if (r < 0)
+		return r;
+	r = diff_trees(users->import->merger.odb, &commit->tree, &without, &removed, err);
+	list_each (delta, &removed)
+		strings_add(paths, delta->path);
+	strings_extend(paths, &settlement.paths);
+	return r;
+}
+
+/* The agent may have committed only its own lines of a file. Where we cannot tell, all count. */
+void describe_absorbed(const struct repo_import *import, const struct history_import *importer,
+		       struct strings *lines)
+{
+	AUTO(users_edits) users = { .only = &import->absorbed };
+	AUTO(strings) named = { 0 };
+	AUTO(error) unknown = { 0 };
+	bool can_tell =
+		import->absorbed.len && !*import->repo->work_tree &&
+		users_edits_read(&users, import, importer, &import->branch_commits, &unknown) == 0;
+
+	list_each (commit, &import->branch_commits) {
+		AUTO(strings) suspects = { 0 }, taken = { 0 };
+
+		list_each (delta, &commit->deltas)
+			if (!commit->landed && strings_search(&import->absorbed, delta->path) &&
+			    !strings_search(&named, delta->path))
+				strings_add(&suspects, delta->path);
+		if (!suspects.len)
+			continue;
+		can_tell = can_tell && find_taken_in(&users, commit, &taken, &unknown) == 0;
+		strings_sort(&taken);
+		list_each (path, &suspects)
+			if (!can_tell || strings_search(&taken, *path))
+				strings_add(&named, *path);
+		strings_sort(&named);
+	}
+	repo_import_say_paths(import, lines, &named,
+			      "the commits take in your uncommitted changes to");
 }
 
 int repo_import_compare(struct repo_import *import, const struct history_import *importer,

@@ -109,12 +109,6 @@ static void find_held(struct history *history, const struct repo_import *import)
 		find_held_in(history, import, changes, &import->net);
 }
 
-void describe_absorbed(const struct repo_import *import, struct strings *lines)
-{
-	repo_import_say_paths(import, lines, &import->absorbed,
-			      "the commits take in your uncommitted changes to");
-}
-
 /* What a commit would do with the branch and the files. */
 static void describe_landing(struct history *history, const struct repo_import *import)
 {
@@ -132,7 +126,7 @@ static void describe_landing(struct history *history, const struct repo_import *
 		repo_import_describe(import, &history->notices);
 	if (import->commits_edits)
 		repo_import_say(import, &history->notices, "the uncommitted edits become a commit");
-	describe_absorbed(import, &history->notices);
+	describe_absorbed(import, importer, &history->notices);
 	repo_import_say_paths(import, &history->notices, &import->unseen,
 			      "the commits have other content than the diff shows for");
 }

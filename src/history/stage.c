@@ -157,7 +157,7 @@ static int stage_one(struct history *history, struct repo_import *import, int jo
 	if (r < 0)
 		return r;
 	repo_import_describe(import, &history->report);
-	describe_absorbed(import, &history->report);
+	describe_absorbed(import, importer, &history->report);
 	describe_purged(import, &history->report);
 	plan_staged(history, import);
 	r = plan_kept_refs(history, import, err);

@@ -43,6 +43,19 @@ load ../lib/git
 	says $'the commits take in your uncommitted changes to a, b\n'
 }
 
+@test "it names no edit that the new commits lack" {
+	two_files
+	agent s "$(commit_edit a 1 agent)"
+	sed -i 9s/.*/user/ a
+	session sync s
+	session fork s t
+	agent t "$(commit_edit b 1 more)"
+	user_commits b 9 meanwhile
+	run -0 session commit s t
+	lacks 'take in'
+	same "$(git_status)" '_M a'
+}
+
 @test "it stops, and changes nothing, if the agent built on the user's edits" {
 	two_files
 	sed -i 1s/.*/user/ a
