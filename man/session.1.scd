@@ -661,9 +661,9 @@ file, it prints the command that installs the packages, such as *npm install*. O
 offers to run that command.
 
 *-m*, *--message* _MESSAGE_
-	Also makes the agent's uncommitted work a git commit, after those that the agent made. Your
-	own uncommitted edits stay uncommitted, even in the same files. Each further *-m* adds a
-	paragraph. See *BRANCHES AND PULL REQUESTS*.
+	Also makes the agent's uncommitted work a git commit, after those that the agent made. That
+	git commit has none of your own uncommitted edits, even in the same files. For the agent's own
+	git commits, see *GIT*. Each further *-m* adds a paragraph. See *BRANCHES AND PULL REQUESTS*.
 
 *-b*, *--branch* _BRANCH_
 	Puts all of the session's work on _BRANCH_, and leaves your checkout as it is.
@@ -705,6 +705,9 @@ offers to run that command.
 	Git's index gets the base and both sides of each conflicting file. So *git status* lists the
 	conflicts, *git mergetool* opens them, and *git add* marks one as resolved. An ignored file
 	gets no such index entries, nor does a file whose staged content they would replace.
+
+	This option and *--prefer* settle files, and no git commit of the agent's. If one of those
+	conflicts, use *sync*, or apply only the files with *session commit* _NAME_ *--markers -- .*
 
 *--prefer* *project*|*session*
 	Resolves conflicts in favour of that side. In a text file, this affects only the lines that
@@ -761,9 +764,13 @@ leaves it uncommitted, *commit* adds a git commit of just those files, "Resolve 
 _FILE_". So the history that lands never lacks your side of a conflict that the resolution kept. In a
 submodule or a nested repository, *commit* stops until the resolution is committed inside.
 
+Git in the session shows such a file as "both modified". As in a rebase, it refuses *git stash* and
+*git checkout* _FILE_ until *git add* or *git commit -a* marks the file as resolved.
+
 A replayed git commit leaves a path as the project has it if the conflict is not about lines: a binary
 or deleted file, or a file on one side and a directory on the other. It does the same if its change
-would follow a rename to a held path.
+would follow a rename to a held path. A git commit that then changes nothing is left out, and *sync*
+names it.
 
 If the agent rewrote git commits that you have, its changes become uncommitted, and the session's
 branch *before-sync* keeps its commits. The session's git config and remote-tracking refs are reset.
@@ -900,7 +907,7 @@ becomes one last git commit, whose message is "Add the work of session _NAME_" u
 If the session stays, *diff* goes on showing all of its work, and later commits go to the same
 branch for as long as that exists. They only add to it, so no push needs force. If the agent amends
 a git commit that the branch has, the difference becomes a new git commit. After a *sync*, the next
-commit also merges the new base into the branch. To put the work into your checkout of _main_ after
+commit first merges the new base into the branch, in a git commit that has no other work. To put the work into your checkout of _main_ after
 all, use *session commit fix --onto main*.
 
 ## Starting from a git commit

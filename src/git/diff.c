@@ -160,3 +160,13 @@ void index_info_add(struct buffer *out, enum hash_kind hash, const char *path,
 	buffer_format(out, "%o %s\t", blob->mode, oid_or_zeroes(&blob->id, hash));
 	buffer_add(out, path, strlen(path) + 1);
 }
+
+void index_info_add_conflict(struct buffer *out, enum hash_kind hash, const char *path,
+			     const struct blob sides[3])
+{
+	index_info_add(out, hash, path, &(struct blob){ 0 });
+	for (int i = 0; i < 3; i++)
+		if (sides[i].mode)
+			buffer_format(out, "%o %s %d\t%s%c", sides[i].mode, sides[i].id.hex, i + 1,
+				      path, '\0');
+}

@@ -168,6 +168,7 @@ static int replay_one(struct replay *replay, struct revision *revision, struct e
 	} else if (parents.len == 1 && oid_equal(&revision->replayed_tree, &trees.ours) &&
 		   !oid_equal(&trees.base, &trees.theirs)) {
 		revision->replayed = parents.at[0];
+		revision->emptied = true;
 	} else {
 		r = revision_write(replay->merger, revision, &parents, replay->sign, err);
 	}

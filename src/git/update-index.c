@@ -76,11 +76,7 @@ static void list_conflicts(const struct update *update, const struct index *inde
 			index_info_add(edits, update->hash, unmerged->path, &stages[0]);
 		if (unmerged->removes || !holds(index, entry, &stages[0]))
 			continue;
-		index_info_add(edits, update->hash, unmerged->path, &(struct blob){ 0 });
-		for (size_t i = 1; i < ARRAY_SIZE(unmerged->stages); i++)
-			if (stages[i].mode)
-				buffer_format(edits, "%o %s %zu\t%s%c", stages[i].mode,
-					      stages[i].id.hex, i, unmerged->path, '\0');
+		index_info_add_conflict(edits, update->hash, unmerged->path, stages + 1);
 	}
 }
 

@@ -144,6 +144,9 @@ bool repo_import_keeps_stash(const struct repo_import *import, const struct oid 
 /* Fills `net`, `absorbed`, `unseen` and the merger's `absorbed_edits`. */
 int repo_import_compare(struct repo_import *import, const struct history_import *importer,
 			struct error *err);
+/* Names the user's uncommitted edits that the agent's new commits have. */
+void describe_absorbed(const struct repo_import *import, const struct history_import *importer,
+		       struct strings *lines);
 /* Whether a file has the content of a blob, or the content that an LFS pointer stands for. */
 bool version_is_blob(const struct version *file, enum hash_kind hash, const struct oid *blob);
 /* Whether the session's file has the content of the delta's new side. */
@@ -194,6 +197,14 @@ int repo_import_commit_edits(const struct repo_import *import,
 /* Remembers where a sync onto `head` took the agent's lines in place of the project's. */
 void repo_import_note_settled(const struct repo_import *import, const struct strings *settled,
 			      const struct oid *head, struct session *session);
+/*
+ * Lists the index entries by which git knows the conflicts whose markers are in the session's
+ * files, and adds their objects to `range`. `commits` are the old base, the new one, and the
+ * replayed tip.
+ */
+int repo_import_list_conflicts(const struct repo_import *import, const struct session *session,
+			       const struct oid commits[3], struct buffer *entries,
+			       struct buffer *range, struct error *err);
 /* Stops if the commits would land without the resolution of those conflicts. */
 int repo_import_check_resolution(const struct repo_import *import,
 				 const struct history_import *importer, struct error *err);
@@ -287,8 +298,6 @@ bool recall_saved_edits(const struct history_import *importer, const struct oid 
 
 /* Fills the history's commits, worktrees, held paths and notices. */
 int history_describe(struct history *history, struct error *err);
-/* Names the user's uncommitted edits that the agent's commits have. */
-void describe_absorbed(const struct repo_import *import, struct strings *lines);
 /* Adds to the report what stays in the session. */
 void describe_left_behind(struct history *history);
 /* Whether a change in git needs approval, by policy or because the changed file at `path` is held.

@@ -9,13 +9,15 @@
  * when the commits land, and counts again after an undo.
  */
 #include "history/edits.h"
+#include "session/merge/text.h"
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-/* Appends the files in which a sync took the agent's lines, by their paths in the repository. */
-static void list_settled(const struct repo_import *import, struct strings *paths)
+/* Appends the files in which a sync onto `base` took the agent's lines, as git names them. */
+static void list_settled(const struct repo_import *import, const struct oid *base,
+			 struct strings *paths)
 {
-	AUTO_FREE char *head = format("/%s", import->base.head.hex);
+	AUTO_FREE char *head = format("/%s", base->hex);
 	AUTO_FREE char *dir =
 		*import->repo->work_tree ? path_join(head, import->repo->work_tree) : xstrdup(head);
 
@@ -29,7 +31,7 @@ void repo_import_note_settled(const struct repo_import *import, const struct str
 {
 	AUTO(strings) paths = { 0 }, entries = { 0 };
 
-	list_settled(import, &paths);
+	list_settled(import, &import->base.head, &paths);
 	strings_extend(&paths, settled);
 	strings_extend(&entries, session_note(session, NOTE_UNRESOLVED));
 	list_each (path, &paths) {
@@ -41,13 +43,68 @@ void repo_import_note_settled(const struct repo_import *import, const struct str
 	session_set_note(session, NOTE_UNRESOLVED, &entries);
 }
 
+static int list_marked(const struct repo_import *import, const struct session *session,
+		       const struct oid *base, struct strings *paths, struct error *err)
+{
+	AUTO(strings) settled = { 0 };
+	AUTO(view) files = { 0 };
+	int r = stack_view(session->project, &session_tree(session, "project")->own, &files, err);
+
+	if (r < 0)
+		return r;
+	list_settled(import, base, &settled);
+	list_each (path, &settled) {
+		AUTO_FREE char *whole = path_join(import->repo->work_tree, *path);
+		struct version file;
+
+		if (view_find(&files, whole, &file) == 0 && S_ISREG(file.mode) &&
+		    text_has_markers(&file) > 0)
+			strings_add(paths, *path);
+	}
+	return 0;
+}
+
+/* Without these, `git stash` or `git checkout FILE` would settle a conflict, unnoticed. */
+int repo_import_list_conflicts(const struct repo_import *import, const struct session *session,
+			       const struct oid commits[3], struct buffer *entries,
+			       struct buffer *range, struct error *err)
+{
+	const struct merger *merger = &import->merger;
+	AUTO(deltas) ours = { 0 }, theirs = { 0 }, base = { 0 };
+	struct deltas *found[] = { &base, &ours, &theirs };
+	AUTO(strings) paths = { 0 };
+	int r = list_marked(import, session, &commits[1], &paths, err);
+
+	if (r < 0 || !paths.len)
+		return r;
+	for (size_t i = 0; i < ARRAY_SIZE(found); i++) {
+		struct oid tree;
+
+		if (tree_of(merger->odb, &commits[i], &tree, err) < 0 ||
+		    tree_find(merger, &tree, &paths, found[i], err) < 0)
+			return error_result(err);
+	}
+	range_include_blobs(range, &base);
+	list_each (their, &theirs) {
+		const struct delta *our = deltas_find(&ours, their->path);
+		const struct delta *old = deltas_find(&base, their->path);
+
+		if (our)
+			index_info_add_conflict(
+				entries, merger->hash, their->path,
+				(struct blob[]){ old ? old->new : (struct blob){ 0 }, our->new,
+						 their->new });
+	}
+	return 0;
+}
+
 /* Appends those that the commits still change, and the names to which the agent has moved them. */
 static void list_at_risk(const struct repo_import *import, const struct history_import *importer,
 			 struct strings *paths)
 {
 	AUTO(strings) settled = { 0 };
 
-	list_settled(import, &settled);
+	list_settled(import, &import->base.head, &settled);
 	list_each (path, &settled) {
 		AUTO_FREE char *whole = path_join(import->repo->work_tree, *path);
 		const struct change *change = changes_find(importer->changes, whole);

@@ -135,7 +135,11 @@ void plan_staged(struct history *history, struct repo_import *import)
 		const struct delta *entry = deltas_find(&import->update.entries, delta->path);
 		const struct blob next = entry ? entry->new : index_blob(&index, delta->path);
 
-		if (blob_equal(&next, &delta->new))
+		/* A commit of ours may have the file as it is, which is later than what was staged.
+		 */
+		if (blob_equal(&next, &delta->new) ||
+		    (entry && !oid_is_null(&import->edits_commit) &&
+		     repo_import_shows(import, history->importer, entry)))
 			continue;
 		if (!is_approved(import, history->importer, delta))
 			strings_add(&held, delta->path);

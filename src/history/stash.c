@@ -64,6 +64,10 @@ int repo_import_stash(const struct repo_import *import, const struct history_imp
 	if (oid_equal(&trees.committed, &trees.edited) &&
 	    oid_equal(&trees.committed, &trees.staged))
 		return 0;
+	/* The commit of a resolution may have them all. */
+	r = tree_of(import->merger.odb, &import->edits_commit, &stashed, err);
+	if (r < 0 || (!oid_is_null(&import->edits_commit) && oid_equal(&stashed, &trees.edited)))
+		return r;
 	/* A repeated commit of the same edits makes no second stash. */
 	r = tree_of(import->merger.odb, &import->last_stash, &stashed, err);
 	if (r < 0)

@@ -72,6 +72,36 @@ static void rescue(struct move *move)
 		branch_name(name));
 }
 
+static int report_settled(const struct move *move, struct error *err)
+{
+	const struct repo_import *import = move->import;
+	struct strings *report = &move->history->report;
+	AUTO(deltas) net = { 0 };
+	int r;
+
+	if (!move->settled.len)
+		return 0;
+	r = diff_trees(import->merger.odb, &move->fresh.head, &move->tip, &net, err);
+	if (r < 0)
+		return r;
+	list_each (path, &move->settled)
+		repo_import_say(import, report, "its commits conflict with yours in '%s', and %s",
+				quote(*path),
+				deltas_find(&net, *path)
+					? "were kept all the same; the resolution is to go on top"
+					: "no longer change that path");
+	list_each (commit, &import->branch_commits) {
+		AUTO_FREE char *subject = revision_subject(commit);
+
+		if (commit->emptied)
+			repo_import_say(
+				import, report,
+				"its commit %.10s (%.72s) changes nothing now, and is left out",
+				commit->id.hex, quote(subject));
+	}
+	return 0;
+}
+
 /*
  * A conflict does not end the replay, as with `git rebase -X theirs`. The session's files have the
  * markers, so no commit has them, and the agent's resolution is a change on top of its commits.
@@ -102,12 +132,7 @@ static int replay_branch(struct move *move, struct error *err)
 	aliases_add_line(&importer->aliases, &import->branch_commits);
 	move->settled = take(&settlement.paths);
 	strings_sort(&move->settled);
-	list_each (path, &move->settled)
-		repo_import_say(
-			import, &move->history->report,
-			"its commits conflict with yours in '%s', and were kept all the same; the resolution is to go on top",
-			quote(*path));
-	return 0;
+	return report_settled(move, err);
 }
 
 static int choose_tip(struct move *move, struct error *err)
@@ -296,6 +321,12 @@ static int move_repo(struct move *move, struct session *session, struct error *e
 		return r;
 	repo_import_note_settled(move->import, &move->settled, &move->fresh.head, session);
 	r = list_inputs(move, err);
+	if (r < 0)
+		return r;
+	r = repo_import_list_conflicts(
+		move->import, session,
+		(struct oid[]){ move->import->base.head, move->fresh.head, move->tip },
+		&move->entries, &move->range, err);
 	if (r < 0)
 		return r;
 	r = write_inputs(move, err);

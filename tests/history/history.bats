@@ -318,11 +318,11 @@ stops() {
 	run -0 session sync s
 	says "conflict with yours in 'a'"
 	same "$(agent s 'git log --format=%s; git status --short; git branch --format="%(refname:short)"' | xargs)" \
-		'later agent fine apart user start M a main'
+		'later agent fine apart user start UU a main'
 	same "$(agent s 'git show HEAD:a' | sed -n '1p;9p' | xargs)" 'agent apart'
 	run -1 session commit s
 	says "has conflict markers"
-	agent s "grep -q '^<<<<<<<' a; git checkout -q a; $(commit_edit a 1 both)"
+	agent s "grep -q '^<<<<<<<' a; git checkout -q HEAD a; $(commit_edit a 1 both)"
 	session commit s
 	same "$(subjects)|$(git_status)" 'both later agent fine apart user start|'
 }

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016
 # Git commits that a sync kept through a conflict never land without the resolution.
 
 load ../lib/common
@@ -32,7 +33,7 @@ conflict() {
 
 @test "a resolution that takes the project's side lands too, and later edits stay uncommitted" {
 	conflict
-	agent s 'git show HEAD^:a >a'
+	agent s 'git checkout -q --ours a; git reset -q'
 	session checkpoint s
 	session commit s
 	same "$(git show HEAD:a | head -1)|$(git_status)" 'colleague|_M b'
@@ -61,4 +62,39 @@ conflict() {
 	agent s 'git -C lib commit -qam both'
 	session commit s
 	same "$(git -C lib show HEAD:a | head -2 | xargs)" 'colleague agent'
+}
+
+@test "git inside knows of the conflict, so a stash or a checkout does not settle it" {
+	conflict
+	user_commits b 5 later
+	for _ in 1 2; do
+		agent s '[ "$(git status -s a)" = "UU a" ]; ! git stash -q || exit 1; ! git checkout -q -- a || exit 1'
+		run -1 session commit s
+		says 'conflicts from a sync are not resolved'
+		session sync s
+	done
+	agent s "$keep_both a; git add a; git mv a moved"
+	run -0 session commit s
+	lacks 'not staged'
+	same "$(git show HEAD:moved | head -2 | xargs)|$(git_status)" 'colleague agent|_M b'
+}
+
+@test "a resolution on a new branch leaves no stash behind" {
+	two_files
+	agent s "$(commit_edit a 1 agent)"
+	user_commits a 1 colleague
+	session sync s
+	agent s "$keep_both a; git reset -q; git switch -qc feat"
+	run -0 session commit s
+	lacks 'stash apply'
+	same "$(git show feat:a | head -2 | xargs)" 'colleague agent'
+}
+
+@test "a sync names the commit that a conflict has left with nothing" {
+	two_files
+	agent s 'git rm -q b; git commit -qm "Remove b"'
+	user_commits b 1 colleague
+	run -0 session sync s
+	says "in 'b', and no longer change that path"
+	says '(Remove b) changes nothing now, and is left out'
 }

@@ -46,3 +46,6 @@ int diff_index(const struct git *git, const char *old, struct deltas *deltas, st
 /* Appends the input that makes `git update-index -z --index-info` put `blob` at `path`. */
 void index_info_add(struct buffer *out, enum hash_kind hash, const char *path,
 		    const struct blob *blob);
+/* The same for a path in conflict, with the base, ours and theirs. */
+void index_info_add_conflict(struct buffer *out, enum hash_kind hash, const char *path,
+			     const struct blob sides[3]);

@@ -12,6 +12,7 @@ struct revision {
 	struct deltas deltas; /* of a merge: where it differs from every parent */
 	bool landed;	      /* the branch that it is meant for has it, or a replay of it */
 	bool published;	      /* others know it by this id */
+	bool emptied;	      /* a replay has left it out, since it changed nothing any more */
 	struct oid replayed, replayed_tree;
 };
 

@@ -5,6 +5,7 @@
 #include "cli/view/hint.h"
 #include "cli/view/history.h"
 #include "session/git/branch.h"
+#include "session/git/refs.h"
 #include "session/ops/checkpoint.h"
 #include "session/ops/commit.h"
 #include "session/util/notice.h"
@@ -30,11 +31,16 @@ static void say_how_left(const struct plan *plan)
 
 static void say_synced(const struct session *session, const char *was_on, const struct plan *plan)
 {
+	const struct strings *from = session_note(session, NOTE_GIT_FROM);
 	AUTO_FREE char *branch = session_branch(session);
 	size_t count = plan->conflicts.len;
 	AUTO(buffer) lines = { 0 };
 
-	say("moved '%s' onto the project as it is now", session->name);
+	if (from->len > 1)
+		say("moved '%s' onto '%s' as it is now", session->name,
+		    branch_name(skip_prefix(from->at[1], "refs/remotes/") ?: from->at[1]));
+	else
+		say("moved '%s' onto the project as it is now", session->name);
 	if (was_on && !streq(was_on, branch ?: ""))
 		say("its work was begun on '%s', and is for '%s' now", quote(was_on),
 		    quote(branch ?: "HEAD"));
