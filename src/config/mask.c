@@ -4,11 +4,10 @@
 #include "session/util/text.h"
 
 #define BASE64 "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+/="
+#define ESCAPED_QUOTE "'\\''"
 #define BLANKS " \t"
 #define VALUE_ENDS BLANKS "\r\n\"';&|"
 
-/* A shorter value would be found in too much that is no secret. */
-#define LEAST_KNOWN_LENGTH 8
 #define GIT_ID_LENGTH 40
 
 /* What the words so far say of the next one. It carries over from argument to argument. */
@@ -104,6 +103,10 @@ static size_t mask_value(char **text, size_t start)
 	size_t quotes = skip_prefix(value, "\\\"") ? 2 : *value == '"' || *value == '\'';
 	size_t len = strcspn(value + quotes, quotes ? (char[]){ *value, '\n', 0 } : VALUE_ENDS);
 
+	/* A shell's single quotes go on after a quote of their own. */
+	while (*value == '\'' && skip_prefix(value + 1 + len, ESCAPED_QUOTE))
+		len += strlen(ESCAPED_QUOTE) +
+		       strcspn(value + 1 + len + strlen(ESCAPED_QUOTE), "'\n");
 	return len && value[quotes] != '$' ? mask_span(text, start + quotes, len) : start;
 }
 

@@ -40,6 +40,7 @@ static void what_is_given_to_a_secrets_name_is_masked(UNUSED void **state)
 static void a_script_keeps_all_but_its_secrets(UNUSED void **state)
 {
 	check("sh|-c|TOKEN=abc rm x; TOKEN='a b' rm y", "sh|-c|TOKEN=*** rm x; TOKEN='***' rm y");
+	check("sh|-c|TOKEN='a'\\''b' rm x", "sh|-c|TOKEN='***' rm x");
 	check("sh|-c|gh --token abc; rm x", "sh|-c|gh --token ***; rm x");
 	check("sh|-c|curl -H 'X-Api-Key: abc' x", "sh|-c|curl -H 'X-Api-Key: ***' x");
 	check("sh|-c|curl -d \"{\\\"api_key\\\":\\\"a b\\\"}\" x",

@@ -77,6 +77,9 @@ sub \$ true 'two words' ''
 	session run -n s --env MY_TOKEN=opensesame -- sh -c \
 		'mkdir $MY_TOKEN; cd $MY_TOKEN; cp /bin/true .; n=hunter$((2))later; export DB_PASSWORD=$n; $PWD/true $n'
 	is_logged s "*** \$ '$PROJECT/***/true' '***'"
+	session run -n s -- sh -c 'export BIG=$(seq 20000); env A_TOKEN=hunter$((2))given true hunter$((2))given
+		env -i BIG="$BIG" sh -c "export Z_TOKEN=hunter\$((2))behind; /bin/true \$Z_TOKEN"'
+	is_logged s "env 'A_TOKEN=***' true '***'"
 	run -1 grep -E 'opensesame|hunter2' "$STORE"/projects/*/sessions/s/commands.log
 }
 

@@ -6,6 +6,8 @@
 
 #include "session/util/list.h"
 
+/* A shorter value would be found in too much that is no secret. */
+#define LEAST_KNOWN_LENGTH 8
 #define MASK "***"
 
 /* The value in "NAME=VALUE" if it should be masked wherever it appears, or else NULL. */

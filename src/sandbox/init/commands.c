@@ -18,8 +18,8 @@
 /* No page is smaller, so a read that stays within such a block succeeds or fails as a whole. */
 #define BLOCK 4096
 #define BLOCKS_KEPT 16
-/* How much of a program's environment is searched for secrets. */
-#define ENVIRONMENT_MAX (64 << 10)
+/* The kernel starts no program with more. */
+#define ENVIRONMENT_MAX (6 << 20)
 
 /* A list is never changed or freed, so a reader needs no lock, which a fork could inherit. */
 struct secrets {
@@ -159,7 +159,8 @@ static bool read_vector(struct memory *memory, uintptr_t vector, ssize_t room, s
 	return room > 0;
 }
 
-/* Such as those from a sourced .env. Judging a variable is slow, so only the used ones are. */
+/* Such as those from a sourced .env, or given to env. Judging a variable is slow, so only the used
+ * ones are. */
 static void find_used_secrets(const struct strings *arguments, const struct strings *variables,
 			      struct strings *out)
 {
@@ -170,8 +171,8 @@ static void find_used_secrets(const struct strings *arguments, const struct stri
 	list_each (variable, variables) {
 		const char *equals = strchr(*variable, '=');
 
-		if (equals && strstr(buffer_text(&joined), equals + 1) &&
-		    secret_of_variable(*variable))
+		if (equals && strlen(equals) > LEAST_KNOWN_LENGTH &&
+		    strstr(buffer_text(&joined), equals + 1) && secret_of_variable(*variable))
 			strings_add(out, equals + 1);
 	}
 }
@@ -208,6 +209,7 @@ static void add_entry(struct command_entry *entry, const char *cwd_link,
 		*directory = '\0';
 	strings_extend(&known, &secrets->values);
 	find_used_secrets(&entry->arguments, variables, &known);
+	find_used_secrets(&entry->arguments, &entry->arguments, &known);
 	mask_known(&directory, &known);
 	mask_known(&program, &known);
 	mask_arguments(&entry->arguments, &known);
