@@ -251,12 +251,13 @@ each one and puts the key in, and libcurl sends it anew, so the server never see
 framing. libcurl gets its connections from the gateway, which applies the policy and the proxy, and
 logs them.
 
-A start does not wait for the keeper's libraries or its CA. The run takes a lease on the two files of
+An agent's start does not wait for the keeper's libraries or its CA. The run takes a lease on the two files of
 certificates that the sandbox trusts, and the keeper inherits it. A program that opens one then waits
 in the kernel, which tells the keeper. The keeper makes the CA with GnuTLS, appends it and ends the
 lease. If nothing asks for 20 ms, it does that anyway, and loads the HTTP libraries too. Until then,
-an *open*(2) with *O_NONBLOCK* fails with *EAGAIN*. A guest takes no lease, and waits for the CA. So
-does a run where the kernel gives no leases.
+an *open*(2) with *O_NONBLOCK* fails, and *tar*(1) and *grep*(1) open files that way. So a command
+that is not a profile's agent takes no lease, and waits for the CA. So does a guest, and a run where
+the kernel gives no leases.
 
 _src/run/keys.c_ decides which keys a command has. An agent's settings file with a key is left out of
 the freeze, and a copy with placeholders is put on top, in a layer of its own. Placeholders depend only

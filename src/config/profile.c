@@ -305,6 +305,11 @@ int profiles_get(const struct profiles *profiles, const char *name, const struct
 	return hint(err, "there are %s; session.ini(5) tells how to add one", names.data);
 }
 
+bool profile_is_for(const struct profile *profile, const char *program)
+{
+	return strings_contain(&profile->commands, path_name(program));
+}
+
 int profiles_choose(const struct profiles *profiles, const struct settings *settings,
 		    const char *program, const struct profile **profile, struct error *err)
 {
@@ -312,7 +317,7 @@ int profiles_choose(const struct profiles *profiles, const struct settings *sett
 	if (settings->profile)
 		return profiles_get(profiles, settings->profile, profile, err);
 	list_each (candidate, profiles)
-		if (strings_contain(&candidate->commands, path_name(program)))
+		if (profile_is_for(candidate, program))
 			*profile = candidate;
 	return 0;
 }

@@ -164,7 +164,31 @@ static int add_profile_keys(struct run_keys *keys, const struct provision *provi
 	return 0;
 }
 
-int keys_find(struct run_keys *keys, const struct provision *provision, struct error *err)
+static int open_keeper(struct run_keys *keys, const struct provision *provision,
+		       const struct session *session, const struct trust_files *files,
+		       struct error *err)
+{
+	int r;
+
+	certificates_find_roots(provision, &keys->trusted);
+	r = keeper_open(session->dir, &keys->trusted, files, err);
+	if (r < 0)
+		return r;
+	keys->keeper = r;
+	return 0;
+}
+
+/*
+ * A lease fails those who open a file with O_NONBLOCK, as tar and grep do. An agent in a new
+ * sandbox is still loading when it ends, but any other command may be such a program.
+ */
+static bool starts_agent(const struct provision *provision)
+{
+	return provision->profile && profile_is_for(provision->profile, provision->command->at[0]);
+}
+
+int keys_begin(struct run_keys *keys, const struct provision *provision,
+	       const struct session *session, struct error *err)
 {
 	const struct settings *settings = provision->workspace->settings;
 	int r;
@@ -182,7 +206,10 @@ int keys_find(struct run_keys *keys, const struct provision *provision, struct e
 	list_each (key, &keys->kept)
 		list_each (rule, &key->scope)
 			keys->needs_ca = keys->needs_ca || (!rule->plain && !rule->deny);
-	return 0;
+	/* A command that will wait for the CA gives the keeper a head start. */
+	if (starts_agent(provision))
+		return 0;
+	return open_keeper(keys, provision, session, &(struct trust_files)TRUST_FILES_INIT, err);
 }
 
 int keys_add_mounts(struct run_keys *keys, const struct session *session, struct mounts *mounts,
@@ -283,17 +310,18 @@ static void replace_copies(const struct kept_key *key, struct strings *env)
 }
 
 static int hand_over(struct run_keys *keys, const struct provision *provision,
-		     const struct session *session, const struct trust_files *files,
-		     struct buffer *trusted, struct error *err)
+		     const struct session *session, struct trust_files *files, struct error *err)
 {
 	int r;
 
-	certificates_find_roots(provision, trusted);
-	r = keeper_open(session->dir, trusted, files, err);
-	if (r < 0)
-		return r;
-	keys->keeper = r;
-	r = keeper_grant(keys->keeper, session->dir, &keys->kept, trusted, err);
+	if (keys->keeper < 0) {
+		if (keys->has_mounts)
+			trust_files_lease(files);
+		r = open_keeper(keys, provision, session, files, err);
+		if (r < 0)
+			return r;
+	}
+	r = keeper_grant(keys->keeper, session->dir, &keys->kept, &keys->trusted, err);
 	keys->granted = r >= 0;
 	return r;
 }
@@ -304,7 +332,6 @@ int keys_withhold(struct run_keys *keys, const struct provision *provision,
 	/* A guest without keys may still connect to the hosts of the sandbox's. */
 	bool has_ca = keys->needs_ca || certificates_are_mounted(session);
 	AUTO(certificates) certificates = { .files = TRUST_FILES_INIT };
-	AUTO(buffer) trusted = { 0 };
 	int r;
 
 	r = read_values(keys, provision, env, err);
@@ -316,11 +343,7 @@ int keys_withhold(struct run_keys *keys, const struct provision *provision,
 	r = has_ca ? certificates_open(&certificates, session, err) : 0;
 	if (r < 0)
 		return r;
-	/* A guest takes no lease, which would hold up the programs that are running. */
-	if (keys->has_mounts)
-		trust_files_lease(&certificates.files);
-	if (keys->needs_keeper)
-		r = hand_over(keys, provision, session, &certificates.files, &trusted, err);
+	r = keys->needs_keeper ? hand_over(keys, provision, session, &certificates.files, err) : 0;
 	if (r < 0)
 		return r;
 	for (size_t i = 0; i < keys->variables; i++)
@@ -329,7 +352,8 @@ int keys_withhold(struct run_keys *keys, const struct provision *provision,
 	list_each (key, &keys->kept)
 		if (key->value)
 			replace_copies(key, env);
-	return has_ca ? certificates_install(&certificates, provision, &trusted, env, err) : 0;
+	return has_ca ? certificates_install(&certificates, provision, &keys->trusted, env, err)
+		      : 0;
 }
 
 void keys_end(struct run_keys *keys, const struct session *session, bool joined)
@@ -343,4 +367,5 @@ void keys_end(struct run_keys *keys, const struct session *session, bool joined)
 		certificates_remove(session);
 	close_fd(&keys->keeper);
 	kept_keys_release(&keys->kept);
+	buffer_release(&keys->trusted);
 }

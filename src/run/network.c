@@ -69,7 +69,7 @@ static void add_urls(struct gateway_plan *plan, const struct strings *urls)
 	}
 }
 
-/* To grant a token for a host is to allow that host. keys_find() reports a malformed rule. */
+/* To grant a token for a host is to allow that host. keys_begin() reports a malformed rule. */
 static void add_token(struct gateway_plan *plan, const struct token *token)
 {
 	AUTO(scope) scope = { 0 };

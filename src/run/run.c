@@ -286,7 +286,7 @@ int run_start(struct run *run, struct error *err)
 	r = network_start(&run->network, spec->net, &spec->gateway, session->dir, err);
 	if (r < 0)
 		return r;
-	r = keys_find(&run->keys, provision, err);
+	r = keys_begin(&run->keys, provision, session, err);
 	if (r < 0)
 		return r;
 
@@ -322,7 +322,7 @@ int run_execute(struct run *run, struct error *err)
 		run_spec_add_environment(&run->spec, provision, &run->session, has_login);
 	if (run->request->mode == RUN_MAIN)
 		missing_announce(provision, &run->session);
-	r = run->joined ? keys_find(&run->keys, provision, err) : 0;
+	r = run->joined ? keys_begin(&run->keys, provision, &run->session, err) : 0;
 	if (r < 0)
 		return r;
 	r = provision_fetch_keys(provision, &run->spec.env, err);

@@ -130,6 +130,9 @@ def key() -> None:
             command = ["sh", "-c", f'curl -sSf -H "x-api-key: $ANTHROPIC_API_KEY" "https://api.anthropic.com/[1-{count}]"']
             outside, inside = race(5, Side(command, root, entry=run("outside")), Side(command, root, entry=run("inside")))
             show(f"{work} with the key outside", outside, "the key inside", inside)
-        outside, inside = race(41, *(Side([*run(keys)[len(there):], "true"], root, entry=there)
-                                     for keys in ("outside", "inside")))
-        show("start and exit with the key outside", outside, "the key inside", inside)
+        # An agent does not wait for the CA, so true(1) plays one too.
+        sh("mkdir -p agent; cp /bin/true agent/claude")
+        for who, program in (("an agent", HOME / "agent/claude"), ("another command", "true")):
+            outside, inside = race(41, *(Side([*run(keys)[len(there):-1], "--ro", f"{HOME}/agent", "--", str(program)],
+                                              root, entry=there) for keys in ("outside", "inside")))
+            show(f"start of {who}, the key outside", outside, "the key inside", inside)

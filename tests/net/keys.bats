@@ -74,9 +74,13 @@ saw() {
 @test "a program that reads the certificates at once finds the CA there, and each only once" {
 	local file
 
+	mkdir ~/bin
+	printf '#!/bin/sh\nexec cat "$1"\n' >~/bin/claude
+	chmod +x ~/bin/claude
+	same "$(claude 'grep -rhc BEGIN /run --include=*extra.pem')" 2
 	for file in /run/session-ca-extra.pem /run/session-ca-bundle.pem; do
 		for _ in {1..10}; do
-			session run --rm --profile claude -- cat $file >"$HOME/read.pem"
+			session run --rm --ro ~/bin -- ~/bin/claude $file >"$HOME/read.pem"
 			same "$(openssl storeutl -text -noout "$HOME/read.pem" | grep -c 'Subject:.*O=session')" 1
 		done
 	done

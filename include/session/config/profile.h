@@ -135,6 +135,8 @@ const struct profile *profiles_find(const struct profiles *profiles, const char 
 /* The same, but refuses an unknown name. */
 int profiles_get(const struct profiles *profiles, const char *name, const struct profile **profile,
 		 struct error *err);
+/* Whether that program is the profile's agent. */
+bool profile_is_for(const struct profile *profile, const char *program);
 /* The one that the settings name, else the command's, else NULL. */
 int profiles_choose(const struct profiles *profiles, const struct settings *settings,
 		    const char *program, const struct profile **profile, struct error *err);

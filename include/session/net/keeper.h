@@ -6,8 +6,8 @@
  *
  * A sandbox has at most one keeper. The first run that has a key starts it, be that a guest, and it
  * ends with the gateway. The order of calls:
- *   keeper_open()     once the sandbox has its plan
- *   keeper_grant()    once the keys have their values
+ *   keeper_open()     after gateway_start()
+ *   keeper_grant()    once the keys have their values, and the sandbox has its plan
  *   keeper_check()    before gateway_stop()
  */
 #pragma once

@@ -2,7 +2,7 @@
  * The keys that a command can use but not read: its profile's, and the user's tokens. The sandbox
  * gets placeholders, and the keeper (net/keeper.h) gets the keys. The order of calls:
  *
- *   keys_find()        after the gateway's fork
+ *   keys_begin()       after the gateway's fork, and as early as possible
  *   keys_add_mounts()  unless the sandbox is another run's
  *   keys_withhold()    just before the command starts, after provision_fetch_keys()
  *   keys_end()         before the gateway stops
@@ -15,7 +15,8 @@
 
 struct run_keys {
 	struct kept_keys kept;
-	size_t variables; /* the first so many are variables; the others are in files */
+	size_t variables;      /* the first so many are variables; the others are in files */
+	struct buffer trusted; /* the user's own CAs and the keeper's, in PEM */
 	bool needs_keeper;
 	bool needs_ca; /* some host of theirs speaks TLS */
 	bool has_mounts, granted;
@@ -25,8 +26,9 @@ struct run_keys {
 /* The likely keys that this process has copied so far, from settings, flags and variables. */
 struct strings keys_in_memory(const struct settings *settings);
 
-/* Finds the keys and their hosts. */
-int keys_find(struct run_keys *keys, const struct provision *provision, struct error *err);
+/* Finds the keys and their hosts, and may start the keeper. */
+int keys_begin(struct run_keys *keys, const struct provision *provision,
+	       const struct session *session, struct error *err);
 /* Mounts the files that will hold the CA's certificate. */
 int keys_add_mounts(struct run_keys *keys, const struct session *session, struct mounts *mounts,
 		    struct error *err);

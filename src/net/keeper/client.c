@@ -99,6 +99,8 @@ int keeper_grant(int keeper, int dir, struct kept_keys *keys, struct buffer *cer
 	if (r < 0)
 		return r;
 	r = grant_receive(keeper, &answer, 0);
+	if (r == -EPIPE)
+		return refuse(err, EPIPE, "cannot keep the keys outside: the keeper was killed");
 	if (r < 0)
 		return fail(err, -r, "cannot keep the keys outside");
 	return read_answer(&answer, keys, certificates, err);

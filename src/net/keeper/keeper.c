@@ -31,7 +31,7 @@ struct service {
 	bool has_tls, has_http;
 };
 
-/* Makes a CA for the hosts that have none yet. */
+/* Loads GnuTLS, and makes a CA for the hosts that have none yet. */
 static int cover_keys(struct service *service, struct error *err)
 {
 	struct keeper *keeper = &service->keeper;
@@ -230,6 +230,9 @@ static int serve(struct service *service, struct error *err)
 	r = confine_keeper();
 	if (r < 0)
 		return fail(err, -r, "cannot confine the keeper");
+	r = service->files.leased ? 0 : cover_keys(service, err);
+	if (r < 0)
+		return r;
 	for (;;) {
 		r = poll(service->fds.at, service->fds.len, service->has_http ? -1 : QUIET_MS);
 		if (r < 0 && errno != EINTR)
