@@ -87,6 +87,9 @@ post-discard b file"
 	session run -d -n away -- sh -c 'exit 3'
 	eventually test -s ~/notified
 	same "$(cat ~/notified)" 'away failed with status 3'
+	session run -d -n long -- sleep 100
+	session stop long
+	eventually grep -qx 'long was stopped' ~/notified
 }
 
 @test "the project's scripts that hooks name are held, so a commit does not run the agent's" {
