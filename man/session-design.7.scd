@@ -905,11 +905,11 @@ few conflicts that git would merge, and merges a few changes that git would repo
 ordinary user with default settings, and prints medians. It takes about 30 minutes and 25 GB of
 disk. *ROWS=*_PATTERN_ selects some of the rows.
 
-These figures are from a virtual machine with 2 cores, 24 GB of memory, Linux 6.18, and ext4
-without reflinks. The peers are git 2.39.5, bubblewrap, rsync and sandbox-runtime. The _script_ is
-bubblewrap as people write it by hand, with _/usr_, ten files of _/etc_ and two overlays. A side that
-has used 10 seconds is not tried again. Ratios vary by about a tenth between runs. Those of a first
-session vary more, because they depend on the page cache.
+These figures are from a virtual machine with 2 cores of an AMD EPYC, 24 GB of memory, Linux 7.3,
+and ext4 without reflinks. The peers are git 2.39.5, bubblewrap, rsync and sandbox-runtime. The
+_script_ is bubblewrap as people write it by hand, with _/usr_, ten files of _/etc_ and two
+overlays. A side that has used 10 seconds is not tried again. Ratios vary by about a tenth between
+runs. Those of a first session vary more, because they depend on the page cache.
 
 A test project is named by its number of files, which average 10 KB. _modules_ has 5,000 files and an
 ignored node_modules of 100,000. _linux_ is the source of Linux 6.1, with 78,000 files. "10 of 5,000"
@@ -922,101 +922,108 @@ divided by that of *session*, so below 1 the peer is faster.
 
 ```
                             time  after  MB  peer                time ratio
-start, 100                   9.6     11   4  the script           7.0   0.7
-  100                        9.6     11   4  bubblewrap, same    18.2   1.9
-  5,000                     15.2     11   4  sandbox-runtime      339    22
+start, 100                   9.6     10   4  the script           6.2   0.6
+  100                        9.6     10   4  bubblewrap, same    17.6   1.8
+  5,000                     17.1     13   4  sandbox-runtime      273    16
 
-first session, 100          19.4     12   5  git worktree add    13.5   0.7
-  5,000                      125     14   6                       323   2.6
-  100,000                  5,754     28  40                     7,567   1.3
-  linux                    5,370     32  37                     7,139   1.3
-  modules                  2,020     15  22  and cp -a          3,457   1.7
-further session, 5,000      16.2     12   4  git worktree add     315    19
-  100,000                     93     11  12                     9,102    98
---from, 5,000               22.7     11   5                       315    14
-  100,000                     99     11  12                    10,123   102
---count 10, 5,000             95    159   4  ten times that     3,150    33
-  100,000                    184    180  12                   101,225   551
+first session, 100          21.9     14   5  git worktree add    13.2   0.6
+  5,000                      131     19   6                       272   2.1
+  100,000                  3,149     56  40                     5,287   1.7
+  linux                    3,967     36  37                     6,000   1.5
+  modules                  3,511     46  22  and cp -a          3,593   1.0
+further session, 5,000      16.8     13   4  git worktree add     245    15
+  100,000                     86     12  12                     7,906    92
+--from, 5,000               21.7     12   4                       252    12
+  100,000                     92     12  12                     6,596    72
+--count 10, 5,000             88    145   4  ten times that     2,524    29
+  100,000                    166    157  12                    65,958   398
 
-status, 10 of 100,000        3.9      0  12  git status           177    46
-diff, 10 of 5,000            3.8      0   4  git diff             9.4   2.5
-  1,000 of 5,000              50      0   5                       194   3.9
-  20,000 of 100,000          994      0  32                     3,597   3.6
-commit, 10 of 5,000         18.4    3.0   4  git add, commit,      61   3.3
-  1,000 of 5,000             169     19   6    and merge          851   5.0
-  20,000 of 100,000        3,546    374  38                    16,299   4.6
-  1,000 of 5,000             169     19   6  rsync -a             350   2.1
-commit -m, 10 of 5,000       101     14   6  the same with git     62   0.6
-  --branch                    99     14   6                        41   0.4
-  --test true                172     39   7                        66   0.4
-pr, 10 of 5,000              158     22   8                        77   0.5
-undo, 10 of 5,000            9.4    3.2   3
-discard, 10 of 5,000         2.1    2.6   3  git worktree remove  876   413
-  20,000 of 100,000           50    234   3                    14,449   291
-exit, 1 GB unflushed        41.7     14   5  a quiet disk        12.7   0.3
+status, 10 of 100,000        3.7      0  12  git status           170    45
+diff, 10 of 5,000            5.1      0   4  git diff            12.7   2.5
+  1,000 of 5,000              57      0   5                       186   3.3
+  20,000 of 100,000          784      0  32                     2,335   3.0
+diff A B, 300 of 5,000      16.9      0   4  diff -ru              99   5.9
+commit, 10 of 5,000         16.5    2.7   4  git add, commit,      55   3.4
+  1,000 of 5,000             132     16   6    and merge          535   4.1
+  20,000 of 100,000        2,416    273  38                    13,335   5.5
+  1,000 of 5,000             132     16   6  rsync -a             277   2.1
+commit -m, 10 of 5,000        84     14   6  the same with git     52   0.6
+  --branch                   110     17   6                        40   0.4
+  --test true                167     45   6                        57   0.3
+pr, 10 of 5,000              169     26   8                        69   0.4
+undo, 10 of 5,000            5.4    2.6   3
+discard, 10 of 5,000         2.5    2.5   3  git worktree remove  668   267
+  20,000 of 100,000           53    211   3                    12,936   242
+cp, a file out               7.0      0   4  cp -a                1.2   0.2
+  256 files out             19.9      0   4                      12.7   0.6
+exit, 1 GB unflushed        16.5     17   4  a quiet disk        15.8   1.0
 
-first git status, 5,000     10.9             outside a session   16.8   1.5
-  100,000                     92                                  182   2.0
-  linux                      106                                  175   1.6
-later git status, 5,000      8.3                                 14.1   1.7
-  100,000                     45                                  179   4.0
-  linux                       50                                  175   3.5
-make -j2                  38,612                               37,746  0.98
-npm ci                     2,988                                2,540  0.85
-a turn of Claude Code        537                                  481  0.90
-resume, and a turn           438                                  426  0.97
-rg, linux                    660                                  532  0.81
-git grep, linux              718                                  527  0.73
-20,000 renames               335                                  233  0.69
-a turn of Claude Code        537             the script           510  0.95
-rg, linux                    660                                  642  0.97
-git grep, linux              718                                  652  0.91
-20,000 renames               335                                  328  0.98
+first git status, 5,000      7.4             outside a session   12.0   1.6
+  100,000                     58                                  160   2.8
+  linux                       91                                  195   2.2
+later git status, 5,000      6.1                                  9.9   1.6
+  100,000                     33                                  178   5.3
+  linux                       48                                  272   5.7
+make -j2                  24,392                               24,866  1.02
+npm ci                     1,916                                1,727  0.90
+a turn of Claude Code        431                                  387  0.90
+resume, and a turn           366                                  354  0.97
+rg, linux                    591                                  368  0.62
+git grep, linux              660                                  456  0.69
+20,000 renames               476                                  325  0.68
+a turn of Claude Code        431             the script           426  0.99
+rg, linux                    591                                  507  0.86
+git grep, linux              660                                  646  0.98
+20,000 renames               476                                  472  0.99
 
-list, 100 sessions          12.3      0   5  an empty list        1.2
-a refresh of top            11.2
-a key echoed by attach      0.18             a bare terminal     0.09
-checkpoint, 10 of 5,000      3.3    1.1   3
-fork                         3.9    1.2   3
-sync                        20.0    1.6   5
-exec, running                4.9    1.1   4
-the first sudo of all        493    805   5
-a session's first sudo      24.0     30   4  a start without      9.5
-a later sudo                 3.4    0.4   3
+list, 100 sessions          11.6      0   5  an empty list        1.6
+a refresh of top            11.1
+a key echoed by attach      0.36             a bare terminal     0.16
+checkpoint, 10 of 5,000      2.6    0.9   3
+fork                         2.9    1.0   3
+sync                        15.5    1.4   5
+open and close              25.3    1.7   5
+exec, running                3.8    0.7   4
+the first sudo of all        495    903   5
+a session's first sudo      22.7     26   4  a start without      9.6
+a later sudo                 3.5    0.4   3
 ```
 
-Time and memory grow with the number of files. In this table, each file has a line or two. The table
-and the gateway's figures were timed with version 0.1.0, on 2 cores of an AMD EPYC with Linux 7.3.
+Time and memory grow with the number of files. In this table, each file has a line or two.
 
 ```
                              10,000       100,000      1,000,000
-first session             315    7 MB  3,180  37 MB  46,644  347 MB
-further session            16    4 MB     79  12 MB     835   90 MB
-status, all deleted        86   12 MB    924  90 MB  12,122  878 MB
+first session             190    8 MB  1,843  40 MB  40,771  351 MB
+further session            21    4 MB     87  12 MB     774   90 MB
+status, all deleted       101   13 MB  1,014  97 MB  11,866  943 MB
 ```
 
-The gateway adds 0.7 ms to a start and 0.1 ms to a connection, and moves 1.6 GB/s each way.
+The gateway adds 0.8 ms to a start and 0.1 ms to a connection, and moves 1.5 GB/s each way.
 
-The command log takes init about 0.15 ms for each program. It makes a build of *session* itself 2.4%
-slower, and one of a few small C files 3 to 4% slower. The watchdog of an idle session takes 0.01% of
-a processor.
+The command log takes init about 0.1 ms for each program. A build of *session* itself starts 2,450
+programs, and the log costs it 0.9%. That is the time that *perf*(1) finds in init's thread, plus
+the time that the processors stand idle, since the build's own duration varies by several percent.
+The benchmark's build of a few small C files gets 2 to 4% slower. The watchdog of an idle session
+takes 0.01% of a processor.
 
-The keeper adds 0.25 ms to a request on an open connection, as the mean of 500. It adds 2 to 3 ms to
-a start. All but 1 ms of that goes to loading GnuTLS and making the CA, while init is busy too. A
-first request with *curl*(1) takes 52 ms longer. Most of that is in the client, which then reads the
+The keeper adds 0.2 ms to a request on an open connection, as the mean of 500. It adds 0.8 to 1.5 ms
+to an agent's start. Any other command waits for GnuTLS and the CA, and takes 2 to 3 ms longer. A
+first request with *curl*(1) takes 26 ms longer. Most of that is in the client, which then reads the
 system's whole bundle of certificates in place of the benchmark's single one.
 
-A start has two halves of about equal length, which run side by side: init mounts the system, and the
-supervisor gathers the user's set-up. So to shorten one half alone gains little. A trial build
-without most of _/etc_, the profiles, the toolchains, the dotfiles and *sudo* took 7.6 ms, where the
-script took 6.6.
+In a start, init mounts the system while the supervisor gathers the user's set-up, and then mounts
+the session's trees. Init is the longer of the two. A trial build had only the script's part of
+_/etc_, and none of the agents' state, toolchains, caches, dotfiles and *sudo*. It took 8.9 ms, where
+the script took 7.3 and the real build 11.0, as medians of 200 tries. What remains is the project's
+freeze, the session's records and the network.
 
 A further session spends its time on one *stat*(2) for each file, spread over the processors. A
 first session of a very small project is slower than a worktree, because most of its time goes to
 starting the sandbox. *rg* is slower inside a session because overlayfs does a second lookup and
 permission check for each file, as it does for the script. A turn of Claude Code, against a mock
-API in the project of 5,000 files, also pays for the start and the summary at the end. *commit -m*
-and *pr* spend their time on starting git, 15 and 28 times.
+API in the project of 5,000 files, pays that price in its calls of git, so the script is hardly
+faster. *cp* first searches the project for the paths that are held. *commit -m* and *pr* spend
+their time on starting git, about 15 and 28 times, and on waiting for the disk.
 
 # SEE ALSO
 

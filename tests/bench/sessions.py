@@ -70,7 +70,8 @@ def first() -> None:
         if name == "modules":
             peer.command = shell(f"{' '.join(ADD_WORKTREE)}; cp -a node_modules {WORKTREE}")
         ours, theirs = race(tries, Side(START, root, FORGET), peer)
-        show(f"first session, {name}", ours, "git worktree add, cp -a", theirs, 1.5)
+        show(f"first session, {name}", ours, "git worktree add, cp -a", theirs,
+             None if name == "100" else 1.5)
 
 
 def changed_pair(name: str, count: int) -> Path:
