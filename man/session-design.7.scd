@@ -663,7 +663,7 @@ _src/run/spec.c_.
   creates those that are missing. *session_lock_run*() takes the run lock and saves the session. The
   project lock is released.
 . *run_spec_add_network*() works out the network policy, and *network_start*() forks the gateway. If
-  the run has keys, *keys_find*() forks the keeper.
+  the run has keys, *keys_begin*() forks the keeper.
 . *run_spec_add_contents*() lists the mounts and the environment. It records with *missing_add*()
   whatever it leaves out of the user's set-up, and adds the files that tell the agents so.
   *sandbox_build*() sends the mounts to init, which mounts them, changes its root, drops its
