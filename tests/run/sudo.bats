@@ -334,7 +334,7 @@ dpkg_install() {
 	summary() { session status "$1" | sed -n '1s/.*: //p'; }
 	agent s 'sudo true'
 	session checkpoint s clean
-	agent s 'sudo touch /etc/x; sudo rm /usr/bin/tac; sudo mkdir /srv/empty
+	agent s 'sudo touch /etc/x; sudo rm /usr/bin/tac; sudo mkdir /etc/empty
 		sudo sed -i /^daemon:/d /etc/passwd'
 	same "$(summary s)" '4 system files'
 	session fork s fork
