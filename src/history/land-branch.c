@@ -14,10 +14,11 @@
 #include "session/util/quote.h"
 #include "session/util/text.h"
 
-/* An entry of NOTE_GIT_BRANCHES: "TIP LINE SESSION BRANCH". */
+/* An entry of NOTE_GIT_BRANCHES: "TIP LINE SESSION [BASE] BRANCH". */
 struct landed {
 	struct oid tip;	 /* where the commit left the branch */
 	struct oid line; /* the end of the line, before it was replayed or signed */
+	struct oid base; /* the merge base's HEAD at that time, or null */
 	bool is_own;	 /* not of the session that this one was forked from */
 	const char *branch;
 };
@@ -31,6 +32,9 @@ static bool parse_landed(const char *entry, const struct session *session, struc
 		return false;
 	landed->is_own = skip_prefix(rest + 1, session->id.text);
 	landed->branch = strrchr(rest, ' ') + 1;
+	rest = strchrnul(rest + 1, ' ');
+	if (!*rest || !oid_parse(rest + 1, &landed->base))
+		landed->base = (struct oid){ 0 };
 	return true;
 }
 
@@ -41,8 +45,9 @@ void repo_import_remember_branch(const struct repo_import *import, struct sessio
 	if (!import->to_branch || oid_is_null(&import->tip))
 		return;
 	strings_extend(&entries, session_note(session, NOTE_GIT_BRANCHES));
-	strings_adopt(&entries, format("%s %s %s %s", import->tip.hex, import->own.head.hex,
-				       session->id.text, import->own.branch));
+	strings_adopt(&entries,
+		      format("%s %s %s %s %s", import->tip.hex, import->own.head.hex,
+			     session->id.text, import->base.head.hex, import->own.branch));
 	session_set_note(session, NOTE_GIT_BRANCHES, &entries);
 }
 
@@ -65,6 +70,18 @@ static int has_synced_past(const struct repo_import *import, const struct oid *t
 	if (r <= 0)
 		return r;
 	return is_ancestor(&import->merger.git, &import->base.head, now, err);
+}
+
+/*
+ * Returns 1 if a rollback has taken the session back past the sync that brought it `base`. To
+ * continue such a line would revert the project's commits since.
+ */
+static int has_gone_back(const struct repo_import *import, const struct oid *base,
+			 struct error *err)
+{
+	if (oid_is_null(base) || oid_equal(base, &import->base.head))
+		return 0;
+	return is_ancestor(&import->merger.git, &import->base.head, base, err);
 }
 
 /*
@@ -96,6 +113,11 @@ static int find_earlier_line(const struct repo_import *import, const struct git 
 			return r;
 		if (r == 0)
 			continue;
+		r = has_gone_back(import, &landed.base, err);
+		if (r < 0)
+			return r;
+		if (r > 0)
+			continue;
 		r = has_synced_past(import, &landed.tip, &now, err);
 		if (r == 0)
 			*line = landed.line;
@@ -125,6 +147,7 @@ struct line {
 	const struct history_import *importer;
 	struct users_edits users;
 	struct revisions commits; /* the agent's */
+	struct oid start;	  /* the branch has all up to here; null for a new line */
 	struct oid tip;
 };
 
@@ -256,6 +279,32 @@ static int append_merges(struct line *line, const struct revision *commit, struc
 	return 0;
 }
 
+/*
+ * Others may have merged some of the session's new base into the branch, which is at `now`. The
+ * line merges those commits first, so that what follows is only what the branch lacks.
+ */
+static int catch_up(struct line *line, const struct oid *now, struct error *err)
+{
+	const struct repo_import *import = line->import;
+	AUTO(buffer) output = { 0 };
+	struct fields ids;
+	struct oid shared;
+	int r;
+
+	if (oid_equal(now, &line->tip) || oid_is_null(&import->base.head))
+		return 0;
+	r = git_run(&import->merger.git, GIT_IO(.output = &output, .may_say_no = true), err,
+		    "merge-base", "--all", now->hex, import->base.head.hex,
+		    oid_is_null(&import->own.head) ? NULL : import->own.head.hex);
+	if (r < 0)
+		return r;
+	ids = fields_of(&output);
+	while (oid_parse(fields_take(&ids, '\n') ?: "", &shared))
+		if (append_merge(line, &shared, err) < 0)
+			return error_result(err);
+	return 0;
+}
+
 static int extend_line(struct line *line, struct error *err)
 {
 	AUTO(revisions) earlier = { 0 };
@@ -312,7 +361,7 @@ static int finish_line(struct line *line, struct error *err)
 			      false, &line->tip, err);
 }
 
-static int make_line(struct line *line, struct error *err)
+static int make_line(struct line *line, const struct oid *now, struct error *err)
 {
 	const struct repo_import *import = line->import;
 	AUTO(buffer) range = { 0 };
@@ -326,6 +375,10 @@ static int make_line(struct line *line, struct error *err)
 	r = users_edits_read(&line->users, import, line->importer, &line->commits, err);
 	if (r < 0)
 		return r;
+	r = oid_is_null(&line->tip) ? 0 : catch_up(line, now, err);
+	if (r < 0)
+		return r;
+	line->start = line->tip;
 	r = oid_is_null(&line->tip) ? begin_line(line, err) : extend_line(line, err);
 	if (r < 0)
 		return r;
@@ -350,16 +403,14 @@ int repo_import_land_on_branch(struct repo_import *import, const struct history_
 {
 	const struct oid now = refs_find(&import->project, branch);
 	AUTO(line) line = { .import = import, .importer = importer };
-	struct oid start = { 0 };
-	int r = find_earlier_line(import, &import->merger.git, branch, &start, err);
+	int r = find_earlier_line(import, &import->merger.git, branch, &line.tip, err);
 
 	if (r < 0)
 		return r;
 	r = repo_import_check_resolution(import, importer, err);
 	if (r < 0)
 		return r;
-	line.tip = start;
-	r = make_line(&line, err);
+	r = make_line(&line, &now, err);
 	if (r < 0)
 		return r;
 
@@ -367,7 +418,8 @@ int repo_import_land_on_branch(struct repo_import *import, const struct history_
 	import->to_branch = true;
 	import->own.branch = xstrdup(branch);
 	import->own.head = line.tip;
-	import->from = oid_is_null(&start) && !oid_is_null(&now) ? import->base.head : start;
+	import->from =
+		oid_is_null(&line.start) && !oid_is_null(&now) ? import->base.head : line.start;
 	r = diff_trees(import->merger.odb, &import->base.head, &line.tip, &import->net, err);
 	if (r < 0)
 		return r;

@@ -144,6 +144,50 @@ never_has() {
 	same "$(lines fix a)|$(lines fix c)" 'one amended 3 4 5 6 7 8 host|new'
 }
 
+@test "a rollback past a sync does not make the branch revert the project's commits" {
+	two_files
+	agent s 'echo one >c'
+	session checkpoint s
+	session commit s --branch fix
+	user_commits b 1 host
+	session sync s
+	session commit s
+	session rollback s before-sync
+	agent s 'echo two >>c'
+	session commit s
+	git merge-base --is-ancestor main fix
+	same "$(git diff --name-only main fix)|$(lines fix c)" 'c|one two'
+}
+
+@test "what others have merged into the branch is not merged again" {
+	two_files
+	agent s 'echo one >c'
+	session checkpoint s
+	session commit s --branch fix
+	echo bad | tee reverted >unwanted
+	git add .
+	git commit -qm bad
+	user_commits b 1 first
+	git switch -q fix
+	git merge -q main -m update
+	git rm -q unwanted
+	git commit -qm reviewer
+	git switch -q main
+	git rm -q reverted
+	user_commits b 1 second
+	git commit -qm revert
+	for word in two three; do
+		session sync s
+		agent s "echo $word >>c"
+		session commit s
+		git merge-base --is-ancestor main fix
+		same "$(git diff --name-status main fix | xargs)" 'A c D unwanted'
+		user_commits a 1 $word
+	done
+	same "$(lines fix c)" 'one two three'
+	sound
+}
+
 @test "edits that the user has changed again do not get there through a sync" {
 	dirty_project
 	agent s 'sed -i 9s/.*/agent/ a; git add -A; git commit -qm sweep'
