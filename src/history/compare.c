@@ -109,6 +109,10 @@ static int find_taken_in(struct users_edits *users, const struct revision *commi
 	list_each (delta, &removed)
 		strings_add(paths, delta->path);
 	strings_extend(paths, &settlement.paths);
+	/* The edits of a file that the commit moves show under its new name. */
+	list_each (delta, &commit->deltas)
+		if (!delta->new.mode && removed.len)
+			strings_add(paths, delta->path);
 	return r;
 }
 
@@ -119,10 +123,14 @@ void describe_absorbed(const struct repo_import *import, const struct history_im
 	AUTO(users_edits) users = { .only = &import->absorbed };
 	AUTO(strings) named = { 0 };
 	AUTO(error) unknown = { 0 };
+	bool has_moved =
+		!oid_is_null(&import->onto) && !oid_equal(&import->onto, &import->base.head);
 	bool can_tell =
 		import->absorbed.len && !*import->repo->work_tree &&
 		users_edits_read(&users, import, importer, &import->branch_commits, &unknown) == 0;
 
+	if (can_tell && has_moved)
+		can_tell = users_edits_spare(&users, &import->onto, &unknown) == 0;
 	list_each (commit, &import->branch_commits) {
 		AUTO(strings) suspects = { 0 }, taken = { 0 };
 

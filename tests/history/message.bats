@@ -43,6 +43,15 @@ load ../lib/git
 	says $'the commits take in your uncommitted changes to a, b\n'
 }
 
+@test "it names an edit that went along with a renamed file, and none that the user has committed" {
+	two_files
+	sed -i 1s/.*/user/ a b
+	agent s 'git mv a moved; git commit -qam sweep'
+	git commit -qm mine b
+	run -0 session commit s
+	same "${lines[-1]}" 'session: the commits take in your uncommitted changes to a'
+}
+
 @test "it names no edit that the new commits lack" {
 	two_files
 	agent s "$(commit_edit a 1 agent)"
