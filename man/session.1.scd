@@ -764,7 +764,7 @@ leaves it uncommitted, *commit* adds a git commit of just those files, "Resolve 
 _FILE_". So the history that lands never lacks your side of a conflict that the resolution kept. In a
 submodule or a nested repository, *commit* stops until the resolution is committed inside.
 
-Git in the session shows such a file as "both modified". As in a rebase, it refuses *git stash* and
+Git in the session shows such a file as unmerged. As in a rebase, it refuses *git stash* and
 *git checkout* _FILE_ until *git add* or *git commit -a* marks the file as resolved.
 
 A replayed git commit leaves a path as the project has it if the conflict is not about lines: a binary
@@ -907,8 +907,9 @@ becomes one last git commit, whose message is "Add the work of session _NAME_" u
 If the session stays, *diff* goes on showing all of its work, and later commits go to the same
 branch for as long as that exists. They only add to it, so no push needs force. If the agent amends
 a git commit that the branch has, the difference becomes a new git commit. After a *sync*, the next
-commit first merges the new base into the branch, in a git commit that has no other work. To put the work into your checkout of _main_ after
-all, use *session commit fix --onto main*.
+commit first merges the new base into the branch, in a git commit that has no other work. A
+*rollback* to before that sync does not take the merge back. To put the work into your checkout of
+_main_ after all, use *session commit fix --onto main*.
 
 ## Starting from a git commit
 

@@ -72,7 +72,7 @@ int repo_import_list_conflicts(const struct repo_import *import, const struct se
 	const struct merger *merger = &import->merger;
 	AUTO(deltas) ours = { 0 }, theirs = { 0 }, base = { 0 };
 	struct deltas *found[] = { &base, &ours, &theirs };
-	AUTO(strings) paths = { 0 };
+	AUTO(strings) paths = { 0 }, earlier = { 0 };
 	int r = list_marked(import, session, &commits[1], &paths, err);
 
 	if (r < 0 || !paths.len)
@@ -85,9 +85,13 @@ int repo_import_list_conflicts(const struct repo_import *import, const struct se
 			return error_result(err);
 	}
 	range_include_blobs(range, &base);
+	list_settled(import, &commits[0], &earlier);
 	list_each (their, &theirs) {
 		const struct delta *our = deltas_find(&ours, their->path);
-		const struct delta *old = deltas_find(&base, their->path);
+		/* The base of an earlier sync's conflict is gone, and any other would hide it. */
+		const struct delta *old = strings_contain(&earlier, their->path)
+						  ? NULL
+						  : deltas_find(&base, their->path);
 
 		if (our)
 			index_info_add_conflict(

@@ -293,6 +293,10 @@ int text_has_markers(const struct version *version)
 {
 	/* Both sides, and a marker for every other line. */
 	const int64_t largest = 3 * TEXT_MAX_SIZE;
+	/* `git checkout --merge` writes the conflict anew, with git's labels. */
+	const struct marker markers[] = {
+		opening_marker, closing_marker, { '<', " ours" }, { '>', " theirs" }
+	};
 	AUTO(buffer) content = { 0 };
 	int r;
 
@@ -301,6 +305,8 @@ int text_has_markers(const struct version *version)
 	r = version_read(version, largest, &content);
 	if (r < 0)
 		return r;
-	return !text_is_binary(&content) &&
-	       (has_marker(&content, &opening_marker) || has_marker(&content, &closing_marker));
+	for (size_t i = 0; i < ARRAY_SIZE(markers); i++)
+		if (has_marker(&content, &markers[i]))
+			return !text_is_binary(&content);
+	return 0;
 }

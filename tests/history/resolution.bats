@@ -68,11 +68,15 @@ conflict() {
 	conflict
 	user_commits b 5 later
 	for _ in 1 2; do
-		agent s '[ "$(git status -s a)" = "UU a" ]; ! git stash -q || exit 1; ! git checkout -q -- a || exit 1'
+		agent s 'git ls-files -u | grep -q a$; ! git stash -q || exit 1; ! git checkout -q -- a || exit 1'
 		run -1 session commit s
 		says 'conflicts from a sync are not resolved'
 		session sync s
 	done
+	session fork s again
+	agent again 'git checkout -m a; grep -q "^<* ours" a'
+	run -1 session commit again
+	says 'conflicts from a sync are not resolved'
 	agent s "$keep_both a; git add a; git mv a moved"
 	run -0 session commit s
 	lacks 'not staged'

@@ -45,5 +45,5 @@ int text_lacks_change(const struct version *version, const struct version *from,
 int text_drops_change(const struct version *version, struct buffer *from, const struct version *to,
 		      struct error *err);
 
-/* 1 if a line of the file is a marker that STRATEGY_MARKERS writes; else 0, or -errno. */
+/* 1 if a line of the file is a marker that STRATEGY_MARKERS or git writes; else 0, or -errno. */
 int text_has_markers(const struct version *version);
