@@ -14,7 +14,9 @@
 #include <sys/statvfs.h>
 
 #define LEAST_HEADROOM (1 << 20)
-/* What others delete can hide the session's growth. Walks for that take 1 part in this of the time.
+/*
+ * What others delete can hide the session's growth, and btrfs shows it only with its next
+ * transaction. Walks for that take 1 part in this of the time.
  */
 #define ROUTINE_SHARE 100
 
@@ -41,7 +43,6 @@ static void await_growth(const struct session *session, uint64_t room, uint64_t 
 			 int64_t cost)
 {
 	int64_t routine = clock_now(CLOCK_MONOTONIC) + MAX(NANOSECONDS, ROUTINE_SHARE * cost);
-	bool changed = false;
 
 	for (uint64_t taken = 0; taken < headroom;) {
 		uint64_t before = room;
@@ -49,8 +50,7 @@ static void await_growth(const struct session *session, uint64_t room, uint64_t 
 		usleep(1000 * watch_interval(headroom - taken));
 		room = room_on_disk(session);
 		taken += before - MIN(before, room);
-		changed |= room != before;
-		if (changed && clock_now(CLOCK_MONOTONIC) > routine)
+		if (clock_now(CLOCK_MONOTONIC) > routine)
 			return;
 	}
 }
