@@ -111,6 +111,8 @@ sub \$ true 'two words' ''
 	agent s 'env true first'
 	yes "$(printf '%04000d' 0)" | head -n 6000 >>"$log"
 	agent s 'env true second'
+	# This frees what xfs has reserved beyond the end.
+	truncate -s +0 "$log"
 	(($(du -m "$log" | cut -f 1) <= 20))
 	run -0 commands s
 	says 'true 1 2 3'

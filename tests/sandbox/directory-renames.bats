@@ -65,7 +65,8 @@ setup() {
 	E
 	run -0 --separate-stderr inside 'sh refusals'
 	says 'still here'
-	same "$output" "$(sh refusals)"
+	# For a target that is not empty, POSIX allows either error, and xfs gives the other one.
+	same "$output" "$(sh refusals | sed 1s/EEXIST/ENOTEMPTY/)"
 }
 
 @test "a directory can replace an empty one, and may hold one that its owner cannot read" {
