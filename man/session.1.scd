@@ -1269,7 +1269,8 @@ Disk
 
 	If the disk was nearly full at the start, the session may take half of what was left. If
 	something else fills the disk later, the session goes on until it has written as much as is
-	left, or only a quarter of the reserve remains.
+	left, or only a quarter of the reserve remains. On btrfs, a session that root starts may be
+	paused too late, since it cannot read that filesystem's counters in _/sys_.
 
 A paused session says so on its terminals or in its log, and goes on by itself once there is room.
 Nothing is lost meanwhile. You can free space on the host, delete files with *exec*, *commit* the
@@ -1316,8 +1317,9 @@ three limits exactly. Otherwise, as in a container, they are enforced as follows
 |  pids
 :  RLIMIT_NPROC. A brief hit may go unreported. For root, the watchdog kills the largest process group instead.
 
-*--disk* is always enforced by the watchdog. A fast writer goes on for about 50 ms past the limit, and for
-longer if the session has written very many files. One *fallocate*(2) can pass the limit by any amount.
+*--disk* is always enforced by the watchdog. A fast writer goes on for about 50 ms past the limit,
+or for a second on btrfs, and for longer if the session has written very many files. One
+*fallocate*(2) can pass the limit by any amount.
 
 # SYSTEM PACKAGES
 

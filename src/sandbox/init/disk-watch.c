@@ -1,6 +1,7 @@
 /* A write that fails for lack of room can lose work, so a session is paused before that. */
 #include "sandbox/init/watchdog.h"
 
+#include "sandbox/init/btrfs.h"
 #include "sandbox/init/census.h"
 #include "sandbox/init/seccomp-notify.h"
 #include "session/util/text.h"
@@ -44,11 +45,20 @@ static enum level check_supply(struct supply *supply, uint64_t left)
 	return LEVEL_AMPLE;
 }
 
+static uint64_t bytes_left(const struct disk *disk, const struct statvfs *fs)
+{
+	uint64_t left = fs->f_bavail * fs->f_frsize;
+	uint64_t pending = btrfs_pending_bytes(disk->btrfs_counters);
+
+	return left - MIN(left, pending);
+}
+
 /* Takes `file` over. */
 static void add_disk(struct disk_watch *watch, int file)
 {
 	AUTO_FD int owned = file;
 	struct statvfs fs;
+	struct disk *disk;
 	struct stat st;
 
 	if (fstat(owned, &st) < 0 || fstatvfs(owned, &fs) < 0)
@@ -56,14 +66,13 @@ static void add_disk(struct disk_watch *watch, int file)
 	list_each (known, &watch->disks)
 		if (known->device == st.st_dev)
 			return;
-	*list_push(&watch->disks) = (struct disk){
-		.file = take_fd(&owned),
-		.device = st.st_dev,
-		.size = fs.f_blocks * fs.f_frsize,
-		.bytes = measure_supply(fs.f_blocks * fs.f_frsize, fs.f_bavail * fs.f_frsize,
-					LARGEST_RESERVE),
-		.inodes = measure_supply(fs.f_files, fs.f_favail, LARGEST_INODE_RESERVE),
-	};
+	disk = list_push(&watch->disks);
+	disk->file = take_fd(&owned);
+	disk->btrfs_counters = btrfs_open_counters(disk->file);
+	disk->device = st.st_dev;
+	disk->size = fs.f_blocks * fs.f_frsize;
+	disk->bytes = measure_supply(disk->size, bytes_left(disk, &fs), LARGEST_RESERVE);
+	disk->inodes = measure_supply(fs.f_files, fs.f_favail, LARGEST_INODE_RESERVE);
 }
 
 void disk_watch_start(struct disk_watch *watch, int store, const struct mounts *mounts,
@@ -144,7 +153,7 @@ int check_disks(struct disk_watch *watch)
 
 		if (fstatvfs(disk->file, &fs) < 0 || !fs.f_blocks)
 			continue;
-		left = fs.f_bavail * fs.f_frsize;
+		left = bytes_left(disk, &fs);
 		bytes = is_bystander(watch, disk, left) ? LEVEL_SHORT
 							: check_supply(&disk->bytes, left);
 		inodes = check_supply(&disk->inodes, fs.f_favail);
@@ -237,7 +246,7 @@ static int admit(struct disk_watch *watch, struct disk *disk, struct allocation 
 
 	if (fstatvfs(disk->file, &fs) < 0)
 		return 0;
-	left = fs.f_bavail * fs.f_frsize;
+	left = bytes_left(disk, &fs);
 	left -= MIN(left, promised);
 	left -= MIN(left, allocation.needed);
 	if (left < MIN(disk->bytes.floor / 2, watch->allocated + allocation.needed))

@@ -74,6 +74,7 @@ struct allocation {
 
 struct disk {
 	int file;
+	int btrfs_counters; /* negative on other filesystems */
 	dev_t device;
 	uint64_t size;
 	struct supply bytes, inodes;
