@@ -209,6 +209,9 @@ static struct oid fingerprint(const struct gitdir_overlay *overlay, const struct
 		record_text(&text, file->path);
 		record_text(&text, file->text);
 	}
+	/* The indexes tell git not to look for these. */
+	list_each (omission, &frozen->project.omissions)
+		record_text(&text, omission->path);
 	return hash_text(text.data);
 }
 

@@ -262,7 +262,11 @@ for text in b"old", b"new":
 
 @test "a file that will not hold still is left out and named, until it does" {
 	echo old >f
+	# With this, and a settled git directory, later sessions reuse the first one's layers.
+	seq 100000 >.heavy
 	git_project
+	sleep 1
+	git status -s
 	session run --rm -- true
 	background python3 -c 'import itertools, os
 file = os.open("f", os.O_WRONLY)
