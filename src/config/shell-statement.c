@@ -51,6 +51,8 @@ static size_t option_length(const char *word, const char *option)
 
 size_t statement_password_option(const struct statement *statement, const char *word)
 {
+	if (*word != '-')
+		return 0;
 	list_each (program, &statement->words) {
 		size_t len = streq(path_name(*program), "curl")
 				     ? option_length(word, "-u") ?: option_length(word, "--user")
