@@ -7,8 +7,6 @@
 #include "session/util/text.h"
 #include "session/util/units.h"
 
-#include <signal.h>
-
 /* What changes under this many copies in a row is left out. */
 #define COPY_ATTEMPTS 3
 /* Longer than the kernel leaves a page dirty, even to spare a laptop's disk. */
@@ -19,12 +17,12 @@
 #define SQLITE_MAGIC "SQLite format 3"
 #define SQLITE_MIN_PAGE 512
 
-/* A read lease is how the kernel tells. The signal for its breaking is one that is ignored. */
+/* A read lease is how the kernel tells. */
 static bool has_recent_writer(int fd, const struct stat *st)
 {
-	if (time(NULL) - st->st_ctime > DIRTY_SECONDS || fcntl(fd, F_SETSIG, SIGURG) < 0)
+	if (time(NULL) - st->st_ctime > DIRTY_SECONDS)
 		return false;
-	if (fcntl(fd, F_SETLEASE, F_RDLCK) < 0)
+	if (lease_fd(fd, F_RDLCK) < 0)
 		return errno == EAGAIN;
 	fcntl(fd, F_SETLEASE, F_UNLCK);
 	return false;

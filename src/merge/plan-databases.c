@@ -7,8 +7,6 @@
 
 #include "session/util/text.h"
 
-#include <signal.h>
-
 #define MAGIC "SQLite format 3"
 #define MIN_PAGE_SIZE 512
 
@@ -29,8 +27,8 @@ static bool is_database(const struct version *version)
 }
 
 /*
- * The kernel grants a write lease only on a file that nobody else has open; the signal for its
- * breaking is one that is ignored. Where there are no leases, SQLite's locks tell most of it.
+ * The kernel grants a write lease only on a file that nobody else has open. Where there are no
+ * leases, SQLite's locks tell most of it.
  */
 static bool is_open(const struct version *version)
 {
@@ -39,7 +37,7 @@ static bool is_open(const struct version *version)
 
 	if (fd < 0)
 		return false;
-	if (fcntl(fd, F_SETSIG, SIGURG) == 0 && fcntl(fd, F_SETLEASE, F_WRLCK) == 0)
+	if (lease_fd(fd, F_WRLCK) == 0)
 		return false;
 	return errno == EAGAIN || (fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK);
 }

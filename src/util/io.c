@@ -4,6 +4,7 @@
 #include "session/util/units.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -138,4 +139,11 @@ struct fd_path fd_path(int fd)
 
 	snprintf(path.text, sizeof(path.text), "/proc/self/fd/%d", fd);
 	return path;
+}
+
+int lease_fd(int fd, int type)
+{
+	if (fcntl(fd, F_SETSIG, SIGURG) < 0)
+		return or_errno(-1);
+	return or_errno(fcntl(fd, F_SETLEASE, type));
 }

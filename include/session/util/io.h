@@ -47,6 +47,8 @@ int open_or_make_dir(int dir, const char *path);
 
 /* flock() that goes on after a signal. */
 int lock_fd(int fd, int operation);
+/* F_SETLEASE. Its breaking is signalled with SIGURG, which is ignored, as SIGIO would end us. */
+int lease_fd(int fd, int type);
 
 /* "/proc/self/fd/N", for calls that take no descriptor. */
 struct fd_path {

@@ -5,17 +5,11 @@
 #include <signal.h>
 #include <sys/signalfd.h>
 
-/* The kernel signals that someone waits, by default with a signal that would end us. */
-static bool lease(int fd)
-{
-	return fcntl(fd, F_SETSIG, SIGURG) == 0 && fcntl(fd, F_SETLEASE, F_WRLCK) == 0;
-}
-
 void trust_files_lease(struct trust_files *files)
 {
 	files->leased = true;
 	for (size_t i = 0; i < TRUST_FILES; i++)
-		files->leased = files->leased && lease(files->fds[i]);
+		files->leased = files->leased && lease_fd(files->fds[i], F_WRLCK) == 0;
 }
 
 int trust_files_append(const struct trust_files *files, const struct buffer *pem)
